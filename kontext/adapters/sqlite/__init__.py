@@ -1,0 +1,1 @@
+"""The two SQLite files of a clone: durable state and a disposable cache."""

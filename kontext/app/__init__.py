@@ -1,0 +1,1 @@
+"""Use cases: gather through adapters, decide in the domain, perform through adapters."""

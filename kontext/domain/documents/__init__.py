@@ -1,0 +1,1 @@
+"""Entries as text: reading what people write, and writing in their style."""

@@ -1,0 +1,1 @@
+"""Entries, where they live, and what they govern."""

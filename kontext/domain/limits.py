@@ -1,0 +1,9 @@
+"""The sizes past which input is refused or skipped at once."""
+
+DOCUMENT_BYTES = 1024 * 1024
+CAPTURE_BYTES = 64 * 1024
+PATH_BYTES = 4 * 1024
+PATHS_PER_TOOL_CALL = 1000
+SUBMODULE_DEPTH = 8
+GLOB_EXPANSIONS = 1000
+HISTORY_COMMITS = 50_000

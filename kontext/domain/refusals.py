@@ -1,0 +1,65 @@
+"""Expected failures and remarks, as data that one place puts into words."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pyrsistent import pmap
+from pyrsistent.typing import PMap
+
+from kontext.domain.text import one_line
+
+_LONGEST_FACT = 600
+
+
+class Reason(NamedTuple):
+    """One row of a wording table. Call it with the facts that its templates name."""
+
+    code: str
+    cause: str
+    next_step: str
+
+    def __call__(self, **facts: object) -> Refusal:
+        # Facts quote users' text, which must not be able to add a line or a terminal escape.
+        shown = {name: one_line(str(fact), _LONGEST_FACT) for name, fact in facts.items()}
+        return Refusal(self, pmap(shown))
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    """Why a call was not carried out. `code` is stable; `message` and `hint` are for people."""
+
+    _reason: Reason
+    _facts: PMap[str, str]
+
+    @property
+    def code(self) -> str:
+        return self._reason.code
+
+    @property
+    def message(self) -> str:
+        return self._reason.cause.format_map(self._facts)
+
+    @property
+    def hint(self) -> str:
+        return self._reason.next_step.format_map(self._facts)
+
+    def __str__(self) -> str:
+        return f"{self.code}: {self.message} {self.hint}"
+
+    def __repr__(self) -> str:
+        return f"Refusal({str(self)!r})"
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    """Something that the caller should know about an answer that was still given."""
+
+    code: str
+    message: str
+
+
+def as_note(refusal: Refusal) -> Note:
+    """Demote the refusal of one part of an answer to a remark on the whole."""
+    return Note(refusal.code, f"{refusal.message} {refusal.hint}")

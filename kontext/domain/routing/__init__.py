@@ -1,0 +1,1 @@
+"""Which checkout owns a path, and what may be done there."""

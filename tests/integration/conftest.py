@@ -1,0 +1,33 @@
+import os
+from unittest import mock
+
+import pytest
+
+from tests.integration.estate import build_estate
+from tests.repos import isolated_environment
+
+
+@pytest.fixture(scope="session")
+def developer_environment():
+    """The environment that the tests were started in, for installing packages."""
+    return dict(os.environ)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_environment(tmp_path_factory, developer_environment):
+    environment = isolated_environment(tmp_path_factory.mktemp("home"))
+    # KONTEXT_TEST_* variables say where optional tools are, and whether they are required.
+    environment |= {k: v for k, v in os.environ.items() if k.startswith("KONTEXT_TEST_")}
+    with mock.patch.dict(os.environ, environment, clear=True):
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared_estate(tmp_path_factory, private_environment):
+    """For tests that only read."""
+    return build_estate(tmp_path_factory.mktemp("estate"))
+
+
+@pytest.fixture
+def estate(tmp_path):
+    return build_estate(tmp_path)
