@@ -1,0 +1,172 @@
+"""The small files that say where knowledge lives and how it is kept."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import TypeVar, get_args
+
+from pyrsistent import pmap, pvector
+
+from kontext.domain.documents.fields import as_list, as_word
+from kontext.domain.documents.front_matter import split_fields
+from kontext.domain.documents.governed import limit_broken_by, with_slashes
+from kontext.domain.documents.markdown import front_matter_of
+from kontext.domain.documents.toml import Setting, read_toml
+from kontext.domain.knowledge.entry import KINDS, Flaw, Style, parse_kind
+from kontext.domain.knowledge.settings import KindSettings, Numbering, Settings
+from kontext.domain.limits import DOCUMENT_BYTES, PATH_BYTES
+from kontext.domain.routing.paths import RepoPath, join, name_of, parse_repo_path
+from kontext.domain.text import decode, one_line
+
+_Value = TypeVar("_Value")
+_STYLES: Mapping[str, Style] = {style: style for style in get_args(Style)} | {
+    "yaml": "frontmatter",
+    "adr": "nygard",
+    "adrtools": "nygard",
+    "fields": "bullet",
+    "log4brains": "bullet",
+}
+_NUMBERINGS: Mapping[str, Numbering] = {name: name for name in get_args(Numbering)} | {
+    "dated": "date",
+    "number": "sequential",
+    "numbered": "sequential",
+    "slug": "none",
+}
+_A_FOLDER = "a folder inside the checkout, with no `..` and outside `.git`"
+_GLOBS = "a list of globs within the limits of 4 KiB and 1,000 expansions"
+
+
+def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Flaw, ...]]:
+    """The settings in a `kontext.toml`. A bad value is reported and takes its default."""
+    stated, flaws = read_toml(file, data)
+
+    def take(key: str, read: Callable[[object], _Value | None], wanted: str) -> _Value | None:
+        setting = stated.get(key)
+        if setting is None:
+            return None
+        value = read(setting.value)
+        if value is None:
+            cause = f"`{key}` must be {wanted}, not `{one_line(str(setting.value), 60)}`"
+            flaws.append(Flaw(file, setting.line, one_line(cause)))
+        return value
+
+    kinds = {
+        kind: KindSettings(
+            take(f"{table}.path", _folder, _A_FOLDER),
+            take(f"{table}.style", _style, f"one of {', '.join(get_args(Style))}"),
+            take(f"{table}.numbering", _numbering, f"one of {', '.join(get_args(Numbering))}"),
+            take(f"{table}.trailer", _trailer, "one word, such as Decision"),
+        )
+        for table, kind in _kind_tables(file, stated, flaws).items()
+    }
+    default = Settings()
+    threshold = take("freshness.threshold_commits", _count, "a whole number")
+    budget = take("brief.budget_tokens", lambda v: _count(v) or None, "a whole number above 0")
+    settings = Settings(
+        store_dir=take("store.dir", _folder, _A_FOLDER) or default.store_dir,
+        kinds=pmap(kinds),
+        budget_tokens=budget or default.budget_tokens,
+        threshold_commits=default.threshold_commits if threshold is None else threshold,
+        include=pvector(take("sources.include", _globs, _GLOBS) or ()),
+        exclude=pvector(take("sources.exclude", _globs, _GLOBS) or ()),
+        allowed_secrets=pvector(take("secrets.allow", _texts, "a list of strings") or ()),
+    )
+    return settings, tuple(sorted(flaws))
+
+
+def declared_adr_folders(file: str, data: bytes) -> list[RepoPath]:
+    """The folders, from the checkout's root, that an `.adr-dir` or `.log4brains.yml` names."""
+    text = (decode(data) if len(data) <= DOCUMENT_BYTES else None) or ""
+    if name_of(file) == ".adr-dir":
+        written = [line for line in text.split("\n") if as_word(line)][:1]
+    else:
+        written = re.findall(r"(?im)^[ \t-]*+[\"']?adrFolder[\"']? ?:(.*)", text)
+    folders = (_resolved(file.rpartition("/")[0], as_word(each)) for each in written)
+    return list(dict.fromkeys(filter(None, folders)))
+
+
+def rule_globs(text: str) -> tuple[str, ...] | None:
+    """The globs that a rules file is confined to, or None if it always applies."""
+    front = front_matter_of(text.replace("\r\n", "\n"))
+    if front is None or front.rest is None:
+        return None
+    raw = {field.name: field.raw for field in split_fields(front)[0]}
+    always = as_word(raw.get("alwaysapply", "")).lower()
+    if always in ("true", "yes"):
+        return None
+    stated = (glob for name in ("paths", "globs", "applyto") for glob in as_list(raw.get(name, "")))
+    globs = tuple(map(with_slashes, stated))
+    if limit_broken_by(globs):
+        return ()
+    # Cursor attaches a rule with no globs and `alwaysApply: false` only on request.
+    return globs or (() if always else None)
+
+
+def _kind_tables(file: str, stated: Mapping[str, Setting], flaws: list[Flaw]) -> dict[str, str]:
+    tables: dict[str, str | None] = {}
+    for key, setting in stated.items():
+        table = key.rpartition(".")[0]
+        if table.startswith("store.kinds.") and table not in tables:
+            tables[table] = parse_kind(table.removeprefix("store.kinds."))
+            if tables[table] is None:
+                cause = f"`{one_line(table, 60)}` names no kind: use one of {', '.join(KINDS)}"
+                flaws.append(Flaw(file, setting.line, cause))
+    return {table: kind for table, kind in tables.items() if kind}
+
+
+def _resolved(base: str, written: str) -> RepoPath | None:
+    path = written.replace("\\", "/")
+    if not path or _is_absolute(path):
+        return None
+    parts: list[str] = []
+    for part in join(base, path).split("/"):
+        if part == ".." and parts and parts[-1] != "..":
+            parts.pop()
+        elif part not in ("", "."):
+            parts.append(part)
+    return _folder("/".join(parts))
+
+
+def _is_absolute(path: str) -> bool:
+    return re.match(r"[/~]|[A-Za-z]:", path) is not None
+
+
+def _folder(value: object) -> RepoPath | None:
+    if not isinstance(value, str) or len(value) > PATH_BYTES:
+        return None
+    path = value.strip().replace("\\", "/")
+    if _is_absolute(path) or not path.isprintable() or ".git" in path.lower().split("/"):
+        return None
+    return parse_repo_path(path)
+
+
+def _count(value: object) -> int | None:
+    digits = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,_ '\xa0]\d{3}){1,2})(?:\.0)?", str(value).strip())
+    return int(re.sub(r"\D", "", digits[1])) if digits else None
+
+
+def _texts(value: object) -> list[str] | None:
+    if isinstance(value, str):
+        return [value] if value else []
+    if isinstance(value, list) and all(isinstance(item, str) for item in value):
+        return [item for item in value if item]
+    return None
+
+
+def _globs(value: object) -> list[str] | None:
+    written = as_list(value) if isinstance(value, str) else _texts(value)
+    if written is None or limit_broken_by(written):
+        return None
+    return [with_slashes(glob.strip()) for glob in written]
+
+
+def _style(value: object) -> Style | None:
+    return _STYLES.get(re.sub(r"[-_ ]", "", str(value).lower()))
+
+
+def _numbering(value: object) -> Numbering | None:
+    return _NUMBERINGS.get(str(value).strip().lower())
+
+
+def _trailer(value: object) -> str | None:
+    word = value.strip().removesuffix(":") if isinstance(value, str) else ""
+    return word if re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,60}", word) else None

@@ -1,0 +1,179 @@
+"""A field as a file states it, and its value as text or as a list.
+
+People write `title: Auth: tokens #12` and `paths: [**/*.sql]`, which YAML misreads or rejects.
+So a value is taken as written, and only a quoted one with escapes goes to a YAML parser.
+"""
+
+import re
+from typing import NamedTuple
+
+LIST_FIELDS = frozenset(
+    {"tags", "paths", "supersedes", "superseded_by", "extends", "commits", "external_refs"}
+)
+DATE_FIELDS = ("date", "review_by", "checked")
+KNOWN_FIELDS = LIST_FIELDS.union(
+    DATE_FIELDS, {"id", "kind", "title", "status", "summary", "verify", "author"}
+)
+_SPELLINGS = {
+    "path": "paths",
+    "tag": "tags",
+    "authors": "author",
+    "author(s)": "author",
+    "supercedes": "supersedes",
+    "superceded_by": "superseded_by",
+    "supersededby": "superseded_by",
+    "reviewby": "review_by",
+    "externalrefs": "external_refs",
+}
+_NOTHING = frozenset({"", "~", "null", "Null", "NULL"})
+_QUOTED = r""""(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+'|[“„”][^“”„]*+[”“]|‘[^‘’]*+’"""
+_QUOTED_VALUE = re.compile(rf"({_QUOTED})(?:\s++#[^\n]*+)?\s*+", re.DOTALL)
+_ITEM_START = re.compile(rf"\s*+({_QUOTED}|`[^`]++`)?", re.DOTALL)
+_ITEM_MARK = re.compile(r"[,;，、\n{}\[\]()]|(?<!\S)#(?!\S)[^\n]*+")
+_BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}[ \t]*+(?:#[^\n]*+)?(?:\n|\Z)")
+_BULLET = re.compile(r"^[ \t]*+(?:-|[*+•–](?=[ \t]))[ \t]*+", re.MULTILINE)
+
+
+class Field(NamedTuple):
+    """One `name: value`. Lines count from 0, and `end` is the line after its last."""
+
+    name: str
+    raw: str
+    line: int
+    end: int
+
+
+def field_name(label: str) -> str:
+    """The one spelling of `Superseded by`, `superseded-by` and `supersededBy`."""
+    if label in KNOWN_FIELDS:
+        return label
+    name = "_".join(label.lower().replace("-", " ").split())
+    return _SPELLINGS.get(name, name)
+
+
+def as_prose(raw: str) -> str:
+    """A value in which ` #` is text, as it is in a title or a command."""
+    value = raw.strip()
+    if value in _NOTHING:
+        return ""
+    if value[0] in "\"'“„”‘" and (quoted := _QUOTED_VALUE.fullmatch(value)):
+        return _unquote(quoted[1])
+    if value[0] in "|>" and (header := _BLOCK_SCALAR.match(value)):
+        lines = (line.strip() for line in value[header.end() :].split("\n"))
+        return ("\n" if value[0] == "|" else " ").join(filter(None, lines))
+    return _folded(value)
+
+
+def as_word(raw: str) -> str:
+    """A short value, after which ` # ...` is a comment."""
+    value = raw.strip()
+    if "#" in value and not _QUOTED_VALUE.fullmatch(value):
+        value = _without_comment(value)
+    return as_prose(value).strip()
+
+
+def as_list(raw: str) -> list[str]:
+    """The items of a flow list, of a block list, or of a string with commas."""
+    value = raw.strip()
+    if "\n" in value or value.startswith("# "):
+        value = re.sub(r"(?m)^[ \t]*+#[^\n]*+", "", value).strip()
+    if value in _NOTHING:
+        return []
+    if value[0] == "[" and (inside := _inside_brackets(value)) is not None:
+        items = _split(inside, ",，")
+    elif _BULLET.match(value):
+        items = [_without_item_comment(item.strip()) for item in _BULLET.split(value)]
+    elif _QUOTED_VALUE.fullmatch(value) or _BLOCK_SCALAR.match(value):
+        items = _split(_item(_without_item_comment(value)), ",\n")
+    else:
+        items = _split(value, ",;，、\n")
+    return [text for item in items if (text := _item(item))]
+
+
+def is_unclosed_list(raw: str) -> bool:
+    value = raw.strip()
+    return value.startswith("[") and "]" not in value
+
+
+def _inside_brackets(value: str) -> str | None:
+    """What a flow list holds; None for a link or a glob that merely begins with a bracket."""
+    if value.endswith("]"):
+        return value[1:-1]
+    closing = re.search(r"\](?:\s++#[^\n\]]*+|\s*+[,;])\Z", value)
+    return value[1 : closing.start()] if closing else None
+
+
+def _split(text: str, separators: str) -> list[str]:
+    """Split outside quotes and brackets, so that `src/{a,b}` stays whole, and drop comments."""
+    items, position = [], 0
+    while position < len(text):
+        opening = _ITEM_START.match(text, position)
+        scanned = opening.end() if opening else position
+        pieces, depth, end = [], 0, len(text)
+        for mark in _ITEM_MARK.finditer(text, scanned):
+            if mark[0][0] == "#":
+                pieces.append(text[position : mark.start()])
+                position = mark.end()
+                if not "".join(pieces).strip():
+                    end = position
+                    break
+            elif mark[0] in "{[(":
+                depth += 1
+            elif mark[0] in "}])":
+                depth = max(depth - 1, 0)
+            elif depth == 0 and mark[0] in separators:
+                end = mark.start()
+                break
+        items.append("".join(pieces) + text[position:end])
+        position = end + 1
+    return items
+
+
+def _item(raw: str) -> str:
+    value = raw.strip()
+    if len(value) > 2 and value[0] == value[-1] == "`":
+        return value.strip("`")
+    text = as_prose(value)
+    if value.startswith('"') and "\\" in value and not text.isprintable() and "\\u" not in value:
+        return value[1:-1]  # "src\new\table" is a Windows path, not a newline and a tab
+    return text
+
+
+def _without_item_comment(item: str) -> str:
+    quoted = _QUOTED_VALUE.fullmatch(item)
+    if quoted:
+        return quoted[1]
+    return item if item.startswith("#") else _without_comment(item)
+
+
+def _without_comment(value: str) -> str:
+    return re.sub(r"(?<!\S)#(?![0-9])[^\n]*+", "", value)
+
+
+def _folded(value: str) -> str:
+    if "\n" not in value:
+        return value
+    return " ".join(filter(None, (line.strip() for line in value.split("\n"))))
+
+
+def _unquote(token: str) -> str:
+    inside = _folded(token)[1:-1]
+    if token[0] == "'":
+        return inside.replace("''", "'")
+    if token[0] != '"' or "\\" not in inside:
+        return inside
+    import json
+
+    try:
+        return str(json.loads(token))
+    except ValueError:
+        return _yaml_scalar(token, inside)
+
+
+def _yaml_scalar(token: str, as_written: str) -> str:
+    import yaml
+
+    try:
+        return str(yaml.load(token, getattr(yaml, "CBaseLoader", yaml.BaseLoader)))
+    except (yaml.YAMLError, ValueError):
+        return as_written

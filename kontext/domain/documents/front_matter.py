@@ -1,0 +1,114 @@
+"""Front matter split into fields, line by line, so that an edit can change one and no other."""
+
+import re
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain.documents.fields import (
+    KNOWN_FIELDS,
+    LIST_FIELDS,
+    Field,
+    field_name,
+    is_unclosed_list,
+)
+from kontext.domain.documents.markdown import FrontMatter
+from kontext.domain.knowledge.entry import Flaw
+
+NESTING_LEVELS = 32
+
+_KEY = re.compile(r"""(\s*+)["']?([\w$@<][^:=："'\n]{0,80}+)["']?[ \t]*+[:=：](?!//)""")
+_ANCHOR = re.compile(r"(?:^|[\[,:-])[ \t]*+&([\w-]++)(?!\S)", re.MULTILINE)
+_ALIAS = re.compile(r"(?:^|[\[,:-])[ \t]*+\*([\w-]++)[ \t]*+(?:[,\]}#]|$)", re.MULTILINE)
+_TAG = re.compile(r"(?:^|[\[,]|[:-] )[ \t]*+!(?:![a-z]|<|[A-Za-z]++ ++[^\s#])", re.MULTILINE)
+_PROSE_FIELDS = ("title", "summary", "verify", "description")
+
+
+def read_fields(file: str, front: FrontMatter) -> Result[list[Field], Flaw]:
+    """The top-level fields in order, or the first line that cannot be read."""
+    if front.rest is None:
+        cause = "the front matter is never closed: add a line with `---` after its last field"
+        return Failure(Flaw(file, front.opening_line + 1, cause))
+    fields, stray_line = split_fields(front)
+    if stray_line is not None:
+        cause = "this line of the front matter is not `name: value`"
+        return Failure(Flaw(file, stray_line + 1, cause))
+    anchors = set(_ANCHOR.findall(front.text)) if "&" in front.text else set()
+    for field in fields:
+        if cause := _why_refused(field, anchors):
+            return Failure(Flaw(file, field.line + 1, cause))
+    return Success(fields)
+
+
+def split_fields(front: FrontMatter) -> tuple[list[Field], int | None]:
+    """The fields, and the first line that belongs to none."""
+    lines = front.text.split("\n")
+    starts: list[tuple[int, str, int]] = []  # line, name, column of the value
+    stray, margin, may_go_on, enclosed = None, 0, False, False
+    for number, line in enumerate(lines):
+        content = line.strip()
+        if not content or content[0] == "#":
+            continue
+        if key := _KEY.match(line):
+            name, indent = field_name(key[2]), len(key[1])
+            # A field that is indented by mistake follows a value that cannot hold it.
+            if not starts or indent <= margin or (name in KNOWN_FIELDS and not may_go_on):
+                margin = min(margin, indent) if starts else indent
+                starts.append((number, name, key.end()))
+                value = line[key.end() :].strip()
+                enclosed = value.startswith(("[", "{", '"', "'"))
+                enclosed = enclosed and not value.endswith(("]", "}", '"', "'"), 1)
+                may_go_on = enclosed or value[:1] in "|>#&"
+                continue
+        if front.toml and content[0] == "[" and not enclosed:
+            starts.append((number, content, len(line)))
+        elif stray is None and not (starts and (enclosed or _goes_on(line, margin))):
+            stray = front.opening_line + 1 + number
+    ends = [number for number, _, _ in starts[1:]] + [len(lines)]
+    offset = front.opening_line + 1
+    fields = []
+    for (start, name, column), end in zip(starts, ends, strict=False):
+        while end > start + 1 and (lines[end - 1][:1] == "#" or not lines[end - 1].strip()):
+            end -= 1
+        raw = lines[start][column:] if end == start + 1 else "\n".join(lines[start:end])[column:]
+        fields.append(Field(name, raw, start + offset, end + offset))
+    return fields, stray
+
+
+def _goes_on(line: str, margin: int) -> bool:
+    return line[: margin + 1].isspace() or line.lstrip().startswith(("-", "* ", "• ", "– ", "]"))
+
+
+def _why_refused(field: Field, anchors: set[str]) -> str | None:
+    raw = field.raw.strip()
+    if anchors and not anchors.isdisjoint(_ANCHOR.findall(raw) + _ALIAS.findall(raw)):
+        is_text = field.name in _PROSE_FIELDS or raw.startswith(('"', "'", '["', "|", ">"))
+        if not is_text or _ALIAS.match(raw):
+            return "YAML anchors and aliases are not allowed: write the value out"
+    if "!" in raw and _has_tag(field.name, raw):
+        return "YAML tags are not allowed: remove the `!` tag, or quote the value"
+    if len(raw) > NESTING_LEVELS and field.name not in _PROSE_FIELDS and _too_deep(raw):
+        return f"`{field.name}` is nested deeper than the limit of {NESTING_LEVELS} levels"
+    if field.name in LIST_FIELDS and is_unclosed_list(raw):
+        return f"the list in `{field.name}` is never closed: add `]`"
+    return None
+
+
+def _has_tag(name: str, raw: str) -> bool:
+    if name in _PROSE_FIELDS:
+        return re.match(r"!(?:![a-z]|<)", raw) is not None
+    return not raw.startswith(("|", ">")) and _TAG.search(_without_quotes(raw)) is not None
+
+
+def _too_deep(raw: str) -> bool:
+    if "- " * NESTING_LEVELS in raw:
+        return True
+    depth = 0
+    for bracket in re.findall(r"[\[\]{}]", _without_quotes(raw)):
+        depth += 1 if bracket in "[{" else -1
+        if depth > NESTING_LEVELS:
+            return True
+    return False
+
+
+def _without_quotes(raw: str) -> str:
+    return re.sub(r""""(?:[^"\\]|\\.)*+"?|'[^']*+'?""", '""', raw)

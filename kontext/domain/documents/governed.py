@@ -1,0 +1,53 @@
+"""The globs in `paths`: their spelling, and the limits on them."""
+
+import re
+from collections.abc import Iterable
+
+from kontext.domain.limits import GLOB_EXPANSIONS, PATH_BYTES
+
+_EXPANSIONS_IN_ALL = 20 * GLOB_EXPANSIONS
+# With this few commas and braces and no range, a glob cannot reach the limit.
+_SURELY_FEW = GLOB_EXPANSIONS.bit_length() - 1
+_MOST_BRACES = 100
+
+
+def with_slashes(glob: str) -> str:
+    """`src\\cart\\**` as `src/cart/**`. A backslash that escapes a glob character stays."""
+    if "\\" not in glob:
+        return glob
+    if "/" in glob or re.search(r"\\[\]} ]", glob):
+        return re.sub(r"\\\\|\\(?=\w)", lambda found: "/" if found[0] == "\\" else found[0], glob)
+    return re.sub(r"\\++", "/", glob)
+
+
+def limit_broken_by(globs: Iterable[str]) -> str | None:
+    """The cause, naming the limit, if the globs are too long or expand too far."""
+    in_all = 0
+    for glob in globs:
+        if len(glob) * 4 > PATH_BYTES and len(glob.encode(errors="replace")) > PATH_BYTES:
+            return "a path is longer than the limit of 4 KiB"
+        if "{" not in glob:
+            continue
+        expansions = _most_expansions(glob)
+        if expansions > GLOB_EXPANSIONS:
+            return f"a glob has more than the limit of {GLOB_EXPANSIONS:,} expansions"
+        in_all += expansions
+        if in_all > _EXPANSIONS_IN_ALL:
+            return f"the globs have more than the limit of {_EXPANSIONS_IN_ALL:,} expansions in all"
+    return None
+
+
+def _most_expansions(glob: str) -> int:
+    commas, braces = glob.count(","), glob.count("{")
+    if braces == 1 and ".." not in glob:
+        return commas + 1
+    if max(commas, braces) <= _SURELY_FEW and ".." not in glob:
+        return 1 << commas
+    if braces > _MOST_BRACES:  # bracex recurses on each
+        return GLOB_EXPANSIONS + 1
+    import bracex
+
+    try:
+        return len(bracex.expand(glob, keep_escapes=True, limit=GLOB_EXPANSIONS))
+    except (bracex.ExpansionLimitException, ValueError, OverflowError):
+        return GLOB_EXPANSIONS + 1

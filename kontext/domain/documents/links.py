@@ -1,0 +1,79 @@
+"""The records that a record says it supersedes, extends or is superseded by."""
+
+import re
+from urllib.parse import unquote
+
+from kontext.domain.documents.statuses import standing_text
+from kontext.domain.routing.paths import name_of
+
+_VERBS = {
+    "superseded_by": r"(?:super[sc]ee?ded|replaced|obsoleted)(?: (?:on|in) [\d-]++)?[ _-]by",
+    "supersedes": r"super[sc]ee?des|replaces|obsoletes",
+    "extends": r"extends|amends|refines",
+}
+_VERB = "|".join(f"(?P<{name}>{verbs})" for name, verbs in _VERBS.items())
+_TARGET = (
+    r"\[(?P<label>[^\[\]]*+)\](?:\((?P<url>[^()]*+)\)|\[[^\[\]]*+\])?"
+    r"|`(?P<code>[^`]++)`"
+    r"|(?P<name>[\w#./][\w./-]*+(?:(?<=ADR)[ #]++\d++)?)"
+)
+_BETWEEN = r"(?:[\s,;:&*_]|and\b|the\b|ADRs? (?=\[)|ADRs\b|decision\b)*+"
+_NO_TARGET = frozenset({"none", "n/a", "na", "-", "—", "–", "nothing", "tbd", "no"})
+
+
+def relations_in(statement: str) -> list[tuple[str, str]]:
+    """Pairs of a field and a target, from text such as `Superseded by [x](0007-x.md)`."""
+    text = standing_text(statement)
+    return [
+        (verb.lastgroup or "", target)
+        for verb in re.finditer(rf"\b(?:(?P<partly>part(?:ial)?ly \w++)|{_VERB})\b", text, re.I)
+        if verb.lastgroup != "partly"
+        for target in targets_in(text[verb.end() :])
+    ]
+
+
+def opens_with_relation(line: str) -> bool:
+    return re.match(rf"[\s*_+-]*+(?:{_VERB})\b", line, re.IGNORECASE) is not None
+
+
+def targets_in(text: str) -> list[str]:
+    """The references that the text begins with, up to the first ordinary word."""
+    targets, position = [], 0
+    pattern = re.compile(rf"{_BETWEEN}(?:{_TARGET})", re.IGNORECASE)
+    while found := pattern.match(text, position):
+        position = found.end()
+        if found["label"] is not None:
+            target = _linked(found["label"], found["url"] or "")
+        elif found["code"]:
+            target = reference(found["code"])
+        else:
+            name = found["name"].rstrip(".")
+            is_id = re.search(r"\d|\.md$|\w-\w++-\w", name) or not text[position:].strip()
+            target = reference(name) if is_id and (not targets or re.search(r"\d", name)) else ""
+        if not target:
+            break
+        targets.append(target)
+    return targets
+
+
+def reference(item: str) -> str:
+    """The id, stem or number that one item of a list names; empty for `none`."""
+    if item.lower() in _NO_TARGET:
+        return ""
+    if link := re.match(r"\[([^\[\]]*+)\]\(([^()]*+)\)", item):
+        return _linked(link[1], link[2])
+    if number := re.fullmatch(r"(?:ADR[-_ #]*+|#)(\d++)(?:[:.]? .*)?", item, re.IGNORECASE):
+        return number[1]
+    return _stem_linked(item) or item.removeprefix("kx:").removeprefix("[[").removesuffix("]]")
+
+
+def _linked(label: str, url: str) -> str:
+    if stem := _stem_linked(unquote(url.partition(' "')[0].strip("<> "))):
+        return stem
+    number = re.match(r"(?:ADR[-_ #]*+)?(\d++)\b", label, re.IGNORECASE)
+    return number[1] if number else label if re.fullmatch(r"\w++-[\w-]++", label) else ""
+
+
+def _stem_linked(url: str) -> str | None:
+    stem, _, extension = name_of(url.partition("#")[0].replace("\\", "/")).rpartition(".")
+    return stem if extension.lower() in ("md", "markdown", "mdx") else None

@@ -1,0 +1,159 @@
+"""The structure of a Markdown file: its front matter, its prose and its sections."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
+_OPENING = re.compile(r"[\s\ufeff]*+(-{3,}+|\+{3}|[—–][-—–]*+)[ \t\xa0]*+(?:yaml)?(?:\n|\Z)")
+_CLOSING = re.compile(r"^(?:-{3,}+|\.{3}|\+{3}|[—–][-—–]*+)[ \t\xa0]*+$", re.MULTILINE)
+_CODE_FENCE = re.compile(r"[ \t]*+(?:[-*+] ++)?(`{3,}+(?!.*`)|~{3,}+)")
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]|$|(?=[A-Z][a-z]))")
+_UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+)\s*+$")
+_LINK = re.compile(r"!?\[([^\[\]]*+)\](?:\([^()]*+\)|\[[^\[\]]*+\])")
+
+
+class FrontMatter(NamedTuple):
+    """Where front matter lies. Lines count from 0."""
+
+    opening_line: int
+    text: str
+    rest: str | None  # what follows the closing fence's line; None if there is no such fence
+    toml: bool
+
+
+class Heading(NamedTuple):
+    line: int
+    end: int  # the line after it, which is two on for an underlined heading
+    level: int
+    text: str
+
+
+class Section(NamedTuple):
+    title: str
+    anchor: str
+    level: int
+    text: str
+
+
+def front_matter_of(text: str) -> FrontMatter | None:
+    opening = _OPENING.match(text)
+    if opening is None:
+        return None
+    line, toml = text.count("\n", 0, opening.start(1)), opening[1] == "+++"
+    indent = text[text.rfind("\n", 0, opening.start(1)) + 1 : opening.start(1)].lstrip("\ufeff")
+    # A block that was pasted with an indent closes with that indent.
+    fence = re.compile(r"^[ \t]*+-{3,}+[ \t]*+$", re.MULTILINE) if indent else _CLOSING
+    closing = fence.search(text, opening.end())
+    if closing is None:
+        return FrontMatter(line, text[opening.end() :], None, toml)
+    return FrontMatter(line, text[opening.end() : closing.start()], text[closing.end() + 1 :], toml)
+
+
+def body_of(text: str) -> str:
+    """The text without its front matter."""
+    front = front_matter_of(text)
+    return text if front is None or front.rest is None else front.rest.lstrip("\n")
+
+
+def prose_lines(lines: Sequence[str]) -> list[str]:
+    """The same lines with code fences and HTML comments blanked, since neither states anything.
+
+    Entries are read by the thousand, which markdown-it is too slow to load and to run for.
+    """
+    prose = []
+    fence, in_comment = "", False
+    for line in lines:
+        if fence:
+            mark = line.strip()
+            if mark.startswith(fence) and not mark.strip(fence[0]):
+                fence = ""
+            line = ""
+        elif not in_comment and (opened := _CODE_FENCE.match(line)):
+            fence, line = opened[1], ""
+        elif in_comment or "<!--" in line:
+            line, in_comment = _without_comments(line, in_comment)
+        prose.append(line)
+    return prose
+
+
+def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:
+    kept, position = [], 0
+    for mark in re.finditer(r"<!--|-->|`[^`]*+`", line):
+        if in_comment and "-->" in mark[0]:
+            in_comment, position = False, mark.end()
+        elif not in_comment and mark[0] == "<!--":
+            kept.append(line[position : mark.start()])
+            in_comment = True
+    return "".join(kept) + ("" if in_comment else line[position:]), in_comment
+
+
+def headings_in(prose: Sequence[str]) -> list[Heading]:
+    """The headings among lines that `prose_lines` has cleared."""
+    found: list[Heading] = []
+    for number, line in enumerate(prose):
+        if marks := _HEADING.match(line):
+            text = line[marks.end() :].strip()
+            bare = text.rstrip("#")
+            closed = bare.endswith(" ")
+            found.append(Heading(number, number + 1, len(marks[1]), bare[:-1] if closed else text))
+        elif number and _UNDERLINE.match(line) and _can_be_underlined(prose, number - 1, line):
+            level = 1 if "=" in line else 2
+            found.append(Heading(number - 1, number + 1, level, prose[number - 1].strip()))
+    return found
+
+
+def _can_be_underlined(prose: Sequence[str], number: int, underline: str) -> bool:
+    text = prose[number].strip()
+    if not text or text.startswith(("#", "- ", "* ", "|", ">")) or _UNDERLINE.match(text):
+        return False
+    # Dashes below a run of lines, or below `Date: ...`, are meant as a rule.
+    above = prose[number - 1].strip() if number else ""
+    return "=" in underline or not (above or re.match(r"[*_]*+(?:Date|Status)[*_]*+:.", text))
+
+
+def link_texts(text: str) -> str:
+    """The text with each link and image replaced by its label."""
+    return _LINK.sub(r"\1", _LINK.sub(r"\1", text)) if "]" in text else text
+
+
+def sections(text: str) -> list[Section]:
+    """The text split at every heading, with GitHub's anchors. Front matter is left out."""
+    body = body_of(text.replace("\r\n", "\n").replace("\r", "\n"))
+    lines = body.split("\n")
+    tokens = _block_parser().parse(body)
+    starts = [
+        (token.map[0], int(token.tag[1]), tokens[index + 1].content)
+        for index, token in enumerate(tokens)
+        if token.type == "heading_open" and token.map
+    ]
+    bounds = [line for line, _, _ in starts] + [len(lines)]
+    preamble = "\n".join(lines[: bounds[0]]).strip("\n")
+    found = [Section("", "", 0, preamble)] if preamble.strip() else []
+    taken: dict[str, int] = {}
+    for (start, level, source), end in zip(starts, bounds[1:], strict=True):
+        title = " ".join(re.sub(r"<!--[^<>]*+>|</?a\b[^<>]*+>", "", link_texts(source)).split())
+        own_text = "\n".join(lines[start:end]).rstrip("\n")
+        found.append(Section(title, _claim_anchor(title, taken), level, own_text))
+    return found
+
+
+def _claim_anchor(title: str, taken: dict[str, int]) -> str:
+    anchor = base = re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") or "section"
+    while anchor in taken:
+        taken[base] += 1
+        anchor = f"{base}-{taken[base]}"
+    taken[anchor] = 0
+    return anchor
+
+
+@cache
+def _block_parser() -> MarkdownIt:
+    from markdown_it import MarkdownIt
+
+    return MarkdownIt("commonmark").disable(["inline", "text_join"])

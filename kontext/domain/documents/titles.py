@@ -1,0 +1,45 @@
+"""The title that a heading states."""
+
+import re
+
+from kontext.domain.documents.markdown import link_texts
+from kontext.domain.documents.names import number_in
+
+_LABEL = r"(?:(?:[A-Z]{2,8}[-_])?(?i:m?adr|architectur(?:e|al) decision record|decision record))"
+_NUMBER = r"(?:\d{4}-\d\d-\d\d|\d{1,8}+(?:\.\d{1,3}+)?[a-z]?)"
+_SEPARATOR = r"(?:\s*+[-–—:：|]++\s*+|[.)_]\s*+|\s++)"
+_LABELLED = (
+    rf"\[?(?:{_LABEL}|Decision|DR|AD)(?:-[A-Z][A-Za-z]{{0,11}}(?=-))?[-_ #:]{{0,3}}{_NUMBER}\]?"
+    rf"{_SEPARATOR}|\[?{_LABEL}(?:\]|:| [-–—] )\s*+"
+)
+
+
+def title_in(heading: str, file: str, *, numbered: bool) -> str:
+    """A heading's words without markup and, in a `numbered` record, without its number."""
+    parts = re.split(r"(\\.|`[^`]*+`)", heading.strip())
+    if "`" in heading and not re.search(r"\[`[^`]*+`\]\(", heading):
+        text = "".join(part if part.startswith("`") else link_texts(part) for part in parts)
+    else:
+        text = link_texts(heading.strip())
+    text = re.sub(r"\{#[\w-]++\}$|</?a\b[^<>\\]*+>", "", text).strip()
+    if emphasised := re.fullmatch(r"\*\*([^*]++)\*\*", text):
+        text = emphasised[1]
+    return _unescaped(without_number(text, file) if numbered else text)
+
+
+def without_number(title: str, file: str) -> str:
+    """Drop `7. ` and `ADR-0007: `, but not the number in `3 replicas per zone`."""
+    prefix = re.match(_LABELLED, title) or re.match(r"\d{1,4}\.\s++", title)
+    if prefix is None and (bare := re.match(rf"[\[#]?(\d{{1,8}}+)\]?{_SEPARATOR}", title)):
+        is_padded = bare[1].startswith("00")
+        runs_on = title[bare.end() :][:1].isdigit() or bare[0] == f"{bare[1]}-"
+        if is_padded or (int(bare[1]) == number_in(file) and not runs_on):
+            prefix = bare
+    return (title[prefix.end() :].strip() if prefix else "") or title
+
+
+def _unescaped(text: str) -> str:
+    def meant(escape: re.Match[str]) -> str:
+        return escape[1] or (chr(int(escape[2])) if escape[2] else escape[0])
+
+    return re.sub(r"\\([!-/:-@\[-`{-~])|&#([0-9]{2,5});|`[^`]*+`", meant, text)

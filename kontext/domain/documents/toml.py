@@ -1,0 +1,112 @@
+"""TOML as people type it: one bad line costs that line and no other."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from kontext.domain.documents.fields import as_list, as_word
+from kontext.domain.knowledge.entry import Flaw
+from kontext.domain.text import decode, one_line
+
+_LARGEST = 64 * 1024
+_DEEPEST_KEY = 8
+_TABLE = re.compile(r"\s*+\[\[?([\w. \t\"'-]++)\]\]?\s*+(?:[#;].*)?")
+_ASSIGNMENT = re.compile(r"\s*+([\w\"'][\w. \t\"'-]*+)[=:](.*)", re.DOTALL)
+_STRAIGHTENED = str.maketrans("“”„‘’\xa0", '"""\'\' ')
+
+
+class Setting(NamedTuple):
+    value: object
+    line: int
+
+
+def read_toml(file: str, data: bytes) -> tuple[dict[str, Setting], list[Flaw]]:
+    """Every value under its dotted, lower-case key, and the lines that could not be read."""
+    if len(data) > _LARGEST:
+        return {}, [Flaw(file, 1, "the file is larger than the limit of 64 KiB")]
+    text = decode(data)
+    if text is None:
+        return {}, [Flaw(file, 1, "the file is not text: save it as UTF-8")]
+    settings: dict[str, Setting] = {}
+    flaws = []
+    table = ""
+    for line, statement in _statements(text):
+        if header := _TABLE.fullmatch(statement):
+            table = f"{_key(header[1])}."
+            continue
+        assignment = _ASSIGNMENT.fullmatch(statement)
+        value = _value(assignment[2].strip()) if assignment else None
+        if assignment is None or value is None:
+            cause = f"`{one_line(statement, 60)}` is neither `name = value` nor `[table]`"
+            flaws.append(Flaw(file, line, cause))
+            # What follows a broken header must not land in the table above it.
+            table = "?." if statement.lstrip().startswith("[") else table
+            continue
+        for key, leaf in _leaves(table + _key(assignment[1]), value):
+            first = settings.setdefault(key, Setting(leaf, line))
+            if first.value != leaf and first.line != line:
+                cause = f"`{one_line(key, 60)}` is given twice, and line {first.line} decides"
+                flaws.append(Flaw(file, line, cause))
+    return settings, flaws
+
+
+def _statements(text: str) -> Iterator[tuple[int, str]]:
+    """Each header or assignment with its first line. A list or a string may span several."""
+    token = r"""#[^\n]*+|"{3}|'{3}|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|[\[\]\n]"""
+    start, line, depth, long_quote = 0, 1, 0, ""
+    text += "\n"
+    for mark in re.finditer(token, text):
+        if long_quote:
+            long_quote = "" if long_quote in mark[0] else long_quote
+        elif mark[0] in ('"""', "'''"):
+            long_quote = mark[0]
+        elif mark[0] in "[]":
+            depth += 1 if mark[0] == "[" else -1
+        elif mark[0] == "\n" and (depth <= 0 or _opens_statement(text, mark.end())):
+            statement = text[start : mark.start()]
+            if statement.strip() and not statement.lstrip().startswith(("#", ";", "//")):
+                yield line, statement
+            start, line, depth = mark.end(), line + statement.count("\n") + 1, 0
+    if text[start:].strip():
+        yield line, text[start:]
+
+
+def _opens_statement(text: str, position: int) -> bool:
+    """Whether a list that is still open was surely meant to have ended before here."""
+    pattern = re.compile(r"[ \t]*+(?:[\w.-]++[ \t]*+=|\[[A-Za-z][\w.-]*+\][ \t]*+\n)")
+    return pattern.match(text, position) is not None
+
+
+def _key(written: str) -> str:
+    parts = (part.strip(" \t\"'") for part in written.split("."))
+    snake = (re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", part) for part in parts)
+    return ".".join(snake).lower()
+
+
+def _value(written: str) -> object | None:
+    for spelling in (written, written.translate(_STRAIGHTENED)):
+        # In "docs\notes" the backslash is a Windows separator, not an escape.
+        literal = re.sub(r'\\\\|\\["\n]|\\u[0-9A-Fa-f]{4}|(\\)', _doubled, spelling)
+        source = literal if '"' in spelling else spelling
+        try:
+            value: object = tomllib.loads(f"value = {source}")["value"]
+        except (ValueError, RecursionError):
+            continue
+        return value
+    straight = written.translate(_STRAIGHTENED)
+    if straight.count("[") != straight.count("]") or straight.count('"') % 2 or not straight:
+        return None
+    return as_list(straight) if straight.startswith("[") else as_word(straight)
+
+
+def _doubled(escape: re.Match[str]) -> str:
+    return "\\\\" if escape[1] else escape[0]
+
+
+def _leaves(key: str, value: object) -> Iterator[tuple[str, object]]:
+    if not isinstance(value, dict):
+        yield key, value
+    elif key.count(".") < _DEEPEST_KEY:
+        for name, inner in value.items():
+            yield from _leaves(f"{key}.{_key(name)}", inner)
