@@ -42,7 +42,7 @@ _LONGEST_HEADER = 400  # lines; past this, a file without headings is prose
 class Stated(NamedTuple):
     field: Field
     style: Style
-    span: tuple[int, int] | None = None  # the value's columns, when it has one line
+    column: int = 0  # where the value begins
 
 
 class Header(NamedTuple):
@@ -50,7 +50,7 @@ class Header(NamedTuple):
     fields: list[Stated]
     statements: list[str]  # lines that may say what the record supersedes
     body_start: int
-    end: int  # the line from which nothing is stated
+    guarded: bool
 
 
 def read_header(lines: Sequence[str], start: int) -> Header:
@@ -78,7 +78,7 @@ def read_header(lines: Sequence[str], start: int) -> Header:
     if not any(stated.field.name == "status" for stated in fields):
         fields += _informal_status(prose, preamble)
     body_start = end + 1 if guarded else _body_start(lines, start, title, fields, parts)
-    return Header(title, fields, statements, body_start, end)
+    return Header(title, fields, statements, body_start, guarded)
 
 
 def looks_like_adr(text: str) -> bool:
@@ -134,7 +134,7 @@ def _stated(
     source = prose[line][left:right]
     value = source.strip().removesuffix("\\").removesuffix("<br>").rstrip()
     column = left + len(source) - len(source.lstrip())
-    return Stated(Field(name, value, line, line + 1), style, (column, column + len(value)))
+    return Stated(Field(name, value, line, line + 1), style, column)
 
 
 def _value_below(name: str, prose: Sequence[str], numbers: range, style: Style) -> Iterator[Stated]:

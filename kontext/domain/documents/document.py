@@ -10,6 +10,7 @@ from kontext.domain.documents.adr import Header, read_header
 from kontext.domain.documents.fields import Field
 from kontext.domain.documents.front_matter import read_fields
 from kontext.domain.documents.markdown import FrontMatter, front_matter_of, prose_lines
+from kontext.domain.documents.statuses import known_status
 from kontext.domain.knowledge.entry import Flaw, Style
 from kontext.domain.limits import DOCUMENT_BYTES
 from kontext.domain.text import decode
@@ -25,7 +26,7 @@ class Document(NamedTuple):
     body: str
 
 
-def read_document(file: str, data: bytes, kind: str, *, adr: bool) -> Result[Document, Flaw]:
+def read_document(file: str, data: bytes, *, adr: bool) -> Result[Document, Flaw]:
     if len(data) > DOCUMENT_BYTES:
         return Failure(Flaw(file, 1, "the file is larger than the limit of 1 MiB"))
     text = decode(data)
@@ -43,11 +44,17 @@ def read_document(file: str, data: bytes, kind: str, *, adr: bool) -> Result[Doc
         return Failure(read.failure())
     fields = read.unwrap()
     names = {field.name for field in fields}
-    # A decision may keep its status in the Markdown; an ADR may keep its links there too.
-    says_it_all = "status" in names or kind != "decision"
-    if "title" in names and says_it_all and (not adr or "kind" in names):
-        return Success(Document(front, fields, None, "frontmatter", (front.rest or "").strip("\n")))
-    return Success(_with_header(text, front, fields, adr))
+    if "title" not in names or (adr and "kind" not in names):
+        return Success(_with_header(text, front, fields, adr))
+    # Front matter with a title says it all, unless it leaves a status to the Markdown.
+    body = (front.rest or "").strip("\n")
+    if "status" not in names and "status" in body.lower():
+        record = _with_header(text, front, fields, adr)
+        stated = record.header.fields if record.header else []
+        statuses = [each.field.raw for each in stated if each.field.name == "status"]
+        if statuses and known_status(statuses[0]):
+            return Success(record)
+    return Success(Document(front, fields, None, "frontmatter", body))
 
 
 def conflict_line(text: str) -> int | None:
@@ -72,7 +79,8 @@ def _with_header(text: str, front: FrontMatter | None, fields: list[Field], adr:
     header = read_header(lines, closing_line(front) + 1 if front else 0)
     body = "\n".join(lines[header.body_start :]).strip("\n")
     style = _style(front, fields, header, adr)
-    if style == "nygard" and body.startswith("## Decision\n\n") and "\n#" not in body:
+    is_one_part = body.startswith("## Decision\n\n") and "\n#" not in body
+    if style == "nygard" and is_one_part and not header.guarded:
         body = body.removeprefix("## Decision\n\n")  # the layout's, since it heads everything
     return Document(front, fields, header, style, body)
 

@@ -34,8 +34,8 @@ def read_fields(file: str, front: FrontMatter) -> Result[list[Field], Flaw]:
         return Failure(Flaw(file, stray_line + 1, cause))
     anchors = set(_ANCHOR.findall(front.text)) if "&" in front.text else set()
     for field in fields:
-        if cause := _why_refused(field, anchors):
-            return Failure(Flaw(file, field.line + 1, cause))
+        if refused := _why_refused(field, anchors):
+            return Failure(Flaw(file, field.line + 1, refused))
     return Success(fields)
 
 

@@ -38,7 +38,8 @@ def opens_with_relation(line: str) -> bool:
 
 def targets_in(text: str) -> list[str]:
     """The references that the text begins with, up to the first ordinary word."""
-    targets, position = [], 0
+    targets: list[str] = []
+    position = 0
     pattern = re.compile(rf"{_BETWEEN}(?:{_TARGET})", re.IGNORECASE)
     while found := pattern.match(text, position):
         position = found.end()

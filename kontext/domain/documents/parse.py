@@ -41,7 +41,7 @@ class Parsed(NamedTuple):
 
 def parse_entry(file: RepoPath, data: bytes, kind: str, *, adr: bool) -> Result[Parsed, Flaw]:
     """Read one file. `kind` is its folder's, and `adr` says that the folder holds ADRs."""
-    read = read_document(file, data, kind, adr=adr)
+    read = read_document(file, data, adr=adr)
     if not is_successful(read):
         return Failure(read.failure())
     document = read.unwrap()
@@ -185,7 +185,8 @@ def _implied_date(document: Document, raw_status: str) -> str | None:
     if document.header is None:
         return None
     updates = [field.raw for field, _, _ in document.header.fields if field.name == "updated"]
-    for text in [raw_status.partition("[")[0].partition(" by ")[0], *updates[:1]]:
+    decided = raw_status.rpartition("(was: ")[2].partition("[")[0].partition(" by ")[0]
+    for text in [decided, *updates[:1]]:
         if re.search(r"\d", text) and len(readings := readings_of(text)) == 1:
             return readings[0]
     return None

@@ -42,4 +42,4 @@ def _unescaped(text: str) -> str:
     def meant(escape: re.Match[str]) -> str:
         return escape[1] or (chr(int(escape[2])) if escape[2] else escape[0])
 
-    return re.sub(r"\\([!-/:-@\[-`{-~])|&#([0-9]{2,5});|`[^`]*+`", meant, text)
+    return re.sub(r"\\([!-/:-@\[-`{-~])|&#([0-9]{2,6});|`[^`]*+`", meant, text)

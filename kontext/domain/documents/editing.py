@@ -1,0 +1,205 @@
+"""Changes to an existing entry that touch their own lines and no other byte."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain.documents.adr import Stated
+from kontext.domain.documents.document import Document, closing_line, read_document
+from kontext.domain.documents.fields import Field, as_list, as_word
+from kontext.domain.documents.links import reference
+from kontext.domain.documents.markdown import FrontMatter, prose_lines
+from kontext.domain.documents.parse import Parsed, parse_entry
+from kontext.domain.documents.spelling import flow_list, link, quoted, scalar
+from kontext.domain.documents.statuses import known_status
+from kontext.domain.knowledge.entry import Flaw
+from kontext.domain.routing.paths import RepoPath
+from kontext.domain.text import encoding_of, one_line
+
+_NEW_STATUS_LINE = {"bullet": "- Status: {}", "bold": "**Status:** {}", "nygard": "Status: {}"}
+
+
+class _Change(NamedTuple):
+    """New lines in place of those from `line` up to `end`."""
+
+    line: int
+    end: int
+    lines: Sequence[str]
+
+
+class _Source(NamedTuple):
+    """A file's lines, with all that is needed to put its bytes together again."""
+
+    mark: bytes
+    encoding: str
+    lines: list[str]
+    line_ends: list[str]
+
+
+def mark_superseded(
+    file: RepoPath, data: bytes, successor_id: str, successor_link: str, *, adr: bool
+) -> Result[bytes, Flaw]:
+    """The file with its status set to superseded. `successor_link` is relative to its folder."""
+    successor = one_line(successor_id)
+    linked = link(successor, successor_link)
+
+    def edited(parsed: Parsed, document: Document) -> Result[bytes, Flaw]:
+        entry, source = parsed.entry, _source(data)
+        is_named = successor in entry.superseded_by or reference(linked) in entry.superseded_by
+        if entry.status == "superseded" and is_named:
+            return Success(data)
+        if entry.style == "frontmatter":
+            earlier = _front_field(document, "superseded_by")
+            successors = list(dict.fromkeys([*as_list(earlier.raw if earlier else ""), successor]))
+            values = {"status": ["superseded"], "superseded_by": successors}
+            changes = _set_in_front_matter(source, document, values)
+        else:
+            changes = _set_status(source, document, f"superseded by {linked}")
+        return _checked(file, _applied(source, changes), "superseded", adr)
+
+    return _opened(file, data, adr).bind(lambda opened: edited(*opened))
+
+
+def retire(
+    file: RepoPath, data: bytes, date: str, reason: str, *, adr: bool
+) -> Result[bytes, Flaw]:
+    """The file with its status set to deprecated, and the dated reason at its end."""
+    why = f": {one_line(reason).strip()}" if reason.strip() else "."
+
+    def edited(parsed: Parsed, document: Document) -> Result[bytes, Flaw]:
+        source = _source(data)
+        changes = []
+        if parsed.entry.status != "deprecated":
+            changes += _set_status(source, document, "deprecated")
+        # Whatever the date, so that a retry on the next day adds nothing.
+        stored = _encoded(why, source.encoding).decode(source.encoding)
+        if not any(
+            line.startswith("Retired on ") and line.endswith(stored) for line in source.lines
+        ):
+            changes.append(_appended(source, f"Retired on {one_line(date)}{why}"))
+        return _checked(file, _applied(source, changes), "deprecated", adr)
+
+    return _opened(file, data, adr).bind(lambda opened: edited(*opened))
+
+
+def _opened(file: RepoPath, data: bytes, adr: bool) -> Result[tuple[Parsed, Document], Flaw]:
+    return Result.do(
+        (parsed, document)
+        for parsed in parse_entry(file, data, "decision", adr=adr)
+        for document in read_document(file, data, adr=adr)
+    )
+
+
+def _checked(file: RepoPath, data: bytes, status: str, adr: bool) -> Result[bytes, Flaw]:
+    cause = f"the status cannot be changed safely: set it to {status} by hand"
+    return parse_entry(file, data, "decision", adr=adr).bind(
+        lambda read: Success(data) if read.entry.status == status else Failure(Flaw(file, 1, cause))
+    )
+
+
+def _set_status(source: _Source, document: Document, status: str) -> list[_Change]:
+    header, in_front = document.header, _front_field(document, "status")
+    if in_front and (in_front.raw.strip() or header is None):
+        keeps_history = document.style != "frontmatter"
+        text = _replacing(as_word(in_front.raw), status) if keeps_history else status
+        return _set_in_front_matter(source, document, {"status": [text]})
+    stated = [each for each in header.fields if each.field.name == "status"] if header else []
+    if stated:
+        return [_restated(source, stated[0], status)]
+    if header and header.title and document.style in _NEW_STATUS_LINE:
+        line = _NEW_STATUS_LINE[document.style].format(_capitalised(status))
+        below = header.title.end
+        gap = [""] if "".join(source.lines[below : below + 1]).strip() else []
+        return [_Change(below, below, ["", line, *gap])]
+    return _set_in_front_matter(source, document, {"status": [status]})
+
+
+def _restated(source: _Source, stated: Stated, status: str) -> _Change:
+    number, old = stated.field.line, stated.field.raw
+    line = source.lines[number]
+    new = _replacing(old, status if old[:1].islower() else _capitalised(status))
+    column = line.find(old, stated.column)
+    if column < 0:  # a comment stands inside the value
+        line, column = prose_lines([line])[0], stated.column
+    if stated.style == "bold" and not line[:column].strip():  # a badge has no label
+        new = f"Status: {new.partition(' (was: ')[0]}"
+    return _Change(number, number + 1, [line[:column] + new + line[column + len(old) :]])
+
+
+def _replacing(old: str, new: str) -> str:
+    """The new statement, keeping whatever the old one said besides its status."""
+    is_bare = known_status(old) and not re.search(r"[\d\[.,(]", old) and len(old.split()) <= 2
+    return new if is_bare or not old else f"{new} (was: {old})"
+
+
+def _capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _front_field(document: Document, name: str) -> Field | None:
+    named = [field for field in document.front_fields if field.name == name]
+    return next((field for field in named if field.raw.strip()), named[0] if named else None)
+
+
+def _set_in_front_matter(
+    source: _Source, document: Document, values: dict[str, list[str]]
+) -> list[_Change]:
+    front = document.front
+    changes, added = [], []
+    for name, items in values.items():
+        value = _front_value(items, front)
+        if field := _front_field(document, name):
+            line = source.lines[field.line]
+            key = line[: len(line) - len(field.raw.partition("\n")[0])]
+            comment = (
+                re.search(r" #[^\"'\n]*+$", field.raw) if field.end == field.line + 1 else None
+            )
+            new = f"{key} {value}{comment[0] if comment else ''}"
+            changes.append(_Change(field.line, field.end, [new]))
+        else:
+            added.append(f"{name}{' =' if front and front.toml else ':'} {value}")
+    if front is None:
+        return [_Change(0, 0, ["---", *added, "---", ""])]
+    first = source.lines[document.front_fields[0].line] if document.front_fields else ""
+    margin = first[: len(first) - len(first.lstrip())]
+    status = _front_field(document, "status")
+    # In TOML, a key at the end would belong to the last table.
+    at = status.end if status else front.opening_line + 1 if front.toml else closing_line(front)
+    return [*changes, _Change(at, at, [margin + line for line in added])]
+
+
+def _front_value(items: list[str], front: FrontMatter | None) -> str:
+    if front and front.toml:
+        return quoted(items[0]) if len(items) == 1 else f"[{', '.join(map(quoted, items))}]"
+    return scalar(items[0]) if len(items) == 1 else flow_list(items)
+
+
+def _appended(source: _Source, paragraph: str) -> _Change:
+    end = len(source.lines)
+    if source.lines[-1]:
+        return _Change(end, end, ["", paragraph, ""])
+    gap = [""] if source.lines[-2].strip() else []
+    return _Change(end - 1, end - 1, [*gap, paragraph])
+
+
+def _source(data: bytes) -> _Source:
+    mark, encoding = encoding_of(data)
+    pieces = re.split(r"(\r\n|\r|\n)", data[len(mark) :].decode(encoding))
+    return _Source(mark, encoding, pieces[::2], pieces[1::2])
+
+
+def _applied(source: _Source, changes: Sequence[_Change]) -> bytes:
+    usual = source.line_ends[0] if source.line_ends else "\n"
+    lines = list(zip(source.lines, [*source.line_ends, usual], strict=True))
+    # From the bottom, so that each change finds its lines where they were.
+    for change in reversed(sorted(changes, key=lambda change: (change.line, change.end))):
+        line_end = lines[change.line][1] if change.line < change.end else usual
+        lines[change.line : change.end] = [(line, line_end) for line in change.lines]
+    text = "".join(line + line_end for line, line_end in lines[:-1]) + lines[-1][0]
+    return source.mark + _encoded(text, source.encoding)
+
+
+def _encoded(text: str, encoding: str) -> bytes:
+    return text.encode(encoding, errors="xmlcharrefreplace")

@@ -1,0 +1,197 @@
+"""A new entry as the text of its file, in the style of the folder that it joins."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from returns.pipeline import is_successful
+
+from kontext.domain.documents.adr import END_OF_FIELDS
+from kontext.domain.documents.dates import date_in_name
+from kontext.domain.documents.document import conflict_line
+from kontext.domain.documents.fields import DATE_FIELDS
+from kontext.domain.documents.names import is_record_file
+from kontext.domain.documents.parse import parse_entry
+from kontext.domain.documents.spelling import flow_list, link, quoted, scalar
+from kontext.domain.documents.summaries import summary_of
+from kontext.domain.documents.titles import title_in
+from kontext.domain.knowledge.entry import STATUSES, Entry
+from kontext.domain.text import one_line
+
+_Value = str | Sequence[str]
+
+_SLUG_CHARACTERS = 60
+_SLUG_BYTES = 150
+_FOLDED = str.maketrans(
+    {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "þ": "th", "ı": "i"}
+    | {"'": "", "’": ""}
+)
+_RELATIONS = ("supersedes", "superseded_by", "extends")
+_MARKDOWN_SYNTAX = "<|`*"
+
+
+def render_entry(entry: Entry, body: str, number: int | None = None) -> str:
+    """The text of a file from which `parse_entry` reads this entry and body back.
+
+    `number` goes into the heading, in the styles that number theirs.
+    """
+    entry = replace(entry, title=one_line(entry.title).strip())
+    body = _storable(body)
+    if entry.style == "frontmatter":
+        return _joined(_front_matter(_fields(entry, body)), body)
+    # An ADR's fields share the Markdown with its body, so take the plainest form that holds.
+    for guarded in (False, True):
+        text = _record(entry, body, number, guarded=guarded, exact=False)
+        if _reads_back(text, entry, body):
+            return text
+    return _record(entry, body, number, guarded=True, exact=True)
+
+
+def slug(title: str) -> str:
+    """A file stem for the title: lower-case words and dashes, in any script."""
+    characters: list[str] = []
+    for char in unicodedata.normalize("NFKD", title).lower().translate(_FOLDED):
+        if unicodedata.category(char).startswith("M"):
+            # On a Latin letter a mark is an accent. In other scripts it is part of the spelling.
+            if characters and not characters[-1].isascii():
+                characters.append(char)
+        else:
+            characters.append(char if char.isalnum() else " ")
+    whole = "-".join(unicodedata.normalize("NFC", "".join(characters)).split())
+    stem = whole[:_SLUG_CHARACTERS].encode()[:_SLUG_BYTES].decode(errors="ignore")
+    if whole[len(stem) :][:1] not in ("", "-") and stem.rfind("-") > len(stem) // 2:
+        stem = stem.rpartition("-")[0]
+    stem = stem.rstrip("-") or "entry"
+    # A file with such a name would be skipped as a guide, or could not be checked out on Windows.
+    is_device = re.fullmatch(r"con|prn|aux|nul|com\d|lpt\d", stem)
+    return f"{stem}-entry" if is_device or not is_record_file(f"{stem}.md") else stem
+
+
+def _storable(body: str) -> str:
+    """The body, changed only where a file that held it could not be read."""
+    text = re.sub("[\0\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", body)).strip("\n")
+    return re.sub(r"(?m)^<{7}", r" \g<0>", text) if conflict_line(text) else text
+
+
+def _fields(entry: Entry, body: str) -> dict[str, _Value]:
+    is_record = entry.style != "frontmatter"
+    fields: dict[str, _Value | None] = {
+        "id": None if is_record else entry.id,
+        "kind": None if is_record and entry.kind == "decision" else entry.kind,
+        "title": None if is_record else entry.title,
+        "status": entry.status,
+        "date": entry.date,
+        "summary": None if entry.summary == summary_of(body) else entry.summary,
+        "tags": entry.tags,
+        "paths": entry.paths,
+        "supersedes": entry.supersedes,
+        "superseded_by": entry.superseded_by,
+        "extends": entry.extends,
+        "review_by": entry.review_by,
+        "checked": entry.checked,
+        "verify": entry.verify,
+        "commits": entry.commits,
+        "author": entry.author,
+        "external_refs": entry.external_refs,
+    }
+    return {name: value for name, value in fields.items() if value}
+
+
+def _front_matter(fields: dict[str, _Value]) -> str:
+    def spelt(name: str, value: _Value) -> str:
+        if not isinstance(value, str):
+            return flow_list(value)
+        return value if name in DATE_FIELDS and re.fullmatch(r"[0-9-]+", value) else scalar(value)
+
+    lines = (f"{name}: {spelt(name, value)}\n" for name, value in fields.items())
+    return f"---\n{''.join(lines)}---"
+
+
+def _record(entry: Entry, body: str, number: int | None, *, guarded: bool, exact: bool) -> str:
+    fields = _fields(entry, body)
+    heading = _heading(entry, number)
+    guard = END_OF_FIELDS if guarded else ""
+    if entry.style == "madr":
+        return _joined(f"{_front_matter(fields)}\n{heading}", guard, body)
+    if entry.status in STATUSES and entry.style != "bullet":
+        fields["status"] = entry.status.capitalize()
+    shown = {
+        name.replace("_", " ").capitalize(): _exactly(name, value) if exact else _shown(name, value)
+        for name, value in fields.items()
+    }
+    if entry.style == "nygard":
+        opening = "## Decision" if body and not body.startswith("## ") else ""
+        return _joined(heading, *_nygard_header(shown, exact), opening, guard, body)
+    if entry.style == "table":
+        rows = (f"| {label} | {value} |" for label, value in shown.items())
+        return _joined(heading, "\n".join(["| Field | Value |", "|---|---|", *rows]), guard, body)
+    if entry.style == "bold":
+        return _joined(heading, *(f"**{k}:** {v}" for k, v in shown.items()), guard, body)
+    return _joined(heading, "\n".join(f"- {k}: {v}" for k, v in shown.items()), guard, body)
+
+
+def _nygard_header(shown: dict[str, str], exact: bool) -> Iterator[str]:
+    links = () if exact else ("Supersedes", "Superseded by", "Extends")
+    yield from (f"{k}: {v}" for k, v in shown.items() if k != "Status" and k not in links)
+    yield "## Status"
+    yield shown.get("Status", "Accepted")
+    yield from (f"{label} {shown[label]}" for label in links if label in shown)
+
+
+def _heading(entry: Entry, number: int | None) -> str:
+    prefix = ""
+    if number is not None and entry.style in ("nygard", "bold", "table"):
+        prefix = f"{number}. " if entry.style == "nygard" else f"ADR-{number:04}: "
+    title = entry.title
+    is_markup = re.search(r"<!--|(?:^| )#+$|^(?i:status|context|title)$", title)
+    if is_markup or title_in(prefix + title, entry.file, numbered=True) != title:
+        title = _escaped(title, prefix, entry.file)
+    return f"# {prefix}{title}"
+
+
+def _escaped(title: str, prefix: str, file: str) -> str:
+    """The title as Markdown that shows it literally, and in which nothing passes for a number."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", title)
+    if escaped == title or title_in(prefix + escaped, file, numbered=True) != title:
+        return re.sub(r"^[^\W_]", lambda first: f"&#{ord(first[0])};", escaped)
+    return escaped
+
+
+def _shown(name: str, value: _Value) -> str:
+    if isinstance(value, str):
+        return f"`{value}`" if name == "verify" else value
+    if name in _RELATIONS:
+        return ", ".join(map(_shown_reference, value))
+    return ", ".join(f"`{item}`" if name == "paths" or " " in item else item for item in value)
+
+
+def _shown_reference(target: str) -> str:
+    is_sibling = re.match(r"(?i)(?:adr-?)?(?!\d{4}-\d\d-\d\d)\d++[-_]", target)
+    return link(target, f"{target}.md") if is_sibling else f"`{target}`"
+
+
+def _exactly(name: str, value: _Value) -> str:
+    if not isinstance(value, str):
+        return f"[{', '.join(quoted(item, _MARKDOWN_SYNTAX) for item in value)}]"
+    is_simple = name in DATE_FIELDS or value.lower() in STATUSES
+    return one_line(value) if is_simple else quoted(value, _MARKDOWN_SYNTAX)
+
+
+def _reads_back(text: str, entry: Entry, body: str) -> bool:
+    read = parse_entry(entry.file, text.encode(errors="replace"), "decision", adr=True)
+    if not is_successful(read):
+        return False
+    parsed = read.unwrap()
+    expected = replace(
+        entry,
+        id=parsed.entry.id,
+        raw_status=parsed.entry.raw_status,
+        summary=entry.summary or summary_of(body),
+        date=entry.date or date_in_name(entry.file),
+    )
+    return (parsed.entry, parsed.body) == (expected, body)
+
+
+def _joined(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
