@@ -1,0 +1,1 @@
+"""Projects, their tasks, and what a task hands to an agent."""

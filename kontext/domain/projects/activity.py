@@ -1,0 +1,39 @@
+"""A project's log. Every decision returns its entries with its result, so none can be forgotten."""
+
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from kontext.domain.text import one_line
+
+T = TypeVar("T")
+
+
+class Happening(NamedTuple):
+    subject: str  # the id of the project, or of something in it
+    action: str
+    detail: str
+
+
+class Activity(NamedTuple):
+    """A happening as the log holds it."""
+
+    number: int
+    time: str
+    subject: str
+    action: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Change(Generic[T]):
+    """A new value and what happened to it. With no happenings, nothing changed."""
+
+    value: T
+    happenings: tuple[Happening, ...] = ()
+
+    def then(self, later: "Change[T]") -> "Change[T]":
+        return Change(later.value, self.happenings + later.happenings)
+
+
+def changed(value: T, subject: str, action: str, detail: str = "") -> Change[T]:
+    return Change(value, (Happening(subject, action, one_line(detail, 300)),))

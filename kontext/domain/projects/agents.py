@@ -1,0 +1,143 @@
+"""The agents and connectors that the user's own settings define."""
+
+from __future__ import annotations
+
+import re
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from urllib.parse import urlsplit
+
+from pyrsistent import pmap
+from pyrsistent.typing import PMap
+from returns.result import Failure, Result, Success
+
+from kontext.domain.projects import refusals
+from kontext.domain.projects.project import Connector
+from kontext.domain.refusals import Refusal
+
+Dialect = Literal["acp", "opencode"]
+"""How system context gets in: by the protocol if the agent offers that, or as OpenCode takes it."""
+
+
+class Agent(NamedTuple):
+    name: str
+    command: tuple[str, ...]
+    dialect: Dialect = "acp"
+    environment: PMap[str, str] = pmap()
+
+
+class Server(NamedTuple):
+    """A connector with its credentials: a command's environment, or a URL's headers."""
+
+    connector: Connector
+    credentials: PMap[str, str] = pmap()
+
+
+PRESETS = (
+    Agent("opencode", ("opencode", "acp"), "opencode"),
+    Agent("codex", ("codex-acp",)),
+    Agent("claude", ("claude-agent-acp",)),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class UserSettings:
+    file: str
+    default_agent: str = ""
+    agents: tuple[Agent, ...] = PRESETS
+    servers: tuple[Server, ...] = ()
+
+    def agent(self, name: str) -> Result[Agent, Refusal]:
+        for agent in self.agents:
+            if agent.name == name:
+                return Success(agent)
+        choices = ", ".join(agent.name for agent in self.agents)
+        if not name:
+            return Failure(refusals.NO_AGENT(choices=choices, file=self.file))
+        return Failure(refusals.UNKNOWN_AGENT(name=name, choices=choices, file=self.file))
+
+    def server(self, name: str) -> Result[Server, Refusal]:
+        for server in self.servers:
+            if server.connector.name == name:
+                return Success(server)
+        return Failure(refusals.UNKNOWN_CONNECTOR(name=name, file=self.file))
+
+    def server_as_pinned(self, pinned: Connector) -> Result[Server, Refusal]:
+        """The pinned connector with today's credentials, unless those are for another host."""
+
+        def apply(current: Server) -> Result[Server, Refusal]:
+            if urlsplit(current.connector.url)[:2] != urlsplit(pinned.url)[:2]:
+                where = pinned.url or "a command"
+                return Failure(refusals.CONNECTOR_MOVED(name=pinned.name, url=where))
+            return Success(Server(pinned, current.credentials))
+
+        return self.server(pinned.name).bind(apply)
+
+
+def parse_user_settings(file: str, text: str) -> Result[UserSettings, Refusal]:
+    try:
+        document = tomllib.loads(text)
+        default = document.get("agent", "")
+        if not isinstance(default, str):
+            raise ValueError("`agent` must be an agent's name")
+        own = [_agent(name, table) for name, table in _tables(document, "agents").items()]
+        servers = [_server(name, table) for name, table in _tables(document, "connectors").items()]
+    except ValueError as flaw:
+        return Failure(refusals.BAD_SETTINGS(file=file, cause=flaw))
+    presets = [preset for preset in PRESETS if all(agent.name != preset.name for agent in own)]
+    return Success(UserSettings(file, default, (*own, *presets), tuple(servers)))
+
+
+def _tables(document: Mapping[str, object], key: str) -> dict[str, dict[str, object]]:
+    tables = document.get(key, {})
+    if not isinstance(tables, dict) or not all(isinstance(one, dict) for one in tables.values()):
+        raise ValueError(f"`{key}` must hold one table for each name, as in [{key}.NAME]")
+    for name in tables:
+        if not re.fullmatch(r"[A-Za-z0-9_-]+", name):
+            raise ValueError(f"the name '{name}' may hold only letters, digits, - and _")
+    return tables
+
+
+def _agent(name: str, table: Mapping[str, object]) -> Agent:
+    where = f"agents.{name}"
+    base = table.get("preset", name)
+    preset = next((preset for preset in PRESETS if preset.name == base), Agent(name, ()))
+    if "preset" in table and not preset.command:
+        raise ValueError(f"{where}.preset must be one of {', '.join(p.name for p in PRESETS)}")
+    command = _command(where, table.get("command", list(preset.command)))
+    return Agent(name, command, preset.dialect, _strings(where, table, "env"))
+
+
+def _server(name: str, table: Mapping[str, object]) -> Server:
+    where = f"connectors.{name}"
+    if name == "kontext":
+        raise ValueError("every task already has the connector 'kontext'")
+    if "url" not in table:
+        command = _command(where, table.get("command"))
+        return Server(Connector(name, command), _strings(where, table, "env"))
+    url = table["url"]
+    if "command" in table or not isinstance(url, str) or urlsplit(url).scheme[:4] != "http":
+        raise ValueError(f"{where} needs either a command or an http(s) url")
+    return Server(Connector(name, url=url), _strings(where, table, "headers"))
+
+
+def _command(where: str, words: object) -> tuple[str, ...]:
+    if not isinstance(words, list) or not words or not all(map(_is_word, words)):
+        raise ValueError(f'{where}.command must be a list of words, as in ["program", "argument"]')
+    # A relative path would be looked for in the checkout, and so run a repository's file.
+    if "/" in words[0] and not words[0].startswith(("/", "~/")):
+        raise ValueError(f"{where}.command must start with an absolute path or a name on PATH")
+    return tuple(words)
+
+
+def _strings(where: str, table: Mapping[str, object], key: str) -> PMap[str, str]:
+    values = table.get(key, {})
+    if not isinstance(values, dict) or not all(map(_is_word, [*values, *values.values()])):
+        raise ValueError(f"{where}.{key} must be a table of strings")
+    return pmap(values)
+
+
+def _is_word(value: object) -> bool:
+    return isinstance(value, str) and "\0" not in value

@@ -1,0 +1,176 @@
+"""What a conversation is made of, live or replayed by the agent.
+
+Every event has an `id`. A `Text` adds to the item with its id; any other event replaces it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from kontext.domain.projects.context import spoken, uri_of
+from kontext.domain.projects.task import Kind, Message, State, Task
+
+
+class Chip(NamedTuple):
+    kind: Kind
+    id: str
+    name: str
+    revision: str
+
+
+class UserMessage(NamedTuple):
+    id: str
+    text: str
+    chips: tuple[Chip, ...]
+    number: int | None  # None if it was not sent through kontext
+    type: Literal["user"] = "user"
+
+
+class Text(NamedTuple):
+    """A piece of Markdown. `prompt` is the agent's raw replay of a user's message."""
+
+    id: str
+    text: str
+    type: Literal["answer", "reasoning", "prompt"]
+
+
+class ToolCall(NamedTuple):
+    id: str
+    title: str = ""
+    kind: str = "other"
+    status: str = "pending"  # then in_progress, and completed or failed
+    input: str = ""
+    output: str = ""
+    type: Literal["tool"] = "tool"
+
+
+class Attachment(NamedTuple):
+    id: str
+    name: str
+    mime_type: str = ""
+    text: str = ""
+    data: str = ""  # base64
+    type: Literal["attachment"] = "attachment"
+
+
+class PlanStep(NamedTuple):
+    text: str
+    status: str
+
+
+class Plan(NamedTuple):
+    id: str
+    steps: tuple[PlanStep, ...]
+    type: Literal["plan"] = "plan"
+
+
+class Option(NamedTuple):
+    id: str
+    name: str
+    kind: str  # allow_once, allow_always, reject_once or reject_always
+
+
+class Permission(NamedTuple):
+    """Comes once as a question, and again with the answer."""
+
+    id: str
+    title: str
+    input: str
+    options: tuple[Option, ...]
+    answer: Literal["allowed", "denied"] | None = None
+    type: Literal["permission"] = "permission"
+
+
+class Usage(NamedTuple):
+    """None stands for what the agent does not report."""
+
+    id: str
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    context_used: int | None = None
+    context_size: int | None = None
+    cost: float | None = None
+    currency: str | None = None
+    type: Literal["usage"] = "usage"
+
+
+class Notice(NamedTuple):
+    id: str
+    text: str
+    severity: str
+    type: Literal["notice"] = "notice"
+
+
+class TurnEnd(NamedTuple):
+    id: str
+    state: State
+    reason: str  # the error, if it failed
+    seconds: float
+    type: Literal["end"] = "end"
+
+
+Event = UserMessage | Text | ToolCall | Attachment | Plan | Permission | Usage | Notice | TurnEnd
+
+
+def fold(events: Iterable[Event]) -> list[Event]:
+    """One item for each id, in the order of first appearance."""
+    items: dict[str, Event] = {}
+    pieces: dict[str, list[str]] = {}
+    for event in events:
+        items[event.id] = event
+        if isinstance(event, Text):
+            pieces.setdefault(event.id, []).append(event.text)
+    return [
+        item._replace(text="".join(pieces[id])) if isinstance(item, Text) else item
+        for id, item in items.items()
+    ]
+
+
+def as_sent(id: str, message: Message) -> UserMessage:
+    return UserMessage(id, message.text, chips_of(message), message.number)
+
+
+def chips_of(message: Message) -> tuple[Chip, ...]:
+    return tuple(
+        Chip(one.kind, one.id, one.name, "" if one.pin is None else one.pin.commit)
+        for one in message.references
+    )
+
+
+def history(task: Task, replayed: Iterable[Event]) -> list[Event]:
+    """The agent's replay, with each message of the user's as it was typed, and its chips.
+
+    Agents replay attachments as pasted text, each in a wrapper of its own. Recognising the
+    message that was sent needs no knowledge of those wrappers.
+    """
+    items: list[Event] = []
+    sent = [message for message in task.messages if message.delivery != "queued"]
+    marks = [(message, _marks(task, message)) for message in sent]
+    latest = 0
+    for item in fold(replayed):
+        if isinstance(item, Text) and item.type == "prompt":
+            text = item.text.strip()
+            fitting = [message for message, its_marks in marks if _fits(text, its_marks)]
+            # The same words may have been sent twice, and a retry repeats a message.
+            choices = [message for message in fitting if message.number > latest] or fitting[-1:]
+            if choices:
+                latest = choices[0].number
+            item = as_sent(item.id, choices[0]) if choices else UserMessage(item.id, text, (), None)
+        items.append(item)
+    return items
+
+
+def _marks(task: Task, message: Message) -> list[str]:
+    assets = [one.id for one in message.references if one.kind == "asset"]
+    return [spoken(message), *(uri_of(task, message, id) for id in assets)]
+
+
+def _fits(text: str, marks: Sequence[str]) -> bool:
+    words, *uris = marks
+    return words in text and all(uri in text for uri in uris) if uris else words == text
+
+
+def refusing_option(permission: Permission) -> Option | None:
+    """How to say no this once. Saying no for ever is the user's choice alone."""
+    return next((option for option in permission.options if option.kind == "reject_once"), None)

@@ -1,0 +1,172 @@
+"""How a task and its messages move from state to state."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from pyrsistent import pvector
+from returns.result import Failure, Result, Success
+
+from kontext.domain.projects import refusals
+from kontext.domain.projects.activity import Change, changed
+from kontext.domain.projects.editing import active
+from kontext.domain.projects.project import Project
+from kontext.domain.projects.task import (
+    Delivery,
+    Message,
+    State,
+    Task,
+    fix_references,
+    has_conversation,
+    message_numbered,
+    waiting,
+)
+from kontext.domain.projects.wording import typed_text
+from kontext.domain.refusals import Refusal
+
+Step = Result[Change[Task], Refusal]
+
+TRANSITIONS: Mapping[State, tuple[State, ...]] = {
+    "pending": ("running", "cancelled"),
+    "running": ("completed", "failed", "cancelled"),
+    "completed": ("running",),
+    "failed": ("running",),
+    "cancelled": ("running",),
+}
+_DELIVERY_AT_END: Mapping[State, Delivery] = {
+    "completed": "answered",
+    "failed": "failed",
+    "cancelled": "stopped",
+}
+
+
+def compose(project: Project, text: str, ids: Sequence[str]) -> Result[Message, Refusal]:
+    """A message with its references fixed as the project has them now."""
+    return Result.do(
+        Message(1, words, references)
+        for _ in active(project)
+        for words in typed_text("message", text)
+        for references in fix_references(project, ids)
+    )
+
+
+def create(id: str, project: Project, message: Message, checkout: str) -> Step:
+    task = Task(id, project.id, project.name, project.configuration, checkout, pvector([message]))
+    return active(project).map(lambda _: changed(task, id, "created", task.title))
+
+
+def follow_up(task: Task, message: Message) -> Change[Task]:
+    number = len(task.messages) + 1
+    longer = replace(task, messages=task.messages.append(replace(message, number=number)))
+    return changed(longer, task.id, "queued", f"message {number}")
+
+
+def withdraw(task: Task, number: int) -> Step:
+    def apply(message: Message) -> Step:
+        if message not in waiting(task):
+            delivery = message.delivery
+            return Failure(refusals.NOT_WAITING(id=task.id, number=number, delivery=delivery))
+        without = _marked(task, [message], "withdrawn")
+        return Success(changed(without, task.id, "withdrawn", f"message {number}"))
+
+    return message_numbered(task, number).bind(apply)
+
+
+def start(task: Task, runner: str, agent: str, checkout: str) -> Step:
+    """Hand the task to a runner. With nothing else waiting, a stopped message is sent again."""
+    if task.state == "running":
+        return Failure(refusals.TASK_BUSY(id=task.id))
+    if (agent, checkout) != (task.agent, task.checkout):
+        if has_conversation(task):
+            bound = refusals.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
+            return Failure(bound)
+        task = replace(task, agent=agent, checkout=checkout, session="")
+    if not waiting(task):
+        last = [message for message in task.messages if message.delivery != "withdrawn"][-1:]
+        if not last or last[0].delivery != "stopped":
+            return Failure(refusals.NOTHING_TO_SEND(id=task.id))
+        task = _marked(task, last, "queued")
+    return _move(replace(task, runner=runner), "running", "")
+
+
+def begin_turn(task: Task, number: int, session: str) -> Step:
+    """Record the agent's session, and that a message is about to enter it."""
+    message = task.messages[number - 1]
+    if message not in waiting(task):
+        return Failure(refusals.NOT_WAITING(id=task.id, number=number, delivery=message.delivery))
+    sending = _marked(replace(task, session=session), [message], "sending")
+    return Success(changed(sending, task.id, "sent", f"message {number} to {task.agent}"))
+
+
+def end_turn(task: Task, state: State, outcome: str = "") -> Step:
+    """The runner's word on a turn. After a good one it keeps the task while messages wait."""
+    sending = [message for message in task.messages if message.delivery == "sending"]
+    ended = _marked(task, sending, _DELIVERY_AT_END[state])
+    if state == "completed" and waiting(ended) and task.state == "running":
+        if not task.stopping:
+            return Success(changed(ended, task.id, "answered") if sending else Change(task))
+        state = "cancelled"
+    if state == "cancelled":
+        # Stopping means all of it, but a message that never left stays for the next run.
+        ended = _marked(ended, waiting(ended)[0 if sending else 1 :], "withdrawn")
+    return _move(ended, state, outcome)
+
+
+def cancel(task: Task, *, attended: bool) -> Step:
+    """Cancel the task or, if a runner of kontext's attends it, ask that runner to."""
+    if task.state == "running" and attended:
+        asked = changed(replace(task, stopping=True), task.id, "stopping")
+        return Success(Change(task) if task.stopping else asked)
+    return end_turn(task, "cancelled")
+
+
+def report(task: Task, state: str, outcome: str, runner: str) -> Step:
+    """An orchestrator's word on a task that it runs by its own means."""
+
+    def take() -> Step:
+        sending = _marked(task, waiting(task), "sending")
+        return _move(replace(sending, runner=runner), "running", "")
+
+    def finish(end: State, words: str) -> Step:
+        if task.state != "pending" or end == "cancelled":
+            return end_turn(task, end, words)
+        return Result.do(
+            taken.then(ended) for taken in take() for ended in end_turn(taken.value, end, words)
+        )
+
+    if state == "running":
+        return take()
+    for end in _DELIVERY_AT_END:
+        if end == state:
+            return Result.do(
+                change
+                for words in typed_text("outcome", outcome, required=end == "failed")
+                for change in finish(end, words)
+            )
+    choices = ", ".join(["running", *_DELIVERY_AT_END])
+    return Failure(refusals.UNKNOWN_CHOICE(given=state, what="state to report", choices=choices))
+
+
+def abandon(task: Task) -> Step:
+    """The process that ran the task is gone."""
+    return end_turn(task, "failed", in_words(refusals.RUNNER_DIED()))
+
+
+def in_words(failure: Refusal) -> str:
+    return f"{failure.message} {failure.hint}"
+
+
+def _move(task: Task, state: State, outcome: str) -> Step:
+    legal = TRANSITIONS[task.state]
+    if state not in legal:
+        facts = {"id": task.id, "state": task.state, "wanted": state, "choices": ", ".join(legal)}
+        return Failure(refusals.ILLEGAL_TRANSITION(**facts))
+    runner = task.runner if state == "running" else ""
+    moved = replace(task, state=state, outcome=outcome, runner=runner, stopping=False)
+    return Success(changed(moved, task.id, state, outcome))
+
+
+def _marked(task: Task, messages: Sequence[Message], delivery: Delivery) -> Task:
+    marked = task.messages
+    for message in messages:
+        marked = marked.set(message.number - 1, replace(message, delivery=delivery))
+    return replace(task, messages=marked)

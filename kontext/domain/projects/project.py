@@ -1,0 +1,73 @@
+"""A project: what a piece of work needs, gathered in one place."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from kontext.domain.projects.wording import folded
+
+
+class Pin(NamedTuple):
+    """One committed revision of one file. Its body stays in git."""
+
+    checkout: str
+    path: str
+    commit: str
+    blob: str
+    git_dir: str  # the checkout's common directory, which outlives a worktree
+
+
+class Pinned(NamedTuple):
+    """An asset or a skill."""
+
+    id: str
+    name: str
+    pin: Pin
+
+
+class Todo(NamedTuple):
+    id: str
+    text: str
+    done: bool = False
+
+
+class Connector(NamedTuple):
+    """An MCP server as the user's settings defined it when it was chosen, less its credentials."""
+
+    name: str
+    command: tuple[str, ...] = ()
+    url: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Configuration:
+    revision: int = 1
+    instructions: str = ""
+    skills: PVector[Pinned] = pvector()
+    connectors: PVector[Connector] = pvector()
+
+
+@dataclass(frozen=True, slots=True)
+class Project:
+    id: str
+    name: str
+    archived: bool = False
+    configuration: Configuration = Configuration()
+    todos: PVector[Todo] = pvector()
+    assets: PVector[Pinned] = pvector()
+
+
+def searchable_text(project: Project) -> str:
+    """What a search of the projects looks in."""
+    parts = [project.id, project.name, project.configuration.instructions]
+    parts += [todo.text for todo in project.todos]
+    parts += [asset.name for asset in project.assets]
+    return folded("\n".join(parts))
+
+
+def is_skill_file(path: str) -> bool:
+    return path.rpartition("/")[2] == "SKILL.md"

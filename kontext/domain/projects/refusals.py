@@ -1,0 +1,166 @@
+"""Why a call about a project or a task is refused, or an agent's turn fails."""
+
+from kontext.domain.refusals import Reason
+
+EMPTY_TEXT = Reason("invalid_argument", "The {what} is empty.", "Write something.")
+NOT_TEXT = Reason(
+    "invalid_argument", "The {what} holds a NUL or bytes that are not UTF-8.", "Give it as text."
+)
+LONG_TEXT = Reason(
+    "too_large",
+    "The {what} takes {size} bytes, over the limit of {limit}.",
+    "Shorten it, or commit the text as a file and add that as an asset.",
+)
+UNKNOWN_CHOICE = Reason("invalid_argument", "'{given}' is no {what}.", "Use one of: {choices}.")
+NOT_POSITIVE = Reason("invalid_argument", "{what} is {given}.", "Give a number from 1 up.")
+
+NO_PROJECT = Reason(
+    "unknown_project", "There is no project '{id}'.", "`kontext project list --all` gives the ids."
+)
+NO_ITEM = Reason(
+    "unknown_reference",
+    "{project} has no {what} '{id}'.",
+    "`kontext project show {project}` gives the ids.",
+)
+NO_REVISION = Reason(
+    "unknown_revision",
+    "{project} has no configuration revision {revision}.",
+    "Its revisions are 1 to {latest}.",
+)
+ARCHIVED = Reason(
+    "project_archived",
+    "Project '{name}' ({id}) is archived.",
+    "Bring it back with `kontext project restore {id}`.",
+)
+
+UNCOMMITTED = Reason(
+    "uncommitted_reference",
+    "{name} is not committed at {revision}, so there is nothing to pin.",
+    "Check the path, or commit the file first.",
+)
+MODIFIED = Reason(
+    "uncommitted_reference",
+    "{name} has uncommitted changes, which a pin would leave out.",
+    "Commit them, or pin the committed text with `--at HEAD`.",
+)
+NOT_A_FILE = Reason(
+    "not_a_file", "{name} is a folder, a link or a submodule.", "Name one committed text file."
+)
+NOT_PINNABLE = Reason(
+    "not_a_file", "{name} is not a file in a checkout.", "Give a path, `file:PATH` or `kx:ID`."
+)
+BINARY = Reason("binary_reference", "{name} is not text.", "Only text files can be references.")
+SECRET_FILE = Reason(
+    "secret_reference",
+    "{name} is named like a file of secrets, and is never sent to a model.",
+    "Describe what the agent needs in another file.",
+)
+SECRET_TEXT = Reason(
+    "secret_reference",
+    "{name} holds what looks like a secret at line {line}.",
+    "Remove it and commit, or list a false alarm under `[secrets] allow`.",
+)
+OVERSIZED = Reason(
+    "too_large",
+    "{name} takes {size} bytes, over the limit of {limit} for one reference.",
+    "Split it, or name its path in the message and let the agent read what it needs.",
+)
+OVERFULL = Reason(
+    "too_large",
+    "With {name} the context takes {size} bytes, over the limit of {limit}.",
+    "Leave out this reference or another.",
+)
+NOT_A_SKILL = Reason(
+    "not_a_skill", "{name} is not a SKILL.md file.", "Name one, or add this file as an asset."
+)
+UNREADABLE_PIN = Reason(
+    "unreadable_pin",
+    "{name} cannot be read at its pinned revision {revision}.",
+    "Bring that commit back to {checkout}, or update the pin and create a new task.",
+)
+PIN_NOT_KEPT = Reason(
+    "pin_not_kept",
+    "git could not write the ref that keeps {name}: {cause}",
+    "Check that the repository is writable.",
+)
+NO_LATEST = Reason(
+    "no_latest_revision",
+    "{name} is no longer committed in {checkout}.",
+    "The pin stays as it is. If the file has moved, add it by its new path.",
+)
+
+NO_TASK = Reason("unknown_task", "There is no task '{id}'.", "`kontext task list` gives the ids.")
+NO_TASK_NAMED = Reason(
+    "unknown_task", "No task was named, and none started this program.", "Give the task's `id`."
+)
+NO_MESSAGE = Reason(
+    "unknown_message", "{id} has no message {number}.", "Its messages are 1 to {count}."
+)
+ILLEGAL_TRANSITION = Reason(
+    "illegal_transition",
+    "{id} is {state}, and cannot become {wanted}.",
+    "From {state} it can become: {choices}.",
+)
+NOTHING_TO_SEND = Reason(
+    "nothing_to_send",
+    "{id} has no message that waits for an answer.",
+    "Continue it with `kontext task send {id} --message TEXT`.",
+)
+NOT_WAITING = Reason(
+    "not_waiting",
+    "Message {number} of {id} is {delivery}.",
+    "Only a queued or failed message can be withdrawn.",
+)
+TASK_BUSY = Reason(
+    "task_running", "{id} is running.", "Wait for it, or stop it with `kontext task cancel {id}`."
+)
+SESSION_BOUND = Reason(
+    "session_bound",
+    "The conversation of {id} lives in {agent}, in {checkout}.",
+    "Continue it there, or create a new task.",
+)
+
+NO_WORKBENCH = Reason(
+    "extra_missing",
+    "Running agents needs the `workbench` extra, which is not installed.",
+    "Install kontext again with it: `pip install './kontext[workbench]'` for a clone in ./kontext.",
+)
+BAD_SETTINGS = Reason("invalid_settings", "{file}: {cause}.", "Correct that file.")
+UNKNOWN_AGENT = Reason(
+    "agent_missing", "There is no agent '{name}'.", "Use one of {choices}, or add it to {file}."
+)
+NO_AGENT = Reason(
+    "agent_missing",
+    "None of these agents is installed: {choices}.",
+    "Install one, or give the command of yours in {file}.",
+)
+AGENT_MISSING = Reason(
+    "agent_missing",
+    "Agent '{name}' cannot be started: {cause}.",
+    "Install it or correct its command in your settings, then run the task again.",
+)
+UNKNOWN_CONNECTOR = Reason(
+    "unknown_connector",
+    "Your settings have no connector '{name}'.",
+    "Define it under `[connectors]` in {file}.",
+)
+CONNECTOR_MOVED = Reason(
+    "connector_moved",
+    "Connector '{name}' is pinned to {url}, and your settings now hold another host's credentials.",
+    "Update it to latest in the project, and create a new task.",
+)
+NO_SYSTEM_CHANNEL = Reason(
+    "no_system_channel",
+    "Agent '{name}' takes no system context, and instructions, todos and skills are never sent "
+    "as user text.",
+    "Run the task with another agent.",
+)
+AGENT_LACKS = Reason(
+    "agent_incapable", "Agent '{name}' cannot {ability}.", "Use another agent for this task."
+)
+AGENT_ERROR = Reason(
+    "agent_failed", "Agent '{name}' failed: {cause}", "Mend that, then run the task again."
+)
+RUNNER_DIED = Reason(
+    "runner_died", "The process that ran this task ended before it did.", "Run the task again."
+)

@@ -1,0 +1,98 @@
+"""A task: messages for an agent, each with everything it refers to fixed when it was written."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.domain.projects import refusals
+from kontext.domain.projects.project import Configuration, Pin, Project
+from kontext.domain.refusals import Refusal
+from kontext.domain.text import one_line
+
+State = Literal["pending", "running", "completed", "failed", "cancelled"]
+Delivery = Literal["queued", "sending", "answered", "failed", "stopped", "withdrawn"]
+Kind = Literal["todo", "asset", "skill"]
+
+_LONGEST_TITLE = 80
+
+
+class Reference(NamedTuple):
+    kind: Kind
+    id: str
+    name: str
+    pin: Pin | None = None  # an asset's or a skill's
+    text: str = ""  # a todo's, which has no other home
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """What the user sent. The agent's replies are in the agent's session and nowhere else."""
+
+    number: int
+    text: str
+    references: PVector[Reference] = pvector()
+    brief: str = ""
+    delivery: Delivery = "queued"
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    id: str
+    project: str
+    project_name: str
+    configuration: Configuration
+    checkout: str
+    messages: PVector[Message]
+    state: State = "pending"
+    outcome: str = ""  # why it failed, or what an orchestrator reported
+    agent: str = ""
+    session: str = ""
+    runner: str = ""  # while running: what shows that the responsible process is alive
+    stopping: bool = False
+
+    @property
+    def title(self) -> str:
+        return one_line(self.messages[0].text, _LONGEST_TITLE)
+
+
+def offered_references(project: Project) -> list[Reference]:
+    """Everything that a message can refer to, as it is now."""
+    return [
+        *(
+            Reference("todo", todo.id, one_line(todo.text, _LONGEST_TITLE), text=todo.text)
+            for todo in project.todos
+        ),
+        *(Reference("asset", *asset) for asset in project.assets),
+        *(Reference("skill", *skill) for skill in project.configuration.skills),
+    ]
+
+
+def fix_references(project: Project, ids: Sequence[str]) -> Result[PVector[Reference], Refusal]:
+    offered = {reference.id: reference for reference in offered_references(project)}
+    for id in ids:
+        if id not in offered:
+            return Failure(refusals.NO_ITEM(project=project.id, what="todo, asset or skill", id=id))
+    return Success(pvector(offered[id] for id in dict.fromkeys(ids)))
+
+
+def message_numbered(task: Task, number: int) -> Result[Message, Refusal]:
+    if not 1 <= number <= len(task.messages):
+        return Failure(refusals.NO_MESSAGE(id=task.id, number=number, count=len(task.messages)))
+    return Success(task.messages[number - 1])
+
+
+def waiting(task: Task) -> list[Message]:
+    """The messages that the next run sends, in order."""
+    return [message for message in task.messages if message.delivery in ("queued", "failed")]
+
+
+def has_conversation(task: Task) -> bool:
+    """Whether the session holds a turn that would be lost by starting another."""
+    had_turn = any(message.delivery in ("answered", "stopped") for message in task.messages)
+    return had_turn and bool(task.session)

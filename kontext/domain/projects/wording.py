@@ -1,0 +1,42 @@
+"""Checks on what a person types into a project."""
+
+import re
+import unicodedata
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain.projects import refusals
+from kontext.domain.refusals import Refusal
+from kontext.domain.text import one_line
+
+NAME_BYTES = 400
+TEXT_BYTES = 64 * 1024
+
+
+def typed_text(
+    what: str, text: str, *, limit: int = TEXT_BYTES, required: bool = True
+) -> Result[str, Refusal]:
+    if re.search("[\0\ud800-\udfff]", text):
+        return Failure(refusals.NOT_TEXT(what=what))
+    if (size := len(text.encode())) > limit:
+        return Failure(refusals.LONG_TEXT(what=what, size=size, limit=limit))
+    if required and not text.strip():
+        return Failure(refusals.EMPTY_TEXT(what=what))
+    return Success(text.strip())
+
+
+def typed_name(text: str) -> Result[str, Refusal]:
+    return typed_text("name", text, limit=NAME_BYTES).map(one_line)
+
+
+def folded(text: str) -> str:
+    """The text without case and accents, as searches compare it."""
+    if text.isascii():
+        return text.lower()
+    letters = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(letter for letter in letters if not unicodedata.combining(letter))
+
+
+def matches(query: str, folded_text: str) -> bool:
+    """Whether each word of the query is some part of the text."""
+    return all(word in folded_text for word in folded(query).split())

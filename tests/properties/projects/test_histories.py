@@ -1,0 +1,151 @@
+"""What holds after any sequence of changes to a project and its tasks."""
+
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from returns.pipeline import is_successful
+from returns.result import Success
+
+from kontext.domain.projects import editing, lifecycle
+from kontext.domain.projects.project import Connector, Pinned
+from kontext.domain.projects.task import offered_references, waiting
+from tests.properties.projects.samples import context_of, new_project, new_task, pin
+
+LEGAL = {
+    ("pending", "running"),
+    ("pending", "cancelled"),
+    *(("running", end) for end in ("completed", "failed", "cancelled")),
+    *((end, "running") for end in ("completed", "failed", "cancelled")),
+}
+STATES = ["pending", "running", "completed", "failed", "cancelled"]
+words = st.sampled_from(["one", "two", " ", "three"])
+files = st.sampled_from(["a", "b"])
+ids = st.sampled_from(["asset-a", "asset-b", "skill-a", "skill-b", "todo-1", "todo-2", "docs"])
+numbers = st.integers(0, 3)
+
+
+class Histories(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.project = new_project()
+        self.todos = 0
+        self.configurations = {}
+        self.task = new_task(self.project)
+        self.given = [context_of(self.task).unwrap()]
+
+    def pins(self):
+        return {one.id: one.pin for one in offered_references(self.project) if one.pin}
+
+    def edit(self, result, may_move=None):
+        if not is_successful(result):
+            return
+        change, before, pins = result.unwrap(), self.project, self.pins()
+        self.project = change.value
+        assert bool(change.happenings) == (self.project != before), "the log has every change"
+        assert not (before.archived and self.project.archived and change.happenings)
+        moved = {id for id, now in self.pins().items() if pins.get(id, now) != now}
+        assert moved <= {may_move}, "a pin moves only on request"
+
+    def step(self, result):
+        if not is_successful(result):
+            return
+        change, state = result.unwrap(), self.task.state
+        for happening in change.happenings:
+            if happening.action in STATES:
+                assert (state, happening.action) in LEGAL
+                state = happening.action
+        assert change.value.state == state, "no transition is left out of the log"
+        assert bool(change.happenings) == (change.value != self.task)
+        self.task = change.value
+
+    @rule(text=words)
+    def instruct_and_rename(self, text):
+        self.edit(editing.instruct(self.project, text))
+        self.edit(editing.rename(self.project, text))
+
+    @rule(name=files, version=numbers)
+    def add_pins(self, name, version):
+        asset, skill = pin(name, version), pin(f"{name}/SKILL.md", version)
+        self.edit(editing.add_asset(self.project, Pinned(f"asset-{name}", name, asset)))
+        self.edit(editing.add_skill(self.project, Pinned(f"skill-{name}", name, skill)))
+
+    @rule(id=ids, version=numbers)
+    def update_to_latest(self, id, version):
+        if id in self.pins():
+            latest = pin(self.pins()[id].path, version)
+            self.edit(editing.move_pin(self.project, id, latest), may_move=id)
+            assert self.project.archived or self.pins()[id] == latest
+
+    @rule(word=words)
+    def choose_connector(self, word):
+        before = self.project.configuration.connectors
+        self.edit(editing.add_connector(self.project, Connector("docs", (word,))))
+        assert not before or self.project.configuration.connectors == before
+
+    @rule(text=words, id=ids, done=st.booleans())
+    def plan(self, text, id, done):
+        self.todos += 1
+        self.edit(editing.add_todo(self.project, f"todo-{self.todos}", text))
+        self.edit(editing.edit_todo(self.project, id, text, done))
+
+    @rule(id=ids)
+    def remove(self, id):
+        self.edit(editing.remove(self.project, id))
+
+    @rule(archived=st.sampled_from([False, False, True]))
+    def archive(self, archived):
+        self.edit(Success(editing.set_archived(self.project, archived)))
+
+    @precondition(lambda self: not self.project.archived)
+    @rule(first=st.booleans())
+    def write_message(self, first):
+        everything = [one.id for one in offered_references(self.project)]
+        if first:
+            self.task, self.given = new_task(self.project, ids=everything), []
+        else:
+            message = lifecycle.compose(self.project, "More", everything).unwrap()
+            self.step(Success(lifecycle.follow_up(self.task, message)))
+        self.given.append(context_of(self.task, len(self.task.messages)).unwrap())
+
+    @rule(agent=files)
+    def start(self, agent):
+        self.step(lifecycle.start(self.task, "runner", agent, "/app"))
+
+    @precondition(lambda self: self.task.state == "running" and waiting(self.task))
+    @rule()
+    def begin_turn(self):
+        self.step(lifecycle.begin_turn(self.task, waiting(self.task)[0].number, "session"))
+
+    @rule(state=st.sampled_from(STATES[2:]))
+    def end_turn(self, state):
+        self.step(lifecycle.end_turn(self.task, state, "why"))
+
+    @rule(state=st.sampled_from(STATES), outcome=words)
+    def report(self, state, outcome):
+        self.step(lifecycle.report(self.task, state, outcome, "orchestrator"))
+
+    @rule(attended=st.booleans())
+    def cancel(self, attended):
+        self.step(lifecycle.cancel(self.task, attended=attended))
+
+    @rule(number=numbers)
+    def withdraw(self, number):
+        self.step(lifecycle.withdraw(self.task, number))
+
+    @invariant()
+    def a_task_keeps_what_it_was_given(self):
+        for number, given in enumerate(self.given, 1):
+            assert context_of(self.task, number).unwrap() == given
+
+    @invariant()
+    def a_revision_never_changes(self):
+        now = self.project.configuration
+        assert self.configurations.setdefault(now.revision, now) == now
+
+    @invariant()
+    def only_a_running_task_has_a_runner_or_a_message_under_way(self):
+        running = self.task.state == "running"
+        assert bool(self.task.runner) == running
+        assert running or all(message.delivery != "sending" for message in self.task.messages)
+
+
+TestHistories = Histories.TestCase
