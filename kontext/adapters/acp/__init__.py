@@ -1,0 +1,1 @@
+"""Agents, driven over the Agent Client Protocol. Needs the `workbench` extra."""

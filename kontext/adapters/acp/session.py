@@ -1,0 +1,274 @@
+"""One agent process and the one session that kontext holds in it."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeVar, cast
+
+import acp
+from acp import schema
+from pydantic import ValidationError
+from returns.result import Failure, Result, Success
+
+from kontext import __version__
+from kontext.adapters.acp import opencode
+from kontext.adapters.acp.process import AgentProcess, running
+from kontext.adapters.acp.updates import Translator
+from kontext.domain.projects import refusals
+from kontext.domain.projects.agents import Agent, Server
+from kontext.domain.projects.context import Context
+from kontext.domain.projects.conversation import Event, Permission, refusing_option
+from kontext.domain.projects.task import State
+from kontext.domain.refusals import Refusal
+
+T = TypeVar("T")
+Tell = Callable[[Event], None]
+Ask = Callable[[Permission], Awaitable[str | None]]
+"""Puts a question to the person, and gives the id of the chosen option, or None to deny."""
+
+_SETUP_SECONDS = 120.0
+_FAREWELL_SECONDS = 5.0
+_CUT_SHORT = {
+    "max_tokens": "the model reached its token limit.",
+    "max_turn_requests": "the turn reached its limit of model requests.",
+    "refusal": "the model refused to continue.",
+}
+
+# The SDK logs a traceback for each message that it does not know; unhandled, that goes to stderr.
+logging.getLogger("acp").addHandler(logging.NullHandler())
+
+
+class Launch(NamedTuple):
+    agent: Agent
+    checkout: str
+    environment: Mapping[str, str]
+    servers: Sequence[Server]
+    context: Context
+
+
+class _Listener:
+    """The client's side of the protocol. It offers the agent no files and no terminal."""
+
+    def __init__(self) -> None:
+        self.translator = Translator("history")
+        self.tell: Tell = lambda _: None
+        self.ask: Ask | None = None
+        self.questions: set[asyncio.Future[str | None]] = set()
+
+    async def session_update(self, session_id: str, update: object, **_: object) -> None:
+        if (event := self.translator.event(update)) is not None:
+            self.tell(event)
+
+    async def request_permission(
+        self,
+        session_id: str,
+        tool_call: schema.ToolCallUpdate,
+        options: list[schema.PermissionOption],
+        **_: object,
+    ) -> schema.RequestPermissionResponse:
+        permission = self.translator.permission(tool_call, options)
+        self.tell(permission)
+        chosen = None
+        if self.ask is not None:
+            question = asyncio.ensure_future(self.ask(permission))
+            self.questions.add(question)
+            try:
+                await asyncio.wait([question])
+            finally:
+                self.questions.discard(question)
+                question.cancel()
+            if not question.cancelled():
+                named = [option for option in permission.options if option.id == question.result()]
+                chosen = named[0] if named else refusing_option(permission)
+        allowed = chosen is not None and chosen.kind.startswith("allow")
+        self.tell(permission._replace(answer="allowed" if allowed else "denied"))
+        return schema.RequestPermissionResponse(
+            outcome=schema.DeniedOutcome(outcome="cancelled")
+            if chosen is None
+            else schema.AllowedOutcome(outcome="selected", option_id=chosen.id)
+        )
+
+    def stop_asking(self) -> None:
+        self.ask = None
+        for question in self.questions:
+            question.cancel()
+
+
+class Session:
+    def __init__(self, launch: Launch, process: AgentProcess) -> None:
+        self.id = ""
+        self._launch, self._process, self._name = launch, process, launch.agent.name
+        self._listener = _Listener()
+        self._abilities = schema.AgentCapabilities()
+        self._connection = acp.connect_to_agent(
+            cast(acp.Client, self._listener),
+            process.input,
+            process.output,
+            use_unstable_protocol=True,
+        )
+
+    async def greet(self) -> Result["Session", Refusal]:
+        def remember(reply: schema.InitializeResponse) -> Session:
+            self._abilities = reply.agent_capabilities or self._abilities
+            return self
+
+        client = schema.Implementation(name="kontext", version=__version__)
+        hello = self._connection.initialize(acp.PROTOCOL_VERSION, client_info=client)
+        return (await self._call(hello)).map(remember)
+
+    def shortcoming(self) -> Refusal | None:
+        """What keeps this agent from taking the context as it must be given."""
+        context, abilities = self._launch.context, self._abilities
+        if context.instructs and self._launch.agent.dialect == "acp" and not self._takes_system():
+            return refusals.NO_SYSTEM_CHANNEL(name=self._name)
+        prompts = abilities.prompt_capabilities or schema.PromptCapabilities()
+        if context.references and not prompts.embedded_context:
+            return refusals.AGENT_LACKS(name=self._name, ability="take attached text")
+        transports = abilities.mcp_capabilities or schema.McpCapabilities()
+        if any(server.connector.url for server in self._launch.servers) and not transports.http:
+            return refusals.AGENT_LACKS(name=self._name, ability="reach a connector over HTTP")
+        return None
+
+    async def begin(self) -> Result[str, Refusal]:
+        reply = await self._call(self._connection.new_session(**self._setting()))
+        return reply.map(lambda new: self._hold(new.session_id))
+
+    async def load(self, id: str, tell: Tell) -> Result[str, Refusal]:
+        """Reopen a session. The agent replays it to `tell`."""
+        if not self._abilities.load_session:
+            return Failure(refusals.AGENT_LACKS(name=self._name, ability="reopen a session"))
+        self._listener.tell = tell
+        reply = await self._call(self._connection.load_session(session_id=id, **self._setting()))
+        return reply.map(lambda _: self._hold(id))
+
+    async def prompt(self, prefix: str, tell: Tell, ask: Ask) -> Result[State, Refusal]:
+        """Send the message and wait for the turn to end. Event ids start with `prefix`."""
+        listener, context = self._listener, self._launch.context
+        listener.translator = translator = Translator(prefix)
+        listener.tell, listener.ask = tell, ask
+        attached = [
+            acp.resource_block(
+                acp.embedded_text_resource(one.uri, one.text, mime_type="text/plain")
+            )
+            for one in context.references
+        ]
+
+        def judge(reply: schema.PromptResponse) -> Result[State, Refusal]:
+            usage = translator.usage
+            if (tokens := reply.usage) is not None:
+                usage = usage._replace(
+                    input_tokens=tokens.input_tokens, output_tokens=tokens.output_tokens
+                )
+            if usage.input_tokens or usage.context_used:
+                tell(usage)
+            if reply.stop_reason == "cancelled":
+                return Success("cancelled")
+            if reply.stop_reason in _CUT_SHORT:
+                return self._failure(_CUT_SHORT[reply.stop_reason])
+            return (
+                self._failure(translator.last_words) if translator.broken else Success("completed")
+            )
+
+        turn = self._connection.prompt(self.id, [acp.text_block(context.message), *attached])
+        try:
+            return (await self._call(turn, patience=None)).bind(judge)
+        finally:
+            listener.stop_asking()
+
+    async def cancel(self) -> None:
+        """Ask the agent to end its turn; `prompt` then returns."""
+        await self._call(self._connection.cancel(self.id), _FAREWELL_SECONDS)
+        self._listener.stop_asking()
+
+    async def close(self) -> None:
+        self._listener.tell = lambda _: None
+        # Codex keeps a cancelled turn's shell commands running until the session is closed.
+        if self.id and self._session_abilities().close is not None:
+            await self._call(self._connection.close_session(self.id), _FAREWELL_SECONDS)
+        await self._connection.close()
+
+    def _hold(self, id: str) -> str:
+        self.id = id
+        return id
+
+    def _session_abilities(self) -> schema.SessionCapabilities:
+        return self._abilities.session_capabilities or schema.SessionCapabilities()
+
+    def _takes_system(self) -> bool:
+        offered = self._session_abilities().system_prompt is not None
+        return offered and self._launch.agent.dialect == "acp"
+
+    def _setting(self) -> dict[str, Any]:
+        launch = self._launch
+        system = schema.SystemPrompt(mode="append", content=[acp.text_block(launch.context.system)])
+        return {
+            "cwd": launch.checkout,
+            "mcp_servers": [_mcp_server(server) for server in launch.servers],
+            "system_prompt": system if self._takes_system() else None,
+        }
+
+    def _failure(self, cause: str) -> Result[Any, Refusal]:
+        return Failure(refusals.AGENT_ERROR(name=self._name, cause=cause))
+
+    async def _call(
+        self, request: Awaitable[T], patience: float | None = _SETUP_SECONDS
+    ) -> Result[T, Refusal]:
+        """The reply to a request, unless the agent refuses, dies or stays silent."""
+        reply = asyncio.ensure_future(request)
+        death = asyncio.ensure_future(self._process.exited())
+        either: list[asyncio.Future[Any]] = [reply, death]
+        try:
+            await asyncio.wait(either, timeout=patience, return_when=asyncio.FIRST_COMPLETED)
+            if reply.done():
+                return Success(reply.result())
+            if not death.done():
+                return self._failure(f"it did not answer within {patience:.0f} seconds.")
+        except acp.RequestError as error:
+            return self._failure(_explained(error))
+        except ValidationError:
+            return self._failure("its answer does not follow the Agent Client Protocol.")
+        except OSError:
+            pass  # the pipe is closed, and the process can say why
+        finally:
+            reply.cancel()
+            death.cancel()
+        return self._failure(await self._process.last_words())
+
+
+@contextlib.asynccontextmanager
+async def connect(launch: Launch) -> AsyncIterator[Result[Session, Refusal]]:
+    """Start the agent, and end it and its process group afterwards."""
+    agent = launch.agent
+    async with contextlib.AsyncExitStack() as stack:
+        outcome: Result[Session, Refusal]
+        try:
+            environment = {**launch.environment, **agent.environment}
+            if agent.dialect == "opencode":
+                instructed = opencode.environment_with(launch.context.system, environment)
+                environment = stack.enter_context(instructed)
+            started = running(agent.command, launch.checkout, environment)
+            process = await stack.enter_async_context(started)
+        except (OSError, ValueError) as error:
+            outcome = Failure(refusals.AGENT_MISSING(name=agent.name, cause=error))
+        else:
+            session = Session(launch, process)
+            stack.push_async_callback(session.close)
+            outcome = await session.greet()
+        yield outcome
+
+
+def _mcp_server(server: Server) -> schema.HttpMcpServer | schema.McpServerStdio:
+    name, command, url = server.connector
+    pairs = sorted(server.credentials.items())
+    if url:
+        headers = [schema.HttpHeader(name=key, value=value) for key, value in pairs]
+        return schema.HttpMcpServer(type="http", name=name, url=url, headers=headers)
+    variables = [schema.EnvVariable(name=key, value=value) for key, value in pairs]
+    return schema.McpServerStdio(name=name, command=command[0], args=[*command[1:]], env=variables)
+
+
+def _explained(error: acp.RequestError) -> str:
+    data = error.data
+    details = data.get("details") or data.get("message") if isinstance(data, dict) else data
+    return f"{error}: {details}" if details and str(details) not in str(error) else str(error)

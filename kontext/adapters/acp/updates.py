@@ -1,0 +1,158 @@
+"""The protocol's session updates, as conversation events."""
+
+import difflib
+import json
+from collections.abc import Mapping
+from itertools import count
+from typing import Any, Literal
+
+from acp import schema
+
+from kontext.domain.projects.conversation import (
+    Attachment,
+    Event,
+    Notice,
+    Option,
+    Permission,
+    Plan,
+    PlanStep,
+    Text,
+    ToolCall,
+    Usage,
+)
+
+TextType = Literal["answer", "reasoning", "prompt"]
+
+
+class Translator:
+    """Gives chunks their item's id, and turns a tool call's patches into its whole state."""
+
+    def __init__(self, prefix: str) -> None:
+        self._prefix = prefix
+        self._numbers = count(1)
+        self._tools: dict[str, ToolCall] = {}
+        self._open: tuple[TextType, str | None, str] | None = None  # the text still being written
+        self.usage = Usage(f"{prefix}-usage")
+        self.last_words = ""
+        self.broken = False
+
+    def event(self, update: object) -> Event | None:
+        match update:
+            case schema.UserMessageChunk():
+                return self._prompt(update)
+            case schema.AgentMessageChunk():
+                return self._chunk("answer", update.message_id, update.content)
+            case schema.AgentThoughtChunk():
+                return self._chunk("reasoning", update.message_id, update.content)
+            case schema.ToolCallStart() | schema.ToolCallProgress():
+                return self._tool(update)
+            case schema.AgentPlanUpdate():
+                steps = tuple(PlanStep(entry.content, entry.status) for entry in update.entries)
+                return Plan(f"{self._prefix}-plan", steps)
+            case schema.UsageUpdate(used=used, size=size, cost=cost):
+                self.usage = self.usage._replace(context_used=used, context_size=size)
+                if cost is not None:
+                    self.usage = self.usage._replace(cost=cost.amount, currency=cost.currency)
+            case schema.SessionUpdateNotice():
+                text = "\n".join(filter(None, [update.title, update.description]))
+                return Notice(self._new_id(), text, update.severity)
+            case schema.SessionInfoUpdate():
+                # Codex ends a turn normally when its model fails, and only this tells.
+                if status := _nested(update.field_meta, "codex", "threadStatus", "type"):
+                    self.broken = status == "systemError"
+            case _:
+                pass
+        return None
+
+    def permission(
+        self, call: schema.ToolCallUpdate, options: list[schema.PermissionOption]
+    ) -> Permission:
+        tool = self._tool(call)
+        choices = tuple(Option(option.option_id, option.name, option.kind) for option in options)
+        shown = "\n".join(filter(None, [tool.input, tool.output]))
+        return Permission(self._new_id(), tool.title, shown, choices)
+
+    def _new_id(self) -> str:
+        self._open = None
+        return f"{self._prefix}-{next(self._numbers)}"
+
+    def _text(self, type: TextType, message_id: str | None, text: str) -> Text:
+        if self._open is None or self._open[:2] != (type, message_id):
+            self._open = (type, message_id, self._new_id())
+        return Text(self._open[2], text, type)
+
+    def _prompt(self, update: schema.UserMessageChunk) -> Event:
+        content = update.content
+        if isinstance(content, schema.TextContentBlock):
+            text = content.text
+        elif (attachment := _attachment("", content)).name.startswith("kontext://"):
+            text = attachment.name
+        else:
+            return attachment._replace(id=self._new_id())
+        if update.message_id is None and "kontext://" not in text:
+            self._open = None  # without ids, only an attachment is known to continue a message
+        return self._text("prompt", update.message_id, text + "\n")
+
+    def _chunk(self, type: TextType, message_id: str | None, content: object) -> Event:
+        if not isinstance(content, schema.TextContentBlock):
+            return _attachment(self._new_id(), content)
+        self.last_words = content.text
+        return self._text(type, message_id, content.text)
+
+    def _tool(
+        self, patch: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
+    ) -> ToolCall:
+        old = self._tools.get(patch.tool_call_id) or ToolCall(self._new_id())
+        output = "\n".join(filter(None, map(_tool_content, patch.content or []))) or old.output
+        # Codex sends a command's output beside the content.
+        for key in ("terminal_output", "terminal_output_delta"):
+            output += _nested(patch.field_meta, key, "data")
+        self._tools[patch.tool_call_id] = new = old._replace(
+            title=patch.title or old.title,
+            kind=patch.kind or old.kind,
+            status=patch.status or old.status,
+            input=_shown(patch.raw_input) or old.input,
+            output=output or _shown(patch.raw_output),
+        )
+        return new
+
+
+def _attachment(id: str, content: object) -> Attachment:
+    match content:
+        case schema.ImageContentBlock() | schema.AudioContentBlock():
+            return Attachment(id, content.type, content.mime_type, data=content.data)
+        case schema.ResourceContentBlock():
+            return Attachment(id, content.uri, content.mime_type or "")
+        case schema.EmbeddedResourceContentBlock(resource=schema.TextResourceContents() as text):
+            return Attachment(id, text.uri, text.mime_type or "", text=text.text)
+        case schema.EmbeddedResourceContentBlock(resource=schema.BlobResourceContents() as blob):
+            return Attachment(id, blob.uri, blob.mime_type or "", data=blob.blob)
+        case _:
+            return Attachment(id, "unknown content")
+
+
+def _tool_content(part: object) -> str:
+    match part:
+        case schema.ContentToolCallContent(content=schema.TextContentBlock(text=text)):
+            return text
+        case schema.ContentToolCallContent(content=content):
+            attachment = _attachment("", content)
+            return attachment.text or f"[{attachment.name}]"
+        case schema.FileEditToolCallContent(path=path, old_text=old, new_text=new):
+            before, after = (old or "").splitlines(), new.splitlines()
+            return "\n".join(difflib.unified_diff(before, after, path, path, lineterm=""))
+        case _:
+            return ""
+
+
+def _shown(raw: object) -> str:
+    if raw is None or raw == {}:
+        return ""
+    return raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False)
+
+
+def _nested(meta: Mapping[str, Any] | None, *keys: str) -> str:
+    value: object = meta
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value if isinstance(value, str) else ""
