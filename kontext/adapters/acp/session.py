@@ -15,7 +15,7 @@ from kontext import __version__
 from kontext.adapters.acp import opencode
 from kontext.adapters.acp.process import AgentProcess, running
 from kontext.adapters.acp.updates import Translator
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.projects.agents import Agent, Server
 from kontext.domain.projects.context import Context
 from kontext.domain.projects.conversation import Event, Permission, refusing_option
@@ -121,13 +121,13 @@ class Session:
         """What keeps this agent from taking the context as it must be given."""
         context, abilities = self._launch.context, self._abilities
         if context.instructs and self._launch.agent.dialect == "acp" and not self._takes_system():
-            return refusals.NO_SYSTEM_CHANNEL(name=self._name)
+            return reasons.NO_SYSTEM_CHANNEL(name=self._name)
         prompts = abilities.prompt_capabilities or schema.PromptCapabilities()
         if context.references and not prompts.embedded_context:
-            return refusals.AGENT_LACKS(name=self._name, ability="take attached text")
+            return reasons.AGENT_LACKS(name=self._name, ability="take attached text")
         transports = abilities.mcp_capabilities or schema.McpCapabilities()
         if any(server.connector.url for server in self._launch.servers) and not transports.http:
-            return refusals.AGENT_LACKS(name=self._name, ability="reach a connector over HTTP")
+            return reasons.AGENT_LACKS(name=self._name, ability="reach a connector over HTTP")
         return None
 
     async def begin(self) -> Result[str, Refusal]:
@@ -137,7 +137,7 @@ class Session:
     async def load(self, id: str, tell: Tell) -> Result[str, Refusal]:
         """Reopen a session. The agent replays it to `tell`."""
         if not self._abilities.load_session:
-            return Failure(refusals.AGENT_LACKS(name=self._name, ability="reopen a session"))
+            return Failure(reasons.AGENT_LACKS(name=self._name, ability="reopen a session"))
         self._listener.tell = tell
         reply = await self._call(self._connection.load_session(session_id=id, **self._setting()))
         return reply.map(lambda _: self._hold(id))
@@ -209,7 +209,7 @@ class Session:
         }
 
     def _failure(self, cause: str) -> Result[Any, Refusal]:
-        return Failure(refusals.AGENT_ERROR(name=self._name, cause=cause))
+        return Failure(reasons.AGENT_ERROR(name=self._name, cause=cause))
 
     async def _call(
         self, request: Awaitable[T], patience: float | None = _SETUP_SECONDS
@@ -250,7 +250,7 @@ async def connect(launch: Launch) -> AsyncIterator[Result[Session, Refusal]]:
             started = running(agent.command, launch.checkout, environment)
             process = await stack.enter_async_context(started)
         except (OSError, ValueError) as error:
-            outcome = Failure(refusals.AGENT_MISSING(name=agent.name, cause=error))
+            outcome = Failure(reasons.AGENT_MISSING(name=agent.name, cause=error))
         else:
             session = Session(launch, process)
             stack.push_async_callback(session.close)

@@ -13,7 +13,7 @@ from pyrsistent import pmap
 from pyrsistent.typing import PMap
 from returns.result import Failure, Result, Success
 
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.projects.project import Connector
 from kontext.domain.refusals import Refusal
 
@@ -55,14 +55,14 @@ class UserSettings:
                 return Success(agent)
         choices = ", ".join(agent.name for agent in self.agents)
         if not name:
-            return Failure(refusals.NO_AGENT(choices=choices, file=self.file))
-        return Failure(refusals.UNKNOWN_AGENT(name=name, choices=choices, file=self.file))
+            return Failure(reasons.NO_AGENT(choices=choices, file=self.file))
+        return Failure(reasons.UNKNOWN_AGENT(name=name, choices=choices, file=self.file))
 
     def server(self, name: str) -> Result[Server, Refusal]:
         for server in self.servers:
             if server.connector.name == name:
                 return Success(server)
-        return Failure(refusals.UNKNOWN_CONNECTOR(name=name, file=self.file))
+        return Failure(reasons.UNKNOWN_CONNECTOR(name=name, file=self.file))
 
     def server_as_pinned(self, pinned: Connector) -> Result[Server, Refusal]:
         """The pinned connector with today's credentials, unless those are for another host."""
@@ -70,7 +70,7 @@ class UserSettings:
         def apply(current: Server) -> Result[Server, Refusal]:
             if urlsplit(current.connector.url)[:2] != urlsplit(pinned.url)[:2]:
                 where = pinned.url or "a command"
-                return Failure(refusals.CONNECTOR_MOVED(name=pinned.name, url=where))
+                return Failure(reasons.CONNECTOR_MOVED(name=pinned.name, url=where))
             return Success(Server(pinned, current.credentials))
 
         return self.server(pinned.name).bind(apply)
@@ -85,7 +85,7 @@ def parse_user_settings(file: str, text: str) -> Result[UserSettings, Refusal]:
         own = [_agent(name, table) for name, table in _tables(document, "agents").items()]
         servers = [_server(name, table) for name, table in _tables(document, "connectors").items()]
     except ValueError as flaw:
-        return Failure(refusals.BAD_SETTINGS(file=file, cause=flaw))
+        return Failure(reasons.BAD_SETTINGS(file=file, cause=flaw))
     presets = [preset for preset in PRESETS if all(agent.name != preset.name for agent in own)]
     return Success(UserSettings(file, default, (*own, *presets), tuple(servers)))
 

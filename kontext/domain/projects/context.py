@@ -8,7 +8,7 @@ from urllib.parse import quote
 
 from returns.result import Failure, Result, Success
 
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.projects.project import Pin
 from kontext.domain.projects.task import Message, Reference, Task
 from kontext.domain.refusals import Refusal
@@ -58,12 +58,12 @@ def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[
         name, pin = reference.name, reference.pin
         if pin is not None and pin not in bodies:
             facts = {"name": name, "revision": pin.commit[:12], "checkout": pin.checkout}
-            return Failure(refusals.UNREADABLE_PIN(**facts))
+            return Failure(reasons.UNREADABLE_PIN(**facts))
         body, revision = (reference.text, "") if pin is None else (bodies[pin], pin.commit)
         preface = {"asset": _AS_DATA, "todo": _AS_TODO, "skill": _AS_SKILL}[reference.kind]
         text = frame(reference.kind, name, revision, preface, body)
         if (size := size + len(text.encode())) > CONTEXT_BYTES:
-            return Failure(refusals.OVERFULL(name=name, size=size, limit=CONTEXT_BYTES))
+            return Failure(reasons.OVERFULL(name=name, size=size, limit=CONTEXT_BYTES))
         if reference.kind == "asset":
             resources.append(Resource(name, revision, text, uri_of(task, message, reference.id)))
         else:

@@ -8,7 +8,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.projects.activity import Change, changed
 from kontext.domain.projects.project import Configuration, Connector, Pin, Pinned, Project, Todo
 from kontext.domain.projects.templates import Template
@@ -35,7 +35,7 @@ def create(
 def active(project: Project) -> Result[Project, Refusal]:
     """The project, unless it is archived: then it can only be read or restored."""
     if project.archived:
-        return Failure(refusals.ARCHIVED(id=project.id, name=project.name))
+        return Failure(reasons.ARCHIVED(id=project.id, name=project.name))
     return Success(project)
 
 
@@ -121,7 +121,7 @@ def item_named(project: Project, id: str) -> Result[Todo | Pinned | Connector, R
     found: list[Todo | Pinned | Connector] = [item for item in items if item.id == id]
     found += [connector for connector in configuration.connectors if connector.name == id]
     if not found:
-        return Failure(refusals.NO_ITEM(project=project.id, what="item", id=id))
+        return Failure(reasons.NO_ITEM(project=project.id, what="item", id=id))
     return Success(found[0])
 
 
@@ -177,7 +177,7 @@ def _find(
     for item in items:
         if item.id == id:
             return Success(item)
-    return Failure(refusals.NO_ITEM(project=project.id, what=what, id=id))
+    return Failure(reasons.NO_ITEM(project=project.id, what=what, id=id))
 
 
 def _swapped(items: PVector[Identified], old: Identified, new: Identified) -> PVector[Identified]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.projects.activity import Change, changed
 from kontext.domain.projects.editing import active
 from kontext.domain.projects.project import Project
@@ -64,7 +64,7 @@ def withdraw(task: Task, number: int) -> Step:
     def apply(message: Message) -> Step:
         if message not in waiting(task):
             delivery = message.delivery
-            return Failure(refusals.NOT_WAITING(id=task.id, number=number, delivery=delivery))
+            return Failure(reasons.NOT_WAITING(id=task.id, number=number, delivery=delivery))
         without = _marked(task, [message], "withdrawn")
         return Success(changed(without, task.id, "withdrawn", f"message {number}"))
 
@@ -74,16 +74,16 @@ def withdraw(task: Task, number: int) -> Step:
 def start(task: Task, runner: str, agent: str, checkout: str) -> Step:
     """Hand the task to a runner. With nothing else waiting, a stopped message is sent again."""
     if task.state == "running":
-        return Failure(refusals.TASK_BUSY(id=task.id))
+        return Failure(reasons.TASK_BUSY(id=task.id))
     if (agent, checkout) != (task.agent, task.checkout):
         if has_conversation(task):
-            bound = refusals.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
+            bound = reasons.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
             return Failure(bound)
         task = replace(task, agent=agent, checkout=checkout, session="")
     if not waiting(task):
         last = [message for message in task.messages if message.delivery != "withdrawn"][-1:]
         if not last or last[0].delivery != "stopped":
-            return Failure(refusals.NOTHING_TO_SEND(id=task.id))
+            return Failure(reasons.NOTHING_TO_SEND(id=task.id))
         task = _marked(task, last, "queued")
     return _move(replace(task, runner=runner), "running", "")
 
@@ -92,7 +92,7 @@ def begin_turn(task: Task, number: int, session: str) -> Step:
     """Record the agent's session, and that a message is about to enter it."""
     message = task.messages[number - 1]
     if message not in waiting(task):
-        return Failure(refusals.NOT_WAITING(id=task.id, number=number, delivery=message.delivery))
+        return Failure(reasons.NOT_WAITING(id=task.id, number=number, delivery=message.delivery))
     sending = _marked(replace(task, session=session), [message], "sending")
     return Success(changed(sending, task.id, "sent", f"message {number} to {task.agent}"))
 
@@ -143,12 +143,12 @@ def report(task: Task, state: str, outcome: str, runner: str) -> Step:
                 for change in finish(end, words)
             )
     choices = ", ".join(["running", *_DELIVERY_AT_END])
-    return Failure(refusals.UNKNOWN_CHOICE(given=state, what="state to report", choices=choices))
+    return Failure(reasons.UNKNOWN_CHOICE(given=state, what="state to report", choices=choices))
 
 
 def abandon(task: Task) -> Step:
     """The process that ran the task is gone."""
-    return end_turn(task, "failed", in_words(refusals.RUNNER_DIED()))
+    return end_turn(task, "failed", in_words(reasons.RUNNER_DIED()))
 
 
 def in_words(failure: Refusal) -> str:
@@ -159,7 +159,7 @@ def _move(task: Task, state: State, outcome: str) -> Step:
     legal = TRANSITIONS[task.state]
     if state not in legal:
         facts = {"id": task.id, "state": task.state, "wanted": state, "choices": ", ".join(legal)}
-        return Failure(refusals.ILLEGAL_TRANSITION(**facts))
+        return Failure(reasons.ILLEGAL_TRANSITION(**facts))
     runner = task.runner if state == "running" else ""
     moved = replace(task, state=state, outcome=outcome, runner=runner, stopping=False)
     return Success(changed(moved, task.id, state, outcome))

@@ -10,7 +10,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.projects.project import Configuration, Pin, Project
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import one_line
@@ -77,13 +77,13 @@ def fix_references(project: Project, ids: Sequence[str]) -> Result[PVector[Refer
     offered = {reference.id: reference for reference in offered_references(project)}
     for id in ids:
         if id not in offered:
-            return Failure(refusals.NO_ITEM(project=project.id, what="todo, asset or skill", id=id))
+            return Failure(reasons.NO_ITEM(project=project.id, what="todo, asset or skill", id=id))
     return Success(pvector(offered[id] for id in dict.fromkeys(ids)))
 
 
 def message_numbered(task: Task, number: int) -> Result[Message, Refusal]:
     if not 1 <= number <= len(task.messages):
-        return Failure(refusals.NO_MESSAGE(id=task.id, number=number, count=len(task.messages)))
+        return Failure(reasons.NO_MESSAGE(id=task.id, number=number, count=len(task.messages)))
     return Success(task.messages[number - 1])
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from returns.result import Failure, Result, Success
 
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.refusals import Refusal
 
 
@@ -54,4 +54,4 @@ def template_named(name: str) -> Result[Template, Refusal]:
         if template.name == name:
             return Success(template)
     choices = ", ".join(template.name for template in TEMPLATES)
-    return Failure(refusals.UNKNOWN_CHOICE(given=name, what="template", choices=choices))
+    return Failure(reasons.UNKNOWN_CHOICE(given=name, what="template", choices=choices))

@@ -5,7 +5,7 @@ import unicodedata
 
 from returns.result import Failure, Result, Success
 
-from kontext.domain.projects import refusals
+from kontext.domain.projects import reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import one_line
 
@@ -17,11 +17,11 @@ def typed_text(
     what: str, text: str, *, limit: int = TEXT_BYTES, required: bool = True
 ) -> Result[str, Refusal]:
     if re.search("[\0\ud800-\udfff]", text):
-        return Failure(refusals.NOT_TEXT(what=what))
+        return Failure(reasons.NOT_TEXT(what=what))
     if (size := len(text.encode())) > limit:
-        return Failure(refusals.LONG_TEXT(what=what, size=size, limit=limit))
+        return Failure(reasons.LONG_TEXT(what=what, size=size, limit=limit))
     if required and not text.strip():
-        return Failure(refusals.EMPTY_TEXT(what=what))
+        return Failure(reasons.EMPTY_TEXT(what=what))
     return Success(text.strip())
 
 

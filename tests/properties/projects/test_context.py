@@ -50,9 +50,9 @@ def test_a_bare_task_needs_no_system_channel():
 def test_refusals_name_the_reference():
     task = new_task(new_project(assets=["first", "second"]), ids=["first", "second"])
     overfull = context_of(task, body=lambda _: "x" * (CONTEXT_BYTES // 2)).failure()
-    assert overfull.code == "too_large" and "second" in overfull.message
+    assert overfull.code == "limit" and "second" in overfull.message
     unreadable = assemble(task, task.messages[0], {pin("first"): ""}).failure()
-    assert unreadable.code == "unreadable_pin" and "second" in unreadable.message
+    assert unreadable.code == "pin_unreadable" and "second" in unreadable.message
 
 
 @given(

@@ -2,24 +2,24 @@
 
 from kontext.domain.refusals import Reason
 
-EMPTY_TEXT = Reason("invalid_argument", "The {what} is empty.", "Write something.")
+EMPTY_TEXT = Reason("bad_argument", "The {what} is empty.", "Write something.")
 NOT_TEXT = Reason(
-    "invalid_argument", "The {what} holds a NUL or bytes that are not UTF-8.", "Give it as text."
+    "bad_argument", "The {what} holds a NUL or bytes that are not UTF-8.", "Give it as text."
 )
 LONG_TEXT = Reason(
-    "too_large",
+    "limit",
     "The {what} takes {size} bytes, over the limit of {limit}.",
     "Shorten it, or commit the text as a file and add that as an asset.",
 )
-UNKNOWN_CHOICE = Reason("invalid_argument", "'{given}' is no {what}.", "Use one of: {choices}.")
-NOT_POSITIVE = Reason("invalid_argument", "{what} is {given}.", "Give a number from 1 up.")
+UNKNOWN_CHOICE = Reason("bad_argument", "`{given}` is no {what}.", "Use one of: {choices}.")
+NOT_POSITIVE = Reason("bad_argument", "{what} is {given}.", "Give a number from 1 up.")
 
 NO_PROJECT = Reason(
-    "unknown_project", "There is no project '{id}'.", "`kontext project list --all` gives the ids."
+    "unknown_project", "There is no project `{id}`.", "`kontext project list --all` gives the ids."
 )
 NO_ITEM = Reason(
     "unknown_reference",
-    "{project} has no {what} '{id}'.",
+    "{project} has no {what} `{id}`.",
     "`kontext project show {project}` gives the ids.",
 )
 NO_REVISION = Reason(
@@ -29,7 +29,7 @@ NO_REVISION = Reason(
 )
 ARCHIVED = Reason(
     "project_archived",
-    "Project '{name}' ({id}) is archived.",
+    "Project `{name}` ({id}) is archived.",
     "Bring it back with `kontext project restore {id}`.",
 )
 
@@ -61,12 +61,12 @@ SECRET_TEXT = Reason(
     "Remove it and commit, or list a false alarm under `[secrets] allow`.",
 )
 OVERSIZED = Reason(
-    "too_large",
+    "limit",
     "{name} takes {size} bytes, over the limit of {limit} for one reference.",
     "Split it, or name its path in the message and let the agent read what it needs.",
 )
 OVERFULL = Reason(
-    "too_large",
+    "limit",
     "With {name} the context takes {size} bytes, over the limit of {limit}.",
     "Leave out this reference or another.",
 )
@@ -74,7 +74,7 @@ NOT_A_SKILL = Reason(
     "not_a_skill", "{name} is not a SKILL.md file.", "Name one, or add this file as an asset."
 )
 UNREADABLE_PIN = Reason(
-    "unreadable_pin",
+    "pin_unreadable",
     "{name} cannot be read at its pinned revision {revision}.",
     "Bring that commit back to {checkout}, or update the pin and create a new task.",
 )
@@ -89,7 +89,7 @@ NO_LATEST = Reason(
     "The pin stays as it is. If the file has moved, add it by its new path.",
 )
 
-NO_TASK = Reason("unknown_task", "There is no task '{id}'.", "`kontext task list` gives the ids.")
+NO_TASK = Reason("unknown_task", "There is no task `{id}`.", "`kontext task list` gives the ids.")
 NO_TASK_NAMED = Reason(
     "unknown_task", "No task was named, and none started this program.", "Give the task's `id`."
 )
@@ -125,9 +125,9 @@ NO_WORKBENCH = Reason(
     "Running agents needs the `workbench` extra, which is not installed.",
     "Install kontext again with it: `pip install './kontext[workbench]'` for a clone in ./kontext.",
 )
-BAD_SETTINGS = Reason("invalid_settings", "{file}: {cause}.", "Correct that file.")
+BAD_SETTINGS = Reason("bad_settings", "{file}: {cause}.", "Correct that file.")
 UNKNOWN_AGENT = Reason(
-    "agent_missing", "There is no agent '{name}'.", "Use one of {choices}, or add it to {file}."
+    "agent_missing", "There is no agent `{name}`.", "Use one of {choices}, or add it to {file}."
 )
 NO_AGENT = Reason(
     "agent_missing",
@@ -136,30 +136,30 @@ NO_AGENT = Reason(
 )
 AGENT_MISSING = Reason(
     "agent_missing",
-    "Agent '{name}' cannot be started: {cause}.",
+    "Agent `{name}` cannot be started: {cause}.",
     "Install it or correct its command in your settings, then run the task again.",
 )
 UNKNOWN_CONNECTOR = Reason(
     "unknown_connector",
-    "Your settings have no connector '{name}'.",
+    "Your settings have no connector `{name}`.",
     "Define it under `[connectors]` in {file}.",
 )
 CONNECTOR_MOVED = Reason(
     "connector_moved",
-    "Connector '{name}' is pinned to {url}, and your settings now hold another host's credentials.",
+    "Connector `{name}` is pinned to {url}, and your settings now hold another host's credentials.",
     "Update it to latest in the project, and create a new task.",
 )
 NO_SYSTEM_CHANNEL = Reason(
     "no_system_channel",
-    "Agent '{name}' takes no system context, and instructions, todos and skills are never sent "
+    "Agent `{name}` takes no system context, and instructions, todos and skills are never sent "
     "as user text.",
     "Run the task with another agent.",
 )
 AGENT_LACKS = Reason(
-    "agent_incapable", "Agent '{name}' cannot {ability}.", "Use another agent for this task."
+    "agent_incapable", "Agent `{name}` cannot {ability}.", "Use another agent for this task."
 )
 AGENT_ERROR = Reason(
-    "agent_failed", "Agent '{name}' failed: {cause}", "Mend that, then run the task again."
+    "agent_failed", "Agent `{name}` failed: {cause}", "Mend that, then run the task again."
 )
 RUNNER_DIED = Reason(
     "runner_died", "The process that ran this task ended before it did.", "Run the task again."

@@ -1,0 +1,121 @@
+"""A small ACP agent for what real ones cannot be made to do on request. Run it as a program.
+
+Its arguments switch abilities off: `no-system`, `no-attachments`, `no-load`, `no-greeting`.
+A message's first word picks its behaviour. Everything that it is sent is appended to $AGENT_LOG.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+LOG = Path(os.environ["AGENT_LOG"])
+TRANSCRIPT = LOG.with_suffix(".transcript")
+OPTIONS = [
+    {"optionId": "yes", "name": "Allow", "kind": "allow_once"},
+    {"optionId": "never", "name": "Never", "kind": "reject_always"},
+    {"optionId": "no", "name": "Reject", "kind": "reject_once"},
+]
+
+
+def send(**message):
+    print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+
+
+def receive():
+    line = sys.stdin.readline()
+    if not line:
+        sys.exit()
+    with LOG.open("a") as log:
+        log.write(json.dumps(json.loads(line) | {"pid": os.getpid(), "cwd": os.getcwd()}) + "\n")
+    return json.loads(line)
+
+
+def update(name, live=True, **fields):
+    params = {"sessionId": "only", "update": {"sessionUpdate": name, **fields}}
+    with TRANSCRIPT.open("a") as transcript:
+        transcript.write(json.dumps(params) + "\n")
+    if live:
+        send(method="session/update", params=params)
+
+
+def say(text):
+    update("agent_message_chunk", content={"type": "text", "text": text})
+
+
+def show_everything():
+    print("not JSON", flush=True)
+    print("x" * 300_000, file=sys.stderr)
+    update("from_a_later_protocol")
+    update("agent_thought_chunk", content={"type": "text", "text": "Pondering"})
+    update("plan", entries=[{"content": "Look", "priority": "low", "status": "pending"}])
+    update("tool_call", toolCallId="t", title="Edit \x1b[2Ja", kind="edit", rawInput={"path": "a"})
+    diff = {"type": "diff", "path": "a", "oldText": "old", "newText": "new"}
+    update("tool_call_update", toolCallId="t", status="completed", content=[diff])
+    update("agent_message_chunk", content={"type": "image", "mimeType": "image/png", "data": "AA"})
+    update("notice", severity="warning", title="Low on credit")
+    update("usage_update", used=10, size=100, cost={"amount": 0.5, "currency": "EUR"})
+    say("Red \x1b[31m\ud83d alert")
+
+
+def turn(prompt):
+    for block in prompt:
+        update("user_message_chunk", live=False, content=block)
+    match prompt[0]["text"].split()[0]:
+        case "everything":
+            show_everything()
+        case "ask":
+            call = {"toolCallId": "t", "title": "Delete it all"}
+            params = {"sessionId": "only", "toolCall": call, "options": OPTIONS}
+            send(id="question", method="session/request_permission", params=params)
+            while (reply := receive()).get("id") != "question":
+                pass
+            if "optionId" not in reply["result"]["outcome"]:
+                return "cancelled"
+            say(f"You chose {reply['result']['outcome']['optionId']}.")
+        case "wait":
+            say("Waiting.")
+            while not LOG.with_suffix(".go").exists():
+                time.sleep(0.02)
+        case "deaf":
+            child = subprocess.Popen(["sleep", "300"])
+            say(f"Child {child.pid}.")
+            child.wait()
+        case "crash":
+            subprocess.Popen(["sleep", "300"])  # it keeps the pipes open
+            sys.exit("out of cheese")
+        case "ramble":
+            return "max_tokens"
+        case _:
+            say("Fine.")
+    return "end_turn"
+
+
+def answer(method, params):
+    match method:
+        case "initialize" if "no-greeting" in sys.argv:
+            return {"unrelated": True}
+        case "initialize":
+            abilities = {
+                "loadSession": "no-load" not in sys.argv,
+                "promptCapabilities": {"embeddedContext": "no-attachments" not in sys.argv},
+                "sessionCapabilities": {} if "no-system" in sys.argv else {"systemPrompt": {}},
+            }
+            return {"protocolVersion": 1, "agentCapabilities": abilities}
+        case "session/new":
+            TRANSCRIPT.write_text("")
+            return {"sessionId": "only"}
+        case "session/load":
+            for line in TRANSCRIPT.read_text().splitlines():
+                send(method="session/update", params=json.loads(line))
+        case "session/prompt":
+            return {"stopReason": turn(params["prompt"])}
+    return {}
+
+
+if __name__ == "__main__":
+    while request := receive():
+        if "id" in request and "method" in request:
+            send(id=request["id"], result=answer(request["method"], request["params"]))
