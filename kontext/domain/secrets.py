@@ -58,16 +58,17 @@ _ASSIGNMENT = (
     r"|(?P<bare>[^\s\"'`,;]{1,500}+))"
 )
 _PLACEHOLDER = (
-    r"(?i)^[<\[{(%*~/]|^\$[\w{(]|\$\{|\{\{|\.\.\.|…|\*\*\*|x{5}|•|example|placeholder|redacted"
+    r"(?i)^(?:[<\[{(%*]|~/|/[a-z._-]++/|\$\(|\$[a-z_][\w.:]*+$)|\$\{|\{\{|\.\.\.|…|\*\*\*|x{5}|•|example|placeholder|redacted"
     r"|change_?-?(?:me|it)|dummy|(?<![a-z])(?:your|my|fake|todo|tbd|here)(?![a-z0-9])"
     r"|^(?:pass(?:word|wd)?|pwd?|secret|token|none|null|true|false|string|required|optional)$"
 )
-# A name, a call, a lookup or an address says where a secret is kept, and is not one.
+# A name or an address says where a secret is kept, and is not one.
 _CODE = (
-    r"[A-Za-z_@:][\w.:>-]*+[(\[].*|[A-Za-z_]++(?:[.:/-]++[A-Za-z_]++)++\d{0,3}|[a-z]++://.*|arn:.*"
+    r"[A-Za-z_]++(?:[.:/-]++[A-Za-z_]++)++\d{0,3}|[a-z]++://.*|arn:.*"
     r"|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[a-z]++\d{0,3}(?:[_./-][a-z]++\d{0,3})++|\.{1,2}/.*"
     r"|(?i:argon2|bcrypt|scrypt|pbkdf2|sha-?\d|aes-?\d|[hre]s(?:256|384|512)|ed25519|base64)[\w-]*+"
 )
+_CALL = r"[A-Za-z_@:][\w.:>-]*+[(\[]"
 _ROUNDS = 8
 
 
@@ -132,7 +133,7 @@ def _assignments(text: str) -> Iterator[tuple[str, int, int]]:
         group = found.lastgroup or "bare"
         value = found[group]
         if group == "bare":
-            value = re.split(r"&\w++=", value)[0].rstrip(".)]}")
+            value = "" if re.match(_CALL, value) else re.split(r"&\w++=", value)[0].rstrip(".)]}")
         start = found.start(group)
         is_literal = group in ("a", "b") or (
             group == "bare" and found["sign"] + found["gap"] == "="

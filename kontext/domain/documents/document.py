@@ -76,7 +76,11 @@ def closing_line(front: FrontMatter) -> int:
 
 def _with_header(text: str, front: FrontMatter | None, fields: list[Field], adr: bool) -> Document:
     lines = text.split("\n")
-    header = read_header(lines, closing_line(front) + 1 if front else 0)
+    header = read_header(
+        lines,
+        closing_line(front) + 1 if front else 0,
+        titled=any(field.name == "title" for field in fields),
+    )
     body = "\n".join(lines[header.body_start :]).strip("\n")
     style = _style(front, fields, header, adr)
     is_one_part = body.startswith("## Decision\n\n") and "\n#" not in body

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from returns.result import Failure, Result, Success
 
-from kontext.domain.documents.adr import Stated
 from kontext.domain.documents.document import Document, closing_line, read_document
 from kontext.domain.documents.fields import Field, as_list, as_word
 from kontext.domain.documents.links import reference
 from kontext.domain.documents.markdown import FrontMatter, prose_lines
 from kontext.domain.documents.parse import Parsed, parse_entry
 from kontext.domain.documents.spelling import flow_list, link, quoted, scalar
+from kontext.domain.documents.stated import Stated
 from kontext.domain.documents.statuses import known_status
 from kontext.domain.knowledge.entry import Flaw
 from kontext.domain.routing.paths import RepoPath
@@ -194,7 +194,7 @@ def _applied(source: _Source, changes: Sequence[_Change]) -> bytes:
     usual = source.line_ends[0] if source.line_ends else "\n"
     lines = list(zip(source.lines, [*source.line_ends, usual], strict=True))
     # From the bottom, so that each change finds its lines where they were.
-    for change in reversed(sorted(changes, key=lambda change: (change.line, change.end))):
+    for change in sorted(changes, key=lambda change: (change.line, change.end))[::-1]:
         line_end = lines[change.line][1] if change.line < change.end else usual
         lines[change.line : change.end] = [(line, line_end) for line in change.lines]
     text = "".join(line + line_end for line, line_end in lines[:-1]) + lines[-1][0]

@@ -31,6 +31,7 @@ _QUOTED_VALUE = re.compile(rf"({_QUOTED})(?:\s++#[^\n]*+)?\s*+", re.DOTALL)
 _ITEM_START = re.compile(rf"\s*+({_QUOTED}|`[^`]++`)?", re.DOTALL)
 _ITEM_MARK = re.compile(r"[,;，、\n{}\[\]()]|(?<!\S)#(?!\S)[^\n]*+")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}[ \t]*+(?:#[^\n]*+)?(?:\n|\Z)")
+_CODE_POINT = r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})"
 _BULLET = re.compile(r"^[ \t]*+(?:-|[*+•–](?=[ \t]))[ \t]*+", re.MULTILINE)
 
 
@@ -134,7 +135,7 @@ def _item(raw: str) -> str:
     if len(value) > 2 and value[0] == value[-1] == "`":
         return value.strip("`")
     text = as_prose(value)
-    if value.startswith('"') and "\\" in value and not text.isprintable() and "\\u" not in value:
+    if value.startswith('"') and not text.isprintable() and not re.search(_CODE_POINT, value):
         return value[1:-1]  # "src\new\table" is a Windows path, not a newline and a tab
     return text
 

@@ -7,7 +7,8 @@ from kontext.domain.documents.statuses import standing_text
 from kontext.domain.routing.paths import name_of
 
 _VERBS = {
-    "superseded_by": r"(?:super[sc]ee?ded|replaced|obsoleted)(?: (?:on|in) [\d-]++)?[ _-]by",
+    "superseded_by": r"(?:super[sc]ee?ded|replaced|obsoleted)"
+    r"[*_]*+(?: (?:on |in |\()[\d-]++\)?)?[ _-]by",
     "supersedes": r"super[sc]ee?des|replaces|obsoletes",
     "extends": r"extends|amends|refines",
 }
@@ -18,6 +19,7 @@ _TARGET = (
     r"|(?P<name>[\w#./][\w./-]*+(?:(?<=ADR)[ #]++\d++)?)"
 )
 _BETWEEN = r"(?:[\s,;:&*_]|and\b|the\b|ADRs? (?=\[)|ADRs\b|decision\b)*+"
+_ONLY_A_PART = r"['’]s\b|[ ,(—–-]*+(?:§|partly|partial|in part|section \d|item \d)"
 _NO_TARGET = frozenset({"none", "n/a", "na", "-", "—", "–", "nothing", "tbd", "no"})
 
 
@@ -33,7 +35,8 @@ def relations_in(statement: str) -> list[tuple[str, str]]:
 
 
 def opens_with_relation(line: str) -> bool:
-    return re.match(rf"[\s*_+-]*+(?:{_VERB})\b", line, re.IGNORECASE) is not None
+    lead_in = r"[\s*_+-]*+(?:This (?:ADR|decision|record) (?:is |was |has been )?)?"
+    return re.match(rf"{lead_in}(?:{_VERB})\b", line, re.IGNORECASE) is not None
 
 
 def targets_in(text: str) -> list[str]:
@@ -49,17 +52,26 @@ def targets_in(text: str) -> list[str]:
             target = reference(found["code"])
         else:
             name = found["name"].rstrip(".")
-            is_id = re.search(r"\d|\.md$|\w-\w++-\w", name) or not text[position:].strip()
-            target = reference(name) if is_id and (not targets or re.search(r"\d", name)) else ""
-        if not target:
+            follows = "" if name != found["name"] else text[position : position + 8]
+            target = reference(name) if _is_reference(name, follows, not targets) else ""
+        if not target or re.match(_ONLY_A_PART, text[position : position + 30], re.IGNORECASE):
             break
         targets.append(target)
     return targets
 
 
+def _is_reference(word: str, follows: str, is_first: bool) -> bool:
+    """Tell `Replaces 3` and `Replaces ADR 3 because` from `Replaces 3 cron jobs`."""
+    if re.search(r"^(?i:ADR)[-_ #]*+\d|^0\d|\.md$", word):
+        return True
+    if word.isdigit():
+        return re.match(r"\s*+(?:$|[,;:()]|and\b)", follows) is not None
+    return is_first and not follows.strip()
+
+
 def reference(item: str) -> str:
     """The id, stem or number that one item of a list names; empty for `none`."""
-    if item.lower() in _NO_TARGET:
+    if item.lower() in _NO_TARGET or re.fullmatch(r"(?i)(?:ADR-?)?(?:x{3,}|n{3,})(?:-.*)?", item):
         return ""
     if link := re.match(r"\[([^\[\]]*+)\]\(([^()]*+)\)", item):
         return _linked(link[1], link[2])
@@ -72,7 +84,9 @@ def _linked(label: str, url: str) -> str:
     if stem := _stem_linked(unquote(url.partition(' "')[0].strip("<> "))):
         return stem
     number = re.match(r"(?:ADR[-_ #]*+)?(\d++)\b", label, re.IGNORECASE)
-    return number[1] if number else label if re.fullmatch(r"\w++-[\w-]++", label) else ""
+    if number and not label[number.end() :].startswith("-"):
+        return number[1]
+    return reference(label) if re.fullmatch(r"\w++-[\w-]++", label) else ""
 
 
 def _stem_linked(url: str) -> str | None:

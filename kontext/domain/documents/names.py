@@ -29,12 +29,13 @@ def is_record_file(name: str) -> bool:
         return False
     words = re.findall(r"[^\W\d_]+", stem)
     subject = " ".join(w for w in words if w not in _QUALIFIERS and not _PLACEHOLDER.fullmatch(w))
-    if subject in _TEMPLATES:
+    is_numbered = re.search("[1-9]", stem) is not None
+    if subject in _TEMPLATES or (not is_numbered and re.search(r"00[-_ ]template$", stem)):
         return False
     if not subject and any(_PLACEHOLDER.fullmatch(word) for word in words):
         return False
     # `0007-changelog.md` is a decision about the changelog; `0000-index.md` is an index.
-    return subject not in _GUIDES or re.search("[1-9]", stem) is not None
+    return subject not in _GUIDES or is_numbered
 
 
 def number_in(name: str) -> int | None:

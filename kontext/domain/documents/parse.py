@@ -23,7 +23,7 @@ from kontext.domain.documents.governed import limit_broken_by, with_slashes
 from kontext.domain.documents.links import reference, relations_in, targets_in
 from kontext.domain.documents.statuses import status_of
 from kontext.domain.documents.summaries import summary_of
-from kontext.domain.documents.titles import title_in, without_number
+from kontext.domain.documents.titles import status_in_title, title_in, without_number
 from kontext.domain.knowledge.entry import STATUSES, Entry, Flaw, parse_kind
 from kontext.domain.routing.paths import RepoPath, stem_of
 from kontext.domain.text import one_line
@@ -47,7 +47,10 @@ def parse_entry(file: RepoPath, data: bytes, kind: str, *, adr: bool) -> Result[
     document = read.unwrap()
     fields, warnings = _first_statements(file, document)
     raw = {name: field.raw for name, field in fields.items()}
+    title = one_line(_title(file, document, fields.get("title"), adr)).strip() or stem_of(file)
     raw_status = one_line(as_word(raw.get("status", "")))
+    if not raw_status and document.header:
+        raw_status = one_line(document.header.banner) or status_in_title(title)
     lists = _lists(document, raw_status)
     if cause := limit_broken_by(lists.get("paths", ())):
         return Failure(Flaw(file, fields["paths"].line + 1, cause))
@@ -57,7 +60,7 @@ def parse_entry(file: RepoPath, data: bytes, kind: str, *, adr: bool) -> Result[
         file=file,
         id=stem_of(file) if adr else _id(file, fields.get("id"), warnings),
         kind=_kind(file, fields.get("kind"), [] if adr else warnings) or kind,
-        title=one_line(_title(file, document, fields.get("title"), adr)).strip() or stem_of(file),
+        title=title,
         status="superseded" if is_replaced else status_of(raw_status),
         raw_status=raw_status,
         style=document.style,
@@ -112,7 +115,7 @@ def _listed(document: Document, raw_status: str) -> Iterator[tuple[str, str]]:
     if document.header is None:
         return
     for field, _, _ in document.header.fields:
-        is_prose = not field.raw.startswith('["') and "\n" not in field.raw
+        is_prose = not field.raw.startswith(('["', "- ", "* ")) and "\n" not in field.raw
         if field.name in _RELATIONS and is_prose:
             yield from ((field.name, target) for target in targets_in(field.raw))
         elif field.name == "tags" and is_prose and not re.search("[,`]", field.raw):

@@ -27,6 +27,14 @@ def title_in(heading: str, file: str, *, numbered: bool) -> str:
     return _unescaped(without_number(text, file) if numbered else text)
 
 
+def status_in_title(title: str) -> str:
+    """The word in `[superseded] Use fetch` or `Use fetch (deprecated)`; empty if none."""
+    marked = re.search(
+        r"(?i)(?<!\S)[\[(](superseded|deprecated|rejected|draft|proposed)[\])](?!\S)", title
+    )
+    return marked[1] if marked else ""
+
+
 def without_number(title: str, file: str) -> str:
     """Drop `7. ` and `ADR-0007: `, but not the number in `3 replicas per zone`."""
     prefix = re.match(_LABELLED, title) or re.match(r"\d{1,4}\.\s++", title)

@@ -94,9 +94,10 @@ def _value(written: str) -> object | None:
         except (ValueError, RecursionError):
             continue
         return value
-    straight = written.translate(_STRAIGHTENED)
+    straight = written.translate(_STRAIGHTENED).replace('\\"', '/"')  # as in "docs\notes\"
     if straight.count("[") != straight.count("]") or straight.count('"') % 2 or not straight:
         return None
+    straight = straight.replace("\\", "/")
     return as_list(straight) if straight.startswith("[") else as_word(straight)
 
 

@@ -1,0 +1,163 @@
+import random
+import string
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from kontext.domain.secrets import Secret, find_secrets, redact
+
+# Every secret here is assembled when the tests run, so that no scanner finds one in this file.
+_random = random.Random(7)
+
+
+def chars(count, alphabet=string.ascii_letters + string.digits):
+    return "".join(_random.choices(alphabet, k=count))
+
+
+def digits(count):
+    return chars(count, string.digits)
+
+
+def hexes(count):
+    return chars(count, "0123456789abcdef")
+
+
+def key_block(kind, *lines):
+    label = f"{kind}PRIVATE KEY-----"
+    return "\n".join([f"-----BEGIN {label}", *lines, f"-----END {label}"])
+
+
+TOKENS = [
+    ("github-token", "ghp_" + chars(36)),
+    ("github-token", "github_pat_" + chars(22) + "_" + chars(59)),
+    ("gitlab-token", "glpat-" + chars(20)),
+    ("aws-access-key", "AKIA" + chars(16, string.ascii_uppercase + "234567")),
+    ("google-key", "AIza" + chars(35)),
+    ("google-key", "GOCSPX-" + chars(28)),
+    ("slack-token", f"xoxb-{digits(12)}-{digits(12)}-{chars(24)}"),
+    ("slack-webhook", f"hooks.slack.com/services/T{digits(8)}/B{digits(8)}/{chars(24)}"),
+    ("discord-webhook", f"discord.com/api/webhooks/{digits(18)}/{chars(68)}"),
+    ("stripe-key", "sk_live_" + chars(24)),
+    ("anthropic-key", "sk-ant-api03-" + chars(93)),
+    ("openai-key", "sk-proj-" + chars(100)),
+    ("openai-key", "sk-" + chars(48)),
+    ("npm-token", "npm_" + chars(36)),
+    ("pypi-token", "pypi-AgE" + chars(100)),
+    ("rubygems-key", "rubygems_" + hexes(48)),
+    ("docker-token", "dckr_pat_" + chars(27)),
+    ("huggingface-token", "hf_" + chars(34)),
+    ("sendgrid-key", f"SG.{chars(22)}.{chars(43)}"),
+    ("twilio-key", "SK" + hexes(32)),
+    ("mailchimp-key", hexes(32) + "-us12"),
+    ("shopify-token", "shpat_" + hexes(32)),
+    ("digitalocean-token", "dop_v1_" + hexes(64)),
+    ("databricks-token", "dapi" + hexes(32)),
+    ("vault-token", "hvs." + chars(90)),
+    ("grafana-token", f"glsa_{chars(32)}_{hexes(8)}"),
+    ("linear-key", "lin_api_" + chars(40)),
+    ("atlassian-token", "ATATT3" + chars(180)),
+    ("groq-key", "gsk_" + chars(52)),
+    ("telegram-token", f"{digits(10)}:AA{chars(33)}"),
+    ("age-key", "AGE-SECRET-KEY-1" + chars(58, string.ascii_uppercase)),
+    ("jwt", f"eyJ{chars(30)}.eyJ{chars(60)}.{chars(43)}"),
+    ("private-key", key_block("", chars(64), chars(7) + "=")),
+    ("private-key", key_block("OPENSSH ", chars(70)).replace("\n", "\\n")),
+    (
+        "private-key",
+        key_block(
+            "RSA ", "Proc-Type: 4,ENCRYPTED", f"DEK-Info: AES-128-CBC,{hexes(32)}", chars(64)
+        ),
+    ),
+]
+SECRETS = [(rule, "Use {} to push.", token) for rule, token in TOKENS] + [
+    ("github-token", "GITHUB_TOKEN={}", "ghs_" + chars(36)),
+    ("url-password", "postgres://app:{}@db.internal/shop", chars(12)),
+    ("url-password", "redis://:{}@cache:6379", chars(4) + "@" + chars(6)),
+    ("authorization", "curl -H 'Authorization: Bearer {}'", hexes(40)),
+    ("authorization", "Authorization: Basic {}", chars(22) + "1="),
+    ("password", "password = {}", chars(6, string.ascii_lowercase) + "2"),
+    ("password", "DB_PASSWORD={}", chars(12, string.ascii_lowercase)),
+    ("password", '{{"password": "{}"}}', chars(6) + " " + chars(6)),
+    ("password", "Server=db;Pwd={};Encrypt=true", chars(10) + "!"),
+    ("password", "**Password:** `{}`", chars(10) + "4"),
+    ("password", "password: '{}'", "$" + chars(5) + "9!" + chars(4)),
+    ("password", 'password = "{}"', chars(4) + "(7" + chars(6)),
+    ("secret", "aws_secret_access_key = {}", chars(20) + "/" + chars(19)),
+    ("secret", "aws_secret_access_key = {}", "/" + chars(39)),
+    ("secret", "api_key: '{}'", hexes(32)),
+    ("secret", "https://api.test/v1?access_token={}&page=2", chars(30)),
+    ("secret", "AccountKey={};EndpointSuffix=core.windows.net", chars(86) + "=="),
+]
+HARMLESS = [
+    f"Fixed in {hexes(40)} and {hexes(7)}.",
+    f"image@sha256:{hexes(64)}",
+    f'"integrity": "sha512-{chars(86)}=="',
+    "-".join(map(hexes, (8, 4, 4, 4, 12))),
+    "ghp_" + "x" * 36,
+    "AKIA" + "IOSFODNN7EXAMPLE",
+    "sk-ant-" + "your-key-goes-here-0123456789",
+    "pk_live_" + chars(24),
+    "password = <your password>",
+    "password: ${DB_PASSWORD}",
+    "PASSWORD=$DB_PASSWORD",
+    "password = os.environ['DB_PASSWORD']",
+    "password = settings.db_password",
+    "connect(password=password)",
+    "connect(password=db_password)",
+    'password = "changeme"',
+    "password: ********",
+    "Password: hashed with a salt",
+    "password: argon2id",
+    "token: ${{ secrets.GITHUB_TOKEN }}",
+    "token = fetch_token(user_42)",
+    "api_key: YOUR_API_KEY_1",
+    "secret: prod/db-credentials-v2",
+    "private_key: /etc/ssl/private/site2.pem",
+    "Auth token: expires after 15 minutes",
+    "max_tokens = 4096",
+    "The task-scheduler-is-restarted-whenever-the-queue-grows-past-100.",
+    "postgres://user:password@localhost/db",
+    "https://example.com:8080/users/@me",
+    "ssh://git@github.com:22/a/b.git",
+    "Authorization: Bearer <token>",
+    "Bearer authentication/authorization is used.",
+    "PWD=/home/dev/project1",
+    key_block("RSA ", "..."),
+]
+
+
+@pytest.mark.parametrize(("rule", "context", "secret"), SECRETS, ids=[s[0] for s in SECRETS])
+def test_a_secret_is_taken_out_whole(rule, context, secret):
+    assert redact(context.format(secret)) == (context.format(f"[redacted: {rule}]"), 1)
+
+
+@pytest.mark.parametrize("text", HARMLESS, ids=range(len(HARMLESS)))
+def test_harmless_text_passes(text):
+    assert find_secrets(text) == []
+
+
+def test_a_secret_has_its_line_and_place():
+    token = TOKENS[0][1]
+    assert find_secrets(f"a\nb {token}\n\n{token}") == [
+        Secret("github-token", 2, 4, 44),
+        Secret("github-token", 4, 46, 86),
+    ]
+
+
+def test_allowed_items_are_text_or_wildcards_and_never_regexes():
+    token = TOKENS[0][1]
+    for item in (token, "ghp_*", f"*{token[9:14]}*{token[-3:]}"):
+        assert find_secrets(token, [item]) == []
+    for item in ("", "ghp_", "ghp_.+", "(a+)+$", "*a" * 500 + "b", f"{token}*{token[-1]}"):
+        assert len(find_secrets(token, [item])) == 1
+
+
+PIECES = [context.format(secret) for _, context, secret in SECRETS] + HARMLESS + list(" \n=:\"'")
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+def test_redacting_twice_changes_nothing(text):
+    once, count = redact(text)
+    assert redact(once) == (once, 0)
+    assert (count == 0) == (once == text)
