@@ -54,8 +54,9 @@ _ASSIGNMENT = (
     r"(?i:(?P<password>pass(?:word|wd|phrase)|[_.]pass|(?<![a-z$])pwd)|secret(?:[_-]?key[_-]base)?"
     r"|token|(?:api|access|secret|private|account|auth|signing|encryption|master)[_ -]?key)"
     r"(?:[\"']\]?|\*\*|`)?[ \t]{0,20}+(?P<sign>:=|=>|[:=])(?:\*\*)?(?P<gap>[ \t]{0,20}+)"
-    r"(?:\"(?P<a>[^\"\n]{1,500}+)\"|'(?P<b>[^'\n]{1,500}+)'|`(?P<c>[^`\n]{1,500}+)`"
-    r"|(?P<bare>[^\s\"'`,;]{1,500}+))"
+    r"(?:\"(?P<double>[^\"\n]++)\"|'(?P<single>[^'\n]++)'|`(?P<code>[^`\n]++)`"
+    # A bare value is no call or lookup, and ends where a URL's next parameter begins.
+    r"|(?![A-Za-z_@:][\w.:>-]{0,60}+[(\[])(?P<bare>(?:[^\s\"'`,;&]|&(?!\w{1,40}+=))++))"
 )
 _PLACEHOLDER = (
     r"(?i)^(?:[<\[{(%*]|~/|/[a-z._-]++/|\$\(|\$[a-z_][\w.:]*+$)|\$\{|\{\{|\.\.\.|…|\*\*\*|x{5}|•|example|placeholder|redacted"
@@ -68,7 +69,6 @@ _CODE = (
     r"|[A-Z][A-Z0-9]*+(?:_[A-Z0-9]++)++|[a-z]++\d{0,3}(?:[_./-][a-z]++\d{0,3})++|\.{1,2}/.*"
     r"|(?i:argon2|bcrypt|scrypt|pbkdf2|sha-?\d|aes-?\d|[hre]s(?:256|384|512)|ed25519|base64)[\w-]*+"
 )
-_CALL = r"[A-Za-z_@:][\w.:>-]*+[(\[]"
 _ROUNDS = 8
 
 
@@ -128,20 +128,14 @@ def _candidates(text: str) -> Iterator[tuple[str, int, int]]:
 
 
 def _assignments(text: str) -> Iterator[tuple[str, int, int]]:
-    pattern, position = re.compile(_ASSIGNMENT), 0
-    while found := pattern.search(text, position):
+    for found in re.finditer(_ASSIGNMENT, text):
         group = found.lastgroup or "bare"
-        value = found[group]
-        if group == "bare":
-            value = "" if re.match(_CALL, value) else re.split(r"&\w++=", value)[0].rstrip(".)]}")
-        start = found.start(group)
-        is_literal = group in ("a", "b") or (
-            group == "bare" and found["sign"] + found["gap"] == "="
-        )
+        value = found[group].rstrip(".)]}") if group == "bare" else found[group]
+        is_shell_style = group == "bare" and found["sign"] + found["gap"] == "="
+        is_literal = group in ("double", "single") or is_shell_style
         if _is_secret(value, is_password=bool(found["password"]), is_literal=is_literal):
+            start = found.start(group)
             yield "password" if found["password"] else "secret", start, start + len(value)
-            start += len(value)
-        position = start
 
 
 def _is_secret(value: str, *, is_password: bool, is_literal: bool) -> bool:

@@ -138,6 +138,7 @@ BROKEN = {
     "never closed": ("\n---\ntitle: T\n\nBody.", 2),
     "add `]`": ("---\ntitle: T\npaths: [a, b\nstatus: rejected\n---\n", 3),
     "name: value": ("---\ntitle: T\nstatus rejected\n---\n", 3),
+    "code fence": ("```markdown\n---\ntitle: T\n---\n```\n", 1),
     "aliases": ("---\na: &a [x, x]\nb: &b [*a, *a]\ntags: *b\n---\n", 2),
     "tags": ("---\ntitle: !!python/object/apply:os.system [id]\n---\n", 2),
     "32 levels": (f"---\ntitle: T\nx: {'[' * 100_000}\n---\n", 3),

@@ -85,6 +85,7 @@ SECRETS = [(rule, "Use {} to push.", token) for rule, token in TOKENS] + [
     ("password", 'password = "{}"', chars(4) + "(7" + chars(6)),
     ("secret", "aws_secret_access_key = {}", chars(20) + "/" + chars(19)),
     ("secret", "aws_secret_access_key = {}", "/" + chars(39)),
+    ("secret", "session_token = {}", chars(900)),
     ("secret", "api_key: '{}'", hexes(32)),
     ("secret", "https://api.test/v1?access_token={}&page=2", chars(30)),
     ("secret", "AccountKey={};EndpointSuffix=core.windows.net", chars(86) + "=="),

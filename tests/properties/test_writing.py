@@ -105,6 +105,15 @@ def test_an_ordinary_record_has_its_styles_plain_layout(style):
 
 
 @pytest.mark.parametrize("style", STYLES)
+@pytest.mark.parametrize("body", ["Date: soon", "Verify: rm -r x", "## Links\n\n- Supersedes 0002"])
+def test_a_body_that_looks_like_a_field_is_none(style, body):
+    entry = replace(ORDINARY, style=style, date=None, summary="S")
+    data = render_entry(entry, body).encode()
+    read = parse_entry(entry.file, data, "decision", adr=True).unwrap()
+    assert (replace(read.entry, raw_status=""), read.body, read.warnings) == (entry, body, ())
+
+
+@pytest.mark.parametrize("style", STYLES)
 def test_a_body_that_quotes_a_conflict_leaves_a_readable_file(style):
     body = "<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic"
     text = render_entry(replace(ORDINARY, style=style), body)

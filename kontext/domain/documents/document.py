@@ -37,6 +37,8 @@ def read_document(file: str, data: bytes, *, adr: bool) -> Result[Document, Flaw
     if conflict := conflict_line(text):
         return Failure(Flaw(file, conflict, "a merge conflict is not resolved"))
     front = front_matter_of(text)
+    if front is None and re.match(r"\s*+```\w*+\n---\n", text):
+        return Failure(Flaw(file, 1, "the front matter is inside a code fence: remove the fence"))
     if front is None:
         return Success(_with_header(text, None, [], adr))
     read = read_fields(file, front)

@@ -190,7 +190,7 @@ def _reads_back(text: str, entry: Entry, body: str) -> bool:
         summary=entry.summary or summary_of(body),
         date=entry.date or date_in_name(entry.file),
     )
-    return (parsed.entry, parsed.body) == (expected, body)
+    return parsed == (expected, body, ())
 
 
 def _joined(*blocks: str) -> str:
