@@ -63,3 +63,8 @@ def quarter_tokens(text: str) -> int:
 def counted(number: int, singular: str, plural: str = "") -> str:
     """`1 entry`, `2 entries`."""
     return f"{number} {singular if number == 1 else plural or singular + 's'}"
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines as git counts them; `splitlines` also breaks at form feeds and the like."""
+    return text.removesuffix("\n").split("\n") if text else []

@@ -1,6 +1,7 @@
 """Two kinds of path, both slash-separated and normal: absolute places and repository paths."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from typing import NewType
 
 RepoPath = NewType("RepoPath", str)
@@ -46,6 +47,19 @@ def folders_above(path: str) -> list[str]:
 def is_within(path: str, folder: str) -> bool:
     """Whether `path` is `folder` or lies beneath it."""
     return path == folder or path.startswith(folder if folder == "/" else f"{folder}/")
+
+
+def files_within(sorted_files: Sequence[str], path: str) -> Sequence[str]:
+    """The repository paths that are `path` or lie beneath it."""
+    if path == ".":
+        return sorted_files
+    at = bisect_left(sorted_files, path)
+    if path in sorted_files[at : at + 1]:
+        return [path]
+    # "0" is the character after "/".
+    return sorted_files[
+        bisect_left(sorted_files, f"{path}/") : bisect_left(sorted_files, f"{path}0")
+    ]
 
 
 def beneath(folder: str, path: str) -> str:

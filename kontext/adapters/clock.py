@@ -1,0 +1,15 @@
+"""The time, as the domain is given it."""
+
+import time
+
+
+def utc(seconds: float | None = None) -> str:
+    """A moment, by default this one, in ISO 8601."""
+    try:
+        return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
+    except (OverflowError, OSError, ValueError):  # git accepts any number as a commit's time
+        return "9999-12-31T00:00:00Z"
+
+
+def today() -> str:
+    return time.strftime("%Y-%m-%d")

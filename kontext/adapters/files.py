@@ -1,0 +1,152 @@
+"""Reading a working tree without ever passing through a symlink."""
+
+from __future__ import annotations
+
+import errno
+import os
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain import limits
+from kontext.domain.knowledge.gate import withheld
+from kontext.domain.routing.paths import join
+
+Stamp = int | str
+"""Equal stamps mean equal contents."""
+
+IS_LINK = "it is a symlink or lies behind one, and those are not followed"
+TOO_LARGE = "it is larger than the limit of 1 MiB"
+ABSENT = "it does not exist"
+
+_FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+_DEEPEST = 12
+_TICK_NS = 25_000_000
+_COARSE_TICK_NS = 2_100_000_000
+
+
+def stamp_of(seen: os.stat_result, now: int) -> int:
+    changed = seen.st_ctime_ns
+    tick = _TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
+    if 0 <= now - changed < tick:
+        return now  # another write within this tick of the file clock would look the same
+    return hash((changed, seen.st_mtime_ns, seen.st_size, seen.st_ino)) or 1
+
+
+def stamp(place: str) -> int:
+    """The stamp of an absolute path; 0 if nothing is there."""
+    try:
+        return stamp_of(os.lstat(place), time.time_ns())
+    except (OSError, ValueError):
+        return 0
+
+
+def read_small(place: str, limit: int = 65_536) -> bytes | None:
+    """The start of one of git's own small files, or None."""
+    try:
+        descriptor = os.open(place, os.O_RDONLY | os.O_NONBLOCK)
+    except (OSError, ValueError):
+        return None
+    try:
+        return os.read(descriptor, limit)
+    except OSError:
+        return None
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def opened_folder(root: str, folder: str, *, create: bool = False) -> Iterator[int]:
+    """A descriptor reached one component at a time, so that no link can be swapped in."""
+    descriptor = os.open(root, _FOLDER)
+    try:
+        for name in folder.split("/") if folder else ():
+            try:
+                inner = os.open(name, _FOLDER, dir_fd=descriptor)
+            except FileNotFoundError:
+                if not create:
+                    raise
+                os.mkdir(name, dir_fd=descriptor)
+                inner = os.open(name, _FOLDER, dir_fd=descriptor)
+            except NotADirectoryError:
+                if stat.S_ISLNK(os.lstat(name, dir_fd=descriptor).st_mode):
+                    raise OSError(errno.ELOOP, IS_LINK) from None
+                raise
+            os.close(descriptor)
+            descriptor = inner
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+class WorkingTree:
+    """The files of one checkout, by repository path."""
+
+    def __init__(self, root: str) -> None:
+        self.root = root
+
+    def stamp(self, path: str) -> Stamp:
+        return stamp(f"{self.root}/{path}")
+
+    def is_file(self, path: str) -> bool:
+        try:
+            return stat.S_ISREG(os.lstat(f"{self.root}/{path}").st_mode)
+        except (OSError, ValueError):
+            return False
+
+    def names(self, folder: str) -> list[str]:
+        try:
+            with opened_folder(self.root, folder) as descriptor:
+                return os.listdir(descriptor)
+        except OSError:
+            return []
+
+    def scan(self, folder: str, depth: int = _DEEPEST) -> dict[str, Stamp]:
+        """Everything but folders beneath a folder. One that cannot be entered is listed itself."""
+        found: dict[str, Stamp] = {}
+        inner = []
+        prefix = f"{folder}/"
+        try:
+            with opened_folder(self.root, folder) as descriptor, os.scandir(descriptor) as items:
+                now = time.time_ns()
+                for item in items:
+                    if item.is_dir(follow_symlinks=False):
+                        inner.append(item.name)
+                        continue
+                    try:
+                        found[prefix + item.name] = stamp_of(item.stat(follow_symlinks=False), now)
+                    except FileNotFoundError:
+                        continue  # git is switching branches
+        except (FileNotFoundError, NotADirectoryError):
+            return {}
+        except OSError as error:
+            return {folder: error.errno or 1}
+        for name in inner if depth else ():
+            if name != ".git":
+                found |= self.scan(join(folder, name), depth - 1)
+        return found
+
+    def read(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> Result[bytes, str]:
+        """The bytes of a regular file that passes the gate, or why not."""
+        if cause := withheld(path):
+            return Failure(cause)
+        folder, _, name = path.rpartition("/")
+        try:
+            with opened_folder(self.root, folder) as descriptor:
+                seen = os.lstat(name, dir_fd=descriptor)
+                if stat.S_ISLNK(seen.st_mode):
+                    return Failure(IS_LINK)
+                if not stat.S_ISREG(seen.st_mode):
+                    return Failure("it is not a regular file")
+                if seen.st_size > limit:
+                    return Failure(TOO_LARGE)
+                flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
+                with open(os.open(name, flags, dir_fd=descriptor), "rb", buffering=0) as file:
+                    return Success(file.readall())
+        except (FileNotFoundError, NotADirectoryError, ValueError):
+            return Failure(ABSENT)
+        except OSError as error:
+            return Failure(IS_LINK if error.errno == errno.ELOOP else str(error.strerror).lower())

@@ -1,0 +1,80 @@
+"""A commit's files, behind the same questions as a working tree's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from returns.result import Failure, Result, Success
+
+from kontext.adapters import files
+from kontext.adapters.git.objects import GITLINK, SYMLINK, Item
+from kontext.adapters.git.repository import Repository
+from kontext.domain.knowledge.gate import withheld
+from kontext.domain.routing import paths
+
+NOT_FETCHED = "this partial clone has not fetched it"
+
+
+class CommitTree:
+    def __init__(self, repository: Repository, commit: str, slot: str) -> None:
+        self.repository = repository
+        self.commit = commit
+        self._slot = slot
+        self._fetched: dict[str, bytes | None] = {}
+
+    @cached_property
+    def _items(self) -> dict[str, str]:
+        """`mode id` by path, sorted: one string each keeps a large tree quick to load."""
+
+        def ask() -> dict[str, str]:
+            listed = self.repository.objects.files(self.commit)
+            return {path: f"{item.mode} {item.id}" for path, item in sorted(listed.items())}
+
+        return self.repository.cache.remember(f"{self._slot}:tree", self.commit, ask)
+
+    @cached_property
+    def paths(self) -> Sequence[str]:
+        return list(self._items)
+
+    def item(self, path: str) -> Item | None:
+        mode, _, object_id = self._items.get(path, "").partition(" ")
+        return Item(int(mode), object_id) if mode else None
+
+    def gitlink(self, path: str) -> str | None:
+        item = self.item(path)
+        return item.id if item and item.mode == GITLINK else None
+
+    def stamp(self, path: str) -> files.Stamp:
+        return self._items.get(path, 0)
+
+    def is_file(self, path: str) -> bool:
+        item = self.item(path)
+        return item is not None and item.is_file
+
+    def names(self, folder: str) -> list[str]:
+        inside = paths.files_within(self.paths, folder or ".")
+        return list({paths.beneath(folder, path).partition("/")[0]: None for path in inside})
+
+    def scan(self, folder: str) -> dict[str, files.Stamp]:
+        return {path: self._items[path] for path in paths.files_within(self.paths, folder)}
+
+    def prefetch(self, wanted: Iterable[str]) -> None:
+        """Get many files at once; where the git program reads them, that saves a process each."""
+        ids = [item.id for path in wanted if (item := self.item(path)) and item.is_file]
+        self._fetched = self.repository.objects.blobs(ids) if ids else {}
+
+    def read(self, path: str) -> Result[bytes, str]:
+        if cause := withheld(path):
+            return Failure(cause)
+        if (item := self.item(path)) is None:
+            return Failure(files.ABSENT)
+        if not item.is_file:
+            return Failure(files.IS_LINK if item.mode == SYMLINK else "it is not a regular file")
+        blobs = (
+            self._fetched if item.id in self._fetched else self.repository.objects.blobs([item.id])
+        )
+        if item.id not in blobs:
+            return Failure(NOT_FETCHED)
+        data = blobs[item.id]
+        return Failure(files.TOO_LARGE) if data is None else Success(data)

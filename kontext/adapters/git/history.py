@@ -1,0 +1,104 @@
+"""Commits, from the git program: it walks history many times faster than libgit2."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from kontext.adapters import clock
+from kontext.adapters.git.program import Git
+from kontext.adapters.git.repository import Repository
+from kontext.adapters.sqlite.cache import Damaged, transaction
+from kontext.domain import limits
+from kontext.domain.knowledge.freshness import Change
+
+Progress = Callable[[str, int, int], None]
+"""What is being done, how much of it is, and how much there is."""
+
+BATCH = 2500
+
+_FIELDS = ("%H", "%P", "%at", "%an", "%B")
+_FORMAT = "--format=" + "".join(f"%x00{field}" for field in _FIELDS)
+_PLAIN = ("-z", "--no-notes", "--no-decorate", "--no-ext-diff", "--no-textconv", _FORMAT)
+WITH_FILES = ("--name-only", "--no-renames", "--ignore-submodules=none")
+
+
+class Commit(NamedTuple):
+    id: str
+    parents: list[str]
+    time: str
+    author: str
+    message: str
+    files: list[str]
+
+    @property
+    def subject(self) -> str:
+        return " ".join(self.message.strip().partition("\n\n")[0].split())
+
+
+def log(git: Git, *arguments: str, stdin: bytes = b"") -> list[Commit]:
+    return list(_parse(git.run("log", *_PLAIN, *arguments, stdin=stdin)))
+
+
+def commits(git: Git, ids: Sequence[str], *options: str) -> list[Commit]:
+    """These commits, in this order."""
+    asked = "".join(f"{commit}\n" for commit in ids).encode()
+    return log(git, *options, "--no-walk=unsorted", "--stdin", stdin=asked) if ids else []
+
+
+def ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:
+    """The parents of each commit, with every commit before its parents."""
+    asked = ("--topo-order", "--parents", f"--max-count={limits.HISTORY_COMMITS}")
+    listed = git.run("rev-list", *asked, head, *(f"^{commit}" for commit in stop_at), "--")
+    return {row[0]: row[1:] for row in map(str.split, listed.decode().splitlines())}
+
+
+def changes(
+    repository: Repository, parents: dict[str, list[str]], progress: Progress
+) -> list[Change]:
+    """The files that each commit changed. Only commits new to the cache are asked of git."""
+
+    def recall(db: sqlite3.Connection) -> dict[str, Change]:
+        db.execute("CREATE TABLE IF NOT EXISTS changes (id TEXT PRIMARY KEY, change TEXT)")
+        rows = (text for commit, text in db.execute("SELECT * FROM changes") if commit in parents)
+        try:
+            found = [Change(*form) for form in json.loads(f"[{','.join(rows)}]")]
+        except (TypeError, ValueError) as error:
+            raise Damaged(error) from error
+        # The oldest commit of a shallow clone gains parents, and loses files, when it is deepened.
+        return {c.commit: c for c in found if c.parents == parents.get(c.commit)}
+
+    known = repository.cache.use(recall)
+    new = [commit for commit in parents if commit not in known]
+    for done in range(0, len(new), BATCH):
+        progress("Reading history", done, len(new))
+        read = commits(repository.git, new[done : done + BATCH], *WITH_FILES)
+        batch = {c.id: Change(c.id, c.parents, c.time, c.files) for c in read}
+        repository.cache.use(lambda db: _store(db, batch))  # noqa: B023 (called at once)
+        known |= batch
+    return [known[commit] for commit in parents if commit in known]
+
+
+def _store(db: sqlite3.Connection, batch: dict[str, Change]) -> None:
+    with transaction(db):
+        db.execute("CREATE TABLE IF NOT EXISTS changes (id TEXT PRIMARY KEY, change TEXT)")
+        rows = [(commit, json.dumps(change)) for commit, change in batch.items()]
+        db.executemany("REPLACE INTO changes VALUES (?, ?)", rows)
+
+
+def _parse(output: bytes) -> Iterator[Commit]:
+    """Each record is an empty item, the fields, then file names, which are never empty."""
+    items = output.split(b"\0")
+    at = 1
+    while at + len(_FIELDS) <= len(items):
+        fields = items[at : at + len(_FIELDS)]
+        commit, parents, seconds, author, message = (f.decode(errors="replace") for f in fields)
+        end = items.index(b"", at + len(_FIELDS))
+        files = [os.fsdecode(name) for name in items[at + len(_FIELDS) : end]]
+        files[:1] = [name.removeprefix("\n") for name in files[:1]]
+        time = clock.utc(int(seconds) if seconds.isdecimal() else 0)
+        yield Commit(commit, parents.split(), time, author, message, files)
+        at = end + 1

@@ -1,0 +1,126 @@
+"""What is asked of pygit2. Importing it is slow, so only a cache miss gets here."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+
+import pygit2
+
+from kontext.adapters.faults import Fault, using
+from kontext.adapters.git.objects import FOLDER, Item
+from kontext.domain import limits, reasons
+
+_ERRORS = (pygit2.GitError, KeyError, ValueError, OSError)
+_NOT_AN_INCLUDE = "[kontext-skipped-"
+
+
+def open_library(git_dir: str) -> LibraryObjects | None:
+    try:
+        flags = pygit2.enums.RepositoryOpenFlag
+        return LibraryObjects(pygit2.Repository(git_dir, flags.NO_SEARCH | flags.BARE), git_dir)
+    except _ERRORS:
+        return None
+
+
+class LibraryObjects:
+    def __init__(self, repository: pygit2.Repository, git_dir: str) -> None:
+        self._repository = repository
+        self._git_dir = git_dir
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        try:
+            yield
+        except _ERRORS as error:
+            cause = f"an object is missing or damaged ({error})"
+            raise Fault(
+                reasons.GIT_FAILED(command="ls-tree", root=self._git_dir, cause=cause)
+            ) from None
+
+    def commit(self, revision: str) -> str | None:
+        try:
+            return str(self._repository.revparse_single(revision).peel(pygit2.Commit).id)
+        except _ERRORS:
+            return None
+
+    def branches(self) -> dict[str, str]:
+        found = {}
+        with self._reading():
+            for ref in self._repository.references.iterator():
+                name = os.fsdecode(ref.raw_name)
+                if name.startswith(("refs/heads/", "refs/remotes/")):
+                    target = ref.raw_target
+                    found[name] = os.fsdecode(target) if isinstance(target, bytes) else str(target)
+        return found
+
+    def _find(self, commit: str, path: str) -> pygit2.Object | None:
+        tree = self._repository[commit].peel(pygit2.Tree)
+        with suppress(KeyError):
+            return tree[path] if path else tree
+        return None
+
+    def items(self, commit: str, paths: Iterable[str]) -> dict[str, Item]:
+        with self._reading():
+            found = {path: self._find(commit, path) for path in paths}
+            return {path: _item(item) for path, item in found.items() if item is not None}
+
+    def files(self, commit: str, folder: str = "") -> dict[str, Item]:
+        found = {}
+        with self._reading():
+            pending = [(f"{folder}/" if folder else "", self._find(commit, folder))]
+            while pending:
+                prefix, tree = pending.pop()
+                for item in tree if isinstance(tree, pygit2.Tree) else ():
+                    path = prefix + os.fsdecode(item.raw_name or b"")
+                    if item.filemode == FOLDER:
+                        pending.append((f"{path}/", item))
+                    else:
+                        found[path] = _item(item)
+        return found
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
+        found: dict[str, bytes | None] = {}
+        odb = self._repository.odb
+        for object_id in ids:
+            with suppress(*_ERRORS):
+                _, size = odb.read_header(object_id)
+                found[object_id] = odb.read(object_id)[1] if size <= limits.DOCUMENT_BYTES else None
+        return found
+
+    def close(self) -> None:
+        self._repository.free()
+
+
+def _item(item: pygit2.Object) -> Item:
+    return Item(int(item.filemode or 0), str(item.id))
+
+
+def index_items(index_file: str) -> dict[str, Item] | None:
+    """An index's entries, or None for a split or sparse one."""
+    try:
+        return {e.path: Item(int(e.mode), str(e.id)) for e in pygit2.Index(index_file)}
+    except _ERRORS:
+        return None
+
+
+def declared_paths(gitmodules: bytes) -> dict[str, str]:
+    """Each submodule's `path` by its name. Raises ValueError if git could not read them either."""
+    import tempfile
+
+    # libgit2 follows `include` sections and has no switch for that, so they are renamed.
+    harmless = re.sub(rb"(?i)\[(?=\s*include)", _NOT_AN_INCLUDE.encode(), gitmodules)
+    with using("a temporary file"), tempfile.NamedTemporaryFile() as copy:
+        copy.write(harmless)
+        copy.flush()
+        try:
+            rows = [(e.raw_name, e.raw_value) for e in pygit2.Config(copy.name)]
+        except (pygit2.GitError, OSError, RuntimeError) as error:
+            raise ValueError(str(error).replace(copy.name, ".gitmodules")) from None
+    return {
+        name[1]: os.fsdecode(value).replace(_NOT_AN_INCLUDE, "[")
+        for key, value in rows
+        if value and (name := re.fullmatch(r"submodule\.(.*)\.path", os.fsdecode(key), re.DOTALL))
+    }

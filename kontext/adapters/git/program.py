@@ -1,0 +1,125 @@
+"""Running the git program, in a way that a repository cannot turn into running its own code."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Mapping, Sequence
+
+from kontext.adapters.faults import Fault
+from kontext.adapters.git.directories import GitDirs
+from kontext.domain import reasons
+
+_SECONDS = 120
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.quotePath=false",
+    "color.ui=never",
+    "diff.relative=false",
+    "i18n.logOutputEncoding=UTF-8",
+    "log.follow=false",
+    "log.showRoot=true",
+    "log.showSignature=false",
+    "safe.bareRepository=explicit",
+    "submodule.recurse=false",
+)
+_FIXED = {
+    "GIT_ALLOW_PROTOCOL": "none",  # with the next: a partial clone must not fetch for us
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "LC_ALL": "C",
+}
+# Inside a hook, the other GIT_* variables describe the committing repository, not this one.
+_INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_EXEC_PATH", "GIT_TEST_")
+
+
+def split_paths(output: bytes) -> list[str]:
+    """The items of `-z` output."""
+    return os.fsdecode(output).split("\0")[:-1]
+
+
+def run_program(
+    root: str,
+    options: Sequence[str],
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    stdin: bytes = b"",
+    ok: Collection[int] = (0,),
+) -> bytes:
+    import subprocess
+
+    command = arguments[0]
+    try:
+        finished = subprocess.run(
+            ["git", "-C", root, *options, *arguments],
+            input=stdin,
+            capture_output=True,
+            env=environment,
+            timeout=_SECONDS,
+        )
+    except FileNotFoundError:
+        raise Fault(reasons.GIT_MISSING()) from None
+    except subprocess.TimeoutExpired:
+        raise Fault(reasons.GIT_TOO_SLOW(command=command, seconds=_SECONDS, root=root)) from None
+    except (OSError, ValueError) as error:
+        raise Fault(reasons.GIT_FAILED(command=command, root=root, cause=error)) from None
+    if finished.returncode in ok:
+        return finished.stdout
+    cause = finished.stderr.decode(errors="replace").strip() or f"exit status {finished.returncode}"
+    if "index.lock': File exists" in cause:
+        raise Fault(reasons.INDEX_LOCKED(root=root))
+    raise Fault(reasons.GIT_FAILED(command=command, root=root, cause=cause))
+
+
+class Git:
+    def __init__(self, dirs: GitDirs, environment: Mapping[str, str]) -> None:
+        self.dirs = dirs
+        self._inherited = environment
+
+    @property
+    def index_file(self) -> str:
+        """In a hook of `commit -a` or of a partial commit, the index that is being committed."""
+        named = self._inherited.get("GIT_INDEX_FILE")
+        if named and os.path.dirname(real := os.path.realpath(named)) == self.dirs.git_dir:
+            return real
+        return f"{self.dirs.git_dir}/index"
+
+    def run(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        ok: Collection[int] = (0,),
+        extra: Mapping[str, str] | None = None,
+    ) -> bytes:
+        """Standard output. Raises `Fault` on any exit status that is not `ok`."""
+        dirs = self.dirs
+        where = ["--git-dir", dirs.git_dir] if dirs.root == dirs.git_dir else []
+        options = [*where, "--no-pager", *(word for each in _SETTINGS for word in ("-c", each))]
+        environment = {**self._environment(), **(extra or {})}
+        return run_program(dirs.root, options, arguments, environment, stdin, ok)
+
+    def line(self, *arguments: str) -> str | None:
+        """The answer to a question that git denies with exit status 1."""
+        return os.fsdecode(self.run(*arguments, ok=(0, 1))).rstrip("\n") or None
+
+    def run_on_files(self, *arguments: str, stdin: bytes = b"") -> bytes:
+        """Run a command that reads the working tree, with every configured filter switched off."""
+        names = self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
+        drivers = {name.rpartition(".")[0] for name in split_paths(names)}
+        keys = [f"{d}.{key}" for d in drivers for key in ("clean", "smudge", "process", "required")]
+        given = self._inherited.get("GIT_CONFIG_COUNT", "")
+        first = int(given) if given.isdecimal() else 0
+        # Through the environment, since `-c` cannot spell a driver with `=` in its name.
+        extra = {"GIT_CONFIG_COUNT": str(first + len(keys))}
+        for number, key in enumerate(keys, first):
+            extra |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+        return self.run(*arguments, stdin=stdin, extra=extra)
+
+    def _environment(self) -> dict[str, str]:
+        kept = {
+            name: value
+            for name, value in self._inherited.items()
+            if not name.startswith("GIT_") or name.startswith(_INHERITED)
+        }
+        return kept | _FIXED | {"GIT_WORK_TREE": self.dirs.root, "GIT_INDEX_FILE": self.index_file}

@@ -1,0 +1,160 @@
+"""One opened repository. Each answer is remembered under a stamp of what it depends on."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+
+from kontext.adapters import files
+from kontext.adapters.faults import Fault
+from kontext.adapters.git import directories
+from kontext.adapters.git.directories import GitDirs, Head
+from kontext.adapters.git.objects import GITLINK, Item, Objects, open_objects
+from kontext.adapters.git.program import Git, split_paths
+from kontext.adapters.sqlite import codecs
+from kontext.adapters.sqlite.cache import Cache
+from kontext.domain.knowledge.landmarks import Landmarks, find_landmarks
+from kontext.domain.routing.paths import files_within, parse_repo_path
+
+
+class Repository:
+    """For one thread at a time. `close` releases its files, and it reopens them when needed."""
+
+    def __init__(self, dirs: GitDirs, environment: Mapping[str, str]) -> None:
+        self.dirs = dirs
+        self.git = Git(dirs, environment)
+        self.cache = Cache(dirs.common_dir, dirs.root)
+        self._objects: Objects | None = None
+
+    @property
+    def objects(self) -> Objects:
+        if self._objects is None:
+            self._objects = open_objects(self.git)
+        return self._objects
+
+    def close(self) -> None:
+        self.cache.close()
+        if self._objects is not None:
+            self._objects.close()
+            self._objects = None
+
+    def head(self) -> Head:
+        loose = directories.loose_head(self.dirs)
+        if loose and loose.commit:
+            return loose
+
+        def ask() -> list[str | None]:
+            ref = None if loose else self.git.line("symbolic-ref", "--quiet", "HEAD")
+            branch = loose.branch if loose else ref and ref.removeprefix("refs/heads/")
+            return [branch, self.objects.commit("HEAD")]
+
+        return Head(*self.cache.remember("head", directories.packed_refs_stamp(self.dirs), ask))
+
+    def commits_starting(self, prefix: str) -> list[str]:
+        """The commits that a short id could stand for."""
+        if not re.fullmatch("[0-9a-f]{4,64}", prefix):
+            return []
+        found = self.git.run("rev-parse", f"--disambiguate={prefix}").decode().split()
+        return [object_id for object_id in found if self.objects.commit(object_id) == object_id]
+
+    def index_stamp(self) -> int:
+        return files.stamp(self.git.index_file)
+
+    def tracked(self) -> Sequence[str]:
+        """The paths in the index, sorted."""
+        return self.cache.remember("tracked", self.index_stamp(), self._list_index, codecs.PATHS)
+
+    def _list_index(self) -> list[str]:
+        try:
+            return sorted(set(split_paths(self.git.run("ls-files", "-z"))))
+        except Fault as fault:
+            return sorted(self._index_without_git(fault))
+
+    def _index_without_git(self, fault: Fault) -> dict[str, Item]:
+        from kontext.adapters.git.libgit2 import index_items
+
+        if (items := index_items(self.git.index_file)) is None:
+            raise fault
+        return items
+
+    def is_tracked(self, path: str) -> bool:
+        return bool(files_within(self.tracked(), path))
+
+    def is_ignored(self, path: str) -> bool:
+        """Whether an untracked path is ignored."""
+        asked = os.fsencode(f"./{path}") + b"\0"  # `./` keeps a leading colon from being magic
+        plain = {"GIT_LITERAL_PATHSPECS": "0"}  # which this command refuses
+        return bool(
+            self.git.run("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1), extra=plain)
+        )
+
+    def landmarks(self) -> Landmarks:
+        return self.cache.remember(
+            "landmarks",
+            self.index_stamp(),
+            lambda: find_landmarks(self.tracked()),
+            codecs.LANDMARKS,
+        )
+
+    def unstaged_from_head(self) -> Sequence[str]:
+        """The paths that HEAD has and the index has lost, sorted."""
+        head = self.head().commit
+
+        def ask() -> list[str]:
+            if head is None:
+                return []
+            deleted = ("--cached", "--no-renames", "--diff-filter=D", "--name-only", "-z")
+            try:
+                return sorted(split_paths(self.git.run("diff-index", *deleted, head)))
+            except Fault:
+                return sorted(self.objects.files(head).keys() - set(self.tracked()))
+
+        return self.cache.remember("removed", [head, self.index_stamp()], ask, codecs.PATHS)
+
+    def committed_blobs(self, head: str | None, folders: Sequence[str]) -> Mapping[str, str]:
+        """The short ids of the files that a commit has beneath these folders."""
+
+        def ask() -> dict[str, str]:
+            listings = [self.objects.files(head, folder) for folder in folders] if head else []
+            return {path: item.id[:16] for found in listings for path, item in found.items()}
+
+        return self.cache.remember("committed", [head, *folders], ask)
+
+    def declared_paths(self, gitmodules: bytes, slot: str = "") -> dict[str, str]:
+        """Each submodule's path by its name. Raises ValueError if the file cannot be parsed."""
+
+        def ask() -> dict[str, str]:
+            from kontext.adapters.git.libgit2 import declared_paths
+
+            return declared_paths(gitmodules)
+
+        return self.cache.remember(f"{slot}:declared", gitmodules.decode("latin-1"), ask)
+
+    def gitlinks(self, declared: Iterable[str]) -> Mapping[str, str]:
+        """The pinned commits of those paths that are gitlinks in HEAD, or else in the index."""
+        wanted = sorted({str(path) for text in declared if (path := parse_repo_path(text))})
+        head = self.head().commit
+        pinned = self.cache.remember(
+            "gitlinks",
+            [head, *wanted],
+            lambda: _only_gitlinks(self.objects.items(head, wanted) if head else {}),
+        )
+        if len(pinned) == len(wanted):
+            return pinned
+        others = [path for path in wanted if path not in pinned]
+        key = [self.index_stamp(), *others]
+        return pinned | self.cache.remember("new-gitlinks", key, lambda: self._staged_links(others))
+
+    def _staged_links(self, wanted: Sequence[str]) -> dict[str, str]:
+        try:
+            rows = split_paths(self.git.run("ls-files", "-z", "--stage"))
+        except Fault as fault:
+            links = _only_gitlinks(self._index_without_git(fault))
+        else:
+            links = {r.partition("\t")[2]: r.split(" ")[1] for r in rows if r.startswith("160000")}
+        return {path: links[path] for path in wanted if path in links}
+
+
+def _only_gitlinks(items: Mapping[str, Item]) -> dict[str, str]:
+    return {path: item.id for path, item in items.items() if item.mode == GITLINK}

@@ -1,0 +1,55 @@
+"""Making repositories from nothing, whatever the user's own git settings are."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from collections.abc import Mapping
+
+from kontext.adapters.faults import Fault, using
+from kontext.adapters.git.program import run_program
+from kontext.adapters.writing import write_file
+from kontext.domain import reasons
+
+_SETTINGS = (
+    "user.name=kontext demo",
+    "user.email=demo@example.invalid",
+    "protocol.file.allow=always",
+)
+
+
+class Scaffold:
+    """Fills an empty folder, and empties it again if that fails."""
+
+    def __init__(self, folder: str, environment: Mapping[str, str]) -> None:
+        self._folder = folder
+        self._environment = {
+            "PATH": environment.get("PATH", os.defpath),
+            "GIT_CONFIG_GLOBAL": os.devnull,
+            "GIT_CONFIG_NOSYSTEM": "1",
+        }
+
+    def __enter__(self) -> Scaffold:
+        with using(self._folder):
+            os.makedirs(self._folder, exist_ok=True)
+            if os.listdir(self._folder):
+                raise Fault(reasons.NOT_EMPTY(path=self._folder))
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        for name in os.listdir(self._folder) if failure else ():
+            shutil.rmtree(os.path.join(self._folder, name), ignore_errors=True)
+
+    def git(self, name: str, *arguments: str) -> None:
+        options = [word for setting in _SETTINGS for word in ("-c", setting)]
+        run_program(os.path.join(self._folder, name), options, arguments, self._environment)
+
+    def repository(self, name: str, message: str, files: Mapping[str, str]) -> None:
+        self.git(".", "init", "--initial-branch=main", name)
+        self.commit(name, message, files)
+
+    def commit(self, name: str, message: str, files: Mapping[str, str]) -> None:
+        for path, text in files.items():
+            write_file(os.path.join(self._folder, name), path, text.encode())
+        self.git(name, "add", "--all")
+        self.git(name, "commit", "--message", message)

@@ -1,0 +1,157 @@
+"""The Model Context Protocol over stdio. It is handed what it serves, and knows no use case."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import anyio
+import anyio.to_thread
+from mcp import MCPError, types
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+from returns.pipeline import is_successful
+from returns.result import Result
+
+Reply = Result[str, str]
+"""The text of an answer, or of a refusal."""
+
+
+class Tool(NamedTuple):
+    name: str
+    description: str
+    schema: dict[str, Any]
+    hints: Mapping[str, bool]
+    call: Callable[[Mapping[str, Any]], Reply]
+
+
+class Prompt(NamedTuple):
+    name: str
+    description: str
+    text: str
+
+
+class Resource(NamedTuple):
+    uri: str
+    name: str
+    title: str
+
+
+class Service(NamedTuple):
+    version: str
+    instructions: str
+    tools: Sequence[Tool]
+    prompts: Sequence[Prompt]
+    resource_template: Resource
+    list_resources: Callable[[], Sequence[Resource]]
+    read_resource: Callable[[str], Reply]
+
+
+_PAGE = 200
+_MARKDOWN = "text/markdown"
+
+
+def serve(service: Service) -> None:
+    """Until the client closes its end."""
+    handlers = _Handlers(service)
+    server: Server[Any] = Server(
+        "kontext",
+        version=service.version,
+        instructions=service.instructions,
+        on_list_tools=handlers.list_tools,
+        on_call_tool=handlers.call_tool,
+        on_list_prompts=handlers.list_prompts,
+        on_get_prompt=handlers.get_prompt,
+        on_list_resources=handlers.list_resources,
+        on_list_resource_templates=handlers.list_resource_templates,
+        on_read_resource=handlers.read_resource,
+    )
+
+    async def run() -> None:
+        async with stdio_server() as (incoming, outgoing):
+            await server.run(incoming, outgoing, server.create_initialization_options())
+
+    anyio.run(run)
+
+
+class _Handlers:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._tools = {tool.name: tool for tool in service.tools}
+        self._prompts = {prompt.name: prompt for prompt in service.prompts}
+
+    async def list_tools(self, _context: object, _params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(
+            tools=[
+                types.Tool(
+                    name=tool.name,
+                    description=tool.description,
+                    input_schema=tool.schema,
+                    annotations=types.ToolAnnotations.model_validate(tool.hints),
+                )
+                for tool in self._tools.values()
+            ]
+        )
+
+    async def call_tool(
+        self, _context: object, params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if (tool := self._tools.get(params.name)) is None:
+            raise _invalid(f"There is no tool {params.name}. Use: {', '.join(self._tools)}.")
+        reply = await anyio.to_thread.run_sync(tool.call, params.arguments or {})
+        text = reply.unwrap() if is_successful(reply) else reply.failure()
+        content = types.TextContent(type="text", text=text)
+        return types.CallToolResult(content=[content], is_error=not is_successful(reply))
+
+    async def list_prompts(self, _context: object, _params: object) -> types.ListPromptsResult:
+        listed = [
+            types.Prompt(name=p.name, description=p.description) for p in self._prompts.values()
+        ]
+        return types.ListPromptsResult(prompts=listed)
+
+    async def get_prompt(
+        self, _context: object, params: types.GetPromptRequestParams
+    ) -> types.GetPromptResult:
+        if (prompt := self._prompts.get(params.name)) is None:
+            raise _invalid(f"There is no prompt {params.name}. Use: {', '.join(self._prompts)}.")
+        content = types.TextContent(type="text", text=prompt.text)
+        message = types.PromptMessage(role="user", content=content)
+        return types.GetPromptResult(description=prompt.description, messages=[message])
+
+    async def list_resources(
+        self, _context: object, params: types.PaginatedRequestParams | None
+    ) -> types.ListResourcesResult:
+        cursor = (params.cursor if params else None) or "0"
+        if not cursor.isdecimal() or len(cursor) > 9:
+            raise _invalid("That is not a cursor from this server.")
+        found = await anyio.to_thread.run_sync(self._service.list_resources)
+        end = int(cursor) + _PAGE
+        return types.ListResourcesResult(
+            resources=[
+                types.Resource(uri=uri, name=name, title=title, mime_type=_MARKDOWN)
+                for uri, name, title in found[int(cursor) : end]
+            ],
+            next_cursor=str(end) if end < len(found) else None,
+        )
+
+    async def list_resource_templates(
+        self, _context: object, _params: object
+    ) -> types.ListResourceTemplatesResult:
+        uri, name, title = self._service.resource_template
+        template = types.ResourceTemplate(uri_template=uri, name=name, title=title)
+        return types.ListResourceTemplatesResult(resource_templates=[template])
+
+    async def read_resource(
+        self, _context: object, params: types.ReadResourceRequestParams
+    ) -> types.ReadResourceResult:
+        reply = await anyio.to_thread.run_sync(self._service.read_resource, params.uri)
+        if not is_successful(reply):
+            raise _invalid(reply.failure())
+        contents = types.TextResourceContents(
+            uri=params.uri, mime_type=_MARKDOWN, text=reply.unwrap()
+        )
+        return types.ReadResourceResult(contents=[contents])
+
+
+def _invalid(message: str) -> MCPError:
+    return MCPError(types.INVALID_PARAMS, message)

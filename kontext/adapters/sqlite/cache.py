@@ -1,0 +1,183 @@
+"""A clone's cache: everything in it can be worked out again, so no fault in it reaches a caller."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from kontext._version import __version__
+from kontext.adapters.sqlite.codecs import PLAIN, Codec
+
+T = TypeVar("T")
+
+_LAYOUT = 1  # raise it when a table, a codec or a parser changes between releases
+_VERSION = zlib.crc32(f"{__version__}/{_LAYOUT}".encode()) >> 1
+_MEMO_TABLE = """
+    CREATE TABLE IF NOT EXISTS memo (
+        root BLOB, name TEXT, key TEXT, checksum INTEGER, value BLOB, PRIMARY KEY (root, name)
+    )"""
+_NOT_DAMAGE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
+
+
+class Damaged(Exception):
+    """The file is a database, but what is in it is not what was put there."""
+
+
+@contextmanager
+def transaction(db: sqlite3.Connection) -> Iterator[None]:
+    """A deferred BEGIN fails at once when two writers meet; an immediate one waits its turn."""
+    db.execute("BEGIN IMMEDIATE")
+    try:
+        yield
+        db.execute("COMMIT")
+    finally:
+        if db.in_transaction:
+            db.execute("ROLLBACK")
+
+
+class Cache:
+    """One checkout's view of the cache, with what it has read kept in memory."""
+
+    def __init__(self, common_dir: str, root: str) -> None:
+        self.path = f"{common_dir}/kontext/cache.sqlite3"
+        self.trouble: str | None = None  # why the file was rebuilt or is not in use
+        self._root = os.fsencode(root)
+        self._held: dict[str, tuple[object, Any]] = {}
+        self._file: sqlite3.Connection | None = None
+        self._stand_in: sqlite3.Connection | None = None
+        self._is_unusable = False
+
+    def remember(
+        self, name: str, key: object, compute: Callable[[], T], codec: Codec[T] = PLAIN
+    ) -> T:
+        """The value kept under this name if its key is the same, else a computed one."""
+        found = self.recall(name, key, codec)
+        return self.keep(name, key, compute(), codec) if found is None else found
+
+    def recall(self, name: str, key: object, codec: Codec[T] = PLAIN) -> T | None:
+        held = self._held.get(name)
+        if held is None or held[0] != key:
+            if (loaded := self._load(name, key, codec)) is None:
+                return None
+            held = self._held[name] = key, loaded
+        value: T = held[1]
+        return value
+
+    def keep(self, name: str, key: object, value: T, codec: Codec[T] = PLAIN) -> T:
+        self._held[name] = key, value
+        stored = json.dumps(codec.dump(value), separators=(",", ":")).encode()
+        row = (self._root, name, json.dumps(key), zlib.crc32(stored), stored)
+
+        def write(db: sqlite3.Connection) -> None:
+            with transaction(db):
+                if not db.execute("SELECT 1 FROM memo WHERE root = ?", row[:1]).fetchone():
+                    _forget_removed_checkouts(db)
+                db.execute("REPLACE INTO memo VALUES (?, ?, ?, ?, ?)", row)
+
+        self.use(write)
+        return value
+
+    def _load(self, name: str, key: object, codec: Codec[T]) -> T | None:
+        def read(db: sqlite3.Connection) -> T | None:
+            row = db.execute(
+                "SELECT checksum, value FROM memo WHERE root = ? AND name = ? AND key = ?",
+                (self._root, name, json.dumps(key)),
+            ).fetchone()
+            if row is None:
+                return None
+            if not isinstance(row[1], bytes) or zlib.crc32(row[1]) != row[0]:
+                raise Damaged("a checksum does not match")
+            return codec.load(json.loads(row[1]))
+
+        return self.use(read)
+
+    def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """Run repeatable work: again on a new file if this one is damaged, in memory if need be."""
+        for _ in range(0 if self._is_unusable else 2):
+            try:
+                return work(self._connection())
+            except (sqlite3.Error, Damaged, OSError) as error:
+                self._close_file()
+                name = getattr(error, "sqlite_errorname", "")
+                if isinstance(error, OSError) or any(word in name for word in _NOT_DAMAGE):
+                    self.trouble = f"cannot be used ({error}), so every call does its work anew"
+                    break
+                self.trouble = f"was damaged ({error}) and has been rebuilt"
+                self._delete()
+        self._is_unusable = True
+        if self._stand_in is None:
+            self._stand_in = _connect(":memory:")
+            self._stand_in.execute(_MEMO_TABLE)
+        return work(self._stand_in)
+
+    def check(self) -> str | None:
+        """Test the file and mend it, and say what was wrong."""
+
+        def probe(db: sqlite3.Connection) -> None:
+            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise Damaged(verdict)
+            with transaction(db):
+                db.execute(f"PRAGMA user_version = {_VERSION}")
+
+        self.use(probe)
+        trouble, self.trouble = self.trouble, None
+        return trouble
+
+    def _connection(self) -> sqlite3.Connection:
+        if self._file is None:
+            with suppress(FileExistsError):
+                os.mkdir(os.path.dirname(self.path))
+            self._file = _connect(self.path)
+            version = self._file.execute("PRAGMA user_version").fetchone()[0]
+            if version not in (0, _VERSION):
+                self._close_file()
+                self._delete()
+                self._file, version = _connect(self.path), 0
+            if version == 0:
+                with transaction(self._file):
+                    self._file.execute(_MEMO_TABLE)
+                    self._file.execute(f"PRAGMA user_version = {_VERSION}")
+        return self._file
+
+    def _delete(self) -> None:
+        for suffix in ("-journal", ""):
+            with suppress(OSError):
+                os.unlink(self.path + suffix)
+
+    def _close_file(self) -> None:
+        if self._file is not None:
+            self._file.close()
+            self._file = None
+
+    def close(self) -> None:
+        """Release the file. It is opened afresh next time, so deleting it is always safe."""
+        self._close_file()
+        self._is_unusable = False
+
+    def discard(self) -> None:
+        self.close()
+        self._held.clear()
+        if self._stand_in is not None:
+            self._stand_in.close()
+            self._stand_in = None
+
+
+def _connect(path: str) -> sqlite3.Connection:
+    # A rollback journal, unlike WAL, can be read where the git directory is read-only.
+    db = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+    try:
+        db.execute("PRAGMA synchronous = OFF")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def _forget_removed_checkouts(db: sqlite3.Connection) -> None:
+    roots = db.execute("SELECT DISTINCT root FROM memo").fetchall()
+    db.executemany("DELETE FROM memo WHERE root = ?", [r for r in roots if not os.path.isdir(r[0])])

@@ -1,0 +1,104 @@
+"""A clone's durable state. It is versioned, and never rebuilt, replaced or deleted."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+from kontext.adapters.faults import Fault, using
+from kontext.adapters.sqlite.cache import transaction
+from kontext.adapters.sqlite.migrations import MIGRATIONS
+from kontext.domain import reasons
+
+_WAIT_SECONDS = 30
+
+
+class State:
+    """Every use opens the file anew, so nothing is held between calls or shared by threads."""
+
+    def __init__(self, common_dir: str) -> None:
+        self.path = f"{common_dir}/kontext/state.sqlite3"
+
+    @property
+    def exists(self) -> bool:
+        return os.access(self.path, os.F_OK)
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view. State that was never written reads as empty, and stays unwritten."""
+        with self._faults(), closing(self._open() if self.exists else _connect(":memory:")) as db:
+            version = self._version(db)
+            if version == len(MIGRATIONS):
+                db.execute("BEGIN")
+                yield db
+                return
+            # Only a write upgrades the file, which an older kontext may still be sharing.
+            with closing(_connect(":memory:")) as copy:
+                db.backup(copy)
+                _migrate(copy, self._version(copy))
+                yield copy
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """One transaction, on disk when the block ends and undone if it raises."""
+        with using(self.path):
+            os.makedirs(os.path.dirname(self.path), exist_ok=True)
+        with self._faults(), closing(_connect(self.path)) as db:
+            if self._version(db) == 0:
+                _switch_to_wal(db)
+            with transaction(db):
+                _migrate(db, self._version(db))
+                yield db
+
+    def _open(self) -> sqlite3.Connection:
+        if os.access(os.path.dirname(self.path), os.W_OK) or os.path.exists(f"{self.path}-wal"):
+            return _connect(self.path)
+        from urllib.parse import quote
+
+        # WAL wants to create its side files, which a read-only git directory does not allow.
+        return _connect(f"file:{quote(os.fsencode(self.path))}?immutable=1", uri=True)
+
+    def _version(self, db: sqlite3.Connection) -> int:
+        version: int = db.execute("PRAGMA user_version").fetchone()[0]
+        if version > len(MIGRATIONS):
+            raise Fault(reasons.STATE_NEWER(path=self.path, found=version, known=len(MIGRATIONS)))
+        return version
+
+    @contextmanager
+    def _faults(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
+            raise  # our mistake, not the file's
+        except sqlite3.DatabaseError as error:
+            name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
+            is_damage = name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"))
+            reason = reasons.STATE_CORRUPT if is_damage else reasons.DISK_FAILED
+            raise Fault(reason(path=self.path, cause=error)) from error
+
+
+def _connect(path: str, *, uri: bool = False) -> sqlite3.Connection:
+    return sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, uri=uri)
+
+
+def _migrate(db: sqlite3.Connection, version: int) -> None:
+    for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+        for statement in statements:
+            db.execute(statement)
+        db.execute(f"PRAGMA user_version = {number}")
+
+
+def _switch_to_wal(db: sqlite3.Connection) -> None:
+    """The switch ignores the busy timeout when several processes make the file at once."""
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while True:
+        try:
+            db.execute("PRAGMA journal_mode = WAL")
+            return
+        except sqlite3.OperationalError as error:
+            if "BUSY" not in error.sqlite_errorname or time.monotonic() > deadline:
+                raise
+            time.sleep(0.01)

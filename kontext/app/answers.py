@@ -1,0 +1,74 @@
+"""What every answer carries, and its two forms: JSON and text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from functools import cache
+from typing import Any
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.routing.atlas import Relation
+from kontext.domain.routing.paths import name_of
+from kontext.domain.text import one_line, printable
+
+
+@dataclass(frozen=True, slots=True)
+class Repo:
+    """The checkout that answered, and the `dir` that reaches it."""
+
+    root: str
+    relation: Relation
+    branch: str | None
+    dir: str
+
+    def __str__(self) -> str:
+        branch = f"branch {self.branch}" if self.branch else "detached HEAD"
+        if self.relation == "home":
+            return one_line(f"{name_of(self.root)} ({branch})")
+        return one_line(f"{self.relation} {name_of(self.root)} ({branch}), dir: {self.dir}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Answer:
+    """Attributes are the JSON fields; `str()` gives the text that a person or a model reads."""
+
+    notes: PVector[Note] = pvector()
+
+    def _lines(self) -> Iterable[str]:
+        return ()
+
+    def _has_failed(self) -> bool:
+        """Whether the answer is that a check did not pass, which is exit status 1."""
+        return False
+
+    def __str__(self) -> str:
+        repo: Repo | None = getattr(self, "repo", None)
+        source = [f"From {repo}"] if repo and repo.relation != "home" else []
+        remarks = [f"Note: {one_line(note.message)}" for note in self.notes]
+        return printable("\n".join([*source, *self._lines(), *remarks]))
+
+
+def as_json(value: object) -> Any:
+    """Plain lists and dictionaries. Fields that begin with `_` are not published."""
+    if value is None or isinstance(value, str | int | float):
+        return value
+    if isinstance(value, Refusal):
+        return {"error": {"code": value.code, "message": value.message, "hint": value.hint}}
+    kind: Any = type(value)
+    if is_dataclass(value):
+        return {name: as_json(getattr(value, name)) for name in _published(kind)}
+    if isinstance(value, Mapping):
+        return {key: as_json(item) for key, item in sorted(value.items())}
+    if isinstance(value, Iterable):
+        return [as_json(item) for item in value]
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+@cache
+def _published(kind: Any) -> list[str]:
+    names = [field.name for field in fields(kind) if not field.name.startswith("_")]
+    return sorted(names, key=lambda name: name == "notes")

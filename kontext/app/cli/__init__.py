@@ -1,0 +1,1 @@
+"""The command line. Only here, and in the library's entry, is the process's own state read."""

@@ -1,0 +1,63 @@
+"""The `kontext` command. A run builds, and imports, only the subcommand that it names."""
+
+from __future__ import annotations
+
+from importlib import import_module
+
+import click
+
+from kontext._version import __version__
+from kontext.app.cli.commands import command_for
+from kontext.app.operations import OPERATIONS
+
+# Commands that serve, stream or converse rather than answer: their modules and summaries.
+_STANDALONE = {
+    "mcp": ("serve:mcp", "Serve the tools to an agent over stdio."),
+    "demo": ("demo:demo", "Build a small example in DIR and show routing in it."),
+    "completion": ("completion:completion", "Print the script that completes commands in a shell."),
+}
+_GROUPS: dict[str, str] = {}
+
+
+class _Commands(click.Group):
+    """The table's operations and the standalone commands whose names begin with this group's."""
+
+    def __init__(self, *arguments: object, prefix: str = "", **options: object) -> None:
+        super().__init__(*arguments, **options)  # type: ignore[arg-type]
+        self._prefix = prefix
+
+    def _summaries(self) -> dict[str, str]:
+        named = {operation.name: operation.summary for operation in OPERATIONS}
+        named |= {name: summary for name, (_, summary) in _STANDALONE.items()}
+        summaries = {}
+        for name, summary in named.items():
+            if name.startswith(self._prefix):
+                word, _, rest = name.removeprefix(self._prefix).partition(" ")
+                summaries[word] = _GROUPS[self._prefix + word] if rest else summary
+        return summaries
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for name, summary in self._summaries().items() if summary]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = self._prefix + cmd_name
+        if name in _GROUPS:
+            return _Commands(cmd_name, prefix=f"{name} ", help=_GROUPS[name])
+        if name in _STANDALONE:
+            module, _, attribute = _STANDALONE[name][0].partition(":")
+            command: click.Command = getattr(import_module(f"kontext.app.cli.{module}"), attribute)
+            return command
+        return next((command_for(each) for each in OPERATIONS if each.name == name), None)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([row for row in self._summaries().items() if row[1]])
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("-C", "start", metavar="DIR", default=".", help="Start in DIR, which moves home.")
+@click.version_option(__version__, message="kontext %(version)s")
+@click.pass_context
+def kontext(ctx: click.Context, start: str) -> None:
+    """Team knowledge in git, answered from the repository that owns the paths."""
+    ctx.obj = start

@@ -1,0 +1,100 @@
+"""Answers on a terminal: colour, a table of routes, the topology as a tree."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import TYPE_CHECKING
+
+import click
+
+from kontext.app.answers import Answer
+from kontext.domain.routing.paths import beneath, folders_above
+from kontext.domain.text import one_line
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+    from kontext.app.reading.route import Routing
+    from kontext.app.reading.status import Status
+
+_PARTS = re.compile(
+    r"(?P<bold>^(?:#+|From) .*)|(?P<yellow>^(?:Note|Problem):)"
+    r"|(?P<cyan>\b(?:kx|git|inbox|file):\S+)(?P<marks> \[[^]\n]*\])?",
+    re.MULTILINE,
+)
+_MOST_TABLE_ROWS = 200
+
+
+def show(answer: Answer) -> None:
+    # By name: importing the answers' modules, or rich, would slow every other command.
+    draw = {"Status": _tree, "Routing": _table}.get(type(answer).__name__)
+    if draw is None or len(getattr(answer, "routes", ())) > _MOST_TABLE_ROWS:
+        echo(str(answer))
+        return
+    from rich.console import Console
+
+    draw(Console(markup=False, emoji=False, highlight=False), answer)  # type: ignore[operator]
+    for note in answer.notes:
+        echo(f"Note: {one_line(note.message)}")
+
+
+def echo(text: str) -> None:
+    """Print with headings, references and marks picked out, where colour is wanted."""
+    click.echo(text if os.environ.get("NO_COLOR") else _PARTS.sub(_styled, text))
+
+
+def _styled(part: re.Match[str]) -> str:
+    if part["bold"]:
+        return click.style(part["bold"], bold=True)
+    if part["yellow"]:
+        return click.style(part["yellow"], fg="yellow")
+    marks = click.style(part["marks"], fg="yellow") if part["marks"] else ""
+    return click.style(part["cyan"], fg="cyan") + marks
+
+
+def _table(console: Console, routing: Routing) -> None:
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading, style in [
+        ("Path", ""),
+        ("Owner", "cyan"),
+        ("Relation", ""),
+        ("There", ""),
+        ("Basis", "dim"),
+    ]:
+        table.add_column(heading, style=style, overflow="fold")
+    for route in routing.routes:
+        cells = (route.input, route.owner, route.relation, route.path, route.basis)
+        table.add_row(*(one_line(cell or "-") for cell in cells))
+    console.print(table)
+    for remark in dict.fromkeys(filter(None, (route.note for route in routing.routes))):
+        echo(f"Note: {remark}")
+    for line in list(routing._lines())[len(routing.routes) :]:
+        echo(line)
+
+
+def _tree(console: Console, status: Status) -> None:
+    from rich.text import Text
+    from rich.tree import Tree
+
+    from kontext.app.reading.status import holdings, submodule_state
+
+    def label(name: str, state: str, has_store: bool) -> Text:
+        colour = "green" if has_store else "dim"
+        return Text.assemble((one_line(name), "bold"), " ", (one_line(state), colour))
+
+    state = holdings(status.repo.branch, status.has_store, status.entries)
+    nodes = {"": Tree(label(status.repo.root, state, status.has_store), guide_style="dim")}
+    for each in status.submodules:
+        outer = next(folder for folder in folders_above(each.path) if folder in nodes)
+        shown = label(beneath(outer, each.path), submodule_state(each), each.has_store)
+        nodes[each.path] = nodes[outer].add(shown)
+    worktrees = nodes[""].add(Text("other worktrees", "italic")) if status.worktrees else nodes[""]
+    for other in status.worktrees:
+        worktrees.add(label(other.root, holdings(other.branch, other.has_store), other.has_store))
+    console.print(nodes[""])
+    for line in list(status._lines())[1 + len(status.submodules) + len(status.worktrees) :]:
+        echo(line)

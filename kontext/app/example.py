@@ -1,0 +1,50 @@
+"""The repositories that `kontext demo` builds."""
+
+from collections.abc import Mapping
+
+from kontext.adapters.git.scaffold import Scaffold
+
+
+def _decision(name: str, title: str, paths: str, why: str) -> dict[str, str]:
+    text = f'---\ntitle: {title}\nstatus: accepted\npaths: ["{paths}"]\n---\n\n{why}\n'
+    return {f".ai/decisions/{name}.md": text}
+
+
+_PRICING = {
+    "AGENTS.md": "All rounding goes through src/round.ts.\n",
+    "src/round.ts": "export const cents = (amount: number) =>\n  roundHalfEven(amount * 100);\n",
+} | _decision(
+    "ties-to-even",
+    "Ties round to the even cent",
+    "src/**",
+    "Rounding ties upward overstated a month's revenue, because every half cent went one way.",
+)
+_SHOP = (
+    {"src/cart.ts": "export const cart = [];\n"}
+    | _decision("server-carts", "Carts live on the server", "src/**", "People switch devices.")
+    | _decision(
+        "pricing-review",
+        "Finance reviews every pricing update",
+        "pricing/**",
+        "Moving the submodule changes what customers pay.",
+    )
+)
+_GUESTS = _decision("guest-checkout", "Guests can check out", "src/**", "Sign-up lost us orders.")
+_HTTP = {"retry.py": "ATTEMPTS = 3\n"} | _decision(
+    "idempotent-retries", "Only idempotent requests are retried", "retry.py", "A POST ran twice."
+)
+
+
+def build_example(folder: str, environment: Mapping[str, str]) -> str:
+    """Build them in an empty or new folder, and return home's root."""
+    with Scaffold(folder, environment) as scaffold:
+        scaffold.repository(
+            "pricing-upstream", "Round ties to even, so that sums are unbiased", _PRICING
+        )
+        scaffold.repository("http", "Retry idempotent requests", _HTTP)
+        scaffold.repository("shop", "Keep carts on the server", _SHOP)
+        scaffold.git("shop", "submodule", "add", "../pricing-upstream", "pricing")
+        scaffold.commit("shop", "Add pricing", {})
+        scaffold.git("shop", "worktree", "add", "-b", "guests", "../shop-guests")
+        scaffold.commit("shop-guests", "Let guests check out", _GUESTS)
+    return f"{folder}/shop"

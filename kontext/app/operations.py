@@ -1,0 +1,72 @@
+"""The one table of operations. The CLI, the MCP server and the library all go through it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from pyrsistent import pvector
+from returns.result import Failure, Result
+
+from kontext.adapters.faults import Fault
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.requests import Request, validated
+from kontext.domain.routing.confinement import Effect
+
+if TYPE_CHECKING:
+    from kontext.app.session import Session
+    from kontext.domain.refusals import Refusal
+
+A = TypeVar("A", bound=Answer)
+READ, NOTE, CHANGE = Effect.READ, Effect.NOTE, Effect.CHANGE
+
+
+class Operation(NamedTuple):
+    name: str  # the CLI's command; two words make a subcommand
+    effect: Effect
+    request: str  # the class, by name within `kontext.app`: a call imports only its own use case
+    summary: str
+    tool: str | None = None  # its name over MCP, where the request's docstring describes it
+    edits: bool = False  # it may change or drop what is there, and not only add
+    runs_commands: bool = False
+
+    def load(self) -> type[Request[Answer]]:
+        module, _, name = self.request.rpartition(".")
+        kind: type[Request[Answer]] = getattr(import_module(f"kontext.app.{module}"), name)
+        return kind
+
+
+# fmt: off
+OPERATIONS = (
+    Operation("brief", READ, "reading.brief.BriefRequest",
+              "Show what governs some paths or a topic.", "ctx_brief"),
+    Operation("read", READ, "reading.read.ReadRequest",
+              "Open an entry, a file, a commit or a note.", "ctx_read"),
+    Operation("log", READ, "reading.log.LogRequest",
+              "List a checkout's entries and what superseded what.", "ctx_log"),
+    Operation("route", READ, "reading.route.RouteRequest",
+              "Say which checkout owns each path, and why.", "ctx_route"),
+    Operation("status", READ, "reading.status.StatusRequest",
+              "Show the topology, what is wrong, and what mends it."),
+)
+# fmt: on
+
+_BY_REQUEST = {f"kontext.app.{operation.request}": operation for operation in OPERATIONS}
+
+
+def perform(session: Session, request: Request[A]) -> Result[A, Refusal]:
+    """Check the arguments, and run the use case on a fresh topology under its effect class."""
+    operation = _BY_REQUEST[f"{type(request).__module__}.{type(request).__name__}"]
+    return validated(request).bind(lambda tidy: _run(session, tidy.effect(operation.effect), tidy))
+
+
+def _run(session: Session, effect: Effect, request: Request[A]) -> Result[A, Refusal]:
+    try:
+        with Call(session, effect) as call:
+            return request.run(call).map(
+                lambda answer: replace(answer, notes=pvector(call.notes()))
+            )
+    except Fault as fault:
+        return Failure(fault.refusal)

@@ -1,0 +1,141 @@
+"""A request is a frozen dataclass. Its fields are the CLI's flags and the MCP tool's schema."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import MISSING, field, fields, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
+
+from returns.result import Failure, Result, Success
+
+from kontext.app.answers import Answer
+from kontext.domain import reasons
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.confinement import Effect
+
+if TYPE_CHECKING:
+    from kontext.app.call import Call
+
+A_co = TypeVar("A_co", bound=Answer, covariant=True)
+R = TypeVar("R", bound="Request[Answer]")
+
+_TYPES = {"str": "string", "int": "integer", "bool": "boolean", "Sequence[str]": "array"}
+_WANTED = {"string": "text", "boolean": "true or false", "array": "a list of strings"}
+
+
+class Request(Generic[A_co]):
+    __dataclass_fields__: ClassVar[dict[str, Any]]
+
+    def run(self, call: Call) -> Result[A_co, Refusal]:
+        raise NotImplementedError
+
+    def effect(self, usual: Effect) -> Effect:
+        """The table's effect, unless these arguments ask for more."""
+        return usual
+
+
+class Parameter(NamedTuple):
+    name: str
+    type: str  # as JSON Schema names it
+    default: Any
+    help: str
+    flag: str | None = None  # where it is not the name
+    positional: bool = False
+    choices: Sequence[str] = ()
+    bounds: tuple[int, int] = (0, 2**31)
+    tool_help: str | None = ""  # for the model, who pays for it every turn; None hides the argument
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is MISSING
+
+
+def argument(help: str, default: Any = MISSING, **details: Any) -> Any:
+    """Declare a request's field. `details` are the later fields of `Parameter`."""
+    return field(default=default, metadata={"help": help, **details})
+
+
+def dir_argument() -> Any:
+    return argument("Any path inside the checkout that shall answer.", None)
+
+
+def at_argument() -> Any:
+    return argument("Answer from this revision's git objects.", None, tool_help="git revision")
+
+
+def parameters(kind: type[Request[Answer]]) -> list[Parameter]:
+    return [
+        Parameter(f.name, _TYPES[str(f.type).removesuffix(" | None")], f.default, **f.metadata)
+        for f in fields(kind)
+    ]
+
+
+def build(
+    kind: type[R], values: Mapping[str, object], known: Sequence[Parameter]
+) -> Result[R, Refusal]:
+    """A request from a model's arguments. A misspelt `dir` would misroute, so it is refused."""
+    names = [parameter.name for parameter in known]
+    for name in values:
+        if name not in names:
+            return Failure(reasons.UNKNOWN_ARGUMENT(name=name, known=", ".join(names)))
+    given = {}
+    for parameter in known:
+        value = values.get(parameter.name)
+        if value is not None:
+            given[parameter.name] = _decoded(value) if parameter.type == "array" else value
+        elif parameter.is_required:
+            return Failure(reasons.MISSING_ARGUMENT(name=parameter.name))
+    return Success(kind(**given))
+
+
+def validated(request: R) -> Result[R, Refusal]:
+    """The request with each value in its declared type, as leniently as is unambiguous."""
+    tidy = {}
+    for parameter in parameters(type(request)):
+        value = getattr(request, parameter.name)
+        if value is None and not parameter.is_required:
+            tidy[parameter.name] = parameter.default
+        elif (converted := _converted(parameter, value)) is not None:
+            tidy[parameter.name] = converted
+        else:
+            wanted = _WANTED.get(parameter.type) or "a whole number from {} to {}".format(
+                *parameter.bounds
+            )
+            wanted = f"one of {', '.join(parameter.choices)}" if parameter.choices else wanted
+            return Failure(reasons.BAD_ARGUMENT(name=parameter.name, value=value, wanted=wanted))
+    return Success(replace(request, **tidy))
+
+
+def _decoded(value: object) -> object:
+    if value == "":
+        return []
+    if isinstance(value, str) and value.lstrip().startswith("["):
+        try:
+            return json.loads(value)
+        except (ValueError, RecursionError):
+            return value  # `[id].tsx`
+    return value
+
+
+def _converted(parameter: Parameter, value: object) -> object:
+    if parameter.type == "boolean":
+        return {"true": True, "false": False}.get(str(value).lower())
+    if parameter.type == "integer":
+        digits, (least, most) = str(value).removesuffix(".0"), parameter.bounds
+        is_number = digits.isdecimal() and len(digits) < 12
+        return int(digits) if is_number and least <= int(digits) <= most else None
+    if parameter.type == "array":
+        if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+            value = [value]
+        items = tuple(map(_text, value))
+        return None if None in items else items
+    text = _text(value)
+    return text if not parameter.choices or text in parameter.choices else None
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, str | os.PathLike):
+        return str(os.fspath(value))
+    return str(value) if type(value) is int else None  # an ADR's number

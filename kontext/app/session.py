@@ -1,0 +1,55 @@
+"""What stays the same from call to call: where kontext was started, and what it has opened."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
+
+from pyrsistent import pvector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.git.pool import CAPACITY, Pool
+from kontext.adapters.survey import Origin
+from kontext.domain import reasons
+from kontext.domain.refusals import Refusal
+
+StrPath = str | os.PathLike[str]
+
+
+def _quietly(_doing: str, _done: int, _total: int) -> None:
+    """Progress that nobody watches."""
+
+
+class Session(NamedTuple):
+    origin: Origin
+    environment: Mapping[str, str]
+    pool: Pool
+    progress: Callable[[str, int, int], None] = _quietly
+
+
+def open_session(
+    start: StrPath,
+    environment: Mapping[str, str],
+    allow: Iterable[StrPath] = (),
+    capacity: int = CAPACITY,
+) -> Result[Session, Refusal]:
+    """For entry points only: relative paths are taken from the process's directory."""
+    folders = []
+    for given in (start, *allow):
+        if not os.path.isdir(given) or not (folder := _real(given)):
+            is_unexpanded = "${" in os.fspath(given)
+            reason = reasons.DIR_UNEXPANDED if is_unexpanded else reasons.START_MISSING
+            return Failure(reason(dir=os.fspath(given)))
+        folders.append(folder)
+    user_home = _real(environment["HOME"]) if environment.get("HOME") else None
+    origin = Origin(folders[0], user_home, pvector(folders[1:]))
+    kept = dict(environment)
+    return Success(Session(origin, kept, Pool(kept, max(capacity, 1))))
+
+
+def _real(path: StrPath) -> str | None:
+    try:
+        return os.path.realpath(path)
+    except OSError:  # the process's own directory was removed
+        return None

@@ -1,0 +1,60 @@
+"""The library's pure half: take a snapshot once, and route from it anywhere."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from pyrsistent.typing import PVector
+from returns.result import Result
+
+from kontext.app.call import Call
+from kontext.app.reading.route import gather_routes
+from kontext.app.session import Session, StrPath, open_session
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.atlas import Atlas
+from kontext.domain.routing.commit_order import Group, commit_order
+from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.router import Router
+from kontext.domain.routing.routes import Route, route_all
+from kontext.domain.routing.topology import Topology
+
+
+def snapshot(
+    start: StrPath = ".", paths: Iterable[StrPath] = (), *, allow: Iterable[StrPath] = ()
+) -> Result[Topology, Refusal]:
+    """Look at the workspace around `start`, and at `paths`. The only step that touches the disk."""
+    opened = open_session(start, os.environ, _texts(allow))
+    return opened.map(lambda session: _snapshot(session, _texts(paths)))
+
+
+def route(topology: Topology, paths: Iterable[StrPath], *, exact: bool = False) -> PVector[Route]:
+    """One route for each path, in order. `exact` takes them literally and infers no submodule."""
+    return route_all(Router(Atlas(topology), exact=exact), _texts(paths))
+
+
+def plan(topology: Topology, paths: Iterable[StrPath]) -> PVector[Group]:
+    """The paths, routed exactly and grouped by owner, in the order to commit them."""
+    return commit_order(Atlas(topology), route(topology, paths, exact=True))
+
+
+def _snapshot(session: Session, paths: list[str]) -> Topology:
+    with Call(session, Effect.READ) as call:
+        home = call.atlas.home
+        for worktree in call.survey.worktrees(home) if home else ():
+            call.gather(lambda atlas: _explore(atlas, worktree.root))  # noqa: B023 (called at once)
+        gather_routes(call, paths, exact=False, dir=None)
+        topology = call.atlas.facts
+    assert isinstance(topology, Topology)
+    return topology
+
+
+def _explore(atlas: Atlas, root: str) -> None:
+    if checkout := atlas.owner(root):
+        atlas.submodules(checkout)
+
+
+def _texts(paths: Iterable[StrPath]) -> list[str]:
+    if isinstance(paths, str | os.PathLike):
+        return [os.fspath(paths)]
+    return [os.fspath(path) for path in paths]

@@ -1,0 +1,1 @@
+"""What a brief says, and how it is fitted to a budget."""

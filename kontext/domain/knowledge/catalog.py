@@ -1,0 +1,186 @@
+"""One checkout's entries taken together: their names, their supersession, what they govern."""
+
+from __future__ import annotations
+
+import re
+import zlib
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain import reasons
+from kontext.domain.knowledge.entry import INACTIVE_STATUSES, Entry, Flaw
+from kontext.domain.knowledge.globs import Focus, Glob, Specificity, glob
+from kontext.domain.knowledge.layout import Shelf
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing import paths
+from kontext.domain.routing.references import reference
+
+_NUMBERED = re.compile(r"(?:[a-z]{1,4}[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)", re.IGNORECASE)
+_JUST_A_NUMBER = re.compile(r"(?:adr[-_ ]?|#)?(\d{1,6})", re.IGNORECASE)
+
+
+class Record(NamedTuple):
+    """One file of a store, as it was read."""
+
+    file: str
+    entry: Entry | None  # None if it could not be read
+    flaws: tuple[Flaw, ...] = ()
+    blobs: tuple[str, ...] = ()  # the ids that git could give its bytes
+    looks_like_adr: bool = False
+
+
+def believed(shelved: Mapping[Shelf, Sequence[Record]]) -> list[Record]:
+    """The records, less those of a folder whose contents do not bear out its name."""
+    return [
+        record
+        for shelf, records in shelved.items()
+        if not shelf.is_guess or any(record.looks_like_adr for record in records)
+        for record in records
+    ]
+
+
+def adr_number(file: str) -> int | None:
+    numbered = _NUMBERED.match(paths.name_of(file))
+    return int(numbered[1]) if numbered else None
+
+
+class Catalog:
+    def __init__(self, records: Iterable[Record]) -> None:
+        self.records = {record.file: record for record in sorted(records, key=lambda r: r.file)}
+        self.entries = [record.entry for record in self.records.values() if record.entry]
+        self._by_id: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            self._by_id.setdefault(entry.id, []).append(entry)
+        self._successors: dict[str, list[Entry]] = {}
+        self._predecessors: dict[str, list[Entry]] = {}
+        self._replaced: set[str] = set()
+        for entry in self.entries:
+            for name in entry.supersedes:
+                self._link(self.referent(name, entry), entry, is_binding=True)
+            for name in entry.superseded_by:
+                self._link(entry, self.referent(name, entry), entry.style == "frontmatter")
+
+    def _link(self, old: Entry | None, new: Entry | None, is_binding: bool) -> None:
+        if old is None or new is None or old is new:
+            return
+        if new not in self._successors.setdefault(old.file, []):
+            self._successors[old.file].append(new)
+            self._predecessors.setdefault(new.file, []).append(old)
+        is_partial = "part" in old.raw_status.lower()
+        # A successor that was itself replaced does not bring its predecessor back.
+        if is_binding and new.status in ("accepted", "superseded") and not is_partial:
+            self._replaced.add(old.file)
+
+    @cached_property
+    def unreadable(self) -> list[Flaw]:
+        return [r.flaws[0] for r in self.records.values() if r.entry is None and r.flaws]
+
+    def status(self, entry: Entry) -> str:
+        """The status that holds, which another entry may have changed."""
+        if entry.file in self._replaced and entry.status not in INACTIVE_STATUSES:
+            return "superseded"
+        return entry.status
+
+    def is_active(self, entry: Entry) -> bool:
+        return self.status(entry) not in INACTIVE_STATUSES
+
+    @cached_property
+    def active(self) -> list[Entry]:
+        """Newest first."""
+        return newest_first(filter(self.is_active, self.entries))
+
+    @cached_property
+    def general(self) -> list[Entry]:
+        """The active entries that name no paths and so hold everywhere, the broadest kind first."""
+        unscoped = (entry for entry in self.active if not entry.paths)
+        return sorted(unscoped, key=lambda e: (e.kind != "architecture", e.kind != "convention"))
+
+    def successors(self, entry: Entry) -> list[Entry]:
+        return self._successors.get(entry.file, [])
+
+    def predecessors(self, entry: Entry) -> list[Entry]:
+        return self._predecessors.get(entry.file, [])
+
+    def label(self, entry: Entry) -> str:
+        """The id, with a mark of the file where several entries share it."""
+        return entry.id if len(self._by_id[entry.id]) == 1 else _marked(entry)
+
+    def namesakes(self, name: str) -> list[Entry]:
+        """The entries that a whole label, id, stem or ADR number stands for."""
+        if name in self._by_id:
+            return self._by_id[name]
+        if "~" in name:
+            sharing = self._by_id.get(name.rpartition("~")[0], [])
+            return [entry for entry in sharing if _marked(entry) == name]
+        if number := _JUST_A_NUMBER.fullmatch(name):
+            return self._by_number.get(int(number[1]), [])
+        return self._by_stem.get(name.lower().removesuffix(".md"), [])
+
+    @cached_property
+    def _by_number(self) -> dict[int | None, list[Entry]]:
+        numbered: dict[int | None, list[Entry]] = {}
+        for entry in self.entries:
+            numbered.setdefault(adr_number(entry.file), []).append(entry)
+        return numbered
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[Entry]]:
+        named: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            named.setdefault(paths.stem_of(entry.file).lower(), []).append(entry)
+        return named
+
+    def referent(self, name: str, source: Entry) -> Entry | None:
+        """The one entry that `source` means by a name; among several, the one in its own folder."""
+        found = [e for e in self.namesakes(name.removeprefix("kx:")) if e.file != source.file]
+        if len(found) > 1:
+            found = [e for e in found if paths.parent(e.file) == paths.parent(source.file)]
+        return found[0] if len(found) == 1 else None
+
+    def find(self, name: str, root: str, way: str, *, whole: bool) -> Result[Entry, Refusal]:
+        """The entry that a caller means. A unique prefix will do unless `whole` is asked for."""
+        exact = self.namesakes(name)
+        found = exact or [entry for entry in self.entries if name and entry.id.startswith(name)]
+        if not found:
+            return Failure(reasons.UNKNOWN_ENTRY(name=name, root=root))
+        if len(found) == 1 and (exact or not whole):
+            return Success(found[0])
+        candidates = ", ".join(reference("kx", way, self.label(entry)) for entry in found[:12])
+        reason = reasons.INEXACT_ID if whole and not exact else reasons.AMBIGUOUS_ID
+        return Failure(reason(name=name, candidates=candidates))
+
+    @cached_property
+    def _by_pattern(self) -> list[tuple[Glob, list[Entry]]]:
+        governed: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            for pattern in entry.paths:
+                governed.setdefault(pattern, []).append(entry)
+        return [(glob(pattern), entries) for pattern, entries in governed.items()]
+
+    @cached_property
+    def has_floating_patterns(self) -> bool:
+        return any(pattern.floats for pattern, _ in self._by_pattern)
+
+    def governing(self, foci: Sequence[Focus], *, inactive_too: bool = False) -> list[Entry]:
+        """The entries that govern any of the foci, most specific first, then newest first."""
+        best: dict[str, tuple[Specificity, Entry]] = {}
+        for pattern, entries in self._by_pattern:
+            if any(map(pattern.overlaps, foci)):
+                score = pattern.specificity()
+                for entry in entries:
+                    if entry.file not in best or best[entry.file][0] < score:
+                        best[entry.file] = score, entry
+        found = [entry for _, entry in best.values() if inactive_too or self.is_active(entry)]
+        return sorted(newest_first(found), key=lambda entry: best[entry.file][0], reverse=True)
+
+
+def newest_first(entries: Iterable[Entry]) -> list[Entry]:
+    by_file = sorted(entries, key=lambda entry: entry.file)
+    return sorted(by_file, key=lambda entry: entry.date or "", reverse=True)
+
+
+def _marked(entry: Entry) -> str:
+    return f"{entry.id}~{zlib.crc32(entry.file.encode(errors='surrogateescape')):08x}"

@@ -1,0 +1,111 @@
+"""What `read` shows of an entry, a file or a commit, at each level."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain import reasons
+from kontext.domain.documents.markdown import Section, body_of, sections
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.layout import MARKDOWN
+from kontext.domain.knowledge.listing import ListedEntry, headline, quoted_title, with_summary
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.spelling import Lines
+from kontext.domain.text import counted, lines_of, one_line
+
+PAGE_CHARACTERS = 20_000
+_OVERVIEW_LINES = 20
+_MOST_FILES = 40
+
+
+def page(text: str, offset: int) -> str:
+    end = offset + PAGE_CHARACTERS
+    if end >= len(text):
+        return text[offset:]
+    end = max(text.rfind("\n", offset, end) + 1, end - 500)
+    return (
+        f"{text[offset:end]}\n[Cut at character {end} of {len(text)}; pass offset {end} for more.]"
+    )
+
+
+def of_entry(entry: Entry, shown: ListedEntry, file_ref: str, body: str, level: int) -> str:
+    if level == 0:
+        return headline(shown)
+    said = entry.raw_status if entry.raw_status.lower() != shown.status.lower() else ""
+    facts = {
+        "Kind": entry.kind,
+        "Status": shown.status + (f' (written as "{said}")' if said else ""),
+        "Date": entry.date,
+        "Governs": ", ".join(entry.paths),
+        "Tags": ", ".join(entry.tags),
+        "Supersedes": ", ".join(shown.supersedes),
+        "Superseded by": ", ".join(shown.superseded_by),
+        "Extends": ", ".join(entry.extends),
+        "Review by": entry.review_by,
+        "Verify": entry.verify,
+        "File": file_ref,
+    }
+    details = [one_line(f"{name}: {fact}") for name, fact in facts.items() if fact]
+    if level == 1:
+        return "\n".join([with_summary(shown), *details])
+    return "\n".join([headline(shown), *details, "", body.strip("\n") or entry.summary])
+
+
+def of_commit(ref: str, byline: str, message: str, files: Sequence[str], level: int) -> str:
+    subject, _, rest = message.strip().partition("\n")
+    first = f"{ref} {quoted_title(subject)} ({one_line(byline)})"
+    if level == 0:
+        return first
+    more = [f"and {len(files) - _MOST_FILES} more"] if len(files) > _MOST_FILES else []
+    changed = "Changed: " + one_line(", ".join([*files[:_MOST_FILES], *more])) if files else ""
+    return "\n\n".join(filter(None, [first, rest.strip(), changed if level == 2 else ""]))
+
+
+def of_file(
+    ref: str, path: str, text: str, section: str, lines: Lines | None, level: int
+) -> Result[str, Refusal]:
+    if section:
+        found = _section(path, sections(text), section)
+        return found.map(lambda part: part if level else f"{ref} {_first_line(part)}")
+    every = lines_of(text)
+    if lines is not None:
+        return checked_lines(path, lines, len(every)).map(
+            lambda s: "\n".join(every[s[0] - 1 : s[1]])
+        )
+    if level == 2:
+        return Success(text)
+    first = f"{ref} ({counted(len(every), 'line')}) {_first_line(body_of(text))}"
+    if level == 0:
+        return Success(first)
+    parts = sections(text) if path.lower().endswith(MARKDOWN) else []
+    outline = [
+        f"{'  ' * (s.level - 1)}- #{s.anchor} {quoted_title(s.title)}" for s in parts if s.level
+    ]
+    return Success("\n".join([first, *(outline or every[:_OVERVIEW_LINES])]))
+
+
+def checked_lines(path: str, lines: Lines, count: int) -> Result[Lines, Refusal]:
+    """The range, cut to the file's end as git does; one that starts past it is refused."""
+    if not 1 <= lines[0] <= count:
+        return Failure(
+            reasons.LINE_PAST_END(path=path, count=counted(count, "line"), line=lines[0])
+        )
+    return Success((lines[0], min(lines[1], count)))
+
+
+def _section(path: str, parts: Sequence[Section], name: str) -> Result[str, Refusal]:
+    """A section with its subsections, by anchor or by title."""
+    by_anchor = [n for n, part in enumerate(parts) if part.anchor == name.lower()]
+    by_title = [n for n, part in enumerate(parts) if part.title.lower() == name.lower()]
+    for start in (by_anchor or by_title)[:1]:
+        later = range(start + 1, len(parts))
+        end = next((n for n in later if parts[n].level <= parts[start].level), len(parts))
+        return Success("\n\n".join(part.text.strip("\n") for part in parts[start:end]))
+    known = ", ".join(part.anchor for part in parts if part.level) or "no headings"
+    return Failure(reasons.UNKNOWN_SECTION(path=path, name=name, known=known))
+
+
+def _first_line(text: str) -> str:
+    return quoted_title(text.strip().partition("\n")[0].lstrip("# "))

@@ -1,0 +1,68 @@
+"""Which commits changed what an entry governs after it was last looked at."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from kontext.domain.knowledge.confirmations import Confirmation
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.globs import glob
+
+
+class Change(NamedTuple):
+    """A commit, as far as freshness cares."""
+
+    commit: str
+    parents: Sequence[str]
+    time: str  # the author's, in UTC, which a rebase keeps
+    files: Sequence[str]
+
+
+class Watch(NamedTuple):
+    entry: Entry
+    confirmations: Sequence[Confirmation] = ()
+
+
+def unseen_changes(history: Sequence[Change], watches: Sequence[Watch]) -> list[list[Change]]:
+    """For each entry, the commits on its paths that precede no edit or confirmation of it.
+
+    `history` has each commit before its parents. All entries share one pass, a bit each.
+    """
+    position = {change.commit: index for index, change in enumerate(history)}
+    touching: dict[str, list[int]] = {}
+    for index, change in enumerate(history):
+        for file in change.files:
+            touching.setdefault(file, []).append(index)
+
+    seen = [0] * len(history)
+    seen_until = []
+    for bit, (entry, confirmations) in enumerate(watches):
+        held = [(_find(position, c.commit), c.time) for c in confirmations if c.holds]
+        for index in [*touching.get(entry.file, ()), *(at for at, _ in held if at is not None)]:
+            seen[index] |= 1 << bit
+        # Where the confirmed commit was rewritten or squashed away, its time has to do.
+        times = [time for at, time in held if at is None]
+        seen_until.append(max([*times, f"{entry.checked}T24" if entry.checked else ""]))
+    for index, change in enumerate(history):
+        for parent in change.parents:
+            if (at := position.get(parent)) is not None:
+                seen[at] = (seen[at] | seen[index]) if seen[at] else seen[index]
+
+    files = sorted(touching)
+    on_pattern: dict[str, set[int]] = {}
+    unseen = []
+    for bit, (entry, _) in enumerate(watches):
+        for pattern in set(entry.paths) - on_pattern.keys():
+            on_pattern[pattern] = {at for f in glob(pattern).select(files) for at in touching[f]}
+        mask = 1 << bit
+        touched = sorted(set().union(*(on_pattern[pattern] for pattern in entry.paths)))
+        later = (history[at] for at in touched if not seen[at] & mask)
+        unseen.append([change for change in later if change.time > seen_until[bit]])
+    return unseen
+
+
+def _find(position: dict[str, int], commit: str) -> int | None:
+    if commit in position or not 7 <= len(commit) < 40:
+        return position.get(commit)
+    return next((at for full, at in position.items() if full.startswith(commit)), None)

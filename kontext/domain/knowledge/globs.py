@@ -1,0 +1,165 @@
+"""The git-style patterns in an entry's `paths`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from kontext.domain import limits
+from kontext.domain.routing.paths import files_within, is_within, join
+from kontext.domain.routing.spelling import has_wildcard, split_glob
+
+_NOT_LITERAL = re.compile(r"\[.*\]|[*?/\\]")
+
+Specificity = tuple[int, int]
+
+
+class Focus(NamedTuple):
+    """A path that a question is about, as the checkout that answers spells it."""
+
+    path: str
+    is_folder: bool = False
+    contents: Sequence[
+        str
+    ] = ()  # a folder's files, sorted; needed only for patterns that match at any depth
+
+    def seen_from(self, outer: str) -> Focus:
+        """The same focus, as spelt by the checkout in which this one lies at `outer`."""
+        contents = [join(outer, file) for file in self.contents]
+        return Focus(join(outer, self.path), self.is_folder, contents)
+
+
+class _Shape(NamedTuple):
+    """One alternative of a pattern, anchored at the root."""
+
+    fixed: str
+    wild: str
+    needle: str  # text that every match contains, to pass over most paths cheaply
+    only_inside: bool  # it ended in `/**`, so it names folders
+
+    def covers(self, path: str, is_folder: bool = False) -> bool:
+        if self.fixed and not is_within(path, self.fixed):
+            return False
+        if self.wild in ("", "**"):
+            return True
+        rest = path[len(self.fixed) :].lstrip("/")
+        if self.only_inside and not is_folder:
+            rest = rest.rpartition("/")[0]
+        if self.needle not in rest or not rest:
+            return False
+        if self.wild == f"**/{self.needle}":
+            return self.needle in rest.split("/")
+        return _matcher(self.wild, f"{self.wild}/**")(rest)
+
+    def reaches_into(self, folder: str) -> bool:
+        if not self.fixed and self.wild.startswith("**/"):
+            return False  # it reaches into every folder; only the files there can tell
+        if self.fixed and not is_within(folder, self.fixed):
+            return False
+        rest = folder[len(self.fixed) :].lstrip("/")
+        parts = self.wild.split("/")
+        depth = parts.index("**") + 1 if "**" in parts else len(parts)
+        return _matcher(*("/".join(parts[:n]) for n in range(1, depth + 1)))(f"{rest}/")
+
+
+class Glob:
+    """A pattern, read once."""
+
+    def __init__(self, pattern: str) -> None:
+        self._literal = pattern.removeprefix("./").removesuffix("/**").strip("/")
+        spellings = _alternatives(pattern)
+        if "[" in pattern:  # `app/[id]/*.tsx` also means a folder that is really called that
+            spellings += [re.sub(r"[][]", r"[\g<0>]", spelling) for spelling in spellings]
+        self._shapes = [_shape(spelling) for spelling in spellings if spelling]
+        self._roots = {self._literal, *(shape.fixed for shape in self._shapes)}
+        self.floats = any(not s.fixed and s.wild.startswith("**/") for s in self._shapes)
+
+    def covers(self, path: str, is_folder: bool = False) -> bool:
+        """Whether the pattern matches a path or a folder above it."""
+        if is_within(path, self._literal):
+            return True
+        return any(shape.covers(path, is_folder) for shape in self._shapes)
+
+    def select(self, sorted_files: Sequence[str]) -> set[str]:
+        """The files that the pattern covers."""
+        found = set(files_within(sorted_files, self._literal))
+        for shape in self._shapes:
+            near = files_within(sorted_files, shape.fixed or ".")
+            found.update(filter(shape.covers, [file for file in near if shape.needle in file]))
+        return found
+
+    def overlaps(self, focus: Focus) -> bool:
+        """Whether the pattern governs the focus, or something beneath it."""
+        path = focus.path
+        if path == "." or self.covers(path, focus.is_folder):
+            return True
+        if any(is_within(root, path) for root in self._roots):
+            return True
+        if not focus.is_folder:
+            return False
+        if any(shape.wild and shape.reaches_into(path) for shape in self._shapes):
+            return True
+        return self.floats and bool(self.select(focus.contents))
+
+    def specificity(self) -> Specificity:
+        """More literal components, then more literal characters, is more specific."""
+        spelt = [join(shape.fixed, shape.wild) for shape in self._shapes] or [self._literal]
+        return min(
+            (
+                sum(not has_wildcard(part) for part in text.split("/")),
+                len(_NOT_LITERAL.sub("", text)),
+            )
+            for text in spelt
+        )
+
+
+@lru_cache(maxsize=32_768)
+def glob(pattern: str) -> Glob:
+    return Glob(pattern)
+
+
+def any_covers(patterns: Iterable[str], path: str) -> bool:
+    return any(glob(pattern).covers(path) for pattern in patterns)
+
+
+def anchored(path: str) -> str:
+    """The pattern for exactly this path: a bare `src` would match at any depth."""
+    if path == ".":
+        return "**"
+    return path if "/" in path or path == "**" else f"/{path}"
+
+
+def expands_too_far(pattern: str) -> bool:
+    return not _alternatives(pattern)
+
+
+def _alternatives(pattern: str) -> list[str]:
+    """What the braces stand for; nothing if that is past the limit."""
+    if "{" not in pattern:
+        return [pattern]
+    import bracex
+
+    try:
+        return bracex.expand(pattern, keep_escapes=True, limit=limits.GLOB_EXPANSIONS)
+    except (bracex.ExpansionLimitException, RecursionError, OverflowError, ValueError):
+        return []
+
+
+def _shape(pattern: str) -> _Shape:
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    if len(parts) == 1 and not pattern.startswith(("/", "./")) and parts != ["**"]:
+        parts.insert(0, "**")
+    fixed, wild = split_glob("/".join(parts))
+    only_inside = wild.endswith("/**")
+    wild = wild.removesuffix("/**")
+    return _Shape(fixed, wild, max(_NOT_LITERAL.split(wild), key=len), only_inside)
+
+
+@lru_cache(maxsize=4096)
+def _matcher(*patterns: str) -> Callable[[str], bool]:
+    from wcmatch import glob as wcmatch
+
+    flags = wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.FORCEUNIX | wcmatch.CASE
+    return wcmatch.compile(patterns, flags=flags, limit=0).match

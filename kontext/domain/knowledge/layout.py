@@ -1,0 +1,126 @@
+"""Where a checkout keeps its knowledge: the store's folders, and ADR folders found in place."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from kontext.domain.knowledge.entry import KINDS
+from kontext.domain.knowledge.settings import DEFAULT_STORE, Settings
+from kontext.domain.routing import paths
+from kontext.domain.routing.paths import RepoPath
+
+ROOT_SETTINGS = ".kontext.toml"
+SETTINGS_FILES = (ROOT_SETTINGS, f"{DEFAULT_STORE}/kontext.toml")
+KIND_FOLDERS = {kind: kind if kind == "architecture" else f"{kind}s" for kind in KINDS}
+STORE_MARKS = frozenset({"kontext.toml", *KIND_FOLDERS.values()})
+ADR_POINTERS = (".adr-dir", ".log4brains.yml", ".log4brains.yaml")
+MARKDOWN = (".md", ".markdown", ".mdx")
+
+USUAL_ADR_PARENTS = ("", "doc", "docs", "doc/architecture", "docs/architecture", "architecture")
+"""Looked at on disk, so that a folder counts before git knows of it."""
+
+_ADR_FOLDER = re.compile(
+    r"(?:\d+[-_ .])?\.?(?:m?adrs?|(?:(?:architectur(?:e|al)|arch|design|technical)[-_ ]?)?"
+    r"decision(?:s|s?[-_ ]?(?:records?|logs?)))",
+    re.IGNORECASE,
+)
+_ADR_FILE = re.compile(r"adr[-_ ]?\d", re.IGNORECASE)
+_NOT_OURS = frozenset({"node_modules", "vendor", "third_party", "fixtures", "testdata"})
+
+
+class Shelf(NamedTuple):
+    """A folder of entries."""
+
+    folder: RepoPath
+    kind: str
+    holds_adrs: bool = False
+    is_guess: bool = False  # found by name, so its contents must bear that out
+    only_named_adrs: bool = False  # it also holds other documents
+
+    def takes(self, file: str) -> bool:
+        from kontext.domain.documents.names import is_record_file
+
+        name = paths.name_of(file)
+        if not name.lower().endswith(MARKDOWN) or name.startswith("."):
+            return False
+        if self.only_named_adrs and not _ADR_FILE.match(name):
+            return False
+        if self.holds_adrs:
+            return "/templates/" not in f"/{paths.beneath(self.folder, file)}" and is_record_file(
+                name
+            )
+        return name.lower() != "readme.md" and not name.startswith("_")
+
+
+def is_store(root_files: Iterable[str], store_names: Iterable[str]) -> bool:
+    """Whether these names, at a checkout's root and in its `.ai/`, make a store."""
+    return ROOT_SETTINGS in root_files or not STORE_MARKS.isdisjoint(store_names)
+
+
+def is_adr_folder_name(name: str) -> bool:
+    return _ADR_FOLDER.fullmatch(name) is not None
+
+
+def is_foreign(path: str) -> bool:
+    """Whether a path lies among other projects' files or test data."""
+    return not _NOT_OURS.isdisjoint(path.split("/"))
+
+
+def guess_adr_folders(tracked: Iterable[str]) -> list[Shelf]:
+    """The folders whose names, or whose files' names, suggest decision records."""
+    by_name: set[str] = set()
+    by_files: set[str] = set()
+    folders: dict[str, bool] = {}
+    for file in tracked:
+        if file.lower().endswith(MARKDOWN):
+            folder, _, name = file.rpartition("/")
+            folders[folder] = folders.get(folder, False) or bool(_ADR_FILE.match(name))
+    for folder, has_named_adr in folders.items():
+        if not folder or is_foreign(folder) or paths.is_within(folder, DEFAULT_STORE):
+            continue
+        above = reversed(paths.folders_above(f"{folder}/")[:-1])
+        if named := next((f for f in above if is_adr_folder_name(paths.name_of(f))), None):
+            by_name.add(named)
+        elif has_named_adr:
+            by_files.add(folder)
+    return [
+        Shelf(RepoPath(folder), "decision", True, True, folder in by_files)
+        for folder in sorted(by_name | by_files)
+    ]
+
+
+def shelves(
+    settings: Settings, declared: Iterable[RepoPath], guessed: Iterable[Shelf]
+) -> list[Shelf]:
+    """Every folder of entries. One that is named twice keeps its first meaning."""
+    pointed_at = [Shelf(folder, "decision", holds_adrs=True) for folder in declared]
+    found = []
+    for kind in KINDS:
+        found.append(Shelf(default_folder(settings, kind), kind))
+        if (own := settings.kinds.get(kind)) and (folder := configured_folder(settings, kind)):
+            is_in_store = paths.is_within(folder, settings.store_dir)
+            holds_adrs = own.style != "frontmatter" if own.style else not is_in_store
+            found.insert(0, Shelf(folder, kind, kind == "decision" and holds_adrs))
+    unique: dict[str, Shelf] = {}
+    for shelf in (*found, *pointed_at, *guessed):
+        if not (shelf.is_guess and any(paths.is_within(shelf.folder, other) for other in unique)):
+            unique.setdefault(shelf.folder, shelf)
+    return list(unique.values())
+
+
+def default_folder(settings: Settings, kind: str) -> RepoPath:
+    return RepoPath(paths.join(settings.store_dir, KIND_FOLDERS[kind]))
+
+
+def configured_folder(settings: Settings, kind: str) -> RepoPath | None:
+    """`[store.kinds.<kind>] path`: from the root, but a kind's usual name is the store's."""
+    own = settings.kinds.get(kind)
+    if own is None or own.path is None:
+        return None
+    return default_folder(settings, kind) if own.path == KIND_FOLDERS[kind] else own.path
+
+
+def confirmations_file(settings: Settings) -> RepoPath:
+    return RepoPath(paths.join(settings.store_dir, "confirmations.log"))

@@ -1,0 +1,41 @@
+"""What a manifest or README says its folder is, for a store that does not describe it."""
+
+import json
+import re
+from typing import Any
+
+from kontext.domain.text import one_line
+
+_LONGEST = 160
+
+
+def describe_manifest(name: str, text: str) -> str:
+    """`name: description`, or as much of it as the manifest gives."""
+    try:
+        fields = _fields(name, text)
+        said = [fields.get("name"), fields.get("description")]
+    except (ValueError, AttributeError, RecursionError):
+        return ""
+    return one_line(": ".join(part for part in said if part and isinstance(part, str)), _LONGEST)
+
+
+def _fields(name: str, text: str) -> Any:
+    if name.endswith(".json"):
+        return json.loads(text)
+    if name.endswith(".toml"):
+        import tomllib
+
+        tables = tomllib.loads(text)
+        return (
+            tables.get("project") or tables.get("package") or tables.get("tool", {}).get("poetry")
+        )
+    module = re.search(r"^module +(\S+)", text, re.MULTILINE)
+    return {"name": module[1]} if module else {}
+
+
+def describe_readme(text: str) -> str:
+    """The first paragraph of prose, else the first heading."""
+    paragraphs = [block.strip() for block in text[:8000].split("\n\n")]
+    prose = (block for block in paragraphs if block[:1].isalpha() and "\n==" not in block)
+    headings = (block.partition("\n")[0].lstrip("# ") for block in paragraphs if block[:1] == "#")
+    return one_line(next(prose, None) or next(headings, ""), _LONGEST)

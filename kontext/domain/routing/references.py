@@ -1,0 +1,71 @@
+"""References, which open as printed: `kx:billing/cents`, `file:docs/a.md#setup`, `git:1a2b3c`."""
+
+import re
+from typing import Literal, NamedTuple, cast
+
+from kontext.domain.routing.paths import join
+
+Scheme = Literal["kx", "file", "git", "inbox"]
+
+_SCHEME = re.compile(r"(kx|git|inbox|file(?!://)):(.*)", re.DOTALL)
+_REVISION = re.compile(r"(.+)@([0-9a-f]{12})", re.DOTALL)
+_LOOKALIKE = re.compile(r"\b(kx|git|inbox|file):(?!//|\s|$)")
+_ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
+
+
+class Reference(NamedTuple):
+    scheme: Scheme
+    way: str  # from home's root to the checkout; empty for home, and for `file:`
+    name: str
+    revision: str | None = None
+
+
+def reference(scheme: Scheme, way: str, name: str, revision: str | None = None) -> str:
+    suffix = f"@{revision[:12]}" if revision else ""
+    return f"{scheme}:{_escape(join(way, name))}{suffix}"
+
+
+def parse_reference(text: str, default: Scheme) -> Reference:
+    """Read a reference; without a scheme, it is of the kind `default`."""
+    scheme, rest = default, text.strip()
+    if named := _SCHEME.fullmatch(rest):
+        scheme, rest = cast("Scheme", named[1]), _unescape(named[2])
+    revision = None
+    if scheme in ("kx", "file") and (pinned := _REVISION.fullmatch(rest)):
+        rest, revision = pinned[1], pinned[2]
+    if scheme == "file":
+        return Reference(scheme, "", rest, revision)
+    way, _, name = rest.rpartition("/")
+    return Reference(scheme, way, name, revision)
+
+
+def has_scheme(text: str) -> bool:
+    return _SCHEME.match(text.strip()) is not None
+
+
+def defused(text: str) -> str:
+    """An entry's own words, with nothing in them that reads as a reference from kontext."""
+    return _LOOKALIKE.sub(r"\1 :", text) if ":" in text else text
+
+
+def _escape(text: str) -> str:
+    """Percent-encode what would end a reference early or could not be printed."""
+    if text.isprintable() and "%" not in text and " " not in text:
+        return text
+    return "".join(
+        char
+        if char.isprintable() and char not in "% "
+        else "".join(f"%{byte:02X}" for byte in _bytes_of(char))
+        for char in text
+    )
+
+
+def _bytes_of(char: str) -> bytes:
+    is_raw_byte = "\udc80" <= char <= "\udcff"
+    return char.encode(errors="surrogateescape" if is_raw_byte else "replace")
+
+
+def _unescape(text: str) -> str:
+    return _ESCAPES.sub(
+        lambda run: bytes.fromhex(run[0].replace("%", "")).decode(errors="surrogateescape"), text
+    )

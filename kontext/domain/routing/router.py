@@ -1,0 +1,185 @@
+"""From an argument to the checkout that owns it."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain import limits, reasons
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing import paths
+from kontext.domain.routing.atlas import Atlas, Mount
+from kontext.domain.routing.spelling import Lines, Reading, readings
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.routing.walk import Place, Walker
+
+Basis = Literal[
+    "contained", "inferred", "ambiguous", "missing", "link", "uninitialized", "outside", "unprobed"
+]
+
+
+class Location(NamedTuple):
+    """Everything that routing found out about one argument."""
+
+    argument: str
+    basis: Basis
+    checkout: Checkout | None = None
+    path: str = "."  # as the owner spells it
+    exists: bool | None = False  # for a glob, whether its fixed part does
+    is_folder: bool = False
+    is_glob: bool = False
+    lines: Lines | None = None
+    candidates: tuple[str, ...] = ()
+    dormant: Mount | None = None
+    remark: Refusal | None = None
+
+    @property
+    def place(self) -> str:
+        """The absolute path, if there is an owner."""
+        return paths.join(self.checkout.root, self.path) if self.checkout else self.argument
+
+
+def root_of(checkout: Checkout) -> Location:
+    return Location(checkout.root, "contained", checkout, exists=True, is_folder=True)
+
+
+class Router:
+    """Routes arguments from home, or from the location that `dir` named."""
+
+    def __init__(self, atlas: Atlas, *, exact: bool = False, dir: Location | None = None) -> None:
+        self.atlas = atlas
+        self.exact = exact
+        self.walker = Walker(atlas)
+        self.base = dir.checkout if dir else atlas.home
+        first = atlas.facts.start
+        if dir and dir.checkout:
+            first = dir.place if dir.is_folder else paths.parent(dir.place)
+            first = first if dir.basis == "contained" and not dir.is_glob else dir.checkout.root
+        self._anchors = list(dict.fromkeys([first, self.base.root] if self.base else [first]))
+        self._submodules: list[Checkout] | None = None
+
+    def locate(self, argument: str) -> Location:
+        """Total: every string gets a location."""
+        if (defect := _defect(argument)) is not None:
+            return Location(argument, "outside", remark=reasons.NOT_A_PATH(cause=defect))
+        user_home = self.atlas.facts.user_home
+        found = Location(argument, "outside", remark=reasons.NOT_A_PATH(cause="it is blank"))
+        for reading in [Reading(argument)] if self.exact else readings(argument, user_home):
+            if "\0" in reading.path:
+                return self.locate(reading.path)._replace(argument=argument)
+            found = self._read(argument, reading)
+            if found.exists or found.basis == "ambiguous":
+                break
+        return found
+
+    def anchored(self, path: str) -> list[Place]:
+        """Where a path leads from each place that it may be spelt from, best first."""
+        if path.startswith("/"):
+            return [self.walker.walk("/", path)]
+        places = [self.walker.walk(anchor, path) for anchor in self._anchors]
+        home, base = self.atlas.home, self.base
+        if home and base and home.root != base.root:
+            from_home = self.walker.walk(home.root, path)
+            owner = self.walker.owner(from_home)
+            if owner and owner.root == base.root:
+                places.append(from_home)
+        return places
+
+    def in_submodules(self, path: str) -> list[Place]:
+        """Where a bare relative path leads in each submodule, whose own files may spell it so."""
+        if self.exact or self.base is None or path.startswith("/") or ".." in path.split("/"):
+            return []
+        if self._submodules is None:
+            self._submodules = self.atlas.submodules(self.base)
+        return [self.walker.walk(submodule.root, path) for submodule in self._submodules]
+
+    def _read(self, argument: str, reading: Reading) -> Location:
+        places = self.anchored(reading.path)
+        for place in places:
+            if place.node != "absent":
+                return self._settle(argument, reading, place)
+        # It exists from no anchor; the one that has the most of it is the one that was meant.
+        nearest = self._settle(argument, reading, min(places, key=lambda place: place.overshoot))
+        if nearest.basis != "missing":
+            return nearest
+        elsewhere = self.in_submodules(reading.path)
+        holders = {place.path: place for place in elsewhere if place.exists}
+        if any(place.node == "unknown" for place in elsewhere):
+            return nearest._replace(basis="unprobed", exists=None, remark=None)
+        if not holders or self._was_just_deleted(places):
+            return nearest
+        if len(holders) == 1:
+            found = self._settle(argument, reading, *holders.values())
+            return found._replace(basis="inferred") if found.basis == "contained" else found
+        spellings = sorted(paths.join(self.atlas.way(path), reading.carried) for path in holders)
+        remark = reasons.AMBIGUOUS_PATH(path=argument, candidates=", ".join(spellings))
+        return Location(
+            argument, "ambiguous", lines=reading.lines, candidates=tuple(spellings), remark=remark
+        )
+
+    def _was_just_deleted(self, places: list[Place]) -> bool:
+        return any(
+            self.atlas.facts._still_tracks(owner.root, paths.beneath(owner.root, place.path))
+            for place in places
+            if (owner := self.walker.owner(place))
+        )
+
+    def _settle(self, argument: str, reading: Reading, place: Place) -> Location:
+        if place.node == "loop":
+            remark = reasons.NOT_A_PATH(cause="its symlinks form a loop")
+            return Location(argument, "outside", remark=remark)
+        owner = self.walker.owner(place)
+        exists = None if place.node == "unknown" else place.exists
+        found = Location(argument, "unprobed", exists=exists, lines=reading.lines)
+        if owner is None and exists is None:
+            return found
+        if owner is None:
+            return found._replace(basis="outside", remark=reasons.NO_OWNER(path=argument))
+        fixed = paths.beneath(owner.root, place.path)
+        found = found._replace(
+            checkout=owner,
+            path=paths.join(fixed, reading.carried),
+            is_folder=place.node == "folder",
+            is_glob=bool(reading.carried),
+        )
+        if place.node == "exit":
+            return found._replace(basis="link", remark=reasons.LINK_NOT_FOLLOWED(path=argument))
+        if dormant := self.atlas.mount_covering(owner, fixed):
+            return found._replace(basis="uninitialized", dormant=dormant, remark=not_ready(dormant))
+        if exists is None:
+            return found
+        is_base = self.base is not None and owner.root == self.base.root
+        if exists or reading.path.startswith("/") or not is_base:
+            return found._replace(basis="contained")
+        return found._replace(basis="missing")
+
+
+def not_ready(mount: Mount) -> Refusal:
+    """The remark for a submodule that is not checked out."""
+    from shlex import quote
+
+    root, path = quote(mount.parent.root), quote(mount.path)
+    return reasons.UNINITIALIZED(path=mount.path, root=root, quoted=path)
+
+
+def locate_dir(atlas: Atlas, dir: str) -> Result[Location, Refusal]:
+    """The place that `dir` names, which must exist in a checkout."""
+    found = Router(atlas).locate(dir)
+    if found.basis in ("link", "uninitialized"):
+        return Success(found)
+    if found.exists and found.basis != "inferred" and not found.is_glob:
+        return Success(found) if found.checkout else Failure(reasons.DIR_OUTSIDE(dir=dir))
+    if "${" in dir:
+        return Failure(reasons.DIR_UNEXPANDED(dir=dir))
+    return Failure(reasons.DIR_MISSING(dir=dir))
+
+
+def _defect(argument: str) -> str | None:
+    if not argument:
+        return "it is empty"
+    if "\0" in argument:
+        return "it holds a NUL byte"
+    if len(argument.encode(errors="replace")) > limits.PATH_BYTES:
+        return "it is longer than the limit of 4 KiB"
+    return None

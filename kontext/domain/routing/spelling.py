@@ -1,0 +1,67 @@
+"""A path as people and agents write it."""
+
+import re
+from typing import NamedTuple
+
+from kontext.domain.routing.paths import join
+
+Lines = tuple[int, int]
+
+_WILDCARD = re.compile(r"[*?\[{]")
+_LINES = re.compile(r"(?::(\d{1,9})(?:[-–](\d{1,9})|:\d{1,9})?:?|#L(\d{1,9})(?:-L?(\d{1,9}))?)\Z")
+_HAS_OTHER_READINGS = re.compile(r"""[\s*?\[{:#\\~`"']""")
+
+
+class Reading(NamedTuple):
+    """One way to understand an argument."""
+
+    path: str
+    lines: Lines | None = None
+    carried: str = ""  # a glob from its first wildcard component on
+
+
+def has_wildcard(text: str) -> bool:
+    return _WILDCARD.search(text) is not None
+
+
+def is_plain(argument: str) -> bool:
+    """Whether the argument can only mean the path that it spells."""
+    return _HAS_OTHER_READINGS.search(argument) is None
+
+
+def split_glob(pattern: str) -> tuple[str, str]:
+    """The components before the first wildcard one, and the rest."""
+    wildcard = _WILDCARD.search(pattern)
+    if wildcard is None:
+        return pattern, ""
+    cut = pattern.rfind("/", 0, wildcard.start())
+    return pattern[: max(cut, 0)] or ("/" if cut == 0 else ""), pattern[cut + 1 :]
+
+
+def readings(argument: str, user_home: str | None) -> list[Reading]:
+    """From the most literal to the most interpreted. The first that exists wins, else the last."""
+    if is_plain(argument):
+        return [Reading(argument)]
+    trimmed = argument.strip()
+    tidy = _tidy(trimmed, user_home)
+    found = [Reading(argument), Reading(trimmed), Reading(tidy)]
+    if suffix := _LINES.search(tidy):
+        numbers = [int(number) for number in suffix.groups() if number]
+        found.append(Reading(tidy[: suffix.start()], (min(numbers), max(numbers))))
+    fixed, carried = split_glob(found[-1].path)
+    if carried:
+        found.append(Reading(fixed or ".", found[-1].lines, carried.rstrip("/")))
+    return [reading for reading in dict.fromkeys(found) if reading.path]
+
+
+def _tidy(text: str, user_home: str | None) -> str:
+    if len(text) > 2 and text[0] == text[-1] and text[0] in "`\"'":
+        text = text[1:-1]
+    if text[:7].lower() == "file://":
+        from urllib.parse import unquote
+
+        return unquote(text[7:].removeprefix("localhost"), errors="surrogateescape")
+    text = text.replace("\\", "/")
+    if user_home and (text == "~" or text.startswith("~/")):
+        return join(user_home, text[2:])
+    return text

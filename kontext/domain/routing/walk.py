@@ -1,0 +1,85 @@
+"""Following a path through folders and symlinks, on a topology's facts."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from kontext.domain.routing import paths
+from kontext.domain.routing.atlas import Atlas
+from kontext.domain.routing.topology import Checkout
+
+_MOST_LINKS = 40  # where Linux gives up too
+
+
+class Place(NamedTuple):
+    """Where a walk ended. `exit` is at or under a link that leads out of the workspace."""
+
+    path: str
+    node: Literal["file", "folder", "absent", "unknown", "exit", "loop"]
+    overshoot: int = 0  # how many trailing components lie past what could be seen
+
+    @property
+    def exists(self) -> bool:
+        return self.node in ("file", "folder")
+
+
+class Walker:
+    def __init__(self, atlas: Atlas) -> None:
+        self._atlas = atlas
+        self._walked: dict[tuple[str, str], Place] = {}
+        self._links_left = _MOST_LINKS
+
+    def walk(self, folder: str, path: str) -> Place:
+        """Where `path` leads from a real folder."""
+        if (folder, path) not in self._walked:
+            self._links_left = _MOST_LINKS
+            self._walked[folder, path] = self._follow(folder, path)
+        return self._walked[folder, path]
+
+    def owner(self, place: Place) -> Checkout | None:
+        """The innermost checkout around a place. Nothing is asked of what lies past a link."""
+        folder = place.path
+        if place.node == "file":
+            folder = paths.parent(folder)
+        elif place.node != "unknown":
+            for _ in range(place.overshoot):
+                folder = paths.parent(folder)
+        return self._atlas.owner(folder)
+
+    def _follow(self, folder: str, path: str) -> Place:
+        place = Place("/" if path.startswith("/") else folder, "folder")
+        for name in path.split("/"):
+            if name == "..":
+                place = _up(place)
+            elif name not in ("", "."):
+                place = self._down(place, name)
+            if place.node == "loop":
+                break
+        return place
+
+    def _down(self, place: Place, name: str) -> Place:
+        path = paths.join(place.path, name)
+        if place.node == "file":
+            return Place(path, "absent", 2)
+        if place.node != "folder":
+            return Place(path, place.node, place.overshoot + 1)
+        node = self._atlas.facts._listing(place.path).node(name)
+        if node == "link":
+            return self._through_link(place.path, path)
+        return Place(path, node, 0 if node in ("file", "folder") else 1)
+
+    def _through_link(self, folder: str, link: str) -> Place:
+        self._links_left -= 1
+        if self._links_left < 0:
+            return Place(link, "loop", 1)
+        atlas = self._atlas
+        target = self._follow(folder, atlas.facts._link_target(link))
+        if target.node == "loop" or not atlas.in_workspace(atlas.owner(folder)):
+            return target
+        return target if atlas.in_workspace(self.owner(target)) else Place(link, "exit", 1)
+
+
+def _up(place: Place) -> Place:
+    if place.overshoot > 1:
+        return Place(paths.parent(place.path), place.node, place.overshoot - 1)
+    return Place(paths.parent(place.path), "folder")
