@@ -8,12 +8,15 @@ from collections.abc import Iterable, Sequence
 from returns.result import Result
 
 from kontext.adapters.git.pool import CAPACITY
+from kontext.app.library_projects import ProjectMethods
 from kontext.app.operations import perform
 from kontext.app.reading.brief import Brief, BriefRequest
 from kontext.app.reading.log import Log, LogRequest
 from kontext.app.reading.read import Reading, ReadRequest
 from kontext.app.reading.route import RouteRequest, Routing
+from kontext.app.reading.search import Search, SearchRequest
 from kontext.app.reading.status import Status, StatusRequest
+from kontext.app.reading.why import Why, WhyRequest
 from kontext.app.session import Session, StrPath, open_session
 from kontext.domain.refusals import Refusal
 
@@ -30,7 +33,7 @@ def open(
     return open_session(start, os.environ, folders, cache_size).map(Workspace)
 
 
-class Workspace:
+class Workspace(ProjectMethods):
     """Made by `kontext.open`. Safe to share between threads; it holds no file between calls."""
 
     def __init__(self, _session: Session) -> None:
@@ -57,6 +60,16 @@ class Workspace:
     ) -> Result[Brief, Refusal]:
         """What governs some paths or a topic, within a budget."""
         return perform(self._session, BriefRequest(focus, budget_tokens, at, dir))
+
+    def search(
+        self, query: str, *, kinds: Sequence[str] = (), limit: int = 10, dir: str | None = None
+    ) -> Result[Search, Refusal]:
+        """Entries, documents, commits and notes, by their words."""
+        return perform(self._session, SearchRequest(query, kinds, limit, dir))
+
+    def why(self, target: str, *, dir: str | None = None) -> Result[Why, Refusal]:
+        """The entries and history behind a path, some lines, a commit or a topic."""
+        return perform(self._session, WhyRequest(target, dir))
 
     def read(
         self,

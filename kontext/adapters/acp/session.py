@@ -3,7 +3,8 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Awaitable, Callable, Mapping, Sequence
+from collections.abc import AsyncIterator, Awaitable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar, cast
 
 import acp
@@ -11,24 +12,22 @@ from acp import schema
 from pydantic import ValidationError
 from returns.result import Failure, Result, Success
 
-from kontext import __version__
+from kontext._version import __version__
 from kontext.adapters.acp import opencode
+from kontext.adapters.acp.listener import Listener
 from kontext.adapters.acp.process import AgentProcess, running
 from kontext.adapters.acp.updates import Translator
 from kontext.domain.projects import reasons
 from kontext.domain.projects.agents import Agent, Server
 from kontext.domain.projects.context import Context
-from kontext.domain.projects.conversation import Event, Permission, refusing_option
+from kontext.domain.projects.conversation import Ask, Event, Tell
 from kontext.domain.projects.task import State
 from kontext.domain.refusals import Refusal
 
 T = TypeVar("T")
-Tell = Callable[[Event], None]
-Ask = Callable[[Permission], Awaitable[str | None]]
-"""Puts a question to the person, and gives the id of the chosen option, or None to deny."""
 
 _SETUP_SECONDS = 120.0
-_FAREWELL_SECONDS = 5.0
+_FAREWELL_SECONDS = 3.0
 _CUT_SHORT = {
     "max_tokens": "the model reached its token limit.",
     "max_turn_requests": "the turn reached its limit of model requests.",
@@ -47,60 +46,13 @@ class Launch(NamedTuple):
     context: Context
 
 
-class _Listener:
-    """The client's side of the protocol. It offers the agent no files and no terminal."""
-
-    def __init__(self) -> None:
-        self.translator = Translator("history")
-        self.tell: Tell = lambda _: None
-        self.ask: Ask | None = None
-        self.questions: set[asyncio.Future[str | None]] = set()
-
-    async def session_update(self, session_id: str, update: object, **_: object) -> None:
-        if (event := self.translator.event(update)) is not None:
-            self.tell(event)
-
-    async def request_permission(
-        self,
-        session_id: str,
-        tool_call: schema.ToolCallUpdate,
-        options: list[schema.PermissionOption],
-        **_: object,
-    ) -> schema.RequestPermissionResponse:
-        permission = self.translator.permission(tool_call, options)
-        self.tell(permission)
-        chosen = None
-        if self.ask is not None:
-            question = asyncio.ensure_future(self.ask(permission))
-            self.questions.add(question)
-            try:
-                await asyncio.wait([question])
-            finally:
-                self.questions.discard(question)
-                question.cancel()
-            if not question.cancelled():
-                named = [option for option in permission.options if option.id == question.result()]
-                chosen = named[0] if named else refusing_option(permission)
-        allowed = chosen is not None and chosen.kind.startswith("allow")
-        self.tell(permission._replace(answer="allowed" if allowed else "denied"))
-        return schema.RequestPermissionResponse(
-            outcome=schema.DeniedOutcome(outcome="cancelled")
-            if chosen is None
-            else schema.AllowedOutcome(outcome="selected", option_id=chosen.id)
-        )
-
-    def stop_asking(self) -> None:
-        self.ask = None
-        for question in self.questions:
-            question.cancel()
-
-
 class Session:
     def __init__(self, launch: Launch, process: AgentProcess) -> None:
         self.id = ""
         self._launch, self._process, self._name = launch, process, launch.agent.name
-        self._listener = _Listener()
+        self._listener = Listener()
         self._abilities = schema.AgentCapabilities()
+        self._turn: asyncio.Future[Result[schema.PromptResponse, Refusal]] | None = None
         self._connection = acp.connect_to_agent(
             cast(acp.Client, self._listener),
             process.input,
@@ -134,13 +86,14 @@ class Session:
         reply = await self._call(self._connection.new_session(**self._setting()))
         return reply.map(lambda new: self._hold(new.session_id))
 
-    async def load(self, id: str, tell: Tell) -> Result[str, Refusal]:
-        """Reopen a session. The agent replays it to `tell`."""
+    async def load(self, id: str) -> Result[list[Event], Refusal]:
+        """Reopen a session, and give what the agent replays of it."""
         if not self._abilities.load_session:
             return Failure(reasons.AGENT_LACKS(name=self._name, ability="reopen a session"))
-        self._listener.tell = tell
+        replayed: list[Event] = []
+        self._listener.tell = replayed.append
         reply = await self._call(self._connection.load_session(session_id=id, **self._setting()))
-        return reply.map(lambda _: self._hold(id))
+        return reply.map(lambda _: self._hold(id)).map(lambda _: replayed)
 
     async def prompt(self, prefix: str, tell: Tell, ask: Ask) -> Result[State, Refusal]:
         """Send the message and wait for the turn to end. Event ids start with `prefix`."""
@@ -157,8 +110,8 @@ class Session:
         def judge(reply: schema.PromptResponse) -> Result[State, Refusal]:
             usage = translator.usage
             if (tokens := reply.usage) is not None:
-                usage = usage._replace(
-                    input_tokens=tokens.input_tokens, output_tokens=tokens.output_tokens
+                usage = replace(
+                    usage, input_tokens=tokens.input_tokens, output_tokens=tokens.output_tokens
                 )
             if usage.input_tokens or usage.context_used:
                 tell(usage)
@@ -171,22 +124,23 @@ class Session:
             )
 
         turn = self._connection.prompt(self.id, [acp.text_block(context.message), *attached])
-        try:
-            return (await self._call(turn, patience=None)).bind(judge)
-        finally:
-            listener.stop_asking()
-
-    async def cancel(self) -> None:
-        """Ask the agent to end its turn; `prompt` then returns."""
-        await self._call(self._connection.cancel(self.id), _FAREWELL_SECONDS)
-        self._listener.stop_asking()
+        self._turn = asyncio.ensure_future(self._call(turn, patience=None))
+        # Shielded, so that `close` can let the agent wind up a turn that the caller has cancelled.
+        return (await asyncio.shield(self._turn)).bind(judge)
 
     async def close(self) -> None:
-        self._listener.tell = lambda _: None
-        # Codex keeps a cancelled turn's shell commands running until the session is closed.
-        if self.id and self._session_abilities().close is not None:
-            await self._call(self._connection.close_session(self.id), _FAREWELL_SECONDS)
-        await self._connection.close()
+        """Stop the turn, if one is under way, and take leave."""
+        try:
+            if self._turn is not None and not self._turn.done():
+                await self._call(self._connection.cancel(self.id), _FAREWELL_SECONDS)
+                self._listener.stop_asking()
+                await asyncio.wait([self._turn], timeout=_FAREWELL_SECONDS)
+            self._listener.stop_asking()
+            # Codex keeps a cancelled turn's shell commands running until the session is closed.
+            if self.id and self._session_abilities().close is not None:
+                await self._call(self._connection.close_session(self.id), _FAREWELL_SECONDS)
+        finally:
+            await self._connection.close()
 
     def _hold(self, id: str) -> str:
         self.id = id
@@ -205,7 +159,7 @@ class Session:
         return {
             "cwd": launch.checkout,
             "mcp_servers": [_mcp_server(server) for server in launch.servers],
-            "system_prompt": system if self._takes_system() else None,
+            "system_prompt": system if launch.context.system and self._takes_system() else None,
         }
 
     def _failure(self, cause: str) -> Result[Any, Refusal]:
@@ -259,7 +213,7 @@ async def connect(launch: Launch) -> AsyncIterator[Result[Session, Refusal]]:
 
 
 def _mcp_server(server: Server) -> schema.HttpMcpServer | schema.McpServerStdio:
-    name, command, url = server.connector
+    name, command, url = server.connector.name, server.connector.command, server.connector.url
     pairs = sorted(server.credentials.items())
     if url:
         headers = [schema.HttpHeader(name=key, value=value) for key, value in pairs]

@@ -3,6 +3,7 @@
 import difflib
 import json
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import count
 from typing import Any, Literal
 
@@ -50,9 +51,9 @@ class Translator:
                 steps = tuple(PlanStep(entry.content, entry.status) for entry in update.entries)
                 return Plan(f"{self._prefix}-plan", steps)
             case schema.UsageUpdate(used=used, size=size, cost=cost):
-                self.usage = self.usage._replace(context_used=used, context_size=size)
+                self.usage = replace(self.usage, context_used=used, context_size=size)
                 if cost is not None:
-                    self.usage = self.usage._replace(cost=cost.amount, currency=cost.currency)
+                    self.usage = replace(self.usage, cost=cost.amount, currency=cost.currency)
             case schema.SessionUpdateNotice():
                 text = "\n".join(filter(None, [update.title, update.description]))
                 return Notice(self._new_id(), text, update.severity)
@@ -88,7 +89,7 @@ class Translator:
         elif (attachment := _attachment("", content)).name.startswith("kontext://"):
             text = attachment.name
         else:
-            return attachment._replace(id=self._new_id())
+            return replace(attachment, id=self._new_id())
         if update.message_id is None and "kontext://" not in text:
             self._open = None  # without ids, only an attachment is known to continue a message
         return self._text("prompt", update.message_id, text + "\n")
@@ -107,7 +108,8 @@ class Translator:
         # Codex sends a command's output beside the content.
         for key in ("terminal_output", "terminal_output_delta"):
             output += _nested(patch.field_meta, key, "data")
-        self._tools[patch.tool_call_id] = new = old._replace(
+        self._tools[patch.tool_call_id] = new = replace(
+            old,
             title=patch.title or old.title,
             kind=patch.kind or old.kind,
             status=patch.status or old.status,

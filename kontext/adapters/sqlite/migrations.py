@@ -27,4 +27,45 @@ _INBOX_AND_TRUST = (
     )""",
 )
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_INBOX_AND_TRUST,)
+_PROJECTS_AND_TASKS = (
+    "CREATE TABLE id_counters (kind TEXT PRIMARY KEY, last INTEGER NOT NULL)",
+    """CREATE TABLE projects (
+        id TEXT PRIMARY KEY,
+        name TEXT NOT NULL,
+        archived INTEGER NOT NULL,
+        updated TEXT NOT NULL,
+        last_activity INTEGER NOT NULL,
+        words TEXT NOT NULL,       -- what a search looks in
+        document TEXT NOT NULL     -- JSON, as are the other documents
+    )""",
+    """CREATE TABLE configurations (
+        project TEXT NOT NULL,
+        revision INTEGER NOT NULL,
+        document TEXT NOT NULL,
+        PRIMARY KEY (project, revision)
+    )""",
+    """CREATE TABLE tasks (
+        id TEXT PRIMARY KEY,
+        project TEXT NOT NULL,
+        title TEXT NOT NULL,
+        state TEXT NOT NULL,
+        runner TEXT NOT NULL,
+        created TEXT NOT NULL,
+        updated TEXT NOT NULL
+    )""",
+    "CREATE INDEX tasks_by_project ON tasks (project)",
+    "CREATE INDEX tasks_by_state ON tasks (state)",
+    # Apart from `tasks`, so that a listing does not page through messages and briefs.
+    "CREATE TABLE task_documents (id TEXT PRIMARY KEY, document TEXT NOT NULL)",
+    """CREATE TABLE activity (
+        number INTEGER PRIMARY KEY,
+        project TEXT NOT NULL,
+        time TEXT NOT NULL,
+        subject TEXT NOT NULL,
+        action TEXT NOT NULL,
+        detail TEXT NOT NULL
+    )""",
+    "CREATE INDEX activity_by_project ON activity (project)",
+)
+
+MIGRATIONS: tuple[tuple[str, ...], ...] = (_INBOX_AND_TRUST, _PROJECTS_AND_TASKS)

@@ -13,10 +13,16 @@ from kontext.app.operations import OPERATIONS
 # Commands that serve, stream or converse rather than answer: their modules and summaries.
 _STANDALONE = {
     "mcp": ("serve:mcp", "Serve the tools to an agent over stdio."),
+    "task run": ("tasks:run", "Start a task in an agent, or retry it."),
+    "task send": ("tasks:send", "Continue a task's conversation."),
+    "task history": ("tasks:history", "Show a task's conversation, loaded from its agent."),
     "demo": ("demo:demo", "Build a small example in DIR and show routing in it."),
     "completion": ("completion:completion", "Print the script that completes commands in a shell."),
 }
-_GROUPS: dict[str, str] = {}
+_GROUPS: dict[str, str] = {
+    "project": "Gather what a piece of work needs.",
+    "task": "Hand an agent pinned references and instructions.",
+}
 
 
 class _Commands(click.Group):

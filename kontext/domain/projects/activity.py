@@ -14,7 +14,8 @@ class Happening(NamedTuple):
     detail: str
 
 
-class Activity(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Activity:
     """A happening as the log holds it."""
 
     number: int

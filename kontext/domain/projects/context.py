@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote
 
@@ -24,7 +25,8 @@ _AS_TODO = "A todo that the user refers to. Only the user ticks it off."
 _AS_SKILL = "A skill that the user chose for this task. Follow it where it applies."
 
 
-class Resource(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Resource:
     """An attachment to the user's message."""
 
     name: str

@@ -5,21 +5,16 @@ Every event has an `id`. A `Text` adds to the item with its id; any other event 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Awaitable, Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
 
 from kontext.domain.projects.context import spoken, uri_of
-from kontext.domain.projects.task import Kind, Message, State, Task
+from kontext.domain.projects.task import Chip, Message, State, Task, chips_of
 
 
-class Chip(NamedTuple):
-    kind: Kind
-    id: str
-    name: str
-    revision: str
-
-
-class UserMessage(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class UserMessage:
     id: str
     text: str
     chips: tuple[Chip, ...]
@@ -27,7 +22,8 @@ class UserMessage(NamedTuple):
     type: Literal["user"] = "user"
 
 
-class Text(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Text:
     """A piece of Markdown. `prompt` is the agent's raw replay of a user's message."""
 
     id: str
@@ -35,7 +31,8 @@ class Text(NamedTuple):
     type: Literal["answer", "reasoning", "prompt"]
 
 
-class ToolCall(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ToolCall:
     id: str
     title: str = ""
     kind: str = "other"
@@ -45,7 +42,8 @@ class ToolCall(NamedTuple):
     type: Literal["tool"] = "tool"
 
 
-class Attachment(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Attachment:
     id: str
     name: str
     mime_type: str = ""
@@ -54,24 +52,28 @@ class Attachment(NamedTuple):
     type: Literal["attachment"] = "attachment"
 
 
-class PlanStep(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class PlanStep:
     text: str
     status: str
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Plan:
     id: str
     steps: tuple[PlanStep, ...]
     type: Literal["plan"] = "plan"
 
 
-class Option(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Option:
     id: str
     name: str
     kind: str  # allow_once, allow_always, reject_once or reject_always
 
 
-class Permission(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Permission:
     """Comes once as a question, and again with the answer."""
 
     id: str
@@ -82,7 +84,8 @@ class Permission(NamedTuple):
     type: Literal["permission"] = "permission"
 
 
-class Usage(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Usage:
     """None stands for what the agent does not report."""
 
     id: str
@@ -95,14 +98,16 @@ class Usage(NamedTuple):
     type: Literal["usage"] = "usage"
 
 
-class Notice(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Notice:
     id: str
     text: str
     severity: str
     type: Literal["notice"] = "notice"
 
 
-class TurnEnd(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class TurnEnd:
     id: str
     state: State
     reason: str  # the error, if it failed
@@ -111,6 +116,9 @@ class TurnEnd(NamedTuple):
 
 
 Event = UserMessage | Text | ToolCall | Attachment | Plan | Permission | Usage | Notice | TurnEnd
+Tell = Callable[[Event], None]
+Ask = Callable[[Permission], Awaitable[str | None]]
+"""Puts a question to the person, and gives the id of the chosen option, or None to deny."""
 
 
 def fold(events: Iterable[Event]) -> list[Event]:
@@ -122,20 +130,13 @@ def fold(events: Iterable[Event]) -> list[Event]:
         if isinstance(event, Text):
             pieces.setdefault(event.id, []).append(event.text)
     return [
-        item._replace(text="".join(pieces[id])) if isinstance(item, Text) else item
+        replace(item, text="".join(pieces[id])) if isinstance(item, Text) else item
         for id, item in items.items()
     ]
 
 
 def as_sent(id: str, message: Message) -> UserMessage:
     return UserMessage(id, message.text, chips_of(message), message.number)
-
-
-def chips_of(message: Message) -> tuple[Chip, ...]:
-    return tuple(
-        Chip(one.kind, one.id, one.name, "" if one.pin is None else one.pin.commit)
-        for one in message.references
-    )
 
 
 def history(task: Task, replayed: Iterable[Event]) -> list[Event]:

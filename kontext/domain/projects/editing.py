@@ -39,11 +39,12 @@ def active(project: Project) -> Result[Project, Refusal]:
     return Success(project)
 
 
-def set_archived(project: Project, archived: bool) -> Change[Project]:
-    if project.archived == archived:
-        return Change(project)
-    action = "archived" if archived else "restored"
-    return changed(replace(project, archived=archived), project.id, action)
+def archive(project: Project) -> Edit:
+    return Success(_edited(project, replace(project, archived=True), project.id, "archived", ""))
+
+
+def restore(project: Project) -> Edit:
+    return Success(_edited(project, replace(project, archived=False), project.id, "restored", ""))
 
 
 def rename(project: Project, name: str) -> Edit:

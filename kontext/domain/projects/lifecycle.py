@@ -71,8 +71,14 @@ def withdraw(task: Task, number: int) -> Step:
     return message_numbered(task, number).bind(apply)
 
 
+def due(task: Task) -> list[Message]:
+    """What a run would send: the waiting messages or, lacking those, the one that was stopped."""
+    last = [message for message in task.messages if message.delivery != "withdrawn"][-1:]
+    return waiting(task) or [message for message in last if message.delivery == "stopped"]
+
+
 def start(task: Task, runner: str, agent: str, checkout: str) -> Step:
-    """Hand the task to a runner. With nothing else waiting, a stopped message is sent again."""
+    """Hand the task to a runner."""
     if task.state == "running":
         return Failure(reasons.TASK_BUSY(id=task.id))
     if (agent, checkout) != (task.agent, task.checkout):
@@ -80,18 +86,16 @@ def start(task: Task, runner: str, agent: str, checkout: str) -> Step:
             bound = reasons.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
             return Failure(bound)
         task = replace(task, agent=agent, checkout=checkout, session="")
-    if not waiting(task):
-        last = [message for message in task.messages if message.delivery != "withdrawn"][-1:]
-        if not last or last[0].delivery != "stopped":
-            return Failure(reasons.NOTHING_TO_SEND(id=task.id))
-        task = _marked(task, last, "queued")
+    if not due(task):
+        return Failure(reasons.NOTHING_TO_SEND(id=task.id))
+    task = _marked(task, [] if waiting(task) else due(task), "queued")
     return _move(replace(task, runner=runner), "running", "")
 
 
 def begin_turn(task: Task, number: int, session: str) -> Step:
     """Record the agent's session, and that a message is about to enter it."""
     message = task.messages[number - 1]
-    if message not in waiting(task):
+    if task.state != "running" or message not in waiting(task):
         return Failure(reasons.NOT_WAITING(id=task.id, number=number, delivery=message.delivery))
     sending = _marked(replace(task, session=session), [message], "sending")
     return Success(changed(sending, task.id, "sent", f"message {number} to {task.agent}"))
@@ -123,7 +127,7 @@ def report(task: Task, state: str, outcome: str, runner: str) -> Step:
     """An orchestrator's word on a task that it runs by its own means."""
 
     def take() -> Step:
-        sending = _marked(task, waiting(task), "sending")
+        sending = _marked(task, due(task), "sending")
         return _move(replace(sending, runner=runner), "running", "")
 
     def finish(end: State, words: str) -> Step:

@@ -29,13 +29,15 @@ class Pinned(NamedTuple):
     pin: Pin
 
 
-class Todo(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Todo:
     id: str
     text: str
     done: bool = False
 
 
-class Connector(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Connector:
     """An MCP server as the user's settings defined it when it was chosen, less its credentials."""
 
     name: str
@@ -59,6 +61,17 @@ class Project:
     configuration: Configuration = Configuration()
     todos: PVector[Todo] = pvector()
     assets: PVector[Pinned] = pvector()
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectRow:
+    """A project in a list."""
+
+    id: str
+    name: str
+    archived: bool
+    updated: str
+    tasks: int
 
 
 def searchable_text(project: Project) -> str:

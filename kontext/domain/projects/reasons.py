@@ -12,7 +12,6 @@ LONG_TEXT = Reason(
     "Shorten it, or commit the text as a file and add that as an asset.",
 )
 UNKNOWN_CHOICE = Reason("bad_argument", "`{given}` is no {what}.", "Use one of: {choices}.")
-NOT_POSITIVE = Reason("bad_argument", "{what} is {given}.", "Give a number from 1 up.")
 
 NO_PROJECT = Reason(
     "unknown_project", "There is no project `{id}`.", "`kontext project list --all` gives the ids."
@@ -52,7 +51,7 @@ NOT_PINNABLE = Reason(
 BINARY = Reason("binary_reference", "{name} is not text.", "Only text files can be references.")
 SECRET_FILE = Reason(
     "secret_reference",
-    "{name} is named like a file of secrets, and is never sent to a model.",
+    "{name} is never sent to a model: {cause}.",
     "Describe what the agent needs in another file.",
 )
 SECRET_TEXT = Reason(
@@ -62,7 +61,7 @@ SECRET_TEXT = Reason(
 )
 OVERSIZED = Reason(
     "limit",
-    "{name} takes {size} bytes, over the limit of {limit} for one reference.",
+    "{name} is larger than the limit of {limit} KiB for one reference.",
     "Split it, or name its path in the message and let the agent read what it needs.",
 )
 OVERFULL = Reason(
@@ -77,11 +76,6 @@ UNREADABLE_PIN = Reason(
     "pin_unreadable",
     "{name} cannot be read at its pinned revision {revision}.",
     "Bring that commit back to {checkout}, or update the pin and create a new task.",
-)
-PIN_NOT_KEPT = Reason(
-    "pin_not_kept",
-    "git could not write the ref that keeps {name}: {cause}",
-    "Check that the repository is writable.",
 )
 NO_LATEST = Reason(
     "no_latest_revision",
@@ -119,6 +113,11 @@ SESSION_BOUND = Reason(
     "The conversation of {id} lives in {agent}, in {checkout}.",
     "Continue it there, or create a new task.",
 )
+CHECKOUT_GONE = Reason(
+    "bad_dir",
+    "{id} belongs in {checkout}, which is no longer a checkout.",
+    "Bring it back, or name another with `--dir` if the task has no conversation yet.",
+)
 
 NO_WORKBENCH = Reason(
     "extra_missing",
@@ -143,6 +142,11 @@ UNKNOWN_CONNECTOR = Reason(
     "unknown_connector",
     "Your settings have no connector `{name}`.",
     "Define it under `[connectors]` in {file}.",
+)
+CONNECTOR_MISSING = Reason(
+    "connector_missing",
+    "Connector `{name}` runs `{program}`, which was not found.",
+    "Install it, then run the task again.",
 )
 CONNECTOR_MOVED = Reason(
     "connector_moved",

@@ -19,6 +19,7 @@ State = Literal["pending", "running", "completed", "failed", "cancelled"]
 Delivery = Literal["queued", "sending", "answered", "failed", "stopped", "withdrawn"]
 Kind = Literal["todo", "asset", "skill"]
 
+TASK_VARIABLE = "KONTEXT_TASK"  # tells the kontext that serves an agent which task that is on
 _LONGEST_TITLE = 80
 
 
@@ -59,6 +60,35 @@ class Task:
     @property
     def title(self) -> str:
         return one_line(self.messages[0].text, _LONGEST_TITLE)
+
+
+@dataclass(frozen=True, slots=True)
+class TaskRow:
+    """A task in a list."""
+
+    id: str
+    project: str
+    title: str
+    state: State
+    created: str
+    updated: str
+
+
+@dataclass(frozen=True, slots=True)
+class Chip:
+    """A reference as it is shown."""
+
+    kind: Kind
+    id: str
+    name: str
+    revision: str
+
+
+def chips_of(message: Message) -> tuple[Chip, ...]:
+    return tuple(
+        Chip(one.kind, one.id, one.name, "" if one.pin is None else one.pin.commit)
+        for one in message.references
+    )
 
 
 def offered_references(project: Project) -> list[Reference]:

@@ -1,6 +1,6 @@
 """Starting points for a project."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from returns.result import Failure, Result, Success
 
@@ -8,7 +8,8 @@ from kontext.domain.projects import reasons
 from kontext.domain.refusals import Refusal
 
 
-class Template(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Template:
     name: str
     summary: str
     instructions: str

@@ -93,7 +93,7 @@ class Histories(RuleBasedStateMachine):
 
     @rule(archived=st.sampled_from([False, False, True]))
     def archive(self, archived):
-        self.edit(Success(editing.set_archived(self.project, archived)))
+        self.edit((editing.archive if archived else editing.restore)(self.project))
 
     @precondition(lambda self: not self.project.archived)
     @rule(first=st.booleans())

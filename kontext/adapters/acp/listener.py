@@ -1,0 +1,57 @@
+"""What an agent says and asks, passed on to whoever is watching."""
+
+import asyncio
+from dataclasses import replace
+
+from acp import schema
+
+from kontext.adapters.acp.updates import Translator
+from kontext.domain.projects.conversation import Ask, Tell, refusing_option
+
+
+class Listener:
+    """The client's side of the protocol. It offers the agent no files and no terminal."""
+
+    def __init__(self) -> None:
+        self.translator = Translator("history")
+        self.tell: Tell = lambda _: None
+        self.ask: Ask | None = None
+        self.questions: set[asyncio.Future[str | None]] = set()
+
+    async def session_update(self, session_id: str, update: object, **_: object) -> None:
+        if (event := self.translator.event(update)) is not None:
+            self.tell(event)
+
+    async def request_permission(
+        self,
+        session_id: str,
+        tool_call: schema.ToolCallUpdate,
+        options: list[schema.PermissionOption],
+        **_: object,
+    ) -> schema.RequestPermissionResponse:
+        permission = self.translator.permission(tool_call, options)
+        self.tell(permission)
+        chosen = None
+        if self.ask is not None:
+            question = asyncio.ensure_future(self.ask(permission))
+            self.questions.add(question)
+            try:
+                await asyncio.wait([question])
+            finally:
+                self.questions.discard(question)
+                question.cancel()
+            if not question.cancelled():
+                named = [option for option in permission.options if option.id == question.result()]
+                chosen = named[0] if named else refusing_option(permission)
+        allowed = chosen is not None and chosen.kind.startswith("allow")
+        self.tell(replace(permission, answer="allowed" if allowed else "denied"))
+        return schema.RequestPermissionResponse(
+            outcome=schema.DeniedOutcome(outcome="cancelled")
+            if chosen is None
+            else schema.AllowedOutcome(outcome="selected", option_id=chosen.id)
+        )
+
+    def stop_asking(self) -> None:
+        self.ask = None
+        for question in self.questions:
+            question.cancel()

@@ -1,0 +1,146 @@
+"""Projects, their configuration revisions, tasks and activity, in the clone's state."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from kontext.adapters import clock
+from kontext.adapters.sqlite.project_json import Documents
+from kontext.adapters.sqlite.state import State
+from kontext.domain.projects.activity import Activity, Change, Happening
+from kontext.domain.projects.project import Configuration, Project, ProjectRow, searchable_text
+from kontext.domain.projects.task import Task, TaskRow
+from kontext.domain.routing import paths
+
+_LARGEST = 2**63 - 1
+
+
+class Ledger:
+    """The rows of one transaction."""
+
+    def __init__(self, db: sqlite3.Connection, documents: Documents) -> None:
+        self._db = db
+        self._documents = documents
+
+    def new_id(self, kind: str) -> str:
+        """An id that nothing in this state has had, so that a stale one never finds a stranger."""
+        self._db.execute("INSERT OR IGNORE INTO id_counters VALUES (?, 0)", (kind,))
+        self._db.execute("UPDATE id_counters SET last = last + 1 WHERE kind = ?", (kind,))
+        return f"{kind}-{self._value('SELECT last FROM id_counters WHERE kind = ?', kind)}"
+
+    def project(self, id: str) -> Project | None:
+        text = self._value("SELECT document FROM projects WHERE id = ?", id)
+        return None if text is None else self._documents.project(text)
+
+    def configuration(self, project: str, revision: int) -> Configuration | None:
+        query = "SELECT document FROM configurations WHERE project = ? AND revision = ?"
+        text = self._value(query, project, min(revision, _LARGEST))
+        return None if text is None else self._documents.configuration(text)
+
+    def task(self, id: str) -> Task | None:
+        text = self._value("SELECT document FROM task_documents WHERE id = ?", id)
+        return None if text is None else self._documents.task(text)
+
+    def projects(self) -> list[tuple[ProjectRow, str]]:
+        """Each with its searchable text, the most recently active first."""
+        rows = self._db.execute(
+            """SELECT id, name, archived, updated,
+                      (SELECT count(*) FROM tasks WHERE project = projects.id), words
+               FROM projects ORDER BY last_activity DESC"""
+        )
+        return [
+            (ProjectRow(id, name, bool(archived), updated, tasks), words)
+            for id, name, archived, updated, tasks, words in rows
+        ]
+
+    def tasks(self, project: str | None, state: str | None, limit: int | None) -> list[TaskRow]:
+        """The newest first."""
+        given = {"project": project, "state": state}
+        filters = {column: value for column, value in given.items() if value is not None}
+        where = "".join(f" AND {column} = ?" for column in filters)
+        rows = self._db.execute(
+            f"""SELECT id, project, title, state, created, updated FROM tasks
+                WHERE true{where} ORDER BY rowid DESC LIMIT ?""",
+            (*filters.values(), min(limit or _LARGEST, _LARGEST)),
+        )
+        return [TaskRow(*row) for row in rows]
+
+    def runners(self) -> list[tuple[str, str]]:
+        """The id and the runner of each running task."""
+        return self._db.execute("SELECT id, runner FROM tasks WHERE state = 'running'").fetchall()
+
+    def activity(self, project: str, limit: int | None) -> list[Activity]:
+        """The newest first."""
+        rows = self._db.execute(
+            """SELECT number, time, subject, action, detail FROM activity
+               WHERE project = ? ORDER BY number DESC LIMIT ?""",
+            (project, min(limit or _LARGEST, _LARGEST)),
+        )
+        return [Activity(*row) for row in rows]
+
+    def save_project(self, change: Change[Project]) -> Project:
+        project, dump = change.value, self._documents.dump
+        if change.happenings:
+            self._db.execute(
+                "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, '', 0, ?, ?)",
+                (
+                    project.id,
+                    project.name,
+                    project.archived,
+                    searchable_text(project),
+                    dump(project),
+                ),
+            )
+            self._db.execute(
+                "INSERT OR IGNORE INTO configurations VALUES (?, ?, ?)",
+                (project.id, project.configuration.revision, dump(project.configuration)),
+            )
+            self._log(project.id, change.happenings)
+        return project
+
+    def save_task(self, change: Change[Task]) -> Task:
+        task, now = change.value, clock.utc()
+        if change.happenings:
+            self._db.execute(
+                """INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+                   SET state = excluded.state, runner = excluded.runner,
+                       updated = excluded.updated""",
+                (task.id, task.project, task.title, task.state, task.runner, now, now),
+            )
+            document = (task.id, self._documents.dump(task))
+            self._db.execute("INSERT OR REPLACE INTO task_documents VALUES (?, ?)", document)
+            self._log(task.project, change.happenings)
+        return task
+
+    def _log(self, project: str, happenings: Sequence[Happening]) -> None:
+        now = clock.utc()
+        rows = [(project, now, *happening) for happening in happenings]
+        self._db.executemany("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?)", rows)
+        touch = "UPDATE projects SET updated = ?, last_activity = last_insert_rowid() WHERE id = ?"
+        self._db.execute(touch, (now, project))
+
+    def _value(self, query: str, *values: object) -> Any:
+        try:
+            row = self._db.execute(query, values).fetchone()
+        except UnicodeEncodeError:  # an id typed in bytes that are not text is nobody's
+            return None
+        return None if row is None else row[0]
+
+
+class ProjectState:
+    def __init__(self, common_dir: str) -> None:
+        self._state = State(common_dir)
+        self._documents = Documents(paths.parent(common_dir))
+
+    @contextmanager
+    def reading(self) -> Iterator[Ledger]:
+        with self._state.reading() as db:
+            yield Ledger(db, self._documents)
+
+    @contextmanager
+    def writing(self) -> Iterator[Ledger]:
+        with self._state.writing() as db:
+            yield Ledger(db, self._documents)

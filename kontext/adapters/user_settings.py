@@ -1,0 +1,47 @@
+"""The user's own settings file, and the programs that it names."""
+
+import os
+import shutil
+from collections.abc import Mapping
+
+from returns.result import Failure, Result
+
+from kontext.domain.projects import reasons
+from kontext.domain.projects.agents import UserSettings, parse_user_settings
+from kontext.domain.refusals import Refusal
+
+
+def read_user_settings(environment: Mapping[str, str]) -> Result[UserSettings, Refusal]:
+    folder = environment.get("XDG_CONFIG_HOME", "")
+    if not os.path.isabs(folder):
+        folder = os.path.join(_home(environment), ".config")
+    file = os.path.join(folder, "kontext", "settings.toml")
+    try:
+        with open(file, encoding="utf-8-sig") as opened:
+            text = opened.read()
+    except (FileNotFoundError, NotADirectoryError):
+        text = ""
+    except (OSError, UnicodeDecodeError) as error:
+        return Failure(reasons.BAD_SETTINGS(file=file, cause=error))
+    return parse_user_settings(file, text)
+
+
+def find_program(name: str, environment: Mapping[str, str]) -> str | None:
+    """A program's absolute path. Relative PATH entries would find a repository's files."""
+    if name.startswith("~/"):
+        name = os.path.join(_home(environment), name[2:])
+    folders = [one for one in environment.get("PATH", "").split(os.pathsep) if os.path.isabs(one)]
+    return shutil.which(name, path=os.pathsep.join(folders))
+
+
+def installed_agents(settings: UserSettings, environment: Mapping[str, str]) -> list[str]:
+    return [
+        agent.name
+        for agent in settings.agents
+        if find_program(agent.command[0], {**environment, **agent.environment})
+    ]
+
+
+def _home(environment: Mapping[str, str]) -> str:
+    home = environment.get("HOME", "")
+    return home if os.path.isabs(home) else "/nonexistent"
