@@ -43,6 +43,13 @@ def write_file(root: str, path: str, data: bytes, *, mode: int | None = None) ->
             raise
 
 
+def remove_file(root: str, path: str) -> None:
+    """Take back a file that `write_file` created."""
+    folder, _, name = path.rpartition("/")
+    with using(f"{root}/{path}"), opened_folder(root, folder) as descriptor:
+        os.unlink(name, dir_fd=descriptor)
+
+
 @contextmanager
 def exclusively(common_dir: str) -> Iterator[None]:
     """Keep other kontext processes from changing a clone's checkouts. Death releases the lock."""

@@ -9,6 +9,7 @@ from returns.result import Result
 
 from kontext.adapters.git.pool import CAPACITY
 from kontext.app.library_projects import ProjectMethods
+from kontext.app.library_setup import SetupMethods
 from kontext.app.operations import perform
 from kontext.app.reading.brief import Brief, BriefRequest
 from kontext.app.reading.log import Log, LogRequest
@@ -33,7 +34,7 @@ def open(
     return open_session(start, os.environ, folders, cache_size).map(Workspace)
 
 
-class Workspace(ProjectMethods):
+class Workspace(SetupMethods, ProjectMethods):
     """Made by `kontext.open`. Safe to share between threads; it holds no file between calls."""
 
     def __init__(self, _session: Session) -> None:

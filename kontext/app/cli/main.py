@@ -13,6 +13,7 @@ from kontext.app.operations import OPERATIONS
 # Commands that serve, stream or converse rather than answer: their modules and summaries.
 _STANDALONE = {
     "mcp": ("serve:mcp", "Serve the tools to an agent over stdio."),
+    "hook": ("hook_command:hook", "Answer an agent host's event, or act as a git hook."),
     "task run": ("tasks:run", "Start a task in an agent, or retry it."),
     "task send": ("tasks:send", "Continue a task's conversation."),
     "task history": ("tasks:history", "Show a task's conversation, loaded from its agent."),
@@ -20,6 +21,7 @@ _STANDALONE = {
     "completion": ("completion:completion", "Print the script that completes commands in a shell."),
 }
 _GROUPS: dict[str, str] = {
+    "hooks": "Check entries and add trailers when git commits.",
     "project": "Gather what a piece of work needs.",
     "task": "Hand an agent pinned references and instructions.",
 }

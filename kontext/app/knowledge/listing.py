@@ -14,6 +14,11 @@ from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.marks import marks
 
 
+def is_settled(view: View, entry: Entry) -> bool:
+    """Accepted and committed: fit to put before an agent that did not ask."""
+    return view.catalog.status(entry) == "accepted" and view.is_committed(entry)
+
+
 def listed(view: View, entries: Sequence[Entry]) -> list[ListedEntry]:
     if not entries:
         return []

@@ -16,6 +16,8 @@ from kontext.app.call import Call
 from kontext.app.knowledge.revisions import borrowed
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, dir_argument
+from kontext.app.setup.doctor import Connection, examine
+from kontext.app.setup.git_hooks import GitHook
 from kontext.domain import limits, reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
@@ -58,6 +60,8 @@ class Status(Answer):
     entries: int
     submodules: PVector[Submodule]
     worktrees: PVector[Worktree]  # the clone's other checkouts
+    hosts: PVector[Connection]
+    git_hooks: PVector[GitHook]
     problems: PVector[Problem]
 
     def _lines(self) -> Iterator[str]:
@@ -70,6 +74,10 @@ class Status(Answer):
             yield one_line(
                 f"  worktree {worktree.root} {holdings(worktree.branch, worktree.has_store)}"
             )
+        if self.git_hooks:  # none were looked for outside the workspace
+            yield f"Agents: {', '.join(map(str, self.hosts)) or 'none; see `kontext connect -h`'}"
+            running = ", ".join(hook.name for hook in self.git_hooks if hook.runs)
+            yield f"Git hooks: {running or 'none; `kontext hooks install` adds them'}"
         yield from (f"Problem: {problem.message} {problem.hint}" for problem in self.problems)
 
 
@@ -111,7 +119,8 @@ def _status(call: Call, checkout: Checkout) -> Status:
     if not checkout.has_store:
         call.attempt(lambda: borrowed(call, checkout), None)  # for its note
     others = [each for each in call.survey.worktrees(checkout) if each.root != checkout.root]
-    problems += call.survey.troubles.values()
+    setup = examine(call, checkout)
+    problems += [*setup.problems, *call.survey.troubles.values()]
     call.survey.troubles.clear()
     return Status(
         repo=call.repo(checkout),
@@ -119,6 +128,8 @@ def _status(call: Call, checkout: Checkout) -> Status:
         entries=len(views[checkout.root].catalog.entries),
         submodules=pvector(sorted(submodules, key=lambda submodule: submodule.path.split("/"))),
         worktrees=pvector(Worktree(each.root, each.branch, each.has_store) for each in others),
+        hosts=pvector(setup.hosts),
+        git_hooks=pvector(setup.git_hooks),
         problems=pvector(map(Problem._of, dict.fromkeys(problems))),
     )
 

@@ -109,6 +109,10 @@ class Atlas:
             checkout = mount.parent
         return chain
 
+    def outermost(self, checkout: Checkout) -> Checkout:
+        """The superproject that holds all of a checkout's others, or the checkout itself."""
+        return next((mount.parent for mount in reversed(self.lineage(checkout))), checkout)
+
     def submodules(self, checkout: Checkout, depth: int = limits.SUBMODULE_DEPTH) -> list[Checkout]:
         """The checked-out submodules at any depth, each before its own."""
         found: list[Checkout] = []

@@ -1,0 +1,1 @@
+"""Starting a store, connecting agent hosts, and the hooks that hosts and git run."""

@@ -1,0 +1,1 @@
+"""Agent hosts and git: how kontext is started, connected and hooked into them."""

@@ -1,0 +1,187 @@
+"""JSON with comments and trailing commas, edited in place: every other character stays."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from returns.result import Failure, Result, Success
+
+_DEEPEST = 64
+_GAP = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_REST_OF_LINE = re.compile(r"(?:[ \t]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_SCALAR = re.compile(r'"(?:[^"\\\r\n]|\\.)*+"|-?[0-9][0-9.eE+-]*+|true|false|null')
+_CLOSERS = {"{": "}", "[": "]"}
+
+
+class Node(NamedTuple):
+    value: Any
+    start: int
+    end: int
+    children: Sequence[Child] = ()
+
+
+class Child(NamedTuple):
+    key: str | None  # None in an array
+    start: int
+    node: Node
+
+
+class _Unexpected(Exception):
+    """Carries a position and what should be there, out of the recursion."""
+
+
+def parse(text: str) -> Result[Node, str]:
+    """The document, or the line and cause of its first mistake."""
+    try:
+        root = _node(text, _skip(text, 0), 0)
+        if (end := _skip(text, root.end)) < len(text):
+            raise _Unexpected(end, "the end of the file")
+    except _Unexpected as mistake:
+        at, wanted = mistake.args
+        found = f"`{text[at : at + 20].splitlines()[0]}`" if at < len(text) else "nothing more"
+        return Failure(f"line {text.count(chr(10), 0, at) + 1} has {found} in place of {wanted}")
+    return Success(root)
+
+
+def is_blank(text: str) -> bool:
+    return _skip(text, 0) == len(text)
+
+
+def put(text: str, keys: Sequence[str], value: object) -> str:
+    """Set a value in a valid document, making the objects that lead to it."""
+    node, missing = _find(text, keys)
+    if not missing or node.value is None:
+        return _replace(text, node, _nested(missing, value))
+    return _insert(text, node, f"{json.dumps(missing[0])}: ", _nested(missing[1:], value))
+
+
+def append(text: str, keys: Sequence[str], item: object) -> str:
+    """Add to an array in a valid document, making it if need be."""
+    node, missing = _find(text, keys)
+    if missing or node.value is None:
+        return put(text, keys, [item])
+    return _insert(text, node, "", item)
+
+
+def newline_of(text: str) -> str:
+    found = re.search(r"\r\n?|\n", text)
+    return found[0] if found else "\n"
+
+
+def _skip(text: str, at: int, gap: re.Pattern[str] = _GAP) -> int:
+    skipped = gap.match(text, at)
+    return skipped.end() if skipped else at
+
+
+def _node(text: str, start: int, depth: int) -> Node:
+    closer = _CLOSERS.get(text[start : start + 1])
+    if closer is None:
+        return _scalar(text, start, "a value")
+    if depth == _DEEPEST:
+        raise _Unexpected(start, f"a value within the limit of {_DEEPEST} levels")
+    children = []
+    at = _skip(text, start + 1)
+    while not text.startswith(closer, at):
+        key, value_at = _key(text, at) if closer == "}" else (None, at)
+        children.append(Child(key, at, _node(text, value_at, depth + 1)))
+        at = _skip(text, children[-1].node.end)
+        if text.startswith(",", at):
+            at = _skip(text, at + 1)
+        elif not text.startswith(closer, at):
+            raise _Unexpected(at, f"`,` or `{closer}`")
+    if closer == "}":
+        return Node({child.key: child.node.value for child in children}, start, at + 1, children)
+    return Node([child.node.value for child in children], start, at + 1, children)
+
+
+def _key(text: str, start: int) -> tuple[str, int]:
+    if not text.startswith('"', start):
+        raise _Unexpected(start, "a name in double quotes")
+    name = _scalar(text, start, "a name in double quotes")
+    colon = _skip(text, name.end)
+    if not text.startswith(":", colon):
+        raise _Unexpected(colon, "`:`")
+    return name.value, _skip(text, colon + 1)
+
+
+def _scalar(text: str, start: int, wanted: str) -> Node:
+    token = _SCALAR.match(text, start)
+    if token is None:
+        raise _Unexpected(start, wanted)
+    try:
+        return Node(json.loads(token[0], strict=False), start, token.end())
+    except ValueError:
+        raise _Unexpected(start, f"{wanted} as JSON spells it") from None
+
+
+def _find(text: str, keys: Sequence[str]) -> tuple[Node, Sequence[str]]:
+    """The deepest node on the way, and the keys that remain. Of two namesakes the last counts."""
+    node = _node(text, _skip(text, 0), 0)
+    for depth, key in enumerate(keys):
+        child = next((each for each in reversed(node.children) if each.key == key), None)
+        if child is None:
+            return node, keys[depth:]
+        node = child.node
+    return node, ()
+
+
+def _nested(keys: Sequence[str], value: object) -> object:
+    return {keys[0]: _nested(keys[1:], value)} if keys else value
+
+
+def _replace(text: str, node: Node, value: object) -> str:
+    written = _written(value, _margin(text, node.start), _step(text), newline_of(text))
+    return text[: node.start] + written + text[node.end :]
+
+
+def _insert(text: str, parent: Node, label: str, value: object) -> str:
+    newline, step, outer = newline_of(text), _step(text), _margin(text, parent.start)
+    last = parent.children[-1] if parent.children else None
+    end = last.node.end if last else parent.start + 1
+    after = _skip(text, end)
+    has_comma = last is not None and text[after] == ","
+    before, behind = ("," if last and not has_comma else ""), ("," if has_comma else "")
+    # A comment at the end of the last child's line belongs to that child.
+    at = _skip(text, after + 1 if has_comma else end, _REST_OF_LINE)
+    closes_line = text[at] in "}]"
+    if last and closes_line:
+        at = len(text[:at].rstrip(" \t"))
+        added = f" {label}{json.dumps(value)}{behind}"
+    else:
+        is_on_own_line = last is not None and _line_start(text, last.start) > parent.start
+        margin = _margin(text, last.start) if last and is_on_own_line else outer + step
+        added = f"{newline}{margin}{label}{_written(value, margin, step, newline)}{behind}"
+        added += newline + outer if closes_line else ""
+    return text[:end] + before + text[end:at] + added + text[at:]
+
+
+def _written(value: object, margin: str, step: str, newline: str) -> str:
+    """Objects take a line for each member; a list of words stays on one."""
+    if isinstance(value, dict) and value:
+        brackets, parts = "{}", [(f"{json.dumps(key)}: ", item) for key, item in value.items()]
+    elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
+        brackets, parts = "[]", [("", item) for item in value]
+    else:
+        return json.dumps(value)
+    inner = margin + step
+    lines = (
+        newline + inner + label + _written(item, inner, step, newline) for label, item in parts
+    )
+    return brackets[0] + ",".join(lines) + newline + margin + brackets[1]
+
+
+def _line_start(text: str, at: int) -> int:
+    return max(text.rfind("\n", 0, at), text.rfind("\r", 0, at)) + 1
+
+
+def _margin(text: str, at: int) -> str:
+    line = text[_line_start(text, at) : at]
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def _step(text: str) -> str:
+    indented = re.search(r'[\r\n]([ \t]++)"', text)
+    return indented[1] if indented else "  "
