@@ -36,12 +36,16 @@ def stamp_of(seen: os.stat_result, now: int) -> int:
     return hash((changed, seen.st_mtime_ns, seen.st_size, seen.st_ino)) or 1
 
 
-def stamp(place: str) -> int:
-    """The stamp of an absolute path; 0 if nothing is there."""
+def stamp(place: str, since: int | None = None) -> int:
+    """The stamp of an absolute path; 0 if nothing is there.
+
+    For a stamp taken after the work that it vouches for, `since` is when that work began.
+    """
     try:
-        return stamp_of(os.lstat(place), time.time_ns())
+        seen = os.lstat(place)
     except (OSError, ValueError):
         return 0
+    return stamp_of(seen, time.time_ns() if since is None else max(since, seen.st_ctime_ns))
 
 
 def read_small(place: str, limit: int = 65_536) -> bytes | None:

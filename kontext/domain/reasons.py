@@ -92,6 +92,10 @@ UNKNOWN_KIND = Reason(
     "Use decision, convention, learning, incident or architecture.",
 )
 
+UNKNOWN_SEARCH_KIND = UNKNOWN_KIND._replace(
+    next_step="Use decision, convention, learning, incident, architecture, doc, commit or inbox."
+)
+
 # Reading
 
 UNKNOWN_ENTRY = Reason(
@@ -120,6 +124,19 @@ FILE_WITHHELD = Reason(
 LINE_PAST_END = Reason(
     "bad_line", "`{path}` has {count}, so there is no line {line}.", "Give a line that it has."
 )
+NOT_COMMITTED = Reason(
+    "uncommitted", "No commit holds {what} yet, so it has no history.", "Ask whoever is editing it."
+)
+SHALLOW_HISTORY = Reason(
+    "shallow",
+    "This clone is shallow: what is credited to its oldest commit in `{path}` may be older.",
+    "Run `git fetch --unshallow` for the true history.",
+)
+PARTIAL_HISTORY = Reason(
+    "partial_clone",
+    "This partial clone lacks earlier versions of `{path}`, so its blame cannot be known.",
+    "Run `git blame` on it once, which fetches them.",
+)
 PIN_UNREADABLE = Reason(
     "pin_unreadable",
     "This clone does not hold commit {commit} of the submodule `{path}`.",
@@ -134,7 +151,7 @@ GIT_MISSING = Reason(
     "Install git, or add it to PATH.",
 )
 GIT_FAILED = Reason(
-    "git_failed", "`git {command}` failed in {root}: {cause}", "Mend that, and try again."
+    "git_failed", "`git {command}` failed in {root} ({cause}).", "Mend that, and try again."
 )
 GIT_TOO_SLOW = Reason(
     "git_timeout",

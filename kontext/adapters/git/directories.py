@@ -112,6 +112,10 @@ def is_shallow(dirs: GitDirs) -> bool:
     return os.access(f"{dirs.common_dir}/shallow", os.F_OK)
 
 
+def is_partial(dirs: GitDirs) -> bool:
+    return b"promisor" in (read_small(f"{dirs.common_dir}/config") or b"")
+
+
 def _is_bare(git_dir: str) -> bool:
     settings = (read_small(f"{git_dir}/{name}") for name in ("config", "config.worktree"))
     return any(text and _IS_BARE.search(text) for text in settings)

@@ -6,9 +6,11 @@ import json
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from kontext.adapters import clock
+from kontext.adapters.faults import Fault
 from kontext.adapters.git.program import Git
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.sqlite.cache import Damaged, transaction
@@ -47,6 +49,15 @@ def commits(git: Git, ids: Sequence[str], *options: str) -> list[Commit]:
     """These commits, in this order."""
     asked = "".join(f"{commit}\n" for commit in ids).encode()
     return log(git, *options, "--no-walk=unsorted", "--stdin", stdin=asked) if ids else []
+
+
+def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Commit]:
+    """The newest commits that changed a path."""
+    asked = (f"--max-count={most}", "--no-patch", head, "--", path)
+    if follow:
+        with suppress(Fault):  # finding a rename needs contents, which a partial clone may lack
+            return log(git, "--follow", *asked)
+    return log(git, *asked)
 
 
 def ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:

@@ -40,6 +40,12 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
             db.execute("ROLLBACK")
 
 
+def signature(value: object) -> str:
+    """A short stand-in for a large key."""
+    text = json.dumps(value).encode()
+    return f"{len(text)}-{zlib.crc32(text)}-{zlib.adler32(text)}"
+
+
 class Cache:
     """One checkout's view of the cache, with what it has read kept in memory."""
 
@@ -101,7 +107,7 @@ class Cache:
         for _ in range(0 if self._is_unusable else 2):
             try:
                 return work(self._connection())
-            except (sqlite3.Error, Damaged, OSError) as error:
+            except (sqlite3.Error, Damaged, json.JSONDecodeError, OSError) as error:
                 self._close_file()
                 name = getattr(error, "sqlite_errorname", "")
                 if isinstance(error, OSError) or any(word in name for word in _NOT_DAMAGE):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
@@ -15,6 +17,9 @@ from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import parse_reference
 from kontext.domain.routing.router import Location, root_of
 from kontext.domain.routing.topology import Checkout
+
+if TYPE_CHECKING:
+    from kontext.adapters.git.history import Commit
 
 
 def view_at(
@@ -54,6 +59,36 @@ def find_entry(
         for place in call.follow(ref.way, dir)
         for checkout, view in view_at(call, place, ref.revision or at, base)
         for found in _look_up(view, ref.name, place)
+    )
+
+
+def find_commit(
+    call: Call, text: str, dir: Location | None
+) -> Result[tuple[Checkout, View, Commit], Refusal]:
+    """Open `git:way/revision`. An id with no way is looked for in the submodules too."""
+    from kontext.adapters.git import history
+    from kontext.app.knowledge.revisions import resolve_commit
+
+    def read(checkout: Checkout, view: View, commit: str) -> tuple[Checkout, View, Commit]:
+        git = view.repository.git
+        with_files = call.attempt(lambda: history.commits(git, [commit], *history.WITH_FILES), None)
+        return checkout, view, (with_files or history.commits(git, [commit]))[0]
+
+    def resolve(checkout: Checkout, view: View) -> Result[tuple[Checkout, View, Commit], Refusal]:
+        found = resolve_commit(view, ref.name)
+        if not ref.way and not is_successful(found) and found.failure().code == "unknown_revision":
+            for submodule in call.submodules(checkout) if ref.name.isalnum() else ():
+                inner = View.of(call, submodule)
+                if (commit := inner.repository.objects.commit(ref.name) or "").startswith(ref.name):
+                    return Success(read(submodule, inner, commit))
+        return found.map(lambda commit: read(checkout, view, commit))
+
+    ref = parse_reference(text, "git")
+    return Result.do(
+        found
+        for place in call.follow(ref.way, dir)
+        for checkout, view in view_at(call, place)
+        for found in resolve(checkout, view)
     )
 
 

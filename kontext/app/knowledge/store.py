@@ -9,7 +9,7 @@ from returns.pipeline import is_successful
 from kontext.adapters import files
 from kontext.adapters.files import Stamp, WorkingTree
 from kontext.adapters.sqlite import codecs
-from kontext.adapters.sqlite.cache import Cache
+from kontext.adapters.sqlite.cache import Cache, signature
 from kontext.adapters.sqlite.codecs import Codec
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Catalog, Record, believed
@@ -30,6 +30,11 @@ class Store(NamedTuple):
     flaws: list[Flaw]  # of the settings
     shelves: list[Shelf]
     catalog: Catalog
+    stamps: list[dict[str, Stamp]]
+    signature: str  # changes whenever the catalog does
+
+    def stamp(self, file: str) -> Stamp:
+        return next(shelf[file] for shelf in self.stamps if file in shelf)
 
 
 class _Setup(NamedTuple):
@@ -42,6 +47,7 @@ class _Reading(NamedTuple):
     stamps: list[dict[str, Stamp]]  # for each shelf
     records: list[list[Record]]
     catalog: Catalog
+    signature: str
 
 
 def read_store(tree: Tree, landmarks: Landmarks, cache: Cache, slot: str) -> Store:
@@ -56,7 +62,7 @@ def read_store(tree: Tree, landmarks: Landmarks, cache: Cache, slot: str) -> Sto
     before = cache.recall(name, arrangement, codec)
     if before is None or before.stamps != stamps:
         before = cache.keep(name, arrangement, _read_again(tree, shelves, stamps, before), codec)
-    return Store(setup.settings, setup.flaws, shelves, before.catalog)
+    return Store(setup.settings, setup.flaws, shelves, before.catalog, stamps, before.signature)
 
 
 def _read_setup(tree: Tree, pointers: list[str]) -> _Setup:
@@ -129,7 +135,8 @@ def _read_records(tree: Tree, shelf: Shelf, wanted: list[str]) -> list[Record]:
 def _reading(
     shelves: list[Shelf], stamps: list[dict[str, Stamp]], records: list[list[Record]]
 ) -> _Reading:
-    return _Reading(stamps, records, Catalog(believed(dict(zip(shelves, records, strict=True)))))
+    catalog = Catalog(believed(dict(zip(shelves, records, strict=True))))
+    return _Reading(stamps, records, catalog, signature([shelves, stamps]))
 
 
 def _reading_codec(shelves: list[Shelf]) -> Codec[_Reading]:

@@ -29,6 +29,8 @@ def is_served(view: View, file: str) -> bool:
 def rules_files(view: View, foci: Sequence[Focus]) -> list[str]:
     """References to the rules files that apply, the nearest first."""
     around = landmarks.folders_around(focus.path for focus in foci)[-_MOST_FOLDERS:]
+    if checkout := view.checkout:  # a submodule speaks for its own folders
+        around = [f for f in around if not view.call.atlas.mount_covering(checkout, f)]
     named = [paths.join(folder, name) for folder in around for name in landmarks.RULES_FILES]
     found = [*filter(view.tree.is_file, named), *_scoped_rules(view, foci)]
     return [view.file_ref(file) for file in found if is_served(view, file)]

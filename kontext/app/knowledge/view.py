@@ -149,3 +149,10 @@ class View:
         if not focus.is_folder:
             return focus
         return focus._replace(contents=paths.files_within(self.tracked(), focus.path))
+
+
+def with_submodules(call: Call, checkout: Checkout) -> list[View]:
+    """A checkout, then its submodules that have knowledge."""
+    inner = (View.of(call, submodule) for submodule in call.submodules(checkout))
+    knowing = (v for v in inner if v.checkout and (v.checkout.has_store or v.catalog.entries))
+    return [View.of(call, checkout), *knowing]

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from shlex import quote
+from typing import ClassVar
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -15,14 +16,14 @@ from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.knowledge import surroundings
 from kontext.app.knowledge.governing import Say, lent, who_has_a_say
-from kontext.app.knowledge.listing import listed
+from kontext.app.knowledge.listing import is_settled, listed
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, argument, at_argument, dir_argument
 from kontext.domain import reasons
 from kontext.domain.brief.focus import Subject, answering, other_entries, sort_out
 from kontext.domain.brief.wording import Contents, Part, write_brief
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.entry import KINDS, Entry
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
@@ -59,6 +60,7 @@ class BriefRequest(Request[Brief]):
     )
     at: str | None = at_argument()
     dir: str | None = dir_argument()
+    _only_settled: ClassVar[bool] = False
 
     def run(self, call: Call) -> Result[Brief, Refusal]:
         return call.place_of(self.dir).bind(lambda dir: self._brief(call, dir))
@@ -122,8 +124,15 @@ class BriefRequest(Request[Brief]):
         if view.slot == "borrowed":
             own = lead.view.catalog.records  # ADR folders are on both branches
             governing, most_others = [e for e in governing if e.file not in own], 0
+        withheld = []
+        if self._only_settled:
+            withheld = [entry for entry in view.catalog.entries if not is_settled(view, entry)]
+            governing = [entry for entry in governing if is_settled(view, entry)]
         others = other_entries(
-            view.catalog, _on_topic(view, subject.topics), governing, most_others
+            view.catalog,
+            _on_topic(view, subject.topics, most_others),
+            governing + withheld,
+            most_others,
         )
         is_described = any(
             entry.kind == "architecture" for entry in (governing if foci else others)
@@ -145,8 +154,18 @@ class BriefRequest(Request[Brief]):
         return " ".join(["log", *(f"{flag} {quote(value)}" for flag, value in flags)])
 
 
-def _on_topic(view: View, topics: Sequence[str]) -> list[Entry]:
-    return []
+class SettledBriefRequest(BriefRequest):
+    """For a hook: only accepted, committed entries, and nothing from an inbox."""
+
+    _only_settled = True
+
+
+def _on_topic(view: View, topics: Sequence[str], most: int) -> list[Entry]:
+    if not (topics and most and view.catalog.entries):
+        return []
+    from kontext.app.knowledge.searching import find
+
+    return [hit.entry for hit in find([view], " ".join(topics), KINDS, most) if hit.entry]
 
 
 def _label(view: View) -> str:

@@ -10,9 +10,10 @@ from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 from kontext.adapters import files
+from kontext.adapters.git.history import Commit
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
-from kontext.app.knowledge.finding import find_entry, view_at
+from kontext.app.knowledge.finding import find_commit, find_entry, view_at
 from kontext.app.knowledge.listing import listed
 from kontext.app.knowledge.surroundings import is_served
 from kontext.app.knowledge.view import View
@@ -86,12 +87,7 @@ class ReadRequest(Request[Reading]):
                 return found
             return self._file(call, None, ref.name, ref.revision)
         if ref.scheme == "git":
-            return Result.do(
-                opened
-                for place in call.follow(ref.way, dir)
-                for checkout, view in view_at(call, place)
-                for opened in self._commit(checkout, view, ref.name)
-            )
+            return self._commit(call, dir)
         return self._entry(call, dir)
 
     def _entry(self, call: Call, dir: Location | None) -> Result[_Opened, Refusal]:
@@ -103,21 +99,14 @@ class ReadRequest(Request[Reading]):
 
         return find_entry(call, self.uri, dir, self.at).map(lambda found: show(*found))
 
-    def _commit(self, checkout: Checkout, view: View, revision: str) -> Result[_Opened, Refusal]:
-        from kontext.adapters.git import history
-        from kontext.app.knowledge.revisions import resolve_commit
-
-        def show(commit_id: str) -> _Opened:
-            git = view.repository.git
-            [commit] = view.call.attempt(
-                lambda: history.commits(git, [commit_id], *history.WITH_FILES), None
-            ) or history.commits(git, [commit_id])
-            ref = reference("git", view.way, commit_id)
+    def _commit(self, call: Call, dir: Location | None) -> Result[_Opened, Refusal]:
+        def show(checkout: Checkout, view: View, commit: Commit) -> _Opened:
+            ref = reference("git", view.way, commit.id[:12])
             byline = f"{commit.author}, {commit.time[:10]}"
             text = excerpts.of_commit(ref, byline, commit.message, commit.files, self.level)
             return _Opened(checkout, ref, text)
 
-        return resolve_commit(view, revision).map(show)
+        return find_commit(call, self.uri, dir).map(lambda found: show(*found))
 
     def _file(
         self, call: Call, dir: Location | None, name: str, revision: str | None

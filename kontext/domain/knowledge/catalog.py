@@ -101,6 +101,16 @@ class Catalog:
     def successors(self, entry: Entry) -> list[Entry]:
         return self._successors.get(entry.file, [])
 
+    def replacements(self, entry: Entry) -> list[Entry]:
+        """The chain that replaced an entry, latest first."""
+        chain = [entry]
+        while self.status(chain[-1]) == "superseded":
+            newer = [each for each in self.successors(chain[-1]) if each not in chain]
+            if not newer:
+                break
+            chain += newer
+        return chain[:0:-1]
+
     def predecessors(self, entry: Entry) -> list[Entry]:
         return self._predecessors.get(entry.file, [])
 

@@ -12,7 +12,7 @@ from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.layout import MARKDOWN
 from kontext.domain.knowledge.listing import ListedEntry, headline, quoted_title, with_summary
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.spelling import Lines
+from kontext.domain.routing.spelling import Lines, checked_lines
 from kontext.domain.text import counted, lines_of, one_line
 
 PAGE_CHARACTERS = 20_000
@@ -84,15 +84,6 @@ def of_file(
         f"{'  ' * (s.level - 1)}- #{s.anchor} {quoted_title(s.title)}" for s in parts if s.level
     ]
     return Success("\n".join([first, *(outline or every[:_OVERVIEW_LINES])]))
-
-
-def checked_lines(path: str, lines: Lines, count: int) -> Result[Lines, Refusal]:
-    """The range, cut to the file's end as git does; one that starts past it is refused."""
-    if not 1 <= lines[0] <= count:
-        return Failure(
-            reasons.LINE_PAST_END(path=path, count=counted(count, "line"), line=lines[0])
-        )
-    return Success((lines[0], min(lines[1], count)))
 
 
 def _section(path: str, parts: Sequence[Section], name: str) -> Result[str, Refusal]:

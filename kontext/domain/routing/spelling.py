@@ -1,9 +1,15 @@
 """A path as people and agents write it."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from returns.result import Failure, Result, Success
+
+from kontext.domain import reasons
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.paths import join
+from kontext.domain.text import counted
 
 Lines = tuple[int, int]
 
@@ -52,6 +58,22 @@ def readings(argument: str, user_home: str | None) -> list[Reading]:
     if carried:
         found.append(Reading(fixed or ".", found[-1].lines, carried.rstrip("/")))
     return [reading for reading in dict.fromkeys(found) if reading.path]
+
+
+def checked_lines(path: str, lines: Lines, count: int) -> Result[Lines, Refusal]:
+    """The range, cut to the file's end as git does; one that starts past it is refused."""
+    if not 1 <= lines[0] <= count:
+        return Failure(
+            reasons.LINE_PAST_END(path=path, count=counted(count, "line"), line=lines[0])
+        )
+    return Success((lines[0], min(lines[1], count)))
+
+
+def spoken_lines(ranges: Sequence[Lines]) -> str:
+    """`line 4`, `lines 4-6, 9`."""
+    shown = [f"{first}-{last}" if last > first else str(first) for first, last in ranges[:6]]
+    noun = "line" if len(ranges) == 1 and "-" not in shown[0] else "lines"
+    return f"{noun} {', '.join(shown)}{', ...' if len(ranges) > len(shown) else ''}"
 
 
 def _tidy(text: str, user_home: str | None) -> str:

@@ -1,0 +1,50 @@
+"""Markdown that git does not track yet, found again only when some folder has changed."""
+
+from __future__ import annotations
+
+import os
+import time
+from itertools import islice
+
+from kontext.adapters import files
+from kontext.adapters.git.program import split_paths
+from kontext.adapters.git.repository import Repository
+from kontext.domain.knowledge.layout import MARKDOWN
+from kontext.domain.routing.paths import folders_above
+
+_MOST_EMPTY_FOLDERS = 2000
+_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
+
+
+def untracked_markdown(repository: Repository) -> list[str]:
+    """Neither tracked nor ignored. A new file always changes the stamp of its folder."""
+    root, key = repository.dirs.root, repository.index_stamp()
+    before = repository.cache.recall("untracked", key)
+    if before is not None and _stamps(root, before["watched"]) == before["stamps"]:
+        return list(before["documents"])
+    began = time.time_ns()
+    others = split_paths(repository.git.run(*_OTHERS))
+    watched = _watched(repository, others)
+    documents = [file for file in others if file.lower().endswith(MARKDOWN)]
+    found = {"watched": watched, "stamps": _stamps(root, watched, began), "documents": documents}
+    repository.cache.keep("untracked", key, found)
+    return documents
+
+
+def _watched(repository: Repository, others: list[str]) -> list[str]:
+    """Every folder that is not ignored, and the files that say what is."""
+    root = repository.dirs.root
+    every = [*repository.tracked(), *(file for file in others if not file.endswith("/"))]
+    innermost = {file.rpartition("/")[0] for file in every}
+    folders = {"", *(above for folder in innermost for above in folders_above(f"{folder}/"))}
+    for top in split_paths(repository.git.run(*_OTHERS, "--directory")):
+        if top.endswith("/") and top not in others:  # there, it would be a nested clone
+            walked = islice(os.walk(f"{root}/{top}"), _MOST_EMPTY_FOLDERS)
+            folders.update(os.path.relpath(folder, root) for folder, _, _ in walked)
+    ignores = [file for file in every if file.endswith(".gitignore")]
+    exclude = os.path.relpath(f"{repository.dirs.common_dir}/info/exclude", root)
+    return [*sorted(folders), *ignores, exclude]
+
+
+def _stamps(root: str, watched: list[str], since: int | None = None) -> list[int]:
+    return [files.stamp(f"{root}/{path}", since) for path in watched]

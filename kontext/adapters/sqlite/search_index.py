@@ -1,0 +1,227 @@
+"""The full-text index, in the cache.
+
+A *source* (one version of a file, a commit, a note) is indexed once, as one or more units. A
+*section* lists the sources that one checkout has in one category, so worktrees share commits.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from kontext.adapters.sqlite.cache import transaction
+from kontext.domain.search.query import Probe
+from kontext.domain.search.ranking import Category, Posting, Section
+from kontext.domain.search.units import Unit
+
+_TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
+_SCHEMA = (
+    """CREATE TABLE IF NOT EXISTS sections (
+        id INTEGER PRIMARY KEY, root BLOB, category TEXT, signature TEXT,
+        texts INTEGER, words INTEGER, skipped TEXT, UNIQUE (root, category))""",
+    """CREATE TABLE IF NOT EXISTS sources (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key BLOB UNIQUE, name BLOB, skipped TEXT)""",
+    """CREATE TABLE IF NOT EXISTS members (
+        source INTEGER, section INTEGER, PRIMARY KEY (source, section)) WITHOUT ROWID""",
+    "CREATE INDEX IF NOT EXISTS members_by_section ON members (section)",
+    """CREATE TABLE IF NOT EXISTS units (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, source INTEGER, kind TEXT, length INTEGER)""",
+    "CREATE INDEX IF NOT EXISTS units_by_source ON units (source)",
+    "CREATE TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY, unit TEXT)",
+    f"""CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(
+        title, labels, body, inflected, content = '', columnsize = 0, {_TOKENIZER})""",
+    "CREATE VIRTUAL TABLE IF NOT EXISTS mentions USING fts5vocab(words, instance)",
+)
+_COUNTS = "sum(col = 'title') AS t, sum(col = 'labels') AS l, sum(col = 'body') AS b"
+_LOOKUPS = {
+    "exact": f"SELECT doc, {_COUNTS} FROM mentions WHERE term = :term GROUP BY doc",
+    "prefix": f"""SELECT doc, {_COUNTS} FROM mentions
+        WHERE term >= :term AND term <= :last AND +term != :term GROUP BY doc""",
+    "inflected": """SELECT doc, 0 AS t, sum(col = 'title') AS l, sum(col = 'inflected') AS b
+        FROM mentions WHERE term >= :term AND term <= :last GROUP BY doc HAVING b > 0""",
+    "phrase": """SELECT rowid AS doc, 0 AS t, 1 AS l, 0 AS b
+        FROM words WHERE words MATCH '"' || :term || '"'""",
+}
+_BATCH = 1000
+
+Loaded = Sequence[Unit] | str
+"""A source's units, or why it was skipped."""
+
+
+class Feed(NamedTuple):
+    """What one section should hold. Nothing is called while the signature is unchanged."""
+
+    root: str
+    category: Category
+    signature: str
+    sources: Callable[[], Mapping[str, str]]  # names, by a key that changes with the contents
+    load: Callable[[Sequence[str]], Iterable[Loaded]]  # for these names, in order
+
+
+class Synced(NamedTuple):
+    id: int
+    feed: Feed
+    size: Section
+    skipped: list[str]
+
+
+class SearchIndex:
+    def __init__(self, db: sqlite3.Connection, progress: Callable[[str, int, int], None]) -> None:
+        self._db = db
+        self._progress = progress
+        if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'mentions'").fetchone():
+            with transaction(db):
+                for statement in _SCHEMA:
+                    db.execute(statement)
+
+    def sync(self, feed: Feed) -> Synced:
+        """Bring a section up to date, in short transactions that other processes can share."""
+        while (row := self._section(feed)) is None:
+            wanted = {os.fsencode(key): name for key, name in feed.sources().items()}
+            missing = self._unindexed(wanted)
+            for done in range(0, len(missing), _BATCH):
+                self._progress(f"Indexing {os.path.basename(feed.root)}", done, len(missing))
+                keys = self._unindexed(missing[done : done + _BATCH])
+                self._add(keys, [wanted[key] for key in keys], feed)
+            with transaction(self._db):
+                if not self._unindexed(wanted):  # another process may have cleared some away
+                    self._enrol(feed, wanted)
+                    row = self._section(feed)
+                    break
+        assert row is not None
+        return Synced(row[0], feed, Section(feed.category, row[1], row[2]), json.loads(row[3]))
+
+    def stems(self, words: Sequence[str]) -> dict[str, str]:
+        """Each word as the index would hold it, by running it through the same tokenizer."""
+        db = self._db
+        db.execute("PRAGMA temp_store = MEMORY")
+        db.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.asked USING fts5(word, {_TOKENIZER})")
+        db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.stems USING fts5vocab(asked, instance)")
+        db.execute("BEGIN")
+        try:
+            db.executemany("INSERT INTO asked (rowid, word) VALUES (?, ?)", enumerate(words))
+            rows = db.execute("SELECT doc, term FROM stems WHERE offset = 0").fetchall()
+        finally:
+            db.execute("ROLLBACK")
+        return {words[index]: term for index, term in rows}
+
+    def postings(
+        self, probe: Probe, sections: Iterable[int], kinds: Iterable[str]
+    ) -> list[Posting]:
+        found: list[Posting] = self._db.execute(
+            f"""SELECT units.id, section, length, t, l, b FROM ({_LOOKUPS[probe.how]})
+                CROSS JOIN units ON units.id = doc CROSS JOIN members USING (source)
+                WHERE +section IN (SELECT value FROM json_each(:sections))
+                AND kind IN (SELECT value FROM json_each(:kinds))""",
+            {
+                "term": probe.term,
+                "last": probe.term + "\U0010ffff",
+                "sections": json.dumps(list(sections)),
+                "kinds": json.dumps(list(kinds)),
+            },
+        ).fetchall()
+        return found
+
+    def units(self, ids: Iterable[int]) -> dict[int, tuple[str, Unit]]:
+        """Each unit with the name of its source."""
+        rows = self._db.execute(
+            """SELECT units.id, name, unit FROM json_each(?) AS asked
+               CROSS JOIN units ON units.id = asked.value CROSS JOIN texts ON texts.id = units.id
+               CROSS JOIN sources ON sources.id = source""",
+            (json.dumps(list(ids)),),
+        )
+        return {unit: (os.fsdecode(name), Unit(*json.loads(text))) for unit, name, text in rows}
+
+    def _section(self, feed: Feed) -> tuple[int, int, int, str] | None:
+        row: tuple[int, int, int, str] | None = self._db.execute(
+            "SELECT id, texts, words, skipped FROM sections"
+            " WHERE root = ? AND category = ? AND signature = ?",
+            (os.fsencode(feed.root), feed.category, feed.signature),
+        ).fetchone()
+        return row
+
+    def _source(self, key: bytes) -> int | None:
+        row = self._db.execute("SELECT id FROM sources WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
+    def _unindexed(self, keys: Iterable[bytes]) -> list[bytes]:
+        self._db.execute("SAVEPOINT looking")  # one lock on the file, and not one for each key
+        try:
+            return [key for key in keys if self._source(key) is None]
+        finally:
+            self._db.execute("RELEASE looking")
+
+    def _add(self, keys: Sequence[bytes], names: Sequence[str], feed: Feed) -> None:
+        db = self._db
+        loaded = list(feed.load(names))
+        with transaction(db):
+            for key, name, units in zip(keys, names, loaded, strict=True):
+                skipped = json.dumps(f"{name}: {units}") if isinstance(units, str) else None
+                added = db.execute(
+                    "INSERT OR IGNORE INTO sources (key, name, skipped) VALUES (?, ?, ?)",
+                    (key, os.fsencode(name), skipped),
+                )
+                for unit in units if added.rowcount and not isinstance(units, str) else ():
+                    columns = unit.columns()
+                    facts = (added.lastrowid, unit.kind, len(columns[2].split()))
+                    row = db.execute("INSERT INTO units VALUES (NULL, ?, ?, ?)", facts).lastrowid
+                    db.execute("INSERT INTO texts VALUES (?, ?)", (row, json.dumps(unit)))
+                    db.execute(
+                        "INSERT INTO words (rowid, title, labels, body, inflected)"
+                        " VALUES (?, ?, ?, ?, ?)",
+                        (row, *columns),
+                    )
+
+    def _enrol(self, feed: Feed, keys: Iterable[bytes]) -> None:
+        db, place = self._db, (os.fsencode(feed.root), feed.category)
+        added = db.execute("INSERT OR IGNORE INTO sections (root, category) VALUES (?, ?)", place)
+        [section] = db.execute(
+            "SELECT id FROM sections WHERE root = ? AND category = ?", place
+        ).fetchone()
+        self._set_members(section, {source for key in keys if (source := self._source(key))})
+        db.execute(
+            """UPDATE sections SET signature = :signature,
+                (texts, words) = (SELECT count(*), total(length)
+                    FROM members CROSS JOIN units USING (source) WHERE section = :id),
+                skipped = (SELECT json_group_array(json(sources.skipped)) FROM members
+                    CROSS JOIN sources ON sources.id = source
+                    WHERE section = :id AND sources.skipped IS NOT NULL)
+               WHERE id = :id""",
+            {"signature": feed.signature, "id": section},
+        )
+        for other, root in (
+            db.execute("SELECT id, root FROM sections").fetchall() if added.rowcount else ()
+        ):
+            if other != section and not os.path.isdir(root):  # a worktree that has been removed
+                self._set_members(other, set())
+                db.execute("DELETE FROM sections WHERE id = ?", (other,))
+
+    def _set_members(self, section: int, sources: set[int]) -> None:
+        db = self._db
+        before = {
+            s for [s] in db.execute("SELECT source FROM members WHERE section = ?", (section,))
+        }
+        db.executemany(
+            "INSERT INTO members VALUES (?, ?)", ((s, section) for s in sources - before)
+        )
+        for source in before - sources:
+            db.execute("DELETE FROM members WHERE source = ? AND section = ?", (source, section))
+            if not db.execute("SELECT 1 FROM members WHERE source = ?", (source,)).fetchone():
+                self._remove(source)
+
+    def _remove(self, source: int) -> None:
+        db = self._db
+        held = "SELECT id, unit FROM units JOIN texts USING (id) WHERE source = ?"
+        for row, text in db.execute(held, (source,)).fetchall():
+            # An index that keeps no copy of the text must be told what it is to forget.
+            db.execute(
+                "INSERT INTO words (words, rowid, title, labels, body, inflected)"
+                " VALUES ('delete', ?, ?, ?, ?, ?)",
+                (row, *Unit(*json.loads(text)).columns()),
+            )
+            db.execute("DELETE FROM texts WHERE id = ?", (row,))
+        db.execute("DELETE FROM units WHERE source = ?", (source,))
+        db.execute("DELETE FROM sources WHERE id = ?", (source,))

@@ -1,0 +1,43 @@
+"""The lines that tie a commit to its entries, and the signs that a commit explains itself."""
+
+import re
+from collections.abc import Collection, Mapping
+
+from kontext.domain.knowledge.entry import KINDS
+from kontext.domain.knowledge.settings import Settings
+
+_TRAILER = re.compile(r"^([A-Za-z][\w-]*+) ?: *+(.+)$", re.MULTILINE)
+_GIVES_A_REASON = re.compile(
+    r"\b(?:because|so that|instead of|rather than|in order to|otherwise|due to|decided?|revert)\b",
+    re.IGNORECASE,
+)
+
+
+def trailer_key(settings: Settings, kind: str) -> str | None:
+    own = settings.kinds.get(kind)
+    return (own.trailer if own else None) or (None if kind == "architecture" else kind.capitalize())
+
+
+def named_in(message: str, settings: Settings) -> list[str]:
+    """The entries that a message's trailers name. A squash leaves trailers in its middle."""
+    keys = {key.lower() for kind in KINDS for key in (kind, trailer_key(settings, kind) or kind)}
+    values = (value for key, value in _TRAILER.findall(message) if key.lower() in keys | {"adr"})
+    return [name.strip() for value in values for name in value.split(",")]
+
+
+def explains_itself(message: str) -> bool:
+    body = _TRAILER.sub("", message.strip().partition("\n")[2])
+    return len(body.split()) >= 5 or _GIVES_A_REASON.search(message) is not None
+
+
+def most_telling(
+    messages: Mapping[str, str], blamed: Collection[str], settings: Settings, most: int
+) -> list[str]:
+    """Of commits given newest first, those that say the most about why, still newest first."""
+
+    def worth(commit: str) -> tuple[bool, bool, bool]:
+        message = messages[commit]
+        return commit in blamed, bool(named_in(message, settings)), explains_itself(message)
+
+    chosen = set(sorted(messages, key=worth, reverse=True)[:most])
+    return [commit for commit in messages if commit in chosen]

@@ -1,0 +1,1 @@
+"""Finding knowledge by its words."""

@@ -1,0 +1,70 @@
+"""Any text as a query: the words that matter, and the ways that each may be found."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from kontext.domain.search.vocabulary import FILLER, alternatives
+from kontext.domain.search.words import searchable, words_of
+
+_LONGEST_QUERY = 4000
+_MOST_WORDS = 32
+_VOWELS = "aeiouyаеиоуыэюя"
+
+
+class Probe(NamedTuple):
+    """One look-up in the index. `inflected` is a prefix, in texts that are not English."""
+
+    term: str
+    how: Literal["exact", "prefix", "inflected", "phrase"]
+    weight: float
+
+
+class Clause(NamedTuple):
+    """One word of the query; a text scores by the best of its probes."""
+
+    probes: Sequence[Probe]
+    is_bonus: bool = False  # it rewards words that stand together, and finds nothing by itself
+
+
+def query_words(query: str) -> list[str]:
+    every = words_of(searchable(query[:_LONGEST_QUERY], is_query=True))
+    telling = [word for word in every if word not in FILLER] or every
+    return list(dict.fromkeys(telling))[:_MOST_WORDS]
+
+
+def spellings(words: Sequence[str]) -> list[str]:
+    """Every word whose indexed form `clauses` needs."""
+    joined = ["".join(pair) for pair in pairwise(words)]
+    return list(
+        dict.fromkeys([*words, *joined, *(w for word in words for w in alternatives(word))])
+    )
+
+
+def clauses(words: Sequence[str], stems: Mapping[str, str]) -> list[Clause]:
+    """`stems` has each of `spellings(words)` as the index would hold it."""
+    found = {stems[word]: _clause(word, stems) for word in words if word in stems}
+    for first, second in pairwise(words):
+        together = [Probe(f"{first} {second}", "phrase", 0.35)]
+        if (joined := stems.get(first + second)) and joined not in found:
+            found[joined] = Clause([Probe(joined, "exact", 1.0)])  # "health check", "healthcheck"
+        found[f"{first} {second}"] = Clause(together, is_bonus=True)
+    return list(found.values())
+
+
+def _clause(word: str, stems: Mapping[str, str]) -> Clause:
+    stem = stems[word]
+    probes = [Probe(stem, "exact", 1.0)]
+    probes += [Probe(stems[other], "exact", 0.5) for other in alternatives(word) if other in stems]
+    if stem.isalpha() and (len(stem) >= 4 or not stem.isascii()):
+        probes.append(Probe(stem, "prefix", 0.4))
+    if stem.isalpha() and len(stem) >= 3:
+        probes.append(Probe(_without_ending(stem), "inflected", 0.6))
+    return Clause(probes)
+
+
+def _without_ending(stem: str) -> str:
+    start = stem[: min(len(stem) - 2, 6)] if len(stem) > 5 else stem[:4]
+    return start[:3] + start[3:].rstrip(_VOWELS)

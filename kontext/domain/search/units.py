@@ -1,0 +1,91 @@
+"""The texts that search can find, and the piece of each that a hit shows."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.gate import withheld
+from kontext.domain.knowledge.globs import any_covers
+from kontext.domain.knowledge.settings import Settings
+from kontext.domain.routing import paths
+from kontext.domain.routing.references import defused
+from kontext.domain.search.words import is_english, searchable
+from kontext.domain.text import one_line
+
+_SNIPPET = 200
+_SEARCHED_FOR_SNIPPET = 50_000
+
+
+class Unit(NamedTuple):
+    kind: str  # an entry's kind, or `doc`, `commit`, `inbox`
+    title: str
+    labels: str  # tags, paths, a stated summary: less than a title, more than a body
+    body: str
+    anchor: str = ""
+
+    def columns(self) -> tuple[str, str, str, str]:
+        """Title, labels, body, and all again if it is not English and so matches by prefix."""
+        title, labels, body = map(searchable, (self.title, self.labels, self.body))
+        whole = f"{title}\n{body}"
+        return title, labels, body, "" if is_english(whole) else whole
+
+
+def entry_unit(entry: Entry, body: str) -> Unit:
+    labels = " ".join([*entry.tags, *entry.paths, entry.id, entry.summary])
+    return Unit(entry.kind, entry.title, labels, body or entry.summary)
+
+
+def document_units(file: str, text: str) -> list[Unit]:
+    from kontext.domain.documents.markdown import sections
+
+    parts = sections(text)
+    top = next((part.title for part in parts if part.title), "")
+    labels = f"{file.rpartition('.')[0]} {top}"
+    return [
+        Unit("doc", part.title or paths.name_of(file), labels, body, part.anchor)
+        for part in parts
+        for body in [part.text.partition("\n")[2] if part.level else part.text]
+    ]
+
+
+def commit_unit(message: str) -> Unit:
+    subject, _, body = message.strip().partition("\n")
+    return Unit("commit", subject, "", body[:_SEARCHED_FOR_SNIPPET])
+
+
+def documents_among(files: Iterable[str], settings: Settings, entries: Iterable[str]) -> list[str]:
+    """The Markdown files that are searched as documents."""
+    taken = set(entries)
+
+    def is_wanted(file: str) -> bool:
+        chosen = (
+            any_covers(settings.include, file) if settings.include else not layout.is_foreign(file)
+        )
+        return chosen and not any_covers(settings.exclude, file) and withheld(file) is None
+
+    return [file for file in files if file not in taken and is_wanted(file)]
+
+
+def snippet(body: str, words: Sequence[str]) -> str:
+    """The line of the body that has the most of the query, cut around its first word."""
+    starts = [_folded(word)[: max(len(word) - 2, 4)] for word in words]
+    lines = [line for line in body[:_SEARCHED_FOR_SNIPPET].split("\n") if line.strip()]
+    prose = [line for line in lines if not line.startswith("#")] or lines or [""]
+    at = max(range(len(prose)), key=lambda n: sum(start in _folded(prose[n]) for start in starts))
+    text = " ".join(" ".join(prose[at : at + 3]).split())
+    first = min((n for start in starts if (n := _folded(text).find(start)) >= 0), default=0)
+    if first > _SNIPPET // 2:
+        text = "..." + text[first - _SNIPPET // 4 :]
+    return defused(one_line(text, _SNIPPET))
+
+
+def _folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return "".join(
+        c for c in unicodedata.normalize("NFD", text.lower()) if not unicodedata.combining(c)
+    )

@@ -1,0 +1,36 @@
+"""English words that carry no topic, and words that programmers use for one another."""
+
+FILLER = frozenset(
+    """
+    a about after all also am an and any anything are as at be because been before being but by
+    can could d did do does doesn doing don each for from get go had has have here how i if in into
+    is isn it its ll m may me might must my no not of on or our ought re s shall should so some
+    something t than that the their them then there these they this those to us ve was we were what
+    when where whether which while who whom whose why will with would you your
+    """.split()  # noqa: SIM905
+)
+
+_GROUPS = """
+    database db | repository repo | configuration config settings | authentication auth login signin
+    authorization permission | directory folder dir | environment env | certificate cert
+    kubernetes k8s | postgresql postgres | javascript js | typescript ts | documentation docs
+    delete remove drop erase | error failure exception | bug defect | library package dependency
+    application app | parameter argument param | identifier id | license licence | image picture
+    choose chose pick select | store keep save persist | fast quick speed | big large huge
+    begin start | stop halt | send sent | build built | write wrote written | run ran
+    server host machine | customer client | secret credential password | merge combine
+    forbid ban avoid | allow permit | limit cap maximum | deploy release ship | layout structure
+"""
+
+
+def alternatives(word: str) -> list[str]:
+    """Other words for a lower-case word or its plural."""
+    spellings = {word, word.removesuffix("s"), word.removesuffix("ed"), word.removesuffix("d")}
+    groups = (group.split() for group in _GROUPS.replace("\n", "|").split("|"))
+    return [
+        other
+        for group in groups
+        if spellings & set(group)
+        for other in group
+        if other not in spellings
+    ]
