@@ -75,8 +75,7 @@ def ignored_store(view: View) -> Refusal | None:
 
 
 def _examine_host(host_files: HostFiles, host: Host) -> tuple[Connection, list[Refusal]]:
-    stale = reasons.STALE_SERVER if host.servers_key else None  # people may reword the prose
-    plans = [(*host_files.server(host), stale)]
+    plans = [(*host_files.server(host), reasons.STALE_SERVER)]
     plans += [(*host_files.hooks(host, host.hooks), reasons.HALF_HOOKED)] if host.hooks else []
     present, problems = [], []
     for file, plan, if_lacking in plans:
@@ -84,9 +83,10 @@ def _examine_host(host_files: HostFiles, host: Host) -> tuple[Connection, list[R
         present.append(edit is not None and edit.was_there)
         if not is_successful(plan) and plan.failure() != files.IS_LINK:
             problems.append(reasons.BROKEN_CONFIG(file=file, cause=plan.failure(), host=host.name))
-        elif edit and edit.was_there and edit.changes and if_lacking:
+        elif edit and edit.was_there and edit.changes:
             problems.append(if_lacking(file=file, host=host.name))
-    return Connection(host.name, present[0], any(present[1:])), problems
+    is_prose = host.servers_key is None  # which people may word as they like
+    return Connection(host.name, present[0], any(present[1:])), [] if is_prose else problems
 
 
 def _hook_problems(arrangement: Arrangement) -> Iterator[Refusal]:

@@ -118,7 +118,7 @@ def _suggestions(view: View) -> list[Suggestion]:
         and not commit.id.startswith(cited)
         and past_decisions.title_of(commit.subject).casefold() not in titles
     )
-    best = sorted(unrecorded, key=lambda commit: -weights[commit])[:_MOST_SUGGESTIONS]
+    best = sorted(unrecorded, key=lambda commit: -weights[commit])[: 4 * _MOST_SUGGESTIONS]
     dir = None if view.root == view.call.survey.start else view.root
 
     def suggest(commit: history.Commit) -> Suggestion:
@@ -128,4 +128,6 @@ def _suggestions(view: View) -> list[Suggestion]:
 
     # A partial clone may lack the trees that say which files a commit changed.
     with_files = view.call.attempt(lambda: history.commits(git, best, *history.WITH_FILES), None)
-    return list(map(suggest, with_files or history.commits(git, best)))
+    read = with_files or history.commits(git, best)
+    without_entry = [c for c in read if view.catalog.records.keys().isdisjoint(c.files)]
+    return list(map(suggest, without_entry[:_MOST_SUGGESTIONS]))

@@ -140,7 +140,7 @@ def _begun(text: str) -> str:
 
 def _followed_by(text: str, addition: str, gap: int = 1) -> str:
     newline = jsonc.newline_of(text)
-    if text.strip():
+    if text:
         ended = 2 if text.endswith(newline * 2) else 1 if text.endswith(newline) else 0
         text += newline * max(gap + 1 - ended, 0)
     return text + f"{addition}\n".replace("\n", newline)

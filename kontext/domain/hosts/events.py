@@ -13,7 +13,7 @@ from kontext.domain.text import decode
 
 _PATH_FIELDS = ("file_path", "filePath", "notebook_path", "path", "target_file")
 _PATCH_FIELDS = ("command", "input", "patch")
-_PATCHED_FILE = r"(?m)^[ \t]*+\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
+_PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 
 
 class Event(NamedTuple):

@@ -44,7 +44,8 @@ def first_files(adr_folder: str | None, attributes: bytes) -> dict[str, bytes]:
         gap = b"\n" if attributes and not attributes.endswith(b"\n") else b""
         files[ATTRIBUTES_FILE] = attributes + gap + _UNION + b"\n"
     settings = _SETTINGS
-    if adr_folder is not None:
+    # As a setting, `decisions` would mean the store's own folder; at the root it is found by name.
+    if adr_folder not in (None, layout.KIND_FOLDERS["decision"]):
         settings += (
             f"\n[store.kinds.decision]\npath = {json.dumps(adr_folder, ensure_ascii=False)}\n"
         )

@@ -15,8 +15,8 @@ DUE_SUFFIX = ".kontext"
 _MARK = "# Written by `kontext hooks install`."
 _SHIM = """#!/bin/sh
 {mark} `kontext hooks uninstall` puts back what was here.
-hooks=$(dirname "$0")
-kept=$hooks/../{kept}
+hooks=$(CDPATH= cd "${{0%/*}}" && pwd)
+kept=${{hooks%/*}}/{kept}
 if [ -x "$kept/{name}" ]; then
     # The earlier hook runs first, under its own name and among links to its neighbours.
     for item in "$hooks"/* "$hooks"/.[!.]*; do

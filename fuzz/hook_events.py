@@ -1,0 +1,64 @@
+"""Fuzz what kontext reads from agent hosts: hook events and configuration files.
+
+Install atheris, then: python fuzz/hook_events.py -max_total_time=120 -max_len=400 -timeout=5
+"""
+
+import json
+import sys
+from functools import partial
+
+import atheris
+from returns.pipeline import is_successful
+
+with atheris.instrument_imports(include=["kontext"]):
+    from kontext.domain.hosts.catalogue import HOSTS
+    from kontext.domain.hosts.connection import merge_bytes, with_hooks, with_server
+    from kontext.domain.hosts.events import parse_event, reply
+    from kontext.domain.hosts.telling import heading
+
+NAMES = (
+    *("cwd", "session_id", "workspace_roots", "source", "tool_input", "file_path", "command"),
+    *("args", "mcpServers", "mcp", "kontext", "hooks", "PreToolUse", "sessionStart", "version"),
+)
+# Random bytes seldom spell a field, so the bytes from 0x80 up stand for whole pieces of syntax.
+PIECES = [
+    *(f'"{name}":{opening}' for name in NAMES for opening in ("", "{", "[")),
+    *('"kontext"', '"mcp"', '"compact"', '"*** Add File: a\\n"', '"\\ud800"', "null", "{}", "[]"),
+    *("//", "/*", "*/", "\r\n", "},", "],", "\ufeff", "é", "\n[mcp_servers]\n", "mcp_servers"),
+    *("\n[mcp_servers.kontext]\n", "kontext = ", "\ncommand = ", "\nargs = ", " = {}"),
+    *("\n<!-- kontext:begin -->", "\n<!-- kontext:end -->"),
+]
+
+
+def check_event(host, data: bytes) -> None:
+    for name in (host.hooks.at_start, host.hooks.at_tool):
+        event = parse_event(host.name, b'{%b"hook_event_name":"%b"}' % (data, name.encode()))
+        if event is not None:
+            line = heading(event.files, event.cwd)
+            assert "\n" not in line and line.encode() and json.loads(reply(event, line))
+
+
+def check_merge(merge, data: bytes) -> None:
+    merged = merge_bytes(data, merge)
+    if is_successful(merged):
+        once, _ = merged.unwrap()
+        twice, found = merge_bytes(once, merge).unwrap()
+        assert twice == once and found.was_there
+
+
+def check(given: bytes) -> None:
+    choice, data = given[0] if given else 0, given[1:]
+    if choice < 0xE0:
+        data = "".join(chr(b) if b < 0x80 else PIECES[b % len(PIECES)] for b in data).encode()
+    host = list(HOSTS.values())[choice % len(HOSTS)]
+    for whole in (data, b"{%b}" % data):
+        check_merge(partial(with_server, host, lambda program: "/" not in program), whole)
+        if host.hooks:
+            check_merge(partial(with_hooks, host.name, host.hooks), whole)
+    if host.hooks:
+        check_event(host, data)
+
+
+if __name__ == "__main__":
+    atheris.Setup(sys.argv, check)
+    atheris.Fuzz()

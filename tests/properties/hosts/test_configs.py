@@ -1,0 +1,159 @@
+import json
+import re
+import tomllib
+from functools import partial
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from returns.pipeline import is_successful
+
+from kontext.domain.hosts import jsonc
+from kontext.domain.hosts.catalogue import HOSTS
+from kontext.domain.hosts.connection import merge_bytes, with_hooks, with_server
+
+SERVER = {"command": "kontext", "args": ["mcp"]}
+GAPS = ["", " ", "\n", "\r\n\t", " // } no, \n", "/* ,\n] */", "\n    "]
+names = st.sampled_from(["mcpServers", "other", "a//b", "é"])
+values = st.recursive(
+    st.sampled_from([None, True, 1.5, "/* text */", 'say "}"']),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(names, inner, max_size=3),
+    max_leaves=6,
+)
+
+
+def typed(value, rng):
+    """The value as a person might have typed it."""
+    if isinstance(value, dict):
+        ends = "{}"
+        parts = [f"{json.dumps(k)}{rng.choice(GAPS)}:{typed(v, rng)}" for k, v in value.items()]
+    elif isinstance(value, list):
+        ends, parts = "[]", [typed(item, rng) for item in value]
+    else:
+        return rng.choice(GAPS) + json.dumps(value) + rng.choice(GAPS)
+    inside = ",".join(rng.choice(GAPS) + part for part in parts)
+    comma = rng.choice(["", ","]) if parts else ""
+    return ends[0] + inside + comma + rng.choice(GAPS) + ends[1] + rng.choice(GAPS)
+
+
+def only_adds(before, after):
+    remaining = iter(after)
+    return all(char in remaining for char in before)
+
+
+def connect(host, text, can_run=lambda _: True):
+    return with_server(HOSTS[host], can_run, text).map(lambda merged: merged.text)
+
+
+@given(values, st.randoms())
+def test_reads_what_json_reads_whatever_the_comments(value, rng):
+    assert jsonc.parse(typed(value, rng)).unwrap().value == value
+
+
+@given(st.dictionaries(names, values, max_size=3), st.randoms())
+def test_connecting_only_adds_and_does_so_once(document, rng):
+    before = typed(document, rng)
+    connected = connect("claude", before)
+    servers = document.get("mcpServers")
+    assert is_successful(connected) == (servers is None or isinstance(servers, dict))
+    if is_successful(connected):
+        after = connected.unwrap()
+        wanted = document | {"mcpServers": (servers or {}) | {"kontext": SERVER}}
+        assert jsonc.parse(after).unwrap().value == wanted
+        assert only_adds(before.replace("null", ""), after)
+        assert connect("claude", after).unwrap() == after
+
+
+@given(st.dictionaries(names, values, max_size=3), st.sampled_from([None, 2, "\t"]))
+def test_plain_json_stays_plain(document, indent):
+    before = json.dumps(document | {"mcpServers": {"x": {}}}, indent=indent)
+    assert json.loads(connect("claude", before).unwrap())["mcpServers"]["kontext"] == SERVER
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_keeps_encoding_line_ends_tabs_and_the_comment_on_its_line(encoding):
+    before = '{\r\n\t"mcpServers": {\r\n\t\t"a": {} // café\r\n\t}\r\n}'
+    merge = partial(with_server, HOSTS["claude"], lambda _: True)
+    after, _ = merge_bytes(before.encode(encoding), merge).unwrap()
+    assert after == (
+        '{\r\n\t"mcpServers": {\r\n\t\t"a": {}, // café\r\n\t\t"kontext": {\r\n'
+        '\t\t\t"command": "kontext",\r\n\t\t\t"args": ["mcp"]\r\n\t\t}\r\n\t}\r\n}'
+    ).encode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("host", "text", "cause"),
+    [
+        ("claude", '{\n"a": 1\n"b": 2}', "line 3"),
+        ("claude", "{'a': 1}", "double quotes"),
+        ("claude", '{"a": 1} /* open', "end of the file"),
+        ("claude", '{"a": \f}', "a value"),
+        ("claude", "[]", "not an object"),
+        ("claude", "[" * 100_000, "limit of 64"),
+        ("claude", '{"mcpServers": {"kontext": {"url": "x"}}}', "remote server"),
+        ("vscode", '{"servers": []}', "`servers` is not an object"),
+        ("codex", "model = \n", "line 1"),
+        ("agents-md", "<!-- kontext:begin -->\nMine.\n", "kontext:end"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_names_the_cause(host, text, cause):
+    assert cause in connect(host, text).failure()
+
+
+@pytest.mark.parametrize(
+    ("server", "wanted"),
+    [
+        ({"command": "uvx", "args": ["--from", "../kontext", "kontext", "mcp"]}, {}),
+        ({"command": "kontext", "args": ["mcp", "--allow", ".."]}, {}),
+        ({"command": "/gone/kontext", "args": ["-C", "a", "mcp"]}, {"command": "kontext"}),
+        ({"command": "old", "env": {"A": "1"}}, SERVER),
+    ],
+)
+def test_keeps_a_chosen_command_and_mends_a_stale_one(server, wanted):
+    before = json.dumps({"mcpServers": {"kontext": server}})
+    after = connect("claude", before, can_run=lambda program: "/" not in program).unwrap()
+    assert json.loads(after)["mcpServers"]["kontext"] == server | wanted
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "",
+        '# mine\r\nmodel = "x" # why',
+        '[mcp_servers.a]\ncommand = "a"\n\n[features]\nb = true\n',
+        'mcp_servers = { a = { command = "a" } } # inline\n',
+        'mcp_servers.a.command = "a"\n',
+        "[mcp_servers.kontext] # half\nenabled = true\n[z]\n",
+    ],
+)
+def test_toml_keeps_the_rest(before):
+    after = connect("codex", before).unwrap()
+    wanted = tomllib.loads(before)
+    wanted.setdefault("mcp_servers", {}).setdefault("kontext", {}).update(SERVER)
+    assert tomllib.loads(after) == wanted
+    assert only_adds(before, after) and connect("codex", after).unwrap() == after
+    assert "\r" not in before or not re.search("[^\r]\n", after)
+
+
+@pytest.mark.parametrize("host", ["claude", "codex", "cursor"])
+def test_hooks_join_the_others_once(host):
+    hooks, theirs = HOSTS[host].hooks, {"command": "lint"}
+    after = with_hooks(host, hooks, json.dumps({"hooks": {hooks.at_tool: [theirs]}})).unwrap().text
+    events = json.loads(after)["hooks"]
+    assert events[hooks.at_tool][0] == theirs and len(events[hooks.at_tool]) == 2
+    assert f"kontext hook --host {host}" in json.dumps(events[hooks.at_start])
+    assert with_hooks(host, hooks, after).unwrap() == (after, True)
+
+
+@pytest.mark.parametrize("before", ["", "\x1c", "No newline", "Old Mac\r", "\n\n"])
+def test_the_marked_block_is_added_once(before):
+    after = connect("agents-md", before).unwrap()
+    assert after.startswith(before) and connect("agents-md", after).unwrap() == after
+
+
+def test_the_marked_block_is_renewed_in_place():
+    before = "# Mine\n<!-- kontext:begin -->\nold\n<!-- kontext:end -->\nAlso mine"
+    after = connect("agents-md", before).unwrap()
+    assert after.startswith("# Mine\n<!--") and after.endswith("-->\nAlso mine")
+    assert "\nold\n" not in after and "kontext brief" in after
