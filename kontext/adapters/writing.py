@@ -15,8 +15,7 @@ from kontext.domain.knowledge.gate import withheld
 
 def write_file(root: str, path: str, data: bytes, *, mode: int | None = None) -> None:
     """Create or replace a file beneath `root`, through the gate and through no symlink."""
-    if cause := withheld(path):
-        raise Fault(reasons.FILE_WITHHELD(path=path, cause=cause))
+    _pass_gate(path)
     folder, _, name = path.rpartition("/")
     # A fixed name, so that the retry of a killed write clears what that left.
     draft = f".{name[:200]}.kontext-draft"
@@ -50,13 +49,36 @@ def remove_file(root: str, path: str) -> None:
         os.unlink(name, dir_fd=descriptor)
 
 
+def append_line(root: str, path: str, line: str) -> None:
+    """Add a line to a file, whole or not at all. The caller keeps other writers away."""
+    _pass_gate(path)
+    folder, _, name = path.rpartition("/")
+    flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW | os.O_NONBLOCK
+    with (
+        using(f"{root}/{path}"),
+        opened_folder(root, folder, create=True) as parent,
+        open(os.open(name, flags, 0o666, dir_fd=parent), "ab", buffering=0) as file,
+    ):
+        size = os.fstat(file.fileno()).st_size
+        is_unfinished = os.pread(file.fileno(), 1, max(size - 1, 0)) not in (b"", b"\n")
+        data = b"\n" * is_unfinished + line.encode(errors="replace")
+        if file.write(data) != len(data):
+            file.truncate(size)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+
+def _pass_gate(path: str) -> None:
+    if cause := withheld(path):
+        raise Fault(reasons.FILE_WITHHELD(path=path, cause=cause))
+
+
 @contextmanager
-def exclusively(common_dir: str) -> Iterator[None]:
-    """Keep other kontext processes from changing a clone's checkouts. Death releases the lock."""
+def exclusively(common_dir: str, purpose: str = "checkouts") -> Iterator[None]:
+    """Take turns with a clone's other kontext processes. Death releases the lock."""
     folder = f"{common_dir}/kontext"
     with using(folder):
         os.makedirs(folder, exist_ok=True)
-        descriptor = os.open(f"{folder}/lock", os.O_RDWR | os.O_CREAT, 0o666)
+        descriptor = os.open(f"{folder}/{purpose}.lock", os.O_RDWR | os.O_CREAT, 0o666)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield

@@ -16,7 +16,7 @@ from kontext.app.session import Session
 from kontext.domain import reasons
 from kontext.domain.refusals import Note, Refusal, as_note
 from kontext.domain.routing.atlas import Atlas, Mount
-from kontext.domain.routing.confinement import Effect, confine
+from kontext.domain.routing.confinement import Effect, confine, may_change
 from kontext.domain.routing.router import Location, Router, locate_dir, root_of
 from kontext.domain.routing.topology import Checkout
 
@@ -88,6 +88,9 @@ class Call:
     def admit(self, checkout: Checkout) -> Result[Checkout, Refusal]:
         """`target_at`, for a checkout that was found by other means than a path."""
         return self.target_at(root_of(checkout))
+
+    def may_change(self, checkout: Checkout) -> bool:
+        return may_change(self.atlas, checkout)
 
     def follow(self, way: str, dir: Location | None) -> Result[Location | None, Refusal]:
         """Where a reference's way leads: from home as it was printed, else from `dir`."""

@@ -8,6 +8,9 @@ from collections.abc import Iterable, Sequence
 from returns.result import Result
 
 from kontext.adapters.git.pool import CAPACITY
+from kontext.app.inbox.capture import Captured, CaptureRequest, ChallengeRequest
+from kontext.app.inbox.promote import Promoted, PromoteRequest
+from kontext.app.inbox.tend import InboxItems, InboxRequest
 from kontext.app.library_projects import ProjectMethods
 from kontext.app.library_setup import SetupMethods
 from kontext.app.operations import perform
@@ -18,6 +21,10 @@ from kontext.app.reading.route import RouteRequest, Routing
 from kontext.app.reading.search import Search, SearchRequest
 from kontext.app.reading.status import Status, StatusRequest
 from kontext.app.reading.why import Why, WhyRequest
+from kontext.app.reviewing.check import Checked, CheckRequest
+from kontext.app.reviewing.confirm import ConfirmRequest, TrustRequest, Verdicts, VerifyRequest
+from kontext.app.reviewing.drift import Drift, DriftRequest
+from kontext.app.reviewing.prepare import CommitReport, PrepareCommitRequest
 from kontext.app.session import Session, StrPath, open_session
 from kontext.domain.refusals import Refusal
 
@@ -96,6 +103,108 @@ class Workspace(SetupMethods, ProjectMethods):
     ) -> Result[Log, Refusal]:
         """A checkout's entries, or those that govern `paths`."""
         return perform(self._session, LogRequest(kind, all, paths, limit, at, dir))
+
+    def capture(
+        self,
+        kind: str,
+        title: str,
+        body: str = "",
+        paths: Sequence[str] = (),
+        *,
+        tags: Sequence[str] = (),
+        summary: str = "",
+        supersedes: Sequence[str] = (),
+        extends: Sequence[str] = (),
+        status: str = "accepted",
+        visibility: str = "team",
+        review_by: str | None = None,
+        verify: str | None = None,
+        promote: bool = False,
+        dir: str | None = None,
+    ) -> Result[Captured, Refusal]:
+        """File something learnt in the inbox of the checkout that owns `paths`."""
+        request = CaptureRequest(
+            kind=kind,
+            title=title,
+            body=body,
+            paths=paths,
+            tags=tags,
+            summary=summary,
+            supersedes=supersedes,
+            extends=extends,
+            status=status,
+            visibility=visibility,
+            review_by=review_by,
+            verify=verify,
+            promote=promote,
+            dir=dir,
+        )
+        return perform(self._session, request)
+
+    def inbox(
+        self,
+        action: str = "list",
+        ids: Sequence[str] = (),
+        *,
+        all: bool = False,
+        closed: bool = False,
+        to: str | None = None,
+        kind: str | None = None,
+        title: str | None = None,
+        body: str | None = None,
+        paths: Sequence[str] = (),
+        tags: Sequence[str] = (),
+        supersedes: Sequence[str] = (),
+        dir: str | None = None,
+    ) -> Result[InboxItems, Refusal]:
+        """List, show, edit, move, drop, restore or promote candidates."""
+        edits = (kind, title, body, paths, tags, supersedes)
+        return perform(self._session, InboxRequest(action, ids, all, closed, to, *edits, dir))
+
+    def promote(self, ids: Sequence[str], *, dir: str | None = None) -> Result[Promoted, Refusal]:
+        """Write candidates as entries and stage them."""
+        return perform(self._session, PromoteRequest(ids, dir))
+
+    def prepare_commit(
+        self,
+        *,
+        promote: Sequence[str] = (),
+        drop: Sequence[str] = (),
+        retire: Sequence[str] = (),
+        dir: str | None = None,
+    ) -> Result[CommitReport, Refusal]:
+        """What the next commit should know and carry."""
+        return perform(self._session, PrepareCommitRequest(promote, drop, retire, dir))
+
+    def challenge(self, id: str, why: str, *, dir: str | None = None) -> Result[Captured, Refusal]:
+        """Note that an entry no longer holds."""
+        return perform(self._session, ChallengeRequest(id, why, dir))
+
+    def confirm(
+        self, ids: Sequence[str], *, reason: str = "", dir: str | None = None
+    ) -> Result[Verdicts, Refusal]:
+        """Record that entries still hold."""
+        return perform(self._session, ConfirmRequest(ids, reason, dir))
+
+    def verify(
+        self, ids: Sequence[str], *, timeout: int = 60, dir: str | None = None
+    ) -> Result[Verdicts, Refusal]:
+        """Run entries' trusted commands. A command that fails is an answer, not a refusal."""
+        return perform(self._session, VerifyRequest(ids, timeout, dir))
+
+    def trust(
+        self, ids: Sequence[str], *, yes: bool = False, dir: str | None = None
+    ) -> Result[Verdicts, Refusal]:
+        """Pin entries' commands. Without `yes` it refuses, quoting the command to be approved."""
+        return perform(self._session, TrustRequest(ids, yes, dir))
+
+    def drift(self, *, base: str | None = None, dir: str | None = None) -> Result[Drift, Refusal]:
+        """The entries whose paths changed since `base` without them."""
+        return perform(self._session, DriftRequest(base, dir=dir))
+
+    def check(self, *, staged: bool = False, dir: str | None = None) -> Result[Checked, Refusal]:
+        """Validate entries and scan them for secrets."""
+        return perform(self._session, CheckRequest(staged, dir))
 
     def status(self, *, dir: str | None = None) -> Result[Status, Refusal]:
         """The topology and its problems."""

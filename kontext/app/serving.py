@@ -30,6 +30,7 @@ _ENTRY_URI = "kontext://entry/"
 
 
 def service(session: Session, warning: str = "") -> Service:
+    session = session._replace(is_agent=True)
     with Call(session, Effect.READ) as call:
         home = call.atlas.home
     return Service(

@@ -21,11 +21,18 @@ def _quietly(_doing: str, _done: int, _total: int) -> None:
     """Progress that nobody watches."""
 
 
+def _decline(_question: str) -> bool:
+    """With nobody to ask, the answer is no."""
+    return False
+
+
 class Session(NamedTuple):
     origin: Origin
     environment: Mapping[str, str]
     pool: Pool
     progress: Callable[[str, int, int], None] = _quietly
+    ask: Callable[[str], bool] = _decline
+    is_agent: bool = False
 
 
 def open_session(

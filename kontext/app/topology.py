@@ -13,7 +13,7 @@ from kontext.app.reading.route import gather_routes
 from kontext.app.session import Session, StrPath, open_session
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.atlas import Atlas
-from kontext.domain.routing.commit_order import Group, commit_order
+from kontext.domain.routing.commit_order import Group, by_owner, commit_order
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.router import Router
 from kontext.domain.routing.routes import Route, route_all
@@ -35,7 +35,7 @@ def route(topology: Topology, paths: Iterable[StrPath], *, exact: bool = False) 
 
 def plan(topology: Topology, paths: Iterable[StrPath]) -> PVector[Group]:
     """The paths, routed exactly and grouped by owner, in the order to commit them."""
-    return commit_order(Atlas(topology), route(topology, paths, exact=True))
+    return commit_order(Atlas(topology), by_owner(route(topology, paths, exact=True)))
 
 
 def _snapshot(session: Session, paths: list[str]) -> Topology:

@@ -23,6 +23,7 @@ LINK_NOT_FOLLOWED = Reason(
     "`{path}` leads through a symlink out of the workspace, which is not followed.",
     "To reach its target, give the target's own path.",
 )
+LINK_LOOP = Reason("link_loop", "The symlinks in `{path}` form a loop.", "Mend or remove one.")
 UNINITIALIZED = Reason(
     "uninitialized",
     "The submodule `{path}` is not checked out.",

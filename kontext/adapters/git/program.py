@@ -91,11 +91,16 @@ class Git:
         stdin: bytes = b"",
         ok: Collection[int] = (0,),
         extra: Mapping[str, str] | None = None,
+        settings: Sequence[str] = (),
     ) -> bytes:
         """Standard output. Raises `Fault` on any exit status that is not `ok`."""
         dirs = self.dirs
         where = ["--git-dir", dirs.git_dir] if dirs.root == dirs.git_dir else []
-        options = [*where, "--no-pager", *(word for each in _SETTINGS for word in ("-c", each))]
+        options = [
+            *where,
+            "--no-pager",
+            *(word for each in (*_SETTINGS, *settings) for word in ("-c", each)),
+        ]
         environment = {**self._environment(), **(extra or {})}
         return run_program(dirs.root, options, arguments, environment, stdin, ok)
 

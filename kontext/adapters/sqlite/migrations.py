@@ -10,15 +10,14 @@ _INBOX_AND_TRUST = (
         worktree TEXT NOT NULL,    -- the token of that superproject's worktree
         stage TEXT NOT NULL,
         fingerprint TEXT NOT NULL,
+        is_challenge INTEGER NOT NULL,
         created TEXT NOT NULL,
         file TEXT,                 -- JSON: the entry that promotion wrote, or is writing
         draft TEXT NOT NULL        -- JSON
     )""",
-    "CREATE INDEX candidates_by_inbox ON candidates (repository, stage, worktree)",
+    "CREATE INDEX candidates_by_repository ON candidates (repository)",
     "CREATE INDEX candidates_by_fingerprint ON candidates (fingerprint)",
-    # Counts changes, so that a reader can tell cheaply that what it holds is still right.
-    "CREATE TABLE inbox_revision (token TEXT NOT NULL)",
-    "INSERT INTO inbox_revision VALUES ('')",
+    "CREATE INDEX open_challenges ON candidates (repository, stage) WHERE is_challenge",
     """CREATE TABLE trusted_commands (
         repository TEXT NOT NULL,
         command TEXT NOT NULL,     -- JSON

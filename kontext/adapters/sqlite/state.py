@@ -53,6 +53,12 @@ class State:
                 _migrate(db, self._version(db))
                 yield db
 
+    def check(self) -> None:
+        """Raises `Fault` if the file is damaged or from a newer version."""
+        with self.reading() as db:
+            if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
+                raise Fault(reasons.STATE_CORRUPT(path=self.path, cause=verdict))
+
     def _open(self) -> sqlite3.Connection:
         if os.access(os.path.dirname(self.path), os.W_OK) or os.path.exists(f"{self.path}-wal"):
             return _connect(self.path)

@@ -74,7 +74,13 @@ def _watched(answer: Callable[[Session], Result[Answer, Refusal]]) -> Result[Ans
     from kontext.app.cli.progress import ProgressLine
 
     with ProgressLine() as progress:
-        return this_session().bind(lambda session: answer(session._replace(progress=progress)))
+        return this_session().bind(
+            lambda session: answer(session._replace(progress=progress, ask=_ask))
+        )
+
+
+def _ask(question: str) -> bool:
+    return sys.stdin.isatty() and click.confirm(question, err=True)
 
 
 def _parameter(parameter: Parameter) -> click.Parameter:

@@ -11,7 +11,9 @@ import click
 from returns.result import Result, Success
 
 from kontext.app.session import Session
+from kontext.domain import limits
 from kontext.domain.refusals import Refusal
+from kontext.domain.text import decode
 
 Values = dict[str, Any]
 
@@ -47,6 +49,22 @@ def _route_paths(_session: Session, values: Values) -> Result[Values, Refusal]:
     return Success(values)
 
 
+def _capture_options() -> list[click.Parameter]:
+    return [click.Option(["--private"], is_flag=True, help="The same as --visibility private.")]
+
+
+def _note_values(_session: Session, values: Values) -> Result[Values, Refusal]:
+    if values.pop("private", False):
+        values["visibility"] = "private"
+    if values["body"] == "-":
+        # Enough for the limit to be passed in any encoding, and no more.
+        data = sys.stdin.buffer.read(4 * limits.CAPTURE_BYTES + 8)
+        values["body"] = decode(data) or data.decode(errors="replace")
+    return Success(values)
+
+
 EXTRAS = {
+    "capture": Extra(_capture_options, _note_values),
+    "inbox": Extra(prepare=_note_values),
     "route": Extra(_route_options, _route_paths),
 }

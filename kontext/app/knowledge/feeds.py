@@ -88,6 +88,21 @@ def commit_feed(view: View) -> Feed:
     return Feed(view.root, "commit", f"{head} {depth}", sources, load)
 
 
+def inbox_feed(view: View) -> Feed:
+    notes = view.inbox.open_notes if view.inbox else ()
+    drafts = {held.candidate.id: held.candidate.draft for held in notes}
+
+    def sources() -> dict[str, str]:
+        return {f"{id}\0{signature(draft)}": id for id, draft in drafts.items()}
+
+    def load(names: Sequence[str]) -> Iterable[Loaded]:
+        for draft in map(drafts.__getitem__, names):
+            labels = " ".join([*draft.tags, *draft.paths, draft.summary])
+            yield [units.Unit("inbox", draft.title, labels, draft.body)]
+
+    return Feed(view.root, "inbox", signature(drafts), sources, load)
+
+
 def _place(view: View) -> str:
     """A revision's entries get a section of their own, under another spelling of the root."""
     return f"{view.root}/." if view.commit else view.root

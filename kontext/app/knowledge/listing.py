@@ -10,6 +10,7 @@ from kontext.adapters import clock, files
 from kontext.app.knowledge.view import View
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.freshness import Watch, unseen_changes
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.marks import marks
 
@@ -25,7 +26,7 @@ def listed(view: View, entries: Sequence[Entry]) -> list[ListedEntry]:
     catalog, today = view.catalog, clock.today()
     threshold = view.store.settings.threshold_commits
     since: Mapping[str, int] = view.call.attempt(lambda: _commits_since(view, entries), {})
-    challenged: set[str] = set()
+    challenged = view.inbox.challenged_files() if view.inbox else set()
 
     def describe(entry: Entry) -> ListedEntry:
         status, is_committed = catalog.status(entry), view.is_committed(entry)
@@ -59,31 +60,39 @@ def listed(view: View, entries: Sequence[Entry]) -> list[ListedEntry]:
     return [describe(entry) for entry in entries]
 
 
+def watches(view: View) -> list[Watch]:
+    """The entries that history can leave behind. An uncommitted edit is a fresh look."""
+    catalog = view.catalog
+    return [
+        Watch(entry, view.confirmations.get(catalog.label(entry), ()))
+        for entry in catalog.entries
+        if _is_watched(view, entry)
+    ]
+
+
+def _is_watched(view: View, entry: Entry) -> bool:
+    return bool(entry.paths) and view.catalog.is_active(entry) and view.is_committed(entry)
+
+
 def _commits_since(view: View, wanted: Sequence[Entry]) -> Mapping[str, int]:
     """Counts for committed entries, which HEAD fixes: one pass serves until HEAD moves."""
-
-    def is_watched(entry: Entry) -> bool:
-        return bool(entry.paths) and view.catalog.is_active(entry) and view.is_committed(entry)
-
-    watched = [entry.file for entry in wanted if is_watched(entry)]
-    if view.head is None or not watched:
+    files_wanted = [entry.file for entry in wanted if _is_watched(view, entry)]
+    if view.head is None or not files_wanted:
         return {}
     repository, name, settings = view.repository, f"{view.slot}:since", view.store.settings
-    log = view.tree.stamp(layout.confirmations_file(settings))
+    log = layout.confirmations_file(settings)
     depth = files.stamp(f"{view.dirs.common_dir}/shallow")
-    key = [view.head, log, depth, settings.threshold_commits]
+    key = [view.head, view.tree.stamp(log), depth, settings.threshold_commits]
     counts: dict[str, int] = repository.cache.recall(name, key) or {}
-    if all(file in counts for file in watched):
+    if all(file in counts for file in files_wanted):
         return counts
 
     from kontext.adapters.git import history
-    from kontext.domain.knowledge.freshness import Watch, unseen_changes
 
-    entries = list(filter(is_watched, view.catalog.entries))
-    counts = dict.fromkeys((entry.file for entry in entries), 0)
+    watched = watches(view)
+    counts = dict.fromkeys((watch.entry.file for watch in watched), 0)
     parents = history.ancestry(repository.git, view.head)
     if len(parents) > settings.threshold_commits:
         changes = history.changes(repository, parents, view.call.session.progress)
-        watches = [Watch(e, view.confirmations.get(view.catalog.label(e), ())) for e in entries]
-        counts = dict(zip(counts, map(len, unseen_changes(changes, watches)), strict=True))
+        counts = dict(zip(counts, map(len, unseen_changes(changes, watched, log)), strict=True))
     return repository.cache.keep(name, key, counts)

@@ -78,13 +78,12 @@ def descend(step: Step, dormant: Mount | None = None) -> list[Step]:
     if isinstance(tree, CommitTree):
         links = ((p, tree.gitlink(p)) for p in (path, *paths.folders_above(path)))
         mount, commit = next(((p, commit) for p, commit in links if commit), ("", None))
-        name = _declared_name(view, mount) if commit else None
     elif dormant and (checkout := view.checkout):
         pins = view.repository.gitlinks(declared.path for declared in checkout.declarations)
-        mount, commit, name = dormant.path, pins.get(dormant.path), dormant.name
+        mount, commit = dormant.path, pins.get(dormant.path)
     else:
         return [step]
-    if commit is None or (inner := _pinned(view, name, mount, commit)) is None:
+    if commit is None or (inner := pinned(view, mount, commit)) is None:
         return [step]
     return [step, *descend(Step(inner, paths.beneath(mount, path)))]
 
@@ -98,8 +97,9 @@ def _declared_name(view: View, path: str) -> str | None:
     return None
 
 
-def _pinned(outer: View, name: str | None, path: str, commit: str) -> View | None:
-    call = outer.call
+def pinned(outer: View, path: str, commit: str) -> View | None:
+    """The submodule at `path` as of a commit, if any worktree of the clone has fetched that."""
+    call, name = outer.call, _declared_name(outer, path)
     slot = "at" if outer.slot == "at" else "pinned"
     for dirs in modules.object_stores(outer.dirs, name, path):
         repository = call.loans.get(dirs)

@@ -87,6 +87,7 @@ def _feeds(view: View, kinds: Collection[str]) -> list[Feed]:
         (feeds.entry_feed, any(kind in kinds for kind in KINDS)),
         (feeds.document_feed, "doc" in kinds),
         (feeds.commit_feed, "commit" in kinds),
+        (feeds.inbox_feed, "inbox" in kinds and view.inbox is not None),
     ]
     return [feed(view) for feed, is_wanted in wanted if is_wanted]
 
@@ -96,4 +97,7 @@ def _ref(view: View, name: str, unit: Unit) -> str:
         return view.file_ref(f"{name}#{unit.anchor}" if unit.anchor else name)
     if unit.kind == "commit":
         return reference("git", view.way, name[:12])
-    return reference("inbox", view.way, name)
+    notes = view.inbox.open_notes if view.inbox else ()
+    return next(
+        (h.ref for h in notes if h.candidate.id == name), reference("inbox", view.way, name)
+    )

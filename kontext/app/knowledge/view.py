@@ -11,6 +11,7 @@ from kontext.adapters.git.directories import GitDirs
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.sqlite import codecs
 from kontext.adapters.sqlite.codecs import Codec
+from kontext.adapters.sqlite.state import State
 from kontext.app.call import Call
 from kontext.app.knowledge.store import Store, read_store
 from kontext.domain.knowledge import layout
@@ -25,6 +26,7 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import decode
 
 if TYPE_CHECKING:
+    from kontext.app.inbox.box import Inbox
     from kontext.app.knowledge.store import Tree
 
 _LONGEST_LOG = 64 * 1024 * 1024
@@ -75,6 +77,16 @@ class View:
         from kontext.adapters.git.commit_tree import CommitTree
 
         return CommitTree(self.repository, self.commit, self.slot)
+
+    @cached_property
+    def inbox(self) -> Inbox | None:
+        """None for a revision, and where nothing has ever been captured."""
+        checkout = self.checkout
+        if checkout is None or not State(self.call.atlas.outermost(checkout).common_dir).exists:
+            return None
+        from kontext.app.inbox.box import Inbox
+
+        return Inbox(self, checkout)
 
     @cached_property
     def head(self) -> str | None:

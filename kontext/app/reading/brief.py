@@ -32,6 +32,7 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted, one_line
 
 _OTHERS_WITH_FOCUS = 8
+_MOST_NOTES = 5
 _TOKENS_PER_OTHER = 24
 _MOST_POINTERS = 12  # a focused brief looks at no more of the submodules that it does not touch
 
@@ -111,7 +112,7 @@ class BriefRequest(Request[Brief]):
             root=checkout.root,
             parts=parts,
             submodules=pointers,
-            inbox=[],
+            inbox=[line for say in [*says, *filling] for line in _notes(say, subject)],
             state=list(_state(lead, says, bool(subject.owned), any(p.governing for p in parts))),
             notices=[note.message for note in call.notes()],
         )
@@ -166,6 +167,27 @@ def _on_topic(view: View, topics: Sequence[str], most: int) -> list[Entry]:
     from kontext.app.knowledge.searching import find
 
     return [hit.entry for hit in find([view], " ".join(topics), KINDS, most) if hit.entry]
+
+
+def _notes(say: Say, subject: Subject) -> Iterator[str]:
+    """The newest matching notes, each labelled if another worktree holds it."""
+    inbox = say.view.inbox
+    if inbox is None or not inbox.open_notes:
+        return
+    from kontext.app.inbox.items import item
+    from kontext.domain.inbox.candidate import concerns
+
+    foci = say.foci()
+    if subject.owned and not foci:
+        return
+    matching = [h for h in inbox.open_notes if concerns(h.candidate.draft, foci, subject.topics)]
+    for held in matching[: -_MOST_NOTES - 1 : -1]:
+        where = (
+            f" (in {say.view.call.repo(held.holder)})" if held.holder and not held.is_here else ""
+        )
+        yield f"{item(held)}{where}"
+    if len(matching) > _MOST_NOTES:
+        yield f"{len(matching) - _MOST_NOTES} more: `inbox --all`"
 
 
 def _label(view: View) -> str:

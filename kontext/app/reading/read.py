@@ -86,6 +86,8 @@ class ReadRequest(Request[Reading]):
             if is_successful(found) or found.failure().code != "not_found" or dir is not None:
                 return found
             return self._file(call, None, ref.name, ref.revision)
+        if ref.scheme == "inbox":
+            return self._note(call, dir)
         if ref.scheme == "git":
             return self._commit(call, dir)
         return self._entry(call, dir)
@@ -98,6 +100,14 @@ class ReadRequest(Request[Reading]):
             return _Opened(checkout, shown.ref, text)
 
         return find_entry(call, self.uri, dir, self.at).map(lambda found: show(*found))
+
+    def _note(self, call: Call, dir: Location | None) -> Result[_Opened, Refusal]:
+        from kontext.app.inbox.items import find_candidate, in_full, item
+
+        show = in_full if self.level else str
+        return find_candidate(call, self.uri, dir).map(
+            lambda held: _Opened(held.holder or held.inbox.checkout, held.ref, show(item(held)))
+        )
 
     def _commit(self, call: Call, dir: Location | None) -> Result[_Opened, Refusal]:
         def show(checkout: Checkout, view: View, commit: Commit) -> _Opened:

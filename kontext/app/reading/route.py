@@ -14,7 +14,7 @@ from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.commit_order import Group, commit_order
+from kontext.domain.routing.commit_order import Group, by_owner, commit_order
 from kontext.domain.routing.router import Location, Router
 from kontext.domain.routing.routes import Route, route_all, route_by_likeness
 from kontext.domain.text import one_line
@@ -56,7 +56,7 @@ class RouteRequest(Request[Routing]):
         gather_routes(call, self.paths, exact=exact, dir=dir)
         atlas = call.atlas
         routes = route_all(Router(atlas, exact=exact, dir=dir), self.paths)
-        groups = commit_order(atlas, routes) if self.plan else pvector()
+        groups = commit_order(atlas, by_owner(routes)) if self.plan else pvector()
         return Routing(atlas.home.root if atlas.home else None, routes, groups)
 
 

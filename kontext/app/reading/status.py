@@ -11,6 +11,7 @@ from pyrsistent.typing import PVector
 from returns.result import Result
 
 from kontext.adapters.faults import Fault
+from kontext.adapters.sqlite.state import State
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.knowledge.revisions import borrowed
@@ -138,10 +139,12 @@ def _machine_problems(call: Call, checkout: Checkout) -> Iterator[Refusal]:
     repository = call.repository(checkout)
     if trouble := repository.cache.check():
         yield reasons.CACHE_TROUBLE(path=repository.cache.path, trouble=trouble)
-    try:
-        repository.git.run("rev-parse", "--git-dir")
-    except Fault as fault:
-        yield fault.refusal
+    state = State(call.atlas.outermost(checkout).common_dir)
+    for probe in (lambda: repository.git.run("rev-parse", "--git-dir"), state.check):
+        try:
+            probe()
+        except Fault as fault:
+            yield fault.refusal
 
 
 def _checkout_problems(call: Call, checkout: Checkout, view: View, top: str) -> Iterator[Refusal]:

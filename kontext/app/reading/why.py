@@ -29,7 +29,6 @@ from kontext.domain.brief.focus import sort_out
 from kontext.domain.knowledge import trailers
 from kontext.domain.knowledge.entry import KINDS
 from kontext.domain.knowledge.gate import withheld
-from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.listing import ListedEntry, quoted_title, with_summary
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
@@ -138,7 +137,7 @@ def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
 
 
 def _of_commit(checkout: Checkout, view: View, commit: Commit) -> Why:
-    governing = view.catalog.governing([Focus(file) for file in commit.files])
+    governing = view.catalog.governing_files(commit.files)
     changed = [entry for entry in view.catalog.entries if entry.file in commit.files]
     entries = [*_named_by(view, [commit]), *listed(view, [*changed, *governing])]
     return _answer(view.call, checkout, entries, [], [_listed(view, commit)])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -176,9 +176,17 @@ class Catalog:
 
     def governing(self, foci: Sequence[Focus], *, inactive_too: bool = False) -> list[Entry]:
         """The entries that govern any of the foci, most specific first, then newest first."""
+        return self._ranked(lambda pattern: any(map(pattern.overlaps, foci)), inactive_too)
+
+    def governing_files(self, files: Iterable[str]) -> list[Entry]:
+        """The same for the files of a change, which may be very many."""
+        ordered = sorted(files)
+        return self._ranked(lambda pattern: bool(pattern.select(ordered)), inactive_too=False)
+
+    def _ranked(self, applies: Callable[[Glob], bool], inactive_too: bool) -> list[Entry]:
         best: dict[str, tuple[Specificity, Entry]] = {}
         for pattern, entries in self._by_pattern:
-            if any(map(pattern.overlaps, foci)):
+            if applies(pattern):
                 score = pattern.specificity()
                 for entry in entries:
                     if entry.file not in best or best[entry.file][0] < score:

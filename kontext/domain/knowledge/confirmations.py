@@ -7,6 +7,9 @@ from kontext.domain.text import one_line
 
 How = Literal["read", "agent", "bulk", "verify"]
 
+WITH_CHANGES = "-dirty"
+"""Follows the commit when the entry's paths had uncommitted changes, which were confirmed too."""
+
 
 class Confirmation(NamedTuple):
     time: str  # UTC, ISO 8601

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kontext.domain.knowledge.confirmations import Confirmation
+from kontext.domain.knowledge.confirmations import WITH_CHANGES, Confirmation
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.globs import glob
 
@@ -24,10 +24,13 @@ class Watch(NamedTuple):
     confirmations: Sequence[Confirmation] = ()
 
 
-def unseen_changes(history: Sequence[Change], watches: Sequence[Watch]) -> list[list[Change]]:
+def unseen_changes(
+    history: Sequence[Change], watches: Sequence[Watch], log: str
+) -> list[list[Change]]:
     """For each entry, the commits on its paths that precede no edit or confirmation of it.
 
-    `history` has each commit before its parents. All entries share one pass, a bit each.
+    `history` has each commit before its parents, and `log` is the confirmations file. All entries
+    share one pass, a bit each.
     """
     position = {change.commit: index for index, change in enumerate(history)}
     touching: dict[str, list[int]] = {}
@@ -38,12 +41,19 @@ def unseen_changes(history: Sequence[Change], watches: Sequence[Watch]) -> list[
     seen = [0] * len(history)
     seen_until = []
     for bit, (entry, confirmations) in enumerate(watches):
-        held = [(_find(position, c.commit), c.time) for c in confirmations if c.holds]
-        for index in [*touching.get(entry.file, ()), *(at for at, _ in held if at is not None)]:
+        looked_at = list(touching.get(entry.file, ()))
+        times = [f"{entry.checked}T24" if entry.checked else ""]
+        for confirmation in filter(lambda each: each.holds, confirmations):
+            at = _find(position, confirmation.commit.removesuffix(WITH_CHANGES))
+            if at is None:  # the commit was rewritten or squashed away, so the time has to do
+                times.append(confirmation.time)
+                continue
+            looked_at.append(at)
+            if confirmation.commit.endswith(WITH_CHANGES):  # they went in with the log's new line
+                looked_at += [later for later in touching.get(log, ()) if later < at][-1:]
+        for index in looked_at:
             seen[index] |= 1 << bit
-        # Where the confirmed commit was rewritten or squashed away, its time has to do.
-        times = [time for at, time in held if at is None]
-        seen_until.append(max([*times, f"{entry.checked}T24" if entry.checked else ""]))
+        seen_until.append(max(times))
     for index, change in enumerate(history):
         for parent in change.parents:
             if (at := position.get(parent)) is not None:

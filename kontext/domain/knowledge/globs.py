@@ -128,11 +128,9 @@ def anchored(path: str) -> str:
     """The pattern for exactly this path: a bare `src` would match at any depth."""
     if path == ".":
         return "**"
-    return path if "/" in path or path == "**" else f"/{path}"
-
-
-def expands_too_far(pattern: str) -> bool:
-    return not _alternatives(pattern)
+    # An alternative in braces may be bare even where the whole pattern is not.
+    is_anchored = path == "**" or ("/" in path and "{" not in path.partition("/")[0])
+    return path if is_anchored else f"/{path}"
 
 
 def _alternatives(pattern: str) -> list[str]:

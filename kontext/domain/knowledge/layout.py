@@ -110,6 +110,11 @@ def shelves(
     return list(unique.values())
 
 
+def shelf_of(file: str, known: Iterable[Shelf]) -> Shelf | None:
+    """The shelf that reads a file as an entry."""
+    return next((s for s in known if paths.is_within(file, s.folder) and s.takes(file)), None)
+
+
 def default_folder(settings: Settings, kind: str) -> RepoPath:
     return RepoPath(paths.join(settings.store_dir, KIND_FOLDERS[kind]))
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
+from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.entry import KINDS
 from kontext.domain.knowledge.settings import Settings
 
@@ -16,6 +17,16 @@ _GIVES_A_REASON = re.compile(
 def trailer_key(settings: Settings, kind: str) -> str | None:
     own = settings.kinds.get(kind)
     return (own.trailer if own else None) or (None if kind == "architecture" else kind.capitalize())
+
+
+def trailers_for(catalog: Catalog, files: Collection[str], settings: Settings) -> list[str]:
+    """For the entries among a commit's files. One that it only marks as replaced gets none."""
+    return [
+        f"{key}: {catalog.label(entry)}"
+        for entry in catalog.entries
+        if entry.file in files and catalog.status(entry) != "superseded"
+        if (key := trailer_key(settings, entry.kind))
+    ]
 
 
 def named_in(message: str, settings: Settings) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from pyrsistent import pvector
@@ -21,12 +21,17 @@ class Group:
     gitlinks: PVector[str]
 
 
-def commit_order(atlas: Atlas, routes: Iterable[Route]) -> PVector[Group]:
-    """Submodules come before the checkouts that declare them. Ownerless paths are in no group."""
+def by_owner(routes: Iterable[Route]) -> Mapping[str, Iterable[str]]:
+    """Each owner's paths, once each. A path with no owner is in no group."""
     owned: dict[str, dict[str, None]] = {}
     for route in routes:
         if route.owner is not None and route.path is not None:
             owned.setdefault(route.owner, {})[route.path] = None
+    return owned
+
+
+def commit_order(atlas: Atlas, owned: Mapping[str, Iterable[str]]) -> PVector[Group]:
+    """Submodules come before the checkouts that declare them."""
     gitlinks: dict[str, set[str]] = {}
     depths: dict[str, int] = {}
     for root in owned:

@@ -127,8 +127,7 @@ class Router:
 
     def _settle(self, argument: str, reading: Reading, place: Place) -> Location:
         if place.node == "loop":
-            remark = reasons.NOT_A_PATH(cause="its symlinks form a loop")
-            return Location(argument, "outside", remark=remark)
+            return Location(argument, "outside", remark=reasons.LINK_LOOP(path=argument))
         owner = self.walker.owner(place)
         exists = None if place.node == "unknown" else place.exists
         found = Location(argument, "unprobed", exists=exists, lines=reading.lines)

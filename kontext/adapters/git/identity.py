@@ -1,0 +1,29 @@
+"""Telling a worktree from a later one that has its name."""
+
+import os
+
+from kontext.adapters.faults import using
+from kontext.adapters.files import read_small
+from kontext.adapters.git.directories import GitDirs
+from kontext.adapters.writing import exclusively, write_file
+from kontext.domain.inbox.candidate import MAIN_WORKTREE
+
+# In the worktree's own git directory, which git moves with it and deletes with it.
+_TOKEN_FILE = "kontext-worktree"
+
+
+def token_of(dirs: GitDirs) -> str | None:
+    """None for a linked worktree that has never been given one."""
+    if not dirs.is_linked:
+        return MAIN_WORKTREE
+    return (read_small(f"{dirs.git_dir}/{_TOKEN_FILE}") or b"").decode(errors="replace") or None
+
+
+def claim_token(dirs: GitDirs) -> str:
+    if token := token_of(dirs):
+        return token
+    with exclusively(dirs.common_dir, "identity"), using(dirs.git_dir):
+        if not (token := token_of(dirs)):
+            token = os.urandom(8).hex()
+            write_file(dirs.git_dir, _TOKEN_FILE, token.encode())
+    return token

@@ -1,0 +1,69 @@
+"""What is staged or changed, and staging. Always the git program: it runs clean filters."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+from kontext.adapters.git import directories
+from kontext.adapters.git.objects import Item
+from kontext.adapters.git.program import Git, split_paths
+from kontext.adapters.git.repository import Repository
+
+
+def staged(git: Git) -> dict[str, Item | None]:
+    """What the next commit would change; None for a path that it removes."""
+    plain = (
+        "--raw",
+        "-z",
+        "--no-renames",
+        "--no-abbrev",
+        "--no-ext-diff",
+        "--ignore-submodules=dirty",
+    )
+    rows = split_paths(git.run("diff", "--cached", *plain, "--"))
+    changes = (
+        (path, details.split(" ")) for details, path in zip(rows[::2], rows[1::2], strict=True)
+    )
+    return {path: Item(int(row[1], 8), row[3]) if int(row[1]) else None for path, row in changes}
+
+
+def changed(git: Git) -> list[str]:
+    """Every path that differs from HEAD or is untracked. Submodules are not looked into."""
+    asked = (
+        "--porcelain",
+        "-z",
+        "--no-renames",
+        "--untracked-files=all",
+        "--ignore-submodules=dirty",
+    )
+    rows = split_paths(git.run_on_files("status", *asked))
+    return [row[3:] for row in rows if not row.endswith("/")]  # that would be a nested clone
+
+
+def stage(git: Git, files: Iterable[str]) -> None:
+    """Exactly these files, whatever `.gitignore` says. No hook of the repository runs."""
+    listed = b"".join(os.fsencode(file) + b"\0" for file in files)
+    git.run(
+        "update-index",
+        "--add",
+        "-z",
+        "--stdin",
+        stdin=listed,
+        settings=[f"core.hooksPath={os.devnull}"],
+    )
+
+
+def ever_committed(repository: Repository, folders: Iterable[str]) -> set[str]:
+    """The files beneath these folders that any commit of any ref or worktree has held."""
+    wanted = sorted(set(folders))
+
+    def ask() -> list[str]:
+        every = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
+        return sorted(set(split_paths(repository.git.run("log", *every, "--", *wanted))))
+
+    dirs = repository.dirs
+    git_dirs = [dirs.common_dir, *directories.linked_git_dirs(dirs.common_dir)]
+    heads = [directories.packed_refs_stamp(dirs._replace(git_dir=each)) for each in git_dirs]
+    key = [wanted, heads, *directories.refs_stamp(dirs)]
+    return set(repository.cache.remember("ever-committed", key, ask)) if wanted else set()

@@ -1,0 +1,120 @@
+"""The inbox and the trusted commands, in the state database."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable
+
+from kontext.adapters.faults import Fault
+from kontext.adapters.sqlite.state import State
+from kontext.domain import reasons
+from kontext.domain.inbox.candidate import Address, Candidate, Draft
+
+_COLUMNS = "id, repository, worktree, stage, created, file, draft"
+
+
+class Candidates:
+    def __init__(self, common_dir: str) -> None:
+        self._state = State(common_dir)
+
+    def of(self, repository: tuple[str, ...], *, dropped_too: bool = False) -> list[Candidate]:
+        """One repository's candidates, from all its worktrees, oldest first."""
+        return self._select(
+            "repository = ? AND (? OR stage != 'dropped')", json.dumps(repository), dropped_too
+        )
+
+    def challenges(self, repository: tuple[str, ...]) -> list[Candidate]:
+        return self._select(
+            "repository = ? AND stage = 'open' AND is_challenge", json.dumps(repository)
+        )
+
+    def reserved(self, repository: tuple[str, ...]) -> list[Candidate]:
+        """Those that have chosen a file."""
+        return self._select("repository = ? AND file IS NOT NULL", json.dumps(repository))
+
+    def repositories(self) -> list[tuple[str, ...]]:
+        with self._state.reading() as db:
+            rows = db.execute("SELECT DISTINCT repository FROM candidates")
+            return [tuple(json.loads(names)) for [names] in rows]
+
+    def every(self) -> list[Candidate]:
+        return self._select("TRUE")
+
+    def get(self, id: str) -> Candidate | None:
+        return next(iter(self._select("id = ?", id.encode(errors="replace").decode())), None)
+
+    def add(self, candidate: Candidate) -> Candidate:
+        """File a candidate, unless its inbox has the same one, which is returned instead."""
+        with self._state.writing() as db:
+            where = "fingerprint = ? AND repository = ? AND worktree = ?"
+            repository, worktree = candidate.address
+            asked = (_fingerprint(candidate.draft), json.dumps(repository), worktree)
+            if twins := self._read(db, where, *asked):
+                return twins[0]
+            _put(db, candidate)
+        return candidate
+
+    def put(self, candidates: Iterable[Candidate]) -> None:
+        with self._state.writing() as db:
+            for candidate in candidates:
+                _put(db, candidate)
+
+    def remove(self, ids: Iterable[str]) -> None:
+        """Only for candidates that another state now holds."""
+        with self._state.writing() as db:
+            db.executemany("DELETE FROM candidates WHERE id = ?", ((id,) for id in ids))
+
+    def is_trusted(self, repository: tuple[str, ...], command: str) -> bool:
+        with self._state.reading() as db:
+            asked = "SELECT 1 FROM trusted_commands WHERE repository = ? AND command = ?"
+            return (
+                db.execute(asked, (json.dumps(repository), json.dumps(command))).fetchone()
+                is not None
+            )
+
+    def trust(self, repository: tuple[str, ...], command: str, now: str) -> None:
+        with self._state.writing() as db:
+            row = (json.dumps(repository), json.dumps(command), now)
+            db.execute("INSERT OR IGNORE INTO trusted_commands VALUES (?, ?, ?)", row)
+
+    def _select(self, where: str, *values: object) -> list[Candidate]:
+        if not self._state.exists:
+            return []
+        with self._state.reading() as db:
+            return self._read(db, where, *values)
+
+    def _read(self, db: sqlite3.Connection, where: str, *values: object) -> list[Candidate]:
+        rows = db.execute(f"SELECT {_COLUMNS} FROM candidates WHERE {where} ORDER BY rowid", values)
+        try:
+            return [
+                Candidate(
+                    id,
+                    Address(tuple(json.loads(repository)), worktree),
+                    stage,
+                    created,
+                    file and json.loads(file),
+                    Draft(**json.loads(draft)),
+                )
+                for id, repository, worktree, stage, created, file, draft in rows
+            ]
+        except (ValueError, TypeError) as error:
+            raise Fault(reasons.STATE_CORRUPT(path=self._state.path, cause=error)) from error
+
+
+def _put(db: sqlite3.Connection, candidate: Candidate) -> None:
+    id, (repository, worktree), stage, created, file, draft = candidate
+    row = (id, json.dumps(repository), worktree, stage, created, file and json.dumps(file))
+    db.execute(
+        f"""INSERT INTO candidates ({_COLUMNS}, fingerprint, is_challenge)
+            VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+            ON CONFLICT (id) DO UPDATE SET
+            (repository, worktree, stage, file, draft, fingerprint) = (?2, ?3, ?4, ?6, ?7, ?8)""",
+        (*row, json.dumps(draft._asdict()), _fingerprint(draft), draft.about is not None),
+    )
+
+
+def _fingerprint(draft: Draft) -> str:
+    import hashlib  # slow to import, and a read never gets here
+
+    return hashlib.sha256(json.dumps(draft).encode()).hexdigest()[:32]

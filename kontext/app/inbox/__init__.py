@@ -1,0 +1,1 @@
+"""The operations that file, tend and promote candidates."""

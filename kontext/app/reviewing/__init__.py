@@ -1,0 +1,1 @@
+"""The operations that keep knowledge true as the code changes."""

@@ -1,0 +1,139 @@
+"""Where a capture goes, and how its paths are spelt there."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain.inbox import reasons
+from kontext.domain.knowledge.globs import anchored
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing import paths
+from kontext.domain.routing.atlas import Atlas
+from kontext.domain.routing.router import Location, Router, root_of
+from kontext.domain.routing.spelling import has_wildcard, readings
+from kontext.domain.routing.topology import Checkout
+
+
+class Destination(NamedTuple):
+    checkout: Checkout
+    paths: tuple[str, ...]
+    moved: bool = False
+    why_it_stayed: Refusal | None = None
+
+
+def locate_patterns(router: Router, patterns: Sequence[str]) -> list[Location]:
+    """Route paths that may also be patterns: `/src` is the root's `src` if there is one."""
+    located = []
+    for pattern in filter(str.strip, patterns):
+        found = router.locate(pattern)
+        if found.checkout is None and pattern.startswith("/") and router.base:
+            from_root = Router(router.atlas, dir=root_of(router.base))
+            first = pattern[1:].partition("/")[0]
+            is_new_at_top = not router.locate(f"/{first}").exists
+            if (
+                has_wildcard(first)
+                or is_new_at_top
+                or from_root.anchored(first)[0].node != "absent"
+            ):
+                found = from_root.locate(f"{router.base.root}{pattern}")._replace(argument=pattern)
+        located.append(found)
+    return located
+
+
+def destination(
+    atlas: Atlas, located: Sequence[Location], dir: Checkout | None
+) -> Result[Destination, Refusal]:
+    """Never a refusal while there is a home or a `dir` to fall back on."""
+    base = dir or atlas.home
+    owners = {found.checkout for found in located}
+    owner = owners.pop() if len(owners) == 1 else None
+    if base is None:
+        if owner is None:
+            return Failure(reasons.NO_SINGLE_OWNER())
+        return Success(Destination(owner, spelt_for(atlas, owner, located), moved=True))
+    obstacle = None if dir else _obstacle(atlas, located, owner, base)
+    if dir is None and obstacle is None and owner not in (None, base):
+        assert owner is not None
+        return Success(Destination(owner, spelt_for(atlas, owner, located), moved=True))
+    return Success(Destination(base, spelt_for(atlas, base, located), False, obstacle))
+
+
+def _obstacle(
+    atlas: Atlas, located: Sequence[Location], owner: Checkout | None, home: Checkout
+) -> Refusal | None:
+    roots = {found.checkout.root for found in located if found.checkout} - {home.root}
+    others = sorted(map(atlas.dir_value, roots))
+    advice = (
+        f"To file it elsewhere, pass dir: {' or '.join(others)}"
+        if others
+        else "Check the path, or pass `dir`."
+    )
+
+    def stays(cause: str, advice: str = advice) -> Refusal:
+        return reasons.STAYED(root=home.root, cause=cause, advice=advice)
+
+    for found in located:
+        path = f"`{found.argument}`"
+        if found.basis == "ambiguous":
+            choices = ", ".join(found.candidates)
+            return stays(
+                f"several submodules have {path}",
+                f"Use one of {choices}, or its submodule as `dir`.",
+            )
+        if found.dormant and found.remark:
+            then = f"and then pass dir: {atlas.dir_value(found.dormant.root)}"
+            return stays(
+                f"{path} is in a submodule that is not checked out", f"{found.remark.hint} {then}"
+            )
+        if found.basis == "link":
+            return stays(
+                f"{path} leads through a link out of the workspace",
+                "To file it there, pass the link's target as `dir`.",
+            )
+        if found.checkout is None:
+            return stays(f"{path} is in no checkout")
+        if not found.exists:
+            return stays(f"{path} exists nowhere")
+    if located and owner is None:
+        return stays("its paths have different owners")
+    if owner and owner != home and not owner.has_store:
+        return stays(f"{atlas.dir_value(owner.root)} has no store")
+    return None
+
+
+def spelt_for(atlas: Atlas, checkout: Checkout, located: Sequence[Location]) -> tuple[str, ...]:
+    """The patterns that govern the same files, as `checkout` spells them."""
+    return tuple(dict.fromkeys(_spelt(atlas, checkout, found) for found in located))
+
+
+def _spelt(atlas: Atlas, checkout: Checkout, found: Location) -> str:
+    written = readings(found.argument, atlas.facts.user_home)[-1]
+    as_written = paths.join(written.path, written.carried).rstrip("/") or "/"
+    if found.checkout is None:
+        is_absolute = as_written.startswith("/")
+        return paths.way(checkout.root, as_written) if is_absolute else as_written
+    # Another worktree has the same files under the same names.
+    around = (each for each in (found.checkout, *atlas.enclosing(found.checkout)))
+    twin = next((each for each in around if each.common_dir == checkout.common_dir), checkout)
+    path = paths.way(twin.root, found.place)
+    is_bare = "/" not in found.argument.strip().rstrip("/")
+    if (
+        is_bare
+        and path != "."
+        and (path == as_written or (found.is_glob and twin == found.checkout))
+    ):
+        return as_written  # it was given as matching at any depth
+    return path if path.startswith("../") or path == ".." else anchored(path)
+
+
+def leads_out(found: Location, checkout: Checkout) -> bool:
+    """Whether a candidate's pattern, routed from the checkout's root, ends outside it."""
+    if ".." in found.argument.replace("{", "/").replace(",", "/").replace("}", "/").split("/"):
+        return True
+    if found.basis == "ambiguous":
+        return False
+    is_inside = found.checkout is not None and paths.is_within(found.place, checkout.root)
+    return found.basis == "link" or not is_inside

@@ -1,0 +1,124 @@
+"""Plans for changing a store: which files get which bytes, and what is staged."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from pyrsistent import pvector
+from returns.pipeline import is_successful
+from returns.result import Failure, Result, Success
+
+from kontext.domain.documents.editing import mark_superseded, retire
+from kontext.domain.documents.parse import parse_entry
+from kontext.domain.documents.writing import render_entry, slug
+from kontext.domain.inbox import reasons
+from kontext.domain.inbox.candidate import CHALLENGE, Candidate, Standing
+from kontext.domain.inbox.house_style import HouseStyle, new_file
+from kontext.domain.knowledge.catalog import adr_number
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing import paths
+from kontext.domain.routing.paths import RepoPath
+
+
+class Existing(NamedTuple):
+    """An entry with the bytes that its file has now."""
+
+    entry: Entry
+    data: bytes
+
+
+class Promotion(NamedTuple):
+    file: RepoPath
+    writes: Mapping[str, bytes]  # the new entry first, unless an earlier attempt wrote it
+    staged: Sequence[str]
+
+
+def objection(candidate: Candidate, standing: Standing, stray_path: str | None) -> Refusal | None:
+    """Why a candidate cannot become an entry."""
+    draft, name = candidate.draft, candidate.id
+    causes = [
+        (draft.visibility == "private", "it is a private note", "Capture it again for the team."),
+        (draft.kind == CHALLENGE, "it is a challenge", "Pass it to `prepare-commit` as `retire`."),
+        (standing == "dropped", "it was dropped", "`inbox restore` it first."),
+        (
+            standing == "committed",
+            f"a commit elsewhere holds {candidate.file}",
+            "`inbox restore` it to write it again.",
+        ),
+        (
+            stray_path is not None,
+            f"`{stray_path}` leads out of the checkout",
+            "`inbox edit` its paths, or `inbox move` it.",
+        ),
+    ]
+    found = ((cause, advice) for applies, cause, advice in causes if applies)
+    return next((reasons.NOT_PROMOTABLE(id=name, cause=c, advice=a) for c, a in found), None)
+
+
+def plan_promotion(
+    candidate: Candidate,
+    house: HouseStyle,
+    *,
+    today: str,
+    taken: Collection[str],
+    ids: Collection[str],
+    written: bytes | None,
+    replaced: Sequence[Existing],
+) -> Result[Promotion, Refusal]:
+    """`written` is what is now in the file that an earlier attempt chose, if anything."""
+    draft = candidate.draft
+    is_written = written is not None and _is_ours(candidate, house, written)
+    is_free = candidate.file is not None and candidate.file not in taken
+    if candidate.file and (
+        is_written or (is_free and paths.is_within(candidate.file, house.shelf.folder))
+    ):
+        file = RepoPath(candidate.file)
+        number = adr_number(file) if house.numbering == "sequential" else None
+    else:
+        file, number = new_file(house, slug(draft.title), today, taken, ids)
+    entry = Entry(
+        file=file,
+        id=paths.stem_of(file),
+        kind=draft.kind,
+        title=draft.title,
+        status=draft.status,
+        style=house.style,
+        summary=draft.summary,
+        date=today,
+        review_by=draft.review_by,
+        verify=draft.verify,
+        tags=pvector(draft.tags),
+        paths=pvector(draft.paths),
+        supersedes=pvector(draft.supersedes),
+        extends=pvector(draft.extends),
+    )
+    writes: dict[str, bytes] = (
+        {} if is_written else {file: render_entry(entry, draft.body, number).encode()}
+    )
+    # A proposal replaces nothing until it is accepted.
+    marked = replaced if draft.status == "accepted" else ()
+    for old, data in marked:
+        link = paths.way(paths.parent(f"/{old.file}"), f"/{file}")
+        edited = mark_superseded(old.file, data, entry.id, link, adr=old.style != "frontmatter")
+        if not is_successful(edited):
+            return Failure(reasons.CANNOT_EDIT(flaw=edited.failure()))
+        if edited.unwrap() != data:
+            writes[old.file] = edited.unwrap()
+    return Success(Promotion(file, writes, [file, *(old.file for old, _ in marked)]))
+
+
+def plan_retirement(existing: Existing, today: str, why: str) -> Result[bytes, Refusal]:
+    entry, data = existing
+    edited = retire(entry.file, data, today, why, adr=entry.style != "frontmatter")
+    return edited.alt(lambda flaw: reasons.CANNOT_EDIT(flaw=flaw))
+
+
+def _is_ours(candidate: Candidate, house: HouseStyle, data: bytes) -> bool:
+    """A finished promotion's file may have been edited since; an interrupted one's must match."""
+    if candidate.stage == "promoted":
+        return True
+    file = RepoPath(candidate.file or "")
+    parsed = parse_entry(file, data, house.shelf.kind, adr=house.shelf.holds_adrs)
+    return parsed.map(lambda found: found.entry.title).value_or(None) == candidate.draft.title

@@ -1,0 +1,72 @@
+"""Every refusal and remark about candidates and about keeping entries true."""
+
+from kontext.domain.refusals import Reason
+
+CAPTURE_TOO_LARGE = Reason(
+    "limit",
+    "The capture is {size} bytes, past the limit of 64 KiB.",
+    "Keep the claim and its reason, and link to the rest.",
+)
+PATHS_PAST_LIMIT = Reason("limit", "The paths cannot be kept: {cause}.", "Use simpler patterns.")
+NO_SINGLE_OWNER = Reason(
+    "no_owner",
+    "kontext was started in no checkout, and the paths have no single owner.",
+    "Name the checkout that should keep this with `dir`.",
+)
+STAYED = Reason("stayed", "It stays in {root}, because {cause}.", "{advice}")
+REDACTED = Reason("redacted", "{count} redacted.", "Say where a secret is kept, never what it is.")
+DUPLICATE = Reason("duplicate", "The same capture is already {standing}.", "Nothing was added.")
+ELSEWHERE = Reason(
+    "other_checkout",
+    "`{name}` is an entry of {root}, and an entry can only {verb} one of its own repository.",
+    "Capture there, with that checkout as `dir`.",
+)
+UNKNOWN_CANDIDATE = Reason(
+    "not_found",
+    "The inbox of {root} has no `{id}`.",
+    "`inbox --all` lists the whole workspace's, and `inbox --closed` the dropped ones.",
+)
+ANOTHER_INBOX = Reason(
+    "other_checkout",
+    "`{id}` belongs to {root}.",
+    "Name it as {ref}, or pass that checkout as `dir`.",
+)
+PRIVATE_OUTSIDE = Reason(
+    "outside_workspace",
+    "`{id}` is a private note outside the workspace.",
+    "A person can read it with `kontext -C {root}`.",
+)
+NEEDS_IDS = Reason("bad_argument", "`{action}` needs at least one id.", "{where} prints them.")
+NOT_PROMOTABLE = Reason("not_promotable", "`{id}` cannot be promoted: {cause}.", "{advice}")
+NOT_EDITABLE = Reason(
+    "not_editable",
+    "`{id}` is already written to {file}.",
+    "Edit that file, or `inbox restore` it first.",
+)
+NO_STORE = Reason(
+    "no_store",
+    "{root} has no store to hold a {kind}, so `{id}` stays in its inbox.",
+    "Run `kontext init` there, or `inbox move` it to a checkout that has one.",
+)
+KEPT_UNPROMOTED = Reason(
+    "not_promotable", "It is filed as {ref}, but not promoted. {cause}", "{advice}"
+)
+NOTHING_TO_RETIRE = Reason(
+    "not_found", "`{id}` challenges no entry of this checkout.", "Name a challenge or an entry."
+)
+CANNOT_EDIT = Reason("unreadable_entry", "Cannot edit {flaw}.", "Mend that file, and try again.")
+NO_VERIFY = Reason(
+    "no_verify",
+    "{ref} has no one-line `verify` command.",
+    "Check it by reading, and use `confirm` or `challenge`.",
+)
+UNTRUSTED_VERIFY = Reason(
+    "untrusted_verify",
+    "Nobody has approved the command of {ref} for this clone: {command}",
+    "A person can review and pin it with `kontext trust {ref}`.",
+)
+NOT_APPROVED = Reason(
+    "not_approved",
+    "Nothing was pinned. The command of {ref} is: {command}",
+    "Approve it on a terminal, or pass `--yes` once you have read it.",
+)

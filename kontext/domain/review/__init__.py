@@ -1,0 +1,1 @@
+"""Keeping knowledge true: validation, drift and what a commit should carry."""

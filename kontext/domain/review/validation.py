@@ -1,0 +1,84 @@
+"""What `check` finds wrong with entries."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from kontext.domain.knowledge.catalog import Catalog, Record
+from kontext.domain.knowledge.entry import STATUSES, Entry, Flaw
+from kontext.domain.knowledge.globs import glob
+from kontext.domain.routing import paths
+from kontext.domain.secrets import find_secrets
+from kontext.domain.text import one_line
+
+Severity = Literal["error", "warning"]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    severity: Severity
+    file: str
+    line: int
+    message: str
+
+    def __str__(self) -> str:
+        return one_line(f"**{self.severity}** `{self.file}:{self.line}`: {self.message}")
+
+
+def from_flaw(flaw: Flaw, severity: Severity = "error") -> Finding:
+    return Finding(severity, flaw.file, flaw.line, flaw.cause)
+
+
+def findings_in(
+    record: Record, text: str, catalog: Catalog, allowed_secrets: Sequence[str]
+) -> Iterator[Finding]:
+    """ADRs that were there before kontext fail only if they are unreadable or hold a secret."""
+    entry = record.entry
+    severity: Severity = "warning" if entry and entry.style != "frontmatter" else "error"
+    yield from (from_flaw(flaw, severity) for flaw in record.flaws)
+    for secret in find_secrets(text, allowed_secrets):
+        advice = "remove it, or list it under `[secrets] allow`"
+        yield Finding(
+            "error", record.file, secret.line, f"it holds a secret ({secret.rule}); {advice}"
+        )
+    for needle, message in _inconsistencies(entry, catalog) if entry else ():
+        yield Finding(severity, record.file, _line_of(text, needle), message)
+
+
+def idle_patterns(
+    entry: Entry, text: str, tracked: Sequence[str], mounts: Sequence[str]
+) -> Iterator[Finding]:
+    """Patterns that match nothing, as after a rename. Only a warning: the file may be to come."""
+    for pattern in entry.paths:
+        is_in_submodule = any(paths.is_within(pattern.lstrip("/"), mount) for mount in mounts)
+        if not is_in_submodule and not glob(pattern).select(tracked):
+            message = f"`{pattern}` matches no tracked file"
+            yield Finding("warning", entry.file, _line_of(text, pattern), message)
+
+
+def _inconsistencies(entry: Entry, catalog: Catalog) -> Iterator[tuple[str, str]]:
+    """Each with some text that finds its line."""
+    if entry.status not in STATUSES:
+        yield entry.status, f"the status `{entry.status}` is none of {', '.join(STATUSES)}"
+    if twins := [other.file for other in catalog.namesakes(entry.id) if other.file != entry.file]:
+        yield entry.id, f"its id `{entry.id}` is also that of {twins[0]}"
+    relations = {
+        "supersedes": entry.supersedes,
+        "superseded_by": entry.superseded_by,
+        "extends": entry.extends,
+    }
+    for field, names in relations.items():
+        for name in names:
+            if catalog.referent(name, entry) is None:
+                yield name, f"`{field}` names `{name}`, which is not one other entry here"
+    if any(entry in catalog.successors(newer) for newer in catalog.replacements(entry)):
+        yield "supersede", "it is part of a circle of entries that supersede one another"
+    for pattern in entry.paths:
+        if ".." in pattern.split("/"):
+            yield pattern, f"`{pattern}` leads out of the checkout"
+
+
+def _line_of(text: str, needle: str) -> int:
+    return text.count("\n", 0, max(text.find(needle), 0)) + 1
