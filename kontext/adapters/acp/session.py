@@ -19,7 +19,7 @@ from kontext.adapters.acp.process import AgentProcess, running
 from kontext.adapters.acp.updates import Translator
 from kontext.domain.projects import reasons
 from kontext.domain.projects.agents import Agent, Server
-from kontext.domain.projects.context import Context
+from kontext.domain.projects.context import Context, Resource
 from kontext.domain.projects.conversation import Ask, Event, Tell
 from kontext.domain.projects.task import State
 from kontext.domain.refusals import Refusal
@@ -100,12 +100,7 @@ class Session:
         listener, context = self._listener, self._launch.context
         listener.translator = translator = Translator(prefix)
         listener.tell, listener.ask = tell, ask
-        attached = [
-            acp.resource_block(
-                acp.embedded_text_resource(one.uri, one.text, mime_type="text/plain")
-            )
-            for one in context.references
-        ]
+        attached = map(_resource_block, context.references)
 
         def judge(reply: schema.PromptResponse) -> Result[State, Refusal]:
             usage = translator.usage
@@ -123,7 +118,7 @@ class Session:
                 self._failure(translator.last_words) if translator.broken else Success("completed")
             )
 
-        turn = self._connection.prompt(self.id, [acp.text_block(context.message), *attached])
+        turn = self._connection.prompt(self.id, [_text_block(context.message), *attached])
         self._turn = asyncio.ensure_future(self._call(turn, patience=None))
         # Shielded, so that `close` can let the agent wind up a turn that the caller has cancelled.
         return (await asyncio.shield(self._turn)).bind(judge)
@@ -155,7 +150,7 @@ class Session:
 
     def _setting(self) -> dict[str, Any]:
         launch = self._launch
-        system = schema.SystemPrompt(mode="append", content=[acp.text_block(launch.context.system)])
+        system = schema.SystemPrompt(mode="append", content=[_text_block(launch.context.system)])
         return {
             "cwd": launch.checkout,
             "mcp_servers": [_mcp_server(server) for server in launch.servers],
@@ -210,6 +205,18 @@ async def connect(launch: Launch) -> AsyncIterator[Result[Session, Refusal]]:
             stack.push_async_callback(session.close)
             outcome = await session.greet()
         yield outcome
+
+
+def _text_block(text: str) -> schema.TextContentBlock:
+    return schema.TextContentBlock(type="text", text=text)
+
+
+def _resource_block(reference: Resource) -> schema.EmbeddedResourceContentBlock:
+    """As text: agents drop a blob, and would resolve a link to the file as it is now."""
+    body = schema.TextResourceContents(
+        uri=reference.uri, mime_type="text/plain", text=reference.text
+    )
+    return schema.EmbeddedResourceContentBlock(type="resource", resource=body)
 
 
 def _mcp_server(server: Server) -> schema.HttpMcpServer | schema.McpServerStdio:
