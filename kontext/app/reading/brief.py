@@ -106,13 +106,14 @@ class BriefRequest(Request[Brief]):
             self._part(say, lead, subject, most if say is lead or say.own or not say.inner else 0)
             for say in [*says, *filling]
         ]
+        noting = [] if self._only_settled else [*says, *filling]
         repo = call.repo(checkout)
         contents = Contents(
             source=f"# {repo}" + (f", {lead.view.origin}" if lead.view.origin else ""),
             root=checkout.root,
             parts=parts,
             submodules=pointers,
-            inbox=[line for say in [*says, *filling] for line in _notes(say, subject)],
+            inbox=[line for say in noting for line in _notes(say, subject)],
             state=list(_state(lead, says, bool(subject.owned), any(p.governing for p in parts))),
             notices=[note.message for note in call.notes()],
         )

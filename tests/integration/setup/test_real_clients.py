@@ -34,6 +34,7 @@ def test_the_typescript_sdk_lists_and_calls_every_tool(estate):
         "ids": ["kx:checked"],
         "kind": "decision",
         "ctx_brief": {"focus": ["billing/lib"]},
+        "ctx_route": {"paths": ["lib/invoice.py"]},
         "ctx_task": {"id": task},
     }
     script = offline.MODULES.with_name("call_every_tool.mjs")
