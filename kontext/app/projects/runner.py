@@ -133,7 +133,7 @@ def _sendable(desk: Desk, task: Task) -> Result[object, Refusal]:
 
 
 class _Run:
-    """One stay in `running`. Each turn has an agent process, started with its system context."""
+    """One stay in `running`. Each turn has an agent process, which is gone when the turn ends."""
 
     def __init__(self, desk: Desk, task: Task, audience: Audience) -> None:
         self._desk, self._task, self._audience = desk, task, audience

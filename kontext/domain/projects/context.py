@@ -43,7 +43,7 @@ class Context(NamedTuple):
 
 
 def pins_needed(task: Task, message: Message) -> list[Pin]:
-    references = [*_standing(task, message), *_assets(message)]
+    references = [*_standing(task), *attached(message)]
     return [reference.pin for reference in references if reference.pin is not None]
 
 
@@ -56,7 +56,8 @@ def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[
     resources = []
     words = spoken(message)
     size = len("".join([*system, words, message.brief]).encode())
-    for reference in [*_standing(task, message), *_assets(message)]:
+    standing = _standing(task)
+    for position, reference in enumerate([*standing, *attached(message)]):
         name, pin = reference.name, reference.pin
         if pin is not None and pin not in bodies:
             facts = {"name": name, "revision": pin.commit[:12], "checkout": pin.checkout}
@@ -66,7 +67,7 @@ def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[
         text = frame(reference.kind, name, revision, preface, body)
         if (size := size + len(text.encode())) > CONTEXT_BYTES:
             return Failure(reasons.OVERFULL(name=name, size=size, limit=CONTEXT_BYTES))
-        if reference.kind == "asset":
+        if position >= len(standing):
             resources.append(Resource(name, revision, text, uri_of(task, message, reference.id)))
         else:
             system.append(text)
@@ -77,12 +78,18 @@ def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[
     return Success(Context("\n\n".join(system), tuple(resources), words, len(system) > 1))
 
 
+def attached(message: Message) -> list[Reference]:
+    return [one for one in message.references if one.kind == "asset" or message.number > 1]
+
+
 def spoken(message: Message) -> str:
     """The user's message as the agent gets it: what was typed, and the references' names."""
+    # Agents take a leading slash for a command, and OpenCode drops an unknown one in silence.
+    text = f"Message: {message.text}" if message.text.startswith("/") else message.text
     if not message.references:
-        return message.text
+        return text
     names = ", ".join(f"{one.kind} {_quoted(one.name)}" for one in message.references)
-    return f"{message.text}\n\nReferences: {names}"
+    return f"{text}\n\nReferences: {names}"
 
 
 def uri_of(task: Task, message: Message, id: str) -> str:
@@ -96,18 +103,12 @@ def frame(kind: str, name: str, revision: str, preface: str, body: str) -> str:
     return f"<{tag} name={_quoted(name)}{version}>\n{preface}\n\n{body}\n</{tag}>"
 
 
-def _standing(task: Task, message: Message) -> list[Reference]:
-    """The todos and skills referred to so far, each as it was last referred to.
+def _standing(task: Task) -> list[Reference]:
+    """The todos and skills in the system context, which the first message settles for good.
 
-    System context is not part of the agent's history, so each turn is given all of them.
+    Codex ignores a changed system prompt in a reopened session, so follow-ups attach theirs.
     """
-    earlier = [m for m in task.messages[: message.number - 1] if m.delivery != "withdrawn"]
-    references = [one for sent in [*earlier, message] for one in sent.references]
-    return list({one.id: one for one in references if one.kind != "asset"}.values())
-
-
-def _assets(message: Message) -> list[Reference]:
-    return [reference for reference in message.references if reference.kind == "asset"]
+    return [reference for reference in task.messages[0].references if reference.kind != "asset"]
 
 
 def _quoted(name: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from kontext.domain.projects.context import spoken, uri_of
+from kontext.domain.projects.context import attached, spoken, uri_of
 from kontext.domain.projects.task import Chip, Message, State, Task, chips_of
 
 
@@ -163,8 +163,7 @@ def history(task: Task, replayed: Iterable[Event]) -> list[Event]:
 
 
 def _marks(task: Task, message: Message) -> list[str]:
-    assets = [one.id for one in message.references if one.kind == "asset"]
-    return [spoken(message), *(uri_of(task, message, id) for id in assets)]
+    return [spoken(message), *(uri_of(task, message, one.id) for one in attached(message))]
 
 
 def _fits(text: str, marks: Sequence[str]) -> bool:

@@ -42,6 +42,11 @@ def test_each_thing_goes_to_its_own_output():
     assert "body of spec" in spec.text and "body of spec" not in context.system + context.message
     assert context.message.startswith("Look") and "spec" in context.message
 
+    follow_up = lifecycle.compose(project, "More", ["todo-1", "skill-1"]).unwrap()
+    task = lifecycle.follow_up(new_task(project), follow_up).value
+    first, second = context_of(task).unwrap(), context_of(task, 2).unwrap()
+    assert second.system == first.system and len(second.references) == 2
+
 
 def test_a_bare_task_needs_no_system_channel():
     assert not context_of(new_task(new_project(""))).unwrap().instructs
@@ -56,7 +61,7 @@ def test_refusals_name_the_reference():
 
 
 @given(
-    texts=st.lists(st.sampled_from(["go", "go on", "kontext://task-1/1/spec"]), max_size=5),
+    texts=st.lists(st.sampled_from(["go", "go on", "/go", "kontext://task-1/1/spec"]), max_size=5),
     attach=st.lists(st.booleans(), min_size=5, max_size=5),
     wrapper=st.sampled_from(sorted(WRAPPERS.values())),
     body=markup,
