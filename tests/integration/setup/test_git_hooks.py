@@ -94,6 +94,14 @@ def test_a_merge_claims_no_entries(hooked):
     assert commits(hooked, "-m", "Merge") and message(hooked) == "Merge"
 
 
+def test_a_rebase_rewords_nothing(root):
+    git(root, "switch", "-c", "side")
+    commit(root, "Decide", NEW)
+    answer(root, "hooks", "install")
+    git(root, "rebase", "--force-rebase", "main")
+    assert message(root) == "Decide"
+
+
 def test_worktrees_and_submodules_are_covered(estate):
     answer(estate.app, "hooks", "install")
     for checkout in (estate.topic, estate.ledger):
