@@ -87,8 +87,7 @@ def open_desk(call: Call, dir: str | None) -> Result[Desk, Refusal]:
 
 def desk_of(call: Call, checkout: Checkout) -> Result[Desk, Refusal]:
     """Projects are as private as private notes: outside the workspace they are not even read."""
-    lineage = call.decide(lambda atlas: atlas.lineage(checkout))
-    outermost = lineage[-1].parent if lineage else checkout
+    outermost = call.decide(lambda atlas: atlas.outermost(checkout))
     return confine(call.atlas, Effect.CHANGE, checkout).map(
         lambda _: Desk(outermost.common_dir, call.session.environment)
     )

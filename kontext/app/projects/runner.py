@@ -82,7 +82,10 @@ async def run_task(
 async def load_history(
     session: Session, id: str, *, dir: str | None = None
 ) -> Result[list[Event], Refusal]:
-    """The conversation as the agent replays it. A task that never reached one has none."""
+    """The conversation as the agent replays it. A task that never reached one has none.
+
+    Codex lets one process at a time open a session, so let this finish before running the task.
+    """
     try:
         admitted = await asyncio.to_thread(_admit, session, id, dir, to_run=False)
     except Fault as fault:
@@ -99,6 +102,8 @@ async def load_history(
         if not is_successful(connected):
             return Failure(connected.failure())
         replayed = await connected.unwrap().load(task.session)
+    if task.state == "running" and not is_successful(replayed):
+        return Failure(reasons.SESSION_IN_USE(id=id, agent=task.agent))
     return replayed.map(lambda events: conversation.history(task, events))
 
 

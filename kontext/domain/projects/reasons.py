@@ -108,6 +108,11 @@ NOT_WAITING = Reason(
 TASK_BUSY = Reason(
     "task_running", "{id} is running.", "Wait for it, or stop it with `kontext task cancel {id}`."
 )
+SESSION_IN_USE = Reason(
+    "task_running",
+    "{id} is running, and {agent} does not replay a session that is in use.",
+    "Ask again when the turn has ended.",
+)
 SESSION_BOUND = Reason(
     "session_bound",
     "The conversation of {id} lives in {agent}, in {checkout}.",

@@ -102,6 +102,8 @@ def test_two_tasks_at_once_do_not_see_each_other(name, bench, model):
         runs.append(bench.start("task", "run", task))
         model.wait_for(len(runs))
     assert [bench.show(task).state for task in tasks] == ["running", "running"]
+    if name == "codex":
+        assert bench.error("task", "history", tasks[0])["code"] == "task_running"
     hang.release.set()
     assert [run.wait(60) for run in runs] == [0, 0]
     first, second = model.requests
