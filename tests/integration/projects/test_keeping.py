@@ -122,7 +122,8 @@ def test_state_from_before_projects_opens_whole(tmp_path):
     with opened() as db:
         db.executescript(";".join([*MIGRATIONS[0], "PRAGMA user_version = 1"]))
         db.execute("INSERT INTO trusted_commands VALUES ('[]', '\"make\"', '2026-01-01')")
-        db.execute("INSERT INTO candidates VALUES ('c', '[]', 'w', 'open', 'f', 't', NULL, '{}')")
+        columns = [f"'{row[1]}'" for row in db.execute("PRAGMA table_info(candidates)")]
+        db.execute(f"INSERT INTO candidates VALUES ({', '.join(columns)})")
         before = set(db.iterdump())
     workspace = kontext.open(root).unwrap()
     assert not workspace.project_list().unwrap().projects
