@@ -1,0 +1,1 @@
+"""Benchmarks: `python -m benchmarks --help`. The method is in docs/benchmarks.md."""

@@ -1,0 +1,93 @@
+"""Each dimension at full size against a tenth of it."""
+
+import statistics
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import NamedTuple
+
+from benchmarks import fixtures
+from benchmarks.measuring import cli, milliseconds, times_in_turn
+from benchmarks.notes import note
+from benchmarks.report import Comparison, Table, amount
+from benchmarks.server import Server
+
+TARGET = 12
+UNTOUCHED_TARGET = 1.5  # for a brief about one submodule, when only the others have multiplied
+
+
+class Dimension(NamedTuple):
+    name: str
+    size: int
+    build: Callable
+    owner: str = ""  # the way to the checkout that is asked about
+    asked: int = 7  # a note that it has
+    brief_target: float = TARGET
+
+
+DIMENSIONS = (
+    Dimension("entries", 10_000, fixtures.with_entries),
+    Dimension("submodules", 100, fixtures.with_submodules, "libs/s0/", 107, UNTOUCHED_TARGET),
+    Dimension("worktrees", 50, fixtures.with_worktrees),
+    Dimension("files", 100_000, fixtures.with_files),
+    Dimension("commits", 20_000, fixtures.with_history),
+)
+
+
+def _actions(dimension, root, server):
+    asked = note(dimension.asked)
+    file = dimension.owner + fixtures.source_file(dimension.asked % 100)
+    governs = f"kx:{dimension.owner}d"
+    return {
+        "MCP brief": lambda _: server.call("ctx_brief", governs, focus=[file]),
+        "MCP search": lambda _: server.call("ctx_search", asked.id, query=asked.title),
+        "MCP why": lambda _: server.call("ctx_why", governs, target=f"{file}:1"),
+        "CLI brief": cli(root, "brief", "--focus", file, expecting=governs),
+        "CLI search": cli(root, "search", asked.title, expecting=asked.id),
+        "CLI status": cli(root, "status", "--json", expecting='"has_store"'),
+    }
+
+
+def _from_nothing(dimension, root):
+    fixtures.forget_caches(root)
+    with Server(root) as server:
+        actions = _actions(dimension, root, server)
+        return {
+            "First MCP brief": milliseconds(actions["MCP brief"], 0),
+            "First MCP search": milliseconds(actions["MCP search"], 0),
+            "Peak memory": server.peak_megabytes(),
+        }
+
+
+def _measure(bench, dimension, roots):
+    """The medians at the small size and the large, by what was measured."""
+    rounds = [[_from_nothing(dimension, root) for root in roots] for _ in range(bench.rounds(3))]
+    found = {
+        name: [statistics.median(each[name] for each in size) for size in zip(*rounds, strict=True)]
+        for name in rounds[0][0]
+    }
+    with ExitStack() as running:
+        small, large = (_actions(dimension, r, running.enter_context(Server(r))) for r in roots)
+        for name in small:
+            found[name] = times_in_turn([small[name], large[name]], bench.rounds(7))
+    return found
+
+
+def _cell(each):
+    growth = f"**{each.ratio:.1f}×, missed**" if each.is_missed else f"{each.ratio:.1f}×"
+    return f"{amount(each.value, each.unit)} ({growth})"
+
+
+def run(bench):
+    columns, rows, misses = ["At full size (and against a tenth)"], {}, []
+    for dimension in DIMENSIONS:
+        sizes = [bench.size(dimension.size) // 10 or 1, bench.size(dimension.size)]
+        roots = [dimension.build(bench.folder / f"{dimension.name}-{n}", n) for n in sizes]
+        columns.append(f"{sizes[1]:,} {dimension.name}")
+        for name, (small, large) in _measure(bench, dimension, roots).items():
+            target = dimension.brief_target if name.endswith("brief") else TARGET
+            unit = "MB" if name.endswith("memory") else "ms"
+            growth = Comparison(name, large, "a tenth", small, target, unit)
+            rows.setdefault(name, [name]).append(_cell(growth))
+            if growth.is_missed:
+                misses.append(f"{name} at {columns[-1]}: {growth.ratio:.3g} > {target}")
+    return Table(tuple(columns), list(rows.values()), tuple(misses))
