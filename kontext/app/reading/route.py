@@ -30,6 +30,8 @@ class Routing(Answer):
         for route in self.routes:
             owner = f"{route.owner} ({route.relation}): {route.path}" if route.owner else "no owner"
             yield one_line(f"{route.input} -> {owner} [{route.basis}] {route.note or ''}".rstrip())
+        if not self.routes:
+            yield one_line(f"Home is {self.home}." if self.home else "There is no home checkout.")
         for number, group in enumerate(self.groups, 1):
             staged = [*group.paths, *(f"{gitlink} (gitlink)" for gitlink in group.gitlinks)]
             yield one_line(f"Commit {number}, in {group.owner}: {', '.join(staged)}")

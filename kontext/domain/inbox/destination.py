@@ -13,7 +13,7 @@ from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.atlas import Atlas
 from kontext.domain.routing.router import Location, Router, root_of
-from kontext.domain.routing.spelling import has_wildcard, readings
+from kontext.domain.routing.spelling import readings, split_glob
 from kontext.domain.routing.topology import Checkout
 
 
@@ -25,19 +25,15 @@ class Destination(NamedTuple):
 
 
 def locate_patterns(router: Router, patterns: Sequence[str]) -> list[Location]:
-    """Route paths that may also be patterns: `/src` is the root's `src` if there is one."""
+    """Route paths that may also be patterns: `/src` may be the root's `src`."""
     located = []
     for pattern in filter(str.strip, patterns):
         found = router.locate(pattern)
         if found.checkout is None and pattern.startswith("/") and router.base:
             from_root = Router(router.atlas, dir=root_of(router.base))
-            first = pattern[1:].partition("/")[0]
-            is_new_at_top = not router.locate(f"/{first}").exists
-            if (
-                has_wildcard(first)
-                or is_new_at_top
-                or from_root.anchored(first)[0].node != "absent"
-            ):
+            fixed = split_glob(pattern)[0]
+            [absolute], [relative] = router.anchored(fixed), from_root.anchored(f".{fixed}")[:1]
+            if relative.overshoot <= absolute.overshoot:
                 found = from_root.locate(f"{router.base.root}{pattern}")._replace(argument=pattern)
         located.append(found)
     return located

@@ -68,9 +68,10 @@ class Router:
         for reading in [Reading(argument)] if self.exact else readings(argument, user_home):
             if "\0" in reading.path:
                 return self.locate(reading.path)._replace(argument=argument)
-            found = self._read(argument, reading)
-            if found.exists or found.basis == "ambiguous":
-                break
+            read = self._read(argument, reading)
+            if read.exists or read.basis == "ambiguous":
+                return read
+            found = read if self.exact or reading.path.strip() else found
         return found
 
     def anchored(self, path: str) -> list[Place]:
@@ -164,6 +165,8 @@ def not_ready(mount: Mount) -> Refusal:
 
 def locate_dir(atlas: Atlas, dir: str) -> Result[Location, Refusal]:
     """The place that `dir` names, which must exist in a checkout."""
+    if defect := _defect(dir):
+        return Failure(reasons.DIR_UNUSABLE(cause=defect))
     found = Router(atlas).locate(dir)
     if found.basis in ("link", "uninitialized"):
         return Success(found)

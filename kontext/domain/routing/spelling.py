@@ -51,9 +51,11 @@ def readings(argument: str, user_home: str | None) -> list[Reading]:
     trimmed = argument.strip()
     tidy = _tidy(trimmed, user_home)
     found = [Reading(argument), Reading(trimmed), Reading(tidy)]
-    if suffix := _LINES.search(tidy):
-        numbers = [int(number) for number in suffix.groups() if number]
-        found.append(Reading(tidy[: suffix.start()], (min(numbers), max(numbers))))
+    # `notes:2:40` is line 40 if there is a file `notes:2`, and otherwise line 2, column 40.
+    for suffix in (_LINES.match(tidy, max(tidy.rfind(":"), 0)), _LINES.search(tidy)):
+        if suffix:
+            numbers = [int(number) for number in suffix.groups() if number]
+            found.append(Reading(tidy[: suffix.start()], (min(numbers), max(numbers))))
     fixed, carried = split_glob(found[-1].path)
     if carried:
         found.append(Reading(fixed or ".", found[-1].lines, carried.rstrip("/")))
