@@ -7,14 +7,8 @@ from tests.integration.estate import build_estate
 from tests.repos import isolated_environment
 
 
-@pytest.fixture(scope="session")
-def developer_environment():
-    """The environment that the tests were started in, for installing packages."""
-    return dict(os.environ)
-
-
 @pytest.fixture(scope="session", autouse=True)
-def private_environment(tmp_path_factory, developer_environment):
+def private_environment(tmp_path_factory):
     environment = isolated_environment(tmp_path_factory.mktemp("home"))
     # KONTEXT_TEST_* variables say where optional tools are, and whether they are required.
     environment |= {k: v for k, v in os.environ.items() if k.startswith("KONTEXT_TEST_")}

@@ -1,0 +1,128 @@
+"""Random arrangements of checkouts, which can be imagined as a topology or built with git."""
+
+import posixpath
+from dataclasses import dataclass, field
+
+from hypothesis import strategies as st
+from pyrsistent import pmap
+
+from kontext import Checkout, Declaration, Topology
+from kontext.domain.routing.topology import Folder, Sightings
+from tests.repos import git, new_repo
+
+# Few names, so that they collide; awkward ones, so that spelling matters.
+NAMES = ["a", "b", "src", "my lib", "-x", "[id]", "ž:2"]
+names = st.sampled_from(NAMES)
+relative_paths = st.lists(st.sampled_from([*NAMES, "..", "."]), min_size=1, max_size=4).map(
+    "/".join
+)
+
+
+@dataclass
+class Blueprint:
+    """All paths are relative to a base folder. Home is `a`."""
+
+    folders: list = field(default_factory=lambda: ["", "a"])
+    files: list = field(default_factory=list)
+    links: dict = field(default_factory=dict)  # to a target, relative to the base
+    checkouts: dict = field(default_factory=lambda: {"a": ("clone", None)})  # to a kind and a host
+    start: str = "a"
+
+    def owner(self, path):
+        holders = [root for root in self.checkouts if f"{path}/".startswith(f"{root}/")]
+        return max(holders, key=len, default=None)
+
+    def clone_of(self, root):
+        kind, host = self.checkouts[root]
+        return self.clone_of(host) if kind == "worktree" else root
+
+    def submodules(self, root):
+        return [inner for inner, made in self.checkouts.items() if made == ("submodule", root)]
+
+    def workspace(self):
+        home = self.owner(self.start)
+        members = [r for r in self.checkouts if home and self.clone_of(r) == self.clone_of(home)]
+        for root in members:
+            members += [inner for inner in self.submodules(root) if inner not in members]
+        return set(members)
+
+    def places(self):
+        return [*self.folders[1:], *self.files, *self.links]
+
+
+@st.composite
+def blueprints(draw, most_steps=14):
+    plan = Blueprint()
+    kinds = ["folder", "file", "file", "link", "submodule", "submodule", "worktree", "clone"]
+    for _ in range(draw(st.integers(3, most_steps))):
+        parent = draw(st.sampled_from(plan.folders))
+        path, kind = posixpath.join(parent, draw(names)), draw(st.sampled_from(kinds))
+        if path in plan.places():
+            continue
+        if kind == "file":
+            plan.files.append(path)
+        elif kind == "link":
+            plan.links[path] = draw(st.sampled_from([*plan.places(), path, "b/gone"]))
+        else:
+            host = plan.owner(path)
+            plan.folders.append(path)
+            if kind == "worktree":
+                plan.checkouts[path] = kind, draw(st.sampled_from(list(plan.checkouts)))
+            elif kind == "clone" or (kind == "submodule" and host):
+                plan.checkouts[path] = kind, host if kind == "submodule" else None
+    plan.start = draw(st.sampled_from(["a", "a", *plan.folders]))
+    return plan
+
+
+def imagine(plan, base="/w", extra_declarations=()):
+    """The topology of one who has looked at every name in every folder."""
+
+    def at(path):
+        return posixpath.join(base, path).rstrip("/")
+
+    def named(paths, folder):
+        return frozenset(
+            posixpath.basename(p) for p in paths if p and posixpath.dirname(p) == folder
+        )
+
+    every = frozenset([*NAMES, "gone", "w", "ž"])
+    folders = {"/": Folder(folders=frozenset({"w"}), absent=every - {"w"})}
+    for folder in plan.folders:
+        seen = [named(paths, folder) for paths in (plan.files, plan.folders, plan.links)]
+        folders[at(folder)] = Folder(*seen, every.difference(*seen))
+    checkouts = [
+        Checkout(
+            at(root),
+            f"{at(plan.clone_of(root))}/.git",
+            has_store=True,
+            declarations=[
+                *(Declaration(inner, inner[len(root) + 1 :]) for inner in plan.submodules(root)),
+                *extra_declarations,
+            ],
+        )
+        for root in plan.checkouts
+    ]
+    targets = pmap({at(link): at(target) for link, target in plan.links.items()})
+    return Topology(
+        at(plan.start), checkouts, user_home=base, _seen=Sightings(pmap(folders), targets)
+    )
+
+
+def build(plan, base):
+    for folder in plan.folders:
+        kind, host = plan.checkouts.get(folder, (None, None))
+        (base / folder).mkdir(exist_ok=True)
+        if kind == "worktree":
+            git(base / host, "worktree", "add", "--detach", base / folder)
+        elif kind:
+            new_repo(base / folder)
+        if kind == "submodule":
+            path = folder[len(host) + 1 :]
+            pin = f"160000,{git(base / folder, 'rev-parse', 'HEAD')},{path}"
+            git(base / host, "update-index", "--add", "--cacheinfo", pin)
+            git(base / host, "config", "-f", ".gitmodules", f"submodule.{folder}.path", path)
+    for file in plan.files:
+        (base / file).touch()
+    for number, (link, target) in enumerate(plan.links.items()):
+        relative = posixpath.relpath(base / target, (base / link).parent)
+        (base / link).symlink_to(relative if number % 2 else base / target)
