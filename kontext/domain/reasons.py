@@ -34,6 +34,7 @@ DIR_MISSING = Reason(
     "`dir` is `{dir}`, which does not exist.",
     "Give a path inside a checkout: absolute, or relative to the start directory or home.",
 )
+DIR_UNUSABLE = DIR_MISSING._replace(cause="`dir` is not a usable path: {cause}.")
 DIR_OUTSIDE = Reason(
     "bad_dir", "`dir` is `{dir}`, which is in no git checkout.", "Give a path inside a checkout."
 )

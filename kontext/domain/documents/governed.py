@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from kontext.domain.limits import GLOB_EXPANSIONS, PATH_BYTES
+from kontext.domain.limits import DOCUMENT_BYTES, GLOB_EXPANSIONS, PATH_BYTES
 
 _EXPANSIONS_IN_ALL = 20 * GLOB_EXPANSIONS
 # With this few commas and braces and no range, a glob cannot reach the limit.
@@ -22,7 +22,7 @@ def with_slashes(glob: str) -> str:
 
 def limit_broken_by(globs: Iterable[str]) -> str | None:
     """The cause, naming the limit, if the globs are too long or expand too far."""
-    in_all = 0
+    in_all = size = 0
     for glob in globs:
         if len(glob) * 4 > PATH_BYTES and len(glob.encode(errors="replace")) > PATH_BYTES:
             return "a path is longer than the limit of 4 KiB"
@@ -34,6 +34,9 @@ def limit_broken_by(globs: Iterable[str]) -> str | None:
         in_all += expansions
         if in_all > _EXPANSIONS_IN_ALL:
             return f"the globs have more than the limit of {_EXPANSIONS_IN_ALL:,} expansions in all"
+        size += expansions * len(glob)
+        if size > DOCUMENT_BYTES:
+            return "the globs expand to more than the limit of 1 MiB"
     return None
 
 

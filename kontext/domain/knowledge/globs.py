@@ -61,7 +61,7 @@ class _Shape(NamedTuple):
         rest = folder[len(self.fixed) :].lstrip("/")
         parts = self.wild.split("/")
         depth = parts.index("**") + 1 if "**" in parts else len(parts)
-        return _matcher(*("/".join(parts[:n]) for n in range(1, depth + 1)))(f"{rest}/")
+        return _matcher("/".join(parts[: min(depth, rest.count("/") + 1)]))(f"{rest}/")
 
 
 class Glob:
