@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterable
 
+from kontext.adapters.faults import Fault
 from kontext.adapters.git import directories
 from kontext.adapters.git.objects import Item
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
+
+_LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # an editor's `git status` holds the lock briefly
 
 
 def staged(git: Git) -> dict[str, Item | None]:
@@ -44,14 +48,19 @@ def changed(git: Git) -> list[str]:
 def stage(git: Git, files: Iterable[str]) -> None:
     """Exactly these files, whatever `.gitignore` says. No hook of the repository runs."""
     listed = b"".join(os.fsencode(file) + b"\0" for file in files)
-    git.run(
-        "update-index",
-        "--add",
-        "-z",
-        "--stdin",
-        stdin=listed,
-        settings=[f"core.hooksPath={os.devnull}"],
-    )
+    for wait in (*_LOCK_WAITS, None):
+        try:
+            git.run(
+                *("update-index", "--add", "-z", "--stdin"),
+                stdin=listed,
+                settings=[f"core.hooksPath={os.devnull}"],
+                outlives_us=True,  # killed with our process group, it would leave index.lock
+            )
+            return
+        except Fault as fault:
+            if wait is None or fault.refusal.code != "index_locked":
+                raise
+            time.sleep(wait)
 
 
 def ever_committed(repository: Repository, folders: Iterable[str]) -> set[str]:
@@ -66,4 +75,10 @@ def ever_committed(repository: Repository, folders: Iterable[str]) -> set[str]:
     git_dirs = [dirs.common_dir, *directories.linked_git_dirs(dirs.common_dir)]
     heads = [directories.packed_refs_stamp(dirs._replace(git_dir=each)) for each in git_dirs]
     key = [wanted, heads, *directories.refs_stamp(dirs)]
-    return set(repository.cache.remember("ever-committed", key, ask)) if wanted else set()
+    try:
+        return set(repository.cache.remember("ever-committed", key, ask)) if wanted else set()
+    except Fault as fault:
+        if fault.refusal.code != "git_failed" or not directories.is_partial(dirs):
+            raise
+        # A clone that fetched no earlier trees knows only what it has checked out.
+        return set(repository.committed_blobs(repository.head().commit, wanted))

@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from typing import cast
 
 import pygit2
 
@@ -42,7 +43,9 @@ class LibraryObjects:
 
     def commit(self, revision: str) -> str | None:
         try:
-            return str(self._repository.revparse_single(revision).peel(pygit2.Commit).id)
+            # As bytes, since a branch's name need not be UTF-8.
+            named = self._repository.revparse_single(cast("str", os.fsencode(revision)))
+            return None if "\0" in revision else str(named.peel(pygit2.Commit).id)
         except _ERRORS:
             return None
 

@@ -46,6 +46,7 @@ def run_program(
     environment: Mapping[str, str],
     stdin: bytes = b"",
     ok: Collection[int] = (0,),
+    outlives_us: bool = False,
 ) -> bytes:
     import subprocess
 
@@ -57,6 +58,8 @@ def run_program(
             capture_output=True,
             env=environment,
             timeout=_SECONDS,
+            start_new_session=outlives_us,
+            restore_signals=False,  # or a file size limit would kill git with its locks held
         )
     except FileNotFoundError:
         raise Fault(reasons.GIT_MISSING()) from None
@@ -92,6 +95,7 @@ class Git:
         ok: Collection[int] = (0,),
         extra: Mapping[str, str] | None = None,
         settings: Sequence[str] = (),
+        outlives_us: bool = False,
     ) -> bytes:
         """Standard output. Raises `Fault` on any exit status that is not `ok`."""
         dirs = self.dirs
@@ -102,7 +106,7 @@ class Git:
             *(word for each in (*_SETTINGS, *settings) for word in ("-c", each)),
         ]
         environment = {**self._environment(), **(extra or {})}
-        return run_program(dirs.root, options, arguments, environment, stdin, ok)
+        return run_program(dirs.root, options, arguments, environment, stdin, ok, outlives_us)
 
     def line(self, *arguments: str) -> str | None:
         """The answer to a question that git denies with exit status 1."""

@@ -127,9 +127,21 @@ class Repository:
         def ask() -> dict[str, str]:
             from kontext.adapters.git.libgit2 import declared_paths
 
-            return declared_paths(gitmodules)
+            try:
+                return declared_paths(gitmodules)
+            except Fault:  # libgit2 needs a temporary file, and the disk may be full or read-only
+                return self._declared_to_git(gitmodules)
 
         return self.cache.remember(f"{slot}:declared", gitmodules.decode("latin-1"), ask)
+
+    def _declared_to_git(self, gitmodules: bytes) -> dict[str, str]:
+        asked = ("-z", "--no-includes", "--file", "-", "--get-regexp", r"^submodule\..*\.path$")
+        rows = split_paths(self.git.run("config", *asked, stdin=gitmodules, ok=(0, 1)))
+        return {
+            key.removeprefix("submodule.").removesuffix(".path"): path
+            for key, _, path in (row.partition("\n") for row in rows)
+            if path
+        }
 
     def gitlinks(self, declared: Iterable[str]) -> Mapping[str, str]:
         """The pinned commits of those paths that are gitlinks in HEAD, or else in the index."""
