@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from kontext.adapters.faults import Fault
 from kontext.adapters.sqlite.state import State
@@ -34,12 +35,17 @@ class Candidates:
         return self._select("repository = ? AND file IS NOT NULL", json.dumps(repository))
 
     def repositories(self) -> list[tuple[str, ...]]:
-        with self._state.reading() as db:
+        with self._state.reading() as db, self._decoding():
             rows = db.execute("SELECT DISTINCT repository FROM candidates")
             return [tuple(json.loads(names)) for [names] in rows]
 
     def every(self) -> list[Candidate]:
         return self._select("TRUE")
+
+    def check(self) -> None:
+        """Raises `Fault` if the state is damaged or newer, or any note in it cannot be read."""
+        self._state.check()
+        self.every()
 
     def get(self, id: str) -> Candidate | None:
         return next(iter(self._select("id = ?", id.encode(errors="replace").decode())), None)
@@ -86,7 +92,7 @@ class Candidates:
 
     def _read(self, db: sqlite3.Connection, where: str, *values: object) -> list[Candidate]:
         rows = db.execute(f"SELECT {_COLUMNS} FROM candidates WHERE {where} ORDER BY rowid", values)
-        try:
+        with self._decoding():
             return [
                 Candidate(
                     id,
@@ -98,6 +104,11 @@ class Candidates:
                 )
                 for id, repository, worktree, stage, created, file, draft in rows
             ]
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            yield
         except (ValueError, TypeError) as error:
             raise Fault(reasons.STATE_CORRUPT(path=self._state.path, cause=error)) from error
 

@@ -9,11 +9,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from kontext.adapters.faults import Fault, using
+from kontext.adapters.files import read_small
 from kontext.adapters.sqlite.cache import transaction
 from kontext.adapters.sqlite.migrations import MIGRATIONS
 from kontext.domain import reasons
 
 _WAIT_SECONDS = 30
+_CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")
 
 
 class State:
@@ -60,11 +62,21 @@ class State:
                 raise Fault(reasons.STATE_CORRUPT(path=self.path, cause=verdict))
 
     def _open(self) -> sqlite3.Connection:
-        if os.access(os.path.dirname(self.path), os.W_OK) or os.path.exists(f"{self.path}-wal"):
-            return _connect(self.path)
+        """To read. WAL wants side files, which a full disk or a read-only one does not allow."""
+        for locking in ("NORMAL", "EXCLUSIVE"):  # the second keeps WAL's index in memory
+            db = _connect(self.path)
+            try:
+                db.execute(f"PRAGMA locking_mode = {locking}")
+                db.execute("PRAGMA user_version")
+                return db
+            except sqlite3.Error as error:
+                db.close()
+                if not error.sqlite_errorname.startswith(_CANNOT_WRITE):
+                    raise
+        if read_small(f"{self.path}-wal", 1):
+            return _connect(self.path)  # which fails, rather than answer without the latest notes
         from urllib.parse import quote
 
-        # WAL wants to create its side files, which a read-only git directory does not allow.
         return _connect(f"file:{quote(os.fsencode(self.path))}?immutable=1", uri=True)
 
     def _version(self, db: sqlite3.Connection) -> int:
@@ -79,7 +91,7 @@ class State:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
             raise  # our mistake, not the file's
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, UnicodeDecodeError) as error:  # SQLite quotes the damage
             name = getattr(error, "sqlite_errorname", "SQLITE_CORRUPT")
             is_damage = name.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB", "SQLITE_ERROR"))
             reason = reasons.STATE_CORRUPT if is_damage else reasons.DISK_FAILED

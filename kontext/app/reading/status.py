@@ -11,7 +11,7 @@ from pyrsistent.typing import PVector
 from returns.result import Result
 
 from kontext.adapters.faults import Fault
-from kontext.adapters.sqlite.state import State
+from kontext.adapters.sqlite.candidates import Candidates
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.knowledge.revisions import borrowed
@@ -139,7 +139,7 @@ def _machine_problems(call: Call, checkout: Checkout) -> Iterator[Refusal]:
     repository = call.repository(checkout)
     if trouble := repository.cache.check():
         yield reasons.CACHE_TROUBLE(path=repository.cache.path, trouble=trouble)
-    state = State(call.atlas.outermost(checkout).common_dir)
+    state = Candidates(call.atlas.outermost(checkout).common_dir)
     for probe in (lambda: repository.git.run("rev-parse", "--git-dir"), state.check):
         try:
             probe()
