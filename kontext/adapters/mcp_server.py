@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import anyio
@@ -48,11 +49,13 @@ class Service(NamedTuple):
 
 
 _PAGE = 200
+_M_ARENA_MAX = -8
 _MARKDOWN = "text/markdown"
 
 
 def serve(service: Service) -> None:
     """Until the client closes its end."""
+    _share_one_heap()
     handlers = _Handlers(service)
     server: Server[Any] = Server(
         "kontext",
@@ -72,6 +75,14 @@ def serve(service: Service) -> None:
             await server.run(incoming, outgoing, server.create_initialization_options())
 
     anyio.run(run)
+
+
+def _share_one_heap() -> None:
+    """glibc reserves 64 MB for each thread, so sixteen calls at once would pass a 1 GB cap."""
+    import ctypes
+
+    with suppress(AttributeError, OSError):  # another C library
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 class _Handlers:
