@@ -7,7 +7,7 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from returns.result import Failure, Result, Success
 
@@ -19,8 +19,10 @@ Stamp = int | str
 """Equal stamps mean equal contents."""
 
 IS_LINK = "it is a symlink or lies behind one, and those are not followed"
-TOO_LARGE = "it is larger than the limit of 1 MiB"
+_PAST_LIMIT = "it is larger than the limit of {} MiB"
+TOO_LARGE = _PAST_LIMIT.format(limits.DOCUMENT_BYTES >> 20)
 ABSENT = "it does not exist"
+NOT_REGULAR = "it is not a regular file"
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
 _DEEPEST = 12
@@ -73,7 +75,8 @@ def opened_folder(root: str, folder: str, *, create: bool = False) -> Iterator[i
             except FileNotFoundError:
                 if not create:
                     raise
-                os.mkdir(name, dir_fd=descriptor)
+                with suppress(FileExistsError):  # another process was quicker
+                    os.mkdir(name, dir_fd=descriptor)
                 inner = os.open(name, _FOLDER, dir_fd=descriptor)
             except NotADirectoryError:
                 if stat.S_ISLNK(os.lstat(name, dir_fd=descriptor).st_mode):
@@ -144,9 +147,9 @@ class WorkingTree:
                 if stat.S_ISLNK(seen.st_mode):
                     return Failure(IS_LINK)
                 if not stat.S_ISREG(seen.st_mode):
-                    return Failure("it is not a regular file")
+                    return Failure(NOT_REGULAR)
                 if seen.st_size > limit:
-                    return Failure(TOO_LARGE)
+                    return Failure(_PAST_LIMIT.format(limit >> 20))
                 flags = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
                 with open(os.open(name, flags, dir_fd=descriptor), "rb", buffering=0) as file:
                     return Success(file.readall())

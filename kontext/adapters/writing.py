@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from kontext.adapters.faults import Fault, using
-from kontext.adapters.files import IS_LINK, opened_folder
+from kontext.adapters.files import IS_LINK, NOT_REGULAR, opened_folder
 from kontext.domain import reasons
 from kontext.domain.knowledge.gate import withheld
 
@@ -59,7 +59,10 @@ def append_line(root: str, path: str, line: str) -> None:
         opened_folder(root, folder, create=True) as parent,
         open(os.open(name, flags, 0o666, dir_fd=parent), "ab", buffering=0) as file,
     ):
-        size = os.fstat(file.fileno()).st_size
+        seen = os.fstat(file.fileno())
+        if not stat.S_ISREG(seen.st_mode):
+            raise OSError(errno.EINVAL, NOT_REGULAR)
+        size = seen.st_size
         is_unfinished = os.pread(file.fileno(), 1, max(size - 1, 0)) not in (b"", b"\n")
         data = b"\n" * is_unfinished + line.encode(errors="replace")
         if file.write(data) != len(data):

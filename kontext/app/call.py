@@ -89,6 +89,10 @@ class Call:
         """`target_at`, for a checkout that was found by other means than a path."""
         return self.target_at(root_of(checkout))
 
+    def admit_file(self, root: str, file: str) -> Result[Checkout, Refusal]:
+        """`target_at`, for a file to be written: settings may put it inside another checkout."""
+        return self.target_at(*self.locate([f"{root}/{file}"], None, exact=True))
+
     def may_change(self, checkout: Checkout) -> bool:
         return may_change(self.atlas, checkout)
 

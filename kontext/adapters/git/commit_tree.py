@@ -70,7 +70,7 @@ class CommitTree:
         if (item := self.item(path)) is None:
             return Failure(files.ABSENT)
         if not item.is_file:
-            return Failure(files.IS_LINK if item.mode == SYMLINK else "it is not a regular file")
+            return Failure(files.IS_LINK if item.mode == SYMLINK else files.NOT_REGULAR)
         blobs = (
             self._fetched if item.id in self._fetched else self.repository.objects.blobs([item.id])
         )

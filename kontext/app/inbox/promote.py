@@ -108,8 +108,10 @@ def _plan(inbox: Inbox, held: Held) -> Result[Promotion, Refusal]:
     replaced: Result[Sequence[Existing], Refusal] = Fold.collect(
         (found.bind(lambda entry: existing(view, entry)) for found in named), Success(())
     )
-    return replaced.bind(
-        lambda old: plan_promotion(
+    return Result.do(
+        plan
+        for old in replaced
+        for plan in plan_promotion(
             candidate,
             house,
             today=clock.today(),
@@ -118,12 +120,14 @@ def _plan(inbox: Inbox, held: Held) -> Result[Promotion, Refusal]:
             written=written,
             replaced=old,
         )
+        for _ in call.admit_file(view.root, plan.file)
     )
 
 
 def existing(view: View, entry: Entry) -> Result[Existing, Refusal]:
     read = view.tree.read(entry.file).map(lambda data: Existing(entry, data))
-    return read.alt(lambda cause: reasons.CANNOT_EDIT(flaw=Flaw(entry.file, 1, cause)))
+    found = read.alt(lambda cause: reasons.CANNOT_EDIT(flaw=Flaw(entry.file, 1, cause)))
+    return view.call.admit_file(view.root, entry.file).bind(lambda _: found)
 
 
 def _taken(inbox: Inbox, candidate: Candidate, house: HouseStyle) -> set[str]:

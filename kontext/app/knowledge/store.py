@@ -54,15 +54,23 @@ def read_store(tree: Tree, landmarks: Landmarks, cache: Cache, slot: str) -> Sto
     pointers = adr_pointers(landmarks)
     key = [[file, tree.stamp(file)] for file in (*layout.SETTINGS_FILES, *pointers)]
     setup = cache.remember(f"{slot}:setup", key, lambda: _read_setup(tree, pointers), _SETUP)
+    if setup.flaws:  # which may have passed, as in `_now_readable`
+        setup = _read_setup(tree, pointers)
     shelves = layout.shelves(setup.settings, setup.declared, _guesses(tree, landmarks))
     stamps = [tree.scan(shelf.folder) for shelf in shelves]
 
     codec = _reading_codec(shelves)
     name, arrangement = f"{slot}:store", [list(shelf) for shelf in shelves]
     before = cache.recall(name, arrangement, codec)
-    if before is None or before.stamps != stamps:
+    if before is None or before.stamps != stamps or _now_readable(tree, before.catalog):
         before = cache.keep(name, arrangement, _read_again(tree, shelves, stamps, before), codec)
     return Store(setup.settings, setup.flaws, shelves, before.catalog, stamps, before.signature)
+
+
+def _now_readable(tree: Tree, catalog: Catalog) -> set[str]:
+    """A fetch, or another process's rights, can open a file without changing its stamp."""
+    unopened = (flaw for flaw in catalog.unreadable if not catalog.records[flaw.file].blobs)
+    return {flaw.file for flaw in unopened if is_successful(tree.read(flaw.file))}
 
 
 def _read_setup(tree: Tree, pointers: list[str]) -> _Setup:
@@ -101,10 +109,11 @@ def _read_again(
 ) -> _Reading:
     shelved = []
     claimed: set[str] = set()
+    opened = _now_readable(tree, before.catalog) if before else set()
     for index, shelf in enumerate(shelves):
         current = {f: stamp for f, stamp in stamps[index].items() if f not in claimed}
         old_stamps = before.stamps[index] if before else {}
-        records = before.records[index] if before else []
+        records = [r for r in before.records[index] if r.file not in opened] if before else []
         kept = [
             r for r in records if r.file in current and current[r.file] == old_stamps.get(r.file)
         ]
@@ -136,7 +145,7 @@ def _reading(
     shelves: list[Shelf], stamps: list[dict[str, Stamp]], records: list[list[Record]]
 ) -> _Reading:
     catalog = Catalog(believed(dict(zip(shelves, records, strict=True))))
-    return _Reading(stamps, records, catalog, signature([shelves, stamps]))
+    return _Reading(stamps, records, catalog, signature([shelves, stamps, catalog.unreadable]))
 
 
 def _reading_codec(shelves: list[Shelf]) -> Codec[_Reading]:

@@ -6,6 +6,9 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from returns.pipeline import is_successful
+
+from kontext.adapters.faults import Fault
 from kontext.adapters.files import WorkingTree
 from kontext.adapters.git.directories import GitDirs
 from kontext.adapters.git.repository import Repository
@@ -14,6 +17,7 @@ from kontext.adapters.sqlite.codecs import Codec
 from kontext.adapters.sqlite.state import State
 from kontext.app.call import Call
 from kontext.app.knowledge.store import Store, read_store
+from kontext.domain import reasons
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.confirmations import Confirmation, parse_confirmations
@@ -29,7 +33,7 @@ if TYPE_CHECKING:
     from kontext.app.inbox.box import Inbox
     from kontext.app.knowledge.store import Tree
 
-_LONGEST_LOG = 64 * 1024 * 1024
+_LONGEST_LOG = 16 * 1024 * 1024
 _CONFIRMATIONS: Codec[dict[str, list[Confirmation]]] = Codec(
     lambda by_id: by_id,
     lambda form: {id: [Confirmation(*row) for row in rows] for id, rows in form.items()},
@@ -127,9 +131,12 @@ class View:
             data = (
                 tree.read(file, _LONGEST_LOG) if isinstance(tree, WorkingTree) else tree.read(file)
             )
-            return parse_confirmations(decode(data.value_or(b"")) or "")
+            if not is_successful(data):
+                raise Fault(reasons.FLAWED_FILE(file=file, line=1, cause=data.failure()))
+            return parse_confirmations(decode(data.unwrap()) or "")
 
-        return self.repository.cache.remember(f"{self.slot}:confirmed", stamp, read, _CONFIRMATIONS)
+        cache, name = self.repository.cache, f"{self.slot}:confirmed"
+        return self.call.attempt(lambda: cache.remember(name, stamp, read, _CONFIRMATIONS), {})
 
     @cached_property
     def _committed(self) -> Mapping[str, str] | None:

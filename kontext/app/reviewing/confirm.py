@@ -164,6 +164,7 @@ def _subjects(
                 _Subject(inbox_of(call, checkout), view, entry)
                 for place in call.place_of(dir)
                 for checkout, view, entry in find_entry(call, text, place)
+                for _ in call.admit_file(view.root, layout.confirmations_file(view.store.settings))
             )
             for text in dict.fromkeys(ids)
         ),

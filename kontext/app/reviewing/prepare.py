@@ -33,7 +33,7 @@ from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.listing import ListedEntry, with_summary
 from kontext.domain.knowledge.trailers import trailers_for
 from kontext.domain.refusals import Refusal
-from kontext.domain.review.validation import Finding
+from kontext.domain.review.validation import Finding, from_flaw
 from kontext.domain.routing.commit_order import Group, commit_order
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
@@ -182,6 +182,9 @@ def _report(call: Call, checkout: Checkout) -> CommitReport:
     files = list(staged) or index.changed(view.repository.git)
     if staged:
         problems, trailers = check_staged(view, staged)[1], staged_trailers(call, checkout)
+        # The index has no contents for a file that is in conflict.
+        unmerged = {file for file, held in staged.items() if held is None}
+        problems += [from_flaw(flaw) for flaw in view.catalog.unreadable if flaw.file in unmerged]
     else:
         changed = set(files)
         problems = [finding for finding in check_all(view, checkout) if finding.file in changed]
