@@ -7,6 +7,9 @@ import sys
 
 
 def main() -> None:
+    if sys.getfilesystemencoding() != "utf-8":
+        # Entries and git spell paths in UTF-8, whatever the locale says.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # Imports make many objects and no garbage, so collecting during them only costs time.
     gc.disable()
     for stream in (sys.stdout, sys.stderr):
@@ -19,7 +22,11 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(50_000)
     gc.enable()
-    kontext(prog_name="kontext")
+    try:
+        kontext(prog_name="kontext")
+    except OSError as error:  # above all, output that cannot be written
+        print(f"error (io_error): {error}", file=sys.stderr, flush=True)
+        os._exit(1)  # an ordinary exit would try that output again
 
 
 def _hook() -> None:
