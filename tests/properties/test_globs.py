@@ -79,4 +79,5 @@ def test_a_pattern_for_any_depth_concerns_only_folders_that_have_such_files():
 
 def test_more_literal_is_more_specific():
     order = ["src/cart/total.py", "src/cart/**", "src/**/*.py", "src/**", "*.py", "**"]
-    assert sorted(order[::-1], key=lambda p: glob(p).specificity(), reverse=True) == order
+    scores = [glob(pattern).specificity() for pattern in order]
+    assert scores == sorted(set(scores), reverse=True)

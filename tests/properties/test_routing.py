@@ -132,15 +132,15 @@ def test_a_plan_partitions_its_input_and_puts_submodules_first(plan, texts):
         assert all(position[f"/w/{path}"] < position[f"/w/{root}"] for path in inner)
 
 
-@given(blueprints(), names)
-def test_a_bare_name_goes_to_the_one_submodule_that_has_it(plan, name):
-    plan.start, plan.links = "a", {}
-    assume(f"a/{name}" not in plan.places())
+@given(blueprints(), st.data())
+def test_a_bare_name_goes_to_the_one_submodule_that_has_it(plan, data):
+    plan.start, name = "a", "gone"
     inner = plan.submodules("a")
     for root in inner:
         inner += plan.submodules(root)
-    holders = sorted(f"{root[2:]}/{name}" for root in inner if f"{root}/{name}" in plan.places())
-    assume(name not in ("[id]", "ž:2"))  # those have a second reading
+    having = [root for root in plan.checkouts if root != "a" and data.draw(st.integers(0, 3))]
+    plan.files += [f"{root}/{name}" for root in having]
+    holders = sorted(f"{root[2:]}/{name}" for root in having if root in inner)
     route = one(imagine(plan), name)
     assert route.basis == {0: "missing", 1: "inferred"}.get(len(holders), "ambiguous")
     assert route.candidates == (holders if len(holders) > 1 else [])
