@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pyrsistent import pmap, pset, pvector
@@ -23,7 +23,7 @@ from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout, Declaration, Folder, Node, Sightings, Topology
 
-_LOOKS_BEFORE_LISTING = 16
+_MOST_LOOKS = 16
 
 
 class Origin(NamedTuple):
@@ -35,25 +35,29 @@ class Origin(NamedTuple):
 
 
 class _Listing:
-    """One folder on disk. It is listed whole once that is cheaper than looking up each name."""
+    """One folder on disk, and the names that have been asked of it."""
 
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._seen: dict[str, Node] = {}
-        self._whole: dict[str, Node] | None = None
         self._frozen = 0, Folder()
 
     def __len__(self) -> int:
         return len(self._seen)
 
     def node(self, name: str) -> Node:
-        node = self._seen.get(name)
-        if node is None:
-            if len(self._seen) == _LOOKS_BEFORE_LISTING:
-                self._whole = self._list()
-            node = self._look(name) if self._whole is None else self._whole.get(name, "absent")
-            self._seen[name] = node
-        return node
+        if name not in self._seen:
+            self._seen[name] = self._look(name)
+        return self._seen[name]
+
+    def nodes(self, names: Sequence[str]) -> list[Node]:
+        """For many names, listing the folder whole is cheaper than looking up each."""
+        whole = self._list() if len(names) > _MOST_LOOKS else None
+        if whole is None:
+            return list(map(self.node, names))
+        new: dict[str, Node] = dict.fromkeys(names, "absent")
+        self._seen = new | {name: whole[name] for name in whole.keys() & new.keys()} | self._seen
+        return list(map(self._seen.__getitem__, names))
 
     def _look(self, name: str) -> Node:
         try:
@@ -78,11 +82,10 @@ class _Listing:
 
     def frozen(self) -> Folder:
         if self._frozen[0] != len(self._seen):
-            named = (
-                frozenset([name for name, node in self._seen.items() if node == wanted])
-                for wanted in ("file", "folder", "link", "absent")
-            )
-            self._frozen = len(self._seen), Folder(*named)
+            named: dict[Node, list[str]] = {"file": [], "folder": [], "link": [], "absent": []}
+            for name, node in self._seen.items():
+                named[node].append(name)
+            self._frozen = len(self._seen), Folder(*map(frozenset, named.values()))
         return self._frozen[1]
 
 

@@ -16,7 +16,7 @@ from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.commit_order import Group, by_owner, commit_order
 from kontext.domain.routing.router import Location, Router
-from kontext.domain.routing.routes import Route, route_all, route_by_likeness
+from kontext.domain.routing.routes import Route, alike, route_all
 from kontext.domain.text import one_line
 
 
@@ -64,6 +64,4 @@ class RouteRequest(Request[Routing]):
 
 def gather_routes(call: Call, paths: Sequence[str], *, exact: bool, dir: Location | None) -> None:
     """Look at all that routing these paths depends on, without building their routes."""
-    call.gather(
-        lambda atlas: deque(route_by_likeness(Router(atlas, exact=exact, dir=dir), paths), 0)
-    )
+    call.gather(lambda atlas: deque(alike(Router(atlas, exact=exact, dir=dir), paths), 0))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -16,7 +18,7 @@ from kontext.domain.routing.router import Basis, Location, Router
 from kontext.domain.routing.spelling import Lines, is_plain
 from kontext.domain.routing.topology import Listing, Node
 
-_SURELY_WITHIN_LIMIT = limits.PATH_BYTES // 4
+_SURELY_WITHIN_LIMIT = limits.PATH_BYTES // 8  # for a folder and a name, at 4 bytes a character
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,83 +55,79 @@ def describe(router: Router, found: Location) -> Route:
     )
 
 
-def route_all(router: Router, arguments: Iterable[str]) -> PVector[Route]:
+def route_all(router: Router, arguments: Sequence[str]) -> PVector[Route]:
     """One route for each argument, in order."""
-    return pvector(
-        like
-        if path is None
-        else Route(
-            argument,
-            like.owner,
-            like.relation,
-            path,
-            None,
-            like.exists,
-            like.basis,
-            like.has_store,
-            like.in_workspace,
-            like.candidates,
-            None,
-        )
-        for argument, like, path in route_by_likeness(router, arguments)
-    )
+    routed: dict[str, Route] = {}
+    for like, folder, names in alike(router, arguments):
+        routed[like.input] = like
+        there = (like.path or "").removesuffix(like.input[len(folder) :])
+        shared = (like.exists, like.basis, like.has_store, like.in_workspace, like.candidates, None)
+        for name in names:
+            argument = folder + name
+            routed[argument] = Route(
+                argument, like.owner, like.relation, there + name, None, *shared
+            )
+    return pvector(map(routed.__getitem__, arguments))
 
 
-def route_by_likeness(
-    router: Router, arguments: Iterable[str]
-) -> Iterator[tuple[str, Route, str | None]]:
-    """Each argument with its route, or with a neighbour's route and its own path.
+def alike(router: Router, arguments: Iterable[str]) -> Iterator[tuple[Route, str, Sequence[str]]]:
+    """Routes that cover the arguments: each with its folder, and the other names that it fits.
 
     Plain files of one folder differ only in their names, so one of them is routed for all.
     """
-    neighbourhoods: dict[str, _Neighbourhood] = {}
+    by_folder: defaultdict[str, list[str]] = defaultdict(list)
     for argument in arguments:
-        folder, slash, name = argument.rpartition("/")
-        near = neighbourhoods.get(folder + slash)
-        if near is None:
-            # A folder's first path is routed in full: most calls have no second.
-            neighbourhoods[folder + slash] = _Neighbourhood(folder + slash)
-        elif is_plain(argument) and len(argument) < _SURELY_WITHIN_LIMIT and "\0" not in argument:
-            yield near.route(router, argument, name)
-            continue
-        yield argument, describe(router, router.locate(argument)), None
+        cut = argument.rfind("/") + 1
+        by_folder[argument[:cut]].append(argument[cut:])
+    for folder, names in by_folder.items():
+        typical, odd = _by_sightings(router, folder, names) if len(names) > 1 else ({}, names)
+        for nodes, (first, *rest) in typical.items():
+            route = describe(router, router.locate(folder + first))
+            # If only a submodule has a name, it matters whether home has just deleted that name.
+            fits = route.basis == "contained" or (route.basis == "missing" and "file" not in nodes)
+            yield route, folder, rest if fits else ()
+            odd += [] if fits else rest
+        yield from ((describe(router, router.locate(folder + name)), folder, ()) for name in odd)
 
 
-class _Neighbourhood:
-    """The arguments that are spelt with one folder."""
+def _by_sightings(
+    router: Router, folder: str, names: list[str]
+) -> tuple[dict[tuple[Node, ...], list[str]], list[str]]:
+    """The plain files' names, by where they are present and where absent; and the other names."""
+    if not _is_simple(folder, longest=len(folder)):
+        return {}, names
+    listings, special = _neighbourhood(router, folder)
+    odd = special.intersection(names)
+    if not _is_simple("".join(names), longest=max(map(len, names))):
+        odd.update(name for name in names if not _is_simple(name, longest=len(name)))
+    plain = [name for name in names if name not in odd] if odd else names
+    groups: defaultdict[tuple[Node, ...], list[str]] = defaultdict(list)
+    sightings = (
+        zip(*(each.nodes(plain) for each in listings), strict=True) if listings else repeat(())
+    )
+    for name, nodes in zip(plain, sightings, strict=False):
+        groups[nodes].append(name)
+    for nodes in [nodes for nodes in groups if not {"file", "absent"}.issuperset(nodes)]:
+        odd.update(groups.pop(nodes))
+    return groups, sorted(odd)
 
-    def __init__(self, folder: str) -> None:
-        self._folder = folder
-        self._listings: list[Listing] | None = None
-        self._special = {"", ".", ".."}
-        self._known: dict[tuple[Node, ...], tuple[Route, str]] = {}
 
-    def route(self, router: Router, argument: str, name: str) -> tuple[str, Route, str | None]:
-        if self._listings is None:
-            self._listings = self._survey(router)
-        if name in self._special:
-            return argument, describe(router, router.locate(argument)), None
-        nodes = tuple([listing.node(name) for listing in self._listings])
-        if known := self._known.get(nodes):
-            return argument, known[0], known[1] + name
-        route = describe(router, router.locate(argument))
-        # When only a submodule has the name, it matters whether home has just deleted that name.
-        is_typical = route.basis == "contained" or (
-            route.basis == "missing" and "file" not in nodes
-        )
-        if is_typical and route.path and set(nodes) <= {"file", "absent"}:
-            self._known[nodes] = route, route.path.removesuffix(name)
-        return argument, route, None
+def _is_simple(text: str, longest: int) -> bool:
+    return longest < _SURELY_WITHIN_LIMIT and "\0" not in text and is_plain(text)
 
-    def _survey(self, router: Router) -> list[Listing]:
-        """The folders that a name here could be in."""
-        anchored = router.anchored(self._folder)
-        owners = [owner for place in anchored if (owner := router.walker.owner(place))]
-        for owner in owners:
-            self._special.update(map(paths.name_of, router.atlas.mounts(owner)))
-        if router.base:
-            self._special.add(paths.name_of(router.base.root))
-        is_at_base = router.base in owners
-        places = [*anchored, *(router.in_submodules(self._folder) if is_at_base else ())]
-        facts = router.atlas.facts
-        return [facts._listing(p.path) for p in places if p.node in ("folder", "unknown")]
+
+def _neighbourhood(router: Router, folder: str) -> tuple[list[Listing], set[str]]:
+    """The folders that a name spelt with `folder` could be in, and the names that mean more."""
+    anchored = router.anchored(folder)
+    owners = [owner for place in anchored if (owner := router.walker.owner(place))]
+    mounts = (path for owner in owners for path in router.atlas.mounts(owner))
+    special = {
+        "",
+        ".",
+        "..",
+        *map(paths.name_of, [*mounts, router.base.root if router.base else ""]),
+    }
+    places = [*anchored, *(router.in_submodules(folder) if router.base in owners else ())]
+    facts = router.atlas.facts
+    listings = [facts._listing(p.path) for p in places if p.node in ("folder", "unknown")]
+    return listings, special

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
@@ -51,6 +51,7 @@ class Checkout:
 
 class Listing(Protocol):
     def node(self, name: str) -> Node: ...
+    def nodes(self, names: Sequence[str]) -> list[Node]: ...
 
 
 class Folder(NamedTuple):
@@ -69,6 +70,10 @@ class Folder(NamedTuple):
         if name in self.folders:
             return "folder"
         return "link" if name in self.links else "unknown"
+
+    def nodes(self, names: Sequence[str]) -> list[Node]:
+        absent = self.absent
+        return ["absent" if name in absent else self.node(name) for name in names]
 
 
 class Facts(Protocol):
