@@ -103,12 +103,13 @@ class Catalog:
 
     def replacements(self, entry: Entry) -> list[Entry]:
         """The chain that replaced an entry, latest first."""
-        chain = [entry]
+        chain, seen = [entry], {entry.file}
         while self.status(chain[-1]) == "superseded":
-            newer = [each for each in self.successors(chain[-1]) if each not in chain]
+            newer = [each for each in self.successors(chain[-1]) if each.file not in seen]
             if not newer:
                 break
             chain += newer
+            seen.update(each.file for each in newer)
         return chain[:0:-1]
 
     def predecessors(self, entry: Entry) -> list[Entry]:

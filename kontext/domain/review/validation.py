@@ -73,7 +73,8 @@ def _inconsistencies(entry: Entry, catalog: Catalog) -> Iterator[tuple[str, str]
         for name in names:
             if catalog.referent(name, entry) is None:
                 yield name, f"`{field}` names `{name}`, which is not one other entry here"
-    if any(entry in catalog.successors(newer) for newer in catalog.replacements(entry)):
+    older = {each.file for each in catalog.predecessors(entry)}
+    if older and any(newer.file in older for newer in catalog.replacements(entry)):
         yield "supersede", "it is part of a circle of entries that supersede one another"
     for pattern in entry.paths:
         if ".." in pattern.split("/"):
