@@ -22,17 +22,21 @@ class Reference(NamedTuple):
 
 def reference(scheme: Scheme, way: str, name: str, revision: str | None = None) -> str:
     suffix = f"@{revision[:12]}" if revision else ""
-    return f"{scheme}:{_escape(join(way, name))}{suffix}"
+    spelt = _escape(join(way, name))
+    if "@" in spelt and _REVISION.fullmatch(spelt):  # a name that ends like a revision
+        spelt = spelt.replace("@", "%40")
+    return f"{scheme}:{spelt}{suffix}"
 
 
 def parse_reference(text: str, default: Scheme) -> Reference:
     """Read a reference; without a scheme, it is of the kind `default`."""
     scheme, rest = default, text.strip()
     if named := _SCHEME.fullmatch(rest):
-        scheme, rest = cast("Scheme", named[1]), _unescape(named[2])
+        scheme, rest = cast("Scheme", named[1]), named[2]
     revision = None
     if scheme in ("kx", "file") and (pinned := _REVISION.fullmatch(rest)):
         rest, revision = pinned[1], pinned[2]
+    rest = _unescape(rest) if named else rest
     if scheme == "file":
         return Reference(scheme, "", rest, revision)
     way, _, name = rest.rpartition("/")
