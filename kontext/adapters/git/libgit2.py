@@ -101,10 +101,16 @@ def _item(item: pygit2.Object) -> Item:
     return Item(int(item.filemode or 0), str(item.id))
 
 
+class _Index(pygit2.Index):
+    def __del__(self) -> None:
+        with suppress(AttributeError):  # pygit2 prints a traceback for one that failed to open
+            super().__del__()
+
+
 def index_items(index_file: str) -> dict[str, Item] | None:
     """An index's entries, or None for a split or sparse one."""
     try:
-        return {e.path: Item(int(e.mode), str(e.id)) for e in pygit2.Index(index_file)}
+        return {e.path: Item(int(e.mode), str(e.id)) for e in _Index(index_file)}
     except _ERRORS:
         return None
 

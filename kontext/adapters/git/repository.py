@@ -146,12 +146,15 @@ class Repository:
     def gitlinks(self, declared: Iterable[str]) -> Mapping[str, str]:
         """The pinned commits of those paths that are gitlinks in HEAD, or else in the index."""
         wanted = sorted({str(path) for text in declared if (path := parse_repo_path(text))})
-        head = self.head().commit
-        pinned = self.cache.remember(
-            "gitlinks",
-            [head, *wanted],
-            lambda: _only_gitlinks(self.objects.items(head, wanted) if head else {}),
-        )
+        try:
+            head = self.head().commit
+            pinned = self.cache.remember(
+                "gitlinks",
+                [head, *wanted],
+                lambda: _only_gitlinks(self.objects.items(head, wanted) if head else {}),
+            )
+        except Fault:  # as in another user's checkout; its index can still be read
+            pinned = {}
         if len(pinned) == len(wanted):
             return pinned
         others = [path for path in wanted if path not in pinned]

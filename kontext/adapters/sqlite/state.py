@@ -15,6 +15,7 @@ from kontext.adapters.sqlite.migrations import MIGRATIONS
 from kontext.domain import reasons
 
 _WAIT_SECONDS = 30
+_SMALLEST_PAGE = 512
 _CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY")
 
 
@@ -80,6 +81,8 @@ class State:
         return _connect(f"file:{quote(os.fsencode(self.path))}?immutable=1", uri=True)
 
     def _version(self, db: sqlite3.Connection) -> int:
+        if _is_cut_short(self.path):  # SQLite would take it for a new file, and write over it
+            raise Fault(reasons.STATE_CORRUPT(path=self.path, cause="it has been cut short"))
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
         if version > len(MIGRATIONS):
             raise Fault(reasons.STATE_NEWER(path=self.path, found=version, known=len(MIGRATIONS)))
@@ -100,6 +103,14 @@ class State:
 
 def _connect(path: str, *, uri: bool = False) -> sqlite3.Connection:
     return sqlite3.connect(path, timeout=_WAIT_SECONDS, isolation_level=None, uri=uri)
+
+
+def _is_cut_short(path: str) -> bool:
+    """By size alone: closing the file would drop the locks that other threads hold on it."""
+    try:
+        return 0 < os.stat(path).st_size < _SMALLEST_PAGE
+    except OSError:
+        return False
 
 
 def _migrate(db: sqlite3.Connection, version: int) -> None:
