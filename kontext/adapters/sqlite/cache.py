@@ -22,6 +22,8 @@ _MEMO_TABLE = """
         root BLOB, name TEXT, key TEXT, checksum INTEGER, value BLOB, PRIMARY KEY (root, name)
     )"""
 _NOT_DAMAGE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
+# What rows of the wrong shape cause. If the mistake is ours, it recurs in memory and is raised.
+_NONSENSE = (ArithmeticError, LookupError, TypeError, ValueError)
 
 
 class Damaged(Exception):
@@ -107,7 +109,7 @@ class Cache:
         for _ in range(0 if self._is_unusable else 2):
             try:
                 return work(self._connection())
-            except (sqlite3.Error, Damaged, json.JSONDecodeError, OSError) as error:
+            except (sqlite3.Error, Damaged, OSError, *_NONSENSE) as error:
                 self._close_file()
                 name = getattr(error, "sqlite_errorname", "")
                 if isinstance(error, OSError) or any(word in name for word in _NOT_DAMAGE):
@@ -178,7 +180,7 @@ def _connect(path: str) -> sqlite3.Connection:
     db = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = OFF")
-    except sqlite3.Error:
+    except (sqlite3.Error, UnicodeDecodeError):
         db.close()
         raise
     return db
