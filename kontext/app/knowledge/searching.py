@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+from kontext.adapters.sqlite.cache import Connection
 from kontext.adapters.sqlite.search_index import Feed, SearchIndex, Synced
 from kontext.app.knowledge import feeds
 from kontext.app.knowledge.view import View
@@ -15,9 +16,6 @@ from kontext.domain.search import query
 from kontext.domain.search.ranking import Contender, Scored, final_order, score
 from kontext.domain.search.units import Unit, entry_unit
 from kontext.domain.text import one_line
-
-if TYPE_CHECKING:
-    from sqlite3 import Connection
 
 EVERY_KIND = (*KINDS, "doc", "commit", "inbox")
 
