@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
     from kontext.app.projects.browsing import ActivityLog, ProjectList
     from kontext.app.projects.choices import Choices
+    from kontext.app.projects.pinnable import Library
     from kontext.app.projects.project_answers import (
         AssetAnswer,
         ProjectAnswer,
@@ -66,6 +67,14 @@ class ProjectMethods:
         from kontext.app.projects.choices import ChoicesRequest
 
         return perform(self._session, ChoicesRequest(dir))
+
+    def project_library(
+        self, *, search: str = "", skills: bool = False, limit: int = 50, dir: str | None = None
+    ) -> Result[Library, Refusal]:
+        """Entries and tracked files that can be added as assets or skills."""
+        from kontext.app.projects.pinnable import LibraryRequest
+
+        return perform(self._session, LibraryRequest(search, skills, limit, dir))
 
     def project_configure(
         self,

@@ -93,6 +93,8 @@ OPERATIONS = (
               "Show a project, and which of its pins have a newer revision."),
     Operation("project choices", READ, "projects.choices.ChoicesRequest",
               "List the templates, and your agents and connectors."),
+    Operation("project library", READ, "projects.pinnable.LibraryRequest",
+              "Find entries and files to add as assets or skills."),
     Operation("project configure", CHANGE, "projects.changing.ConfigureRequest",
               "Change a project's instructions or name."),
     Operation("project add-todo", CHANGE, "projects.changing.AddTodoRequest",
