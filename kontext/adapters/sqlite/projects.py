@@ -81,6 +81,11 @@ class Ledger:
         )
         return [Activity(*row) for row in rows]
 
+    def latest_activity(self) -> int:
+        """The number of the last change to any project or task."""
+        number: int = self._value("SELECT coalesce(max(number), 0) FROM activity")
+        return number
+
     def save_project(self, change: Change[Project]) -> Project:
         project, dump = change.value, self._documents.dump
         if change.happenings:

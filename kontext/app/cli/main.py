@@ -17,6 +17,7 @@ _STANDALONE = {
     "task run": ("tasks:run", "Start a task in an agent, or retry it."),
     "task send": ("tasks:send", "Continue a task's conversation."),
     "task history": ("tasks:history", "Show a task's conversation, loaded from its agent."),
+    "workbench": ("workbench:workbench", "Serve the page for projects and tasks."),
     "demo": ("demo:demo", "Build a small example in DIR and show routing in it."),
     "completion": ("completion:completion", "Print the script that completes commands in a shell."),
 }

@@ -1,0 +1,1 @@
+"""The local page for projects and tasks: its server here, its assets in `static`."""

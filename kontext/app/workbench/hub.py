@@ -1,0 +1,58 @@
+"""What the server holds between requests: the conversations, and who waits for a change."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kontext.adapters.faults import Fault
+from kontext.app.projects.desk import Desk
+from kontext.app.session import Session
+from kontext.app.workbench.conversation import Conversation
+
+_IDLE_CONVERSATIONS_KEPT = 20
+
+
+class Hub:
+    def __init__(self, session: Session, desk: Desk) -> None:
+        self.session = session
+        self.is_closing = False
+        self._desk = desk
+        self._conversations: dict[str, Conversation] = {}
+        self._listeners: set[asyncio.Event] = set()
+
+    def conversation(self, task: str) -> Conversation:
+        found = self._conversations.pop(task, None) or Conversation(self.session, task, self.wake)
+        idle = [id for id, each in self._conversations.items() if each.is_idle]
+        for id in idle[:-_IDLE_CONVERSATIONS_KEPT]:
+            del self._conversations[id]
+        self._conversations[task] = found
+        return found
+
+    def asking(self) -> list[str]:
+        """The tasks whose agents wait for a permission."""
+        return sorted(id for id, each in self._conversations.items() if each.questions)
+
+    def latest_activity(self) -> int | None:
+        """Moves when any process changes a project or a task. None if the state is unreadable."""
+        try:
+            with self._desk.reading() as ledger:
+                return ledger.latest_activity()
+        except Fault:
+            return None  # the page's next request gets the refusal
+
+    def wake(self) -> None:
+        for listener in self._listeners:
+            listener.set()
+
+    @contextmanager
+    def listening(self) -> Iterator[asyncio.Event]:
+        self._listeners.add(listener := asyncio.Event())
+        try:
+            yield listener
+        finally:
+            self._listeners.discard(listener)
+
+    async def close(self) -> None:
+        self.is_closing = True
+        self.wake()
+        await asyncio.gather(*(each.stop() for each in self._conversations.values()))

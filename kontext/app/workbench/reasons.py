@@ -1,0 +1,28 @@
+"""What the workbench's server can refuse, in words."""
+
+from kontext.domain.refusals import Reason
+
+_OPEN_THE_ADDRESS = "Open the address that `kontext workbench` printed; it changes at each start."
+
+PORT_UNAVAILABLE = Reason(
+    "port_unavailable",
+    "Port {port} cannot be used: {cause}.",
+    "Give another with `--port`, or `--port 0` for any that is free.",
+)
+NO_TOKEN = Reason("bad_token", "This request lacks the workbench's token.", _OPEN_THE_ADDRESS)
+FOREIGN = Reason("foreign_request", "The {header} `{value}` is not this server.", _OPEN_THE_ADDRESS)
+TOO_LARGE = Reason(
+    "limit", "The request is over {limit} bytes.", "Commit a long text, and add it as an asset."
+)
+NOT_AN_OBJECT = Reason(
+    "bad_argument", "The request's body is not a JSON object.", "Send the arguments as one."
+)
+NOT_OFFERED = Reason(
+    "unknown_operation", "The workbench does not offer `{name}`.", "Use the command line for it."
+)
+NO_QUESTION = Reason(
+    "unknown_question",
+    "The agent is not waiting for that answer.",
+    "It was already answered, or the turn has ended.",
+)
+CLOSING = Reason("closing", "The workbench is stopping.", "Start it again, and send this then.")

@@ -1,0 +1,102 @@
+"""Listening on loopback, until a signal ends the server and every agent that it started."""
+
+import asyncio
+import os
+import secrets
+import signal
+import socket
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import uvicorn
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.faults import Fault
+from kontext.app.call import Call
+from kontext.app.projects.desk import Desk, open_desk
+from kontext.app.session import Session
+from kontext.app.workbench import reasons
+from kontext.app.workbench.guard import Guard
+from kontext.app.workbench.hub import Hub
+from kontext.app.workbench.routes import application
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.confinement import Effect
+
+# A browser keeps drafts and the last place by port, so each run tries the same one.
+USUAL_PORT = 5668
+_LOOPBACK = "127.0.0.1"
+
+
+def serve(
+    session: Session, port: int | None, announce: Callable[[str], None]
+) -> Result[None, Refusal]:
+    """`announce` is given the address, with its token, once the server can be reached."""
+    ready = Result.do(
+        (Hub(session, desk), listener)
+        for desk in _desk(session)
+        for listener in (_listen(USUAL_PORT).lash(_any_port) if port is None else _listen(port))
+    )
+    return ready.map(lambda parts: _serve(*parts, announce))
+
+
+def _desk(session: Session) -> Result[Desk, Refusal]:
+    try:
+        with Call(session, Effect.CHANGE) as call:
+            return open_desk(call, None)
+    except Fault as fault:
+        return Failure(fault.refusal)
+
+
+def _listen(port: int) -> Result[socket.socket, Refusal]:
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        return Failure(reasons.PORT_UNAVAILABLE(port=port, cause=os.strerror(error.errno or 0)))
+    # Connections inherit this. Without it, a body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return Success(listener)
+
+
+def _any_port(_: Refusal) -> Result[socket.socket, Refusal]:
+    return _listen(0)
+
+
+def _serve(hub: Hub, listener: socket.socket, announce: Callable[[str], None]) -> None:
+    port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
+    config = uvicorn.Config(
+        Guard(application(hub), port, token),
+        log_level="error",
+        access_log=False,  # it would hold the token
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=5,
+    )
+    server = _Server(config, hub, lambda: announce(f"http://{_LOOPBACK}:{port}/?token={token}"))
+    asyncio.run(server.serve([listener]))
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, hub: Hub, on_ready: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._hub, self._on_ready = hub, on_ready
+
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn's own would raise the signal again afterwards, though this is the normal end."""
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
+                asyncio.get_running_loop().add_signal_handler(number, self._end)
+        yield
+
+    def _end(self) -> None:
+        self.should_exit = True
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        await super().startup(sockets)
+        self._on_ready()
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        await self._hub.close()
+        await super().shutdown(sockets)

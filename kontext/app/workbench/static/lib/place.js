@@ -1,0 +1,40 @@
+// Where the person is: `project`, `task`, `tab` and `view`, kept in the address.
+import { html, useState } from "../vendor/htm-preact.js";
+import { useListener } from "./hooks.js";
+import { ofThisClone, recall, remember } from "./storage.js";
+
+const here = () => Object.fromEntries(new URLSearchParams(location.search));
+
+function addressOf(place) {
+  const query = new URLSearchParams(Object.entries(place).filter(([, value]) => value));
+  return query.size ? `/?${query}` : "/";
+}
+
+export function go(place, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", addressOf(place));
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
+/** A restarted server's address names no place, so it leads to the one that was last open. */
+export function resumePlace() {
+  const last = recall(ofThisClone("place"));
+  if (last && !location.search) go(last, { replace: true });
+}
+
+export function usePlace() {
+  const [place, setPlace] = useState(here);
+  useListener(window, "popstate", () => {
+    setPlace(here());
+    remember(ofThisClone("place"), here());
+  });
+  return place;
+}
+
+export function Link({ to, children, ...attributes }) {
+  function follow(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(to);
+  }
+  return html`<a href=${addressOf(to)} onClick=${follow} ...${attributes}>${children}</a>`;
+}

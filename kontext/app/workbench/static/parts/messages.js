@@ -1,0 +1,48 @@
+// What the page says of itself: refusals, notes, empty lists and states.
+import { html } from "../vendor/htm-preact.js";
+import { ago, capitalised } from "../lib/format.js";
+import { Icon } from "./icons.js";
+
+/** kontext's messages put commands and names in backticks. */
+export const Words = ({ text }) =>
+  text.split("`").map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
+
+export const Problem = ({ error, children }) =>
+  error &&
+  html`<div class="callout danger" role="alert">
+    <${Icon} name="alert" />
+    <p><${Words} text="${error.message} ${error.hint ?? ""}" /></p>
+    ${children}
+  </div>`;
+
+export const Remark = ({ text, children }) =>
+  html`<div class="callout" role="status">
+    <p><${Words} text=${text} /></p>
+    ${children}
+  </div>`;
+
+/** What came of a `useAction`, if there is anything to say. */
+export const Outcome = ({ action }) => [
+  html`<${Problem} error=${action.error} />`,
+  action.notes?.map((note) => html`<${Remark} text=${note.message} />`),
+];
+
+export const Empty = ({ title, children }) =>
+  html`<div class="empty">
+    <strong>${title}</strong>
+    <p>${children}</p>
+  </div>`;
+
+export const State = ({ state, label = capitalised(state) }) =>
+  html`<span class="badge state ${state}">${label}</span>`;
+
+export const Time = ({ time }) =>
+  html`<time class="meta" datetime=${time} title=${new Date(time).toLocaleString()}>
+    ${ago(time)}
+  </time>`;
+
+/** Only for HTML that the server made from Markdown, which has no markup of its author's. */
+export const Markdown = ({ rendered }) =>
+  html`<div class="markdown" dangerouslySetInnerHTML=${{ __html: rendered }}></div>`;
+
+export const Verbatim = ({ text }) => html`<pre class="verbatim" tabindex="0">${text}</pre>`;

@@ -1,0 +1,69 @@
+// An open project: its overview or one of its tasks, with the configuration beside it.
+import { html, useEffect, useState } from "../vendor/htm-preact.js";
+import { useAction, useListener, useRecords } from "../lib/hooks.js";
+import { Link } from "../lib/place.js";
+import { useTitle } from "../lib/title.js";
+import { IconButton } from "../parts/icons.js";
+import { Problem, Remark } from "../parts/messages.js";
+import { Configuration } from "./configuration.js";
+import { Overview } from "./overview.js";
+import { Task } from "./task.js";
+
+const WIDE = matchMedia("(min-width: 1100px)");
+
+function Breadcrumb({ project, task }) {
+  const here = (words) => html`<li class="clipped" aria-current="page">${words}</li>`;
+  return html`<nav class="breadcrumb grow" aria-label="Breadcrumb">
+    <ol>
+      <li><${Link} to=${{}}>Projects<//></li>
+      ${task
+        ? html`<li class="clipped"><${Link} to=${{ project: project.id, tab: "tasks" }}>${project.name}<//></li>`
+        : here(project.name)}
+      ${task && here(task)}
+    </ol>
+  </nav>`;
+}
+
+export function Project({ place, stream, onUnknown }) {
+  const { data, error } = useRecords("project show", { project: place.project });
+  const [isPanelOpen, setPanelOpen] = useState(WIDE.matches);
+  useListener(WIDE, "change", () => setPanelOpen(WIDE.matches));
+  const action = useAction();
+  const project = data?.project;
+  const task = stream.conversation?.task;
+  useTitle(task?.title, project?.name);
+  useEffect(() => {
+    if (error?.code === "unknown_project") onUnknown();
+  }, [error]);
+
+  if (!project) return html`<main class="welcome" tabindex="-1"><${Problem} error=${error} /></main>`;
+  const restore = () => action.run("project restore", { project: project.id });
+
+  return html`<div class="project">
+    <main tabindex="-1">
+      <header class="topbar">
+        <${Breadcrumb} project=${project} task=${task?.title ?? place.task} />
+        <${IconButton}
+          icon="panel"
+          label="Configuration panel"
+          aria-expanded=${String(isPanelOpen)}
+          onClick=${() => setPanelOpen(!isPanelOpen)}
+        />
+      </header>
+      ${project.archived &&
+      html`<${Remark} text="This project is archived: it can be read, but not changed or run.">
+        <button onClick=${restore}>Restore</button>
+      <//>`}
+      <${Problem} error=${action.error} />
+      ${place.task
+        ? html`<${Task} key=${place.task} id=${place.task} project=${project} stream=${stream} />`
+        : html`<${Overview} project=${project} tab=${place.tab} />`}
+    </main>
+    <${Configuration}
+      project=${project}
+      task=${task}
+      isOpen=${isPanelOpen}
+      onClose=${() => setPanelOpen(false)}
+    />
+  </div>`;
+}

@@ -1,0 +1,85 @@
+// The checkouts: how they hang together, which one owns a path, and what waits in their inboxes.
+import { html, useContext, useState } from "../vendor/htm-preact.js";
+import { nameOfCheckout } from "../lib/checkouts.js";
+import { counted } from "../lib/format.js";
+import { Shared, useRecords } from "../lib/hooks.js";
+import { useTitle } from "../lib/title.js";
+import { Problem, Remark, Words } from "../parts/messages.js";
+import { Inboxes } from "./inboxes.js";
+
+function knowledge({ checked_out, has_store, entries }) {
+  if (checked_out === false) return html`<span class="badge">Not checked out</span>`;
+  if (!has_store && !entries) return html`<span class="badge">No knowledge</span>`;
+  const words = entries === undefined ? "Has knowledge" : counted(entries, "entry", "entries");
+  return html`<span class="badge completed">${words}</span>`;
+}
+
+function Branches({ checkouts, parent, owner, candidates }) {
+  const here = checkouts.filter((checkout) => checkout.parent === parent);
+
+  function node(checkout) {
+    const { root, name, relation, branch, checked_out } = checkout;
+    const waiting = candidates.filter((each) => each.root === root).length;
+    const head = checked_out === false ? "" : ` · ${branch ?? "detached"}`;
+    return html`<li key=${root} class=${relation}>
+      <div class="node" title=${root} aria-current=${root === owner ? "true" : null}>
+        <strong>${name}</strong>
+        <span class="meta">${relation}${head}</span>
+        <span class="line wrapping">
+          ${knowledge(checkout)}
+          ${waiting > 0 && html`<span class="badge asking">${waiting} in inbox</span>`}
+        </span>
+      </div>
+      <${Branches} parent=${root} ...${{ checkouts, owner, candidates }} />
+    </li>`;
+  }
+
+  return here.length > 0 && html`<ul>${here.map(node)}</ul>`;
+}
+
+function Verdict({ route, checkouts }) {
+  const { owner, relation, path, basis, exists, candidates, note } = route;
+  return html`<p>
+      ${owner
+        ? html`Owned by <strong title=${owner}>${nameOfCheckout(checkouts, owner)}</strong>${` (${relation}), as `}
+            <code>${path}</code>`
+        : "No checkout owns this path."}
+      <span class="meta">${` · ${basis}`}${owner && exists === false && " · no such file yet"}</span>
+    </p>
+    ${candidates.length > 0 && html`<p class="meta">It could be: ${candidates.join(", ")}</p>`}
+    ${note && html`<p class="meta"><${Words} text=${note} /></p>`}`;
+}
+
+export function Repositories({ status }) {
+  const { checkouts } = useContext(Shared);
+  const [path, setPath] = useState("");
+  const routing = useRecords("route", path.trim() ? { paths: [path] } : null);
+  const inbox = useRecords("inbox", { action: "list", all: true });
+  const route = routing.data?.routes[0];
+  useTitle("Repositories");
+
+  return html`<main class="scroller" tabindex="-1">
+    <div class="column broad stack">
+      <h1>Repositories</h1>
+      <${Problem} error=${status.error} />
+      ${status.data?.problems.map(({ message, hint }) => html`<${Remark} text="${message} ${hint}" />`)}
+      <label class="field">
+        Route a path
+        <input
+          placeholder="Type a path to see which checkout owns it"
+          autocomplete="off"
+          value=${path}
+          onInput=${(event) => setPath(event.target.value)}
+        />
+      </label>
+      <div class="verdict" role="status">
+        ${route && html`<${Verdict} route=${route} checkouts=${checkouts} />`}
+        <${Problem} error=${routing.error} />
+      </div>
+      <section class="topology" aria-label="Topology" tabindex="0">
+        <${Branches} checkouts=${checkouts} owner=${route?.owner} candidates=${inbox.data?.items ?? []} />
+      </section>
+      <${Inboxes} inbox=${inbox} />
+    </div>
+  </main>`;
+}
