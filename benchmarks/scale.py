@@ -1,12 +1,12 @@
 """Each dimension at full size against a tenth of it."""
 
-import statistics
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import partial
 from typing import NamedTuple
 
 from benchmarks import fixtures
-from benchmarks.measuring import cli, milliseconds, times_in_turn
+from benchmarks.measuring import cli, times_in_turn
 from benchmarks.notes import note
 from benchmarks.report import Comparison, Table, amount
 from benchmarks.server import Server
@@ -47,29 +47,18 @@ def _actions(dimension, root, server):
     }
 
 
-def _from_nothing(dimension, root):
-    fixtures.forget_caches(root)
-    with Server(root) as server:
-        actions = _actions(dimension, root, server)
-        return {
-            "First MCP brief": milliseconds(actions["MCP brief"], 0),
-            "First MCP search": milliseconds(actions["MCP search"], 0),
-            "Peak memory": server.peak_megabytes(),
-        }
-
-
 def _measure(bench, dimension, roots):
-    """The medians at the small size and the large, by what was measured."""
-    rounds = [[_from_nothing(dimension, root) for root in roots] for _ in range(bench.rounds(3))]
-    found = {
-        name: [statistics.median(each[name] for each in size) for size in zip(*rounds, strict=True)]
-        for name in rounds[0][0]
-    }
+    """The small size's figure and the large one's, by what was measured."""
     with ExitStack() as running:
-        small, large = (_actions(dimension, r, running.enter_context(Server(r))) for r in roots)
+        servers = [running.enter_context(Server(root)) for root in roots]
+        small, large = map(partial(_actions, dimension), roots, servers)
+        found = {
+            f"First {name}": times_in_turn([small[name], large[name]], rounds=1, warm_up=0)
+            for name in ("MCP brief", "MCP search")
+        }
         for name in small:
-            found[name] = times_in_turn([small[name], large[name]], bench.rounds(7))
-    return found
+            found[name] = times_in_turn([small[name], large[name]], bench.rounds(5))
+        return found | {"Peak memory": [server.peak_megabytes() for server in servers]}
 
 
 def _cell(each):

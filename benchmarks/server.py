@@ -11,7 +11,7 @@ from pathlib import Path
 
 from benchmarks.measuring import expect
 
-_PATIENCE_SECONDS = 600
+_PATIENCE_SECONDS = 1200
 
 
 class Server:

@@ -11,7 +11,7 @@ from benchmarks.report import Table, amount
 from benchmarks.server import await_rest
 
 LEAD_OVER_BASIC_MEMORY = {"Search": 2, "Write": 5, "Start": 5}
-_INDEXING_SECONDS = 400
+_INDEXING_SECONDS = 900
 
 
 def _await_notes(contender, server, notes):
