@@ -22,6 +22,8 @@ def build_shop(base):
     )
     add_submodule(shop, pricing, "pricing")
     commit(shop, "Shorten sessions", {"web/login.py": "one\ntwo\n"})
+    for sample in [*shop.glob(".git/**/*.sample")]:  # they are half of what each test would copy
+        sample.unlink()
     return shop
 
 

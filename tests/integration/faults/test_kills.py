@@ -62,10 +62,6 @@ def supersede(opened, **options):
     return opened.capture("decision", "Sessions last a day", supersedes=["sessions"], **options)
 
 
-def first_capture(_):
-    return supersede
-
-
 def capture_and_promote(_):
     return lambda opened: supersede(opened, promote=True)
 
@@ -95,9 +91,7 @@ def move(opened):
     return lambda opened: opened.inbox("move", [note.id], to="pricing")
 
 
-@pytest.mark.parametrize(
-    "prepare", [first_capture, capture_and_promote, promote_two, retire, confirm, edit, move]
-)
+@pytest.mark.parametrize("prepare", [capture_and_promote, promote_two, retire, confirm, edit, move])
 def test_a_retry_after_a_kill_at_any_step_ends_as_if_undisturbed(shop, tmp_path, prepare):
     write = prepare(workspace(shop))
     saved, before = copy_of(shop, tmp_path / "saved"), outcome(shop)

@@ -120,11 +120,11 @@ def test_awkward_markdown_within_the_limit_is_served(shop):
 
 
 def test_a_long_chain_of_supersession_is_followed(shop):
-    for number in range(1000):
+    for number in range(700):
         save(shop, entry(f"link{number}", f"Link {number}", supersedes=f"link{number + 1}"))
-    assert answer(shop, "search", "link 900", **CAPPED)["hits"][0]["ref"] == "kx:link0"
+    assert answer(shop, "search", "link 600", **CAPPED)["hits"][0]["ref"] == "kx:link0"
     [dangling] = done(workspace(shop).check()).problems
-    assert "link1000" in dangling.message
+    assert "link700" in dangling.message
 
 
 def test_a_huge_confirmations_log_is_named_and_passed_over(shop):

@@ -84,12 +84,10 @@ def test_without_git_all_that_needs_no_history_is_answered(shop, monkeypatch):
     assert "Shorten sessions" in str(done(workspace(shop).search("shorten")))
 
 
-@pytest.mark.parametrize(
-    "more", [{}, {"PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}], ids=["plain", "ascii only"]
-)
-def test_the_c_locale_changes_nothing(shop, more):
+def test_the_c_locale_changes_nothing(shop):
     commit(shop, "Ouvrir le café", {"café/é.py": ""} | entry("zażółć", "Café ☕", "café/**"))
-    environment = os.environ | {"LC_ALL": "C", "LANG": "C"} | more
+    # Left alone, Python would switch to UTF-8 by itself.
+    environment = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     shown = kontext(shop, "brief", "--focus", "café/é.py", env=environment).stdout
     assert "## Governs the focus\n- kx:zażółć Café ☕" in shown
     answer(shop, "capture", "--kind", "note", "--title", "Żółw 亀", env=environment)
