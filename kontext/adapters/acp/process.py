@@ -47,7 +47,7 @@ class AgentProcess:
             case status:
                 how = f"it exited with status {status}"
         said = " ".join(self._stderr.decode(errors="replace").split())[-300:]
-        return f"{how}: {said}" if said else f"{how}."
+        return f"{how}: {said.rstrip('.')}." if said else f"{how}."
 
     async def end(self) -> None:
         try:

@@ -61,6 +61,7 @@ class Conversation:
         is_busy = self._attending is not None or self._loading is not None
         if not is_busy and _progress(task) != self._loaded_at:
             self._loading = asyncio.create_task(self._load())
+            self._loading.add_done_callback(self._end_loading)
 
     def reload(self) -> None:
         self._loaded_at = None
@@ -89,27 +90,26 @@ class Conversation:
         self._on_change()
         if unfinished := [work for work in (self._attending, self._loading) if work is not None]:
             await asyncio.wait(unfinished)
-        self._loading = None
 
     async def _current_progress(self) -> _Progress | None:
         return (await self.task()).map(_progress).value_or(None)
 
     async def _load(self) -> None:
-        try:
-            # Read again: the caller's view may be from before this server's own run ended.
-            if (progress := await self._current_progress()) == self._loaded_at:
-                return
-            self.history = "loading"
-            self._on_change()
-            loaded = await runner.load_history(self._session, self._id)
-            self._loaded_at = progress
-            if is_successful(loaded):
-                self._recall(loaded.unwrap())
-            else:
-                self.history = loaded.failure()
-        finally:
-            self._loading = None
-            self._on_change()
+        # Read again: the caller's view may be from before this server's own run ended.
+        if (progress := await self._current_progress()) == self._loaded_at:
+            return
+        self.history = "loading"
+        self._on_change()
+        loaded = await runner.load_history(self._session, self._id)
+        self._loaded_at = progress
+        if is_successful(loaded):
+            self._recall(loaded.unwrap())
+        else:
+            self.history = loaded.failure()
+
+    def _end_loading(self, _: object) -> None:
+        self._loading = None
+        self._on_change()
 
     async def _attend(self, agent: str | None) -> None:
         try:

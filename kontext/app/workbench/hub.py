@@ -15,7 +15,7 @@ _IDLE_CONVERSATIONS_KEPT = 20
 class Hub:
     def __init__(self, session: Session, desk: Desk) -> None:
         self.session = session
-        self.is_closing = False
+        self.is_closing = self.is_closed = False
         self._desk = desk
         self._conversations: dict[str, Conversation] = {}
         self._listeners: set[asyncio.Event] = set()
@@ -53,6 +53,8 @@ class Hub:
             self._listeners.discard(listener)
 
     async def close(self) -> None:
+        """End the agents first, so that the pages are told how their tasks ended."""
         self.is_closing = True
-        self.wake()
         await asyncio.gather(*(each.stop() for each in self._conversations.values()))
+        self.is_closed = True
+        self.wake()

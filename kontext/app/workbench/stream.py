@@ -28,23 +28,29 @@ async def events(
     conversation.watchers += 1
     try:
         with hub.listening() as change:
-            while not hub.is_closing and not await is_gone():
+            while not await is_gone():
                 change.clear()
+                is_last = hub.is_closed
                 activity = await asyncio.to_thread(hub.latest_activity)
                 if (pulse := {"activity": activity, "asking": hub.asking()}) != last_pulse:
                     last_pulse = pulse
-                    yield _event("pulse", pulse)
+                    if not hub.is_closing:  # the page would ask a server that is about to go
+                        yield _event("pulse", pulse)
                     shown = await conversation.task() if task else None
                     if shown is not None and not is_successful(shown):
                         yield _event("refused", as_json(shown.failure()))
-                if shown is not None and is_successful(shown) and not hub.is_closing:
-                    conversation.catch_up(shown.unwrap())
+                        window = Window(conversation, size)  # the page has forgotten the items
+                if shown is not None and is_successful(shown):
+                    if not hub.is_closing:
+                        conversation.catch_up(shown.unwrap())
                     if frame := await window.frame(shown.unwrap()):
                         yield _event("conversation", frame)
                         await asyncio.sleep(_FRAME_SECONDS)
+                if is_last:
+                    yield _event("closing", {})
+                    return
                 with suppress(TimeoutError):
                     await asyncio.wait_for(change.wait(), _POLL_SECONDS)
-        yield _event("closing", {})
     finally:
         conversation.watchers -= 1
 

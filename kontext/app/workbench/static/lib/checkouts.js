@@ -12,7 +12,12 @@ export function checkoutsOf(status) {
     all.push({ ...submodule, root, parent, name: submodule.path, relation: "submodule" });
   }
   for (const worktree of status.worktrees) {
-    all.push({ ...worktree, parent: repo.root, name: baseName(worktree.root), relation: "worktree" });
+    all.push({
+      ...worktree,
+      parent: repo.root,
+      name: baseName(worktree.root),
+      relation: "worktree",
+    });
   }
   return all;
 }

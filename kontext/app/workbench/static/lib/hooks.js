@@ -25,7 +25,9 @@ export function useAnswer(name, values, version) {
       const answer = await call(name, asked);
       const { error } = answer;
       const isOffline = error?.code === "unreachable" || error?.code === "bad_token";
-      setState((old) => (isOffline && old.data ? old : error ? { error } : { data: answer, asked }));
+      setState((old) =>
+        isOffline && old.data ? old : error ? { error } : { data: answer, asked },
+      );
     }
     queue.isBusy = false;
   }

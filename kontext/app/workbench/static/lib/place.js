@@ -1,5 +1,5 @@
 // Where the person is: `project`, `task`, `tab` and `view`, kept in the address.
-import { html, useState } from "../vendor/htm-preact.js";
+import { html, useLayoutEffect, useState } from "../vendor/htm-preact.js";
 import { useListener } from "./hooks.js";
 import { ofThisClone, recall, remember } from "./storage.js";
 
@@ -23,10 +23,8 @@ export function resumePlace() {
 
 export function usePlace() {
   const [place, setPlace] = useState(here);
-  useListener(window, "popstate", () => {
-    setPlace(here());
-    remember(ofThisClone("place"), here());
-  });
+  useListener(window, "popstate", () => setPlace(here()));
+  useLayoutEffect(() => remember(ofThisClone("place"), place), [place]);
   return place;
 }
 

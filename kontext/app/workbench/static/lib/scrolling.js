@@ -25,7 +25,8 @@ export function useFollowing(earlier) {
 
   useLayoutEffect(() => {
     if (last.isFollowing) toEnd();
-    else if (earlier < last.earlier) ref.current.scrollTop = ref.current.scrollHeight - last.fromEnd;
+    else if (earlier < last.earlier)
+      ref.current.scrollTop = ref.current.scrollHeight - last.fromEnd;
     last.earlier = earlier;
   });
 

@@ -70,12 +70,13 @@ export function useStream(task, onPulse) {
     }
   }
 
-  // A browser allows six connections to a host, so an idle tab that is out of sight gives up its own.
+  // A browser allows six connections to a host, so a hidden tab with nothing to watch lets go.
   const isResting = isHidden && !conversation?.phase;
   useLayoutEffect(() => {
     if (isResting) return;
     const controller = new AbortController();
-    const query = () => new URLSearchParams({ task: task ?? "", size: size.current + more.current });
+    const query = () =>
+      new URLSearchParams({ task: task ?? "", size: size.current + more.current });
     follow(query, controller.signal, on);
     return () => controller.abort();
   }, [task, attempt, isResting]);

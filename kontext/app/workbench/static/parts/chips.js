@@ -11,13 +11,15 @@ export const Chips = ({ chips, onRemove }) =>
         html`<li class="chip" key=${chip.id} title="${chip.kind}: ${chip.name}">
           <${Icon} name=${chip.kind} />
           <span class="clipped">${chip.name}</span>
-          ${onRemove
-            ? html`<${IconButton}
+          ${
+            onRemove
+              ? html`<${IconButton}
                 icon="close"
                 label="Remove ${chip.name}"
                 onClick=${() => onRemove(chip)}
               />`
-            : chip.revision && html`<code class="meta">${shortRevision(chip.revision)}</code>`}
+              : chip.revision && html`<code class="meta">${shortRevision(chip.revision)}</code>`
+          }
         </li>`,
     )}
   </ul>`;

@@ -11,7 +11,8 @@ export function Dialog({ title, onClose, isWide, children }) {
     return () => element.close();
   }, []);
 
-  return html`<dialog ref=${dialog} class=${isWide ? "wide" : ""} aria-label=${title} onclose=${onClose}>
+  const width = isWide ? "wide" : "";
+  return html`<dialog ref=${dialog} class=${width} aria-label=${title} onclose=${onClose}>
     <header>
       <h2>${title}</h2>
       <${IconButton} icon="close" label="Close" onClick=${onClose} />

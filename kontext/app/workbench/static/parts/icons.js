@@ -6,7 +6,8 @@ const PATHS = {
   alert: "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.1",
   asset: "M4 1.5h5l3.5 3.5v9.5H4zM9 1.5V5h3.5",
   at: "M10.5 8a2.5 2.5 0 1 1-5 0 2.5 2.5 0 0 1 5 0v1a1.75 1.75 0 0 0 3.5 0V8a6 6 0 1 0-2.5 4.9",
-  branch: "M5 2v8m0 0a2 2 0 1 0 0 4 2 2 0 0 0 0-4m6.5-4a2 2 0 1 0 0-4 2 2 0 0 0 0 4c0 2.5-3 2.5-6.5 3.5",
+  branch:
+    "M5 2v8m0 0a2 2 0 1 0 0 4 2 2 0 0 0 0-4m6.5-4a2 2 0 1 0 0-4 2 2 0 0 0 0 4c0 2.5-3 2.5-6.5 3.5",
   check: "m3 8.5 3.5 3.5L13 4.5",
   chevron: "m6 4 4 4-4 4",
   close: "m4 4 8 8m0-8-8 8",
@@ -29,6 +30,12 @@ export const Icon = ({ name }) =>
   </svg>`;
 
 export const IconButton = ({ icon, label, ...attributes }) =>
-  html`<button type="button" class="icon-button" aria-label=${label} title=${label} ...${attributes}>
+  html`<button
+    type="button"
+    class="icon-button"
+    aria-label=${label}
+    title=${label}
+    ...${attributes}
+  >
     <${Icon} name=${icon} />
   </button>`;

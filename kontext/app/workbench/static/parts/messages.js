@@ -44,5 +44,3 @@ export const Time = ({ time }) =>
 /** Only for HTML that the server made from Markdown, which has no markup of its author's. */
 export const Markdown = ({ rendered }) =>
   html`<div class="markdown" dangerouslySetInnerHTML=${{ __html: rendered }}></div>`;
-
-export const Verbatim = ({ text }) => html`<pre class="verbatim" tabindex="0">${text}</pre>`;

@@ -20,5 +20,5 @@ export function ThemeSwitch() {
     applyTheme();
   }
 
-  return html`<${IconButton} icon="theme" label="Switch between light and dark theme" onClick=${toggle} />`;
+  return html`<${IconButton} icon="theme" label="Light or dark theme" onClick=${toggle} />`;
 }

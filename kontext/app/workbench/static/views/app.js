@@ -13,7 +13,8 @@ import { Sidebar } from "./sidebar.js";
 
 const CONNECTION_TROUBLE = {
   lost: "The connection to the workbench was lost. Reconnecting…",
-  stopped: "The workbench has stopped. Run `kontext workbench`, and open the address that it prints.",
+  stopped:
+    "The workbench has stopped. Run `kontext workbench`, and open the address that it prints.",
   restarted: "The workbench was restarted. Open the new address that it printed.",
 };
 
@@ -68,15 +69,19 @@ export function App() {
     <${Sidebar} place=${place} onCreate=${onCreate} />
     <div class="stage">
       ${connection !== "open" && html`<${Remark} text=${CONNECTION_TROUBLE[connection]} />`}
-      ${notice &&
-      html`<${Remark} text=${notice}>
+      ${
+        notice &&
+        html`<${Remark} text=${notice}>
         <${IconButton} icon="close" label="Dismiss" onClick=${() => setNotice(null)} />
-      <//>`}
-      ${isInRepositories
-        ? html`<${Repositories} status=${status} />`
-        : place.project
-          ? html`<${Project} key=${place.project} ...${{ place, stream, onUnknown }} />`
-          : html`<${Welcome} onCreate=${onCreate} />`}
+      <//>`
+      }
+      ${
+        isInRepositories
+          ? html`<${Repositories} status=${status} />`
+          : place.project
+            ? html`<${Project} key=${place.project} ...${{ place, stream, onUnknown }} />`
+            : html`<${Welcome} onCreate=${onCreate} />`
+      }
     </div>
     ${isCreating && html`<${NewProject} onClose=${() => setCreating(false)} />`}
   <//>`;

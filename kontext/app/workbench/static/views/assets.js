@@ -4,8 +4,9 @@ import { shortRevision } from "../lib/format.js";
 import { useAction, useAnswer } from "../lib/hooks.js";
 import { Dialog } from "../parts/dialog.js";
 import { Icon, IconButton } from "../parts/icons.js";
-import { Empty, Outcome, Problem, Verbatim } from "../parts/messages.js";
+import { Empty, Outcome, Problem } from "../parts/messages.js";
 import { Paged } from "../parts/paged.js";
+import { Verbatim } from "../parts/verbatim.js";
 import { AddFromLibrary } from "./library.js";
 
 function PinnedText({ pin, onClose }) {
@@ -19,7 +20,8 @@ function PinnedText({ pin, onClose }) {
 
 /** Without `change`, the item can only be looked at. */
 export const Upkeep = ({ id, name, hasNewer, change, children }) =>
-  html`${change &&
+  html`${
+    change &&
     html`<span class="row-actions">
       ${children}
       <${IconButton}
@@ -27,26 +29,31 @@ export const Upkeep = ({ id, name, hasNewer, change, children }) =>
         label="Remove ${name} from the project"
         onClick=${() => change("project remove", { item: id })}
       />
-    </span>`}
-    ${hasNewer &&
-    html`<span class="newer">
+    </span>`
+  }
+    ${
+      hasNewer &&
+      html`<span class="newer">
       A newer revision exists.
-      ${change &&
-      html`<button class="link" onClick=${() => change("project update", { item: id })}>
+      ${
+        change &&
+        html`<button class="link" onClick=${() => change("project update", { item: id })}>
         Update to latest
-      </button>`}
-    </span>`}`;
+      </button>`
+      }
+    </span>`
+    }`;
 
 export function PinRow({ kind, pin, change, onRefer }) {
   const [isOpen, setOpen] = useState(false);
   const { id, name } = pin;
+  const refer = () => onRefer({ kind, id, name });
   return html`<li>
     <${Icon} name=${kind} />
     <button class="plain clipped grow" title=${name} onClick=${() => setOpen(true)}>${name}</button>
     <code class="meta" title="Pinned at ${pin.revision}">${shortRevision(pin.revision)}</code>
     <${Upkeep} hasNewer=${pin.has_newer} ...${{ id, name, change }}>
-      ${onRefer &&
-      html`<${IconButton} icon="at" label="Use in a task" onClick=${() => onRefer({ kind, id, name })} />`}
+      ${onRefer && html`<${IconButton} icon="at" label="Use in a task" onClick=${refer} />`}
     <//>
     ${isOpen && html`<${PinnedText} pin=${pin} onClose=${() => setOpen(false)} />`}
   </li>`;
@@ -56,14 +63,17 @@ export function Assets({ project, onRefer }) {
   const action = useAction();
   const change =
     !project.archived && ((name, values) => action.run(name, { project: project.id, ...values }));
-  const row = (pin) => html`<${PinRow} key=${pin.id} kind="asset" ...${{ pin, change, onRefer }} />`;
+  const row = (pin) =>
+    html`<${PinRow} key=${pin.id} kind="asset" ...${{ pin, change, onRefer }} />`;
 
   return html`
-    ${project.assets.length
-      ? html`<${Paged} aria-label="Assets" items=${project.assets} row=${row} />`
-      : html`<${Empty} title="No assets yet">
+    ${
+      project.assets.length
+        ? html`<${Paged} aria-label="Assets" items=${project.assets} row=${row} />`
+        : html`<${Empty} title="No assets yet">
           An asset is a file or an entry from any checkout, pinned at the commit that you chose.
-        <//>`}
+        <//>`
+    }
     <${Outcome} action=${action} />
     ${change && html`<${AddFromLibrary} key="add" kind="asset" project=${project} />`}
   `;

@@ -1,6 +1,5 @@
 // The box in which a task is started or continued.
 import { html, useContext, useMemo, useRef, useState } from "../vendor/htm-preact.js";
-import { EMPTY_DRAFT, withChips } from "../lib/draft.js";
 import { Shared, isComposing, useAction } from "../lib/hooks.js";
 import { go } from "../lib/place.js";
 import { Chips } from "../parts/chips.js";
@@ -13,7 +12,8 @@ export const focusComposer = () => document.getElementById("message")?.focus();
 export function AgentChoice({ value, onChange }) {
   const { agents = [], default_agent } = useContext(Shared).choices.data ?? {};
   const chosen = value ?? default_agent ?? "";
-  return html`<select class="bare" aria-label="Agent" onChange=${(event) => onChange(event.target.value)}>
+  const choose = (event) => onChange(event.target.value);
+  return html`<select class="bare" aria-label="Agent" onChange=${choose}>
     ${!chosen && html`<option selected disabled>No agent found</option>`}
     ${agents.map(
       ({ name, installed }) =>
@@ -26,10 +26,12 @@ export function AgentChoice({ value, onChange }) {
 
 function CheckoutChoice({ onChange }) {
   const checkouts = useContext(Shared).checkouts.filter((each) => each.checked_out !== false);
+  const choose = (event) => onChange(event.target.value);
+  const option = ({ root, name }) => html`<option key=${root} value=${root}>in ${name}</option>`;
   return (
     checkouts.length > 1 &&
-    html`<select class="bare" aria-label="Checkout" onChange=${(event) => onChange(event.target.value)}>
-      ${checkouts.map(({ root, name }) => html`<option key=${root} value=${root}>in ${name}</option>`)}
+    html`<select class="bare" aria-label="Checkout" onChange=${choose}>
+      ${checkouts.map(option)}
     </select>`
   );
 }
@@ -42,7 +44,7 @@ function takeAt(box, typed) {
   return isTrigger;
 }
 
-export function Composer({ project, task, draft, setDraft, isRunning, onStop, onSent }) {
+export function Composer({ project, task, draft, isRunning, onStop, onSent }) {
   const box = useRef();
   const isInComposition = useRef(false);
   const [isPicking, setPicking] = useState(false);
@@ -50,6 +52,7 @@ export function Composer({ project, task, draft, setDraft, isRunning, onStop, on
   const [dir, setDir] = useState(null);
   const action = useAction();
   const references = useMemo(() => referencesOf(project), [project]);
+  const invitation = task ? "Write a follow-up" : "Describe a task";
   const canSend = draft.text.trim() !== "" && !action.isBusy;
 
   async function send() {
@@ -59,7 +62,7 @@ export function Composer({ project, task, draft, setDraft, isRunning, onStop, on
       ? action.run("task send", { id: task, ...message })
       : action.run("task start", { project: project.id, agent, dir, ...message }));
     if (!answer) return;
-    setDraft(EMPTY_DRAFT);
+    draft.clear();
     if (task) onSent();
     else go({ project: project.id, task: answer.task.id });
   }
@@ -69,7 +72,7 @@ export function Composer({ project, task, draft, setDraft, isRunning, onStop, on
     const isSettled = !event.isComposing && !isInComposition.current;
     const isPasted = event.inputType === "insertFromPaste";
     if (isSettled && !isPasted && takeAt(box.current, event.data)) setPicking(true);
-    setDraft({ text: box.current.value });
+    draft.change({ text: box.current.value });
   }
 
   function onKeyDown(event) {
@@ -84,38 +87,42 @@ export function Composer({ project, task, draft, setDraft, isRunning, onStop, on
     if (refocus) box.current.focus();
   }
 
-  function setChips(chips) {
-    setDraft({ chips });
+  function addChip(chip) {
+    draft.addChips([chip]);
     closePicker();
+  }
+
+  function removeChip(chip) {
+    draft.change({ chips: draft.chips.filter((each) => each !== chip) });
+    box.current.focus();
   }
 
   function typePlainAt() {
     box.current.setRangeText("@", box.current.selectionStart, box.current.selectionEnd, "end");
-    setDraft({ text: box.current.value });
+    draft.change({ text: box.current.value });
     closePicker();
   }
 
   return html`<section class="column dock" aria-label="Composer">
     <${Problem} error=${action.error} />
     <div class="composer">
-      ${isPicking &&
-      html`<${Picker}
+      ${
+        isPicking &&
+        html`<${Picker}
         key="picker"
         ...${{ project, references }}
-        onPick=${(chip) => setChips(withChips(draft.chips, [chip]))}
+        onPick=${addChip}
         onPlainAt=${typePlainAt}
         onClose=${closePicker}
-      />`}
-      <${Chips}
-        chips=${draft.chips}
-        onRemove=${(chip) => setChips(draft.chips.filter((each) => each !== chip))}
-      />
+      />`
+      }
+      <${Chips} chips=${draft.chips} onRemove=${removeChip} />
       <textarea
         id="message"
         ref=${box}
         rows="2"
         aria-label="Message"
-        placeholder="${task ? "Write a follow-up" : "Describe a task"}. Type @ to refer to a todo, an asset or a skill."
+        placeholder="${invitation}. Type @ to refer to a todo, an asset or a skill."
         value=${draft.text}
         readonly=${Boolean(action.isBusy)}
         onInput=${onTyped}
@@ -132,9 +139,13 @@ export function Composer({ project, task, draft, setDraft, isRunning, onStop, on
           onMouseDown=${(event) => event.preventDefault()}
           onClick=${() => (isPicking ? closePicker() : setPicking(true))}
         />
-        ${!task && html`<${AgentChoice} value=${agent} onChange=${setAgent} /><${CheckoutChoice} onChange=${setDir} />`}
-        <span class="meta grow">${isRunning && draft.text && "It will be queued until this turn ends."}</span>
-        ${isRunning && html`<button key="stop" onClick=${onStop}><${Icon} name="stop" />Stop</button>`}
+        ${!task && html`<${AgentChoice} value=${agent} onChange=${setAgent} />`}
+        ${!task && html`<${CheckoutChoice} onChange=${setDir} />`}
+        <span class="meta grow">${isRunning && draft.text && "It will wait for this turn."}</span>
+        ${
+          isRunning &&
+          html`<button key="stop" onClick=${onStop}><${Icon} name="stop" />Stop</button>`
+        }
         <button key="send" class="primary" disabled=${!canSend} onClick=${send}>
           <${Icon} name="send" />Send
         </button>

@@ -15,6 +15,8 @@ function Instructions({ saved, change }) {
     if (submitted === typed && !isChanged) setTyped(null);
   }, [saved, submitted]);
 
+  const discard = () => setTyped(null);
+
   function save() {
     setSubmitted(typed);
     change("project configure", { instructions: typed });
@@ -30,17 +32,20 @@ function Instructions({ saved, change }) {
       value=${(change ? typed : null) ?? saved}
       onInput=${(event) => setTyped(event.target.value)}
     ></textarea>
-    ${change &&
-    html`<div class="line">
+    ${
+      change &&
+      html`<div class="line">
       <button class=${isChanged ? "primary" : ""} disabled=${!isChanged}>Save instructions</button>
-      ${isChanged && html`<button type="button" class="quiet" onClick=${() => setTyped(null)}>Discard</button>`}
-    </div>`}
+      ${isChanged && html`<button type="button" class="quiet" onClick=${discard}>Discard</button>`}
+    </div>`
+    }
   </form>`;
 }
 
 function Connectors({ connectors, change }) {
   const { data, error } = useContext(Shared).choices;
-  const unused = data?.connectors.filter((name) => !connectors.some((it) => it.name === name)) ?? [];
+  const unused =
+    data?.connectors.filter((name) => !connectors.some((it) => it.name === name)) ?? [];
   const row = ({ name, url, command, has_newer }) =>
     html`<li key=${name}>
       <${Icon} name="connector" />
@@ -54,11 +59,13 @@ function Connectors({ connectors, change }) {
 
   return html`<section class="stack tight">
     <h3>Connectors</h3>
-    ${connectors.length
-      ? html`<ul class="rows">${connectors.map(row)}</ul>`
-      : html`<p class="meta" title=${data?.settings_file}>
+    ${
+      connectors.length
+        ? html`<ul class="rows">${connectors.map(row)}</ul>`
+        : html`<p class="meta" title=${data?.settings_file}>
           None. These are MCP servers from your <code>settings.toml</code>.
-        </p>`}
+        </p>`
+    }
     ${change && unused.map(offer)}
     <${Problem} error=${error} />
   </section>`;
@@ -74,6 +81,8 @@ export function Configuration({ project, task, isOpen, onClose }) {
     !project.archived &&
     ((name, values) => action.run(name, { project: project.id, ...values }));
   const numbers = Array.from({ length: project.revision }, (_, index) => project.revision - index);
+  const chosen = revision ?? project.revision;
+  const skill = (pin) => html`<${PinRow} key=${pin.id} kind="skill" ...${{ pin, change }} />`;
   const choose = ({ target }) => setRevision(target.selectedIndex ? Number(target.value) : null);
 
   return html`<aside
@@ -84,26 +93,30 @@ export function Configuration({ project, task, isOpen, onClose }) {
   >
     <header class="topbar">
       <h2 class="grow">Configuration</h2>
-      <select class="bare" aria-label="Revision" value=${revision ?? project.revision} onChange=${choose}>
+      <select class="bare" aria-label="Revision" value=${chosen} onChange=${choose}>
         ${numbers.map((each) => html`<option key=${each} value=${each}>Revision ${each}</option>`)}
       </select>
       <${IconButton} icon="close" label="Close the panel" onClick=${onClose} />
     </header>
     <div class="scroller stack">
       ${revision && html`<${Remark} text="This earlier revision can only be read." />`}
-      ${task &&
-      task.revision !== shown.revision &&
-      html`<${Remark} text="The open task keeps revision ${task.revision}, which it was made with." />`}
+      ${
+        task &&
+        task.revision !== shown.revision &&
+        html`<${Remark} text="The open task keeps revision ${task.revision}." />`
+      }
       <${Problem} error=${earlier.error} />
       <${Outcome} action=${action} />
       <${Instructions} saved=${shown.instructions} change=${change} />
       <section class="stack tight">
         <h3>Skills</h3>
-        ${shown.skills.length
-          ? html`<ul class="rows">
-              ${shown.skills.map((pin) => html`<${PinRow} key=${pin.id} kind="skill" ...${{ pin, change }} />`)}
+        ${
+          shown.skills.length
+            ? html`<ul class="rows">
+              ${shown.skills.map(skill)}
             </ul>`
-          : html`<p class="meta">None. A skill is a pinned <code>SKILL.md</code>.</p>`}
+            : html`<p class="meta">None. A skill is a pinned <code>SKILL.md</code>.</p>`
+        }
         ${change && html`<${AddFromLibrary} key="add" kind="skill" project=${project} />`}
       </section>
       <${Connectors} connectors=${shown.connectors} change=${change} />

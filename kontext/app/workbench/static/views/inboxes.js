@@ -20,16 +20,20 @@ function Candidate({ item, act }) {
         <${Icon} name="chevron" />
         <span class="grow">
           <strong>${item.title}</strong>
-          <span class="meta">${facts.filter(Boolean).join(" · ")} · <${Time} time=${item.created} /></span>
+          <span class="meta">
+            ${facts.filter(Boolean).join(" · ")} · <${Time} time=${item.created} />
+          </span>
         </span>
       </summary>
       ${body.data && html`<div><${Markdown} rendered=${body.data.html} /></div>`}
       <${Problem} error=${body.error} />
     </details>
-    ${item.state === "open"
-      ? html`${!isPrivate && html`<button onClick=${() => act("promote", item)}>Promote</button>`}
+    ${
+      item.state === "open"
+        ? html`${!isPrivate && html`<button onClick=${() => act("promote", item)}>Promote</button>`}
           <button class="quiet" onClick=${() => act("drop", item)}>Drop</button>`
-      : html`<span class="badge completed">Staged</span>`}
+        : html`<span class="badge completed">Staged</span>`
+    }
   </li>`;
 }
 
@@ -46,14 +50,25 @@ export function Inboxes({ inbox: { data, error } }) {
   return html`<section class="stack" aria-labelledby="inboxes">
     <h2 id="inboxes">Inboxes</h2>
     <${Problem} error=${action.error ?? error} />
-    ${last?.name === "promote" &&
-    html`<${Remark} text=${`Promoted: \`${last.item.file}\` is staged, for you to commit.`} />`}
-    ${last?.name === "drop" &&
-    html`<${Remark} text="The candidate was dropped.">
+    ${
+      last?.name === "promote" &&
+      html`<${Remark} text=${`Promoted: \`${last.item.file}\` is staged, for you to commit.`} />`
+    }
+    ${
+      last?.name === "drop" &&
+      html`<${Remark} text="The candidate was dropped.">
       <button onClick=${() => act("restore", last.item)}>Undo</button>
-    <//>`}
-    ${data?.items.length > 0 && html`<${Paged} aria-label="Candidates" items=${data.items} row=${row} />`}
-    ${data?.items.length === 0 &&
-    html`<${Empty} title="The inboxes are empty">What agents capture waits here for your review.<//>`}
+    <//>`
+    }
+    ${
+      data?.items.length > 0 &&
+      html`<${Paged} aria-label="Candidates" items=${data.items} row=${row} />`
+    }
+    ${
+      data?.items.length === 0 &&
+      html`<${Empty} title="The inboxes are empty">
+        What agents capture waits here for your review.
+      <//>`
+    }
   </section>`;
 }

@@ -3,7 +3,8 @@ import { html, useState } from "../vendor/htm-preact.js";
 import { duration, number } from "../lib/format.js";
 import { Chips } from "../parts/chips.js";
 import { Icon, IconButton } from "../parts/icons.js";
-import { Markdown, State, Verbatim, Words } from "../parts/messages.js";
+import { Markdown, State, Words } from "../parts/messages.js";
+import { Arguments, Output, Verbatim } from "../parts/verbatim.js";
 
 const DELIVERIES = { queued: "Queued", unsent: "Not sent", failed: "Not answered" };
 const STEP_STATES = { pending: "pending", in_progress: "running" };
@@ -16,11 +17,16 @@ export function UserMessage({ message, delivery, onTakeBack }) {
       <${Chips} chips=${message.chips} />
       <p>${message.text}</p>
     </div>
-    ${state &&
-    html`<footer class="line meta">
+    ${
+      state &&
+      html`<footer class="line meta">
       ${state}
-      ${onTakeBack && html`<button class="link" onClick=${() => onTakeBack(message)}>Withdraw and edit</button>`}
-    </footer>`}
+      ${
+        onTakeBack &&
+        html`<button class="link" onClick=${() => onTakeBack(message)}>Withdraw and edit</button>`
+      }
+    </footer>`
+    }
   </article>`;
 }
 
@@ -47,16 +53,6 @@ const Folded = ({ kind, summary, children }) =>
 const Reasoning = ({ item }) =>
   html`<${Folded} kind="reasoning" summary="Reasoning"><${Markdown} rendered=${item.html} /><//>`;
 
-function indented(text) {
-  try {
-    return JSON.stringify(JSON.parse(text), null, 2);
-  } catch {
-    return text;
-  }
-}
-
-const Part = ({ name, text }) => text && html`<span class="meta">${name}</span><${Verbatim} text=${text} />`;
-
 function Tool({ item, isLive }) {
   const unfinished = STEP_STATES[item.status];
   const state = unfinished ? (isLive ? unfinished : "unfinished") : item.status;
@@ -64,8 +60,8 @@ function Tool({ item, isLive }) {
     <span class="clipped grow">${item.title || item.kind}</span>
     <${State} state=${state} label=${state === "completed" ? "Done" : undefined} />`;
   return html`<${Folded} kind="card" summary=${summary}>
-    <${Part} name="Input" text=${indented(item.input)} />
-    <${Part} name="Result" text=${item.output} />
+    ${item.input && html`<span class="meta">Input</span><${Arguments} text=${item.input} />`}
+    ${item.output && html`<span class="meta">Result</span><${Output} text=${item.output} />`}
     ${!item.input && !item.output && html`<p class="meta">The agent gave no details.</p>`}
   <//>`;
 }
@@ -76,8 +72,15 @@ function Attachment({ item: { name, mime_type, text, data } }) {
     <span class="meta">${mime_type}</span>`;
   return html`<${Folded} kind="card" summary=${summary}>
     ${text && html`<${Verbatim} text=${text} />`}
-    ${data && SHOWN_IMAGES.includes(mime_type) && html`<img alt=${name} src="data:${mime_type};base64,${data}" />`}
-    ${data && html`<a download=${name} href="data:application/octet-stream;base64,${data}">Download</a>`}
+    ${
+      data &&
+      SHOWN_IMAGES.includes(mime_type) &&
+      html`<img alt=${name} src="data:${mime_type};base64,${data}" />`
+    }
+    ${
+      data &&
+      html`<a download=${name} href="data:application/octet-stream;base64,${data}">Download</a>`
+    }
     ${!text && !data && html`<p class="meta">The agent gave only its name.</p>`}
   <//>`;
 }
@@ -101,13 +104,18 @@ function Permission({ item, isAsked, onAnswer }) {
     >
       ${option.name}
     </button>`;
-  return html`<div class="card stack tight boxed ${isAsked ? "question" : ""}" role="group" aria-label="Permission request">
+  const lead = isAsked ? "The agent asks for permission: " : "Permission: ";
+  return html`<div
+    class="card stack tight boxed ${isAsked ? "question" : ""}"
+    role="group"
+    aria-label="Permission request"
+  >
     <div class="line">
       <${Icon} name="shield" />
-      <span class="grow">${isAsked ? "The agent asks for permission: " : "Permission: "}<strong>${item.title}</strong></span>
+      <span class="grow">${lead}<strong>${item.title}</strong></span>
       ${item.answer && html`<${State} state=${item.answer} />`}
     </div>
-    ${isAsked && item.input && html`<${Verbatim} text=${item.input} />`}
+    ${isAsked && item.input && html`<${Arguments} text=${item.input} />`}
     ${isAsked && html`<div class="line wrapping">${item.options.map(choice)}</div>`}
   </div>`;
 }
@@ -127,7 +135,10 @@ function usageFacts({ input_tokens, output_tokens, context_used, context_size, c
 /** The last failure's reason is left to the notice that offers the retry. */
 function TurnEnd({ item, usage, isLast }) {
   const verb = { completed: "Worked for", cancelled: "Stopped after", failed: "Failed after" };
-  const facts = [`${verb[item.state]} ${duration(item.seconds)}`, ...(usage ? usageFacts(usage) : [])];
+  const facts = [
+    `${verb[item.state]} ${duration(item.seconds)}`,
+    ...(usage ? usageFacts(usage) : []),
+  ];
   return html`<p class="meta turn-end">
     ${facts.filter(Boolean).join(" · ")}
     ${item.reason && !isLast && html`<br /><${Words} text=${item.reason} />`}

@@ -6,9 +6,17 @@ import { Dialog } from "../parts/dialog.js";
 import { Icon } from "../parts/icons.js";
 import { Outcome, Problem } from "../parts/messages.js";
 
+const PLACEHOLDERS = {
+  asset: "Search entries and files, or type a path",
+  skill: "Find a SKILL.md",
+};
+
 /** Options for a combobox. With a `search` of null, nothing is asked. */
 export function useLibrary(search, skills = false) {
-  const { data, asked, error } = useAnswer("project library", search === null ? null : { search, skills });
+  const { data, asked, error } = useAnswer(
+    "project library",
+    search === null ? null : { search, skills },
+  );
   const options = (data?.items ?? []).map((item) => ({
     kind: item.kind,
     name: item.title ?? item.name,
@@ -30,7 +38,7 @@ function LibraryDialog({ kind, add, error, onClose }) {
       <${Combobox}
         label="Path or search"
         listLabel="Entries and files"
-        placeholder=${kind === "skill" ? "Find a SKILL.md" : "Search entries and files, or type a path"}
+        placeholder=${PLACEHOLDERS[kind]}
         start=${-1}
         query=${query}
         options=${library.options}
@@ -52,13 +60,18 @@ function LibraryDialog({ kind, add, error, onClose }) {
 export function AddFromLibrary({ kind, project }) {
   const [isOpen, setOpen] = useState(false);
   const action = useAction();
+  const onClose = () => setOpen(false);
 
   async function add(path) {
-    if (await action.run(`project add-${kind}`, { project: project.id, path })) setOpen(false);
+    if (await action.run(`project add-${kind}`, { project: project.id, path })) onClose();
   }
 
-  return html`<button class="start" onClick=${() => setOpen(true)}><${Icon} name="add" />Add ${kind}</button>
-    ${isOpen
-      ? html`<${LibraryDialog} error=${action.error} onClose=${() => setOpen(false)} ...${{ kind, add }} />`
-      : html`<${Outcome} action=${{ notes: action.notes }} />`}`;
+  return html`<button class="start" onClick=${() => setOpen(true)}>
+    <${Icon} name="add" />Add ${kind}
+  </button>
+    ${
+      isOpen
+        ? html`<${LibraryDialog} error=${action.error} ...${{ kind, add, onClose }} />`
+        : html`<${Outcome} action=${{ notes: action.notes }} />`
+    }`;
 }

@@ -15,11 +15,15 @@ export function Tasks({ project, tasks: { data, error } }) {
   }
   const row = (task) =>
     html`<li key=${task.id}>
-      <${Link} to=${{ project: project.id, task: task.id }} class="plain clipped grow">${task.title}<//>
+      <${Link} to=${{ project: project.id, task: task.id }} class="plain clipped grow">
+        ${task.title}
+      <//>
       <${Time} time=${task.updated} />
-      ${asking.includes(task.id)
-        ? html`<${State} state="asking" label="Needs permission" />`
-        : html`<${State} state=${task.state} />`}
+      ${
+        asking.includes(task.id)
+          ? html`<${State} state="asking" label="Needs permission" />`
+          : html`<${State} state=${task.state} />`
+      }
     </li>`;
   return html`<${Paged} aria-label="Tasks" items=${data.tasks} row=${row} />`;
 }
@@ -32,9 +36,11 @@ export function Activity({ project }) {
   const row = ({ number, time, subject, action, detail }) =>
     html`<li key=${number}>
       <span class="subject">
-        ${subject.startsWith("task-")
-          ? html`<${Link} to=${{ project: project.id, task: subject }}>${subject}<//>`
-          : subject}
+        ${
+          subject.startsWith("task-")
+            ? html`<${Link} to=${{ project: project.id, task: subject }}>${subject}<//>`
+            : subject
+        }
       </span>
       <span class="grow"><strong>${action}</strong> ${detail}</span>
       <${Time} time=${time} />
@@ -42,6 +48,10 @@ export function Activity({ project }) {
   return html`<ul class="rows activity" aria-label="Activity">
       ${data.activity.map(row)}
     </ul>
-    ${data.activity.length === limit &&
-    html`<button class="quiet more" onClick=${() => setLimit(limit + ACTIVITY_ROWS)}>Show more</button>`}`;
+    ${
+      data.activity.length === limit &&
+      html`<button class="quiet more" onClick=${() => setLimit(limit + ACTIVITY_ROWS)}>
+        Show more
+      </button>`
+    }`;
 }

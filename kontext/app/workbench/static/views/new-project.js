@@ -12,8 +12,12 @@ export function Welcome({ onCreate }) {
   return html`<main class="welcome" tabindex="-1">
     <h1>Give an agent exactly what the work needs</h1>
     <ol>
-      <li><strong>Gather.</strong> A project holds instructions, a plan and files from any checkout.</li>
-      <li><strong>Refer.</strong> Type <kbd>@</kbd> to hand over a todo, a skill or a pinned file.</li>
+      <li>
+        <strong>Gather.</strong> A project holds instructions, a plan and files from any checkout.
+      </li>
+      <li>
+        <strong>Refer.</strong> Type <kbd>@</kbd> to hand over a todo, a skill or a pinned file.
+      </li>
       <li><strong>Follow.</strong> The agent answers here, in a session that is its own.</li>
     </ol>
     <button class="primary" onClick=${onCreate}>Start a project</button>

@@ -1,6 +1,6 @@
 // A project's plan, assets, tasks and activity, above the composer that starts a task.
 import { html, useState } from "../vendor/htm-preact.js";
-import { useDraft, withChips } from "../lib/draft.js";
+import { useDraft } from "../lib/draft.js";
 import { capitalised, number } from "../lib/format.js";
 import { useAction, useRecords } from "../lib/hooks.js";
 import { go } from "../lib/place.js";
@@ -21,17 +21,21 @@ function Heading({ project }) {
   const change = (name, values) => action.run(name, { project: project.id, ...values });
 
   return html`<div class="line heading">
-      ${isRenaming
-        ? html`<${InlineEdit}
+      ${
+        isRenaming
+          ? html`<${InlineEdit}
             label="Project name"
             text=${project.name}
             onSave=${(name) => change("project configure", { name })}
             onDone=${() => setRenaming(false)}
           />`
-        : html`<h1 class="grow">${project.name}</h1>
-            ${!project.archived &&
-            html`<${IconButton} icon="edit" label="Rename" onClick=${() => setRenaming(true)} />
-              <button class="quiet" onClick=${() => change("project archive")}>Archive</button>`}`}
+          : html`<h1 class="grow">${project.name}</h1>
+            ${
+              !project.archived &&
+              html`<${IconButton} icon="edit" label="Rename" onClick=${() => setRenaming(true)} />
+              <button class="quiet" onClick=${() => change("project archive")}>Archive</button>`
+            }`
+      }
     </div>
     <${Problem} error=${action.error} />`;
 }
@@ -57,7 +61,10 @@ function Tabs({ current, counts, onChoose }) {
       onClick=${() => onChoose(name)}
     >
       ${capitalised(name)}
-      ${counts[name] > 0 && html`<span class="count" aria-hidden="true">${number(counts[name])}</span>`}
+      ${
+        counts[name] > 0 &&
+        html`<span class="count" aria-hidden="true">${number(counts[name])}</span>`
+      }
     </button>`;
 
   return html`<div class="tabs" role="tablist" aria-label="Project" onKeyDown=${onKeyDown}>
@@ -67,7 +74,7 @@ function Tabs({ current, counts, onChoose }) {
 
 export function Overview({ project, tab }) {
   const current = TABS.includes(tab) ? tab : "plan";
-  const [draft, setDraft] = useDraft(project.id);
+  const draft = useDraft(project.id);
   const tasks = useRecords("task list", { project: project.id });
   const counts = {
     plan: project.todos.filter((todo) => !todo.done).length,
@@ -76,7 +83,7 @@ export function Overview({ project, tab }) {
   };
 
   function onRefer(chip) {
-    setDraft({ chips: withChips(draft.chips, [chip]) });
+    draft.addChips([chip]);
     focusComposer();
   }
 
@@ -90,5 +97,5 @@ export function Overview({ project, tab }) {
         </section>
       </div>
     </div>
-    ${!project.archived && html`<${Composer} ...${{ project, draft, setDraft }} />`}`;
+    ${!project.archived && html`<${Composer} ...${{ project, draft }} />`}`;
 }

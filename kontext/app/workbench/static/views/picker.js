@@ -24,7 +24,8 @@ function matching(references, query) {
 }
 
 function summary(query, found, fromLibrary) {
-  if (found > MOST_SHOWN) return `The first ${MOST_SHOWN} of ${number(found)}. Type to narrow them.`;
+  if (found > MOST_SHOWN)
+    return `The first ${MOST_SHOWN} of ${number(found)}. Type to narrow them.`;
   if (found) return "↑ ↓ to move, Enter to choose, Esc to close, @ for a plain @";
   if (fromLibrary) return "From the library. Choosing one adds it to the project.";
   return query ? "Nothing matches." : "The project has nothing yet. Type to search the library.";

@@ -34,12 +34,14 @@ function Todo({ todo, isFixed, change, onRefer }) {
       <input type="checkbox" checked=${isDone} disabled=${isFixed} onChange=${toggle} />
       <span>${todo.text}</span>
     </label>
-    ${!isFixed &&
-    html`<span class="row-actions">
+    ${
+      !isFixed &&
+      html`<span class="row-actions">
       <${IconButton} icon="at" label="Use in a task" onClick=${refer} />
       <${IconButton} icon="edit" label="Edit todo" onClick=${() => setEditing(true)} />
       <${IconButton} icon="close" label="Delete todo" onClick=${remove} />
-    </span>`}
+    </span>`
+    }
   </li>`;
 }
 
@@ -56,11 +58,16 @@ export function Plan({ project, onRefer }) {
   const row = (todo) =>
     html`<${Todo} key=${todo.id} isFixed=${project.archived} ...${{ todo, change, onRefer }} />`;
   return html`
-    ${project.todos.length
-      ? html`<${Paged} aria-label="Todos" items=${project.todos} row=${row} />`
-      : html`<${Empty} title="No todos yet">Write down the steps. Any of them can start a task.<//>`}
-    ${!project.archived &&
-    html`<form key="add" class="line" onSubmit=${submitting(add)}>
+    ${
+      project.todos.length
+        ? html`<${Paged} aria-label="Todos" items=${project.todos} row=${row} />`
+        : html`<${Empty} title="No todos yet">
+          Write down the steps. Any of them can start a task.
+        <//>`
+    }
+    ${
+      !project.archived &&
+      html`<form key="add" class="line" onSubmit=${submitting(add)}>
       <input
         aria-label="New todo"
         placeholder="Add a todo"
@@ -69,7 +76,8 @@ export function Plan({ project, onRefer }) {
         onInput=${(event) => setText(event.target.value)}
       />
       <button>Add todo</button>
-    </form>`}
+    </form>`
+    }
     <${Problem} error=${action.error} />
   `;
 }

@@ -12,14 +12,15 @@ import { Task } from "./task.js";
 const WIDE = matchMedia("(min-width: 1100px)");
 
 function Breadcrumb({ project, task }) {
-  const here = (words) => html`<li class="clipped" aria-current="page">${words}</li>`;
+  const slash = html`<span aria-hidden="true">${" / "}</span>`;
+  const here = (words) => html`<li class="clipped" aria-current="page">${slash}${words}</li>`;
+  const toProject = html`<li class="clipped">
+    ${slash}<${Link} to=${{ project: project.id, tab: "tasks" }}>${project.name}<//>
+  </li>`;
   return html`<nav class="breadcrumb grow" aria-label="Breadcrumb">
     <ol>
       <li><${Link} to=${{}}>Projects<//></li>
-      ${task
-        ? html`<li class="clipped"><${Link} to=${{ project: project.id, tab: "tasks" }}>${project.name}<//></li>`
-        : here(project.name)}
-      ${task && here(task)}
+      ${task ? [toProject, here(task)] : here(project.name)}
     </ol>
   </nav>`;
 }
@@ -36,7 +37,8 @@ export function Project({ place, stream, onUnknown }) {
     if (error?.code === "unknown_project") onUnknown();
   }, [error]);
 
-  if (!project) return html`<main class="welcome" tabindex="-1"><${Problem} error=${error} /></main>`;
+  if (!project)
+    return html`<main class="welcome" tabindex="-1"><${Problem} error=${error} /></main>`;
   const restore = () => action.run("project restore", { project: project.id });
 
   return html`<div class="project">
@@ -50,14 +52,18 @@ export function Project({ place, stream, onUnknown }) {
           onClick=${() => setPanelOpen(!isPanelOpen)}
         />
       </header>
-      ${project.archived &&
-      html`<${Remark} text="This project is archived: it can be read, but not changed or run.">
+      ${
+        project.archived &&
+        html`<${Remark} text="This project is archived: it can be read, but not changed or run.">
         <button onClick=${restore}>Restore</button>
-      <//>`}
+      <//>`
+      }
       <${Problem} error=${action.error} />
-      ${place.task
-        ? html`<${Task} key=${place.task} id=${place.task} project=${project} stream=${stream} />`
-        : html`<${Overview} project=${project} tab=${place.tab} />`}
+      ${
+        place.task
+          ? html`<${Task} key=${place.task} id=${place.task} project=${project} stream=${stream} />`
+          : html`<${Overview} project=${project} tab=${place.tab} />`
+      }
     </main>
     <${Configuration}
       project=${project}

@@ -39,12 +39,17 @@ function Branches({ checkouts, parent, owner, candidates }) {
 
 function Verdict({ route, checkouts }) {
   const { owner, relation, path, basis, exists, candidates, note } = route;
+  const name = owner && nameOfCheckout(checkouts, owner);
   return html`<p>
-      ${owner
-        ? html`Owned by <strong title=${owner}>${nameOfCheckout(checkouts, owner)}</strong>${` (${relation}), as `}
+      ${
+        owner
+          ? html`Owned by <strong title=${owner}>${name}</strong>${` (${relation}), as `}
             <code>${path}</code>`
-        : "No checkout owns this path."}
-      <span class="meta">${` · ${basis}`}${owner && exists === false && " · no such file yet"}</span>
+          : "No checkout owns this path."
+      }
+      <span class="meta">
+        ${` · ${basis}`}${owner && exists === false && " · no such file yet"}
+      </span>
     </p>
     ${candidates.length > 0 && html`<p class="meta">It could be: ${candidates.join(", ")}</p>`}
     ${note && html`<p class="meta"><${Words} text=${note} /></p>`}`;
@@ -56,13 +61,15 @@ export function Repositories({ status }) {
   const routing = useRecords("route", path.trim() ? { paths: [path] } : null);
   const inbox = useRecords("inbox", { action: "list", all: true });
   const route = routing.data?.routes[0];
+  const candidates = inbox.data?.items ?? [];
+  const remark = ({ message, hint }) => html`<${Remark} text="${message} ${hint}" />`;
   useTitle("Repositories");
 
   return html`<main class="scroller" tabindex="-1">
     <div class="column broad stack">
       <h1>Repositories</h1>
       <${Problem} error=${status.error} />
-      ${status.data?.problems.map(({ message, hint }) => html`<${Remark} text="${message} ${hint}" />`)}
+      ${status.data?.problems.map(remark)}
       <label class="field">
         Route a path
         <input
@@ -77,7 +84,7 @@ export function Repositories({ status }) {
         <${Problem} error=${routing.error} />
       </div>
       <section class="topology" aria-label="Topology" tabindex="0">
-        <${Branches} checkouts=${checkouts} owner=${route?.owner} candidates=${inbox.data?.items ?? []} />
+        <${Branches} checkouts=${checkouts} owner=${route?.owner} candidates=${candidates} />
       </section>
       <${Inboxes} inbox=${inbox} />
     </div>

@@ -26,13 +26,15 @@ export function Sidebar({ place, onCreate }) {
       >
         <span class="clipped">${project.name}</span>
         <span class="meta">
-          ${project.archived
-            ? "Archived"
-            : isAsking
-              ? html`<${State} state="asking" label="Needs permission" />`
-              : tasks.length
-                ? html`<${State} state="running" label="${tasks.length} running" />`
-                : `${counted(project.tasks, "task")} · ${ago(project.updated)}`}
+          ${
+            project.archived
+              ? "Archived"
+              : isAsking
+                ? html`<${State} state="asking" label="Needs permission" />`
+                : tasks.length
+                  ? html`<${State} state="running" label="${tasks.length} running" />`
+                  : `${counted(project.tasks, "task")} · ${ago(project.updated)}`
+          }
         </span>
       <//>
     </li>`;
@@ -56,8 +58,10 @@ export function Sidebar({ place, onCreate }) {
     <div class="scroller">
       <${Problem} error=${error} />
       ${data && html`<${Paged} class="destinations" items=${data.projects} row=${row} />`}
-      ${data?.projects.length === 0 &&
-      html`<p class="meta padded">${search ? "No project matches." : "No projects yet."}</p>`}
+      ${
+        data?.projects.length === 0 &&
+        html`<p class="meta padded">${search ? "No project matches." : "No projects yet."}</p>`
+      }
     </div>
     <label class="line meta padded">
       <input type="checkbox" checked=${all} onChange=${() => setAll(!all)} />Show archived

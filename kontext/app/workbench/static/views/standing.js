@@ -27,7 +27,8 @@ function progressOf({ task, phase, history }) {
     }[phase];
   }
   if (history === "loading" && task.session) return `Loading the conversation from ${task.agent}…`;
-  if (task.state === "running") return "Running in another process. Its answer shows when the turn ends.";
+  if (task.state === "running")
+    return "Running in another process. Its answer shows when the turn ends.";
   return null;
 }
 
@@ -56,7 +57,9 @@ export function Standing({ conversation, onRun, onReload }) {
       return html`<${Remark} text=${task.outcome ?? "The task was stopped."}>${run("Retry")}<//>`;
     }
     if (task.state === "pending") {
-      return html`<${Remark} text="This task is empty so far: no agent has started on it.">${run("Run")}<//>`;
+      return html`<${Remark} text="This task is empty so far: no agent has started on it.">
+        ${run("Run")}
+      <//>`;
     }
     if (isWaiting) return html`<${Remark} text="A message is waiting.">${run("Run")}<//>`;
     if (task.outcome) return html`<${Remark} text=${task.outcome} />`;

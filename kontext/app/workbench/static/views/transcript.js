@@ -2,7 +2,7 @@
 import { html } from "../vendor/htm-preact.js";
 import { ITEMS, UserMessage } from "./items.js";
 
-/** As recorded, but a message is on its way while its agent starts, and no queue is moving after. */
+/** As recorded, except while its agent starts, and when no run is left to send it. */
 function deliveryOf({ number }, { task, phase, unanswered }) {
   const waiting = Object.keys(unanswered).filter((n) => /queued|failed/.test(unanswered[n]));
   if (phase === "starting" && String(number) === waiting[0]) return "sending";
@@ -39,7 +39,8 @@ export function Transcript({ conversation, onAnswer, onTakeBack }) {
   }
 
   // Busy while words arrive, so that a screen reader reads an answer once and not at every word.
-  return html`<div class="stack" role="log" aria-label="Conversation" aria-busy=${String(phase === "working")}>
+  const isBusy = String(phase === "working");
+  return html`<div class="stack" role="log" aria-label="Conversation" aria-busy=${isBusy}>
     ${[...items.map(drawn), ...unseen.map((each) => said(each.number, each))]}
   </div>`;
 }
