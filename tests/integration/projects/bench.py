@@ -99,3 +99,13 @@ class Bench(ExitStack):
     def release(self):
         """Let the scripted agent finish a turn that it was told to wait in."""
         Path(self.environment["AGENT_LOG"]).with_suffix(".go").touch()
+
+    def lengthen_history(self, messages):
+        """Add to what the scripted agent replays, as if it had been talked to directly."""
+        transcript = Path(self.environment["AGENT_LOG"]).with_suffix(".transcript")
+        with transcript.open("a") as lines:
+            for number in range(messages):
+                kind = "agent_message_chunk" if number % 2 else "user_message_chunk"
+                content = {"type": "text", "text": f"Message {number}. " + "Some *words*. " * 30}
+                update = {"sessionUpdate": kind, "content": content}
+                print(json.dumps({"sessionId": "only", "update": update}), file=lines)

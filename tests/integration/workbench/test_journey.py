@@ -1,0 +1,89 @@
+"""The main journey: Chromium, OpenCode itself, and the stand-in model."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.agents import offline
+from tests.agents.model import Call, Hang, Say, StandInModel, Think
+from tests.integration.projects.bench import Bench
+from tests.integration.workbench.serving import Server
+from tests.integration.workbench.using import answers, box, button, chosen, log, said, send, state
+from tests.repos import add_submodule, new_repo
+
+SPEC, INSTRUCTIONS = "Discounts come before tax.", "Keep the public API stable."
+SCRIPT = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def model():
+    with StandInModel() as running:
+        yield running
+
+
+@pytest.fixture
+def bench(model, tmp_path):
+    root = new_repo(tmp_path.resolve() / "shop")
+    add_submodule(root, new_repo(tmp_path / "origin", {"spec.md": SPEC}), "prices")
+    agent = offline.opencode(tmp_path / "home", model.url, permission={"edit": "ask"})
+    with Bench(root, agent.environment) as made:
+        made.define_agent("opencode", agent.program, "acp")
+        yield made
+
+
+def test_from_a_new_project_to_a_conversation_that_outlives_the_server(page, bench, model, server):
+    page.goto(server.address)
+    button(page, "New project").click()
+    page.get_by_label("Name").fill("Checkout")
+    page.get_by_label("Instructions").fill(INSTRUCTIONS)
+    button(page, "Create project").click()
+    page.get_by_role("tab", name="Assets").click()
+    button(page, "Add asset").click()
+    page.keyboard.type("spec")
+    page.get_by_role("option", name="prices/spec.md").click()
+    expect(page.get_by_role("list", name="Assets")).to_contain_text("prices/spec.md")
+
+    pause = Hang()
+    write = Call("write", {"filePath": str(bench.root / "new.txt"), "content": "text"})
+    model.script([Think("Let me look."), write], [Say("It is **sound**"), pause, Say(f" {SCRIPT}")])
+    box(page).press_sequentially("Review @spec")
+    page.keyboard.press("Enter")
+    expect(chosen(page)).to_have_text(["prices/spec.md"])
+    page.keyboard.type("the order\n")
+
+    expect(said(page).get_by_role("listitem")).to_contain_text("prices/spec.md")
+    button(page.get_by_role("group", name="Permission request"), "Allow once").click()
+    expect(answers(page).locator("strong")).to_have_text("sound")
+    expect(state(page)).to_have_text("Running")
+    pause.release.set()
+    expect(state(page)).to_have_text("Completed")
+    expect(answers(page)).to_have_text([f"It is sound {SCRIPT}"])
+    expect(log(page)).to_contain_text(re.compile("Reasoning.*Allowed.*Worked for.*tokens in", re.S))
+    trail = page.get_by_role("navigation", name="Breadcrumb")
+    expect(trail).to_have_text("Projects / Checkout / Review the order")
+    assert INSTRUCTIONS in model.requests[0].system and SPEC in model.requests[0].user
+    assert (bench.root / "new.txt").exists()
+
+    page.reload()
+    expect(answers(page)).to_have_count(1)
+    place = page.url
+    assert server.stop() == 0
+    expect(page.get_by_text("The workbench has stopped")).to_be_visible()
+    page.goto(Server(bench, server.port).address)
+    expect(answers(page)).to_have_text([f"It is sound {SCRIPT}"])
+    expect(said(page).get_by_role("listitem")).to_contain_text("prices/spec.md")
+    expect(log(page)).not_to_contain_text(SPEC)
+    assert page.url == place
+
+    model.script([Say("Thinking on"), Hang()])
+    send(page, "And now?")
+    expect(answers(page).nth(1)).to_have_text("Thinking on")
+    assert "It is **sound**" in model.requests[-1].assistant
+    send(page, "And later?")
+    expect(said(page).last).to_contain_text("Queued")
+    button(page, "Stop").click()
+    expect(box(page)).to_have_value("And later?")
+    expect(state(page)).to_have_text("Cancelled")
+    expect(said(page)).to_have_count(2)
+    assert model.requests[-1].dropped.wait(60)
