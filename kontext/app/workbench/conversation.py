@@ -59,6 +59,8 @@ class Conversation:
     def catch_up(self, task: ShownTask) -> None:
         """Ask the agent for the history, if the task has moved on without this server."""
         is_busy = self._attending is not None or self._loading is not None
+        # Another process is about to open the session, which Codex refuses while a replay has it.
+        is_busy |= task.state == "running" and all(m.delivery != "sending" for m in task.messages)
         if not is_busy and _progress(task) != self._loaded_at:
             self._loading = asyncio.create_task(self._load())
             self._loading.add_done_callback(self._end_loading)

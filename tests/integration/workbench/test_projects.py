@@ -26,6 +26,10 @@ def test_a_project_is_made_from_the_keyboard_and_found_archived_and_restored(pag
     page.get_by_role("tab", name="Plan").press("ArrowLeft")
     expect(page.get_by_role("tabpanel")).to_contain_text("done Agree on the behaviour")
     assert page.evaluate("document.documentElement.scrollWidth") == 800
+    button(page, "Configuration panel").press("Enter")
+    expect(page.get_by_label("Revision")).to_be_focused()
+    keys.press("Escape")
+    expect(button(page, "Configuration panel")).to_be_focused()
 
     page.get_by_label("Search projects").fill("ship")
     expect(projects.get_by_role("listitem")).to_have_count(1)

@@ -1,5 +1,5 @@
 // The right-hand panel: instructions, skills and connectors, now or at an earlier revision.
-import { html, useContext, useEffect, useState } from "../vendor/htm-preact.js";
+import { html, useContext, useEffect, useRef, useState } from "../vendor/htm-preact.js";
 import { Shared, submitting, useAction, useAnswer } from "../lib/hooks.js";
 import { Icon, IconButton } from "../parts/icons.js";
 import { Outcome, Problem, Remark } from "../parts/messages.js";
@@ -71,7 +71,11 @@ function Connectors({ connectors, change }) {
   </section>`;
 }
 
-export function Configuration({ project, task, isOpen, onClose }) {
+export function Configuration({ project, task, isOpen, isOverlay, onClose }) {
+  const panel = useRef();
+  useEffect(() => {
+    if (isOpen && isOverlay) panel.current.querySelector("select").focus();
+  }, [isOpen]);
   const [revision, setRevision] = useState(null);
   const earlier = useAnswer("project show", revision && { project: project.id, revision });
   const action = useAction();
@@ -86,6 +90,7 @@ export function Configuration({ project, task, isOpen, onClose }) {
   const choose = ({ target }) => setRevision(target.selectedIndex ? Number(target.value) : null);
 
   return html`<aside
+    ref=${panel}
     class="configuration"
     aria-label="Configuration"
     hidden=${!isOpen}

@@ -41,11 +41,17 @@ export function Project({ place, stream, onUnknown }) {
     return html`<main class="welcome" tabindex="-1"><${Problem} error=${error} /></main>`;
   const restore = () => action.run("project restore", { project: project.id });
 
+  function closePanel() {
+    setPanelOpen(false);
+    document.getElementById("panel-toggle").focus();
+  }
+
   return html`<div class="project">
     <main tabindex="-1">
       <header class="topbar">
         <${Breadcrumb} project=${project} task=${task?.title ?? place.task} />
         <${IconButton}
+          id="panel-toggle"
           icon="panel"
           label="Configuration panel"
           aria-expanded=${String(isPanelOpen)}
@@ -66,10 +72,11 @@ export function Project({ place, stream, onUnknown }) {
       }
     </main>
     <${Configuration}
+      isOverlay=${!WIDE.matches}
       project=${project}
       task=${task}
       isOpen=${isPanelOpen}
-      onClose=${() => setPanelOpen(false)}
+      onClose=${closePanel}
     />
   </div>`;
 }

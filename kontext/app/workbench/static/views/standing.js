@@ -26,7 +26,8 @@ function progressOf({ task, phase, history }) {
       stopping: "Stopping…",
     }[phase];
   }
-  if (history === "loading" && task.session) return `Loading the conversation from ${task.agent}…`;
+  if (history === "loading" && task.session && task.state !== "running")
+    return `Loading the conversation from ${task.agent}…`;
   if (task.state === "running")
     return "Running in another process. Its answer shows when the turn ends.";
   return null;
