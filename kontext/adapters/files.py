@@ -25,7 +25,7 @@ ABSENT = "it does not exist"
 NOT_REGULAR = "it is not a regular file"
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
-_DEEPEST = 12
+_DEEPEST = 32
 _TICK_NS = 25_000_000
 _COARSE_TICK_NS = 2_100_000_000
 
@@ -111,7 +111,7 @@ class WorkingTree:
         except OSError:
             return []
 
-    def scan(self, folder: str, depth: int = _DEEPEST) -> dict[str, Stamp]:
+    def scan(self, folder: str, *, deep: bool = True) -> dict[str, Stamp]:
         """Everything but folders beneath a folder. One that cannot be entered is listed itself."""
         found: dict[str, Stamp] = {}
         inner = []
@@ -131,9 +131,9 @@ class WorkingTree:
             return {}
         except OSError as error:
             return {folder: error.errno or 1}
-        for name in inner if depth else ():
+        for name in inner if deep and folder.count("/") < _DEEPEST else ():
             if name != ".git":
-                found |= self.scan(join(folder, name), depth - 1)
+                found |= self.scan(join(folder, name))
         return found
 
     def read(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> Result[bytes, str]:

@@ -155,11 +155,19 @@ class Workspace(SetupMethods, ProjectMethods):
         paths: Sequence[str] = (),
         tags: Sequence[str] = (),
         supersedes: Sequence[str] = (),
+        extends: Sequence[str] = (),
+        summary: str | None = None,
+        status: str | None = None,
+        visibility: str | None = None,
+        review_by: str | None = None,
+        verify: str | None = None,
         dir: str | None = None,
     ) -> Result[InboxItems, Refusal]:
         """List, show, edit, move, drop, restore or promote candidates."""
-        edits = (kind, title, body, paths, tags, supersedes)
-        return perform(self._session, InboxRequest(action, ids, all, closed, to, *edits, dir))
+        texts = (kind, title, body, paths, tags, supersedes, extends, summary)
+        terms = (status, visibility, review_by, verify)
+        request = InboxRequest(action, ids, all, closed, to, *texts, *terms, dir)
+        return perform(self._session, request)
 
     def promote(self, ids: Sequence[str], *, dir: str | None = None) -> Result[Promoted, Refusal]:
         """Write candidates as entries and stage them."""

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import MISSING, field, fields, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, NamedTuple, TypeVar
 
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
 A_co = TypeVar("A_co", bound=Answer, covariant=True)
 R = TypeVar("R", bound="Request[Answer]")
 
+_LONGEST_LIST = 20_000
 _TYPES = {"str": "string", "int": "integer", "bool": "boolean", "Sequence[str]": "array"}
 _WANTED = {"string": "text", "boolean": "true or false", "array": "a list of strings"}
 
@@ -83,8 +86,8 @@ def build(
     given = {}
     for parameter in known:
         value = values.get(parameter.name)
-        if value is not None:
-            given[parameter.name] = _decoded(value) if parameter.type == "array" else value
+        if value is not None and (value != "" or parameter.is_required):
+            given[parameter.name] = _decoded(parameter, value)
         elif parameter.is_required:
             return Failure(reasons.MISSING_ARGUMENT(name=parameter.name))
     return Success(kind(**given))
@@ -108,15 +111,17 @@ def validated(request: R) -> Result[R, Refusal]:
     return Success(replace(request, **tidy))
 
 
-def _decoded(value: object) -> object:
-    if value == "":
-        return []
-    if isinstance(value, str) and value.lstrip().startswith("["):
-        try:
+def _decoded(parameter: Parameter, value: object) -> object:
+    """A list from the one string that a model may send for it."""
+    if parameter.type != "array" or not isinstance(value, str):
+        return value
+    if value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):  # `[id].tsx` is a path
             return json.loads(value)
-        except (ValueError, RecursionError):
-            return value  # `[id].tsx`
-    return value
+    # In a path or a glob, a comma by itself may be part of the name.
+    comma = r", (?![^{]*\})" if parameter.name in ("paths", "focus") else ","
+    items = re.split(rf"\n|{comma}", value) if len(value) < _LONGEST_LIST else [value]
+    return [item.strip() for item in items if item.strip()]
 
 
 def _converted(parameter: Parameter, value: object) -> object:

@@ -172,3 +172,53 @@ def test_at_answers_from_a_revision_and_its_pins(estate):
     for revision in ("nope", "--output=x", "HEAD:web"):
         refused = error(estate.app, "log", f"--at={revision}")
         assert revision in refused["message"] and "main" in refused["hint"]
+
+
+def test_dir_may_name_a_dormant_submodule_and_search_reads_its_pin(shared_estate):
+    topic = shared_estate.topic
+    for focus in ("lib/invoice.py", "billing/lib/invoice.py"):
+        assert refs(brief(topic, focus, dir="billing").governing)[0] == "kx:billing/cents"
+    assert "with dir: billing, theme" in brief(topic).text
+    assert answer(topic, "search", "postings")["hits"][0]["ref"] == "kx:billing/ledger/append-only"
+
+
+def test_at_does_not_give_a_submodules_file_for_one_that_home_had(estate):
+    commit(estate.app, "Add", {"site.css": "home's"})
+    git(estate.app, "rm", "site.css")
+    commit(estate.app, "Remove")
+    assert answer(estate.app, "read", "site.css", "--at", "HEAD~1")["text"] == "home's"
+    assert [e.id for e in brief(estate.billing, "lib", at="HEAD").governing] == [
+        "cents",
+        "tagged-billing",
+    ]
+
+
+def test_headings_give_way_before_references_do(shared_estate):
+    found = brief(shared_estate.app, "billing/lib", "web", "../sdk/client.py", budget_tokens=30)
+    assert len(found.governing) == 4 and all(ref in found.text for ref in refs(found.governing))
+
+
+@pytest.mark.parametrize(
+    ("focus", "expected"),
+    [
+        ("Makefile", ["make"]),
+        ("db/my new file.sql", ["sql"]),
+        ("**/*.tsx", ["page"]),
+        ("app/**", ["page", "admin"]),
+        ("app/[slug]/new.tsx", []),
+    ],
+)
+def test_files_to_come_and_globs_get_what_governs_them_and_no_more(tmp_path, focus, expected):
+    files = entry("make", "Make", "Makefile") | entry("sql", "Sql", "*.sql") | {"app/[id].tsx": ""}
+    files |= entry("page", "Page", '"app/[id].tsx"') | entry("admin", "Admin", "app/admin/**")
+    assert sorted(each.id for each in brief(new_repo(tmp_path, files), focus).governing) == sorted(
+        expected
+    )
+
+
+def test_a_topic_may_look_like_a_path_and_may_be_a_submodules(estate):
+    commit(estate.app, "Decide", entry("runner", "CI/CD runs on Node.js", "x"))
+    for topic in ("CI/CD", "Node.js"):
+        assert "## On the topic\n- kx:runner" in brief(estate.app, topic).text
+        assert [e["id"] for e in answer(estate.app, "why", topic)["entries"]] == ["runner"]
+    assert "kx:billing/cents" in brief(estate.app, "integer money").text

@@ -30,7 +30,12 @@ def test_examples_run_in_the_demo(page, tmp_path):
 
     def run(command, folder):
         finished = subprocess.run(
-            command, cwd=folder, capture_output=True, text=True, stdin=subprocess.DEVNULL
+            command,
+            cwd=folder,
+            capture_output=True,
+            text=True,
+            stdin=subprocess.DEVNULL,
+            timeout=60,
         )
         assert finished.returncode == 0, finished.stdout + finished.stderr
         return finished.stdout

@@ -80,6 +80,12 @@ def test_arguments_are_lenient_but_never_ignored(shared_estate):
                 for f in spellings
             }
             assert len(briefs) == 1
+            listed = await call(client, "ctx_route", paths="web, billing/{a, b}\nlib", dir="")
+            assert [line.split(" -> ")[0] for line in listed.splitlines()] == [
+                "web",
+                "billing/{a, b}",
+                "lib",
+            ]
             assert "[id].tsx ->" in await call(client, "ctx_route", paths="[id].tsx")
             bad = [
                 ("ctx_brief", {"cwd": "billing"}, "no argument `cwd`"),

@@ -135,3 +135,18 @@ def test_a_pattern_that_matches_nothing_is_only_a_warning(tmp_path):
         and "gone/**" in json.dumps(checked["problems"])
         and len(checked["problems"]) == 1
     )
+
+
+def test_drift_follows_a_gitlink_that_moves_backwards(estate):
+    commit(estate.billing, "Change", {"lib/invoice.py": "other\n"})
+    commit(estate.app, "Move billing")
+    git(estate.billing, "reset", "--hard", "HEAD~1")
+    commit(estate.app, "Move it back")
+    assert drifted(estate.app, "--base", "HEAD~1") == ["kx:billing/cents", "kx:tagged-billing"]
+
+
+def test_a_commit_may_not_delete_an_entry_that_another_names(tmp_path):
+    root = new_repo(tmp_path, entry("old", "Old") | entry("new", "New", supersedes="old"))
+    git(root, "rm", ".ai/decisions/old.md")
+    checked = kontext(root, "check", "--staged")
+    assert checked.returncode == 1 and "new.md" in checked.stdout

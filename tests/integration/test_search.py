@@ -1,5 +1,7 @@
 import shutil
+import sqlite3
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -26,6 +28,7 @@ def polyglot(tmp_path_factory, private_environment):
     files |= entry("chinese", "订单超时后自动取消", "", "释放库存。") | entry(
         "polish", "Łódź depot"
     )
+    files |= entry("plus", "Use C++") | entry("sharp", "Use C# for the tools")
     return opened(new_repo(tmp_path_factory.mktemp("polyglot"), files))
 
 
@@ -43,6 +46,7 @@ def polyglot(tmp_path_factory, private_environment):
         ("订单为什么取消", "chinese"),
         ("存", "chinese"),
         ("lodz", "polish"),
+        ("C#", "sharp"),
     ],
 )
 def test_words_are_found_however_they_are_spelt(polyglot, query, id):
@@ -131,3 +135,11 @@ def test_many_processes_build_one_index_and_a_deleted_one_comes_back(tmp_path):
         answers = list(pool.map(lambda _: answer(root, "search", "stoat"), range(6)))
     shutil.rmtree(root / ".git/kontext")
     assert answers == [answer(root, "search", "stoat")] * 6 and len(answers[0]["hits"]) == 10
+
+
+def test_more_submodules_than_the_pool_holds_leave_the_index_in_place(estate):
+    workspace = kontext.open(estate.app, cache_size=1).unwrap()
+    assert found(workspace, "postings") == ["kx:billing/ledger/append-only"]
+    cache = estate.app / ".git/kontext/cache.sqlite3"
+    with closing(sqlite3.connect(cache)) as db:
+        assert db.execute("SELECT count(DISTINCT root) FROM sections").fetchone() == (3,)

@@ -139,3 +139,42 @@ def test_read_refuses(estate, uri):
     save(estate.sdk, {"draft.md": "private"})
     refused = error(estate.app, "read", uri)
     assert refused["code"] in ("file_refused", "link", "no_owner") and "private" not in str(refused)
+
+
+def test_numbered_records_count_in_any_folder_and_guides_count_in_none(tmp_path):
+    record, prose = ADR.format(1, "One", "Accepted"), "# About\n\nRead this first.\n"
+    records = [
+        "docs/architecture/0001-a.md",
+        "docs/architecture/records/0002-b.md",
+        "arch/ODH-ADR-0003-c.md",
+        "docs/adr/0009-templates.md",
+    ]
+    guides = [
+        "adr-template-v2.md",
+        "README-zh.md",
+        "NNNN-title-with-dashes.md",
+        "000-template-example.md",
+        "index.ja.md",
+    ]
+    others = [
+        "docs/architecture/0004-diagram.md",
+        "docs/adr/overview.md",
+        "course/01-intro.md",
+        ".ai/decisions/index.md",
+    ]
+    files = dict.fromkeys([*records, *(f"docs/adr/{name}" for name in guides)], record)
+    root = new_repo(tmp_path, files | dict.fromkeys(others, prose))
+    assert sorted(listed(root)) == sorted(records)
+    assert answer(root, "read", "kx:3")["ref"] == "kx:ODH-ADR-0003-c"
+
+
+@pytest.mark.parametrize(
+    ("status", "expected"),
+    [("Accepted by the department", "superseded"), ("Partly superseded", "accepted")],
+)
+def test_only_a_partly_superseded_record_stays_active(tmp_path, status, expected):
+    successor = ADR.format(2, "Two", "Accepted\n\nSupersedes [1](0001-a.md)")
+    root = new_repo(
+        tmp_path, {"adr/0001-a.md": ADR.format(1, "One", status), "adr/0002-b.md": successor}
+    )
+    assert listed(root, "--all")["adr/0001-a.md"]["status"] == expected

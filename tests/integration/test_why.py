@@ -122,3 +122,12 @@ def test_an_ambiguous_commit_id_lists_its_candidates(tmp_path):
     assert (
         refused["code"] == "ambiguous_id" and first in refused["hint"] and second in refused["hint"]
     )
+
+
+def test_a_branch_or_tag_is_a_commit_and_a_word_that_looks_like_an_id_is_a_topic(tmp_path):
+    root = new_repo(tmp_path, entry("keys", "Keys are ed25519") | {"guide.md": "# Guide\n"})
+    git(root, "tag", "v1.0")
+    git(root, "branch", "feature/x")
+    for target in ("v1.0", "feature/x", "git:feature/x", "file:guide.md#guide"):
+        assert [each.subject for each in why(root, target).commits] == ["Begin"]
+    assert [each.id for each in why(root, "ed25519").entries] == ["keys"]

@@ -40,8 +40,10 @@ def contents(draw):
         worded = draw(st.lists(st.tuples(texts, texts), max_size=25))
         governing = [shown(f"kx:g{index}-{n}", *words) for n, words in enumerate(worded)]
         others = [shown(f"kx:o{n}", draw(texts), "") for n in range(draw(st.integers(0, 3)))]
-        parts.append(Part("sub" * index, "log --path x", governing, ["file:AGENTS.md"], [], others))
-    return Contents("# app (branch main)", "/r", ["A notice."], parts, ["sub"], [], [])
+        parts.append(Part("sub" * index, governing, ["file:AGENTS.md"], others=others))
+    return Contents(
+        "# app (branch main)", "/r", "log --path x", ["A notice."], parts, ["sub"], [], []
+    )
 
 
 def tokens(text):
@@ -62,7 +64,7 @@ def test_a_brief_fits_and_cannot_be_forged(contents, budget):
 def test_every_governing_entry_is_named_or_counted(contents, budget):
     text = write_brief(contents, budget)
     named = re.findall(r"^- kx:g\d-\d+", text, re.MULTILINE)
-    counted = re.findall(r"^(?:- )?(\d+) (?:more|entr\w+ governs?): log", text, re.MULTILINE)
+    counted = re.findall(r"^(?:- )?(\d+) (?:more|govern): log", text, re.MULTILINE)
     assert len(named) + sum(map(int, counted)) == sum(
         len(part.governing) for part in contents.parts
     )

@@ -95,7 +95,7 @@ def test_unseen_changes_are_those_that_no_edit_or_confirmation_descends_from(his
     ]
     governed = [{"src/a"}, {"src/a", "lib/b"}]
     for watch, files, unseen in zip(
-        watches, governed, unseen_changes(history, watches, "log"), strict=True
+        watches, governed, unseen_changes(history, watches), strict=True
     ):
         looks = [c.commit for c in history if watch.entry.file in c.files] + [
             c.commit for c in watch.confirmations

@@ -47,7 +47,9 @@ def test_selecting_is_covering_each(pattern, paths):
 @given(patterns, files, files)
 def test_a_folder_overlaps_whatever_covers_a_file_in_it(pattern, folder, rest):
     file = f"{folder}/{rest}"
-    assert not glob(pattern).covers(file) or glob(pattern).overlaps(Focus(folder, True, [file]))
+    assert not glob(pattern).covers(file) or glob(pattern).overlaps(
+        Focus(folder, True, contents=[file])
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,8 +73,8 @@ def test_examples(pattern, path, expected):
 
 
 def test_a_pattern_for_any_depth_concerns_only_folders_that_have_such_files():
-    assert glob("*.sql").overlaps(Focus("db", True, ["db/m/1.sql"]))
-    assert not glob("*.sql").overlaps(Focus("web", True, ["web/a.ts"]))
+    assert glob("*.sql").overlaps(Focus("db", True, contents=["db/m/1.sql"]))
+    assert not glob("*.sql").overlaps(Focus("web", True, contents=["web/a.ts"]))
     assert glob("src/cart/**").overlaps(Focus("src", True))
     assert not glob("src/*/api/**").overlaps(Focus("src/x/ui", True))
 

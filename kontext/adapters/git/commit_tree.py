@@ -56,8 +56,9 @@ class CommitTree:
         inside = paths.files_within(self.paths, folder or ".")
         return list({paths.beneath(folder, path).partition("/")[0]: None for path in inside})
 
-    def scan(self, folder: str) -> dict[str, files.Stamp]:
-        return {path: self._items[path] for path in paths.files_within(self.paths, folder)}
+    def scan(self, folder: str, *, deep: bool = True) -> dict[str, files.Stamp]:
+        inside = paths.files_within(self.paths, folder)
+        return {path: self._items[path] for path in inside if deep or paths.parent(path) == folder}
 
     def prefetch(self, wanted: Iterable[str]) -> None:
         """Get many files at once; where the git program reads them, that saves a process each."""

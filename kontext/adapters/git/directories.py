@@ -10,9 +10,12 @@ import re
 from typing import NamedTuple
 
 from kontext.adapters.files import read_small, stamp
+from kontext.domain.routing.paths import ancestors, parent
 
 _IS_BARE = re.compile(rb"^\s*bare\s*=\s*(?:true|yes|on|1)\s*$", re.MULTILINE | re.IGNORECASE)
 _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
+ROOT_NOTE = "kontext-root"  # git keeps no record of the checkout of a `--separate-git-dir`
+
 _REFTABLE_STUB = "refs/heads/.invalid"
 
 
@@ -58,6 +61,11 @@ def repository_at(git_dir: str) -> GitDirs | None:
     return None
 
 
+def is_enclosed(root: str) -> bool:
+    """Whether some folder above a checkout may be one too."""
+    return any(os.access(f"{folder}/.git", os.F_OK) for folder in ancestors(parent(root)))
+
+
 def linked_git_dirs(common_dir: str) -> list[str]:
     try:
         names = os.listdir(f"{common_dir}/worktrees")
@@ -73,7 +81,7 @@ def checkout_of(git_dir: str) -> GitDirs | None:
     elif setting := re.search(rb"(?m)^\s*worktree = (.+)$", read_small(f"{git_dir}/config") or b""):
         root = os.path.join(git_dir, os.fsdecode(setting[1]).strip('"'))
     else:
-        root = os.path.dirname(git_dir)
+        root = _line(f"{git_dir}/{ROOT_NOTE}") or os.path.dirname(git_dir)
     dirs = checkout_at(os.path.realpath(root))
     return dirs if dirs and dirs.git_dir == git_dir else None
 

@@ -4,7 +4,7 @@ import os
 
 from kontext.adapters.faults import using
 from kontext.adapters.files import read_small
-from kontext.adapters.git.directories import GitDirs
+from kontext.adapters.git.directories import ROOT_NOTE, GitDirs, checkout_of
 from kontext.adapters.writing import exclusively, write_file
 from kontext.domain.inbox.candidate import MAIN_WORKTREE
 
@@ -20,6 +20,9 @@ def token_of(dirs: GitDirs) -> str | None:
 
 
 def claim_token(dirs: GitDirs) -> str:
+    if not dirs.is_linked and checkout_of(dirs.git_dir) != dirs:
+        with exclusively(dirs.common_dir, "identity"):
+            write_file(dirs.git_dir, ROOT_NOTE, os.fsencode(dirs.root))
     if token := token_of(dirs):
         return token
     with exclusively(dirs.common_dir, "identity"), using(dirs.git_dir):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 
 from kontext.adapters.faults import Fault
 from kontext.adapters.git import directories
@@ -63,22 +63,30 @@ def stage(git: Git, files: Iterable[str]) -> None:
             time.sleep(wait)
 
 
-def ever_committed(repository: Repository, folders: Iterable[str]) -> set[str]:
-    """The files beneath these folders that any commit of any ref or worktree has held."""
+def ever_committed(repository: Repository, folders: Iterable[str]) -> Mapping[str, Sequence[str]]:
+    """Every version of each file beneath these folders, on any ref or worktree but the stash."""
     wanted = sorted(set(folders))
 
-    def ask() -> list[str]:
-        every = ("--all", "--full-history", "--format=", "--name-only", "--no-renames", "-z")
-        return sorted(set(split_paths(repository.git.run("log", *every, "--", *wanted))))
+    def ask() -> dict[str, list[str]]:
+        every = ("--exclude=refs/stash", "--all", "--full-history", "--format=")
+        raw = ("--raw", "--no-abbrev", "--no-renames", "-z")
+        rows = split_paths(repository.git.run("log", *every, *raw, "--", *wanted))
+        versions: dict[str, list[str]] = {}
+        for details, path in zip(rows[::2], rows[1::2], strict=True):
+            blob = details.split(" ")[3]
+            versions.setdefault(path, []).extend([blob] if blob.strip("0") else [])
+        return versions
 
     dirs = repository.dirs
     git_dirs = [dirs.common_dir, *directories.linked_git_dirs(dirs.common_dir)]
     heads = [directories.packed_refs_stamp(dirs._replace(git_dir=each)) for each in git_dirs]
     key = [wanted, heads, *directories.refs_stamp(dirs)]
     try:
-        return set(repository.cache.remember("ever-committed", key, ask)) if wanted else set()
+        return repository.cache.remember("versions", key, ask) if wanted else {}
     except Fault as fault:
         if fault.refusal.code != "git_failed" or not directories.is_partial(dirs):
             raise
         # A clone that fetched no earlier trees knows only what it has checked out.
-        return set(repository.committed_blobs(repository.head().commit, wanted))
+        head = repository.head().commit or "HEAD"
+        listings = (repository.objects.files(head, folder).items() for folder in wanted)
+        return {path: [item.id] for listing in listings for path, item in listing}

@@ -48,7 +48,10 @@ class Loans:
         self._open.pop(dirs, None)
         self._open[dirs] = self._borrowed[dirs]
         if len(self._open) > self._pool.capacity:  # hundreds of submodules would use up descriptors
-            self._open.pop(next(iter(self._open))).close()
+            idle = next(
+                d for d, each in self._open.items() if not each.cache.is_in_use or d == dirs
+            )
+            self._open.pop(idle).close()
         return self._borrowed[dirs]
 
     def give_back(self) -> None:

@@ -14,6 +14,7 @@ from kontext._version import __version__
 from kontext.adapters.sqlite.codecs import PLAIN, Codec
 
 T = TypeVar("T")
+Connection = sqlite3.Connection  # for callers, who only hand it on
 
 _LAYOUT = 1  # raise it when a table, a codec or a parser changes between releases
 _VERSION = zlib.crc32(f"{__version__}/{_LAYOUT}".encode()) >> 1
@@ -59,6 +60,7 @@ class Cache:
         self._file: sqlite3.Connection | None = None
         self._stand_in: sqlite3.Connection | None = None
         self._is_unusable = False
+        self.is_in_use = False
 
     def remember(
         self, name: str, key: object, compute: Callable[[], T], codec: Codec[T] = PLAIN
@@ -105,6 +107,13 @@ class Cache:
         return self.use(read)
 
     def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        was_in_use, self.is_in_use = self.is_in_use, True
+        try:
+            return self._use(work)
+        finally:
+            self.is_in_use = was_in_use
+
+    def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
         """Run repeatable work: again on a new file if this one is damaged, in memory if need be."""
         for _ in range(0 if self._is_unusable else 2):
             try:

@@ -59,6 +59,11 @@ class Feed(NamedTuple):
     signature: str
     sources: Callable[[], Mapping[str, str]]  # names, by a key that changes with the contents
     load: Callable[[Sequence[str]], Iterable[Loaded]]  # for these names, in order
+    variant: str = ""  # tells a revision's section from the working tree's
+
+    @property
+    def place(self) -> tuple[bytes, str]:
+        return os.fsencode(self.root), f"{self.category} {self.variant}"
 
 
 class Synced(NamedTuple):
@@ -139,7 +144,7 @@ class SearchIndex:
         row: tuple[int, int, int, str] | None = self._db.execute(
             "SELECT id, texts, words, skipped FROM sections"
             " WHERE root = ? AND category = ? AND signature = ?",
-            (os.fsencode(feed.root), feed.category, feed.signature),
+            (*feed.place, feed.signature),
         ).fetchone()
         return row
 
@@ -176,7 +181,7 @@ class SearchIndex:
                     )
 
     def _enrol(self, feed: Feed, keys: Iterable[bytes]) -> None:
-        db, place = self._db, (os.fsencode(feed.root), feed.category)
+        db, place = self._db, feed.place
         added = db.execute("INSERT OR IGNORE INTO sections (root, category) VALUES (?, ?)", place)
         [section] = db.execute(
             "SELECT id FROM sections WHERE root = ? AND category = ?", place

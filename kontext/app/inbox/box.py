@@ -10,8 +10,9 @@ from kontext.adapters.files import WorkingTree
 from kontext.adapters.git import directories
 from kontext.adapters.git.identity import claim_token, token_of
 from kontext.adapters.sqlite.candidates import Candidates
+from kontext.app.inbox.fate import committed_anywhere, held_here
+from kontext.app.inbox.keeping import keeping
 from kontext.domain.inbox.candidate import MAIN_WORKTREE, Address, Candidate, Standing, standing
-from kontext.domain.routing import paths
 from kontext.domain.routing.atlas import Atlas
 from kontext.domain.routing.references import reference
 from kontext.domain.routing.topology import Checkout
@@ -43,16 +44,14 @@ class Inbox:
     def __init__(self, view: View, checkout: Checkout) -> None:
         self.view = view
         self.checkout = checkout
-        lineage = view.call.atlas.lineage(checkout)
-        # Removing a worktree deletes its submodules' git directories, so their state lives above.
-        self.top = view.call.atlas.outermost(checkout)
-        self.repository = tuple(mount.name for mount in reversed(lineage))
+        self._keeping = keeping(view.call, checkout)
+        self.top, self.repository = self._keeping.top, self._keeping.repository
         self.table = Candidates(self.top.common_dir)
         self._holders: dict[Address, Checkout | None] = {}
 
     def address(self) -> Address:
         """Where a new candidate goes."""
-        return Address(self.repository, claim_token(self.view.call.survey.dirs[self.top.root]))
+        return Address(self.repository, claim_token(self._worktree_dirs))
 
     def notes(self, *, closed_too: bool = False) -> list[Held]:
         """The repository's candidates, whichever worktree holds them, oldest first."""
@@ -76,72 +75,88 @@ class Inbox:
 
     def assess(self, candidates: Sequence[Candidate], *, exactly: bool = False) -> list[Held]:
         """Unless `exactly`, an entry in the working tree counts as promoted without asking git."""
-        written = [c for c in candidates if c.file and c.stage != "dropped"]
-        held = {c.file for c in written if c.file and self._holds(c, c.file)}
-        unsure = [
-            c.file
-            for c in written
-            if c.file and (exactly or c.stage == "promoting" or c.file not in held)
-        ]
-        committed: set[str] = set()
-        if unsure:
-            from kontext.adapters.git.index import ever_committed
-
-            folders = {paths.parent(file) for file in unsure}
-            committed = self.view.call.attempt(
-                lambda: ever_committed(self.view.repository, folders), committed
-            )
-        return [
-            Held(
-                self,
-                c,
-                self._settled(c) or standing(c, held=held, committed=committed),
-                self.holder(c.address),
-            )
-            for c in candidates
-        ]
-
-    def _holds(self, candidate: Candidate, file: str) -> bool:
-        return WorkingTree((self.holder(candidate.address) or self.checkout).root).is_file(file)
-
-    def _settled(self, candidate: Candidate) -> Standing | None:
-        """A challenge is answered for as long as its entry is retired or replaced."""
-        if candidate.draft.about is None or candidate.stage == "dropped":
-            return None
-        record = self.view.catalog.records.get(candidate.draft.about)
-        return (
-            "promoted"
-            if record and record.entry and not self.view.catalog.is_active(record.entry)
-            else None
+        call = self.view.call
+        promoted = [c for c in candidates if c.stage in ("promoting", "promoted")]
+        held = held_here(self.view, [c for c in promoted if self._is_ours(c)])
+        held |= {c.id for c in promoted if not self._is_ours(c) and self._is_held_there(c)}
+        unsure = [c for c in promoted if exactly or c.stage == "promoting" or c.id not in held]
+        committed = (
+            call.attempt(lambda: committed_anywhere(self.view, unsure), ()) if unsure else ()
         )
+
+        def stands(candidate: Candidate) -> Standing:
+            if self._is_answered(candidate):
+                return "promoted"
+            id = candidate.id
+            return standing(candidate, is_held=id in held, is_committed=id in committed)
+
+        return [Held(self, c, stands(c), self.holder(c.address)) for c in candidates]
+
+    def _is_ours(self, candidate: Candidate) -> bool:
+        return self.holder(candidate.address) in (None, self.checkout)
+
+    def _is_held_there(self, candidate: Candidate) -> bool:
+        holder = self.holder(candidate.address)
+        return holder is not None and WorkingTree(holder.root).is_file(candidate.file or "")
+
+    def _is_answered(self, candidate: Candidate) -> bool:
+        """A challenge is, for as long as its entry is retired, replaced or deleted."""
+        about, catalog = candidate.draft.about, self.view.catalog
+        if about is None or candidate.stage == "dropped":
+            return False
+        if candidate.address.repository != self.repository:
+            return False
+        if (record := catalog.records.get(about)) is None:
+            return self.holder(candidate.address) == self.checkout
+        return record.entry is not None and not catalog.is_active(record.entry)
 
     def holder(self, address: Address) -> Checkout | None:
         """The checkout at an address, if it still exists."""
         if address not in self._holders:
-            root = self._worktrees.get(address.worktree)
-            found = root and self.view.call.decide(
-                lambda atlas: _descend(atlas, root, address.repository)
-            )
-            self._holders[address] = found or None
+            self._holders[address] = self._find(address)
         return self._holders[address]
 
+    def _find(self, address: Address) -> Checkout | None:
+        if address == (self.repository, token_of(self._worktree_dirs)):
+            return self.checkout
+        if (worktree := self._worktrees.get(address.worktree)) is None:
+            return None
+        root, depth = worktree
+        return self.view.call.decide(
+            lambda atlas: _descend(atlas, root, address.repository[depth:])
+        )
+
+    def counterpart(self, repository: tuple[str, ...]) -> Checkout | None:
+        """This checkout's own copy of a submodule beneath it."""
+        root, names = self.checkout.root, repository[len(self.repository) :]
+        return self.view.call.decide(lambda atlas: _descend(atlas, root, names))
+
+    @property
+    def _worktree_dirs(self) -> directories.GitDirs:
+        return self.view.call.survey.dirs[self._keeping.worktree.root]
+
     @cached_property
-    def _worktrees(self) -> dict[str | None, str]:
-        found = directories.worktrees(self.view.call.survey.dirs[self.top.root])
-        return {token_of(dirs): dirs.root for dirs in found}
+    def _worktrees(self) -> dict[str | None, tuple[str, int]]:
+        """By token: each one's root, and how many submodule names lie above it."""
+        return {  # the top comes last, so the main worktree's token is its own
+            token_of(dirs): (dirs.root, len(self.repository) - len(names_down))
+            for checkout, names_down in self._keeping.chain
+            for dirs in directories.worktrees(self.view.call.survey.dirs[checkout.root])
+            if dirs.is_linked or checkout == self.top
+        }
 
     def take_over_own_state(self) -> None:
-        """Bring in what was captured while this checkout was not yet, or not then, a submodule."""
+        """Bring in what was captured while this checkout was not yet a submodule."""
         own = Candidates(self.checkout.common_dir)
-        left = (
-            [c for c in own.every() if c.address.worktree == MAIN_WORKTREE]
-            if self.repository
-            else []
-        )
-        if left:
-            names, token = self.address()
+        names = self.repository
+        if left := own.every() if self.top.common_dir != self.checkout.common_dir else []:
+            main = self.address().worktree
             self.table.put(
-                c._replace(address=Address((*names, *c.address.repository), token)) for c in left
+                c._replace(
+                    address=Address((*names, *beneath), main if token == MAIN_WORKTREE else token)
+                )
+                for c in left
+                for beneath, token in [c.address]
             )
             own.remove(candidate.id for candidate in left)
 

@@ -24,13 +24,14 @@ from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain import reasons
 from kontext.domain.inbox import reasons as inbox_reasons
 from kontext.domain.inbox.candidate import CHALLENGE, Candidate, Draft
-from kontext.domain.inbox.destination import Destination, destination, locate_patterns
+from kontext.domain.inbox.destination import Destination, destination, locate_patterns, spelt_for
 from kontext.domain.inbox.drafting import tidy
-from kontext.domain.knowledge.entry import KINDS, Entry
+from kontext.domain.knowledge.entry import KINDS, STATUSES, Entry
 from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.listing import ListedEntry, headline
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.references import has_scheme
 from kontext.domain.routing.router import Location, Router, root_of
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted, one_line
@@ -73,9 +74,7 @@ class CaptureRequest(Request[Captured]):
     summary: str = argument("One sentence for briefs; by default the body's first.", "")
     supersedes: Sequence[str] = argument("An entry that it replaces.", ())
     extends: Sequence[str] = argument("An entry that it adds to.", ())
-    status: str = argument(
-        "Its status once promoted.", "accepted", choices=("accepted", "proposed")
-    )
+    status: str = argument("Its status once promoted.", "accepted", choices=STATUSES)
     visibility: str = argument(
         "Private notes are never promoted.", "team", choices=("team", "private")
     )
@@ -114,7 +113,32 @@ class CaptureRequest(Request[Captured]):
                 and not is_successful(admitted := call.target_at(found))
             ):
                 return Failure(admitted.failure())
-        return destination(call.atlas, located, dir.checkout if dir else None)
+        found_for = destination(call.atlas, located, dir.checkout if dir else None)
+        return (
+            found_for
+            if dir
+            else found_for.bind(lambda where: self._beside_its_relations(call, located, where))
+        )
+
+    def _beside_its_relations(
+        self, call: Call, located: Sequence[Location], where: Destination
+    ) -> Result[Destination, Refusal]:
+        """An entry can only replace one of its own repository, so one of home's keeps it home."""
+        home = call.atlas.home
+        for name in filter(str.strip, [*self.supersedes, *self.extends]):
+            # A reference means what it means from home; a bare id is first the destination's.
+            order = [home, where.checkout] if has_scheme(name) else [where.checkout, home]
+            owners = filter(None, [*order, *(found.checkout for found in located)])
+            named = (find_entry(call, name, root_of(each)).value_or(None) for each in owners)
+            owner = next((found[0] for found in named if found), where.checkout)
+            if owner.common_dir == where.checkout.common_dir:
+                continue
+            if owner != home:
+                return Failure(_elsewhere(call, name, owner))
+            cause, advice = f"`{name}` is an entry here", "Pass `dir` to mean another's."
+            stayed = inbox_reasons.STAYED(root=owner.root, cause=cause, advice=advice)
+            return Success(Destination(owner, spelt_for(call.atlas, owner, located), False, stayed))
+        return Success(where)
 
     def _draft(self, where: Destination) -> Draft:
         stated = {name: getattr(self, name) for name in Draft._fields if hasattr(self, name)}
@@ -169,6 +193,9 @@ class ChallengeRequest(Request[Captured]):
         )
 
     def _file(self, inbox: Inbox, view: View, entry: Entry) -> Result[Held, Refusal]:
+        if not view.catalog.is_active(entry):
+            status = view.catalog.status(entry)
+            return Failure(inbox_reasons.ALREADY_INACTIVE(ref=view.ref(entry), status=status))
         title = one_line(f"{view.catalog.label(entry)} no longer holds: {self.why}")
         draft = Draft(CHALLENGE, title, self.why, tuple(entry.paths), about=entry.file)
         return prepare(inbox, draft).map(lambda tidied: file_draft(inbox, tidied))
@@ -186,13 +213,13 @@ def prepare(inbox: Inbox, draft: Draft) -> Result[Draft, Refusal]:
     return Result.do(
         noted(tidied._replace(supersedes=supersedes, extends=extends), redactions)
         for tidied, redactions in tidy(draft, inbox.view.store.settings.allowed_secrets)
-        for supersedes in _labels(call, inbox.checkout, draft.supersedes, "supersede")
-        for extends in _labels(call, inbox.checkout, draft.extends, "extend")
+        for supersedes in _labels(call, inbox.checkout, draft.supersedes)
+        for extends in _labels(call, inbox.checkout, draft.extends)
     )
 
 
 def _labels(
-    call: Call, checkout: Checkout, names: Sequence[str], verb: str
+    call: Call, checkout: Checkout, names: Sequence[str]
 ) -> Result[tuple[str, ...], Refusal]:
     labels = []
     for name in filter(str.strip, names):
@@ -201,9 +228,13 @@ def _labels(
             return Failure(found.failure())
         owner, view, entry = found.unwrap()
         if owner.common_dir != checkout.common_dir:
-            return Failure(inbox_reasons.ELSEWHERE(name=name, root=owner.root, verb=verb))
+            return Failure(_elsewhere(call, name, owner))
         labels.append(view.catalog.label(entry))
     return Success(tuple(dict.fromkeys(labels)))
+
+
+def _elsewhere(call: Call, name: str, owner: Checkout) -> Refusal:
+    return inbox_reasons.ELSEWHERE(name=name, dir=call.atlas.dir_value(owner.root))
 
 
 def file_draft(inbox: Inbox, draft: Draft) -> Held:
@@ -212,7 +243,7 @@ def file_draft(inbox: Inbox, draft: Draft) -> Held:
     new = Candidate(f"n{os.urandom(5).hex()}", inbox.address(), "open", clock.utc(), None, draft)
     kept = inbox.table.add(new)
     if kept.stage == "dropped":
-        inbox.table.put([kept := kept._replace(stage="open", file=None)])
+        inbox.table.put([kept := kept._replace(stage="open")])
     [held] = inbox.assess([kept])
     if kept.id != new.id:
         standing = (

@@ -117,6 +117,10 @@ def _look_up(inbox: Inbox, id: str) -> Result[Held, Refusal]:
     is_beneath = candidate.address.repository[: len(inbox.repository)] == inbox.repository
     if not is_beneath and held.holder is None:
         return Failure(reasons.UNKNOWN_CANDIDATE(id=id, root=root))
+    if held.holder is None and candidate.address.repository != inbox.repository:
+        submodule = inbox.counterpart(candidate.address.repository)
+        if submodule:  # which has inherited it
+            return _look_up(inbox_of(call, submodule), id)
     if held.holder and not held.is_here and call.effect is not Effect.READ:
         return Failure(reasons.ANOTHER_INBOX(id=id, root=held.holder.root, ref=held.ref))
     holder = held.holder or inbox.checkout

@@ -18,6 +18,7 @@ from kontext.adapters.writing import exclusively, write_file
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.inbox.box import Held, Inbox
+from kontext.app.inbox.fate import held_here
 from kontext.app.inbox.items import find_candidates
 from kontext.app.knowledge.listing import listed
 from kontext.app.knowledge.view import View
@@ -76,10 +77,15 @@ def promote(call: Call, found: Sequence[Held]) -> Result[list[ListedEntry], Refu
             if not is_successful(plan):
                 return Failure(plan.failure())
             _carry_out(inbox, latest.candidate, plan.unwrap())
-        view = View.of(call, inbox.checkout)
-        record = view.catalog.records.get(plan.unwrap().file)
-        entries += listed(view, [record.entry] if record and record.entry else [])
+        entries += listed_now(inbox, plan.unwrap().file)
     return Success(entries)
+
+
+def listed_now(inbox: Inbox, file: str) -> list[ListedEntry]:
+    """The entry in a file that has just been written."""
+    view = View.of(inbox.view.call, inbox.checkout)
+    record = view.catalog.records.get(file)
+    return listed(view, [record.entry] if record and record.entry else [])
 
 
 def _plan(inbox: Inbox, held: Held) -> Result[Promotion, Refusal]:
@@ -88,10 +94,19 @@ def _plan(inbox: Inbox, held: Held) -> Result[Promotion, Refusal]:
     located = call.decide(lambda a: locate_patterns(Router(a, dir=root_of(checkout)), draft.paths))
     stray = next((found.argument for found in located if leads_out(found, checkout)), None)
     written = view.tree.read(candidate.file).value_or(None) if candidate.file else None
-    if refusal := objection(
-        candidate, "promoted" if written and held.standing == "committed" else held.standing, stray
-    ):
+    is_here = held.standing == "committed" and held_here(view, [candidate])
+    if refusal := objection(candidate, "promoted" if is_here else held.standing, stray):
         return Failure(refusal)
+    if (
+        written is None
+        and held.standing == "promoted"
+        and not view.tree.stamp(candidate.file or "")
+    ):
+        cause, advice = (
+            "its entry is here under another name",
+            "`inbox restore` it to write a second.",
+        )
+        return Failure(reasons.NOT_PROMOTABLE(id=candidate.id, cause=cause, advice=advice))
     if candidate.address.repository != inbox.repository:
         cause, advice = (
             "its submodule is not checked out",
@@ -139,7 +154,7 @@ def _taken(inbox: Inbox, candidate: Candidate, house: HouseStyle) -> set[str]:
     reserved = {
         c.file for c in inbox.table.reserved(inbox.repository) if c.file and c.id != candidate.id
     }
-    return on_disk | reserved | index.ever_committed(view.repository, [folder])
+    return on_disk | reserved | set(index.ever_committed(view.repository, [folder]))
 
 
 def _carry_out(inbox: Inbox, candidate: Candidate, plan: Promotion) -> None:

@@ -14,10 +14,12 @@ from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.inbox.box import Held, Inbox
 from kontext.app.inbox.items import Item, find_candidates, in_brief, in_full, inbox_of, item
+from kontext.app.inbox.moving import move
 from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain.inbox import reasons
-from kontext.domain.inbox.candidate import Candidate, Stage
+from kontext.domain.inbox.candidate import Candidate, Draft, Stage
 from kontext.domain.inbox.destination import locate_patterns, spelt_for
+from kontext.domain.knowledge.entry import STATUSES
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.router import Location, Router, root_of
 from kontext.domain.routing.topology import Checkout
@@ -62,6 +64,14 @@ class InboxRequest(Request[InboxItems]):
         "edit: a tag, in place of the old ones.", (), flag="--tag", tool_help=None
     )
     supersedes: Sequence[str] = argument("edit: an entry that it replaces.", (), tool_help=None)
+    extends: Sequence[str] = argument("edit: an entry that it adds to.", (), tool_help=None)
+    summary: str | None = argument("edit: the new summary.", None, tool_help=None)
+    status: str | None = argument("edit: the new status.", None, choices=STATUSES, tool_help=None)
+    visibility: str | None = argument(
+        "edit: who may see it.", None, choices=("team", "private"), tool_help=None
+    )
+    review_by: str | None = argument("edit: the new review date.", None, tool_help=None)
+    verify: str | None = argument("edit: the new command.", None, tool_help=None)
     dir: str | None = dir_argument()
 
     def run(self, call: Call) -> Result[InboxItems, Refusal]:
@@ -116,7 +126,7 @@ class InboxRequest(Request[InboxItems]):
             )
         if self.action == "move":
             target = call.target(self.to) if self.to else call.target_at(dir)
-            return target.map(lambda there: [_move(held, inbox_of(call, there)) for held in found])
+            return target.bind(lambda there: move(found, inbox_of(call, there)))
         if self.action == "edit":
             edited: Result[Sequence[Candidate], Refusal] = Fold.collect(
                 (self._edited(held, dir) for held in found), Success(())
@@ -130,12 +140,16 @@ class InboxRequest(Request[InboxItems]):
         from kontext.app.inbox.capture import prepare
 
         inbox, candidate = held.inbox, held.candidate
-        if candidate.file and inbox.view.tree.is_file(candidate.file):
-            return Failure(reasons.NOT_EDITABLE(id=candidate.id, file=candidate.file))
-        given = {n: getattr(self, n) for n in ("kind", "title", "body", "tags", "supersedes")}
+        if held.standing in ("promoted", "committed"):
+            return Failure(reasons.NOT_EDITABLE(id=candidate.id, file=item(held).file))
+        given = {name: getattr(self, name) for name in Draft._fields if hasattr(self, name)}
         draft = candidate.draft._replace(**{n: v for n, v in given.items() if v not in (None, ())})
         if self.paths:
-            draft = draft._replace(paths=_respelt(inbox, self.paths, root_of(inbox.checkout)))
+            call = inbox.view.call
+            is_base = inbox.checkout == (dir.checkout if dir else call.atlas.home)
+            origin = dir if is_base else root_of(inbox.checkout)
+            located = call.decide(lambda a: locate_patterns(Router(a, dir=origin), self.paths))
+            draft = draft._replace(paths=spelt_for(call.atlas, inbox.checkout, located))
         stage: Stage = "dropped" if candidate.stage == "dropped" else "open"
         return prepare(inbox, draft).map(
             lambda tidy: candidate._replace(draft=tidy, stage=stage, file=None)
@@ -143,8 +157,11 @@ class InboxRequest(Request[InboxItems]):
 
 
 def restage(found: Sequence[Held], stage: Stage) -> list[Held]:
-    """Drop or restore. A restored candidate forgets the entry that it once became."""
-    return [_store(held.inbox, held.candidate._replace(stage=stage, file=None)) for held in found]
+    """Drop or restore. The entry that a candidate became is left as it is."""
+    for held in found:
+        if stage == "dropped" and held.standing == "promoted" and held.candidate.file:
+            held.inbox.view.call.note(reasons.ENTRY_STAYS(file=held.candidate.file))
+    return [_store(held.inbox, held.candidate._replace(stage=stage)) for held in found]
 
 
 def _store(inbox: Inbox, candidate: Candidate) -> Held:
@@ -154,24 +171,3 @@ def _store(inbox: Inbox, candidate: Candidate) -> Held:
 
 def _reread(inbox: Inbox, candidate: Candidate) -> Held:
     return inbox.assess([inbox.table.get(candidate.id) or candidate])[0]
-
-
-def _respelt(inbox: Inbox, patterns: Sequence[str], origin: Location) -> tuple[str, ...]:
-    call = inbox.view.call
-    located = call.decide(lambda atlas: locate_patterns(Router(atlas, dir=origin), patterns))
-    return spelt_for(call.atlas, inbox.checkout, located)
-
-
-def _move(held: Held, there: Inbox) -> Held:
-    here, candidate = held.inbox, held.candidate
-    draft = candidate.draft
-    is_same_state = here.top.common_dir == there.top.common_dir
-    if not is_same_state or here.repository != there.repository:
-        draft = draft._replace(paths=_respelt(there, draft.paths, root_of(here.checkout)))
-    # Added before it is removed: a crash between the two leaves two notes, and never none.
-    moved = _store(
-        there, candidate._replace(address=there.address(), stage="open", file=None, draft=draft)
-    )
-    if not is_same_state:
-        here.table.remove([candidate.id])
-    return moved

@@ -33,7 +33,7 @@ def entry_feed(view: View) -> Feed:
             assert entry is not None
             yield [units.entry_unit(entry, body_of(view.text(entry.file) or ""))]
 
-    return Feed(_place(view), "entry", store.signature, sources, load)
+    return Feed(view.root, "entry", store.signature, sources, load, view.slot)
 
 
 def document_feed(view: View) -> Feed:
@@ -101,8 +101,3 @@ def inbox_feed(view: View) -> Feed:
             yield [units.Unit("inbox", draft.title, labels, draft.body)]
 
     return Feed(view.root, "inbox", signature(drafts), sources, load)
-
-
-def _place(view: View) -> str:
-    """A revision's entries get a section of their own, under another spelling of the root."""
-    return f"{view.root}/." if view.commit else view.root

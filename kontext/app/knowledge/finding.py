@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from returns.pipeline import is_successful
@@ -15,11 +16,31 @@ from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import parse_reference
-from kontext.domain.routing.router import Location, root_of
+from kontext.domain.routing.router import Location, Router, root_of
+from kontext.domain.routing.spelling import split_glob
 from kontext.domain.routing.topology import Checkout
 
 if TYPE_CHECKING:
     from kontext.adapters.git.history import Commit
+
+
+def locate_at(
+    call: Call, arguments: Sequence[str], dir: Location | None, at: str | None
+) -> list[Location]:
+    """Route for a revision: a path that it has is not inferred to be a submodule's."""
+    located = call.locate(arguments, dir)
+    base = dir.checkout if dir else call.atlas.home
+    guessed = [n for n, found in enumerate(located) if found.basis in ("inferred", "ambiguous")]
+    if at is None or base is None or not guessed:
+        return located
+    from kontext.app.knowledge.revisions import at_revision
+
+    then = at_revision(View.of(call, base), at).value_or(None)
+    own = call.decide(lambda a: list(map(Router(a, dir=dir, infers=False).locate, arguments)))
+    for n in guessed:
+        if then and then.tree.scan(split_glob(own[n].path)[0]):
+            located[n] = own[n]
+    return located
 
 
 def view_at(
@@ -84,6 +105,8 @@ def find_commit(
         return found.map(lambda commit: read(checkout, view, commit))
 
     ref = parse_reference(text, "git")
+    if not is_successful(call.follow(ref.way, dir)):  # a branch such as `feature/x`
+        ref = ref._replace(way="", name=f"{ref.way}/{ref.name}")
     return Result.do(
         found
         for place in call.follow(ref.way, dir)

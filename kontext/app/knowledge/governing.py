@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 from kontext.app.call import Call
 from kontext.app.knowledge.view import View
-from kontext.domain.brief.focus import foci_of
+from kontext.domain import limits
+from kontext.domain.brief.focus import Subject, foci_of, sort_out
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.globs import Focus
 from kontext.domain.refusals import Refusal
@@ -30,7 +32,7 @@ class Say:
     def foci(self, *, with_contents: bool = False) -> list[Focus]:
         held = [*((self.view, focus) for focus in self.own), *self.inner]
         return [
-            (holder.with_contents(focus) if with_contents else focus).seen_from(
+            (holder.with_contents(focus) if with_contents or focus.is_glob else focus).seen_from(
                 paths.beneath(self.view.root, holder.root)
             )
             for holder, focus in held
@@ -42,6 +44,15 @@ class Say:
         catalog = self.view.catalog
         foci = self.foci(with_contents=catalog.has_floating_patterns)
         return catalog.governing(foci, inactive_too=inactive_too)
+
+
+def subject_of(call: Call, located: Sequence[Location]) -> Subject:
+    def is_governed(found: Location) -> bool:
+        return found.checkout is not None and View.of(call, found.checkout).catalog.names(
+            found.path
+        )
+
+    return sort_out(located, is_governed)
 
 
 def who_has_a_say(
@@ -74,20 +85,23 @@ def _views(
     call: Call, found: Location, base: Checkout | None, at: str | None
 ) -> Result[list[View], Refusal]:
     assert found.checkout is not None
-    superprojects = (
-        [] if at else [View.of(call, m.parent) for m in call.atlas.lineage(found.checkout)]
-    )
+    superprojects = [View.of(call, mount.parent) for mount in call.atlas.lineage(found.checkout)]
     if at is None and found.dormant is None:
         return Success([View.of(call, found.checkout), *superprojects])
-    from kontext.app.knowledge.revisions import reach
+    from kontext.app.knowledge.revisions import at_revision, reach
 
-    steps = reach(call, found, base, at)
-    return steps.map(lambda inward: [*(step.view for step in reversed(inward)), *superprojects])
+    def outward(inward: list[View]) -> list[View]:
+        above = [view for view in superprojects if len(view.root) < len(inward[0].root)]
+        # A revision says nothing of what lies above it, so that answers as last committed.
+        as_stored = (at_revision(view, "HEAD").value_or(None) if at else view for view in above)
+        return [*reversed(inward), *filter(None, as_stored)]
+
+    return reach(call, found, base, at).map(lambda steps: outward([step.view for step in steps]))
 
 
 def _as_stored(view: View, focus: Focus) -> Focus:
     """In a revision, the disk cannot tell whether a path is a folder."""
-    if view.commit is None:
+    if view.commit is None or focus.is_glob:
         return focus
     return Focus(
         focus.path, not view.tree.is_file(focus.path) and bool(view.tree.names(focus.path))
@@ -103,3 +117,23 @@ def lent(call: Call, say: Say) -> list[Say]:
 
     lender = call.attempt(lambda: borrowed(call, checkout), None)
     return [Say(lender, say.own, say.inner)] if lender else []
+
+
+def with_submodules(call: Call, checkout: Checkout) -> list[View]:
+    """A checkout, then its submodules that have knowledge; one that is dormant, at its pin."""
+    live = [checkout, *call.submodules(checkout)]
+    views = [View.of(call, each) for each in live]
+    for outer, view in zip(live, list(views), strict=True):
+        depth = (
+            limits.SUBMODULE_DEPTH
+            - len(call.atlas.lineage(outer))
+            + len(call.atlas.lineage(checkout))
+        )
+        mounts = call.atlas.mounts(outer).values() if depth > 0 else ()
+        if dormant := [mount.path for mount in mounts if not call.atlas.mounted(mount)]:
+            from kontext.app.knowledge.revisions import pins_beneath
+
+            views += call.attempt(partial(pins_beneath, view, dormant, depth), ())
+    lent(call, Say(views[0]))  # for its note
+    knowing = (v for v in views[1:] if (v.checkout and v.checkout.has_store) or v.catalog.entries)
+    return [views[0], *knowing]

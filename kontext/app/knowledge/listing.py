@@ -94,5 +94,5 @@ def _commits_since(view: View, wanted: Sequence[Entry]) -> Mapping[str, int]:
     parents = history.ancestry(repository.git, view.head)
     if len(parents) > settings.threshold_commits:
         changes = history.changes(repository, parents, view.call.session.progress)
-        counts = dict(zip(counts, map(len, unseen_changes(changes, watched, log)), strict=True))
+        counts = dict(zip(counts, map(len, unseen_changes(changes, watched)), strict=True))
     return repository.cache.keep(name, key, counts)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -83,23 +84,43 @@ def descend(step: Step, dormant: Mount | None = None) -> list[Step]:
         mount, commit = dormant.path, pins.get(dormant.path)
     else:
         return [step]
-    if commit is None or (inner := pinned(view, mount, commit)) is None:
+    if commit is None:
+        return [step]
+    if (inner := pinned(view, mount, commit)) is None:
+        view.call.note(reasons.PIN_UNREADABLE(commit=commit[:12], path=mount))
         return [step]
     return [step, *descend(Step(inner, paths.beneath(mount, path)))]
 
 
-def _declared_name(view: View, path: str) -> str | None:
+def pins_beneath(view: View, mounts: Sequence[str], depth: int) -> list[View]:
+    """These submodules at their pins, and theirs in turn, as far as the clone holds them."""
+    tree = view.tree
+    if isinstance(tree, CommitTree):
+        pins: Mapping[str, str | None] = {path: tree.gitlink(path) for path in mounts}
+    else:
+        declared = view.checkout.declarations if view.checkout else ()
+        pins = view.repository.gitlinks(each.path for each in declared)
+    found = []
+    for path in mounts if depth else ():
+        if (commit := pins.get(path)) and (inner := pinned(view, path, commit)):
+            found += [inner, *pins_beneath(inner, list(_declared(inner)), depth - 1)]
+    return found
+
+
+def _declared(view: View) -> dict[str, str]:
+    """Submodules' names by path."""
     with suppress(ValueError):
-        text = view.tree.read(".gitmodules").value_or(b"")
-        for name, declared in view.repository.declared_paths(text, view.slot).items():
-            if paths.parse_repo_path(declared) == path:
-                return name
-    return None
+        if text := view.tree.read(".gitmodules").value_or(b""):
+            listed = view.repository.declared_paths(text, view.slot).items()
+            return {
+                path: name for name, written in listed if (path := paths.parse_repo_path(written))
+            }
+    return {}
 
 
 def pinned(outer: View, path: str, commit: str) -> View | None:
     """The submodule at `path` as of a commit, if any worktree of the clone has fetched that."""
-    call, name = outer.call, _declared_name(outer, path)
+    call, name = outer.call, _declared(outer).get(path)
     slot = "at" if outer.slot == "at" else "pinned"
     for dirs in modules.object_stores(outer.dirs, name, path):
         repository = call.loans.get(dirs)
@@ -107,7 +128,6 @@ def pinned(outer: View, path: str, commit: str) -> View | None:
         if was_read or repository.objects.commit(commit):
             root, origin = paths.join(outer.root, path), f"at its pinned commit {commit[:12]}"
             return View(call, root, dirs, commit=commit, slot=slot, origin=origin)
-    call.note(reasons.PIN_UNREADABLE(commit=commit[:12], path=path))
     return None
 
 

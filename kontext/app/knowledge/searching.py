@@ -83,8 +83,8 @@ def _with_ties(ranked: list[Scored], count: int) -> list[Scored]:
 def _feeds(view: View, kinds: Collection[str]) -> list[Feed]:
     wanted = [
         (feeds.entry_feed, any(kind in kinds for kind in KINDS)),
-        (feeds.document_feed, "doc" in kinds),
-        (feeds.commit_feed, "commit" in kinds),
+        (feeds.document_feed, "doc" in kinds and view.commit is None),
+        (feeds.commit_feed, "commit" in kinds and view.commit is None),
         (feeds.inbox_feed, "inbox" in kinds and view.inbox is not None),
     ]
     return [feed(view) for feed, is_wanted in wanted if is_wanted]

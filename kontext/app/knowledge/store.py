@@ -57,7 +57,7 @@ def read_store(tree: Tree, landmarks: Landmarks, cache: Cache, slot: str) -> Sto
     if setup.flaws:  # which may have passed, as in `_now_readable`
         setup = _read_setup(tree, pointers)
     shelves = layout.shelves(setup.settings, setup.declared, _guesses(tree, landmarks))
-    stamps = [tree.scan(shelf.folder) for shelf in shelves]
+    stamps = [tree.scan(shelf.folder, deep=not shelf.is_mixed) for shelf in shelves]
 
     codec = _reading_codec(shelves)
     name, arrangement = f"{slot}:store", [list(shelf) for shelf in shelves]

@@ -16,13 +16,14 @@ from kontext.adapters.sqlite import codecs
 from kontext.adapters.sqlite.codecs import Codec
 from kontext.adapters.sqlite.state import State
 from kontext.app.call import Call
+from kontext.app.inbox.keeping import keeping
 from kontext.app.knowledge.store import Store, read_store
 from kontext.domain import reasons
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.confirmations import Confirmation, parse_confirmations
 from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.globs import Focus
+from kontext.domain.knowledge.globs import Focus, glob
 from kontext.domain.knowledge.landmarks import Landmarks, find_landmarks
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import reference
@@ -86,7 +87,7 @@ class View:
     def inbox(self) -> Inbox | None:
         """None for a revision, and where nothing has ever been captured."""
         checkout = self.checkout
-        if checkout is None or not State(self.call.atlas.outermost(checkout).common_dir).exists:
+        if checkout is None or not State(keeping(self.call, checkout).top.common_dir).exists:
             return None
         from kontext.app.inbox.box import Inbox
 
@@ -164,14 +165,9 @@ class View:
         return self.commit if self.slot != "pinned" else None
 
     def with_contents(self, focus: Focus) -> Focus:
-        """A folder with its files, which tell whether a pattern like `*.sql` concerns it."""
-        if not focus.is_folder:
-            return focus
-        return focus._replace(contents=paths.files_within(self.tracked(), focus.path))
-
-
-def with_submodules(call: Call, checkout: Checkout) -> list[View]:
-    """A checkout, then its submodules that have knowledge."""
-    inner = (View.of(call, submodule) for submodule in call.submodules(checkout))
-    knowing = (v for v in inner if v.checkout and (v.checkout.has_store or v.catalog.entries))
-    return [View.of(call, checkout), *knowing]
+        """A glob with the files that it matches; a folder with its own, for the sake of `*.sql`."""
+        if focus.is_glob:
+            return focus._replace(contents=sorted(glob(f"/{focus.path}").select(self.tracked())))
+        if focus.is_folder:
+            return focus._replace(contents=paths.files_within(self.tracked(), focus.path))
+        return focus

@@ -11,7 +11,7 @@ from returns.result import Failure, Result, Success
 
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
-from kontext.app.knowledge.finding import view_at
+from kontext.app.knowledge.finding import locate_at, view_at
 from kontext.app.knowledge.governing import who_has_a_say
 from kontext.app.knowledge.listing import listed
 from kontext.app.knowledge.view import View
@@ -88,7 +88,7 @@ class LogRequest(Request[Log]):
         return view_at(call, dir, self.at).map(lambda found: of(*found))
 
     def _governing(self, call: Call, dir: Location | None) -> Result[_Found, Refusal]:
-        located = call.locate(self.paths, dir)
+        located = locate_at(call, self.paths, dir, self.at)
         base = dir.checkout if dir else call.atlas.home
         for found in located:
             if found.checkout is None and found.remark:

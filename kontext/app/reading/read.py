@@ -13,7 +13,7 @@ from kontext.adapters import files
 from kontext.adapters.git.history import Commit
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
-from kontext.app.knowledge.finding import find_commit, find_entry, view_at
+from kontext.app.knowledge.finding import find_commit, find_entry, locate_at, view_at
 from kontext.app.knowledge.listing import listed
 from kontext.app.knowledge.surroundings import is_served
 from kontext.app.knowledge.view import View
@@ -122,7 +122,7 @@ class ReadRequest(Request[Reading]):
         self, call: Call, dir: Location | None, name: str, revision: str | None
     ) -> Result[_Opened, Refusal]:
         path, _, section = name.rpartition("#")
-        whole, cut = call.locate([name, path], dir)
+        whole, cut = locate_at(call, [name, path], dir, revision or self.at)
         is_section = bool(path) and not whole.exists and whole.lines is None
         found, section = (cut, section) if is_section else (whole, "")
         if found.basis == "link" and found.remark:
@@ -148,12 +148,11 @@ def _text(view: View, file: str, found: Location) -> Result[str, Refusal]:
         return refused(cause)
     if not view.tree.stamp(file):
         return Failure(found.remark or reasons.UNKNOWN_FILE(path=found.argument))
-    if not is_served(view, file):
+    if not is_served(view, file) and file not in view.catalog.records:
         in_workspace = view.call.atlas.in_workspace(view.checkout)
-        if in_workspace or file not in view.catalog.records:
-            return refused(
-                "git ignores it" if in_workspace else "it is untracked, outside the workspace"
-            )
+        return refused(
+            "git ignores it" if in_workspace else "it is untracked, outside the workspace"
+        )
     read = view.tree.read(file)
     if not is_successful(read):
         is_gone = read.failure() == files.ABSENT

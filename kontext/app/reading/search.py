@@ -11,8 +11,8 @@ from returns.result import Failure, Result, Success
 
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
+from kontext.app.knowledge.governing import with_submodules
 from kontext.app.knowledge.searching import EVERY_KIND, Found, find
-from kontext.app.knowledge.view import with_submodules
 from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain import reasons
 from kontext.domain.knowledge.entry import KINDS, parse_kind

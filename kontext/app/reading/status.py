@@ -14,6 +14,7 @@ from kontext.adapters.faults import Fault
 from kontext.adapters.sqlite.candidates import Candidates
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
+from kontext.app.inbox.keeping import keeping
 from kontext.app.knowledge.revisions import borrowed
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, dir_argument
@@ -139,7 +140,7 @@ def _machine_problems(call: Call, checkout: Checkout) -> Iterator[Refusal]:
     repository = call.repository(checkout)
     if trouble := repository.cache.check():
         yield reasons.CACHE_TROUBLE(path=repository.cache.path, trouble=trouble)
-    state = Candidates(call.atlas.outermost(checkout).common_dir)
+    state = Candidates(keeping(call, checkout).top.common_dir)
     for probe in (lambda: repository.git.run("rev-parse", "--git-dir"), state.check):
         try:
             probe()

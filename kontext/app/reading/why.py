@@ -20,12 +20,11 @@ from kontext.adapters.git.history import Commit
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.knowledge.finding import find_commit, find_entry
-from kontext.app.knowledge.governing import who_has_a_say
+from kontext.app.knowledge.governing import subject_of, who_has_a_say, with_submodules
 from kontext.app.knowledge.listing import listed
-from kontext.app.knowledge.view import View, with_submodules
+from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain import reasons
-from kontext.domain.brief.focus import sort_out
 from kontext.domain.knowledge import trailers
 from kontext.domain.knowledge.entry import KINDS
 from kontext.domain.knowledge.gate import withheld
@@ -38,8 +37,8 @@ from kontext.domain.routing.spelling import Lines, checked_lines, split_glob, sp
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import one_line
 
-_COMMIT_LIKE = re.compile(r"git:.*|(?=.*\d)[0-9a-f]{7,64}|[0-9a-f]{12,64}|HEAD(?:[~^@]\S*)?")
-_SHORT_ID = re.compile(r"[0-9a-f]{4,11}")
+_SURELY_A_COMMIT = re.compile(r"git:|HEAD[~^@]")
+_COMMIT_ID = re.compile(r"(?=.*\d)[0-9a-f]{7,64}")
 _MOST_SHOWN = 10
 _MOST_READ = 100
 _LARGEST_BLAMED = 64 * 1024 * 1024
@@ -107,19 +106,37 @@ class WhyRequest(Request[Why]):
                 lambda found: _of_path(call, Location(target, "contained", found[0], found[2].file))
             )
         is_file_ref = target.startswith("file:") and not target.startswith("file://")
-        [found] = call.locate(
-            [parse_reference(target, "file").name if is_file_ref else self.target], dir
-        )
-        if not found.exists and (_COMMIT_LIKE.fullmatch(target) or _SHORT_ID.fullmatch(target)):
-            named = find_commit(call, target, dir)
-            is_a_word = not _COMMIT_LIKE.fullmatch(target)  # like `cafe`, unless git knows better
-            if is_successful(named) or not is_a_word or named.failure().code == "ambiguous_id":
-                return named.map(lambda held: _of_commit(*held))
-        if sort_out([found]).topics:
-            return call.target_at(dir).map(lambda checkout: _of_topic(call, checkout, target))
-        if found.basis == "link" and found.remark:
-            return Failure(found.remark)
+        path = re.sub(r"#(?!L\d)[^/#]*\Z", "", parse_reference(target, "file").name)
+        [found] = call.locate([path if is_file_ref else self.target], dir)
+        is_a_place = found.exists or found.lines or found.basis not in ("missing", "outside")
+        if is_a_place and not target.startswith("git:"):
+            return _of_path(call, found)
+        as_commit = find_commit(call, target, dir).map(lambda held: _of_commit(*held))
+        is_settled = is_successful(as_commit) or as_commit.failure().code == "ambiguous_id"
+        if is_settled or _SURELY_A_COMMIT.match(target):
+            return as_commit
+        as_words = _of_words(call, dir, found)
+        is_explained = as_words.map(lambda why: bool(why.entries or why.commits)).value_or(True)
+        return as_commit if not is_explained and _COMMIT_ID.fullmatch(target) else as_words
+
+
+def _of_words(call: Call, dir: Location | None, found: Location) -> Result[Why, Refusal]:
+    """What names nothing on disk may be a file that was or will be, or a topic."""
+    subject = subject_of(call, [found])
+    if not subject.topics and (subject.owned or subject.unowned):
+        call.note(reasons.UNKNOWN_FILE(path=found.argument))
         return _of_path(call, found)
+
+    def both(checkout: Checkout) -> Why:
+        topic = _of_topic(call, checkout, found.argument)
+        path = _of_path(call, found).value_or(None) if subject.owned else None
+        if path is None:
+            return topic
+        return _answer(
+            call, checkout, [*path.entries, *topic.entries], [], path.commits or topic.commits
+        )
+
+    return call.target_at(dir).map(both)
 
 
 def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
@@ -158,6 +175,8 @@ def _of_path(call: Call, found: Location) -> Result[Why, Refusal]:
             lambda lines: _with_history(checkout, view, path, lines, governing)
         )
 
+    if found.basis == "link" and found.remark:
+        return Failure(found.remark)
     return call.target_at(found).bind(explain)
 
 
@@ -192,8 +211,6 @@ def _with_history(
     blamed = [known[commit] for commit in ids]
     if directories.is_shallow(view.dirs) and any(not c.parents for c in [*blamed, *touched]):
         call.note(reasons.SHALLOW_HISTORY(path=path))
-    if not is_file and not touched and not view.tree.stamp(path):
-        call.note(reasons.UNKNOWN_FILE(path=path))
 
     settings = view.store.settings
     telling = trailers.most_telling(

@@ -18,7 +18,13 @@ from kontext.app.requests import Request, argument, dir_argument
 from kontext.app.reviewing.staged import staged_knowledge
 from kontext.domain.knowledge import layout
 from kontext.domain.refusals import Refusal
-from kontext.domain.review.validation import Finding, findings_in, from_flaw, idle_patterns
+from kontext.domain.review.validation import (
+    Finding,
+    findings_in,
+    from_flaw,
+    idle_patterns,
+    left_dangling,
+)
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted, decode
 
@@ -81,4 +87,5 @@ def check_staged(view: View, changes: Mapping[str, Item | None]) -> tuple[int, l
             found += map(from_flaw, parse_settings(file, data)[1])
         else:
             found += findings_in(catalog.records[file], decode(data) or "", catalog, allowed)
-    return len(contents), found
+    removed = [file for file, item in changes.items() if item is None]
+    return len(contents), [*found, *left_dangling(catalog, removed)]

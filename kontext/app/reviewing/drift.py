@@ -9,6 +9,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Result, Success
 
+from kontext.adapters import clock
 from kontext.adapters.git import directories, history
 from kontext.adapters.git.objects import GITLINK
 from kontext.app.answers import Answer, Repo
@@ -18,7 +19,6 @@ from kontext.app.knowledge.revisions import pinned, resolve_commit
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain import limits, reasons
-from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.freshness import Change, unseen_changes
 from kontext.domain.knowledge.globs import any_covers
 from kontext.domain.knowledge.lender import lenders
@@ -110,6 +110,14 @@ def _drifted(view: View, base: str, tip: str, depth: int) -> tuple[list[DriftedE
     in_range = history.changes(
         repository, history.ancestry(repository.git, tip, base), call.session.progress
     )
+    # A gitlink can move backwards. What that undoes is as much a change, and the tip is its mark.
+    undone = history.changes(
+        repository, history.ancestry(repository.git, base, tip), call.session.progress
+    )
+    if reverted := sorted({file for change in undone for file in change.files}):
+        [newest] = history.commits(repository.git, [tip])
+        own = [file for change in in_range[:1] for file in change.files]
+        in_range[:1] = [Change(tip, newest.parents, clock.utc(), [*own, *reverted])]
     touched = {file for change in in_range for file in change.files}
     found: list[DriftedEntry] = []
     inside: dict[str, list[str]] = {}
@@ -132,9 +140,8 @@ def _drifted(view: View, base: str, tip: str, depth: int) -> tuple[list[DriftedE
             )
         )
     watched = watches(view)
-    log = layout.confirmations_file(view.store.settings)
     counted_commits = {change.commit for change in in_range}
-    for watch, unseen in zip(watched, unseen_changes(every, watched, log), strict=True):
+    for watch, unseen in zip(watched, unseen_changes(every, watched), strict=True):
         if changes := [change for change in unseen if change.commit in counted_commits]:
             [shown] = listed(view, [watch.entry])
             files = sorted(
@@ -165,8 +172,9 @@ def _moved_submodules(
             inner = pinned(view, path, links[path])
         if inner and inner.repository.objects.commit(before.id):
             yield path, inner, before.id, links[path]
-        elif inner:
-            call.note(reasons.PIN_UNREADABLE(commit=before.id[:12], path=path))
+        else:
+            lacking = before.id if inner else links[path]
+            call.note(reasons.PIN_UNREADABLE(commit=lacking[:12], path=path))
 
 
 def _descends_from(view: View, commit: str) -> bool:

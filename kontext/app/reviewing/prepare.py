@@ -7,20 +7,16 @@ from dataclasses import dataclass
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
-from returns.iterables import Fold
-from returns.pipeline import is_successful
-from returns.result import Result, Success
+from returns.result import Failure, Result, Success
 
-from kontext.adapters import clock
 from kontext.adapters.git import index
-from kontext.adapters.writing import exclusively, write_file
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.inbox.box import Held
-from kontext.app.inbox.items import Item, find_candidate, find_candidates, in_brief, inbox_of, item
-from kontext.app.inbox.promote import existing, promote
+from kontext.app.inbox.items import Item, find_candidates, in_brief, inbox_of, item
+from kontext.app.inbox.promote import promote
+from kontext.app.inbox.retire import Retirement, find_retirements, retire
 from kontext.app.inbox.tend import restage
-from kontext.app.knowledge.finding import find_entry
 from kontext.app.knowledge.listing import listed
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, argument, dir_argument
@@ -28,9 +24,7 @@ from kontext.app.reviewing.check import check_all, check_staged
 from kontext.app.reviewing.staged import staged_trailers
 from kontext.domain.inbox import reasons
 from kontext.domain.inbox.candidate import CHALLENGE
-from kontext.domain.inbox.promotion import plan_retirement
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.listing import ListedEntry, with_summary
+from kontext.domain.knowledge.listing import ListedEntry, headline, with_summary
 from kontext.domain.knowledge.trailers import trailers_for
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.validation import Finding, from_flaw
@@ -47,6 +41,7 @@ class CommitReport(Answer):
     repo: Repo
     staged: bool  # False when nothing is, and the report is on the working tree
     files: PVector[str]
+    entries: PVector[ListedEntry]  # that this call promoted or retired
     governing: PVector[ListedEntry]
     candidates: PVector[Item]
     challenges: PVector[Item]
@@ -61,6 +56,7 @@ class CommitReport(Answer):
         governing = [f"- {with_summary(entry)}" for entry in self.governing[:_MOST_GOVERNING]]
         more = len(self.governing) - len(governing)
         parts = {
+            "Written and staged": [f"- {headline(entry)}" for entry in self.entries],
             "Commit in this order": list(self._steps()),
             "Check the change against": [
                 *governing,
@@ -99,71 +95,36 @@ class PrepareCommitRequest(Request[CommitReport]):
 
     def run(self, call: Call) -> Result[CommitReport, Refusal]:
         return Result.do(
-            _report(call, checkout)
+            _report(call, checkout, written)
             for dir in call.place_of(self.dir)
             for checkout in call.target_at(dir)
-            for _ in self._settle(call, dir)
+            for written in self._settle(call, dir, checkout)
         )
 
-    def _settle(self, call: Call, dir: Location | None) -> Result[object, Refusal]:
-        """Every id is looked up before anything is done to any."""
-        retiring: Result[Sequence[tuple[View, Entry, str]], Refusal] = Fold.collect(
-            (_to_retire(call, text, dir) for text in self.retire), Success(())
-        )
-        return Result.do(
-            restage(dropped, "dropped")
-            for promoted in find_candidates(call, self.promote, dir)
-            for dropped in find_candidates(call, self.drop, dir)
-            for retired in retiring
-            for _entries in promote(call, promoted)
-            for _files in _retire_all(retired)
-        )
+    def _settle(
+        self, call: Call, dir: Location | None, checkout: Checkout
+    ) -> Result[list[ListedEntry], Refusal]:
+        """Every id is looked up before anything is done to any. Gives the entries written."""
 
-
-def _to_retire(
-    call: Call, text: str, dir: Location | None
-) -> Result[tuple[View, Entry, str], Refusal]:
-    """The entry, named by itself or by a challenge, with the reasons of its open challenges."""
-
-    def with_reasons(view: View, entry: Entry) -> tuple[View, Entry, str]:
-        assert view.checkout is not None
-        inbox = inbox_of(call, view.checkout)
-        challenges = (each.draft for each in inbox.table.challenges(inbox.repository))
-        return (
-            view,
-            entry,
-            "; ".join(draft.body for draft in challenges if draft.about == entry.file),
-        )
-
-    challenge = find_candidate(call, text, dir)
-    if is_successful(challenge):
-        view, about = challenge.unwrap().inbox.view, challenge.unwrap().candidate.draft.about
-        record = view.catalog.records.get(about or "")
-        if record and record.entry:
-            return Success(with_reasons(view, record.entry))
-        return Result.from_failure(reasons.NOTHING_TO_RETIRE(id=text))
-    return find_entry(call, text, dir).map(lambda found: with_reasons(*found[1:]))
-
-
-def _retire_all(retired: Sequence[tuple[View, Entry, str]]) -> Result[Sequence[str], Refusal]:
-    def retire(view: View, entry: Entry, why: str) -> Result[str, Refusal]:
-        def write(data: bytes) -> str:
-            write_file(view.root, entry.file, data)
-            index.stage(view.repository.git, [entry.file])
-            return entry.file
-
-        assert view.checkout is not None
-        with exclusively(inbox_of(view.call, view.checkout).top.common_dir, "promotion"):
-            return (
-                existing(view, entry)
-                .bind(lambda old: plan_retirement(old, clock.today(), why))
-                .map(write)
+        def settle(
+            promoted: Sequence[Held], dropped: Sequence[Held], retired: Sequence[Retirement]
+        ) -> Result[list[ListedEntry], Refusal]:
+            if both := {h.candidate.id for h in promoted} & {h.candidate.id for h in dropped}:
+                return Failure(reasons.PROMOTED_AND_DROPPED(id=min(both)))
+            return Result.do(
+                [*new, *old]
+                for new in promote(call, promoted)
+                for old in retire(retired)
+                for _ in Success(restage(dropped, "dropped"))
             )
 
-    done: Result[Sequence[str], Refusal] = Fold.collect(
-        (retire(*each) for each in retired), Success(())
-    )
-    return done
+        return Result.do(
+            written
+            for promoted in find_candidates(call, self.promote, dir)
+            for dropped in find_candidates(call, self.drop, dir)
+            for retired in find_retirements(inbox_of(call, checkout), self.retire, dir)
+            for written in settle(promoted, dropped, retired)
+        )
 
 
 def _offered(call: Call, checkout: Checkout) -> list[Held]:
@@ -176,7 +137,7 @@ def _offered(call: Call, checkout: Checkout) -> list[Held]:
     ]
 
 
-def _report(call: Call, checkout: Checkout) -> CommitReport:
+def _report(call: Call, checkout: Checkout, written: Sequence[ListedEntry]) -> CommitReport:
     view = View.of(call, checkout)
     staged = index.staged(view.repository.git)
     files = list(staged) or index.changed(view.repository.git)
@@ -201,6 +162,7 @@ def _report(call: Call, checkout: Checkout) -> CommitReport:
         repo=call.repo(checkout),
         staged=bool(staged),
         files=pvector(files),
+        entries=pvector(written),
         governing=pvector(listed(view, view.catalog.governing_files(files))),
         candidates=pvector(each for each in offered if each.kind != CHALLENGE),
         challenges=pvector(each for each in offered if each.kind == CHALLENGE),

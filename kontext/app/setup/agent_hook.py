@@ -19,7 +19,6 @@ from kontext.app.session import Session
 from kontext.domain.hosts import telling
 from kontext.domain.hosts.events import Event
 from kontext.domain.hosts.telling import Item, Telling
-from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.listing import with_summary
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
@@ -34,18 +33,28 @@ def context_for(session: Session, event: Event) -> str:
     with Call(session, Effect.READ) as call:
         if event.has_forgotten and event.listener:
             _forget(call, event.listener)
-        return _start_brief(call) if event.is_start else _governing(call, event)
+        return _start_brief(call, event.listener) if event.is_start else _governing(call, event)
 
 
-def _start_brief(call: Call) -> str:
+def _start_brief(call: Call, listener: str | None) -> str:
     from kontext.app.reading.brief import SettledBriefRequest
 
     home = call.atlas.home
     if home is None:
         return ""
     budget = min(View.of(call, home).store.settings.budget_tokens, telling.MOST_TOKENS)
-    text = SettledBriefRequest(budget_tokens=budget).run(call).map(str).value_or("")
-    return telling.within_limit(text)
+    brief = SettledBriefRequest(budget_tokens=budget).run(call).value_or(None)
+    if brief is None:
+        return ""
+    text, keeper = telling.within_limit(brief.text), call.atlas.outermost(home)
+    said = (entry for entry in brief._told if with_summary(entry) in text)
+    owners = filter(None, map(call.atlas.owner, {entry.root for entry in brief._told}))
+    views = {owner.root: View.of(call, owner) for owner in owners}
+    items = [_item(views[entry.root], keeper, entry.file) for entry in said if entry.root in views]
+    versions = {item.key: item.version for item in items if item}
+    if listener and versions:
+        told.claim(call.repository(keeper).cache, listener, lambda _: (None, versions))
+    return text
 
 
 def _governing(call: Call, event: Event) -> str:
@@ -81,15 +90,17 @@ def _tell(
     return told.claim(cache, listener, tell)
 
 
+def _item(view: View, keeper: Checkout, file: str) -> Item | None:
+    """How the record of what was told knows an entry."""
+    record = view.catalog.records.get(file)
+    key = paths.join(paths.way(keeper.root, view.root), file)
+    return Item(key, record.blobs[0], "") if record and record.blobs else None
+
+
 def _new_items(say: Say, keeper: Checkout, known: dict[str, str]) -> list[Item]:
     view = say.view
-    way = paths.way(keeper.root, view.root)
-
-    def unworded(entry: Entry) -> Item:
-        return Item(paths.join(way, entry.file), view.catalog.records[entry.file].blobs[0], "")
-
-    settled = ((entry, unworded(entry)) for entry in say.governing() if is_settled(view, entry))
-    new = [(entry, item) for entry, item in settled if known.get(item.key) != item.version]
+    settled = ((e, _item(view, keeper, e.file)) for e in say.governing() if is_settled(view, e))
+    new = [(entry, item) for entry, item in settled if item and known.get(item.key) != item.version]
     origin = pvector([view.origin] if view.origin else [])
     return [
         item._replace(line=f"- {with_summary(replace(shown, marks=origin + shown.marks))}")

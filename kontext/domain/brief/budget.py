@@ -19,7 +19,12 @@ class Block(NamedTuple):
     unlisted: int = 0  # lines that were never offered, since no budget could hold them
 
 
-def fit(blocks: Sequence[Block], quarters: int) -> str | None:
+class Fitted(NamedTuple):
+    text: str
+    shown: list[int]  # how many lines of each block
+
+
+def fit(blocks: Sequence[Block], quarters: int) -> Fitted | None:
     """The fullest text within the budget, or None if not even the essential counts fit."""
     shown: list[dict[int, str]] = [{} for _ in blocks]
     left = quarters + 1 - sum(_size(_frame(block, 0)) for block in blocks)  # no final newline
@@ -42,14 +47,14 @@ def fit(blocks: Sequence[Block], quarters: int) -> str | None:
             cost = _size([text, *_frame(block, len(lines) + 1)]) - _size(_frame(block, len(lines)))
         if cost <= left:
             left, lines[n] = left - cost, text
-        elif block.heading:
+        elif block.heading or block.remainder:
             stalled.add((priority, b))  # a later, shorter line must not overtake this one
     written = []
     for block, lines in zip(blocks, shown, strict=True):
         frame = _frame(block, len(lines))
         opening = 1 if frame and block.heading else 0
         written += [*frame[:opening], *(lines[n] for n in sorted(lines)), *frame[opening:]]
-    return "\n".join(written)
+    return Fitted("\n".join(written), list(map(len, shown)))
 
 
 def cut(text: str, quarters: int) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from kontext.domain.routing.spelling import has_wildcard, split_glob
 from kontext.domain.routing.topology import Checkout
 
 _PATH_LIKE = re.compile(r"[/\\*]|\.\w{1,10}(?:[:#]\S*)?\Z")
+_SURELY_A_PATH = re.compile(r"^[./~]|[*\\]|/.*[/.]|/\Z|[:#]L?\d")
 
 
 class Subject(NamedTuple):
@@ -23,16 +24,19 @@ class Subject(NamedTuple):
     unowned: list[Location]
 
 
-def sort_out(located: Iterable[Location]) -> Subject:
-    """Words that name no file, and do not look like one, are a topic."""
+def sort_out(located: Iterable[Location], is_governed: Callable[[Location], bool]) -> Subject:
+    """What names no file may be a file to come, a topic, or both: `Makefile`, `CI/CD`."""
     subject = Subject([], [], [])
     for found in located:
-        is_nowhere = found.basis in ("missing", "outside") and not found.exists
-        is_prose = found.argument.strip().count(" ") > 1 or not _PATH_LIKE.search(found.argument)
-        if is_nowhere and is_prose:
-            subject.topics.extend(filter(None, [found.argument.strip()]))
-        else:
+        text = found.argument.strip()
+        if found.exists or found.basis not in ("missing", "outside"):
             (subject.owned if found.checkout else subject.unowned).append(found)
+            continue
+        is_path_like = _PATH_LIKE.search(text) is not None
+        if is_path_like or is_governed(found):
+            (subject.owned if found.checkout else subject.unowned).append(found)
+        if text and (not is_path_like or " " in text or not _SURELY_A_PATH.search(text)):
+            subject.topics.append(text)
     return subject
 
 
@@ -48,15 +52,14 @@ def foci_of(found: Location) -> list[Focus]:
     if not (found.is_glob and has_wildcard(found.path)):
         is_submodule = found.dormant is not None and found.dormant.path == found.path
         return [Focus(found.path, found.is_folder or is_submodule)]
-    fixed, _ = split_glob(found.path)
-    return [Focus(found.path), *([Focus(fixed, is_folder=True)] if fixed else [])]
+    fixed, wild = split_glob(found.path)
+    if wild in ("*", "**", "**/*"):
+        return [Focus(fixed or ".", is_folder=True)]
+    return [Focus(found.path, is_glob=True)]
 
 
-def other_entries(
-    catalog: Catalog, on_topic: Iterable[Entry], shown: Iterable[Entry], most: int
-) -> list[Entry]:
-    """By relevance: those on the topic, those that hold everywhere, then the newest."""
+def other_entries(catalog: Catalog, shown: Iterable[Entry], most: int) -> list[Entry]:
+    """Those that hold everywhere, then the newest."""
     passed = {entry.file for entry in shown}
-    ranked = chain(filter(catalog.is_active, on_topic), catalog.general, catalog.active)
-    unshown = islice((entry for entry in ranked if entry.file not in passed), 3 * most)
-    return list({entry.file: entry for entry in unshown}.values())[:most]
+    scoped = (entry for entry in catalog.active if entry.paths)
+    return list(islice((e for e in chain(catalog.general, scoped) if e.file not in passed), most))

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from kontext.domain.brief.budget import Block, Form, cut, fit
+from kontext.domain.brief.budget import Block, cut, fit
 from kontext.domain.knowledge.listing import ListedEntry, headline, marked, with_summary
-from kontext.domain.text import counted, one_line, quarter_tokens
+from kontext.domain.routing.references import defused
+from kontext.domain.text import one_line, quarter_tokens
 
+_LONGEST_PATHS = 80
 _SHORTEST_LINE = 7  # "- kx:a" and a newline
 
 
@@ -20,23 +22,23 @@ class _Need(IntEnum):
     CONTEXT = 4
     GOVERNING_SUMMARY = 5
     OTHER_TITLE = 6
-    OTHER_SUMMARY = 7
 
 
 class Part(NamedTuple):
     """One checkout's share of a brief."""
 
     label: str  # empty for the checkout that the first line names
-    listing: str  # the call that lists what governs the focus there
     governing: Sequence[ListedEntry] = ()
     rules: Sequence[str] = ()
     modules: Sequence[str] = ()
+    on_topic: Sequence[ListedEntry] = ()
     others: Sequence[ListedEntry] = ()
 
 
 class Contents(NamedTuple):
     source: str  # the first line
     root: str
+    listing: str  # the call that lists what governs the focus
     notices: Sequence[str]
     parts: Sequence[Part]
     submodules: Sequence[str]
@@ -48,53 +50,81 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
     """Never longer than the budget, and never silent about a governing entry."""
     quarters = budget_tokens * 4
     room = quarters - quarter_tokens(contents.source) - 1
-    parts = contents.parts
-    blocks = [
-        Block("", [[(_Need.NOTICE, one_line(notice))] for notice in contents.notices]),
-        *(_governing(part, room) for part in parts),
+    parts, remainder = contents.parts, f"- {{}} more: {one_line(contents.listing)}"
+    governing = [entry for part in parts for entry in part.governing]
+    notices = Block("", [[(_Need.NOTICE, one_line(notice))] for notice in contents.notices])
+    rest = [
         *(_context(_heading("Rules files", part), part.rules) for part in parts),
         *(_context(_heading("Module", part), part.modules) for part in parts),
-        *(Block(_heading("Other entries", p), list(map(_other, p.others))) for p in parts),
+        *(_others(_heading("On the topic", p), p.on_topic, _Need.CONTEXT) for p in parts),
+        *(_others(_heading("Other entries", p), p.others, _Need.OTHER_TITLE) for p in parts),
         _context("## Submodules with knowledge", contents.submodules),
         _context("## Inbox (not reviewed)", contents.inbox),
         _context("## State", [*contents.state, f"Checkout: {contents.root}"]),
     ]
-    body = fit(blocks, room)
-    if body is not None:
-        return f"{contents.source}\n{body}" if body else contents.source
-    total = sum(len(part.governing) for part in parts)
+    sectioned = [(_heading("Governs the focus", part), part.governing) for part in parts]
+    # Headings give way before any reference does, and a count comes only when some must.
+    for count in (None, remainder):
+        for sections in (sectioned, [("", governing)]):
+            blocks = [_governing(heading, entries, count, room) for heading, entries in sections]
+            if (fitted := fit([notices, *blocks, *rest], room)) is None:
+                continue
+            shown = fitted.shown[1 : 1 + len(blocks)]
+            has_each_a_line = all(
+                n or not held for n, (_, held) in zip(shown, sections, strict=True)
+            )
+            if sum(shown) == len(governing) or (
+                count and (has_each_a_line or sections is not sectioned)
+            ):
+                return f"{contents.source}\n{fitted.text}" if fitted.text else contents.source
+    return _bare_count(contents, len(governing), quarters)
+
+
+def _bare_count(contents: Contents, total: int, quarters: int) -> str:
     if not total:
         return cut(contents.source, quarters)
-    count = cut(f"{counted(total, 'entry governs', 'entries govern')}: log --path", quarters)
-    source = cut(contents.source, quarters - len(count) - 1)
+    count = cut(f"{total} govern: {one_line(contents.listing)}", quarters)
+    source = cut(contents.source, quarters - quarter_tokens(count) - 1)
     return f"{source}\n{count}" if source else count
+
+
+def said_in_full(contents: Contents, text: str) -> list[ListedEntry]:
+    """The entries of which a written brief gives all that a hook would."""
+    lines = set(text.split("\n"))
+    governing = (
+        e for part in contents.parts for e in part.governing if f"- {with_summary(e)}" in lines
+    )
+    others = (e for part in contents.parts for e in part.others if _with_paths(e) in lines)
+    return [*governing, *others]
 
 
 def _heading(title: str, part: Part) -> str:
     return one_line(f"## {title}: {part.label}" if part.label else f"## {title}")
 
 
-def _governing(part: Part, room: int) -> Block:
-    offered = part.governing[: max(room, 0) // _SHORTEST_LINE]
+def _governing(
+    heading: str, entries: Sequence[ListedEntry], remainder: str | None, room: int
+) -> Block:
     lines = [
         [
             (_Need.GOVERNING_REF, f"- {marked(entry.ref, entry.marks)}"),
             (_Need.GOVERNING_TITLE, f"- {headline(entry)}"),
             (_Need.GOVERNING_SUMMARY, f"- {with_summary(entry)}"),
         ]
-        for entry in offered
+        for entry in entries[: max(room, 0) // _SHORTEST_LINE]
     ]
-    remainder = f"- {{}} more: {one_line(part.listing)}"
+    return Block(heading, lines, remainder, len(entries) - len(lines))
+
+
+def _others(heading: str, entries: Sequence[ListedEntry], need: _Need) -> Block:
     return Block(
-        _heading("Governs the focus", part), lines, remainder, len(part.governing) - len(lines)
+        heading, [[(need, f"- {headline(e)}"), (need + 1, _with_paths(e))] for e in entries]
     )
 
 
-def _other(entry: ListedEntry) -> list[Form]:
-    return [
-        (_Need.OTHER_TITLE, f"- {headline(entry)}"),
-        (_Need.OTHER_SUMMARY, f"- {with_summary(entry)}"),
-    ]
+def _with_paths(entry: ListedEntry) -> str:
+    governed = defused(one_line(", ".join(entry.paths), _LONGEST_PATHS))
+    return f"- {with_summary(entry)}" + (f" (governs {governed})" if governed else "")
 
 
 def _context(heading: str, lines: Sequence[str]) -> Block:

@@ -29,13 +29,27 @@ def is_record_file(name: str) -> bool:
         return False
     words = re.findall(r"[^\W\d_]+", stem)
     subject = " ".join(w for w in words if w not in _QUALIFIERS and not _PLACEHOLDER.fullmatch(w))
-    is_numbered = re.search("[1-9]", stem) is not None
-    if subject in _TEMPLATES or (not is_numbered and re.search(r"00[-_ ]template$", stem)):
+    number = number_in(name)
+    is_numbered = bool(number) and not re.match(r"\D*v\d", stem)
+    # Tools number a template 0, 1 or 999; `0009-templates.md` is a decision about templates.
+    if subject in _TEMPLATES and (not is_numbered or number in (1, 999, 9999)):
+        return False
+    if not is_numbered and re.search(r"00[-_ ]template$", stem):
+        return False
+    if not is_numbered and _is_a_variant_of_a_guide(words, subject.split()):
         return False
     if not subject and any(_PLACEHOLDER.fullmatch(word) for word in words):
         return False
     # `0007-changelog.md` is a decision about the changelog; `0000-index.md` is an index.
     return subject not in _GUIDES or is_numbered
+
+
+def _is_a_variant_of_a_guide(words: list[str], subject: list[str]) -> bool:
+    """`README-zh`, `adr-template-v2`, `000-template-example`, `NNNN-title-with-dashes`."""
+    if words and _PLACEHOLDER.fullmatch(words[0]):
+        return True
+    is_short = len(subject) == 2 and (len(subject[1]) <= 2 or subject[1] == "example")
+    return is_short and subject[0] in {*_TEMPLATES, "readme", "index"}
 
 
 def number_in(name: str) -> int | None:

@@ -31,7 +31,7 @@ def adr_home(shelves: Sequence[Shelf], entries: Sequence[Entry]) -> str | None:
         return sum(paths.is_within(entry.file, shelf.folder) for entry in entries)
 
     # Naming a folder that also holds other documents would make decisions of those.
-    whole = [shelf for shelf in shelves if shelf.holds_adrs and not shelf.only_named_adrs]
+    whole = [shelf for shelf in shelves if shelf.holds_adrs and not shelf.is_mixed]
     real = [s for s in whole if s.folder.isprintable() and (size(s) or not s.is_guess)]
     best = min(real, key=lambda s: (s.is_guess, -size(s), len(s.folder), s.folder), default=None)
     return best.folder if best else None

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from kontext.domain.knowledge.globs import Focus, glob
 
 CHALLENGE = "challenge"
 MAIN_WORKTREE = "main"
+_TELLING_LENGTH = 16  # a shorter line could be in any text
 
 Stage = Literal["open", "promoting", "promoted", "dropped"]
 """What was last done to a candidate. Where it stands also depends on the checkout."""
@@ -50,16 +51,32 @@ class Candidate(NamedTuple):
     draft: Draft
 
 
-def standing(
-    candidate: Candidate, *, held: Collection[str], committed: Collection[str]
-) -> Standing:
+def standing(candidate: Candidate, *, is_held: bool, is_committed: bool) -> Standing:
     """Hidden while the checkout or a commit has its entry, and open again once neither does."""
-    if candidate.stage == "dropped":
-        return "dropped"
-    if candidate.stage != "open" and candidate.file in committed:
+    if candidate.stage in ("open", "dropped"):
+        return "open" if candidate.stage == "open" else "dropped"
+    if is_committed:
         return "committed"
     # An interrupted promotion stays listed, since it still needs its retry.
-    return "promoted" if candidate.stage == "promoted" and candidate.file in held else "open"
+    return "promoted" if is_held and candidate.stage == "promoted" else "open"
+
+
+def has_its_reason(draft: Draft, text: str) -> bool:
+    """Whether a text still has a line of the draft's body, or with no body, its title."""
+    lines = {line.strip() for line in draft.body.split("\n") if not line.startswith("#")} - {""}
+    telling = {line for line in lines if len(line) >= _TELLING_LENGTH}
+    if not lines:
+        return draft.title in text
+    return any(line in text for line in telling) or (
+        not telling and not lines.isdisjoint(map(str.strip, text.split("\n")))
+    )
+
+
+def is_its_entry(draft: Draft, text: str) -> bool:
+    """For the file that promotion wrote, which a person may have edited, but not wholly."""
+    return has_its_reason(draft, text) or any(
+        line.rstrip("\"' ").endswith(draft.title) for line in text.split("\n", 20)[:20]
+    )
 
 
 def concerns(draft: Draft, foci: Sequence[Focus], topics: Sequence[str]) -> bool:

@@ -105,6 +105,24 @@ def spelt_for(atlas: Atlas, checkout: Checkout, located: Sequence[Location]) -> 
     return tuple(dict.fromkeys(_spelt(atlas, checkout, found) for found in located))
 
 
+def carried_over(
+    atlas: Atlas, patterns: Sequence[str], origin: str, checkout: Checkout
+) -> tuple[str, ...]:
+    """The patterns of the checkout at `origin`, as another repository spells them."""
+    router, spelt = Router(atlas), []
+    for pattern in patterns:
+        floats = "/" not in pattern and pattern != "**"
+        found = router.locate(
+            paths.join(origin, f"**/{pattern}" if floats else pattern.lstrip("/"))
+        )
+        respelt = _spelt(atlas, checkout, found)
+        # What would only lead out, and names nothing where it came from, was meant for here.
+        spelt.append(
+            pattern if respelt.startswith("..") and (floats or not found.exists) else respelt
+        )
+    return tuple(dict.fromkeys(spelt))
+
+
 def _spelt(atlas: Atlas, checkout: Checkout, found: Location) -> str:
     written = readings(found.argument, atlas.facts.user_home)[-1]
     as_written = paths.join(written.path, written.carried).rstrip("/") or "/"

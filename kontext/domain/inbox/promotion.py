@@ -10,16 +10,16 @@ from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
 from kontext.domain.documents.editing import mark_superseded, retire
-from kontext.domain.documents.parse import parse_entry
 from kontext.domain.documents.writing import render_entry, slug
 from kontext.domain.inbox import reasons
-from kontext.domain.inbox.candidate import CHALLENGE, Candidate, Standing
+from kontext.domain.inbox.candidate import CHALLENGE, Candidate, Standing, is_its_entry
 from kontext.domain.inbox.house_style import HouseStyle, new_file
 from kontext.domain.knowledge.catalog import adr_number
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
+from kontext.domain.text import decode
 
 
 class Existing(NamedTuple):
@@ -39,7 +39,11 @@ def objection(candidate: Candidate, standing: Standing, stray_path: str | None) 
     """Why a candidate cannot become an entry."""
     draft, name = candidate.draft, candidate.id
     causes = [
-        (draft.visibility == "private", "it is a private note", "Capture it again for the team."),
+        (
+            draft.visibility == "private",
+            "it is a private note",
+            "`inbox edit --visibility team` shares it.",
+        ),
         (draft.kind == CHALLENGE, "it is a challenge", "Pass it to `prepare-commit` as `retire`."),
         (standing == "dropped", "it was dropped", "`inbox restore` it first."),
         (
@@ -69,15 +73,11 @@ def plan_promotion(
 ) -> Result[Promotion, Refusal]:
     """`written` is what is now in the file that an earlier attempt chose, if anything."""
     draft = candidate.draft
-    is_written = written is not None and _is_ours(candidate, house, written)
-    is_free = candidate.file is not None and candidate.file not in taken
-    if candidate.file and (
-        is_written or (is_free and paths.is_within(candidate.file, house.shelf.folder))
-    ):
+    is_written = written is not None and is_its_entry(draft, decode(written) or "")
+    file, number = new_file(house, slug(draft.title), today, taken, ids)
+    if candidate.file and (is_written or _is_still_free(candidate.file, house, taken)):
         file = RepoPath(candidate.file)
-        number = adr_number(file) if house.numbering == "sequential" else None
-    else:
-        file, number = new_file(house, slug(draft.title), today, taken, ids)
+        number = adr_number(file) if number else None
     entry = Entry(
         file=file,
         id=paths.stem_of(file),
@@ -115,10 +115,7 @@ def plan_retirement(existing: Existing, today: str, why: str) -> Result[bytes, R
     return edited.alt(lambda flaw: reasons.CANNOT_EDIT(flaw=flaw))
 
 
-def _is_ours(candidate: Candidate, house: HouseStyle, data: bytes) -> bool:
-    """A finished promotion's file may have been edited since; an interrupted one's must match."""
-    if candidate.stage == "promoted":
-        return True
-    file = RepoPath(candidate.file or "")
-    parsed = parse_entry(file, data, house.shelf.kind, adr=house.shelf.holds_adrs)
-    return parsed.map(lambda found: found.entry.title).value_or(None) == candidate.draft.title
+def _is_still_free(file: str, house: HouseStyle, taken: Collection[str]) -> bool:
+    if file in taken or not paths.is_within(file, house.shelf.folder):
+        return False
+    return house.numbering != "sequential" or adr_number(file) not in map(adr_number, taken)

@@ -18,8 +18,8 @@ REDACTED = Reason("redacted", "{count} redacted.", "Say where a secret is kept, 
 DUPLICATE = Reason("duplicate", "The same capture is already {standing}.", "Nothing was added.")
 ELSEWHERE = Reason(
     "other_checkout",
-    "`{name}` is an entry of {root}, and an entry can only {verb} one of its own repository.",
-    "Capture there, with that checkout as `dir`.",
+    "`{name}` is another repository's entry, and an entry can only replace or extend its own.",
+    "Capture it there, with dir: {dir}",
 )
 UNKNOWN_CANDIDATE = Reason(
     "not_found",
@@ -42,6 +42,21 @@ NOT_EDITABLE = Reason(
     "not_editable",
     "`{id}` is already written to {file}.",
     "Edit that file, or `inbox restore` it first.",
+)
+ENTRY_STAYS = Reason("entry_stays", "Its entry {file} stays.", "`git rm -f` removes that too.")
+CHALLENGE_STAYS = Reason(
+    "other_checkout", "`{id}` challenges an entry of this repository.", "Drop it, or leave it here."
+)
+RELATIONS_LEFT = Reason(
+    "relations_left",
+    "It no longer supersedes or extends {names}, which are another repository's.",
+    "`inbox edit` names entries here.",
+)
+ALREADY_INACTIVE = Reason(
+    "not_active", "{ref} is already {status}.", "There is nothing to challenge."
+)
+PROMOTED_AND_DROPPED = Reason(
+    "bad_argument", "`{id}` is to be both promoted and dropped.", "Choose one."
 )
 NO_STORE = Reason(
     "no_store",

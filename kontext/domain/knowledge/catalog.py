@@ -18,8 +18,9 @@ from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import reference
 
-_NUMBERED = re.compile(r"(?:[a-z]{1,4}[-_ ]?)?(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)", re.IGNORECASE)
-_JUST_A_NUMBER = re.compile(r"(?:adr[-_ ]?|#)?(\d{1,6})", re.IGNORECASE)
+_LABEL = r"(?:(?:[a-z]{1,12}[-_])?(?:m?adr|ad|dr|rfc|decision)[-_ ]?|#)?"
+_NUMBERED = re.compile(rf"{_LABEL}(?!\d{{4}}-\d\d-\d\d)(\d{{1,6}})(?!\d)", re.IGNORECASE)
+_PARTLY = re.compile(r"\b(?:partly|partially|in part|mostly)\b", re.IGNORECASE)
 
 
 class Record(NamedTuple):
@@ -33,12 +34,15 @@ class Record(NamedTuple):
 
 
 def believed(shelved: Mapping[Shelf, Sequence[Record]]) -> list[Record]:
-    """The records, less those of a folder whose contents do not bear out its name."""
+    """The records, less those whose contents do not bear out what a name suggested."""
     return [
         record
         for shelf, records in shelved.items()
         if not shelf.is_guess or any(record.looks_like_adr for record in records)
         for record in records
+        if record.looks_like_adr
+        or shelf.believes(record.file)
+        or (record.entry is None and not shelf.is_mixed)
     ]
 
 
@@ -69,7 +73,7 @@ class Catalog:
         if new not in self._successors.setdefault(old.file, []):
             self._successors[old.file].append(new)
             self._predecessors.setdefault(new.file, []).append(old)
-        is_partial = "part" in old.raw_status.lower()
+        is_partial = _PARTLY.search(old.raw_status)
         # A successor that was itself replaced does not bring its predecessor back.
         if is_binding and new.status in ("accepted", "superseded") and not is_partial:
             self._replaced.add(old.file)
@@ -126,7 +130,7 @@ class Catalog:
         if "~" in name:
             sharing = self._by_id.get(name.rpartition("~")[0], [])
             return [entry for entry in sharing if _marked(entry) == name]
-        if number := _JUST_A_NUMBER.fullmatch(name):
+        if number := _NUMBERED.fullmatch(name):
             return self._by_number.get(int(number[1]), [])
         return self._by_stem.get(name.lower().removesuffix(".md"), [])
 
@@ -174,6 +178,11 @@ class Catalog:
     @cached_property
     def has_floating_patterns(self) -> bool:
         return any(pattern.floats for pattern, _ in self._by_pattern)
+
+    def names(self, path: str) -> bool:
+        """Whether a pattern is about this path in particular, and not about everything."""
+        focus = Focus(path)
+        return any(p.overlaps(focus) and any(p.specificity()) for p, _ in self._by_pattern)
 
     def governing(self, foci: Sequence[Focus], *, inactive_too: bool = False) -> list[Entry]:
         """The entries that govern any of the foci, most specific first, then newest first."""

@@ -24,13 +24,10 @@ class Watch(NamedTuple):
     confirmations: Sequence[Confirmation] = ()
 
 
-def unseen_changes(
-    history: Sequence[Change], watches: Sequence[Watch], log: str
-) -> list[list[Change]]:
+def unseen_changes(history: Sequence[Change], watches: Sequence[Watch]) -> list[list[Change]]:
     """For each entry, the commits on its paths that precede no edit or confirmation of it.
 
-    `history` has each commit before its parents, and `log` is the confirmations file. All entries
-    share one pass, a bit each.
+    `history` has each commit before its parents. All entries share one pass, a bit each.
     """
     position = {change.commit: index for index, change in enumerate(history)}
     touching: dict[str, list[int]] = {}
@@ -38,6 +35,7 @@ def unseen_changes(
         for file in change.files:
             touching.setdefault(file, []).append(index)
 
+    on_paths = _on_paths(touching, watches)
     seen = [0] * len(history)
     seen_until = []
     for bit, (entry, confirmations) in enumerate(watches):
@@ -49,8 +47,8 @@ def unseen_changes(
                 times.append(confirmation.time)
                 continue
             looked_at.append(at)
-            if confirmation.commit.endswith(WITH_CHANGES):  # they went in with the log's new line
-                looked_at += [later for later in touching.get(log, ()) if later < at][-1:]
+            if confirmation.commit.endswith(WITH_CHANGES):  # which the next commit there took in
+                looked_at += [later for later in on_paths[bit] if later < at][-1:]
         for index in looked_at:
             seen[index] |= 1 << bit
         seen_until.append(max(times))
@@ -59,17 +57,22 @@ def unseen_changes(
             if (at := position.get(parent)) is not None:
                 seen[at] = (seen[at] | seen[index]) if seen[at] else seen[index]
 
-    files = sorted(touching)
-    on_pattern: dict[str, set[int]] = {}
     unseen = []
-    for bit, (entry, _) in enumerate(watches):
-        for pattern in set(entry.paths) - on_pattern.keys():
-            on_pattern[pattern] = {at for f in glob(pattern).select(files) for at in touching[f]}
+    for bit, touched in enumerate(on_paths):
         mask = 1 << bit
-        touched = sorted(set().union(*(on_pattern[pattern] for pattern in entry.paths)))
         later = (history[at] for at in touched if not seen[at] & mask)
         unseen.append([change for change in later if change.time > seen_until[bit]])
     return unseen
+
+
+def _on_paths(touching: dict[str, list[int]], watches: Sequence[Watch]) -> list[list[int]]:
+    """For each entry, the positions of the commits that changed what it governs."""
+    files = sorted(touching)
+    on_pattern = {
+        pattern: {at for file in glob(pattern).select(files) for at in touching[file]}
+        for pattern in {pattern for watch in watches for pattern in watch.entry.paths}
+    }
+    return [sorted(set().union(*map(on_pattern.__getitem__, w.entry.paths))) for w in watches]
 
 
 def _find(position: dict[str, int], commit: str) -> int | None:

@@ -21,14 +21,13 @@ class Focus(NamedTuple):
 
     path: str
     is_folder: bool = False
-    contents: Sequence[
-        str
-    ] = ()  # a folder's files, sorted; needed only for patterns that match at any depth
+    is_glob: bool = False
+    contents: Sequence[str] = ()  # the tracked files that it stands for, sorted, where they matter
 
     def seen_from(self, outer: str) -> Focus:
         """The same focus, as spelt by the checkout in which this one lies at `outer`."""
         contents = [join(outer, file) for file in self.contents]
-        return Focus(join(outer, self.path), self.is_folder, contents)
+        return Focus(join(outer, self.path), self.is_folder, self.is_glob, contents)
 
 
 class _Shape(NamedTuple):
@@ -98,7 +97,7 @@ class Glob:
         if any(is_within(root, path) for root in self._roots):
             return True
         if not focus.is_folder:
-            return False
+            return focus.is_glob and bool(self.select(focus.contents))
         if any(shape.wild and shape.reaches_into(path) for shape in self._shapes):
             return True
         return self.floats and bool(self.select(focus.contents))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from kontext.domain.knowledge import layout
 from kontext.domain.routing import paths
 
-RULES_FILES = ("AGENTS.md", "CLAUDE.md")
+RULES_FILES = ("AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md")
 RULES_FOLDERS = (".claude/rules", ".cursor/rules", ".github/instructions")
 MANIFESTS = ("package.json", "pyproject.toml", "Cargo.toml", "go.mod", "composer.json", "pom.xml")
 READMES = ("README.md", "Readme.md", "readme.md", "README.rst", "README.txt", "README")

@@ -22,11 +22,13 @@ USUAL_ADR_PARENTS = ("", "doc", "docs", "doc/architecture", "docs/architecture",
 """Looked at on disk, so that a folder counts before git knows of it."""
 
 _ADR_FOLDER = re.compile(
-    r"(?:\d+[-_ .])?\.?(?:m?adrs?|(?:(?:architectur(?:e|al)|arch|design|technical)[-_ ]?)?"
+    r"(?:\d+[-_ .])?\.?(?:m?adrs?(?:[-_]log)?"
+    r"|(?:(?:architectur(?:e|al)|arch|design|tech(?:nical)?)[-_ ]?)?"
     r"decision(?:s|s?[-_ ]?(?:records?|logs?)))",
     re.IGNORECASE,
 )
-_ADR_FILE = re.compile(r"adr[-_ ]?\d", re.IGNORECASE)
+_NUMBERED_FILE = re.compile(r"(?:[a-z]{1,12}[-_])?adr[-_ ]?\d|0\d{1,4}[-_ ]", re.IGNORECASE)
+_NO_ENTRIES = frozenset({"readme.md", "index.md", "template.md"})
 _NOT_OURS = frozenset({"node_modules", "vendor", "third_party", "fixtures", "testdata"})
 
 
@@ -37,21 +39,30 @@ class Shelf(NamedTuple):
     kind: str
     holds_adrs: bool = False
     is_guess: bool = False  # found by name, so its contents must bear that out
-    only_named_adrs: bool = False  # it also holds other documents
+    is_mixed: bool = False  # only its numbered files are records, and no subfolder is its own
 
     def takes(self, file: str) -> bool:
         from kontext.domain.documents.names import is_record_file
 
-        name = paths.name_of(file)
+        name, inside = paths.name_of(file), paths.beneath(self.folder, file)
         if not name.lower().endswith(MARKDOWN) or name.startswith("."):
             return False
-        if self.only_named_adrs and not _ADR_FILE.match(name):
+        if self.is_mixed and (name != inside or not _NUMBERED_FILE.match(name)):
             return False
         if self.holds_adrs:
-            return "/templates/" not in f"/{paths.beneath(self.folder, file)}" and is_record_file(
-                name
-            )
-        return name.lower() != "readme.md" and not name.startswith("_")
+            return "/templates/" not in f"/{inside}" and is_record_file(name)
+        return name.lower() not in _NO_ENTRIES and not name.startswith("_")
+
+    def believes(self, file: str) -> bool:
+        """Whether a file's name makes it a record here, whatever it says."""
+        name = paths.name_of(file)
+        is_numbered = name[:1].isdigit() or _NUMBERED_FILE.match(name) is not None
+        return not self.holds_adrs or (is_numbered and not self.is_mixed)
+
+
+def suggests_adrs(name: str) -> bool:
+    """For a name in one of the usual parents."""
+    return name in ADR_POINTERS or is_adr_folder_name(name) or bool(_NUMBERED_FILE.match(name))
 
 
 def is_store(root_files: Iterable[str], store_names: Iterable[str]) -> bool:
@@ -76,7 +87,7 @@ def guess_adr_folders(tracked: Iterable[str]) -> list[Shelf]:
     for file in tracked:
         if file.lower().endswith(MARKDOWN):
             folder, _, name = file.rpartition("/")
-            folders[folder] = folders.get(folder, False) or bool(_ADR_FILE.match(name))
+            folders[folder] = folders.get(folder, False) or bool(_NUMBERED_FILE.match(name))
     for folder, has_named_adr in folders.items():
         if not folder or is_foreign(folder) or paths.is_within(folder, DEFAULT_STORE):
             continue
@@ -105,7 +116,8 @@ def shelves(
             found.insert(0, Shelf(folder, kind, kind == "decision" and holds_adrs))
     unique: dict[str, Shelf] = {}
     for shelf in (*found, *pointed_at, *guessed):
-        if not (shelf.is_guess and any(paths.is_within(shelf.folder, other) for other in unique)):
+        covering = (other.folder for other in unique.values() if not other.is_mixed)
+        if not (shelf.is_guess and any(paths.is_within(shelf.folder, f) for f in covering)):
             unique.setdefault(shelf.folder, shelf)
     return list(unique.values())
 

@@ -15,7 +15,7 @@ from kontext.domain.text import decode
 
 def read_record(file: str, data: bytes, shelf: Shelf) -> Record:
     parsed = parse_entry(RepoPath(file), data, shelf.kind, adr=shelf.holds_adrs)
-    is_adr = shelf.is_guess and looks_like_adr(decode(data) or "")
+    is_adr = shelf.holds_adrs and looks_like_adr(decode(data) or "")
     if not is_successful(parsed):
         return Record(file, None, (parsed.failure(),), blob_ids(data), is_adr)
     entry, _, warnings = parsed.unwrap()

@@ -34,9 +34,8 @@ def from_flaw(flaw: Flaw, severity: Severity = "error") -> Finding:
 def findings_in(
     record: Record, text: str, catalog: Catalog, allowed_secrets: Sequence[str]
 ) -> Iterator[Finding]:
-    """ADRs that were there before kontext fail only if they are unreadable or hold a secret."""
     entry = record.entry
-    severity: Severity = "warning" if entry and entry.style != "frontmatter" else "error"
+    severity = _severity(entry)
     yield from (from_flaw(flaw, severity) for flaw in record.flaws)
     for secret in find_secrets(text, allowed_secrets):
         advice = "remove it, or list it under `[secrets] allow`"
@@ -56,6 +55,21 @@ def idle_patterns(
         if not is_in_submodule and not glob(pattern).select(tracked):
             message = f"`{pattern}` matches no tracked file"
             yield Finding("warning", entry.file, _line_of(text, pattern), message)
+
+
+def left_dangling(catalog: Catalog, removed: Sequence[str]) -> Iterator[Finding]:
+    """The entries that still name a file which a commit deletes."""
+    stems = {paths.stem_of(file): file for file in removed}
+    for entry in catalog.entries if stems else ():
+        for name in (*entry.supersedes, *entry.superseded_by, *entry.extends):
+            if name in stems and catalog.referent(name, entry) is None:
+                message = f"it names `{name}`, and this commit deletes {stems[name]}"
+                yield Finding(_severity(entry), entry.file, 1, message)
+
+
+def _severity(entry: Entry | None) -> Severity:
+    """ADRs that were there before kontext fail only if they are unreadable or hold a secret."""
+    return "warning" if entry and entry.style != "frontmatter" else "error"
 
 
 def _inconsistencies(entry: Entry, catalog: Catalog) -> Iterator[tuple[str, str]]:

@@ -47,9 +47,13 @@ def root_of(checkout: Checkout) -> Location:
 class Router:
     """Routes arguments from home, or from the location that `dir` named."""
 
-    def __init__(self, atlas: Atlas, *, exact: bool = False, dir: Location | None = None) -> None:
+    def __init__(
+        self, atlas: Atlas, *, exact: bool = False, infers: bool = True, dir: Location | None = None
+    ) -> None:
         self.atlas = atlas
         self.exact = exact
+        self._infers = infers and not exact
+        self._dormant = dir.dormant if dir else None
         self.walker = Walker(atlas)
         self.base = dir.checkout if dir else atlas.home
         first = atlas.facts.start
@@ -78,18 +82,28 @@ class Router:
         """Where a path leads from each place that it may be spelt from, best first."""
         if path.startswith("/"):
             return [self.walker.walk("/", path)]
-        places = [self.walker.walk(anchor, path) for anchor in self._anchors]
         home, base = self.atlas.home, self.base
+        if mount := self._dormant:  # nothing there exists, so home's spelling wins if it fits
+            from_home = self.walker.walk((home or mount.parent).root, path)
+            if paths.is_within(from_home.path, mount.root):
+                return [from_home]
+            return [self.walker.walk(mount.parent.root, f"{mount.path}/{path}")]
+        places = [self.walker.walk(anchor, path) for anchor in self._anchors]
         if home and base and home.root != base.root:
             from_home = self.walker.walk(home.root, path)
             owner = self.walker.owner(from_home)
-            if owner and owner.root == base.root:
+            lineage = (
+                self.atlas.lineage(owner)
+                if owner and base not in self.atlas.enclosing(home)
+                else ()
+            )
+            if base in (owner, *(mount.parent for mount in lineage)):
                 places.append(from_home)
         return places
 
     def in_submodules(self, path: str) -> list[Place]:
         """Where a bare relative path leads in each submodule, whose own files may spell it so."""
-        if self.exact or self.base is None or path.startswith("/") or ".." in path.split("/"):
+        if not self._infers or self.base is None or path.startswith("/") or ".." in path.split("/"):
             return []
         if self._submodules is None:
             self._submodules = self.atlas.submodules(self.base)

@@ -7,6 +7,7 @@ from functools import cache
 _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*")
 _HAS_PARTS = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_+[A-Za-z0-9]")
 _JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")
+_LANGUAGE = re.compile(r"\b([CFcf])(#|\+\+)(?!\w)")
 _WORD = re.compile(r"[^\W_]+")
 # Letters that are not a base and an accent, so that FTS5 does not fold them.
 _FOLDED = str.maketrans(
@@ -29,6 +30,8 @@ def searchable(text: str, *, is_query: bool = False) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
         text = _unspaced().sub(lambda run: _pairs(run[0], is_query), text.translate(_FOLDED))
+    if "#" in text or "++" in text:
+        text = _LANGUAGE.sub(lambda name: name[1] + ("sharp" if name[2] == "#" else "pp"), text)
     if _HAS_PARTS.search(text):
         text = _IDENTIFIER.sub(_parts, text)
     return text

@@ -79,8 +79,8 @@ def test_codex_patches_and_cursor_events(shared_estate):
     cursor.fields = {"conversation_id": "one", "workspace_roots": [str(shared_estate.app)]}
     read = {"tool_input": json.dumps({"path": "web/login.py"})}
     assert "Sessions last an hour" in cursor.send("sessionStart")
+    assert cursor.send("postToolUse", **read) == cursor.send("preCompact") == ""
     assert [bool(cursor.send("postToolUse", **read)) for _ in range(2)] == [True, False]
-    assert cursor.send("preCompact") == "" and cursor.send("postToolUse", **read)
 
 
 def test_only_committed_accepted_entries_are_told_and_a_change_is_told_again(tmp_path):
@@ -94,8 +94,10 @@ def test_only_committed_accepted_entries_are_told_and_a_change_is_told_again(tmp
     save(root, entry("new", "Unreviewed file", "a.py") | entry("edited", "Unreviewed edit", "a.py"))
     answer(root, "capture", "--kind", "rule", "--title", "Unreviewed note", "--body", "B.")
     agent = Agent(root)
-    for said in (agent.send("SessionStart", source="startup"), agent.edit("a.py")):
+    start = agent.send("SessionStart", source="startup")
+    for said in (start, Agent(root).edit("a.py")):
         assert refs(said) == ["kx:firm"] and "Unreviewed" not in said
+    assert "(governs a.py)" in start and agent.edit("a.py") == ""
     commit(root, "Change it", entry("firm", "Firmer", "a.py"))
     assert refs(agent.edit("a.py")) == ["kx:edited", "kx:firm", "kx:new"]
 
@@ -106,11 +108,12 @@ def test_parallel_hooks_share_out_what_does_not_fit_one_reply(tmp_path):
         files |= entry(f"e{number}", f"Rule {number}", "a.py", summary="長い理由 " * 25)
     agent = Agent(new_repo(tmp_path, files))
     start = agent.send("SessionStart")
+    in_full = refs("\n".join(line for line in start.splitlines() if "(governs" in line))
     with ThreadPoolExecutor(6) as pool:
         replies = list(pool.map(agent.edit, ["a.py"] * 6))
-    assert sorted(refs("\n".join(replies))) == sorted(f"kx:e{number}" for number in range(60))
+    assert sorted([*in_full, *refs("\n".join(replies))]) == sorted(f"kx:e{n}" for n in range(60))
     assert refs(start) and all(len(said.encode()) <= 8000 for said in [start, *replies])
-    assert any(f"- {60 - len(refs(said))} more" in said for said in replies)
+    assert any(f"- {60 - len(in_full) - len(refs(said))} more" in said for said in replies)
 
 
 @pytest.mark.parametrize(
