@@ -76,9 +76,16 @@ def parameters(kind: type[Request[Answer]]) -> list[Parameter]:
 
 
 def build(
-    kind: type[R], values: Mapping[str, object], known: Sequence[Parameter]
+    kind: type[R],
+    values: Mapping[str, object],
+    known: Sequence[Parameter],
+    *,
+    keeps_empty: bool = False,
 ) -> Result[R, Refusal]:
-    """A request from a model's arguments. A misspelt `dir` would misroute, so it is refused."""
+    """A request from a model's arguments. A misspelt `dir` would misroute, so it is refused.
+
+    Models send an empty string for an argument that they mean to leave out; a form does not.
+    """
     names = [parameter.name for parameter in known]
     for name in values:
         if name not in names:
@@ -86,7 +93,7 @@ def build(
     given = {}
     for parameter in known:
         value = values.get(parameter.name)
-        if value is not None and (value != "" or parameter.is_required):
+        if value is not None and (value != "" or parameter.is_required or keeps_empty):
             given[parameter.name] = _decoded(parameter, value)
         elif parameter.is_required:
             return Failure(reasons.MISSING_ARGUMENT(name=parameter.name))

@@ -6,6 +6,7 @@ import json
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from kontext.adapters.faults import Fault
 from kontext.adapters.sqlite.state import State
@@ -92,11 +93,12 @@ class Candidates:
 
     def _read(self, db: sqlite3.Connection, where: str, *values: object) -> list[Candidate]:
         rows = db.execute(f"SELECT {_COLUMNS} FROM candidates WHERE {where} ORDER BY rowid", values)
+        address = cache(lambda names, worktree: Address(tuple(json.loads(names)), worktree))
         with self._decoding():
             return [
                 Candidate(
                     id,
-                    Address(tuple(json.loads(repository)), worktree),
+                    address(repository, worktree),
                     stage,
                     created,
                     file and json.loads(file),

@@ -6,10 +6,13 @@ A *source* (one version of a file, a commit, a note) is indexed once, as one or 
 
 from __future__ import annotations
 
+import atexit
 import json
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from kontext.adapters.sqlite.cache import transaction
@@ -46,6 +49,8 @@ _LOOKUPS = {
         FROM words WHERE words MATCH '"' || :term || '"'""",
 }
 _BATCH = 1000
+_MOST_VARIABLES = 900
+_STEMMING = threading.Lock()
 
 Loaded = Sequence[Unit] | str
 """A source's units, or why it was skipped."""
@@ -73,6 +78,28 @@ class Synced(NamedTuple):
     skipped: list[str]
 
 
+def stems(words: Sequence[str]) -> dict[str, str]:
+    """Each word as the index would hold it, by running it through the same tokenizer."""
+    with _STEMMING:
+        db = _stemmer()
+        db.execute("BEGIN")
+        try:
+            db.executemany("INSERT INTO asked (rowid, word) VALUES (?, ?)", enumerate(words))
+            rows = db.execute("SELECT doc, term FROM stems WHERE offset = 0").fetchall()
+        finally:
+            db.execute("ROLLBACK")
+    return {words[index]: term for index, term in rows}
+
+
+@cache
+def _stemmer() -> sqlite3.Connection:
+    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
+    atexit.register(db.close)
+    db.execute(f"CREATE VIRTUAL TABLE asked USING fts5(word, {_TOKENIZER})")
+    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(asked, instance)")
+    return db
+
+
 class SearchIndex:
     def __init__(self, db: sqlite3.Connection, progress: Callable[[str, int, int], None]) -> None:
         self._db = db
@@ -86,32 +113,22 @@ class SearchIndex:
         """Bring a section up to date, in short transactions that other processes can share."""
         while (row := self._section(feed)) is None:
             wanted = {os.fsencode(key): name for key, name in feed.sources().items()}
-            missing = self._unindexed(wanted)
+            known = self._sources(wanted)
+            missing = [key for key in wanted if key not in known]
             for done in range(0, len(missing), _BATCH):
                 self._progress(f"Indexing {os.path.basename(feed.root)}", done, len(missing))
-                keys = self._unindexed(missing[done : done + _BATCH])
+                batch = missing[done : done + _BATCH]
+                known = self._sources(batch)  # which another process has added meanwhile
+                keys = [key for key in batch if key not in known]
                 self._add(keys, [wanted[key] for key in keys], feed)
             with transaction(self._db):
-                if not self._unindexed(wanted):  # another process may have cleared some away
-                    self._enrol(feed, wanted)
+                known = self._sources(wanted)
+                if len(known) == len(wanted):  # unless another process has cleared some away
+                    self._enrol(feed, set(known.values()))
                     row = self._section(feed)
                     break
         assert row is not None
         return Synced(row[0], feed, Section(feed.category, row[1], row[2]), json.loads(row[3]))
-
-    def stems(self, words: Sequence[str]) -> dict[str, str]:
-        """Each word as the index would hold it, by running it through the same tokenizer."""
-        db = self._db
-        db.execute("PRAGMA temp_store = MEMORY")
-        db.execute(f"CREATE VIRTUAL TABLE IF NOT EXISTS temp.asked USING fts5(word, {_TOKENIZER})")
-        db.execute("CREATE VIRTUAL TABLE IF NOT EXISTS temp.stems USING fts5vocab(asked, instance)")
-        db.execute("BEGIN")
-        try:
-            db.executemany("INSERT INTO asked (rowid, word) VALUES (?, ?)", enumerate(words))
-            rows = db.execute("SELECT doc, term FROM stems WHERE offset = 0").fetchall()
-        finally:
-            db.execute("ROLLBACK")
-        return {words[index]: term for index, term in rows}
 
     def postings(
         self, probe: Probe, sections: Iterable[int], kinds: Iterable[str]
@@ -148,16 +165,15 @@ class SearchIndex:
         ).fetchone()
         return row
 
-    def _source(self, key: bytes) -> int | None:
-        row = self._db.execute("SELECT id FROM sources WHERE key = ?", (key,)).fetchone()
-        return row[0] if row else None
-
-    def _unindexed(self, keys: Iterable[bytes]) -> list[bytes]:
-        self._db.execute("SAVEPOINT looking")  # one lock on the file, and not one for each key
-        try:
-            return [key for key in keys if self._source(key) is None]
-        finally:
-            self._db.execute("RELEASE looking")
+    def _sources(self, keys: Iterable[bytes]) -> dict[bytes, int]:
+        """The ids of those that are indexed."""
+        asked = list(keys)
+        found: dict[bytes, int] = {}
+        for at in range(0, len(asked), _MOST_VARIABLES):
+            some = asked[at : at + _MOST_VARIABLES]
+            query = f"SELECT key, id FROM sources WHERE key IN ({','.join('?' * len(some))})"
+            found.update(self._db.execute(query, some))
+        return found
 
     def _add(self, keys: Sequence[bytes], names: Sequence[str], feed: Feed) -> None:
         db = self._db
@@ -180,13 +196,13 @@ class SearchIndex:
                         (row, *columns),
                     )
 
-    def _enrol(self, feed: Feed, keys: Iterable[bytes]) -> None:
+    def _enrol(self, feed: Feed, sources: set[int]) -> None:
         db, place = self._db, feed.place
         added = db.execute("INSERT OR IGNORE INTO sections (root, category) VALUES (?, ?)", place)
         [section] = db.execute(
             "SELECT id FROM sections WHERE root = ? AND category = ?", place
         ).fetchone()
-        self._set_members(section, {source for key in keys if (source := self._source(key))})
+        self._set_members(section, sources)
         db.execute(
             """UPDATE sections SET signature = :signature,
                 (texts, words) = (SELECT count(*), total(length)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -61,10 +61,11 @@ class Inbox:
         return [each for each in held if closed_too or each.standing == "open"]
 
     @cached_property
-    def open_notes(self) -> Sequence[Held]:
-        """For reads, which go on without them if the state is unusable or not theirs to see."""
+    def open_notes(self) -> Mapping[str, Held]:
+        """By id, for reads, which go on without them if the state is unusable or not theirs."""
         call = self.view.call
-        return call.attempt(self.notes, ()) if call.atlas.in_workspace(self.checkout) else ()
+        notes = call.attempt(self.notes, ()) if call.atlas.in_workspace(self.checkout) else ()
+        return {held.candidate.id: held for held in notes}
 
     def challenged_files(self) -> set[str | None]:
         call = self.view.call

@@ -36,6 +36,11 @@ class Item:
     paths: PVector[str]
     tags: PVector[str]
     supersedes: PVector[str]
+    extends: PVector[str]
+    summary: str
+    status: str
+    review_by: str | None
+    verify: str | None
     visibility: str
     state: str
     created: str
@@ -61,6 +66,11 @@ def item(held: Held) -> Item:
         paths=pvector(draft.paths),
         tags=pvector(draft.tags),
         supersedes=pvector(draft.supersedes),
+        extends=pvector(draft.extends),
+        summary=draft.summary,
+        status=draft.status,
+        review_by=draft.review_by,
+        verify=draft.verify,
         visibility=draft.visibility,
         state=held.standing,
         created=candidate.created,
@@ -69,8 +79,17 @@ def item(held: Held) -> Item:
 
 
 def in_full(shown: Item) -> str:
-    facts = {"Paths": shown.paths, "Tags": shown.tags, "Supersedes": shown.supersedes}
-    details = [one_line(f"{name}: {', '.join(listed)}") for name, listed in facts.items() if listed]
+    facts = {
+        "Summary": shown.summary,
+        "Status": shown.status if shown.status != "accepted" else "",
+        "Paths": ", ".join(shown.paths),
+        "Tags": ", ".join(shown.tags),
+        "Supersedes": ", ".join(shown.supersedes),
+        "Extends": ", ".join(shown.extends),
+        "Review by": shown.review_by,
+        "Verify": shown.verify,
+    }
+    details = [one_line(f"{name}: {fact}") for name, fact in facts.items() if fact]
     return "\n".join([str(shown), *details, "", shown.body]).rstrip()
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterable, Sequence
 
 from returns.pipeline import is_successful
@@ -11,6 +12,7 @@ from kontext.adapters.sqlite import codecs
 from kontext.adapters.sqlite.cache import signature
 from kontext.adapters.sqlite.search_index import Feed, Loaded
 from kontext.app.knowledge.view import View
+from kontext.domain.inbox.candidate import Draft
 from kontext.domain.knowledge.layout import MARKDOWN
 from kontext.domain.search import units
 from kontext.domain.text import decode
@@ -88,16 +90,19 @@ def commit_feed(view: View) -> Feed:
     return Feed(view.root, "commit", f"{head} {depth}", sources, load)
 
 
-def inbox_feed(view: View) -> Feed:
-    notes = view.inbox.open_notes if view.inbox else ()
-    drafts = {held.candidate.id: held.candidate.draft for held in notes}
+def _checksum(draft: Draft) -> int:
+    indexed = [draft.title, draft.body, draft.summary, *draft.tags, *draft.paths]
+    return zlib.crc32("\0".join(indexed).encode(errors="replace"))
 
-    def sources() -> dict[str, str]:
-        return {f"{id}\0{signature(draft)}": id for id, draft in drafts.items()}
+
+def inbox_feed(view: View) -> Feed:
+    notes = view.inbox.open_notes if view.inbox else {}
+    drafts = {id: held.candidate.draft for id, held in notes.items()}
+    keys = {f"{id}\0{_checksum(draft)}": id for id, draft in drafts.items()}
 
     def load(names: Sequence[str]) -> Iterable[Loaded]:
         for draft in map(drafts.__getitem__, names):
             labels = " ".join([*draft.tags, *draft.paths, draft.summary])
             yield [units.Unit("inbox", draft.title, labels, draft.body)]
 
-    return Feed(view.root, "inbox", signature(drafts), sources, load)
+    return Feed(view.root, "inbox", signature(list(keys)), keys.copy, load)

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from kontext.adapters.sqlite.cache import Connection
-from kontext.adapters.sqlite.search_index import Feed, SearchIndex, Synced
+from kontext.adapters.sqlite.search_index import Feed, SearchIndex, Synced, stems
 from kontext.app.knowledge import feeds
 from kontext.app.knowledge.view import View
 from kontext.domain.knowledge.entry import KINDS, Entry
@@ -34,6 +34,7 @@ def find(views: Sequence[View], text: str, kinds: Collection[str], limit: int) -
     if not words or not limit:
         return []
     call = views[0].call
+    clauses = query.clauses(words, stems(query.spellings(words)))
     fed = [(view, feed) for view in views for feed in _feeds(view, kinds)]
 
     def search(db: Connection) -> list[tuple[View, Synced, Scored, str, Unit]]:
@@ -43,7 +44,6 @@ def find(views: Sequence[View], text: str, kinds: Collection[str], limit: int) -
         for view, each in sections.values():
             for skipped in each.skipped[:3]:
                 call.note(Note("limit", one_line(f"Not searched: {view.file_ref('')}{skipped}.")))
-        clauses = query.clauses(words, index.stems(query.spellings(words)))
         postings = {p: index.postings(p, sections, kinds) for c in clauses for p in c.probes}
         ranked = score(clauses, postings, {key: each.size for key, (_, each) in sections.items()})
         best = _with_ties(ranked, 2 * limit + 10)
@@ -95,7 +95,5 @@ def _ref(view: View, name: str, unit: Unit) -> str:
         return view.file_ref(f"{name}#{unit.anchor}" if unit.anchor else name)
     if unit.kind == "commit":
         return reference("git", view.way, name[:12])
-    notes = view.inbox.open_notes if view.inbox else ()
-    return next(
-        (h.ref for h in notes if h.candidate.id == name), reference("inbox", view.way, name)
-    )
+    held = view.inbox.open_notes.get(name) if view.inbox else None
+    return held.ref if held else reference("inbox", view.way, name)

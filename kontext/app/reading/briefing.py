@@ -119,7 +119,9 @@ class Briefing:
         from kontext.domain.inbox.candidate import concerns
 
         topics = self._subject.topics
-        matching = [h for h in inbox.open_notes if concerns(h.candidate.draft, foci, topics)]
+        matching = [
+            h for h in inbox.open_notes.values() if concerns(h.candidate.draft, foci, topics)
+        ]
         for held in matching[: -_MOST_NOTES - 1 : -1]:
             elsewhere = None if held.is_here else held.holder
             yield (

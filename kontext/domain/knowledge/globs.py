@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from posixpath import commonprefix
 from typing import NamedTuple
 
 from kontext.domain import limits
@@ -73,6 +74,7 @@ class Glob:
             spellings += [re.sub(r"[][]", r"[\g<0>]", spelling) for spelling in spellings]
         self._shapes = [_shape(spelling) for spelling in spellings if spelling]
         self._roots = {self._literal, *(shape.fixed for shape in self._shapes)}
+        self._stem = commonprefix(list(self._roots))
         self.floats = any(not s.fixed and s.wild.startswith("**/") for s in self._shapes)
 
     def covers(self, path: str, is_folder: bool = False) -> bool:
@@ -92,7 +94,12 @@ class Glob:
     def overlaps(self, focus: Focus) -> bool:
         """Whether the pattern governs the focus, or something beneath it."""
         path = focus.path
-        if path == "." or self.covers(path, focus.is_folder):
+        if path == ".":
+            return True
+        # Most patterns are about another part of the tree, which their first characters show.
+        if not (focus.is_glob or path.startswith(self._stem) or self._stem.startswith(path)):
+            return False
+        if self.covers(path, focus.is_folder):
             return True
         if any(is_within(root, path) for root in self._roots):
             return True

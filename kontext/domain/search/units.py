@@ -75,9 +75,10 @@ def snippet(body: str, words: Sequence[str]) -> str:
     starts = [_folded(word)[: max(len(word) - 2, 4)] for word in words]
     lines = [line for line in body[:_SEARCHED_FOR_SNIPPET].split("\n") if line.strip()]
     prose = [line for line in lines if not line.startswith("#")] or lines or [""]
-    at = max(range(len(prose)), key=lambda n: sum(start in _folded(prose[n]) for start in starts))
+    counts = [sum(start in line for start in starts) for line in map(_folded, prose)]
+    at = counts.index(max(counts))
     text = " ".join(" ".join(prose[at : at + 3]).split())
-    first = min((n for start in starts if (n := _folded(text).find(start)) >= 0), default=0)
+    first = min((n for n in map(_folded(text).find, starts) if n >= 0), default=0)
     if first > _SNIPPET // 2:
         text = "..." + text[first - _SNIPPET // 4 :]
     return defused(one_line(text, _SNIPPET))

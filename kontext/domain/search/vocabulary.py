@@ -21,16 +21,13 @@ _GROUPS = """
     server host machine | customer client | secret credential password | merge combine
     forbid ban avoid | allow permit | limit cap maximum | deploy release ship | layout structure
 """
+_KINDRED = {
+    word: group for group in map(str.split, _GROUPS.replace("\n", "|").split("|")) for word in group
+}
 
 
 def alternatives(word: str) -> list[str]:
-    """Other words for a lower-case word or its plural."""
-    spellings = {word, word.removesuffix("s"), word.removesuffix("ed"), word.removesuffix("d")}
-    groups = (group.split() for group in _GROUPS.replace("\n", "|").split("|"))
-    return [
-        other
-        for group in groups
-        if spellings & set(group)
-        for other in group
-        if other not in spellings
-    ]
+    """Other words for a lower-case word, its plural or its past."""
+    spellings = [word, word.removesuffix("s"), word.removesuffix("ed"), word.removesuffix("d")]
+    group = next((_KINDRED[spelling] for spelling in spellings if spelling in _KINDRED), ())
+    return [other for other in group if other not in spellings]
