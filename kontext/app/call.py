@@ -16,7 +16,7 @@ from kontext.app.session import Session
 from kontext.domain import reasons
 from kontext.domain.refusals import Note, Refusal, as_note
 from kontext.domain.routing.atlas import Atlas, Mount
-from kontext.domain.routing.confinement import Effect, confine, may_change
+from kontext.domain.routing.confinement import Effect, confine
 from kontext.domain.routing.router import Location, Router, locate_dir, root_of
 from kontext.domain.routing.topology import Checkout
 
@@ -92,9 +92,6 @@ class Call:
     def admit_file(self, root: str, file: str) -> Result[Checkout, Refusal]:
         """`target_at`, for a file to be written: settings may put it inside another checkout."""
         return self.target_at(*self.locate([f"{root}/{file}"], None, exact=True))
-
-    def may_change(self, checkout: Checkout) -> bool:
-        return may_change(self.atlas, checkout)
 
     def follow(self, way: str, dir: Location | None) -> Result[Location | None, Refusal]:
         """Where a reference's way leads: from home as it was printed, else from `dir`."""

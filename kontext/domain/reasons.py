@@ -126,6 +126,15 @@ FILE_WITHHELD = Reason(
 LINE_PAST_END = Reason(
     "bad_line", "`{path}` has {count}, so there is no line {line}.", "Give a line that it has."
 )
+SOME_UNREADABLE = Reason("unreadable", "{count} could not be read.", "`status` says why.")
+MORE_MATCH = Reason("more", "{count} more match.", "Raise `limit` to list them.")
+NOT_SEARCHED = Reason(
+    "limit", "Not searched: {what}.", "Split it, or exclude it under `[sources]`."
+)
+STORE_ELSEWHERE = Reason(
+    "no_store", "This checkout has no store, but {source} has one;", "use {where}"
+)
+FROM_OBJECTS = Reason("revision", "This is {name} {origin}.", "No working tree was read.")
 NOT_COMMITTED = Reason(
     "uncommitted", "No commit holds {what} yet, so it has no history.", "Ask whoever is editing it."
 )

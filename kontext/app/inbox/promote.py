@@ -94,25 +94,12 @@ def _plan(inbox: Inbox, held: Held) -> Result[Promotion, Refusal]:
     located = call.decide(lambda a: locate_patterns(Router(a, dir=root_of(checkout)), draft.paths))
     stray = next((found.argument for found in located if leads_out(found, checkout)), None)
     written = view.tree.read(candidate.file).value_or(None) if candidate.file else None
-    is_here = held.standing == "committed" and held_here(view, [candidate])
-    if refusal := objection(candidate, "promoted" if is_here else held.standing, stray):
+    standing = held.standing
+    if standing == "committed" and held_here(view, [candidate]):
+        standing = "promoted"
+    is_renamed = standing == "promoted" and not view.tree.stamp(candidate.file or "")
+    if refusal := objection(candidate, standing, inbox.repository, stray, is_renamed=is_renamed):
         return Failure(refusal)
-    if (
-        written is None
-        and held.standing == "promoted"
-        and not view.tree.stamp(candidate.file or "")
-    ):
-        cause, advice = (
-            "its entry is here under another name",
-            "`inbox restore` it to write a second.",
-        )
-        return Failure(reasons.NOT_PROMOTABLE(id=candidate.id, cause=cause, advice=advice))
-    if candidate.address.repository != inbox.repository:
-        cause, advice = (
-            "its submodule is not checked out",
-            "Check that out, or `inbox move` it here.",
-        )
-        return Failure(reasons.NOT_PROMOTABLE(id=candidate.id, cause=cause, advice=advice))
     store = view.store
     house = house_style(
         draft.kind, draft.paths, store.settings, store.shelves, store.catalog, checkout.has_store

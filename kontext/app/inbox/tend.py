@@ -21,6 +21,7 @@ from kontext.domain.inbox.candidate import Candidate, Draft, Stage
 from kontext.domain.inbox.destination import locate_patterns, spelt_for
 from kontext.domain.knowledge.entry import STATUSES
 from kontext.domain.refusals import Refusal
+from kontext.domain.routing.confinement import may_change
 from kontext.domain.routing.router import Location, Router, root_of
 from kontext.domain.routing.topology import Checkout
 
@@ -111,7 +112,9 @@ class InboxRequest(Request[InboxItems]):
                 else []
             )
             found += [held for held in rest if self.closed or held.standing == "open"]
-        return [held for held in found if held.holder is None or call.may_change(held.holder)]
+        return [
+            held for held in found if held.holder is None or may_change(call.atlas, held.holder)
+        ]
 
     def _act(self, call: Call, dir: Location | None, found: Sequence[Held]) -> _Outcome:
         if self.action == "drop":

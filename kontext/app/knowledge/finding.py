@@ -12,7 +12,7 @@ from kontext.app.call import Call
 from kontext.app.knowledge.view import View
 from kontext.domain import reasons
 from kontext.domain.knowledge.entry import Entry
-from kontext.domain.refusals import Note, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import parse_reference
@@ -61,9 +61,7 @@ def view_at(
 
 def _labelled(view: View) -> View:
     if view.origin:
-        view.call.note(
-            Note("revision", f"Read from git objects: {paths.name_of(view.root)} {view.origin}.")
-        )
+        view.call.note(reasons.FROM_OBJECTS(name=paths.name_of(view.root), origin=view.origin))
     return view
 
 

@@ -17,7 +17,7 @@ from kontext.domain import reasons
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.lender import lenders
 from kontext.domain.knowledge.settings import DEFAULT_STORE
-from kontext.domain.refusals import Note, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.atlas import Mount
 from kontext.domain.routing.router import Location
@@ -152,7 +152,7 @@ def borrowed(call: Call, checkout: Checkout) -> View | None:
     stocked.sort(key=lambda worktree: not f"/{name}".endswith(f"/{worktree.branch}"))
     where = f"dir: {stocked[0].root}" if stocked else f"at: {name}"
     source = "HEAD" if name == "HEAD" else f"branch {name}"
-    call.note(Note("no_store", f"This checkout has no store, but {source} has one; use {where}"))
+    call.note(reasons.STORE_ELSEWHERE(source=source, where=where))
     return View(
         call,
         checkout.root,

@@ -9,13 +9,13 @@ from kontext.adapters.sqlite.cache import Connection
 from kontext.adapters.sqlite.search_index import Feed, SearchIndex, Synced, stems
 from kontext.app.knowledge import feeds
 from kontext.app.knowledge.view import View
+from kontext.domain import reasons
 from kontext.domain.knowledge.entry import KINDS, Entry
-from kontext.domain.refusals import Note
+from kontext.domain.routing.paths import join
 from kontext.domain.routing.references import reference
 from kontext.domain.search import query
 from kontext.domain.search.ranking import Contender, Scored, final_order, score
 from kontext.domain.search.units import Unit, entry_unit
-from kontext.domain.text import one_line
 
 EVERY_KIND = (*KINDS, "doc", "commit", "inbox")
 
@@ -43,7 +43,7 @@ def find(views: Sequence[View], text: str, kinds: Collection[str], limit: int) -
         sections = {each.id: (view, each) for view, each in synced if each}
         for view, each in sections.values():
             for skipped in each.skipped[:3]:
-                call.note(Note("limit", one_line(f"Not searched: {view.file_ref('')}{skipped}.")))
+                call.note(reasons.NOT_SEARCHED(what=join(view.way, skipped)))
         postings = {p: index.postings(p, sections, kinds) for c in clauses for p in c.probes}
         ranked = score(clauses, postings, {key: each.size for key, (_, each) in sections.items()})
         best = _with_ties(ranked, 2 * limit + 10)

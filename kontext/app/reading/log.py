@@ -21,7 +21,7 @@ from kontext.domain.brief.focus import answering
 from kontext.domain.knowledge.catalog import newest_first
 from kontext.domain.knowledge.entry import KINDS, Entry, parse_kind
 from kontext.domain.knowledge.listing import ListedEntry, headline
-from kontext.domain.refusals import Note, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted
@@ -82,7 +82,7 @@ class LogRequest(Request[Log]):
                 call.attempt(lambda: borrowed(call, checkout), None)  # for its note
             if catalog.unreadable:
                 count = counted(len(catalog.unreadable), "file")
-                call.note(Note("unreadable", f"{count} could not be read; `status` says why."))
+                call.note(reasons.SOME_UNREADABLE(count=count))
             return checkout, [(view, newest_first(catalog.entries) if self.all else catalog.active)]
 
         return view_at(call, dir, self.at).map(lambda found: of(*found))
@@ -108,5 +108,5 @@ class LogRequest(Request[Log]):
             for entry in listed(view, [entry for entry in held if entry.kind in kinds])
         ]
         if self.limit is not None and len(entries) > self.limit:
-            call.note(Note("limited", f"{len(entries) - self.limit} more match; raise `limit`."))
+            call.note(reasons.MORE_MATCH(count=len(entries) - self.limit))
         return entries[: self.limit]

@@ -19,12 +19,11 @@ from kontext.app.knowledge.revisions import pinned, resolve_commit
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, argument, dir_argument
 from kontext.domain import limits, reasons
-from kontext.domain.knowledge.freshness import Change, unseen_changes
-from kontext.domain.knowledge.globs import any_covers
+from kontext.domain.knowledge.freshness import Change
 from kontext.domain.knowledge.lender import lenders
 from kontext.domain.knowledge.listing import ListedEntry, headline
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing import paths
+from kontext.domain.review.drift import Span, drifted, through_gitlinks
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted, one_line
 
@@ -106,50 +105,33 @@ def _usual_base(view: View) -> str | None:
 
 def _drifted(view: View, base: str, tip: str, depth: int) -> tuple[list[DriftedEntry], list[str]]:
     """The drifted entries here and in moved submodules, and the files that the range changed."""
-    repository, call = view.repository, view.call
-    in_range = history.changes(
-        repository, history.ancestry(repository.git, tip, base), call.session.progress
-    )
-    # A gitlink can move backwards. What that undoes is as much a change, and the tip is its mark.
-    undone = history.changes(
-        repository, history.ancestry(repository.git, base, tip), call.session.progress
-    )
-    if reverted := sorted({file for change in undone for file in change.files}):
-        [newest] = history.commits(repository.git, [tip])
-        own = [file for change in in_range[:1] for file in change.files]
-        in_range[:1] = [Change(tip, newest.parents, clock.utc(), [*own, *reverted])]
-    touched = {file for change in in_range for file in change.files}
+    span = _span(view, base, tip)
+    changes = span.changes(clock.utc())
+    touched = {file for change in changes for file in change.files}
     found: list[DriftedEntry] = []
-    inside: dict[str, list[str]] = {}
+    moved = {}
     for path, inner, old, new in _moved_submodules(view, base, tip, touched) if depth else ():
-        entries, files = _drifted(inner, old, new, depth - 1)
+        entries, moved[path] = _drifted(inner, old, new, depth - 1)
         found += entries
-        inside[path] = [paths.join(path, file) for file in files]
+    changes = through_gitlinks(changes, moved)
+    left_behind = drifted(span, changes, watches(view))
+    for each, shown in zip(left_behind, listed(view, [d.entry for d in left_behind]), strict=True):
+        stated = {field.name: getattr(shown, field.name) for field in fields(shown)}
+        found.append(DriftedEntry(**stated, commits=each.commits, changed=pvector(each.files)))
+    return found, sorted({file for change in changes for file in change.files})
 
-    # Edits and confirmations after the range count too, so the walk starts from the view's head.
-    later = history.ancestry(repository.git, view.head or tip, tip)
-    known = {
-        c.commit: c for c in [*history.changes(repository, later, call.session.progress), *in_range]
-    }
-    every = []
-    for commit, parents in history.ancestry(repository.git, view.head or tip).items():
-        change = known.get(commit) or Change(commit, parents, "", ())
-        every.append(
-            change._replace(
-                files=[*change.files, *(f for p in change.files for f in inside.get(p, ()))]
-            )
+
+def _span(view: View, base: str, tip: str) -> Span:
+    git, head = view.repository.git, view.head or tip
+
+    def between(older: str, newer: str) -> list[Change]:
+        parents = history.ancestry(git, newer, older)
+        return (
+            history.changes(view.repository, parents, view.call.session.progress) if parents else []
         )
-    watched = watches(view)
-    counted_commits = {change.commit for change in in_range}
-    for watch, unseen in zip(watched, unseen_changes(every, watched), strict=True):
-        if changes := [change for change in unseen if change.commit in counted_commits]:
-            [shown] = listed(view, [watch.entry])
-            files = sorted(
-                {f for change in changes for f in change.files if any_covers(watch.entry.paths, f)}
-            )
-            stated = {field.name: getattr(shown, field.name) for field in fields(shown)}
-            found.append(DriftedEntry(**stated, commits=len(changes), changed=pvector(files)))
-    return found, [*sorted(touched), *(file for files in inside.values() for file in files)]
+
+    ancestry = history.ancestry(git, head)
+    return Span(tip, ancestry, between(base, tip), between(tip, head), between(tip, base))
 
 
 def _moved_submodules(

@@ -24,11 +24,10 @@ from kontext.domain.documents.links import reference, relations_in, targets_in
 from kontext.domain.documents.statuses import status_of
 from kontext.domain.documents.summaries import summary_of
 from kontext.domain.documents.titles import status_in_title, title_in, without_number
-from kontext.domain.knowledge.entry import STATUSES, Entry, Flaw, parse_kind
+from kontext.domain.knowledge.entry import RELATIONS, STATUSES, Entry, Flaw, parse_kind
 from kontext.domain.routing.paths import RepoPath, stem_of
 from kontext.domain.text import one_line
 
-_RELATIONS = ("supersedes", "superseded_by", "extends")
 _LONGEST_ID = 200
 _LONGEST_QUOTE = 60
 
@@ -116,7 +115,7 @@ def _listed(document: Document, raw_status: str) -> Iterator[tuple[str, str]]:
         return
     for field, _, _ in document.header.fields:
         is_prose = not field.raw.startswith(('["', "- ", "* ")) and "\n" not in field.raw
-        if field.name in _RELATIONS and is_prose:
+        if field.name in RELATIONS and is_prose:
             yield from ((field.name, target) for target in targets_in(field.raw))
         elif field.name == "tags" and is_prose and not re.search("[,`]", field.raw):
             yield from (("tags", tag) for tag in field.raw.split())
@@ -128,7 +127,7 @@ def _listed(document: Document, raw_status: str) -> Iterator[tuple[str, str]]:
 
 def _items(field: Field) -> list[str]:
     items = as_list(field.raw)
-    return list(map(reference, items)) if field.name in _RELATIONS else items
+    return list(map(reference, items)) if field.name in RELATIONS else items
 
 
 def _title(file: str, document: Document, field: Field | None, adr: bool) -> str:

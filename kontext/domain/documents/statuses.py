@@ -3,7 +3,7 @@
 import re
 
 from kontext.domain.documents.markdown import link_texts
-from kontext.domain.knowledge.entry import STATUSES
+from kontext.domain.knowledge.entry import PARTLY, STATUSES
 from kontext.domain.text import one_line
 
 _WORDS = {
@@ -19,7 +19,6 @@ _WORD = rf"({'|'.join(_MEANING)})\b"
 _LEAD_IN = (
     r"(?:(?:this|the|adr|decision|record|status|is|was|has|been|now|currently|fully|\d++) )*+"
 )
-_PARTLY = r"(?:partly|partially|in part|mostly)"
 _LONGEST_STATEMENT = 1000
 _LONGEST_UNKNOWN = 60
 
@@ -65,7 +64,7 @@ def _words(text: str) -> str:
 def _opening_status(text: str) -> str | None:
     words = _words(text)
     replaced = f"(?:{_WORDS['superseded']}|deprecated)"
-    if re.match(f"{_LEAD_IN}(?:{_PARTLY} {replaced}|{replaced} {_PARTLY}|amended)", words):
+    if re.match(f"{_LEAD_IN}(?:{PARTLY} {replaced}|{replaced} {PARTLY}|amended)", words):
         return "accepted"
     found = re.match(_LEAD_IN + _WORD, words)
     return _MEANING[found[1]] if found else None

@@ -16,7 +16,7 @@ from kontext.domain.documents.parse import parse_entry
 from kontext.domain.documents.spelling import flow_list, link, quoted, scalar
 from kontext.domain.documents.summaries import summary_of
 from kontext.domain.documents.titles import title_in
-from kontext.domain.knowledge.entry import STATUSES, Entry
+from kontext.domain.knowledge.entry import RELATIONS, STATUSES, Entry
 from kontext.domain.text import one_line
 
 _Value = str | Sequence[str]
@@ -27,7 +27,6 @@ _FOLDED = str.maketrans(
     {"ß": "ss", "æ": "ae", "œ": "oe", "ø": "o", "đ": "d", "ð": "d", "ł": "l", "þ": "th", "ı": "i"}
     | {"'": "", "’": ""}
 )
-_RELATIONS = ("supersedes", "superseded_by", "extends")
 _MARKDOWN_SYNTAX = "<|`*"
 
 
@@ -161,7 +160,7 @@ def _escaped(title: str, prefix: str, file: str) -> str:
 def _shown(name: str, value: _Value) -> str:
     if isinstance(value, str):
         return f"`{value}`" if name == "verify" else value
-    if name in _RELATIONS:
+    if name in RELATIONS:
         return ", ".join(map(_shown_reference, value))
     return ", ".join(f"`{item}`" if name == "paths" or " " in item else item for item in value)
 

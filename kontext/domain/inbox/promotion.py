@@ -35,30 +35,29 @@ class Promotion(NamedTuple):
     staged: Sequence[str]
 
 
-def objection(candidate: Candidate, standing: Standing, stray_path: str | None) -> Refusal | None:
-    """Why a candidate cannot become an entry."""
+def objection(
+    candidate: Candidate,
+    standing: Standing,
+    repository: tuple[str, ...],
+    stray_path: str | None,
+    *,
+    is_renamed: bool,
+) -> Refusal | None:
+    """Why a candidate cannot become an entry of this repository."""
     draft, name = candidate.draft, candidate.id
-    causes = [
-        (
-            draft.visibility == "private",
-            "it is a private note",
-            "`inbox edit --visibility team` shares it.",
-        ),
-        (draft.kind == CHALLENGE, "it is a challenge", "Pass it to `prepare-commit` as `retire`."),
-        (standing == "dropped", "it was dropped", "`inbox restore` it first."),
-        (
-            standing == "committed",
-            f"a commit elsewhere holds {candidate.file}",
-            "`inbox restore` it to write it again.",
-        ),
-        (
-            stray_path is not None,
-            f"`{stray_path}` leads out of the checkout",
-            "`inbox edit` its paths, or `inbox move` it.",
-        ),
+    objections = [
+        (draft.visibility == "private", reasons.IS_PRIVATE),
+        (draft.kind == CHALLENGE, reasons.IS_A_CHALLENGE),
+        (standing == "dropped", reasons.WAS_DROPPED),
+        (standing == "committed", reasons.IS_COMMITTED_ELSEWHERE),
+        (is_renamed, reasons.WAS_RENAMED),
+        (candidate.address.repository != repository, reasons.IS_OF_A_DORMANT_SUBMODULE),
+        (stray_path is not None, reasons.LEADS_OUT),
     ]
-    found = ((cause, advice) for applies, cause, advice in causes if applies)
-    return next((reasons.NOT_PROMOTABLE(id=name, cause=c, advice=a) for c, a in found), None)
+    applying = (reason for applies, reason in objections if applies)
+    return next(
+        (reason(id=name, file=candidate.file, path=stray_path) for reason in applying), None
+    )
 
 
 def plan_promotion(

@@ -37,7 +37,27 @@ PRIVATE_OUTSIDE = Reason(
     "A person can read it with `kontext -C {root}`.",
 )
 NEEDS_IDS = Reason("bad_argument", "`{action}` needs at least one id.", "{where} prints them.")
-NOT_PROMOTABLE = Reason("not_promotable", "`{id}` cannot be promoted: {cause}.", "{advice}")
+
+
+def _not_promotable(cause: str, next_step: str) -> Reason:
+    return Reason("not_promotable", f"`{{id}}` cannot be promoted: {cause}.", next_step)
+
+
+IS_PRIVATE = _not_promotable("it is a private note", "`inbox edit --visibility team` shares it.")
+IS_A_CHALLENGE = _not_promotable("it is a challenge", "Pass it to `prepare-commit` as `retire`.")
+WAS_DROPPED = _not_promotable("it was dropped", "`inbox restore` it first.")
+IS_COMMITTED_ELSEWHERE = _not_promotable(
+    "a commit elsewhere holds {file}", "`inbox restore` it to write it again."
+)
+WAS_RENAMED = _not_promotable(
+    "its entry is here under another name", "`inbox restore` it to write a second."
+)
+IS_OF_A_DORMANT_SUBMODULE = _not_promotable(
+    "its submodule is not checked out", "Check that out, or `inbox move` it here."
+)
+LEADS_OUT = _not_promotable(
+    "`{path}` leads out of the checkout", "`inbox edit` its paths, or `inbox move` it."
+)
 NOT_EDITABLE = Reason(
     "not_editable",
     "`{id}` is already written to {file}.",

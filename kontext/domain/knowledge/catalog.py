@@ -11,7 +11,7 @@ from typing import NamedTuple
 from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
-from kontext.domain.knowledge.entry import INACTIVE_STATUSES, Entry, Flaw
+from kontext.domain.knowledge.entry import INACTIVE_STATUSES, PARTLY, Entry, Flaw
 from kontext.domain.knowledge.globs import Focus, Glob, Specificity, glob
 from kontext.domain.knowledge.layout import Shelf
 from kontext.domain.refusals import Refusal
@@ -20,7 +20,7 @@ from kontext.domain.routing.references import reference
 
 _LABEL = r"(?:(?:[a-z]{1,12}[-_])?(?:m?adr|ad|dr|rfc|decision)[-_ ]?|#)?"
 _NUMBERED = re.compile(rf"{_LABEL}(?!\d{{4}}-\d\d-\d\d)(\d{{1,6}})(?!\d)", re.IGNORECASE)
-_PARTLY = re.compile(r"\b(?:partly|partially|in part|mostly)\b", re.IGNORECASE)
+_PARTLY = re.compile(rf"\b{PARTLY}\b", re.IGNORECASE)
 
 
 class Record(NamedTuple):

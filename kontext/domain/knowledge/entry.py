@@ -25,6 +25,9 @@ _KIND_ALIASES = {
 STATUSES = ("proposed", "accepted", "superseded", "deprecated", "rejected")
 INACTIVE_STATUSES = frozenset({"superseded", "deprecated", "rejected"})
 
+RELATIONS = ("supersedes", "superseded_by", "extends")
+PARTLY = r"(?:partly|partially|in part|mostly)"  # superseded so, an entry stays active
+
 Style = Literal["frontmatter", "madr", "nygard", "bullet", "bold", "table"]
 """Where a file states its status: a store's front matter, or one of the ADR layouts."""
 
@@ -64,6 +67,11 @@ class Entry:
     extends: PVector[str] = pvector()
     commits: PVector[str] = pvector()
     external_refs: PVector[str] = pvector()
+
+    @property
+    def command(self) -> str | None:
+        """`verify`, unless a control character could hide part of it from whoever approves it."""
+        return self.verify if self.verify and self.verify.isprintable() else None
 
 
 class Flaw(NamedTuple):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kontext.domain.knowledge.catalog import Catalog, Record
-from kontext.domain.knowledge.entry import STATUSES, Entry, Flaw
+from kontext.domain.knowledge.entry import RELATIONS, STATUSES, Entry, Flaw
 from kontext.domain.knowledge.globs import glob
 from kontext.domain.routing import paths
 from kontext.domain.secrets import find_secrets
@@ -78,13 +78,8 @@ def _inconsistencies(entry: Entry, catalog: Catalog) -> Iterator[tuple[str, str]
         yield entry.status, f"the status `{entry.status}` is none of {', '.join(STATUSES)}"
     if twins := [other.file for other in catalog.namesakes(entry.id) if other.file != entry.file]:
         yield entry.id, f"its id `{entry.id}` is also that of {twins[0]}"
-    relations = {
-        "supersedes": entry.supersedes,
-        "superseded_by": entry.superseded_by,
-        "extends": entry.extends,
-    }
-    for field, names in relations.items():
-        for name in names:
+    for field in RELATIONS:
+        for name in getattr(entry, field):
             if catalog.referent(name, entry) is None:
                 yield name, f"`{field}` names `{name}`, which is not one other entry here"
     older = {each.file for each in catalog.predecessors(entry)}
