@@ -16,9 +16,12 @@ import click
 import pytest
 
 import kontext as library
+from kontext.app.cli import progress
 from kontext.app.cli.main import kontext as root_command
-from kontext.app.operations import OPERATIONS
+from kontext.app.operations import OPERATIONS, perform
+from kontext.app.reading.search import SearchRequest
 from kontext.app.requests import parameters
+from kontext.app.session import open_session
 from tests.integration.cli import answer, kontext
 from tests.integration.snapshots import assert_matches_snapshot
 from tests.repos import entry, new_repo
@@ -152,3 +155,17 @@ def test_the_library_changes_only_on_purpose():
     assert_matches_snapshot(
         "library.txt", "".join(f"{n}{signature(f)}\n" for n, f in named.items())
     )
+
+
+def test_long_work_reports_its_progress_and_a_terminal_draws_it(tmp_path, monkeypatch, capsys):
+    root = new_repo(tmp_path, entry("rule", "Rule"))
+    reports = []
+    session = open_session(root, os.environ).unwrap()
+    perform(
+        session._replace(progress=lambda *report: reports.append(report)), SearchRequest("rule")
+    ).unwrap()
+    monkeypatch.setattr(progress, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setenv("FORCE_COLOR", "1")
+    with progress.ProgressLine() as line:
+        line(*reports[0])
+    assert f"Indexing {root.name}" in capsys.readouterr().err

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kontext.domain.documents.governed import limit_broken_by
 from kontext.domain.knowledge.globs import Focus, glob
 
 parts = st.sampled_from(["a", "b", "ab", "a.py", ".b"])
@@ -83,3 +84,8 @@ def test_more_literal_is_more_specific():
     order = ["src/cart/total.py", "src/cart/**", "src/**/*.py", "src/**", "*.py", "**"]
     scores = [glob(pattern).specificity() for pattern in order]
     assert scores == sorted(set(scores), reverse=True)
+
+
+def test_wildcards_count_toward_an_entrys_limit_and_plain_paths_do_not():
+    assert "5,000" in limit_broken_by(f"*{number}*" for number in range(5001))
+    assert limit_broken_by(f"src/{number}.py" for number in range(5001)) is None

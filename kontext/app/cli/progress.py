@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
+from kontext.domain.text import one_line
+
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
@@ -19,6 +21,7 @@ class ProgressLine:
         self._shown: tuple[Progress, TaskID] | None = None
 
     def __call__(self, doing: str, done: int, total: int) -> None:
+        doing = one_line(doing).replace("[", "\\[")  # a folder's name is not rich's markup
         if self._shown is None and time.monotonic() >= self._due:
             from rich.console import Console
             from rich.progress import Progress

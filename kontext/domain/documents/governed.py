@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 
 from kontext.domain.limits import DOCUMENT_BYTES, GLOB_EXPANSIONS, PATH_BYTES
+from kontext.domain.routing.spelling import has_wildcard
 
-_EXPANSIONS_IN_ALL = 20 * GLOB_EXPANSIONS
+_EXPANSIONS_IN_ALL = 5 * GLOB_EXPANSIONS
 # With this few commas and braces and no range, a glob cannot reach the limit.
 _SURELY_FEW = GLOB_EXPANSIONS.bit_length() - 1
 _MOST_BRACES = 100
@@ -26,9 +27,8 @@ def limit_broken_by(globs: Iterable[str]) -> str | None:
     for glob in globs:
         if len(glob) * 4 > PATH_BYTES and len(glob.encode(errors="replace")) > PATH_BYTES:
             return "a path is longer than the limit of 4 KiB"
-        if "{" not in glob:
-            continue
-        expansions = _most_expansions(glob)
+        # Each wildcard pattern may have to be compiled, so it counts even without braces.
+        expansions = _most_expansions(glob) if "{" in glob else int(has_wildcard(glob))
         if expansions > GLOB_EXPANSIONS:
             return f"a glob has more than the limit of {GLOB_EXPANSIONS:,} expansions"
         in_all += expansions
