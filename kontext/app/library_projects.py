@@ -203,7 +203,7 @@ class ProjectMethods:
         return perform(self._session, ShowRequest(id, dir))
 
     def task_context(
-        self, id: str, *, number: int = 1, dir: str | None = None
+        self, id: str, *, number: int | None = None, dir: str | None = None
     ) -> Result[TaskContext, Refusal]:
         """What the model is to be given with one of a task's messages."""
         from kontext.app.projects.task_reading import ContextRequest

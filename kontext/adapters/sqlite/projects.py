@@ -111,7 +111,7 @@ class Ledger:
         if change.happenings:
             self._db.execute(
                 """INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-                   SET state = excluded.state, runner = excluded.runner,
+                   SET title = excluded.title, state = excluded.state, runner = excluded.runner,
                        updated = excluded.updated""",
                 (task.id, task.project, task.title, task.state, task.runner, now, now),
             )

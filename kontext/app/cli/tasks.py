@@ -41,7 +41,7 @@ def _task_command(function: Callable[..., None]) -> click.Command:
 @_agent
 def run(id: str, agent: str | None, dir: str | None, wants_json: bool) -> None:
     """Start a task in an agent, or retry one that failed or was cancelled."""
-    _converse(_session(wants_json), id, agent, dir, wants_json, has_queued=False)
+    _converse(_session(wants_json), id, agent, dir, wants_json, queued=None)
 
 
 @_task_command
@@ -58,8 +58,9 @@ def send(
 ) -> None:
     """Continue a task's conversation. If the task is running, the message waits its turn."""
     session = _session(wants_json)
-    _or_refuse(perform(session, task_writing.QueueRequest(id, message, refs, dir)), wants_json)
-    _converse(session, id, agent, dir, wants_json, has_queued=True)
+    request = task_writing.QueueRequest(id, message, refs, dir)
+    longer = _or_refuse(perform(session, request), wants_json).task
+    _converse(session, id, agent, dir, wants_json, queued=longer.messages[-1].number)
 
 
 @_task_command
@@ -102,20 +103,25 @@ def _converse(
     dir: str | None,
     wants_json: bool,
     *,
-    has_queued: bool,
+    queued: int | None,
 ) -> NoReturn:
     from kontext.app.cli.transcript import Transcript, until_interrupted
-    from kontext.app.projects.runner import Audience, run_task
+    from kontext.app.projects.runner import TAKEN_BY_ANOTHER_RUN, Audience, run_task
 
     transcript = Transcript(live=True)
     events: list[Event] = []
     audience = Audience(events.append if wants_json else transcript.tell, transcript.ask)
-    result = until_interrupted(run_task(session, id, audience, agent=agent, dir=dir))
+    running = run_task(session, id, audience, agent=agent, dir=dir, may_retry=queued is None)
+    result = until_interrupted(running)
     transcript.finish()
     if result is None:
         shown = _or_refuse(perform(session, task_reading.ShowRequest(id, dir)), wants_json)
         failure = None
-    elif has_queued and not is_successful(result) and result.failure().code == "task_running":
+    elif queued is not None and not is_successful(result):
+        if result.failure().code not in TAKEN_BY_ANOTHER_RUN:
+            # A message whose sending was refused must not go out with the next one.
+            perform(session, task_writing.WithdrawRequest(id, queued, dir))
+            refuse(result.failure(), wants_json)
         finish(perform(session, task_reading.ShowRequest(id, dir)), wants_json)
     else:
         task, failure = _or_refuse(result, wants_json)

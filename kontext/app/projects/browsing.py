@@ -20,7 +20,7 @@ from kontext.domain.projects.activity import Activity
 from kontext.domain.projects.project import Project, ProjectRow
 from kontext.domain.projects.wording import matches
 from kontext.domain.refusals import Refusal
-from kontext.domain.text import counted
+from kontext.domain.text import counted, decode
 
 if TYPE_CHECKING:
     from kontext.app.projects.project_answers import ProjectAnswer
@@ -68,18 +68,35 @@ class ShowRequest(Request["ProjectAnswer"]):
             show_project(call, then)
             for desk in open_desk(call, self.dir)
             for project in desk.project(self.project)
-            for then in self._at_revision(desk, project)
+            for then in _at_revision(desk, project, self.revision)
         )
 
-    def _at_revision(self, desk: Desk, project: Project) -> Result[Project, Refusal]:
-        if self.revision is None:
-            return Success(project)
-        with desk.reading() as ledger:
-            configuration = ledger.configuration(project.id, self.revision)
-        if configuration is None:
-            facts = {"revision": self.revision, "latest": project.configuration.revision}
-            return Failure(reasons.NO_REVISION(project=project.id, **facts))
-        return Success(replace(project, configuration=configuration))
+
+def _at_revision(desk: Desk, project: Project, revision: int | None) -> Result[Project, Refusal]:
+    if revision is None:
+        return Success(project)
+    with desk.reading() as ledger:
+        configuration = ledger.configuration(project.id, revision)
+    if configuration is None:
+        facts = {"revision": revision, "latest": project.configuration.revision}
+        return Failure(reasons.NO_REVISION(project=project.id, **facts))
+    return Success(replace(project, configuration=configuration))
+
+
+def pinned_text(desk: Desk, project: str, item: str, revision: int | None) -> Result[str, Refusal]:
+    """An asset's or a skill's whole text, as a task would be given it."""
+
+    def read(then: Project) -> Result[str, Refusal]:
+        for id, name, pin in [*then.assets, *then.configuration.skills]:
+            if id == item:
+                content = desk.pins.read([pin]).get(pin)
+                if content is not None and (text := decode(content)) is not None:
+                    return Success(text)
+                facts = {"name": name, "revision": pin.commit[:12], "checkout": pin.checkout}
+                return Failure(reasons.UNREADABLE_PIN(**facts))
+        return Failure(reasons.NO_ITEM(project=project, what="asset or skill", id=item))
+
+    return desk.project(project).bind(lambda now: _at_revision(desk, now, revision)).bind(read)
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ class ChoicesRequest(Request[Choices]):
             return Choices(
                 pvector(TEMPLATES),
                 pvector(OfferedAgent(one.name, one.name in installed) for one in settings.agents),
-                settings.default_agent or next(iter(installed), None),
+                settings.usual_agent(installed) or None,
                 pvector(server.connector.name for server in settings.servers),
                 settings.file,
             )

@@ -12,6 +12,7 @@ from kontext.adapters.faults import Fault
 from kontext.adapters.git.pins import Pins
 from kontext.adapters.sqlite.projects import Ledger, ProjectState
 from kontext.app.call import Call
+from kontext.app.inbox.keeping import keeping
 from kontext.domain.projects import lifecycle, reasons
 from kontext.domain.projects.context import Context, assemble, pins_needed
 from kontext.domain.projects.editing import Edit
@@ -87,9 +88,8 @@ def open_desk(call: Call, dir: str | None) -> Result[Desk, Refusal]:
 
 def desk_of(call: Call, checkout: Checkout) -> Result[Desk, Refusal]:
     """Projects are as private as private notes: outside the workspace they are not even read."""
-    outermost = call.decide(lambda atlas: atlas.outermost(checkout))
     return confine(call.atlas, Effect.CHANGE, checkout).map(
-        lambda _: Desk(outermost.common_dir, call.session.environment)
+        lambda _: Desk(keeping(call, checkout).top.common_dir, call.session.environment)
     )
 
 

@@ -47,7 +47,7 @@ def usual_agent(task: Task, environment: Mapping[str, str]) -> str:
     settings = read_user_settings(environment).value_or(UserSettings("", agents=()))
     if has_conversation(task) or is_successful(settings.agent(task.agent)):
         return task.agent
-    return settings.default_agent or next(iter(installed_agents(settings, environment)), "")
+    return settings.usual_agent(installed_agents(settings, environment))
 
 
 def _installed(agent: Agent, environment: Mapping[str, str]) -> Result[Agent, Refusal]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -27,6 +28,7 @@ from kontext.domain.projects.task import Message, State, Task, has_conversation,
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect
 
+TAKEN_BY_ANOTHER_RUN = (reasons.TASK_BUSY.code, reasons.NOTHING_TO_SEND.code)
 _POLL_SECONDS = 0.2
 
 
@@ -59,6 +61,7 @@ async def run_task(
     *,
     agent: str | None = None,
     dir: str | None = None,
+    may_retry: bool = True,
 ) -> Result[Ending, Refusal]:
     """Send the task's waiting messages, and any that are queued meanwhile. Also the retry.
 
@@ -71,7 +74,9 @@ async def run_task(
         desk, task, checkout = admitted.unwrap()
         name = agent or launching.usual_agent(task, desk.environment)
         with using(desk.runners_folder), liveness.attending(desk.runners_folder) as mark:
-            started = desk.step(id, lambda now: lifecycle.start(now, mark, name, checkout))
+            started = desk.step(
+                id, lambda now: lifecycle.start(now, mark, name, checkout, may_retry=may_retry)
+            )
             if not is_successful(started):
                 return Failure(started.failure())
             return await _Run(desk, started.unwrap(), audience).to_the_end()
@@ -165,9 +170,13 @@ class _Run:
     ) -> Result[Task, Refusal]:
         state: State = result.value_or("failed")
         reason = "" if is_successful(result) else lifecycle.in_words(result.failure())
-        ended = self._step(lambda task: lifecycle.end_turn(task, state, reason))
+        ended = self._step(
+            lambda task: lifecycle.end_turn(task, lifecycle.ending(task, state), reason)
+        )
         seconds = round(time.monotonic() - began, 1)
-        self._audience.tell(TurnEnd(f"{prefix}-end", state, reason, seconds))
+        self._audience.tell(
+            TurnEnd(f"{prefix}-end", lifecycle.ending(self._task, state), reason, seconds)
+        )
         return ended
 
     async def _unless_stopped(self, prefix: str) -> Result[State, Refusal]:
@@ -176,6 +185,10 @@ class _Run:
         try:
             while not turn.done() and not await asyncio.to_thread(self._is_asked_to_stop):
                 await asyncio.wait([turn], timeout=_POLL_SECONDS)
+        except asyncio.CancelledError:
+            with suppress(Fault):  # so that a follow-up from any process waits for the end
+                self._step(lambda task: lifecycle.cancel(task, attended=True))
+            raise
         finally:
             turn.cancel()
             await asyncio.wait([turn])  # for the agent to be gone

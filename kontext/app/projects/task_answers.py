@@ -9,7 +9,8 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from kontext.app.answers import Answer
-from kontext.domain.projects.task import Chip, Delivery, State, Task, chips_of
+from kontext.domain.projects.lifecycle import can_run
+from kontext.domain.projects.task import Chip, Delivery, State, Task, chips_of, has_conversation
 from kontext.domain.text import one_line
 
 
@@ -33,6 +34,8 @@ class ShownTask:
     checkout: str
     agent: str | None
     session: str | None
+    can_run: bool
+    can_change_agent: bool
     messages: PVector[ShownMessage]
 
 
@@ -68,6 +71,8 @@ def show_task(task: Task) -> TaskAnswer:
             task.checkout,
             task.agent or None,
             task.session or None,
+            can_run(task),
+            not has_conversation(task),
             pvector(messages),
         )
     )

@@ -80,8 +80,8 @@ class ContextRequest(Request[TaskContext]):
     id: str | None = argument(
         "The task's id.", None, positional=True, tool_help="default: the task you were started on"
     )
-    number: int = argument(
-        "Which message: 1 is the first, 2 the first follow-up.", 1, tool_help="2+: a follow-up"
+    number: int | None = argument(
+        "Which message; by default the one that opens the task.", None, tool_help="2+: a follow-up"
     )
     dir: str | None = dir_argument()
 
@@ -93,6 +93,8 @@ class ContextRequest(Request[TaskContext]):
             TaskContext(context.system, pvector(context.references), context.message)
             for desk in open_desk(call, self.dir)
             for task in desk.task(id)
-            for message in message_numbered(task, self.number)
+            for message in message_numbered(
+                task, task.opening.number if self.number is None else self.number
+            )
             for context in desk.context(task, message)
         )

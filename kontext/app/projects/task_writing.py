@@ -70,7 +70,7 @@ class QueueRequest(Request[TaskAnswer]):
             for task in desk.task(self.id)
             for project in desk.project(task.project)
             for message in _compose(call, project, self.message, self.refs, self.dir)
-            for longer in _append(desk, task.id, message)
+            for longer in _append(desk, _once_stopped(call, desk, task).id, message)
         )
 
 
@@ -129,6 +129,7 @@ class CancelRequest(Request[TaskAnswer]):
 
 
 def _once_stopped(call: Call, desk: Desk, task: Task) -> Task:
+    """Wait for a stop in progress, which would withdraw whatever is queued before it ends."""
     deadline = time.monotonic() + _STOP_SECONDS
     while task.stopping and time.monotonic() < deadline:
         time.sleep(0.05)

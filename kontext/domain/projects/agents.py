@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
@@ -58,6 +58,10 @@ class UserSettings:
             return Failure(reasons.NO_AGENT(choices=choices, file=self.file))
         return Failure(reasons.UNKNOWN_AGENT(name=name, choices=choices, file=self.file))
 
+    def usual_agent(self, installed: Sequence[str]) -> str:
+        """The user's default, else the first that is installed, else none."""
+        return self.default_agent or next(iter(installed), "")
+
     def server(self, name: str) -> Result[Server, Refusal]:
         for server in self.servers:
             if server.connector.name == name:
@@ -65,12 +69,15 @@ class UserSettings:
         return Failure(reasons.UNKNOWN_CONNECTOR(name=name, file=self.file))
 
     def server_as_pinned(self, pinned: Connector) -> Result[Server, Refusal]:
-        """The pinned connector with today's credentials, unless those are for another host."""
+        """The pinned connector with today's credentials, unless those are meant for another."""
 
         def apply(current: Server) -> Result[Server, Refusal]:
-            if urlsplit(current.connector.url)[:2] != urlsplit(pinned.url)[:2]:
-                where = pinned.url or "a command"
-                return Failure(reasons.CONNECTOR_MOVED(name=pinned.name, url=where))
+            now = current.connector
+            is_other_host = urlsplit(now.url)[:2] != urlsplit(pinned.url)[:2]
+            is_other_program = now.command[:1] != pinned.command[:1]
+            if is_other_host or (is_other_program and current.credentials):
+                where = pinned.url or f"`{pinned.command[0]}`"
+                return Failure(reasons.CONNECTOR_MOVED(name=pinned.name, where=where))
             return Success(Server(pinned, current.credentials))
 
         return self.server(pinned.name).bind(apply)

@@ -43,7 +43,7 @@ class Context(NamedTuple):
 
 
 def pins_needed(task: Task, message: Message) -> list[Pin]:
-    references = [*_standing(task), *attached(message)]
+    references = [*_standing(task, message), *attached(task, message)]
     return [reference.pin for reference in references if reference.pin is not None]
 
 
@@ -56,8 +56,8 @@ def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[
     resources = []
     words = spoken(message)
     size = len("".join([*system, words, message.brief]).encode())
-    standing = _standing(task)
-    for position, reference in enumerate([*standing, *attached(message)]):
+    standing = _standing(task, message)
+    for position, reference in enumerate([*standing, *attached(task, message)]):
         name, pin = reference.name, reference.pin
         if pin is not None and pin not in bodies:
             facts = {"name": name, "revision": pin.commit[:12], "checkout": pin.checkout}
@@ -78,8 +78,9 @@ def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[
     return Success(Context("\n\n".join(system), tuple(resources), words, len(system) > 1))
 
 
-def attached(message: Message) -> list[Reference]:
-    return [one for one in message.references if one.kind == "asset" or message.number > 1]
+def attached(task: Task, message: Message) -> list[Reference]:
+    is_follow_up = message.number > task.opening.number
+    return [one for one in message.references if one.kind == "asset" or is_follow_up]
 
 
 def spoken(message: Message) -> str:
@@ -103,12 +104,13 @@ def frame(kind: str, name: str, revision: str, preface: str, body: str) -> str:
     return f"<{tag} name={_quoted(name)}{version}>\n{preface}\n\n{body}\n</{tag}>"
 
 
-def _standing(task: Task) -> list[Reference]:
-    """The todos and skills in the system context, which the first message settles for good.
+def _standing(task: Task, message: Message) -> list[Reference]:
+    """The todos and skills in the system context, which the opening message settles for good.
 
     Codex ignores a changed system prompt in a reopened session, so follow-ups attach theirs.
     """
-    return [reference for reference in task.messages[0].references if reference.kind != "asset"]
+    opening = task.opening if message.number > task.opening.number else message
+    return [reference for reference in opening.references if reference.kind != "asset"]
 
 
 def _quoted(name: str) -> str:

@@ -163,7 +163,7 @@ def history(task: Task, replayed: Iterable[Event]) -> list[Event]:
 
 
 def _marks(task: Task, message: Message) -> list[str]:
-    return [spoken(message), *(uri_of(task, message, one.id) for one in attached(message))]
+    return [spoken(message), *(uri_of(task, message, one.id) for one in attached(task, message))]
 
 
 def _fits(text: str, marks: Sequence[str]) -> bool:

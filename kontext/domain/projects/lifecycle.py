@@ -55,9 +55,12 @@ def create(id: str, project: Project, message: Message, checkout: str) -> Step:
 
 
 def follow_up(task: Task, message: Message) -> Change[Task]:
+    """Add a message. It takes the place of one that was cancelled before it left."""
+    cleared = withdraw(task, task.held_back).value_or(Change(task))
     number = len(task.messages) + 1
-    longer = replace(task, messages=task.messages.append(replace(message, number=number)))
-    return changed(longer, task.id, "queued", f"message {number}")
+    messages = cleared.value.messages.append(replace(message, number=number))
+    longer = replace(task, messages=messages, held_back=0)
+    return cleared.then(changed(longer, task.id, "queued", f"message {number}"))
 
 
 def withdraw(task: Task, number: int) -> Step:
@@ -73,12 +76,15 @@ def withdraw(task: Task, number: int) -> Step:
 
 def due(task: Task) -> list[Message]:
     """What a run would send: the waiting messages or, lacking those, the one that was stopped."""
-    last = [message for message in task.messages if message.delivery != "withdrawn"][-1:]
-    return waiting(task) or [message for message in last if message.delivery == "stopped"]
+    return waiting(task) or [message for message in _last(task) if message.delivery == "stopped"]
 
 
-def start(task: Task, runner: str, agent: str, checkout: str) -> Step:
-    """Hand the task to a runner."""
+def can_run(task: Task) -> bool:
+    return task.state != "running" and bool(due(task))
+
+
+def start(task: Task, runner: str, agent: str, checkout: str, *, may_retry: bool = True) -> Step:
+    """Hand the task to a runner. Only a retry sends again what the user has cancelled."""
     if task.state == "running":
         return Failure(reasons.TASK_BUSY(id=task.id))
     if (agent, checkout) != (task.agent, task.checkout):
@@ -86,7 +92,8 @@ def start(task: Task, runner: str, agent: str, checkout: str) -> Step:
             bound = reasons.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
             return Failure(bound)
         task = replace(task, agent=agent, checkout=checkout, session="")
-    if not due(task):
+    has_news = any(message.number != task.held_back for message in waiting(task))
+    if not (has_news or (may_retry and due(task))):
         return Failure(reasons.NOTHING_TO_SEND(id=task.id))
     task = _marked(task, [] if waiting(task) else due(task), "queued")
     return _move(replace(task, runner=runner), "running", "")
@@ -97,8 +104,14 @@ def begin_turn(task: Task, number: int, session: str) -> Step:
     message = task.messages[number - 1]
     if task.state != "running" or message not in waiting(task):
         return Failure(reasons.NOT_WAITING(id=task.id, number=number, delivery=message.delivery))
-    sending = _marked(replace(task, session=session), [message], "sending")
+    sending = replace(_sending(task, [message]), session=session)
     return Success(changed(sending, task.id, "sent", f"message {number} to {task.agent}"))
+
+
+def ending(task: Task, state: State) -> State:
+    """How a runner's turn ends: withdrawing all that it had to send completes nothing."""
+    is_void = all(message.delivery == "stopped" for message in _last(task))
+    return "cancelled" if state == "completed" and is_void and not waiting(task) else state
 
 
 def end_turn(task: Task, state: State, outcome: str = "") -> Step:
@@ -110,8 +123,9 @@ def end_turn(task: Task, state: State, outcome: str = "") -> Step:
             return Success(changed(ended, task.id, "answered") if sending else Change(task))
         state = "cancelled"
     if state == "cancelled":
-        # Stopping means all of it, but a message that never left stays for the next run.
+        # Stopping means all of it, but a message that never left stays for a retry.
         ended = _marked(ended, waiting(ended)[0 if sending else 1 :], "withdrawn")
+        ended = replace(ended, held_back=next((one.number for one in waiting(ended)), 0))
     return _move(ended, state, outcome)
 
 
@@ -123,12 +137,20 @@ def cancel(task: Task, *, attended: bool) -> Step:
     return end_turn(task, "cancelled")
 
 
+def call_off(task: Task) -> Step:
+    """Withdraw what was queued for a run that was stopped before it began."""
+    change = Change(task)
+    for message in task.messages:
+        if message.delivery == "queued" and message.number != task.held_back:
+            change = withdraw(change.value, message.number).map(change.then).value_or(change)
+    return Success(change)
+
+
 def report(task: Task, state: str, outcome: str, runner: str) -> Step:
     """An orchestrator's word on a task that it runs by its own means."""
 
     def take() -> Step:
-        sending = _marked(task, due(task), "sending")
-        return _move(replace(sending, runner=runner), "running", "")
+        return _move(replace(_sending(task, due(task)), runner=runner), "running", "")
 
     def finish(end: State, words: str) -> Step:
         if task.state != "pending" or end == "cancelled":
@@ -166,7 +188,17 @@ def _move(task: Task, state: State, outcome: str) -> Step:
         return Failure(reasons.ILLEGAL_TRANSITION(**facts))
     runner = task.runner if state == "running" else ""
     moved = replace(task, state=state, outcome=outcome, runner=runner, stopping=False)
+    moved = moved if state == "cancelled" else replace(moved, held_back=0)
     return Success(changed(moved, task.id, state, outcome))
+
+
+def _last(task: Task) -> list[Message]:
+    return [message for message in task.messages if message.delivery != "withdrawn"][-1:]
+
+
+def _sending(task: Task, messages: Sequence[Message]) -> Task:
+    opened = replace(task, opened_with=task.opening.number) if messages else task
+    return _marked(opened, messages, "sending")
 
 
 def _marked(task: Task, messages: Sequence[Message], delivery: Delivery) -> Task:

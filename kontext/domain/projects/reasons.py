@@ -155,7 +155,7 @@ CONNECTOR_MISSING = Reason(
 )
 CONNECTOR_MOVED = Reason(
     "connector_moved",
-    "Connector `{name}` is pinned to {url}, and your settings now hold another host's credentials.",
+    "Connector `{name}` is pinned to {where}, and your settings now hold another's credentials.",
     "Update it to latest in the project, and create a new task.",
 )
 NO_SYSTEM_CHANNEL = Reason(

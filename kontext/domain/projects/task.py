@@ -56,10 +56,20 @@ class Task:
     session: str = ""
     runner: str = ""  # while running: what shows that the responsible process is alive
     stopping: bool = False
+    opened_with: int = 0  # the number of the first message that left, once one has
+    held_back: int = 0  # while cancelled: the number of the message that only a retry sends
+
+    @property
+    def opening(self) -> Message:
+        """The message that gives the title and the system context. Once sent, it is for good."""
+        if self.opened_with or self.session:
+            return self.messages[(self.opened_with or 1) - 1]
+        kept = (message for message in self.messages if message.delivery != "withdrawn")
+        return next(kept, self.messages[-1])
 
     @property
     def title(self) -> str:
-        return one_line(self.messages[0].text, _LONGEST_TITLE)
+        return one_line(self.opening.text, _LONGEST_TITLE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ import pytest
 import kontext
 from kontext.adapters.sqlite.migrations import MIGRATIONS
 from tests.integration.projects.bench import INSTRUCTIONS
-from tests.repos import commit, git, new_repo, save
+from tests.repos import add_submodule, commit, git, new_repo, save
 
 
 def test_a_project_is_made_found_archived_and_restored(bench):
@@ -131,3 +131,18 @@ def test_state_from_before_projects_opens_whole(tmp_path):
     with opened() as db:
         assert before < set(db.iterdump())
         assert db.execute("PRAGMA user_version").fetchone() == (len(MIGRATIONS),)
+
+
+def test_a_submodules_linked_worktree_sees_the_projects(bench, tmp_path):
+    add_submodule(bench.root, new_repo(tmp_path / "origin", {"a.md": "A."}), "sub")
+    git(bench.root / "sub", "worktree", "add", "-b", "side", side := tmp_path / "side")
+    assert bench.answer("-C", side, "project", "list")["projects"][0]["id"] == bench.project
+
+
+def test_a_follow_up_takes_the_place_of_a_message_that_never_left(bench):
+    workspace, task = bench.workspace, bench.task("Wrong")
+    workspace.task_cancel(task).unwrap()
+    workspace.task_queue(task, "Right").unwrap()
+    assert bench.deliveries(task) == ["withdrawn", "queued"]
+    assert workspace.task_list().unwrap().tasks[0].title == "Right"
+    assert workspace.task_context(task).unwrap().message == "Right"

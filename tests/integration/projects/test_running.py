@@ -73,6 +73,9 @@ def test_a_conversation_stays_with_its_agent_and_is_never_silently_begun_again(b
     assert bench.error("task", "run", task)["code"] == "nothing_to_send"
     assert "cannot reopen" in bench.error("task", "send", task, "--message", "More")["message"]
     assert bench.error("task", "run", task, "--agent", "scripted")["code"] == "session_bound"
+    refused = bench.error("task", "send", task, "--message", "Else", "--agent", "scripted")
+    assert refused["code"] == "session_bound"
+    assert bench.deliveries(task) == ["answered", "queued", "withdrawn"]
 
 
 def test_a_failed_message_goes_first_unless_it_is_withdrawn(bench):

@@ -28,6 +28,7 @@ class Histories(RuleBasedStateMachine):
         super().__init__()
         self.project = new_project()
         self.todos = 0
+        self.has_sent = False
         self.configurations = {}
         self.task = new_task(self.project)
         self.given = [context_of(self.task).unwrap()]
@@ -55,7 +56,12 @@ class Histories(RuleBasedStateMachine):
                 state = happening.action
         assert change.value.state == state, "no transition is left out of the log"
         assert bool(change.happenings) == (change.value != self.task)
+        is_reopened = change.value.opening.number != self.task.opening.number
+        assert not (is_reopened and self.has_sent)
         self.task = change.value
+        self.has_sent |= any(message.delivery == "sending" for message in self.task.messages)
+        if is_reopened:
+            self.given = [context_of(self.task, n + 1).unwrap() for n in range(len(self.given))]
 
     @rule(text=words)
     def instruct_and_rename(self, text):
@@ -101,6 +107,7 @@ class Histories(RuleBasedStateMachine):
         everything = [one.id for one in offered_references(self.project)]
         if first:
             self.task, self.given = new_task(self.project, ids=everything), []
+            self.has_sent = False
         else:
             message = lifecycle.compose(self.project, "More", everything).unwrap()
             self.step(Success(lifecycle.follow_up(self.task, message)))

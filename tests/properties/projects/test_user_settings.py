@@ -48,3 +48,9 @@ def test_credentials_never_go_to_another_host_than_they_are_for():
     assert same_host == (Connector("x", url="https://b.invalid/1"), {"K": "v"})
     moved = settings.server_as_pinned(Connector("x", url="https://a.invalid/2")).failure()
     assert moved.code == "connector_moved"
+
+
+def test_credentials_never_go_to_another_program_than_they_are_for():
+    settings = parse('connectors.x = {command = ["new", "2"], env.K = "v"}').unwrap()
+    assert settings.server_as_pinned(Connector("x", ("new", "1"))).unwrap().credentials
+    assert "`old`" in settings.server_as_pinned(Connector("x", ("old", "2"))).failure().message

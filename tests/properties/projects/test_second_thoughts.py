@@ -1,0 +1,58 @@
+"""What is sent after the user has cancelled or withdrawn something."""
+
+import pytest
+
+from kontext.domain.projects import editing, lifecycle
+from kontext.domain.projects.task import has_conversation
+from tests.properties.projects.samples import context_of, new_project, new_task
+
+PROJECT = editing.add_todo(new_project(), "todo-1", "Old plan").unwrap().value
+PROJECT = editing.add_todo(PROJECT, "todo-2", "New plan").unwrap().value
+
+
+def after(task, step, *arguments):
+    return step(task, *arguments).unwrap().value
+
+
+def followed(task, *ids):
+    return lifecycle.follow_up(task, lifecycle.compose(PROJECT, "Rather", ids).unwrap()).value
+
+
+def started(task):
+    return after(task, lifecycle.start, "runner", "agent", "/app")
+
+
+def deliveries(task):
+    return [message.delivery for message in task.messages]
+
+
+@pytest.mark.parametrize("task", [new_task(PROJECT), started(new_task(PROJECT))])
+def test_only_a_retry_sends_a_message_that_was_cancelled_before_it_left(task):
+    task = after(task, lifecycle.end_turn, "cancelled")
+    assert lifecycle.can_run(task) and deliveries(followed(started(task))) == ["queued", "queued"]
+    assert deliveries(followed(followed(task))) == ["withdrawn", "queued", "queued"]
+    assert after(task, lifecycle.call_off) == task
+    assert deliveries(after(followed(task), lifecycle.call_off)) == ["withdrawn", "withdrawn"]
+    refused = lifecycle.start(task, "runner", "agent", "/app", may_retry=False)
+    assert refused.failure().code == "nothing_to_send"
+
+
+def test_a_withdrawn_first_message_gives_nothing_unless_it_was_sent():
+    task = followed(new_task(PROJECT, "Look", ["todo-1"]), "todo-2")
+    unsent = after(task, lifecycle.withdraw, 1)
+    context = context_of(unsent, 2).unwrap()
+    assert unsent.title == "Rather" and not context.references
+    assert "New plan" in context.system and "Old plan" not in context.system
+
+    sent = after(started(task), lifecycle.begin_turn, 1, "session")
+    failed = after(after(sent, lifecycle.end_turn, "failed"), lifecycle.withdraw, 1)
+    assert not has_conversation(failed)
+    elsewhere = after(failed, lifecycle.start, "runner", "other", "/app")
+    assert elsewhere.title == "Look" and context_of(elsewhere, 2) == context_of(task, 2)
+
+
+def test_withdrawing_the_only_message_while_the_agent_starts_completes_nothing():
+    task = started(new_task(PROJECT))
+    assert lifecycle.ending(after(task, lifecycle.withdraw, 1), "completed") == "cancelled"
+    sent = after(task, lifecycle.begin_turn, 1, "session")
+    assert lifecycle.ending(sent, "completed") == "completed"
