@@ -9,21 +9,26 @@ from typing import Any
 from returns.pipeline import is_successful
 from returns.result import Failure, Result, Success
 
+from kontext.adapters.faults import Fault
 from kontext.app.operations import OPERATIONS, perform
+from kontext.app.projects.browsing import pinned_text
+from kontext.app.projects.task_answers import show_task
 from kontext.app.requests import build, parameters
 from kontext.app.workbench import reasons
 from kontext.app.workbench.hub import Hub
 from kontext.app.workbench.markdown import to_html
 from kontext.domain import reasons as core_reasons
+from kontext.domain.projects import lifecycle
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect
 
 Values = Mapping[str, Any]
 Outcome = Result[Any, Refusal]
+Action = Callable[[Hub, Values], Awaitable[Outcome]]
 
 _BY_NAME = {operation.name: operation for operation in OPERATIONS}
 _OFFERED = {
-    *("inbox", "read", "route", "status", "task context", "task list", "task withdraw"),
+    *("inbox", "route", "status", "task context", "task list", "task withdraw"),
     *(name for name in _BY_NAME if name.startswith("project ")),
 }
 _INBOX_ACTIONS = ("list", "promote", "drop", "restore")
@@ -50,7 +55,8 @@ async def _perform(hub: Hub, name: str, values: Values) -> Outcome:
 
     def run() -> Outcome:
         kind = operation.load()
-        return build(kind, values, parameters(kind)).bind(lambda it: perform(hub.session, it))
+        request = build(kind, values, parameters(kind), keeps_empty=True)
+        return request.bind(lambda it: perform(hub.session, it))
 
     outcome = await asyncio.to_thread(run)
     if operation.effect is not Effect.READ:
@@ -58,7 +64,7 @@ async def _perform(hub: Hub, name: str, values: Values) -> Outcome:
     return outcome
 
 
-def _then_running(name: str) -> Callable[[Hub, Values], Awaitable[Outcome]]:
+def _then_running(name: str, *, may_retry: bool = False) -> Action:
     """An operation that answers with a task, followed by a run whose events go to the stream."""
 
     async def action(hub: Hub, values: Values) -> Outcome:
@@ -66,17 +72,41 @@ def _then_running(name: str) -> Callable[[Hub, Values], Awaitable[Outcome]]:
             return Failure(reasons.CLOSING())
         outcome = await _perform(hub, name, {k: v for k, v in values.items() if k != "agent"})
         if is_successful(outcome) and not hub.is_closing:
-            hub.conversation(outcome.unwrap().task.id).start(values.get("agent"))
+            hub.conversation(outcome.unwrap().task.id).start(
+                values.get("agent"), may_retry=may_retry
+            )
         return outcome
 
     return action
 
 
+def _in_turn(action: Action) -> Action:
+    """A stop withdraws what is queued, so what is sent during one must wait for its end."""
+
+    async def waiting(hub: Hub, values: Values) -> Outcome:
+        async with hub.conversation(values["id"]).steering:
+            return await action(hub, values)
+
+    return waiting
+
+
 async def _stop(hub: Hub, values: Values) -> Outcome:
     await hub.conversation(values["id"]).stop()
     shown = await _perform(hub, "task show", values)
-    is_live = is_successful(shown) and shown.unwrap().task.state in ("pending", "running")
-    return await _perform(hub, "task cancel", values) if is_live else shown
+    if not is_successful(shown):
+        return shown
+    if shown.unwrap().task.state in ("pending", "running"):
+        return await _perform(hub, "task cancel", values)
+    called_off = await _at_desk(lambda: hub.desk.step(values["id"], lifecycle.call_off))
+    hub.wake()
+    return called_off.map(show_task)
+
+
+async def _at_desk(work: Callable[[], Outcome]) -> Outcome:
+    try:
+        return await asyncio.to_thread(work)
+    except Fault as fault:
+        return Failure(fault.refusal)
 
 
 async def _answer(hub: Hub, values: Values) -> Outcome:
@@ -89,17 +119,26 @@ async def _reload(hub: Hub, values: Values) -> Outcome:
     return Success({})
 
 
+async def _pinned_text(hub: Hub, values: Values) -> Outcome:
+    project, item, revision = values["project"], values["item"], values.get("revision")
+    if revision is not None and (type(revision) is not int or revision < 1):
+        return Failure(core_reasons.BAD_ARGUMENT(name="revision", value=revision, wanted="a count"))
+    found = await _at_desk(lambda: pinned_text(hub.desk, project, item, revision))
+    return found.map(lambda text: {"text": text})
+
+
 async def _markdown(_: Hub, values: Values) -> Outcome:
     return Success({"html": await asyncio.to_thread(to_html, values["text"])})
 
 
 # Each with the text arguments that no operation checks for it.
-_OWN: Mapping[str, tuple[Callable[[Hub, Values], Awaitable[Outcome]], tuple[str, ...]]] = {
+_OWN: Mapping[str, tuple[Action, tuple[str, ...]]] = {
     "task start": (_then_running("task create"), ()),
-    "task send": (_then_running("task queue"), ()),
-    "task run": (_then_running("task show"), ()),
-    "task stop": (_stop, ("id",)),
+    "task send": (_in_turn(_then_running("task queue")), ("id",)),
+    "task run": (_in_turn(_then_running("task show", may_retry=True)), ("id",)),
+    "task stop": (_in_turn(_stop), ("id",)),
     "task answer": (_answer, ("id", "question", "option")),
     "task reload": (_reload, ("id",)),
+    "project pinned-text": (_pinned_text, ("project", "item")),
     "markdown": (_markdown, ("text",)),
 }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Literal
 
 from returns.pipeline import is_successful
@@ -15,12 +14,11 @@ from kontext.app.projects import runner
 from kontext.app.projects.task_answers import ShownTask
 from kontext.app.projects.task_reading import ShowRequest
 from kontext.app.session import Session
-from kontext.domain.projects.conversation import Event, Permission, Text, TurnEnd, UserMessage
+from kontext.domain.projects.conversation import Event, Permission, TurnEnd, UserMessage, fold
 from kontext.domain.refusals import Refusal
 
 Phase = Literal["starting", "working", "asking", "stopping"]
 _Progress = tuple[tuple[int, str], ...]
-_NOTHING_IS_WRONG = ("task_running", "nothing_to_send")  # another run has the message
 
 
 class Conversation:
@@ -29,6 +27,7 @@ class Conversation:
         self.items: dict[str, Event] = {}
         self.questions: dict[str, asyncio.Future[str]] = {}
         self.watchers = 0
+        self.steering = asyncio.Lock()  # held to send or to stop, so that each waits for the other
         self.history: Literal["loading", "ready"] | Refusal = "loading"
         self.refusal: Refusal | None = None  # why the last run did not start
         self._loaded_at: _Progress | None = None
@@ -50,7 +49,8 @@ class Conversation:
 
     @property
     def is_idle(self) -> bool:
-        return not self.watchers and self._attending is None and self._loading is None
+        is_at_work = self._attending is not None or self._loading is not None
+        return not (self.watchers or is_at_work or self.steering.locked())
 
     async def task(self) -> Result[ShownTask, Refusal]:
         shown = await asyncio.to_thread(perform, self._session, ShowRequest(self._id))
@@ -69,11 +69,11 @@ class Conversation:
         self._loaded_at = None
         self._on_change()
 
-    def start(self, agent: str | None) -> None:
+    def start(self, agent: str | None, *, may_retry: bool) -> None:
         """Send what waits. During a run, make sure that a message queued at its end is seen."""
         self._is_wanted, self.refusal = True, None
         if self._attending is None:
-            self._attending = asyncio.create_task(self._attend(agent))
+            self._attending = asyncio.create_task(self._attend(agent, may_retry))
         self._on_change()
 
     def answer(self, question: str, option: str) -> bool:
@@ -113,11 +113,12 @@ class Conversation:
         self._loading = None
         self._on_change()
 
-    async def _attend(self, agent: str | None) -> None:
+    async def _attend(self, agent: str | None, may_retry: bool) -> None:
         try:
             while self._is_wanted:
                 self._is_wanted = False
-                self._running = running = asyncio.create_task(self._run(agent))
+                self._running = running = asyncio.create_task(self._run(agent, may_retry))
+                may_retry = False
                 await asyncio.wait([running])
                 if not running.cancelled():
                     running.result()
@@ -127,7 +128,7 @@ class Conversation:
             self._attending = self._running = None
             self._on_change()
 
-    async def _run(self, agent: str | None) -> None:
+    async def _run(self, agent: str | None, may_retry: bool) -> None:
         if self._loading is not None:
             await asyncio.wait([self._loading])  # Codex lets one process at a time open a session
         progress = await self._current_progress()
@@ -143,10 +144,12 @@ class Conversation:
                 self._recall(earlier)
 
         audience = runner.Audience(self._tell, self._ask, recall)
-        ending = await runner.run_task(self._session, self._id, audience, agent=agent)
+        ending = await runner.run_task(
+            self._session, self._id, audience, agent=agent, may_retry=may_retry
+        )
         if is_successful(ending):
-            self._is_wanted &= ending.unwrap().task.state == "completed"
-        elif ending.failure().code not in _NOTHING_IS_WRONG:
+            self._is_wanted &= ending.unwrap().task.state != "failed"
+        elif ending.failure().code not in runner.TAKEN_BY_ANOTHER_RUN:
             self.refusal = ending.failure()
 
     def _recall(self, events: Sequence[Event]) -> None:
@@ -154,8 +157,8 @@ class Conversation:
         self._on_change()
 
     def _tell(self, event: Event) -> None:
-        if isinstance(event, Text) and isinstance(begun := self.items.get(event.id), Text):
-            event = replace(event, text=begun.text + event.text)
+        if event.id in self.items:
+            [event] = fold([self.items[event.id], event])
         if isinstance(event, UserMessage | TurnEnd):
             self._is_in_turn = isinstance(event, UserMessage)
         self.items[event.id] = event

@@ -63,8 +63,11 @@ class Guard:
             return _rejected(request, reasons.FOREIGN(header="Host", value=host), 403)
         if origin not in (None, f"http://{host}"):
             return _rejected(request, reasons.FOREIGN(header="Origin", value=origin), 403)
+        # The page stores the token in its address, and would lose the good one to a wrong one.
+        if not all(_same(given, self._token) for given in request.query_params.getlist("token")):
+            return _rejected(request, reasons.NO_TOKEN(), 401)
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        if _same(bearer, self._token) or _same(request.query_params.get("token"), self._token):
+        if _same(bearer, self._token) or "token" in request.query_params:
             return None
         if not _wants_data(request) and _same(request.cookies.get(self._cookie), self._pass):
             return None

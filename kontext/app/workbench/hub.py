@@ -16,7 +16,7 @@ class Hub:
     def __init__(self, session: Session, desk: Desk) -> None:
         self.session = session
         self.is_closing = self.is_closed = False
-        self._desk = desk
+        self.desk = desk
         self._conversations: dict[str, Conversation] = {}
         self._listeners: set[asyncio.Event] = set()
 
@@ -35,7 +35,7 @@ class Hub:
     def latest_activity(self) -> int | None:
         """Moves when any process changes a project or a task. None if the state is unreadable."""
         try:
-            with self._desk.reading() as ledger:
+            with self.desk.reading() as ledger:
                 return ledger.latest_activity()
         except Fault:
             return None  # the page's next request gets the refusal

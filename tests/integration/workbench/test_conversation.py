@@ -52,8 +52,10 @@ def test_the_picker_opens_only_when_it_is_meant_to(page, bench, server):
     button(page, "Remove spec.md").click()
     keys.type("@")
     keys.press("Escape")
-    keys.type("@@media ")
-    expect(box(page)).to_have_value("Ask ann@example.com @media ")
+    keys.type("@bob")
+    keys.press("Escape")
+    keys.type(" @@media ")
+    expect(box(page)).to_have_value("Ask ann@example.com @bob @media ")
 
     input_method = page.context.new_cdp_session(page)
     composing = {"text": "にほん", "selectionStart": 3, "selectionEnd": 3}
@@ -62,7 +64,7 @@ def test_the_picker_opens_only_when_it_is_meant_to(page, bench, server):
     input_method.send("Input.insertText", {"text": "日本"})
     keys.press("Shift+Enter")
     keys.type("now\n")
-    expect(said(page)).to_have_text(["Check taxesAsk ann@example.com @media 日本\nnow"])
+    expect(said(page)).to_have_text(["Check taxesAsk ann@example.com @bob @media 日本\nnow"])
     assert len(bench.workspace.task_list().unwrap().tasks) == 1
 
 

@@ -77,7 +77,9 @@ def test_repositories_are_drawn_paths_routed_and_candidates_reviewed(page, estat
     with Bench(estate.app, isolated_environment(tmp_path / "home")) as bench:
         for title, path in [("Round late", "billing/lib/invoice.py"), ("Hash it", "web/login.py")]:
             note = ["--kind", "decision", "--title", title, "--body", f"**Why** {SCRIPT}"]
-            bench.answer("capture", *note, "--path", path)
+            bench.answer(
+                "capture", *note, "--path", path, "--status", "proposed", "--verify", "true"
+            )
         page.goto(Server(bench).address)
         page.get_by_role("link", name="Repositories").click()
         topology = page.get_by_role("region", name="Topology")
@@ -89,6 +91,8 @@ def test_repositories_are_drawn_paths_routed_and_candidates_reviewed(page, estat
 
         candidates = page.get_by_role("list", name="Candidates").get_by_role("listitem")
         rounding, hashing = (candidates.filter(has_text=title) for title in ("Round", "Hash"))
+        for effect in ("Status: proposed", "Verify: true"):
+            expect(rounding.get_by_text(effect)).to_be_visible()
         rounding.get_by_text("Round late").click()
         expect(rounding).to_contain_text(f"Why {SCRIPT}")
         button(rounding, "Promote").click()

@@ -5,12 +5,13 @@ import re
 import signal
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from kontext.app.workbench.markdown import to_html
 from tests.integration.projects.bench import eventually, is_gone
-from tests.repos import add_submodule, entry, new_repo
+from tests.repos import add_submodule, commit, entry, git, new_repo
 
 
 def status(server, *arguments, **headers):
@@ -35,6 +36,8 @@ def test_only_its_own_page_with_the_token_is_answered(server):
     assert server.token not in cookie
     assert status(server, "GET", "/?project=project-1", Authorization="", Cookie=cookie) == 200
     assert status(server, *listing, Authorization="", Cookie=cookie) == 401
+    for query in ("token=wrong", f"token=wrong&token={server.token}"):
+        assert status(server, "GET", f"/?{query}", Authorization="", Cookie=cookie) == 401
 
 
 def test_bad_requests_are_refused_by_name(server):
@@ -81,6 +84,27 @@ def test_a_turn_that_the_terminal_ran_is_loaded_from_the_agent(bench, server):
     assert bench.run("task", "send", task, "--message", "Two").returncode == 0
     frame = server.frame(task, lambda frame: len(frame["order"]) == 4)
     assert [item["text"] for item in frame["items"]] == ["One", "Fine.", "Two", "Fine."]
+
+
+def test_a_message_sent_during_a_stop_goes_after_it_and_alone(bench, server):
+    task = server.call("task start", project=bench.project, message="deaf")["task"]["id"]
+    eventually(lambda: bench.sent("session/prompt"))
+    with ThreadPoolExecutor() as pool:
+        pool.submit(server.call, "task stop", id=task)
+        server.frame(task, lambda frame: frame["phase"] in ("stopping", None))
+        server.call("task send", id=task, message="Instead")
+    eventually(lambda: bench.deliveries(task)[1] not in ("queued", "sending"))
+    assert bench.deliveries(task) == ["stopped", "answered"]
+
+
+def test_pinned_text_is_whole_and_instructions_can_be_cleared(bench, server):
+    git(bench.root, "worktree", "add", "-b", "side", side := bench.root.parent / "side")
+    commit(side, "Explain", {"long.md": (text := "Many words.\n" * 3000)})
+    asset = bench.asset(side / "long.md")
+    git(bench.root, "worktree", "remove", side)
+    assert server.call("project pinned-text", project=bench.project, item=asset)["text"] == text
+    cleared = server.call("project configure", project=bench.project, instructions="")
+    assert cleared["project"]["instructions"] == ""
 
 
 def test_the_library_has_what_can_be_pinned(bench, tmp_path):

@@ -27,5 +27,11 @@ export function useDraft(owner) {
     addChips(messages.flatMap((each) => each.chips));
   }
 
-  return { ...draft, change, addChips, takeBack, clear: () => change(EMPTY) };
+  // Messages that were taken back while this one was on its way stand before it, and stay.
+  function clear(sent) {
+    const text = latest.current.text.slice(0, -sent.length).trimEnd();
+    change(text ? { text } : EMPTY);
+  }
+
+  return { ...draft, change, addChips, takeBack, clear };
 }

@@ -9,8 +9,9 @@ import { Paged } from "../parts/paged.js";
 import { Verbatim } from "../parts/verbatim.js";
 import { AddFromLibrary } from "./library.js";
 
-function PinnedText({ pin, onClose }) {
-  const { data, error } = useAnswer("read", { uri: `${pin.root}/${pin.path}`, at: pin.revision });
+function PinnedText({ project, pin, onClose }) {
+  const place = { project: project.id, item: pin.id, revision: project.revision };
+  const { data, error } = useAnswer("project pinned-text", place);
   const title = `${pin.name} at ${shortRevision(pin.revision)}`;
   return html`<${Dialog} title=${title} onClose=${onClose} isWide>
     <${Problem} error=${error} />
@@ -44,7 +45,7 @@ export const Upkeep = ({ id, name, hasNewer, change, children }) =>
     </span>`
     }`;
 
-export function PinRow({ kind, pin, change, onRefer }) {
+export function PinRow({ kind, project, pin, change, onRefer }) {
   const [isOpen, setOpen] = useState(false);
   const { id, name } = pin;
   const refer = () => onRefer({ kind, id, name });
@@ -55,7 +56,7 @@ export function PinRow({ kind, pin, change, onRefer }) {
     <${Upkeep} hasNewer=${pin.has_newer} ...${{ id, name, change }}>
       ${onRefer && html`<${IconButton} icon="at" label="Use in a task" onClick=${refer} />`}
     <//>
-    ${isOpen && html`<${PinnedText} pin=${pin} onClose=${() => setOpen(false)} />`}
+    ${isOpen && html`<${PinnedText} ...${{ project, pin }} onClose=${() => setOpen(false)} />`}
   </li>`;
 }
 
@@ -64,7 +65,7 @@ export function Assets({ project, onRefer }) {
   const change =
     !project.archived && ((name, values) => action.run(name, { project: project.id, ...values }));
   const row = (pin) =>
-    html`<${PinRow} key=${pin.id} kind="asset" ...${{ pin, change, onRefer }} />`;
+    html`<${PinRow} key=${pin.id} kind="asset" ...${{ project, pin, change, onRefer }} />`;
 
   return html`
     ${

@@ -62,7 +62,7 @@ export function Composer({ project, task, draft, isRunning, onStop, onSent }) {
       ? action.run("task send", { id: task, ...message })
       : action.run("task start", { project: project.id, agent, dir, ...message }));
     if (!answer) return;
-    draft.clear();
+    draft.clear(message.message);
     if (task) onSent();
     else go({ project: project.id, task: answer.task.id });
   }
@@ -97,8 +97,8 @@ export function Composer({ project, task, draft, isRunning, onStop, onSent }) {
     box.current.focus();
   }
 
-  function typePlainAt() {
-    box.current.setRangeText("@", box.current.selectionStart, box.current.selectionEnd, "end");
+  function typeInstead(text) {
+    box.current.setRangeText(text, box.current.selectionEnd, box.current.selectionEnd, "end");
     draft.change({ text: box.current.value });
     closePicker();
   }
@@ -112,7 +112,8 @@ export function Composer({ project, task, draft, isRunning, onStop, onSent }) {
         key="picker"
         ...${{ project, references }}
         onPick=${addChip}
-        onPlainAt=${typePlainAt}
+        onPlainAt=${() => typeInstead("@")}
+        onEscape=${(query) => typeInstead(`@${query}`)}
         onClose=${closePicker}
       />`
       }

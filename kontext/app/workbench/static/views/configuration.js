@@ -86,7 +86,8 @@ export function Configuration({ project, task, isOpen, isOverlay, onClose }) {
     ((name, values) => action.run(name, { project: project.id, ...values }));
   const numbers = Array.from({ length: project.revision }, (_, index) => project.revision - index);
   const chosen = revision ?? project.revision;
-  const skill = (pin) => html`<${PinRow} key=${pin.id} kind="skill" ...${{ pin, change }} />`;
+  const skill = (pin) =>
+    html`<${PinRow} key=${pin.id} kind="skill" project=${shown} ...${{ pin, change }} />`;
   const choose = ({ target }) => setRevision(target.selectedIndex ? Number(target.value) : null);
 
   return html`<aside

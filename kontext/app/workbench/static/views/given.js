@@ -6,8 +6,8 @@ import { Problem } from "../parts/messages.js";
 import { Verbatim } from "../parts/verbatim.js";
 
 export function Given({ task, onClose }) {
-  const [number, setNumber] = useState(1);
-  const { data, error } = useAnswer("task context", { id: task.id, number });
+  const [number, setNumber] = useState(null);
+  const { data, error } = useAnswer("task context", { id: task.id, number: number || null });
   const onInput = (event) => setNumber(event.target.value);
   const part = (name, text) => html`<h3>${name}</h3><${Verbatim} text=${text} />`;
 
@@ -15,9 +15,9 @@ export function Given({ task, onClose }) {
     <div class="stack tight">
       <label class="line start">
         With message
-        <input type="number" min="1" value=${number} onInput=${onInput} />
+        <input type="number" min="1" placeholder="first" value=${number} onInput=${onInput} />
       </label>
-      <${Problem} error=${number !== "" && error} />
+      <${Problem} error=${error} />
       ${
         data && [
           part("System context", data.system),

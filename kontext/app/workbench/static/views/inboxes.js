@@ -6,6 +6,21 @@ import { Icon } from "../parts/icons.js";
 import { Empty, Markdown, Problem, Remark, Time } from "../parts/messages.js";
 import { Paged } from "../parts/paged.js";
 
+/** What promoting does beyond adding the text, shown without unfolding. */
+function effectsOf(item) {
+  const effects = {
+    Summary: item.summary,
+    Status: item.status !== "accepted" && item.status,
+    Supersedes: item.supersedes.join(", "),
+    Extends: item.extends.join(", "),
+    "Review by": item.review_by,
+    Verify: item.verify && html`<code>${item.verify}</code>`,
+  };
+  return Object.entries(effects)
+    .filter(([, value]) => value)
+    .map(([name, value]) => html`<span class="effect">${name}: ${value}</span>`);
+}
+
 function Candidate({ item, act }) {
   const { checkouts } = useContext(Shared);
   const [isOpen, setOpen] = useState(false);
@@ -23,6 +38,7 @@ function Candidate({ item, act }) {
           <span class="meta">
             ${facts.filter(Boolean).join(" · ")} · <${Time} time=${item.created} />
           </span>
+          ${effectsOf(item)}
         </span>
       </summary>
       ${body.data && html`<div><${Markdown} rendered=${body.data.html} /></div>`}

@@ -31,7 +31,7 @@ function summary(query, found, fromLibrary) {
   return query ? "Nothing matches." : "The project has nothing yet. Type to search the library.";
 }
 
-export function Picker({ project, references, onPick, onPlainAt, onClose }) {
+export function Picker({ project, references, onPick, onPlainAt, onEscape, onClose }) {
   const [query, setQuery] = useState("");
   const action = useAction();
   const found = useMemo(() => matching(references, query), [references, query]);
@@ -46,7 +46,8 @@ export function Picker({ project, references, onPick, onPlainAt, onClose }) {
   }
 
   function onKey(event) {
-    if (event.key === "Escape" || (event.key === "Backspace" && !query)) onClose();
+    if (event.key === "Escape" && query) onEscape(query);
+    else if (event.key === "Escape" || (event.key === "Backspace" && !query)) onClose();
     else if (event.key === "@" && !query) onPlainAt();
     else if (event.key !== "Enter") return;
     event.preventDefault();

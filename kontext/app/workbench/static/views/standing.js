@@ -35,18 +35,19 @@ function progressOf({ task, phase, history }) {
 
 /** Without `onRun`, the project is archived. */
 export function Standing({ conversation, onRun, onReload }) {
-  const { task, history, refusal, items, unanswered } = conversation;
+  const { task, history, refusal, items } = conversation;
   const [agent, setAgent] = useState(null);
   const progress = progressOf(conversation);
   if (progress) return html`<${Progress} words=${progress} />`;
 
-  const deliveries = Object.values(unanswered).filter((each) => each !== "withdrawn");
-  const isWaiting = deliveries.some((each) => each === "queued" || each === "failed");
-  const canRun = onRun && (isWaiting || (task.state === "cancelled" && deliveries.length > 0));
+  const canRun = onRun && task.can_run;
   const run = (label) =>
     canRun &&
     html`<span class="line">
-      ${!task.session && html`<${AgentChoice} value=${agent ?? task.agent} onChange=${setAgent} />`}
+      ${
+        task.can_change_agent &&
+        html`<${AgentChoice} value=${agent ?? task.agent} onChange=${setAgent} />`
+      }
       <button onClick=${() => onRun(agent)}>${label}</button>
     </span>`;
 
@@ -62,7 +63,7 @@ export function Standing({ conversation, onRun, onReload }) {
         ${run("Run")}
       <//>`;
     }
-    if (isWaiting) return html`<${Remark} text="A message is waiting.">${run("Run")}<//>`;
+    if (task.can_run) return html`<${Remark} text="A message is waiting.">${run("Run")}<//>`;
     if (task.outcome) return html`<${Remark} text=${task.outcome} />`;
     return (
       history === "ready" &&
