@@ -6,8 +6,9 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from operator import attrgetter
 
 from returns.result import Failure, Result, Success
 
@@ -30,12 +31,29 @@ _TICK_NS = 25_000_000
 _COARSE_TICK_NS = 2_100_000_000
 
 
+_identity = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
+
+
 def stamp_of(seen: os.stat_result, now: int) -> int:
     changed = seen.st_ctime_ns
     tick = _TICK_NS if changed % 1_000_000_000 else _COARSE_TICK_NS
     if 0 <= now - changed < tick:
         return now  # another write within this tick of the file clock would look the same
-    return hash((changed, seen.st_mtime_ns, seen.st_size, seen.st_ino)) or 1
+    return hash(_identity(seen))
+
+
+def _stamps_of(items: Sequence[os.DirEntry[str]], prefix: str) -> dict[str, Stamp]:
+    """`stamp_of` for many. Every call pays for this, so the usual case is done in bulk."""
+    now = time.time_ns()
+    with suppress(FileNotFoundError):
+        seen = [_identity(item.stat(follow_symlinks=False)) for item in items]
+        if max(seen, default=(0,))[0] < now - _COARSE_TICK_NS:
+            return dict(zip([prefix + item.name for item in items], map(hash, seen), strict=True))
+    found: dict[str, Stamp] = {}
+    for item in items:
+        with suppress(FileNotFoundError):  # git is switching branches
+            found[prefix + item.name] = stamp_of(item.stat(follow_symlinks=False), now)
+    return found
 
 
 def stamp(place: str, since: int | None = None) -> int:
@@ -113,25 +131,17 @@ class WorkingTree:
 
     def scan(self, folder: str, *, deep: bool = True) -> dict[str, Stamp]:
         """Everything but folders beneath a folder. One that cannot be entered is listed itself."""
-        found: dict[str, Stamp] = {}
-        inner = []
-        prefix = f"{folder}/"
         try:
-            with opened_folder(self.root, folder) as descriptor, os.scandir(descriptor) as items:
-                now = time.time_ns()
-                for item in items:
-                    if item.is_dir(follow_symlinks=False):
-                        inner.append(item.name)
-                        continue
-                    try:
-                        found[prefix + item.name] = stamp_of(item.stat(follow_symlinks=False), now)
-                    except FileNotFoundError:
-                        continue  # git is switching branches
+            with opened_folder(self.root, folder) as descriptor, os.scandir(descriptor) as listing:
+                items = list(listing)
+                inner = {item.name for item in items if item.is_dir(follow_symlinks=False)}
+                others = [item for item in items if item.name not in inner] if inner else items
+                found = _stamps_of(others, f"{folder}/")
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except OSError as error:
             return {folder: error.errno or 1}
-        for name in inner if deep and folder.count("/") < _DEEPEST else ():
+        for name in sorted(inner) if deep and folder.count("/") < _DEEPEST else ():
             if name != ".git":
                 found |= self.scan(join(folder, name))
         return found

@@ -92,9 +92,12 @@ class Candidates:
             return self._read(db, where, *values)
 
     def _read(self, db: sqlite3.Connection, where: str, *values: object) -> list[Candidate]:
-        rows = db.execute(f"SELECT {_COLUMNS} FROM candidates WHERE {where} ORDER BY rowid", values)
+        rows = db.execute(
+            f"SELECT {_COLUMNS} FROM candidates WHERE {where} ORDER BY rowid", values
+        ).fetchall()
         address = cache(lambda names, worktree: Address(tuple(json.loads(names)), worktree))
         with self._decoding():
+            drafts = json.loads(f"[{','.join(row[-1] for row in rows)}]")  # far quicker than singly
             return [
                 Candidate(
                     id,
@@ -102,9 +105,11 @@ class Candidates:
                     stage,
                     created,
                     file and json.loads(file),
-                    Draft(**json.loads(draft)),
+                    Draft(**draft),
                 )
-                for id, repository, worktree, stage, created, file, draft in rows
+                for (id, repository, worktree, stage, created, file, _), draft in zip(
+                    rows, drafts, strict=True
+                )
             ]
 
     @contextmanager

@@ -36,8 +36,10 @@ class Held(NamedTuple):
 
     @property
     def ref(self) -> str:
-        root = (self.holder or self.inbox.checkout).root
-        return reference("inbox", self.inbox.view.call.atlas.way(root), self.candidate.id)
+        view = self.inbox.view
+        elsewhere = None if self.is_here else self.holder
+        way = view.call.atlas.way(elsewhere.root) if elsewhere else view.way
+        return reference("inbox", way, self.candidate.id)
 
 
 class Inbox:

@@ -55,9 +55,8 @@ def score(
         best: dict[tuple[int, int], float] = {}
         commonest = len(postings[clause.probes[0]])
         for probe in clause.probes:
-            count = max(
-                len(postings[probe]), commonest
-            )  # a rare variant is no better than the word
+            # A rare variant is no better than the word itself.
+            count = max(len(postings[probe]), commonest)
             rarity = probe.weight * math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
             for unit, section, length, in_title, in_labels, in_body in postings[probe]:
                 scale = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * length / usual[section]
@@ -90,6 +89,8 @@ def _by_standing_among_equals(
     ranked: list[Scored], sections: Mapping[int, Section]
 ) -> list[Scored]:
     """Texts with the very same words trade scores, so that the better category leads."""
+    if len({sections[each.section].category for each in ranked}) == 1:
+        return ranked
     equals: dict[int, list[Scored]] = {}
     for each in ranked:
         equals.setdefault(each.matched, []).append(each)
