@@ -70,7 +70,7 @@ def check_glob(text: str) -> None:
     selected = pattern.select(FILES)
     for file in FILES:
         if file in selected and is_within(file, "src"):
-            assert pattern.overlaps(Focus("src", True, FILES[1:4]))
+            assert pattern.overlaps(Focus("src", True, contents=FILES[1:4]))
     if parse_repo_path(text) == text:
         assert pattern.covers(text)
 

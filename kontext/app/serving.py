@@ -31,6 +31,7 @@ _ENTRY_URI = "kontext://entry/"
 
 def service(session: Session, warning: str = "") -> Service:
     session = session._replace(is_agent=True)
+    session.pool.keeps_caches_open = True
     with Call(session, Effect.READ) as call:
         home = call.atlas.home
     return Service(

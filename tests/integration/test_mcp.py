@@ -128,3 +128,18 @@ def test_the_tool_list_is_small_flat_and_changes_only_on_purpose(shared_estate):
     assert len(compact) < 9000 and not re.search(r'anyOf|\$ref|"null"', compact)
     assert all("dir" in tool["inputSchema"]["properties"] for tool in tools)
     assert_matches_snapshot("tools.jsonl", "".join(f"{json.dumps(tool)}\n" for tool in tools))
+
+
+def test_a_running_server_outlives_what_is_done_to_its_cache(estate):
+    cache = estate.app / ".git/kontext/cache.sqlite3"
+
+    async def converse():
+        async with connected(estate.app) as client:
+            expected = await call(client, "ctx_search", query="cents")
+            for damage in (cache.unlink, lambda: cache.write_bytes(b"junk" * 9000)):
+                assert await call(client, "ctx_search", query="cents") == expected
+                damage()
+                assert await call(client, "ctx_search", query="cents") == expected
+                assert cache.read_bytes().startswith(b"SQLite format 3")
+
+    anyio.run(converse)

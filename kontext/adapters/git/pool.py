@@ -17,6 +17,7 @@ class Pool:
     def __init__(self, environment: Mapping[str, str], capacity: int = CAPACITY) -> None:
         self.environment = environment
         self.capacity = capacity
+        self.keeps_caches_open = False  # for a server, whose end closes them
         self._idle: dict[GitDirs, Repository] = {}
         self._lock = threading.Lock()
 
@@ -25,7 +26,7 @@ class Pool:
             return self._idle.pop(dirs, None) or Repository(dirs, self.environment)
 
     def take_back(self, repository: Repository) -> None:
-        repository.close()
+        repository.close(but_the_cache=self.keeps_caches_open)
         with self._lock:
             if (twin := self._idle.pop(repository.dirs, None)) is not None:
                 twin.cache.discard()

@@ -33,8 +33,11 @@ class Repository:
             self._objects = open_objects(self.git)
         return self._objects
 
-    def close(self) -> None:
-        self.cache.close()
+    def close(self, *, but_the_cache: bool = False) -> None:
+        if but_the_cache:
+            self.cache.rest()
+        else:
+            self.cache.close()
         if self._objects is not None:
             self._objects.close()
             self._objects = None

@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from kontext._version import __version__
+from kontext.adapters.files import stamp
 from kontext.adapters.sqlite.codecs import PLAIN, Codec
 
 T = TypeVar("T")
@@ -60,6 +61,7 @@ class Cache:
         self._file: sqlite3.Connection | None = None
         self._stand_in: sqlite3.Connection | None = None
         self._is_unusable = False
+        self._rested_at: int | None = None
         self.is_in_use = False
 
     def remember(
@@ -146,6 +148,9 @@ class Cache:
         return trouble
 
     def _connection(self) -> sqlite3.Connection:
+        if self._rested_at is not None and self._rested_at != stamp(self.path):
+            self._close_file()
+        self._rested_at = None
         if self._file is None:
             with suppress(FileExistsError):
                 os.mkdir(os.path.dirname(self.path))
@@ -174,6 +179,12 @@ class Cache:
     def close(self) -> None:
         """Release the file. It is opened afresh next time, so deleting it is always safe."""
         self._close_file()
+        self._is_unusable = False
+
+    def rest(self) -> None:
+        """Keep the file open for the next call, which opens it afresh if anything touched it."""
+        if self._file is not None and self._rested_at is None:
+            self._rested_at = stamp(self.path) or -1
         self._is_unusable = False
 
     def discard(self) -> None:
