@@ -69,13 +69,17 @@ class Call:
     ) -> list[Location]:
         return self.decide(lambda a: list(map(Router(a, exact=exact, dir=dir).locate, arguments)))
 
+    def base(self, dir: Location | None) -> Checkout | None:
+        """The checkout that a call is asked in: `dir`'s, or home."""
+        return dir.checkout if dir else self.atlas.home
+
     def target(self, dir: str | None) -> Result[Checkout, Refusal]:
         """The checkout that `dir` names, or home, if this call's effect may reach it."""
         return self.place_of(dir).bind(self.target_at)
 
     def target_at(self, place: Location | None) -> Result[Checkout, Refusal]:
         """Every way of naming a checkout ends here, so this is where confinement is checked."""
-        checkout = place.checkout if place else self.atlas.home
+        checkout = self.base(place)
         if checkout is None:
             return Failure((place and place.remark) or reasons.NO_HOME(start=self.survey.start))
         if place and place.remark:

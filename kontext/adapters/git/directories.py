@@ -116,6 +116,11 @@ def refs_stamp(dirs: GitDirs) -> list[object]:
     return [*packed_refs_stamp(dirs), hash(tuple(folders))]
 
 
+def depth_stamp(dirs: GitDirs) -> int:
+    """Changes when a shallow clone is deepened."""
+    return stamp(f"{dirs.common_dir}/shallow")
+
+
 def is_shallow(dirs: GitDirs) -> bool:
     return os.access(f"{dirs.common_dir}/shallow", os.F_OK)
 

@@ -22,6 +22,7 @@ Progress = Callable[[str, int, int], None]
 
 BATCH = 2500
 
+_TABLE = "CREATE TABLE IF NOT EXISTS changes (id TEXT PRIMARY KEY, change TEXT)"
 _FIELDS = ("%H", "%P", "%at", "%an", "%B")
 _FORMAT = "--format=" + "".join(f"%x00{field}" for field in _FIELDS)
 _PLAIN = ("-z", "--no-notes", "--no-decorate", "--no-ext-diff", "--no-textconv", _FORMAT)
@@ -73,7 +74,7 @@ def changes(
     """The files that each commit changed. Only commits new to the cache are asked of git."""
 
     def recall(db: sqlite3.Connection) -> dict[str, Change]:
-        db.execute("CREATE TABLE IF NOT EXISTS changes (id TEXT PRIMARY KEY, change TEXT)")
+        db.execute(_TABLE)
         rows = (text for commit, text in db.execute("SELECT * FROM changes") if commit in parents)
         try:
             found = [Change(*form) for form in json.loads(f"[{','.join(rows)}]")]
@@ -95,7 +96,7 @@ def changes(
 
 def _store(db: sqlite3.Connection, batch: dict[str, Change]) -> None:
     with transaction(db):
-        db.execute("CREATE TABLE IF NOT EXISTS changes (id TEXT PRIMARY KEY, change TEXT)")
+        db.execute(_TABLE)
         rows = [(commit, json.dumps(change)) for commit, change in batch.items()]
         db.executemany("REPLACE INTO changes VALUES (?, ?)", rows)
 

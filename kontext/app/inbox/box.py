@@ -69,6 +69,7 @@ class Inbox:
         notes = call.attempt(self.notes, ()) if call.atlas.in_workspace(self.checkout) else ()
         return {held.candidate.id: held for held in notes}
 
+    @cached_property
     def challenged_files(self) -> set[str | None]:
         call = self.view.call
         if not call.atlas.in_workspace(self.checkout):

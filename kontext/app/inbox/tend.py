@@ -149,7 +149,7 @@ class InboxRequest(Request[InboxItems]):
         draft = candidate.draft._replace(**{n: v for n, v in given.items() if v not in (None, ())})
         if self.paths:
             call = inbox.view.call
-            is_base = inbox.checkout == (dir.checkout if dir else call.atlas.home)
+            is_base = inbox.checkout == call.base(dir)
             origin = dir if is_base else root_of(inbox.checkout)
             located = call.decide(lambda a: locate_patterns(Router(a, dir=origin), self.paths))
             draft = draft._replace(paths=spelt_for(call.atlas, inbox.checkout, located))

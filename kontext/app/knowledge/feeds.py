@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from returns.pipeline import is_successful
 
 from kontext.adapters import files
+from kontext.adapters.git import directories
 from kontext.adapters.sqlite import codecs
 from kontext.adapters.sqlite.cache import signature
 from kontext.adapters.sqlite.search_index import Feed, Loaded
@@ -86,7 +87,7 @@ def commit_feed(view: View) -> Feed:
 
         return ([units.commit_unit(c.message)] for c in history.commits(view.repository.git, names))
 
-    depth = files.stamp(f"{view.dirs.common_dir}/shallow")
+    depth = directories.depth_stamp(view.dirs)
     return Feed(view.root, "commit", f"{head} {depth}", sources, load)
 
 

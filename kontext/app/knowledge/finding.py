@@ -29,7 +29,7 @@ def locate_at(
 ) -> list[Location]:
     """Route for a revision: a path that it has is not inferred to be a submodule's."""
     located = call.locate(arguments, dir)
-    base = dir.checkout if dir else call.atlas.home
+    base = call.base(dir)
     guessed = [n for n, found in enumerate(located) if found.basis in ("inferred", "ambiguous")]
     if at is None or base is None or not guessed:
         return located
@@ -72,7 +72,7 @@ def find_entry(
     ref = parse_reference(text, "kx")
     if ref.scheme != "kx":
         return Failure(reasons.BAD_ARGUMENT(name="id", value=text, wanted="an entry's reference"))
-    base = None if ref.revision else (dir.checkout if dir else call.atlas.home)
+    base = None if ref.revision else call.base(dir)
     return Result.do(
         (checkout, *found)
         for place in call.follow(ref.way, dir)

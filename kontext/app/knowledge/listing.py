@@ -6,7 +6,8 @@ from collections.abc import Mapping, Sequence
 
 from pyrsistent import pvector
 
-from kontext.adapters import clock, files
+from kontext.adapters import clock
+from kontext.adapters.git import directories
 from kontext.app.knowledge.view import View
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.entry import Entry
@@ -26,7 +27,7 @@ def listed(view: View, entries: Sequence[Entry]) -> list[ListedEntry]:
     catalog, today = view.catalog, clock.today()
     threshold = view.store.settings.threshold_commits
     since: Mapping[str, int] = view.call.attempt(lambda: _commits_since(view, entries), {})
-    challenged = view.inbox.challenged_files() if view.inbox else set()
+    challenged = view.inbox.challenged_files if view.inbox else set()
 
     def describe(entry: Entry) -> ListedEntry:
         status, is_committed = catalog.status(entry), view.is_committed(entry)
@@ -81,7 +82,7 @@ def _commits_since(view: View, wanted: Sequence[Entry]) -> Mapping[str, int]:
         return {}
     repository, name, settings = view.repository, f"{view.slot}:since", view.store.settings
     log = layout.confirmations_file(settings)
-    depth = files.stamp(f"{view.dirs.common_dir}/shallow")
+    depth = directories.depth_stamp(view.dirs)
     key = [view.head, view.tree.stamp(log), depth, settings.threshold_commits]
     counts: dict[str, int] = repository.cache.recall(name, key) or {}
     if all(file in counts for file in files_wanted):

@@ -60,7 +60,7 @@ class BriefRequest(Request[Brief]):
 
     def _brief(self, call: Call, dir: Location | None) -> Result[Brief, Refusal]:
         subject = subject_of(call, locate_at(call, self.focus, dir, self.at))
-        base = dir.checkout if dir else call.atlas.home
+        base = call.base(dir)
         checkout = answering(base, subject.owned)
         if checkout is None:
             return Failure(reasons.NO_HOME(start=call.survey.start))

@@ -89,7 +89,7 @@ class LogRequest(Request[Log]):
 
     def _governing(self, call: Call, dir: Location | None) -> Result[_Found, Refusal]:
         located = locate_at(call, self.paths, dir, self.at)
-        base = dir.checkout if dir else call.atlas.home
+        base = call.base(dir)
         for found in located:
             if found.checkout is None and found.remark:
                 return Failure(found.remark)

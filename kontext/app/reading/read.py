@@ -127,7 +127,7 @@ class ReadRequest(Request[Reading]):
         found, section = (cut, section) if is_section else (whole, "")
         if found.basis == "link" and found.remark:
             return Failure(found.remark)
-        base = None if revision else (dir.checkout if dir else call.atlas.home)
+        base = None if revision else call.base(dir)
         return Result.do(
             _Opened(checkout, ref + (f"#{section}" if section else ""), shown)
             for checkout, view in view_at(call, found, revision or self.at, base)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pyrsistent import pvector
@@ -10,12 +10,11 @@ from pyrsistent.typing import PVector
 from returns.result import Result
 
 from kontext.adapters.git import index
-from kontext.adapters.git.objects import Item
 from kontext.app.answers import Answer, Repo
 from kontext.app.call import Call
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, argument, dir_argument
-from kontext.app.reviewing.staged import staged_knowledge
+from kontext.app.reviewing.staged import Staged, staged_knowledge
 from kontext.domain.knowledge import layout
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.validation import (
@@ -56,7 +55,8 @@ class CheckRequest(Request[Checked]):
     def _check(self, call: Call, checkout: Checkout) -> Checked:
         view = View.of(call, checkout)
         if self.staged:
-            count, found = check_staged(view, index.staged(view.repository.git))
+            staged = staged_knowledge(view, index.staged(view.repository.git))
+            count, found = len(staged.contents), check_staged(view, staged)
         else:
             count, found = len(view.catalog.records), check_all(view, checkout)
         passed = all(finding.severity != "error" for finding in found)
@@ -75,9 +75,9 @@ def check_all(view: View, checkout: Checkout) -> list[Finding]:
     return found
 
 
-def check_staged(view: View, changes: Mapping[str, Item | None]) -> tuple[int, list[Finding]]:
+def check_staged(view: View, staged: Staged) -> list[Finding]:
     """Only this commit's files, so that nobody is stopped by another's mistake."""
-    catalog, contents = staged_knowledge(view, changes)
+    catalog, contents, removed = staged
     allowed = view.store.settings.allowed_secrets
     found: list[Finding] = []
     for file, data in contents.items():
@@ -87,5 +87,4 @@ def check_staged(view: View, changes: Mapping[str, Item | None]) -> tuple[int, l
             found += map(from_flaw, parse_settings(file, data)[1])
         else:
             found += findings_in(catalog.records[file], decode(data) or "", catalog, allowed)
-    removed = [file for file, item in changes.items() if item is None]
-    return len(contents), [*found, *left_dangling(catalog, removed)]
+    return [*found, *left_dangling(catalog, removed)]

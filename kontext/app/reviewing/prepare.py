@@ -21,7 +21,7 @@ from kontext.app.knowledge.listing import listed
 from kontext.app.knowledge.view import View
 from kontext.app.requests import Request, argument, dir_argument
 from kontext.app.reviewing.check import check_all, check_staged
-from kontext.app.reviewing.staged import staged_trailers
+from kontext.app.reviewing.staged import staged_knowledge
 from kontext.domain.inbox import reasons
 from kontext.domain.inbox.candidate import CHALLENGE
 from kontext.domain.knowledge.listing import ListedEntry, headline, with_summary
@@ -142,9 +142,11 @@ def _report(call: Call, checkout: Checkout, written: Sequence[ListedEntry]) -> C
     staged = index.staged(view.repository.git)
     files = list(staged) or index.changed(view.repository.git)
     if staged:
-        problems, trailers = check_staged(view, staged)[1], staged_trailers(call, checkout)
+        known = staged_knowledge(view, staged)
+        problems = check_staged(view, known)
+        trailers = trailers_for(known.catalog, known.contents, view.store.settings)
         # The index has no contents for a file that is in conflict.
-        unmerged = {file for file, held in staged.items() if held is None}
+        unmerged = set(known.removed)
         problems += [from_flaw(flaw) for flaw in view.catalog.unreadable if flaw.file in unmerged]
     else:
         changed = set(files)

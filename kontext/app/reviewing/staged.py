@@ -20,9 +20,11 @@ from kontext.domain.routing.topology import Checkout
 class Staged(NamedTuple):
     catalog: Catalog  # as the commit would leave it
     contents: Mapping[str, bytes]  # of the entries and settings that it adds or changes
+    removed: list[str]
 
 
 def staged_knowledge(view: View, changes: Mapping[str, Item | None]) -> Staged:
+    removed = [file for file, item in changes.items() if item is None]
     believed = [
         s
         for s in view.store.shelves
@@ -31,7 +33,7 @@ def staged_knowledge(view: View, changes: Mapping[str, Item | None]) -> Staged:
     shelved = {file: shelf for file in changes if (shelf := layout.shelf_of(file, believed))}
     wanted = {f: item for f in (*shelved, *layout.SETTINGS_FILES) if (item := changes.get(f))}
     if not shelved and not wanted:
-        return Staged(view.catalog, {})
+        return Staged(view.catalog, {}, removed)
     from kontext.domain.knowledge.records import read_record, unreadable
 
     blobs = ProgramObjects(view.repository.git).blobs(i.id for i in wanted.values() if i.is_file)
@@ -51,11 +53,11 @@ def staged_knowledge(view: View, changes: Mapping[str, Item | None]) -> Staged:
                 else files.IS_LINK
             )
             records[file] = unreadable(file, cause)
-    return Staged(Catalog(records.values()), contents)
+    return Staged(Catalog(records.values()), contents, removed)
 
 
 def staged_trailers(call: Call, checkout: Checkout) -> list[str]:
     """`Decision: <id>` and the like, for the entries that the next commit adds or changes."""
     view = View.of(call, checkout)
-    catalog, contents = staged_knowledge(view, index.staged(view.repository.git))
+    catalog, contents, _ = staged_knowledge(view, index.staged(view.repository.git))
     return trailers_for(catalog, contents, view.store.settings)

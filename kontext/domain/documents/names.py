@@ -2,9 +2,9 @@
 
 import re
 
+from kontext.domain.knowledge.layout import MARKDOWN
 from kontext.domain.routing.paths import name_of, stem_of
 
-_EXTENSIONS = (".md", ".markdown", ".mdx")
 _GUIDES = frozenset(
     {"readme", "index", "toc", "summary", "contents", "contributing", "changelog", "license"}
     | {"licence", "process", "agents", "claude", "sidebar", "log", "table of contents"}
@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile(r"x{3,}|n{3,}|y{4}(?:mmdd)?|mm|dd")
 def is_record_file(name: str) -> bool:
     """Whether a file can be an entry: Markdown, and no template, index or README."""
     name = name_of(name).lower()
-    if not name.endswith(_EXTENSIONS) or name.startswith((".", "readme.")):
+    if not name.endswith(MARKDOWN) or name.startswith((".", "readme.")):
         return False
     stem = stem_of(name)
     if stem.endswith(".template"):
