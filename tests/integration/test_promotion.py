@@ -174,3 +174,10 @@ def test_a_challenge_marks_an_entry_until_it_is_retired_or_confirmed(estate):
     assert "status: deprecated" in text and f"{TODAY}: Yen have no cents" in text
     git(estate.billing, "reset", "--hard")
     assert marks()["cents"] == ["challenged"]
+
+
+def test_a_guide_among_the_adrs_gets_no_trailer(tmp_path):
+    root = new_repo(tmp_path, {"doc/adr/0007-old.md": NYGARD})
+    save(root, {"doc/adr/0008-new.md": NYGARD, "doc/adr/overview.md": "# About\n\nRead these.\n"})
+    git(root, "add", "--all")
+    assert answer(root, "prepare-commit")["trailers"] == ["Decision: 0008-new"]

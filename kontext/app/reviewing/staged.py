@@ -12,7 +12,7 @@ from kontext.adapters.git.objects import Item, ProgramObjects
 from kontext.app.call import Call
 from kontext.app.knowledge.view import View
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.catalog import Catalog, Record
+from kontext.domain.knowledge.catalog import Catalog, Record, belongs
 from kontext.domain.knowledge.trailers import trailers_for
 from kontext.domain.routing.topology import Checkout
 
@@ -53,6 +53,8 @@ def staged_knowledge(view: View, changes: Mapping[str, Item | None]) -> Staged:
                 else files.IS_LINK
             )
             records[file] = unreadable(file, cause)
+        if not belongs(records[file], shelved[file]):
+            del records[file], contents[file]
     return Staged(Catalog(records.values()), contents, removed)
 
 

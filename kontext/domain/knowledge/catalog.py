@@ -40,10 +40,14 @@ def believed(shelved: Mapping[Shelf, Sequence[Record]]) -> list[Record]:
         for shelf, records in shelved.items()
         if not shelf.is_guess or any(record.looks_like_adr for record in records)
         for record in records
-        if record.looks_like_adr
-        or shelf.believes(record.file)
-        or (record.entry is None and not shelf.is_mixed)
+        if belongs(record, shelf)
     ]
+
+
+def belongs(record: Record, shelf: Shelf) -> bool:
+    """Whether a file is one of its shelf's records, and not a guide that lies among them."""
+    is_unreadable = record.entry is None and not shelf.is_mixed
+    return record.looks_like_adr or shelf.believes(record.file) or is_unreadable
 
 
 def adr_number(file: str) -> int | None:
