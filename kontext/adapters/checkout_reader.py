@@ -43,7 +43,7 @@ class CheckoutReader:
     def tree(self) -> Tree:
         if self.view.commit is None:
             if not stamp(f"{self.view.dirs.git_dir}/info/sparse-checkout"):
-                return WorkingTree(self.view.root)
+                return self.repository.working_tree
             from kontext.adapters.git.sparse_tree import SparseTree
 
             return SparseTree(self.view.root, self.repository)

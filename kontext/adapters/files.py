@@ -4,9 +4,11 @@ import errno
 import os
 import stat
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from operator import attrgetter
+from typing import NamedTuple
 
 from returns.result import Failure, Result, Success
 
@@ -34,6 +36,7 @@ _COARSE_TICK_NS = 2_100_000_000
 
 
 _identity = attrgetter("st_ctime_ns", "st_mtime_ns", "st_size", "st_ino")
+_links = attrgetter("st_nlink")
 
 
 def stamp_of(seen: os.stat_result, now: int) -> int:
@@ -44,18 +47,39 @@ def stamp_of(seen: os.stat_result, now: int) -> int:
     return hash(_identity(seen))
 
 
-def _stamps_of(items: Sequence[os.DirEntry[str]], prefix: str) -> dict[str, Stamp]:
-    """`stamp_of` for many. Every call pays for this, so the usual case is done in bulk."""
+class FolderScan(NamedTuple):
+    stamps: Mapping[str, Stamp]
+    subfolders: Sequence[str]
+    is_settled: bool  # no file was changed a moment ago, or has a second name to be changed by
+
+
+Scanner = Callable[[int, str, Callable[[], FolderScan]], FolderScan]
+"""Given an open folder, its path and the way to look at it, says what it holds."""
+
+
+def _look_at(descriptor: int, folder: str) -> FolderScan:
+    """`stamp_of` for many. Every call may pay for this, so the usual case is done in bulk."""
+    with os.scandir(descriptor) as listing:
+        items = list(listing)
+    inner = {item.name for item in items if item.is_dir(follow_symlinks=False)}
+    items = [item for item in items if item.name not in inner] if inner else items
     now = time.time_ns()
     with suppress(FileNotFoundError):
-        seen = [_identity(item.stat(follow_symlinks=False)) for item in items]
-        if max(seen, default=(0,))[0] < now - _COARSE_TICK_NS:
-            return dict(zip([prefix + item.name for item in items], map(hash, seen), strict=True))
+        seen = [item.stat(follow_symlinks=False) for item in items]
+        identities = list(map(_identity, seen))
+        if max(identities, default=(0,))[0] < now - _COARSE_TICK_NS:
+            names = [f"{folder}/{item.name}" for item in items]
+            stamps = dict(zip(names, map(hash, identities), strict=True))
+            return FolderScan(stamps, sorted(inner), max(map(_links, seen), default=1) == 1)
     found: dict[str, Stamp] = {}
     for item in items:
         with suppress(FileNotFoundError):  # git is switching branches
-            found[prefix + item.name] = stamp_of(item.stat(follow_symlinks=False), now)
-    return found
+            found[f"{folder}/{item.name}"] = stamp_of(item.stat(follow_symlinks=False), now)
+    return FolderScan(found, sorted(inner), False)
+
+
+def always_look(_descriptor: int, _folder: str, look: Callable[[], FolderScan]) -> FolderScan:
+    return look()
 
 
 def stamp(place: str, since: int | None = None) -> int:
@@ -112,8 +136,9 @@ def opened_folder(root: str, folder: str, *, create: bool = False) -> Iterator[i
 class WorkingTree:
     """The files of one checkout, by repository path."""
 
-    def __init__(self, root: str) -> None:
+    def __init__(self, root: str, scanner: Scanner = always_look) -> None:
         self.root = root
+        self._scanner = scanner
 
     def stamp(self, path: str) -> Stamp:
         return stamp(f"{self.root}/{path}")
@@ -134,16 +159,14 @@ class WorkingTree:
     def scan(self, folder: str, *, deep: bool = True) -> dict[str, Stamp]:
         """Everything but folders beneath a folder. One that cannot be entered is listed itself."""
         try:
-            with opened_folder(self.root, folder) as descriptor, os.scandir(descriptor) as listing:
-                items = list(listing)
-                inner = {item.name for item in items if item.is_dir(follow_symlinks=False)}
-                others = [item for item in items if item.name not in inner] if inner else items
-                found = _stamps_of(others, f"{folder}/")
+            with opened_folder(self.root, folder) as descriptor:
+                seen = self._scanner(descriptor, folder, partial(_look_at, descriptor, folder))
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except OSError as error:
             return {folder: error.errno or 1}
-        for name in sorted(inner) if deep and folder.count("/") < _DEEPEST else ():
+        found = dict(seen.stamps)
+        for name in seen.subfolders if deep and folder.count("/") < _DEEPEST else ():
             if name != ".git":
                 found |= self.scan(join(folder, name))
         return dict(zip(as_git_lists(found), found.values(), strict=True)) if COMPOSES else found

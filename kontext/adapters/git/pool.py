@@ -1,8 +1,10 @@
 """The bounded set of opened repositories that outlives a call."""
 
+import sys
 import threading
 from collections.abc import Mapping
 
+from kontext.adapters.files import Scanner, always_look
 from kontext.adapters.git.repository import Repository
 from kontext.domain.routing.git_dirs import GitDirs
 
@@ -15,16 +17,25 @@ class Pool:
     def __init__(self, environment: Mapping[str, str], capacity: int = CAPACITY) -> None:
         self.environment = environment
         self.capacity = capacity
-        self.keeps_caches_open = False  # for a server, whose end closes them
+        self._keeps_caches_open = False
+        self._scanner: Scanner = always_look
         self._idle: dict[GitDirs, Repository] = {}
         self._lock = threading.Lock()
 
+    def stay_ready(self) -> None:
+        """For a server: keep files open and folders watched, until the end of the process."""
+        self._keeps_caches_open = True
+        if sys.platform == "linux":
+            from kontext.adapters.folder_watch import FolderWatch
+
+            self._scanner = FolderWatch().scan
+
     def acquire(self, dirs: GitDirs) -> Repository:
         with self._lock:
-            return self._idle.pop(dirs, None) or Repository(dirs, self.environment)
+            return self._idle.pop(dirs, None) or Repository(dirs, self.environment, self._scanner)
 
     def release(self, repository: Repository) -> None:
-        repository.close(but_the_cache=self.keeps_caches_open)
+        repository.close(but_the_cache=self._keeps_caches_open)
         with self._lock:
             if (twin := self._idle.pop(repository.dirs, None)) is not None:
                 twin.cache.discard()

@@ -22,8 +22,11 @@ from kontext.domain.routing.paths import files_within, name_of, parse_repo_path
 class Repository:
     """For one thread at a time. `close` releases its files, and it reopens them when needed."""
 
-    def __init__(self, dirs: GitDirs, environment: Mapping[str, str]) -> None:
+    def __init__(
+        self, dirs: GitDirs, environment: Mapping[str, str], scanner: files.Scanner
+    ) -> None:
         self.dirs = dirs
+        self.working_tree = files.WorkingTree(dirs.root, scanner)
         self.git = Git(dirs, environment)
         self.cache = Cache(dirs.common_dir, dirs.root)
         self._objects: Objects | None = None

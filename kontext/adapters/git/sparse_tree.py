@@ -57,7 +57,7 @@ class SparseTree(WorkingTree):
         outside: dict[str, Stamp] = {
             file: self._outside[file] for file in inside if deep or paths.parent(file) == folder
         }
-        return outside | WorkingTree(self.root).scan(folder, deep=deep)
+        return outside | self._repository.working_tree.scan(folder, deep=deep)
 
     def read(self, path: str, limit: int = limits.DOCUMENT_BYTES) -> Result[bytes, FileError]:
         saved, blob = super().read(path, limit), self._outside.get(path)

@@ -32,7 +32,7 @@ _ENTRY_URI = "kontext://entry/"
 
 def service(session: Session, warning: str = "") -> Service:
     session = session._replace(is_agent=True)
-    session.pool.keeps_caches_open = True
+    session.pool.stay_ready()
     with Call(session, Effect.READ) as call:
         home = call.home
         if bare := bare_at_start(call):
