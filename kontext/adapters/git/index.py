@@ -116,8 +116,7 @@ def ever_committed(repository: Repository, folders: Iterable[str]) -> Mapping[st
             raise
         # A clone that fetched no earlier trees knows only what it has checked out.
         head = repository.head().commit or "HEAD"
-        listings = (repository.objects.files(head, folder).items() for folder in wanted)
-        return {path: [item.id] for listing in listings for path, item in listing}
+        return {path: [item.id] for path, item in repository.objects.files(head, *wanted).items()}
 
 
 def staged_contents(git: Git, items: Mapping[str, TreeItem]) -> dict[str, bytes | FileError]:

@@ -70,10 +70,10 @@ class LibraryObjects:
             found = {path: self._find(commit, path) for path in paths}
             return {path: _item(item) for path, item in found.items() if item is not None}
 
-    def files(self, commit: str, folder: str = "") -> dict[str, TreeItem]:
+    def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
         found = {}
         with self._reading():
-            pending = [(f"{folder}/" if folder else "", self._find(commit, folder))]
+            pending = [(top and f"{top}/", self._find(commit, top)) for top in folders or [""]]
             while pending:
                 prefix, tree = pending.pop()
                 for item in tree if isinstance(tree, pygit2.Tree) else ():

@@ -34,8 +34,8 @@ class Objects(Protocol):
     def items(self, commit: str, paths: Iterable[str]) -> dict[str, TreeItem]:
         """Those of the paths that the commit has."""
 
-    def files(self, commit: str, folder: str = "") -> dict[str, TreeItem]:
-        """Everything but folders beneath a folder."""
+    def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
+        """Everything but folders beneath some folders, or else in the whole tree."""
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
         """Contents by id. None stands for one past the size limit; a missing one is left out."""
@@ -64,8 +64,9 @@ class ProgramObjects:
         listed = self._list("-t", commit, "--", *wanted) if wanted else {}
         return {path: item for path, item in listed.items() if path in wanted}
 
-    def files(self, commit: str, folder: str = "") -> dict[str, TreeItem]:
-        return self._list("-r", commit, "--", *([f"{folder}/"] if folder else []))
+    def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
+        beneath = [f"{folder}/" for folder in folders] if all(folders) else []
+        return self._list("-r", commit, "--", *beneath)
 
     def _list(self, *arguments: str) -> dict[str, TreeItem]:
         found = {}

@@ -2,7 +2,10 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from typing import TypeVar
 
 from kontext.adapters import files
 from kontext.adapters.errors import MachineError
@@ -17,6 +20,9 @@ from kontext.domain.knowledge.fallback_branch import fallback_branches
 from kontext.domain.knowledge.settings import DEFAULT_STORE
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import files_within, name_of, parse_repo_path
+
+T = TypeVar("T")
+_MOST_RUNS = 8
 
 
 class Repository:
@@ -40,6 +46,16 @@ class Repository:
             # pygit2 cannot open SHA-256 and reftable repositories.
             self._objects = open_library(self.dirs.git_dir) or ProgramObjects(self.git)
         return self._objects
+
+    def _look_up(self, question: Callable[[Objects], T], runs: int = 1) -> T:
+        """For what a first call asks. A few `runs` of git are quicker than importing pygit2."""
+        if runs <= _MOST_RUNS and "pygit2" not in sys.modules:
+            with suppress(MachineError):  # pygit2 can still read another user's repository
+                return question(ProgramObjects(self.git))
+        return question(self.objects)
+
+    def branches(self) -> dict[str, str]:
+        return self._look_up(lambda objects: objects.branches())
 
     def close(self, *, but_the_cache: bool = False) -> None:
         if but_the_cache:
@@ -104,19 +120,19 @@ class Repository:
         """The name and commit of the first fallback branch that has a store, or nothing."""
         head = self.head().commit
 
-        def has_store(commit: str) -> bool:
-            inside = [f"{DEFAULT_STORE}/{name}" for name in layout.STORE_MARKS]
-            found = self.objects.items(commit, [layout.ROOT_SETTINGS, *inside])
-            return layout.is_store(found, map(name_of, found))
-
         def ask() -> list[str]:
             main = directories.checkout_of(self.dirs.common_dir)
             main_head = main and directories.loose_head(main)
-            others = fallback_branches(
-                self.objects.branches(), main_head.branch if main_head else None
-            )
+            others = fallback_branches(self.branches(), main_head.branch if main_head else None)
             own = [("HEAD", head)] if head else []  # in a sparse checkout
-            return next((list(each) for each in [*own, *others] if has_store(each[1])), [])
+            names: dict[str, str] = {}  # the best for each commit
+            for name, commit in [*own, *others]:
+                names.setdefault(commit, name)
+
+            def first_with_store(objects: Objects) -> list[str]:
+                return next(([n, c] for c, n in names.items() if _has_store(objects, c)), [])
+
+            return self._look_up(first_with_store, len(names))
 
         return self.cache.remember("fallback", [head, *directories.refs_stamp(self.dirs)], ask)
 
@@ -140,8 +156,10 @@ class Repository:
         self.git.require_repository()
 
         def ask() -> dict[str, str]:
-            listings = [self.objects.files(head, folder) for folder in folders] if head else []
-            return {path: item.id[:16] for found in listings for path, item in found.items()}
+            if head is None or not folders:
+                return {}
+            found = self._look_up(lambda objects: objects.files(head, *folders))
+            return {path: item.id[:16] for path, item in found.items()}
 
         return self.cache.remember("committed", [head, *folders], ask)
 
@@ -195,6 +213,12 @@ class Repository:
         else:
             links = {r.partition("\t")[2]: r.split(" ")[1] for r in rows if r.startswith("160000")}
         return {path: links[path] for path in wanted if path in links}
+
+
+def _has_store(objects: Objects, commit: str) -> bool:
+    inside = [f"{DEFAULT_STORE}/{name}" for name in layout.STORE_MARKS]
+    found = objects.items(commit, [layout.ROOT_SETTINGS, *inside])
+    return layout.is_store(found, map(name_of, found))
 
 
 def _only_gitlinks(items: Mapping[str, TreeItem]) -> dict[str, str]:

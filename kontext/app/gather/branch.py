@@ -12,7 +12,7 @@ def files_changed_on_branch(call: Call, knowledge: CheckoutKnowledge) -> list[st
     repository, head = call.repository(knowledge.view), knowledge.head
 
     def committed() -> list[str]:
-        default = fallback_branches(repository.objects.branches(), None)[:1]
+        default = fallback_branches(repository.branches(), None)[:1]
         if not head or not default or default[0][1] == head:
             return []
         fork = repository.git.line("merge-base", default[0][1], head)

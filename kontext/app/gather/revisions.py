@@ -22,7 +22,7 @@ def resolve_commit(call: Call, view: View, revision: str) -> Result[str, Refusal
         return Success(commit)
     if len(found := Notes().attempt(lambda: repository.commits_starting(revision), ())) > 1:
         return Failure(reasons.AMBIGUOUS_ID(name=revision, candidates=", ".join(found)))
-    branches = fallback_branches(repository.objects.branches(), None)
+    branches = fallback_branches(repository.branches(), None)
     known = ", ".join(name for name, _ in branches[:8]) or "none yet"
     return Failure(reasons.UNKNOWN_REVISION(revision=revision, root=view.root, known=known))
 
