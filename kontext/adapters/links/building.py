@@ -1,7 +1,8 @@
 """Bringing the link index up to date, in short steps that a later call can go on from."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
+from contextlib import closing
 from typing import Any
 
 from kontext.adapters.errors import MachineError
@@ -21,7 +22,7 @@ from kontext.domain.routing.paths import folder_above
 _ENTRIES, _COMMITS, _FILES = 20, 250, 400  # in one step
 _STEP_SECONDS = 0.2
 _SECONDS_PER_ENTRY, _SECONDS_PER_FILE = 0.003, 0.00003  # for the tables that are built whole
-_Steps = Iterator[tuple[float, int, int]]
+_Steps = Generator[tuple[float, int, int], None, None]
 """Before each step: the seconds that it may take, the work done, and the work in all."""
 
 
@@ -34,11 +35,12 @@ def build(
     moment, is_whole = index.moment, True
     for part in (_commits, _mentions, _citers, _words):
         try:
-            for seconds, done, total in part(index):
-                if not has_time_for(seconds):
-                    is_whole = False
-                    break
-                progress("Linking entries to code", done, total)
+            with closing(part(index)) as steps:
+                for seconds, done, total in steps:
+                    if not has_time_for(seconds):
+                        is_whole = False
+                        break
+                    progress("Linking entries to code", done, total)
         except MachineError:
             is_whole = False
     if is_whole:
@@ -75,22 +77,28 @@ def _citers(index: LinkIndex) -> _Steps:
     if head is None or index.built.get("citers") == key:
         return
     yield _STEP_SECONDS, 0, 1
+    cited: dict[str, list[str]]
     commit, names, pending, cited = tables.one("citers", "search") or ("", None, [], {})
     changed = link_sources.files_changed(git, commit, head) if names == index.names else None
     if changed is None:
         changed, pending, cited = list(ProgramObjects(git).files(head)), [], {}
     pending = sorted({*pending, *filter(is_own_code, changed)})
-    for done in range(0, len(pending), _FILES):
-        yield _STEP_SECONDS, done, len(pending)
-        files = pending[done : done + _FILES]
-        lines = link_sources.matching_lines(git, head, index.citable.citing_line(), files)
-        cited |= {file: list(citations(lines.get(file, ""), index.citable, file)) for file in files}
-        cited = {file: entries for file, entries in cited.items() if entries}
+    done = 0
+    try:
+        while files := pending[done : done + _FILES]:
+            yield _STEP_SECONDS, done, len(pending)
+            lines = link_sources.matching_lines(git, head, index.citable.citing_line(), files)
+            for file in files:
+                cited.pop(file, None)
+                if file in lines and (entries := citations(lines[file], index.citable, file)):
+                    cited[file] = list(entries)
+            done += len(files)
+    finally:  # out of time too, so that the next call goes on from here
         with transaction(tables.db):
-            tables.put("citers", {"search": [head, index.names, pending[done + _FILES :], cited]})
+            tables.put("citers", {"search": [head, index.names, pending[done:], cited]})
     with transaction(tables.db):
         counted = {file: [entries, index.commits.count(file)] for file, entries in cited.items()}
-        tables.put("citers", {"": counted, "search": [head, index.names, [], cited]})
+        tables.put("citers", {"": counted})
         _mark(index, citers=key)
 
 

@@ -22,6 +22,7 @@ _TABLES = (
         WITHOUT ROWID""",
 )
 _MOST_VARIABLES = 900
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class LinkTables:
@@ -95,7 +96,7 @@ class LinkTables:
 
 def checked(value: object) -> bytes:
     """JSON behind its checksum, so that a damaged row is never taken for evidence."""
-    text = json.dumps(value, separators=(",", ":")).encode()
+    text = _to_json(value).encode()
     return zlib.crc32(text).to_bytes(4) + text
 
 

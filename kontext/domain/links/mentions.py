@@ -19,7 +19,8 @@ _USUAL_NAMES = 5  # an entry that names many more things is less about each
 _ADDRESS = r"://\S*"
 _PATH_LIKE = r"[A-Za-zÀ-ɏЀ-ӿ0-9_@./\[\]-]+"
 # Only backticks show where `app/(shop)/page.tsx` ends, or a Chinese name in Chinese text.
-_ODD_PATH = r"`(?=[^`\s]*?[(+\x80-\U0010ffff])((?![^`]*\(\))[\w@.+()\[\]/-]+(?:/|\.[a-z]\w*))`"
+_ODD_CHARACTER = r"[^\0-')*,-\x7f]"  # `(`, `+` or beyond ASCII; that range would be slow to compile
+_ODD_PATH = rf"`(?=[^`\s]*?{_ODD_CHARACTER})((?![^`]*\(\))[\w@.+()\[\]/-]+(?:/|\.[a-z]\w*))`"
 _BARE_FILE = r"`((?:Make|Docker|Container|Just|Jenkins|Gem|Rake|Proc)file)`"
 _CODE = r"`([^`\n]+)`"
 _IDENTIFIER = r"[A-Za-z_][A-Za-z0-9_]{5,}"
@@ -42,10 +43,12 @@ class Mention(NamedTuple):
 
 
 def paths_in(text: str) -> Counter[str]:
+    # No path has a blank in it, and few words have what a path needs.
+    text = " ".join([word for word in text.split() if "/" in word or "." in word or "`" in word])
     words = re.findall(_PATH_LIKE, re.sub(f"{_ADDRESS}|{_ODD_PATH}", " ", text))
     words += re.findall(_ODD_PATH, text)
     paths = (_trimmed(word) for word in words if "/" in word or "." in word.rstrip("."))
-    return Counter(filter(None, paths)) + Counter(re.findall(_BARE_FILE, text))
+    return Counter([*filter(None, paths), *re.findall(_BARE_FILE, text)])
 
 
 def names_in(text: str) -> Names:

@@ -18,11 +18,15 @@ class FileTree(NamedTuple):
 
 def tree_of(files: Iterable[str]) -> FileTree:
     by_name: dict[str, list[str]] = {}
-    sizes: Counter[str] = Counter()
+    own_files: dict[str, int] = {}
     for file in files:
-        for name in {name_of(file), stem_of(file)}:
-            by_name.setdefault(name, []).append(file)
-        sizes.update(f"{folder}/" for folder in folders_above(file)[:-1])
+        folder, _, name = file.rpartition("/")
+        for key in {name, stem_of(name)}:
+            by_name.setdefault(key, []).append(file)
+        own_files[folder] = own_files.get(folder, 0) + 1
+    sizes: Counter[str] = Counter()
+    for folder, count in own_files.items():
+        sizes.update({f"{each}/": count for each in folders_above(f"{folder}/") if each})
     for folder in sizes:
         by_name.setdefault(name_of(folder[:-1]), []).append(folder)
     return FileTree({name: tuple(places) for name, places in by_name.items()}, dict(sizes))
