@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from kontext.app.gather.endings import files_by_ending
 from kontext.app.gather.freshness import freshness_of
 from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.links import prepare_links
@@ -62,6 +61,8 @@ def _at_files(call: Call, memory: Memory, event: HookEvent) -> str:
     if call.home and not first and memory.takes_on_the_brief():
         first = _brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
     if event.endings and call.home and _has_knowledge(call, call.home):
+        from kontext.app.gather.endings import files_by_ending
+
         files += files_by_ending(call, call.home, event.endings)
     return _together(first, _for_files(call, memory, files, hook_context.size_of(first)))
 

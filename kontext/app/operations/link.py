@@ -24,8 +24,7 @@ from kontext.domain.inbox.promotion import Existing, plan_paths
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.listing import quoted_title
 from kontext.domain.links import reasons
-from kontext.domain.links.evidence import Because
-from kontext.domain.links.listing import spoken_reasons
+from kontext.domain.links.evidence import Because, spoken_reasons
 from kontext.domain.links.proposals import Proposal, lacking_paths, propose
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.results import collect

@@ -17,8 +17,7 @@ from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.listing import list_entry, with_summary
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Freshness
-from kontext.domain.links.evidence import Because
-from kontext.domain.links.listing import spoken_reasons
+from kontext.domain.links.evidence import Because, spoken_reasons
 from kontext.domain.links.ranking import Link, entries_of, for_hook
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import defused

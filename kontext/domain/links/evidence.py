@@ -1,9 +1,15 @@
 """What every kind of evidence hands to the ranking."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import MappingProxyType
 from typing import Literal, NamedTuple
+
+from kontext.domain.routing.references import defused
+from kontext.domain.text import one_line
+
+_REASONS_SHOWN = 2
+_LONGEST_REASON = 120
 
 LinkKind = Literal["cited", "mentioned", "history", "neighbours", "words"]
 
@@ -23,6 +29,11 @@ NO_CLUES: Clues = MappingProxyType({})
 class Because:
     kind: LinkKind
     detail: str
+
+
+def spoken_reasons(because: Sequence[Because], most: int = _REASONS_SHOWN) -> str:
+    details = "; ".join(each.detail for each in because[:most])
+    return defused(one_line(details, most * _LONGEST_REASON))
 
 
 class Evidence(NamedTuple):
