@@ -30,13 +30,13 @@ USUAL_ADR_PARENTS = ("", "doc", "docs", "doc/architecture", "docs/architecture",
 _ADR_FOLDER = re.compile(
     r"(?:\d+[-_ .])?\.?(?:m?adrs?(?:[-_](?:log|records))?"
     r"|(?:(?:architectur(?:e|al)|arch|design|tech(?:nical)?)[-_ ]?)?"
-    r"decision(?:s|s?[-_ ]?(?:records?|logs?))"
+    r"decision(?:s|s?[-_ ]?(?:records?|logs?))(?:[-_]adrs?)?"
     r"|(?:architektur-?)?entscheidungen|décisions|decisiones|decis[oõ]es|rozhodnut(?:ia|í|i))",
     re.IGNORECASE,
 )
 _PROPOSAL_FOLDERS = frozenset(
     {"rfc", "rfcs", "rfd", "seps", "proposals", "design-proposals", "enhancements"}
-    | {f"{name}s" for name in PROPOSALS}
+    | {f"{name}{plural}" for name in PROPOSALS for plural in ("s", "")}
 )
 _ADR_LABEL = r"(?:[a-z]{1,12}[-_]){0,2}adr(?:[-_][a-z]{1,20}(?=[-_]0))?[-_ ]?\d"
 _NUMBERED_FILE = re.compile(
@@ -112,7 +112,12 @@ def _suggests_records(folder: str, name: str) -> bool:
     """`12-x` suggests nothing by itself, but it continues a series that began with `01-x`."""
     if _NUMBERED_FILE.match(name):
         return True
-    return is_for_proposals(folder) and is_numbered(name)
+    return (is_for_proposals(folder) or _is_a_proposal(name)) and is_numbered(name)
+
+
+def _is_a_proposal(name: str) -> bool:
+    """`cep-0007.md`, wherever it lies. Notes on `pep-484` or `erc-20` have no zeros."""
+    return name[3:5] == "-0" and name[:3].lower() in PROPOSALS
 
 
 def is_for_proposals(folder: str) -> bool:

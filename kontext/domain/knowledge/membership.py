@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from kontext.domain.knowledge.catalog import Record
+from kontext.domain.knowledge.entry import STATUSES
 from kontext.domain.knowledge.layout import (
     EntryFolder,
     has_adr_label,
@@ -18,14 +19,13 @@ from kontext.domain.knowledge.record_names import (
 )
 from kontext.domain.routing import paths
 
+_CHAPTER = r"\d\d[-_ ]"
 _ABOUT_A_RECORD = r"(?i)[-_ ](?:reviews?|minutes|notes|meeting|feedback|comments)(?:[-_ ]\d.*)?$"
 
 
 def records_of(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record]:
     """The files that are records. A folder found by its name must hold a real one."""
-    real = {
-        folder.path for folder, read in by_folder.items() if any(r.looks_like_adr for r in read)
-    }
+    real = {folder.path for folder, read in by_folder.items() if _holds_records(folder, read)}
     kept = {
         folder: _without_attachments(folder, _records_among(read, folder))
         for folder, read in by_folder.items()
@@ -43,6 +43,18 @@ def is_record(record: Record, folder: EntryFolder) -> bool:
     if is_named_by_its_folder(record.file) and not is_by_name:
         return record.has_decision  # a subfolder's README is its index, as a rule
     return record.looks_like_adr or is_by_name or folder.takes_all
+
+
+def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:
+    """A manual numbers its chapters `01-` too, and one of them may well have a status."""
+    alike = [record for record in read if record.looks_like_adr]
+    if not folder.is_mixed or is_for_proposals(folder.path) or 2 * len(alike) > len(read):
+        return bool(alike)
+    return any(
+        not re.match(_CHAPTER, record_stem(r.file))
+        or (_is_complete(r) and r.entry and r.entry.status in STATUSES)
+        for r in alike
+    )
 
 
 def _records_among(read: Sequence[Record], folder: EntryFolder) -> list[Record]:

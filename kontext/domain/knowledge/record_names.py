@@ -11,7 +11,9 @@ ERB, RST, ASCIIDOC = (".md.erb",), (".rst",), (".adoc", ".asciidoc")
 RECORD_SUFFIXES = (*MARKDOWN, *ERB, *RST, *ASCIIDOC)  # each has a reader in `documents.formats`
 DOCUMENT_SUFFIXES = (*MARKDOWN, *RST, *ASCIIDOC)
 
-PROPOSALS = frozenset({"rfd", "kep", "tep", "pep", "oep", "eep", "cep", "gep", "nep", "eip", "erc"})
+PROPOSALS = frozenset(
+    {"rfd", "kep", "tep", "pep", "oep", "eep", "cep", "gep", "jep", "nep", "eip", "erc"}
+)
 """What some projects call their proposals, as in `peps/pep-3107.rst`."""
 
 _LABEL = r"(?:(?:[a-z]{1,12}[-_])?(?:m?adr|ad|dr|rfc|decision)[-_ ]?|#)?"
@@ -143,7 +145,7 @@ def is_record_file(name: str) -> bool:
         return False
     if not has_number and _is_a_variant_of_a_guide(words, subject.split()):
         return False
-    if not subject and (
+    if (not subject or subject in PROPOSALS) and (
         re.fullmatch(r"\D++0{3,}", stem) or any(map(_PLACEHOLDER.fullmatch, words))
     ):
         return False

@@ -169,3 +169,20 @@ def test_each_hosts_rules_apply_by_its_own_field(tmp_path):
     for at in ((), ("--at", "HEAD")):
         text = answer(root, "brief", "--focus", "web/app/form.tsx", *at)["text"]
         assert set(re.findall(r"file:([^\s,@]+)", text)) == set(applying)
+
+
+def test_proposals_are_found_by_the_name_of_their_series(tmp_path):
+    records = ["cep-0007.md", "jep/201/README.md", "docs/decision-records-adrs/nr-1-x.md"]
+    others = ["cep-0000.md", "notes/pep-484.md"]
+    root = new_repo(tmp_path, dict.fromkeys(records + others, "# X\n\nStatus: Final\n"))
+    assert set(listed(root)) == set(records)
+
+
+def test_a_chapter_with_a_status_does_not_make_a_manual_a_folder_of_records(tmp_path):
+    chapters = {
+        "manual/01-intro.md": "# Intro\n",
+        "manual/02-ui.md": "# UI\n\nStatus: active\n",
+        "design/01-intro.md": "# Intro\n",
+        "design/02-queue.md": "# Queue\n\nStatus: active\n\n## Decision\n\nOne queue.\n",
+    }
+    assert set(listed(new_repo(tmp_path, chapters))) == {"design/02-queue.md"}
