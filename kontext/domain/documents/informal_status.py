@@ -10,7 +10,9 @@ from kontext.domain.documents.markdown_fields import (
     LABELLED_LINE,
     field_at,
     field_labelled,
+    fields_among,
     heading_label,
+    value_below,
 )
 from kontext.domain.documents.outline import Heading, link_texts
 from kontext.domain.documents.statuses import known_status, offers_choices
@@ -40,10 +42,39 @@ def informal_status(
     return list(islice(_statements(prose, preamble, sections), 1))
 
 
+def fenced_status(
+    lines: Sequence[str], openings: Sequence[range], sections: Sequence[_Section]
+) -> list[Field]:
+    """A fence holds an example, unless it is the record's header or all of its Status section."""
+    for part in openings:
+        fenced = _fenced_lines(lines, part)
+        fields = list(fields_among(lines, fenced))
+        is_header = any(each.name in ("title", "author", "date") for each in fields)
+        stated = [each for each in fields if each.name == "status" and _is_a_status(each.raw)]
+        if is_header and stated:
+            return [stated[0]._replace(style="bold")]
+    for heading, part in sections:
+        if field_labelled(heading.text) == "status":
+            fenced = _fenced_lines(lines, part)
+            if len(fenced) == 1 and known_status(line := lines[fenced.start]):
+                return [field_at("status", line, fenced.start, (0, len(line)), "nygard")]
+    return []
+
+
+def _fenced_lines(lines: Sequence[str], part: range) -> range:
+    """Those inside a fence of plain text that the part opens with."""
+    first = next((number for number in part if lines[number].strip()), None)
+    if first is None or lines[first].rstrip() not in ("```", "```text", "```yaml", "```yml"):
+        return range(0)
+    inside = range(first + 1, part.stop)[: 2 * _HEADER_LINES]
+    return range(first + 1, next((n for n in inside if lines[n].startswith("```")), 0))
+
+
 def _statements(
     prose: Sequence[str], preamble: range, sections: Sequence[_Section]
 ) -> Iterator[Field]:
     yield from _below_title(prose, preamble)
+    yield from _in_numbered_part(prose, preamble)
     is_header = True
     for index, (heading, part) in enumerate(sections):
         is_header = is_header and index < 2 and not heading_meaning(heading.text)
@@ -79,6 +110,14 @@ def _below_title(prose: Sequence[str], preamble: range) -> Iterator[Field]:
             return
         else:
             yield from _in_line(line, number)
+
+
+def _in_numbered_part(prose: Sequence[str], preamble: range) -> Iterator[Field]:
+    """Beneath `3. Status:`, in a record whose parts are the items of a list."""
+    for number in preamble:
+        if prose[number][:1].isdigit() and field_labelled(prose[number]) == "status":
+            below = value_below("status", prose, range(number + 1, preamble.stop), "nygard")
+            yield from (each for each in below if prose[each.line].startswith((" ", "\t")))
 
 
 def _among_fields(prose: Sequence[str], numbers: range) -> Iterator[Field]:

@@ -10,9 +10,10 @@ _OPENING = re.compile(r"[\s\ufeff]*+(-{3,}+|\+{3}|[—–][-—–]*+)[ \t\xa0]*
 _CLOSING = re.compile(r"^(?:-{3,}+|\.{3}|\+{3}|[—–][-—–]*+)[ \t\xa0]*+$", re.MULTILINE)
 _CODE_FENCE = re.compile(r"[ \t]*+(?:[-*+] ++)?(`{3,}+(?!.*`)|~{3,}+)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]|$|(?=[A-Z][a-z]))")
+_HTML_HEADING = r"<h([1-6])>([^<>]++)</\w++>\s*+"
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+)\s*+$")
 _MARKUP = re.compile(r"[#<`~=|>*+\[!_\s-]|\d++[.)] ")
-_NOT_PROSE = re.compile(r"[|<>]|:::|!\[|\[!\[|\[[^\]]*+\]:|[-=*_ ]++$")
+_NOT_PROSE = re.compile(r"[|<>]|:::|!\[|\[!\[|\[[^\]]*+\]:|\[++_?TOC_?\]|[-=*_ ]++$")
 _ITEM = re.compile(r"(?:[-*+]|\d\d?[.)]) ++(?:\[[ xX]\] )?")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
 _SEARCHED_FOR_PROSE = 64 * 1024
@@ -98,13 +99,15 @@ def headings_in(prose: Sequence[str]) -> list[Heading]:
     """The headings among lines that `prose_lines` has cleared."""
     found: list[Heading] = []
     for number, line in enumerate(prose):
-        if not line or (line[0] not in "#=" and line[:2] != "--" and line[0] != " "):
+        if not line or (line[0] not in "#=<" and line[:2] != "--" and line[0] != " "):
             continue  # most lines, which the patterns would be slow to turn down
         if marks := _HEADING.match(line):
             text = line[marks.end() :].strip()
             bare = text.rstrip("#")
             closed = bare.endswith(" ")
             found.append(Heading(number, number + 1, len(marks[1]), bare[:-1] if closed else text))
+        elif line.startswith("<h") and (tag := re.fullmatch(_HTML_HEADING, line)):
+            found.append(Heading(number, number + 1, int(tag[1]), tag[2].strip()))
         elif number and _UNDERLINE.match(line) and _can_be_underlined(prose, number - 1, line):
             level = 1 if "=" in line else 2
             found.append(Heading(number - 1, number + 1, level, prose[number - 1].strip()))

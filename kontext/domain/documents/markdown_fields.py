@@ -9,7 +9,7 @@ from kontext.domain.documents.languages import meanings
 from kontext.domain.documents.status_history import latest_change
 from kontext.domain.documents.statuses import known_status, without_strikeouts
 from kontext.domain.documents.supersession import opens_with_relation
-from kontext.domain.knowledge.entry import FIELDS, LIST_FIELDS, TEXT_FIELDS, Style
+from kontext.domain.knowledge.entry import FIELDS, LIST_FIELDS, RELATIONS, TEXT_FIELDS, Style
 from kontext.domain.text import folded
 
 _LABELS = {
@@ -75,6 +75,8 @@ def fields_among(prose: Sequence[str], numbers: range) -> Iterator[Field]:
                 yield from value_below(name, prose, range(number + 1, numbers.stop), style)
         elif (found := _WHOLLY_BOLD.fullmatch(line)) and (name := field_labelled(found[2])):
             yield field_at(name, line, number, found.span(3), "bold")
+        elif line.startswith("<") and "<table" in line:
+            yield from _html_fields(prose, range(number, numbers.stop))
         elif "|" in line and not line.lstrip().startswith(">"):
             yield from _row_fields(prose, number)
 
@@ -129,6 +131,15 @@ def _states_status(line: str) -> bool:
         return True
     is_other = opens_with_relation(line) or line.startswith("|")
     return not is_other and any(map(str.isalnum, without_strikeouts(line)))
+
+
+def _html_fields(prose: Sequence[str], numbers: range) -> Iterator[Field]:
+    from kontext.domain.documents.html_tables import labelled_values
+
+    for cell in labelled_values(prose, numbers):
+        # Other values are free text, which would need its markup and entities undone.
+        if cell.raw and (name := field_labelled(cell.name)) in ("status", "date", *RELATIONS):
+            yield cell._replace(name=name)
 
 
 def _cells(line: str) -> list[re.Match[str]]:

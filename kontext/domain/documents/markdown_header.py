@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from kontext.domain.documents.banners import banner_in
 from kontext.domain.documents.fields import Field, field_name
-from kontext.domain.documents.informal_status import informal_status
+from kontext.domain.documents.informal_status import fenced_status, informal_status
 from kontext.domain.documents.markdown import headings_in, prose_lines
 from kontext.domain.documents.markdown_fields import (
     field_at,
@@ -69,7 +69,11 @@ def read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Outl
             linking += part if links or name == "status" else ()
     if not any(stated.name == "status" for stated in fields):
         spans = [range(h.end, stop) for h, stop in zip(parts, bounds[1:], strict=True)]
-        fields += informal_status(prose, preamble, list(zip(parts, spans, strict=True)))
+        sections = list(zip(parts, spans, strict=True))
+        below_title = range(title.end if title else start, preamble.stop)
+        fields += informal_status(prose, preamble, sections) or fenced_status(
+            lines, [] if start else [preamble, below_title], sections
+        )
     relation_lines = _relation_lines(prose, linking, fields)
     banner = banner_in(prose[n] for n in preamble)
     body_start = end + 1 if guarded else _body_start(lines, start, layout, fields)

@@ -12,6 +12,7 @@ from kontext.domain.documents.parse import entry_from
 from kontext.domain.documents.statuses import known_status
 from kontext.domain.documents.summaries import is_decision_heading
 from kontext.domain.knowledge.catalog import Record
+from kontext.domain.knowledge.entry import INACTIVE_STATUSES
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.findings import error_at
 from kontext.domain.knowledge.foundations import linked_names
@@ -40,8 +41,9 @@ def read_record(
         return Record(file, None, (parsed.failure(),), blob_ids(data), is_adr, decides)
     entry, body, warnings = parsed.unwrap()
     placed = entry_folder.status_by_place(file)
+    is_active = entry.status not in INACTIVE_STATUSES
     # Whoever moves a record to the archive seldom changes its status as well.
-    if placed and (not entry.raw_status or (placed != "proposed" and entry.status == "accepted")):
+    if placed and (not entry.raw_status or (placed != "proposed" and is_active)):
         entry = replace(entry, status=placed)
     return Record(file, entry, warnings, blob_ids(data), is_adr, decides, _links(file, body))
 

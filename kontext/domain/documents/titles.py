@@ -2,15 +2,20 @@
 
 import re
 
+from kontext.domain.documents.languages import meanings
 from kontext.domain.documents.outline import link_texts
+from kontext.domain.knowledge.entry import STATUSES
 from kontext.domain.knowledge.record_names import record_number
+from kontext.domain.text import folded
 
+# Shown as written: none of them says whether the decision holds.
+_UNFINISHED = ("planned", "partial", "in progress", "tbd")
 _LABEL = r"(?:(?:[A-Z]{2,8}[-_])?(?i:m?adr|architectur(?:e|al) decision record|decision record))"
 _NUMBER = r"(?:\d{4}-\d\d-\d\d|\d{1,8}+(?:\.\d{1,3}+)?[a-z]?)"
 _SEPARATOR = r"(?:\s*+[-–—:：|]++\s*+|[.)_]\s*+|\s++)"
 _LABELLED = (
-    rf"\[?(?:{_LABEL}|Decision|DR|AD)(?:-[A-Z][A-Za-z]{{0,11}}(?=-))?[-_ #:]{{0,3}}{_NUMBER}\]?"
-    rf"{_SEPARATOR}|\[?{_LABEL}(?:\]|:| [-–—] )\s*+"
+    rf"\[?(?:{_LABEL}|Decision|DR|AD|Nr\.)(?:-[A-Z][A-Za-z]{{0,11}}(?=-))?[-_ #:]{{0,3}}"
+    rf"{_NUMBER}\]?{_SEPARATOR}|\[?{_LABEL}(?:\]|:| [-–—] )\s*+"
 )
 _IN_A_SERIES = rf"\[?(?:(?:[A-Za-z]{{1,20}}-){{1,4}}|[A-Z]{{2,8}} ?)(\d{{1,6}}+)\]?{_SEPARATOR}"
 
@@ -23,6 +28,7 @@ def title_in(heading: str, file: str, *, numbered: bool) -> str:
     else:
         text = link_texts(heading.strip())
     text = re.sub(r"\{#[\w-]++\}$|</?a\b[^<>\\]*+>", "", text).strip()
+    text = text.replace("<code>", "`").replace("</code>", "`") if "`" not in text else text
     if emphasised := re.fullmatch(r"\*\*([^*]++)\*\*", text):
         text = emphasised[1]
     return _unescaped(without_number(text, file) if numbered else text)
@@ -30,20 +36,35 @@ def title_in(heading: str, file: str, *, numbered: bool) -> str:
 
 def is_placeholder(heading: str) -> bool:
     """Whether a record's first heading came with its template, and so is not its title."""
-    endings = ("title of the decision record", "decision record template")
+    endings = (
+        "title of the decision record",
+        "decision record template",
+        " - architecture decision record",
+    )
     return heading.lower().endswith(endings) or heading.lower() in ("summary", "abstract")
 
 
 def status_in_title(title: str) -> str:
-    """The word in `[superseded] Use fetch` or `Use fetch (deprecated)`; empty if none."""
+    """The mark in `[superseded] Use fetch` or `Use fetch (deprecated)`; empty if none."""
+    if title.endswith("]") and _is_a_status_tag(tag := title[:-1].rpartition(" [")[2]):
+        return tag
     marked = re.search(
         r"(?i)(?<!\S)[\[(](superseded|deprecated|rejected|draft|proposed)[\])](?!\S)", title
     )
     return marked[1] if marked else ""
 
 
+def _is_a_status_tag(tag: str) -> bool:
+    """`[ACCEPTED]` and `[Superseded by ADR-3]`, but neither `[Active Directory]` nor `[API]`."""
+    opening = re.split(r"(?i) [-–—(]|[,:]| by ", tag)[0]
+    return folded(opening) in meanings(*STATUSES) or opening.lower() in _UNFINISHED
+
+
 def without_number(title: str, file: str) -> str:
     """Drop `7. ` and `ADR-0007: `, but not the number in `3 replicas per zone`."""
+    if title[:1] > "\u2100" and not title[0].isalnum():  # an emoji before the number
+        labelled = re.match(rf"\W++(?:{_LABELLED})", title)
+        return (title[labelled.end() :].strip() if labelled else "") or title
     prefix = re.match(_LABELLED, title) or re.match(r"\d{1,4}\.\s++", title)
     if prefix is None and (bare := re.match(rf"[\[#]?(\d{{1,8}}+)\]?{_SEPARATOR}", title)):
         is_padded = bare[1].startswith("00")

@@ -216,3 +216,17 @@ def test_a_templates_heading_is_no_title(heading):
         parse_entry("0007-use-a-cache.md", text, "decision", adr=True).unwrap().entry.title
         == "Use a cache"
     )
+
+
+@pytest.mark.parametrize(
+    ("heading", "title"),
+    [
+        ("# 🧊 ADR-007: Cache reads", "Cache reads"),
+        ("# Nr. 007: Cache reads", "Cache reads"),
+        ("<h1>Cache reads</h1>", "Cache reads"),
+        ("# Cache <code>get</code>", "Cache `get`"),
+        ("# Shop - Architecture Decision Record", "Cache"),
+    ],
+)
+def test_a_title_is_freed_of_what_surrounds_it(heading, title):
+    assert read(heading + REST).title == title

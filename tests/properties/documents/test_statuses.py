@@ -1,5 +1,6 @@
 import pytest
 
+from kontext.domain.documents.editing import retire
 from kontext.domain.documents.languages import spellings
 from kontext.domain.documents.records import read_record
 from kontext.domain.documents.statuses import known_status
@@ -112,3 +113,58 @@ def test_other_tools_keys_mean_paths(key):
         "*.sql",
     ]
     assert read(f"---\npaths: a\n{key}: b\n---\n# T").paths == ["a"]
+
+
+ELSEWHERE = [
+    "<table>\n<tr><td> Owner </td><td> Ann </td>\n<tr><td> Status </td><td> Draft </td></tr>",
+    "<table>\n  <tr>\n    <th>Status</th>\n    <td>\n      <b>Draft</b>\n    </td>\n  </tr>",
+    "<table><tr><th>Owner</th><th>Status</th></tr>\n<tr><td>Ann</td><td>Draft</td></tr></table>",
+    "<h2>Status</h2>\nDraft",
+    "```yaml\nAuthor: Ann\nStatus: Draft\n```",
+    "## Status\n\n```\nDraft\n```",
+    "1. Context:\n   * Two ways:\n2. Status:\n   * Draft",
+]
+
+
+@pytest.mark.parametrize("head", ELSEWHERE)
+def test_a_status_in_html_a_fence_or_a_list_is_read_and_edited_in_place(head):
+    text = f"# 7. Cache\n\n{head}{REST}"
+    assert read(text).status == "proposed"
+    edited = retire("adr/0007-cache.md", text.encode(), "2026-01-02", "", adr=True).unwrap()
+    assert edited.decode().startswith(text.replace("Draft", "Deprecated"))
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<table><tr><th>Way</th><th>Status</th></tr><tr><td>A</td><td>Rejected</td></tr>"
+        "<tr><td>B</td><td>Draft</td></tr></table>",
+        "<table></table>",
+        "```yaml\nstatus: rejected\n```",
+        "A reply looks like this:\n\n```yaml\ndate: 2026-01-02\nstatus: rejected\n```",
+        "1. Status:\n2. Rejected",
+    ],
+)
+def test_the_status_of_something_else_decides_nothing(head):
+    assert read(f"# 7. Cache\n\n{head}{REST}").raw_status == ""
+
+
+@pytest.mark.parametrize(
+    ("tag", "status", "successors"),
+    [
+        ("[SUPERSEDED BY ADR-8]", "superseded", ["8"]),
+        ("[Abgelehnt]", "rejected", []),
+        ("[PLANNED - after the move]", "PLANNED - after the move", []),
+        ("[Draft mode]", "accepted", []),
+    ],
+)
+def test_a_tag_that_ends_the_title_is_its_status(tag, status, successors):
+    entry = read(f"# 7. Cache {tag}{REST}")
+    assert (entry.status, entry.superseded_by) == (status, successors)
+
+
+@pytest.mark.parametrize("stated", ["Draft", "Waiting for a budget"])
+def test_nothing_in_an_archive_is_active(stated):
+    text = f"# T\n\nStatus: {stated}\n".encode()
+    record = read_record("adr/archive/7-t.md", text, EntryFolder("adr", "decision", True))
+    assert record.entry.status == "deprecated"
