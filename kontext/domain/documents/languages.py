@@ -1,6 +1,7 @@
 """The words of decision records in each language: labels, headings, statuses and relations.
 
-Spellings are separated by `|`. Case never matters, and accents matter only in the two relations.
+Spellings are separated by `|`. Case never matters, and accents matter only in the two relations
+and in the words that show a sentence to be leading into a list: `following`, `with`, `open_end`.
 """
 
 import re
@@ -14,7 +15,8 @@ _WORDS: dict[str, dict[str, str]] = {
         "status": "state|decision status|adr status|current status|rfc status",
         "date": "decision date|date decided|created|date created|creation date",
         "decision": "decision|decisions|decision outcome",
-        "context": "context|consequences|options|alternatives|rationale|problem",
+        "context": "context|consequences|options|alternatives|rationale|problem"
+        "|context and problem statement",
         "accepted": "accepted|approved|implemented|adopted|agreed|decided|ratified|active"
         "|implementable|implementing|partially implemented|final|merged|done|completed|released",
         "proposed": "proposed|proposal|proposing|draft|pending|in review|under review|on hold"
@@ -25,6 +27,8 @@ _WORDS: dict[str, dict[str, str]] = {
         "|merged into",
         "deprecated": "deprecated|reverted|obsolete|retired|discontinued",
         "rejected": "rejected|declined|withdrawn|abandoned|cancelled|canceled",
+        "following": "following",
+        "with": "with",
     },
     "German": {
         "status": "zustand|entscheidungsstatus",
@@ -39,6 +43,8 @@ _WORDS: dict[str, dict[str, str]] = {
         "rejected": "abgelehnt|verworfen|zurückgezogen",
         "superseded_by": "ersetzt durch|abgelöst durch|abgelöst von|überholt durch",
         "supersedes": "ersetzt",
+        "following": "folgende|folgenden|folgender|folgendem|folgendes|folgt",
+        "with": "mit",
     },
     "French": {
         "status": "statut|état",
@@ -52,6 +58,7 @@ _WORDS: dict[str, dict[str, str]] = {
         "rejected": "rejeté|rejetée|refusé|refusée|abandonné|abandonnée|retiré|retirée",
         "superseded_by": "remplacé par|remplacée par",
         "supersedes": "remplace",
+        "following": "suivant|suivants|suivante|suivantes",
     },
     "Spanish": {
         "status": "estado|estatus",
@@ -65,13 +72,16 @@ _WORDS: dict[str, dict[str, str]] = {
         "rejected": "rechazado|rechazada|descartado|descartada|retirado|retirada",
         "superseded_by": "reemplazado por|reemplazada por|sustituido por|sustituida por",
         "supersedes": "reemplaza a|sustituye a",
+        "following": "siguiente|siguientes",
+        "with": "con",
+        "open_end": "de|en|con|para|por|son|incluye",
     },
     "Portuguese": {
         "status": "estado|situação",
         "date": "data",
         "decision": "decisão|decisões",
         "context": "contexto|consequências",
-        "accepted": "aceito|aceita|aceite|aprovado|aprovada|adotado|adotada",
+        "accepted": "aceito|aceita|aceite|aprovado|aprovada|adotado|adotada|decidido|decidida",
         "proposed": "proposto|proposta|rascunho|pendente|em revisão|em discussão",
         "superseded": "substituído|substituída",
         "deprecated": "depreciado|depreciada|descontinuado|descontinuada",
@@ -79,6 +89,9 @@ _WORDS: dict[str, dict[str, str]] = {
         "superseded_by": "substituído por|substituída por|substituído pelo|substituída pelo"
         "|substituído pela|substituída pela",
         "supersedes": "substitui",
+        "following": "seguinte|seguintes",
+        "with": "com",
+        "open_end": "de|em|com|para|por|são|inclui|incluindo",
     },
     "Slovak": {
         "status": "stav",
@@ -86,26 +99,30 @@ _WORDS: dict[str, dict[str, str]] = {
         "decision": "rozhodnutie",
         "context": "kontext|dôsledky",
         "accepted": "prijaté|prijatý|prijatá|schválené|schválený|schválená|akceptované"
-        "|akceptovaný|akceptovaná",
+        "|akceptovaný|akceptovaná|implementované",
         "proposed": "navrhnuté|navrhnutý|navrhované|návrh",
         "superseded": "nahradené|nahradený|nahradená",
         "deprecated": "zastarané|zastaraný|zastaraná",
         "rejected": "zamietnuté|zamietnutý|zamietnutá|odmietnuté|odmietnutý|odmietnutá",
         "superseded_by": "nahradené|nahradený|nahradená",
         "supersedes": "nahrádza",
+        "following": "nasledujúce|nasledujúcich",
+        "open_end": "vrátane",
     },
     "Czech": {
         "status": "stav",
         "date": "datum",
         "decision": "rozhodnutí",
         "context": "kontext|důsledky",
-        "accepted": "přijato|přijaté|schváleno|akceptováno",
+        "accepted": "přijato|přijaté|schváleno|akceptováno|implementováno|rozhodnuto",
         "proposed": "navrženo|navržené|navržený|návrh",
         "superseded": "nahrazeno|nahrazené|nahrazen|nahrazený",
         "deprecated": "zastaralé|zastaralý",
         "rejected": "zamítnuto|zamítnuté|zamítnutý|zamítnutá|odmítnuto",
         "superseded_by": "nahrazeno|nahrazené|nahrazen",
         "supersedes": "nahrazuje",
+        "following": "následující|následujících",
+        "open_end": "včetně",
     },
     "Russian": {
         "status": "статус|состояние",
@@ -120,6 +137,7 @@ _WORDS: dict[str, dict[str, str]] = {
         "rejected": "отклонено|отклонён|отклонена|отклонённый|отвергнуто",
         "superseded_by": "заменено на|заменён на|заменен на|заменено|заменён|заменен|заменена",
         "supersedes": "заменяет",
+        "following": "следующие|следующих|следующим|следующими|следующую",
     },
     "Chinese": {
         "status": "状态|狀態|决策状态",

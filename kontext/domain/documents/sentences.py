@@ -2,6 +2,7 @@
 
 import re
 
+from kontext.domain.documents.languages import spellings
 from kontext.domain.text import quarter_tokens
 
 _END = r"`[^`]*+`|\([^()]*+\)|（[^（）]*+）|(?P<end>[.!?][\"”']?(?= [^a-z])|。)"
@@ -30,7 +31,7 @@ _DECIDES_IN_CHINESE = (
 )
 _THE_PAST = r"^(?:Previously|Currently|Today|Until now|At present|Historically)\b|此前|过去|目前"
 _NEEDS_ITS_LIST = (
-    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|follows)$"
+    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|provides|follows)$"
     r"|\b(?:following|these|below)\b|如下|以下"
 )
 _FIELD_LINE = (
@@ -73,12 +74,26 @@ def says_nothing(sentence: str, title: str) -> bool:
 
 def says_enough(text: str) -> bool:
     """Whether it is long enough to be a statement, and not a label."""
-    return text.count(" ") >= 3 if text.isascii() else quarter_tokens(text) >= 32
+    if max(text, default="") < "\u3040":
+        return text.count(" ") >= 3
+    is_japanese = any("\u3040" <= each <= "\u30ff" for each in text)
+    # A Japanese statement ends in a verb, and so in hiragana.
+    return "\u3040" <= text[-1] <= "\u309f" if is_japanese else quarter_tokens(text) >= 32
 
 
 def stands_alone(lead_in: str) -> bool:
     """Whether what stood before a colon is a statement without what came after it."""
-    return quarter_tokens(lead_in) >= 50 and not re.search(_NEEDS_ITS_LIST, lead_in)
+    if quarter_tokens(lead_in) < 50 or re.search(_NEEDS_ITS_LIST, lead_in):
+        return False
+    words = lead_in.lower().split()
+    return words[-1] not in spellings("open_end") and set(words).isdisjoint(spellings("following"))
+
+
+def without_announcement(lead_in: str) -> str:
+    """`We use Redis` for `We use Redis with the following settings`; empty for any other."""
+    words = lead_in.split()
+    announces = len(words) > 6 and words[-2] in spellings("following")
+    return " ".join(words[:-4]).rstrip(",") if announces and words[-4] in spellings("with") else ""
 
 
 def states_a_decision(text: str) -> bool:

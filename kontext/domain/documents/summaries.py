@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice, takewhile
 from typing import NamedTuple
 
+from kontext.domain.documents.labelled_parts import labelled_decision, without_header
 from kontext.domain.documents.languages import heading_meaning
 from kontext.domain.documents.outline import ProseSection, link_texts
 from kontext.domain.documents.sentences import (
@@ -16,6 +17,7 @@ from kontext.domain.documents.sentences import (
     stands_alone,
     states_a_decision,
     tells_the_past,
+    without_announcement,
     without_pointer,
 )
 from kontext.domain.text import one_line, quarter_tokens
@@ -42,14 +44,20 @@ class _Paragraph(NamedTuple):
 def summary_of(sections: Sequence[ProseSection], title: str = "") -> str:
     """From the Decision section; else from an abstract, or from a sentence that decides."""
     if len(sections) == 1:
-        paragraphs = list(_paragraphs(sections[0].lines))
+        lines = list(sections[0].lines)
+        paragraphs = list(_paragraphs(lines))
         if len(paragraphs) == 1 and _is_a_summary(paragraphs[0].text, title):
             return paragraphs[0].text
-        return _deciding(paragraphs, title) or _opening(paragraphs, title)
+        text = _under_its_label(lines, title) or _deciding(paragraphs, title)
+        return text or _opening(paragraphs, title)
     headed = (n for n, section in enumerate(sections) if is_decision_heading(section.title))
     decision = min(headed, key=lambda n: sections[n].level, default=None)
     if decision is not None and (text := _from_decision(sections[decision:], title)):
         return text
+    preamble = list(sections[0].lines)
+    if text := _under_its_label(preamble, title):
+        return text
+    sections = [sections[0]._replace(lines=without_header(preamble)), *sections[1:]]
     for section in sections:
         if re.match(_ABSTRACT, section.title) and (text := _opening_of(section, title)):
             return text
@@ -84,9 +92,16 @@ def _from_decision(sections: Sequence[ProseSection], title: str) -> str:
     numbered = (re.match(_NUMBERED_POINT, _plain(part.title)) for part in parts)
     points = [found[1].rstrip(".") for found in numbered if found]
     if points and 2 * sum(map(says_enough, points)) > len(points):
-        return _shortened(_as_many_as_fit(points, "; ", _LONGEST - 1) + ".")
+        listed = _as_many_as_fit(points, "; ", _LONGEST - 1)
+        shown = [point for point in points if point in listed]
+        is_contents = 4 * sum(map(says_enough, shown)) < 3 * len(shown)  # topics, not statements
+        return "" if is_contents else _shortened(listed + ".")
     first = parts[: 1 if points else 3]  # a later point would pass for the whole
     return next(filter(None, (_opening_of(part, title) for part in first)), "")
+
+
+def _under_its_label(lines: Sequence[str], title: str) -> str:
+    return _opening(list(_paragraphs(labelled_decision(lines))), title)
 
 
 def _opening_of(section: ProseSection, title: str) -> str:
@@ -130,13 +145,16 @@ def _told(sentences: Sequence[str], items: Sequence[str], title: str) -> str:
     if kept and kept[-1].endswith((":", "：", "because")):
         lead_in = kept.pop()
         bare = re.sub(r",? because$|[:：]$", "", lead_in)
+        said = without_announcement(bare)
         points = [sentences_in(item)[0].rstrip(".;,:") for item in items]
         listed = _as_many_as_fit(points, "; ", _LONGEST - len(lead_in) - 6)
         is_whole = listed == "; ".join(points)
-        if points and not kept and (is_whole or not stands_alone(bare)):
+        if points and not kept and (is_whole or not stands_alone(said or bare)):
             kept.append(f"{lead_in} {listed}{'.' if is_whole else '; ...'}")
         elif lead_in.endswith("because") or stands_alone(bare):
             kept.append(bare + ("。" if lead_in.endswith("：") else "."))
+        elif not kept and not says_nothing(said, title):
+            kept.append(f"{said}.")
     if len(kept) > 1 and _is_a_label(kept[0]):
         kept[:2] = [" ".join(kept[:2])]
     return _shortened(_as_many_as_fit(kept, " ").replace("。 ", "。"))
@@ -174,7 +192,7 @@ def _plain(source: str) -> str:
 def _as_many_as_fit(parts: Sequence[str], separator: str, room: int = _LONGEST) -> str:
     text = parts[0] if parts else ""
     for part in parts[1:]:
-        longer = text + separator + part
+        longer = text + (" " if text.endswith(":") else separator) + part
         if len(longer) > room or quarter_tokens(longer) > 2 * room:
             break
         text = longer

@@ -27,6 +27,24 @@ CASES = [
     ("## Context\n\n### Decisions\n\n| D1 |\n\n## Decision [Accepted]\n\nOne worker sends it.",
      "One worker sends it."),
     ("## Decision\n\n### 1. Layout\n\n| a |\n\n### 2. Schema\n\nAn id is unique.", ""),
+    ("## Decision\n\n### 1. Queue layout\n\n### 2. Retry policy\n\n### 3. One worker sends all mail"
+     "\n\n### 4. A retry waits a minute\n\n### 5. Nothing is sent twice", ""),
+    ("## 決定\n\n### 1. メールキューの構成\n\n### 2. リトライポリシーの設計", ""),
+    ("## 決定\n\n### 1. キューを一つにする\n\n### 2. 再送は三回まで行う",
+     "キューを一つにする; 再送は三回まで行う."),
+    ("## Decisão\n\nEnviar o correio por uma fila, com as seguintes regras:\n\n### Tamanho",
+     "Enviar o correio por uma fila."),
+    ("## Decisión\n\nTodo el correo saliente pasa por una sola cola que se basa en:\n\n| a |", ""),
+    ("## Decision\n\n- One worker\n  - Reasons:\n    - order", "One worker; Reasons: order"),
+    ("* **Kontext**: Es war langsam.\n* **Entscheidung**: Ein Worker sendet.\n* **Folgen**: Keine.",
+     "Ein Worker sendet."),
+    ("1. Контекст:\n   * Медленно.\n2. Решение:\n   * Письма идут в очередь.\n3. Итог:\n   * Да.",
+     "Письма идут в очередь."),
+    ("Context\n\nIt was slow.\n\nDecision\n\nOne worker sends it.\n\nConsequences\n\nFast.",
+     "One worker sends it."),
+    ("- sponsor: Ann\n- risk level: low\n\n[[_TOC_]]\n\n## Context and Problem Statement\n\nSlow.",
+     ""),
+    ("**Context:** spring.\n\n## Design\n\nOne worker sends it.", "One worker sends it."),
 ]  # fmt: skip
 
 
