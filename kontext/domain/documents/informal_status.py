@@ -74,7 +74,7 @@ def _statements(
     prose: Sequence[str], preamble: range, sections: Sequence[_Section]
 ) -> Iterator[Field]:
     yield from _below_title(prose, preamble)
-    yield from _in_numbered_part(prose, preamble)
+    yield from _indented(prose, preamble)
     is_header = True
     for index, (heading, part) in enumerate(sections):
         is_header = is_header and index < 2 and not heading_meaning(heading.text)
@@ -112,10 +112,13 @@ def _below_title(prose: Sequence[str], preamble: range) -> Iterator[Field]:
             yield from _in_line(line, number)
 
 
-def _in_numbered_part(prose: Sequence[str], preamble: range) -> Iterator[Field]:
-    """Beneath `3. Status:`, in a record whose parts are the items of a list."""
+def _indented(prose: Sequence[str], preamble: range) -> Iterator[Field]:
+    """Beneath the list item `3. Status:`, or in MkDocs' box `!!! info "Status"`."""
     for number in preamble:
-        if prose[number][:1].isdigit() and field_labelled(prose[number]) == "status":
+        line = prose[number]
+        is_box = line.startswith("!!! ")
+        label = line.partition('"')[2].rstrip('" ') if is_box else line
+        if (is_box or line[:1].isdigit()) and field_labelled(label) == "status":
             below = value_below("status", prose, range(number + 1, preamble.stop), "nygard")
             yield from (each for each in below if prose[each.line].startswith((" ", "\t")))
 

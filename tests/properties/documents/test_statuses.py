@@ -120,6 +120,7 @@ ELSEWHERE = [
     "<table>\n  <tr>\n    <th>Status</th>\n    <td>\n      <b>Draft</b>\n    </td>\n  </tr>",
     "<table><tr><th>Owner</th><th>Status</th></tr>\n<tr><td>Ann</td><td>Draft</td></tr></table>",
     "<h2>Status</h2>\nDraft",
+    '!!! note "Status"\n    Draft',
     "```yaml\nAuthor: Ann\nStatus: Draft\n```",
     "## Status\n\n```\nDraft\n```",
     "1. Context:\n   * Two ways:\n2. Status:\n   * Draft",
