@@ -34,7 +34,7 @@ def _recall(roots, model):
             cli(root, "semantic", "on", model, expecting="is on")(0)
         ranks[mode] = {each: real.rank(workspaces[each.repository], each) for each in questions}
     rows, misses = [], []
-    for half in ("dev", "held"):
+    for half in ("dev", "held", "dev2", "held2"):
         for kind in ("record", "document", "commit", "all"):
             asked = [q for q in questions if q.half == half and kind in (q.kind, "all")]
             found = {mode: [ranks[mode][question] for question in asked] for mode in ranks}

@@ -14,7 +14,7 @@ from kontext.adapters.cancellation import stop_if_cancelled
 from kontext.adapters.semantic.model import Model, Vector
 from kontext.adapters.sqlite.cache import Cache, Damaged, transaction
 from kontext.adapters.sqlite.search_index import Index, Indexed
-from kontext.domain.search.meaning import Near, passage
+from kontext.domain.search.meaning import Near, closeness, passages
 
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, checksum INTEGER, vector BLOB)"
 _STORED_AS = "<f2"
@@ -33,6 +33,7 @@ class _VectorFile(Cache):
 class _Section(NamedTuple):
     units: Vector
     kinds: Vector
+    starts: Vector  # the row of each unit's first passage
     matrix: Vector
 
 
@@ -60,8 +61,10 @@ class Vectors:
     ) -> list[Near]:
         """The nearest entries and documents of each section, and the units in `also`."""
         found = []
-        for id, (units, their_kinds, matrix) in self.of_sections(index).items():
-            similarities = matrix @ query
+        for id, (units, their_kinds, starts, matrix) in self.of_sections(index).items():
+            cosines = matrix @ query
+            best = numpy.maximum.reduceat(cosines, starts)
+            similarities: Vector = closeness(cosines[starts], best)
             order = numpy.argsort(-similarities, kind="stable")
             wanted = order[numpy.isin(their_kinds, list(kinds))[order]][:count].tolist()
             for row in {*wanted, *numpy.flatnonzero(numpy.isin(units, list(also))).tolist()}:
@@ -84,18 +87,24 @@ class Vectors:
         return found
 
     def _build(self, key: tuple[str, int], units: Mapping[int, Indexed]) -> _Section:
-        texts = {id: passage(each.unit) for id, each in units.items()}
-        vectors = self._of(list(texts.values()), self._allowance)
-        ids = [id for id, text in texts.items() if text in vectors]
-        matrix = numpy.array([vectors[texts[id]] for id in ids]).reshape(-1, self.model.size)
+        texts = {id: passages(each.unit) for id, each in units.items()}
+        # Openings come first, so that every text is found by something as soon as can be.
+        wanted = [own[0] for own in texts.values()] + [t for own in texts.values() for t in own[1:]]
+        vectors = self._of(wanted, self._allowance)
+        ids = [id for id, own in texts.items() if own[0] in vectors]
+        rows = [[vectors[text] for text in texts[id] if text in vectors] for id in ids]
         section = _Section(
-            numpy.array(ids), numpy.array([units[id].unit.kind for id in ids]), matrix
+            numpy.array(ids),
+            numpy.array([units[id].unit.kind for id in ids]),
+            numpy.cumsum([0, *map(len, rows)])[:-1],
+            numpy.array([row for own in rows for row in own]).reshape(-1, self.model.size),
         )
-        self.lacking += len(texts) - len(ids)
-        if len(ids) == len(texts):
+        lacking = sum(any(text not in vectors for text in own) for own in texts.values())
+        self.lacking += lacking
+        if not lacking:
             with _holding:
                 _held[key] = section
-                while len(_held) > _MOST_HELD or _rows_held() > max(_MOST_ROWS_HELD, len(ids)):
+                while len(_held) > _MOST_HELD or _rows_held() > max(_MOST_ROWS_HELD, len(wanted)):
                     del _held[next(iter(_held))]
         return section
 
@@ -125,7 +134,7 @@ class Vectors:
 
 
 def _rows_held() -> int:
-    return sum(len(section.units) for section in _held.values())
+    return sum(len(section.matrix) for section in _held.values())
 
 
 def _recall(db: sqlite3.Connection, keys: Sequence[bytes]) -> dict[bytes, bytes]:

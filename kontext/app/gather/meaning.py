@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from kontext.adapters.errors import MachineError
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kontext.domain.search.ranking import Scored
 
 _MOST_NEW_IN_A_READ = 1000
-_MOST_ON_THE_SPOT = 15
+_MOST_ON_THE_SPOT = 30
 _NO_EXTRA = "the `semantic` extra is not installed"
 
 
@@ -58,21 +58,26 @@ def open_vectors(call: Call, clone: str, switch: Switch, most_new: int) -> Vecto
 def with_meaning(
     index: Index,
     vectors: Vectors,
-    by_words: Sequence[Scored],
+    by_words: list[Scored],
     text: str,
     kinds: Collection[str],
     limit: int,
 ) -> list[Scored]:
     """Commits and notes are too many to embed, so only those that the words put first are."""
+    from kontext.domain.search.hits import shortlist
     from kontext.domain.search.meaning import Near, fused, passage
     from kontext.domain.search.query import query_words
 
-    query, found = vectors.model.embed(text), {each.unit: each.section for each in by_words}
-    near = vectors.nearest(index, query, kinds, limit, found)
-    units = index.units(found | {each.unit: each.section for each in near})
-    first = (each for each in by_words[:_MOST_ON_THE_SPOT] if each.unit in units)
-    others = [each for each in first if units[each.unit].unit.kind in ("commit", "inbox")]
-    similarities = vectors.similarities(query, [passage(units[s.unit].unit) for s in others])
-    near += [Near(s.unit, s.section, value) for s, value in zip(others, similarities, strict=True)]
-    weights = {id: each.unit.weight for id, each in units.items()}
-    return fused(by_words, (n for n in near if n.unit in units), weights, len(query_words(text)))
+    first = shortlist(by_words, limit)
+    query, found = vectors.model.embed(text), {each.unit: each.section for each in first}
+    near = {each.unit: each for each in vectors.nearest(index, query, kinds, limit, found)}
+    indexed = index.units(found | {each.unit: each.section for each in near.values()})
+    units = {id: each.unit for id, each in indexed.items()}
+    leading = (each for each in first[:_MOST_ON_THE_SPOT] if each.unit in units)
+    others = [each for each in leading if units[each.unit].kind in ("commit", "inbox")]
+    similarities = vectors.similarities(query, [passage(units[each.unit]) for each in others])
+    near |= {
+        s.unit: Near(s.unit, s.section, it) for s, it in zip(others, similarities, strict=True)
+    }
+    every = (near.get(id) or Near(id, found[id], 0.0) for id in units)
+    return fused(by_words, every, units, len(query_words(text)))

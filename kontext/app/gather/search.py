@@ -75,9 +75,10 @@ def search_or_fail(
     clauses = query.clauses(words, stems(query.spellings(words)))
 
     def look_up(index: Index) -> Noted[list[Match]]:
-        best, matches = shortlist(index.ranked(clauses, kinds), limit), []
+        ranked, matches = index.ranked(clauses, kinds), []
         if vectors:
-            best = with_meaning(index, vectors, best, text, kinds, limit)
+            ranked = with_meaning(index, vectors, ranked, text, kinds, limit)
+        best = shortlist(ranked, limit)
         units = index.units({each.unit: each.section for each in best})
         for each in best:
             if each.unit in units:

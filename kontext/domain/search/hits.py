@@ -66,7 +66,7 @@ def parse_kinds(asked: Sequence[str]) -> Result[Sequence[str], Refusal]:
 
 def shortlist(ranked: list[Scored], limit: int) -> list[Scored]:
     """Enough to fill `limit` places. Ties at the cut stay, or indexing order would choose."""
-    count = 2 * limit + 10
+    count = 2 * max(limit, 10) + 10
     if len(ranked) <= count:
         return ranked
     return [each for each in ranked[: count + 1000] if each.score >= ranked[count - 1].score]

@@ -1,5 +1,6 @@
-"""What a model of English is asked, and how its order is fused with that of the words."""
+"""What a model of English is asked, and how its answer is joined with that of the words."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -13,7 +14,12 @@ _LONGEST_OF_AN_ENTRY = 1200
 _NOT_PROSE = re.compile(r"https?://\S++|[^\w\s]{3,}+|[`*#|]")
 _ONLY_IN_ENGLISH = frozenset("the why how what which where when does should with".split())  # noqa: SIM905
 _ALIKE = 0.3  # below this cosine, the model finds texts that have nothing to do with the query
-_FUSION = 10  # the k of reciprocal rank fusion; small, since only the first few places matter
+_WORDS_OF_A_PART, _OVERLAP, _MOST_PARTS = 80, 10, 30
+_BEST_PART = 0.6  # of a text's closeness; the rest is its opening's
+_OF_A_COMMIT = 0.9  # a short subject comes near to a question more easily than a page does
+_SHARPNESS = 6  # a cosine that is higher by 0.1 nearly doubles a score
+_CLEAR_LEAD = 1.1
+_WITHOUT_WORDS = 0.05  # what any text starts from, where the best match by words has 1
 
 
 class Near(NamedTuple):
@@ -29,6 +35,21 @@ def passage(unit: Unit) -> str:
     return " ".join(_NOT_PROSE.sub(" ", whole).split())[:longest]
 
 
+def passages(unit: Unit) -> list[str]:
+    """Its start and, if that is not all of it, each of its parts under its title."""
+    if len(unit.prose) <= _LONGEST_PASSAGE.get(unit.kind, _LONGEST_OF_AN_ENTRY):
+        return [passage(unit)]
+    words = _NOT_PROSE.sub(" ", unit.prose[: _MOST_PARTS * _LONGEST_OF_AN_ENTRY]).split()
+    starts = range(0, len(words) - _OVERLAP, _WORDS_OF_A_PART - _OVERLAP)[:_MOST_PARTS]
+    parts = (" ".join([f"{unit.title}.", *words[at : at + _WORDS_OF_A_PART]]) for at in starts)
+    return [passage(unit), *(part[:_LONGEST_OF_AN_ENTRY] for part in parts)]
+
+
+def closeness(opening: float, best: float) -> float:
+    """From the cosines of a text's `passages`. Among many parts, one is near by chance."""
+    return opening + _BEST_PART * (best - opening)
+
+
 def is_plain(query: str) -> bool:
     """Whether it has neither an identifier nor a foreign letter, for which words do better."""
     return not has_identifier(query) and all(c.isascii() or not c.isalpha() for c in query)
@@ -42,23 +63,24 @@ def reads_as_english(query: str, knows: Callable[[str], bool]) -> bool:
 
 
 def fused(
-    by_words: Sequence[Scored], near: Iterable[Near], weights: Mapping[int, float], words: int
+    by_words: Sequence[Scored], near: Iterable[Near], units: Mapping[int, Unit], words: int
 ) -> list[Scored]:
-    """Reciprocal rank fusion, best first. `weights` has each unit's, and `words` is the query's.
+    """The texts that are `near`, best first. `words` is how many the query has.
 
-    A best match that has every word keeps its place.
+    Closeness multiplies a score, since places alone would forget how clear a lead was. A best match
+    that has every word stays first.
     """
-    found = {each.unit: each._replace(score=_of_place(n)) for n, each in enumerate(by_words)}
-    by_meaning = sorted(near, key=lambda n: (-n.similarity * weights[n.unit] ** 0.5, n.unit))
-    for place, (unit, section, similarity) in enumerate(by_meaning):
-        if unit in found or similarity >= _ALIKE:
-            before = found.get(unit, Scored(unit, section, 0.0, 0))
-            found[unit] = before._replace(score=before.score + _of_place(place))
-    for best in by_words[:1]:
-        if best.words >= words:
-            found[best.unit] = best._replace(score=2 * _of_place(0))
-    return sorted(found.values(), key=lambda each: -each.score)
-
-
-def _of_place(place: int) -> float:
-    return 1 / (_FUSION + place)
+    matched, found = {each.unit: each for each in by_words}, []
+    for unit, section, similarity in near:
+        if (match := matched.get(unit)) or similarity >= _ALIKE:
+            share = match.score / by_words[0].score if match else 0.0
+            trust = units[unit].weight ** 0.5 * (
+                _OF_A_COMMIT if units[unit].kind == "commit" else 1
+            )
+            score = (share + _WITHOUT_WORDS) * math.exp(_SHARPNESS * trust * similarity)
+            found.append(Scored(unit, section, score, match.words if match else 0))
+    found.sort(key=lambda each: (-each.score, each.unit))
+    if found and by_words and (best := by_words[0]).words >= words:
+        others = [each for each in found if each.unit != best.unit]
+        return [best._replace(score=found[0].score * _CLEAR_LEAD), *others]
+    return found

@@ -4,12 +4,12 @@ from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
-from kontext.domain.search.vocabulary import FILLER, VAGUE, alternatives
+from kontext.domain.search.vocabulary import FILLER, VAGUE, alternatives, one_word_for
 from kontext.domain.search.words import searchable, words_of
 
 _LONGEST_QUERY = 4000
 _MOST_WORDS = 32
-_PHRASE = 0.5
+_PHRASE = 0.9
 _VOWELS = "aeiouyаеиоуыэюя"
 
 
@@ -37,7 +37,7 @@ def query_words(query: str) -> list[str]:
 
 def spellings(words: Sequence[str]) -> list[str]:
     """Every word whose indexed form `clauses` needs."""
-    joined = ["".join(pair) for pair in pairwise(words)]
+    joined = [one for pair in pairwise(words) for one in one_word_for(*pair)]
     return list(
         dict.fromkeys([*words, *joined, *(w for word in words for w in alternatives(word))])
     )
@@ -53,9 +53,9 @@ def clauses(words: Sequence[str], stems: Mapping[str, str]) -> list[Clause]:
 def _clause(word: str, words: Sequence[str], stems: Mapping[str, str]) -> Clause:
     stem = stems[word]
     probes = [Probe(stem, "exact", 1.0)]
-    joined = ("".join(pair) for pair in pairwise(words) if word in pair)  # as in "healthcheck"
+    joined = (one for pair in pairwise(words) if word in pair for one in one_word_for(*pair))
     probes += [Probe(stems[both], "exact", 1.0) for both in joined if both in stems]
-    probes += [Probe(stems[other], "exact", 0.5) for other in alternatives(word) if other in stems]
+    probes += [Probe(stems[other], "exact", 0.55) for other in alternatives(word) if other in stems]
     if stem.isalpha() and (len(stem) >= 4 or not stem.isascii()):
         probes.append(Probe(stem, "prefix", 0.4))
     if stem.isalpha() and len(stem) >= 3:

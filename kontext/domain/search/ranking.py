@@ -11,13 +11,14 @@ Category = Literal["entry", "inbox", "doc", "commit"]
 _Key = tuple[int, int]  # a unit and its section
 
 _CATEGORY_WEIGHT: dict[Category, float] = {"entry": 1.0, "inbox": 0.85, "doc": 0.8, "commit": 0.7}
-_SATURATION = 1.2
-_LENGTH_MATTERS = 0.4
-_TITLE = 2.3  # more than the 2.2 that any number of mentions in a body can reach
+_SATURATION = 0.8
+_LENGTH_MATTERS = 0.3
+_RARITY_MATTERS = 0.6  # the rarest word of a question is often only the asker's way to put it
+_TITLE = 1.9  # more than the 1.8 that any number of mentions in a body can reach
 _LABEL = 1.0
 _LONG = 500  # words; from there on, only a title or many mentions fully cover a word
 _VAGUE = 0.4
-_BREADTH = 0.85  # having more of the query counts for more than having one word prominently
+_BREADTH = 1.4  # having more of the query counts for more than having one word prominently
 _FAR_BEHIND = 0.2
 _COMMON_SHARE, _FEWEST_TO_BE_COMMON = 0.02, 3
 _EVERYWHERE_SHARE, _FEWEST_TO_BE_EVERYWHERE = 0.5, 10
@@ -102,7 +103,7 @@ def _gains(
     for probe in clause.probes:
         # A rare variant is no better than the word itself.
         count = max(len(postings[probe]), len(postings[clause.probes[0]]))
-        rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5))
+        rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) ** _RARITY_MATTERS
         rarity *= probe.weight * (_VAGUE if clause.is_vague else 1.0)
         for unit, section, length, in_title, in_labels, in_body, weight in postings[probe]:
             scale = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * length / usual[section]

@@ -31,14 +31,62 @@ _GROUPS = """
     server host machine | customer client | secret credential password | merge combine
     forbid ban avoid | allow permit | limit cap maximum | deploy release ship | layout structure
 """
-_KINDRED = {
-    word: group for group in map(str.split, _GROUPS.replace("\n", "|").split("|")) for word in group
-}
+# Near enough to look for, but not to call two texts the same. A word may be in several.
+_LOOSE_GROUPS = """
+    empty blank | nil null none | crash exception raise fail | fail break broke broken
+    raise throw thrown | wrong incorrect invalid | invalid malformed | missing absent omit
+    lose lost drop | ignore skip | hide hidden | show display render | print output emit
+    choose chosen | keep kept retain preserve | begin began first | last final end trailing
+    find found lookup search | hang stuck freeze block | slow performance speed | smaller reduce
+    bigger larger increase | twice duplicate double | replace instead substitute | old legacy
+    deprecate obsolete | update upgrade bump | migrate move | revert undo rollback | retry attempt
+    disable off | enable activate | create generate | fetch download retrieve | upload attach
+    check verify validate | require need mandatory | restrict limit | minimum min | maximum max
+    prevent avoid stop | reject refuse deny | close shutdown | expire expiry expiration
+    order sort | priority precedence | size length | number count | name label | field attribute
+    option setting flag | function method | variable var | string str | boolean bool
+    integer int | dictionary dict | list array | character char | whitespace space | newline eol
+    url uri link | email mail | message msg | request req | response reply | address addr ip
+    connection conn | user account | test spec | mock stub fake | example sample | comment remark
+    convention style guideline | temporary temp tmp | initialize initialise init setup
+    asynchronous async | synchronous sync | concurrent parallel | automatic auto | manual hand
+    reference ref | information info | administrator admin | development dev | production prod
+    plugin extension | stylesheet css | image photo | heading title | encoding charset
+    serialize serialise | organization organisation | color colour | behavior behaviour
+    normalize normalise | customize customise custom | recognize recognise detect
+    vulnerability security cve | encrypt encryption | ssl tls | hash digest checksum
+    regex regexp | filename path | publish release | maintainer owner | log logger
+"""
+# By the words that matter: "table of contents" is `table contents`.
+_SHORT_FORMS = """
+    table contents toc | cross reference xref | pull request pr | command line cli
+    regular expression regex | continuous integration ci | standard output stdout
+    standard input stdin | standard error stderr | user interface ui | operating system os
+    garbage collection gc | primary key pk | foreign key fk | environment variable env
+    personal data pii | decision record adr | time zone tz | file descriptor fd
+"""
+
+
+def _rows(table: str) -> list[list[str]]:
+    return [row.split() for row in table.replace("\n", "|").split("|") if row.strip()]
+
+
+_KINDRED = {word: group for group in _rows(_GROUPS) for word in group}
+_EVERY_GROUP = [*_rows(_GROUPS), *_rows(_LOOSE_GROUPS)]
+_SHORT_FORM = {(first, second): short for first, second, short in _rows(_SHORT_FORMS)}
 
 
 def alternatives(word: str) -> list[str]:
-    """Other words for a lower-case word, its plural or its past."""
-    return [other for other in _group_of(word) if other not in _spellings(word)]
+    """Other words for a lower-case word, in any of its regular forms."""
+    own = set(_spellings(word))
+    groups = (group for group in _EVERY_GROUP if not own.isdisjoint(group))
+    return [*dict.fromkeys(other for group in groups for other in group if other not in own)]
+
+
+def one_word_for(first: str, second: str) -> list[str]:
+    """How two words are also written: `healthcheck`, or `cli` for "command line"."""
+    shorts = (_SHORT_FORM.get((first, each)) for each in (second, second.removesuffix("s")))
+    return [first + second, *dict.fromkeys(filter(None, shorts))]
 
 
 def usual_word(word: str) -> str:
@@ -51,4 +99,6 @@ def _group_of(word: str) -> list[str]:
 
 
 def _spellings(word: str) -> list[str]:
-    return [word, word.removesuffix("s"), word.removesuffix("ed"), word.removesuffix("d")]
+    if word.endswith("ing") and len(word) > 5:
+        return [word, word[:-3], f"{word[:-3]}e"]
+    return [word, *(word.removesuffix(ending) for ending in ("s", "es", "ed", "d", "ly"))]

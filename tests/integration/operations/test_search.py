@@ -28,6 +28,7 @@ def polyglot(tmp_path_factory, private_environment):
     files |= entry("chinese", "订单超时后自动取消", "", "释放库存。") | entry(
         "polish", "Łódź depot"
     )
+    files |= entry("short", "The CLI ignores blank titles")
     files |= entry("plus", "Use C++") | entry("sharp", "Use C# for the tools")
     return opened(new_repo(tmp_path_factory.mktemp("polyglot"), files))
 
@@ -47,6 +48,8 @@ def polyglot(tmp_path_factory, private_environment):
         ("存", "chinese"),
         ("lodz", "polish"),
         ("C#", "sharp"),
+        ("command lines", "short"),
+        ("skipping empty", "short"),
     ],
 )
 def test_words_are_found_however_they_are_spelt(polyglot, query, id):

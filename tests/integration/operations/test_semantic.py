@@ -80,6 +80,16 @@ def test_a_paraphrase_is_found_while_it_is_on_and_nonsense_never(root, model):
     assert refs(workspace.search(PARAPHRASE, kinds=["decision"])) == []
 
 
+def test_a_paraphrase_of_the_end_of_a_long_text_is_found(root, model):
+    opening = "The warehouse prints a label for each parcel, and the driver scans it. " * 30
+    ending = "Invoices go out by email. Customers pay their bills within thirty days. " * 6
+    save(root, {"handbook.md": f"# Handbook\n\n{opening}\n\n{ending}\n"})
+    question = "how long until payment is due after a sales receipt?"
+    assert refs(opened(root).search(question)) == []
+    assert opened(root).semantic_on(model).unwrap().embedded == 5
+    assert refs(opened(root).search(question)) == ["file:handbook.md#handbook"]
+
+
 def test_only_new_text_is_embedded_and_a_submodule_follows_its_superproject(root, model, tmp_path):
     outer = new_repo(tmp_path / "outer")
     add_submodule(outer, root, "shop")
