@@ -165,21 +165,25 @@ def _of_folder(index: LinkIndex, focus: Focus) -> Evidence:
 def sections_naming(
     call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]
 ) -> list[Naming]:
-    """The sections of documents that are about the files in focus, best first."""
+    """The sections of documents that are about the files and folders in focus, best first."""
     from kontext.adapters.links.documents import documents_of, namings_of
     from kontext.domain.links.documents import best_sections
 
     reader = call.reader(knowledge.view)
-    files = [f.path for f in _linkable(foci) if not (f.is_folder or f.is_glob)]
-    files = [file for file in files[:_MOST_INFERRED_FOR] if _is_served(call, knowledge, file)]
+    asked = [focus for focus in _linkable(foci) if not focus.is_glob][:_MOST_INFERRED_FOR]
+    places = [
+        f"{focus.path}/" if focus.is_folder else focus.path
+        for focus in asked
+        if focus.is_folder or _is_served(call, knowledge, focus.path)
+    ]
 
     def gather() -> list[Naming]:
-        if not files or not (documents := documents_of(reader, knowledge)):
+        if not places or not (documents := documents_of(reader, knowledge)):
             return []
         namings = reader.repository.cache.use(
             lambda db: namings_of(
                 LinkIndex(db, reader, knowledge),
-                files,
+                places,
                 documents,
                 _time_limit(call, reader),
                 call.session.progress,

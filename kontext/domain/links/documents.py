@@ -1,4 +1,4 @@
-"""The sections of documents that are about a file."""
+"""The sections of documents that are about a file, or about a folder, whose name ends in `/`."""
 
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 from kontext.domain.knowledge.listing import quoted_title
 from kontext.domain.knowledge.view import View
 from kontext.domain.links.mentions import paths_in
-from kontext.domain.routing.paths import name_of
+from kontext.domain.routing.paths import folder_above, folders_above, name_of
 
 _SECTIONS_IN_A_BRIEF = 2
 _FILE_NAME = r"\w\w\.[a-z]\w{0,5}$|/(?:Dockerfile|Makefile)$"
@@ -28,7 +28,7 @@ def namings_in(document: str, text: str) -> list[Naming]:
     """Code blocks are left out: commands and folder trees name files in passing."""
     from kontext.domain.documents.sections import sections_of, without_code
 
-    if not _files_named(text):
+    if not any(name.endswith("/") or re.search(_FILE_NAME, name) for name in paths_in(text)):
         return []
     found = []
     for section in sections_of(document, text):
@@ -38,13 +38,16 @@ def namings_in(document: str, text: str) -> list[Naming]:
             if name in in_title or len(named) <= _MOST_NAMED:
                 weight = times / len(named) + 2 * (name in in_title)
                 found.append(Naming(name, document, section.anchor, section.title, weight))
+        # Folders are named in passing so often that only a heading counts.
+        folders = [name for name in paths_in(section.title) if name.endswith("/")]
+        found += [Naming(name, document, section.anchor, section.title, 2) for name in folders]
     return found
 
 
 def spellings_of(path: str) -> list[str]:
     """The path and each of its ends, the longest first."""
     parts = path.split("/")
-    return ["/".join(parts[start:]) for start in range(len(parts))]
+    return ["/".join(parts[start:]) for start, part in enumerate(parts) if part]
 
 
 def best_sections(by_path: Mapping[str, Sequence[Naming]], tracked: Sequence[str]) -> list[Naming]:
@@ -72,9 +75,16 @@ def section_lines(view: View, sections: Iterable[Naming], listed: Container[str]
 
 
 def _clear(path: str, namings: Sequence[Naming], tracked: Sequence[str]) -> list[Naming]:
-    """The end of a path names the file only if no other file ends so."""
-    name = name_of(path)
-    others = [f"/{f}" for f in tracked if f.endswith(name) and f != path] if namings else []
+    """The end of a path names a file or a folder only if no other ends so."""
+    if not namings:
+        return []
+    if path.endswith("/"):
+        holders = set(map(folder_above, tracked))
+        places = {f"{above}/" for each in holders for above in folders_above(f"{each}/")}
+    else:
+        name = name_of(path)
+        places = {file for file in tracked if file.endswith(name)}
+    others = [f"/{place}" for place in places - {path}]
     return [
         n for n in namings if n.name == path or not any(f.endswith(f"/{n.name}") for f in others)
     ]

@@ -13,7 +13,7 @@ from kontext.domain.links.source import written_start
 from kontext.domain.links.terms import terms
 from kontext.domain.routing.paths import folder_above, name_of, stem_of
 
-_HEADING_BOOST = 3  # a title or a file's name says more than the text below it
+_HEADING_BOOST = 10  # a title or a file's name says more than the text below it
 _TERMS_OF_AN_ENTRY = 400
 _TERMS_OF_A_FILE = 600
 _ENTRIES_OF_A_TERM = 30  # so that a query reads little more in a large store

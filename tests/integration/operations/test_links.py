@@ -104,6 +104,18 @@ def test_two_sections_of_current_documents_are_named(shop):
     ]
 
 
+def test_a_folder_gets_the_sections_that_clearly_have_it_in_their_heading(shop):
+    guide = "# Guide\n\nSee `stock/`.\n\n## In `pay/`\n\nSums.\n\n## In `old/time/`\n\nGone.\n"
+    commit(shop, "Write", {"GUIDE.md": guide, "web/pay/form.js": ""})
+
+    def sections(folder):
+        text = opened(shop).brief([folder]).unwrap().text
+        return [line for line in text.splitlines() if "file:" in line]
+
+    assert sections("pay") == ["- file:GUIDE.md#in-pay In `pay/`"]
+    assert sections("web/pay") == sections("stock") == sections("time") == []
+
+
 def test_a_large_stores_brief_leads_with_conventions_and_the_branch(shop):
     many = {k: v for n in range(5, 30) for k, v in adr(n, f"topic{n}", "It is so.").items()}
     commit(shop, "Decide", many | entry("tidy", "Be tidy", folder="conventions"))
@@ -207,3 +219,20 @@ def test_link_follows_a_named_file_that_was_renamed(shop):
     git(shop, "mv", "stock/hold.py", "stock/keep.py")
     commit(shop, "Rename")
     assert opened(shop).link(["3"]).unwrap().links[0].paths == ["stock/keep.py"]
+
+
+def test_calls_that_run_out_of_time_build_the_same_index_between_them(shop, monkeypatch):
+    citing = {f"time/t{n:02}.py": "# ADR-4\n" for n in range(12)}
+    commit(shop, "Cite", citing | {"time/new.py": ""})
+    whole = opened(shop).brief(["time/new.py"]).unwrap().text
+    assert "nearby cite it" in whole
+    (shop / ".git/kontext/cache.sqlite3").unlink()
+
+    def three_steps(*_):
+        allowed = iter([True] * 3)
+        return lambda _seconds: next(allowed, False)
+
+    monkeypatch.setattr("kontext.app.gather.links._time_limit", three_steps)
+    monkeypatch.setattr("kontext.adapters.links.building._FILES", 4)
+    briefs = [opened(shop).brief(["time/new.py"]).unwrap().text for _ in range(8)]
+    assert briefs[0] != whole and briefs[-1] == whole
