@@ -39,9 +39,10 @@ _PROPOSAL_FOLDERS = frozenset(
     | {f"{name}{plural}" for name in PROPOSALS for plural in ("s", "")}
 )
 _ADR_LABEL = r"(?:[a-z]{1,12}[-_]){0,2}adr(?:[-_][a-z]{1,20}(?=[-_]0))?[-_ ]?\d"
-_NUMBERED_FILE = re.compile(
-    rf"{_ADR_LABEL}|0\d{{1,4}}[-_ ]|(?:rfc|arch|dr|decision)[-_]?0\d", re.IGNORECASE
-)
+_OTHER_LABEL = r"(?:rfc|arch|dr|decision)[-_]?"
+_NUMBERED_FILE = re.compile(rf"{_ADR_LABEL}|0\d{{1,4}}[-_ ]|{_OTHER_LABEL}0\d", re.IGNORECASE)
+_LATER_IN_A_SERIES = rf"(?i)\d{{2,5}}[-_ ](?!\d\d-)|{_OTHER_LABEL}\d{{2,5}}(?![^-_. ])(?!-\d\d-)"
+_DATED = r"20\d\d-?[01]\d-?[0-3]\d[-_. ]"
 SIDECARS = ("metadata.yml", "metadata.yaml", "kep.yaml")
 _NO_ENTRIES = frozenset({"readme", "index", "template"})
 _NOT_OURS = frozenset({"node_modules", "vendor", "third_party", "fixtures", "testdata"})
@@ -105,19 +106,23 @@ class EntryFolder(NamedTuple):
 
 def is_numbered_record(folder: str, name: str) -> bool:
     """Whether a name, in a folder that may hold other documents too, is like a record's."""
-    return _suggests_records(folder, name) or re.match(r"\d{2,5}[-_ ](?!\d\d-)", name) is not None
+    return _suggests_records(folder, name) or re.match(_LATER_IN_A_SERIES, name) is not None
 
 
 def _suggests_records(folder: str, name: str) -> bool:
     """`12-x` suggests nothing by itself, but it continues a series that began with `01-x`."""
     if _NUMBERED_FILE.match(name):
         return True
+    if folder in ("design", "designs"):  # deeper down, dated designs are mostly working notes
+        return re.match(_DATED, name) is not None or _is_a_proposal(name)
     return (is_for_proposals(folder) or _is_a_proposal(name)) and is_numbered(name)
 
 
 def _is_a_proposal(name: str) -> bool:
-    """`cep-0007.md`, wherever it lies. Notes on `pep-484` or `erc-20` have no zeros."""
-    return name[3:5] == "-0" and name[:3].lower() in PROPOSALS
+    """`cep-0007.md` or `hip-0007.md`, anywhere. Notes on `pep-484` or `erc-20` have no zeros."""
+    return name[3:5] == "-0" and (
+        name[:3].lower() in PROPOSALS or name[1:3].lower() in ("ip", "ep")
+    )
 
 
 def is_for_proposals(folder: str) -> bool:

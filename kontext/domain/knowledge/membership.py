@@ -41,7 +41,8 @@ def is_record(record: Record, folder: EntryFolder) -> bool:
         return True
     is_by_name = _is_numbered(record.file) and not folder.is_mixed
     if is_named_by_its_folder(record.file) and not is_by_name:
-        return record.has_decision  # a subfolder's README is its index, as a rule
+        # A subfolder's README is its index, as a rule.
+        return record.has_decision or (record.looks_like_adr and has_adr_label(record.file))
     return record.looks_like_adr or is_by_name or folder.takes_all
 
 

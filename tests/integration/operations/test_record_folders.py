@@ -186,3 +186,21 @@ def test_a_chapter_with_a_status_does_not_make_a_manual_a_folder_of_records(tmp_
         "design/02-queue.md": "# Queue\n\nStatus: active\n\n## Decision\n\nOne queue.\n",
     }
     assert set(listed(new_repo(tmp_path, chapters))) == {"design/02-queue.md"}
+
+
+def test_a_labelled_series_is_read_past_its_zeros(tmp_path):
+    records = dict.fromkeys(["rfc-099-a.md", "rfc-100-b.md", "wips/wip-0001.md"], ONE)
+    others = dict.fromkeys(["rfc-2024-01-02.md", "notes/rfc-2616.md"], ONE)
+    assert set(listed(new_repo(tmp_path, records | others))) == set(records)
+
+
+def test_dated_designs_at_the_top_are_records_if_they_state_a_status(tmp_path):
+    records = dict.fromkeys(["designs/2024-01-02-a.md", "design/20240102.b.md"], ONE)
+    others = {"designs/2024-01-03-c.md": "# C\n", "docs/design/2024-01-02-d.md": ONE}
+    assert set(listed(new_repo(tmp_path, records | others))) == set(records)
+
+
+def test_a_folder_that_is_named_and_titled_as_an_adr_needs_no_status(tmp_path):
+    records = {"docs/net/adr002-tls/README.md": "---\ntitle: ADR 002 - TLS\n---\nUse it.\n"}
+    others = {"docs/net/adr003-figures/README.md": "# Figures\n"}
+    assert set(listed(new_repo(tmp_path, records | others))) == set(records)
