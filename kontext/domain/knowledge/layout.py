@@ -50,14 +50,14 @@ _SAMPLES = frozenset(
     {"test", "tests", "__tests__", "__fixtures__", "fixture", "test-data", "test_data", "e2e"}
     | {"test-fixtures", "test_fixtures", "__snapshots__", "example", "examples", "samples"}
 )
-_ARCHIVES = frozenset({"archive", "archives", "archived", "attic"})
+_ARCHIVES = frozenset({"archive", "archives", "archived", "attic", "versioned_docs"})
 _NOTES = frozenset({"review", "reviews", "minutes", "meeting", "meetings", "meeting-notes"})
 _NOT_BENEATH = frozenset({"templates", *_NOTES, "fixtures", "testdata", "node_modules"})
 _STATUS_OF_FOLDER = {
     **dict.fromkeys((*_ARCHIVES, "deprecated", "obsolete", "retired"), "deprecated"),
     **dict.fromkeys(("draft", "drafts", "proposed"), "proposed"),
     "superseded": "superseded",
-    "rejected": "rejected",
+    **dict.fromkeys(("rejected", "declined", "withdrawn"), "rejected"),
 }
 
 
@@ -100,7 +100,9 @@ class EntryFolder(NamedTuple):
 
     def status_by_place(self, file: str) -> str | None:
         """What a subfolder such as `archive/` or `drafts/` says of the records in it."""
-        subfolders = self.subfolders_to(file) if self.holds_adrs else ()
+        subfolders = self.subfolders_to(file) if self.holds_adrs else []
+        if self.is_mixed:  # `rfcs/rejected` is found as a folder of its own
+            subfolders = [paths.name_of(self.path).lower()]
         return next(filter(None, (_STATUS_OF_FOLDER.get(s.strip("_.")) for s in subfolders)), None)
 
 

@@ -204,3 +204,11 @@ def test_a_folder_that_is_named_and_titled_as_an_adr_needs_no_status(tmp_path):
     records = {"docs/net/adr002-tls/README.md": "---\ntitle: ADR 002 - TLS\n---\nUse it.\n"}
     others = {"docs/net/adr003-figures/README.md": "# Figures\n"}
     assert set(listed(new_repo(tmp_path, records | others))) == set(records)
+
+
+def test_a_withdrawn_folder_and_a_sites_old_versions_hold_nothing_current(tmp_path):
+    current, withdrawn = "rfcs/0001-a.md", "rfcs/withdrawn/0002-b.md"
+    files = [current, withdrawn, "versioned_docs/version-1/adr/0001-a.md"]
+    found = listed(new_repo(tmp_path, dict.fromkeys(files, ONE)), "--all")
+    statuses = {file: entry["status"] for file, entry in found.items()}
+    assert statuses == {current: "accepted", withdrawn: "rejected"}
