@@ -48,3 +48,9 @@ def banner_among(metadata: Sequence[Field]) -> str:
     flags = (f for f in metadata if f.name in ("deprecated", "draft"))
     said = [as_word(found[1]) for found in nested if found]
     return next(iter(said + [f.name for f in flags if as_word(f.raw).lower() == "true"]), "")
+
+
+def ending_among(metadata: Sequence[Field]) -> str | None:
+    """Some keep `status: accepted` for good, and add `implementation: superseded` later."""
+    said = (folded(as_word(f.raw)) for f in metadata if f.name == "implementation")
+    return next(map(meanings(*INACTIVE_STATUSES).get, said), None)

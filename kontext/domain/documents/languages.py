@@ -22,11 +22,12 @@ _WORDS: dict[str, dict[str, str]] = {
         "proposed": "proposed|proposal|proposing|draft|pending|in review|under review|on hold"
         "|under discussion|in discussion|last call|wip|provisional|deferred|postponed"
         "|final comment period|final review|final draft|final decision pending"
-        "|review|active review|active discussion|needs revision|returned for revision",
+        "|review|active review|active discussion|needs revision|returned for revision"
+        "|to be reviewed",
         "superseded": "superseded|superceded|superseeded|superceeded|replaced|obsoleted by"
         "|merged into",
         "deprecated": "deprecated|reverted|obsolete|retired|discontinued",
-        "rejected": "rejected|declined|withdrawn|abandoned|cancelled|canceled",
+        "rejected": "rejected|declined|withdrawn|abandoned|cancelled|canceled|dropped",
         "following": "following",
         "with": "with",
     },

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
+from kontext.domain.documents.banners import ending_among
 from kontext.domain.documents.dates import date_in_name, readings_of
 from kontext.domain.documents.fields import Field, as_list, as_prose, as_word
 from kontext.domain.documents.formats import read_outline
@@ -89,6 +90,8 @@ def entry_from(
     if "date" not in values:
         values["date"] = date_in_name(file) or _implied_date(outline, raw_status)
     status = status_of(raw_status)
+    if adr and status == "accepted":
+        status = ending_among(outline.metadata) or status
     if "superseded_by" in lists and status not in INACTIVE_STATUSES:
         is_replaced = not raw_status or _states_its_successor(outline, raw_status, relations)
         status = "superseded" if is_replaced else status

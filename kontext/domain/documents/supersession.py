@@ -29,7 +29,7 @@ _TARGET = (
 )
 _BETWEEN = r"(?:[\s,;:&*_]|and\b|(?:the|el|l[ae]) |l['’]|ADRs? (?=\[)|ADRs\b|decision\b)*+"
 _ONLY_A_PART = r"['’]s\b|[ ,(—–-]*+(?:§|partly|partial|in part|section \d|item \d)"
-_NO_TARGET = frozenset({"none", "n/a", "na", "-", "—", "–", "nothing", "tbd", "no"})
+_NO_TARGET = frozenset({"none", "n/a", "n.a", "n.a.", "na", "-", "—", "–", "nothing", "tbd", "no"})
 
 
 def relations_in(statement: str) -> list[tuple[str, str]]:

@@ -31,6 +31,7 @@ def test_every_word_of_the_table_has_its_meaning(status):
         ("## Status\n\nSuperseded (see ADR-8)", "superseded", ["8"]),
         ("- Status: superseded by\n  [8](0008-x.md)", "superseded", ["0008-x"]),
         ("- Status: accepted\n- Superseded by: ADR-8", "superseded", ["8"]),
+        ("- Status: accepted\n- Superseded by: N.A.", "accepted", []),
         ("## Status\n\nAkzeptiert\n\nErsetzt durch ADR-8", "superseded", ["8"]),
         ("## Status\n\nAkzeptiert\n\nErsetzt ADR-6", "accepted", []),
         ("## Статус\n\nЗаменено на ADR-8", "superseded", ["8"]),
@@ -169,3 +170,13 @@ def test_nothing_in_an_archive_is_active(stated):
     text = f"# T\n\nStatus: {stated}\n".encode()
     record = read_record("adr/archive/7-t.md", text, EntryFolder("adr", "decision", True))
     assert record.entry.status == "deprecated"
+
+
+@pytest.mark.parametrize(
+    ("implementation", "status"),
+    [("superseded", "superseded"), ("abandoned", "rejected"), ("pending", "accepted")],
+)
+def test_an_accepted_record_ends_with_its_implementation(implementation, status):
+    text = f"---\nstatus: accepted\nimplementation: {implementation}\n---\n# Cache\n"
+    folder = EntryFolder("adr", "decision", holds_adrs=True)
+    assert read_record("adr/0007-x.md", text.encode(), folder).entry.status == status
