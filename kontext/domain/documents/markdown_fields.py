@@ -16,6 +16,7 @@ _LABELS = {
     **{name: name for name in FIELDS if name != "id"},
     **{field_name(word): name for word, name in meanings("status", "date").items()},
     **dict.fromkeys(("updated", "last_updated", "last_modified", "changelog"), "updated"),
+    "rfc_name": "title",
     "replaces": "supersedes",
     "replaced_by": "superseded_by",
 }

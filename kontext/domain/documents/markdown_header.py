@@ -85,7 +85,7 @@ def _title_among(headings: Sequence[Heading], titled: bool) -> Heading | None:
     first = headings[0] if headings else None
     if first is None or not first.text:
         return None
-    is_label = first.text.lower() in ("status", "context", "title") or (
+    is_label = first.text.lower() in ("status", "context", "title", "meta") or (
         _section_name(first) == "status" and any(each.level == 1 for each in headings[1:])
     )
     if first.level == 1 and not is_label:

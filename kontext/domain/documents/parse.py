@@ -209,7 +209,7 @@ def _title(file: str, outline: Outline, field: Field | None, adr: bool) -> str:
             return without_number(title, file) if adr and numbered else title
     if outline.title:
         return title_in(outline.title.text, file, numbered=numbered)
-    words = re.sub(r"^(?:\d{4}-\d\d-\d\d|(?i:adr)?[-_]?\d++)[-_ ]++", "", record_stem(file))
+    words = re.sub(r"^(?:\d{4}-\d\d-\d\d|(?i:adr|rfc)?[-_]?\d++)[-_ ]++", "", record_stem(file))
     words = words.replace("-", " ").replace("_", " ")
     return words[:1].upper() + words[1:]
 

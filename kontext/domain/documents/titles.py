@@ -41,7 +41,11 @@ def is_placeholder(heading: str) -> bool:
         "decision record template",
         " - architecture decision record",
     )
-    return heading.lower().endswith(endings) or heading.lower() in ("summary", "abstract")
+    return heading.lower().endswith(endings) or heading.lower() in (
+        "summary",
+        "abstract",
+        "problem",
+    )
 
 
 def status_in_title(title: str) -> str:

@@ -180,3 +180,16 @@ def test_an_accepted_record_ends_with_its_implementation(implementation, status)
     text = f"---\nstatus: accepted\nimplementation: {implementation}\n---\n# Cache\n"
     folder = EntryFolder("adr", "decision", holds_adrs=True)
     assert read_record("adr/0007-x.md", text.encode(), folder).entry.status == status
+
+
+@pytest.mark.parametrize(
+    ("text", "title"),
+    [
+        ("# Meta\n\n- RFC Name: Warm caches\n- Status: Draft\n\n# Summary\n", "Warm caches"),
+        ("Status: Draft\n\n## Problem\n\nIt is slow.\n", "Cache pages"),
+    ],
+)
+def test_the_heading_of_a_first_section_is_no_title(text, title):
+    folder = EntryFolder("rfcs", "decision", holds_adrs=True)
+    entry = read_record("rfcs/rfc-007-cache-pages.md", text.encode(), folder).entry
+    assert (entry.title, entry.status) == (title, "proposed")
