@@ -8,10 +8,30 @@ from kontext.app.gather.notes import Notes
 from kontext.app.gather.topology import Call
 from kontext.domain.knowledge.folder_use import FolderUse, folder_use
 from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.passed_over import (
+    PassedOver,
+    likely_records,
+    passed_over,
+    sample_of_unclaimed,
+)
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.routing.paths import RepoPath
 
 
-def files_beside_entries(call: Call, knowledge: CheckoutKnowledge) -> dict[EntryFolder, list[str]]:
+def all_passed_over(call: Call, knowledge: CheckoutKnowledge) -> list[PassedOver]:
+    """This reads documents outside the folders of entries, which is too slow for a brief."""
+    from kontext.domain.documents.records import read_record
+
+    reader = call.reader(knowledge.view)
+    passed = passed_over(knowledge, _files_beside_entries(call, knowledge))
+    sample = sample_of_unclaimed(knowledge, Notes().attempt(reader.tracked, ()), passed)
+    contents = {file: reader.tree.read(file).value_or(b"") for file in sample}
+    anywhere = EntryFolder(RepoPath(""), "decision", holds_adrs=True, is_mixed=True)
+    read = (read_record(file, data, anywhere) for file, data in contents.items() if data)
+    return passed + likely_records(read)
+
+
+def _files_beside_entries(call: Call, knowledge: CheckoutKnowledge) -> dict[EntryFolder, list[str]]:
     tree = call.reader(knowledge.view).tree
     found = {folder: set(scan_folder(tree, folder)) for folder in knowledge.entry_folders}
     for folder, files in found.items():

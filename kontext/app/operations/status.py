@@ -12,14 +12,14 @@ from kontext.app.answers import Answer
 from kontext.app.gather.clones import checkouts_beneath
 from kontext.app.gather.health import examine_setup, machine_problems, unusable_copies
 from kontext.app.gather.knowledge import fallback_view, knowledge_of
-from kontext.app.gather.record_folders import files_beside_entries
+from kontext.app.gather.record_folders import all_passed_over
 from kontext.app.gather.source_status import sources_and_problems
 from kontext.app.gather.topology import Call
 from kontext.app.requests import Request
 from kontext.domain import limits, reasons
 from kontext.domain.git_hooks.checkout_hooks import GitHook
 from kontext.domain.hosts.connections import HostConnection
-from kontext.domain.knowledge.passed_over import PassedOver, passed_over, passed_over_lines
+from kontext.domain.knowledge.passed_over import PassedOver, passed_over_lines
 from kontext.domain.refusals import Note, Refusal, as_note
 from kontext.domain.review.problems import checkout_problems
 from kontext.domain.routing import paths
@@ -154,7 +154,7 @@ def _status(call: Call, checkout: Checkout) -> Status:
         passed_over=pvector(
             replace(each, path=paths.join(paths.beneath(checkout.root, outer.root), each.path))
             for outer, knowledge in every.items()
-            for each in passed_over(knowledge, files_beside_entries(call, knowledge))
+            for each in all_passed_over(call, knowledge)
         ),
         inherited=pvector(sources),
         notes=pvector([*fallback.notes, *setup.notes]),

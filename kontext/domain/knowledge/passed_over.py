@@ -1,11 +1,19 @@
 """What looks like a decision record and is not read as one, and why."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.catalog import Record
 from kontext.domain.knowledge.layout import EntryFolder
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES, is_named_by_its_folder, suffix_of
+from kontext.domain.knowledge.record_names import (
+    RECORD_SUFFIXES,
+    folder_of,
+    is_named_by_its_folder,
+    is_record_file,
+    record_stem,
+    suffix_of,
+)
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.routing import paths
 from kontext.domain.text import one_line
@@ -14,7 +22,10 @@ _OTHER_FORMATS = (".txt", ".org", ".html", ".pdf", ".doc", ".docx", ".odt", ".te
 _EXCLUDED = "excluded by `[store] records`"
 _GUIDE = "a template, an index or a guide"
 _ALIAS = "a symlink to another record"
+_UNCLAIMED = "like records, but in no folder of them"
 _MOST_NAMED = 3
+_SAMPLED_IN_A_FOLDER = 12
+_SAMPLED_IN_ALL = 400
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +58,51 @@ def passed_over(
             named = (f for f in left if _is_document(f) and layout.has_adr_label(f))
             found |= {file: _why(file, folder, own) for file in named}
     return [PassedOver(path, why) for path, why in sorted(found.items())]
+
+
+def sample_of_unclaimed(
+    knowledge: CheckoutKnowledge, tracked: Iterable[str], passed: Iterable[PassedOver]
+) -> list[str]:
+    """Some of each folder's documents that nothing accounts for, the topmost folders first."""
+    known = {*knowledge.catalog.records, *(each.path for each in passed)}
+    by_folder: dict[str, list[str]] = {}
+    for file in tracked:
+        if file.lower().endswith(RECORD_SUFFIXES) and file not in known:
+            by_folder.setdefault(folder_of(file), []).append(file)
+    sample: list[str] = []
+    for folder in sorted(by_folder, key=lambda each: (each.count("/"), each)):
+        if len(sample) < _SAMPLED_IN_ALL and _may_hold_records(knowledge, folder, known):
+            files = [f for f in by_folder[folder] if is_record_file(f"{record_stem(f)}.md")]
+            sample += files[-_SAMPLED_IN_A_FOLDER:]
+    return sample
+
+
+def _may_hold_records(knowledge: CheckoutKnowledge, folder: str, known: Collection[str]) -> bool:
+    """Hidden folders hold tools' prompts and templates."""
+    return not (
+        "/." in f"/{folder}"
+        or paths.is_within(folder, knowledge.settings.store_dir)
+        or any(above in known for above in paths.folders_above(f"{folder}/"))
+        or layout.why_not_its_own(EntryFolder(paths.RepoPath(folder), "decision", is_mixed=True))
+    )
+
+
+def likely_records(sample: Iterable[Record]) -> list[PassedOver]:
+    """The folders that `[store] records` may be meant to name. At the root, the files."""
+    by_folder: dict[str, list[Record]] = {}
+    for record in sample:
+        by_folder.setdefault(folder_of(record.file), []).append(record)
+    likely = {folder: read for folder, read in by_folder.items() if _are_like_records(read)}
+    at_root = [record.file for record in likely.pop("", ()) if record.looks_like_adr]
+    found = at_root if len(at_root) > 1 else []  # a lone one is a template, as a rule
+    found += [f for f in likely if likely.keys().isdisjoint(paths.folders_above(f))]
+    return [PassedOver(path, _UNCLAIMED) for path in sorted(found)]
+
+
+def _are_like_records(read: Sequence[Record]) -> bool:
+    """Any page may have a status, so it takes half of them, and either a decision or several."""
+    alike = [record for record in read if record.looks_like_adr]
+    return 2 * len(alike) >= len(read) and (len(alike) > 2 or any(r.has_decision for r in alike))
 
 
 def passed_over_lines(passed: Iterable[PassedOver]) -> Iterator[str]:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.integration.operations.test_store import ADR, listed
-from tests.integration.program import answer
+from tests.integration.program import answer, kontext
 from tests.repos import commit, git, new_repo, save
 
 ONE, TWO = ADR.format(1, "One", "Accepted"), ADR.format(2, "Two", "Accepted")
@@ -212,3 +212,24 @@ def test_a_withdrawn_folder_and_a_sites_old_versions_hold_nothing_current(tmp_pa
     found = listed(new_repo(tmp_path, dict.fromkeys(files, ONE)), "--all")
     statuses = {file: entry["status"] for file, entry in found.items()}
     assert statuses == {current: "accepted", withdrawn: "rejected"}
+
+
+def test_status_points_to_records_in_a_folder_that_nothing_suggests(tmp_path):
+    records = dict.fromkeys(["doc/queue/index.md", "doc/mail.md", "doc/web/forms.md"], ONE)
+    others = dict.fromkeys(
+        ["guide/c.md", "tests/a.md", ".github/a.md", "templates/template.md"], ONE
+    )
+    others |= {
+        "BLANK-ADR.md": ONE,
+        "guide/a.md": "# A\n",
+        "guide/b.md": "# B\n",
+        "plans/a.md": "Status: draft\n",
+    }
+    root = new_repo(tmp_path, records | others)
+    status = answer(root, "status")
+    assert ([each["path"] for each in status["passed_over"]], status["entries"]) == (["doc"], 0)
+    assert "[store] records" in kontext(root, "status").stdout
+    save(root, {".ai/kontext.toml": '[store]\nrecords = ["doc"]\n'})
+    assert (set(listed(root)), answer(root, "status")["passed_over"]) == (set(records), [])
+    save(root, {".ai/kontext.toml": '[store]\nrecords = ["!doc"]\n'})
+    assert ["excluded" in each["why"] for each in answer(root, "status")["passed_over"]] == [True]
