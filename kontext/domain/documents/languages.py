@@ -18,15 +18,16 @@ _WORDS: dict[str, dict[str, str]] = {
         "context": "context|consequences|options|alternatives|rationale|problem"
         "|context and problem statement",
         "accepted": "accepted|approved|implemented|adopted|agreed|decided|ratified|active"
-        "|implementable|implementing|partially implemented|final|merged|done|completed|released",
+        "|implementable|implementing|partially implemented|final|merged|done|completed|released"
+        "|complete",
         "proposed": "proposed|proposal|proposing|draft|pending|in review|under review|on hold"
         "|under discussion|in discussion|last call|wip|provisional|deferred|postponed"
         "|final comment period|final review|final draft|final decision pending"
         "|review|active review|active discussion|needs revision|returned for revision"
-        "|to be reviewed",
+        "|to be reviewed|drafted",
         "superseded": "superseded|superceded|superseeded|superceeded|replaced|obsoleted by"
         "|merged into",
-        "deprecated": "deprecated|reverted|obsolete|retired|discontinued",
+        "deprecated": "deprecated|reverted|obsolete|retired|discontinued|deleted",
         "rejected": "rejected|declined|withdrawn|abandoned|cancelled|canceled|dropped",
         "following": "following",
         "with": "with",

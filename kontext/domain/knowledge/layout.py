@@ -36,6 +36,7 @@ _ADR_FOLDER = re.compile(
 )
 _PROPOSAL_FOLDERS = frozenset(
     {"rfc", "rfcs", "rfd", "seps", "proposals", "design-proposals", "enhancements"}
+    | {f"proposals-{stage}" for stage in ("accepted", "done", "implemented", "rejected")}
     | {f"{name}{plural}" for name in PROPOSALS for plural in ("s", "")}
 )
 _ADR_LABEL = r"(?:[a-z]{1,12}[-_]){0,2}adr(?:[-_][a-z]{1,20}(?=[-_]0))?[-_ ]?\d"
@@ -102,7 +103,7 @@ class EntryFolder(NamedTuple):
         """What a subfolder such as `archive/` or `drafts/` says of the records in it."""
         subfolders = self.subfolders_to(file) if self.holds_adrs else []
         if self.is_mixed:  # `rfcs/rejected` is found as a folder of its own
-            subfolders = [paths.name_of(self.path).lower()]
+            subfolders = [paths.name_of(self.path).lower().removeprefix("proposals-")]
         return next(filter(None, (_STATUS_OF_FOLDER.get(s.strip("_.")) for s in subfolders)), None)
 
 

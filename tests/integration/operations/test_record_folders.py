@@ -233,3 +233,9 @@ def test_status_points_to_records_in_a_folder_that_nothing_suggests(tmp_path):
     assert (set(listed(root)), answer(root, "status")["passed_over"]) == (set(records), [])
     save(root, {".ai/kontext.toml": '[store]\nrecords = ["!doc"]\n'})
     assert ["excluded" in each["why"] for each in answer(root, "status")["passed_over"]] == [True]
+
+
+def test_proposals_are_found_in_a_folder_for_each_stage(tmp_path):
+    done, rejected = "docs/proposals-done/202401-a.md", "docs/proposals-rejected/202402-b.md"
+    found = listed(new_repo(tmp_path, {done: ONE, rejected: TWO}), "--all")
+    assert [found[file]["status"] for file in (done, rejected)] == ["accepted", "rejected"]
