@@ -25,7 +25,7 @@ _WITHOUT_BY = (
 _TARGET = (
     r"\[(?P<label>[^\[\]]*+)\](?:\((?P<url>[^()]*+)\)|\[[^\[\]]*+\])?"
     r"|`(?P<code>[^`]++)`"
-    r"|(?P<name>[\w#./][\w./-]*+(?:(?<=ADR)[ #]++\d++)?)"
+    r"|(?P<name>https?://[\w./-]{1,300}\.md\b|[\w#./][\w./-]*+(?:(?<=ADR)[ #]++\d++)?)"
 )
 _BETWEEN = r"(?:[\s,;:&*_]|and\b|(?:the|el|l[ae]) |l['’]|ADRs? (?=\[)|ADRs\b|decision\b)*+"
 _ONLY_A_PART = r"['’]s\b|[ ,(—–-]*+(?:§|partly|partial|in part|section \d|item \d)"

@@ -31,6 +31,7 @@ def test_every_word_of_the_table_has_its_meaning(status):
         ("## Status\n\nSuperseded (see ADR-8)", "superseded", ["8"]),
         ("- Status: superseded by\n  [8](0008-x.md)", "superseded", ["0008-x"]),
         ("- Status: accepted\n- Superseded by: ADR-8", "superseded", ["8"]),
+        ("- Status: accepted\n- Superseded by: https://a.test/0008-x.md", "superseded", ["0008-x"]),
         ("- Status: accepted\n- Superseded by: N.A.", "accepted", []),
         ("## Status\n\nAkzeptiert\n\nErsetzt durch ADR-8", "superseded", ["8"]),
         ("## Status\n\nAkzeptiert\n\nErsetzt ADR-6", "accepted", []),
