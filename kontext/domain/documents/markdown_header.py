@@ -85,7 +85,7 @@ def _title_among(headings: Sequence[Heading], titled: bool) -> Heading | None:
     first = headings[0] if headings else None
     if first is None or not first.text:
         return None
-    is_label = first.text.lower() in ("status", "context", "title", "meta") or (
+    is_label = first.text.strip("*").lower() in ("status", "context", "title", "meta") or (
         _section_name(first) == "status" and any(each.level == 1 for each in headings[1:])
     )
     if first.level == 1 and not is_label:
@@ -103,7 +103,7 @@ def _section_name(heading: Heading) -> str | None:
     if name in _VALUE_SECTIONS:
         # "## State" is as likely to be about the software as about the record.
         return None if folded(label) in _AMBIGUOUS_HEADINGS else name
-    return "metadata" if field_name(label[:60]) in _FIELD_SECTIONS else None
+    return "metadata" if field_name(label[:60].strip("*")) in _FIELD_SECTIONS else None
 
 
 def _section_fields(
@@ -116,8 +116,17 @@ def _section_fields(
         labelled = list(fields_among(prose, part))
         bare = list(value_below(name, prose, part, "nygard")) if name == "status" else []
         yield from sorted(bare + labelled, key=lambda each: each.line)
+        if name == "metadata":
+            yield from _names_among(prose, part)
     elif name in _VALUE_SECTIONS:
         yield from value_below(name, prose, part, "nygard")
+
+
+def _names_among(prose: Sequence[str], part: range) -> Iterator[Field]:
+    """`- Name: Warm caches` is the title only here. Elsewhere it may be a person's name."""
+    for number in part:
+        if (line := prose[number]).startswith(("- Name:", "* Name:")):
+            yield field_at("title", line, number, (len("- Name:"), len(line)), "bullet")
 
 
 def _relation_lines(prose: Sequence[str], numbers: Sequence[int], fields: list[Field]) -> list[str]:

@@ -187,6 +187,7 @@ def test_an_accepted_record_ends_with_its_implementation(implementation, status)
     ("text", "title"),
     [
         ("# Meta\n\n- RFC Name: Warm caches\n- Status: Draft\n\n# Summary\n", "Warm caches"),
+        ("# **Meta**\n\n- Name: Warm caches\n- Status: Draft\n", "Warm caches"),
         ("Status: Draft\n\n## Problem\n\nIt is slow.\n", "Cache pages"),
     ],
 )
