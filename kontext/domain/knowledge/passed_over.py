@@ -1,5 +1,6 @@
 """What looks like a decision record and is not read as one, and why."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -93,7 +94,7 @@ def likely_records(sample: Iterable[Record]) -> list[PassedOver]:
     for record in sample:
         by_folder.setdefault(folder_of(record.file), []).append(record)
     likely = {folder: read for folder, read in by_folder.items() if _are_like_records(read)}
-    at_root = [record.file for record in likely.pop("", ()) if record.looks_like_adr]
+    at_root = [record.file for record in likely.pop("", ()) if _is_like_a_record(record)]
     found = at_root if len(at_root) > 1 else []  # a lone one is a template, as a rule
     found += [f for f in likely if likely.keys().isdisjoint(paths.folders_above(f))]
     return [PassedOver(path, _UNCLAIMED) for path in sorted(found)]
@@ -101,8 +102,14 @@ def likely_records(sample: Iterable[Record]) -> list[PassedOver]:
 
 def _are_like_records(read: Sequence[Record]) -> bool:
     """Any page may have a status, so it takes half of them, and either a decision or several."""
-    alike = [record for record in read if record.looks_like_adr]
+    alike = list(filter(_is_like_a_record, read))
     return 2 * len(alike) >= len(read) and (len(alike) > 2 or any(r.has_decision for r in alike))
+
+
+def _is_like_a_record(record: Record) -> bool:
+    """A series such as `spec-0001` counts even if it states nothing. Chapters have fewer zeros."""
+    is_in_series = re.match(r"(?i)[a-z]{2,8}-0\d{3}(?!\d)", record_stem(record.file))
+    return record.looks_like_adr or is_in_series is not None
 
 
 def passed_over_lines(passed: Iterable[PassedOver]) -> Iterator[str]:

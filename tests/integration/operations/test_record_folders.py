@@ -239,3 +239,10 @@ def test_proposals_are_found_in_a_folder_for_each_stage(tmp_path):
     done, rejected = "docs/proposals-done/202401-a.md", "docs/proposals-rejected/202402-b.md"
     found = listed(new_repo(tmp_path, {done: ONE, rejected: TWO}), "--all")
     assert [found[file]["status"] for file in (done, rejected)] == ["accepted", "rejected"]
+
+
+def test_status_points_to_a_series_that_states_no_status(tmp_path):
+    series = [f"spec-000{number}/index.md" for number in range(3)]
+    chapters = [f"book/part-0{number}.md" for number in range(3)]
+    status = answer(new_repo(tmp_path, dict.fromkeys(series + chapters, "# A\n")), "status")
+    assert [each["path"] for each in status["passed_over"]] == series
