@@ -30,8 +30,9 @@ _ABSTRACT = (
     rf"(?i){_NUMBERING}(?:(?:executive |decision )?summary|abstract|tl;?dr|proposal)[:* ]*+$"
 )
 _BESIDE_THE_POINT = (
-    rf"(?i){_NUMBERING}(?:status|date|metadata|(?:table of )?contents|changelog|references|links"
-    r"|evidence$|related|paths|tags|.*\b(?:options?|alternatives?|consequences|scope|non-goals)\b|.*不采用)"
+    rf"(?i){_NUMBERING}(?:status|date|meta(?:data|\W*+$)|(?:table of )?contents|changelog"
+    r"|references|links|evidence$|related|paths|tags"
+    r"|.*\b(?:options?|alternatives?|consequences|scope|non-goals)\b|.*不采用)"
 )
 _NUMBERED_POINT = r"(?:D-?\d++|Decision \d++|\d++(?:\.\d++)*+)[a-z]?[\s.:)—–-]++(.+)"
 
