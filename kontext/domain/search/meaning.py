@@ -73,7 +73,7 @@ def fused(
     matched, found = {each.unit: each for each in by_words}, []
     for unit, section, similarity in near:
         if (match := matched.get(unit)) or similarity >= _ALIKE:
-            share = match.score / by_words[0].score if match else 0.0
+            share = match.score / by_words[0].score if match and match.score else 0.0
             trust = units[unit].weight ** 0.5 * (
                 _OF_A_COMMIT if units[unit].kind == "commit" else 1
             )
