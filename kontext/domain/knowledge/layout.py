@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from kontext.domain.knowledge.entry import KINDS
 from kontext.domain.knowledge.record_names import (
+    PROPOSAL_LABEL,
     PROPOSALS,
     RECORD_SUFFIXES,
     folder_of,
@@ -114,7 +115,7 @@ def is_numbered_record(folder: str, name: str) -> bool:
 
 def _suggests_records(folder: str, name: str) -> bool:
     """`12-x` suggests nothing by itself, but it continues a series that began with `01-x`."""
-    if _NUMBERED_FILE.match(name):
+    if _NUMBERED_FILE.match(name) or _is_in_its_series(folder, name):
         return True
     if folder in ("design", "designs"):  # deeper down, dated designs are mostly working notes
         return re.match(_DATED, name) is not None or _is_a_proposal(name)
@@ -126,6 +127,16 @@ def _is_a_proposal(name: str) -> bool:
     return name[3:5] == "-0" and (
         name[:3].lower() in PROPOSALS or name[1:3].lower() in ("ip", "ep")
     )
+
+
+def _is_in_its_series(folder: str, name: str) -> bool:
+    """`ZEP0001` anywhere. Without the zeros, as in `DIP1003`, only beneath `DIPs`."""
+    if "p" not in name[2:4].lower():  # most names, so the pattern is seldom compiled
+        return False
+    found = re.match(rf"({PROPOSAL_LABEL})-?(\d{{1,5}})(?![^-_. ])", name.lower())
+    if found is None:
+        return False
+    return re.match(r"0\d\d", found[2]) is not None or f"{found[1]}s" in folder.lower().split("/")
 
 
 def is_for_proposals(folder: str) -> bool:

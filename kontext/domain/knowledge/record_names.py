@@ -16,10 +16,14 @@ PROPOSALS = frozenset(
 )
 """What some projects call their proposals, as in `peps/pep-3107.rst`."""
 
+PROPOSAL_LABEL = r"(?!step|prep|tip)[a-z]{1,2}[ie]p"
+"""Any other project's enhancement or improvement proposals, as in `slep007` and `HIP-0003`."""
+
 _LABEL = r"(?:(?:[a-z]{1,12}[-_])?(?:m?adr|ad|dr|rfc|decision)[-_ ]?|#)?"
 _NUMBER = r"(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)"
 _NUMBERED = re.compile(rf"({_LABEL}){_NUMBER}", re.IGNORECASE)
-_IN_A_SERIES = rf"((?:[A-Za-z]{{1,20}}[-_]){{1,4}}|[A-Z]{{2,8}}){_NUMBER}(?![^-_. ])"
+_PREFIX = rf"(?:[A-Za-z]{{1,20}}[-_]){{1,4}}|[A-Z]{{2,8}}|{PROPOSAL_LABEL}"
+_IN_A_SERIES = rf"({_PREFIX}){_NUMBER}(?![^-_. ])"
 _INDEXES = frozenset({"readme", "index", "_index"})
 _MAIN_FILES = frozenset({"adr", "decision", "proposal", "rfc", "record"})
 _GUIDES = frozenset(

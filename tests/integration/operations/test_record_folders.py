@@ -246,3 +246,12 @@ def test_status_points_to_a_series_that_states_no_status(tmp_path):
     chapters = [f"book/part-0{number}.md" for number in range(3)]
     status = answer(new_repo(tmp_path, dict.fromkeys(series + chapters, "# A\n")), "status")
     assert [each["path"] for each in status["passed_over"]] == series
+
+
+def test_proposals_are_found_by_the_label_of_their_series(tmp_path):
+    records = {"wkep004/proposal.rst": RST, "open/QIP0002.md": TWO}
+    records |= {"XIPs/XIP1200.md": ONE, "XIPs/rejected/XIP1201.md": TWO}
+    others = ["notes/XIP1559.md", "plan/step001.md", "tips/tip1.md"]
+    found = listed(new_repo(tmp_path, records | dict.fromkeys(others, ONE)), "--all")
+    assert set(found) == set(records)
+    assert found["XIPs/rejected/XIP1201.md"]["status"] == "rejected"
