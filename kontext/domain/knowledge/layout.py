@@ -29,7 +29,7 @@ USUAL_ADR_PARENTS = ("", "doc", "docs", "doc/architecture", "docs/architecture",
 """Looked at on disk, so that a folder counts before git knows of it."""
 
 _ADR_FOLDER = re.compile(
-    r"(?:\d+[-_ .])?\.?(?:m?adrs?(?:[-_](?:log|records))?"
+    r"(?:\d+[-_ .])?[._]?(?:m?adrs?(?:[-_](?:log|records))?"
     r"|(?:(?:architectur(?:e|al)|arch|design|tech(?:nical)?)[-_ ]?)?"
     r"decision(?:s|s?[-_ ]?(?:records?|logs?))(?:[-_]adrs?)?"
     r"|(?:architektur-?)?entscheidungen|décisions|decisiones|decis[oõ]es|rozhodnut(?:ia|í|i))",

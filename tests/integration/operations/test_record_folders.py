@@ -255,3 +255,7 @@ def test_proposals_are_found_by_the_label_of_their_series(tmp_path):
     found = listed(new_repo(tmp_path, records | dict.fromkeys(others, ONE)), "--all")
     assert set(found) == set(records)
     assert found["XIPs/rejected/XIP1201.md"]["status"] == "rejected"
+
+
+def test_a_jekyll_collection_of_records_is_read(tmp_path):
+    assert set(listed(new_repo(tmp_path, {"_adr/4/index.md": ONE}))) == {"_adr/4/index.md"}
