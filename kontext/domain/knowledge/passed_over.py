@@ -11,6 +11,7 @@ from kontext.domain.knowledge.record_names import (
     RECORD_SUFFIXES,
     folder_of,
     is_named_by_its_folder,
+    is_numbered,
     is_record_file,
     record_stem,
     suffix_of,
@@ -26,6 +27,7 @@ _ALIAS = "a symlink to another record"
 _UNCLAIMED = "like records, but in no folder of them"
 _MOST_NAMED = 3
 _SAMPLED_IN_A_FOLDER = 12
+_SAMPLED_AT_THE_ROOT = 100  # whose files are named one by one
 _SAMPLED_IN_ALL = 400
 
 
@@ -74,7 +76,7 @@ def sample_of_unclaimed(
     for folder in sorted(by_folder, key=lambda each: (each.count("/"), each)):
         if len(sample) < _SAMPLED_IN_ALL and _may_hold_records(knowledge, folder, known):
             files = [f for f in by_folder[folder] if is_record_file(f"{record_stem(f)}.md")]
-            sample += files[-_SAMPLED_IN_A_FOLDER:]
+            sample += files[-(_SAMPLED_IN_A_FOLDER if folder else _SAMPLED_AT_THE_ROOT) :]
     return sample
 
 
@@ -109,7 +111,14 @@ def _are_like_records(read: Sequence[Record]) -> bool:
 def _is_like_a_record(record: Record) -> bool:
     """A series such as `spec-0001` counts even if it states nothing. Chapters have fewer zeros."""
     is_in_series = re.match(r"(?i)[a-z]{2,8}-0\d{3}(?!\d)", record_stem(record.file))
-    return record.looks_like_adr or is_in_series is not None
+    return record.looks_like_adr or is_in_series is not None or _is_numbered_with_a_status(record)
+
+
+def _is_numbered_with_a_status(record: Record) -> bool:
+    """In the team's own words, too. A blog's posts have theirs in front matter."""
+    entry = record.entry
+    is_stated = entry and entry.raw_status and entry.style != "madr"
+    return bool(is_stated) and is_numbered(record_stem(record.file))
 
 
 def passed_over_lines(passed: Iterable[PassedOver]) -> Iterator[str]:

@@ -259,3 +259,10 @@ def test_proposals_are_found_by_the_label_of_their_series(tmp_path):
 
 def test_a_jekyll_collection_of_records_is_read(tmp_path):
     assert set(listed(new_repo(tmp_path, {"_adr/4/index.md": ONE}))) == {"_adr/4/index.md"}
+
+
+def test_status_names_each_dated_file_at_the_root_that_states_a_status(tmp_path):
+    dated = {f"202403{day}-x.md": "# X\n\n* State: Cleared to build\n" for day in range(10, 25)}
+    posts = {f"blog/2024-03-1{day}-x.md": "---\nstatus: published\n---\n# X\n" for day in range(4)}
+    status = answer(new_repo(tmp_path, dated | posts), "status")
+    assert {each["path"] for each in status["passed_over"]} == set(dated)
