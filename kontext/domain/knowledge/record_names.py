@@ -28,7 +28,7 @@ _INDEXES = frozenset({"readme", "index", "_index"})
 _MAIN_FILES = frozenset({"adr", "decision", "proposal", "rfc", "record"})
 _GUIDES = frozenset(
     {"readme", "index", "toc", "summary", "contents", "contributing", "changelog", "license"}
-    | {"licence", "process", "agents", "claude", "sidebar", "log", "table of contents"}
+    | {"licence", "process", "agents", "claude", "sidebar", "log", "table of contents", "example"}
 )
 _TEMPLATES = frozenset(
     {"template", "templates", "skeleton", "tmpl"}
@@ -138,12 +138,13 @@ def is_record_file(name: str) -> bool:
     stem = name.removesuffix(suffix_of(name))
     if stem.endswith(".template"):
         return False
-    words = re.findall(r"[^\W\d_]+", stem)
+    words = re.findall(r"[^\W\d_]+", re.sub(r"^a?dr(?=xxx|nnn)", "adr-", stem))
     subject = " ".join(w for w in words if w not in _QUALIFIERS and not _PLACEHOLDER.fullmatch(w))
     # Any digits but zeros or a version count, a date too: in doubt, a file is kept as a record.
     has_number = re.match(r"\D*+(?<!v)0*[1-9]", stem)
     # Tools number a template 0, 1 or 999; `0009-templates.md` is a decision about templates.
-    if subject in _TEMPLATES and (not has_number or re.match(r"\D*0*(1|9999?)(?!\d)", stem)):
+    is_template = re.sub(r" (?:example|general|generic)$", "", subject) in _TEMPLATES
+    if is_template and (not has_number or re.match(r"\D*0*(1|9999?)(?!\d)", stem)):
         return False
     if not has_number and re.search(r"00[-_ ]template$", stem):
         return False

@@ -266,3 +266,10 @@ def test_status_names_each_dated_file_at_the_root_that_states_a_status(tmp_path)
     posts = {f"blog/2024-03-1{day}-x.md": "---\nstatus: published\n---\n# X\n" for day in range(4)}
     status = answer(new_repo(tmp_path, dated | posts), "status")
     assert {each["path"] for each in status["passed_over"]} == set(dated)
+
+
+def test_templates_and_examples_are_no_decisions(tmp_path):
+    records = ["0000-template-literals", "0004-example", "0005-template-example", "ADRXXX-use-nats"]
+    others = ["ADRXXX-template", "DRNNN-template", "000-template-generic", "001-template-example"]
+    root = new_repo(tmp_path, {f"adr/{n}.md": ONE for n in [*records, *others, "0000-example"]})
+    assert set(listed(root)) == {f"adr/{name}.md" for name in records}
