@@ -103,6 +103,8 @@ def _without_attachments(folder: EntryFolder, records: list[Record]) -> list[Rec
     mains = [r for r in records if is_named_by_its_folder(r.file)] if folder.holds_adrs else []
     if not mains:
         return records
+    # A site wants `index.md` and a forge `README.md`, so some keep the same text in both.
+    mains = list({(paths.parent(r.file), r.blobs): r for r in mains}.values())
     others = [record for record in records if not is_named_by_its_folder(record.file)]
     groups = {paths.parent(r.file) for r in others if _is_numbered(r.file) and r.looks_like_adr}
     mains = [r for r in mains if _states_status(r) or paths.parent(r.file) not in groups]

@@ -273,3 +273,10 @@ def test_templates_and_examples_are_no_decisions(tmp_path):
     others = ["ADRXXX-template", "DRNNN-template", "000-template-generic", "001-template-example"]
     root = new_repo(tmp_path, {f"adr/{n}.md": ONE for n in [*records, *others, "0000-example"]})
     assert set(listed(root)) == {f"adr/{name}.md" for name in records}
+
+
+def test_a_copy_of_a_folders_record_is_no_second_record(tmp_path):
+    files = ["adr/0001-a/README.md", "adr/0001-a/index.md", "adr/0002-b/README.md"]
+    root = new_repo(tmp_path, dict.fromkeys(files, ONE))
+    assert set(listed(root)) == set(files[1:])
+    assert [each["path"] for each in answer(root, "status")["passed_over"]] == files[:1]
