@@ -27,7 +27,7 @@ _WORDS: dict[str, dict[str, str]] = {
         "|to be reviewed|drafted",
         "superseded": "superseded|superceded|superseeded|superceeded|replaced|obsoleted by"
         "|merged into",
-        "deprecated": "deprecated|reverted|obsolete|retired|discontinued|deleted",
+        "deprecated": "deprecated|depreciated|reverted|obsolete|retired|discontinued|deleted",
         "rejected": "rejected|declined|withdrawn|abandoned|cancelled|canceled|dropped",
         "following": "following",
         "with": "with",

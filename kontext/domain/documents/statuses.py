@@ -37,8 +37,20 @@ def known_status(statement: str) -> str | None:
     if offers_choices(text):
         chosen = re.findall(r"\*\*([^*]++)\*\*", text)
         return _opening_status(chosen[0]) if len(chosen) == 1 else None
+    if ";" in text and (step := _latest_step(_shown(text))):
+        return _opening_status(step)
     *earlier, latest = re.split(r"→|->|=>", _shown(text))
     return (_opening_status(latest) if earlier else None) or _opening_status(_shown(text))
+
+
+def _latest_step(text: str) -> str:
+    """`Approved` in `Filed 2024-01-02; Approved 2024-02-03`, if every step is as plain."""
+    pattern = r" *+([^\W\d]++)[,: (]++(?:on )?(\d{4}-\d\d-\d\d)[). ]*+"
+    steps = [re.fullmatch(pattern, step) for step in text.split(";")]
+    dated = [(step[2], place, step[1]) for place, step in enumerate(steps) if step]
+    known = [step for step in dated if _opening_status(step[2])]
+    # A later `Reviewed 2024-05-06` does not undo an approval.
+    return max(known)[2] if known and len(dated) == len(steps) else ""
 
 
 def without_strikeouts(statement: str) -> str:

@@ -202,3 +202,19 @@ def test_the_fields_under_meta_are_no_summary():
     text = f"# Meta\n- Name: Warm\n- Start Date: 2024-01-02\n- Status: Done\n\n# Why\n\n{why}\n"
     folder = EntryFolder("rfcs", "decision", holds_adrs=True)
     assert read_record("rfcs/0007-x.md", text.encode(), folder).entry.summary == why
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [
+        ("Filed, 2024-01-02; Approved 2024-02-03", "accepted"),
+        ("Accepted 2024-01-02; withdrawn on 2024-02-03.", "rejected"),
+        ("Superseded (2024-02-03); Accepted (2024-01-02)", "superseded"),
+        ("Accepted 2024-01-02; Reviewed 2024-02-03", "accepted"),
+        ("Accepted 2024-01-02; rejected 2024-02-03 for the app", "accepted"),
+        ("Filed 2024-01-02; Parked 2024-02-03", None),
+        ("Depreciated", "deprecated"),
+    ],
+)
+def test_the_latest_of_dated_steps_decides(statement, status):
+    assert known_status(statement) == status
