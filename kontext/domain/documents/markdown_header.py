@@ -15,6 +15,7 @@ from kontext.domain.documents.markdown_fields import (
     value_below,
 )
 from kontext.domain.documents.outline import Heading, Outline
+from kontext.domain.documents.statuses import is_running_prose
 from kontext.domain.documents.supersession import (
     names_a_successor,
     opens_with_relation,
@@ -38,6 +39,7 @@ _LINK_SECTIONS = re.compile(r"links|related|references|more information|see also
 _LINKED_SUCCESSOR = r"\]\((?![^()]*(?i:example|template))[^()]*\d"  # and no template's
 _LONGEST_SECTION = 200  # lines; no field is looked for further down
 _MOST_SECTIONS = 200
+_HEADER_LINES = 40
 
 
 def read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Outline, bool]:
@@ -62,6 +64,8 @@ def read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Outl
         part = range(heading.end, min(stop, heading.end + _LONGEST_SECTION))
         links = _LINK_SECTIONS.match(heading.text)
         name = links[0].lower() if links else _section_name(heading)
+        if name == "status" and _is_about_the_software(prose, heading, part):
+            continue
         layout += [heading] if name in ("status", "date") else []
         if name and name not in seen:
             seen.add(name)
@@ -104,6 +108,15 @@ def _section_name(heading: Heading) -> str | None:
         # "## State" is as likely to be about the software as about the record.
         return None if folded(label) in _AMBIGUOUS_HEADINGS else name
     return "metadata" if field_name(label[:60].strip("*")) in _FIELD_SECTIONS else None
+
+
+def _is_about_the_software(prose: Sequence[str], heading: Heading, part: range) -> bool:
+    """Running prose under `Current status`, or under `### Status` deep in a design."""
+    is_deep = heading.level > 2 and heading.line > _HEADER_LINES
+    if not is_deep and heading.text.lower() != "current status":
+        return False
+    stated = list(_section_fields(prose, "status", heading, part))
+    return len(stated) == 1 and is_running_prose(stated[0].raw)
 
 
 def _section_fields(

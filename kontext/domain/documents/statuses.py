@@ -17,6 +17,8 @@ _SINCE_ENDED = (  # `Accepted, then reverted`, `Accepted (deprecated 2024-01-02)
     r"(?:accepted|approved)(?: (?:\d++|on|and|but|then|now|later))*+"
     r" (deprecated|reverted|obsolete|withdrawn|abandoned)(?: (?:\d++|on|in))*+"
 )
+_OF_THE_RECORD = r"\b(?:this|adr|decision|record|rfc|proposal|no longer|anymore)\b"
+_SHORTEST_PROSE = 8  # words
 _LONGEST_STATEMENT = 1000
 _LONGEST_UNKNOWN = 60
 
@@ -41,6 +43,16 @@ def known_status(statement: str) -> str | None:
         return _opening_status(step)
     *earlier, latest = re.split(r"→|->|=>", _shown(text))
     return (_opening_status(latest) if earlier else None) or _opening_status(_shown(text))
+
+
+def is_running_prose(statement: str) -> bool:
+    """A sentence that names neither the record nor any status. In doubt, it is a statement."""
+    text = _words(_shown(statement))
+    if len(text.split()) < _SHORTEST_PROSE or not text.isascii() or known_status(statement):
+        return False
+    return not re.search(_OF_THE_RECORD, text) and not any(
+        f" {word} " in f" {text} " for word in meanings(*STATUSES)
+    )
 
 
 def _latest_step(text: str) -> str:

@@ -218,3 +218,24 @@ def test_the_fields_under_meta_are_no_summary():
 )
 def test_the_latest_of_dated_steps_decides(statement, status):
     assert known_status(statement) == status
+
+
+PROSE = "Each worker polls the queue twice a second and keeps its own cache."
+
+
+@pytest.mark.parametrize(
+    ("text", "is_stated"),
+    [
+        (f"## Current status\n\n{PROSE}", False),
+        ("## Design\n" + "\nText.\n" * 30 + f"\n### Status\n\n{PROSE}", False),
+        (f"## Status\n\n{PROSE}", True),
+        (f"### Status\n\n{PROSE}", True),
+        ("## Current status\n\nShelved", True),
+        ("## Current status\n\nThe team no longer works that way in any service.", True),
+        ("## Current status\n\nAfter the outage in May the plan was abandoned.", True),
+    ],
+)
+def test_prose_about_the_software_is_no_status(text, is_stated):
+    folder = EntryFolder("adr", "decision", holds_adrs=True)
+    entry = read_record("adr/0007-x.md", f"# X\n\n{text}\n".encode(), folder).entry
+    assert bool(entry.raw_status) == is_stated
