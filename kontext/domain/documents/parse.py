@@ -202,8 +202,10 @@ def _items(field: Field) -> list[str]:
 
 def _title(file: str, outline: Outline, field: Field | None, adr: bool) -> str:
     numbered = outline.style != "frontmatter"
-    # In an ADR, a `Title:` line in the text counts only where no heading gives one.
-    if field and (outline.title is None or field.style == "frontmatter"):
+    heading = outline.title
+    # A `Title:` line in the text yields to a heading, unless that is a section's beneath it.
+    is_section = field and heading and heading.level > 1 and heading.line > field.line
+    if field and (heading is None or is_section or field.style == "frontmatter"):
         title = as_prose(field.raw)
         if title.strip():
             return without_number(title, file) if adr and numbered else title

@@ -45,6 +45,8 @@ def is_placeholder(heading: str) -> bool:
         "summary",
         "abstract",
         "problem",
+        "rfc template",
+        "adr template",
     )
 
 

@@ -188,6 +188,8 @@ def test_an_accepted_record_ends_with_its_implementation(implementation, status)
     [
         ("# Meta\n\n- RFC Name: Warm caches\n- Status: Draft\n\n# Summary\n", "Warm caches"),
         ("# **Meta**\n\n- Name: Warm caches\n- Status: Draft\n", "Warm caches"),
+        ("# RFC Template\n\nStatus: Draft\n", "Cache pages"),
+        ("Title: Warm caches\nStatus: Draft\n\n## Checklist\n", "Warm caches"),
         ("Status: Draft\n\n## Problem\n\nIt is slow.\n", "Cache pages"),
     ],
 )
