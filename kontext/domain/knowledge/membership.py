@@ -19,6 +19,7 @@ from kontext.domain.knowledge.record_names import (
 )
 from kontext.domain.routing import paths
 
+_TEMPLATE_TITLES = ("template", "adr template", "rfc template")
 _CHAPTER = r"\d\d[-_ ]"
 _ABOUT_A_RECORD = r"(?i)[-_ ](?:reviews?|minutes|notes|meeting|feedback|comments)(?:[-_ ]\d.*)?$"
 
@@ -37,7 +38,11 @@ def records_of(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record
 
 def is_record(record: Record, folder: EntryFolder) -> bool:
     """Whether a file is one of its folder's records, and not a guide that lies among them."""
-    if not folder.holds_adrs or record.entry is None or _states_status(record):
+    if not folder.holds_adrs or record.entry is None:
+        return True
+    if record.entry.title.lower() in _TEMPLATE_TITLES and record_number(record.file) == 0:
+        return False
+    if _states_status(record):
         return True
     is_by_name = _is_numbered(record.file) and not folder.is_mixed
     if is_named_by_its_folder(record.file) and not is_by_name:

@@ -148,6 +148,8 @@ def _why(file: str, folder: EntryFolder, own_folders: set[str]) -> str:
     if not file.lower().endswith(RECORD_SUFFIXES):
         return "not Markdown, reStructuredText or AsciiDoc"
     if folder.takes(file):
+        if record_stem(file).strip("0") == "":
+            return _GUIDE
         is_note = layout.has_adr_label(file)
         return "a note on a record" if is_note else "it states no status and no decision"
     if not folder._replace(is_mixed=False, path=paths.RepoPath(paths.parent(file))).takes(file):

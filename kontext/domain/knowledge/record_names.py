@@ -143,8 +143,7 @@ def is_record_file(name: str) -> bool:
     # Any digits but zeros or a version count, a date too: in doubt, a file is kept as a record.
     has_number = re.match(r"\D*+(?<!v)0*[1-9]", stem)
     # Tools number a template 0, 1 or 999; `0009-templates.md` is a decision about templates.
-    is_template = re.sub(r" (?:example|general|generic)$", "", subject) in _TEMPLATES
-    if is_template and (not has_number or re.match(r"\D*0*(1|9999?)(?!\d)", stem)):
+    if subject in _TEMPLATES and (not has_number or re.match(r"\D*0*(1|9999?)(?!\d)", stem)):
         return False
     if not has_number and re.search(r"00[-_ ]template$", stem):
         return False
@@ -162,5 +161,6 @@ def _is_a_variant_of_a_guide(words: list[str], subject: list[str]) -> bool:
     """`README-zh`, `adr-template-v2`, `000-template-example`, `NNNN-title-with-dashes`."""
     if words and _PLACEHOLDER.fullmatch(words[0]):
         return True
-    is_short = len(subject) == 2 and (len(subject[1]) <= 2 or subject[1] == "example")
+    kinds = ("example", "general", "generic")
+    is_short = len(subject) == 2 and (len(subject[1]) <= 2 or subject[1] in kinds)
     return is_short and subject[0] in {*_TEMPLATES, "readme", "index"}

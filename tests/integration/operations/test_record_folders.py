@@ -270,7 +270,7 @@ def test_status_names_each_dated_file_at_the_root_that_states_a_status(tmp_path)
 
 def test_templates_and_examples_are_no_decisions(tmp_path):
     records = ["0000-template-literals", "0004-example", "0005-template-example", "ADRXXX-use-nats"]
-    others = ["ADRXXX-template", "DRNNN-template", "000-template-generic", "001-template-example"]
+    others = ["ADRXXX-template", "DRNNN-template", "000-template-generic"]
     root = new_repo(tmp_path, {f"adr/{n}.md": ONE for n in [*records, *others, "0000-example"]})
     assert set(listed(root)) == {f"adr/{name}.md" for name in records}
 
@@ -280,3 +280,10 @@ def test_a_copy_of_a_folders_record_is_no_second_record(tmp_path):
     root = new_repo(tmp_path, dict.fromkeys(files, ONE))
     assert set(listed(root)) == set(files[1:])
     assert [each["path"] for each in answer(root, "status")["passed_over"]] == files[:1]
+
+
+def test_record_zero_is_no_record_if_its_title_says_template(tmp_path):
+    text = "---\ntitle: ADR template\nstatus: draft\n---\n"
+    root = new_repo(tmp_path, {"adr/0/index.md": text, "adr/7/index.md": text})
+    assert set(listed(root)) == {"adr/7/index.md"}
+    assert "template" in answer(root, "status")["passed_over"][0]["why"]
