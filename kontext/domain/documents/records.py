@@ -16,7 +16,7 @@ from kontext.domain.knowledge.entry import INACTIVE_STATUSES
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.findings import error_at
 from kontext.domain.knowledge.foundations import linked_names
-from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals
+from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals, is_in_its_series
 from kontext.domain.knowledge.record_names import ASCIIDOC, is_numbered, record_stem
 from kontext.domain.results import is_successful
 from kontext.domain.routing.paths import RepoPath
@@ -50,9 +50,8 @@ def read_record(
 
 def _is_vouched_for(file: str, outline: Outline, folder: EntryFolder) -> bool:
     """A numbered file in a folder that is named for records needs less to show that it is one."""
-    if not is_numbered(record_stem(file)) or (
-        folder.is_mixed and not is_for_proposals(folder.path)
-    ):
+    stem, is_named = record_stem(file), not folder.is_mixed or is_for_proposals(folder.path)
+    if not (is_named and is_numbered(stem)) and not is_in_its_series(folder.path, stem):
         return False
     has_status = any(f.name == "status" and f.raw for f in (*outline.fields, *outline.metadata))
     decides = not folder.is_mixed and any(is_decision_heading(h.text) for h in outline.headings)

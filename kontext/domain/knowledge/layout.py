@@ -115,7 +115,7 @@ def is_numbered_record(folder: str, name: str) -> bool:
 
 def _suggests_records(folder: str, name: str) -> bool:
     """`12-x` suggests nothing by itself, but it continues a series that began with `01-x`."""
-    if _NUMBERED_FILE.match(name) or _is_in_its_series(folder, name):
+    if _NUMBERED_FILE.match(name) or is_in_its_series(folder, name):
         return True
     if folder in ("design", "designs"):  # deeper down, dated designs are mostly working notes
         return re.match(_DATED, name) is not None or _is_a_proposal(name)
@@ -129,7 +129,7 @@ def _is_a_proposal(name: str) -> bool:
     )
 
 
-def _is_in_its_series(folder: str, name: str) -> bool:
+def is_in_its_series(folder: str, name: str) -> bool:
     """`ZEP0001` anywhere. Without the zeros, as in `DIP1003`, only beneath `DIPs`."""
     if "p" not in name[2:4].lower():  # most names, so the pattern is seldom compiled
         return False

@@ -250,7 +250,7 @@ def test_status_points_to_a_series_that_states_no_status(tmp_path):
 
 def test_proposals_are_found_by_the_label_of_their_series(tmp_path):
     records = {"wkep004/proposal.rst": RST, "open/QIP0002.md": TWO}
-    records |= {"XIPs/XIP1200.md": ONE, "XIPs/rejected/XIP1201.md": TWO}
+    records |= {"XIPs/XIP1200.md": "# A\n\nStatus: parked\n", "XIPs/rejected/XIP1201.md": TWO}
     others = ["notes/XIP1559.md", "plan/step001.md", "tips/tip1.md"]
     found = listed(new_repo(tmp_path, records | dict.fromkeys(others, ONE)), "--all")
     assert set(found) == set(records)
