@@ -207,7 +207,8 @@ def _title(file: str, outline: Outline, field: Field | None, adr: bool) -> str:
     is_section = field and heading and heading.level > 1 and heading.line > field.line
     if field and (heading is None or is_section or field.style == "frontmatter"):
         title = as_prose(field.raw)
-        if title.strip():
+        is_only_its_name = adr and heading and title.strip() == record_stem(file)
+        if title.strip() and not is_only_its_name:
             return without_number(title, file) if adr and numbered else title
     if outline.title:
         return title_in(outline.title.text, file, numbered=numbered)

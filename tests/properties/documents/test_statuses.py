@@ -241,3 +241,9 @@ def test_prose_about_the_software_is_no_status(text, is_stated):
     folder = EntryFolder("adr", "decision", holds_adrs=True)
     entry = read_record("adr/0007-x.md", f"# X\n\n{text}\n".encode(), folder).entry
     assert bool(entry.raw_status) == is_stated
+
+
+def test_a_title_that_only_repeats_the_files_name_yields_to_the_heading():
+    text = "---\ntitle: QIP0007\n---\n# QIP 7 - Warm caches\n\nStatus: Draft\n"
+    folder = EntryFolder("rfcs", "decision", holds_adrs=True)
+    assert read_record("rfcs/QIP0007.md", text.encode(), folder).entry.title == "Warm caches"
