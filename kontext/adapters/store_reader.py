@@ -92,7 +92,7 @@ def _own_files(tree: Tree, folder: EntryFolder, submodules: Sequence[str]) -> di
 
 
 def scan_folder(tree: Tree, folder: EntryFolder) -> dict[str, Stamp]:
-    """A mixed folder may be the root, so only what is numbered there is looked at."""
+    """A mixed folder may be the root, so only what may be a record there is looked at."""
     if folder.path and not folder.is_mixed:
         return tree.scan(folder.path)
     found: dict[str, Stamp] = {}
@@ -101,7 +101,7 @@ def scan_folder(tree: Tree, folder: EntryFolder) -> dict[str, Stamp]:
             found |= {name: tree.stamp(name)} if tree.is_file(name) else tree.scan(name)
         return found
     for name in sorted(tree.names(folder.path)):
-        if layout.is_numbered_record(folder.path, name):
+        if folder.singles_out(name):
             path = join(folder.path, name)
             is_file = name.lower().endswith(RECORD_SUFFIXES)
             found |= {path: tree.stamp(path)} if is_file else tree.scan(path, deep=False)

@@ -18,12 +18,14 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.routing.paths import RepoPath
 
 
-def all_passed_over(call: Call, knowledge: CheckoutKnowledge) -> list[PassedOver]:
-    """This reads documents outside the folders of entries, which is too slow for a brief."""
+def all_passed_over(call: Call, knowledge: CheckoutKnowledge, *, samples: bool) -> list[PassedOver]:
+    """With `samples`, hundreds of other documents are read, too slow a job for each submodule."""
+    passed = passed_over(knowledge, _files_beside_entries(call, knowledge))
+    if not samples:
+        return passed
     from kontext.domain.documents.records import read_record
 
     reader = call.reader(knowledge.view)
-    passed = passed_over(knowledge, _files_beside_entries(call, knowledge))
     sample = sample_of_unclaimed(knowledge, Notes().attempt(reader.tracked, ()), passed)
     contents = {file: reader.tree.read(file).value_or(b"") for file in sample}
     anywhere = EntryFolder(RepoPath(""), "decision", holds_adrs=True, is_mixed=True)

@@ -154,7 +154,7 @@ def _status(call: Call, checkout: Checkout) -> Status:
         passed_over=pvector(
             replace(each, path=paths.join(paths.beneath(checkout.root, outer.root), each.path))
             for outer, knowledge in every.items()
-            for each in all_passed_over(call, knowledge)
+            for each in all_passed_over(call, knowledge, samples=outer == checkout)
         ),
         inherited=pvector(sources),
         notes=pvector([*fallback.notes, *setup.notes]),

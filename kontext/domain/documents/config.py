@@ -175,7 +175,8 @@ def _folders(value: object) -> list[str] | None:
     written = _texts(value)
     found = []
     for text in map(str.strip, written or ()):
-        if (path := _folder(text.removeprefix("!").removesuffix("/**"))) is None:
+        path = "." if text in (".", "./") else _folder(text.removeprefix("!").removesuffix("/**"))
+        if path is None:
             return None
         found.append(f"!{path}" if text.startswith("!") else str(path))
     return None if written is None else found

@@ -87,9 +87,14 @@ class EntryFolder(NamedTuple):
             return paths.stem_of(name).lower() not in _NO_ENTRIES and not name.startswith("_")
         if is_named_by_its_folder(file) and file.rpartition("/")[0] != self.path:
             name = f"{record_stem(file)}.md"
-        if self.is_mixed and not (self.holds(file) and is_numbered_record(self.path, name)):
+        if self.is_mixed and not (self.holds(file) and self.singles_out(name)):
             return False
         return is_record_file(name) and _NOT_BENEATH.isdisjoint(self.subfolders_to(file))
+
+    def singles_out(self, name: str) -> bool:
+        """Whether a name in a mixed folder may be a record's."""
+        is_wanted = self.takes_all and name.lower().endswith(RECORD_SUFFIXES)
+        return is_wanted or is_numbered_record(self.path, name)
 
     def sources_of(self, file: str) -> list[str]:
         """A record's file, and those beside it that may hold its status."""
@@ -227,8 +232,7 @@ def entry_folders(
 ) -> list[EntryFolder]:
     """Every folder of entries. One that is named twice keeps its first meaning."""
     pointed_at = [EntryFolder(folder, "decision", holds_adrs=True) for folder in declared]
-    wanted = (RepoPath(folder) for folder in settings.records if folder[0] != "!")
-    added = [EntryFolder(folder, "decision", holds_adrs=True, takes_all=True) for folder in wanted]
+    added = [_added_folder(folder) for folder in settings.records if folder[0] != "!"]
     own_guesses = (folder for folder in guessed if not why_not_its_own(folder))
     found = []
     for kind in KINDS:
@@ -247,6 +251,12 @@ def entry_folders(
         ):
             unique.setdefault(entry_folder.path, entry_folder)
     return list(unique.values())
+
+
+def _added_folder(setting: str) -> EntryFolder:
+    """The root always holds other documents too."""
+    path = RepoPath("" if setting == "." else setting)
+    return EntryFolder(path, "decision", holds_adrs=True, is_mixed=not path, takes_all=True)
 
 
 def entry_folder_of(file: str, known: Iterable[EntryFolder]) -> EntryFolder | None:

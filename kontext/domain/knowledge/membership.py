@@ -48,7 +48,7 @@ def is_record(record: Record, folder: EntryFolder) -> bool:
     if is_named_by_its_folder(record.file) and not is_by_name:
         # A subfolder's README is its index, as a rule.
         return record.has_decision or (record.looks_like_adr and has_adr_label(record.file))
-    return record.looks_like_adr or is_by_name or folder.takes_all
+    return record.looks_like_adr or is_by_name or (folder.takes_all and not folder.is_mixed)
 
 
 def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:

@@ -76,6 +76,16 @@ def test_one_setting_adds_and_excludes_folders(tmp_path):
     assert set(listed(root)) == {"design/queue.md", "docs/adr/0001-a.md"}
 
 
+def test_the_setting_can_name_the_root(tmp_path):
+    files = {"queue.md": ONE, "mail.md": TWO, "notes.md": "# Notes\n", "src/cache.md": ONE}
+    root = new_repo(tmp_path, files | {"README.md": "# Hello\n\nStatus: beta\n"})
+    assert not listed(root)
+    save(root, {".kontext.toml": '[store]\nrecords = ["."]\n'})
+    assert set(listed(root)) == {"queue.md", "mail.md"}
+    assert answer(root, "status")["problems"] == []
+    assert promoted(root) and len(listed(root)) == 3
+
+
 def test_a_broken_record_is_named_and_a_vague_date_is_not(tmp_path):
     vague = ONE.replace("\n\n", "\n\nDate: January, 2026\n\n", 1)
     broken = "= Two\n\n<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n"
