@@ -1,9 +1,11 @@
 """The program's entry point."""
 
+import atexit
 import gc
 import io
 import os
 import sys
+from contextlib import suppress
 
 
 def main() -> None:
@@ -22,6 +24,8 @@ def main() -> None:
             stream.reconfigure(encoding="utf-8", errors="replace")
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
         _hook()
+    status: list[int] = []
+    atexit.register(_skip_teardown, status)  # the first to be registered runs last
     from kontext.app.cli.main import kontext
 
     gc.freeze()
@@ -32,8 +36,20 @@ def main() -> None:
     except OSError as error:  # above all, output that cannot be written
         print(f"error (io_error): {error}", file=sys.stderr, flush=True)
         os._exit(1)  # an ordinary exit would try that output again
+    except SystemExit as ending:
+        status += [ending.code] if isinstance(ending.code, int) else []
+        raise
     finally:
         gc.freeze()  # the exit would otherwise walk every object that a large import made
+
+
+def _skip_teardown(status: list[int]) -> None:
+    """Once threads have ended, taking the modules apart only keeps the caller waiting."""
+    if status:
+        with suppress(OSError, ValueError):  # the ordinary exit deals with that
+            for stream in filter(None, (sys.stdout, sys.stderr)):
+                stream.flush()
+            os._exit(*status)
 
 
 def _hook() -> None:

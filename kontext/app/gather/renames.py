@@ -1,6 +1,9 @@
 """Where the files that entries' `paths` name have moved to."""
 
+from __future__ import annotations
+
 from collections.abc import Collection, Sequence
+from typing import TYPE_CHECKING
 
 from kontext.adapters.links.index import staged_renames
 from kontext.adapters.links.moves import remembered_idle, remembered_moves
@@ -17,7 +20,9 @@ from kontext.domain.links.renames import (
     moved_entries,
     with_moved,
 )
-from kontext.domain.review.staged import Staged
+
+if TYPE_CHECKING:
+    from kontext.domain.review.staged import Staged
 
 _MOST_RENAMES = 500  # of one commit
 

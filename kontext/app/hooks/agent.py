@@ -8,7 +8,6 @@ from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.links import prepare_links
 from kontext.app.gather.source_links import links_of
 from kontext.app.gather.sources import sources_for
-from kontext.app.gather.submodules import with_submodules
 from kontext.app.gather.topology import Call
 from kontext.app.hooks.memory import Memory
 from kontext.app.session import Session
@@ -89,6 +88,8 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
     """A plugin runs in every repository, and most have never heard of kontext."""
     if home.has_store:
         return True
+    from kontext.app.gather.submodules import with_submodules
+
     sources = sources_for(call, [root_of(home)]).value_or(Noted([])).value
     has_entries = any(source.knowledge.catalog.entries for source in sources)
     return has_entries or len(with_submodules(call, home).value) > 1

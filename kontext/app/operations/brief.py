@@ -32,6 +32,8 @@ _LONGEST_ECHO = 120
 
 @dataclass(frozen=True)
 class Brief(Answer):
+    """The text for an agent, and the entries in it that concern the focus."""
+
     repo: Repo
     text: str
     governing: PVector[ListedEntry]

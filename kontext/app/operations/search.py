@@ -28,6 +28,8 @@ from kontext.domain.text import one_line
 
 @dataclass(frozen=True)
 class Search(Answer):
+    """The hits, best first."""
+
     repo: Repo
     hits: PVector[Hit]
 

@@ -10,6 +10,8 @@ Severity = Literal["error", "warning"]
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """Something wrong at one line of a file."""
+
     severity: Severity
     file: str
     line: int

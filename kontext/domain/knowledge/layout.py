@@ -42,7 +42,7 @@ _PROPOSAL_FOLDERS = frozenset(
 )
 _ADR_LABEL = r"(?:[a-z]{1,12}[-_]){0,2}adr(?:[-_][a-z]{1,20}(?=[-_]0))?[-_ ]?\d"
 _OTHER_LABEL = r"(?:rfc|arch|dr|decision)[-_]?"
-_NUMBERED_FILE = re.compile(rf"{_ADR_LABEL}|0\d{{1,4}}[-_ ]|{_OTHER_LABEL}0\d", re.IGNORECASE)
+_NUMBERED_FILE = rf"(?i){_ADR_LABEL}|0\d{{1,4}}[-_ ]|{_OTHER_LABEL}0\d"
 _LATER_IN_A_SERIES = rf"(?i)\d{{2,5}}[-_ ](?!\d\d-)|{_OTHER_LABEL}\d{{2,5}}(?![^-_. ])(?!-\d\d-)"
 _DATED = r"20\d\d-?[01]\d-?[0-3]\d[-_. ]"
 SIDECARS = ("metadata.yml", "metadata.yaml", "kep.yaml")
@@ -120,7 +120,7 @@ def is_numbered_record(folder: str, name: str) -> bool:
 
 def _suggests_records(folder: str, name: str) -> bool:
     """`12-x` suggests nothing by itself, but it continues a series that began with `01-x`."""
-    if _NUMBERED_FILE.match(name) or is_in_its_series(folder, name):
+    if re.match(_NUMBERED_FILE, name) or is_in_its_series(folder, name):
         return True
     if folder in ("design", "designs"):  # deeper down, dated designs are mostly working notes
         return re.match(_DATED, name) is not None or _is_a_proposal(name)
@@ -176,7 +176,7 @@ def is_excluded(settings: Settings, path: str) -> bool:
 def suggests_adrs(name: str) -> bool:
     """For a name in one of the usual parents."""
     is_named = name in ADR_POINTERS or name in _PROPOSAL_FOLDERS or is_adr_folder_name(name)
-    return is_named or bool(_NUMBERED_FILE.match(name))
+    return is_named or bool(re.match(_NUMBERED_FILE, name))
 
 
 def is_store(root_files: Iterable[str], store_names: Iterable[str]) -> bool:

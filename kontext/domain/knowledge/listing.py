@@ -22,6 +22,8 @@ _LONGEST_SUMMARY = 280
 
 @dataclass(frozen=True, slots=True)
 class ListedEntry:
+    """An entry with its reference, and the marks that qualify it."""
+
     ref: str
     id: str
     root: str

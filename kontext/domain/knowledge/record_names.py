@@ -21,7 +21,7 @@ PROPOSAL_LABEL = r"(?!step|prep|tip)[a-z]{1,2}[ie]p"
 
 _LABEL = r"(?:(?:[a-z]{1,12}[-_])?(?:m?adr|ad|dr|rfc|decision)[-_ ]?|#)?"
 _NUMBER = r"(?!\d{4}-\d\d-\d\d)(\d{1,6})(?!\d)"
-_NUMBERED = re.compile(rf"({_LABEL}){_NUMBER}", re.IGNORECASE)
+_NUMBERED = rf"(?i)({_LABEL}){_NUMBER}"
 _PREFIX = rf"(?:[A-Za-z]{{1,20}}[-_]){{1,4}}|[A-Z]{{2,8}}|{PROPOSAL_LABEL}"
 _IN_A_SERIES = rf"({_PREFIX}){_NUMBER}(?![^-_. ])"
 _INDEXES = frozenset({"readme", "index", "_index"})
@@ -79,7 +79,7 @@ def is_numbered(name: str) -> bool:
 
 
 def _numbered(name: str) -> re.Match[str] | None:
-    if found := _NUMBERED.match(name):
+    if found := re.match(_NUMBERED, name):
         return found
     found = re.match(_IN_A_SERIES, name)
     # Only its zeros tell `shop-api-003-x` from `use-3-zones` and `http-404-pages`.
@@ -112,7 +112,7 @@ def label_of_folder(file: str) -> str:
 
 def number_named(name: str) -> int | None:
     """7 for a reference that is a number and nothing more: `7`, `#7`, `ADR-0007`."""
-    return int(found[2]) if (found := _NUMBERED.fullmatch(name)) else None
+    return int(found[2]) if (found := re.fullmatch(_NUMBERED, name)) else None
 
 
 def series_named(name: str) -> tuple[str, int] | None:
@@ -123,7 +123,7 @@ def series_named(name: str) -> tuple[str, int] | None:
 
 def numbered_prefix(number: int, like: str) -> str:
     """How a new record's name begins: `adr-008_` if `like` is `adr-007_x.md`, else `0008-`."""
-    found = _NUMBERED.match(like) or re.match(_IN_A_SERIES, like)
+    found = re.match(_NUMBERED, like) or re.match(_IN_A_SERIES, like)
     if found is None or not (is_numbered(like) or found[1].isupper() or len(found[2]) > 2):
         return f"{number:04}-"
     separator = like[found.end() :][:1]

@@ -36,6 +36,8 @@ class Inherit(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """A store's settings, each at its default unless a file states it."""
+
     store_dir: RepoPath = DEFAULT_STORE
     kinds: PMap[str, KindSettings] = pmap()
     budget_tokens: int = 1400

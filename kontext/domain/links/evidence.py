@@ -27,6 +27,8 @@ NO_CLUES: Clues = MappingProxyType({})
 
 @dataclass(frozen=True, slots=True)
 class Because:
+    """One reason why an entry is related."""
+
     kind: LinkKind
     detail: str
 

@@ -13,6 +13,8 @@ from kontext.domain.links.ranking import Link
 
 @dataclass(frozen=True, slots=True)
 class RelatedEntry(ListedEntry):
+    """An entry that concerns some paths without governing them."""
+
     because: PVector[Because]
 
 

@@ -45,6 +45,8 @@ class Match(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Hit:
+    """An entry, a section of a document, a commit or a note that matches."""
+
     ref: str
     root: str
     kind: str
