@@ -57,8 +57,7 @@ class CommitTree:
         return item is not None and item.is_file
 
     def names(self, folder: str) -> list[str]:
-        inside = paths.files_within(self.paths, folder or ".")
-        return list({paths.beneath(folder, path).partition("/")[0]: None for path in inside})
+        return paths.names_within(self.paths, folder)
 
     def scan(self, folder: str, *, deep: bool = True) -> dict[str, files.Stamp]:
         inside = paths.files_within(self.paths, folder)

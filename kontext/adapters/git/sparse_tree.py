@@ -48,8 +48,7 @@ class SparseTree(WorkingTree):
         return super().is_file(path) or (path in self._outside and not super().stamp(path))
 
     def names(self, folder: str) -> list[str]:
-        inside = paths.files_within(self._files, folder or ".")
-        outside = (paths.beneath(folder, path).partition("/")[0] for path in inside)
+        outside = paths.names_within(self._files, folder)
         return list(dict.fromkeys([*super().names(folder), *outside]))
 
     def scan(self, folder: str, *, deep: bool = True) -> dict[str, Stamp]:

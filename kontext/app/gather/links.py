@@ -12,7 +12,7 @@ from kontext.app.gather.topology import Call
 from kontext.domain.knowledge.file_gate import why_off_limits
 from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import CitationTable, citation_clues, citation_table, citations
+from kontext.domain.links.citations import citation_clues, citation_table, citations
 from kontext.domain.links.documents import Naming
 from kontext.domain.links.evidence import Clues, Evidence
 from kontext.domain.links.file_kinds import is_own_code
@@ -88,7 +88,7 @@ def citations_of(
     """By focus, the inherited entries that the heir's files cite. No index is kept of these."""
     reader, root = call.reader(heir.view), source.view.root
     ways = (paths.relative_path(heir.view.root, root), paths.name_of(root))
-    table, own = CitationTable(source.catalog.entries, ways), citation_table(heir.catalog)
+    table, own = citation_table(source.catalog, ways), citation_table(heir.catalog)
 
     def cited_in(file: str) -> dict[str, int]:
         return citations(source_text(reader.tree.read(file).value_or(b"")), table, file, own)

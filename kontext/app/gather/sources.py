@@ -118,7 +118,8 @@ def _place(
         focus = focus_of(found._replace(path=paths.beneath(holder.root, found.place)))
         if holder.commit and not focus.is_glob:  # the disk cannot tell whether it was a folder
             tree = call.reader(holder).tree
-            focus = Focus(focus.path, not tree.is_file(focus.path) and bool(tree.names(focus.path)))
+            was_there = bool(tree.stamp(focus.path) or tree.names(focus.path))
+            focus = Focus(focus.path, was_there and not tree.is_file(focus.path))
         return Placement(focus, [*reversed(inward), *above])
 
     held = revisions.views_holding(call, found, base, at)

@@ -87,12 +87,12 @@ class CitationTable:
         return "|".join([*numbered, *named])
 
 
-_TABLES: WeakKeyDictionary[Catalog, CitationTable] = WeakKeyDictionary()
+_TABLES: WeakKeyDictionary[Catalog, dict[tuple[str, ...], CitationTable]] = WeakKeyDictionary()
 
 
-def citation_table(catalog: Catalog) -> CitationTable:
+def citation_table(catalog: Catalog, ways: tuple[str, ...] = ()) -> CitationTable:
     """One for as long as the catalog lives, since filling it looks at every entry."""
-    return _TABLES.setdefault(catalog, CitationTable(catalog.entries))
+    return _TABLES.setdefault(catalog, {}).setdefault(ways, CitationTable(catalog.entries, ways))
 
 
 def citations(

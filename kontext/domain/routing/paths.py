@@ -62,6 +62,17 @@ def files_within(sorted_files: Sequence[str], path: str) -> Sequence[str]:
     ]
 
 
+def names_within(sorted_files: Sequence[str], folder: str) -> list[str]:
+    """The files and folders directly in a folder. What lies deeper is jumped over."""
+    prefix, names = "" if folder in ("", ".") else f"{folder}/", []
+    at = bisect_left(sorted_files, prefix)
+    while at < len(sorted_files) and sorted_files[at].startswith(prefix):
+        name, is_folder, _ = sorted_files[at][len(prefix) :].partition("/")
+        names.append(name)
+        at = bisect_left(sorted_files, f"{prefix}{name}0", at) if is_folder else at + 1
+    return names
+
+
 def beneath(folder: str, path: str) -> str:
     """`path`, which is within `folder`, as `folder` spells it; `.` for the folder itself."""
     return path[len(folder) :].lstrip("/") or "."
