@@ -54,9 +54,8 @@ def status_in_title(title: str) -> str:
     """The mark in `[superseded] Use fetch` or `Use fetch (deprecated)`; empty if none."""
     if title.endswith("]") and _is_a_status_tag(tag := title[:-1].rpartition(" [")[2]):
         return tag
-    marked = re.search(
-        r"(?i)(?<!\S)[\[(](superseded|deprecated|rejected|draft|proposed)[\])](?!\S)", title
-    )
+    words = r"superseded(?: by [^\[\]()]{1,80})?|deprecated|rejected|draft|proposed"
+    marked = re.search(rf"(?i)(?<!\S)[\[(]({words})[\])](?!\S)", title)
     return marked[1] if marked else ""
 
 

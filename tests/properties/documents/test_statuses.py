@@ -156,12 +156,13 @@ def test_the_status_of_something_else_decides_nothing(head):
     ("tag", "status", "successors"),
     [
         ("[SUPERSEDED BY ADR-8]", "superseded", ["8"]),
+        ("[Superseded by ADR-8] for now ✅", "superseded", ["8"]),
         ("[Abgelehnt]", "rejected", []),
         ("[PLANNED - after the move]", "PLANNED - after the move", []),
         ("[Draft mode]", "accepted", []),
     ],
 )
-def test_a_tag_that_ends_the_title_is_its_status(tag, status, successors):
+def test_a_tag_in_the_title_is_its_status(tag, status, successors):
     entry = read(f"# 7. Cache {tag}{REST}")
     assert (entry.status, entry.superseded_by) == (status, successors)
 
