@@ -54,14 +54,14 @@ class FolderWatch:
             known = self._watched.get(place)
         if known and known.folder == folder and known.is_recent:
             return known.scan
-        found = look()
-        if found.is_settled and len(found.stamps) >= _FEWEST_FILES:
+        found = None if known else look()  # one that has been watched is known to be worth it
+        if found is None or (found.is_settled and len(found.stamps) >= _FEWEST_FILES):
             with self._lock, suppress(OSError):  # the user's watches may all be taken
                 if (watch := self._start(descriptor, place)) is not None:
-                    again = look()  # or a change just before the watch began would be lost
-                    if again.is_settled:
-                        self._watched[place] = _Watched(watch, folder, again, clock.ticks())
-        return found
+                    found = look()  # or a change just before the watch began would be lost
+                    if found.is_settled:
+                        self._watched[place] = _Watched(watch, folder, found, clock.ticks())
+        return found or look()
 
     def _start(self, descriptor: int, place: tuple[int, int]) -> int | None:
         self._watched.pop(place, None)

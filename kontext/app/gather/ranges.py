@@ -36,7 +36,7 @@ def base_of(call: Call, knowledge: CheckoutKnowledge, asked: str | None) -> str 
 
     if asked:
         return fork_point(asked)
-    default = fallback_branches(repository.branches(), None)[:1]
+    default = fallback_branches(repository.objects.branches(), None)[:1]
     forked = fork_point(default[0][1]) if default else None
     return default_base(head, forked, repository.objects.commit("HEAD~1"))
 

@@ -7,7 +7,8 @@ from typing import NamedTuple
 from kontext.domain.knowledge.listing import quoted_title
 from kontext.domain.knowledge.view import View
 from kontext.domain.links.mentions import paths_in
-from kontext.domain.routing.paths import folder_above, folders_above, name_of
+from kontext.domain.links.tree import folder_sizes
+from kontext.domain.routing.paths import name_of
 
 _SECTIONS_IN_A_BRIEF = 2
 _FILE_NAME = r"\w\w\.[a-z]\w{0,5}$|/(?:Dockerfile|Makefile)$"
@@ -79,8 +80,7 @@ def _clear(path: str, namings: Sequence[Naming], tracked: Sequence[str]) -> list
     if not namings:
         return []
     if path.endswith("/"):
-        holders = set(map(folder_above, tracked))
-        places = {f"{above}/" for each in holders for above in folders_above(f"{each}/")}
+        places = set(folder_sizes(tracked))
     else:
         name = name_of(path)
         places = {file for file in tracked if file.endswith(name)}

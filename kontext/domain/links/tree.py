@@ -1,10 +1,10 @@
 """Which file or narrow folder a written name means. Folders end with a slash."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from kontext.domain.routing.paths import folders_above, name_of, stem_of
+from kontext.domain.routing.paths import folder_above, folders_above, name_of, stem_of
 
 NARROW_FOLDER = 30  # files, at any depth
 
@@ -16,20 +16,24 @@ class FileTree(NamedTuple):
     folder_sizes: Mapping[str, int]
 
 
-def tree_of(files: Iterable[str]) -> FileTree:
+def tree_of(files: Collection[str]) -> FileTree:
     by_name: dict[str, list[str]] = {}
-    own_files: dict[str, int] = {}
     for file in files:
-        folder, _, name = file.rpartition("/")
+        name = name_of(file)
         for key in {name, stem_of(name)}:
             by_name.setdefault(key, []).append(file)
-        own_files[folder] = own_files.get(folder, 0) + 1
-    sizes: Counter[str] = Counter()
-    for folder, count in own_files.items():
-        sizes.update({f"{each}/": count for each in folders_above(f"{folder}/") if each})
+    sizes = folder_sizes(files)
     for folder in sizes:
         by_name.setdefault(name_of(folder[:-1]), []).append(folder)
-    return FileTree({name: tuple(places) for name, places in by_name.items()}, dict(sizes))
+    return FileTree({name: tuple(places) for name, places in by_name.items()}, sizes)
+
+
+def folder_sizes(files: Iterable[str]) -> dict[str, int]:
+    """Every folder below the root, with the number of files at any depth in it."""
+    sizes: Counter[str] = Counter()
+    for folder, count in Counter(map(folder_above, files)).items():
+        sizes.update({f"{each}/": count for each in folders_above(f"{folder}/") if each})
+    return dict(sizes)
 
 
 def exists(place: str, tree: FileTree) -> bool:

@@ -123,6 +123,11 @@ def test_a_large_folder_is_not_looked_at_again_while_nothing_changes(base, watch
     assert looks_in_a_second_scan(watch, base / "untouched") == ["docs/adr/inner"]
 
 
+def test_a_watch_that_has_run_out_costs_one_look(base, watch, monkeypatch):
+    monkeypatch.setattr("kontext.adapters.folder_watch._TRUSTED_SECONDS", 0)
+    assert looks_in_a_second_scan(watch, base / "untouched") == ["docs/adr", "docs/adr/inner"]
+
+
 def test_a_disk_that_others_may_write_is_looked_at_every_time(base, watch, monkeypatch):
     monkeypatch.setattr("kontext.adapters.folder_watch.LOCAL_DISKS", ())
     assert looks_in_a_second_scan(watch, base / "remote") == ["docs/adr", "docs/adr/inner"]
