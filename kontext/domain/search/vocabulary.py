@@ -101,4 +101,6 @@ def _group_of(word: str) -> list[str]:
 def _spellings(word: str) -> list[str]:
     if word.endswith("ing") and len(word) > 5:
         return [word, word[:-3], f"{word[:-3]}e"]
-    return [word, *(word.removesuffix(ending) for ending in ("s", "es", "ed", "d", "ly"))]
+    if word.endswith("ly") and len(word) > 5:  # "apply" is no form of "app"
+        return [word, word[:-2]]
+    return [word, *(word.removesuffix(ending) for ending in ("s", "es", "ed", "d"))]
