@@ -52,8 +52,7 @@ def rank(workspace, question):
     """
     answers, hits = question.answers.split(), workspace.search(question.text).unwrap().hits
     if hits and question.kind == "commit":
-        subjects = git(hits[0].root, "show", "--no-patch", "--format=%s", *answers)
-        answers = list(map(plain_subject, subjects.splitlines()))
+        answers = [_subject(hits[0].root, commit) for commit in answers]
     return next((n for n, hit in enumerate(hits, 1) if _name(workspace, hit) in answers), None)
 
 
@@ -61,4 +60,8 @@ def _name(workspace, hit):
     scheme, _, rest = hit.ref.partition(":")
     if scheme == "kx":
         return workspace.read(hit.ref, level=1).unwrap().text.rpartition("File: file:")[2]
-    return plain_subject(hit.title) if scheme == "git" else rest.partition("#")[0]
+    return _subject(hit.root, rest) if scheme == "git" else rest.partition("#")[0]
+
+
+def _subject(root, commit):
+    return plain_subject(git(root, "show", "--no-patch", "--format=%B", commit))

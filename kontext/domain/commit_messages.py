@@ -95,8 +95,11 @@ def copied_commits(message: str) -> list[str]:
     return _SOURCE_COMMIT.findall(message[:_LONGEST_READ])
 
 
-def lineage(commit: str, message: str, authored: str = "") -> Lineage:
-    """`authored` is its author and time, which a cherry-pick keeps even if it leaves no mark."""
+def lineage(commit: str, message: str, authored: str = "", is_merge: bool = False) -> Lineage:
+    """`authored` is its author and time, which a cherry-pick keeps even if it leaves no mark.
+
+    A merge that is titled as one of its commits is a copy of that commit.
+    """
     subject, plain = subject_of(message), plain_subject(message).casefold().rstrip(".")
     ending = _PULL_NUMBERS.search(subject)
     numbers = re.findall(r"\d+", ending[0]) if ending else []
@@ -104,7 +107,7 @@ def lineage(commit: str, message: str, authored: str = "") -> Lineage:
     named += [f"#{number}" for number in _SOURCE_PULL.findall(message[:_LONGEST_READ])]
     # Of two numbers the first may be an issue's, so it counts only with the same subject.
     named += [f"#{number} {plain}" for number in numbers[:-1]]
-    is_marked = _COPY_MARK.search(subject) is not None
+    is_marked = is_merge or _COPY_MARK.search(subject) is not None
     copy_of = named or ([f"subject {plain}"] if is_marked else [])
     known_as = [commit[:7], f"subject {plain}", *(f"#{number}" for number in numbers[-1:])]
     # An unmarked copy has the same pull request, the same explanation, or the same author and time.

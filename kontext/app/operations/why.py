@@ -126,7 +126,8 @@ def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
         [commit] = history.commits(call.repository(view).git, [match.name])
         named = entries_behind(match.knowledge, {commit.id: commit.message})
         entries += notes.take(listed(call, match.knowledge, named))
-        commits.append(list_commit(view, commit))
+        shown = list_commit(view, commit)
+        commits.append(replace(shown, subject=match.unit.title) if match.unit.is_merge else shown)
     return answer_of(call.repo(checkout), entries, [], commits, notes)
 
 

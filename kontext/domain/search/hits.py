@@ -104,7 +104,7 @@ def best_matches(matches: Iterable[Match], kinds: Collection[str], limit: int) -
 
 
 def _without_copies(matches: Sequence[Match]) -> list[Match]:
-    """A backport or a cherry-pick gives way to its original, which takes the better score."""
+    """A backport, cherry-pick or merge gives way to its original, which takes the better score."""
     commits = {match.name: match for match in matches if match.category == "commit"}
     if len(commits) < 2:
         return list(matches)
@@ -114,7 +114,10 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
     for root in dict.fromkeys(match.knowledge.view.root for match in commits.values()):
         own = (match for match in commits.values() if match.knowledge.view.root == root)
         by_age = sorted(own, key=lambda match: (match.unit.authored, match.name))
-        lineages = {m.name: lineage(m.name, m.unit.message, m.unit.authored) for m in by_age}
+        lineages = {
+            m.name: lineage(m.name, m.unit.message, m.unit.authored, m.unit.is_merge)
+            for m in by_age
+        }
         for copy, name in originals(lineages).items():
             kept = best.get(name, commits[name])
             best[name] = kept._replace(score=max(kept.score, commits[copy].score))

@@ -18,6 +18,7 @@ from kontext.domain.text import folded, one_line
 
 _SNIPPET = 200
 _SECOND_HAND = 0.6
+_OF_A_PULL_REQUEST = 0.8  # its commits say more
 _RELEASE_NOTES = re.compile(
     r"(?:^|/)\.?(?:change(?:s|log|set)|history|news|release[-_]?notes)(?:[./]|-\d)", re.IGNORECASE
 )
@@ -44,6 +45,7 @@ class Unit(NamedTuple):
     anchor: str = ""
     weight: float = 1.0  # less for a text that only repeats others, or that no person wrote
     authored: str = ""  # of a commit: by whom and when
+    is_merge: bool = False  # of a pull request, whose title may only repeat one of its commits
 
     @property
     def message(self) -> str:
@@ -88,12 +90,18 @@ def document_units(file: str, text: str) -> list[Unit]:
 def commit_unit(message: str, author: str, time: str) -> Unit:
     """What a bot pastes below its subject, such as another project's release notes, is left out."""
     from kontext.domain.commit_messages import is_by_bot
+    from kontext.domain.search.merges import merged_request
 
-    subject, _, body = message.strip().partition("\n")
+    text = message.strip()[:_SEARCHED_FOR_SNIPPET]
+    if request := merged_request(text):
+        body = "" if request.is_by_bot else request.description
+        weight = _SECOND_HAND if request.is_by_bot else _OF_A_PULL_REQUEST
+        return Unit("commit", request.title, request.branch, body, weight=weight, is_merge=True)
+    subject, _, body = text.partition("\n")
     if is_by_bot(author, message):
         return Unit("commit", subject, "", "", weight=_SECOND_HAND)
     weight = _SECOND_HAND if subject.startswith("Merge ") else 1.0
-    return Unit("commit", subject, "", body[:_SEARCHED_FOR_SNIPPET], "", weight, f"{time} {author}")
+    return Unit("commit", subject, "", body, weight=weight, authored=f"{time} {author}")
 
 
 def documents_among(files: Iterable[str], settings: Settings, entries: Iterable[str]) -> list[str]:

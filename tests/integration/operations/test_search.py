@@ -170,6 +170,27 @@ def test_one_change_is_one_hit_and_what_a_bot_pastes_is_none(tmp_path):
     assert len(found(opened(root), "smuggling")) == len(found(opened(root), "llhttp")) == 1
 
 
+def test_a_merge_goes_by_its_pull_requests_title_unless_a_commit_has_that(tmp_path):
+    root = new_repo(tmp_path)
+
+    def merge(branch, subject, title):
+        git(root, "switch", "--quiet", "--create", branch)
+        own = commit(root, subject)
+        git(root, "switch", "--quiet", "main")
+        git(root, "merge", "--no-ff", branch, f"-mMerge pull request #7 from shop/{branch}", title)
+        return f"git:{own[:12]}"
+
+    original = merge("feeds", "Reject line feeds", "-mReject line feeds")
+    merge("baskets", "Add a timer", "-mExpire carts")
+    merge("dependabot/pip/carts", "Update a pin", "-mExpire carts 2.0\n\nIts release notes.")
+    workspace = opened(root)
+    assert found(workspace, "reject line feeds") == [original]
+    assert found(workspace, "pull request") == found(workspace, "release notes") == []
+    titles = [hit.title for hit in workspace.search("expire carts").unwrap().hits]
+    assert titles == ["Expire carts (#7)", "Expire carts 2.0 (#7)"]
+    assert [each.subject for each in workspace.why("expire carts").unwrap().commits] == titles
+
+
 def test_a_vague_word_alone_finds_nothing_for_a_longer_question(tmp_path):
     workspace = opened(new_repo(tmp_path, entry("db", "Use Postgres")))
     assert (found(workspace, "do we use Kafka?"), found(workspace, "use")) == ([], ["kx:db"])

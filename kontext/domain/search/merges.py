@@ -1,0 +1,41 @@
+"""The pull request behind a merge, whose own subject names only a branch."""
+
+import re
+from typing import NamedTuple
+
+_FORMS = (
+    # GitHub, Bitbucket Cloud, GitLab and Gitea, in that order.
+    r"Merge pull request (?P<number>#\d++) from (?:[^\s/]++/)?(?P<branch>\S++)",
+    r"Merged in (?P<branch>\S++) \(pull request (?P<number>#\d++)\)",
+    r"Merge branch '(?P<branch>\S+)' into '\S+'(?=\n.*\nSee merge request \S*?(?P<number>!\d++))",
+    r"Merge pull request '(?P<title>[^\n]+)' \((?P<number>#\d++)\) from (?P<branch>\S++) into \S++",
+)
+_FOOTER = re.compile(r"^See merge request \S++$", re.MULTILINE)
+_BRANCH_OF_A_BOT = re.compile(r"(?:dependabot|renovate|greenkeeper|pyup|pre-commit-ci)[-/]")
+
+
+class PullRequest(NamedTuple):
+    title: str  # with its number, as a squashed one has it
+    branch: str
+    description: str
+
+    @property
+    def is_by_bot(self) -> bool:
+        """The merge's author is whoever pressed the button, so only the branch can tell."""
+        return _BRANCH_OF_A_BOT.match(self.branch) is not None
+
+
+def merged_request(message: str) -> PullRequest | None:
+    """None unless a host wrote the message, and put the request's title in it."""
+    if not message.startswith("Merge"):
+        return None
+    text = message.replace("\r", "")
+    for form in _FORMS:
+        if found := re.match(form + r"(?:\n|\Z)", text, re.DOTALL):
+            rest = _FOOTER.sub("", text[found.end() :]).strip()
+            title, _, description = rest.partition("\n")
+            if quoted := found.groupdict().get("title"):
+                title, description = quoted, rest
+            if title:
+                return PullRequest(f"{title} ({found['number']})", found["branch"], description)
+    return None
