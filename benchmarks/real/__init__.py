@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kontext.domain.commit_messages import plain_subject
+from kontext.domain.search.units import commit_unit
 from tests.repos import git
 
 
@@ -48,7 +49,8 @@ def checkouts(clones, folder):
 def rank(workspace, question):
     """Where the first answer stands among the hits, from 1, or None.
 
-    A commit is known by its subject, since a backport of the labelled one answers as well.
+    A commit is known by its subject, since a backport or the merge of the labelled one
+    answers as well.
     """
     answers, hits = question.answers.split(), workspace.search(question.text).unwrap().hits
     if hits and question.kind == "commit":
@@ -60,8 +62,9 @@ def _name(workspace, hit):
     scheme, _, rest = hit.ref.partition(":")
     if scheme == "kx":
         return workspace.read(hit.ref, level=1).unwrap().text.rpartition("File: file:")[2]
-    return _subject(hit.root, rest) if scheme == "git" else rest.partition("#")[0]
+    return plain_subject(hit.title) if scheme == "git" else rest.partition("#")[0]
 
 
 def _subject(root, commit):
-    return plain_subject(git(root, "show", "--no-patch", "--format=%B", commit))
+    message = git(root, "show", "--no-patch", "--format=%B", commit)
+    return plain_subject(commit_unit(message, "", "").title)

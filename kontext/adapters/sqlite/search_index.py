@@ -14,6 +14,7 @@ from kontext.adapters.sqlite.cache import decoding
 from kontext.adapters.sqlite.search_sections import TOKENIZER, Feed, Sections, Synced
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
+from kontext.domain.search.intent import Intent
 from kontext.domain.search.query import Clause, Probe
 from kontext.domain.search.ranking import Posting, Scored, score
 from kontext.domain.search.units import Unit
@@ -58,7 +59,9 @@ class Index:
                 self.failures.append(error.refusal)
         self._positions = {section.id: position for position, section in self.synced.items()}
 
-    def ranked(self, clauses: Sequence[Clause], kinds: Collection[str]) -> list[Scored]:
+    def ranked(
+        self, clauses: Sequence[Clause], kinds: Collection[str], intent: Intent
+    ) -> list[Scored]:
         among = {"sections": json.dumps([*self._positions]), "kinds": json.dumps([*kinds])}
         probes = {probe for clause in clauses for probe in clause.probes}
         self._db.execute("BEGIN")  # or each look-up would lock the file anew
@@ -66,7 +69,8 @@ class Index:
             postings = {probe: self._postings(probe, among) for probe in probes}
         finally:
             self._db.rollback()
-        return score(clauses, postings, {each.id: each.size for each in self.synced.values()})
+        sizes = {each.id: each.size for each in self.synced.values()}
+        return score(clauses, postings, sizes, intent)
 
     def units(self, wanted: Mapping[int, int]) -> dict[int, Indexed]:
         """`wanted` has the section of each unit."""

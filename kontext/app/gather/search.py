@@ -20,6 +20,7 @@ from kontext.domain.refusals import Noted
 from kontext.domain.routing.paths import join
 from kontext.domain.search import query
 from kontext.domain.search.hits import Match, best_matches, shortlist
+from kontext.domain.search.intent import intent_of
 from kontext.domain.search.reasons import PARTLY_EMBEDDED
 from kontext.domain.search.units import documents_among
 
@@ -75,7 +76,7 @@ def search_or_fail(
     clauses = query.clauses(words, stems(query.spellings(words)))
 
     def look_up(index: Index) -> Noted[list[Match]]:
-        ranked, matches = index.ranked(clauses, kinds), []
+        ranked, matches = index.ranked(clauses, kinds, intent_of(text)), []
         if vectors:
             ranked = with_meaning(index, vectors, ranked, text, kinds, limit)
         best = shortlist(ranked, limit)

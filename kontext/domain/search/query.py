@@ -57,7 +57,7 @@ def _clause(word: str, words: Sequence[str], stems: Mapping[str, str]) -> Clause
     probes += [Probe(stems[both], "exact", 1.0) for both in joined if both in stems]
     probes += [Probe(stems[other], "exact", 0.55) for other in alternatives(word) if other in stems]
     if stem.isalpha() and (len(stem) >= 4 or not stem.isascii()):
-        probes.append(Probe(stem, "prefix", 0.4))
+        probes.append(Probe(stem, "prefix", 0.55))
     if stem.isalpha() and len(stem) >= 3:
         probes.append(Probe(_without_ending(stem), "inflected", 0.6))
     return Clause(probes, is_vague=word in VAGUE)

@@ -5,18 +5,25 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
+from kontext.domain.search.intent import Intent
 from kontext.domain.search.query import Clause, Probe
 
 Category = Literal["entry", "inbox", "doc", "commit"]
 _Key = tuple[int, int]  # a unit and its section
 
 _CATEGORY_WEIGHT: dict[Category, float] = {"entry": 1.0, "inbox": 0.85, "doc": 0.8, "commit": 0.7}
+_WEIGHT_FOR: dict[Intent, dict[Category, float]] = {
+    "anything": _CATEGORY_WEIGHT,
+    "reason": _CATEGORY_WEIGHT | {"doc": 0.65, "commit": 0.75},  # a manual says how, seldom why
+    "trouble": _CATEGORY_WEIGHT | {"doc": 0.7, "commit": 0.95},
+}
 _SATURATION = 0.8
-_LENGTH_MATTERS = 0.3
+_LENGTH_MATTERS = 0.15
 _RARITY_MATTERS = 0.6  # the rarest word of a question is often only the asker's way to put it
 _TITLE = 1.9  # more than the 1.8 that any number of mentions in a body can reach
 _LABEL = 1.0
 _LONG = 500  # words; from there on, only a title or many mentions fully cover a word
+_LONGEST = 1500  # a text that is longer still is held to no more
 _VAGUE = 0.4
 _BREADTH = 1.4  # having more of the query counts for more than having one word prominently
 _FAR_BEHIND = 0.2
@@ -55,6 +62,7 @@ def score(
     clauses: Sequence[Clause],
     postings: Mapping[Probe, Sequence[Posting]],
     sections: Mapping[int, IndexSection],
+    intent: Intent = "anything",
 ) -> list[Scored]:
     """Best first, without the texts that have only one word of several, and a weak one.
 
@@ -77,7 +85,8 @@ def score(
             tally[key] = value + gain, covered, words
             if is_telling and (in_heading or not is_common):
                 alone[key] = in_heading
-    weights = {key: _CATEGORY_WEIGHT[section.category] for key, section in sections.items()}
+    by_category = _WEIGHT_FOR["anything" if is_one_word else intent]
+    weights = {key: by_category[section.category] for key, section in sections.items()}
     found = [
         Scored(*key, value * weights[key[1]] * covered**_BREADTH, words)
         for key, (value, covered, words) in tally.items()
@@ -111,8 +120,8 @@ def _gains(
             heading = _TITLE if in_title else _LABEL if in_labels else 0.0
             gain = weight * rarity * (heading + body * (0.5 if heading else 1.0))
             if (key := (unit, section)) not in best or gain > best[key][0]:
-                needed = 1 + _SATURATION * (length / _LONG if length < _LONG else 1)
-                strength = (heading + body) / needed
+                needed = 1 + _SATURATION * (length if length < _LONGEST else _LONGEST) / _LONG
+                strength = 1 if in_title else (heading + body) / needed
                 best[key] = gain, rarity * strength if strength < 1 else rarity, heading > 0
     return best
 

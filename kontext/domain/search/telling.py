@@ -19,6 +19,7 @@ _FIXES = re.compile(
     r"|avoid|reject|work ?around|security|CVE)\b",
     re.IGNORECASE,
 )
+_TRACKED = re.compile(r"[#!]\d|\b(?:gh|[A-Z]{2,}+)-\d\d")
 _SLIGHT = re.compile(r"\b(?:typo|spelling|grammar|lint|flake8\b)|^(?:Revert \")?Bump ", re.I)
 
 
@@ -76,6 +77,11 @@ def most_telling(
     kept = sorted(ranked, key=lambda change: all(each.id not in blamed for each in change))[:most]
     chosen = {change[0].id for change in kept}
     return [change[0] for change in ranked if change[0].id in chosen]
+
+
+def is_whole_change(subject: str) -> bool:
+    """Whether it says that it fixes something, or names its issue or its pull request."""
+    return bool(_TRACKED.search(subject) or _FIXES.search(subject))
 
 
 def _worth(change: Sequence[Logged], settings: Settings, ignored: Collection[str]) -> int:

@@ -17,8 +17,9 @@ from kontext.domain.search.words import Spellings, is_english
 from kontext.domain.text import folded, one_line
 
 _SNIPPET = 200
-_SECOND_HAND = 0.6
-_OF_A_PULL_REQUEST = 0.8  # its commits say more
+_SECOND_HAND = 0.45
+_OF_A_PULL_REQUEST = 0.7  # its commits say more
+_OF_A_STEP = 0.75  # a commit that may be only one of many on the way to a change
 _RELEASE_NOTES = re.compile(
     r"(?:^|/)\.?(?:change(?:s|log|set)|history|news|release[-_]?notes)(?:[./]|-\d)", re.IGNORECASE
 )
@@ -91,6 +92,7 @@ def commit_unit(message: str, author: str, time: str) -> Unit:
     """What a bot pastes below its subject, such as another project's release notes, is left out."""
     from kontext.domain.commit_messages import is_by_bot
     from kontext.domain.search.merges import merged_request
+    from kontext.domain.search.telling import is_whole_change
 
     text = message.strip()[:_SEARCHED_FOR_SNIPPET]
     if request := merged_request(text):
@@ -100,7 +102,8 @@ def commit_unit(message: str, author: str, time: str) -> Unit:
     subject, _, body = text.partition("\n")
     if is_by_bot(author, message):
         return Unit("commit", subject, "", "", weight=_SECOND_HAND)
-    weight = _SECOND_HAND if subject.startswith("Merge ") else 1.0
+    own = 1.0 if is_whole_change(subject) else _OF_A_STEP
+    weight = _SECOND_HAND if subject.startswith("Merge ") else own
     return Unit("commit", subject, "", body, weight=weight, authored=f"{time} {author}")
 
 

@@ -191,6 +191,31 @@ def test_a_merge_goes_by_its_pull_requests_title_unless_a_commit_has_that(tmp_pa
     assert [each.subject for each in workspace.why("expire carts").unwrap().commits] == titles
 
 
+def test_a_question_about_trouble_or_a_reason_puts_the_commit_before_the_manual(tmp_path):
+    said = "Cart totals (#7)"
+    root = new_repo(tmp_path, entry("totals", said, body="") | {"guide.md": f"# {said}\n"})
+    commit(root, said)
+    workspace = opened(root)
+
+    def order(query):
+        return [ref.partition(":")[0] for ref in found(workspace, query)]
+
+    assert order("how do I get cart totals?") == ["kx", "file", "git"]
+    assert order("cart totals are wrong") == order("why cart totals?") == ["kx", "git", "file"]
+
+
+def test_a_fix_or_a_tracked_change_leads_a_step_that_matches_as_well(tmp_path):
+    root = new_repo(tmp_path)
+    subjects = [
+        "Move cart totals",
+        "Fix cart totals",
+        "Tidy cart totals",
+        "SHOP-12 Sum cart totals",
+    ]
+    refs = [f"git:{commit(root, subject)[:12]}" for subject in subjects]
+    assert set(found(opened(root), "cart totals")[:2]) == set(refs[1::2])
+
+
 def test_a_vague_word_alone_finds_nothing_for_a_longer_question(tmp_path):
     workspace = opened(new_repo(tmp_path, entry("db", "Use Postgres")))
     assert (found(workspace, "do we use Kafka?"), found(workspace, "use")) == ([], ["kx:db"])

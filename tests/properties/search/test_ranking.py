@@ -56,6 +56,12 @@ def test_a_commit_that_matches_well_leads_an_entry_that_matches_in_passing():
     assert [hit.unit for hit in search("ab", texts)] == [2, 1, 0]
 
 
+@given(st.integers(1, 5000), st.integers(1, 200))
+def test_a_title_leads_any_body_however_long_its_own_text_is(length, mentions):
+    texts = [(0, "ab", "x" * length), (0, "", "ab" * mentions)]
+    assert [hit.unit for hit in search("ab", texts)] == [0, 1]
+
+
 @settings(max_examples=60)
 @given(st.lists(words, max_size=5), st.integers(1, 200))
 def test_titles_short_texts_more_words_and_rare_words_score_higher(bodies, mentions):
