@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from kontext.domain.commit_messages import plain_subject
 from kontext.domain.search.ranking import Scored
 from kontext.domain.search.units import Unit
 from kontext.domain.search.words import has_identifier, words_of
@@ -12,6 +13,9 @@ from kontext.domain.search.words import has_identifier, words_of
 _LONGEST_PASSAGE = {"doc": 600, "commit": 400}
 _LONGEST_OF_AN_ENTRY = 1200
 _NOT_PROSE = re.compile(r"https?://\S++|[^\w\s]{3,}+|[`*#|]")
+_TRACKING = re.compile(
+    r"^\w++(?:\([^()]*+\))?: |\(?(?:\b(?:resolves|fix(?:es)?|closes|PR) )?[#!]\d++[):]?", re.I
+)
 _ONLY_IN_ENGLISH = frozenset("the why how what which where when does should with".split())  # noqa: SIM905
 _ALIKE = 0.3  # below this cosine, the model finds texts that have nothing to do with the query
 _WORDS_OF_A_PART, _OVERLAP, _MOST_PARTS = 80, 10, 30
@@ -31,7 +35,10 @@ class Near(NamedTuple):
 def passage(unit: Unit) -> str:
     """The start of a text, which says what it is about."""
     longest = _LONGEST_PASSAGE.get(unit.kind, _LONGEST_OF_AN_ENTRY)
-    whole = f"{unit.title}. {unit.labels} {unit.prose[: 2 * longest]}"
+    heading = f"{unit.title}. {unit.labels}"
+    if unit.kind == "commit":  # whose numbers and branch would drown a short subject
+        heading = f"{_TRACKING.sub('', plain_subject(unit.title)).strip()}."
+    whole = f"{heading} {unit.prose[: 2 * longest]}"
     return " ".join(_NOT_PROSE.sub(" ", whole).split())[:longest]
 
 

@@ -27,6 +27,12 @@ def test_every_word_of_a_text_is_in_some_passage(count):
     assert all(each.startswith("Title.") for each in found)
 
 
+def test_a_commits_passage_has_no_numbers_and_no_marks():
+    subjects = ["resolves #1 Expire carts (PR #2)", "[3.9] fix(shop): Expire carts (#1) (#2)"]
+    found = [passages(Unit("commit", subject, "a-branch", "They pile up.")) for subject in subjects]
+    assert found == [["Expire carts. They pile up."]] * 2
+
+
 def test_a_huge_text_has_few_passages_and_short_ones():
     for body in ("word " * 200_000, "x" * 1_000_000, ("x" * 500 + " ") * 2000):
         found = passages(Unit("decision", "Title", "", body))
