@@ -22,6 +22,7 @@ _SOURCE_COMMIT = re.compile(
     r"|^\[ Upstream commit |^commit (?=\w++ upstream))([0-9a-f]{7,64})",
     re.MULTILINE,
 )
+_OF_A_SOURCE = ("picked from commit ", "PR #", "[ Upstream commit ", " upstream")
 _SOURCE_PULL = re.compile(
     r"(?:^\[?PR |(?:^|[(\[]|\bis an? (?:\w++ )?)(?:backport|cherry.?pick)(?: of)?"
     r"(?: PR| pull request)? )#(\d++)(?=[/)\]:.,]| as | to | into | on | done |$)",
@@ -92,7 +93,9 @@ def has_template(message: str) -> bool:
 
 def copied_commits(message: str) -> list[str]:
     """The ids, perhaps short, that a backport or a cherry-pick says it came from."""
-    return _SOURCE_COMMIT.findall(message[:_LONGEST_READ])
+    text = message[:_LONGEST_READ]
+    # The pattern is slow on the long release notes that bots paste.
+    return _SOURCE_COMMIT.findall(text) if any(hint in text for hint in _OF_A_SOURCE) else []
 
 
 def lineage(commit: str, message: str, authored: str = "", is_merge: bool = False) -> Lineage:

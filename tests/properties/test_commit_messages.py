@@ -18,6 +18,8 @@ COPIES = [
     "Backport PR #7 on branch 2.x (Reject bare line feeds)",
     f"Stop smuggling\n\n(cherry picked from commit {ID})",
     f"Stop it (#16)\n\n**This is a backport of PR #7 as merged into master\n({ID}).**",
+    f"http: no bare line feeds\n\ncommit {ID} upstream.",
+    f"http: no bare line feeds\n\n[ Upstream commit {ID} ]",
 ]
 OTHERS = [
     'Revert "Reject bare line feeds (#7)" (#20)',
