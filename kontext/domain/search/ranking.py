@@ -23,7 +23,8 @@ _RARITY_MATTERS = 0.6  # the rarest word of a question is often only the asker's
 _TITLE = 1.9  # more than the 1.8 that any number of mentions in a body can reach
 _LABEL = 1.0
 _LONG = 500  # words; from there on, only a title or many mentions fully cover a word
-_LONGEST = 1500  # a text that is longer still is held to no more
+# Past this a text is held to no more. An entry has one subject, and a long section has many.
+_LONGEST: dict[Category, int] = {"entry": _LONG, "inbox": _LONG, "doc": 1500, "commit": 1500}
 _VAGUE = 0.4
 _BREADTH = 1.4  # having more of the query counts for more than having one word prominently
 _FAR_BEHIND = 0.2
@@ -69,7 +70,10 @@ def score(
     Lengths are compared within a section, or short commits would sink every ADR.
     """
     total = sum(section.texts for section in sections.values())
-    usual = {key: max(s.words / max(s.texts, 1), 1.0) for key, s in sections.items()}
+    lengths = {
+        key: (max(section.words / max(section.texts, 1), 1.0), _LONGEST[section.category])
+        for key, section in sections.items()
+    }
     is_one_word = sum(not clause.is_bonus for clause in clauses) == 1
     tally: dict[_Key, tuple[float, float, int]] = {}
     alone: dict[_Key, bool] = {}  # whether one of its words makes it a hit, and is in a heading
@@ -78,7 +82,7 @@ def score(
         is_common = count >= max(_FEWEST_TO_BE_COMMON, _COMMON_SHARE * total)
         is_everywhere = count >= max(_FEWEST_TO_BE_EVERYWHERE, _EVERYWHERE_SHARE * total)
         is_telling = not (clause.is_bonus or clause.is_vague or is_everywhere)
-        for key, (gain, share, in_heading) in _gains(clause, postings, total, usual).items():
+        for key, (gain, share, in_heading) in _gains(clause, postings, total, lengths).items():
             value, covered, words = tally.get(key, (0.0, 0.0, 0))
             if not clause.is_bonus:
                 covered, words = covered + share, words + 1
@@ -103,7 +107,7 @@ def _gains(
     clause: Clause,
     postings: Mapping[Probe, Sequence[Posting]],
     total: int,
-    usual: Mapping[int, float],
+    lengths: Mapping[int, tuple[float, int]],  # for each section, the usual and the longest
 ) -> dict[_Key, tuple[float, float, bool]]:
     """For each text that has the word: its score, how much of the query that covers, and
     whether the word is in a heading. A passing mention in a long text covers little.
@@ -115,12 +119,13 @@ def _gains(
         rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) ** _RARITY_MATTERS
         rarity *= probe.weight * (_VAGUE if clause.is_vague else 1.0)
         for unit, section, length, in_title, in_labels, in_body, weight in postings[probe]:
-            scale = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * length / usual[section]
+            usual, longest = lengths[section]
+            scale = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * length / usual
             body = in_body * (_SATURATION + 1) / (in_body + _SATURATION * scale)
             heading = _TITLE if in_title else _LABEL if in_labels else 0.0
             gain = weight * rarity * (heading + body * (0.5 if heading else 1.0))
             if (key := (unit, section)) not in best or gain > best[key][0]:
-                needed = 1 + _SATURATION * (length if length < _LONGEST else _LONGEST) / _LONG
+                needed = 1 + _SATURATION * (length if length < longest else longest) / _LONG
                 strength = 1 if in_title else (heading + body) / needed
                 best[key] = gain, rarity * strength if strength < 1 else rarity, heading > 0
     return best
