@@ -9,7 +9,7 @@ from kontext.adapters.git import directories
 from kontext.adapters.git.pins import fork_point, former_roots
 from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.notes import Notes
-from kontext.app.gather.references import find_entry
+from kontext.app.gather.references import FoundEntry, find_entry
 from kontext.app.gather.topology import Call
 from kontext.domain import reasons as core_reasons
 from kontext.domain.knowledge.file_errors import FileError
@@ -22,7 +22,7 @@ from kontext.domain.results import is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import has_scheme, parse_reference
-from kontext.domain.routing.resolution import resolve_file
+from kontext.domain.routing.resolution import NamedFile, resolve_file
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import decode, one_line
@@ -39,10 +39,13 @@ class PinnableFile(NamedTuple):
 
 def find_pinnable(call: Call, text: str, at: str | None) -> Result[PinnableFile, Refusal]:
     """The file that a path, `file:` or `kx:` names: at `at`, or at HEAD if it is unchanged."""
-    ref = parse_reference(text, "file")
-    revision = at or (ref.revision if has_scheme(text) else None)
-    found = _file_named(call, text).bind(lambda file: _committed(call, *file, revision))
-    return found if revision else found.bind(_unmodified)
+
+    def pinnable(named: NamedFile) -> Result[PinnableFile, Refusal]:
+        revision = at or named.revision
+        found = _owned(named.location).bind(lambda file: _committed(call, *file, revision))
+        return found if revision else found.bind(_unmodified)
+
+    return _file_named(call, text).bind(pinnable)
 
 
 def latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal]:
@@ -96,22 +99,23 @@ def checkout_at(call: Call, root: str) -> Checkout | None:
     return found.checkout if found.checkout and found.checkout.root == root else None
 
 
-def _file_named(call: Call, text: str) -> Result[tuple[Checkout, str], Refusal]:
+def _file_named(call: Call, text: str) -> Result[NamedFile, Refusal]:
+    def file_of(found: FoundEntry) -> NamedFile:
+        place = paths.join(found.knowledge.view.root, found.entry.file)
+        return NamedFile(call.locate([place], None, exact=True)[0], None, revision=found.revision)
+
     if not has_scheme(text):
-        return _owned(*call.locate([text], call.dir))
+        return Success(NamedFile(call.locate([text], call.dir)[0], call.dir))
     match parse_reference(text, "file").scheme:
         case "file":
-            return _owned(
-                call.decide(lambda relations: resolve_file(relations, text, call.dir)).location
-            )
+            return Success(call.decide(lambda relations: resolve_file(relations, text, call.dir)))
         case "kx":
             # Finding an entry only reads, whatever the call that pins it goes on to change.
             with Call(call.session, Effect.READ) as reading:
                 found = reading.enter(call.dir and call.dir.argument).bind(
                     lambda it: find_entry(it, text, it.dir)
                 )
-            file = found.map(lambda it: paths.join(it.knowledge.view.root, it.entry.file))
-            return file.bind(lambda place: _owned(*call.locate([place], None, exact=True)))
+            return found.map(file_of)
         case _:
             return Failure(reasons.NOT_PINNABLE(name=text))
 

@@ -20,7 +20,7 @@ from kontext.domain.refusals import Note, Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
-from kontext.domain.routing.references import ParsedReference, parse_reference
+from kontext.domain.routing.references import ParsedReference, parse_reference, with_typed_revision
 from kontext.domain.routing.resolution import resolve_reference
 from kontext.domain.routing.router import Location, root_of
 from kontext.domain.routing.topology import Checkout
@@ -40,6 +40,7 @@ class FoundEntry(NamedTuple):
     knowledge: CheckoutKnowledge
     entry: Entry
     notes: Sequence[Note] = ()
+    revision: str | None = None  # that its reference named
 
     @property
     def ref(self) -> str:
@@ -95,12 +96,17 @@ def find_entry(
         view = inherited.source.view
         notes = Notes(_origin_of(view)).all()
         return Success(FoundEntry(view.checkout or base, inherited.source, inherited.entry, notes))
-    return Result.do(
-        entry
-        for place in follow(call, ref, dir)
-        for found in find_view(call, place, ref.revision or at, base)
-        for entry in _look_up(call, found, ref.name, place)
-    )
+
+    def find(ref: ParsedReference) -> Result[FoundEntry, Refusal]:
+        return Result.do(
+            entry._replace(revision=ref.revision)
+            for place in follow(call, ref, dir)
+            for found in find_view(call, place, ref.revision or at, None if ref.revision else base)
+            for entry in _look_up(call, found, ref.name, place)
+        )
+
+    as_named, typed = find(ref), with_typed_revision(ref)
+    return find(typed) if typed and not is_successful(as_named) else as_named
 
 
 def _look_up(

@@ -34,7 +34,7 @@ class ChallengeRequest(Request[Captured]):
                 entry.paths,
                 notes=pvector([*redacted, *notes]),
             )
-            for checkout, knowledge, entry, _ in _challenged(call, self.id)
+            for checkout, knowledge, entry, *_ in _challenged(call, self.id)
             for draft in plan_challenge(knowledge, entry, self.why)
             for tidied, redacted in checked_draft(call, checkout, draft)
             for filed, notes in Success(file_draft(call, checkout, tidied))

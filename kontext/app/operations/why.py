@@ -26,7 +26,7 @@ from kontext.domain.knowledge.entry import KINDS
 from kontext.domain.links.history import entries_behind
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.results import is_successful
-from kontext.domain.routing.references import has_scheme, parse_reference
+from kontext.domain.routing.references import has_scheme
 from kontext.domain.routing.resolution import NamedFile, resolve_file
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
@@ -92,7 +92,7 @@ def _of_file(call: Call, named: NamedFile) -> Result[Why, Refusal]:
 
 def _of_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refusal]:
     file = Location(text, "contained", found.checkout, found.entry.file)
-    return of_path(call, file, *found.notes, at=parse_reference(text, "kx").revision)
+    return of_path(call, file, *found.notes, at=found.revision)
 
 
 def _of_words(call: Call, found: Location) -> Result[Why, Refusal]:

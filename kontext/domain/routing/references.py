@@ -9,6 +9,7 @@ Scheme = Literal["kx", "file", "git", "inbox"]
 
 _SCHEME = re.compile(r"(kx|git|inbox|file(?!://)):(.*)", re.DOTALL)
 _REVISION = re.compile(r"(.+)@([0-9a-f]{12})", re.DOTALL)
+_TYPED_REVISION = re.compile(r"(.+)@([0-9a-f]{7,64})", re.DOTALL)
 _LOOKALIKE = re.compile(r"\b(kx|git|inbox|file):(?!//|\s|$)")
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 
@@ -41,6 +42,15 @@ def parse_reference(text: str, default: Scheme) -> ParsedReference:
         return ParsedReference(scheme, "", rest, revision)
     relative_path, _, name = rest.rpartition("/")
     return ParsedReference(scheme, relative_path, name, revision)
+
+
+def with_typed_revision(ref: ParsedReference) -> ParsedReference | None:
+    """The other reading of a name that ends in a commit id of another length than is printed.
+
+    Such a name is printed as it is, so this is for when nothing has that name.
+    """
+    typed = None if ref.revision else _TYPED_REVISION.fullmatch(ref.name)
+    return ref._replace(name=typed[1], revision=typed[2]) if typed else None
 
 
 def has_scheme(text: str) -> bool:

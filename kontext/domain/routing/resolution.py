@@ -6,7 +6,12 @@ from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.references import ParsedReference, has_scheme, parse_reference
+from kontext.domain.routing.references import (
+    ParsedReference,
+    has_scheme,
+    parse_reference,
+    with_typed_revision,
+)
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Location, Router, root_of
 
@@ -36,6 +41,13 @@ def resolve_file(relations: Relations, text: str, dir: Location | None) -> Named
     if not has_scheme(text):
         return _named_from(relations, text, dir)
     ref = parse_reference(text, "file")
+    named = _referred_to(relations, ref, dir)
+    is_whole_name = not named.section and (named.location.exists or named.location.uninitialized)
+    typed = None if is_whole_name else with_typed_revision(ref)
+    return _referred_to(relations, typed, dir) if typed else named
+
+
+def _referred_to(relations: Relations, ref: ParsedReference, dir: Location | None) -> NamedFile:
     # References are printed from home's root. One that was typed may be spelt from the start.
     named = _named_from(relations, ref.name, dir or _home(relations))
     if dir is None and not named.location.exists and named.location.uninitialized is None:

@@ -4,7 +4,7 @@ import pytest
 
 import kontext
 from kontext.domain.projects.context import REFERENCE_BYTES
-from tests.repos import commit, git, new_repo, save
+from tests.repos import commit, entry, git, new_repo, save
 
 
 class PinProject:
@@ -136,6 +136,17 @@ def test_what_must_not_reach_a_model_is_refused_by_name(estate):
     assert (
         pins.workspace.project_update(pins.project, asset.id).failure().code == "secret_reference"
     )
+
+
+@pytest.mark.parametrize("digits", [7, 12, 40])
+@pytest.mark.parametrize("name", ["kx:rule", "file:.ai/decisions/rule.md"])
+def test_a_reference_is_pinned_at_the_commit_that_it_names(tmp_path, name, digits):
+    root = new_repo(tmp_path)
+    then = commit(root, "Decide", entry("rule", "Rule", body="As it was."))
+    commit(root, "Reword", entry("rule", "Rule", body="As it is."))
+    pins = PinProject(root)
+    asset = pins.add(f"{name}@{then[:digits]}").unwrap().asset
+    assert "As it was." in pins.given(pins.task(asset).unwrap())[0]
 
 
 def test_a_task_that_is_too_large_is_not_created(tmp_path):

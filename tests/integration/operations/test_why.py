@@ -189,10 +189,19 @@ def test_a_range_is_explained_and_a_path_with_dots_is_none(tmp_path):
     assert kontext.open(root).unwrap().why("main..nowhere").failure().code == "unknown_revision"
 
 
-def test_a_file_reference_means_what_read_opens(tmp_path):
+def test_a_name_that_ends_like_a_commit_id_is_still_a_name(tmp_path):
+    files = {"log": "Plain.", "log@20240101": "Dated."} | entry("a@deadbeef", "Odd")
+    workspace = kontext.open(new_repo(tmp_path, files)).unwrap()
+    assert workspace.read("file:log@20240101").unwrap().text.endswith("Dated.")
+    assert workspace.read("kx:a@deadbeef").unwrap().ref == "kx:a@deadbeef"
+    assert workspace.read("file:log@20240102").failure().code == "unknown_revision"
+
+
+@pytest.mark.parametrize("digits", [7, 12, 40])
+def test_a_file_reference_means_what_read_opens(tmp_path, digits):
     text = "---\na: b\n---\n# One\n\nFirst.\n\n# Two\n\n{}\n"
     root = new_repo(tmp_path, entry("old", "Old", "a.md") | {"a.md": text.format("Second.")})
-    then = commit(root, "Reword", {"a.md": text.format("Other.")})[:12]
+    then = commit(root, "Reword", {"a.md": text.format("Other.")})[:digits]
     git(root, "rm", "-r", "a.md", ".ai")
     commit(root, "Remove")
     found = why(root, f"file:a.md#two@{then}")
