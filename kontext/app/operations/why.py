@@ -132,7 +132,15 @@ def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
 
 
 def _of_commit(call: Call, text: str) -> Result[Why, Refusal]:
-    return find_commit(call, text).map(lambda it: _of_commits(call, it, Noted([it.commit])))
+    def explain(found: FoundCommit) -> Why:
+        """A merge changes nothing itself, so the commits that it brought in explain it."""
+        commit, brought = found.commit, Noted[list[Commit]]([])
+        if len(commit.parents) > 1:
+            span = f"{commit.parents[0]}..{commit.id}"
+            brought = history_in(call, knowledge_of(call, found.view), span)
+        return _of_commits(call, found, Noted([commit, *brought.value], brought.notes))
+
+    return find_commit(call, text).map(explain)
 
 
 def _of_range(call: Call, text: str) -> Result[Why, Refusal]:

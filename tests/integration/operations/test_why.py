@@ -189,6 +189,18 @@ def test_a_range_is_explained_and_a_path_with_dots_is_none(tmp_path):
     assert kontext.open(root).unwrap().why("main..nowhere").failure().code == "unknown_revision"
 
 
+def test_a_merge_is_explained_by_what_it_brought_in(tmp_path):
+    root = new_repo(tmp_path, entry("rule", "Rule", "b.py") | entry("other", "Other", "c.py"))
+    git(root, "switch", "-c", "feature")
+    commit(root, "Add b", {"b.py": "b\n"})
+    git(root, "switch", "main")
+    commit(root, "Add c", {"c.py": "c\n"})
+    git(root, "merge", "feature", "-mMerge the feature")
+    found = why(root, "HEAD")
+    assert subjects(found.commits) == ["Merge the feature", "Add b"]
+    assert [each.id for each in found.entries] == ["rule"]
+
+
 def test_a_name_that_ends_like_a_commit_id_is_still_a_name(tmp_path):
     files = {"log": "Plain.", "log@20240101": "Dated."} | entry("a@deadbeef", "Odd")
     workspace = kontext.open(new_repo(tmp_path, files)).unwrap()
