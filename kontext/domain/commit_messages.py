@@ -113,10 +113,14 @@ def lineage(commit: str, message: str, authored: str = "", is_merge: bool = Fals
     is_marked = is_merge or _COPY_MARK.search(subject) is not None
     copy_of = named or ([f"subject {plain}"] if is_marked else [])
     known_as = [commit[:7], f"subject {plain}", *(f"#{number}" for number in numbers[-1:])]
-    # An unmarked copy has the same pull request, the same explanation, or the same author and time.
+    # An unmarked copy has the same pull request or the same explanation. One that was reworded
+    # still begins alike, and has the same author and time.
     same, words = [f"#{number} {plain}" for number in numbers[-1:]], explanation(message).split()
-    if len(words) >= 5 or (authored and len(plain.split()) >= 3):
-        same.append(f"text {plain} {' '.join(words[:40]) if len(words) >= 5 else authored}")
+    is_explained = len(words) >= 5
+    if is_explained:
+        same.append(f"text {plain} {' '.join(words[:40])}")
+    if authored and len(plain.split()) >= 3:
+        same.append(f"by {authored} {plain} {' '.join(words[:8] if is_explained else ())}")
     return Lineage(bool(copy_of), [*copy_of, *same], known_as)
 
 

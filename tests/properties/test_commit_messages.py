@@ -64,6 +64,15 @@ def test_an_unmarked_cherry_pick_is_known_by_its_author_and_time():
     assert messages.originals(lineages) == {"a": "a", "b": "a", "c": "c"}
 
 
+def test_a_reworded_cherry_pick_still_begins_as_its_original_does():
+    said = "One callback cannot serve several modules at once."
+    texts = {"a": f"{said} Pass it in.", "b": f"{said} Main differs.", "c": "It was far too slow."}
+    lineages = {
+        id: messages.lineage(id, f"Mend the poll\n\n{t}", "noon") for id, t in texts.items()
+    }
+    assert messages.originals(lineages) == {"a": "a", "b": "a", "c": "c"}
+
+
 @pytest.mark.parametrize("said", ["", "A proxy splits on it."])
 def test_a_template_is_no_explanation(said):
     assert messages.explanation(TEMPLATE.format(said)) == said
