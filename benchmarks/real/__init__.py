@@ -67,4 +67,5 @@ def _name(workspace, hit):
 
 def _subject(root, commit):
     message = git(root, "show", "--no-patch", "--format=%B", commit)
-    return plain_subject(commit_unit(message, "", "").title)
+    parents = git(root, "rev-parse", f"{commit}^@").split()
+    return plain_subject(commit_unit(message, "", "", parents).title)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from kontext.adapters import search_feeds
@@ -19,13 +19,14 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.refusals import Noted
 from kontext.domain.routing.paths import join
 from kontext.domain.search import query
-from kontext.domain.search.hits import Match, best_matches, shortlist
+from kontext.domain.search.hits import Match, best_matches, shortlists
 from kontext.domain.search.intent import intent_of
 from kontext.domain.search.reasons import PARTLY_EMBEDDED
 from kontext.domain.search.units import documents_among
 
 if TYPE_CHECKING:
     from kontext.adapters.semantic.vectors import Vectors
+    from kontext.domain.search.ranking import Scored
 
 _MOST_SKIPPED_NAMED = 3
 
@@ -75,20 +76,21 @@ def search_or_fail(
         feeds += own
     clauses = query.clauses(words, stems(query.spellings(words)))
 
+    def opened(index: Index, best: Sequence[Scored]) -> Iterator[Match]:
+        units = index.units({each.unit: each.section for each in best})
+        for each in (each for each in best if each.unit in units):
+            n, name, unit = units[each.unit]
+            entry = candidates[feeds[n].root].get(name) if feeds[n].category == "inbox" else None
+            ref = entry.ref if entry else ""
+            yield Match(owners[n], feeds[n].category, name, unit, each.score, ref)
+
     def look_up(index: Index) -> Noted[list[Match]]:
-        ranked, matches = index.ranked(clauses, kinds, intent_of(text)), []
+        ranked = index.ranked(clauses, kinds, intent_of(text))
         if vectors:
             ranked = with_meaning(index, vectors, ranked, text, kinds, limit)
-        best = shortlist(ranked, limit)
-        units = index.units({each.unit: each.section for each in best})
-        for each in best:
-            if each.unit in units:
-                n, name, unit = units[each.unit]
-                entry = (
-                    candidates[feeds[n].root].get(name) if feeds[n].category == "inbox" else None
-                )
-                ref = entry.ref if entry else ""
-                matches.append(Match(owners[n], feeds[n].category, name, unit, each.score, ref))
+        for best in shortlists(ranked, limit):
+            if len(matches := best_matches(opened(index, best), kinds, limit)) == limit:
+                break
         skipped = (
             reasons.NOT_SEARCHED(what=join(owners[n].view.relative_path, each))
             for n, section in index.synced.items()
@@ -100,7 +102,7 @@ def search_or_fail(
     matches = notes.take(cache.use(lambda db: look_up(Index(db, feeds, call.session.progress))))
     if vectors and vectors.lacking:
         notes.add(PARTLY_EMBEDDED(lacking=vectors.lacking, texts=vectors.texts))
-    return notes.on(best_matches(matches, kinds, limit))
+    return notes.on(matches)
 
 
 def embed_all(call: Call, checkouts: Sequence[CheckoutKnowledge], vectors: Vectors) -> Noted[None]:

@@ -127,7 +127,7 @@ def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
         named = entries_behind(match.knowledge, {commit.id: commit.message})
         entries += notes.take(listed(call, match.knowledge, named))
         shown = list_commit(view, commit)
-        commits.append(replace(shown, subject=match.unit.title) if match.unit.is_merge else shown)
+        commits.append(replace(shown, subject=match.unit.title) if match.unit.merged else shown)
     return answer_of(call.repo(checkout), entries, [], commits, notes)
 
 

@@ -74,6 +74,13 @@ def shortlist(ranked: list[Scored], limit: int) -> list[Scored]:
     return [each for each in ranked[: count + 1000] if each.score >= ranked[count - 1].score]
 
 
+def shortlists(ranked: list[Scored], limit: int) -> Iterator[list[Scored]]:
+    """The usual one, then a longer one for when copies or one file's sections filled that."""
+    yield (first := shortlist(ranked, limit))
+    if len(first) < len(ranked):
+        yield shortlist(ranked, 2 * len(first))
+
+
 def best_matches(matches: Iterable[Match], kinds: Collection[str], limit: int) -> list[Match]:
     """In their final order, with the entries that replaced a match brought in before it."""
     by_ref = {match.ref: match for match in _without_copies(list(matches))}
@@ -115,12 +122,16 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
         own = (match for match in commits.values() if match.knowledge.view.root == root)
         by_age = sorted(own, key=lambda match: (match.unit.authored, match.name))
         lineages = {
-            m.name: lineage(m.name, m.unit.message, m.unit.authored, m.unit.is_merge)
+            m.name: lineage(m.name, m.unit.message, m.unit.authored, bool(m.unit.merged))
             for m in by_age
         }
         for copy, name in originals(lineages).items():
             kept = best.get(name, commits[name])
             best[name] = kept._replace(score=max(kept.score, commits[copy].score))
+    for merge in [match for match in best.values() if match.unit.merged in best]:
+        # Under two titles it is still one change, and the better match stands for it.
+        if (last := best.get(merge.unit.merged)) and merge.name in best:
+            del best[min(merge, last, key=lambda match: match.score).name]
     return [*(match for match in matches if match.category != "commit"), *best.values()]
 
 

@@ -10,7 +10,7 @@ _FORMS = (
     r"Merge branch '(?P<branch>\S+)' into '\S+'(?=\n.*\nSee merge request \S*?(?P<number>!\d++))",
     r"Merge pull request '(?P<title>[^\n]+)' \((?P<number>#\d++)\) from (?P<branch>\S++) into \S++",
 )
-_FOOTER = re.compile(r"^See merge request \S++$", re.MULTILINE)
+_BOILERPLATE = re.compile(r"^(?:See merge request \S++$|Automatic merge from .*+)", re.MULTILINE)
 _BRANCH_OF_A_BOT = re.compile(r"(?:dependabot|renovate|greenkeeper|pyup|pre-commit-ci)[-/]")
 
 
@@ -32,7 +32,7 @@ def merged_request(message: str) -> PullRequest | None:
     text = message.replace("\r", "")
     for form in _FORMS:
         if found := re.match(form + r"(?:\n|\Z)", text, re.DOTALL):
-            rest = _FOOTER.sub("", text[found.end() :]).strip()
+            rest = _BOILERPLATE.sub("", text[found.end() :]).strip()
             title, _, description = rest.partition("\n")
             if quoted := found.groupdict().get("title"):
                 title, description = quoted, rest

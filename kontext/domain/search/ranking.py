@@ -29,7 +29,7 @@ _VAGUE = 0.4
 _BREADTH = 1.4  # having more of the query counts for more than having one word prominently
 _FAR_BEHIND = 0.2
 _COMMON_SHARE, _FEWEST_TO_BE_COMMON = 0.02, 3
-_EVERYWHERE_SHARE, _FEWEST_TO_BE_EVERYWHERE = 0.5, 10
+_EVERYWHERE_SHARE, _MANY = 0.5, 10
 _SAME_CATEGORY, _SAME_FILE = 0.9, 0.7  # what a hit keeps for each better one like it
 _RETIRED = 0.6
 
@@ -74,20 +74,25 @@ def score(
         key: (max(section.words / max(section.texts, 1), 1.0), _LONGEST[section.category])
         for key, section in sections.items()
     }
-    is_one_word = sum(not clause.is_bonus for clause in clauses) == 1
+    asked = sum(not clause.is_bonus for clause in clauses)
+    is_one_word = asked == 1
+    commits = {key for key, section in sections.items() if section.category == "commit"}
     tally: dict[_Key, tuple[float, float, int]] = {}
     alone: dict[_Key, bool] = {}  # whether one of its words makes it a hit, and is in a heading
     for clause in clauses:
         count = len(postings[clause.probes[0]])
         is_common = count >= max(_FEWEST_TO_BE_COMMON, _COMMON_SHARE * total)
-        is_everywhere = count >= max(_FEWEST_TO_BE_EVERYWHERE, _EVERYWHERE_SHARE * total)
+        is_everywhere = count >= max(_MANY, _EVERYWHERE_SHARE * total)
         is_telling = not (clause.is_bonus or clause.is_vague or is_everywhere)
-        for key, (gain, share, in_heading) in _gains(clause, postings, total, lengths).items():
+        gains = _gains(clause, postings, total, lengths)
+        for key, (gain, share, in_heading, is_itself) in gains.items():
             value, covered, words = tally.get(key, (0.0, 0.0, 0))
             if not clause.is_bonus:
                 covered, words = covered + share, words + 1
             tally[key] = value + gain, covered, words
-            if is_telling and (in_heading or not is_common):
+            # A subject is most of a commit's text, so a history has any common word in many.
+            is_about_it = in_heading and not (is_common and count >= _MANY and key[1] in commits)
+            if is_telling and (is_about_it or (not is_common and (is_itself or asked <= 2))):
                 alone[key] = in_heading
     by_category = _WEIGHT_FOR["anything" if is_one_word else intent]
     weights = {key: by_category[section.category] for key, section in sections.items()}
@@ -108,16 +113,19 @@ def _gains(
     postings: Mapping[Probe, Sequence[Posting]],
     total: int,
     lengths: Mapping[int, tuple[float, int]],  # for each section, the usual and the longest
-) -> dict[_Key, tuple[float, float, bool]]:
-    """For each text that has the word: its score, how much of the query that covers, and
-    whether the word is in a heading. A passing mention in a long text covers little.
+) -> dict[_Key, tuple[float, float, bool, bool]]:
+    """For each text that has the word: its score, how much of the query that covers, whether it
+    is in a heading, and whether it is the word itself and no variant.
+
+    A passing mention in a long text covers little.
     """
-    best: dict[_Key, tuple[float, float, bool]] = {}
+    best: dict[_Key, tuple[float, float, bool, bool]] = {}
     for probe in clause.probes:
         # A rare variant is no better than the word itself.
         count = max(len(postings[probe]), len(postings[clause.probes[0]]))
         rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) ** _RARITY_MATTERS
         rarity *= probe.weight * (_VAGUE if clause.is_vague else 1.0)
+        is_itself = probe.weight == 1 or probe.how == "inflected" or not probe.term.isascii()
         for unit, section, length, in_title, in_labels, in_body, weight in postings[probe]:
             usual, longest = lengths[section]
             scale = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * length / usual
@@ -127,7 +135,12 @@ def _gains(
             if (key := (unit, section)) not in best or gain > best[key][0]:
                 needed = 1 + _SATURATION * (length if length < longest else longest) / _LONG
                 strength = 1 if in_title else (heading + body) / needed
-                best[key] = gain, rarity * strength if strength < 1 else rarity, heading > 0
+                best[key] = (
+                    gain,
+                    rarity * strength if strength < 1 else rarity,
+                    heading > 0,
+                    is_itself,
+                )
     return best
 
 

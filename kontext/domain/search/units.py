@@ -23,9 +23,13 @@ _OF_A_STEP = 0.75  # a commit that may be only one of many on the way to a chang
 _RELEASE_NOTES = re.compile(
     r"(?:^|/)\.?(?:change(?:s|log|set)|history|news|release[-_]?notes)(?:[./]|-\d)", re.IGNORECASE
 )
+_WRAPPED_SUBJECT = re.compile(r"\A(.{49,}[\w,])\r?\n(?=[a-z])")
 _SEARCHED_FOR_SNIPPET = 50_000
 _SHORTEST_UNDERLINE = 5  # of a longer title; four marks fence a block in AsciiDoc
 _HEADING = re.compile(r"#|={1,6} ")
+_ONLY_A_LINK = re.compile(
+    r"\s*+(?:(?:[-*+]|\d++\.) ++\[[^\]]++\]\(#\S++|\[[^\]]++\]: \S++|\.\. _.*+)"
+)
 _RULE = re.compile(r"([-=*~^\"'+_.])\1{2,}+")
 
 
@@ -46,7 +50,7 @@ class Unit(NamedTuple):
     anchor: str = ""
     weight: float = 1.0  # less for a text that only repeats others, or that no person wrote
     authored: str = ""  # of a commit: by whom and when
-    is_merge: bool = False  # of a pull request, whose title may only repeat one of its commits
+    merged: str = ""  # of a pull request's merge: the last commit that it brought in
 
     @property
     def message(self) -> str:
@@ -88,18 +92,18 @@ def document_units(file: str, text: str) -> list[Unit]:
     ]
 
 
-def commit_unit(message: str, author: str, time: str) -> Unit:
+def commit_unit(message: str, author: str, time: str, parents: Sequence[str]) -> Unit:
     """What a bot pastes below its subject, such as another project's release notes, is left out."""
     from kontext.domain.commit_messages import is_by_bot
     from kontext.domain.search.merges import merged_request
     from kontext.domain.search.telling import is_whole_change
 
     text = message.strip()[:_SEARCHED_FOR_SNIPPET]
-    if request := merged_request(text):
+    if len(parents) > 1 and (request := merged_request(text)):
         body = "" if request.is_by_bot else request.description
         weight = _SECOND_HAND if request.is_by_bot else _OF_A_PULL_REQUEST
-        return Unit("commit", request.title, request.branch, body, weight=weight, is_merge=True)
-    subject, _, body = text.partition("\n")
+        return Unit("commit", request.title, request.branch, body, weight=weight, merged=parents[1])
+    subject, _, body = _WRAPPED_SUBJECT.sub(r"\1 ", text).partition("\n")
     if is_by_bot(author, message):
         return Unit("commit", subject, "", "", weight=_SECOND_HAND)
     own = 1.0 if is_whole_change(subject) else _OF_A_STEP
@@ -119,13 +123,13 @@ def documents_among(files: Iterable[str], settings: Settings, entries: Iterable[
     return [file for file in files if file not in taken and is_wanted(file)]
 
 
-def _without_headings(lines: Sequence[str]) -> list[str]:
-    """The lines of text, less the headings and rules of Markdown, reStructuredText and AsciiDoc."""
+def _prose_among(lines: Sequence[str]) -> list[str]:
+    """Without headings, rules, a table of contents and the targets of links, in any format."""
     return [
         line
         for line, below in pairwise([*lines, ""])
         if line
-        and not (_HEADING.match(line) or _RULE.fullmatch(line))
+        and not (_HEADING.match(line) or _RULE.fullmatch(line) or _ONLY_A_LINK.fullmatch(line))
         and not (len(below) >= min(len(line), _SHORTEST_UNDERLINE) and _RULE.fullmatch(below))
     ]
 
@@ -134,7 +138,7 @@ def snippet(body: str, words: Sequence[str]) -> str:
     """The line of the body that has the most words of the query, cut around the first of them."""
     starts = [folded(word)[: max(len(word) - 2, 4)] for word in words]
     lines = [line.rstrip() for line in body[:_SEARCHED_FOR_SNIPPET].split("\n")]
-    prose = _without_headings(lines) or list(filter(None, lines)) or [""]
+    prose = _prose_among(lines) or list(filter(None, lines)) or [""]
     counts = [sum(start in line for start in starts) for line in map(folded, prose)]
     at = counts.index(max(counts))
     text = " ".join(" ".join(prose[at : at + 3]).split())

@@ -3,7 +3,7 @@
 FILLER = frozenset(
     """
     a about after all also am an and any anything are as at be because been before being but by
-    can could d did do does doesn doing don each for from get go had has have here how i if in into
+    can could d did do does doesn doing don each for from get had has have here how i if in into
     is isn it its ll m may me might must my no not of on or our ought re s shall should so some
     something t than that the their them then there these they this those to us ve was we were what
     when where whether which while who whom whose why will with would you your
@@ -13,10 +13,11 @@ FILLER = frozenset(
 VAGUE = frozenset(
     """
     add added adds always best change changed changes code come comes done ever every file files fix
-    fixed gets give goes good got handle happen happened happens instead just keep kept know like
+    fixed gets give go goes good got handle happen happened happens instead just keep kept know like
     longer made make makes many more much need needed needs never new now off ok okay once one only
     other out own put really right same see several still take thing things too two up use used uses
     using very want way without work working works gave show showed shows getting try trying
+    support supported supports
     """.split()  # noqa: SIM905
 )
 

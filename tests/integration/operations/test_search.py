@@ -181,10 +181,13 @@ def test_a_merge_goes_by_its_pull_requests_title_unless_a_commit_has_that(tmp_pa
         return f"git:{own[:12]}"
 
     original = merge("feeds", "Reject line feeds", "-mReject line feeds")
-    merge("baskets", "Add a timer", "-mExpire carts")
+    merge("baskets", "Add a job", "-mExpire carts")
+    merge("zones", "Store times in UTC", "-mStore delivery times in UTC")
     merge("dependabot/pip/carts", "Update a pin", "-mExpire carts 2.0\n\nIts release notes.")
     workspace = opened(root)
     assert found(workspace, "reject line feeds") == [original]
+    [hit] = workspace.search("delivery times in UTC").unwrap().hits
+    assert hit.title == "Store delivery times in UTC (#7)"
     assert found(workspace, "pull request") == found(workspace, "release notes") == []
     titles = [hit.title for hit in workspace.search("expire carts").unwrap().hits]
     assert titles == ["Expire carts (#7)", "Expire carts 2.0 (#7)"]
@@ -214,6 +217,29 @@ def test_a_fix_or_a_tracked_change_leads_a_step_that_matches_as_well(tmp_path):
     ]
     refs = [f"git:{commit(root, subject)[:12]}" for subject in subjects]
     assert set(found(opened(root), "cart totals")[:2]) == set(refs[1::2])
+
+
+def test_a_mere_variant_of_one_word_in_three_finds_nothing(tmp_path):
+    workspace = opened(new_repo(tmp_path, {"a.md": "# Versions\n\nThe official policy.\n"}))
+    assert found(workspace, "office wifi password") == []
+    assert found(workspace, "official wifi password") == ["file:a.md#versions"]
+
+
+def test_a_subject_that_was_wrapped_is_a_whole_title(tmp_path):
+    root = new_repo(tmp_path)
+    subject = "Add a design for applying changes on the server in all\ncontrollers"
+    commit(root, f"{subject}\n\nThey raced.")
+    commit(root, "Mend the controllers\nthey raced")
+    titles = {hit.title for hit in opened(root).search("controllers").unwrap().hits}
+    assert titles == {subject.replace("\n", " "), "Mend the controllers"}
+
+
+def test_copies_do_not_use_up_the_places_of_other_changes(tmp_path):
+    root = new_repo(tmp_path)
+    for number in range(40):
+        commit(root, f"[1.{number}] Reject line feeds (#7) (#{number + 100})")
+    commit(root, "Mend the parser\n\nIt took a line with feeds.")
+    assert len(found(opened(root), "line feeds")) == 2
 
 
 def test_a_vague_word_alone_finds_nothing_for_a_longer_question(tmp_path):

@@ -5,6 +5,13 @@ from kontext.domain.search.merges import merged_request
 GITLAB = (
     "Merge branch 'carts' into 'main'\n\nExpire carts\n\nThey piled up.\n\nSee merge request a/b!7"
 )
+QUEUED = """Merge pull request #7 from shop/carts
+
+Automatic merge from submit-queue.
+
+Expire carts
+
+They piled up."""
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -15,6 +22,7 @@ GITLAB = (
         ("Merged in carts (pull request #7)\n\nExpire carts\n\nThey piled up.", "#7"),
         ("Merge pull request 'Expire carts' (#7) from carts into main\n\nThey piled up.", "#7"),
         (GITLAB, "!7"),
+        (QUEUED, "#7"),
     ],
 )
 def test_each_hosts_merge_gives_the_requests_own_words(message, number, line_end):

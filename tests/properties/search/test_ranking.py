@@ -51,6 +51,11 @@ def test_one_common_word_of_two_finds_a_text_only_in_its_title(texts):
             assert unit not in found
 
 
+def test_a_word_that_many_subjects_have_finds_no_commit_alone():
+    texts = [(2, "a", ""), *[(3, "a", "")] * 10, *[(3, "x", "")] * 30]
+    assert [hit.unit for hit in search("ab", texts)] == [0]
+
+
 def test_a_commit_that_matches_well_leads_an_entry_that_matches_in_passing():
     texts = [(0, "x", "xxaxxbxx"), (3, "ab", ""), (0, "ab", "")]
     assert [hit.unit for hit in search("ab", texts)] == [2, 1, 0]

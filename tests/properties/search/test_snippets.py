@@ -10,6 +10,9 @@ from kontext.domain.search.units import snippet
         "Name events\n===========\n\nContext\n*******",
         "=======\nName events\n=======\n",
         "= Name events\n\n== Context",
+        "- [Name events](#name-events)\n  1. [Events by name](#events-by-name)",
+        "[name events]: https://example.invalid/events",
+        ".. _name-events:",
     ],
 )
 def test_a_snippet_is_prose_and_not_the_title_again(headings):
