@@ -54,11 +54,17 @@ def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Com
     """The newest commits that changed a path."""
     asked = (f"--max-count={most}", "--no-patch", head, "--", path)
     if follow:
-        with suppress(
-            MachineError
-        ):  # finding a rename needs contents, which a partial clone may lack
+        # Finding a rename needs contents, which a partial clone may lack.
+        with suppress(MachineError):
             return log(git, "--follow", *asked)
     return log(git, *asked)
+
+
+def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list[Commit]:
+    """The newest commits that changed what a pattern matches, or anything beneath that."""
+    pathspecs = [f":(glob){pattern}{inside}" for pattern in patterns for inside in ("", "/**")]
+    asked = (f"--max-count={most}", "--no-patch", head, "--", *pathspecs)
+    return list(_parse(git.run("log", *_PLAIN, *asked, extra={"GIT_LITERAL_PATHSPECS": "0"})))
 
 
 def ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:

@@ -16,6 +16,7 @@ from kontext.app.gather.notes import Notes
 from kontext.app.gather.topology import Call
 from kontext.domain import limits, reasons
 from kontext.domain.commit_messages import copied_commits, mentions_tidying
+from kontext.domain.knowledge.globs import Focus, glob
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.view import View
 from kontext.domain.refusals import Note, Noted, Refusal
@@ -60,17 +61,21 @@ def lines_asked(
 
 
 def history_of(
-    call: Call, knowledge: CheckoutKnowledge, path: str, lines: Lines | None, most: int
+    call: Call, knowledge: CheckoutKnowledge, focus: Focus, lines: Lines | None, most: int
 ) -> PathHistory:
-    view, head, notes = knowledge.view, knowledge.head, Notes()
+    view, head, path, notes = knowledge.view, knowledge.head, focus.path, Notes()
     git, is_file = call.repository(view).git, call.reader(view).tree.is_file(path)
     ignored = _ignored(call, knowledge)
+
+    def newest(count: int) -> list[Commit]:
+        if head and focus.is_glob:
+            return history.of_patterns(git, head, glob(f"/{path}").spellings(), count)
+        return history.of_path(git, head, path, count, is_file) if head else []
+
     with ThreadPoolExecutor(1) as beside:  # both are a walk through history, in a process each
-        walk = (
-            beside.submit(history.of_path, git, head, path, _MOST_READ, is_file) if head else None
-        )
+        walk = beside.submit(newest, _MOST_READ)
         ranges = notes.take(_blame(call, knowledge, path, lines, ignored)) if is_file else {}
-        commits = notes.attempt(walk.result, ()) if walk else ()
+        commits = notes.attempt(walk.result, ())
     known = {commit.id: commit for commit in commits}
     known |= {
         c.id: c for c in history.commits(git, [id for id in ranges if id and id not in known])
@@ -84,9 +89,8 @@ def history_of(
         return most_telling(changes, knowledge.settings, ignored, blamed if lines else (), most)
 
     telling = choose(commits)
-    if head and len(commits) == _MOST_READ and len(telling) < _FEW:  # as in a file of pins
-        further = partial(history.of_path, git, head, path, _MOST_READ_PAST_ROUTINE, is_file)
-        telling = choose(notes.attempt(further, commits))
+    if len(commits) == _MOST_READ and len(telling) < _FEW:  # as in a file of pins
+        telling = choose(notes.attempt(partial(newest, _MOST_READ_PAST_ROUTINE), commits))
     return PathHistory([(known[id], ranges[id]) for id in blamed], telling, notes.all())
 
 

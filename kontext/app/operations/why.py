@@ -30,6 +30,7 @@ from kontext.domain.routing.references import has_scheme
 from kontext.domain.routing.resolution import NamedFile, resolve_file
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
+from kontext.domain.search.reasons import EMPTY_RANGE
 from kontext.domain.search.targets import (
     Target,
     classify_target,
@@ -126,8 +127,7 @@ def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
         [commit] = history.commits(call.repository(view).git, [match.name])
         named = entries_behind(match.knowledge, {commit.id: commit.message})
         entries += notes.take(listed(call, match.knowledge, named))
-        shown = list_commit(view, commit)
-        commits.append(replace(shown, subject=match.unit.title) if match.unit.merged else shown)
+        commits.append(list_commit(view, commit))
     return answer_of(call.repo(checkout), entries, [], commits, notes)
 
 
@@ -150,7 +150,8 @@ def _of_range(call: Call, text: str) -> Result[Why, Refusal]:
     def explain(start: FoundCommit, end: str) -> Why:
         knowledge = knowledge_of(call, start.view)
         commits = history_in(call, knowledge, f"{start.commit.id}{span.dots}{end}")
-        return _of_commits(call, start, commits)
+        empty = None if commits.value else EMPTY_RANGE(start=span.start, end=span.end)
+        return _of_commits(call, start, Notes(*commits.notes, empty).on(commits.value))
 
     return Result.do(
         explain(start, end)

@@ -16,6 +16,7 @@ from kontext.domain.knowledge.view import View
 from kontext.domain.links.listing import RelatedEntry, with_reasons
 from kontext.domain.routing.path_arguments import Lines, spoken_lines
 from kontext.domain.routing.relations import Repo
+from kontext.domain.search.merges import merged_request
 from kontext.domain.text import one_line
 
 MOST_SHOWN = 10
@@ -30,6 +31,7 @@ class ListedCommit:
     author: str
     date: str
     lines: PVector[Lines]  # in blame: the ranges that it last changed
+    _title: str = field(default="", repr=False, compare=False)  # of the pull request that it merged
 
 
 @dataclass(frozen=True)
@@ -66,14 +68,15 @@ class Why(Answer):
 
 def _commit_line(each: ListedCommit) -> str:
     where = f"; {spoken_lines(each.lines)}" if each.lines else ""
-    return (
-        f"{each.ref} {quoted_title(each.subject)} ({quoted_title(each.author)}, {each.date}{where})"
-    )
+    title = quoted_title(each._title or each.subject)
+    return f"{each.ref} {title} ({quoted_title(each.author)}, {each.date}{where})"
 
 
 def list_commit(view: View, commit: Commit, lines: Sequence[Lines] = ()) -> ListedCommit:
     ref, author = view.commit_ref(commit.id), one_line(commit.author)
-    return ListedCommit(ref, commit.id, commit.subject, author, commit.time[:10], pvector(lines))
+    request = merged_request(commit.message) if len(commit.parents) > 1 else None
+    date, title = commit.time[:10], request.title if request else ""
+    return ListedCommit(ref, commit.id, commit.subject, author, date, pvector(lines), title)
 
 
 def answer_of(

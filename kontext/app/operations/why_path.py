@@ -1,4 +1,4 @@
-"""`why` of a file, some of its lines, or a folder."""
+"""`why` of a file, some of its lines, a folder or a glob."""
 
 from __future__ import annotations
 
@@ -19,13 +19,14 @@ from kontext.app.operations.why_answer import MOST_SHOWN, Why, answer_of, list_c
 from kontext.domain import reasons
 from kontext.domain.brief.sources import Source
 from kontext.domain.knowledge.file_gate import why_off_limits
+from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.view import View
 from kontext.domain.links.history import entries_behind
 from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing import paths
-from kontext.domain.routing.path_arguments import Lines, split_glob
+from kontext.domain.routing.path_arguments import Lines
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 
@@ -40,8 +41,8 @@ def of_path(
         path = paths.beneath(view.root, found.place)
         if path != "." and (cause := why_off_limits(path)):
             return Failure(reasons.FILE_WITHHELD(path=found.argument, cause=cause))
-        if found.is_glob and not call.reader(view).tree.is_file(path):
-            path = split_glob(path)[0] or "."
+        is_glob = found.is_glob and not call.reader(view).tree.is_file(path)
+        focus = Focus(path, is_glob=is_glob)
         governing = [
             e for s in sources for e in notes.take(listed(call, s.knowledge, s.governing()))
         ]
@@ -53,18 +54,18 @@ def of_path(
                 if section
                 else lines_asked(call, view, path, found)
             )
-            .map(lambda lines: with_history(checkout, owner.knowledge, path, lines, governing))
+            .map(lambda lines: with_history(checkout, owner.knowledge, focus, lines, governing))
             .map(lambda why: replace(why, related=pvector(related)))
         )
 
     def with_history(
         checkout: Checkout,
         knowledge: CheckoutKnowledge,
-        path: str,
+        focus: Focus,
         lines: Lines | None,
         governing: list[ListedEntry],
     ) -> Why:
-        blamed, telling, more = history_of(call, knowledge, path, lines, MOST_SHOWN)
+        blamed, telling, more = history_of(call, knowledge, focus, lines, MOST_SHOWN)
         notes.add(*more)
         shown = {c.id: c.message for c in [*(commit for commit, _ in blamed), *telling]}
         named = notes.take(listed(call, knowledge, entries_behind(knowledge, shown)))

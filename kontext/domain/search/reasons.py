@@ -5,6 +5,11 @@ from kontext.domain.refusals import Reason
 LONG_RANGE = Reason(
     "limit", "Only the newest {count} commits of the range were read.", "Narrow it."
 )
+EMPTY_RANGE = Reason(
+    "empty_range",
+    "{end} has no commit that {start} lacks, merges aside.",
+    "A range names its older end first.",
+)
 NO_EXTRA = Reason(
     "extra_missing",
     "Search by meaning needs the `semantic` extra, which is not installed.",

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from kontext.domain.routing.router import Location
 
+_IN_BRACES = r"\S*[@^]\{[^{},]*\}[~^\d]*"  # `main@{2}` and `v1^{}`, which look like globs
+
 
 class Target(Enum):
     ENTRY = auto()
@@ -37,7 +39,7 @@ def classify_target(text: str, as_path: Location) -> Target:
         return Target.ENTRY
     if not as_path.exists and as_path.basis != "inferred" and parse_range(text):
         return Target.RANGE
-    if text.startswith("git:"):
+    if text.startswith("git:") or (as_path.is_glob and re.fullmatch(_IN_BRACES, text)):
         return Target.COMMIT
     if as_path.is_glob and " " in text and text.endswith("?"):  # which is no wildcard here
         return Target.QUESTION

@@ -189,6 +189,40 @@ def test_a_range_is_explained_and_a_path_with_dots_is_none(tmp_path):
     assert kontext.open(root).unwrap().why("main..nowhere").failure().code == "unknown_revision"
 
 
+def test_a_range_with_no_commits_says_so(tmp_path):
+    root = new_repo(tmp_path)
+    commit(root, "Add b", {"b.py": "b\n"})
+    assert [note.code for note in why(root, "HEAD..HEAD~1").notes] == ["empty_range"]
+    assert why(root, "HEAD~1..HEAD").notes == []
+
+
+@pytest.mark.parametrize(
+    ("pattern", "changed"),
+    [
+        ("src/*.swift", ["src/a.swift"]),
+        ("**/*.swift", ["src/a.swift", "src/deep/c.swift"]),
+        ("src/*.{kt,swift}", ["src/a.swift", "src/b.kt"]),
+        ("src/d*", ["src/deep/c.swift"]),
+        ("src/*", ["src/a.swift", "src/b.kt", "src/deep/c.swift"]),
+        ("src/*.rs", []),
+        ("app/[id]/*.tsx", ["app/[id]/page.tsx"]),
+    ],
+)
+def test_a_glob_has_the_history_of_the_files_that_it_matches(tmp_path, pattern, changed):
+    root = new_repo(tmp_path)
+    for file in ("app/[id]/page.tsx", "src/a.swift", "src/b.kt", "src/deep/c.swift"):
+        commit(root, file, {file: "x\n"})
+    assert sorted(subjects(why(root, pattern).commits)) == changed
+
+
+def test_braces_in_a_revision_are_no_glob(tmp_path):
+    root = new_repo(tmp_path)
+    commit(root, "Add b", {"b.py": "b\n"})
+    for target in ("HEAD@{1}", "main@{0}~1", "HEAD~1^{commit}"):
+        assert subjects(why(root, target).commits) == ["Begin"]
+    assert error(root, "why", "HEAD@{99}")["code"] == "unknown_revision"
+
+
 def test_a_merge_is_explained_by_what_it_brought_in(tmp_path):
     root = new_repo(tmp_path, entry("rule", "Rule", "b.py") | entry("other", "Other", "c.py"))
     git(root, "switch", "-c", "feature")
