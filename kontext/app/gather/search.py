@@ -19,7 +19,7 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.refusals import Noted
 from kontext.domain.routing.paths import join
 from kontext.domain.search import query
-from kontext.domain.search.hits import Match, best_matches, shortlists
+from kontext.domain.search.hits import Match, best_matches, named_first, shortlists
 from kontext.domain.search.intent import intent_of
 from kontext.domain.search.reasons import PARTLY_EMBEDDED
 from kontext.domain.search.units import documents_among
@@ -75,6 +75,11 @@ def search_or_fail(
         owners += [knowledge] * len(own)
         feeds += own
     clauses = query.clauses(words, stems(query.spellings(words)))
+    named = []
+    if query.may_name_something(text):
+        from kontext.app.gather.named import named_by
+
+        named = [match for each in checkouts for match in named_by(call, each, text, kinds)]
 
     def opened(index: Index, best: Sequence[Scored]) -> Iterator[Match]:
         units = index.units({each.unit: each.section for each in best})
@@ -89,7 +94,8 @@ def search_or_fail(
         if vectors:
             ranked = with_meaning(index, vectors, ranked, text, kinds, limit)
         for best in shortlists(ranked, limit):
-            if len(matches := best_matches(opened(index, best), kinds, limit)) == limit:
+            matches = best_matches(named_first(named, opened(index, best)), kinds, limit)
+            if len(matches) == limit:
                 break
         skipped = (
             reasons.NOT_SEARCHED(what=join(owners[n].view.relative_path, each))

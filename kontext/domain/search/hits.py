@@ -17,6 +17,7 @@ from kontext.domain.search.ranking import Category, Contender, Scored, final_ord
 from kontext.domain.search.units import Unit, entry_unit, snippet
 
 EVERY_KIND = (*KINDS, "doc", "commit", "inbox")
+_NAMED = 4.0  # more than being retired, or one of many of its kind, takes away
 _OTHER_NAMES = {"entry": KINDS, "entries": KINDS, "docs": ["doc"], "commits": ["commit"]}
 
 
@@ -79,6 +80,15 @@ def shortlists(ranked: list[Scored], limit: int) -> Iterator[list[Scored]]:
     yield (first := shortlist(ranked, limit))
     if len(first) < len(ranked):
         yield shortlist(ranked, 2 * len(first))
+
+
+def named_first(named: Sequence[Match], matches: Iterable[Match]) -> list[Match]:
+    """What a query names outright leads the texts that only mention it."""
+    matched = list(matches)
+    lead = _NAMED * max((match.score for match in matched), default=1.0)
+    refs = {match.ref for match in named}
+    others = (match for match in matched if match.ref not in refs) if refs else matched
+    return [*(match._replace(score=lead) for match in named), *others]
 
 
 def best_matches(matches: Iterable[Match], kinds: Collection[str], limit: int) -> list[Match]:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from kontext.domain.search.vocabulary import FILLER, VAGUE, alternatives, one_word_for
 from kontext.domain.search.words import searchable, words_of
 
-_LONGEST_QUERY = 4000
+LONGEST_QUERY = 4000
 _MOST_WORDS = 32
 _PHRASE = 0.9
 _VOWELS = "aeiouyаеиоуыэюя"
@@ -30,9 +30,14 @@ class Clause(NamedTuple):
 
 
 def query_words(query: str) -> list[str]:
-    every = words_of(searchable(query[:_LONGEST_QUERY], is_query=True))
+    every = words_of(searchable(query[:LONGEST_QUERY], is_query=True))
     telling = [word for word in every if word not in FILLER] or every
     return list(dict.fromkeys(telling))[:_MOST_WORDS]
+
+
+def may_name_something(query: str) -> bool:
+    """Words alone name no entry and no commit: that takes a digit or a mark."""
+    return not all(word.rstrip("?,").isalpha() for word in query[:LONGEST_QUERY].split())
 
 
 def spellings(words: Sequence[str]) -> list[str]:

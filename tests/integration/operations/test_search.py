@@ -81,6 +81,27 @@ def test_titles_lead_bodies_and_entries_lead_docs_lead_commits(tmp_path):
     assert error(root, "search", "x", "--kind", "rumour")["code"] == "unknown_kind"
 
 
+@pytest.mark.parametrize("query", ["ADR-8", "adr 0008", "what does ADR-0008 allow?", "kx:8"])
+def test_a_record_that_a_query_names_leads_the_texts_that_mention_it(tmp_path, query):
+    files = entry("0007-threads", "Threads") | entry("0008-freeing", "Freeing")
+    root = new_repo(tmp_path, files | {"guide.md": "# ADR-0008, or ADR-8\n\nWhat we allow.\n"})
+    commit(root, "ADR-0008: what to allow")
+    workspace = opened(root)
+    hits = found(workspace, query)
+    assert hits[0] == "kx:0008-freeing" and len(set(hits)) == len(hits)
+    assert "kx:0008-freeing" not in found(workspace, query, kinds=["doc", "commit"])
+
+
+def test_a_commit_is_found_by_its_id_before_those_that_mention_it(tmp_path):
+    root = new_repo(tmp_path)
+    first = commit(root, "Cache totals")
+    second = commit(root, f"Repair {first[:12]}, which kept stale totals")
+    workspace, refs = opened(root), [f"git:{id[:12]}" for id in (first, second)]
+    assert found(workspace, first[:12]) == refs
+    assert found(workspace, f"what was {second} for?") == refs[1:]
+    assert found(workspace, second, kinds=["doc"]) == [] == found(workspace, "0123456789")
+
+
 def test_a_superseded_hit_follows_its_successor_and_points_to_it(tmp_path):
     root = new_repo(
         tmp_path, entry("old", "Use Mongo") | entry("new", "Use Postgres", supersedes="old")
@@ -191,7 +212,9 @@ def test_a_merge_goes_by_its_pull_requests_title_unless_a_commit_has_that(tmp_pa
     assert found(workspace, "pull request") == found(workspace, "release notes") == []
     titles = [hit.title for hit in workspace.search("expire carts").unwrap().hits]
     assert titles == ["Expire carts (#7)", "Expire carts 2.0 (#7)"]
-    assert [each.subject for each in workspace.why("expire carts").unwrap().commits] == titles
+    explained = workspace.why("expire carts").unwrap()
+    assert all(title in str(explained) for title in titles)
+    assert explained.commits[0].subject == "Merge pull request #7 from shop/baskets"
 
 
 def test_a_question_about_trouble_or_a_reason_puts_the_commit_before_the_manual(tmp_path):
