@@ -62,7 +62,9 @@ def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Com
 
 def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list[Commit]:
     """The newest commits that changed what a pattern matches, or anything beneath that."""
-    pathspecs = [f":(glob){pattern}{inside}" for pattern in patterns for inside in ("", "/**")]
+    usable = [each for each in patterns if each and ".." not in each.split("/")]  # or git fails
+    if not (pathspecs := [f":(glob){each}{inside}" for each in usable for inside in ("", "/**")]):
+        return []
     asked = (f"--max-count={most}", "--no-patch", head, "--", *pathspecs)
     return list(_parse(git.run("log", *_PLAIN, *asked, extra={"GIT_LITERAL_PATHSPECS": "0"})))
 

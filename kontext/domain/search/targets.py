@@ -41,8 +41,8 @@ def classify_target(text: str, as_path: Location) -> Target:
         return Target.RANGE
     if text.startswith("git:") or (as_path.is_glob and re.fullmatch(_IN_BRACES, text)):
         return Target.COMMIT
-    if as_path.is_glob and " " in text and text.endswith("?"):  # which is no wildcard here
-        return Target.QUESTION
+    if as_path.is_glob and " " in text and (text.endswith("?") or "/" not in text):
+        return Target.QUESTION  # whose question mark, or `items[0]`, is no wildcard
     if as_path.exists or as_path.lines or as_path.basis not in ("missing", "outside"):
         return Target.PATH
     return Target.COMMIT if re.match(r"HEAD[~^@]", text) else Target.COMMIT_OR_WORDS

@@ -205,6 +205,8 @@ def test_a_range_with_no_commits_says_so(tmp_path):
         ("src/d*", ["src/deep/c.swift"]),
         ("src/*", ["src/a.swift", "src/b.kt", "src/deep/c.swift"]),
         ("src/*.rs", []),
+        ("{..,src}/*.kt", ["src/b.kt"]),
+        ("{..,../..}/*", []),
         ("app/[id]/*.tsx", ["app/[id]/page.tsx"]),
     ],
 )
@@ -212,7 +214,15 @@ def test_a_glob_has_the_history_of_the_files_that_it_matches(tmp_path, pattern, 
     root = new_repo(tmp_path)
     for file in ("app/[id]/page.tsx", "src/a.swift", "src/b.kt", "src/deep/c.swift"):
         commit(root, file, {file: "x\n"})
-    assert sorted(subjects(why(root, pattern).commits)) == changed
+    found = why(root, pattern)
+    assert (sorted(subjects(found.commits)), found.notes) == (changed, [])
+
+
+def test_words_with_code_in_them_are_no_glob(tmp_path):
+    root = new_repo(tmp_path)
+    commit(root, "Stop copying items[0] and *args")
+    for words in ("copying items[0]", "copying *args"):
+        assert subjects(why(root, words).commits) == ["Stop copying items[0] and *args"]
 
 
 def test_braces_in_a_revision_are_no_glob(tmp_path):
