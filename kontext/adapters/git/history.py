@@ -3,7 +3,7 @@
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -40,8 +40,10 @@ class Commit(NamedTuple):
         return " ".join(self.message.strip().partition("\n\n")[0].split())
 
 
-def log(git: Git, *arguments: str, stdin: bytes = b"") -> list[Commit]:
-    return list(_parse(git.run("log", *_PLAIN, *arguments, stdin=stdin)))
+def log(
+    git: Git, *arguments: str, stdin: bytes = b"", extra: Mapping[str, str] | None = None
+) -> list[Commit]:
+    return list(_parse(git.run("log", *_PLAIN, *arguments, stdin=stdin, extra=extra)))
 
 
 def commits(git: Git, ids: Sequence[str], *options: str) -> list[Commit]:
@@ -66,7 +68,7 @@ def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list
     if not (pathspecs := [f":(glob){each}{inside}" for each in usable for inside in ("", "/**")]):
         return []
     asked = (f"--max-count={most}", "--no-patch", head, "--", *pathspecs)
-    return list(_parse(git.run("log", *_PLAIN, *asked, extra={"GIT_LITERAL_PATHSPECS": "0"})))
+    return log(git, *asked, extra={"GIT_LITERAL_PATHSPECS": "0"})
 
 
 def ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:

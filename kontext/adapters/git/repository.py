@@ -78,6 +78,11 @@ class Repository:
 
         return Head(*self.cache.remember("head", directories.packed_refs_stamp(self.dirs), ask))
 
+    def commit_with_id(self, prefix: str) -> str | None:
+        """The commit whose id begins so, and never one that a branch or a tag of that name has."""
+        found = self.objects.commit(prefix)
+        return found if found and found.startswith(prefix) else None
+
     def commits_starting(self, prefix: str) -> list[str]:
         """The commits that a short id could stand for."""
         if not re.fullmatch("[0-9a-f]{4,64}", prefix):

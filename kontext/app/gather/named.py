@@ -26,7 +26,7 @@ def _commit_starting(call: Call, knowledge: CheckoutKnowledge, digits: str) -> I
     from kontext.adapters.git import history
 
     repository = call.repository(knowledge.view)
-    if (id := repository.objects.commit(digits)) and id.startswith(digits):  # and is no tag
+    if id := repository.commit_with_id(digits):
         [commit] = history.commits(repository.git, [id])
         unit = commit_unit(commit.message, commit.author, commit.time, commit.parents)
         yield Match(knowledge, "commit", id, unit)

@@ -140,9 +140,7 @@ def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
         is_unknown = not is_successful(own) and own.failure().code == "unknown_revision"
         if is_unknown and not ref.relative_path and ref.name.isalnum():
             for inner in call.submodule_checkouts(found.checkout):
-                if (id := call.repository(inner).objects.commit(ref.name) or "").startswith(
-                    ref.name
-                ):
+                if id := call.repository(inner).commit_with_id(ref.name):
                     return Success(read(FoundView(inner, call.view(inner), found.notes), id))
         return own.map(lambda id: read(found, id))
 

@@ -74,7 +74,7 @@ def _commit_line(each: ListedCommit) -> str:
 
 def list_commit(view: View, commit: Commit, lines: Sequence[Lines] = ()) -> ListedCommit:
     ref, author = view.commit_ref(commit.id), one_line(commit.author)
-    request = merged_request(commit.message) if len(commit.parents) > 1 else None
+    request = merged_request(commit.message, commit.parents)
     date, title = commit.time[:10], request.title if request else ""
     return ListedCommit(ref, commit.id, commit.subject, author, date, pvector(lines), title)
 

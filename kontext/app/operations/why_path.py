@@ -17,6 +17,7 @@ from kontext.app.gather.sources import sources_for
 from kontext.app.gather.topology import Call
 from kontext.app.operations.why_answer import MOST_SHOWN, Why, answer_of, list_commit
 from kontext.domain import reasons
+from kontext.domain.brief.focus import focus_of
 from kontext.domain.brief.sources import Source
 from kontext.domain.knowledge.file_gate import why_off_limits
 from kontext.domain.knowledge.globs import Focus
@@ -41,8 +42,8 @@ def of_path(
         path = paths.beneath(view.root, found.place)
         if path != "." and (cause := why_off_limits(path)):
             return Failure(reasons.FILE_WITHHELD(path=found.argument, cause=cause))
-        is_glob = found.is_glob and not call.reader(view).tree.is_file(path)
-        focus = Focus(path, is_glob=is_glob)
+        is_file = call.reader(view).tree.is_file(path)  # a name with wildcards may be a real one
+        focus = Focus(path) if is_file else focus_of(found._replace(path=path))
         governing = [
             e for s in sources for e in notes.take(listed(call, s.knowledge, s.governing()))
         ]

@@ -1,6 +1,7 @@
 """The pull request behind a merge, whose own subject names only a branch."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 _FORMS = (
@@ -25,9 +26,9 @@ class PullRequest(NamedTuple):
         return _BRANCH_OF_A_BOT.match(self.branch) is not None
 
 
-def merged_request(message: str) -> PullRequest | None:
-    """None unless a host wrote the message, and put the request's title in it."""
-    if not message.startswith("Merge"):
+def merged_request(message: str, parents: Sequence[str]) -> PullRequest | None:
+    """None unless it is a merge, and a host put the request's title in its message."""
+    if len(parents) < 2 or not message.startswith("Merge"):
         return None
     text = message.replace("\r", "")
     for form in _FORMS:

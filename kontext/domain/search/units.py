@@ -99,7 +99,7 @@ def commit_unit(message: str, author: str, time: str, parents: Sequence[str]) ->
     from kontext.domain.search.telling import is_whole_change
 
     text = message.strip()[:_SEARCHED_FOR_SNIPPET]
-    if len(parents) > 1 and (request := merged_request(text)):
+    if request := merged_request(text, parents):
         body = "" if request.is_by_bot else request.description
         weight = _SECOND_HAND if request.is_by_bot else _OF_A_PULL_REQUEST
         return Unit("commit", request.title, request.branch, body, weight=weight, merged=parents[1])

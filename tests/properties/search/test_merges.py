@@ -2,6 +2,8 @@ import pytest
 
 from kontext.domain.search.merges import merged_request
 
+PARENTS = ["a" * 40, "b" * 40]
+
 GITLAB = (
     "Merge branch 'carts' into 'main'\n\nExpire carts\n\nThey piled up.\n\nSee merge request a/b!7"
 )
@@ -26,9 +28,10 @@ They piled up."""
     ],
 )
 def test_each_hosts_merge_gives_the_requests_own_words(message, number, line_end):
-    title, branch, description = merged_request(message.replace("\n", line_end))
+    title, branch, description = merged_request(message.replace("\n", line_end), PARENTS)
     assert (title, branch) == (f"Expire carts ({number})", "carts")
     assert description.strip() == "They piled up."
+    assert merged_request(message, PARENTS[:1]) is None
 
 
 @pytest.mark.parametrize(
@@ -41,4 +44,4 @@ def test_each_hosts_merge_gives_the_requests_own_words(message, number, line_end
     ],
 )
 def test_other_messages_are_left_as_they_are(message):
-    assert merged_request(message) is None
+    assert merged_request(message, PARENTS) is None
