@@ -9,6 +9,7 @@ import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
+from kontext.adapters.git.history import Commit
 from kontext.domain.commit_messages import plain_subject
 from kontext.domain.search.units import commit_unit
 from tests.repos import git
@@ -68,4 +69,4 @@ def _name(workspace, hit):
 def _subject(root, commit):
     message = git(root, "show", "--no-patch", "--format=%B", commit)
     parents = git(root, "rev-parse", f"{commit}^@").split()
-    return plain_subject(commit_unit(message, "", "", parents).title)
+    return plain_subject(commit_unit(Commit(commit, parents, "", 0, "", message, [])).title)

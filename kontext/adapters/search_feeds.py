@@ -73,7 +73,7 @@ def commit_feed(reader: CheckoutReader, head: str | None) -> Feed:
         from kontext.adapters.git import history
 
         for commit in history.commits(git, names):
-            yield [units.commit_unit(commit.message, commit.author, commit.time, commit.parents)]
+            yield [units.commit_unit(commit)]
 
     depth = directories.depth_stamp(git.dirs)
     return Feed(reader.view.root, "commit", f"{head} {depth}", sources, load)

@@ -1,8 +1,6 @@
 """What a commit's message says of it: a backport, a bot's, a revert, a reformat, an explanation."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 _LONGEST_READ = 20_000
 _LONGEST_SUBJECT = 400
@@ -18,13 +16,15 @@ _COPY_MARK = re.compile(
 )
 _PULL_NUMBERS = re.compile(r"(?:\.? ?\(#\d++\))++$")
 _SOURCE_COMMIT = re.compile(
-    r"(?:\(cherry.picked from commit |PR #\d++/|backport of PR #\d++ as merged into \S++\s++\("
+    r"(?:\(cherry.picked from commit |PR #\d++/(?=\w++ backport)"
+    r"|backport of PR #\d++ as merged into \S++\s++\("
     r"|^\[ Upstream commit |^commit (?=\w++ upstream))([0-9a-f]{7,64})",
     re.MULTILINE,
 )
 _OF_A_SOURCE = ("picked from commit ", "PR #", "[ Upstream commit ", " upstream")
 _SOURCE_PULL = re.compile(
-    r"(?:^\[?PR |(?:^|[(\[]|\bis an? (?:\w++ )?)(?:backport|cherry.?pick)(?: of)?"
+    r"(?:^\[?PR (?=#\d++/\w++ backport)"
+    r"|(?:^|[(\[]|\bis an? (?:\w++ )?)(?:backport|cherry.?pick)(?: of)?"
     r"(?: PR| pull request)? )#(\d++)(?=[/)\]:.,]| as | to | into | on | done |$)",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -32,6 +32,7 @@ _BOT = re.compile(r"\[bot\]|[-_ .]bot$|^(?:dependabot|renovate|github.actions|gr
 _CODING_AGENT = re.compile(r"copilot|claude|codex|cursor|devin|jules", re.IGNORECASE)
 _REVERT = re.compile(r"(?:partial(?:ly)? )?(?:revert(?:s|ed)?|back out|roll ?back to)\b", re.I)
 _REVERTED = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+_QUOTED_SUBJECT = re.compile(r'Re(?:vert|apply) "(.+)"')
 _FORMATTER = (
     r"(?:black|blacken|isort|prettier|gofmt|gofumpt|rustfmt|(?:cargo|go|terraform) fmt|yapf"
     r"|clang-format|autopep8|pyupgrade|ruff(?: format)?|biome|spotless|ktfmt|rubocop|standardrb)"
@@ -63,14 +64,6 @@ _BOOKKEEPING = re.compile(
 )
 
 
-class Lineage(NamedTuple):
-    """The names by which a commit and its copies know each other, the surest first."""
-
-    is_copy: bool
-    copy_of: Sequence[str]
-    known_as: Sequence[str]
-
-
 def subject_of(message: str) -> str:
     return message.lstrip().partition("\n")[0][:_LONGEST_SUBJECT].rstrip()
 
@@ -91,58 +84,39 @@ def has_template(message: str) -> bool:
     return _TEMPLATE.search(message.strip().partition("\n")[2][:_LONGEST_READ]) is not None
 
 
+def pull_numbers(message: str) -> list[str]:
+    """Those that end the subject. Each squash adds its own."""
+    ending = _PULL_NUMBERS.search(subject_of(message))
+    return re.findall(r"\d+", ending[0]) if ending else []
+
+
+def is_marked_as_copy(message: str) -> bool:
+    return _COPY_MARK.search(subject_of(_own_words(message))) is not None
+
+
 def copied_commits(message: str) -> list[str]:
     """The ids, perhaps short, that a backport or a cherry-pick says it came from."""
-    text = message[:_LONGEST_READ]
+    text = _own_words(message)
     # The pattern is slow on the long release notes that bots paste.
     return _SOURCE_COMMIT.findall(text) if any(hint in text for hint in _OF_A_SOURCE) else []
 
 
-def lineage(commit: str, message: str, authored: str = "", is_merge: bool = False) -> Lineage:
-    """`authored` is its author and time, which a cherry-pick keeps even if it leaves no mark.
-
-    A merge that is titled as one of its commits is a copy of that commit.
-    """
-    subject, plain = subject_of(message), plain_subject(message).casefold().rstrip(".")
-    ending = _PULL_NUMBERS.search(subject)
-    numbers = re.findall(r"\d+", ending[0]) if ending else []
-    named = [source[:7] for source in copied_commits(message)]
-    named += [f"#{number}" for number in _SOURCE_PULL.findall(message[:_LONGEST_READ])]
-    # Of two numbers the first may be an issue's, so it counts only with the same subject.
-    named += [f"#{number} {plain}" for number in numbers[:-1]]
-    is_marked = is_merge or _COPY_MARK.search(subject) is not None
-    copy_of = named or ([f"subject {plain}"] if is_marked else [])
-    known_as = [commit[:7], f"subject {plain}", *(f"#{number}" for number in numbers[-1:])]
-    # An unmarked copy has the same pull request or the same explanation. One that was reworded
-    # still begins alike, and has the same author and time.
-    same, words = [f"#{number} {plain}" for number in numbers[-1:]], explanation(message).split()
-    is_explained = len(words) >= 5
-    if is_explained:
-        same.append(f"text {plain} {' '.join(words[:40])}")
-    if authored and len(plain.split()) >= 3:
-        same.append(f"by {authored} {plain} {' '.join(words[:8] if is_explained else ())}")
-    return Lineage(bool(copy_of), [*copy_of, *same], known_as)
+def copied_pulls(message: str) -> list[str]:
+    """The numbers of the pull requests that a backport says it came from."""
+    return _SOURCE_PULL.findall(_own_words(message))
 
 
-def originals(lineages: Mapping[str, Lineage]) -> dict[str, str]:
-    """For commits given oldest first, the one that stands for each: itself, unless it is a copy.
-
-    Where the original is not among them, its first copy stands for the others.
-    """
-    bearers: dict[str, str] = {}
-    found = {}
-    for commit, each in sorted(lineages.items(), key=lambda item: item[1].is_copy):
-        found[commit] = next((bearers[name] for name in each.copy_of if name in bearers), commit)
-        for name in (*each.known_as, *each.copy_of):
-            bearers.setdefault(name, found[commit])
-    return found
+def _own_words(message: str) -> str:
+    """Without the subject that a revert quotes, whose marks are another commit's."""
+    quoted = reverted_subject(message)
+    return message[:_LONGEST_READ].replace(f'"{quoted}"', "") if quoted else message[:_LONGEST_READ]
 
 
 def is_by_bot(author: str, message: str) -> bool:
     """A bot's own work. What a bot backports, or a coding agent writes, is somebody's change."""
     if not _BOT.search(author) or _CODING_AGENT.search(author):
         return False
-    return not (_COPY_MARK.search(subject_of(message)) or copied_commits(message))
+    return not (is_marked_as_copy(message) or copied_commits(message))
 
 
 def is_revert(message: str) -> bool:
@@ -151,6 +125,11 @@ def is_revert(message: str) -> bool:
 
 def reverted_commits(message: str) -> list[str]:
     return _REVERTED.findall(message[:_LONGEST_READ])
+
+
+def reverted_subject(message: str) -> str:
+    quoted = _QUOTED_SUBJECT.search(subject_of(message))
+    return quoted[1] if quoted else ""
 
 
 def mentions_tidying(message: str) -> bool:

@@ -21,7 +21,7 @@ Progress = Callable[[str, int, int], None]
 BATCH = 2500
 
 _TABLE = "CREATE TABLE IF NOT EXISTS changes (id TEXT PRIMARY KEY, change TEXT)"
-_FIELDS = ("%H", "%P", "%at", "%an", "%B")
+_FIELDS = ("%H", "%P", "%at", "%ct", "%an", "%B")
 _FORMAT = "--format=" + "".join(f"%x00{field}" for field in _FIELDS)
 _PLAIN = ("-z", "--no-notes", "--no-decorate", "--no-ext-diff", "--no-textconv", _FORMAT)
 WITH_FILES = ("--name-only", "--no-renames", "--ignore-submodules=none")
@@ -30,7 +30,8 @@ WITH_FILES = ("--name-only", "--no-renames", "--ignore-submodules=none")
 class Commit(NamedTuple):
     id: str
     parents: list[str]
-    time: str
+    time: str  # when it was written
+    landed: int  # when it was committed, in seconds
     author: str
     message: str
     files: list[str]
@@ -115,10 +116,10 @@ def _parse(output: bytes) -> Iterator[Commit]:
     at = 1
     while at + len(_FIELDS) <= len(items):
         fields = items[at : at + len(_FIELDS)]
-        commit, parents, seconds, author, message = (f.decode(errors="replace") for f in fields)
+        commit, parents, *moments, author, message = (f.decode(errors="replace") for f in fields)
         end = items.index(b"", at + len(_FIELDS))
         files = [os.fsdecode(name) for name in items[at + len(_FIELDS) : end]]
         files[:1] = [name.removeprefix("\n") for name in files[:1]]
-        time = clock.utc(int(seconds) if seconds.isdecimal() else 0)
-        yield Commit(commit, parents.split(), time, author, message, files)
+        written, landed = (int(seconds) if seconds.isdecimal() else 0 for seconds in moments)
+        yield Commit(commit, parents.split(), clock.utc(written), landed, author, message, files)
         at = end + 1

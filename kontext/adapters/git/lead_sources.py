@@ -26,9 +26,8 @@ def past_commits(git: Git, head: str) -> list[PastCommit]:
         heading, _, message = text.decode(errors="replace").partition("\n")
         id, date, seconds, author = heading.split(" ", 3)
         names = os.fsdecode(files).split("\0") if files else []
-        found.append(
-            PastCommit(id, date if len(date) == 10 else _NO_DATE, seconds, author, message, names)
-        )
+        day, moment = date if len(date) == 10 else _NO_DATE, int(seconds or 0)
+        found.append(PastCommit(id, day, moment, author, message, names))
     return found
 
 

@@ -28,5 +28,4 @@ def _commit_starting(call: Call, knowledge: CheckoutKnowledge, digits: str) -> I
     repository = call.repository(knowledge.view)
     if id := repository.commit_with_id(digits):
         [commit] = history.commits(repository.git, [id])
-        unit = commit_unit(commit.message, commit.author, commit.time, commit.parents)
-        yield Match(knowledge, "commit", id, unit)
+        yield Match(knowledge, "commit", id, commit_unit(commit))

@@ -11,6 +11,7 @@ from kontext.domain.knowledge.layout import is_foreign
 from kontext.domain.learning import lessons
 from kontext.domain.learning.dependencies import Swap
 from kontext.domain.learning.leads import LeadClue, lead_id
+from kontext.domain.lineage import Landed, originals
 from kontext.domain.links.file_kinds import is_about_the_past, is_own_code, is_prose, is_test
 from kontext.domain.routing.paths import name_of
 
@@ -33,7 +34,7 @@ _REASONS = {
 class PastCommit(NamedTuple):
     id: str
     date: str
-    seconds: str
+    seconds: int
     author: str
     message: str
     files: Sequence[str]
@@ -66,13 +67,9 @@ def worth_reading(commits: Sequence[PastCommit], manifests: set[str]) -> list[Pa
         if not lessons.is_routine(commit.message)
         if not commit_messages.is_by_bot(commit.author, commit.message)
     ]
-    lineages = {
-        commit.id: commit_messages.lineage(
-            commit.id, commit.message, commit.author + commit.seconds
-        )
-        for commit in reversed(found)
-    }
-    original = commit_messages.originals(lineages)
+    original = originals(
+        [Landed(c.id, c.message, f"{c.seconds} {c.author}", c.seconds) for c in reversed(found)]
+    )
     undone = _undone(found, original)
     return [each for each in found if original[each.id] == each.id and each.id not in undone]
 

@@ -125,19 +125,20 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
     commits = {match.name: match for match in matches if match.category == "commit"}
     if len(commits) < 2:
         return list(matches)
-    from kontext.domain.commit_messages import lineage, originals
+    from kontext.domain.lineage import Landed, originals
+    from kontext.domain.search.merges import commits_titled_alike
 
     best: dict[str, Match] = {}
     for root in dict.fromkeys(match.knowledge.view.root for match in commits.values()):
         own = (match for match in commits.values() if match.knowledge.view.root == root)
-        by_age = sorted(own, key=lambda match: (match.unit.authored, match.name))
-        lineages = {
-            m.name: lineage(m.name, m.unit.message, m.unit.authored, bool(m.unit.merged))
-            for m in by_age
-        }
-        for copy, name in originals(lineages).items():
+        by_age = sorted(own, key=lambda m: (m.unit.landed, bool(m.unit.merged), m.name))
+        landed = [Landed(m.name, m.unit.message, m.unit.authored, m.unit.landed) for m in by_age]
+        tips = {m.name: m.unit.merged for m in by_age if m.unit.merged}
+        original, alike = originals(landed), commits_titled_alike(landed, tips)
+        for copy in by_age:
+            name = original[alike.get(copy.name, copy.name)]
             kept = best.get(name, commits[name])
-            best[name] = kept._replace(score=max(kept.score, commits[copy].score))
+            best[name] = kept._replace(score=max(kept.score, copy.score))
     for merge in [match for match in best.values() if match.unit.merged in best]:
         # Under two titles it is still one change, and the better match stands for it.
         if (last := best.get(merge.unit.merged)) and merge.name in best:

@@ -1,8 +1,11 @@
 """The pull request behind a merge, whose own subject names only a branch."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
+
+from kontext.domain.commit_messages import pull_numbers
+from kontext.domain.lineage import Landed, nearest, subject_key
 
 _FORMS = (
     # GitHub, Bitbucket Cloud, GitLab and Gitea, in that order.
@@ -12,7 +15,7 @@ _FORMS = (
     r"Merge pull request '(?P<title>[^\n]+)' \((?P<number>#\d++)\) from (?P<branch>\S++) into \S++",
 )
 _BOILERPLATE = re.compile(r"^(?:See merge request \S++$|Automatic merge from .*+)", re.MULTILINE)
-_BRANCH_OF_A_BOT = re.compile(r"(?:dependabot|renovate|greenkeeper|pyup|pre-commit-ci)[-/]")
+_BRANCH_OF_A_BOT = re.compile(r"renovate/|(?:dependabot|greenkeeper|pyup|pre-commit-ci)[-/]")
 
 
 class PullRequest(NamedTuple):
@@ -40,3 +43,22 @@ def merged_request(message: str, parents: Sequence[str]) -> PullRequest | None:
             if title:
                 return PullRequest(f"{title} ({found['number']})", found["branch"], description)
     return None
+
+
+def commits_titled_alike(commits: Sequence[Landed], tips: Mapping[str, str]) -> dict[str, str]:
+    """For each merge that is titled as one of its own commits, that commit.
+
+    `commits` are oldest first, and `tips` has the last commit that each merge brought in. Any
+    other is taken for its own if it came shortly before, and is of no other pull request.
+    """
+    subjects = {commit.id: subject_key(commit.message) for commit in commits}
+    found = {merge: tip for merge, tip in tips.items() if subjects.get(tip) == subjects[merge]}
+    unclaimed: dict[str, list[Landed]] = {}
+    for commit in commits:
+        if commit.id in tips:
+            earlier = unclaimed.pop(subjects[commit.id], [])
+            if own := nearest(earlier, commit.landed):
+                found.setdefault(commit.id, own)
+        elif not pull_numbers(commit.message):
+            unclaimed.setdefault(subjects[commit.id], []).append(commit)
+    return found

@@ -7,6 +7,7 @@ from typing import Protocol, TypeVar
 from kontext.domain import commit_messages as messages
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.trailers import named_in
+from kontext.domain.lineage import Landed, originals
 
 IGNORE_REVS_FILE = ".git-blame-ignore-revs"
 
@@ -27,9 +28,13 @@ class Logged(Protocol):
     @property
     def id(self) -> str: ...
     @property
+    def parents(self) -> Sequence[str]: ...
+    @property
     def author(self) -> str: ...
     @property
     def time(self) -> str: ...
+    @property
+    def landed(self) -> int: ...
     @property
     def message(self) -> str: ...
     @property
@@ -51,8 +56,8 @@ def changes_among(commits: Sequence[C], sources: Sequence[C] = ()) -> list[list[
     `sources` are commits from elsewhere that some of them may be copies of.
     """
     known = {commit.id: commit for commit in [*sources, *reversed(commits)]}
-    original = messages.originals(
-        {c.id: messages.lineage(c.id, c.message, f"{c.time} {c.author}") for c in known.values()}
+    original = originals(
+        [Landed(c.id, c.message, f"{c.time} {c.author}", c.landed) for c in known.values()]
     )
     changes: dict[str, list[C]] = {}
     for commit in commits:

@@ -1,9 +1,12 @@
 """What search indexes (entries, sections of documents, commits), and the snippet of a hit."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.entry import Entry
@@ -15,6 +18,9 @@ from kontext.domain.routing import paths
 from kontext.domain.routing.references import defused
 from kontext.domain.search.words import Spellings, is_english
 from kontext.domain.text import folded, one_line
+
+if TYPE_CHECKING:
+    from kontext.domain.search.telling import Logged
 
 _SNIPPET = 200
 _SECOND_HAND = 0.45
@@ -50,6 +56,7 @@ class Unit(NamedTuple):
     anchor: str = ""
     weight: float = 1.0  # less for a text that only repeats others, or that no person wrote
     authored: str = ""  # of a commit: by whom and when
+    landed: int = 0  # of a commit: when it was committed, in seconds
     merged: str = ""  # of a pull request's merge: the last commit that it brought in
 
     @property
@@ -92,23 +99,24 @@ def document_units(file: str, text: str) -> list[Unit]:
     ]
 
 
-def commit_unit(message: str, author: str, time: str, parents: Sequence[str]) -> Unit:
+def commit_unit(commit: Logged) -> Unit:
     """What a bot pastes below its subject, such as another project's release notes, is left out."""
     from kontext.domain.commit_messages import is_by_bot
     from kontext.domain.search.merges import merged_request
     from kontext.domain.search.telling import is_whole_change
 
-    text = message.strip()[:_SEARCHED_FOR_SNIPPET]
-    if request := merged_request(text, parents):
+    text = commit.message.strip()[:_SEARCHED_FOR_SNIPPET]
+    unit = partial(Unit, "commit", landed=commit.landed)
+    if request := merged_request(text, commit.parents):
         body = "" if request.is_by_bot else request.description
         weight = _SECOND_HAND if request.is_by_bot else _OF_A_PULL_REQUEST
-        return Unit("commit", request.title, request.branch, body, weight=weight, merged=parents[1])
+        return unit(request.title, request.branch, body, weight=weight, merged=commit.parents[1])
     subject, _, body = _WRAPPED_SUBJECT.sub(r"\1 ", text).partition("\n")
-    if is_by_bot(author, message):
-        return Unit("commit", subject, "", "", weight=_SECOND_HAND)
+    if is_by_bot(commit.author, commit.message):
+        return unit(subject, "", "", weight=_SECOND_HAND)
     own = 1.0 if is_whole_change(subject) else _OF_A_STEP
     weight = _SECOND_HAND if subject.startswith("Merge ") else own
-    return Unit("commit", subject, "", body, weight=weight, authored=f"{time} {author}")
+    return unit(subject, "", body, weight=weight, authored=f"{commit.time} {commit.author}")
 
 
 def documents_among(files: Iterable[str], settings: Settings, entries: Iterable[str]) -> list[str]:

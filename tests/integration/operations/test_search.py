@@ -268,3 +268,12 @@ def test_copies_do_not_use_up_the_places_of_other_changes(tmp_path):
 def test_a_vague_word_alone_finds_nothing_for_a_longer_question(tmp_path):
     workspace = opened(new_repo(tmp_path, entry("db", "Use Postgres")))
     assert (found(workspace, "do we use Kafka?"), found(workspace, "use")) == ([], ["kx:db"])
+
+
+def test_a_revert_and_a_second_attempt_are_hits_of_their_own(tmp_path, monkeypatch):
+    root = new_repo(tmp_path)
+    message, made = "Cap the pool (backport #71) (#72)", []
+    for day, each in enumerate([message, f'Revert "{message}"', message], 1):
+        monkeypatch.setenv("GIT_COMMITTER_DATE", f"2024-01-0{day}T12:00:00Z")
+        made.append(f"git:{commit(root, each)[:12]}")
+    assert sorted(found(opened(root), "cap pool")) == sorted(made)

@@ -1,6 +1,7 @@
 import pytest
 
-from kontext.domain.search.merges import merged_request
+from kontext.domain.lineage import Landed
+from kontext.domain.search.merges import commits_titled_alike, merged_request
 
 PARENTS = ["a" * 40, "b" * 40]
 
@@ -45,3 +46,26 @@ def test_each_hosts_merge_gives_the_requests_own_words(message, number, line_end
 )
 def test_other_messages_are_left_as_they_are(message):
     assert merged_request(message, PARENTS) is None
+
+
+def test_a_branch_that_only_begins_like_a_bots_is_a_persons():
+    branches = ["renovate/left-pad", "pyup-update-six", "renovate-kitchen-page"]
+    merges = (f"Merge pull request #7 from shop/{branch}\n\nTitle" for branch in branches)
+    assert [merged_request(each, PARENTS).is_by_bot for each in merges] == [True, True, False]
+
+
+def test_a_merge_goes_with_its_own_commit_and_with_no_namesake():
+    rows = [
+        ("first", "Fix the quota", 0),
+        ("merge1", "Fix the quota (#1)", 1),
+        ("merge2", "Fix the quota (#2)", 2),
+        ("squashed", "Fix the quota (#3)", 3),
+        ("merge4", "Fix the quota (#4)", 4),
+        ("slow", "Fix the quota", 5),
+        ("stale", "Fix the quota", 6),
+        ("merge5", "Fix the quota (#5)", 300),
+        ("merge6", "Fix the quota (#6)", 301),
+    ]
+    commits = [Landed(id, subject, "", day * 24 * 60 * 60) for id, subject, day in rows]
+    tips = {id: "elsewhere" for id, _, _ in rows if id.startswith("merge")} | {"merge6": "slow"}
+    assert commits_titled_alike(commits, tips) == {"merge1": "first", "merge6": "slow"}

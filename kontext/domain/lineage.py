@@ -1,0 +1,112 @@
+"""Which commits are one change: an original, its backports and its cherry-picks.
+
+A wrong fold hides a change, and a missed one only repeats it, so doubt keeps commits apart.
+"""
+
+from bisect import bisect_right, insort
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+from typing import NamedTuple
+
+from kontext.domain import commit_messages as messages
+
+_SAME_SEASON = 90 * 24 * 60 * 60  # a subject such as "Fix CI" comes round again
+_by_time = attrgetter("landed")
+
+
+class Landed(NamedTuple):
+    id: str
+    message: str
+    authored: str = ""  # by whom and when, which a cherry-pick keeps even if it leaves no mark
+    landed: int = 0  # when it was committed, in seconds
+
+
+class _Names(NamedTuple):
+    """By which a commit and its copies know each other, the surest first."""
+
+    known_as: Sequence[str]
+    copy_of: Sequence[str]
+    is_copy: bool
+    names_no_source: bool  # it is marked as a copy, and only its subject says of what
+
+
+def originals(commits: Sequence[Landed]) -> dict[str, str]:
+    """For commits given oldest first, the one that stands for each: itself, unless it is a copy.
+
+    Where the original is not among them, its first copy stands for the others.
+    """
+    names = {commit.id: _names_of(commit) for commit in commits}
+    bearers: dict[str, str] = {}
+    namesakes: dict[str, list[Landed]] = defaultdict(list)
+    found = {}
+    for commit in sorted(commits, key=lambda each: names[each.id].is_copy):
+        own, alike = names[commit.id], namesakes[subject_key(commit.message)]
+        source = next((bearers[name] for name in own.copy_of if name in bearers), None)
+        if source is None and own.names_no_source:
+            source = nearest(alike, commit.landed)
+        found[commit.id] = source or commit.id
+        if source is None:
+            insort(alike, commit, key=_by_time)
+        for name in (*own.known_as, *own.copy_of):
+            bearers.setdefault(name, found[commit.id])
+    return _with_second_attempts(commits, found)
+
+
+def subject_key(message: str) -> str:
+    return messages.plain_subject(message).casefold().rstrip(".")
+
+
+def nearest(namesakes: Sequence[Landed], moment: int) -> str | None:
+    """Of commits in order of time, the last up to a moment or else the next, if not far off."""
+    after = bisect_right(namesakes, moment, key=_by_time)
+    around = namesakes[max(after - 1, 0) : after + 1]
+    return next((each.id for each in around if abs(each.landed - moment) <= _SAME_SEASON), None)
+
+
+def _names_of(commit: Landed) -> _Names:
+    message, plain = commit.message, subject_key(commit.message)
+    numbers = messages.pull_numbers(message)
+    named = [source[:7] for source in messages.copied_commits(message)]
+    named += [f"#{number}" for number in messages.copied_pulls(message)]
+    # Of two numbers the first may be an issue's, so it counts only with the same subject.
+    named += [f"#{number} {plain}" for number in numbers[:-1]]
+    # An unmarked copy has the same pull request or the same explanation. One that was reworded
+    # still begins alike, and has the same author and time.
+    same = [f"#{number} {plain}" for number in numbers[-1:]]
+    words = messages.explanation(message).split()
+    if is_explained := len(words) >= 5:
+        same.append(f"text {plain} {' '.join(words)}")
+    if commit.authored and len(plain.split()) >= 3:
+        same.append(f"by {commit.authored} {plain} {' '.join(words[:8] if is_explained else ())}")
+
+    def of_its_sort(names: Iterable[str]) -> list[str]:
+        """A revert may quote the whole of what it undoes, and is no copy of that."""
+        return [f"{sort} {name}" for name in names]
+
+    sort = "revert" if messages.is_revert(message) else "change"
+    known_as = of_its_sort([commit.id[:7], *(f"#{number}" for number in numbers[-1:])])
+    is_marked = messages.is_marked_as_copy(message)
+    return _Names(
+        known_as, of_its_sort([*named, *same]), is_marked or bool(named), is_marked and not named
+    )
+
+
+def _with_second_attempts(commits: Sequence[Landed], original: Mapping[str, str]) -> dict[str, str]:
+    """What lands again after a revert is news, and stands for the copies that follow it."""
+    earlier: dict[str, str] = {}  # the original of each, by its short id and by its subject
+    standing: dict[str, str] = {}
+    undone: set[str] = set()
+    found = {}
+    for commit in commits:
+        change = original[commit.id]
+        is_repeated = change in standing and change not in undone
+        if not is_repeated:
+            standing[change] = commit.id if change in undone else change
+            undone.discard(change)
+            targets = [id[:7] for id in messages.reverted_commits(commit.message)]
+            targets = targets or [subject_key(messages.reverted_subject(commit.message))]
+            undone.update(earlier[target] for target in targets if target and target in earlier)
+        found[commit.id] = change if commit.id == change else standing[change]
+        earlier[commit.id[:7]] = earlier[subject_key(commit.message)] = change
+    return found
