@@ -7,7 +7,7 @@ from kontext.adapters.errors import MachineError
 from kontext.adapters.git.program import Git
 from kontext.domain.routing.path_arguments import Lines
 
-_HUNK = re.compile(rb"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
+_HUNK = re.compile(rb"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)$", re.MULTILINE)
 
 
 def blame(
@@ -33,7 +33,7 @@ def blame(
             return blame(git, path, lines, commit, ignored, obey_settings=False)
         raise
     hunks = sorted(
-        (int(first), int(n), found.decode()) for found, first, n in _HUNK.findall(output)
+        (int(first), int(n), found.decode()) for found, _, first, n in _HUNK.findall(output)
     )
     ranges: dict[str | None, list[Lines]] = {}
     for first, count, found in hunks:
@@ -41,3 +41,11 @@ def blame(
         start = held.pop()[0] if held and held[-1][1] == first - 1 else first
         held.append((start, first + count - 1))
     return ranges
+
+
+def lines_at_head(git: Git, head: str, path: str, lines: Lines) -> Lines | None:
+    """Where lines of the working file stand in `head`. None if all of them are new."""
+    options = ("--incremental", "--no-textconv", "--no-ignore-revs-file", f"^{head}")
+    output = git.run_on_files("blame", *options, "-L", f"{lines[0]},{lines[1]}", "--", path)
+    hunks = [(int(at), int(n)) for found, at, _, n in _HUNK.findall(output) if found.strip(b"0")]
+    return (min(hunks)[0], sum(max(hunks)) - 1) if hunks else None

@@ -14,6 +14,7 @@ from kontext.adapters.git.repository import Repository
 from kontext.adapters.sqlite.cache import decoding, transaction
 from kontext.domain import limits
 from kontext.domain.knowledge.freshness import CommitChange
+from kontext.domain.routing.path_arguments import Lines
 
 Progress = Callable[[str, int, int], None]
 """What is being done, how much of it is, and how much there is."""
@@ -61,6 +62,12 @@ def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Com
         with suppress(MachineError):
             return log(git, "--follow", *asked)
     return log(git, *asked)
+
+
+def of_lines(git: Git, head: str, path: str, lines: Lines, most: int) -> list[Commit]:
+    """The newest commits that changed some lines, which are numbered as in `head`."""
+    span = f"-L{lines[0]},{lines[1]}:{path}"
+    return log(git, f"--max-count={most}", "--no-patch", "--no-merges", span, head)
 
 
 def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list[Commit]:

@@ -9,7 +9,7 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import config, directories, history
-from kontext.adapters.git.blame import blame
+from kontext.adapters.git.blame import blame, lines_at_head
 from kontext.adapters.git.history import Commit
 from kontext.adapters.git.program import Git
 from kontext.app.gather.notes import Notes
@@ -26,7 +26,9 @@ from kontext.domain.routing.router import Location
 from kontext.domain.search import reasons as search_reasons
 from kontext.domain.search.telling import (
     IGNORE_REVS_FILE,
+    Bearing,
     changes_among,
+    history_of_lines,
     ignored_revisions,
     most_telling,
 )
@@ -38,7 +40,7 @@ _FEW = 3
 
 class PathHistory(NamedTuple):
     blamed: Sequence[tuple[Commit, Sequence[Lines]]]  # in the file's order
-    telling: Sequence[Commit]
+    telling: Sequence[tuple[Commit, Bearing]]
     notes: Sequence[Note]
 
 
@@ -72,11 +74,13 @@ def history_of(
             return history.of_patterns(git, head, glob(f"/{path}").spellings(), count)
         return history.of_path(git, head, path, count, is_file) if head else []
 
-    with ThreadPoolExecutor(1) as beside:  # both are a walk through history, in a process each
+    with ThreadPoolExecutor(2) as beside:  # each is a walk through history, in a process
         walk = beside.submit(newest, _MOST_READ)
+        walk_of_lines = beside.submit(_commits_of_lines, git, knowledge, path, lines)
         ranges = notes.take(_blame(call, knowledge, path, lines, ignored)) if is_file else {}
         commits = notes.attempt(walk.result, ())
-    known = {commit.id: commit for commit in commits}
+        touching = {commit.id: commit for commit in walk_of_lines.result()}
+    known = {commit.id: commit for commit in commits} | touching
     known |= {
         c.id: c for c in history.commits(git, [id for id in ranges if id and id not in known])
     }
@@ -84,9 +88,13 @@ def history_of(
         notes.add(reasons.SHALLOW_HISTORY(path=path))
     blamed = [id for id in ranges if id]
 
-    def choose(among: Sequence[Commit]) -> list[Commit]:
+    def choose(among: Sequence[Commit]) -> list[tuple[Commit, Bearing]]:
+        among = list(({commit.id: commit for commit in among} | touching).values())
         changes = changes_among(_with_sweeps_counted(git, among), _sources_of(git, among))
-        return most_telling(changes, knowledge.settings, ignored, blamed if lines else (), most)
+        if lines:
+            return history_of_lines(changes, knowledge.settings, ignored, blamed, touching, most)
+        telling = most_telling(changes, knowledge.settings, ignored, most=most)
+        return [(commit, Bearing.OWN) for commit in telling]
 
     telling = choose(commits)
     if len(commits) == _MOST_READ and len(telling) < _FEW:  # as in a file of pins
@@ -104,6 +112,19 @@ def history_in(call: Call, knowledge: CheckoutKnowledge, span: str) -> Noted[lis
     changes = changes_among(commits, _sources_of(git, commits, *history.WITH_FILES))
     telling = most_telling(changes, knowledge.settings, _ignored(call, knowledge))
     return notes.on(telling or [change[0] for change in changes])
+
+
+def _commits_of_lines(
+    git: Git, knowledge: CheckoutKnowledge, path: str, lines: Lines | None
+) -> list[Commit]:
+    """Empty where git cannot tell. Blame then fails too, and its note says why."""
+
+    def walk(head: str, asked: Lines) -> list[Commit]:
+        span = asked if knowledge.view.commit else lines_at_head(git, head, path, asked)
+        return history.of_lines(git, head, path, span, _MOST_READ) if span else []
+
+    head = knowledge.head
+    return Notes().attempt(partial(walk, head, lines), []) if head and lines else []
 
 
 def _ignored(call: Call, knowledge: CheckoutKnowledge) -> list[str]:

@@ -17,6 +17,7 @@ from kontext.domain.links.listing import RelatedEntry, with_reasons
 from kontext.domain.routing.path_arguments import Lines, spoken_lines
 from kontext.domain.routing.relations import Repo
 from kontext.domain.search.merges import merged_request
+from kontext.domain.search.telling import Bearing
 from kontext.domain.text import one_line
 
 MOST_SHOWN = 10
@@ -32,6 +33,7 @@ class ListedCommit:
     date: str
     lines: PVector[Lines]  # in blame: the ranges that it last changed
     _title: str = field(default="", repr=False, compare=False)  # of the pull request that it merged
+    _bearing: Bearing = field(default=Bearing.OWN, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -49,12 +51,18 @@ class Why(Answer):
             newest = sorted(blame, key=lambda each: each.date)[-1:] if not commits else []
             blame, commits = pvector(replace(c, lines=pvector()) for c in newest), commits[:_FEW]
         blamed = {each.commit for each in blame[:MOST_SHOWN]}
+        # Where blame is cut short, a row below may be the only one for its change.
+        repeated = Bearing.BLAMED if len(blame) <= MOST_SHOWN else None
+        rest = [c for c in commits if c.commit not in blamed and c._bearing is not repeated]
+        own = [each for each in rest if each._bearing is not Bearing.ELSEWHERE]
+        others = [] if blame or own else rest[:_FEW]
         linked = {entry.ref for entry in self.related}
         parts = {
             "Entries": [with_summary(entry) for entry in self.entries if entry.ref not in linked],
             "Related": [with_reasons(entry) for entry in self.related],
             "Last changed by": [_commit_line(each) for each in blame],
-            "History": [_commit_line(each) for each in commits if each.commit not in blamed],
+            "History": [_commit_line(each) for each in own],
+            "Elsewhere in the file": [_commit_line(each) for each in others],
         }
         for heading, lines in parts.items():
             most = 3 * MOST_SHOWN if heading in ("Entries", "Related") else MOST_SHOWN
@@ -72,11 +80,15 @@ def _commit_line(each: ListedCommit) -> str:
     return f"{each.ref} {title} ({quoted_title(each.author)}, {each.date}{where})"
 
 
-def list_commit(view: View, commit: Commit, lines: Sequence[Lines] = ()) -> ListedCommit:
+def list_commit(
+    view: View, commit: Commit, lines: Sequence[Lines] = (), bearing: Bearing = Bearing.OWN
+) -> ListedCommit:
     ref, author = view.commit_ref(commit.id), one_line(commit.author)
     request = merged_request(commit.message, commit.parents)
     date, title = commit.time[:10], request.title if request else ""
-    return ListedCommit(ref, commit.id, commit.subject, author, date, pvector(lines), title)
+    return ListedCommit(
+        ref, commit.id, commit.subject, author, date, pvector(lines), title, bearing
+    )
 
 
 def answer_of(

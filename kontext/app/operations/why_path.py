@@ -68,10 +68,10 @@ def of_path(
     ) -> Why:
         blamed, telling, more = history_of(call, knowledge, focus, lines, MOST_SHOWN)
         notes.add(*more)
-        shown = {c.id: c.message for c in [*(commit for commit, _ in blamed), *telling]}
+        shown = {c.id: c.message for c, _ in [*blamed, *telling]}
         named = notes.take(listed(call, knowledge, entries_behind(knowledge, shown)))
         blame = [list_commit(knowledge.view, commit, ranges) for commit, ranges in blamed]
-        explaining = [list_commit(knowledge.view, commit) for commit in telling]
+        explaining = [list_commit(knowledge.view, commit, (), how) for commit, how in telling]
         why = answer_of(call.repo(checkout), [*governing, *named], blame, explaining, notes)
         return replace(why, _is_of_whole_path=lines is None)
 

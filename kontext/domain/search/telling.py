@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from enum import Enum, auto
 from typing import Protocol, TypeVar
 
 from kontext.domain import commit_messages as messages
@@ -22,6 +23,14 @@ _FIXES = re.compile(
 )
 _TRACKED = re.compile(r"[#!]\d|\b(?:gh|[A-Z]{2,}+)-\d\d")
 _SLIGHT = re.compile(r"\b(?:typo|spelling|grammar|lint|flake8\b)|^(?:Revert \")?Bump ", re.I)
+
+
+class Bearing(Enum):
+    """What a change has to do with the lines that were asked about."""
+
+    BLAMED = auto()  # it, or a copy of it, was the last to change some of them
+    OWN = auto()
+    ELSEWHERE = auto()  # it changed only other lines of the file
 
 
 class Logged(Protocol):
@@ -82,6 +91,29 @@ def most_telling(
     kept = sorted(ranked, key=lambda change: all(each.id not in blamed for each in change))[:most]
     chosen = {change[0].id for change in kept}
     return [change[0] for change in ranked if change[0].id in chosen]
+
+
+def history_of_lines(
+    changes: Sequence[Sequence[C]],
+    settings: Settings,
+    ignored: Collection[str],
+    blamed: Collection[str],
+    touching: Collection[str],
+    most: int,
+) -> list[tuple[C, Bearing]]:
+    """Of a file's changes, those that are `touching` some of its lines, and then the others."""
+
+    def bearing(change: Sequence[C]) -> Bearing:
+        if any(each.id in blamed for each in change):
+            return Bearing.BLAMED
+        return Bearing.OWN if any(each.id in touching for each in change) else Bearing.ELSEWHERE
+
+    bearings = {change[0].id: bearing(change) for change in changes}
+    own = [change for change in changes if bearings[change[0].id] is not Bearing.ELSEWHERE]
+    others = [change for change in changes if bearings[change[0].id] is Bearing.ELSEWHERE]
+    chosen = most_telling(own, settings, ignored, blamed, most)
+    chosen += most_telling(others, settings, ignored, most=most - len(chosen))
+    return [(commit, bearings[commit.id]) for commit in chosen]
 
 
 def is_whole_change(subject: str) -> bool:

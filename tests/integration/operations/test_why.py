@@ -176,6 +176,40 @@ def test_blame_passes_over_ignored_revisions_however_the_list_is_saved(tmp_path,
     assert subjects(found.blame) == subjects(found.commits) == ["Begin"]
 
 
+def sections(answer):
+    parts = (part.splitlines() for part in str(answer).split("## ")[1:])
+    return {title: re.findall(r"git:\w+ (.*) \(Tester", "\n".join(rows)) for title, *rows in parts}
+
+
+@pytest.mark.parametrize("unsaved", [0, 15])
+def test_the_history_of_lines_is_told_from_that_of_their_file(tmp_path, unsaved):
+    lines = [f"line {n}\n" for n in range(1, 31)]
+    root = new_repo(tmp_path, {"old.py": "".join(lines)})
+    for number, message in [(5, "Wait longer"), (20, "Fix the cache"), (5, "Wait less")]:
+        lines[number - 1] = f"{message}\n"
+        commit(root, message, {"old.py": "".join(lines)})
+    git(root, "mv", "old.py", "a:b.py")
+    commit(root, "Apply black")
+    save(root, {"a:b.py": "new\n" * unsaved + "".join(lines)})
+    found = why(root, f"./a:b.py:{5 + unsaved}")
+    assert sections(found) == {
+        "Last changed by": ["Wait less"],
+        "History": ["Wait longer", "Begin"],
+    }
+    assert subjects(found.commits) == ["Wait less", "Wait longer", "Begin", "Fix the cache"]
+    assert (list(sections(why(root, "./a:b.py:1"))) == ["Elsewhere in the file"]) == bool(unsaved)
+
+
+def test_a_blamed_backport_is_not_followed_by_its_original(tmp_path):
+    root = new_repo(tmp_path, {"a.py": "0\n"})
+    git(root, "switch", "-c", "next")
+    original = commit(root, "Stop at NUL", {"a.py": "1\n"})
+    git(root, "switch", "main")
+    commit(root, f"[1.x] Stop at NUL\n\n(cherry picked from commit {original})", {"a.py": "1\n"})
+    expected = {"Last changed by": ["[1.x] Stop at NUL"], "History": ["Begin"]}
+    assert sections(why(root, "a.py:1")) == expected
+
+
 def test_a_range_is_explained_and_a_path_with_dots_is_none(tmp_path):
     root = new_repo(tmp_path, entry("rule", "Rule", "b.py") | {"x..y": "", "src/c.py": ""})
     git(root, "switch", "-c", "feature/x")
