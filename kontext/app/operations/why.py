@@ -62,6 +62,10 @@ class WhyRequest(Request[Why]):
                 return of_path(call, found)
             case Target.QUESTION:
                 return call.target().map(lambda checkout: _of_topic(call, checkout, text))
+            case Target.GLOB_OR_WORDS:
+                as_glob = of_path(call, found)
+                has_matched = as_glob.map(lambda why: bool(why.commits)).value_or(False)
+                return as_glob if has_matched else _with_topic(call, text, as_glob.value_or(None))
             case Target.RANGE:
                 return _of_range(call, text)
             case Target.COMMIT:
@@ -101,10 +105,16 @@ def _of_words(call: Call, found: Location) -> Result[Why, Refusal]:
     subject = subject_of(call, [found])
     if not subject.topics and (subject.owned or subject.unowned):
         return of_path(call, found, reasons.UNKNOWN_FILE(path=found.argument))
+    path = of_path(call, found).value_or(None) if subject.owned else None
+    return _with_topic(call, found.argument, path)
+
+
+def _with_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]:
+    """`path` is the answer for the same words as a path, if they can be one."""
 
     def both(checkout: Checkout) -> Why:
-        topic = _of_topic(call, checkout, found.argument)
-        if (path := of_path(call, found).value_or(None) if subject.owned else None) is None:
+        topic = _of_topic(call, checkout, words)
+        if path is None:
             return topic
         entries, notes = [*path.entries, *topic.entries], Notes(*topic.notes, *path.notes)
         answer = answer_of(topic.repo, entries, [], path.commits or topic.commits, notes)

@@ -10,6 +10,7 @@ Scheme = Literal["kx", "file", "git", "inbox"]
 _SCHEME = re.compile(r"(kx|git|inbox|file(?!://)):(.*)", re.DOTALL)
 _REVISION = re.compile(r"(.+)@([0-9a-f]{12})", re.DOTALL)
 _TYPED_REVISION = re.compile(r"(.+)@([0-9a-f]{7,64})", re.DOTALL)
+_NAMED_REVISION = re.compile(r"(.*?[^/])@(\S+)", re.DOTALL)
 _LOOKALIKE = re.compile(r"\b(kx|git|inbox|file):(?!//|\s|$)")
 _ESCAPES = re.compile(r"(?:%[0-9A-F]{2})+")
 
@@ -51,6 +52,12 @@ def with_typed_revision(ref: ParsedReference) -> ParsedReference | None:
     """
     typed = None if ref.revision else _TYPED_REVISION.fullmatch(ref.name)
     return ref._replace(name=typed[1], revision=typed[2]) if typed else None
+
+
+def with_named_revision(ref: ParsedReference) -> ParsedReference | None:
+    """The reading of `a.py@v1.0`, which is likely only if there is such a file as `a.py`."""
+    named = None if ref.revision else _NAMED_REVISION.fullmatch(ref.name)
+    return ref._replace(name=named[1], revision=named[2]) if named else None
 
 
 def has_scheme(text: str) -> bool:

@@ -10,6 +10,7 @@ from kontext.domain.routing.references import (
     ParsedReference,
     has_scheme,
     parse_reference,
+    with_named_revision,
     with_typed_revision,
 )
 from kontext.domain.routing.relations import Relations
@@ -42,9 +43,14 @@ def resolve_file(relations: Relations, text: str, dir: Location | None) -> Named
         return _named_from(relations, text, dir)
     ref = parse_reference(text, "file")
     named = _referred_to(relations, ref, dir)
-    is_whole_name = not named.section and (named.location.exists or named.location.uninitialized)
-    typed = None if is_whole_name else with_typed_revision(ref)
-    return _referred_to(relations, typed, dir) if typed else named
+    if not named.section and (named.location.exists or named.location.uninitialized):
+        return named
+    if typed := with_typed_revision(ref):
+        return _referred_to(relations, typed, dir)
+    if (other := with_named_revision(ref)) and (not named.location.exists or "@" in named.section):
+        earlier = _referred_to(relations, other, dir)
+        return earlier if earlier.location.exists and not earlier.location.is_folder else named
+    return named
 
 
 def _referred_to(relations: Relations, ref: ParsedReference, dir: Location | None) -> NamedFile:

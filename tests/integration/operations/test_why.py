@@ -255,7 +255,11 @@ def test_a_glob_has_the_history_of_the_files_that_it_matches(tmp_path, pattern, 
 def test_words_with_code_in_them_are_no_glob(tmp_path):
     root = new_repo(tmp_path)
     commit(root, "Stop copying items[0] and *args")
-    for words in ("copying items[0]", "copying *args"):
+    commit(root, "Add a", {"a.py": "a\n"})
+    assert (
+        subjects(why(root, "[ab].py").commits) == subjects(why(root, "?.py").commits) == ["Add a"]
+    )
+    for words in ("copying items[0]", "copying *args", "#[copying]", "items?", "[items] in/out x"):
         assert subjects(why(root, words).commits) == ["Stop copying items[0] and *args"]
 
 
@@ -285,6 +289,20 @@ def test_a_name_that_ends_like_a_commit_id_is_still_a_name(tmp_path):
     assert workspace.read("file:log@20240101").unwrap().text.endswith("Dated.")
     assert workspace.read("kx:a@deadbeef").unwrap().ref == "kx:a@deadbeef"
     assert workspace.read("file:log@20240102").failure().code == "unknown_revision"
+
+
+def test_a_file_that_is_there_takes_any_revision(tmp_path):
+    files = {"@ui/a.md": "# One\n\nOld.\n", "logo/x": "", "logo@2x.png": ""}
+    root = new_repo(tmp_path, files)
+    git(root, "branch", "release/1")
+    git(root, "rm", "logo@2x.png")
+    commit(root, "Reword", {"@ui/a.md": "# One\n\nNew.\n"})
+    workspace = kontext.open(root).unwrap()
+    for ending in ("@HEAD~1", "@release/1", "#one@HEAD^"):
+        assert workspace.read(f"file:@ui/a.md{ending}").unwrap().text.strip().endswith("Old.")
+        assert subjects(why(root, f"file:@ui/a.md{ending}").commits) == ["Begin"]
+    assert workspace.why("file:@ui/a.md@nowhere").failure().code == "unknown_revision"
+    assert subjects(why(root, "file:logo@2x.png").commits) == ["Reword", "Begin"]
 
 
 @pytest.mark.parametrize("digits", [7, 12, 40])
