@@ -126,11 +126,13 @@ def _with_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal
 def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     from kontext.app.gather.meaning import vectors_for
     from kontext.app.gather.search import search
+    from kontext.domain.search.hits import entries_in_contention
 
     notes, entries, commits = Notes(), [], []
     checkouts = notes.take(with_submodules(call, checkout))
     vectors = notes.attempt(lambda: vectors_for(call, checkout, topic), None)
-    for match in notes.take(search(call, checkouts, topic, KINDS, MOST_SHOWN // 2, vectors)):
+    rivals = notes.take(search(call, checkouts, topic, [*KINDS, "commit"], MOST_SHOWN, vectors))
+    for match in entries_in_contention(rivals)[: MOST_SHOWN // 2]:
         entries += notes.take(listed(call, match.knowledge, [match.entry] if match.entry else []))
     for match in notes.take(search(call, checkouts, topic, ["commit"], MOST_SHOWN // 2, vectors)):
         view = match.knowledge.view

@@ -65,7 +65,7 @@ def _attribute(name: str, line: str) -> str:
 def _block(line: str) -> str:
     line = re.sub(r"\[[.\w -]{1,40}\]#([^#]++)#", r"\1", line)  # text with a role
     if marks := re.match(r"={1,6}(?= )", line):
-        return "#" * marks.end() + line[marks.end() :]
+        return "#" * marks.end() + line[marks.end() :].removesuffix(f" {marks[0]}")
     if marks := re.match(r"(?:\*{2,5}|\.{1,5})(?= )", line):
         return "*".rjust(marks.end()) + line[marks.end() :]
     if re.match(r"[\w *]{1,30}::(?: |$)", line):  # a description list

@@ -7,7 +7,7 @@ from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
 from kontext.domain.documents.markdown import Section, body_of
-from kontext.domain.documents.sections import sections_of
+from kontext.domain.documents.sections import closing_labels, sections_of
 from kontext.domain.knowledge.entry import FIELDS, Entry
 from kontext.domain.knowledge.listing import ListedEntry, headline, quoted_title, with_summary
 from kontext.domain.knowledge.record_names import DOCUMENT_SUFFIXES
@@ -107,10 +107,11 @@ def section_lines(path: str, text: str, name: str) -> Result[Lines, Refusal]:
 
 
 def _section(path: str, parts: Sequence[Section], name: str) -> Result[range, Refusal]:
-    """The positions of a section and its subsections, by anchor or by title."""
+    """The positions of a section and its subsections, by anchor, title or label."""
     by_anchor = [n for n, part in enumerate(parts) if part.anchor == name.lower()]
     by_title = [n for n, part in enumerate(parts) if part.title.lower() == name.lower()]
-    for start in (by_anchor or by_title)[:1]:
+    by_label = [n for n, above in enumerate(parts[:-1], 1) if name in closing_labels(above.text)]
+    for start in (by_anchor or by_title or by_label)[:1]:
         later = range(start + 1, len(parts))
         end = next((n for n in later if parts[n].level <= parts[start].level), len(parts))
         return Success(range(start, end))

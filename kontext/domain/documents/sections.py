@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 from kontext.domain.documents import markdown
 from kontext.domain.documents.outline import Heading
@@ -9,6 +10,7 @@ from kontext.domain.knowledge.record_names import ASCIIDOC, RST
 
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
 _RST_LITERAL = r"(?m)(?:::|^\.\. (?:code|code-block|sourcecode)::.*)\n(?:(?:[ \t].*)?(?:\n|\Z))*"
+_LABEL = re.compile(r"\[[\[#]([\w:-]++)[^\]]*+\]\]?|\.\. _([^:]++):")
 _SURELY_AN_UNDERLINE = 4  # docutils takes one this long even if the title is longer
 
 
@@ -25,6 +27,13 @@ def sections_of(file: str, text: str) -> list[markdown.Section]:
             lines, [Heading(n, n + 1, len(m[1]), m[2]) for n, m in enumerate(marked) if m]
         )
     return markdown.sections(text)
+
+
+def closing_labels(text: str) -> list[str]:
+    """The ids that a section's last lines give the next one: `[[id]]`, `[#id]`, `.. _id:`."""
+    last_first = filter(None, map(str.strip, reversed(text.split("\n"))))
+    labels = takewhile(bool, map(_LABEL.fullmatch, last_first))
+    return [label[1] or label[2] for label in labels if label]
 
 
 def without_code(file: str, text: str) -> str:

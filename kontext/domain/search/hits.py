@@ -13,7 +13,7 @@ from kontext.domain import reasons
 from kontext.domain.knowledge.entry import KINDS, Entry, parse_kind
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.refusals import Refusal
-from kontext.domain.search.ranking import Category, Contender, Scored, final_order
+from kontext.domain.search.ranking import FAR_BEHIND, Category, Contender, Scored, final_order
 from kontext.domain.search.units import Unit, entry_unit, snippet
 
 EVERY_KIND = (*KINDS, "doc", "commit", "inbox")
@@ -144,6 +144,21 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
         if (last := best.get(merge.unit.merged)) and merge.name in best:
             del best[min(merge, last, key=lambda match: match.score).name]
     return [*(match for match in matches if match.category != "commit"), *best.values()]
+
+
+def entries_in_contention(matches: Sequence[Match]) -> list[Match]:
+    """Those that are not far behind the best match of any kind, with what replaced them.
+
+    Among entries alone the best is always first, however little it has to do with the query.
+    """
+    floor = FAR_BEHIND * max((match.score for match in matches), default=0.0)
+    wanted = {
+        match.knowledge.ref(each)
+        for match in matches
+        if match.entry and match.score >= floor
+        for each in (match.entry, *match.knowledge.catalog.replacements(match.entry))
+    }
+    return [match for match in matches if match.ref in wanted]
 
 
 def as_hit(match: Match, words: Sequence[str]) -> Hit:

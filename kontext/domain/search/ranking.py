@@ -27,7 +27,7 @@ _LONG = 500  # words; from there on, only a title or many mentions fully cover a
 _LONGEST: dict[Category, int] = {"entry": _LONG, "inbox": _LONG, "doc": 1500, "commit": 1500}
 _VAGUE = 0.4
 _BREADTH = 1.4  # having more of the query counts for more than having one word prominently
-_FAR_BEHIND = 0.2
+FAR_BEHIND = 0.2
 _COMMON_SHARE, _FEWEST_TO_BE_COMMON = 0.02, 3
 _EVERYWHERE_SHARE, _MANY = 0.5, 10
 _SAME_CATEGORY, _SAME_FILE = 0.9, 0.7  # what a hit keeps for each better one like it
@@ -104,7 +104,7 @@ def score(
     found.sort(key=lambda each: -each.score)
     if is_one_word or not found:
         return _by_category(found, weights)
-    floor = _FAR_BEHIND * found[0].score if found[0].words > 1 else 0.0
+    floor = FAR_BEHIND * found[0].score if found[0].words > 1 else 0.0
     return [s for s in found if s.words > 1 or s.score >= floor or alone[s.unit, s.section]]
 
 

@@ -33,9 +33,8 @@ _WRAPPED_SUBJECT = re.compile(r"\A(.{49,}[\w,])\r?\n(?=[a-z])")
 _SEARCHED_FOR_SNIPPET = 50_000
 _SHORTEST_UNDERLINE = 5  # of a longer title; four marks fence a block in AsciiDoc
 _HEADING = re.compile(r"#|={1,6} ")
-_ONLY_A_LINK = re.compile(
-    r"\s*+(?:(?:[-*+]|\d++\.) ++\[[^\]]++\]\(#\S++|\[[^\]]++\]: \S++|\.\. _.*+)"
-)
+_LINK_TARGET = re.compile(r"\s*+(?:\[[^\]]++\]: \S++|\.\. _.*+)")
+_CONTENTS_ROW = re.compile(r"^[ \t]*+(?:[-*+]|\d++\.) ++\[[^\]\n]++\]\(#\S++$", re.MULTILINE)
 _RULE = re.compile(r"([-=*~^\"'+_.])\1{2,}+")
 
 
@@ -94,8 +93,9 @@ def document_units(file: str, text: str) -> list[Unit]:
     labels = f"{file.rpartition('.')[0]} {top}"
     weight = _SECOND_HAND if _RELEASE_NOTES.search(file) else 1.0
     return [
-        Unit("doc", part.title or paths.name_of(file), labels, part.body, part.anchor, weight)
+        Unit("doc", part.title or paths.name_of(file), labels, body, part.anchor, weight)
         for part in parts
+        for body in [_CONTENTS_ROW.sub("", part.body)]  # the sections themselves have those words
     ]
 
 
@@ -137,7 +137,8 @@ def _prose_among(lines: Sequence[str]) -> list[str]:
         line
         for line, below in pairwise([*lines, ""])
         if line
-        and not (_HEADING.match(line) or _RULE.fullmatch(line) or _ONLY_A_LINK.fullmatch(line))
+        and not (_HEADING.match(line) or _RULE.fullmatch(line) or _LINK_TARGET.fullmatch(line))
+        and not _CONTENTS_ROW.fullmatch(line)
         and not (len(below) >= min(len(line), _SHORTEST_UNDERLINE) and _RULE.fullmatch(below))
     ]
 

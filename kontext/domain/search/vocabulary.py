@@ -17,7 +17,7 @@ VAGUE = frozenset(
     longer made make makes many more much need needed needs never new now off ok okay once one only
     other out own put really right same see several still take thing things too two up use used uses
     using very want way without work working works gave show showed shows getting try trying
-    support supported supports
+    support supported supports today currently actually anymore sometimes
     """.split()  # noqa: SIM905
 )
 

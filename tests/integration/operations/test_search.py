@@ -277,3 +277,9 @@ def test_a_revert_and_a_second_attempt_are_hits_of_their_own(tmp_path, monkeypat
         monkeypatch.setenv("GIT_COMMITTER_DATE", f"2024-01-0{day}T12:00:00Z")
         made.append(f"git:{commit(root, each)[:12]}")
     assert sorted(found(opened(root), "cap pool")) == sorted(made)
+
+
+def test_a_table_of_contents_is_no_hit(tmp_path):
+    guide = "# Scope\n\n1. [Socket compression](#socket-compression)\n\n# Socket compression\n"
+    root = new_repo(tmp_path, {"guide.md": guide})
+    assert found(opened(root), "socket compression") == ["file:guide.md#socket-compression"]

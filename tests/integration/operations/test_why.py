@@ -71,6 +71,16 @@ def test_entries_come_from_paths_and_from_trailers(tmp_path):
         assert ([e.id for e in topic.entries], subjects(topic.commits)) == (["cited"], ["Cache it"])
 
 
+def test_an_entry_that_mentions_a_topic_in_passing_does_not_explain_it(tmp_path):
+    passing = "Free each handle. " * 80 + "A library may not mismatch them."
+    files = entry("passing", "Freeing objects", body=passing)
+    files |= entry("old", "Stop at a library checksum mismatch", status="superseded")
+    root = new_repo(tmp_path, files | entry("new", "Only warn", supersedes="old"))
+    commit(root, "Fix a checksum mismatch of the library")
+    assert [each.id for each in why(root, "library checksum mismatch").entries] == ["new", "old"]
+    assert "passing" in [each.id for each in why(root, "mismatch").entries]
+
+
 def test_a_submodules_commit_is_found_by_its_id_alone(shared_estate):
     sha = git(shared_estate.ledger, "rev-parse", "HEAD")
     assert why(shared_estate.app, sha[:12]).repo.root == str(shared_estate.ledger)

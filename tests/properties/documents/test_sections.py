@@ -4,6 +4,7 @@ from docutils.core import publish_doctree
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from kontext.domain.documents.excerpts import section_lines
 from kontext.domain.documents.sections import sections_of
 
 BLOCKS = [
@@ -39,6 +40,7 @@ def test_rst_has_the_sections_that_docutils_finds(blocks):
     [
         ("a.md", "Top\n===\n\n```\n# No\n```\n\n## The `x` flag\nOff.\n"),
         ("a.rst", "===\nTop\n===\nThe ``x`` flag\n--------------\nOff.\n"),
+        ("a.adoc", "= Top =\n\n== The `x` flag ==\nOff.\n"),
         ("a.ADOC", "= Top\n\n----\n== No\n----\n\n== The `+x+` flag\nOff.\n"),
     ],
 )
@@ -46,3 +48,16 @@ def test_every_format_gives_the_same_anchors_and_bodies(file, text):
     parts = sections_of(file, text)
     assert [(part.anchor, part.level) for part in parts] == [("top", 1), ("the-x-flag", 2)]
     assert parts[-1].body == "Off."
+
+
+@pytest.mark.parametrize(
+    ("file", "text"),
+    [
+        ("a.adoc", "= Top\n\nText.\n\n[[inst]]\n== Setting up\n\nRun it."),
+        ("a.adoc", "= Top\n\nText.\n\n[#inst.wide]\n== Setting up\n\nRun it."),
+        ("a.rst", "Top\n===\n.. _inst:\n.. _old:\n\nSetting up\n----------\nRun it."),
+    ],
+)
+def test_a_section_opens_by_the_label_that_its_author_gave_it(file, text):
+    assert section_lines(file, text, "inst").unwrap() == (6, 8)
+    assert section_lines(file, text, "ins").failure().code == "not_found"
