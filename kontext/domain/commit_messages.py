@@ -14,7 +14,7 @@ _COPY_MARK = re.compile(
     r"| *+\((?:backport|cherry.?pick)[^()]{0,40}\)",
     re.IGNORECASE,
 )
-_PULL_NUMBERS = re.compile(r"(?:\.? ?\(#\d++\))++$")
+_PULL_NUMBERS = re.compile(r"(?:\.? ?\((?:PR )?#\d++\))++$")
 _SOURCE_COMMIT = re.compile(
     r"(?:\(cherry.picked from commit |PR #\d++/(?=\w++ backport)"
     r"|backport of PR #\d++ as merged into \S++\s++\("

@@ -10,6 +10,7 @@ _OPENING = re.compile(r"[\s\ufeff]*+(-{3,}+|\+{3}|[—–][-—–]*+)[ \t\xa0]*
 _CLOSING = re.compile(r"^(?:-{3,}+|\.{3}|\+{3}|[—–][-—–]*+)[ \t\xa0]*+$", re.MULTILINE)
 _CODE_FENCE = re.compile(r"[ \t]*+(?:[-*+] ++)?(`{3,}+(?!.*`)|~{3,}+)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0]|$|(?=[A-Z][a-z]))")
+_UNSEEN_IN_A_TITLE = r"<!--[^<>]*+>|</?a\b[^<>]*+>|<img\s[^<>]*+>"
 _HTML_HEADING = r"<h([1-6])>([^<>]++)</\w++>\s*+"
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+)\s*+$")
 _MARKUP = re.compile(r"[#<`~=|>*+\[!_\s-]|\d++[.)] ")
@@ -169,7 +170,7 @@ def split_at(lines: Sequence[str], headings: Sequence[Heading]) -> list[Section]
     found = [Section("", "", 0, preamble, preamble)] if preamble.strip() else []
     taken: dict[str, int] = {}
     for (start, below, level, source), end in zip(headings, bounds[1:], strict=True):
-        title = " ".join(re.sub(r"<!--[^<>]*+>|</?a\b[^<>]*+>", "", link_texts(source)).split())
+        title = " ".join(re.sub(_UNSEEN_IN_A_TITLE, "", link_texts(source)).split())
         text, body = ("\n".join(lines[first:end]).rstrip("\n") for first in (start, below))
         found.append(Section(title, _claim_anchor(title, taken), level, text, body))
     return found

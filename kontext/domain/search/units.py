@@ -56,7 +56,7 @@ class Unit(NamedTuple):
     weight: float = 1.0  # less for a text that only repeats others, or that no person wrote
     authored: str = ""  # of a commit: by whom and when
     landed: int = 0  # of a commit: when it was committed, in seconds
-    merged: str = ""  # of a pull request's merge: the last commit that it brought in
+    merged: str = ""  # of a merge that has a title: the last commit that it brought in
 
     @property
     def message(self) -> str:
@@ -114,9 +114,12 @@ def commit_unit(commit: Logged) -> Unit:
     subject, _, body = _WRAPPED_SUBJECT.sub(r"\1 ", text).partition("\n")
     if is_by_bot(commit.author, commit.message):
         return unit(subject, "", "", weight=_SECOND_HAND)
-    own = 1.0 if is_whole_change(subject) else _OF_A_STEP
-    weight = _SECOND_HAND if subject.startswith("Merge ") else own
-    return unit(subject, "", body, weight=weight, authored=f"{commit.time} {commit.author}")
+    authored = f"{commit.time} {commit.author}"
+    if subject.startswith("Merge "):
+        return unit(subject, "", body, weight=_SECOND_HAND, authored=authored)
+    weight = 1.0 if is_whole_change(subject) else _OF_A_STEP
+    merged = commit.parents[1] if len(commit.parents) > 1 else ""  # under a subject of its own
+    return unit(subject, "", body, weight=weight, authored=authored, merged=merged)
 
 
 def documents_among(files: Iterable[str], settings: Settings, entries: Iterable[str]) -> list[str]:

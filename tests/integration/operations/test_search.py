@@ -283,3 +283,13 @@ def test_a_table_of_contents_is_no_hit(tmp_path):
     guide = "# Scope\n\n1. [Socket compression](#socket-compression)\n\n# Socket compression\n"
     root = new_repo(tmp_path, {"guide.md": guide})
     assert found(opened(root), "socket compression") == ["file:guide.md#socket-compression"]
+
+
+def test_a_merge_with_a_subject_of_its_own_is_one_hit_with_its_commit(tmp_path):
+    root = new_repo(tmp_path)
+    git(root, "switch", "--create", "feeds")
+    own = commit(root, "Reject line feeds")
+    commit(root, "Add a test")
+    git(root, "switch", "main")
+    git(root, "merge", "--no-ff", "feeds", "-mReject line feeds (PR #7)")
+    assert found(opened(root), "line feeds") == [f"git:{own[:12]}"]

@@ -40,6 +40,7 @@ def test_rst_has_the_sections_that_docutils_finds(blocks):
     [
         ("a.md", "Top\n===\n\n```\n# No\n```\n\n## The `x` flag\nOff.\n"),
         ("a.rst", "===\nTop\n===\nThe ``x`` flag\n--------------\nOff.\n"),
+        ("a.md", '# <img src="logo.svg" height="9"/> Top\n\n## The `x` flag\nOff.\n'),
         ("a.adoc", "= Top =\n\n== The `x` flag ==\nOff.\n"),
         ("a.ADOC", "= Top\n\n----\n== No\n----\n\n== The `+x+` flag\nOff.\n"),
     ],
