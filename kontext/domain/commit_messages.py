@@ -8,7 +8,7 @@ _FILES_OF_A_SWEEP = 10
 
 _BRANCH = r"(?:v?\d++(?:\.[\dx]++)++|(?:release|stable|maint|branch)[-/ ]v?\d[\w.-]*+)"
 _COPY_MARK = re.compile(
-    rf"^(?:\[?PR #\d++/\w++ backport\] *+|[\[(]{_BRANCH}[\])]:? *+"
+    rf"^(?:\[?PR #\d++/\w++ (?:back|forward)port\] *+|[\[(]{_BRANCH}[\])]:? *+"
     r"|\[[^\]]{0,40}(?:backport|cherry.?pick)[^\]]{0,40}\]:? *+"
     r"|(?:backport|cherry.?pick)(?: [^:]{1,40})?: *+)++"
     r"| *+\((?:backport|cherry.?pick)[^()]{0,40}\)",
@@ -16,14 +16,14 @@ _COPY_MARK = re.compile(
 )
 _PULL_NUMBERS = re.compile(r"(?:\.? ?\((?:PR )?#\d++\))++$")
 _SOURCE_COMMIT = re.compile(
-    r"(?:\(cherry.picked from commit |PR #\d++/(?=\w++ backport)"
+    r"(?:\(cherry.picked from commit |PR #\d++/(?=\w++ (?:back|forward)port)"
     r"|backport of PR #\d++ as merged into \S++\s++\("
     r"|^\[ Upstream commit |^commit (?=\w++ upstream))([0-9a-f]{7,64})",
     re.MULTILINE,
 )
 _OF_A_SOURCE = ("picked from commit ", "PR #", "[ Upstream commit ", " upstream")
 _SOURCE_PULL = re.compile(
-    r"(?:^\[?PR (?=#\d++/\w++ backport)"
+    r"(?:^\[?PR (?=#\d++/\w++ (?:back|forward)port)"
     r"|(?:^|[(\[]|\bis an? (?:\w++ )?)(?:backport|cherry.?pick)(?: of)?"
     r"(?: PR| pull request)? )#(\d++)(?=[/)\]:.,]| as | to | into | on | done |$)",
     re.IGNORECASE | re.MULTILINE,

@@ -5,7 +5,7 @@ A wrong fold hides a change, and a missed one only repeats it, so doubt keeps co
 
 from bisect import bisect_right, insort
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ class Landed(NamedTuple):
 class _Names(NamedTuple):
     """By which a commit and its copies know each other, the surest first."""
 
+    subject: str
+    undoes: Sequence[str]  # short ids, or else a subject
     known_as: Sequence[str]
     copy_of: Sequence[str]
     is_copy: bool
@@ -41,7 +43,8 @@ def originals(commits: Sequence[Landed]) -> dict[str, str]:
     namesakes: dict[str, list[Landed]] = defaultdict(list)
     found = {}
     for commit in sorted(commits, key=lambda each: names[each.id].is_copy):
-        own, alike = names[commit.id], namesakes[subject_key(commit.message)]
+        own = names[commit.id]
+        alike = namesakes[own.subject]
         source = next((bearers[name] for name in own.copy_of if name in bearers), None)
         if source is None and own.names_no_source:
             source = nearest(alike, commit.landed)
@@ -50,7 +53,7 @@ def originals(commits: Sequence[Landed]) -> dict[str, str]:
             insort(alike, commit, key=_by_time)
         for name in (*own.known_as, *own.copy_of):
             bearers.setdefault(name, found[commit.id])
-    return _with_second_attempts(commits, found)
+    return _with_second_attempts(names, found)
 
 
 def subject_key(message: str) -> str:
@@ -79,34 +82,38 @@ def _names_of(commit: Landed) -> _Names:
         same.append(f"text {plain} {' '.join(words)}")
     if commit.authored and len(plain.split()) >= 3:
         same.append(f"by {commit.authored} {plain} {' '.join(words[:8] if is_explained else ())}")
-
-    def of_its_sort(names: Iterable[str]) -> list[str]:
-        """A revert may quote the whole of what it undoes, and is no copy of that."""
-        return [f"{sort} {name}" for name in names]
-
-    sort = "revert" if messages.is_revert(message) else "change"
-    known_as = of_its_sort([commit.id[:7], *(f"#{number}" for number in numbers[-1:])])
+    # A revert may quote the whole of what it undoes, and is no copy of that.
+    sort = "revert" if (is_revert := messages.is_revert(message)) else "change"
     is_marked = messages.is_marked_as_copy(message)
     return _Names(
-        known_as, of_its_sort([*named, *same]), is_marked or bool(named), is_marked and not named
+        subject=plain,
+        undoes=_undone_by(message) if is_revert else (),
+        known_as=[f"{sort} {commit.id[:7]}", *(f"{sort} #{number}" for number in numbers[-1:])],
+        copy_of=[f"{sort} {name}" for name in (*named, *same)],
+        is_copy=is_marked or bool(named),
+        names_no_source=is_marked and not named,
     )
 
 
-def _with_second_attempts(commits: Sequence[Landed], original: Mapping[str, str]) -> dict[str, str]:
+def _undone_by(message: str) -> list[str]:
+    quoted = subject_key(messages.reverted_subject(message))
+    return [id[:7] for id in messages.reverted_commits(message)] or ([quoted] if quoted else [])
+
+
+def _with_second_attempts(
+    names: Mapping[str, _Names], original: Mapping[str, str]
+) -> dict[str, str]:
     """What lands again after a revert is news, and stands for the copies that follow it."""
     earlier: dict[str, str] = {}  # the original of each, by its short id and by its subject
     standing: dict[str, str] = {}
     undone: set[str] = set()
     found = {}
-    for commit in commits:
-        change = original[commit.id]
-        is_repeated = change in standing and change not in undone
-        if not is_repeated:
-            standing[change] = commit.id if change in undone else change
+    for commit, own in names.items():
+        change = original[commit]
+        if change not in standing or change in undone:
+            standing[change] = commit if change in undone else change
             undone.discard(change)
-            targets = [id[:7] for id in messages.reverted_commits(commit.message)]
-            targets = targets or [subject_key(messages.reverted_subject(commit.message))]
-            undone.update(earlier[target] for target in targets if target and target in earlier)
-        found[commit.id] = change if commit.id == change else standing[change]
-        earlier[commit.id[:7]] = earlier[subject_key(commit.message)] = change
+            undone.update(earlier[target] for target in own.undoes if target in earlier)
+        found[commit] = change if commit == change else standing[change]
+        earlier[commit[:7]] = earlier[own.subject] = change
     return found

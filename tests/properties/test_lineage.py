@@ -13,6 +13,7 @@ COPIES = [
     "[3.12] Reject bare line feeds (#10)",
     "Reject bare line feeds (#7) (#11) (#12)",
     "[PR #7/a1b2c3d4 backport][3.13] Refuse line feeds (#13)",
+    "[PR #7/a1b2c3d4 forwardport][4.0] Refuse line feeds (#17)",
     "[Backport release-2.1] Reject bare line feeds",
     "Backport to 3.9: Reject bare line feeds (#7) (#14)",
     "Refuse line feeds (backport #7) (#15)",
@@ -44,7 +45,7 @@ def test_copies_fold_into_the_original_and_nothing_else_does(texts, count):
 
 
 def test_without_the_original_its_first_copy_stands_for_the_rest():
-    assert set(folded({"b": COPIES[4], "c": COPIES[9], "d": COPIES[10]}).values()) == {"b"}
+    assert set(folded({"b": COPIES[4], "c": COPIES[10], "d": COPIES[11]}).values()) == {"b"}
 
 
 def test_an_unmarked_cherry_pick_is_known_by_its_author_and_time():
