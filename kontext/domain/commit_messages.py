@@ -32,6 +32,7 @@ _BOT = re.compile(r"\[bot\]|[-_ .]bot$|^(?:dependabot|renovate|github.actions|gr
 _CODING_AGENT = re.compile(r"copilot|claude|codex|cursor|devin|jules", re.IGNORECASE)
 _REVERT = re.compile(r"(?:partial(?:ly)? )?(?:revert(?:s|ed)?|back out|roll ?back to)\b", re.I)
 _REVERTED = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+_REVERTED_PULL = re.compile(r"^(?:This r|R)everts? (?:PR |[\w.-]++/[\w.-]++)?#(\d++)", re.MULTILINE)
 _QUOTED_SUBJECT = re.compile(r'Re(?:vert|apply) "(.+)"')
 _FORMATTER = (
     r"(?:black|blacken|isort|prettier|gofmt|gofumpt|rustfmt|(?:cargo|go|terraform) fmt|yapf"
@@ -47,11 +48,17 @@ _REFORMATTING = re.compile(
     r")\.?$",
     re.IGNORECASE,
 )
+_STYLE_TOOL = rf"(?:{_FORMATTER}|lint(?:ing|er)?|pep ?8|flake8|pylint|eslint|py(?:doc|code)style)"
+# "Format" and "whitespace" are also what programs are about, so those need the right company.
 _TIDYING = re.compile(
-    rf"\b(?:{_FORMATTER}|(?:re-?)?(?:format(?:ting|ted|ter)?|indent\w*+)|whitespace|lint(?:ing|er)?"
-    r"|pep ?8|(?:cod(?:e|ing) ?)style|line endings|(?:sort|reorder) imports)\b",
+    rf"\b(?:{_STYLE_TOOL}|(?:re|auto)-?(?:format|indent|correct)\w*+|indentation|line endings"
+    r"|(?:fix|apply|update|tweak|and|code|source|trailing) (?:formatting|whitespace)"
+    r"(?! (?:of|handling)\b)|(?:cod(?:e|ing) ?)style|(?:sort|reorder) imports"
+    r"|(?:style|layout)\S*+ (?:violations|offen[cs]es)"
+    r"|format (?:the |all )?(?:\w++ )?(?:code|codebase|files|sources))\b",
     re.IGNORECASE,
 )
+_PLEASES_A_TOOL = re.compile(rf"\b{_STYLE_TOOL}(?![\w-]| (?:out|list|box|hole)\b)", re.IGNORECASE)
 _TEMPLATE = re.compile(
     r"<!--.*?(?:-->|\Z)|<details>.*?(?:</details>|\Z)"
     r"|^ *+[-*] \[[ xX]\][^\n]*+(?:\n(?![\n#])[^\n]*+)*+|^#{1,6} [^\n]*+",
@@ -127,6 +134,10 @@ def reverted_commits(message: str) -> list[str]:
     return _REVERTED.findall(message[:_LONGEST_READ])
 
 
+def reverted_pulls(message: str) -> list[str]:
+    return _REVERTED_PULL.findall(message[:_LONGEST_READ])
+
+
 def reverted_subject(message: str) -> str:
     quoted = _QUOTED_SUBJECT.search(subject_of(message))
     return quoted[1] if quoted else ""
@@ -135,6 +146,10 @@ def reverted_subject(message: str) -> str:
 def mentions_tidying(message: str) -> bool:
     """Whether `is_reformatting` depends on the number of files, which is dear to count."""
     return _TIDYING.search(subject_of(message)) is not None
+
+
+def names_a_style_tool(message: str) -> bool:
+    return _PLEASES_A_TOOL.search(subject_of(message)) is not None
 
 
 def is_reformatting(message: str, files_changed: int = 0) -> bool:

@@ -3,15 +3,19 @@
 A wrong fold hides a change, and a missed one only repeats it, so doubt keeps commits apart.
 """
 
+import re
 from bisect import bisect_right, insort
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 
 from kontext.domain import commit_messages as messages
 
 _SAME_SEASON = 90 * 24 * 60 * 60  # a subject such as "Fix CI" comes round again
+_KEPT_OF_A_CUT_SUBJECT = 60  # GitHub cuts a title at about 70 characters, a branch's mark included
+_UPGRADE = re.compile(r"\bbump \S++ from \S++ to \S")  # made anew for each branch, with no mark
 _by_time = attrgetter("landed")
 
 
@@ -25,12 +29,13 @@ class Landed(NamedTuple):
 class _Names(NamedTuple):
     """By which a commit and its copies know each other, the surest first."""
 
-    subject: str
-    undoes: Sequence[str]  # short ids, or else a subject
+    is_copy: bool
     known_as: Sequence[str]
     copy_of: Sequence[str]
-    is_copy: bool
-    names_no_source: bool  # it is marked as a copy, and only its subject says of what
+    described_as: Sequence[str]  # its words, which another change may have at another time
+    resembles: Sequence[str]
+    undone_as: Sequence[str]  # what a revert may call it
+    undoes: Sequence[str]
 
 
 def originals(commits: Sequence[Landed]) -> dict[str, str]:
@@ -44,13 +49,12 @@ def originals(commits: Sequence[Landed]) -> dict[str, str]:
     found = {}
     for commit in sorted(commits, key=lambda each: names[each.id].is_copy):
         own = names[commit.id]
-        alike = namesakes[own.subject]
-        source = next((bearers[name] for name in own.copy_of if name in bearers), None)
-        if source is None and own.names_no_source:
-            source = nearest(alike, commit.landed)
+        named = (bearers.get(name) for name in own.copy_of)
+        alike = (nearest(namesakes[words], commit.landed) for words in own.resembles)
+        source = next(filter(None, chain(named, alike)), None)
         found[commit.id] = source or commit.id
-        if source is None:
-            insort(alike, commit, key=_by_time)
+        for words in () if source else own.described_as:
+            insort(namesakes[words], commit, key=_by_time)
         for name in (*own.known_as, *own.copy_of):
             bearers.setdefault(name, found[commit.id])
     return _with_second_attempts(names, found)
@@ -74,37 +78,43 @@ def _names_of(commit: Landed) -> _Names:
     named += [f"#{number}" for number in messages.copied_pulls(message)]
     # Of two numbers the first may be an issue's, so it counts only with the same subject.
     named += [f"#{number} {plain}" for number in numbers[:-1]]
-    # An unmarked copy has the same pull request or the same explanation. One that was reworded
-    # still begins alike, and has the same author and time.
-    same = [f"#{number} {plain}" for number in numbers[-1:]]
+    # An unmarked copy has the same pull request or the same message. One that was reworded still
+    # begins alike, and has the same author and time.
+    pull = [f"#{number}" for number in numbers[-1:]]
+    same = [f"{number} {plain}" for number in pull]
     words = messages.explanation(message).split()
-    if is_explained := len(words) >= 5:
-        same.append(f"text {plain} {' '.join(words)}")
+    text = [f"text {pull} {plain} {' '.join(words)}"] if len(words) >= 5 else []
     if commit.authored and len(plain.split()) >= 3:
-        same.append(f"by {commit.authored} {plain} {' '.join(words[:8] if is_explained else ())}")
+        same.append(f"by {commit.authored} {plain} {' '.join(words[:8] if text else ())}")
+    is_marked, is_cut = messages.is_marked_as_copy(message), plain.endswith("…")
+    subject, start = f"subject {plain}", f"start {plain[:_KEPT_OF_A_CUT_SUBJECT]}"
+    goes_by_subject = (is_marked and not named) or _UPGRADE.search(plain) is not None
+    guesses = [start] if is_cut else [subject] if goes_by_subject else []
     # A revert may quote the whole of what it undoes, and is no copy of that.
     sort = "revert" if (is_revert := messages.is_revert(message)) else "change"
-    is_marked = messages.is_marked_as_copy(message)
     return _Names(
-        subject=plain,
-        undoes=_undone_by(message) if is_revert else (),
-        known_as=[f"{sort} {commit.id[:7]}", *(f"{sort} #{number}" for number in numbers[-1:])],
-        copy_of=[f"{sort} {name}" for name in (*named, *same)],
         is_copy=is_marked or bool(named),
-        names_no_source=is_marked and not named,
+        known_as=[f"{sort} {name}" for name in (commit.id[:7], *pull)],
+        copy_of=[f"{sort} {name}" for name in (*named, *same)],
+        described_as=[subject, start, *text],
+        resembles=[*text, *guesses],
+        undone_as=[commit.id[:7], subject, *pull],
+        undoes=_undone_by(message) if is_revert else (),
     )
 
 
 def _undone_by(message: str) -> list[str]:
-    quoted = subject_key(messages.reverted_subject(message))
-    return [id[:7] for id in messages.reverted_commits(message)] or ([quoted] if quoted else [])
+    named = [id[:7] for id in messages.reverted_commits(message)]
+    named += [f"#{number}" for number in messages.reverted_pulls(message)]
+    quoted = messages.reverted_subject(message)
+    return named or ([f"subject {subject_key(quoted)}"] if quoted else [])
 
 
 def _with_second_attempts(
     names: Mapping[str, _Names], original: Mapping[str, str]
 ) -> dict[str, str]:
     """What lands again after a revert is news, and stands for the copies that follow it."""
-    earlier: dict[str, str] = {}  # the original of each, by its short id and by its subject
+    earlier: dict[str, str] = {}  # the original of each, by what a revert may call it
     standing: dict[str, str] = {}
     undone: set[str] = set()
     found = {}
@@ -115,5 +125,5 @@ def _with_second_attempts(
             undone.discard(change)
             undone.update(earlier[target] for target in own.undoes if target in earlier)
         found[commit] = change if commit == change else standing[change]
-        earlier[commit[:7]] = earlier[own.subject] = change
+        earlier |= dict.fromkeys(own.undone_as, change)
     return found

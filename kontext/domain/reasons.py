@@ -157,9 +157,7 @@ STORE_ELSEWHERE = Reason(
     "no_store", "This checkout has no store, but {source} has one;", "use {where}"
 )
 FROM_OBJECTS = Reason("revision", "This is {name} {origin}.", "No working tree was read.")
-NOT_COMMITTED = Reason(
-    "uncommitted", "No commit holds {what} yet, so it has no history.", "Ask whoever is editing it."
-)
+NOT_COMMITTED = Reason("uncommitted", "No commit holds {what} yet.", "Ask whoever is editing it.")
 SHALLOW_HISTORY = Reason(
     "shallow",
     "This clone is shallow: what is credited to its oldest commit in `{path}` may be older.",

@@ -35,6 +35,29 @@ def test_reformatting_is_told_from_changes_to_a_format():
     assert messages.is_reformatting("Adopt the new code style", files_changed=40)
 
 
+@pytest.mark.parametrize(
+    ("subject", "is_tidying"),
+    [
+        ("Resolve Style/HashSyntax violations", True),
+        ("Update formatting for the new release", True),
+        ("Format the Rust sources", True),
+        ("Remove trailing whitespace everywhere", True),
+        ("Move format-specific text back into config", False),
+        ("Cache the formatted time", False),
+        ("Use the new snapshot format", False),
+        ("Disable quotes as formatting marks", False),
+        ("Fix whitespace handling in headers", False),
+    ],
+)
+def test_a_wide_change_is_tidying_only_if_it_is_about_the_code(subject, is_tidying):
+    assert messages.is_reformatting(subject, files_changed=40) == is_tidying
+
+
+def test_a_fix_for_a_style_tool_is_told_from_one_for_users():
+    subjects = ["Fix pydocstyle D209", "Fix black errors", "Fix the black list", "Fix a hang"]
+    assert list(map(messages.names_a_style_tool, subjects)) == [True, True, False, False]
+
+
 def test_a_revert_names_what_it_undoes():
     message = f'[3.9] Revert "Cache it"\n\nThis reverts commit {ID}.\n\nIt leaked.'
     assert messages.is_revert(message) and not messages.is_revert("Add a revert button")

@@ -74,6 +74,24 @@ def test_the_same_opening_is_not_the_same_explanation():
     assert folded({"a": opening, "b": f"{opening} Health checks stay."}) == {"a": "a", "b": "b"}
 
 
+def test_the_same_message_is_another_change_in_another_pull_request_or_year():
+    rows = {"a": ("", 0), "b": ("", 9), "c": ("", 300), "d": (" (#1)", 301), "e": (" (#2)", 302)}
+    message = "Update the timeout{}\n\nThe upstream has become slower again."
+    commits = [Landed(id, message.format(pull), "", day * DAY) for id, (pull, day) in rows.items()]
+    assert originals(commits) == {id: id for id in rows} | {"b": "a"}
+
+
+def test_a_title_that_github_cut_short_is_known_by_its_start():
+    whole = "Fix ConnectionResetError not being raised when the transport is closed"
+    by_id = {"a": f"{whole} (#7)", "b": f"{whole[:-1]}… (#8)", "c": f"[3.8] {whole[:-7]}… (#9)"}
+    assert folded({"d": f"{whole} twice (#6)"} | by_id) == dict.fromkeys(by_id, "a") | {"d": "d"}
+
+
+def test_one_upgrade_on_several_branches_is_one_change():
+    by_id = {"a": "Bump six from 1 to 2 (#1)", "b": "Bump six from 1 to 2 (#2)"}
+    assert folded(by_id | {"c": "Bump six from 2 to 3 (#3)"}) == {"a": "a", "b": "a", "c": "c"}
+
+
 def revert_of(id, message):
     return f'Revert "{message.splitlines()[0]}"\n\nThis reverts commit {id}.'
 
@@ -100,7 +118,9 @@ def test_a_reverts_backport_is_its_copy():
 
 
 @pytest.mark.parametrize("again", COPIES)
-@pytest.mark.parametrize("revert", [revert_of(ID, ORIGINAL), f'Revert "{ORIGINAL}" (#20)'])
+@pytest.mark.parametrize(
+    "revert", [revert_of(ID, ORIGINAL), f'Revert "{ORIGINAL}" (#20)', "Revert it\n\nReverts a/b#7"]
+)
 def test_what_lands_again_after_a_revert_stands_for_itself_and_for_later_copies(revert, again):
     found = folded({ID: ORIGINAL, "early": COPIES[0], "undo": revert, "a": again, "b": COPIES[3]})
     assert found == {ID: ID, "early": ID, "undo": "undo", "a": "a", "b": "a"}

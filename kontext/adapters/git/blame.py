@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git.program import Git
 from kontext.domain.routing.path_arguments import Lines
+from kontext.domain.search.edited_lines import Unchanged
 
 _HUNK = re.compile(rb"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)$", re.MULTILINE)
 
@@ -43,9 +44,8 @@ def blame(
     return ranges
 
 
-def lines_at_head(git: Git, head: str, path: str, lines: Lines) -> Lines | None:
-    """Where lines of the working file stand in `head`. None if all of them are new."""
+def unchanged_runs(git: Git, head: str, path: str) -> list[Unchanged]:
+    """The lines of a working file that `head` has too, under that name or before a rename."""
     options = ("--incremental", "--no-textconv", "--no-ignore-revs-file", f"^{head}")
-    output = git.run_on_files("blame", *options, "-L", f"{lines[0]},{lines[1]}", "--", path)
-    hunks = [(int(at), int(n)) for found, at, _, n in _HUNK.findall(output) if found.strip(b"0")]
-    return (min(hunks)[0], sum(max(hunks)) - 1) if hunks else None
+    hunks = _HUNK.findall(git.run_on_files("blame", *options, "--", path))
+    return [Unchanged(*map(int, numbers)) for found, *numbers in hunks if found.strip(b"0")]

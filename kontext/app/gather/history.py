@@ -9,9 +9,10 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import config, directories, history
-from kontext.adapters.git.blame import blame, lines_at_head
+from kontext.adapters.git.blame import blame, unchanged_runs
 from kontext.adapters.git.history import Commit
 from kontext.adapters.git.program import Git
+from kontext.adapters.links.index import staged_renames
 from kontext.app.gather.notes import Notes
 from kontext.app.gather.topology import Call
 from kontext.domain import limits, reasons
@@ -24,6 +25,7 @@ from kontext.domain.results import is_successful
 from kontext.domain.routing.path_arguments import Lines, checked_lines, spoken_lines
 from kontext.domain.routing.router import Location
 from kontext.domain.search import reasons as search_reasons
+from kontext.domain.search.edited_lines import committed_lines
 from kontext.domain.search.telling import (
     IGNORE_REVS_FILE,
     Bearing,
@@ -68,19 +70,20 @@ def history_of(
     view, head, path, notes = knowledge.view, knowledge.head, focus.path, Notes()
     git, is_file = call.repository(view).git, call.reader(view).tree.is_file(path)
     ignored = _ignored(call, knowledge)
+    old_path = notes.attempt(lambda: _name_in_head(call, knowledge, path), path)
 
     def newest(count: int) -> list[Commit]:
         if head and focus.is_glob:
             return history.of_patterns(git, head, glob(f"/{path}").spellings(), count)
-        return history.of_path(git, head, path, count, is_file) if head else []
+        return history.of_path(git, head, old_path, count, is_file) if head else []
 
     with ThreadPoolExecutor(2) as beside:  # each is a walk through history, in a process
         walk = beside.submit(newest, _MOST_READ)
-        walk_of_lines = beside.submit(_commits_of_lines, git, knowledge, path, lines)
+        walk_of_lines = beside.submit(_commits_of_lines, git, knowledge, path, old_path, lines)
         ranges = notes.take(_blame(call, knowledge, path, lines, ignored)) if is_file else {}
         commits = notes.attempt(walk.result, ())
-        touching = {commit.id: commit for commit in walk_of_lines.result()}
-    known = {commit.id: commit for commit in commits} | touching
+        touching = walk_of_lines.result()
+    known = {commit.id: commit for commit in commits} | (touching or {})
     known |= {
         c.id: c for c in history.commits(git, [id for id in ranges if id and id not in known])
     }
@@ -89,12 +92,12 @@ def history_of(
     blamed = [id for id in ranges if id]
 
     def choose(among: Sequence[Commit]) -> list[tuple[Commit, Bearing]]:
-        among = list(({commit.id: commit for commit in among} | touching).values())
+        among = list(({commit.id: commit for commit in among} | (touching or {})).values())
         changes = changes_among(_with_sweeps_counted(git, among), _sources_of(git, among))
+        telling = most_telling(changes, knowledge.settings, ignored)
         if lines:
-            return history_of_lines(changes, knowledge.settings, ignored, blamed, touching, most)
-        telling = most_telling(changes, knowledge.settings, ignored, most=most)
-        return [(commit, Bearing.OWN) for commit in telling]
+            return history_of_lines(changes, telling, blamed, touching, most)
+        return [(commit, Bearing.OWN) for commit in telling[:most]]
 
     telling = choose(commits)
     if len(commits) == _MOST_READ and len(telling) < _FEW:  # as in a file of pins
@@ -114,17 +117,28 @@ def history_in(call: Call, knowledge: CheckoutKnowledge, span: str) -> Noted[lis
     return notes.on(telling or [change[0] for change in changes])
 
 
-def _commits_of_lines(
-    git: Git, knowledge: CheckoutKnowledge, path: str, lines: Lines | None
-) -> list[Commit]:
-    """Empty where git cannot tell. Blame then fails too, and its note says why."""
+def _name_in_head(call: Call, knowledge: CheckoutKnowledge, path: str) -> str:
+    """A file's history is under its old name while a rename is only staged."""
+    view, head = knowledge.view, knowledge.head
+    is_working_file = not view.commit and call.reader(view).tree.is_file(path)
+    if not (head and is_working_file) or call.repository(view).objects.items(head, [path]):
+        return path
+    return next((old for old, new in staged_renames(call.reader(view)) if new == path), path)
 
-    def walk(head: str, asked: Lines) -> list[Commit]:
-        span = asked if knowledge.view.commit else lines_at_head(git, head, path, asked)
-        return history.of_lines(git, head, path, span, _MOST_READ) if span else []
+
+def _commits_of_lines(
+    git: Git, knowledge: CheckoutKnowledge, path: str, old_path: str, lines: Lines | None
+) -> dict[str, Commit] | None:
+    """None where git cannot tell. Blame then fails too, and its note says why."""
+
+    def walk(head: str, span: Lines | None) -> dict[str, Commit]:
+        if span and not knowledge.view.commit:
+            span = committed_lines(span, unchanged_runs(git, head, path))
+        found = history.of_lines(git, head, old_path, span, _MOST_READ) if span else []
+        return {commit.id: commit for commit in found}
 
     head = knowledge.head
-    return Notes().attempt(partial(walk, head, lines), []) if head and lines else []
+    return Notes().attempt(partial(walk, head, lines), None) if head else None
 
 
 def _ignored(call: Call, knowledge: CheckoutKnowledge) -> list[str]:

@@ -43,13 +43,15 @@ def resolve_file(relations: Relations, text: str, dir: Location | None) -> Named
         return _named_from(relations, text, dir)
     ref = parse_reference(text, "file")
     named = _referred_to(relations, ref, dir)
-    if not named.section and (named.location.exists or named.location.uninitialized):
+    is_there = named.location.exists and not named.location.is_glob  # as `a.py@HEAD@{1}` seems
+    if not named.section and (is_there or named.location.uninitialized):
         return named
     if typed := with_typed_revision(ref):
         return _referred_to(relations, typed, dir)
-    if (other := with_named_revision(ref)) and (not named.location.exists or "@" in named.section):
+    if (other := with_named_revision(ref)) and (not is_there or "@" in named.section):
         earlier = _referred_to(relations, other, dir)
-        return earlier if earlier.location.exists and not earlier.location.is_folder else named
+        file = earlier.location
+        return earlier if file.exists and not (file.is_folder or file.is_glob) else named
     return named
 
 

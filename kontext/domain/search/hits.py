@@ -139,7 +139,7 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
             name = original[alike.get(copy.name, copy.name)]
             kept = best.get(name, commits[name])
             best[name] = kept._replace(score=max(kept.score, copy.score))
-    for merge in [match for match in best.values() if match.unit.merged in best]:
+    for merge in [match for match in best.values() if match.unit.is_pull_request]:
         # Under two titles it is still one change, and the better match stands for it.
         if (last := best.get(merge.unit.merged)) and merge.name in best:
             del best[min(merge, last, key=lambda match: match.score).name]

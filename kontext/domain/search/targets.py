@@ -44,8 +44,8 @@ def classify_target(text: str, as_path: Location) -> Target:
         return Target.COMMIT
     if as_path.is_glob and " " in text and (text.endswith("?") or "/" not in text):
         return Target.QUESTION  # whose question mark, or `items[0]`, is no wildcard
-    if as_path.is_glob and (" " in text or not {"/", "*"} & set(text)):
-        return Target.GLOB_OR_WORDS  # as `[Throws]` and `callbacks?` are
+    if as_path.is_glob and (" " in text or re.fullmatch(r"[^/*]*+|\*\*?\w++", text)):
+        return Target.GLOB_OR_WORDS  # as `[Throws]`, `callbacks?` and `**kwargs` are
     if as_path.exists or as_path.lines or as_path.basis not in ("missing", "outside"):
         return Target.PATH
     return Target.COMMIT if re.match(r"HEAD[~^@]", text) else Target.COMMIT_OR_WORDS

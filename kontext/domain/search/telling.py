@@ -22,7 +22,7 @@ _FIXES = re.compile(
     re.IGNORECASE,
 )
 _TRACKED = re.compile(r"[#!]\d|\b(?:gh|[A-Z]{2,}+)-\d\d")
-_SLIGHT = re.compile(r"\b(?:typo|spelling|grammar|lint|flake8\b)|^(?:Revert \")?Bump ", re.I)
+_SLIGHT = re.compile(r"\b(?:typo|spelling|grammar)|^(?:Revert \")?Bump ", re.I)
 
 
 class Bearing(Enum):
@@ -76,43 +76,36 @@ def changes_among(commits: Sequence[C], sources: Sequence[C] = ()) -> list[list[
 
 
 def most_telling(
-    changes: Sequence[Sequence[C]],
-    settings: Settings,
-    ignored: Collection[str] = (),
-    blamed: Collection[str] = (),
-    most: int | None = None,
+    changes: Sequence[Sequence[C]], settings: Settings, ignored: Collection[str] = ()
 ) -> list[C]:
-    """The originals that are not routine: reverts and explained fixes first, else as given.
-
-    Those that are blamed are the last to be cut.
-    """
-    worths = ((change, _worth(change, settings, ignored)) for change in changes)
-    ranked = [change for change, worth in sorted(worths, key=lambda pair: -pair[1]) if worth]
-    kept = sorted(ranked, key=lambda change: all(each.id not in blamed for each in change))[:most]
-    chosen = {change[0].id for change in kept}
-    return [change[0] for change in ranked if change[0].id in chosen]
+    """The originals that are not routine: reverts and explained fixes first, else as given."""
+    worths = ((change[0], _worth(change, settings, ignored)) for change in changes)
+    return [commit for commit, worth in sorted(worths, key=lambda pair: -pair[1]) if worth]
 
 
 def history_of_lines(
     changes: Sequence[Sequence[C]],
-    settings: Settings,
-    ignored: Collection[str],
+    telling: Sequence[C],
     blamed: Collection[str],
-    touching: Collection[str],
+    touching: Collection[str] | None,
     most: int,
 ) -> list[tuple[C, Bearing]]:
-    """Of a file's changes, those that are `touching` some of its lines, and then the others."""
+    """Of a file's `telling` changes, those `touching` some of its lines, and then the others.
+
+    `touching` is None where that is not known. Blame has rows of its own, so it takes at most half
+    of the places from the lines' earlier changes.
+    """
 
     def bearing(change: Sequence[C]) -> Bearing:
         if any(each.id in blamed for each in change):
             return Bearing.BLAMED
-        return Bearing.OWN if any(each.id in touching for each in change) else Bearing.ELSEWHERE
+        is_own = touching is None or any(each.id in touching for each in change)
+        return Bearing.OWN if is_own else Bearing.ELSEWHERE
 
     bearings = {change[0].id: bearing(change) for change in changes}
-    own = [change for change in changes if bearings[change[0].id] is not Bearing.ELSEWHERE]
-    others = [change for change in changes if bearings[change[0].id] is Bearing.ELSEWHERE]
-    chosen = most_telling(own, settings, ignored, blamed, most)
-    chosen += most_telling(others, settings, ignored, most=most - len(chosen))
+    last, earlier, others = ([c for c in telling if bearings[c.id] is it] for it in Bearing)
+    kept = {c.id for c in [*earlier[: most // 2], *last, *earlier[most // 2 :]][:most]}
+    chosen = [*(commit for commit in telling if commit.id in kept), *others][:most]
     return [(commit, bearings[commit.id]) for commit in chosen]
 
 
@@ -131,7 +124,8 @@ def _worth(change: Sequence[Logged], settings: Settings, ignored: Collection[str
         or messages.is_reformatting(message, len(original.files))
     ):
         return 0
-    if not names_an_entry and _SLIGHT.search(messages.subject_of(message)):
+    is_slight = _SLIGHT.search(messages.subject_of(message)) or messages.names_a_style_tool(message)
+    if is_slight and not names_an_entry:
         return 1
     is_fix = _FIXES.search(messages.subject_of(message)) is not None
     is_explained = any(_explains_itself(each.message) for each in change)

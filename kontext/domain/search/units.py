@@ -63,6 +63,11 @@ class Unit(NamedTuple):
         return f"{self.title}\n{self.body}"
 
     @property
+    def is_pull_request(self) -> bool:
+        """Only a host's merge is labelled, with its branch. Another may be a mere catching up."""
+        return bool(self.merged and self.labels)
+
+    @property
     def prose(self) -> str:
         if self.kind != "commit":
             return self.body

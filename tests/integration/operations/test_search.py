@@ -293,3 +293,11 @@ def test_a_merge_with_a_subject_of_its_own_is_one_hit_with_its_commit(tmp_path):
     git(root, "switch", "main")
     git(root, "merge", "--no-ff", "feeds", "-mReject line feeds (PR #7)")
     assert found(opened(root), "line feeds") == [f"git:{own[:12]}"]
+
+
+def test_catching_up_with_main_does_not_hide_its_last_commit(tmp_path):
+    root = new_repo(tmp_path)
+    last = commit(root, "Raise the memory limit\n\nCache eviction lagged on small hosts.")
+    git(root, "switch", "--create", "eviction", "HEAD~1")
+    git(root, "merge", "--no-ff", "main", "-mSync main into the cache eviction branch")
+    assert f"git:{last[:12]}" in found(opened(root), "cache eviction")

@@ -108,6 +108,7 @@ def test_a_clone_that_lacks_history_says_what_cannot_be_known(tmp_path, option, 
     git(origin, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", option, origin.as_uri(), "clone")
     assert [note.code for note in why(tmp_path / "clone", "a.py:1").notes] == [code]
+    assert "Elsewhere" not in str(why(tmp_path / "clone", "a.py:1"))
 
 
 def test_bad_targets_are_refused_by_name(shared_estate):
@@ -210,6 +211,27 @@ def test_the_history_of_lines_is_told_from_that_of_their_file(tmp_path, unsaved)
     assert (list(sections(why(root, "./a:b.py:1"))) == ["Elsewhere in the file"]) == bool(unsaved)
 
 
+def test_lines_keep_their_history_while_they_are_edited_and_their_file_is_moved(tmp_path):
+    text = "".join(f"line {n}\n" for n in range(1, 31))
+    root = new_repo(tmp_path, {"a.py": text})
+    commit(root, "Wait longer", {"a.py": text.replace("line 30", "wait")})
+    commit(root, "Fix the top", {"a.py": (text := text.replace("line 30", "wait")[1:])})
+    git(root, "mv", "a.py", "b.py")
+    save(root, {"b.py": text.replace("wait", "wait\tless")})
+    assert sections(why(root, "b.py:30")) == {"History": ["Wait longer", "Begin"]}
+    assert subjects(why(root, "b.py").commits) == ["Fix the top", "Wait longer", "Begin"]
+
+
+def test_blame_leaves_room_for_a_revert_of_the_lines(tmp_path):
+    lines = ["first\n"] * 12
+    root = new_repo(tmp_path, {"a.py": "".join(lines)})
+    commit(root, "Revert the cache", {"a.py": "plain\n" + "".join(lines[1:])})
+    for n in range(12):
+        lines[n] = f"typed {n}\n"
+        commit(root, f"Annotate {n}", {"a.py": "".join(lines)})
+    assert sections(why(root, "a.py:1-10"))["History"][0] == "Revert the cache"
+
+
 def test_a_blamed_backport_is_not_followed_by_its_original(tmp_path):
     root = new_repo(tmp_path, {"a.py": "0\n"})
     git(root, "switch", "-c", "next")
@@ -269,7 +291,14 @@ def test_words_with_code_in_them_are_no_glob(tmp_path):
     assert (
         subjects(why(root, "[ab].py").commits) == subjects(why(root, "?.py").commits) == ["Add a"]
     )
-    for words in ("copying items[0]", "copying *args", "#[copying]", "items?", "[items] in/out x"):
+    for words in (
+        "copying items[0]",
+        "copying *args",
+        "#[copying]",
+        "*args",
+        "items?",
+        "[items] in/out x",
+    ):
         assert subjects(why(root, words).commits) == ["Stop copying items[0] and *args"]
 
 
@@ -308,7 +337,7 @@ def test_a_file_that_is_there_takes_any_revision(tmp_path):
     git(root, "rm", "logo@2x.png")
     commit(root, "Reword", {"@ui/a.md": "# One\n\nNew.\n"})
     workspace = kontext.open(root).unwrap()
-    for ending in ("@HEAD~1", "@release/1", "#one@HEAD^"):
+    for ending in ("@HEAD~1", "@release/1", "#one@HEAD^", "@main@{1}", "@HEAD~1^{}"):
         assert workspace.read(f"file:@ui/a.md{ending}").unwrap().text.strip().endswith("Old.")
         assert subjects(why(root, f"file:@ui/a.md{ending}").commits) == ["Begin"]
     assert workspace.why("file:@ui/a.md@nowhere").failure().code == "unknown_revision"
