@@ -83,7 +83,7 @@ def _names_of(commit: Landed) -> _Names:
     pull = [f"#{number}" for number in numbers[-1:]]
     same = [f"{number} {plain}" for number in pull]
     words = messages.explanation(message).split()
-    text = [f"text {pull} {plain} {' '.join(words)}"] if len(words) >= 5 else []
+    text = [f"text {plain} {' '.join(words)}"] if len(words) >= 5 else []
     if commit.authored and len(plain.split()) >= 3:
         same.append(f"by {commit.authored} {plain} {' '.join(words[:8] if text else ())}")
     is_marked, is_cut = messages.is_marked_as_copy(message), plain.endswith("…")
@@ -96,7 +96,7 @@ def _names_of(commit: Landed) -> _Names:
         is_copy=is_marked or bool(named),
         known_as=[f"{sort} {name}" for name in (commit.id[:7], *pull)],
         copy_of=[f"{sort} {name}" for name in (*named, *same)],
-        described_as=[subject, start, *text],
+        described_as=[subject, start, *(() if pull else text)],  # another number, another change
         resembles=[*text, *guesses],
         undone_as=[commit.id[:7], subject, *pull],
         undoes=_undone_by(message) if is_revert else (),

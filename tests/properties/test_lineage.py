@@ -75,7 +75,13 @@ def test_the_same_opening_is_not_the_same_explanation():
 
 
 def test_the_same_message_is_another_change_in_another_pull_request_or_year():
-    rows = {"a": ("", 0), "b": ("", 9), "c": ("", 300), "d": (" (#1)", 301), "e": (" (#2)", 302)}
+    rows = {
+        "a": ("", 0),
+        "b": (" (#3)", 9),
+        "c": ("", 300),
+        "d": (" (#1)", 600),
+        "e": (" (#2)", 601),
+    }
     message = "Update the timeout{}\n\nThe upstream has become slower again."
     commits = [Landed(id, message.format(pull), "", day * DAY) for id, (pull, day) in rows.items()]
     assert originals(commits) == {id: id for id in rows} | {"b": "a"}
