@@ -1,17 +1,18 @@
 """Which commits of a history say the most about why the code is as it is."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
 from typing import Protocol, TypeVar
 
 from kontext.domain import commit_messages as messages
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.trailers import named_in
-from kontext.domain.lineage import Landed, originals
+from kontext.domain.lineage import Landed, originals, subject_key
 
 IGNORE_REVS_FILE = ".git-blame-ignore-revs"
 
+_HIGHEST = 5
 _FIELD = re.compile(r"^(?:[A-Za-z][\w-]*+ ?: *+\S++|(?:Fixes|Closes|Resolves) \S++)$", re.MULTILINE)
 _GIVES_A_REASON = re.compile(
     r"\b(?:because|so that|instead of|rather than|in order to|otherwise|due to|decided?)\b", re.I
@@ -79,8 +80,26 @@ def most_telling(
     changes: Sequence[Sequence[C]], settings: Settings, ignored: Collection[str] = ()
 ) -> list[C]:
     """The originals that are not routine: reverts and explained fixes first, else as given."""
-    worths = ((change[0], _worth(change, settings, ignored)) for change in changes)
-    return [commit for commit, worth in sorted(worths, key=lambda pair: -pair[1]) if worth]
+    worths = {change[0].id: _worth(change, settings, ignored) for change in changes}
+    # Left below its revert, or cut, a second attempt would seem not to have been made.
+    worths |= {id: _HIGHEST for id in _second_attempts(changes) if worths[id] > 0}
+    telling = (change[0] for change in changes if worths[change[0].id])
+    return sorted(telling, key=lambda commit: -worths[commit.id])
+
+
+def _second_attempts(changes: Sequence[Sequence[Logged]]) -> Iterator[str]:
+    """Of changes given newest first, those whose subject an earlier revert quotes."""
+    undone: set[str] = set()
+    for commit, *_ in reversed(changes):
+        if undone and _without_ticket(commit.message) in undone:
+            yield commit.id
+        if quoted := messages.reverted_subject(commit.message):
+            undone.add(_without_ticket(quoted))
+
+
+def _without_ticket(message: str) -> str:
+    """A revert of a merge quotes the request's title, which often adds one."""
+    return re.sub(r" *\[\w++-\d++\]:? *", "", subject_key(message))
 
 
 def history_of_lines(
@@ -130,7 +149,7 @@ def _worth(change: Sequence[Logged], settings: Settings, ignored: Collection[str
     is_fix = _FIXES.search(messages.subject_of(message)) is not None
     is_explained = any(_explains_itself(each.message) for each in change)
     if messages.is_revert(message) or (is_fix and is_explained):
-        return 5
+        return _HIGHEST
     if names_an_entry or is_explained:
         return 4 if names_an_entry else 3
     return 2 if is_fix else 0 if messages.has_template(message) else 1

@@ -232,6 +232,14 @@ def test_blame_leaves_room_for_a_revert_of_the_lines(tmp_path):
     assert sections(why(root, "a.py:1-10"))["History"][0] == "Revert the cache"
 
 
+def test_a_second_attempt_comes_before_the_revert_of_the_first(tmp_path):
+    root = new_repo(tmp_path, {"a.py": "0\n"})
+    messages = ["Cache it (#1)", 'Revert "Cache it [SHOP-7]"', "Cache it (#3)", "Tweak"]
+    for n, message in enumerate(messages, 1):
+        commit(root, message, {"a.py": f"{n}\n"})
+    assert subjects(why(root, "a.py").commits)[:3] == [messages[2], messages[1], "Tweak"]
+
+
 def test_a_blamed_backport_is_not_followed_by_its_original(tmp_path):
     root = new_repo(tmp_path, {"a.py": "0\n"})
     git(root, "switch", "-c", "next")
