@@ -23,7 +23,7 @@ _FIXES = re.compile(
     re.IGNORECASE,
 )
 _TRACKED = re.compile(r"[#!]\d|\b(?:gh|[A-Z]{2,}+)-\d\d")
-_SLIGHT = re.compile(r"\b(?:typo|spelling|grammar)|^(?:Revert \")?Bump ", re.I)
+_SLIGHT = re.compile(r"\b(?:typo|spelling|grammar|lint|flake8\b)|^(?:Revert \")?Bump ", re.I)
 
 
 class Bearing(Enum):

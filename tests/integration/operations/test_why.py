@@ -240,6 +240,14 @@ def test_a_second_attempt_comes_before_the_revert_of_the_first(tmp_path):
     assert subjects(why(root, "a.py").commits)[:3] == [messages[2], messages[1], "Tweak"]
 
 
+@pytest.mark.parametrize("subject", ["Fix clippy lints", "Fix flake8-bugbear warnings"])
+def test_pleasing_a_linter_does_not_rank_as_a_fix(tmp_path, subject):
+    root = new_repo(tmp_path, {"a.py": "0\n"})
+    commit(root, "Fix the hang", {"a.py": "1\n"})
+    commit(root, f"{subject}\n\nThe new release finds more of them.", {"a.py": "2\n"})
+    assert subjects(why(root, "a.py").commits) == ["Fix the hang", subject, "Begin"]
+
+
 def test_a_blamed_backport_is_not_followed_by_its_original(tmp_path):
     root = new_repo(tmp_path, {"a.py": "0\n"})
     git(root, "switch", "-c", "next")
