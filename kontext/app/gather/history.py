@@ -70,7 +70,7 @@ def history_of(
     view, head, path, notes = knowledge.view, knowledge.head, focus.path, Notes()
     git, is_file = call.repository(view).git, call.reader(view).tree.is_file(path)
     ignored = _ignored(call, knowledge)
-    old_path = notes.attempt(lambda: _name_in_head(call, knowledge, path), path)
+    old_path = _name_in_head(call, knowledge, path) if is_file else path
 
     def newest(count: int) -> list[Commit]:
         if head and focus.is_glob:
@@ -119,11 +119,9 @@ def history_in(call: Call, knowledge: CheckoutKnowledge, span: str) -> Noted[lis
 
 def _name_in_head(call: Call, knowledge: CheckoutKnowledge, path: str) -> str:
     """A file's history is under its old name while a rename is only staged."""
-    view, head = knowledge.view, knowledge.head
-    is_working_file = not view.commit and call.reader(view).tree.is_file(path)
-    if not (head and is_working_file) or call.repository(view).objects.items(head, [path]):
-        return path
-    return next((old for old, new in staged_renames(call.reader(view)) if new == path), path)
+    view = knowledge.view
+    renames = staged_renames(call.reader(view)) if knowledge.head and not view.commit else ()
+    return next((old for old, new in renames if new == path), path)
 
 
 def _commits_of_lines(

@@ -50,14 +50,17 @@ def with_typed_revision(ref: ParsedReference) -> ParsedReference | None:
 
     Such a name is printed as it is, so this is for when nothing has that name.
     """
-    typed = None if ref.revision else _TYPED_REVISION.fullmatch(ref.name)
-    return ref._replace(name=typed[1], revision=typed[2]) if typed else None
+    return _with_revision(ref, _TYPED_REVISION)
 
 
 def with_named_revision(ref: ParsedReference) -> ParsedReference | None:
     """The reading of `a.py@v1.0`, which is likely only if there is such a file as `a.py`."""
-    named = None if ref.revision else _NAMED_REVISION.fullmatch(ref.name)
-    return ref._replace(name=named[1], revision=named[2]) if named else None
+    return _with_revision(ref, _NAMED_REVISION)
+
+
+def _with_revision(ref: ParsedReference, form: re.Pattern[str]) -> ParsedReference | None:
+    found = None if ref.revision else form.fullmatch(ref.name)
+    return ref._replace(name=found[1], revision=found[2]) if found else None
 
 
 def has_scheme(text: str) -> bool:

@@ -122,7 +122,10 @@ def history_of_lines(
         return Bearing.OWN if is_own else Bearing.ELSEWHERE
 
     bearings = {change[0].id: bearing(change) for change in changes}
-    last, earlier, others = ([c for c in telling if bearings[c.id] is it] for it in Bearing)
+    last, earlier, others = (
+        [commit for commit in telling if bearings[commit.id] is wanted]
+        for wanted in (Bearing.BLAMED, Bearing.OWN, Bearing.ELSEWHERE)
+    )
     kept = {c.id for c in [*earlier[: most // 2], *last, *earlier[most // 2 :]][:most]}
     chosen = [*(commit for commit in telling if commit.id in kept), *others][:most]
     return [(commit, bearings[commit.id]) for commit in chosen]
