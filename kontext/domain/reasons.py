@@ -181,6 +181,11 @@ GIT_MISSING = Reason(
     "The `git` program is not on PATH, so history and staging are out of reach.",
     "Install git, or add it to PATH.",
 )
+GIT_TOO_OLD = Reason(
+    "git_too_old",
+    "The git on PATH is {version}, and kontext needs {oldest} or later.",
+    "Install a newer git, or put one first on PATH.",
+)
 GIT_FAILED = Reason(
     "git_failed", "`git {command}` failed in {root} ({cause}).", "Mend that, and try again."
 )

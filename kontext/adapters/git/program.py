@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kontext.adapters.cancellation import Cancelled, can_be_cancelled, stop_if_cancelled
 from kontext.adapters.errors import MachineError
 from kontext.domain import reasons
+from kontext.domain.git_version import check_git_version
 from kontext.domain.routing.defects import unusable_refusal
 from kontext.domain.routing.git_dirs import GitDirs
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 _SECONDS = 120
 _POLL_SECONDS = 0.05
 _SETTINGS = (
-    "core.fsmonitor=false",
+    "core.fsmonitor=",  # before git 2.36, `false` would name a program to run
     "core.quotePath=false",
     "color.ui=never",
     "diff.relative=false",
@@ -39,6 +40,7 @@ _FIXED = {
 }
 # Inside a hook, the other GIT_* variables describe the committing repository, not this one.
 _INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_EXEC_PATH", "GIT_TEST_")
+_checked_paths: set[str | None] = set()  # the values of PATH whose git is recent enough
 
 
 def split_paths(output: bytes) -> list[str]:
@@ -47,6 +49,24 @@ def split_paths(output: bytes) -> list[str]:
 
 
 def run_program(
+    root: str,
+    options: Sequence[str],
+    arguments: Sequence[str],
+    environment: Mapping[str, str],
+    stdin: bytes = b"",
+    ok: Collection[int] = (0,),
+    outlives_us: bool = False,
+) -> bytes:
+    """Standard output. The first run in a process makes sure that git is recent enough."""
+    if (path := environment.get("PATH")) not in _checked_paths:
+        said = _run(root, (), ["version"], environment)
+        if refusal := check_git_version(said.decode(errors="replace")):
+            raise MachineError(refusal)
+        _checked_paths.add(path)
+    return _run(root, options, arguments, environment, stdin, ok, outlives_us)
+
+
+def _run(
     root: str,
     options: Sequence[str],
     arguments: Sequence[str],
