@@ -1,37 +1,46 @@
-"""Fetching the model by its name. This is kontext's only use of the network."""
+"""Fetching the pinned model from the hub. This is kontext's only use of the network."""
 
+import hashlib
 import os
 from contextlib import suppress
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.semantic.model import TOKENIZER, WEIGHTS, UnusableModel, load_model
+from kontext.adapters.semantic.model import TOKENIZER, WEIGHTS
 from kontext.domain.search import reasons
 
 NAME = "Xenova/all-MiniLM-L6-v2"
-_SHA256_DIGITS = 64
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_SHA256 = {
+    TOKENIZER: "da0e79933b9ed51798a3ae27893d3c5fa4a201126cef75586296df9b4d2c62a0",
+    WEIGHTS[0]: "afdb6f1a0e45b715d0bb9b11772f032c399babd23bfc31fed1c170afc848bdb1",
+}
 
 
 def fetch_model() -> str:
     """Its folder in the hub's cache. A copy that is there is used, unless it is damaged."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    with suppress(MachineError, UnusableModel):
-        folder = _download(anew=False)
-        # The cache names a large file by its checksum, where it can make links.
-        blob = os.path.basename(os.path.realpath(f"{folder}/{WEIGHTS[0]}"))
-        if load_model(folder).weights_checksum == blob or len(blob) != _SHA256_DIGITS:
-            return folder
+    with suppress(MachineError):
+        return _download(anew=False)
     return _download(anew=True)
 
 
 def _download(*, anew: bool) -> str:
+    """Each file is checked here, before the runtime has parsed any of it."""
     from huggingface_hub import hf_hub_download
 
-    try:
-        files = [
-            hf_hub_download(NAME, file, token=False, local_files_only=not anew, force_download=anew)
-            for file in (TOKENIZER, WEIGHTS[0])
-        ]
-    except Exception as error:  # the client's own, its HTTP library's, or the disk's
-        cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
-        raise MachineError(reasons.MODEL_NOT_FETCHED(name=NAME, cause=cause)) from error
-    return str(os.path.dirname(files[0]))
+    options = {"token": False, "local_files_only": not anew, "force_download": anew}
+    paths = {}
+    for file, expected in _SHA256.items():
+        try:
+            paths[file] = hf_hub_download(NAME, file, revision=REVISION, **options)
+            with open(paths[file], "rb") as opened:
+                found = hashlib.file_digest(opened, "sha256").hexdigest()
+        except Exception as error:  # the client's own, its HTTP library's, or the disk's
+            cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
+            raise MachineError(reasons.MODEL_NOT_FETCHED(name=NAME, cause=cause)) from error
+        if found != expected:
+            with suppress(OSError):
+                os.unlink(paths[file])  # the hub's client would keep this link at the next try
+            cause = f"the SHA-256 of its {file} is {found}, and should be {expected}"
+            raise MachineError(reasons.MODEL_NOT_FETCHED(name=NAME, cause=cause))
+    return str(os.path.dirname(paths[TOKENIZER]))

@@ -34,7 +34,6 @@ class Model:
     def __init__(self, folder: str) -> None:
         weights, tokenizer = (_read(file) for file in _files_in(folder))
         self.checksum = hashlib.sha256(weights + tokenizer).hexdigest()
-        self.weights_checksum = hashlib.sha256(weights).hexdigest()
         try:
             import onnxruntime
             import tokenizers

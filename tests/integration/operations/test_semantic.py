@@ -1,9 +1,12 @@
-"""With the real model, whose folder `scripts/test-semantic` names in KONTEXT_TEST_MODEL."""
+"""With the real model, whose folder `scripts/test-install` names in KONTEXT_TEST_MODEL."""
 
+import hashlib
 import os
 import shutil
 import subprocess
 import sys
+import threading
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -13,6 +16,7 @@ from benchmarks import corpus, relevance
 from kontext.app.operations.search import SearchRequest
 from kontext.app.operations.table import perform
 from kontext.app.session import open_session
+from tests.integration import program
 from tests.repos import add_submodule, entry, new_repo, save
 
 FILES = (
@@ -28,7 +32,7 @@ EXTRA = "huggingface_hub numpy onnxruntime tokenizers".split()  # noqa: SIM905
 @pytest.fixture(scope="module")
 def model():
     if "KONTEXT_TEST_MODEL" not in os.environ:
-        pytest.skip("needs the `semantic` extra and the model hub: run scripts/test-semantic")
+        pytest.skip("needs the `semantic` extra and the model hub: run scripts/test-install")
     return os.environ["KONTEXT_TEST_MODEL"]
 
 
@@ -121,6 +125,37 @@ def test_a_missing_or_damaged_model_gives_one_note_and_the_words(root, model, tm
     assert [note.code for note in workspace.semantic_status().unwrap().notes] == ["bad_model"]
     if damage != "flipped":
         assert workspace.semantic_on(str(folder)).failure().code == "bad_model"
+
+
+def test_the_model_is_taken_from_the_hub_only_as_pinned(root, model, tmp_path):
+    weights = "onnx/model_quantized.onnx"
+    served = {name: Path(model, name).read_bytes() for name in ("tokenizer.json", weights)}
+    asked = set()
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            revision, _, name = self.path.partition("/resolve/")[2].partition("/")
+            if name not in served:
+                return self.send_error(404)
+            asked.add(revision)
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(served[name])))
+            self.send_header("ETag", hashlib.sha256(served[name]).hexdigest())
+            self.send_header("X-Repo-Commit", revision)
+            self.end_headers()
+            return self.wfile.write(served[name] if self.command == "GET" else b"")
+
+        do_GET = do_HEAD
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Hub) as hub:
+        threading.Thread(target=hub.serve_forever, daemon=True).start()
+        own = {"HF_ENDPOINT": f"http://127.0.0.1:{hub.server_port}", "HF_HOME": str(tmp_path)}
+        sound, served[weights] = served[weights], served[weights][:-1] + b"!"
+        assert "SHA-256" in program.error(root, "semantic", "on", env=os.environ | own)["message"]
+        served[weights] = sound
+        assert program.answer(root, "semantic", "on", env=os.environ | own)["enabled"]
+        hub.shutdown()
+    assert asked == {Path(model).name}
 
 
 def test_identifiers_and_other_languages_lose_nothing(tmp_path, model):
