@@ -10,6 +10,7 @@ from pathlib import Path
 import jsonschema
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 
 import kontext
 from tests.repos import commit, entry, git, new_repo
@@ -55,22 +56,60 @@ def test_actionlint_passes_the_workflows_and_the_actions_steps(tmp_path):
     assert (linted.returncode, linted.stdout) == (0, "")
 
 
-def test_the_action_annotates_sums_up_and_fails(app, tmp_path):
-    (tmp_path / "kontext").symlink_to(sys.prefix)  # in place of its first step
-    summary = tmp_path / "summary.md"
-    given = {"BASE": "", "BEFORE": "", "FAIL": "true", "VERIFY": "no-pickle\n"}
-    runner = {"RUNNER_TEMP": tmp_path, "GITHUB_STEP_SUMMARY": summary, "GITHUB_BASE_REF": "main"}
-    script = [
-        "bash",
-        "--noprofile",
-        "--norc",
-        "-eo",
-        "pipefail",
-        "-c",
-        ACTION["runs"]["steps"][1]["run"],
-    ]
+def run_action(checkout, temp, *, installs=False, **inputs):
+    """Run its steps as a runner does, with this Python's kontext in place of pip's install."""
+    temp.mkdir()
+    summary = temp / "summary.md"
+    given = {"BASE": "", "BEFORE": "", "CHECKOUT": ".", "FAIL": "true", "VERIFY": ""} | inputs
+    runner = {"RUNNER_TEMP": temp, "GITHUB_WORKSPACE": checkout, "GITHUB_STEP_SUMMARY": summary}
+    runner |= {"GITHUB_BASE_REF": "main", "GITHUB_ACTION_PATH": "--help"}
+    # Settings that a workflow's earlier steps may have left, and that name the working directory.
+    runner |= {"PYTHONPATH": ".", "PATH": f".{os.pathsep}{os.environ['PATH']}"}
     environment = os.environ | given | {name: str(value) for name, value in runner.items()}
-    ran = subprocess.run(script, cwd=app, env=environment, capture_output=True, text=True)
+
+    def run(step):
+        folder = step.get("working-directory", ".").replace("${{ runner.temp }}", str(temp))
+        script = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+        return subprocess.run(
+            script, cwd=checkout / folder, env=environment, capture_output=True, text=True
+        )
+
+    install, review = ACTION["runs"]["steps"]
+    if installs:
+        assert run(install).returncode == 0
+        shutil.rmtree(temp / "kontext")
+    (temp / "kontext").symlink_to(sys.prefix)
+    return run(review), summary.read_text()
+
+
+def test_the_action_annotates_sums_up_and_fails(app, tmp_path):
+    ran, summary = run_action(app, tmp_path / "temp", VERIFY="no-pickle\n")
     assert (ran.returncode, ran.stderr) == (1, "")
     assert ran.stdout.startswith("::error file=src/é b.py,line=1,title=kx%3Ano-pickle Never load")
-    assert summary.read_text().startswith("## kontext review: 1 violation and 1 failed command")
+    assert summary.startswith("## kontext review: 1 violation and 1 failed command")
+
+
+def test_the_action_runs_nothing_of_the_checkout(tmp_path):
+    root, mark = new_repo(tmp_path / "app"), tmp_path / "ran"
+    git(root, "update-ref", "refs/remotes/origin/main", "HEAD")
+    modules = ("venv", "pip", "logging", "json", "kontext", "sitecustomize")
+    programs = ("python3", "git", "tee")
+    commit(root, "Harm", {f"{name}.py": f"open({str(mark)!r}, 'w')\n" for name in modules})
+    commit(root, "More harm", dict.fromkeys(programs, f"#!/bin/sh\n: >'{mark}'\n"))
+    for name in programs:
+        (root / name).chmod(0o755)
+    ran, _ = run_action(root, tmp_path / "temp", installs=True)
+    assert (ran.returncode, mark.exists()) == (0, False), ran.stderr
+
+
+def test_what_check_says_stays_text_in_the_summary(tmp_path):
+    root = new_repo(tmp_path / "app")
+    git(root, "update-ref", "refs/remotes/origin/main", "HEAD")
+    commit(
+        root,
+        "Harm",
+        {".ai/decisions/<img src=x>.md": "---\ntitle: A\npaths: [a]\nforbid: ['(']\n---\n"},
+    )
+    ran, summary = run_action(root, tmp_path / "temp")
+    page = MarkdownIt().render(summary)
+    assert ran.returncode == 1 and "&lt;img src=x&gt;" in page and "<img" not in page
