@@ -55,7 +55,9 @@ def check(given: bytes) -> None:
         data = "".join(chr(b) if b < 0x80 else PIECES[b % len(PIECES)] for b in data).encode()
     host = list(HOSTS.values())[choice % len(HOSTS)]
     for whole in (data, b"{%b}" % data):
-        check_merge(partial(with_server, host, lambda program: "/" not in program), whole)
+        check_merge(
+            partial(with_server, host, lambda name: "absent" if "/" in name else "runs"), whole
+        )
         if host.hooks:
             check_merge(partial(with_hooks, host.hooks), whole)
     if host.hooks:

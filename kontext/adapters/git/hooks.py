@@ -70,7 +70,10 @@ class HooksFolder:
         return retired
 
     def _write(self, slot: Slot) -> None:
-        content = slot.content if slot.content and slot.is_ours else shim(slot.name)
+        content = shim(slot.name)
+        if slot.is_ours:  # it may have been edited, and the slot holds only its start
+            with open(f"{self.path}/{slot.name}", "rb") as file:
+                content = file.read()
         new = f".{slot.name}.kontext-new"  # since `write_file` would refuse to replace a link
         try:
             write_file(self._common_dir, f"hooks/{new}", content, mode=0o755)

@@ -7,7 +7,7 @@ from shlex import quote
 from returns.result import Failure, Result
 
 from kontext.adapters import programs
-from kontext.adapters.files import WorkingTree
+from kontext.adapters.files import WorkingTree, stamp
 from kontext.adapters.git.hooks import HooksFolder
 from kontext.app.gather.topology import Call
 from kontext.domain.git_hooks.checkout_hooks import CheckoutHooks, scripts_folder
@@ -17,6 +17,7 @@ from kontext.domain.hosts.config_edits import Merge
 from kontext.domain.hosts.connections import FileEdit, HostFile, rejection
 from kontext.domain.hosts.hook_edits import with_hooks
 from kontext.domain.hosts.hosts import Host, Laxity
+from kontext.domain.hosts.server_command import Presence
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.settings import Settings
@@ -29,6 +30,13 @@ from kontext.domain.setup import reasons
 
 def can_run(call: Call, checkout: Checkout, program: str) -> bool:
     return programs.can_run(program, checkout.root, call.session.environment)
+
+
+def _find_program(call: Call, checkout: Checkout, program: str) -> Presence:
+    if can_run(call, checkout, program):
+        return "runs"
+    place = program if program.startswith("/") else f"{checkout.root}/{program}"
+    return "cannot_run" if "/" in program and stamp(place) else "absent"
 
 
 def host_files(
@@ -58,7 +66,7 @@ def host_files(
         is_parsed = host.servers_key and is_successful(edit)
         return HostFile(file, edit, rejection(data, rejects) if is_parsed else None)
 
-    with_server = partial(config_edits.with_server, host, partial(can_run, call, checkout))
+    with_server = partial(config_edits.with_server, host, partial(_find_program, call, checkout))
     present = [file for file in host.files if tree.stamp(file)] or host.files[-1:]
     # Of a host's alternative files, the one that has kontext, else the first that exists.
     planned = (plan(file, with_server, host.rejects) for file in present)

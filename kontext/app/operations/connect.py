@@ -18,7 +18,7 @@ from kontext.app.gather.setup import can_run, host_files
 from kontext.app.gather.topology import Call
 from kontext.app.requests import Request, argument
 from kontext.domain.hosts import reasons
-from kontext.domain.hosts.connections import FileEdit
+from kontext.domain.hosts.connections import FileEdit, find_lost_command, remarks_on
 from kontext.domain.hosts.hosts import HOSTS, PROGRAM
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
@@ -70,6 +70,10 @@ class ConnectRequest(Request[Connected]):
         for file, edit, flaw in host_files(call, checkout, host, hooks=self.hooks, in_turn=True):
             if not is_successful(edit):
                 return Failure(reasons.BAD_CONFIG(file=file, cause=edit.failure(), host=host.name))
+            loss = find_lost_command(host, edit.unwrap())
+            if loss and self.write:
+                return Failure(loss)
+            notes.add(loss, *remarks_on(edit.unwrap()))
             by_file[edit.unwrap().file] = edit.unwrap()
             notes.add(reasons.REJECTED(host=host.name, file=file, cause=flaw) if flaw else None)
         edits = list(by_file.values())

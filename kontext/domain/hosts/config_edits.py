@@ -10,11 +10,13 @@ from returns.result import Failure, Result, Success
 
 from kontext.domain.hosts import jsonc
 from kontext.domain.hosts.hosts import PROGRAM, Host, Setting
+from kontext.domain.hosts.server_command import CommandPlan, Fields, FindProgram, plan_command
 from kontext.domain.results import collect, is_successful
-from kontext.domain.routing.paths import name_of
 from kontext.domain.text import encoding_of
 
 _BEGIN, _END = "<!-- kontext:begin -->", "<!-- kontext:end -->"
+# Every release has written this text, so any other between the marks is a person's. If it changes,
+# `_with_instructions` must learn to recognise and replace this one.
 _INSTRUCTIONS = f"""{_BEGIN}
 ## Team knowledge
 
@@ -25,17 +27,15 @@ _INSTRUCTIONS = f"""{_BEGIN}
 - Before you commit, run `kontext prepare-commit`.
 {_END}"""
 
-CanRun = Callable[[str], bool]
-"""Whether a program, as a configuration names it, is on this machine."""
-
-_Fields = dict[tuple[str, ...], Any]  # by their keys under the server's own
-
 
 class Merge(NamedTuple):
     text: str  # the same as before if nothing is lacking
     was_there: bool  # kontext was in the file already, in whole or in part
     can_fail: bool = False  # it had a hook that fails where kontext is not installed
     unset: Sequence[Setting] = ()  # it lacked these, and nothing else
+    command: CommandPlan | None = None  # what becomes of a server's command
+    is_edited: bool = False  # a person has changed kontext's own text, which therefore stays
+    is_cosmetic: bool = False  # the file works the same without the change
 
 
 def merge_bytes(
@@ -52,7 +52,7 @@ def merge_bytes(
     return merge(text).map(lambda merged: (mark + merged.text.encode(encoding), merged))
 
 
-def with_server(host: Host, can_run: CanRun, text: str) -> Result[Merge, str]:
+def with_server(host: Host, find: FindProgram, text: str) -> Result[Merge, str]:
     """The host's main file with kontext registered in it."""
     key = host.servers_key
     if key is None:
@@ -61,12 +61,14 @@ def with_server(host: Host, can_run: CanRun, text: str) -> Result[Merge, str]:
     source = (text or host.preamble) if is_toml else begun(text)
     put = _put_toml if is_toml else _put_json
     return Result.do(
-        Merge(merged, server is not None, unset=() if lacking else unset)
+        Merge(merged, server is not None, unset=() if command.fields else unset, command=command)
         for document in (_parse_toml(source) if is_toml else parse_object(source))
         for server in member(document, (key, PROGRAM), dict)
-        for lacking in _lacking(host, server or {}, can_run)
+        for command in _plan_local_command(host, server or {}, find)
         for unset in _unset(host, server or {})
-        for merged in put(source, key, lacking | {each.keys: each.value for each in unset})
+        for merged in put(
+            source, key, command.fields | {(*each.keys,): each.value for each in unset}
+        )
     )
 
 
@@ -78,30 +80,12 @@ def _unset(host: Host, server: Mapping[str, Any]) -> Result[tuple[Setting, ...],
     )
 
 
-def _lacking(host: Host, server: Mapping[str, Any], can_run: CanRun) -> Result[_Fields, str]:
-    """The fields to set. A way of starting kontext that somebody chose, and that works, stays."""
+def _plan_local_command(
+    host: Host, server: Mapping[str, Any], find: FindProgram
+) -> Result[CommandPlan, str]:
     if "url" in server or "httpUrl" in server:
         return Failure(f"it has a remote server called `{PROGRAM}`, which needs another name")
-    command, arguments = server.get("command"), server.get("args", [])
-    given = command if host.has_one_command_list else [command, *_as_list(arguments)]
-    words = [word for word in _as_list(given) if isinstance(word, str)]
-    starts_kontext = PROGRAM in " ".join(words) and "mcp" in " ".join(words[1:]).split()
-    if not starts_kontext:
-        words = [PROGRAM, "mcp"]
-    elif name_of(words[0]) == PROGRAM and "$" not in words[0] and not can_run(words[0]):
-        words[0] = PROGRAM
-    wanted: dict[str, Any] = {"type": host.server_type} if host.server_type else {}
-    if starts_kontext and not host.has_one_command_list:
-        wanted = {}  # where the type is not required
-    if host.has_one_command_list:
-        wanted["command"] = words
-    else:
-        wanted |= {"command": words[0], "args": words[1:]}
-    return Success({(key,): value for key, value in wanted.items() if server.get(key) != value})
-
-
-def _as_list(value: object) -> list[object]:
-    return value if isinstance(value, list) else []
+    return Success(plan_command(host, server, find))
 
 
 def member(document: Any, keys: Sequence[str], kind: type) -> Result[Any, str]:
@@ -137,7 +121,7 @@ def parse_object(text: str) -> Result[dict[str, Any], str]:
     )
 
 
-def _put_json(text: str, key: str, fields: _Fields) -> Result[str, str]:
+def _put_json(text: str, key: str, fields: Fields) -> Result[str, str]:
     for keys, value in fields.items():
         text = jsonc.put(text, [key, PROGRAM, *keys], value)
     return Success(text)
@@ -150,7 +134,7 @@ def _parse_toml(text: str) -> Result[dict[str, Any], str]:
         return Failure(f"it is not TOML: {error}")
 
 
-def _put_toml(text: str, key: str, fields: _Fields) -> Result[str, str]:
+def _put_toml(text: str, key: str, fields: Fields) -> Result[str, str]:
     if not fields:
         return Success(text)
     import tomlkit
@@ -159,8 +143,10 @@ def _put_toml(text: str, key: str, fields: _Fields) -> Result[str, str]:
     # New tables at the end disturb nothing. TOML forbids them after an inline or an equal one.
     appended = text
     for table, members in groupby(fields, key=lambda keys: keys[:-1]):
-        lines = tomlkit.dumps({keys[-1]: fields[keys] for keys in members}).rstrip()
-        appended = _followed_by(appended, f"[{'.'.join([key, PROGRAM, *table])}]\n{lines}")
+        lines = tomlkit.dumps({str(keys[-1]): fields[keys] for keys in members}).rstrip()
+        appended = _followed_by(
+            appended, f"[{'.'.join([key, PROGRAM, *map(str, table)])}]\n{lines}"
+        )
     if is_successful(_parse_toml(appended)):
         return Success(appended)
     try:
@@ -184,5 +170,8 @@ def _with_instructions(text: str) -> Result[Merge, str]:
         return Success(Merge(_followed_by(text, _INSTRUCTIONS), False))
     if [mark[1] for mark in marks] != [_BEGIN, _END]:
         return Failure(f"it needs one `{_BEGIN}` and, after that, one `{_END}`")
+    words = text[marks[0].start(1) : marks[1].end()].split()
+    if words != [*_BEGIN.split(), *_END.split()]:
+        return Success(Merge(text, True, is_edited=words != _INSTRUCTIONS.split()))
     block = _INSTRUCTIONS.replace("\n", jsonc.newline_of(text))
     return Success(Merge(text[: marks[0].start(1)] + block + text[marks[1].end() :], True))

@@ -12,6 +12,7 @@ from kontext.domain.hosts.hosts import HOSTS, Host, Laxity
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.results import is_successful
+from kontext.domain.secrets import redact
 from kontext.domain.text import decode, encoding_of
 
 
@@ -58,6 +59,26 @@ class Examined(NamedTuple):
     remarks: list[Refusal]
 
 
+def find_lost_command(host: Host, edit: FileEdit) -> Refusal | None:
+    """The refusal for an edit that would replace a command which a person composed."""
+    command = edit.merge.command
+    if command is None or not command.is_lossy:
+        return None
+    shown = redact(command.replaced or "")[0]
+    return reasons.COMMAND_WOULD_GO(file=edit.file, command=shown, host=host.name)
+
+
+def remarks_on(edit: FileEdit) -> Iterator[Refusal]:
+    """What `connect` keeps without vouching for it, and what it replaces."""
+    command = edit.merge.command
+    if edit.merge.is_edited:
+        yield reasons.EDIT_KEPT(file=edit.file)
+    if command and command.custom:
+        yield reasons.COMMAND_KEPT(file=edit.file, command=redact(command.custom)[0])
+    if command and command.replaced and not command.is_lossy:
+        yield reasons.COMMAND_MENDED(file=edit.file, command=redact(command.replaced)[0])
+
+
 def examine_hosts(files: Mapping[str, Sequence[HostFile]]) -> Iterator[Examined]:
     """Each host has its server's file, then its hooks' file if it has hooks."""
     spoken_for = {each.file for own in files.values() if own[0].has_kontext for each in own[1:]}
@@ -90,7 +111,7 @@ def _problem(host: Host, found: HostFile, if_stale: Reason) -> Refusal | None:
         return reasons.REJECTED(host=host.name, file=found.file, cause=found.rejected_for)
     if edit.merge.can_fail:
         return reasons.HOOK_CAN_FAIL(file=found.file, host=host.name)
-    is_stale = edit.changes and not edit.merge.unset
+    is_stale = edit.changes and not edit.merge.unset and not edit.merge.is_cosmetic
     return if_stale(file=found.file, host=host.name) if is_stale else None
 
 

@@ -16,6 +16,9 @@ _GUARD = " 2>/dev/null; exit 0"
 _OURS = rf"{PROGRAM}\S{{0,80}} (?:-C \S{{1,200}} )?hook --host[ =]\w+"
 _GUARDED = r"\|\|\s*+(?!exit [1-9]|false)|;\s*(?:exit 0|true)|\bfi\s*$"
 _COMMENT = r"""\s+#[^'"\n]*$"""
+# kontext's own call in a list of commands, such as `./gate.sh && kontext hook --host claude`.
+_WORDS = r"""(?:[^&|;\n(){}'"]|\$\{\w+\}|"[^"&|;\n]*")*?"""
+_CALL_IN_LIST = rf"(^|&&|;|\n)([ \t]*+)({_WORDS}{_OURS}{_WORDS})(?=[ \t]*+(?:&&|;|\n|$))"
 
 
 class _Handler(NamedTuple):
@@ -33,9 +36,17 @@ class _Handler(NamedTuple):
 
     @property
     def guarded(self) -> str:
+        """The same command, with nothing taken out, that succeeds where kontext is absent."""
         bare = re.sub(_COMMENT, "", self.command)
-        code = re.sub(r"\s*\|\|\s*exit \d+$", "", bare.rstrip("; \n"))
-        return code + _GUARD + self.command[len(bare) :]
+        code, comment = bare.rstrip("; \n"), self.command[len(bare) :]
+        if re.search(r"&&|;|\n", code):
+            # A person's other commands keep their messages and their power to fail.
+            listed = re.sub(_CALL_IN_LIST, r"\1\2{ \3 2>/dev/null || true; }", code)
+            if listed != code:
+                return listed + comment
+        if re.search(r"\bexit \d+$", code):
+            code = f"( {code} )"  # so that its `exit` ends only a subshell
+        return code + _GUARD + comment
 
 
 def with_hooks(hooks: Hooks, text: str) -> Result[Merge, str]:
@@ -95,7 +106,12 @@ def _group(hooks: Hooks, matcher: str | None) -> dict[str, object]:
 
 
 def _with_plugin(text: str) -> Result[Merge, str]:
-    if text.strip() and not text.startswith(opencode_plugin.MARK):
-        return Failure("it is a plugin that kontext did not write, and needs another name")
     source = opencode_plugin.SOURCE.replace("\n", jsonc.newline_of(text))
-    return Success(Merge(source, bool(text.strip())))
+    if not text.strip():
+        return Success(Merge(source, False))
+    if opencode_plugin.MARK not in text:
+        return Failure("it is a plugin that kontext did not write, and needs another name")
+    if opencode_plugin.fingerprint(text) in opencode_plugin.EARLIER_FINGERPRINTS:
+        has_same_code = text.partition("import")[2].split() == source.partition("import")[2].split()
+        return Success(Merge(source, True, is_cosmetic=has_same_code))
+    return Success(Merge(text, True, is_edited=text.split() != source.split()))

@@ -1,10 +1,12 @@
 """The plugin that gives OpenCode hooks. It sends `kontext hook` the events that others send."""
 
+import hashlib
+
 MARK = "// Written by `kontext connect opencode --write --hooks`"
 
 SOURCE = (
     MARK
-    + """, which replaces any change.
+    + """, which leaves an edited file as it is.
 import { execFile } from "node:child_process";
 
 export const Kontext = async ({ directory }) => {
@@ -54,3 +56,11 @@ export const Kontext = async ({ directory }) => {
 };
 """
 )
+
+EARLIER_FINGERPRINTS = frozenset({"e0c4690153686ac6"})
+"""Of what releases have written. Any other text has a person's edit, and is never replaced."""
+
+
+def fingerprint(text: str) -> str:
+    """It survives a change of line ends or indentation."""
+    return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:16]

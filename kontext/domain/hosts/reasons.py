@@ -8,6 +8,28 @@ BAD_CONFIG = Reason(
     "Mend it, then run: kontext connect {host} --write",
 )
 BROKEN_CONFIG = BAD_CONFIG._replace(cause="{file} cannot be used: {cause}.")
+COMMAND_WOULD_GO = Reason(
+    "would_lose_text",
+    "{file} cannot be mended without losing the command of its server `kontext`, which does not "
+    "start `kontext mcp` on this machine: `{command}`.",
+    "Correct that command or delete it, then run: kontext connect {host} --write",
+)
+COMMAND_KEPT = Reason(
+    "custom_command",
+    "The server `kontext` in {file} keeps its own command, which was not tried: `{command}`.",
+    "If that does not start `kontext mcp`, delete it and connect again.",
+)
+COMMAND_MENDED = Reason(
+    "mended_command",
+    "The server `kontext` in {file} had `{command}`, which does not start `kontext mcp` on this "
+    "machine.",
+    "The change replaces it.",
+)
+EDIT_KEPT = Reason(
+    "edit_kept",
+    "kontext's text in {file} has been edited, and is kept as it is.",
+    "To get the original, delete that text and connect again.",
+)
 NO_AGENT_HOOKS = Reason(
     "no_agent_hooks", "kontext has no agent hooks for {host}.", "It has them for {known}."
 )

@@ -152,3 +152,91 @@ def test_status_notices_that_hosts_cannot_find_kontext(root, monkeypatch):
     monkeypatch.setenv("PATH", os.path.dirname(shutil.which("git")))
     [problem] = library.open(root).unwrap().status().unwrap().problems
     assert problem.code == "not_on_path" and "gemini" in problem.message
+
+
+def server_file(host, words):
+    """A host's file whose `kontext` server has this command, and an environment of its own."""
+    host = HOSTS[host]
+    if host.name == "codex":
+        lines = ["[mcp_servers.kontext]", f'command = "{words[0]}"', f"args = {words[1:]}"]
+        return {host.files[0]: "\n".join([*lines, 'env = { MINE = "1" }', ""])}
+    server = {"command": words[0], "args": words[1:]}
+    if host.has_one_command_list:
+        server = {"type": "local", "command": words}
+    server["env"] = {"MINE": "1"}
+    return {host.files[0]: json.dumps({host.servers_key: {"kontext": server}})}
+
+
+@pytest.mark.parametrize("host", [name for name, host in HOSTS.items() if host.servers_key])
+def test_a_wrapper_is_kept_while_it_runs_and_shown_when_it_does_not(root, host):
+    file = root / HOSTS[host].files[0]
+    commit(root, "Wrap", {"serve.sh": "#!/bin/sh\n", **server_file(host, ["./serve.sh", "--ours"])})
+    workspace = library.open(root).unwrap()
+
+    refusal = workspace.connect(host, write=True, hooks=True).failure()
+
+    assert refusal.code == "would_lose_text" and "./serve.sh --ours" in refusal.message
+    assert not git(root, "status", "--porcelain")
+    assert [problem.code for problem in workspace.status().unwrap().problems] == ["stale_config"]
+    (root / "serve.sh").chmod(0o755)
+
+    connected = workspace.connect(host, write=True, hooks=True).unwrap()
+
+    assert [note.code for note in connected.notes] == ["custom_command"]
+    assert all(word in file.read_text() for word in ("./serve.sh", "--ours", "MINE"))
+    assert not workspace.status().unwrap().problems
+
+
+@pytest.mark.parametrize("words", [["kontext", "--allow", ".."], ["no-such-runner", "serve"]])
+def test_arguments_of_a_broken_command_are_not_dropped(root, words):
+    commit(root, "Configure", server_file("claude", words))
+    refusal = library.open(root).unwrap().connect("claude", write=True).failure()
+    assert " ".join(words) in refusal.message and not git(root, "status", "--porcelain")
+
+
+@pytest.mark.parametrize("host", ["codex", "opencode"])
+def test_a_kontext_that_is_gone_is_replaced_and_its_arguments_stay(root, host):
+    save(root, server_file(host, ["/gone/kontext", "mcp", "--allow"]))
+    [note] = library.open(root).unwrap().connect(host, write=True).unwrap().notes
+    text = (root / HOSTS[host].files[0]).read_text()
+    assert "/gone/kontext" in note.message and "/gone" not in text and "--allow" in text
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "old", "new"),
+    [
+        ("agents-md", "AGENTS.md", "\n- ", "\n- Ask Dana.\n- "),
+        ("agents-md", "AGENTS.md", "Before you commit", "Before you push"),
+        ("opencode", ".opencode/plugins/kontext.js", "30000", "90000"),
+        ("opencode", ".opencode/plugins/kontext.js", "// Written", "// Ours.\n// Written"),
+    ],
+)
+def test_an_edited_block_or_plugin_is_kept(root, host, file, old, new):
+    workspace, file = library.open(root).unwrap(), root / file
+    workspace.connect(host, write=True, hooks=True).unwrap()
+    file.write_text(edited := file.read_text().replace(old, new, 1))
+    notes = workspace.connect(host, write=True, hooks=True).unwrap().notes
+    assert file.read_text() == edited and "edit_kept" in [note.code for note in notes]
+    assert not workspace.status().unwrap().problems
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_released_plugin_is_updated_without_complaint(root, newline):
+    workspace, file = library.open(root).unwrap(), root / ".opencode/plugins/kontext.js"
+    workspace.connect("opencode", write=True, hooks=True).unwrap()
+    current = file.read_text()
+    released = current.replace("leaves an edited file as it is", "replaces any change")
+    file.write_text(released, newline=newline)
+    assert released != current and not workspace.status().unwrap().problems
+    assert not workspace.connect("opencode", write=True, hooks=True).unwrap().notes
+    assert file.read_text() == current
+
+
+def test_a_long_edited_git_hook_survives_installing_and_uninstalling(root):
+    answer(root, "hooks", "install")
+    hook = root / ".git/hooks/pre-commit"
+    hook.write_text(edited := hook.read_text() + "# Ours.\n" * 10_000)
+    hook.chmod(0o644)
+    answer(root, "hooks", "install")
+    answer(root, "hooks", "uninstall")
+    assert hook.with_suffix(".old-1").read_text() == edited

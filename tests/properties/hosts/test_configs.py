@@ -45,8 +45,8 @@ def only_adds(before, after):
     return all(char in remaining for char in before)
 
 
-def connect(host, text, can_run=lambda _: True):
-    return with_server(HOSTS[host], can_run, text).map(lambda merged: merged.text)
+def connect(host, text, find=lambda _: "runs"):
+    return with_server(HOSTS[host], find, text).map(lambda merged: merged.text)
 
 
 @given(values, st.randoms())
@@ -77,7 +77,7 @@ def test_plain_json_stays_plain(document, indent):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_keeps_encoding_line_ends_tabs_and_the_comment_on_its_line(encoding):
     before = '{\r\n\t"mcpServers": {\r\n\t\t"a": {} // café\r\n\t}\r\n}'
-    merge = partial(with_server, HOSTS["cursor"], lambda _: True)
+    merge = partial(with_server, HOSTS["cursor"], lambda _: "runs")
     after, _ = merge_bytes(before.encode(encoding), merge).unwrap()
     assert after == (
         '{\r\n\t"mcpServers": {\r\n\t\t"a": {}, // café\r\n\t\t"kontext": {\r\n'
@@ -111,12 +111,20 @@ def test_names_the_cause(host, text, cause):
         ({"command": "uvx", "args": ["--from", "../kontext", "kontext", "mcp"]}, {}),
         ({"command": "kontext", "args": ["mcp", "--allow", ".."]}, {}),
         ({"command": "/gone/kontext", "args": ["-C", "a", "mcp"]}, {"command": "kontext"}),
-        ({"command": "old", "env": {"A": "1"}}, SERVER),
+        ({"command": "/gone/old", "env": {"A": "1"}}, SERVER),
+        ({"command": "kontext", "args": ["serve"]}, SERVER),
+        ({"command": "kontext mcp"}, SERVER),
+        ({"command": "kontext", "args": ["mcp", "--depth", 5]}, {}),
+        ({"command": "sh", "args": ["serve.sh"], "timeout": 9}, {}),
+        ({"command": "${workspaceFolder}/serve.sh"}, {}),
+        ({"command": "./kontext", "args": ["mcp"], "cwd": "tools"}, {}),
     ],
 )
 def test_keeps_a_chosen_command_and_mends_a_stale_one(server, wanted):
     before = json.dumps({"mcpServers": {"kontext": server}})
-    after = connect("cursor", before, can_run=lambda program: "/" not in program).unwrap()
+    after = connect(
+        "cursor", before, lambda name: "absent" if re.search("[/ ]", name) else "runs"
+    ).unwrap()
     assert json.loads(after)["mcpServers"]["kontext"] == server | wanted
 
 
@@ -191,11 +199,23 @@ def test_the_marked_block_is_added_once(before):
     assert after.startswith(before) and connect("agents-md", after).unwrap() == after
 
 
-def test_the_marked_block_is_renewed_in_place():
-    before = "# Mine\n<!-- kontext:begin -->\nold\n<!-- kontext:end -->\nAlso mine"
+def test_an_empty_block_is_filled_in_place():
+    before = "# Mine\n<!-- kontext:begin -->\n\n<!-- kontext:end -->\nAlso mine"
     after = connect("agents-md", before).unwrap()
     assert after.startswith("# Mine\n<!--") and after.endswith("-->\nAlso mine")
-    assert "\nold\n" not in after and "kontext brief" in after
+    assert "kontext brief" in after
+
+
+@pytest.mark.parametrize("line", ["{gate} && {ours}", "{ours} && {gate}", "{ours}; {gate} # why"])
+@pytest.mark.parametrize("status", [0, 2])
+def test_a_persons_command_beside_the_hook_keeps_its_verdict(line, status):
+    hooks, gate = HOSTS["claude"].hooks, f"(echo checked >&2 && exit {status})"
+    old = {"command": line.format(gate=gate, ours='"${BIN}"/kontext hook --host claude')}
+    merged = with_hooks(hooks, json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}})).unwrap()
+    command = json.loads(merged.text)["hooks"]["Stop"][0]["hooks"][0]["command"]
+    ran = subprocess.run(["/bin/sh", "-c", command], env={"BIN": "/none"}, capture_output=True)
+    assert (ran.returncode, ran.stderr) == (status, b"checked\n")
+    assert with_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)
 
 
 @pytest.mark.parametrize("tail", ["", ";", " # ours || true", " || exit 2"])
@@ -204,5 +224,6 @@ def test_a_mended_hook_succeeds_where_kontext_is_absent(tail):
     merged = with_hooks(hooks, json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}})).unwrap()
     command = json.loads(merged.text)["hooks"]["Stop"][0]["hooks"][0]["command"]
     ran = subprocess.run(["/bin/sh", "-c", command], env={"PATH": "/none"}, capture_output=True)
+    assert only_adds(old["command"], command)
     assert merged.can_fail and (ran.returncode, ran.stderr) == (0, b"")
     assert with_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)
