@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
+from functools import cache, partial
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result
 
+from kontext.adapters.export_log import extend_export_log, read_export_log
 from kontext.adapters.files import WorkingTree
 from kontext.adapters.programs import is_read_only
 from kontext.adapters.writing import change_files, exclusively
@@ -18,13 +19,16 @@ from kontext.app.answers import Answer
 from kontext.app.gather.inheritance import inheritance_of
 from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.notes import Notes
+from kontext.app.gather.revisions import at_revision
 from kontext.app.gather.topology import Call
 from kontext.app.requests import Request, argument
 from kontext.domain.export import reasons
 from kontext.domain.export.formats import FORMATS, RulesFormat
+from kontext.domain.export.losses import find_lost_edit, find_lost_rule, fingerprint
 from kontext.domain.export.plan import Action, Step, plan_export
 from kontext.domain.export.rules_files import rules_files, with_inherited
 from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.view import View
 from kontext.domain.reasons import SOME_UNREADABLE
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
@@ -34,6 +38,9 @@ from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing.reasons import NOT_FETCHED
 from kontext.domain.text import counted, one_line
+
+# The second and later exist while git has stopped at a conflict.
+_CURRENT_COMMITS = ("HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,6 +104,19 @@ class ExportRequest(Request[Exported]):
             notes.add(SOME_UNREADABLE(count=counted(len(unreadable), "file")))
 
         def admitted(steps: Sequence[Step]) -> Result[Sequence[Step], Refusal]:
+            tree = call.reader(knowledge.view).tree
+            loss = find_lost_rule(
+                self.host, steps, inheritance, lambda file: bool(tree.stamp(file))
+            )
+            loss = loss or find_lost_edit(
+                self.host,
+                steps,
+                set(read_export_log(checkout.common_dir)),
+                _recoverable_texts(call, checkout, format),
+            )
+            if loss and self.write:
+                return Failure(loss)
+            notes.add(loss)
             due = (step.file for step in steps if self.write and step.action != "keep")
             return call.admit_files(checkout.root, due).map(lambda _: steps)
 
@@ -105,6 +125,10 @@ class ExportRequest(Request[Exported]):
                 if notes.attempt(partial(repository.is_ignored, sample.file), False):
                     notes.add(reasons.IGNORED(file=sample.file))
             due = [(step.file, step.before, step.after) for step in steps if step.action != "keep"]
+            if can_write_git_dir:
+                # This comes first, so that a killed export leaves no file that looks edited.
+                texts = (step.after for step in steps if step.after)
+                extend_export_log(checkout.common_dir, list(map(fingerprint, texts)))
             if self.write:
                 change_files(checkout.root, due)
             return Exported(
@@ -117,11 +141,38 @@ class ExportRequest(Request[Exported]):
                 notes=notes.all(),
             )
 
-        # An agent's sandbox lets it write these files, and no lock in the git directory.
-        takes_turns = self.write and not is_read_only(checkout.common_dir)
-        with exclusively(checkout.common_dir, "export") if takes_turns else nullcontext():
+        # An agent's sandbox lets it write these files, and no lock or log in the git directory.
+        can_write_git_dir = self.write and not is_read_only(checkout.common_dir)
+        with exclusively(checkout.common_dir, "export") if can_write_git_dir else nullcontext():
             present = _present(WorkingTree(checkout.root), format, [each.file for each in wanted])
             return plan_export(self.host, wanted, present).bind(admitted).map(carry_out)
+
+
+def _recoverable_texts(
+    call: Call, checkout: Checkout, format: RulesFormat
+) -> Callable[[str], Iterator[str]]:
+    """Gives a file's committed texts, then what the committed entries would export as that file.
+
+    The last is for an export that the log lacks, because a sandbox or an older release made it.
+    """
+
+    @cache
+    def view_at(revision: str) -> View | None:
+        return at_revision(call, call.view(checkout), revision).value_or(None)
+
+    @cache
+    def export_of(view: View) -> dict[str, str]:
+        knowledge = knowledge_of(call, view)
+        inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
+        files = rules_files(format, with_inherited(inheritance), call.reader(view).tracked())
+        return {each.file: each.text for each in files}
+
+    def texts_of(file: str) -> Iterator[str]:
+        for view in filter(None, map(view_at, _CURRENT_COMMITS)):
+            yield call.reader(view).text(file)
+            yield export_of(view).get(file, "")
+
+    return texts_of
 
 
 def _described(step: Step) -> ExportedFile:

@@ -38,12 +38,14 @@ def plan_export(
             cause = found if isinstance(found, FileError) else "it lacks kontext's mark"
             return Failure(reasons.IN_THE_WAY(file=file, cause=cause, host=host))
         before = ours.pop(file, None)
-        is_current = before is not None and _content(decode(before) or "") == _content(text)
+        is_current = before is not None and significant_lines(
+            decode(before) or ""
+        ) == significant_lines(text)
         action: Action = "keep" if is_current else "create" if before is None else "update"
         steps.append(Step(file, action, before, text.encode()))
     return Success(steps + [Step(file, "remove", ours[file], None) for file in sorted(ours)])
 
 
-def _content(text: str) -> list[str]:
+def significant_lines(text: str) -> list[str]:
     """What is left when git or an editor has changed line ends and blank space."""
     return [line.rstrip() for line in text.split("\n") if line.strip()]

@@ -112,6 +112,12 @@ def _item(entry: Entry) -> str:
     return _inert(f"- {entry.kind.capitalize()}: {said} ({one_line(entry.file)})")
 
 
+def entry_files_in(text: str) -> list[str]:
+    """The files of the entries that an exported text lists, as `_item` wrote them."""
+    items = re.findall(r"(?m)^- \w+: .* \(((?:[^()\n]|\([^()\n]*+\))++)\)[ \t]*+$", text)
+    return [item.replace("\\@", "@") for item in items]
+
+
 def _inert(line: str) -> str:
     """Hosts attach the file that an `@path` names, and Claude Code drops a comment."""
     return re.sub(r"\\*+(?<![^\W_])@", r"\\@", line).replace("<!--", r"<\!--")

@@ -3,7 +3,7 @@ import pytest
 import kontext as library
 from kontext.domain.export.formats import FORMATS
 from tests.integration.program import kontext
-from tests.repos import commit, entry, git, new_repo, save
+from tests.repos import add_submodule, commit, entry, git, new_repo, save
 
 CARTS = entry("carts", "Carts expire", "src/cart/**")
 
@@ -122,3 +122,118 @@ def test_only_entries_that_would_always_be_loaded_are_left_out(root):
     assert max(map(len, texts)) < 4000 and whole.count("Scoped") == 80
     assert f"{80 - whole.count('Everywhere')} more are not listed" in whole
     assert [note.code for note in export(root).unwrap().notes] == ["left_out", "export_ignored"]
+
+
+def refused(root, host="claude"):
+    """The refusal of an export, which must have left every rules file as it was."""
+    folder = root / FORMATS[host].folder
+    before = {file: file.read_bytes() for file in folder.iterdir()}
+    refusal = export(root, host, write=True).failure()
+    assert {file: file.read_bytes() for file in folder.iterdir()} == before
+    return refusal
+
+
+@pytest.mark.parametrize(
+    ("host", "state", "change"),
+    [
+        ("claude", "committed", {}),
+        ("cursor", "staged", entry("carts", "Reworded", "src/cart/**")),
+        ("copilot", "new", entry("carts", "Carts expire", "src/cart/**", status="deprecated")),
+    ],
+)
+@pytest.mark.parametrize(("old", "new"), [(".md)\n", ".md)\n- Ask Dana.\n"), ("So it", "Ask Dana")])
+def test_an_uncommitted_edit_is_shown_and_kept(root, host, state, change, old, new):
+    [(file, text)] = written(root, host).items()
+    if state != "new":
+        commit(root, "Export")
+    file.write_text(text.replace(old, new))
+    if state == "staged":
+        git(root, "add", file)
+    save(root, change | entry("first", "Comes first", "a/**"))
+
+    refusal = refused(root, host)
+
+    assert refusal.code == "would_lose_text"
+    assert file.name in refusal.message and "Ask Dana" in refusal.message
+    checked = export(root, host, check=True).unwrap()
+    assert not checked.up_to_date and [note.code for note in checked.notes] == [refusal.code]
+    commit(root, "Keep the edit in history")
+    assert "Ask Dana" not in "".join(written(root, host).values())
+
+
+def test_exports_follow_the_entries_with_no_commit_between(root):
+    for title, paths in [("One", "src/**"), ("Two", "src/**"), ("Three", "lib/**")]:
+        save(root, entry("carts", title, paths))
+        [(file, text)] = written(root).items()
+        assert title in text
+        file.write_text(text, newline="\r\n")
+    (root / ".ai/decisions/carts.md").unlink()
+    assert not written(root)
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_an_untouched_export_that_the_log_lacks_is_updated(root, is_committed):
+    written(root)
+    if is_committed:
+        commit(root, "Export")
+    (root / ".git/kontext/exported").unlink()
+    save(root, entry("carts", "Reworded", "src/cart/**"))
+    assert not export(root).unwrap().notes and "Reworded" in "".join(written(root).values())
+
+
+def test_an_export_resolves_a_merge_conflict_in_its_file(root):
+    git(root, "branch", "other")
+    for name in ("ours", "theirs"):
+        save(root, entry(name, f"By {name}", "src/cart/**"))
+        [file] = written(root)
+        commit(root, name)
+        git(root, "switch", "other" if name == "ours" else "-")
+    git(root, "merge", "other", check=False)
+    assert "<<<<<<<" in file.read_text()
+    text = written(root)[file]
+    assert "By ours" in text and "By theirs" in text and "<<<<<<<" not in text
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (entry("carts", "Carts expire", "src/cart/**", tags="[open"), "never closed"),
+        (entry("carts", "Carts expire", "src/cart/**", status="acceptd"), "`acceptd`"),
+        ({".ai/decisions/carts.md": b"\0\1\2"}, "carts.md:1"),
+    ],
+)
+@pytest.mark.parametrize("neighbours", [{}, entry("other", "Shares the file", "src/cart/**")])
+def test_the_rule_of_an_entry_with_a_typo_stays(root, damage, cause, neighbours):
+    save(root, neighbours)
+    written(root)
+    save(root, damage)
+    refusal = refused(root)
+    assert refusal.code == "would_lose_rule" and cause in refusal.message
+
+
+def test_mistakes_that_cost_no_rule_do_not_stop_an_export(root):
+    written(root)
+    save(root, entry("draft", "Draft", tags="[open") | {".ai/kontext.toml": "colour = 1\n"})
+    (root / ".ai/decisions/carts.md").unlink()
+    assert not written(root)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        '[store]\nrecords = 5\n[[inherit]]\nfrom = "org"\n',
+        '[store]\nrecrods = ["rules"]\n[[inherit]]\nfrom = "org"\n',
+        '[store]\nrecords = ["rules"]\n[[inherit]]\nfrom = "ogr"\n',
+        '[store]\nrecords = ["rules"]\n[[inherits]]\nfrom = "org"\n',
+    ],
+)
+def test_rules_that_bad_settings_hide_stay(root, tmp_path, settings):
+    add_submodule(root, new_repo(tmp_path / "org", entry("utc", "Use UTC", "lib/**")), "org")
+    sound = '[store]\nrecords = ["rules"]\n[[inherit]]\nfrom = "org"\n'
+    record = "# Be kind\n\nStatus: accepted\n\n## Decision\n\nAlways.\n"
+    commit(root, "Configure", {".ai/kontext.toml": sound, "rules/kind.md": record})
+    assert len(written(root)) == 3
+    save(root, {".ai/kontext.toml": settings})
+    assert refused(root).code == "would_lose_rule"
+    save(root, {".ai/kontext.toml": ""})
+    assert len(written(root)) == 1

@@ -1,0 +1,106 @@
+"""What an export would lose: a person's edit, or the rule of an entry that was not understood."""
+
+import hashlib
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+
+from kontext.domain.export import reasons
+from kontext.domain.export.plan import Step, significant_lines
+from kontext.domain.export.rules_files import entry_files_in, with_inherited
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.entry import STATUSES
+from kontext.domain.knowledge.findings import Finding
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing import paths
+from kontext.domain.secrets import redact
+from kontext.domain.sharing.inheritance import Inheritance
+from kontext.domain.text import decode
+
+_CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: .*)?|={7}")
+
+
+def fingerprint(data: bytes) -> str:
+    """It survives a change of line ends, encoding or blank space."""
+    content = "\n".join(significant_lines(decode(data) or ""))
+    return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
+
+
+def find_lost_edit(
+    host: str,
+    steps: Sequence[Step],
+    written: Collection[str],
+    recoverable: Callable[[str], Iterable[str]],
+) -> Refusal | None:
+    """The refusal for the first file to be replaced whose text exists nowhere else.
+
+    `written` has the fingerprints of what this clone has exported. `recoverable` gives the texts
+    of a file that git holds, or that committed entries would give again.
+    """
+    for file, action, before, after in steps:
+        if action == "keep" or before is None or fingerprint(before) in written:
+            continue
+        text = decode(before) or ""
+        lines = significant_lines(text)
+        known = set(significant_lines((after or b"").decode()))
+        for version in map(significant_lines, recoverable(file)):
+            if version == lines:
+                break
+            known.update(version)
+        else:
+            own = [line for line in lines if line not in known]
+            if own and all(map(_CONFLICT_MARKER.fullmatch, own)):
+                continue  # exporting again is the way to resolve a merge conflict
+            # Secrets are sought in the whole text, since a line alone may not look like one.
+            shown = (line for line in significant_lines(redact(text)[0]) if line not in known)
+            edit = ", ".join(f'"{line}"' for line in shown) or "lines that were removed or moved"
+            return reasons.UNCOMMITTED_EDIT(file=file, edit=edit, host=host)
+    return None
+
+
+def find_lost_rule(
+    host: str, steps: Sequence[Step], inheritance: Inheritance, exists: Callable[[str], bool]
+) -> Refusal | None:
+    """The refusal for the first entry that would leave the export without having been retired."""
+    staying = {entry.file for entry in with_inherited(inheritance)}
+    for step in (step for step in steps if step.action != "keep" and step.before):
+        for entry in entry_files_in(decode(step.before or b"") or ""):
+            if entry not in staying and (cause := _why_in_doubt(entry, inheritance, exists)):
+                return reasons.RULE_IN_DOUBT(file=step.file, entry=entry, cause=cause, host=host)
+    return None
+
+
+def _why_in_doubt(file: str, inheritance: Inheritance, exists: Callable[[str], bool]) -> str | None:
+    """None if the entry was plainly retired, deleted, or left out by settings that are sound."""
+    heir = inheritance.heir
+    place = paths.join(heir.view.root, file)
+    holders = (root for root in inheritance.graph if paths.is_within(place, root))
+    owner = inheritance.graph[max(holders, key=len, default=heir.view.root)].knowledge
+    path = paths.beneath(owner.view.root, place)
+    for finding in owner.catalog.unreadable:
+        if paths.is_within(path, finding.file):  # it may name a folder that cannot be entered
+            return _describe_finding(finding)
+    record = owner.catalog.records.get(path)
+    if record and record.entry:
+        if (status := owner.catalog.status(record.entry)) not in STATUSES:
+            return f"its status `{status}` is none of {', '.join(STATUSES)}"
+        if status != "accepted":
+            return None
+    elif owner.view.root == heir.view.root and any(
+        paths.is_within(path, folder.path) for folder in heir.entry_folders
+    ):
+        if layout.is_excluded(heir.settings, path) or not exists(path):
+            return None
+        return next(_setup_problems(inheritance), "its file does not read as an entry")
+    return next(_setup_problems(inheritance), None)
+
+
+def _setup_problems(inheritance: Inheritance) -> Iterator[str]:
+    """A bad setting takes its default, and a bad source is passed over. Either hides entries."""
+    for node in inheritance.graph.values():
+        yield from map(_describe_finding, node.knowledge.settings_findings)
+        problems = (edge.problem for edge in node.edges if edge.problem)
+        yield from (problem.message.removesuffix(".") for problem in problems)
+
+
+def _describe_finding(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}: {finding.message}"
