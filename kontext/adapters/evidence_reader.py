@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from kontext.adapters.files import Stamp
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from kontext.adapters.checkout_reader import CheckoutReader
 
 _MOST_CANDIDATES = 500
+_MOST_HOLDERS = 20
 
 
 def sightings(
@@ -50,6 +52,13 @@ def sightings(
     if renewed:
         kept = cache.keep(name, 1, {f: row for f, row in kept.items() if f in records} | renewed)
     return {entry.file: [Sighting(*each) for each in kept[entry.file][1]] for entry in entries}
+
+
+def files_holding(reader: CheckoutReader, quote: Quote, records: Collection[str]) -> list[str]:
+    """The files, other than entries, that have the quoted lines."""
+    candidates = [file for file in _files_like(reader, quote) if file not in records]
+    having = (f for f in candidates[:_MOST_CANDIDATES] if holds_quote(reader.text(f), quote.text))
+    return list(islice(having, _MOST_HOLDERS))
 
 
 def repository_name(reader: CheckoutReader) -> str:
@@ -135,7 +144,7 @@ class _Seeker:
         is_document = quote.path.lower().endswith(RECORD_SUFFIXES)
         candidates = [
             file
-            for file in self._files_like(quote)
+            for file in _files_like(self._reader, quote)
             if file not in self._records and file.lower().endswith(RECORD_SUFFIXES) == is_document
         ]
         candidates.sort(key=lambda file: paths.name_of(file) != paths.name_of(quote.path))
@@ -145,13 +154,14 @@ class _Seeker:
         then = partial(self._text_at, quote.ref.revision)
         return next((file for file in having if not holds_quote(then(file), quote.text)), None)
 
-    def _files_like(self, quote: Quote) -> list[str]:
-        commit, submodule = self._reader.view.commit, quote.path.removesuffix(quote.ref.path)
-        where = (
-            ("--recurse-submodules", "--", submodule)
-            if submodule
-            else (commit or "--untracked", "--")
-        )
-        asked = ("grep", "-z", "-l", "-I", "-F", "--no-textconv", "-f", "-", *where)
-        found = self._git.run(*asked, stdin=clue_to(quote.text).encode(errors="replace"), ok=(0, 1))
-        return [file.removeprefix(f"{commit}:") for file in os.fsdecode(found).split("\0")[:-1]]
+
+def _files_like(reader: CheckoutReader, quote: Quote) -> list[str]:
+    commit, submodule = reader.view.commit, quote.path.removesuffix(quote.ref.path)
+    where = (
+        ("--recurse-submodules", "--", submodule) if submodule else (commit or "--untracked", "--")
+    )
+    asked = ("grep", "-z", "-l", "-I", "-F", "--no-textconv", "-f", "-", *where)
+    found = reader.repository.git.run(
+        *asked, stdin=clue_to(quote.text).encode(errors="replace"), ok=(0, 1)
+    )
+    return [file.removeprefix(f"{commit}:") for file in os.fsdecode(found).split("\0")[:-1]]

@@ -8,6 +8,7 @@ from typing import Any
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
+from kontext.domain.markup import defuse_log_commands, escape_text
 from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing.relations import Repo
 from kontext.domain.text import one_line, printable
@@ -26,11 +27,26 @@ class Answer:
         """Whether the answer is that a check did not pass, which is exit status 1."""
         return False
 
+    def _inline(self, text: str) -> str:
+        """Text that may be a user's, as part of a line of this answer."""
+        return one_line(text)
+
     def __str__(self) -> str:
         repo: Repo | None = getattr(self, "repo", None)
-        source = [f"From {repo}"] if repo and repo.relation != "home" else []
-        notes = [f"Note: {one_line(note.message)}" for note in self.notes]
+        source = [f"From {self._inline(str(repo))}"] if repo and repo.relation != "home" else []
+        notes = [f"Note: {self._inline(note.message)}" for note in self.notes]
         return printable("\n".join([*source, *self._lines(), *notes]))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Report(Answer):
+    """An answer that CI logs and renders as Markdown. Its `_lines` must escape users' text."""
+
+    def _inline(self, text: str) -> str:
+        return escape_text(text)
+
+    def __str__(self) -> str:
+        return defuse_log_commands(super().__str__())
 
 
 def as_json(value: object) -> Any:

@@ -1,9 +1,19 @@
-"""Finding credentials in text, and taking them out."""
+"""Finding credentials in text, and taking them out.
 
+What gives a secret away may stand on another line: the name above a value, or the first line of a
+private key. So an excerpt is never judged by itself. It is cut with `redact_lines`.
+"""
+
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+UNCHECKED = "[redacted: unchecked]"  # stands for text whose file could not be read
+
 _ROUNDS = 8
+_REACH = 4000  # characters; a rule looks no further than this from the line of a secret
+_FAR_REACHING = ("PRIVATE KEY", "Private-Lines:", '"kty', "kind: Secret")  # but for these
+_MARK = r"\[redacted: [a-z-]++\]"
 
 
 class Secret(NamedTuple):
@@ -28,7 +38,7 @@ def find_secrets(text: str, allowed: Sequence[str] = ()) -> list[Secret]:
     return found
 
 
-def redact(text: str, allowed: Sequence[str] = ()) -> tuple[str, int]:
+def redact(text: str, allowed: Sequence[str] = (), *, keep_lines: bool = False) -> tuple[str, int]:
     """The text with each secret replaced by the name of its rule, and how many there were."""
     count = 0
     # Taking one secret out can lay bare another that was glued to it.
@@ -36,12 +46,63 @@ def redact(text: str, allowed: Sequence[str] = ()) -> tuple[str, int]:
         secrets = find_secrets(text, allowed)
         if not secrets:
             break
-        pieces, position = [], 0
-        for secret in secrets:
-            pieces += [text[position : secret.start], f"[redacted: {secret.rule}]"]
-            position = secret.end
-        text, count = "".join(pieces) + text[position:], count + len(secrets)
+        text, count = replace_secrets(text, secrets, keep_lines=keep_lines), count + len(secrets)
     return text, count
+
+
+def replace_secrets(text: str, secrets: Sequence[Secret], *, keep_lines: bool = False) -> str:
+    """With `keep_lines`, each line of a secret is replaced by itself, so that no line moves."""
+    pieces, position = [], 0
+    for secret in secrets:
+        mark = f"[redacted: {secret.rule}]"
+        if keep_lines:
+            mark = re.sub(r"\S.*", mark, text[secret.start : secret.end])
+        pieces += [text[position : secret.start], mark]
+        position = max(position, secret.end)
+    return "".join(pieces) + text[position:]
+
+
+def redact_lines(text: str, first: int, last: int, allowed: Sequence[str] = ()) -> list[str]:
+    """These lines of a file, counted from 1, without what is a secret in the whole of it."""
+    lines = text.split("\n")
+    if not any(sign in text for sign in _FAR_REACHING):
+        # Scanning is slow, so a long file is cut down to the lines that can matter.
+        start = sum(len(line) + 1 for line in lines[: first - 1])
+        end = start + sum(len(line) + 1 for line in lines[first - 1 : last])
+        skipped = text.count("\n", 0, max(start - _REACH, 0))
+        text = "\n".join(lines[skipped : text.count("\n", 0, end + _REACH) + 1])
+        first, last = first - skipped, last - skipped
+    return redact(text, allowed, keep_lines=True)[0].split("\n")[first - 1 : last]
+
+
+def redact_diff(diff: str, old: str, new: str, allowed: Sequence[str] = ()) -> str:
+    """One file's unified diff, with each line judged by the side of the file that it is from."""
+
+    def pair_lines(text: str) -> dict[int, tuple[str, str]]:
+        redacted = redact(text, allowed, keep_lines=True)[0].split("\n")
+        return dict(enumerate(zip(text.split("\n"), redacted, strict=True), 1))
+
+    safe = {"-": pair_lines(old), "+": pair_lines(new)}
+    numbers: dict[str, int] = {}
+    shown = []
+    for line in diff.split("\n"):
+        if hunk := re.match(r"@@ -(\d+)\S* \+(\d+)\S* @@", line):
+            # What git adds after the numbers is a line from further up in the file.
+            line, numbers = hunk[0], {"-": int(hunk[1]), "+": int(hunk[2])}
+        elif numbers and line[:1] in ("-", "+", " "):
+            line, versions = line[0] + line[1:].removeprefix("\ufeff"), []
+            for sign in line[0].strip() or "-+":
+                plain, redacted = safe[sign].get(numbers[sign], (None, ""))
+                versions.append(redacted if plain == line[1:] else UNCHECKED)
+                numbers[sign] += 1
+            line = line[0] + next((each for each in versions if each != line[1:]), line[1:])
+        shown.append(line)
+    return "\n".join(shown)
+
+
+def count_redacted(text: str) -> int:
+    """How many secrets have been taken out of it. A key of many lines counts once."""
+    return len(re.findall(rf"({_MARK})(?:\s++\1)*+", text))
 
 
 def _candidates(text: str) -> Iterator[tuple[str, int, int]]:

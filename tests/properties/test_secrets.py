@@ -3,10 +3,10 @@ import random
 import string
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.secrets import Secret, find_secrets, redact
+from kontext.domain.secrets import Secret, find_secrets, redact, redact_diff, redact_lines
 from tests import secret_samples
 
 # Every secret here is assembled when the tests run, so that no scanner finds one in this file.
@@ -238,3 +238,28 @@ def test_redacting_twice_changes_nothing(text):
     once, count = redact(text)
     assert redact(once) == (once, 0)
     assert (count == 0) == (once == text)
+
+
+FILLER = "\n" + "a harmless line\n" * 300
+files = st.lists(st.sampled_from([*PIECES, FILLER]), max_size=5).map("\n".join)
+
+
+@settings(max_examples=60)
+@given(files, st.data())
+def test_lines_are_cut_as_from_the_whole_redacted_file(text, data):
+    whole = redact(text, keep_lines=True)[0].split("\n")
+    assert len(whole) == text.count("\n") + 1
+    marked = [n for n, line in enumerate(whole, 1) if "[redacted" in line]
+    first = data.draw(st.sampled_from([1, *marked]))
+    assert redact_lines(text, first, first + 1) == whole[first - 1 : first + 1]
+
+
+def test_a_diff_is_judged_by_both_of_its_files():
+    old, new = (key_block("", *(chars(64) for _ in range(2))) + "\nend\n" for _ in range(2))
+    removed, added = old.split("\n")[2], new.split("\n")[2]
+    hidden = "[redacted: private-key]"
+    diff = f"@@ -3 +3 @@ {old.split()[3]}\n-{removed}\n+{added}\n@@ -5,1 +5,1 @@\n end\n"
+    expected = f"@@ -3 +3 @@\n-{hidden}\n+{hidden}\n@@ -5,1 +5,1 @@\n end\n"
+    assert redact_diff(diff, old, new) == expected
+    assert added not in redact_diff(diff, old, "")
+    assert redact_diff("@@ -0,0 +1 @@\n+\ufeffa\n", "", "a\n") == "@@ -0,0 +1 @@\n+a\n"

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 from kontext.adapters.errors import using
 from kontext.adapters.git import index
+from kontext.adapters.git.lead_sources import texts_at
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.writing import exclusively, write_file
@@ -102,6 +103,13 @@ def differences(git: Git, before: str, after: str) -> Iterator[Difference]:
         is_text = added != "-" and not why_off_limits(path)
         lines = (int(added), int(removed)) if is_text else (None, None)
         yield Difference(path, _CHANGES.get(details[-1], "modified"), *lines)
+
+
+def texts_of(git: Git, trees: Sequence[str], path: str) -> list[str]:
+    """One file in each of these snapshots; empty where it is absent or cannot be read."""
+    names = [f"{tree}:{path}" for tree in trees]
+    texts = texts_at(_GitWithSnapshots(git), names)
+    return [texts.get(name, "") for name in names]
 
 
 def hunks(git: Git, before: str, after: str, path: str) -> str:

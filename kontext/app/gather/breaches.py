@@ -22,16 +22,17 @@ def breaches_of(call: Call, change: Change, *, is_one_commit: bool = False) -> l
     return found
 
 
-def binding_breaches(call: Call, span: Range) -> Result[Sequence[tuple[Change, Breach]], Refusal]:
-    """For a hook: those in the commit being made that are neither waived nor lifted."""
-    found = changes_in(call, span).map(
-        lambda changes: [
-            (change, breach)
-            for change in changes.value
-            for breach in breaches_of(call, change, is_one_commit=not change.path)
-            if breach.is_binding
-        ]
-    )
-    if span.only and any(depends_on_other_files(*each) for each in found.value_or([])):
+def binding_breaches(
+    call: Call, span: Range
+) -> Result[Sequence[tuple[Change, list[Breach]]], Refusal]:
+    """For a hook: each part of the commit being made, with those neither waived nor lifted."""
+
+    def binding(change: Change) -> list[Breach]:
+        breaches = breaches_of(call, change, is_one_commit=not change.path)
+        return [each for each in breaches if each.is_binding]
+
+    found = changes_in(call, span).map(lambda parts: [(it, binding(it)) for it in parts.value])
+    pairs = ((change, each) for change, breaches in found.value_or([]) for each in breaches)
+    if span.only and any(depends_on_other_files(*each) for each in pairs):
         return binding_breaches(call, span._replace(only=()))
     return found

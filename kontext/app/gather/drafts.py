@@ -38,7 +38,9 @@ def entry_owners(call: Call, names: Iterable[str], asked: Sequence[Checkout]) ->
     }
 
 
-def checked_draft(call: Call, checkout: Checkout, draft: Draft) -> Result[Noted[Draft], Refusal]:
+def checked_draft(
+    call: Call, checkout: Checkout, draft: Draft, already_redacted: int = 0
+) -> Result[Noted[Draft], Refusal]:
     """The draft tidied and redacted, with the entries that it names spelt as their labels."""
 
     def label(name: str, found: FoundEntry) -> Result[str, Refusal]:
@@ -59,7 +61,8 @@ def checked_draft(call: Call, checkout: Checkout, draft: Draft) -> Result[Noted[
         Notes(reasons.REDACTED(count=counted(secrets, "secret")) if secrets else None).on(
             tidied._replace(supersedes=supersedes, extends=extends)
         )
-        for tidied, secrets in tidy(draft, knowledge_of(call, checkout).settings.allowed_secrets)
+        for tidied, found in tidy(draft, knowledge_of(call, checkout).settings.allowed_secrets)
+        for secrets in Success(found + already_redacted)
         for supersedes in labels(draft.supersedes)
         for extends in labels(draft.extends)
     )

@@ -7,6 +7,7 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.evidence_reader import repository_name
 from kontext.adapters.git import history
 from kontext.app.gather.files import served_text
+from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.topology import Call
 from kontext.domain.inbox import evidence
 from kontext.domain.inbox.candidate import Draft
@@ -41,7 +42,7 @@ def _exhibit(call: Call, checkout: Checkout, given: str) -> Result[Exhibit, Refu
     revision = given.rpartition("/")[2].removeprefix("git:") if given.startswith("git:") else given
     if commit := repository.objects.commit(revision):
         [read] = history.commits(repository.git, [commit])
-        return Success(evidence.of_commit(commit, read.message))
+        return Success(evidence.of_commit(commit, read.message, _allowed_secrets(call, checkout)))
     cause = "it names no lines" if found.exists else "it is no file, commit or URL"
     return Failure(UNUSABLE(given=given, cause=cause))
 
@@ -64,6 +65,14 @@ def _lines(
     ref = CodeRef(name, (head or "HEAD")[:12], found.path, first, last)
     return served_text(call, view, found.path, found).bind(
         lambda text: evidence.of_lines(
-            found.argument, paths.beneath(outer.root, found.place), ref, text
+            found.argument,
+            paths.beneath(outer.root, found.place),
+            ref,
+            text,
+            _allowed_secrets(call, keeper),
         )
     )
+
+
+def _allowed_secrets(call: Call, keeper: Checkout) -> Sequence[str]:
+    return knowledge_of(call, keeper).settings.allowed_secrets

@@ -33,13 +33,20 @@ def inbox_of(call: Call, checkout: Checkout) -> Inbox:
 
 
 def read_inbox(
-    call: Call, inbox: Inbox, repository: tuple[str, ...] | None = None, *, closed_too: bool = False
+    call: Call,
+    inbox: Inbox,
+    repository: tuple[str, ...] | None = None,
+    *,
+    closed_too: bool = False,
+    with_quotes: bool = True,
 ) -> InboxSnapshot:
     """The candidates of its repository, or of another, whichever worktree holds them."""
     names = inbox.owner.repository if repository is None else repository
     stored = InboxStore(inbox.owner).of(names, dropped_too=closed_too)
-    entries, notes = snapshot_of(call, inbox, stored, exactly=closed_too and repository is None)
-    return InboxSnapshot([each for each in entries if closed_too or each.status == "open"], notes)
+    exactly = closed_too and repository is None
+    entries, notes = _assess(call, inbox, stored, exactly=exactly)
+    wanted = [each for each in entries if closed_too or each.status == "open"]
+    return InboxSnapshot(_with_quotes(call, wanted) if with_quotes else wanted, notes)
 
 
 def open_candidates(call: Call, view: View) -> InboxSnapshot:
@@ -47,12 +54,31 @@ def open_candidates(call: Call, view: View) -> InboxSnapshot:
     checkout, owner, notes = view.checkout, readable_state(call, view), Notes()
     if checkout is None or owner is None:
         return InboxSnapshot()
-    found = notes.attempt(lambda: read_inbox(call, Inbox(checkout, owner)), None)
+    found = notes.attempt(lambda: read_inbox(call, Inbox(checkout, owner), with_quotes=False), None)
     return found or InboxSnapshot((), notes.all())
 
 
-def snapshot_of(
-    call: Call, inbox: Inbox, candidates: Sequence[Candidate], *, exactly: bool = False
+def snapshot_of(call: Call, inbox: Inbox, candidates: Sequence[Candidate]) -> InboxSnapshot:
+    entries, notes = _assess(call, inbox, candidates, exactly=False)
+    return InboxSnapshot(_with_quotes(call, entries), notes)
+
+
+def _with_quotes(call: Call, entries: Sequence[InboxEntry]) -> list[InboxEntry]:
+    def with_quote(entry: InboxEntry) -> InboxEntry:
+        if not entry.candidate.draft.quoted:
+            return entry
+        from kontext.app.gather.quotes import QuoteJudge
+
+        judge = QuoteJudge(call, knowledge_of(call, entry.holder or entry.inbox.checkout))
+        return entry._replace(
+            quoted=judge.redact_evidence(entry.candidate.draft, is_for_showing=True)
+        )
+
+    return list(map(with_quote, entries))
+
+
+def _assess(
+    call: Call, inbox: Inbox, candidates: Sequence[Candidate], *, exactly: bool
 ) -> InboxSnapshot:
     """Unless `exactly`, an entry in the working tree counts as promoted without asking git."""
     if not candidates:

@@ -14,6 +14,7 @@ from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.notes import Notes
 from kontext.app.gather.references import find_entry
 from kontext.app.gather.topology import Call
+from kontext.app.gather.violations import read_changed
 from kontext.domain.inbox.promotion import entry_of
 from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.knowledge.entry import Entry
@@ -24,7 +25,13 @@ from kontext.domain.refusals import Note, Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.review import reasons
 from kontext.domain.review.change import Change
-from kontext.domain.review.report import Replay, StoppedCommit, Violation, violations
+from kontext.domain.review.report import (
+    Replay,
+    StoppedCommit,
+    Violation,
+    files_to_quote,
+    violations,
+)
 from kontext.domain.review.rules import Rule, breaches_in
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.routing.topology import Checkout
@@ -67,13 +74,20 @@ def _find_rule(call: Call, name: str) -> Result[tuple[Checkout, CheckoutKnowledg
 
 def replay_notes(call: Call, knowledge: CheckoutKnowledge, entry: Entry) -> Sequence[Note]:
     notes, rule = Notes(), Rule(knowledge.ref(entry), entry, knowledge.catalog)
-    if found := notes.attempt(lambda: replay(call, knowledge, rule), None):
+    if found := notes.attempt(lambda: replay(call, knowledge, rule, quotes=False), None):
         stopped, examined = len(found.commits), counted(found.examined, "commit")
         notes.add(reasons.WOULD_HAVE_STOPPED(ref=rule.ref, stopped=stopped, examined=examined))
     return notes.all()
 
 
-def replay(call: Call, knowledge: CheckoutKnowledge, rule: Rule, base: str | None = None) -> Replay:
+def replay(
+    call: Call,
+    knowledge: CheckoutKnowledge,
+    rule: Rule,
+    base: str | None = None,
+    *,
+    quotes: bool = True,
+) -> Replay:
     """Each commit by itself, as the pre-commit hook would have seen it. Merges are left out."""
     git, view = call.repository(knowledge.view).git, knowledge.view
     asked = ("--no-merges", f"--max-count={MOST_COMMITS}", *history.WITH_FILES)
@@ -88,7 +102,8 @@ def replay(call: Call, knowledge: CheckoutKnowledge, rule: Rule, base: str | Non
     stopped = []
     for done in range(0, len(suspects), _BATCH):
         call.session.progress("Replaying commits", done, len(suspects))
-        for c, found in _judged(call, knowledge, rule, suspects[done : done + _BATCH], governed):
+        batch = suspects[done : done + _BATCH]
+        for c, found in _judged(call, knowledge, rule, batch, governed, quotes=quotes):
             facts = (view.commit_ref(c.id), c.id, c.subject, c.author, c.time[:10])
             stopped += [StoppedCommit(*facts, pvector(found))] if found else []
     return Replay(rule.ref, len(commits), pvector(stopped))
@@ -100,6 +115,8 @@ def _judged(
     rule: Rule,
     commits: Sequence[history.Commit],
     governed: set[str],
+    *,
+    quotes: bool,
 ) -> Iterator[tuple[history.Commit, list[Violation]]]:
     only = sorted(governed.intersection(file for commit in commits for file in commit.files))
     git, ids = call.repository(knowledge.view).git, [commit.id for commit in commits]
@@ -109,5 +126,6 @@ def _judged(
         change = Change(knowledge, knowledge, None, files, earlier=commit.files)
         span = Range(knowledge.view.at(ViewMode.REVISION, commit.id), None)
         change = with_contents(call, span, change, [rule]).value
-        unwaived = (each for each in breaches_in(change, [rule]) if not each.is_waived)
-        yield commit, list(violations(change, unwaived))
+        unwaived = [each for each in breaches_in(change, [rule]) if not each.is_waived]
+        texts = read_changed(call, span, files_to_quote(unwaived)) if quotes else {}
+        yield commit, list(violations(change, unwaived, texts))

@@ -21,13 +21,20 @@ def violations_in_commit(session: Session) -> str:
         if (home := call.home) is None:
             return ""
         span = Range(call.view(home), call.repository(home).head().commit, is_staged=True)
-        if not (found := binding_breaches(call, span).value_or(())):
+        found = binding_breaches(call, span).value_or(())
+        if not any(breaches for _, breaches in found):
             return ""
+        from kontext.app.gather.violations import violations_of
+
+        parts = [change for change, _ in found]
+        shown = [
+            each
+            for change, breaches in found
+            for each in violations_of(call, change, breaches, parts, is_staged=True)
+        ]
     from kontext.domain.review import wording
     from kontext.domain.review.places import how_to_answer
-    from kontext.domain.review.report import violations
 
-    shown = [each for change, breach in found for each in violations(change, [breach])]
     lines = wording.by_entry("This commit breaks the team's rules", shown)
     return "\n".join([*lines, how_to_answer({each.ref for each in shown})]).lstrip()
 

@@ -93,9 +93,10 @@ def _found(
     from kontext.app.gather.breaches import binding_breaches
     from kontext.app.gather.changes import Range
 
-    breaches = binding_breaches(call, Range(call.view(outermost), base, only=only))
-    for change, breach in breaches.value_or(()):
-        yield Found(breach, outermost.root, paths.join(change.path, breach.file), base or "")
+    parts = binding_breaches(call, Range(call.view(outermost), base, only=only))
+    for change, breaches in parts.value_or(()):
+        for breach in breaches:
+            yield Found(breach, outermost.root, paths.join(change.path, breach.file), base or "")
 
 
 def _in_words(call: Call, opening: str, found: Sequence[Found]) -> str:

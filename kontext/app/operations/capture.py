@@ -36,6 +36,7 @@ from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
+from kontext.domain.secrets import count_redacted
 from kontext.domain.text import one_line
 
 if TYPE_CHECKING:
@@ -143,7 +144,7 @@ class CaptureRequest(Request[Captured]):
             for where in self._destination(call, dir)
             for checkout in call.admit(where.checkout)
             for whole in self._completed(call, checkout, draft._replace(paths=where.paths), lead)
-            for tidied in checked_draft(call, checkout, whole)
+            for tidied in checked_draft(call, checkout, whole, count_redacted(whole.quoted))
             for captured in self._file(call, where, tidied.value, lead, Notes(*tidied.notes))
         )
 

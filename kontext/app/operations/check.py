@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Result
 
-from kontext.app.answers import Answer
+from kontext.app.answers import Report
 from kontext.app.gather.inheritance import inheritance_of, personal_findings
 from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.notes import Notes
@@ -26,14 +26,15 @@ from kontext.domain.review.validation import (
     check_staged,
     idle_patterns,
     left_by_a_file,
+    with_quoted_secrets,
 )
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted
+from kontext.domain.text import counted, decode
 
 
 @dataclass(frozen=True)
-class Checked(Answer):
+class Checked(Report):
     repo: Repo
     passed: bool
     checked: int
@@ -61,11 +62,8 @@ class CheckRequest(Request[Checked]):
         if self.staged:
             staged = staged_in(call, knowledge)
             count, renames = len(staged.contents), check_renames(call, knowledge, staged)
-            inheritance, allowed = (
-                inheritance_of(call, knowledge),
-                knowledge.settings.allowed_secrets,
-            )
-            found = [*check_staged(staged, allowed, inheritance.may_name), *renames]
+            inheritance = inheritance_of(call, knowledge)
+            found = [*check_commit(call, knowledge, staged), *renames]
             found += (each for each in inheritance.findings() if each.file in staged.files)
         else:
             count, found = len(knowledge.catalog.records), notes.take(check_files(call, checkout))
@@ -73,6 +71,26 @@ class CheckRequest(Request[Checked]):
         return Checked(
             call.repo(checkout), passed, count, pvector(found), bool(renames), notes=notes.all()
         )
+
+
+def check_commit(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> list[Finding]:
+    """Check the entries and settings as they are staged."""
+    may_name = inheritance_of(call, knowledge).may_name
+    found = check_staged(staged, knowledge.settings.allowed_secrets, may_name)
+    entries = (file for file in staged.contents if file in staged.catalog.records)
+    texts = {file: decode(staged.contents[file]) or "" for file in entries}
+    return _with_quotes_checked(call, knowledge, found, texts)
+
+
+def _with_quotes_checked(
+    call: Call, knowledge: CheckoutKnowledge, found: list[Finding], texts: Mapping[str, str]
+) -> list[Finding]:
+    if not texts:  # as in most commits, whose hook then imports less
+        return found
+    from kontext.app.gather.quotes import QuoteJudge
+
+    judge = QuoteJudge(call, knowledge)
+    return with_quoted_secrets(found, {file: judge.find_secrets(t) for file, t in texts.items()})
 
 
 def check_files(
@@ -86,6 +104,7 @@ def check_files(
     tracked, moved = notes.attempt(reader.tracked, ()), moved_patterns_of(call, knowledge)
     inheritance = inheritance_of(call, knowledge)
     found = check_saved(knowledge, texts, tracked, submodules, moved, inheritance.may_name)
+    found = _with_quotes_checked(call, knowledge, found, texts)
     found += inheritance.findings()
     found += _files_leaving(call, knowledge)
     found += (replace(each, severity="warning") for each in personal_findings(call, knowledge.view))

@@ -10,7 +10,7 @@ from pyrsistent.typing import PVector
 from returns.result import Result, Success
 
 from kontext.adapters.git import directories
-from kontext.app.answers import Answer
+from kontext.app.answers import Report
 from kontext.app.gather.freshness import every_watch, freshness_of, listed
 from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.notes import Notes
@@ -19,12 +19,14 @@ from kontext.app.gather.revisions import resolve_commit
 from kontext.app.gather.topology import Call
 from kontext.app.requests import Request, argument
 from kontext.domain import reasons
-from kontext.domain.knowledge.listing import ListedEntry, headline
+from kontext.domain.knowledge.listing import ListedEntry
+from kontext.domain.markup import code_span
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.review.drift import drifted
+from kontext.domain.review.wording import listed_entry
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted, one_line
+from kontext.domain.text import counted
 
 _FILES_SHOWN = 5
 
@@ -36,7 +38,7 @@ class DriftedEntry(ListedEntry):
 
 
 @dataclass(frozen=True)
-class Drift(Answer):
+class Drift(Report):
     repo: Repo
     base: str | None
     entries: PVector[DriftedEntry]
@@ -47,9 +49,9 @@ class Drift(Answer):
         yield f"## kontext drift: {counted(len(self.entries), 'entry', 'entries')} to review{since}"
         for entry in self.entries:
             more = ", ..." if len(entry.changed) > _FILES_SHOWN else ""
-            files = ", ".join(f"`{file}`" for file in entry.changed[:_FILES_SHOWN]) + more
-            yield f"- {headline(entry)}"
-            yield one_line(f"  - {counted(entry.commits, 'commit')} changed {files}")
+            files = ", ".join(map(code_span, entry.changed[:_FILES_SHOWN])) + more
+            yield f"- {listed_entry(entry)}"
+            yield f"  - {counted(entry.commits, 'commit')} changed {files}"
         if self.entries:
             yield "\nEdit each entry, `confirm` that it still holds, or `challenge` it."
 

@@ -23,7 +23,7 @@ from kontext.app.gather.promotion import entry_to_retire, existing, listed_file
 from kontext.app.gather.staged import staged_in
 from kontext.app.gather.topology import Call
 from kontext.app.gather.upstream import upstream_of
-from kontext.app.operations.check import check_files, check_renames
+from kontext.app.operations.check import check_commit, check_files, check_renames
 from kontext.app.operations.inbox import drop
 from kontext.app.operations.promote import promote, write_and_stage
 from kontext.app.requests import Request, argument
@@ -43,7 +43,6 @@ from kontext.domain.results import collect, is_successful
 from kontext.domain.review import wording
 from kontext.domain.review.entry_changes import EntryChange
 from kontext.domain.review.upstream import DependentEntry
-from kontext.domain.review.validation import check_staged
 from kontext.domain.routing.commit_order import Group, commit_order
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
@@ -173,7 +172,7 @@ def _report(
     staged, inheritance = staged_in(call, knowledge), inheritance_of(call, knowledge)
     files = list(staged.files) or index.changed(call.repository(checkout).git)
     if staged.files:
-        problems = check_staged(staged, knowledge.settings.allowed_secrets, inheritance.may_name)
+        problems = check_commit(call, knowledge, staged)
         # The index has no contents for a file that is in conflict.
         problems += [each for each in knowledge.catalog.unreadable if each.file in staged.removed]
         problems += check_renames(call, knowledge, staged)

@@ -21,6 +21,7 @@ from kontext.app.gather.inbox import find_candidates, inbox_of, read_inbox, rere
 from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.notes import Notes
 from kontext.app.gather.promotion import listed_file, superseded_entries, taken_files
+from kontext.app.gather.quotes import QuoteJudge
 from kontext.app.gather.record_folders import use_of_folders
 from kontext.app.gather.topology import Call
 from kontext.app.operations.changing import with_latest
@@ -134,6 +135,9 @@ def _plan(call: Call, entry: InboxEntry) -> Result[Promotion, Refusal]:
         has_its_file=bool(tree.stamp(candidate.file or "")),
     )
     use = use_of_folders(call, knowledge)
+    if candidate.draft.quoted:
+        quoted = QuoteJudge(call, knowledge).redact_evidence(candidate.draft, is_for_showing=False)
+        candidate = candidate._replace(draft=candidate.draft._replace(quoted=quoted))
     return Result.do(
         plan
         for house in promotable.bind(lambda _: house_for(knowledge, checkout, candidate, use))

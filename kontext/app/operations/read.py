@@ -12,6 +12,7 @@ from returns.result import Failure, Result, Success
 from kontext.app.answers import Answer
 from kontext.app.gather.files import served_text
 from kontext.app.gather.freshness import listed
+from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.references import (
     FoundCommit,
     FoundEntry,
@@ -24,13 +25,16 @@ from kontext.app.gather.topology import Call
 from kontext.app.requests import Request, argument, at_argument
 from kontext.domain.documents import excerpts
 from kontext.domain.documents.markdown import body_of
+from kontext.domain.knowledge.view import View
 from kontext.domain.refusals import Note, Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.routing import paths
+from kontext.domain.routing.path_arguments import Lines
 from kontext.domain.routing.references import has_scheme, parse_reference
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.resolution import resolve_file
 from kontext.domain.routing.topology import Checkout
+from kontext.domain.secrets import redact, redact_lines
 from kontext.domain.text import printable
 
 
@@ -100,8 +104,9 @@ class ReadRequest(Request[Reading]):
         def show(found: FoundEntry) -> _Opened:
             view, entry = found.knowledge.view, found.entry
             [shown], notes = listed(call, found.knowledge, [entry])
-            body = body_of(call.reader(view).text(entry.file)) if self.level == 2 else ""
+            body = _body_without_secrets(call, found) if self.level == 2 else ""
             text = excerpts.of_entry(entry, shown, view.file_ref(entry.file), body, self.level)
+            text = redact(text, found.knowledge.settings.allowed_secrets)[0]
             return _Opened(found.checkout, shown.ref, text, [*found.notes, *notes])
 
         return find_entry(call, self.uri, call.dir, self.at).map(show)
@@ -119,7 +124,9 @@ class ReadRequest(Request[Reading]):
         def show(found: FoundCommit) -> _Opened:
             commit = found.commit
             ref, byline = found.view.commit_ref(commit.id), f"{commit.author}, {commit.time[:10]}"
-            text = excerpts.of_commit(ref, byline, commit.message, commit.files, self.level)
+            allowed = knowledge_of(call, found.view).settings.allowed_secrets
+            message = redact(commit.message, allowed)[0]
+            text = excerpts.of_commit(ref, byline, message, commit.files, self.level)
             return _Opened(found.checkout, ref, text, found.notes)
 
         return find_commit(call, self.uri).map(show)
@@ -140,7 +147,28 @@ class ReadRequest(Request[Reading]):
             for checkout, view, notes in find_view(call, found, at, base)
             for file in Success(paths.beneath(view.root, found.place))
             for text in served_text(call, view, file, found)
+            for safe in Success(
+                _without_secrets(call, view, file, text, None if section else found.lines)
+            )
             for shown in excerpts.of_file(
-                view.file_ref(file), file, text, section, found.lines, self.level
+                view.file_ref(file), file, safe, section, found.lines, self.level
             )
         )
+
+
+def _body_without_secrets(call: Call, found: FoundEntry) -> str:
+    view, file = found.knowledge.view, found.entry.file
+    return body_of(_without_secrets(call, view, file, call.reader(view).text(file), None))
+
+
+def _without_secrets(call: Call, view: View, file: str, text: str, lines: Lines | None) -> str:
+    """Every line keeps its number. With `lines`, only those are judged, and may be shown."""
+    knowledge = knowledge_of(call, view)
+    if file in knowledge.catalog.records:
+        from kontext.app.gather.quotes import QuoteJudge
+
+        text = QuoteJudge(call, knowledge).redact(text)
+    every = text.split("\n")
+    first, last = max(min(lines), 1) if lines else 1, max(lines) if lines else len(every)
+    every[first - 1 : last] = redact_lines(text, first, last, knowledge.settings.allowed_secrets)
+    return "\n".join(every)

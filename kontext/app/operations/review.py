@@ -11,7 +11,7 @@ from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext._version import __version__
-from kontext.app.answers import Answer
+from kontext.app.answers import Report
 from kontext.app.gather.base import base_for, target_for
 from kontext.app.gather.breaches import breaches_of
 from kontext.app.gather.changes import Range, changes_in
@@ -24,9 +24,10 @@ from kontext.app.gather.review import (
     inherited_concerns,
 )
 from kontext.app.gather.topology import Call
+from kontext.app.gather.violations import violations_of
 from kontext.app.requests import Request, argument
 from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.listing import ListedEntry, headline
+from kontext.domain.knowledge.listing import ListedEntry, quoted_title
 from kontext.domain.knowledge.view import View
 from kontext.domain.refusals import Refusal
 from kontext.domain.review import annotations as remarks
@@ -34,17 +35,17 @@ from kontext.domain.review import reasons, wording
 from kontext.domain.review.change import Change
 from kontext.domain.review.entry_changes import ORDER, EntryChange, entry_changes
 from kontext.domain.review.places import how_to_answer
-from kontext.domain.review.report import BrokenEntry, Replay, Violation, problems_in, violations
+from kontext.domain.review.report import BrokenEntry, Replay, Violation, problems_in
 from kontext.domain.review.upstream import DependentEntry, dependents, switched_off
 from kontext.domain.review.verdict import Verdict
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted, lines_of, one_line
+from kontext.domain.text import counted
 
 
 @dataclass(frozen=True)
-class Review(Answer):
+class Review(Report):
     repo: Repo
     base: str | None
     files: PVector[str] = pvector()
@@ -72,7 +73,7 @@ class Review(Answer):
             return json.dumps(remarks.sarif(self.violations, self.waived, __version__), indent=2)
         if self._format == "github":
             return "\n".join(map(remarks.workflow_command, self._annotations()))
-        return wording.inert(super().__str__())
+        return super().__str__()
 
     def _lines(self) -> Iterator[str]:
         if self.replay:
@@ -84,7 +85,9 @@ class Review(Answer):
         yield from wording.by_entry("Violations", self.violations)
         if self.violations:
             yield f"\n{how_to_answer({each.ref for each in self.violations})}"
-        yield from wording.section("Failed `verify` commands", self._failed_commands(), _verdict)
+        yield from wording.section(
+            "Failed `verify` commands", self._failed_commands(), wording.verdict
+        )
         yield from wording.by_entry("Waived", self.waived)
         others = [each for each in self.knowledge if not each.lifts_rules]
         yield from wording.section("Knowledge", others, wording.entry_change)
@@ -96,9 +99,11 @@ class Review(Answer):
         }
         for heading, entries in {"Governing": self.governing, "Cited": self.cited}.items():
             untold = [each for each in entries if each.ref not in told]
-            yield from wording.section(heading, untold, headline, wording.MOST_GOVERNING)
+            yield from wording.section(
+                heading, untold, wording.listed_entry, wording.MOST_GOVERNING
+            )
         ran = [each for each in self.verified if each.outcome != "failed"]
-        yield from wording.section("Other `verify` commands", ran, _verdict)
+        yield from wording.section("Other `verify` commands", ran, wording.verdict)
 
     def _heading(self) -> str:
         found = [counted(len(self.violations), "violation") if self.violations else "no violations"]
@@ -114,15 +119,10 @@ class Review(Answer):
             yield remarks.Annotation("error", f"{each.ref}: its verify command failed", each.detail)
         yield from remarks.of_entries(self.knowledge, self.broken, self.problems)
         for it in self.dependents:
-            yield remarks.Annotation("notice", it.ref, wording.dependent_entry(it), it.file)
+            said = f"{it.ref} {quoted_title(it.title)} - {wording.dependence(it)}"
+            yield remarks.Annotation("notice", it.ref, said, it.file)
         yield from (remarks.of_violation(each, is_waived=True) for each in self.waived)
         yield from (remarks.Annotation("notice", "kontext", note.message) for note in self.notes)
-
-
-def _verdict(each: Verdict) -> str:
-    first = one_line(f"{each.ref} {each.outcome}" + (f": {each.detail}" if each.detail else ""))
-    # A runner trims a line before it looks for `::`, so indenting would not be enough.
-    return "\n".join([first, *(f"  > {line}" for line in lines_of(each.output))])
 
 
 class ReviewRequest(Request[Review]):
@@ -187,8 +187,11 @@ class ReviewRequest(Request[Review]):
             is_one_commit = self.staged and not self.base and not change.path
             breaches = breaches_of(call, change, is_one_commit=is_one_commit)
             binding = [each for each in breaches if not each.rule.is_lifted]
-            found += violations(change, (each for each in binding if not each.is_waived))
-            waived += violations(change, (each for each in binding if each.is_waived))
+            for listed_as, is_waived in ((found, False), (waived, True)):
+                chosen = [each for each in binding if each.is_waived == is_waived]
+                listed_as.extend(
+                    violations_of(call, change, chosen, changes, is_staged=self.staged)
+                )
             knowledge += entry_changes(change, authors_of(call, change), breaches)
             knowledge += switched_off(change)
             own = (change.after, *concerned_entries(call, change))

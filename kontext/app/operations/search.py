@@ -13,6 +13,7 @@ from kontext.app.answers import Answer
 from kontext.app.gather.meaning import vectors_for
 from kontext.app.gather.notes import Notes
 from kontext.app.gather.search import search_or_fail
+from kontext.app.gather.snippets import redact_matches
 from kontext.app.gather.submodules import with_submodules
 from kontext.app.gather.topology import Call
 from kontext.app.requests import Request, argument
@@ -84,6 +85,6 @@ class SearchRequest(Request[Search]):
         matches = notes.take(
             search_or_fail(call, checkouts, self.query, kinds, self.limit, vectors)
         )
-        hits = pvector(as_hit(match, words) for match in matches)
+        hits = pvector(as_hit(match, words) for match in redact_matches(call, matches))
         repo = call.repo(checkout) if checkout else folder_repo(call.probe.start)
         return Search(repo, hits, notes=notes.all())

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from textwrap import dedent
 
-from kontext.domain.knowledge.evidence import CodeRef, Quote
-from kontext.domain.routing.paths import is_within, name_of
+from kontext.domain.knowledge.evidence import CodeRef, Quote, parse_code_refs
+from kontext.domain.routing.paths import is_within, name_of, parse_repo_path
 
 HEADING = "## Evidence"
 
@@ -48,6 +48,23 @@ def quotes_in(text: str, refs: Sequence[CodeRef]) -> dict[CodeRef, Quote]:
         ref, code = refs[0], blocks[0][1]
         if code.count("\n") == ref.last - ref.first:  # or it is prose about the lines
             found[ref] = Quote(ref, ref.path, code)
+    return found
+
+
+def every_quote_in(text: str) -> list[Quote]:
+    """Also a block that was written by hand, and has only its caption to say where it is from."""
+    if (heading := _HEADING.search(text)) is None:
+        return []
+    refs = list(parse_code_refs(re.findall(r"code:[^\n\"']{1,4200}?#L\d++(?:-L?\d++)?", text)))
+    found = list(quotes_in(text, refs).values())
+    for caption, code in _blocks(text[heading.end() :].split("\n")):
+        place = _PLACE.search(caption)
+        path = parse_repo_path(place[1]) if place else None
+        if place and path and not any((q.path, q.text) == (path, code) for q in found):
+            revision = next((ref.revision for ref in refs if ref.path == path), "HEAD")
+            first = int(place[2])
+            ref = CodeRef("", revision, path, first, first + code.count("\n"))
+            found.append(Quote(ref, path, code))
     return found
 
 

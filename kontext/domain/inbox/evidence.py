@@ -11,6 +11,7 @@ from kontext.domain.documents.evidence_section import quoted_lines
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.knowledge.evidence import CodeRef
 from kontext.domain.refusals import Reason, Refusal
+from kontext.domain.secrets import redact_lines
 from kontext.domain.text import counted, lines_of, one_line
 
 _MOST_LINES = 200
@@ -40,14 +41,15 @@ def of_url(url: str) -> Exhibit:
     return Exhibit(url, f"<{url}>")
 
 
-def of_commit(commit: str, message: str) -> Exhibit:
-    said = [f"> {one_line(line)}".rstrip() for line in lines_of(message.strip())]
-    return Exhibit(
-        commit[:12], "\n".join([f"Commit `{commit[:12]}`", "", *said[:_MOST_OF_A_MESSAGE]])
-    )
+def of_commit(commit: str, message: str, allowed_secrets: Sequence[str] = ()) -> Exhibit:
+    lines = redact_lines(message.strip(), 1, _MOST_OF_A_MESSAGE, allowed_secrets)
+    said = [f"> {one_line(line)}".rstrip() for line in lines if message.strip()]
+    return Exhibit(commit[:12], "\n".join([f"Commit `{commit[:12]}`", "", *said]))
 
 
-def of_lines(given: str, path: str, ref: CodeRef, text: str) -> Result[Exhibit, Refusal]:
+def of_lines(
+    given: str, path: str, ref: CodeRef, text: str, allowed_secrets: Sequence[str]
+) -> Result[Exhibit, Refusal]:
     """`path` is the file as the entry's checkout spells it."""
     lines = lines_of(text)
     if ref.first < 1 or ref.last > len(lines):
@@ -61,7 +63,8 @@ def of_lines(given: str, path: str, ref: CodeRef, text: str) -> Result[Exhibit, 
     ]
     if cause := next((cause for applies, cause in checks if applies), None):
         return Failure(UNUSABLE(given=given, cause=cause))
-    return Success(Exhibit(str(ref), quoted_lines(path, ref, quoted)))
+    safe = redact_lines(text, ref.first, ref.last, allowed_secrets)
+    return Success(Exhibit(str(ref), quoted_lines(path, ref, safe)))
 
 
 def with_exhibits(draft: Draft, exhibits: Sequence[Exhibit]) -> Draft:

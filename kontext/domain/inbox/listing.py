@@ -53,6 +53,7 @@ class ListedCandidate:
 
 def list_candidate(entry: InboxEntry) -> ListedCandidate:
     candidate, fields = entry.candidate, entry.candidate.draft._asdict()
+    fields["quoted"] = entry.quoted
     return ListedCandidate(
         id=candidate.id,
         ref=entry.ref,

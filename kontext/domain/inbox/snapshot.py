@@ -24,6 +24,7 @@ class InboxEntry(NamedTuple):
     holder: Checkout | None  # the worktree that it was captured in; None once that is gone
     relative_path: str  # from home to the checkout that may act on it
     must_be_unchanged: bool = False  # a person has read this version, and acts on no other
+    quoted: str = ""  # its evidence as it may be shown; left out where only its title is wanted
 
     @property
     def is_here(self) -> bool:

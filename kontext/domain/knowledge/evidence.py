@@ -1,7 +1,7 @@
 """Lines of code that an entry quotes as its evidence, and whether a text still has them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from kontext.domain.knowledge.entry import Entry
@@ -39,7 +39,11 @@ class Sighting(NamedTuple):
 
 
 def code_refs(entry: Entry) -> Iterator[CodeRef]:
-    for text in entry.external_refs:
+    return parse_code_refs(entry.external_refs)
+
+
+def parse_code_refs(texts: Iterable[str]) -> Iterator[CodeRef]:
+    for text in texts:
         found = re.fullmatch(_CODE_REF, text) if text.startswith("code:") else None
         if found and (path := parse_repo_path(found[3])):
             yield CodeRef(found[1], found[2], path, int(found[4]), int(found[5] or found[4]))
@@ -47,11 +51,13 @@ def code_refs(entry: Entry) -> Iterator[CodeRef]:
 
 def holds_quote(text: str, quote: str) -> bool:
     """Whole lines, one after another, wherever they stand and however they are spaced."""
-    if _REDACTED in quote and _squeezed(quote) not in _squeezed(text):
-        from kontext.domain.secrets import redact
+    wanted = _squeezed(quote)
+    if (is_there := wanted in _squeezed(text)) or _REDACTED not in quote:
+        return is_there
+    from kontext.domain.secrets import redact
 
-        text = redact(text)[0]
-    return _squeezed(quote) in _squeezed(text)
+    # A stored quote may have a mark for each line of a private key, or one for all of it.
+    return any(wanted in _squeezed(redact(text, keep_lines=each)[0]) for each in (True, False))
 
 
 def clue_to(quote: str) -> str:

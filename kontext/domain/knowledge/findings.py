@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from kontext.domain.text import one_line
+from kontext.domain.markup import code_span, escape_text
 
 Severity = Literal["error", "warning"]
 
@@ -18,7 +18,8 @@ class Finding:
     message: str
 
     def __str__(self) -> str:
-        return one_line(f"**{self.severity}** `{self.file}:{self.line}`: {self.message}")
+        place = code_span(f"{self.file}:{self.line}")
+        return f"**{self.severity}** {place}: {escape_text(self.message)}"
 
 
 def error_at(file: str, line: int, message: str) -> Finding:

@@ -4,6 +4,7 @@ import json
 import re
 from typing import Any
 
+from kontext.domain.secrets import redact
 from kontext.domain.text import one_line
 
 _LONGEST = 160
@@ -41,7 +42,15 @@ def _fields(name: str, text: str) -> Any:
 
 def _describe_readme(text: str) -> str:
     """The first paragraph of prose, else the first heading."""
-    paragraphs = [block.strip() for block in text[:8000].split("\n\n")]
+    opening = text[:8000]
+    if found := _first_words(opening):
+        # What follows the paragraph is not scanned, since every brief may describe several modules.
+        opening = redact(opening[: opening.rfind(found) + len(found)])[0]
+    return one_line(_first_words(opening), _LONGEST)
+
+
+def _first_words(text: str) -> str:
+    paragraphs = [block.strip() for block in text.split("\n\n")]
     prose = (block for block in paragraphs if block[:1].isalpha() and "\n==" not in block)
     headings = (block.partition("\n")[0].lstrip("# ") for block in paragraphs if block[:1] == "#")
-    return one_line(next(prose, None) or next(headings, ""), _LONGEST)
+    return next(prose, None) or next(headings, "")

@@ -13,6 +13,7 @@ from kontext.domain.learning.leads import MOST_PATHS, LeadClue, lead_id, shorten
 from kontext.domain.links.mentions import paths_in
 from kontext.domain.links.tree import FileTree, exists, resolve
 from kontext.domain.routing import paths
+from kontext.domain.secrets import redact
 
 _FOR_AGENTS = frozenset(map(paths.name_of, RULES_FILES))
 _FOR_PEOPLE = re.compile(r"(?i)contributing(?:\.(?:md|markdown|rst|txt|adoc))?")
@@ -36,7 +37,9 @@ def documents_among(files: Iterable[str]) -> list[str]:
 
 
 def rule_clues(file: str, text: str, tree: FileTree) -> Iterator[LeadClue]:
-    lines = [] if exported_for(text) else text.split("\n")  # those rules are entries already
+    if exported_for(text):
+        return  # those rules are entries already
+    lines = redact(text, keep_lines=True)[0].split("\n")
     for heading, first, end in blocks_in(prose_lines(lines)):
         quote = shortened("\n".join(lines[first:end]).strip())
         is_firm = _FIRM.search(quote) is not None

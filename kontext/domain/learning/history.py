@@ -14,6 +14,7 @@ from kontext.domain.learning.leads import LeadClue, lead_id
 from kontext.domain.lineage import Landed, originals
 from kontext.domain.links.file_kinds import is_about_the_past, is_own_code, is_prose, is_test
 from kontext.domain.routing.paths import name_of
+from kontext.domain.secrets import redact
 
 _MOST_FILES = 40  # a commit that changes more is about none of them
 _HALF_LIFE_YEARS = 9
@@ -146,6 +147,10 @@ def lesson_clues(
         if swap:
             living, best = [*manifests, *living], max(best, 0.7)
         if living:
+            # Scanning is slow, so it waits until the message is known to be a lead.
+            safe, secrets = redact(commit.message)
+            if secrets and not (noted and quote == noted.quote):
+                quote = lessons.best_quote(safe)
             focus = 1 if swap else min(1, (3 / len(main)) ** 0.3)
             yield LeadClue(
                 lead_id("history", commit.id),

@@ -7,6 +7,7 @@ from kontext.domain import commit_messages
 from kontext.domain.documents.markdown import body_of
 from kontext.domain.learning.cues import CAUSE, CHOICE, HARM, LIMIT, lasting_share, weight_of
 from kontext.domain.learning.leads import LONGEST_QUOTE, shortened
+from kontext.domain.secrets import redact
 
 LessonKind = Literal["revert", "fix", "choice"]
 
@@ -88,7 +89,7 @@ def lesson_of(message: str) -> Lesson | None:
 
 def lesson_of_note(text: str) -> Lesson | None:
     """For the release note that a commit brought, where some projects explain their fixes."""
-    note = shortened(body_of(text).strip())
+    note = shortened(redact(body_of(text))[0].strip())
     prose = _prose(note)
     if not (CAUSE.search(prose) or (len(prose) > 160 and HARM.search(prose))):
         return None

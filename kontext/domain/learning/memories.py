@@ -7,6 +7,7 @@ from kontext.domain.documents.markdown import body_of, front_matter_of, prose_li
 from kontext.domain.learning.conversation import Remark, quotable, remark_id
 from kontext.domain.learning.documents import blocks_in
 from kontext.domain.links.mentions import paths_in
+from kontext.domain.secrets import redact
 
 _ABOUT_THE_PERSON = re.compile(r"(?m)^\s*type: *[\"']?user\b")
 _INDEX_LINE = re.compile(r"\W*\[[^\]]*\]\([^)]*\.md\)")
@@ -15,6 +16,7 @@ _FEWEST_WORDS = 4
 
 def memory_remarks(text: str, folder: str, date: str) -> Iterator[Remark]:
     """A file with front matter holds one note; any other has one in each paragraph or item."""
+    text = redact(text)[0]
     if front := front_matter_of(text):
         notes = [] if _ABOUT_THE_PERSON.search(front.text) else [body_of(text)]
     else:

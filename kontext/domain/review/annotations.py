@@ -5,6 +5,7 @@ from typing import Any, Literal, NamedTuple
 from urllib.parse import quote
 
 from kontext.domain.knowledge.findings import Finding
+from kontext.domain.markup import defuse_log_commands
 from kontext.domain.review.entry_changes import EntryChange
 from kontext.domain.review.places import what_is_wrong
 from kontext.domain.review.report import BrokenEntry, Violation
@@ -46,7 +47,7 @@ def workflow_command(each: Annotation) -> str:
         for name, value in {**stated, "title": one_line(each.title, 200)}.items()
     )
     command = f"::{each.level} {properties}::{one_line(each.message).translate(_IN_A_MESSAGE)}"
-    return command.replace("##[", "## [")
+    return defuse_log_commands(command)
 
 
 def sarif(violations: Sequence[Violation], waived: Sequence[Violation], version: str) -> Any:

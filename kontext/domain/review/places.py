@@ -1,8 +1,8 @@
 """Words for where a rule is broken, which the hooks share with the report."""
 
-import re
 from collections.abc import Collection
 
+from kontext.domain.markup import code_span
 from kontext.domain.routing.references import defused
 from kontext.domain.text import one_line
 
@@ -21,10 +21,9 @@ def what_is_wrong(rule: str, pattern: str) -> str:
 
 def how_to_answer(refs: Collection[str]) -> str:
     name = min(refs).removeprefix("kx:").rpartition("/")[2] if len(refs) == 1 else "ID"
-    return f"Mend it. For a true exception, put `kontext: allow {name}` in a comment on the line."
+    waiver = code_span(f"kontext: allow {name}")
+    return f"Mend it. For a true exception, put {waiver} in a comment on the line."
 
 
 def as_code(text: str, longest: int | None = LONGEST_CODE) -> str:
-    shown = defused(one_line(text, longest))
-    fence = "`" * (1 + max(map(len, re.findall("`+", shown)), default=0))
-    return f"{fence} {shown} {fence}" if "`" in shown else f"`{shown}`"
+    return code_span(defused(one_line(text, longest)))

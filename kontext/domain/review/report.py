@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import filterfalse
 
 from pyrsistent.typing import PVector
@@ -15,12 +16,11 @@ from kontext.domain.knowledge.globs import is_exclusion
 from kontext.domain.review.change import Change
 from kontext.domain.review.rules import Breach, RuleKind
 from kontext.domain.routing.paths import join
-from kontext.domain.secrets import redact
+from kontext.domain.secrets import redact, redact_lines
 from kontext.domain.text import one_line
 
 _LONGEST_LINE = 160
 _LONGEST_REASON = 280
-_SCANNED_FOR_SECRETS = 2000  # characters; far more than are shown, so that none is cut in two
 _MOST_QUOTED = 200
 
 
@@ -64,17 +64,43 @@ class Replay:
     commits: PVector[StoppedCommit]  # that the rules would have stopped, newest first
 
 
-def violations(change: Change, breaches: Iterable[Breach]) -> Iterator[Violation]:
-    for count, (rule, kind, pattern, file, line, text, _) in enumerate(breaches):
-        shown = ""
-        if text and count < _MOST_QUOTED and not why_off_limits(file):
-            safe = redact(
-                text.strip()[:_SCANNED_FOR_SECRETS], change.after.settings.allowed_secrets
-            )
-            shown = one_line(safe[0], _LONGEST_LINE)
-        title, path = rule.entry.title, join(change.path, file)
-        reason = one_line(rule.entry.summary or title, _LONGEST_REASON)
-        yield Violation(rule.ref, path, line, title, reason, kind, pattern, shown)
+def files_to_quote(breaches: Sequence[Breach]) -> dict[str, list[Breach]]:
+    """The forbidden lines that a report shows, by their file."""
+    found: dict[str, list[Breach]] = {}
+    for each in breaches[:_MOST_QUOTED]:
+        if each.text and not why_off_limits(each.file):
+            found.setdefault(each.file, []).append(each)
+    return found
+
+
+def violations(
+    change: Change, breaches: Sequence[Breach], texts: Mapping[str, str]
+) -> Iterator[Violation]:
+    """`texts` has the files to quote. A line that cannot be judged in its file is not shown."""
+    allowed = change.after.settings.allowed_secrets
+    shown = {
+        (file, number): line
+        for file, own in files_to_quote(breaches).items()
+        for number, line in _quote_lines(texts.get(file, ""), own, allowed)
+    }
+    without_secrets = cache(lambda text: redact(text, allowed)[0])
+    for rule, kind, pattern, file, line, _, _ in breaches:
+        title, path = without_secrets(rule.entry.title), join(change.path, file)
+        reason = one_line(without_secrets(rule.entry.summary) or title, _LONGEST_REASON)
+        text = shown.get((file, line), "") if kind == "forbid" else ""
+        yield Violation(rule.ref, path, line, title, reason, kind, without_secrets(pattern), text)
+
+
+def _quote_lines(
+    text: str, breaches: Sequence[Breach], allowed: Sequence[str]
+) -> Iterator[tuple[int, str]]:
+    lines = dict(enumerate(text.split("\n"), 1))
+    # The file may have been saved again since git compared it.
+    numbers = [b.line for b in breaches if lines.get(b.line, "").strip() == b.text.strip() != ""]
+    if numbers:
+        first = min(numbers)
+        safe = redact_lines(text, first, max(numbers), allowed)
+        yield from ((n, one_line(safe[n - first].strip(), _LONGEST_LINE)) for n in numbers)
 
 
 def lost_files(change: Change) -> list[str]:

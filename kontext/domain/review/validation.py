@@ -22,7 +22,7 @@ from kontext.domain.links.renames import (
 )
 from kontext.domain.review.rivals import Rivals
 from kontext.domain.review.staged import Staged
-from kontext.domain.secrets import find_secrets
+from kontext.domain.secrets import Secret, find_secrets
 from kontext.domain.text import decode, one_line
 
 
@@ -85,13 +85,22 @@ def findings_in(
     severity = _severity(entry)
     is_lenient = severity == "warning" and not (entry and has_invalid_pattern(entry))
     yield from (replace(f, severity="warning") if is_lenient else f for f in record.findings)
-    for secret in find_secrets(text, allowed_secrets):
-        advice = "remove it, or list it under `[secrets] allow`"
-        yield Finding(
-            "error", record.file, secret.line, f"it holds a secret ({secret.rule}); {advice}"
-        )
+    yield from (_holds(record.file, secret) for secret in find_secrets(text, allowed_secrets))
     for needle, message in _inconsistencies(entry, catalog, is_inherited) if entry else ():
         yield Finding(severity, record.file, _line_of(text, needle), message)
+
+
+def with_quoted_secrets(
+    found: Sequence[Finding], quoted: Mapping[str, Sequence[Secret]]
+) -> list[Finding]:
+    """Adds, by entry file, the secrets that only the quoted files give away."""
+    more = dict.fromkeys(_holds(file, each) for file, secrets in quoted.items() for each in secrets)
+    return [*found, *(finding for finding in more if finding not in found)]
+
+
+def _holds(file: str, secret: Secret) -> Finding:
+    advice = "remove it, or list it under `[secrets] allow`"
+    return Finding("error", file, secret.line, f"it holds a secret ({secret.rule}); {advice}")
 
 
 def _doubts(

@@ -1,16 +1,20 @@
-"""A review as Markdown, for a person, a model, or a CI job's log and summary."""
+"""A review as Markdown, for a person, a model, or a CI job's log and summary.
 
-import re
+Whatever a user wrote goes through `escape_text` or into code, each piece by itself.
+"""
+
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
-from kontext.domain.knowledge.listing import quoted_title
+from kontext.domain.knowledge.listing import ListedEntry, marked, quoted_title
+from kontext.domain.markup import code_block, escape_text
 from kontext.domain.review.entry_changes import EntryChange
 from kontext.domain.review.places import LONGEST_CODE, as_code, broken_at
 from kontext.domain.review.report import BrokenEntry, Replay, Violation
 from kontext.domain.review.upstream import DependentEntry
+from kontext.domain.review.verdict import Verdict
 from kontext.domain.routing.references import defused
-from kontext.domain.text import counted, one_line
+from kontext.domain.text import counted, lines_of, one_line
 
 T = TypeVar("T")
 
@@ -43,10 +47,10 @@ def by_entry(heading: str, violations: Sequence[Violation]) -> Iterator[str]:
 
     def lines(group: Sequence[Violation]) -> str:
         first = group[0]
-        reason = f" - {defused(first.reason)}" if first.reason != first.title else ""
+        reason = f" - {_prose(first.reason)}" if first.reason != first.title else ""
         places = [f"  - {place(each)}" for each in group[:_MOST_PLACES]]
         more = _more(len(group) - _MOST_PLACES, "  ")
-        return "\n".join([f"{first.ref} {quoted_title(first.title)}{reason}", *places, *more])
+        return "\n".join([_titled(first.ref, first.title) + reason, *places, *more])
 
     return section(heading, list(groups.values()), lines)
 
@@ -57,40 +61,52 @@ def place(violation: Violation) -> str:
     return where + quoted
 
 
+def listed_entry(each: ListedEntry) -> str:
+    return _titled(marked(each.ref, each.marks), each.title)
+
+
 def entry_change(each: EntryChange) -> str:
-    by = f" by {one_line(each.by, 80)}" if each.by else ""
-    how = ": ".join(filter(None, (each.how, defused(one_line(each.reason, LONGEST_CODE)))))
-    done = one_line(f"**{each.change}**{defused(by)}" + (f" ({how})" if how else ""))
-    return f"{each.ref} {done}: {quoted_title(each.title)}"
+    by = f" by {_prose(each.by, 80)}" if each.by else ""
+    how = ": ".join(filter(None, (escape_text(each.how), _prose(each.reason, LONGEST_CODE))))
+    done = f"**{each.change}**{by}" + (f" ({how})" if how else "")
+    return f"{escape_text(each.ref)} {done}: {escape_text(quoted_title(each.title))}"
 
 
 def dependent_entry(each: DependentEntry) -> str:
-    said = f"it {each.relation} {each.upstream}, which is {each.change}"
-    return f"{each.ref} {quoted_title(each.title)} - {said}"
+    return f"{_titled(each.ref, each.title)} - {escape_text(dependence(each))}"
+
+
+def dependence(each: DependentEntry) -> str:
+    return f"it {each.relation} {each.upstream}, which is {each.change}"
 
 
 def broken_entry(each: BrokenEntry) -> str:
-    return f"{each.ref} {quoted_title(each.title)} - {defused(one_line(each.cause))}"
+    return f"{_titled(each.ref, each.title)} - {_prose(each.cause)}"
+
+
+def verdict(each: Verdict) -> str:
+    detail = f": {escape_text(each.detail)}" if each.detail else ""
+    # A runner trims a line before it looks for `::`, so indenting would not be enough.
+    output = (f"  > {line}" for line in code_block(lines_of(each.output)))
+    return "\n".join([f"{escape_text(each.ref)} {each.outcome}{detail}", *output])
 
 
 def replay_lines(replay: Replay) -> Iterator[str]:
     stopped, examined = len(replay.commits), counted(replay.examined, "commit")
-    yield f"## kontext review: {replay.ref} would have stopped {stopped} of {examined}"
+    yield f"## kontext review: {escape_text(replay.ref)} would have stopped {stopped} of {examined}"
     for commit in replay.commits[:MOST_LISTED]:
-        yield f"- {commit.ref} {quoted_title(commit.subject)} ({commit.date})"
+        yield f"- {_titled(commit.ref, commit.subject)} ({commit.date})"
         others = len(commit.violations) - 1
         yield f"  - {place(commit.violations[0])}" + (f", and {others} more" if others else "")
     yield from _more(stopped - MOST_LISTED, "")
 
 
-def inert(text: str) -> str:
-    """Nothing that a CI runner obeys in a log, and no HTML that could hide part of a summary."""
-    text = re.sub(r"##(?=(?:vso)?\[)", "## ", text)
-    return re.sub(r"(?m)(`+)[^\n]*?(?<!`)\1(?!`)|<(?=[A-Za-z!/?])", _outside_code, text)
+def _titled(ref: str, title: str) -> str:
+    return f"{escape_text(ref)} {escape_text(quoted_title(title))}"
 
 
-def _outside_code(found: re.Match[str]) -> str:
-    return found[0] if found[1] else "\\<"
+def _prose(text: str, longest: int | None = None) -> str:
+    return escape_text(defused(one_line(text, longest)))
 
 
 def _more(count: int, indent: str) -> list[str]:

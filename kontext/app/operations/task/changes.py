@@ -23,6 +23,7 @@ from kontext.domain.projects.changes import Span, by_file, is_open_ended, spans_
 from kontext.domain.projects.task import Task
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
+from kontext.domain.secrets import redact_diff
 from kontext.domain.text import lines_of, one_line
 
 _LONGEST_DIFF = 200_000
@@ -101,6 +102,8 @@ class ChangesRequest(Request[TaskChanges]):
             return None
         if self.paths and found.added is not None:
             diff = snapshots.hunks(git, span.before, span.after, found.path)
+            old, new = snapshots.texts_of(git, (span.before, span.after), found.path)
+            diff = redact_diff(diff, old, new)
             if len(diff) > _LONGEST_DIFF:
                 diff = f"{diff[:_LONGEST_DIFF]}\n[Cut at {_LONGEST_DIFF:,} characters.]"
         return ChangedFile(path, found.change, found.added, found.removed, diff)

@@ -16,6 +16,7 @@ from kontext.app.gather.inbox import inbox_of
 from kontext.app.gather.knowledge import knowledge_of
 from kontext.app.gather.notes import Notes
 from kontext.app.gather.promotion import entry_to_retire
+from kontext.app.gather.quotes import QuoteJudge
 from kontext.app.gather.references import FoundEntry, find_entry, follow
 from kontext.app.gather.related import grounds_in
 from kontext.app.gather.state import readable_state
@@ -37,6 +38,7 @@ from kontext.domain.links.proposals import linked_places
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.routing.references import parse_reference
+from kontext.domain.secrets import redact
 
 _MOST_FILES = 200
 _MOST_CONFIRMATIONS = 5
@@ -86,7 +88,10 @@ def _whole(call: Call, found: FoundEntry) -> WholeEntry:
     extended = [old for name in entry.extends if (old := catalog.referent(name, entry))]
     related = [*extended, *catalog.predecessors(entry), *catalog.successors(entry)]
     reader = call.reader(view)
-    body = body_of(reader.text(entry.file))
+    text = reader.text(entry.file)
+    # Only what is rendered is redacted: `body` is what the editor saves again.
+    body = body_of(text)
+    safe = redact(QuoteJudge(call, knowledge).redact(text), knowledge.settings.allowed_secrets)[0]
     quotes: Mapping[str, Sequence[Sighting]] = notes.attempt(
         lambda: sightings(reader, knowledge.head, [entry] * entry.quotes_code, catalog.records), {}
     )
@@ -94,7 +99,7 @@ def _whole(call: Call, found: FoundEntry) -> WholeEntry:
         list_entry(freshness, entry),
         _version(found),
         view.in_workspace and view.commit is None,
-        to_html(without_title(body, entry.title))
+        to_html(without_title(body_of(safe), entry.title))
         if entry.file.lower().endswith(MARKDOWN)
         else None,
         body,
