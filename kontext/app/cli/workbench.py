@@ -1,7 +1,7 @@
 """`kontext workbench`."""
 
-import threading
-import webbrowser
+import os
+from contextlib import closing
 from importlib.util import find_spec
 
 import click
@@ -9,6 +9,7 @@ import click
 from kontext.app.cli.commands import refuse, this_session
 from kontext.domain.projects import reasons
 from kontext.domain.results import is_successful
+from kontext.domain.text import one_line
 
 
 @click.command()
@@ -23,14 +24,20 @@ def workbench(port: int | None, no_open: bool) -> None:
     """Serve the page for projects and tasks, on this machine only."""
     if not all(map(find_spec, ("acp", "starlette", "uvicorn"))):
         refuse(reasons.NO_WORKBENCH())
+    from kontext.adapters.browser import Handover
     from kontext.app.workbench.server import serve
 
     def announce(address: str) -> None:
         click.echo(address)
         click.echo("Ctrl-C stops the workbench, and the agents that it started.", err=True)
-        if not no_open:  # in a thread, since some browsers return only when they are closed
-            threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        try:
+            if not no_open:
+                handover.open_browser(address)
+        except OSError as error:
+            cause = one_line(str(error))
+            click.echo(f"No browser was opened: {cause}. Open the address yourself.", err=True)
 
-    served = this_session().bind(lambda session: serve(session, port, announce))
+    with closing(Handover(os.environ)) as handover:
+        served = this_session().bind(lambda session: serve(session, port, announce, handover.close))
     if not is_successful(served):
         refuse(served.failure())

@@ -7,6 +7,7 @@ The data needs the token, which the page keeps where no other origin can read it
 import hashlib
 import json
 import secrets
+from collections.abc import Callable
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -36,8 +37,8 @@ def json_response(value: object, status: int = 200) -> Response:
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, port: int, token: str) -> None:
-        self._app, self._token = app, token
+    def __init__(self, app: ASGIApp, port: int, token: str, on_visit: Callable[[], None]) -> None:
+        self._app, self._token, self._on_visit = app, token, on_visit
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
         self._cookie = f"kontext-{port}"
         self._pass = hashlib.sha256(token.encode()).hexdigest()
@@ -45,13 +46,17 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
         rejection = self._rejection(request)
+        if rejection is None and "token" in request.query_params:
+            self._on_visit()
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 headers.update(_HEADERS)
                 if rejection is None and scope["path"] == "/":
-                    cookie = f"{self._cookie}={self._pass}; HttpOnly; SameSite=Strict; Path=/"
+                    # The browser comes from a file, which counts as another site. It may hold
+                    # a strict cookie back when that page is reloaded.
+                    cookie = f"{self._cookie}={self._pass}; HttpOnly; SameSite=Lax; Path=/"
                     headers.append("Set-Cookie", cookie)
             await send(message)
 

@@ -29,15 +29,21 @@ _LOOPBACK = "127.0.0.1"
 
 
 def serve(
-    session: Session, port: int | None, announce: Callable[[str], None]
+    session: Session,
+    port: int | None,
+    announce: Callable[[str], None],
+    on_visit: Callable[[], None],
 ) -> Result[None, Refusal]:
-    """`announce` is given the address, with its token, once the server can be reached."""
+    """`announce` is given the address, with its token, once the server can be reached.
+
+    `on_visit` is called whenever that address is opened.
+    """
     ready = Result.do(
         (Hub(session, store), listener)
         for store in _store(session)
         for listener in (_listen(USUAL_PORT).lash(_any_port) if port is None else _listen(port))
     )
-    return ready.map(lambda parts: _serve(*parts, announce))
+    return ready.map(lambda parts: _serve(*parts, announce, on_visit))
 
 
 def _store(session: Session) -> Result[ProjectStore, Refusal]:
@@ -64,10 +70,12 @@ def _any_port(_: Refusal) -> Result[socket.socket, Refusal]:
     return _listen(0)
 
 
-def _serve(hub: Hub, listener: socket.socket, announce: Callable[[str], None]) -> None:
+def _serve(
+    hub: Hub, listener: socket.socket, announce: Callable[[str], None], on_visit: Callable[[], None]
+) -> None:
     port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
     config = uvicorn.Config(
-        Guard(application(hub), port, token),
+        Guard(application(hub), port, token, on_visit),
         log_level="error",
         access_log=False,  # it would hold the token
         lifespan="off",
