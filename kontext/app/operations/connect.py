@@ -24,7 +24,7 @@ from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.secrets import redact
+from kontext.domain.secrets import redact_diff
 from kontext.domain.text import decode, lines_of, one_line
 
 
@@ -101,4 +101,5 @@ def _described(edit: FileEdit) -> FileChange:
     origin = "/dev/null" if edit.before is None else edit.file
     diff = "\n".join(difflib.unified_diff(old, new, origin, edit.file, n=1, lineterm=""))
     # The lines around the change may hold another server's token.
-    return FileChange(edit.file, "create" if edit.before is None else "update", redact(diff)[0])
+    safe = redact_diff(diff, "\n".join(old), "\n".join(new))
+    return FileChange(edit.file, "create" if edit.before is None else "update", safe)
