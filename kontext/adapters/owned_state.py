@@ -1,6 +1,7 @@
 """The state that owns a checkout's notes, with whatever earlier states still hold for it.
 
 A read sees those rows where they lie, through a copy in memory. The next write brings them over.
+Each write also keeps a spare copy of a submodule's rows in that submodule's git directory.
 """
 
 import sqlite3
@@ -10,6 +11,7 @@ from contextlib import contextmanager
 from kontext.adapters.cancellation import cancellable
 from kontext.adapters.git.identity import claim_token, linked_worktrees, token_of
 from kontext.adapters.git.trails import follow_trails, leave_trail, main_root
+from kontext.adapters.sqlite.spares import file_of, find_orphaned_spare, read_label
 from kontext.adapters.sqlite.state import StateFile
 from kontext.domain.inbox.earlier_states import (
     EarlierState,
@@ -45,11 +47,13 @@ class OwnedState(StateFile):
         # The earlier states first: rows that move meanwhile are then seen twice, and never missed.
         parcels = []
         for earlier in (*self._former(), *self._own()):
+            from kontext.adapters.spare_copying import rescue_rows
             from kontext.adapters.sqlite.parcel import Parcel
 
-            with StateFile(earlier.common_dir).reading() as db:
-                parcels.append(Parcel(db, _handover(earlier)))
-        parcels = [parcel for parcel in parcels if not parcel.is_empty]
+            with file_of(earlier).reading() as db, cancellable(None):
+                if not (parcel := Parcel(db, _handover(earlier))).is_empty:
+                    parcels.append(parcel)
+                    rescue_rows(db, earlier)
         with self._file.reading(as_copy=as_copy or bool(parcels)) as db:
             for parcel in parcels:
                 parcel.deliver(db, self.common_dir)
@@ -57,12 +61,16 @@ class OwnedState(StateFile):
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
+        from kontext.adapters.spare_copying import writing_with_spares
+
         self.take_over()
-        with self._file.writing() as db:
+        with writing_with_spares(self._file) as db:
             yield db
 
     def take_over(self) -> None:
         """In an order in which, after a kill at any point, the clone still finds every row."""
+        from kontext.adapters.spare_copying import discard_spare, provide_spares
+
         with cancellable(None):  # nobody sees this as a change, so the call may still stop later
             for earlier in self._former():
                 self._take(earlier)
@@ -70,35 +78,47 @@ class OwnedState(StateFile):
                 leave_trail(tier)
             for earlier in self._own():
                 self._take(earlier)
+            provide_spares(self._file, [tier for tier in self._tiers if tier.superproject])
+            for tier in self._tiers:
+                if not tier.superproject and read_label(tier.clone.common_dir):
+                    discard_spare(tier.clone.common_dir)
 
     def _former(self) -> list[EarlierState]:
+        """The states of former superprojects, then the spares of those that are gone."""
         trails = follow_trails(tier.clone.common_dir for tier in self._tiers)
         found = (each for tier in self._tiers for each in former_keepers(tier, trails))
-        return [
+        former = [
             each
             for each in found
             if (each.common_dir, each.names) != (self.common_dir, each.tier.names)
             and StateFile(each.common_dir).exists
         ]
+        keepers = [self.common_dir, *(each.common_dir for each in former)]
+        return [*former, *filter(None, (find_orphaned_spare(t, keepers) for t in self._tiers))]
 
     def _own(self) -> list[EarlierState]:
         found = (each for tier in self._tiers for each in own_state(tier))
         return [each for each in found if StateFile(each.common_dir).exists]
 
     def _take(self, earlier: EarlierState) -> None:
+        from kontext.adapters.spare_copying import writing_with_spares
         from kontext.adapters.sqlite.parcel import Parcel
 
-        source = StateFile(earlier.common_dir)
+        source = file_of(earlier)
         with source.reading() as db:
             if Parcel(db, _handover(earlier)).is_empty:
                 return
         claim_token(earlier.tier.holder)
-        with source.writing() as old:
+        if earlier.is_spare:  # it is replaced or discarded when all has been taken over
+            with source.reading() as db, writing_with_spares(self._file) as new:
+                Parcel(db, _handover(earlier)).deliver(new, self.common_dir)
+            return
+        with writing_with_spares(source) as old:
             parcel = Parcel(old, _handover(earlier))
-            if earlier.common_dir == self.common_dir:  # the submodule has another name
+            if earlier.is_kept_in(self.common_dir):  # the submodule has another name
                 parcel.deliver(old, self.common_dir)
                 return
-            with self._file.writing() as new:
+            with writing_with_spares(self._file) as new:
                 parcel.deliver(new, self.common_dir)
             parcel.remove(old)
 

@@ -11,7 +11,7 @@ from kontext.adapters.sqlite.state import StateFile
 from kontext.domain import reasons
 from kontext.domain.inbox.candidate import Address, Candidate, Draft
 
-_IN_EVERY_DRAFT = Draft._fields[: Draft._fields.index("about") + 1]
+_FIRST_FIELDS = Draft._fields[: Draft._fields.index("about") + 1]
 _COLUMNS = "id, repository, worktree, stage, created, file, draft"
 
 
@@ -127,17 +127,13 @@ def _put(db: sqlite3.Connection, candidate: Candidate) -> None:
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
             ON CONFLICT (id) DO UPDATE SET
             (repository, worktree, stage, file, draft, fingerprint) = (?2, ?3, ?4, ?6, ?7, ?8)""",
-        (*row, json.dumps(_stored(draft)), _fingerprint(draft), draft.about is not None),
+        (*row, json.dumps(draft._asdict()), _fingerprint(draft), draft.about is not None),
     )
 
 
-def _stored(draft: Draft) -> dict[str, object]:
-    """A later field is left out while it is empty, so that earlier releases read the note."""
-    return {name: v for name, v in draft._asdict().items() if v or name in _IN_EVERY_DRAFT}
-
-
 def _fingerprint(draft: Draft) -> str:
+    """Later fields count only when one is set, so that a note matches its twin of any version."""
     import hashlib  # slow to import, and a read never gets here
 
-    values = draft if any(draft[len(_IN_EVERY_DRAFT) :]) else draft[: len(_IN_EVERY_DRAFT)]
+    values = draft if any(draft[len(_FIRST_FIELDS) :]) else draft[: len(_FIRST_FIELDS)]
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]

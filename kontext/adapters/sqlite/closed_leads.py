@@ -8,24 +8,13 @@ from kontext.adapters.sqlite.state import StateFile
 
 Row = tuple[str, str]  # the repository, as in `candidates`, and the id
 
-# Made when first needed. It takes no version, since a kontext that ignores it loses nothing.
-_TABLE = """CREATE TABLE IF NOT EXISTS closed_leads (
-    repository TEXT NOT NULL,
-    id TEXT NOT NULL,
-    PRIMARY KEY (repository, id)
-)"""
-
 
 def rows_in(db: sqlite3.Connection) -> list[Row]:
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'closed_leads'").fetchone():
-        return []
     return db.execute("SELECT repository, id FROM closed_leads").fetchall()
 
 
 def add_rows(db: sqlite3.Connection, rows: Sequence[Row]) -> None:
-    if rows:
-        db.execute(_TABLE)
-        db.executemany("INSERT OR IGNORE INTO closed_leads VALUES (?, ?)", rows)
+    db.executemany("INSERT OR IGNORE INTO closed_leads VALUES (?, ?)", rows)
 
 
 def closed_in(state: StateFile, repository: Sequence[str]) -> dict[str, bool]:
@@ -42,5 +31,4 @@ def close(state: StateFile, repository: Sequence[str], id: str) -> None:
 
 def reopen(state: StateFile, id: str) -> None:
     with state.writing() as db:
-        db.execute(_TABLE)
         db.execute("DELETE FROM closed_leads WHERE id = ?", (id,))

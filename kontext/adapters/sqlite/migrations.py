@@ -1,6 +1,7 @@
 """The state's format, as the statements that lead from each version to the next.
 
-A released step never changes: add another.
+A released step never changes: add another. Whatever an older release cannot read needs a new
+version, be it only a JSON field or a value of an enumeration, so a step may have no statements.
 """
 
 _INBOX_AND_TRUST = (
@@ -67,11 +68,23 @@ _PROJECTS_AND_TASKS = (
     "CREATE INDEX activity_by_project ON activity (project)",
 )
 
-# Made when first needed. It takes no version, since a kontext that ignores it loses nothing.
-PROJECT_CLONES = """CREATE TABLE IF NOT EXISTS project_clones (
-    project TEXT PRIMARY KEY,
-    repository TEXT NOT NULL,  -- JSON: the submodule that it came with, or was created in
-    arrival TEXT               -- a digest of what came from another state, so that it comes once
-)"""
+# Drafts may hold rules and evidence. Some states of version 2 have those, and the first two tables.
+_RULES_LEADS_AND_FOLDERS = (
+    """CREATE TABLE IF NOT EXISTS project_clones (
+        project TEXT PRIMARY KEY,
+        repository TEXT NOT NULL,  -- JSON: the submodule that it came with, or was created in
+        arrival TEXT               -- a digest of what came from another state, so it comes once
+    )""",
+    """CREATE TABLE IF NOT EXISTS closed_leads (
+        repository TEXT NOT NULL,
+        id TEXT NOT NULL,
+        PRIMARY KEY (repository, id)
+    )""",
+    "CREATE TABLE former_checkouts (root TEXT PRIMARY KEY)",  # JSON: a place that a task has left
+)
 
-MIGRATIONS: tuple[tuple[str, ...], ...] = (_INBOX_AND_TRUST, _PROJECTS_AND_TASKS)
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    _INBOX_AND_TRUST,
+    _PROJECTS_AND_TASKS,
+    _RULES_LEADS_AND_FOLDERS,
+)

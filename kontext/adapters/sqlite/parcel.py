@@ -7,7 +7,7 @@ from functools import cache
 from kontext.adapters.errors import MachineError
 from kontext.adapters.sqlite import closed_leads
 from kontext.adapters.sqlite.project_parcel import ProjectParcel
-from kontext.adapters.sqlite.state import StateFile
+from kontext.adapters.sqlite.spares import file_of
 from kontext.domain import reasons
 from kontext.domain.inbox.earlier_states import Handover
 
@@ -34,7 +34,7 @@ class Parcel:
 
     def deliver(self, db: sqlite3.Connection, common_dir: str) -> None:
         """A candidate that is already there is left as it is."""
-        if common_dir == self._earlier.common_dir:
+        if self._earlier.is_kept_in(common_dir):
             self.remove(db)
         db.executemany(
             f"INSERT OR IGNORE INTO candidates ({_CANDIDATE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -54,13 +54,13 @@ class Parcel:
         db.executemany("DELETE FROM candidates WHERE id = ?", [r[:1] for r in self._candidates])
         if not self._earlier.trail:  # a superproject's other worktrees may still have the submodule
             db.execute("DELETE FROM trusted_commands")
-            db.execute("DROP TABLE IF EXISTS closed_leads")
+            db.execute("DELETE FROM closed_leads")
         self._projects.remove(db)
 
     def _rename(self, stored: str) -> str | None:
         try:
             names = self._handover.name(tuple(json.loads(stored)))
         except (ValueError, TypeError) as error:
-            path = StateFile(self._earlier.common_dir).path
+            path = file_of(self._earlier).path
             raise MachineError(reasons.STATE_CORRUPT(path=path, cause=error)) from error
         return None if names is None else json.dumps(names)

@@ -1,4 +1,4 @@
-"""Projects and tasks as JSON. Field names are a durable format: renaming needs a migration."""
+"""Projects and tasks as JSON. Their fields are part of the state's format, and its version."""
 
 import json
 from collections.abc import Mapping
@@ -39,6 +39,11 @@ class Documents:
         stored["messages"] = pvector(map(_message, stored["messages"]))
         stored["turns"] = pvector(map(_turn, stored.get("turns", ())))
         return Task(**stored)
+
+    def checkout(self, task: str) -> str:
+        """Where a stored task is, without decoding the rest of it."""
+        root: str = self._anchored(json.loads(task))["checkout"]
+        return root
 
     def carried(
         self, text: str, source: "Documents", moves: Mapping[str, str], ids: Mapping[str, str]

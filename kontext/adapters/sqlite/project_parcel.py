@@ -6,7 +6,6 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from kontext.adapters import clock
-from kontext.adapters.sqlite.migrations import PROJECT_CLONES
 from kontext.domain.inbox.earlier_states import Handover
 from kontext.domain.routing import paths
 
@@ -44,7 +43,6 @@ class ProjectParcel:
             return
         import hashlib
 
-        db.execute(PROJECT_CLONES)
         db.executemany(
             "INSERT INTO id_counters VALUES (?1, ?2)"
             " ON CONFLICT (kind) DO UPDATE SET last = max(last, ?2)",
@@ -60,13 +58,11 @@ class ProjectParcel:
 
     def remove(self, db: sqlite3.Connection) -> None:
         ids = [project.row[:1] for project in self._projects]
-        if ids:
-            db.execute(PROJECT_CLONES)
-            tasks = "SELECT id FROM tasks WHERE project = ?"
-            db.executemany(f"DELETE FROM task_documents WHERE id IN ({tasks})", ids)
-            for table in ("tasks", "configurations", "activity", "project_clones"):
-                db.executemany(f"DELETE FROM {table} WHERE project = ?", ids)
-            db.executemany("DELETE FROM projects WHERE id = ?", ids)
+        tasks = "SELECT id FROM tasks WHERE project = ?"
+        db.executemany(f"DELETE FROM task_documents WHERE id IN ({tasks})", ids)
+        for table in ("tasks", "configurations", "activity", "project_clones"):
+            db.executemany(f"DELETE FROM {table} WHERE project = ?", ids)
+        db.executemany("DELETE FROM projects WHERE id = ?", ids)
 
     def _insert(self, db: sqlite3.Connection, project: _Project, common_dir: str) -> str:
         from kontext.adapters.sqlite.project_json import Documents
@@ -105,8 +101,6 @@ class ProjectParcel:
 
 
 def _clones(db: sqlite3.Connection) -> list[_Row]:
-    if not db.execute("SELECT 1 FROM sqlite_master WHERE name = 'project_clones'").fetchone():
-        return []
     return db.execute("SELECT project, repository, arrival FROM project_clones").fetchall()
 
 

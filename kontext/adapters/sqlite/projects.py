@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from typing import Any
 
 from kontext.adapters import clock
-from kontext.adapters.sqlite.migrations import PROJECT_CLONES
 from kontext.adapters.sqlite.project_json import Documents
 from kontext.adapters.sqlite.state import StateFile
 from kontext.domain.projects.activity import Activity, Change, Happening
@@ -39,7 +38,6 @@ class Transaction:
     def assign(self, project: str, repository: tuple[str, ...]) -> None:
         """Record the submodule that a project is to follow, should that stop being one."""
         if repository:
-            self._db.execute(PROJECT_CLONES)
             row = (project, json.dumps(repository))
             self._db.execute("REPLACE INTO project_clones VALUES (?, ?, NULL)", row)
 
@@ -79,6 +77,13 @@ class Transaction:
             (*filters.values(), min(limit or _LARGEST, _LARGEST)),
         )
         return [TaskRow(*row) for row in rows]
+
+    def task_checkouts(self) -> set[str]:
+        """Every place in which a task is or has been."""
+        former = self._db.execute("SELECT root FROM former_checkouts").fetchall()
+        tasks = self._db.execute("SELECT document FROM task_documents")
+        present = {self._documents.checkout(text) for [text] in tasks}
+        return present | {json.loads(root) for [root] in former}
 
     def runners(self) -> list[tuple[str, str]]:
         """The id and the runner of each running task."""
@@ -121,6 +126,7 @@ class Transaction:
     def save_task(self, change: Change[Task]) -> Task:
         task, now = change.value, clock.utc()
         if change.happenings:
+            self._record_move(task)
             self._db.execute(
                 """INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
                    SET title = excluded.title, state = excluded.state, runner = excluded.runner,
@@ -131,6 +137,11 @@ class Transaction:
             self._db.execute("INSERT OR REPLACE INTO task_documents VALUES (?, ?)", document)
             self._log(task.project, change.happenings)
         return task
+
+    def _record_move(self, task: Task) -> None:
+        stored = self._value("SELECT document FROM task_documents WHERE id = ?", task.id)
+        if stored and (root := self._documents.checkout(stored)) != task.checkout:
+            self._db.execute("REPLACE INTO former_checkouts VALUES (?)", (json.dumps(root),))
 
     def _log(self, project: str, happenings: Sequence[Happening]) -> None:
         now = clock.utc()

@@ -21,9 +21,9 @@ _CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READO
 class StateFile:
     """Every use opens the file anew, so nothing is held between calls or shared by threads."""
 
-    def __init__(self, common_dir: str) -> None:
+    def __init__(self, common_dir: str, name: str = "state") -> None:
         self.common_dir = common_dir
-        self.path = f"{common_dir}/kontext/state.sqlite3"
+        self.path = f"{common_dir}/kontext/{name}.sqlite3"
 
     @property
     def exists(self) -> bool:
@@ -33,9 +33,8 @@ class StateFile:
     def reading(self, *, as_copy: bool = False) -> Iterator[sqlite3.Connection]:
         """One consistent view. State that was never written reads as empty, and stays unwritten."""
         with self._errors(), closing(self._open() if self.exists else _connect(":memory:")) as db:
-            version = self._version(db)
-            if version == len(MIGRATIONS) and not as_copy:
-                db.execute("BEGIN")
+            db.execute("BEGIN")  # first, or a newer kontext could upgrade it after the check
+            if self._version(db) == len(MIGRATIONS) and not as_copy:
                 yield db
                 return
             # Only a write upgrades the file, which an older kontext may still be sharing.

@@ -1,7 +1,8 @@
 """Where a clone's notes, trust and projects lie when its state's owner has changed.
 
 A clone that became a submodule has them in its own state. One that stopped being a submodule has
-them in its former superproject's, and knows that from the trail in its own git directory.
+them in its former superproject's, and knows that from the trail in its own git directory. If that
+state is gone, it has them in the spare copy beside the trail.
 """
 
 from collections.abc import Collection, Iterator, Mapping
@@ -39,6 +40,25 @@ class EarlierState(NamedTuple):
     common_dir: str
     names: Names  # the clone's name there: none in its own state
     trail: Trail | None = None
+    is_spare: bool = False  # the rows are read from the clone's spare copy of that state
+
+    def is_kept_in(self, common_dir: str) -> bool:
+        return self.common_dir == common_dir and not self.is_spare
+
+
+class SpareLabel(NamedTuple):
+    """Whose rows a spare copy holds, and how they are spelt. It must do without any other file."""
+
+    keeper: str  # the common directory of the state that they were copied from
+    keeper_id: str  # tells that state from a later one in its place; empty if it had no id
+    names: Names  # the clone's name there
+    worktree: str  # this and the rest are as in a trail
+    root: str
+    common_dir: str
+
+    def as_earlier_state(self, tier: Tier) -> EarlierState:
+        trail = Trail(self.keeper, self.names[-1], self.worktree, self.root, self.common_dir)
+        return EarlierState(tier, self.keeper, self.names, trail, is_spare=True)
 
 
 class Handover(NamedTuple):
@@ -63,7 +83,7 @@ class Handover(NamedTuple):
 
     def places(self) -> tuple[str, dict[str, str]]:
         """What the earlier state's places are relative to, and where those that moved are now."""
-        (clone, _, superproject, _), common_dir, _, trail = self.earlier
+        (clone, _, superproject, _), common_dir, _, trail, _ = self.earlier
         if trail:
             return parent(common_dir), {trail.common_dir: clone.common_dir, trail.root: self.root}
         if superproject and is_within(common_dir, superproject.common_dir):

@@ -15,8 +15,9 @@ from unittest import mock
 import pytest
 
 import kontext
+from kontext.adapters.sqlite.migrations import MIGRATIONS
 from tests.integration.program import answer, error
-from tests.repos import entry, new_repo
+from tests.repos import commit, entry, new_repo
 
 PUBLISHED = Path(__file__).parents[1] / "published"
 STAGES = {
@@ -39,12 +40,16 @@ def build_shop(root):
         return new_repo(root, files)
 
 
+def load_state(root, name):
+    (root / ".git/kontext").mkdir()
+    with closing(sqlite3.connect(root / ".git/kontext/state.sqlite3")) as db:
+        db.executescript((PUBLISHED / name).read_text(encoding="utf-8"))
+
+
 @pytest.fixture
 def shop(tmp_path):
     root = build_shop(tmp_path / "shop")
-    (root / ".git/kontext").mkdir()
-    with closing(sqlite3.connect(root / ".git/kontext/state.sqlite3")) as db:
-        db.executescript((PUBLISHED / "released-state.sql").read_text(encoding="utf-8"))
+    load_state(root, "released-state.sql")
     (root / ".ai/learnings").mkdir()
     (root / ".ai/learnings/promoted.md").write_text("---\ntitle: Promoted\n---\n\nWhy: Promoted.\n")
     return root
@@ -94,6 +99,30 @@ def test_a_project_and_its_task_open_and_go_on(shop):
     assert task["state"] == "completed"
     assert [message["delivery"] for message in task["messages"]] == ["answered", "queued", "queued"]
     assert "todo-2" in str(workspace.project_add_todo("project-1", "Another").unwrap())
+
+
+def test_a_state_of_version_2_with_rules_and_leads_opens_whole_and_is_upgraded(tmp_path):
+    root = build_shop(tmp_path / "shop")
+    message = (
+        "Use tuples instead of lists for carts\n\n"
+        "We decided on tuples because a list was changed by two threads at once."
+    )
+    dates = dict.fromkeys(["GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"], "2026-01-02T00:00:00Z")
+    with mock.patch.dict(os.environ, dates):
+        commit(root, message, {"src/cart.py": "cart = ()\n"})
+    load_state(root, "released-state-with-rules.sql")
+    workspace = kontext.open(root).unwrap()
+
+    for version in (2, len(MIGRATIONS)):
+        [note] = workspace.inbox().unwrap().items
+        assert (note.title, list(note.forbid)) == ("Never evaluate text", ["eval"])
+        assert "src/cart.py:1" in workspace.read(note.ref).unwrap().text
+        assert not workspace.learn().unwrap().leads
+        with closing(sqlite3.connect(root / ".git/kontext/state.sqlite3")) as db:
+            assert db.execute("PRAGMA user_version").fetchone() == (version,)
+        workspace.project_create(f"After version {version}").unwrap()
+    (root / ".git/kontext/state.sqlite3").unlink()
+    assert workspace.learn().unwrap().leads
 
 
 def test_a_topology_routes_from_its_json_and_its_pickle():

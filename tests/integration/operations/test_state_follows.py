@@ -94,6 +94,78 @@ def test_a_clone_takes_its_work_when_it_leaves(joined, tmp_path, way):
         assert_has(inner, ["Early", "Between", "Late"])
 
 
+@pytest.mark.parametrize("way", ["deleted", "absorbed", "made anew", "joins the new one"])
+def test_work_outlives_a_superproject_that_is_deleted_before_any_call(joined, tmp_path, way):
+    outer, inner = joined
+    if way == "absorbed":
+        git(outer, "submodule", "absorbgitdirs")
+    work_in(inner, "Between")
+    alone = inner.rename(tmp_path / "alone")
+    if way == "absorbed":
+        (alone / ".git").unlink()
+        (outer / ".git/modules/inner").rename(alone / ".git")
+        git(tmp_path, "config", "--file", alone / ".git/config", "--unset", "core.worktree")
+    shutil.rmtree(outer)
+    assert not any(b"Outer" in file.read_bytes() for file in alone.glob(".git/kontext/spare*"))
+    shared = []
+    if way in ("made anew", "joins the new one"):
+        work_in(new_repo(outer, FILES), "Another")
+    if way == "joins the new one":
+        alone, shared = alone.rename(inner), ["Another"]
+        git(outer, "submodule", "add", "./inner", "inner")
+    assert_has(alone, ["Early", "Between"], shared)
+    work_in(alone, "Late")
+    assert_has(alone, ["Early", "Between", "Late"], shared)
+
+
+def test_what_was_changed_from_elsewhere_outlives_the_superproject(joined, tmp_path):
+    outer, inner = joined
+    commit(inner, "Use tuples instead of lists\n\nWe decided so because of a race.", {"a.py": "()"})
+    commit(outer, "Add inner")
+    [lead] = opened(inner).learn().unwrap().leads
+    opened(outer).learn(dismiss=[lead.id], dir="inner").unwrap()
+    [note] = opened(inner).inbox().unwrap().items
+    opened(outer).inbox("edit", [f"inbox:inner/{note.id}"], title="Edited").unwrap()
+    git(outer, "worktree", "add", side := tmp_path / "side")
+    opened(side).project_add_todo(projects(outer)["Early"], "From the side").unwrap()
+    alone = inner.rename(tmp_path / "alone")
+    shutil.rmtree(outer)
+    assert notes(alone) == ["Edited"] and not opened(alone).learn().unwrap().leads
+    assert "From the side" in str(opened(alone).project_show(projects(alone)["Early"]).unwrap())
+
+
+@pytest.mark.parametrize("leaves", ["outer", "outer/inner"])
+def test_nested_work_outlives_the_outermost_superproject(joined, tmp_path, leaves):
+    outer, _ = joined
+    commit(outer, "Add inner")
+    top = new_repo(tmp_path / "top")
+    outer.rename(top / "outer")
+    git(top, "submodule", "add", "./outer", "outer")
+    work_in(top / "outer/inner", "Between")
+    alone = (top / leaves).rename(tmp_path / "alone")
+    shutil.rmtree(top)
+    inner, shared = (alone / "inner", ["Outer"]) if leaves == "outer" else (alone, [])
+    assert_has(inner, ["Early", "Between"], shared)
+    opened(alone).capture("learning", "A write", dir=str(alone)).unwrap()
+    assert sorted(projects(alone)) == ["Between", "Early", *shared]
+
+
+@pytest.mark.parametrize("loss", ["never made", "damaged"])
+def test_a_spare_is_made_again(joined, tmp_path, loss):
+    outer, inner = joined
+    work_in(inner, "Between")
+    if loss == "damaged":
+        save(inner, {".git/kontext/spare.sqlite3": b"noise" * 1000})
+        opened(inner).project_add_todo(projects(inner)["Between"], "More").unwrap()
+    alone = inner.rename(tmp_path / "alone")
+    if loss == "never made":  # as an earlier release leaves it: a read is then enough
+        for file in [*alone.glob(".git/kontext/spare*"), *outer.glob(".git/kontext/spare*")]:
+            file.unlink()
+        assert_has(alone, ["Early", "Between"])
+    shutil.rmtree(outer)
+    assert_has(alone, ["Early", "Between"])
+
+
 def test_a_copy_takes_nothing_from_the_original(joined, tmp_path):
     outer, inner = joined
     work_in(inner, "Between")
