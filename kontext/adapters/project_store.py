@@ -1,22 +1,25 @@
 """One clone's projects. It holds nothing open, so it may outlive a call and serve any thread."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from returns.result import Failure, Result, Success
 
 from kontext.adapters import liveness
-from kontext.adapters.git.identity import root_with_token
+from kontext.adapters.errors import MachineError
+from kontext.adapters.git.identity import find_holding_worktree, root_with_token
+from kontext.adapters.git.modules import shelter_modules
 from kontext.adapters.git.pins import Pins
 from kontext.adapters.owned_state import OwnedState
 from kontext.adapters.sqlite.projects import ProjectState, Transaction
 from kontext.domain.inbox.state_owner import StateOwner
 from kontext.domain.projects import lifecycle, reasons
+from kontext.domain.projects.activity import Change
 from kontext.domain.projects.context import Context, assemble, pins_needed
 from kontext.domain.projects.editing import Edit
 from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.project import Project
-from kontext.domain.projects.task import Message, Task, moved_to
+from kontext.domain.projects.task import Message, Task, asks_for_work, moved_to
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import decode
 
@@ -75,6 +78,11 @@ class ProjectStore:
         root = task.worktree and root_with_token(task.worktree, task.checkout, self._file.clones())
         return moved_to(task, root) if root and root != task.checkout else task
 
+    def has_lost_worktree(self, task: Task) -> bool:
+        """Whether its worktree was removed, even if another checkout has taken the place."""
+        clones = self._file.clones()
+        return bool(task.worktree) and not root_with_token(task.worktree, task.checkout, clones)
+
     def project(self, id: str) -> Result[Project, Refusal]:
         with self.reading() as transaction:
             return project_in(transaction, id)
@@ -95,21 +103,49 @@ class ProjectStore:
             )
 
     def step(self, id: str, decide: Callable[[Task], Step]) -> Result[Task, Refusal]:
-        with self.writing() as transaction:
-            task = task_in(transaction, id).map(self._followed)
-            return task.bind(decide).map(transaction.save_task)
+        return self._step(id, lambda _, task: decide(task))
 
     def step_with_project(
-        self, id: str, decide: Callable[[Project, Task], Step]
+        self, id: str, decide: Callable[[Project, Task], Step], *, may_move: bool = False
     ) -> Result[Task, Refusal]:
-        """For a step that archiving the project, in another process, would have refused."""
-        with self.writing() as transaction:
-            return Result.do(
-                transaction.save_task(change)
-                for task in task_in(transaction, id).map(self._followed)
+        """For a step that archiving the project, in another process, would have refused.
+
+        It cannot ask for work in a worktree that is gone, unless the task `may_move` before that.
+        """
+
+        def check_place(task: Task, change: Change[Task]) -> Step:
+            stays = not may_move and change.value.checkout == task.checkout
+            if stays and asks_for_work(task, change.value) and self.has_lost_worktree(task):
+                return Failure(reasons.WORKTREE_GONE(id=id, checkout=task.checkout))
+            return Success(change)
+
+        return self._step(
+            id,
+            lambda transaction, task: Result.do(
+                checked
                 for project in project_in(transaction, task.project)
                 for change in decide(project, task)
-            )
+                for checked in check_place(task, change)
+            ),
+        )
+
+    def _step(self, id: str, decide: Callable[[Transaction, Task], Step]) -> Result[Task, Refusal]:
+        with self.writing() as transaction:
+            before = task_in(transaction, id).map(self._followed)
+            after = before.bind(lambda task: decide(transaction, task)).map(transaction.save_task)
+        seen = [task for task in (before.value_or(None), after.value_or(None)) if task]
+        if any(task.state != "running" for task in seen):  # so no agent is at work there
+            self._shelter_submodules(seen[-1])
+        return after
+
+    def _shelter_submodules(self, task: Task) -> None:
+        """For a worktree that an earlier release made, or that has got its first submodule.
+
+        The step has been saved, so a failure must not refuse it. The next step tries again.
+        """
+        if not self.has_lost_worktree(task) and (worktree := find_holding_worktree(task.checkout)):
+            with suppress(MachineError):
+                shelter_modules(worktree)
 
     def context(self, task: Task, message: Message) -> Result[Context, Refusal]:
         contents = self.pins.read(pins_needed(task, message))

@@ -3,11 +3,13 @@
 import os
 from collections.abc import Iterable, Iterator
 
+from kontext.adapters.disk_spelling import real_path
 from kontext.adapters.errors import using
 from kontext.adapters.files import read_small
 from kontext.adapters.git.directories import ROOT_NOTE, checkout_at, checkout_of, linked_git_dirs
 from kontext.adapters.writing import exclusively, write_file
 from kontext.domain.inbox.candidate import MAIN_WORKTREE
+from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import GitDirs
 
 # In the worktree's own git directory, which git moves with it and deletes with it.
@@ -34,9 +36,20 @@ def claim_token(dirs: GitDirs) -> str:
     return token
 
 
+def find_holding_worktree(root: str) -> GitDirs | None:
+    """The linked worktree that a checkout is, or that has it as a submodule at any depth."""
+    if (own := checkout_at(root)) is None or own.is_linked:
+        return own
+    for outer in filter(None, map(checkout_at, paths.ancestors(paths.parent(root)))):
+        if outer.is_linked and paths.is_within(own.git_dir, real_path(f"{outer.git_dir}/modules")):
+            return outer
+    return None
+
+
 def claim_token_if_linked(root: str) -> str:
-    dirs = checkout_at(root)
-    return claim_token(dirs) if dirs and dirs.is_linked else ""
+    """The token of a checkout's linked worktree, followed for a submodule by its path there."""
+    worktree = find_holding_worktree(root)
+    return paths.join(claim_token(worktree), paths.beneath(worktree.root, root)) if worktree else ""
 
 
 def linked_worktrees(common_dirs: Iterable[str]) -> Iterator[tuple[str, GitDirs]]:
@@ -47,7 +60,10 @@ def linked_worktrees(common_dirs: Iterable[str]) -> Iterator[tuple[str, GitDirs]
                 yield token, dirs
 
 
-def root_with_token(token: str, last_seen: str, common_dirs: Iterable[str]) -> str | None:
-    if (dirs := checkout_at(last_seen)) and token_of(dirs) == token:
+def root_with_token(claimed: str, last_seen: str, common_dirs: Iterable[str]) -> str | None:
+    """Where the checkout that `claim_token_if_linked` named is. None if its worktree is gone."""
+    token, _, path = claimed.partition("/")
+    if (dirs := find_holding_worktree(last_seen)) and token_of(dirs) == token:
         return last_seen
-    return next((dirs.root for own, dirs in linked_worktrees(common_dirs) if own == token), None)
+    found = (dirs for own, dirs in linked_worktrees(common_dirs) if own == token)
+    return next((paths.join(dirs.root, path) for dirs in found), None)

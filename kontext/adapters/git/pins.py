@@ -52,8 +52,9 @@ class Pins:
     def keep(self, git: Git, pin: Pin, content: bytes) -> None:
         git.run("update-ref", f"refs/kontext/pins/{pin.commit}", pin.commit)
         _record_root(git.dirs)
-        # Removing a worktree deletes its submodules' repositories, and their refs with them.
-        doomed = is_within(pin.git_dir, f"{self._common_dir}/worktrees")
+        # The repository of a worktree's submodule may be deleted with the worktree, or after it.
+        holders = (f"{self._common_dir}/worktrees", f"{self._common_dir}/kontext")
+        doomed = any(is_within(pin.git_dir, holder) for holder in holders)
         # A clone that became a submodule in place takes its repository along when it moves.
         may_move = pin.git_dir != self._common_dir and is_within(pin.git_dir, pin.checkout)
         if (doomed or may_move) and (keeper := self._git(self._common_dir)):

@@ -1,16 +1,18 @@
 """Making a worktree, with its submodules cloned from the checkouts that are already here."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from itertools import count
 from typing import NamedTuple
 
 from kontext.adapters.cancellation import begin_change
+from kontext.adapters.disk_spelling import real_path
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import directories
+from kontext.adapters.git import directories, modules
 from kontext.adapters.git.program import Git
 from kontext.adapters.writing import exclusively
+from kontext.domain.routing.paths import is_within
 
 
 class _GitAcrossCheckouts(Git):
@@ -32,12 +34,17 @@ class Worktree(NamedTuple):
     branch: str
 
 
-def add(git: Git, folder: str, name: str) -> Worktree:
-    """On a new branch from HEAD. The name gets a number if its folder or its branch is taken."""
+def add(git: Git, folder: str, name: str, reserved: Collection[str] = ()) -> Worktree:
+    """On a new branch from HEAD, with submodule repositories that will outlive it.
+
+    The name gets a number if its branch or its folder is taken, or holds a `reserved` place.
+    """
 
     def is_free(place: Worktree) -> bool:
-        has_branch = git.line("rev-parse", "--quiet", "--verify", f"refs/heads/{place.branch}")
-        return not (has_branch or os.path.lexists(place.root))
+        root = real_path(place.root)
+        if os.path.lexists(place.root) or any(is_within(each, root) for each in reserved):
+            return False
+        return not git.line("rev-parse", "--quiet", "--verify", f"refs/heads/{place.branch}")
 
     begin_change()
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
@@ -45,14 +52,19 @@ def add(git: Git, folder: str, name: str) -> Worktree:
         new = next(filter(is_free, (Worktree(f"{folder}/{it}", f"task-{it}") for it in names)))
         try:
             _run(git, "worktree", "add", "--quiet", "-b", new.branch, "--", new.root, "HEAD")
+            if dirs := directories.checkout_at(real_path(new.root)):
+                has_submodules = os.path.lexists(f"{new.root}/.gitmodules")
+                modules.shelter_modules(dirs, expects_more=has_submodules)
         except MachineError:
             remove(git, new)
             raise
-    return new._replace(root=os.path.realpath(new.root))
+    return new._replace(root=real_path(new.root))
 
 
 def remove(git: Git, new: Worktree) -> None:
     """Take back what `add` has just made."""
+    if dirs := directories.checkout_at(real_path(new.root)):
+        modules.discard_shelter(dirs)
     steps: Sequence[Sequence[str]] = [
         ("worktree", "remove", "--force", "--force", "--", new.root),
         ("branch", "--quiet", "-D", new.branch),

@@ -94,6 +94,23 @@ def root_now(call: Call, pin: Pin) -> str:
     return checkout.root if checkout else pin.checkout
 
 
+def place_seen_from(call: Call, pin: Pin, viewer: Checkout) -> str:
+    """The pinned file's place, in the viewer's own worktree if that is of the same clone."""
+
+    def with_superprojects(checkout: Checkout) -> list[Checkout]:
+        lineage = call.decide(lambda relations: relations.lineage(checkout))
+        return [checkout, *(each.parent for each in lineage)]
+
+    own_roots = {each.common_dir: each.root for each in with_superprojects(viewer)}
+    if (source := checkout_of(call, pin)) is None:
+        return paths.join(own_roots.get(pin.git_dir, pin.checkout), pin.path)
+    place = paths.join(source.root, pin.path)
+    for holder in with_superprojects(source):
+        if holder.common_dir in own_roots:
+            return paths.join(own_roots[holder.common_dir], paths.beneath(holder.root, place))
+    return place
+
+
 def checkout_at(call: Call, root: str) -> Checkout | None:
     [found] = call.locate([root], None, exact=True)
     return found.checkout if found.checkout and found.checkout.root == root else None

@@ -2,6 +2,7 @@
 
 from kontext.adapters.files import stamp
 from kontext.adapters.git import directories
+from kontext.adapters.git.modules import modules_folder
 from kontext.adapters.sqlite.state import StateFile
 from kontext.app.gather.topology import Call
 from kontext.domain.inbox.state_owner import TRAIL_FILE, StateOwner, state_owner
@@ -17,7 +18,9 @@ def state_owner_of(call: Call, checkout: Checkout) -> StateOwner:
             if each.root not in main_worktrees:
                 main_worktrees[each.root] = main = _enclosed_main_worktree(call, each)
                 pending += [main] if main else []
-    return state_owner(call.relations(), checkout, call.probe.dirs, main_worktrees)
+    dirs = call.probe.dirs
+    modules_folders = {root: modules_folder(dirs[root]) for root in main_worktrees}
+    return state_owner(call.relations(), checkout, dirs, main_worktrees, modules_folders)
 
 
 def readable_state(call: Call, view: View) -> StateOwner | None:

@@ -1,7 +1,7 @@
 """Which clone's state keeps a checkout's notes, and under what name.
 
-Removing a worktree deletes its submodules' git directories, so a submodule's state is kept by its
-outermost superproject.
+Removing a worktree can delete its submodules' git directories, so a submodule's state is kept by
+its outermost superproject.
 """
 
 from collections.abc import Mapping, Sequence
@@ -35,8 +35,9 @@ def state_owner(
     checkout: Checkout,
     dirs: Mapping[str, GitDirs],
     main_worktrees: Mapping[str, Checkout | None],
+    modules_folders: Mapping[str, str],
 ) -> StateOwner:
-    """Both mappings are by root. A linked worktree belongs wherever its main worktree does."""
+    """The mappings are by root. A linked worktree belongs wherever its main worktree does."""
 
     def superproject_of(inner: Checkout) -> tuple[Checkout, str] | None:
         if submodule := relations.as_submodule(inner):
@@ -44,7 +45,7 @@ def state_owner(
         # The superproject may be on a branch that lacks the submodule.
         own = dirs[inner.root]
         for outer in () if own.is_linked else relations.enclosing(inner)[:1]:
-            if own.git_dir.startswith(modules := f"{dirs[outer.root].git_dir}/modules/"):
+            if own.git_dir.startswith(modules := f"{modules_folders[outer.root]}/"):
                 return outer, own.git_dir.removeprefix(modules)
         return None
 

@@ -128,6 +128,11 @@ CHECKOUT_GONE = Reason(
     "{id} belongs in {checkout}, which is no longer a checkout.",
     "Bring it back, or name another with `--dir` if the task has no conversation yet.",
 )
+WORKTREE_GONE = Reason(
+    "bad_dir",
+    "The worktree of {id} was removed, so {checkout} is gone or holds other work.",
+    "Create a new task, or name another checkout with `--dir` if this one has no conversation yet.",
+)
 
 AGENT_KEEPS = Reason(
     "agent_keeps",
@@ -226,6 +231,16 @@ NO_MENU = Reason(
 )
 AGENT_ERROR = Reason(
     "agent_failed", "Agent `{name}` failed: {cause}", "Mend that, then run the task again."
+)
+RULES_UNREADABLE = Reason(
+    "agent_incapable",
+    "Agent `{name}` did not tell its permission rules, which asking first must keep: {cause}.",
+    "Check its configuration, and that its command passes further arguments on to `opencode acp`.",
+)
+UNEXPECTED = Reason(
+    "internal_error",
+    "kontext met an unexpected error of its own, at {place}: {error}.",
+    "Please report it, with `kontext --version`.",
 )
 RUNNER_DIED = Reason(
     "runner_died", "The process that ran this task ended before it did.", "Run the task again."

@@ -58,6 +58,7 @@ class Turn(NamedTuple):
     before: tuple[Tree, ...] = ()
     after: tuple[Tree, ...] = ()
     is_in_session: bool = True  # False once the task has begun another session
+    is_answered: bool = False  # the agent has begun to reply or to work, however the turn ended
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,7 +80,7 @@ class Task:
     mode: str = ""  # this and the next are ids of the agent's; empty for the default
     model: str = ""
     turns: PVector[Turn] = pvector()
-    worktree: str = ""  # the checkout's token, if it is a linked worktree and so may be moved
+    worktree: str = ""  # the token of its linked worktree, which may be moved, removed or replaced
 
     @property
     def opening(self) -> Message:
@@ -157,13 +158,25 @@ def waiting(task: Task) -> list[Message]:
 def has_conversation(task: Task) -> bool:
     """Whether the session holds a turn that would be lost by starting another."""
     had_turn = any(message.delivery in ("answered", "stopped") for message in task.messages)
+    had_turn |= any(turn.is_answered and turn.is_in_session for turn in task.turns)
     return had_turn and bool(task.session)
+
+
+def was_answered(turns: Sequence[Turn], number: int) -> bool:
+    """Whether the agent began to answer a message in one of these turns of its session."""
+    return any(turn.number == number and turn.is_answered and turn.is_in_session for turn in turns)
 
 
 def is_in_session(task: Task, message: Message) -> bool:
     """Whether the agent has been given the message, and gives it to its model with every turn."""
     was_sent = any(turn.number == message.number and turn.is_in_session for turn in task.turns)
     return bool(task.session) and (was_sent or message.delivery not in ("queued", "withdrawn"))
+
+
+def asks_for_work(before: Task, after: Task) -> bool:
+    """Whether a step adds a message, or starts the task."""
+    is_started = after.state == "running" and before.state != "running"
+    return is_started or len(after.messages) > len(before.messages)
 
 
 def moved_to(task: Task, root: str) -> Task:

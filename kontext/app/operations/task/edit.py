@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, replace
+from dataclasses import KW_ONLY
 from functools import partial
 from typing import Any
 
@@ -14,22 +14,19 @@ from kontext.adapters import liveness
 from kontext.adapters.git.identity import claim_token_if_linked
 from kontext.adapters.project_store import ProjectStore, project_in
 from kontext.app.gather.notes import Notes
-from kontext.app.gather.pins import root_now
+from kontext.app.gather.pins import checkout_at
 from kontext.app.gather.projects import open_projects, projects_of
 from kontext.app.gather.topology import Call
-from kontext.app.operations.brief import BriefRequest
-from kontext.app.operations.table import perform
 from kontext.app.operations.task.answers import TaskAnswer, show_task
+from kontext.app.operations.task.standpoint import situate_message
 from kontext.app.operations.task.worktree import in_new_worktree
 from kontext.app.requests import Request, argument
 from kontext.domain.projects import editing, lifecycle, reasons
 from kontext.domain.projects.activity import Change
 from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.project import Project
-from kontext.domain.projects.task import Message, Task, is_in_session
+from kontext.domain.projects.task import Message, Task, has_conversation, is_in_session
 from kontext.domain.refusals import Note, Noted, Refusal, as_note
-from kontext.domain.routing import paths
-from kontext.domain.secrets import redact
 
 _STOP_SECONDS = 20
 
@@ -58,32 +55,41 @@ class TaskCreateRequest(Request[TaskAnswer]):
             for checkout in call.target()
             for store in projects_of(call, checkout)
             for project in store.project(self.project)
-            for message in _compose(call, project, self.message, self.refs, self.dir).map(
-                notes.take
-            )
-            for create in Success(partial(_create, self, store, project, message))
+            for message in lifecycle.compose(project, self.message, self.refs)
+            for create in Success(partial(self._create, call, store, project, message, notes))
             for task in (
-                in_new_worktree(call, checkout, message.text, notes, create)
+                in_new_worktree(call, checkout, message.text, _used_places(store), notes, create)
                 if self.worktree
                 else create(checkout.root)
             )
         )
 
-
-def _create(
-    request: TaskCreateRequest, store: ProjectStore, project: Project, message: Message, root: str
-) -> Result[Task, Refusal]:
-    worktree = claim_token_if_linked(root)
-    with store.writing() as transaction:
-        return Result.do(
-            transaction.save_task(chosen)
-            for _ in project_in(transaction, project.id).bind(editing.active)
-            for created in lifecycle.create(
-                transaction.new_id("task"), project, message, root, worktree
+    def _create(
+        self,
+        call: Call,
+        store: ProjectStore,
+        project: Project,
+        composed: Message,
+        notes: Notes,
+        root: str,
+    ) -> Result[Task, Refusal]:
+        message = notes.take(situate_message(call, composed, root))
+        worktree = claim_token_if_linked(root)
+        with store.writing() as transaction:
+            return Result.do(
+                transaction.save_task(chosen)
+                for _ in project_in(transaction, project.id).bind(editing.active)
+                for created in lifecycle.create(
+                    transaction.new_id("task"), project, message, root, worktree
+                )
+                for chosen in lifecycle.choose(created, self.mode, self.model)
+                for _ in store.context(created.value, message)
             )
-            for chosen in lifecycle.choose(created, request.mode, request.model)
-            for _ in store.context(created.value, message)
-        )
+
+
+def _used_places(store: ProjectStore) -> set[str]:
+    with store.reading() as transaction:
+        return transaction.task_checkouts()
 
 
 class QueueRequest(Request[TaskAnswer]):
@@ -100,14 +106,27 @@ class QueueRequest(Request[TaskAnswer]):
             for store in open_projects(call)
             for task in store.task(self.id)
             for project in store.project(task.project)
-            for message, notes in _compose(call, project, self.message, self.refs, self.dir)
+            for composed in lifecycle.compose(project, self.message, self.refs)
+            for root in _follow_up_place(call, store, task)
+            for message, notes in Success(situate_message(call, composed, root))
             for stopped, waited in Success(_once_stopped(store, task))
-            for longer in _append(store, stopped.id, message, self)
+            for longer in _append(store, stopped.id, message, self, may_move=root != task.checkout)
         )
 
 
+def _follow_up_place(call: Call, store: ProjectStore, task: Task) -> Result[str, Refusal]:
+    """The task's checkout. If that is gone, `dir` may name another until a conversation begins."""
+    is_lost = store.has_lost_worktree(task)
+    if not is_lost and checkout_at(call, task.checkout):
+        return Success(task.checkout)
+    if call.dir and not has_conversation(task):
+        return call.target().map(lambda checkout: checkout.root)
+    reason = reasons.WORKTREE_GONE if is_lost else reasons.CHECKOUT_GONE
+    return Failure(reason(id=task.id, checkout=task.checkout))
+
+
 def _append(
-    store: ProjectStore, id: str, message: Message, request: QueueRequest
+    store: ProjectStore, id: str, message: Message, request: QueueRequest, *, may_move: bool
 ) -> Result[Task, Refusal]:
     def decide(project: Project, task: Task) -> Step:
         change = lifecycle.follow_up(task, message)
@@ -118,24 +137,7 @@ def _append(
             for _ in store.context(change.value, change.value.messages[-1])
         )
 
-    return store.step_with_project(id, decide)
-
-
-def _compose(
-    call: Call, project: Project, text: str, ids: Sequence[str], dir: str | None
-) -> Result[Noted[Message], Refusal]:
-    """A message with the brief for its assets' paths, as that is at this moment."""
-
-    def with_brief(message: Message) -> Noted[Message]:
-        pins = [one.pin for one in message.references if one.pin and one.kind == "asset"]
-        if not pins:
-            return Noted(message)
-        focus = [paths.join(root_now(call, pin), pin.path) for pin in pins]
-        brief = perform(call.session, BriefRequest(focus, dir=dir))
-        text = brief.map(lambda it: redact(it.text)[0]).value_or("")
-        return Notes(brief.swap().value_or(None)).on(replace(message, brief=text))
-
-    return lifecycle.compose(project, text, ids).map(with_brief)
+    return store.step_with_project(id, decide, may_move=may_move)
 
 
 class TaskConfigureRequest(Request[TaskAnswer]):

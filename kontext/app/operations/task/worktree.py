@@ -1,6 +1,6 @@
 """A new worktree for a task, so that its agent shares no files with another."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import TypeVar
 
@@ -24,12 +24,14 @@ def in_new_worktree(
     call: Call,
     checkout: Checkout,
     title: str,
+    reserved: Collection[str],
     notes: Notes,
     use: Callable[[str], Result[T, Refusal]],
 ) -> Result[T, Refusal]:
     """`use` is given the checkout's place in the new worktree, which is taken back if it fails.
 
     A submodule gets a worktree of its superproject, so that the whole tree is the agent's own.
+    The worktree's folder holds none of the `reserved` places.
     """
     from kontext.domain.documents.writing import slug
 
@@ -43,7 +45,7 @@ def in_new_worktree(
         notes.add(reasons.LEFT_BEHIND(checkout=top.root))
     beside = relations.outermost(call.probe.worktrees(top)[0]).root
     name = slug(" ".join(title.split()[:_WORDS_IN_A_NAME]))
-    new, is_used = worktrees.add(repository.git, f"{beside}.worktrees", name), False
+    new, is_used = worktrees.add(repository.git, f"{beside}.worktrees", name, reserved), False
     try:
         _clone_submodules(call, top, new.root, notes)
         root = paths.join(new.root, paths.beneath(top.root, checkout.root))
