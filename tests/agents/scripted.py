@@ -58,6 +58,8 @@ def show_everything():
     update("agent_message_chunk", content={"type": "image", "mimeType": "image/png", "data": "AA"})
     update("notice", severity="warning", title="Low on credit")
     update("usage_update", used=10, size=100, cost={"amount": 0.5, "currency": "EUR"})
+    for _ in range(2):
+        update("token_usage", usage={"totalTokens": 5, "inputTokens": 3, "outputTokens": 2})
     say("Red \x1b[31m\ud83d alert")
 
 
@@ -105,6 +107,12 @@ def turn(prompt):
         case "crash":
             subprocess.Popen(["sleep", "300"])  # it keeps the pipes open
             sys.exit("out of cheese")
+        case "brood":
+            LOG.with_suffix(".brooding").touch()
+            time.sleep(300)
+        case "falter":
+            say("Half of it.")
+            sys.exit("out of breath")
         case "ramble":
             return "max_tokens"
         case _:
@@ -147,8 +155,11 @@ def answer(method, params):
             return opened()
         case "session/set_config_option":
             return {"configOptions": []}
-        case "session/prompt":
+        case "session/prompt" if params["prompt"][0]["text"] not in ("count", "everything"):
             return {"stopReason": turn(params["prompt"])}
+        case "session/prompt":
+            usage = {"totalTokens": 30, "inputTokens": 20, "outputTokens": 10}
+            return {"stopReason": turn(params["prompt"]), "usage": usage}
     return {}
 
 

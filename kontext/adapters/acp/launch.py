@@ -15,6 +15,7 @@ class Launch(NamedTuple):
     environment: Mapping[str, str]
     servers: Sequence[Server] = ()
     context: Context = Context("", (), "", instructs=False)
+    must_ask: bool = False  # whether kontext has to make it ask, as it has no such mode itself
 
 
 def session_setting(launch: Launch, *, with_system: bool) -> dict[str, Any]:

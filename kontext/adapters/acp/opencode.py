@@ -6,23 +6,35 @@ import secrets
 import tempfile
 from collections.abc import Iterator, Mapping
 
+from kontext.domain.projects.asking import Permissions
 from kontext.domain.projects.menus import OPENCODE_ASKING_MODE
 
+PASSWORD_VARIABLE = "OPENCODE_SERVER_PASSWORD"
 _CONFIGURATION = "OPENCODE_CONFIG_CONTENT"
 _ASKING = {
     "mode": "primary",
     "description": "Asks before it edits, runs a command or starts a subagent.",
-    "permission": {"edit": "ask", "bash": "ask", "task": "ask"},
 }
 
 
 @contextlib.contextmanager
-def environment_with(system: str, inherited: Mapping[str, str]) -> Iterator[dict[str, str]]:
-    """An environment that points OpenCode to a temporary file holding the system prompt."""
+def environment_with(
+    system: str, permissions: Mapping[str, Permissions], inherited: Mapping[str, str]
+) -> Iterator[dict[str, str]]:
+    """An environment that points OpenCode to a temporary file holding the system prompt.
+
+    `permissions` go after those that each agent has already.
+    """
     try:
         configuration = {**json.loads(inherited.get(_CONFIGURATION) or "{}")}
         instructions = [*configuration.get("instructions", [])]
-        modes = {OPENCODE_ASKING_MODE: _ASKING, **configuration.get("agent", {})}
+        agents = {**configuration.get("agent", {})}
+        agents[OPENCODE_ASKING_MODE] = _ASKING | agents.get(OPENCODE_ASKING_MODE, {})
+        for name, added in permissions.items():
+            agent = {**agents.get(name, {})}
+            own = agent.get("permission", {})
+            agent["permission"] = {**({"*": own} if isinstance(own, str) else own), **added}
+            agents[name] = agent
     except (ValueError, TypeError) as error:
         raise ValueError(f"{_CONFIGURATION} does not hold a JSON object") from error
     with tempfile.NamedTemporaryFile(prefix="kontext-task-", suffix=".md") as file:
@@ -31,8 +43,8 @@ def environment_with(system: str, inherited: Mapping[str, str]) -> Iterator[dict
         yield {
             **inherited,
             _CONFIGURATION: json.dumps(
-                configuration | {"instructions": [*instructions, file.name], "agent": modes}
+                configuration | {"instructions": [*instructions, file.name], "agent": agents}
             ),
             # Without a password, it opens a port through which any local program can drive it.
-            "OPENCODE_SERVER_PASSWORD": secrets.token_urlsafe(),
+            PASSWORD_VARIABLE: secrets.token_urlsafe(),
         }

@@ -3,12 +3,13 @@
 import asyncio
 import contextlib
 import logging
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
 import acp
 from acp import schema
+from acp.connection import StreamEvent
 from pydantic import ValidationError
 from returns.result import Failure, Result, Success
 
@@ -17,13 +18,16 @@ from kontext.adapters.acp import codex, opencode
 from kontext.adapters.acp.launch import Launch, prompt_blocks, session_setting
 from kontext.adapters.acp.listener import Listener
 from kontext.adapters.acp.offers import Opened, offer_in, ways_to_log_in
+from kontext.adapters.acp.opencode_server import OpenCodeServer
 from kontext.adapters.acp.process import AgentProcess, running
 from kontext.adapters.acp.updates import Translator
 from kontext.domain.projects import reasons
+from kontext.domain.projects.asking import Permissions
 from kontext.domain.projects.conversation import Ask, Event, Tell
 from kontext.domain.projects.menus import Menu, Topic
 from kontext.domain.projects.task import State
 from kontext.domain.refusals import Refusal
+from kontext.domain.results import is_successful
 
 T = TypeVar("T")
 
@@ -41,10 +45,17 @@ logging.getLogger("acp").addHandler(logging.NullHandler())
 
 
 class AgentSession:
-    def __init__(self, launch: Launch, process: AgentProcess) -> None:
+    def __init__(
+        self, launch: Launch, process: AgentProcess, server: OpenCodeServer | None
+    ) -> None:
         self.id = ""
         self._launch, self._process, self._name = launch, process, launch.agent.name
-        self._listener = Listener()
+        # OpenCode's "always" outranks every rule, and so would lift the user's denials.
+        self._listener = Listener(allows_always=not launch.must_ask)
+        self._server = server
+        self._relay: asyncio.Task[None] | None = None
+        self._usage_in_reply: object = None
+        self._has_finished = self._was_refused_aloud = False
         self._abilities = schema.AgentCapabilities()
         self._logins = ""
         self._opened: Opened = schema.LoadSessionResponse()
@@ -54,6 +65,7 @@ class AgentSession:
             process.input,
             process.output,
             use_unstable_protocol=True,
+            observers=[self._observe],
         )
 
     async def greet(self) -> Result["AgentSession", Refusal]:
@@ -66,7 +78,10 @@ class AgentSession:
 
         client = schema.Implementation(name="kontext", version=__version__)
         # Claude Code names its ways to log in only to a client that can pass a command on.
-        able = schema.ClientCapabilities(auth=schema.AuthCapabilities(terminal=True))
+        able = schema.ClientCapabilities(
+            auth=schema.AuthCapabilities(terminal=True),
+            session=schema.ClientSessionCapabilities(token_usage=schema.TokenUsageCapabilities()),
+        )
         hello = self._connection.initialize(acp.PROTOCOL_VERSION, able, client)
         return (await self._call(hello)).bind(remember)
 
@@ -94,6 +109,7 @@ class AgentSession:
         replayed: list[Event] = []
         self._listener.tell = replayed.append
         reply = await self._call(self._connection.load_session(session_id=id, **self._setting()))
+        self._raise_fault()
         return reply.map(lambda old: self._hold(id, old)).map(lambda _: replayed)
 
     def menu(self, topic: Topic) -> Menu:
@@ -112,32 +128,64 @@ class AgentSession:
     async def prompt(self, prefix: str, tell: Tell, ask: Ask) -> Result[State, Refusal]:
         """Send the message and wait for the turn to end. Event ids start with `prefix`."""
         listener, context = self._listener, self._launch.context
-        listener.translator = translator = Translator(prefix)
+        listener.translator = Translator(prefix)
         listener.tell, listener.ask = tell, ask
-
-        def judge(reply: schema.PromptResponse) -> Result[State, Refusal]:
-            usage = translator.usage
-            if (tokens := reply.usage) is not None:
-                usage = replace(
-                    usage, input_tokens=tokens.input_tokens, output_tokens=tokens.output_tokens
-                )
-            # OpenCode counts the last request only, and each tool call is followed by another.
-            if self._launch.agent.dialect == "opencode" and translator.has_tools:
-                usage = replace(usage, is_of_last_request=True)
-            if usage.input_tokens or usage.context_used:
-                tell(usage)
-            if reply.stop_reason == "cancelled":
-                return Success("cancelled")
-            if reply.stop_reason in _CUT_SHORT:
-                return self._failure(_CUT_SHORT[reply.stop_reason])
-            return (
-                self._failure(translator.last_words) if translator.broken else Success("completed")
-            )
-
+        if self._server is not None:
+            self._relay = asyncio.create_task(self._relay_questions(self._server))
         turn = self._connection.prompt(self.id, prompt_blocks(context))
         self._turn = asyncio.ensure_future(self._call(turn, patience=None))
-        # Shielded, so that `close` can let the agent wind up a turn that the caller has cancelled.
-        return (await asyncio.shield(self._turn)).bind(judge)
+        # Waiting cancels nothing, so `close` can let the agent wind up a turn that is given up.
+        either: list[asyncio.Future[Any]] = [self._turn, listener.fault]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+        self._raise_fault()
+        return self._turn.result().bind(self._judge)
+
+    @property
+    def has_answered(self) -> bool:
+        """Whether the agent has acted on the message, even if its turn has not come to an end."""
+        translator = self._listener.translator
+        # Codex and Claude Code pass their model's error on as if it were a reply.
+        errors = 1 if translator.broken or self._was_refused_aloud else 0
+        return self._has_finished or translator.has_tools or translator.pieces > errors
+
+    async def plan_asking(self) -> Result[dict[str, Permissions], Refusal]:
+        assert self._server is not None
+        try:
+            return Success(await self._server.plan_asking())
+        except (OSError, ValueError) as error:
+            return Failure(reasons.RULES_UNREADABLE(name=self._name, cause=error))
+
+    def _judge(self, reply: schema.PromptResponse) -> Result[State, Refusal]:
+        translator = self._listener.translator
+        self._has_finished = reply.stop_reason == "end_turn" and not translator.broken
+        if translator.usage.input_tokens is None:
+            with contextlib.suppress(ValidationError):
+                translator.count_tokens(schema.Usage.model_validate(self._usage_in_reply))
+        usage = translator.usage
+        # OpenCode counts the last request only, and each tool call is followed by another.
+        if self._launch.agent.dialect == "opencode" and translator.has_tools:
+            usage = replace(usage, is_of_last_request=True)
+        if usage.input_tokens or usage.context_used:
+            self._listener.tell(usage)
+        if reply.stop_reason == "cancelled":
+            return Success("cancelled")
+        if reply.stop_reason in _CUT_SHORT:
+            return self._failure(_CUT_SHORT[reply.stop_reason])
+        return self._failure(translator.last_words) if translator.broken else Success("completed")
+
+    def _observe(self, event: StreamEvent) -> None:
+        """Many agents count tokens in the reply that ends a turn, where the schema has no field."""
+        result = event.message.get("result")
+        if isinstance(result, dict) and "stopReason" in result:
+            self._usage_in_reply = result.get("usage")
+
+    async def _relay_questions(self, server: OpenCodeServer) -> None:
+        with contextlib.suppress(Exception), self._listener.noting_faults():  # `prompt` raises it
+            await server.relay_questions(self.id, self._listener)
+
+    def _raise_fault(self) -> None:
+        if self._listener.fault.done():
+            raise self._listener.fault.result()
 
     async def close(self) -> None:
         """Cancel any running turn, then close the session and the connection."""
@@ -153,6 +201,8 @@ class AgentSession:
             if self.id and self._session_abilities().close is not None:
                 await self._call(self._connection.close_session(self.id), _FAREWELL_SECONDS)
         finally:
+            if self._relay is not None:
+                self._relay.cancel()
             await self._connection.close()
 
     def _hold(self, id: str, opened: Opened) -> str:
@@ -186,12 +236,18 @@ class AgentSession:
             if not death.done():
                 return self._failure(f"it did not answer within {patience:.0f} seconds.")
         except acp.RequestError as error:
+            words = self._listener.translator.last_words.strip()
+            self._was_refused_aloud |= error.code == _LOGIN_REQUIRED or (
+                bool(words) and words in _explained(error)
+            )
             if error.code != _LOGIN_REQUIRED:
                 return self._failure(_explained(error))
             reason = reasons.LOGIN_NEEDED if self._logins else reasons.LOGIN_NEEDED_SOMEHOW
             said = _explained(error).rstrip(".")
             return Failure(reason(name=self._name, said=said, ways=self._logins))
-        except ValidationError:
+        except ValidationError as error:
+            if not error.title.endswith("Response"):
+                raise  # kontext's own request is at fault
             return self._failure("its answer does not follow the Agent Client Protocol.")
         except OSError:
             pass  # the pipe is closed, and the process can say why
@@ -204,20 +260,43 @@ class AgentSession:
 @contextlib.asynccontextmanager
 async def connect(launch: Launch) -> AsyncIterator[Result[AgentSession, Refusal]]:
     """Start the agent, and end it and its process group afterwards."""
+    planned: Result[dict[str, Permissions], Refusal] = Success({})
+    if launch.must_ask:
+        # Only OpenCode can say what the user's rules are, and it takes new ones only as it starts.
+        async with _start(launch, {}) as first:
+            planned = (
+                await first.unwrap().plan_asking()
+                if is_successful(first)
+                else Failure(first.failure())
+            )
+    if not is_successful(planned):
+        yield Failure(planned.failure())
+        return
+    async with _start(launch, planned.unwrap()) as outcome:
+        yield outcome
+
+
+@contextlib.asynccontextmanager
+async def _start(
+    launch: Launch, permissions: Mapping[str, Permissions]
+) -> AsyncIterator[Result[AgentSession, Refusal]]:
     agent = launch.agent
     async with contextlib.AsyncExitStack() as stack:
         outcome: Result[AgentSession, Refusal]
         try:
             environment = codex.with_our_servers({**launch.environment, **agent.environment})
             if agent.dialect == "opencode":
-                instructed = opencode.environment_with(launch.context.system, environment)
+                system = launch.context.system
+                instructed = opencode.environment_with(system, permissions, environment)
                 environment = stack.enter_context(instructed)
-            started = running(agent.command, launch.checkout, environment)
+            server = OpenCodeServer(launch.checkout, environment) if launch.must_ask else None
+            command = agent.command if server is None else server.add_address(agent.command)
+            started = running(command, launch.checkout, environment)
             process = await stack.enter_async_context(started)
         except (OSError, ValueError) as error:
             outcome = Failure(reasons.AGENT_MISSING(name=agent.name, cause=error))
         else:
-            session = AgentSession(launch, process)
+            session = AgentSession(launch, process, server)
             stack.push_async_callback(session.close)
             outcome = await session.greet()
         yield outcome

@@ -24,6 +24,9 @@ from kontext.domain.projects.conversation import (
 
 TextType = Literal["answer", "reasoning", "prompt"]
 
+# Codex sends its own warnings as if its model had said them.
+_CODEX_WARNINGS = ("Warning: ", "Config warning: ")
+
 
 class Translator:
     """Gives the chunks of one message one id, and merges a tool call's partial updates."""
@@ -36,6 +39,7 @@ class Translator:
         self._open: tuple[TextType, str | None, str] | None = None  # the text still being written
         self.usage = Usage(f"{prefix}-usage")
         self.last_words = ""
+        self.pieces = 0  # of answers, reasoning and plans
         self.broken = False
 
     def event(self, update: object) -> Event | None:
@@ -50,12 +54,15 @@ class Translator:
                 self._announced.add(update.tool_call_id)
                 return self._tool(update)
             case schema.AgentPlanUpdate():
+                self.pieces += 1
                 steps = tuple(PlanStep(entry.content, entry.status) for entry in update.entries)
                 return Plan(f"{self._prefix}-plan", steps)
             case schema.UsageUpdate(used=used, size=size, cost=cost):
                 self.usage = replace(self.usage, context_used=used, context_size=size)
                 if cost is not None:
                     self.usage = replace(self.usage, cost=cost.amount, currency=cost.currency)
+            case schema.SessionUpdateTokenUsage(usage=tokens):
+                self.count_tokens(tokens)
             case schema.SessionUpdateNotice():
                 text = "\n".join(filter(None, [update.title, update.description]))
                 return Notice(self._new_id(), text, update.severity)
@@ -70,6 +77,16 @@ class Translator:
     @property
     def has_tools(self) -> bool:
         return bool(self._tools)
+
+    def count_tokens(self, tokens: schema.Usage) -> None:
+        def add(so_far: int | None, more: int | None) -> int | None:
+            return so_far if more is None else (so_far or 0) + more
+
+        self.usage = replace(
+            self.usage,
+            input_tokens=add(self.usage.input_tokens, tokens.input_tokens),
+            output_tokens=add(self.usage.output_tokens, tokens.output_tokens),
+        )
 
     def stop_tools(self) -> list[ToolCall]:
         """Mark the unfinished calls as stopped, whatever the agent goes on to say of them."""
@@ -112,7 +129,10 @@ class Translator:
 
     def _chunk(self, type: TextType, message_id: str | None, content: object) -> Event:
         if not isinstance(content, schema.TextContentBlock):
+            self.pieces += 1
             return _attachment(self._new_id(), content)
+        if not content.text.startswith(_CODEX_WARNINGS):
+            self.pieces += 1
         self.last_words = content.text
         return self._text(type, message_id, content.text)
 

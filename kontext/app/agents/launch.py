@@ -16,8 +16,9 @@ from kontext.adapters.user_settings import (
 )
 from kontext.app.operations.table import OPERATIONS, READ
 from kontext.domain.projects import reasons
-from kontext.domain.projects.agents import Server, UserSettings
+from kontext.domain.projects.agents import Agent, Server, UserSettings
 from kontext.domain.projects.context import Context
+from kontext.domain.projects.menus import OPENCODE_ASKING_MODE
 from kontext.domain.projects.project import Connector
 from kontext.domain.projects.task import TASK_VARIABLE, Task, has_conversation
 from kontext.domain.refusals import Refusal
@@ -28,7 +29,14 @@ def prepare_launch(
     task: Task, context: Context, environment: Mapping[str, str]
 ) -> Result[Launch, Refusal]:
     return Result.do(
-        Launch(agent, task.checkout, environment, [_kontext(task), *servers], context)
+        Launch(
+            agent,
+            task.checkout,
+            environment,
+            [_kontext(task), *servers],
+            context,
+            _must_ask(task, agent),
+        )
         for settings in read_user_settings(environment)
         for chosen in settings.agent(task.agent)
         for agent in located(chosen, environment)
@@ -52,6 +60,11 @@ def usual_agent(task: Task, environment: Mapping[str, str]) -> str:
     if has_conversation(task) or is_successful(settings.agent(task.agent)):
         return task.agent
     return settings.usual_agent(installed_agents(settings, environment))
+
+
+def _must_ask(task: Task, agent: Agent) -> bool:
+    mode = task.mode or agent.preference.mode
+    return agent.dialect == "opencode" and mode in ("", OPENCODE_ASKING_MODE)
 
 
 def _kontext(task: Task) -> Server:

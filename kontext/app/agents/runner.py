@@ -1,7 +1,9 @@
 """Running a task in its agent, for the terminal and for any asyncio server alike."""
 
 import asyncio
+import os
 import time
+import traceback
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -24,11 +26,20 @@ from kontext.app.gather.topology import Call
 from kontext.app.gather.trees import trees_at
 from kontext.app.session import Session
 from kontext.domain.projects import conversation, editing, lifecycle, reasons
+from kontext.domain.projects.context import Context
 from kontext.domain.projects.conversation import Ask, Event, Tell, TurnEnd
 from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.menus import Preference
-from kontext.domain.projects.replay import history
-from kontext.domain.projects.task import Message, State, Task, Tree, has_conversation, waiting
+from kontext.domain.projects.replay import history, holds_message
+from kontext.domain.projects.task import (
+    Message,
+    State,
+    Task,
+    Tree,
+    has_conversation,
+    waiting,
+    was_answered,
+)
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.routing.confinement import Effect
@@ -96,8 +107,8 @@ async def run_task(
             if not is_successful(started):
                 return Failure(started.failure())
             return await _Run(session, store, started.unwrap(), audience).to_the_end()
-    except MachineError as error:
-        return Failure(error.refusal)
+    except Exception as error:
+        return Failure(_explain_exception(error))
 
 
 async def load_history(
@@ -108,9 +119,22 @@ async def load_history(
     Codex lets one process at a time open a session, so let this finish before running the task.
     """
     try:
-        admitted = await asyncio.to_thread(_admit, session, id, dir, to_run=False)
-    except MachineError as error:
-        return Failure(error.refusal)
+        return await _replay(session, id, dir)
+    except Exception as error:
+        return Failure(_explain_exception(error))
+
+
+def _explain_exception(error: Exception) -> Refusal:
+    """Left to escape, it would leave a task that seems to have lost its process."""
+    if isinstance(error, MachineError):
+        return error.refusal
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
+    return reasons.UNEXPECTED(place=place, error=f"{type(error).__name__}: {error}".rstrip(".: "))
+
+
+async def _replay(session: Session, id: str, dir: str | None) -> Result[list[Event], Refusal]:
+    admitted = await asyncio.to_thread(_admit, session, id, dir, to_run=False)
     if not is_successful(admitted):
         return Failure(admitted.failure())
     store, task, _ = admitted.unwrap()
@@ -177,6 +201,8 @@ class _Run:
             except asyncio.CancelledError:
                 self._end_turn(prefix, began, Success("cancelled"))
                 raise
+            except Exception as error:
+                result = Failure(_explain_exception(error))
             ended = self._end_turn(prefix, began, result)
             if not is_successful(ended):
                 return Failure(ended.failure())
@@ -221,7 +247,9 @@ class _Run:
     async def _watched_turn(self, prefix: str) -> Result[State, Refusal]:
         self._after, earlier = (), len(self._task.turns)
         try:
-            return await self._turn(prefix)
+            while (result := await self._turn(prefix)) is None:
+                pass
+            return result
         finally:
             if len(self._task.turns) > earlier:
                 looking = asyncio.ensure_future(asyncio.to_thread(self._trees))
@@ -236,9 +264,11 @@ class _Run:
             return trees_at(call, self._task.checkout).value
         return ()
 
-    async def _turn(self, prefix: str) -> Result[State, Refusal]:
+    async def _turn(self, prefix: str) -> Result[State, Refusal] | None:
+        """None if the agent turns out to have the message already, so that another is due."""
         message = waiting(self._task)[0]
-        launch = await asyncio.to_thread(self._prepare, message)
+        is_continued = was_answered(self._task.turns, message.number)
+        launch = await asyncio.to_thread(self._prepare, message, is_continued)
         if not is_successful(launch):
             return Failure(launch.failure())
         async with agents.connect(launch.unwrap()) as connected:
@@ -248,6 +278,11 @@ class _Run:
             opened = await self._open(agent)
             if not is_successful(opened):
                 return Failure(opened.failure())
+            if lifecycle.is_in_doubt(self._task, message.number) and holds_message(
+                self._task, opened.unwrap(), message.number
+            ):
+                noted = self._step(lambda task: lifecycle.record_arrival(task, message.number))
+                return None if is_successful(noted) else Failure(noted.failure())
             chosen = Preference(self._task.mode, self._task.model)
             tuned = await tune(agent, launch.unwrap().agent, chosen)
             if not is_successful(tuned):
@@ -258,19 +293,39 @@ class _Run:
             )
             if not is_successful(begun):
                 return Success("completed")  # the message was withdrawn while the agent started
-            self._audience.tell(conversation.as_sent(f"{prefix}-user", message))
+            self._audience.tell(
+                conversation.UserMessage(f"{prefix}-user", lifecycle.CONTINUATION, (), None)
+                if is_continued
+                else conversation.as_sent(f"{prefix}-user", message)
+            )
             if warning := tuned.unwrap():
                 self._audience.tell(conversation.Notice(f"{prefix}-mode", warning, "warning"))
-            return await agent.prompt(prefix, self._audience.tell, self._audience.ask)
+            return await self._prompt(agent, prefix)
 
-    def _prepare(self, message: Message) -> Result[Launch, Refusal]:
-        return self._store.context(self._task, message).bind(
-            lambda context: launch_plans.prepare_launch(
-                self._task, context, self._store.environment
-            )
-        )
+    async def _prompt(self, agent: agents.AgentSession, prefix: str) -> Result[State, Refusal]:
+        def record_answer() -> None:
+            if agent.has_answered != self._task.turns[-1].is_answered:
+                self._step(lambda task: lifecycle.record_answer(task, agent.has_answered))
 
-    async def _open(self, agent: agents.AgentSession) -> Result[object, Refusal]:
+        def tell(event: Event) -> None:
+            record_answer()  # at once, since this process may be killed before the turn ends
+            self._audience.tell(event)
+
+        try:
+            return await agent.prompt(prefix, tell, self._audience.ask)
+        finally:
+            record_answer()
+
+    def _prepare(self, message: Message, is_continued: bool) -> Result[Launch, Refusal]:
+        def prepare(context: Context) -> Result[Launch, Refusal]:
+            if is_continued:
+                context = context._replace(message=lifecycle.CONTINUATION, references=())
+            return launch_plans.prepare_launch(self._task, context, self._store.environment)
+
+        return self._store.context(self._task, message).bind(prepare)
+
+    async def _open(self, agent: agents.AgentSession) -> Result[Sequence[Event], Refusal]:
+        """Reopen the task's session or begin one, and give what the agent replays of it."""
         if (shortcoming := agent.shortcoming()) is not None:
             return Failure(shortcoming)
         if self._task.session:
@@ -280,10 +335,11 @@ class _Run:
                 return replayed.map(self._recall)
         return (await agent.begin()).map(lambda _: self._recall([]))
 
-    def _recall(self, replayed: Sequence[Event]) -> None:
+    def _recall(self, replayed: Sequence[Event]) -> Sequence[Event]:
         if not self._has_recalled:
             self._has_recalled = True
             self._audience.recall(history(self._task, replayed))
+        return replayed
 
     def _step(self, decide: Callable[[Task], Step]) -> Result[Task, Refusal]:
         """On the loop's own thread: a cancelled coroutine must not leave a write behind it."""

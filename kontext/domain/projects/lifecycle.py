@@ -23,11 +23,15 @@ from kontext.domain.projects.task import (
     is_in_session,
     message_numbered,
     waiting,
+    was_answered,
 )
 from kontext.domain.projects.wording import NAME_BYTES, typed_text
 from kontext.domain.refusals import Refusal
 
 Step = Result[Change[Task], Refusal]
+
+CONTINUATION = "Your last turn was cut off. Continue from where you stopped."
+"""What a retry sends in place of a message that the agent has begun to answer."""
 
 TRANSITIONS: Mapping[State, tuple[State, ...]] = {
     "pending": ("running", "cancelled"),
@@ -130,7 +134,7 @@ def start(
     *,
     may_retry: bool = True,
 ) -> Step:
-    """Hand the task to a runner. Only a retry sends again what the user has cancelled."""
+    """Hand the task to a runner. Only a retry takes up again what was stopped."""
     if task.state == "running":
         return Failure(reasons.TASK_BUSY(id=task.id))
     if (agent, checkout) != (task.agent, task.checkout):
@@ -156,6 +160,34 @@ def begin_turn(task: Task, number: int, session: str, before: tuple[Tree, ...] =
     return Success(changed(sending, task.id, "sent", f"message {number} to {task.agent}"))
 
 
+def record_answer(task: Task, is_answered: bool) -> Step:
+    """Record whether the agent has begun to answer, so that no failure has the message sent again.
+
+    It is taken back if the agent's only words turn out to be the report of an error.
+    """
+    last = task.turns[-1]
+    if last.state != "running" or last.is_answered == is_answered:
+        return Success(Change(task))
+    noted = replace(task, turns=task.turns.set(-1, last._replace(is_answered=is_answered)))
+    action = "received" if is_answered else "unanswered"
+    return Success(changed(noted, task.id, action, f"message {last.number}"))
+
+
+def is_in_doubt(task: Task, number: int) -> bool:
+    """Whether kontext died while it sent a message, so that only the agent knows if it arrived."""
+    reasons_given = [one.reason for one in task.turns if one.number == number and one.is_in_session]
+    return in_words(reasons.RUNNER_DIED()) in reasons_given and not was_answered(task.turns, number)
+
+
+def record_arrival(task: Task, number: int) -> Step:
+    """Record that the agent's session holds a message that was in doubt."""
+    last = max(position for position, turn in enumerate(task.turns) if turn.number == number)
+    noted = replace(task, turns=task.turns.set(last, task.turns[last]._replace(is_answered=True)))
+    if len(waiting(task)) > 1:  # the user has gone on, and the next message takes its place
+        noted = marked(noted, [task.messages[number - 1]], "stopped")
+    return Success(changed(noted, task.id, "received", f"message {number}"))
+
+
 def ending(task: Task, state: State) -> State:
     """The state that a turn ends in: cancelled, if all that it had to send was withdrawn."""
     is_void = all(message.delivery == "stopped" for message in _last(task))
@@ -165,7 +197,9 @@ def ending(task: Task, state: State) -> State:
 def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...] = ()) -> Step:
     """Record how a turn ended. A completed one leaves the task running if more messages wait."""
     sending = [message for message in task.messages if message.delivery == "sending"]
-    ended = marked(task, sending, _DELIVERY_AT_END[state])
+    # A failed message waits to be sent again, which one that the agent has acted on must not.
+    is_cut_off = state == "failed" and any(was_answered(task.turns, one.number) for one in sending)
+    ended = marked(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
     if sending and task.turns and (last := task.turns[-1]).state == "running":
         closed = last._replace(state=state, reason=outcome, after=after)
         ended = replace(ended, turns=task.turns.set(-1, closed))

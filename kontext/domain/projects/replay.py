@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from kontext.domain.projects.context import attached, spoken, uri_of
 from kontext.domain.projects.conversation import (
@@ -13,7 +14,14 @@ from kontext.domain.projects.conversation import (
     as_sent,
     fold,
 )
-from kontext.domain.projects.task import Message, State, Task, Turn
+from kontext.domain.projects.lifecycle import CONTINUATION
+from kontext.domain.projects.task import Message, State, Task, Turn, was_answered
+
+
+class _Sending(NamedTuple):
+    turn: Turn
+    message: Message | None  # None if the agent was only told to continue
+    marks: list[str]  # what its replay must hold
 
 
 def history(task: Task, replayed: Iterable[Event]) -> list[Event]:
@@ -23,23 +31,39 @@ def history(task: Task, replayed: Iterable[Event]) -> list[Event]:
     message that was sent needs no knowledge of those wrappers.
     """
     items: list[Event] = []
-    coming, current = _turns_in_session(task), None
-    marks = {message.number: _marks(task, message) for message in task.messages}
+    coming = _sendings(task)
+    current: _Sending | None = None
     for item in fold(replayed):
         if isinstance(item, Text) and item.type == "prompt":
             text = item.text.strip()
             _end(items, current)
             # The same words may have been sent twice, and a retry repeats a message.
-            at = next((n for n, turn in enumerate(coming) if _fits(text, marks[turn.number])), None)
+            at = next((n for n, sending in enumerate(coming) if _fits(text, sending.marks)), None)
             if at is not None:
                 current, coming = coming[at], coming[at + 1 :]
-            elif current and not _fits(text, marks[current.number]):
+            elif current and not _fits(text, current.marks):
                 current = None
-            message = current and task.messages[current.number - 1]
+            message = current.message if current else None
             item = as_sent(item.id, message) if message else UserMessage(item.id, text, (), None)
         items.append(item)
     _end(items, current)
     return items
+
+
+def holds_message(task: Task, replayed: Iterable[Event], number: int) -> bool:
+    items = history(task, replayed)
+    return any(isinstance(item, UserMessage) and item.number == number for item in items)
+
+
+def _sendings(task: Task) -> list[_Sending]:
+    turns, sendings = _turns_in_session(task), []
+    for position, turn in enumerate(turns):
+        message = task.messages[turn.number - 1]
+        if was_answered(turns[:position], turn.number):
+            sendings.append(_Sending(turn, None, [CONTINUATION]))
+        else:
+            sendings.append(_Sending(turn, message, _marks(task, message)))
+    return sendings
 
 
 def _turns_in_session(task: Task) -> list[Turn]:
@@ -57,9 +81,9 @@ def _turns_in_session(task: Task) -> list[Turn]:
     return [*earlier, *(turn for turn in task.turns if turn.is_in_session)]
 
 
-def _end(items: list[Event], turn: Turn | None) -> None:
+def _end(items: list[Event], sending: _Sending | None) -> None:
     """Say how a turn ended, if it was cut off. Codex replays a killed command as a failed one."""
-    if turn is None or turn.state not in ("failed", "cancelled"):
+    if sending is None or (turn := sending.turn).state not in ("failed", "cancelled"):
         return
     last = items[-1]
     if turn.state == "cancelled" and isinstance(last, ToolCall) and last.status != "completed":

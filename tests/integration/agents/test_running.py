@@ -6,11 +6,13 @@ import pty
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 from kontext.app.agents.runner import Audience, load_history, run_task
 from kontext.app.session import open_session
+from kontext.domain.projects.lifecycle import CONTINUATION
 from tests.integration.agents.bench import INSTRUCTIONS, eventually, is_gone
 from tests.repos import commit, git, new_repo, save
 
@@ -30,6 +32,7 @@ def test_every_kind_of_item_arrives_and_none_reaches_the_terminal_as_an_escape(b
     items = {one["type"]: one for one in bench.answer("task", "run", task)["items"]}
     assert " ".join(items) == "user reasoning plan tool attachment notice answer usage end"
     assert "-old\n+new" in items["tool"]["output"] and items["usage"]["cost"] == 0.5
+    assert (items["usage"]["input_tokens"], items["usage"]["output_tokens"]) == (6, 4)
     live = bench.run("task", "send", task, "--message", "everything \x1b[1m")
     assert live.stdout == "Red \ufffd[31m\ufffd alert\n" and "Pondering" in live.stderr
     replayed = bench.run("task", "history", task).stdout
@@ -88,6 +91,54 @@ def test_a_failed_message_goes_first_unless_it_is_withdrawn(bench):
     assert prompts(bench) == ["ramble", "ramble", "Shorter"]
 
 
+def test_tokens_are_shown_that_an_agent_counts_only_in_its_reply(bench):
+    assert "[tokens] 20 in, 10 out" in bench.run("task", "run", bench.task("count")).stderr
+
+
+def test_a_message_that_was_partly_answered_is_not_sent_again(bench):
+    task = bench.task("falter", bench.asset())
+    assert "out of breath" in bench.error("task", "run", task)["message"]
+    assert bench.deliveries(task) == ["stopped"]
+    bench.answer("task", "run", task)
+    assert len(bench.sent("session/prompt")[1]["params"]["prompt"]) == 1, "no attachment either"
+    bench.error("task", "send", task, "--message", "falter again")
+    bench.answer("task", "send", task, "--message", "Next")
+    assert prompts(bench)[1:] == [CONTINUATION, "falter again", "Next"]
+    items = bench.answer("task", "history", task)["items"]
+    told = [one.get("number", one.get("state")) for one in items if one["type"] != "answer"]
+    assert told == [1, "failed", None, 2, "failed", 3]
+
+
+@pytest.mark.parametrize(
+    ("command", "sent"), [(["run"], CONTINUATION), (["send", "--message", "Next"], "Next")]
+)
+def test_a_message_that_arrived_before_kontext_died_is_not_sent_again(bench, command, sent):
+    task = bench.task("brood")
+    run, agent = started(bench, task)
+    eventually(Path(bench.environment["AGENT_LOG"]).with_suffix(".brooding").exists)
+    run.kill()
+    eventually(lambda: is_gone(agent))
+    assert bench.answer("task", command[0], task, *command[1:])["task"]["state"] == "completed"
+    assert prompts(bench) == ["brood", sent]
+
+
+@pytest.mark.parametrize(
+    ("message", "faulty"), [("Go", "answer"), ("Go", "usage"), ("ask", "permission")]
+)
+def test_an_unexpected_exception_is_reported_as_that_and_repeats_nothing(bench, message, faulty):
+    task, session = bench.task(message), open_session(bench.root, bench.environment).unwrap()
+
+    def tell(event):
+        if event.type == faulty:
+            raise LookupError("no such thing")
+
+    ending = asyncio.run(run_task(session, task, Audience(tell))).unwrap()
+    assert ending.failure.code == "internal_error" and bench.show(task).state == "failed"
+    assert "LookupError: no such thing" in bench.show(task).reason
+    bench.answer("task", "send", task, "--message", "Next")
+    assert prompts(bench) == [message, "Next"]
+
+
 def test_a_message_sent_during_a_turn_waits_for_it(bench):
     task = bench.task("wait")
     run, _ = started(bench, task)
@@ -114,12 +165,14 @@ def test_cancel_ends_an_agent_that_does_not_listen_and_drops_the_queue(bench):
 def test_the_agent_does_not_outlive_kontext(bench, number, state):
     task = bench.task("wait")
     run, agent = started(bench, task)
+    assert run.stdout.read(len("Waiting.")) == "Waiting."
     run.send_signal(number)
     assert "Traceback" not in run.communicate(timeout=60)[1]
     assert [row.state for row in bench.workspace.task_list().unwrap().tasks] == [state]
     eventually(lambda: is_gone(agent))
     bench.release()
     assert bench.answer("task", "run", task)["task"]["state"] == "completed"
+    assert prompts(bench) == ["wait", CONTINUATION]
 
 
 @pytest.mark.parametrize(("typed", "chosen"), [("1\n", "yes"), ("\n", "no"), (None, "no")])
