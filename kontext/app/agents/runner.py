@@ -24,6 +24,7 @@ from kontext.app.gather.pins import checkout_at
 from kontext.app.gather.projects import open_projects
 from kontext.app.gather.topology import Call
 from kontext.app.gather.trees import trees_at
+from kontext.app.operations.task.standpoint import situate_message
 from kontext.app.session import Session
 from kontext.domain.projects import conversation, editing, lifecycle, reasons
 from kontext.domain.projects.context import Context
@@ -92,6 +93,8 @@ async def run_task(
         store, task, checkout = admitted.unwrap()
         name = agent or launch_plans.usual_agent(task, store.environment)
         worktree = claim_token_if_linked(checkout)
+        is_moved = checkout != task.checkout
+        moved = await asyncio.to_thread(_situate, session, task, checkout) if is_moved else []
         with using(store.runners_folder), liveness.attending(store.runners_folder) as mark:
             started = store.step_with_project(
                 id,
@@ -99,7 +102,12 @@ async def run_task(
                     chosen
                     for _ in editing.active(project)
                     for running in lifecycle.start(
-                        now, mark, name, checkout, worktree, may_retry=may_retry
+                        lifecycle.replace_messages(now, moved),
+                        mark,
+                        name,
+                        checkout,
+                        worktree,
+                        may_retry=may_retry,
                     )
                     for chosen in lifecycle.choose(running, mode, model)
                 ),
@@ -174,6 +182,12 @@ def _admit(
             for root in place(task)
             for _ in (_sendable(store, task) if to_run else Success(None))
         )
+
+
+def _situate(session: Session, task: Task, checkout: str) -> list[Message]:
+    """A task that is run in another checkout gets that one's brief and names."""
+    with Call(session, Effect.READ) as call:
+        return [situate_message(call, each, checkout).value for each in lifecycle.due(task)]
 
 
 def _sendable(store: ProjectStore, task: Task) -> Result[object, Refusal]:

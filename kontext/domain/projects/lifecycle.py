@@ -149,6 +149,12 @@ def start(
     return _move(replace(task, runner=runner, worktree=worktree), "running", "")
 
 
+def replace_messages(task: Task, messages: Sequence[Message]) -> Task:
+    """Put these in place of the messages with the same numbers."""
+    by_number = {message.number: message for message in messages}
+    return replace(task, messages=pvector(by_number.get(m.number, m) for m in task.messages))
+
+
 def begin_turn(task: Task, number: int, session: str, before: tuple[Tree, ...] = ()) -> Step:
     """Record the agent's session, and mark a message as being sent."""
     message = task.messages[number - 1]

@@ -14,7 +14,7 @@ from kontext.app.agents.runner import Audience, load_history, run_task
 from kontext.app.session import open_session
 from kontext.domain.projects.lifecycle import CONTINUATION
 from tests.integration.agents.bench import INSTRUCTIONS, eventually, is_gone
-from tests.repos import commit, git, new_repo, save
+from tests.repos import commit, entry, git, new_repo, save
 
 
 def prompts(bench):
@@ -268,6 +268,14 @@ def test_bad_input_is_refused_by_name_before_any_agent_starts(bench):
     for command in (["run"], ["send", "--message", "More"], ["report", "running"]):
         assert "Till" in bench.error("task", command[0], plain, *command[1:])["message"]
     assert not bench.sent() and bench.show(lost).state == bench.show(plain).state == "pending"
+
+
+def test_a_task_that_is_run_in_another_checkout_gets_its_brief(bench):
+    task, side = bench.task("Go", bench.asset()), bench.root.with_name("side")
+    git(bench.root, "worktree", "add", "-b", "side", side)
+    commit(side, "Decide", entry("side", "Decided on the side", "spec.md"))
+    bench.answer("task", "run", task, "--dir", side)
+    assert "Decided on the side" in str(bench.sent("session/prompt"))
 
 
 def test_without_the_extra_only_running_is_refused(bench):
