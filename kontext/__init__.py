@@ -11,44 +11,39 @@ from kontext._version import __version__
 
 if TYPE_CHECKING:
     from kontext.app.answers import Answer
+    from kontext.app.brief.brief import Brief
+    from kontext.app.brief.log import Log
+    from kontext.app.inbox.capture import Captured
+    from kontext.app.inbox.inbox import InboxItems
+    from kontext.app.inbox.prepare_commit import CommitReport
+    from kontext.app.inbox.promote import Promoted
+    from kontext.app.learn.learn import Leads
     from kontext.app.library.topology import plan, route, snapshot
     from kontext.app.library.workspace import Workspace, open
-    from kontext.app.operations.brief import Brief
-    from kontext.app.operations.capture import Captured
-    from kontext.app.operations.check import Checked
-    from kontext.app.operations.confirm import Verdicts
-    from kontext.app.operations.connect import Connected
-    from kontext.app.operations.drift import Drift
-    from kontext.app.operations.export import Exported
-    from kontext.app.operations.hooks import GitHooks
-    from kontext.app.operations.inbox import InboxItems
-    from kontext.app.operations.inherit import Inherited
-    from kontext.app.operations.init import Initialized
-    from kontext.app.operations.learn import Leads
-    from kontext.app.operations.link import Links
-    from kontext.app.operations.log import Log
-    from kontext.app.operations.prepare_commit import CommitReport
-    from kontext.app.operations.project.agent import AgentOffer
-    from kontext.app.operations.project.answers import (
-        AssetAnswer,
-        ProjectAnswer,
-        SkillAnswer,
-        TodoAnswer,
-    )
-    from kontext.app.operations.project.browse import ActivityLog, ProjectList
-    from kontext.app.operations.project.choices import Choices
-    from kontext.app.operations.project.library import Library
-    from kontext.app.operations.promote import Promoted
-    from kontext.app.operations.read import Reading
-    from kontext.app.operations.review import Review
-    from kontext.app.operations.route import Routing
-    from kontext.app.operations.search import Search
-    from kontext.app.operations.semantic import Semantic
-    from kontext.app.operations.status import Status
-    from kontext.app.operations.task.answers import TaskAnswer
-    from kontext.app.operations.task.browse import TaskContext, TaskList
-    from kontext.app.operations.task.changes import TaskChanges
-    from kontext.app.operations.why_answer import Why
+    from kontext.app.links.link import Links
+    from kontext.app.projects.agent import AgentOffer
+    from kontext.app.projects.answers import AssetAnswer, ProjectAnswer, SkillAnswer, TodoAnswer
+    from kontext.app.projects.browse import ActivityLog, ProjectList
+    from kontext.app.projects.choices import Choices
+    from kontext.app.projects.library import Library
+    from kontext.app.reading.read import Reading
+    from kontext.app.reading.route import Routing
+    from kontext.app.review.check import Checked
+    from kontext.app.review.confirm import Verdicts
+    from kontext.app.review.drift import Drift
+    from kontext.app.review.review import Review
+    from kontext.app.search.search import Search
+    from kontext.app.search.semantic import Semantic
+    from kontext.app.setup.connect import Connected
+    from kontext.app.setup.git_hooks import GitHooks
+    from kontext.app.setup.init import Initialized
+    from kontext.app.setup.status import Status
+    from kontext.app.sharing.export import Exported
+    from kontext.app.sharing.inherit import Inherited
+    from kontext.app.tasks.answers import TaskAnswer
+    from kontext.app.tasks.browse import TaskContext, TaskList
+    from kontext.app.tasks.changes import TaskChanges
+    from kontext.app.why.answer import Why
     from kontext.domain.refusals import Note, Refusal
     from kontext.domain.routing.commit_order import Group
     from kontext.domain.routing.routes import Route
@@ -109,39 +104,39 @@ __all__ = [
 
 _HOMES = {
     "app.answers": "Answer",
+    "app.brief.brief": "Brief",
+    "app.brief.log": "Log",
+    "app.inbox.capture": "Captured",
+    "app.inbox.inbox": "InboxItems",
+    "app.inbox.prepare_commit": "CommitReport",
+    "app.inbox.promote": "Promoted",
+    "app.learn.learn": "Leads",
     "app.library.topology": "plan route snapshot",
     "app.library.workspace": "Workspace open",
-    "app.operations.brief": "Brief",
-    "app.operations.capture": "Captured",
-    "app.operations.check": "Checked",
-    "app.operations.confirm": "Verdicts",
-    "app.operations.connect": "Connected",
-    "app.operations.drift": "Drift",
-    "app.operations.export": "Exported",
-    "app.operations.hooks": "GitHooks",
-    "app.operations.inbox": "InboxItems",
-    "app.operations.inherit": "Inherited",
-    "app.operations.init": "Initialized",
-    "app.operations.learn": "Leads",
-    "app.operations.link": "Links",
-    "app.operations.log": "Log",
-    "app.operations.prepare_commit": "CommitReport",
-    "app.operations.project.agent": "AgentOffer",
-    "app.operations.project.answers": "AssetAnswer ProjectAnswer SkillAnswer TodoAnswer",
-    "app.operations.project.browse": "ActivityLog ProjectList",
-    "app.operations.project.choices": "Choices",
-    "app.operations.project.library": "Library",
-    "app.operations.promote": "Promoted",
-    "app.operations.read": "Reading",
-    "app.operations.review": "Review",
-    "app.operations.route": "Routing",
-    "app.operations.search": "Search",
-    "app.operations.semantic": "Semantic",
-    "app.operations.status": "Status",
-    "app.operations.task.answers": "TaskAnswer",
-    "app.operations.task.browse": "TaskContext TaskList",
-    "app.operations.task.changes": "TaskChanges",
-    "app.operations.why_answer": "Why",
+    "app.links.link": "Links",
+    "app.projects.agent": "AgentOffer",
+    "app.projects.answers": "AssetAnswer ProjectAnswer SkillAnswer TodoAnswer",
+    "app.projects.browse": "ActivityLog ProjectList",
+    "app.projects.choices": "Choices",
+    "app.projects.library": "Library",
+    "app.reading.read": "Reading",
+    "app.reading.route": "Routing",
+    "app.review.check": "Checked",
+    "app.review.confirm": "Verdicts",
+    "app.review.drift": "Drift",
+    "app.review.review": "Review",
+    "app.search.search": "Search",
+    "app.search.semantic": "Semantic",
+    "app.setup.connect": "Connected",
+    "app.setup.git_hooks": "GitHooks",
+    "app.setup.init": "Initialized",
+    "app.setup.status": "Status",
+    "app.sharing.export": "Exported",
+    "app.sharing.inherit": "Inherited",
+    "app.tasks.answers": "TaskAnswer",
+    "app.tasks.browse": "TaskContext TaskList",
+    "app.tasks.changes": "TaskChanges",
+    "app.why.answer": "Why",
     "domain.refusals": "Note Refusal",
     "domain.routing.commit_order": "Group",
     "domain.routing.routes": "Route",

@@ -19,7 +19,7 @@ from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing.confinement import Effect
 
 if TYPE_CHECKING:
-    from kontext.app.gather.topology import Call
+    from kontext.app.call import Call
 
 A_co = TypeVar("A_co", bound=Answer, covariant=True)
 R = TypeVar("R", bound="Request[Answer]")

@@ -14,7 +14,7 @@ from kontext.adapters.user_settings import (
     located,
     read_user_settings,
 )
-from kontext.app.operations.table import OPERATIONS, READ
+from kontext.app.table import OPERATIONS, READ
 from kontext.domain.projects import reasons
 from kontext.domain.projects.agents import Agent, Server, UserSettings
 from kontext.domain.projects.context import Context

@@ -20,12 +20,12 @@ from kontext.adapters.git.identity import claim_token_if_linked
 from kontext.adapters.project_store import ProjectStore
 from kontext.app.agents import launch as launch_plans
 from kontext.app.agents.tuning import tune
-from kontext.app.gather.pins import checkout_at
-from kontext.app.gather.projects import open_projects
-from kontext.app.gather.topology import Call
-from kontext.app.gather.trees import trees_at
-from kontext.app.operations.task.standpoint import situate_message
+from kontext.app.call import Call
+from kontext.app.projects.pins import checkout_at
+from kontext.app.projects.store import open_projects
 from kontext.app.session import Session
+from kontext.app.tasks.changes import trees_at
+from kontext.app.tasks.messages import situate_message
 from kontext.domain.projects import conversation, editing, lifecycle, reasons
 from kontext.domain.projects.context import Context
 from kontext.domain.projects.conversation import Ask, Event, Tell, TurnEnd

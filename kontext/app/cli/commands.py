@@ -12,9 +12,9 @@ from returns.result import Result
 
 from kontext.app.answers import Answer, as_json
 from kontext.app.cli.extras import EXTRAS, Extra
-from kontext.app.operations.table import Operation, perform
 from kontext.app.requests import Parameter, parameters
 from kontext.app.session import Session, open_session
+from kontext.app.table import Operation, perform
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
 

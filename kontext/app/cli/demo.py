@@ -6,13 +6,13 @@ import shlex
 import click
 
 from kontext.adapters.errors import MachineError
+from kontext.app.brief.brief import BriefRequest
 from kontext.app.cli.commands import refuse
 from kontext.app.cli.example import build_example
 from kontext.app.cli.terminal import echo
-from kontext.app.operations.brief import BriefRequest
-from kontext.app.operations.route import RouteRequest
-from kontext.app.operations.table import perform
+from kontext.app.reading.route import RouteRequest
 from kontext.app.session import open_session
+from kontext.app.table import perform
 
 _PATHS = [
     "src/cart.ts",

@@ -11,10 +11,10 @@ from returns.result import Failure, Result, Success
 
 from kontext.app.answers import Answer
 from kontext.app.cli.terminal import echo
-from kontext.app.operations.inbox import InboxRequest
-from kontext.app.operations.promote import PromoteRequest
-from kontext.app.operations.table import perform
+from kontext.app.inbox.inbox import InboxRequest
+from kontext.app.inbox.promote import PromoteRequest
 from kontext.app.session import Session
+from kontext.app.table import perform
 from kontext.domain.inbox import review_form
 from kontext.domain.inbox.candidate import CHALLENGE
 from kontext.domain.inbox.listing import ListedCandidate, in_full

@@ -6,7 +6,7 @@ import click
 
 from kontext._version import __version__
 from kontext.app.cli.commands import command_for
-from kontext.app.operations.table import OPERATIONS
+from kontext.app.table import OPERATIONS
 
 # Commands that serve, stream or converse rather than answer: their modules and summaries.
 _STANDALONE = {

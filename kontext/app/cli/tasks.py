@@ -13,11 +13,11 @@ from returns.result import Result
 
 from kontext.app.answers import as_json
 from kontext.app.cli.commands import finish, refuse, this_session
-from kontext.app.operations.table import perform
-from kontext.app.operations.task.answers import show_task
-from kontext.app.operations.task.browse import TaskShowRequest
-from kontext.app.operations.task.edit import QueueRequest, WithdrawRequest
 from kontext.app.session import Session
+from kontext.app.table import perform
+from kontext.app.tasks.answers import show_task
+from kontext.app.tasks.browse import TaskShowRequest
+from kontext.app.tasks.edit import QueueRequest, WithdrawRequest
 from kontext.domain.projects import reasons
 from kontext.domain.projects.conversation import Event, fold
 from kontext.domain.refusals import Refusal

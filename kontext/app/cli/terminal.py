@@ -15,8 +15,8 @@ from kontext.domain.text import one_line
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from kontext.app.operations.route import Routing
-    from kontext.app.operations.status import Status
+    from kontext.app.reading.route import Routing
+    from kontext.app.setup.status import Status
 
 _PARTS = re.compile(
     r"(?P<bold>^(?:#+|From) .*)|(?P<yellow>^(?:Note|Problem):)"
@@ -80,7 +80,7 @@ def _tree(console: Console, status: Status) -> None:
     from rich.text import Text
     from rich.tree import Tree
 
-    from kontext.app.operations.status import holdings, submodule_state
+    from kontext.app.setup.status import holdings, submodule_state
 
     def label(name: str, state: str, has_store: bool) -> Text:
         colour = "green" if has_store else "dim"

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import click
 
-from kontext.app.operations.task.answers import chips_line
+from kontext.app.tasks.answers import chips_line
 from kontext.domain.projects import conversation as said
 from kontext.domain.projects.conversation import Event, Permission, Text
 from kontext.domain.text import one_line, printable

@@ -3,13 +3,13 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from kontext.app.gather.freshness import freshness_of
-from kontext.app.gather.knowledge import knowledge_of
-from kontext.app.gather.links import prepare_links
-from kontext.app.gather.source_links import links_of
-from kontext.app.gather.sources import sources_for
-from kontext.app.gather.topology import Call
+from kontext.app.brief.sources import sources_for
+from kontext.app.call import Call
 from kontext.app.hooks.memory import Memory
+from kontext.app.knowledge.freshness import freshness_of
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.links.evidence import prepare_links
+from kontext.app.links.related import links_of
 from kontext.app.session import Session
 from kontext.domain.hosts import hook_context, session_budget
 from kontext.domain.hosts.dialects import Moment
@@ -60,7 +60,7 @@ def _at_files(call: Call, memory: Memory, event: HookEvent) -> str:
     if call.home and not first and memory.takes_on_the_brief():
         first = _brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
     if event.endings and call.home and _has_knowledge(call, call.home):
-        from kontext.app.gather.endings import files_by_ending
+        from kontext.app.hooks.partial_paths import files_by_ending
 
         files += files_by_ending(call, call.home, event.endings)
     return _together(first, _for_files(call, memory, files, hook_context.size_of(first)))
@@ -88,7 +88,7 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
     """A plugin runs in every repository, and most have never heard of kontext."""
     if home.has_store:
         return True
-    from kontext.app.gather.submodules import with_submodules
+    from kontext.app.sharing.members import with_submodules
 
     sources = sources_for(call, [root_of(home)]).value_or(Noted([])).value
     has_entries = any(source.knowledge.catalog.entries for source in sources)
@@ -96,7 +96,7 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
 
 
 def _brief(call: Call, memory: Memory, home: Checkout, most_tokens: int) -> str:
-    from kontext.app.operations.brief import BriefRequest
+    from kontext.app.brief.brief import BriefRequest
     from kontext.domain.brief.wording import said_in_full
 
     settings = knowledge_of(call, home).settings

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from kontext.adapters.user_settings import read_learn_settings
-from kontext.app.gather.closed_leads import closed_leads_of
-from kontext.app.gather.session_leads import correction_of_last_turn
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
 from kontext.app.hooks.memory import Memory
+from kontext.app.learn.leads import closed_leads_of
+from kontext.app.learn.sessions import correction_of_last_turn
 from kontext.domain.learning.leads import is_closed
 from kontext.domain.learning.transcripts.steps import OWN_WORDS
 from kontext.domain.routing.topology import Checkout

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from kontext.adapters.git.message import Due, MessageFile
-from kontext.app.gather.knowledge import knowledge_of
-from kontext.app.gather.staged import staged_in
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.review.before_after import staged_in
 from kontext.app.session import Session
 from kontext.domain.git_hooks import messages
 from kontext.domain.knowledge.trailers import trailers_for
@@ -14,8 +14,8 @@ from kontext.domain.routing.confinement import Effect
 
 def violations_in_commit(session: Session) -> str:
     """The report on the staged change, if it breaks a rule."""
-    from kontext.app.gather.breaches import binding_breaches
-    from kontext.app.gather.changes import Range
+    from kontext.app.review.changes import Range
+    from kontext.app.review.violations import binding_breaches
 
     with Call(session, Effect.READ) as call:
         if (home := call.home) is None:
@@ -24,7 +24,7 @@ def violations_in_commit(session: Session) -> str:
         found = binding_breaches(call, span).value_or(())
         if not any(breaches for _, breaches in found):
             return ""
-        from kontext.app.gather.violations import violations_of
+        from kontext.app.review.violations import violations_of
 
         parts = [change for change, _ in found]
         shown = [

@@ -78,8 +78,8 @@ def _review(session: Session) -> int:
 
 
 def _check(session: Session) -> int:
-    from kontext.app.operations.check import CheckRequest
-    from kontext.app.operations.table import perform
+    from kontext.app.review.check import CheckRequest
+    from kontext.app.table import perform
     from kontext.domain.results import is_successful
 
     checked = perform(session, CheckRequest(staged=True))

@@ -9,7 +9,7 @@ from kontext.adapters.files import WorkingTree, stamp
 from kontext.adapters.git import directories
 from kontext.adapters.sqlite import hook_memory
 from kontext.adapters.sqlite.cache import Cache
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
 from kontext.domain.hosts import session_budget
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.routing import paths

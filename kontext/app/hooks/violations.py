@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from kontext.app.gather.inheritance import inheritance_of
-from kontext.app.gather.knowledge import knowledge_of
-from kontext.app.gather.notes import Notes
-from kontext.app.gather.renames import moved_patterns_of
-from kontext.app.gather.sides import knowledge_at
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
 from kontext.app.hooks.memory import Memory
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.links.renames import moved_patterns_of
+from kontext.app.notes import Notes
+from kontext.app.review.before_after import knowledge_at
+from kontext.app.sharing.inheritance import inheritance_of
 from kontext.domain.review import warnings
 from kontext.domain.review.rules import following, rules_across
 from kontext.domain.review.warnings import Found
@@ -90,8 +90,8 @@ def _may_break_a_rule(call: Call, edited: Location) -> bool:
 def _found(
     call: Call, outermost: Checkout, base: str | None, only: Sequence[str] = ()
 ) -> Iterator[Found]:
-    from kontext.app.gather.breaches import binding_breaches
-    from kontext.app.gather.changes import Range
+    from kontext.app.review.changes import Range
+    from kontext.app.review.violations import binding_breaches
 
     parts = binding_breaches(call, Range(call.view(outermost), base, only=only))
     for change, breaches in parts.value_or(()):

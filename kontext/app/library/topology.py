@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pyrsistent.typing import PVector
 from returns.result import Result
 
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
 from kontext.app.session import Session, StrPath, open_session
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.commit_order import Group, by_owner, commit_order

@@ -11,30 +11,25 @@ from returns.result import Result
 
 from kontext.adapters.git.pool import CAPACITY
 from kontext.app.answers import Answer
-from kontext.app.operations.brief import BriefRequest
-from kontext.app.operations.capture import CaptureRequest
-from kontext.app.operations.challenge import ChallengeRequest
-from kontext.app.operations.check import CheckRequest
-from kontext.app.operations.confirm import ConfirmRequest
-from kontext.app.operations.connect import ConnectRequest
-from kontext.app.operations.drift import DriftRequest
-from kontext.app.operations.export import ExportRequest
-from kontext.app.operations.hooks import HooksStatusRequest, InstallRequest, UninstallRequest
-from kontext.app.operations.inbox import InboxRequest
-from kontext.app.operations.inherit import InheritRequest
-from kontext.app.operations.init import InitRequest
-from kontext.app.operations.learn import LearnRequest
-from kontext.app.operations.link import LinkRequest
-from kontext.app.operations.log import LogRequest
-from kontext.app.operations.prepare_commit import PrepareCommitRequest
-from kontext.app.operations.project.agent import AgentRequest
-from kontext.app.operations.project.browse import (
-    ActivityRequest,
-    ProjectListRequest,
-    ProjectShowRequest,
+from kontext.app.brief.brief import BriefRequest
+from kontext.app.brief.log import LogRequest
+from kontext.app.inbox.capture import CaptureRequest
+from kontext.app.inbox.challenge import ChallengeRequest
+from kontext.app.inbox.inbox import InboxRequest
+from kontext.app.inbox.prepare_commit import PrepareCommitRequest
+from kontext.app.inbox.promote import PromoteRequest
+from kontext.app.learn.learn import LearnRequest
+from kontext.app.links.link import LinkRequest
+from kontext.app.projects.agent import AgentRequest
+from kontext.app.projects.assets import (
+    AddAssetRequest,
+    AddConnectorRequest,
+    AddSkillRequest,
+    UpdateRequest,
 )
-from kontext.app.operations.project.choices import ChoicesRequest
-from kontext.app.operations.project.edit import (
+from kontext.app.projects.browse import ActivityRequest, ProjectListRequest, ProjectShowRequest
+from kontext.app.projects.choices import ChoicesRequest
+from kontext.app.projects.edit import (
     AddTodoRequest,
     ArchiveRequest,
     ConfigureRequest,
@@ -43,24 +38,28 @@ from kontext.app.operations.project.edit import (
     RemoveRequest,
     RestoreRequest,
 )
-from kontext.app.operations.project.library import LibraryRequest
-from kontext.app.operations.project.pins import (
-    AddAssetRequest,
-    AddConnectorRequest,
-    AddSkillRequest,
-    UpdateRequest,
-)
-from kontext.app.operations.promote import PromoteRequest
-from kontext.app.operations.read import ReadRequest
-from kontext.app.operations.review import ReviewRequest
-from kontext.app.operations.route import RouteRequest
-from kontext.app.operations.search import SearchRequest
-from kontext.app.operations.semantic import OffRequest, OnRequest, SemanticStatusRequest
-from kontext.app.operations.status import StatusRequest
-from kontext.app.operations.table import operation_of, perform
-from kontext.app.operations.task.browse import ContextRequest, TaskListRequest, TaskShowRequest
-from kontext.app.operations.task.changes import ChangesRequest
-from kontext.app.operations.task.edit import (
+from kontext.app.projects.library import LibraryRequest
+from kontext.app.reading.read import ReadRequest
+from kontext.app.reading.route import RouteRequest
+from kontext.app.requests import Request
+from kontext.app.review.check import CheckRequest
+from kontext.app.review.confirm import ConfirmRequest
+from kontext.app.review.drift import DriftRequest
+from kontext.app.review.review import ReviewRequest
+from kontext.app.review.verify import TrustRequest, VerifyRequest
+from kontext.app.search.search import SearchRequest
+from kontext.app.search.semantic import OffRequest, OnRequest, SemanticStatusRequest
+from kontext.app.session import Session, StrPath, open_session
+from kontext.app.setup.connect import ConnectRequest
+from kontext.app.setup.git_hooks import HooksStatusRequest, InstallRequest, UninstallRequest
+from kontext.app.setup.init import InitRequest
+from kontext.app.setup.status import StatusRequest
+from kontext.app.sharing.export import ExportRequest
+from kontext.app.sharing.inherit import InheritRequest
+from kontext.app.table import operation_of, perform
+from kontext.app.tasks.browse import ContextRequest, TaskListRequest, TaskShowRequest
+from kontext.app.tasks.changes import ChangesRequest
+from kontext.app.tasks.edit import (
     CancelRequest,
     QueueRequest,
     ReportRequest,
@@ -68,11 +67,7 @@ from kontext.app.operations.task.edit import (
     TaskCreateRequest,
     WithdrawRequest,
 )
-from kontext.app.operations.trust import TrustRequest
-from kontext.app.operations.verify import VerifyRequest
-from kontext.app.operations.why import WhyRequest
-from kontext.app.requests import Request
-from kontext.app.session import Session, StrPath, open_session
+from kontext.app.why.why import WhyRequest
 from kontext.domain.refusals import Refusal
 
 P = ParamSpec("P")

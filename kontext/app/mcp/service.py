@@ -11,15 +11,15 @@ from returns.result import Failure, Result
 from kontext._version import __version__
 from kontext.adapters.mcp_server import McpResource, Progress, Reply, Service, Tool
 from kontext.app.answers import Answer
-from kontext.app.gather.bare import bare_at_start
-from kontext.app.gather.topology import Call
+from kontext.app.brief.brief import BriefRequest
+from kontext.app.brief.log import LogRequest
+from kontext.app.call import Call
 from kontext.app.mcp import prompts
-from kontext.app.operations.brief import BriefRequest
-from kontext.app.operations.log import LogRequest
-from kontext.app.operations.read import ReadRequest
-from kontext.app.operations.table import OPERATIONS, Operation, perform
+from kontext.app.reading.read import ReadRequest
+from kontext.app.refusals import bare_at_start
 from kontext.app.requests import Parameter, Request, build, parameters, validated
 from kontext.app.session import Session
+from kontext.app.table import OPERATIONS, Operation, perform
 from kontext.domain import limits, reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect

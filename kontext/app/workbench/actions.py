@@ -8,9 +8,9 @@ from typing import Any
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
-from kontext.app.operations.table import perform
-from kontext.app.operations.task.answers import show_task
 from kontext.app.requests import build, parameters
+from kontext.app.table import perform
+from kontext.app.tasks.answers import show_task
 from kontext.app.workbench import reasons
 from kontext.app.workbench.hub import Hub
 from kontext.app.workbench.markdown import to_html

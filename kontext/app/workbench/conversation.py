@@ -8,10 +8,10 @@ from typing import Literal
 from returns.result import Result
 
 from kontext.app.agents import runner
-from kontext.app.operations.table import perform
-from kontext.app.operations.task.answers import ShownTask
-from kontext.app.operations.task.browse import TaskShowRequest
 from kontext.app.session import Session
+from kontext.app.table import perform
+from kontext.app.tasks.answers import ShownTask
+from kontext.app.tasks.browse import TaskShowRequest
 from kontext.domain.projects.conversation import Event, Permission, TurnEnd, UserMessage, fold
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 
 from kontext.app.answers import Answer
-from kontext.app.operations.table import CHANGE, OPERATIONS, READ, Operation
 from kontext.app.requests import Request
+from kontext.app.table import CHANGE, OPERATIONS, READ, Operation
 from kontext.app.workbench.operations import as_seen, entry, knowledge, links, review, texts, undo
 from kontext.domain.routing.confinement import Effect
 

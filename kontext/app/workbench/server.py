@@ -13,8 +13,8 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
 from kontext.adapters.project_store import ProjectStore
-from kontext.app.gather.projects import open_projects
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
+from kontext.app.projects.store import open_projects
 from kontext.app.session import Session
 from kontext.app.workbench import reasons
 from kontext.app.workbench.guard import Guard

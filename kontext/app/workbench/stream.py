@@ -8,7 +8,7 @@ from contextlib import suppress
 from returns.result import Result
 
 from kontext.app.answers import as_json
-from kontext.app.operations.task.answers import ShownTask
+from kontext.app.tasks.answers import ShownTask
 from kontext.app.workbench.hub import Hub
 from kontext.app.workbench.window import Window
 from kontext.domain.refusals import Refusal

@@ -6,9 +6,9 @@ from functools import partial
 from typing import NamedTuple
 
 from kontext.adapters.sqlite.cache import signature
-from kontext.app.gather.knowledge import knowledge_of
-from kontext.app.gather.pins import checkout_at
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.projects.pins import checkout_at
 from kontext.domain.knowledge.catalog import newest_first
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge

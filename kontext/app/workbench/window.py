@@ -12,7 +12,7 @@ from typing import Any
 from pyrsistent import pvector
 
 from kontext.app.answers import as_json
-from kontext.app.operations.task.answers import ShownMessage, ShownTask
+from kontext.app.tasks.answers import ShownMessage, ShownTask
 from kontext.app.workbench.conversation import Conversation
 from kontext.app.workbench.markdown import to_html
 from kontext.domain.projects.conversation import Event, Text, UserMessage

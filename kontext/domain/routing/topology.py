@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
-from itertools import zip_longest
+from dataclasses import asdict, dataclass
 from typing import Any, Protocol
 
 from pyrsistent import pmap, pvector
@@ -30,12 +29,9 @@ class Declaration:
     crosses_link: bool = False  # a component of the path is a symlink
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, slots=True, init=False)
 class Checkout:
     """One working tree. `root` and `common_dir` are absolute real paths."""
-
-    # Spelt out, since `slots=True` replaces `__setstate__` before Python 3.11.4.
-    __slots__ = ("_defect", "branch", "common_dir", "declarations", "has_store", "root")
 
     root: str
     common_dir: str
@@ -57,13 +53,6 @@ class Checkout:
         _assign(self, root=root, common_dir=common_dir, branch=branch, has_store=has_store)
         _assign(self, declarations=pvector(declarations), _defect=_defect)
 
-    def __getstate__(self) -> list[object]:
-        return [getattr(self, field.name) for field in fields(self)]
-
-    def __setstate__(self, state: list[object]) -> None:
-        """Pickles of earlier releases end before `_defect`."""
-        _assign(self, **dict(zip_longest((field.name for field in fields(self)), state)))
-
 
 class Facts(Protocol):
     """The questions that routing asks of a topology."""
@@ -78,9 +67,6 @@ class Facts(Protocol):
     def _link_target(self, place: str) -> str | None: ...
     def _checkout_at(self, root: str) -> Checkout | None: ...
     def _still_tracks(self, root: str, path: str) -> bool: ...
-
-
-Sightings = ProbedPaths  # the name in pickles that earlier releases wrote
 
 
 @dataclass(frozen=True, slots=True, init=False)

@@ -293,5 +293,5 @@ def test_without_the_extra_only_running_is_refused(bench):
 def test_other_commands_import_none_of_this(bench):
     bench.environment["PYTHONPROFILEIMPORTTIME"] = "1"
     imported = bench.run("brief").stderr
-    assert "kontext.app.operations" in imported
+    assert "kontext.app.table" in imported
     assert not any(name in imported for name in (".projects", "acp", "asyncio"))

@@ -19,10 +19,10 @@ import pytest
 import kontext as library
 from kontext.app.cli import progress
 from kontext.app.cli.main import kontext as root_command
-from kontext.app.operations.search import SearchRequest
-from kontext.app.operations.table import OPERATIONS, perform
 from kontext.app.requests import parameters
+from kontext.app.search.search import SearchRequest
 from kontext.app.session import open_session
+from kontext.app.table import OPERATIONS, perform
 from tests.integration.program import answer, kontext
 from tests.integration.snapshots import assert_matches_snapshot
 from tests.repos import entry, new_repo

@@ -8,9 +8,9 @@ import sys
 
 import pytest
 
-from kontext.app.operations.hooks import InstallRequest, UninstallRequest
-from kontext.app.operations.table import perform
 from kontext.app.session import open_session
+from kontext.app.setup.git_hooks import InstallRequest, UninstallRequest
+from kontext.app.table import perform
 from tests.integration.faults.machine import Child
 from tests.repos import new_repo, save
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from kontext.adapters.git.pool import CAPACITY
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
 from tests.integration.faults.shop import READS, copy_of, done, workspace
 from tests.integration.mcp_client import Server
 from tests.repos import entry, new_repo

@@ -7,7 +7,7 @@ import pytest
 
 import kontext
 from kontext.adapters import inbox_store
-from kontext.app.operations import promote
+from kontext.app.inbox import promote
 from kontext.domain.results import is_successful
 from tests.repos import add_submodule, entry, git, new_repo
 

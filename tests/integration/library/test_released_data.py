@@ -6,7 +6,6 @@ for a later format beside them.
 """
 
 import os
-import pickle
 import sqlite3
 from contextlib import closing
 from pathlib import Path
@@ -125,11 +124,10 @@ def test_a_state_of_version_2_with_rules_and_leads_opens_whole_and_is_upgraded(t
     assert workspace.learn().unwrap().leads
 
 
-def test_a_topology_routes_from_its_json_and_its_pickle():
+def test_a_topology_routes_from_its_json():
     text = (PUBLISHED / "released-topology.json").read_text()
-    unpickled = pickle.loads((PUBLISHED / "released-topology.pickle").read_bytes())
-    assert unpickled == kontext.Topology.from_json(text).unwrap()
-    for topology in unpickled, kontext.Topology.from_json(unpickled.to_json()).unwrap():
+    released = kontext.Topology.from_json(text).unwrap()
+    for topology in released, kontext.Topology.from_json(released.to_json()).unwrap():
         routes = kontext.route(topology, ["src/cart.py", "round.py", "link/round.py", "new.py"])
         assert [(route.owner, route.path) for route in routes] == [
             ("/example/shop", "src/cart.py"),

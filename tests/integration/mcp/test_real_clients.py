@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from kontext.app.operations.table import OPERATIONS
+from kontext.app.table import OPERATIONS
 from tests.agents import offline
 from tests.agents.model import Call, StandInModel
 from tests.integration.program import answer

@@ -13,9 +13,9 @@ import pytest
 
 import kontext
 from benchmarks import corpus, relevance
-from kontext.app.operations.search import SearchRequest
-from kontext.app.operations.table import perform
+from kontext.app.search.search import SearchRequest
 from kontext.app.session import open_session
+from kontext.app.table import perform
 from tests.integration import program
 from tests.repos import add_submodule, entry, new_repo, save
 

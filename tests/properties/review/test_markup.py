@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from pyrsistent import pvector
 
-from kontext.app.operations.check import Checked
-from kontext.app.operations.drift import Drift, DriftedEntry
-from kontext.app.operations.review import Review
+from kontext.app.review.check import Checked
+from kontext.app.review.drift import Drift, DriftedEntry
+from kontext.app.review.review import Review
 from kontext.domain.knowledge.findings import Finding
 from kontext.domain.markup import escape_text
 from kontext.domain.refusals import Note

@@ -9,9 +9,9 @@ from dataclasses import KW_ONLY
 from returns.result import Failure, Result, Success
 
 from kontext.app.answers import as_json
-from kontext.app.gather.topology import Call
-from kontext.app.operations.inbox import InboxRequest
-from kontext.app.operations.project.edit import ConfigureRequest, EditTodoRequest
+from kontext.app.call import Call
+from kontext.app.inbox.inbox import InboxRequest
+from kontext.app.projects.edit import ConfigureRequest, EditTodoRequest
 from kontext.app.requests import argument
 from kontext.app.workbench import reasons
 from kontext.domain.inbox.listing import list_candidate

@@ -11,21 +11,21 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.evidence_reader import sightings
 from kontext.adapters.inbox_store import InboxStore
 from kontext.app.answers import Answer
-from kontext.app.gather.freshness import freshness_of
-from kontext.app.gather.inbox import inbox_of
-from kontext.app.gather.knowledge import knowledge_of
-from kontext.app.gather.notes import Notes
-from kontext.app.gather.promotion import entry_to_retire
-from kontext.app.gather.quotes import QuoteJudge
-from kontext.app.gather.references import FoundEntry, find_entry, follow
-from kontext.app.gather.related import grounds_in
-from kontext.app.gather.state import readable_state
-from kontext.app.gather.topology import Call
-from kontext.app.operations.challenge import ChallengeRequest
-from kontext.app.operations.confirm import ConfirmRequest
-from kontext.app.operations.prepare_commit import PrepareCommitRequest
-from kontext.app.operations.table import perform
+from kontext.app.call import Call
+from kontext.app.inbox.challenge import ChallengeRequest
+from kontext.app.inbox.prepare_commit import PrepareCommitRequest
+from kontext.app.inbox.promotion import entry_to_retire
+from kontext.app.knowledge.freshness import freshness_of
+from kontext.app.knowledge.quotes import QuoteJudge
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.state import readable_state
+from kontext.app.links.related import grounds_in
+from kontext.app.notes import Notes
+from kontext.app.reading.candidates import inbox_of
+from kontext.app.reading.references import FoundEntry, find_entry, follow
 from kontext.app.requests import Request, argument
+from kontext.app.review.confirm import ConfirmRequest
+from kontext.app.table import perform
 from kontext.app.workbench import reasons
 from kontext.app.workbench.markdown import to_html, without_title
 from kontext.domain.documents.markdown import body_of

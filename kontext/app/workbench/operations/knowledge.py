@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from returns.result import Result, Success
 
 from kontext.app.answers import Answer
-from kontext.app.gather.freshness import listed
-from kontext.app.gather.knowledge import knowledge_of
-from kontext.app.gather.notes import Notes
-from kontext.app.gather.pins import checkout_at
-from kontext.app.gather.search import search
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
+from kontext.app.knowledge.freshness import listed
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.notes import Notes
+from kontext.app.projects.pins import checkout_at
 from kontext.app.requests import Request, argument
+from kontext.app.search.matches import search
 from kontext.app.workbench.operations.request import hub_of
 from kontext.app.workbench.survey import Row, Survey, SurveyedCheckout
 from kontext.domain import reasons

@@ -11,10 +11,10 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.files import read_small
 from kontext.adapters.writing import exclusively, write_file
 from kontext.app.answers import Answer
-from kontext.app.gather.topology import Call
-from kontext.app.operations.link import LinkRequest, Links, ProposedLink
-from kontext.app.operations.table import perform
+from kontext.app.call import Call
+from kontext.app.links.link import LinkRequest, Links, ProposedLink
 from kontext.app.requests import Request, argument
+from kontext.app.table import perform
 from kontext.app.workbench import reasons
 from kontext.domain import limits
 from kontext.domain.refusals import Refusal

@@ -7,7 +7,7 @@ from returns.result import Failure, Result
 
 from kontext.adapters.errors import MachineError
 from kontext.app.answers import Answer
-from kontext.app.gather.topology import Call
+from kontext.app.call import Call
 from kontext.app.requests import Request, validated
 from kontext.app.workbench.hub import Hub
 from kontext.domain.refusals import Refusal

@@ -7,12 +7,12 @@ from dataclasses import replace
 from pyrsistent import pvector
 from returns.result import Result
 
-from kontext.app.gather.projects import open_projects
-from kontext.app.gather.topology import Call
-from kontext.app.operations.review import Review, ReviewRequest
-from kontext.app.operations.table import perform
-from kontext.app.operations.task.changes import ChangesRequest
+from kontext.app.call import Call
+from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
+from kontext.app.review.review import Review, ReviewRequest
+from kontext.app.table import perform
+from kontext.app.tasks.changes import ChangesRequest
 from kontext.domain.knowledge.file_index import FileIndex
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.refusals import Refusal

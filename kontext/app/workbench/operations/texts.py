@@ -8,14 +8,14 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters.project_store import ProjectStore
 from kontext.app.answers import Answer
-from kontext.app.gather.knowledge import knowledge_of
-from kontext.app.gather.pins import checkout_at
-from kontext.app.gather.projects import open_projects
-from kontext.app.gather.topology import Call
-from kontext.app.operations.project.browse import at_revision
-from kontext.app.operations.read import Reading, ReadRequest
-from kontext.app.operations.table import perform
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.projects.browse import at_revision
+from kontext.app.projects.pins import checkout_at
+from kontext.app.projects.store import open_projects
+from kontext.app.reading.read import Reading, ReadRequest
 from kontext.app.requests import Request, argument
+from kontext.app.table import perform
 from kontext.domain.projects import reasons
 from kontext.domain.projects.task import Reference, message_numbered, offered_references
 from kontext.domain.refusals import Refusal

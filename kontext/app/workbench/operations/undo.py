@@ -7,13 +7,13 @@ from returns.result import Failure, Result
 from kontext.adapters.owned_state import OwnedState
 from kontext.adapters.sqlite import closed_leads
 from kontext.app.answers import Answer
-from kontext.app.gather.projects import open_projects
-from kontext.app.gather.state import state_owner_of
-from kontext.app.gather.topology import Call
-from kontext.app.operations.project.answers import ProjectAnswer
-from kontext.app.operations.project.edit import RemoveRequest, edit_project
-from kontext.app.operations.task.answers import TaskAnswer, show_task
+from kontext.app.call import Call
+from kontext.app.knowledge.state import state_owner_of
+from kontext.app.projects.answers import ProjectAnswer
+from kontext.app.projects.edit import RemoveRequest, edit_project
+from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
+from kontext.app.tasks.answers import TaskAnswer, show_task
 from kontext.app.workbench import reasons
 from kontext.app.workbench.operations.request import hub_of
 from kontext.domain.projects import editing, lifecycle, undoing

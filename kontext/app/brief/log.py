@@ -1,0 +1,129 @@
+"""log: one checkout's entries, with their supersession chains."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.app.answers import Answer
+from kontext.app.brief.sources import sources_for
+from kontext.app.call import Call
+from kontext.app.knowledge.freshness import listed
+from kontext.app.knowledge.snapshot import fallback_view, knowledge_of, locate_at
+from kontext.app.notes import Notes
+from kontext.app.reading.references import FoundView, find_view
+from kontext.app.requests import Request, argument, at_argument
+from kontext.app.sharing.inheritance import inheritance_of
+from kontext.domain import reasons
+from kontext.domain.brief.focus import answering
+from kontext.domain.documents.excerpts import count_on_page
+from kontext.domain.knowledge.catalog import newest_first
+from kontext.domain.knowledge.entry import KINDS, Entry, parse_kind
+from kontext.domain.knowledge.listing import ListedEntry, headline
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import counted
+
+_Chosen = tuple[Checkout, list[tuple[CheckoutKnowledge, list[Entry]]], Sequence[Note]]
+
+
+@dataclass(frozen=True)
+class Log(Answer):
+    repo: Repo
+    entries: PVector[ListedEntry]
+
+    def _lines(self) -> Iterator[str]:
+        yield from map(_item, self.entries)
+        if not self.entries:
+            yield "No entries."
+
+
+def _item(entry: ListedEntry) -> str:
+    lines = [f"- {headline(entry)}" + (f" ({entry.date})" if entry.date else "")]
+    lines += [f"    supersedes {ref}" for ref in entry.supersedes]
+    lines += [f"    superseded by {ref}" for ref in entry.superseded_by]
+    return "\n".join(lines)
+
+
+class LogRequest(Request[Log]):
+    """List a checkout's active decisions, newest first, or everything that governs `paths`."""
+
+    _: KW_ONLY
+    kind: str | None = argument(
+        "A kind of entry, or `all`. By default decisions, or with --path every kind.",
+        default=None,
+        tool_help="a kind, or all",
+    )
+    all: bool = argument("Add the inactive entries.", default=False, tool_help="add inactive")
+    paths: Sequence[str] = argument("List what governs this path.", default=(), flag="--path")
+    limit: int | None = argument("List at most this many.", default=None)
+    at: str | None = at_argument()
+    offset: int = argument("Skip this many.", default=0)
+
+    def run(self, call: Call) -> Result[Log, Refusal]:
+        return Result.do(
+            self._list(call, chosen, kinds)
+            for kinds in self._kinds()
+            for chosen in (self._governing if self.paths else self._everything)(call)
+        )
+
+    def _kinds(self) -> Result[Sequence[str], Refusal]:
+        asked = self.kind or ("all" if self.paths else "decision")
+        if asked == "all":
+            return Success(KINDS)
+        kind = parse_kind(asked)
+        return Success([kind]) if kind else Failure(reasons.UNKNOWN_KIND(kind=asked))
+
+    def _everything(self, call: Call) -> Result[_Chosen, Refusal]:
+        def choose(found: FoundView) -> _Chosen:
+            inheritance = inheritance_of(call, knowledge_of(call, found.view))
+            knowledge = inheritance.heir
+            catalog, notes = (
+                knowledge.catalog,
+                Notes(*found.notes, *inheritance.refusals, *fallback_view(call, found.view).notes),
+            )
+            if catalog.unreadable:
+                notes.add(reasons.SOME_UNREADABLE(count=counted(len(catalog.unreadable), "file")))
+            sections = [
+                (each, newest_first(each.catalog.entries) if self.all else each.catalog.active)
+                for each in (knowledge, *inheritance.sources)
+            ]
+            return found.checkout, sections, notes.all()
+
+        return find_view(call, call.dir, self.at).map(choose)
+
+    def _governing(self, call: Call) -> Result[_Chosen, Refusal]:
+        located = locate_at(call, self.paths, call.dir, self.at)
+        for found in located:
+            if found.checkout is None and found.refusal:
+                return Failure(found.refusal)
+        checkout = answering(call.base, located)
+        assert checkout is not None
+        return Result.do(
+            (checkout, [(s.knowledge, s.governing(inactive_too=self.all)) for s in sources], notes)
+            for sources, notes in sources_for(call, located, call.base, self.at)
+        )
+
+    def _list(self, call: Call, chosen: _Chosen, kinds: Sequence[str]) -> Log:
+        checkout, sections, notes = chosen[0], chosen[1], Notes(*chosen[2])
+        entries = [
+            entry
+            for knowledge, every in sections
+            for entry in notes.take(listed(call, knowledge, [e for e in every if e.kind in kinds]))
+        ]
+        asked = entries[self.offset :][: self.limit]
+        shown = asked[: count_on_page(map(_item, asked))] if call.session.is_agent else asked
+        end = self.offset + len(shown)
+        if len(shown) < len(asked):
+            notes.add(reasons.MORE_LISTED(count=len(entries) - end, offset=end))
+        elif end < len(entries):
+            notes.add(reasons.MORE_MATCH(count=len(entries) - end))
+        elif entries and not shown:
+            notes.add(reasons.PAST_THE_END(count=len(entries)))
+        return Log(call.repo(checkout), pvector(shown), notes=notes.all())

@@ -1,0 +1,135 @@
+"""One call's topology. It grows as the call asks about more paths, and no other call reuses it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, TypeVar
+
+from pyrsistent.typing import PVector
+from returns.result import Result, Success
+
+from kontext.adapters import clock
+from kontext.adapters.disk_probe import DiskProbe
+from kontext.adapters.git.pool import OpenRepositories
+from kontext.adapters.git.repository import Repository
+from kontext.app.notes import Notes
+from kontext.app.session import Session
+from kontext.domain.knowledge.view import View
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.results import collect
+from kontext.domain.routing.confinement import Effect, confine
+from kontext.domain.routing.relations import Relations, Repo
+from kontext.domain.routing.router import Location, Router, locate_dir, root_of
+from kontext.domain.routing.topology import Checkout
+
+if TYPE_CHECKING:
+    from kontext.adapters.checkout_reader import CheckoutReader
+    from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+
+T = TypeVar("T")
+
+
+class Call:
+    """The adapters that one operation gathers through, and the snapshots that it has taken."""
+
+    def __init__(self, session: Session, effect: Effect) -> None:
+        self.session = session
+        self.effect = effect
+        self.began = clock.ticks()
+        self.repositories = OpenRepositories(session.pool)
+        self.probe = DiskProbe(session.origin, self.repositories)
+        self.knowledge: dict[View, CheckoutKnowledge] = {}  # whoever writes an entry clears this
+        self._readers: dict[View, CheckoutReader] = {}
+        self._probing = Relations(self.probe)
+        self._frozen: tuple[int, Relations] | None = None
+        self.home = self._probing.home
+        self.dir: Location | None = None
+
+    def __enter__(self) -> Call:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.repositories.release_all()
+
+    @property
+    def base(self) -> Checkout | None:
+        """The checkout that the call is asked in: `dir`'s, or home."""
+        return self.dir.checkout if self.dir else self.home
+
+    def enter(self, dir: str | None) -> Result[Call, Refusal]:
+        """The call, with `dir` resolved."""
+        found = self.place_of(dir)
+        self.dir = found.value_or(None)
+        return found.map(lambda _: self)
+
+    def notes(self, own: Iterable[Note] = ()) -> PVector[Note]:
+        """Some notes, among those on `dir`, the knowledge that was read, and the topology."""
+        of_knowledge = (note for each in self.knowledge.values() for note in each.notes)
+        of_dir = self.dir.refusal if self.dir else None
+        return Notes(of_dir, *of_knowledge, *own, *self.probe.failures.values()).all()
+
+    def relations(self) -> Relations:
+        """The snapshot of all that has been probed so far."""
+        if self._frozen is None or self._frozen[0] != self.probe.size:
+            for checkout in self.probe.checkouts():
+                self._probing.enclosing(checkout)  # what its relation depends on
+            self._frozen = self.probe.size, Relations(self.probe.freeze())
+        return self._frozen[1]
+
+    def relations_for(self, question: Callable[[Relations], object]) -> Relations:
+        """A snapshot that can answer a pure question. Asking it of the disk shows what it needs."""
+        question(self._probing)
+        return self.relations()
+
+    def decide(self, question: Callable[[Relations], T]) -> T:
+        return question(self.relations_for(question))
+
+    def place_of(self, dir: str | None) -> Result[Location | None, Refusal]:
+        return self.decide(lambda relations: locate_dir(relations, dir)) if dir else Success(None)
+
+    def locate(
+        self, arguments: Sequence[str], dir: Location | None, *, exact: bool = False
+    ) -> list[Location]:
+        return self.decide(lambda r: list(map(Router(r, exact=exact, dir=dir).locate, arguments)))
+
+    def target(self) -> Result[Checkout, Refusal]:
+        """The checkout that `dir` names, or home, if this call's effect may reach it."""
+        return self.target_at(self.dir)
+
+    def target_at(self, place: Location | None) -> Result[Checkout, Refusal]:
+        """Every way of naming a checkout ends here, so this is where confinement is checked."""
+        return confine(self.relations(), self.effect, place)
+
+    def admit(self, checkout: Checkout) -> Result[Checkout, Refusal]:
+        return self.target_at(root_of(checkout))
+
+    def admit_file(self, root: str, file: str) -> Result[Checkout, Refusal]:
+        """For a file to be written, which settings may have put inside another checkout."""
+        return self.target_at(*self.locate([f"{root}/{file}"], None, exact=True))
+
+    def admit_files(self, root: str, files: Iterable[str]) -> Result[list[Checkout], Refusal]:
+        """The same for several: a folder such as `.claude` may be a clone of its own."""
+        located = self.locate([f"{root}/{file}" for file in files], None, exact=True)
+        return collect(map(self.target_at, located))
+
+    def submodule_checkouts(self, checkout: Checkout) -> list[Checkout]:
+        return self.decide(lambda relations: relations.submodule_checkouts(checkout))
+
+    def repo(self, checkout: Checkout) -> Repo:
+        return self.relations().repo(checkout)
+
+    def view(self, checkout: Checkout) -> View:
+        """The view of its working tree."""
+        relations, root = self.relations(), checkout.root
+        in_workspace = relations.in_workspace(checkout)
+        return View(
+            root, relations.relative_path(root), self.probe.dirs[root], in_workspace, checkout
+        )
+
+    def repository(self, of: Checkout | View) -> Repository:
+        return self.repositories.get(of.dirs if isinstance(of, View) else self.probe.dirs[of.root])
+
+    def reader(self, view: View) -> CheckoutReader:
+        from kontext.adapters.checkout_reader import CheckoutReader
+
+        return self._readers.setdefault(view, CheckoutReader(self.repository(view), view))

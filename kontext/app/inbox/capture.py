@@ -1,0 +1,196 @@
+"""capture: leave a note in the inbox of the checkout that it concerns."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import TYPE_CHECKING
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Result, Success
+
+from kontext.adapters import clock
+from kontext.adapters.inbox_store import InboxStore
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.inbox.drafts import checked_draft, entry_owners
+from kontext.app.inbox.similar_entries import alike
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.notes import Notes
+from kontext.app.reading.candidates import inbox_of, locate_paths, snapshot_of
+from kontext.app.requests import Request, argument
+from kontext.domain.inbox.candidate import Candidate, Draft, with_fields
+from kontext.domain.inbox.capture import (
+    duplicate_of,
+    kept_unpromoted,
+    plan_capture,
+    when_repeated,
+)
+from kontext.domain.inbox.destination import Destination, spelt_for
+from kontext.domain.inbox.snapshot import InboxEntry
+from kontext.domain.knowledge.entry import STATUSES
+from kontext.domain.knowledge.listing import ListedEntry, headline
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.secrets import count_redacted
+from kontext.domain.text import one_line
+
+if TYPE_CHECKING:
+    from kontext.app.learn.closing import UsedLead
+
+
+@dataclass(frozen=True)
+class Captured(Answer):
+    repo: Repo
+    id: str
+    ref: str
+    paths: PVector[str]
+    moved: bool = False
+    related: PVector[ListedEntry] = pvector()
+    entries: PVector[ListedEntry] = pvector()  # what it became, if it was promoted
+
+    def _lines(self) -> Iterator[str]:
+        yield one_line(
+            f"Filed as {self.ref}" + (f" for {', '.join(self.paths)}" if self.paths else "")
+        )
+        yield from (f"Staged {headline(entry)}" for entry in self.entries)
+        yield from (f"Related: {headline(entry)}" for entry in self.related)
+
+
+class CaptureRequest(Request[Captured]):
+    """Record something learnt, in the inbox of the repository that owns `paths`, for review."""
+
+    kind: str = argument(
+        "decision, convention, learning, incident or architecture.",
+        tool_help="decision, convention, learning, incident, architecture",
+    )
+    title: str = argument("The claim, in one line.", tool_help="the claim")
+    body: str = argument(
+        "The reason, in Markdown; `-` reads standard input.", default="", tool_help="why"
+    )
+    paths: Sequence[str] = argument(
+        "A path or glob that it governs.",
+        default=(),
+        flag="--path",
+        tool_help="paths or globs it governs",
+    )
+    _: KW_ONLY
+    tags: Sequence[str] = argument("A tag.", default=(), flag="--tag")
+    summary: str = argument("One sentence for briefs; by default the body's first.", default="")
+    supersedes: Sequence[str] = argument("An entry that it replaces.", default=())
+    extends: Sequence[str] = argument("An entry that it adds to.", default=())
+    status: str = argument("Its status once promoted.", default="accepted", choices=STATUSES)
+    visibility: str = argument(
+        "Private notes are never promoted.", default="team", choices=("team", "private")
+    )
+    review_by: str | None = argument("A date by which to check it again.", default=None)
+    verify: str | None = argument(
+        "A one-line command that succeeds while it holds.",
+        default=None,
+        tool_help="one-line shell check",
+    )
+    forbid: Sequence[str] = argument(
+        "An RE2 pattern that no added line may match.",
+        default=(),
+        tool_help="RE2 that no added line may match",
+    )
+    require: Sequence[str] = argument(
+        "An RE2 pattern that each added file must match.",
+        default=(),
+        tool_help="RE2 that each new file must match",
+    )
+    changes_with: Sequence[str] = argument(
+        "A path or glob that must change whenever its paths do.",
+        default=(),
+        tool_help="paths that must change too",
+    )
+    evidence: Sequence[str] = argument(
+        "PATH:LINES to quote and recheck, a commit, or a URL.",
+        default=(),
+        tool_help="path:40-45, commit or URL",
+    )
+    lead: str | None = argument(
+        "The lead that it comes from, which is attached as evidence and closed.",
+        default=None,
+        tool_help="id from ctx_learn",
+    )
+    promote: bool = argument(
+        "Also write the entry and stage it.", default=False, tool_help="also write and stage it"
+    )
+
+    def effect(self, usual: Effect) -> Effect:
+        return Effect.CHANGE if self.promote else usual
+
+    def run(self, call: Call) -> Result[Captured, Refusal]:
+        if not self.lead:
+            return self._capture(call, None)
+        from kontext.app.learn.closing import used_lead
+
+        def with_source(lead: UsedLead) -> Result[Captured, Refusal]:
+            paths, evidence = self.paths or lead.paths(), [*self.evidence, *lead.lines()]
+            return replace(self, paths=paths, evidence=evidence)._capture(call, lead)
+
+        return used_lead(call, self.lead, self.paths).bind(with_source)
+
+    def _capture(self, call: Call, lead: UsedLead | None) -> Result[Captured, Refusal]:
+        draft = with_fields(Draft(self.kind, self.title), vars(self))
+        return Result.do(
+            captured
+            for dir in (call.target() if call.dir else Success(None))
+            for where in self._destination(call, dir)
+            for checkout in call.admit(where.checkout)
+            for whole in self._completed(call, checkout, draft._replace(paths=where.paths), lead)
+            for tidied in checked_draft(call, checkout, whole, count_redacted(whole.quoted))
+            for captured in self._file(call, where, tidied.value, lead, Notes(*tidied.notes))
+        )
+
+    def _destination(self, call: Call, dir: Checkout | None) -> Result[Destination, Refusal]:
+        located = locate_paths(call, self.paths, call.dir)
+        asked = [each for each in (call.home, *(found.checkout for found in located)) if each]
+        named = {} if dir else entry_owners(call, [*self.supersedes, *self.extends], asked)
+        return plan_capture(call.relations(), located, dir, named, promotes=self.promote)
+
+    def _completed(
+        self, call: Call, checkout: Checkout, draft: Draft, lead: UsedLead | None
+    ) -> Result[Draft, Refusal]:
+        located = locate_paths(call, self.changes_with, call.dir)
+        draft = draft._replace(changes_with=spelt_for(call.relations(), checkout, located))
+        commits = lead.commits(checkout) if lead else []
+        if not (self.evidence or commits):
+            return Success(draft)
+        from kontext.app.inbox.drafts import with_evidence_of
+
+        return with_evidence_of(call, checkout, draft, self.evidence, commits)
+
+    def _file(
+        self, call: Call, where: Destination, draft: Draft, lead: UsedLead | None, notes: Notes
+    ) -> Result[Captured, Refusal]:
+        knowledge = knowledge_of(call, where.checkout)
+        related = notes.take(alike(call, knowledge, draft))
+        entry = notes.take(file_draft(call, where.checkout, draft))
+        if lead:
+            lead.close(call, where.checkout)
+        notes.add(where.why_it_stayed)
+        repo, paths = call.repo(where.checkout), pvector(draft.paths)
+        filed = Captured(repo, entry.candidate.id, entry.ref, paths, where.moved, pvector(related))
+        if not self.promote:
+            return Success(replace(filed, notes=notes.all()))
+        from kontext.app.inbox.promote import promote
+
+        written = promote(call, [entry]).map(notes.take).alt(lambda it: kept_unpromoted(it, entry))
+        return written.map(lambda it: replace(filed, entries=pvector(it), notes=notes.all()))
+
+
+def file_draft(call: Call, checkout: Checkout, draft: Draft) -> Noted[InboxEntry]:
+    inbox = inbox_of(call, checkout)
+    store = InboxStore(inbox.owner)
+    id = f"n{os.urandom(5).hex()}"  # a letter first, so that no client takes it for a number
+    kept = store.add(
+        Candidate(id, store.claim_address(), "open", clock.utc(), None, draft), when_repeated
+    )
+    [entry], notes = snapshot_of(call, inbox, [kept])
+    return Notes(*notes, None if kept.id == id else duplicate_of(entry)).on(entry)

@@ -1,0 +1,213 @@
+"""inbox: listing candidates, and everything that is done to them short of a commit."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.inbox_store import InboxStore
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.inbox.drafts import checked_draft
+from kontext.app.inbox.locking import with_latest
+from kontext.app.notes import Notes
+from kontext.app.reading.candidates import (
+    entry_for,
+    find_candidates,
+    inbox_of,
+    locate_paths,
+    read_inbox,
+    reread,
+)
+from kontext.app.requests import Request, argument
+from kontext.domain.inbox import reasons as inbox_reasons
+from kontext.domain.inbox.access import is_listed
+from kontext.domain.inbox.candidate import Candidate, Draft, with_fields
+from kontext.domain.inbox.changes import editable, plan_drop, plan_move, plan_restore
+from kontext.domain.inbox.destination import spelt_for
+from kontext.domain.inbox.listing import ListedCandidate, in_full, list_candidate, newest_lines
+from kontext.domain.inbox.snapshot import Inbox, InboxEntry, InboxSnapshot
+from kontext.domain.knowledge.entry import STATUSES
+from kontext.domain.refusals import Note, Noted, Refusal
+from kontext.domain.results import collect
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.router import root_of
+from kontext.domain.routing.topology import Checkout
+
+_ACTIONS = ("list", "show", "edit", "move", "drop", "restore", "promote")
+_Changed = Result[Noted[Sequence[InboxEntry]], Refusal]
+
+
+@dataclass(frozen=True)
+class InboxItems(Answer):
+    repo: Repo
+    items: PVector[ListedCandidate]
+    _in_full: bool = False
+
+    def _lines(self) -> Iterator[str]:
+        if self._in_full:
+            yield "\n\n".join(map(in_full, self.items))
+        else:
+            yield from newest_lines(self.items) if self.items else ["The inbox is empty."]
+
+
+class InboxRequest(Request[InboxItems]):
+    """List or act on captured candidates. `promote` writes the entries and stages them."""
+
+    action: str = argument("What to do.", default="list", positional=True, choices=_ACTIONS)
+    ids: Sequence[str] = argument("Candidates' ids or references.", default=(), positional=True)
+    _: KW_ONLY
+    all: bool = argument("list: the whole workspace's.", default=False, tool_help="whole workspace")
+    closed: bool = argument(
+        "list: dropped, promoted and committed ones too.", default=False, tool_help=None
+    )
+    to: str | None = argument(
+        "move: the checkout to move to; by default this one.",
+        default=None,
+        tool_help="move: destination dir",
+    )
+    kind: str | None = argument("edit: the new kind.", default=None, tool_help=None)
+    title: str | None = argument("edit: the new title.", default=None)
+    body: str | None = argument("edit: the new body; `-` reads standard input.", default=None)
+    paths: Sequence[str] = argument(
+        "edit: a path, in place of the old ones.", default=(), flag="--path"
+    )
+    tags: Sequence[str] = argument(
+        "edit: a tag, in place of the old ones.", default=(), flag="--tag", tool_help=None
+    )
+    supersedes: Sequence[str] = argument(
+        "edit: an entry that it replaces.", default=(), tool_help=None
+    )
+    extends: Sequence[str] = argument("edit: an entry that it adds to.", default=(), tool_help=None)
+    summary: str | None = argument("edit: the new summary.", default=None, tool_help=None)
+    status: str | None = argument(
+        "edit: the new status.", default=None, choices=STATUSES, tool_help=None
+    )
+    visibility: str | None = argument(
+        "edit: who may see it.", default=None, choices=("team", "private"), tool_help=None
+    )
+    review_by: str | None = argument("edit: the new review date.", default=None, tool_help=None)
+    verify: str | None = argument("edit: the new command.", default=None, tool_help=None)
+    forbid: Sequence[str] = argument("edit: a pattern to forbid.", default=(), tool_help=None)
+    require: Sequence[str] = argument("edit: a pattern to require.", default=(), tool_help=None)
+    changes_with: Sequence[str] = argument(
+        "edit: a path that must change too.", default=(), tool_help=None
+    )
+
+    def run(self, call: Call) -> Result[InboxItems, Refusal]:
+        def shown(
+            checkout: Checkout, entries: Sequence[InboxEntry], notes: Sequence[Note]
+        ) -> InboxItems:
+            items = pvector(map(list_candidate, entries))
+            return InboxItems(
+                call.repo(checkout), items, self.action == "show", notes=pvector(notes)
+            )
+
+        if self.action == "list":
+            return call.target().map(lambda checkout: shown(checkout, *self._list(call, checkout)))
+        if not self.ids:
+            refusal = inbox_reasons.NEEDS_IDS(action=self.action, where="`inbox`")
+            return call.target().bind(lambda _: Failure(refusal))
+        return Result.do(
+            shown(done[0].inbox.checkout, done, notes)
+            for found in find_candidates(call, self.ids)
+            for done, notes in self._act(call, found)
+        )
+
+    def _list(self, call: Call, checkout: Checkout) -> InboxSnapshot:
+        inner = call.submodule_checkouts(checkout) if self.all else []
+        inboxes = [inbox_of(call, each) for each in (checkout, *inner)]
+        read = [read_inbox(call, inbox, closed_too=self.closed) for inbox in inboxes]
+        if self.all:  # submodules that are checked out only in another worktree, or nowhere
+            own, listed = inboxes[0].owner, {inbox.owner.repository for inbox in inboxes}
+            for names in sorted(InboxStore(own).repositories() - listed):
+                if names[: len(own.repository)] == own.repository:
+                    read.append(read_inbox(call, inboxes[0], names, closed_too=self.closed))
+        is_shown = partial(is_listed, call.relations(), whole_workspace=self.all)
+        entries = [entry for each in read for entry in filter(is_shown, each.entries)]
+        return InboxSnapshot(entries, [note for each in read for note in each.notes])
+
+    def _act(self, call: Call, found: Sequence[InboxEntry]) -> _Changed:
+        match self.action:
+            case "drop":
+                return drop(call, found)
+            case "restore":
+                return _change(call, found, lambda entry: Success(plan_restore(entry)))
+            case "promote":
+                from kontext.app.inbox.promote import promote
+
+                return promote(call, found).map(
+                    lambda it: Noted([reread(call, e) for e in found], it.notes)
+                )
+            case "move":
+                to = call.place_of(self.to).bind(call.target_at) if self.to else call.target()
+                return to.bind(lambda checkout: _move(call, found, inbox_of(call, checkout)))
+            case "edit":
+                return _change(call, found, partial(self._edited, call))
+            case _:
+                return Success(Noted(found))
+
+    def _edited(self, call: Call, entry: InboxEntry) -> Result[Noted[Candidate], Refusal]:
+        checkout, draft = entry.inbox.checkout, with_fields(entry.candidate.draft, vars(self))
+        origin = call.dir if checkout == call.base else root_of(checkout)
+
+        def spelt(patterns: Sequence[str]) -> Sequence[str]:
+            located = locate_paths(call, patterns, origin)
+            return spelt_for(call.relations(), checkout, located)
+
+        draft = draft._replace(
+            paths=spelt(self.paths) if self.paths else draft.paths,
+            changes_with=spelt(self.changes_with) if self.changes_with else draft.changes_with,
+        )
+        return Result.do(
+            Noted(candidate._replace(draft=tidied), notes)
+            for candidate in editable(entry)
+            for tidied, notes in checked_draft(call, checkout, draft)
+        )
+
+
+def drop(call: Call, found: Sequence[InboxEntry]) -> _Changed:
+    return _change(call, found, lambda entry: Success(plan_drop(entry)))
+
+
+def _change(
+    call: Call,
+    found: Sequence[InboxEntry],
+    decide: Callable[[InboxEntry], Result[Noted[Candidate], Refusal]],
+) -> _Changed:
+    def save(changed: Sequence[Noted[Candidate]]) -> Noted[Sequence[InboxEntry]]:
+        notes = Notes()
+        pairs = list(zip((e.inbox for e in found), map(notes.take, changed), strict=True))
+        for owner in dict.fromkeys(inbox.owner for inbox, _ in pairs):
+            InboxStore(owner).put([new for inbox, new in pairs if inbox.owner == owner])
+        return notes.on([reread(call, entry) for entry in found])
+
+    return with_latest(call, found, lambda latest: collect(map(decide, latest)).map(save))
+
+
+def _move(call: Call, found: Sequence[InboxEntry], to: Inbox) -> _Changed:
+    def carry_out(
+        latest: Sequence[InboxEntry], drafts: Sequence[Noted[Draft]]
+    ) -> Noted[Sequence[InboxEntry]]:
+        store, notes = InboxStore(to.owner), Notes()
+        address = store.claim_address()
+        moved = [
+            entry.candidate._replace(address=address, stage="open", file=None, draft=draft)
+            for entry, draft in zip(latest, map(notes.take, drafts), strict=True)
+        ]
+        store.put(moved)  # first: a crash between the two steps leaves two notes, and never none
+        for entry in latest:
+            if entry.inbox.owner.common_dir != to.owner.common_dir:
+                InboxStore(entry.inbox.owner).remove([entry.candidate.id])
+        return notes.on([entry_for(call, to, each) for each in moved])
+
+    def move(latest: Sequence[InboxEntry]) -> _Changed:
+        plans = (call.decide(partial(plan_move, entry=entry, to=to)) for entry in latest)
+        return collect(plans).map(partial(carry_out, latest))
+
+    return with_latest(call, found, move, to)

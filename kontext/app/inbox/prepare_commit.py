@@ -1,0 +1,209 @@
+"""prepare-commit: what the next commit should know and carry, and where to commit first."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import partial
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters import clock
+from kontext.adapters.git import index
+from kontext.adapters.inbox_store import InboxStore, inbox_lock
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.inbox.inbox import drop
+from kontext.app.inbox.promote import promote
+from kontext.app.inbox.promotion import entry_to_retire, listed_file
+from kontext.app.knowledge.editing import write_and_stage
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.links.related import concerning_files
+from kontext.app.notes import Notes
+from kontext.app.reading.candidates import find_candidates, inbox_of, read_inbox
+from kontext.app.reading.references import existing
+from kontext.app.requests import Request, argument
+from kontext.app.review.affected_entries import upstream_of
+from kontext.app.review.before_after import staged_in
+from kontext.app.review.check import check_commit, check_files, check_renames
+from kontext.app.sharing.inheritance import inheritance_of
+from kontext.domain.inbox import reasons as inbox_reasons
+from kontext.domain.inbox.access import is_offered_for_commit
+from kontext.domain.inbox.candidate import CHALLENGE
+from kontext.domain.inbox.listing import ListedCandidate, list_candidate, newest_lines
+from kontext.domain.inbox.promotion import plan_retirement
+from kontext.domain.inbox.snapshot import Inbox, InboxEntry
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.findings import Finding
+from kontext.domain.knowledge.listing import ListedEntry, headline, with_summary
+from kontext.domain.knowledge.trailers import trailers_for
+from kontext.domain.links.listing import RelatedEntry, with_reasons
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.results import collect, is_successful
+from kontext.domain.review import wording
+from kontext.domain.review.entry_changes import EntryChange
+from kontext.domain.review.upstream import DependentEntry
+from kontext.domain.routing.commit_order import Group, commit_order
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import counted, one_line
+
+_MOST_GOVERNING = 30
+
+
+@dataclass(frozen=True)
+class CommitReport(Answer):
+    repo: Repo
+    staged: bool  # False when nothing is, and the report is on the working tree
+    files: PVector[str]
+    entries: PVector[ListedEntry]  # that this call promoted or retired
+    governing: PVector[ListedEntry]
+    candidates: PVector[ListedCandidate]
+    challenges: PVector[ListedCandidate]
+    problems: PVector[Finding]
+    trailers: PVector[str]
+    order: PVector[Group]  # empty unless submodules have changes or candidates
+    related: PVector[RelatedEntry] = pvector()
+    upstream: PVector[EntryChange] = field(default=pvector(), kw_only=True)  # by moved gitlinks
+    dependents: PVector[DependentEntry] = field(default=pvector(), kw_only=True)
+    _dirs: PVector[str] = pvector()  # for each group
+
+    def _lines(self) -> Iterator[str]:
+        state = "staged" if self.staged else "changed, none staged"
+        yield f"{counted(len(self.files), 'file')} {state}."
+        governing = [f"- {with_summary(entry)}" for entry in self.governing[:_MOST_GOVERNING]]
+        more = len(self.governing) - len(governing)
+        parts = {
+            "Written and staged": [f"- {headline(entry)}" for entry in self.entries],
+            "Commit in this order": list(self._steps()),
+            "Changed upstream": list(wording.items_of(self.upstream, wording.entry_change)),
+            wording.DEPENDENTS: list(wording.items_of(self.dependents, wording.dependent_entry)),
+            "Check the change against": [
+                *governing,
+                *([f"- {more} more: log --path FILE"] if more else []),
+            ],
+            "Related": [f"- {with_reasons(entry)}" for entry in self.related[:_MOST_GOVERNING]],
+            "Candidates: promote or drop": list(newest_lines(self.candidates)),
+            "Open challenges: retire, or confirm the entry": list(newest_lines(self.challenges)),
+            "Problems": [f"- {problem}" for problem in self.problems],
+            "Trailers for the message": list(self.trailers),
+        }
+        for heading, lines in parts.items():
+            yield from [f"## {heading}", *lines] if lines else ()
+
+    def _steps(self) -> Iterator[str]:
+        for number, (group, dir) in enumerate(zip(self.order, self._dirs, strict=True), 1):
+            work = [counted(len(group.paths), "changed file")] if group.paths else []
+            work += [f"the gitlink {gitlink}" for gitlink in group.gitlinks]
+            yield one_line(f"{number}. dir: {dir} ({', '.join(work) or 'candidates to promote'})")
+
+
+class PrepareCommitRequest(Request[CommitReport]):
+    """Call before committing: what governs the change, candidates, validation, trailers, and the
+    order to commit submodules. Never commits."""
+
+    _: KW_ONLY
+    promote: Sequence[str] = argument(
+        "A candidate to write and stage.", default=(), tool_help="candidate ids"
+    )
+    drop: Sequence[str] = argument("A candidate or challenge to drop.", default=())
+    retire: Sequence[str] = argument(
+        "A challenge, or an entry, to mark deprecated and stage.",
+        default=(),
+        tool_help="challenged entries to deprecate",
+    )
+
+    def run(self, call: Call) -> Result[CommitReport, Refusal]:
+        # Every id is looked up before anything is done to any.
+        notes = Notes()
+        return Result.do(
+            _report(call, checkout, [*new, *old], notes)
+            for checkout in call.target()
+            for promoted in find_candidates(call, self.promote)
+            for dropped in find_candidates(call, self.drop)
+            for retired in self._to_retire(call, inbox_of(call, checkout))
+            for _ in _distinct(promoted, dropped)
+            for new in promote(call, promoted).map(notes.take)
+            for old in _retire(call, retired).map(notes.take)
+            for _ in drop(call, dropped).map(notes.take)
+        )
+
+    def _to_retire(
+        self, call: Call, inbox: Inbox
+    ) -> Result[Sequence[tuple[Inbox, Entry]], Refusal]:
+        return collect(entry_to_retire(call, inbox, text) for text in self.retire)
+
+
+def _distinct(
+    promoted: Sequence[InboxEntry], dropped: Sequence[InboxEntry]
+) -> Result[None, Refusal]:
+    both = {each.candidate.id for each in promoted} & {each.candidate.id for each in dropped}
+    return Failure(inbox_reasons.PROMOTED_AND_DROPPED(id=min(both))) if both else Success(None)
+
+
+def _retire(
+    call: Call, entries: Sequence[tuple[Inbox, Entry]]
+) -> Result[Noted[list[ListedEntry]], Refusal]:
+    """Mark each as deprecated, for the reasons that its open challenges give, and stage it."""
+    written, notes = [], Notes()
+    for (checkout, owner), entry in entries:
+        with inbox_lock(owner):
+            drafts = (challenge.draft for challenge in InboxStore(owner).challenges())
+            why = "; ".join(draft.body for draft in drafts if draft.about == entry.file)
+            old = existing(call, checkout.root, entry)
+            if not is_successful(
+                new := old.bind(partial(plan_retirement, today=clock.today(), why=why))
+            ):
+                return Failure(new.failure())
+            write_and_stage(call, checkout, {entry.file: new.unwrap()}, [entry.file])
+        written += notes.take(listed_file(call, checkout, entry.file))
+    return Success(notes.on(written))
+
+
+def _report(
+    call: Call, checkout: Checkout, written: Sequence[ListedEntry], notes: Notes
+) -> CommitReport:
+    def offered_in(checkout: Checkout) -> list[InboxEntry]:
+        snapshot = read_inbox(call, inbox_of(call, checkout))
+        notes.add(*snapshot.notes)
+        return list(filter(is_offered_for_commit, snapshot.entries))
+
+    knowledge = knowledge_of(call, checkout)
+    staged, inheritance = staged_in(call, knowledge), inheritance_of(call, knowledge)
+    files = list(staged.files) or index.changed(call.repository(checkout).git)
+    if staged.files:
+        problems = check_commit(call, knowledge, staged)
+        # The index has no contents for a file that is in conflict.
+        problems += [each for each in knowledge.catalog.unreadable if each.file in staged.removed]
+        problems += check_renames(call, knowledge, staged)
+        trailers = trailers_for(staged.catalog, staged.contents, knowledge.settings)
+    else:
+        problems = notes.take(check_files(call, checkout, set(files)))
+        trailers = trailers_for(knowledge.catalog, set(files), knowledge.settings)
+    offered, work = list(map(list_candidate, offered_in(checkout))), {}
+    for submodule in call.submodule_checkouts(checkout):
+        changed = index.changed(call.repository(submodule).git)
+        if changed or any(entry.is_here for entry in offered_in(submodule)):
+            work[submodule.root] = changed
+    order = commit_order(call.relations(), work | {checkout.root: files}) if work else pvector()
+    governing, related = notes.take(concerning_files(call, inheritance, files))
+    upstream = notes.take(upstream_of(call, checkout, set(files), is_staged=bool(staged.files)))
+    return CommitReport(
+        repo=call.repo(checkout),
+        staged=bool(staged.files),
+        files=pvector(files),
+        entries=pvector(written),
+        governing=pvector(governing),
+        related=pvector(related),
+        candidates=pvector(each for each in offered if each.kind != CHALLENGE),
+        challenges=pvector(each for each in offered if each.kind == CHALLENGE),
+        problems=pvector(problems),
+        trailers=pvector(trailers),
+        order=order,
+        upstream=pvector(upstream.changes),
+        dependents=pvector(upstream.dependents),
+        _dirs=pvector(call.relations().dir_value(group.owner) for group in order),
+        notes=notes.all(),
+    )

@@ -1,0 +1,17 @@
+"""Changing entries' files in a working tree, and staging them."""
+
+from collections.abc import Iterable, Mapping
+
+from kontext.adapters.git import index
+from kontext.adapters.writing import write_file
+from kontext.app.call import Call
+from kontext.domain.routing.topology import Checkout
+
+
+def write_and_stage(
+    call: Call, checkout: Checkout, writes: Mapping[str, bytes], staged: Iterable[str]
+) -> None:
+    call.knowledge.clear()
+    for file, data in writes.items():
+        write_file(checkout.root, file, data)
+    index.stage(call.repository(checkout).git, staged)

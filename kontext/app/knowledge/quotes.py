@@ -1,0 +1,72 @@
+"""Judging the code that an entry or a candidate already quotes by the files that it came from."""
+
+from collections.abc import Collection, Iterator
+
+from kontext.adapters.evidence_reader import files_holding
+from kontext.adapters.git.lead_sources import texts_at
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.domain.documents.evidence_section import HEADING, every_quote_in
+from kontext.domain.inbox.candidate import Draft
+from kontext.domain.knowledge.evidence import Quote, holds_quote
+from kontext.domain.knowledge.file_gate import why_off_limits
+from kontext.domain.knowledge.quoted_secrets import SourceFile, secrets_quoted
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.routing import paths
+from kontext.domain.secrets import UNCHECKED, Secret, find_secrets, replace_secrets
+
+
+class QuoteJudge:
+    """For the texts of one checkout. A file that many of them quote is scanned once."""
+
+    def __init__(self, call: Call, knowledge: CheckoutKnowledge) -> None:
+        self._call, self._knowledge = call, knowledge
+        self._reader = call.reader(knowledge.view)
+        self._scanned: dict[str, SourceFile] = {}
+
+    def find_secrets(self, text: str) -> list[Secret]:
+        """The places in an entry's text where it quotes a secret of another file."""
+        quotes = every_quote_in(text)
+        return secrets_quoted(text, [(q, self._scan(s)) for q in quotes for s in self._sources(q)])
+
+    def redact(self, text: str) -> str:
+        """For showing. If git fails, the quotes are left out and the rest is still shown."""
+        if (secrets := Notes().attempt(lambda: self.find_secrets(text), None)) is not None:
+            return replace_secrets(text, secrets)
+        for quote in every_quote_in(text):
+            text = text.replace(quote.text, UNCHECKED)
+        return text
+
+    def redact_evidence(self, draft: Draft, *, is_for_showing: bool) -> str:
+        """An earlier release, or an earlier state of the file, may have let a secret into it."""
+        above = "\n".join([*draft.evidence, HEADING, ""])
+        text = above + draft.quoted
+        safe = (
+            self.redact(text) if is_for_showing else replace_secrets(text, self.find_secrets(text))
+        )
+        return safe.partition(f"{HEADING}\n")[2]
+
+    def _scan(self, text: str) -> SourceFile:
+        if text not in self._scanned:
+            allowed = self._knowledge.settings.allowed_secrets
+            self._scanned[text] = SourceFile(text, find_secrets(text, allowed))
+        return self._scanned[text]
+
+    def _sources(self, quote: Quote) -> Iterator[str]:
+        """Git is asked only when the lines have left the file, or have been changed there."""
+        if why_off_limits(quote.path):
+            return
+        yield (today := self._reader.text(quote.path))
+        if not holds_quote(today, quote.text):
+            yield from self._earlier_versions(quote)
+            others = files_holding(self._reader, quote, self._knowledge.catalog.records)
+            yield from map(self._reader.text, others)
+
+    def _earlier_versions(self, quote: Quote) -> Collection[str]:
+        """As it was quoted, as HEAD has it and as it is staged, in whichever checkout owns it."""
+        place = paths.join(self._knowledge.view.root, quote.path)
+        [found] = self._call.locate([place], None, exact=True)
+        if found.checkout is None:
+            return ()
+        names = (f"{revision}:{found.path}" for revision in (quote.ref.revision, "HEAD", ":0"))
+        return texts_at(self._call.repository(found.checkout).git, names).values()

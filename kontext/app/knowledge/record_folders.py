@@ -1,0 +1,59 @@
+"""A checkout's folders of entries: what else lies in them, and which are in use."""
+
+from collections.abc import Sequence
+
+from kontext.adapters.git.additions import additions
+from kontext.adapters.store_reader import scan_folder
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.domain.knowledge.folder_use import FolderUse, folder_use
+from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.passed_over import (
+    PassedOver,
+    likely_records,
+    passed_over,
+    sample_of_unclaimed,
+)
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.routing.paths import RepoPath
+
+
+def all_passed_over(call: Call, knowledge: CheckoutKnowledge, *, samples: bool) -> list[PassedOver]:
+    """With `samples`, hundreds of other documents are read, too slow a job for each submodule."""
+    passed = passed_over(knowledge, _files_beside_entries(call, knowledge))
+    if not samples:
+        return passed
+    from kontext.domain.documents.records import read_record
+
+    reader = call.reader(knowledge.view)
+    sample = sample_of_unclaimed(knowledge, Notes().attempt(reader.tracked, ()), passed)
+    contents = {file: reader.tree.read(file).value_or(b"") for file in sample}
+    anywhere = EntryFolder(RepoPath(""), "decision", holds_adrs=True, is_mixed=True)
+    read = (read_record(file, data, anywhere) for file, data in contents.items() if data)
+    return passed + likely_records(read)
+
+
+def _files_beside_entries(call: Call, knowledge: CheckoutKnowledge) -> dict[EntryFolder, list[str]]:
+    tree = call.reader(knowledge.view).tree
+    found = {folder: set(scan_folder(tree, folder)) for folder in knowledge.entry_folders}
+    for folder, files in found.items():
+        if folder.is_mixed and folder.path:  # the root's other files are nobody's records
+            files.update(tree.scan(folder.path, deep=False))
+    checkout = knowledge.view.checkout
+    declared = call.relations().declared_submodules(checkout) if checkout else ()
+    inner = tuple(f"{path}/" for path in declared)  # whose files are their own
+    return {
+        folder: sorted(f for f in files if not f.startswith(inner))
+        for folder, files in found.items()
+    }
+
+
+def use_of_folders(call: Call, knowledge: CheckoutKnowledge) -> FolderUse:
+    """History is read only where there is a choice. Without it, the records' dates decide."""
+    repository, files = call.repository(knowledge.view), knowledge.catalog.records
+    used = [f for f in knowledge.entry_folders if f.kind == "decision" and any(map(f.holds, files))]
+    commits: Sequence[Sequence[str]] = ()
+    if len(used) > 1 and knowledge.head:
+        wanted = [folder.path or "." for folder in used]
+        commits = Notes().attempt(lambda: additions(repository.git, wanted), ())
+    return folder_use(used, commits, Notes().attempt(repository.tracked, ()) if used else ())

@@ -1,0 +1,52 @@
+"""The text of a file that a caller names, if it may be served."""
+
+from returns.result import Failure, Result, Success
+
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.notes import Notes
+from kontext.domain import reasons
+from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.file_gate import why_off_limits, why_untracked_is_not_served
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.view import View
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.routing.defects import unusable_refusal
+from kontext.domain.routing.router import Location
+from kontext.domain.text import decode
+
+
+def why_not_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> Noted[FileError | None]:
+    """For a file that exists and passes the gate."""
+    view, notes = knowledge.view, Notes()
+    if view.commit or file in knowledge.well_known.files or file in knowledge.catalog.records:
+        return Noted(None)
+    repository = call.repository(view)
+    if notes.attempt(lambda: repository.is_tracked(file), False):
+        return Noted(None)
+    is_ignored = view.in_workspace and notes.attempt(lambda: repository.is_ignored(file), True)
+    return notes.on(
+        why_untracked_is_not_served(in_workspace=view.in_workspace, is_ignored=is_ignored)
+    )
+
+
+def served_text(call: Call, view: View, file: str, found: Location) -> Result[str, Refusal]:
+    def refused(error: FileError) -> Refusal:
+        if error is FileError.ABSENT:
+            return found.refusal or reasons.UNKNOWN_FILE(path=found.argument)
+        if view.dirs.defect and error is FileError.UNTRACKED:  # only git could say that it is
+            return unusable_refusal(view.root, view.dirs.defect)
+        return reasons.FILE_WITHHELD(path=found.argument, cause=error)
+
+    tree = call.reader(view).tree
+    is_folder = file == "." or (found.is_folder and not found.is_glob)
+    error = (
+        (FileError.IS_FOLDER if is_folder else why_off_limits(file))
+        or (None if tree.stamp(file) else FileError.ABSENT)
+        or why_not_served(call, knowledge_of(call, view), file).value
+    )
+    read = Failure(error) if error else tree.read(file)
+    texts = read.map(decode).bind(
+        lambda t: Failure(FileError.NOT_TEXT) if t is None else Success(t)
+    )
+    return texts.alt(refused)

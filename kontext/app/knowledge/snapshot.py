@@ -1,0 +1,96 @@
+"""What a checkout knows, from its working tree or from any commit."""
+
+from collections.abc import Sequence
+
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.fallback_branch import fallback_note, superproject_note
+from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.settings import DEFAULT_STORE
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.view import View, ViewMode
+from kontext.domain.knowledge.well_known_files import WellKnownFiles
+from kontext.domain.refusals import Note, Noted
+from kontext.domain.routing import paths
+from kontext.domain.routing.path_arguments import split_glob
+from kontext.domain.routing.router import Location, Router
+from kontext.domain.routing.topology import Checkout
+
+
+def knowledge_of(call: Call, of: Checkout | View) -> CheckoutKnowledge:
+    """Read once for each call. The operations table adds its notes to the answer."""
+    view = of if isinstance(of, View) else call.view(of)
+    if view not in call.knowledge:
+        call.knowledge[view] = _read(call, view)
+    return call.knowledge[view]
+
+
+def _read(call: Call, view: View) -> CheckoutKnowledge:
+    reader, notes = call.reader(view), Notes()
+    if view.commit:
+        well_known = reader.well_known()
+    else:  # a working tree's entries can be read without git
+        well_known = notes.attempt(reader.well_known, WellKnownFiles(frozenset(), ()))
+    head = view.commit or notes.attempt(lambda: reader.repository.head().commit, None)
+    submodules = list(call.relations().declared_submodules(view.checkout)) if view.checkout else []
+    given = _folders_from_superproject(call, view)
+    settings, findings, folders, catalog, version = reader.store(well_known, submodules, given)
+    return CheckoutKnowledge(
+        view, head, settings, findings, folders, catalog, well_known, version, notes.all()
+    )
+
+
+def _folders_from_superproject(call: Call, view: View) -> list[EntryFolder]:
+    """A submodule with no store may be a superproject's folder of entries, such as `docs/adr`."""
+    relations = call.relations()
+    if view.checkout and view.checkout.has_store:
+        return []
+    outer = relations.owner(paths.parent(view.root))
+    path = paths.beneath(outer.root, view.root) if outer else ""
+    if outer is None or path not in relations.declared_submodules(outer):
+        return []
+    tree = call.reader(view).tree
+    if layout.is_store(tree.names(""), tree.names(DEFAULT_STORE)):
+        return []
+    from kontext.domain.sharing.edges import folders_in_submodule
+
+    return folders_in_submodule(knowledge_of(call, outer), path)
+
+
+def fallback_view(call: Call, view: View) -> Noted[View | None]:
+    """For a working tree with no store: the branch that has one, and a note that names it."""
+    checkout, notes = view.checkout, Notes()
+    if checkout is None or checkout.has_store:
+        return Noted(None)
+    if not (found := notes.attempt(call.repository(view).branch_with_store, ())):
+        return Notes(*notes.all(), _superproject_note(call, checkout)).on(None)
+    branch, commit = found
+    note = fallback_note(branch, call.probe.worktrees(checkout))
+    return Noted(view.at(ViewMode.FALLBACK_BRANCH, commit, branch), [note])
+
+
+def _superproject_note(call: Call, checkout: Checkout) -> Note | None:
+    """Only where the call is asked: from above, the superproject is answering already."""
+    for submodule in call.relations().lineage(checkout) if checkout == call.base else ():
+        if submodule.parent.has_store or knowledge_of(call, submodule.parent).catalog.entries:
+            return superproject_note(submodule.parent)
+    return None
+
+
+def locate_at(
+    call: Call, arguments: Sequence[str], dir: Location | None, at: str | None
+) -> list[Location]:
+    """Route for a revision: a path that it has is not inferred to be a submodule's."""
+    located, base = call.locate(arguments, dir), dir.checkout if dir else call.home
+    guessed = [n for n, found in enumerate(located) if found.basis in ("inferred", "ambiguous")]
+    if at is None or base is None or not guessed:
+        return located
+    from kontext.app.knowledge import revisions
+
+    then = revisions.at_revision(call, call.view(base), at).value_or(None)
+    own = call.decide(lambda r: list(map(Router(r, dir=dir, infers=False).locate, arguments)))
+    for n in guessed:
+        if then and call.reader(then).tree.scan(split_glob(own[n].path)[0]):
+            located[n] = own[n]
+    return located

@@ -1,0 +1,95 @@
+"""What `capture --lead` takes from a lead, and closing leads."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.owned_state import OwnedState
+from kontext.adapters.sqlite import closed_leads
+from kontext.adapters.user_settings import read_learn_settings
+from kontext.app.call import Call
+from kontext.app.knowledge.state import state_owner_of
+from kontext.app.learn.leads import find_clue
+from kontext.app.reading.candidates import locate_paths
+from kontext.domain.inbox.evidence import Exhibit, of_commit
+from kontext.domain.learning import reasons
+from kontext.domain.learning.leads import LeadClue, source_of
+from kontext.domain.learning.wording import quotes_by_commit
+from kontext.domain.refusals import Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.routing.confinement import may_change
+from kontext.domain.routing.paths import join
+from kontext.domain.routing.topology import Checkout
+
+
+class UsedLead(NamedTuple):
+    """A conversation's has no clue: none of its words may reach an entry."""
+
+    id: str
+    checkout: Checkout | None  # in whose state it is closed
+    clue: LeadClue | None = None
+    touched: Sequence[str] = ()  # a conversation's files, as absolute paths
+
+    def paths(self) -> list[str]:
+        if self.clue and self.checkout:
+            return [join(self.checkout.root, path) for path in self.clue.paths]
+        return list(self.touched)
+
+    def lines(self) -> list[str]:
+        """A document's passage, as `--evidence` takes it."""
+        if not (self.clue and self.clue.passage and self.checkout):
+            return []
+        file, first, last = self.clue.passage
+        return [f"{join(self.checkout.root, file)}:{first}-{last}"]
+
+    def commits(self, keeper: Checkout) -> list[Exhibit]:
+        """With the lead's quote, since the top of a message may be a template."""
+        if not (self.clue and self.checkout and self.checkout.common_dir == keeper.common_dir):
+            return []
+        return list(map(of_commit, self.clue.commits, quotes_by_commit(self.clue)))
+
+    def close(self, call: Call, keeper: Checkout) -> None:
+        close_lead(call, self.checkout or keeper, self.id)
+
+
+def used_lead(call: Call, given: str, paths: Sequence[str]) -> Result[UsedLead, Refusal]:
+    def with_files(lead: UsedLead) -> UsedLead:
+        """Only for want of `paths`, since it reads every conversation."""
+        if paths or lead.clue or not lead.checkout or why_not_sessions(call, lead.checkout):
+            return lead
+        from kontext.app.learn.sessions import said_in_workspace
+
+        said = said_in_workspace(call, lead.checkout).value
+        found = ((owner, clue) for owner in said for clue in said[owner] if clue.id == lead.id)
+        return lead._replace(touched=[join(it.root, p) for it, clue in found for p in clue.paths])
+
+    return find_lead(call, given, paths).map(with_files)
+
+
+def find_lead(call: Call, given: str, paths: Sequence[str]) -> Result[UsedLead, Refusal]:
+    """It is sought in the checkout that is asked, the owners of `paths`, and the submodules."""
+    id = given.strip().lower()
+    if source_of(id) == "sessions":
+        return Success(UsedLead(id, call.base))
+    owners = [found.checkout for found in locate_paths(call, paths, call.dir)]
+    inner = call.submodule_checkouts(call.base) if call.base else []
+    found = source_of(id) and find_clue(call, id, filter(None, [*owners, call.base, *inner]))
+    return Success(UsedLead(id, *found)) if found else Failure(reasons.UNKNOWN_LEAD(id=given))
+
+
+def close_lead(call: Call, checkout: Checkout, id: str) -> None:
+    owner = state_owner_of(call, checkout)
+    closed_leads.close(OwnedState(owner), owner.repository, id)
+
+
+def why_not_sessions(call: Call, asked: Checkout) -> Refusal | None:
+    if not call.session.is_agent:
+        return None
+    if not may_change(call.relations(), asked):
+        return reasons.SESSIONS_ELSEWHERE(root=asked.root)
+    settings = read_learn_settings(call.session.environment)
+    if not is_successful(settings):
+        return settings.failure()
+    allowed = settings.unwrap()
+    return None if allowed.sessions else reasons.SESSIONS_NOT_ALLOWED(file=allowed.file)

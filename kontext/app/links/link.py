@@ -1,0 +1,153 @@
+"""link: propose `paths` for entries that have none, and mend those whose files were renamed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Result, Success
+
+from kontext.adapters.git import index
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.knowledge.editing import write_and_stage
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.links.related import grounds_in
+from kontext.app.links.renames import moved_patterns_of
+from kontext.app.notes import Notes
+from kontext.app.reading.references import FoundEntry, existing, find_entry
+from kontext.app.requests import Request, argument
+from kontext.domain.inbox.promotion import Existing, plan_paths
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.listing import quoted_title
+from kontext.domain.links import reasons
+from kontext.domain.links.evidence import Because, spoken_reasons
+from kontext.domain.links.proposals import Proposal, lacking_paths, propose
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.results import collect
+from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import counted, one_line
+
+
+@dataclass(frozen=True, slots=True)
+class ProposedLink:
+    ref: str
+    title: str
+    paths: PVector[str]
+    because: PVector[Because]
+    _by_path: PVector[PVector[Because]]
+
+
+@dataclass(frozen=True)
+class Links(Answer):
+    repo: Repo
+    links: PVector[ProposedLink]
+    written: bool
+
+    def _lines(self) -> Iterator[str]:
+        for link in self.links:
+            yield f"- {link.ref} {quoted_title(link.title)}"
+            for pattern, because in zip(link.paths, link._by_path, strict=True):
+                here = "this" if "*" in pattern or pattern.endswith("/") else "this file"
+                why = spoken_reasons(because).replace(f"`{pattern}`", here)
+                yield f"  {one_line(pattern)} ({why or 'as before'})"
+        count = counted(len(self.links), "entry", "entries")
+        if self.written:
+            yield f"Wrote and staged the paths of {count}."
+        elif self.links:
+            yield f"Nothing was written. With --write, {count} would govern these paths."
+        else:
+            yield "No paths to propose."
+
+
+class LinkRequest(Request[Links]):
+    ids: Sequence[str] = argument(
+        "Entries; by default all that lack paths or whose files were renamed.",
+        default=(),
+        positional=True,
+    )
+    _: KW_ONLY
+    write: bool = argument("Write the paths into the entries, and stage them.", default=False)
+
+    def effect(self, usual: Effect) -> Effect:
+        return Effect.CHANGE if self.write else usual
+
+    def run(self, call: Call) -> Result[Links, Refusal]:
+        return Result.do(
+            links
+            for named in collect(find_entry(call, text, call.dir) for text in self.ids)
+            for checkout in (Success(named[0].checkout) if named else call.target())
+            for links in self._link(call, checkout, named)
+        )
+
+    def _link(
+        self, call: Call, checkout: Checkout, named: Sequence[FoundEntry]
+    ) -> Result[Links, Refusal]:
+        notes = Notes(*(note for found in named for note in found.notes))
+        asked = list({each.ref: each for each in named}.values()) or _lacking(call, checkout)
+        proposed = notes.take(_proposals(call, asked, explains=bool(named)))
+        links = pvector(_listed(*each) for each in proposed)
+        written = _write(call, proposed if self.write else [])
+        return written.map(lambda n: Links(call.repo(checkout), links, n > 0, notes=notes.all()))
+
+
+def _listed(found: FoundEntry, proposal: Proposal) -> ProposedLink:
+    by_path = pvector(map(pvector, proposal.values()))
+    because = pvector(reason for reasons in by_path for reason in reasons)
+    return ProposedLink(found.ref, found.entry.title, pvector(proposal), because, by_path)
+
+
+def _lacking(call: Call, checkout: Checkout) -> list[FoundEntry]:
+    knowledge = knowledge_of(call, checkout)
+    entries = lacking_paths(knowledge.catalog, moved_patterns_of(call, knowledge))
+    return [FoundEntry(checkout, knowledge, entry) for entry in entries]
+
+
+def _proposals(
+    call: Call, asked: Sequence[FoundEntry], *, explains: bool
+) -> Noted[list[tuple[FoundEntry, Proposal]]]:
+    notes, proposed = Notes(), []
+    owners = {found.knowledge.view: found.knowledge for found in asked}
+    evidence = {v: (moved_patterns_of(call, k), grounds_in(call, k)) for v, k in owners.items()}
+    for found in asked:
+        if proposal := propose(found.entry, *evidence[found.knowledge.view]):
+            proposed.append((found, proposal))
+        elif explains:
+            reason = reasons.HAS_PATHS if found.entry.paths else reasons.NO_EVIDENCE
+            notes.add(reason(ref=found.ref, file=found.entry.file))
+    return notes.on(proposed)
+
+
+def _write(call: Call, proposed: Sequence[tuple[FoundEntry, Proposal]]) -> Result[int, Refusal]:
+    """An entry that cannot be edited stops them all, before anything is written."""
+
+    def edited(found: FoundEntry, proposal: Proposal) -> Result[bytes, Refusal]:
+        old = existing(call, found.checkout.root, found.entry)
+        return old.bind(lambda it: plan_paths(it, list(proposal)))
+
+    def perform(contents: Sequence[bytes]) -> int:
+        for checkout in dict.fromkeys(found.checkout for found, _ in proposed):
+            edits = zip(proposed, contents, strict=True)
+            _save(
+                call, checkout, [(f.entry, p, d) for (f, p), d in edits if f.checkout == checkout]
+            )
+        return len(contents)
+
+    return collect(edited(*each) for each in proposed).map(perform)
+
+
+def _save(call: Call, checkout: Checkout, edits: Sequence[tuple[Entry, Proposal, bytes]]) -> None:
+    """Whatever else the user has changed in an entry stays unstaged."""
+    git = call.repository(checkout).git
+    writes: dict[str, bytes] = {entry.file: data for entry, _, data in edits}
+    edited = index.beneath_edits(git, writes)
+    indexed = index.staged_contents(git, edited) if edited else {}
+    write_and_stage(call, checkout, writes, writes.keys() - edited.keys())
+    for entry, proposal, _ in edits:
+        if isinstance(old := indexed.get(entry.file), bytes):
+            new = plan_paths(Existing(entry, old), list(proposal)).value_or(old)
+            index.stage_content(git, entry.file, edited[entry.file].mode, new)

@@ -1,1 +1,0 @@
-"""The subcommands of `task` that start no agent."""

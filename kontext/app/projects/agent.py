@@ -1,0 +1,79 @@
+"""project agent: the modes and models that an agent offers. Only the agent knows, so it is run."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from importlib.util import find_spec
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result
+
+from kontext.adapters.user_settings import installed_agents, located, read_user_settings
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.requests import Request, argument
+from kontext.domain.projects import reasons
+from kontext.domain.projects.agents import Agent
+from kontext.domain.projects.menus import Menu, MenuItem, default_of
+from kontext.domain.refusals import Refusal
+from kontext.domain.text import one_line
+
+
+@dataclass(frozen=True)
+class AgentOffer(Answer):
+    agent: str
+    modes: PVector[MenuItem]
+    models: PVector[MenuItem]
+    default_mode: str | None  # what a task that chooses nothing runs with
+    default_model: str | None
+
+    def _lines(self) -> Iterator[str]:
+        yield f"# Agent {self.agent}"
+        yield from _listed("mode", self.modes, self.default_mode)
+        yield from _listed("model", self.models, self.default_model)
+
+
+def _listed(topic: str, items: Sequence[MenuItem], default: str | None) -> Iterator[str]:
+    for item in items:
+        mark = " (the default)" if item.id == default else ""
+        about = " - ".join(filter(None, [item.name, item.description]))
+        yield one_line(f"{topic} {item.id}{mark}: {about}")
+    if not items:
+        yield f"It offers no choice of {topic}."
+
+
+class AgentRequest(Request[AgentOffer]):
+    name: str | None = argument(
+        "A preset, or an agent from your settings; by default your usual one.",
+        default=None,
+        positional=True,
+    )
+
+    def run(self, call: Call) -> Result[AgentOffer, Refusal]:
+        if find_spec("acp") is None:
+            return Failure(reasons.NO_WORKBENCH())
+        from kontext.adapters.acp.inquiry import menus_of
+
+        environment = call.session.environment
+        return Result.do(
+            _offer(agent, *menus)
+            for checkout in call.target()
+            for settings in read_user_settings(environment)
+            for chosen in settings.agent(
+                self.name or settings.usual_agent(installed_agents(settings, environment))
+            )
+            for agent in located(chosen, environment)
+            for menus in menus_of(agent, checkout.root, environment)
+        )
+
+
+def _offer(agent: Agent, modes: Menu, models: Menu) -> AgentOffer:
+    return AgentOffer(
+        agent.name,
+        pvector(modes.items),
+        pvector(models.items),
+        agent.preference.mode or default_of(modes) or None,
+        agent.preference.model or default_of(models) or None,
+    )

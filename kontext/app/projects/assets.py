@@ -1,0 +1,162 @@
+"""Giving a project assets, skills and connectors, and updating them to latest."""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY
+from functools import partial
+from typing import Literal
+
+from returns.result import Failure, Result
+
+from kontext.adapters.project_store import ProjectStore
+from kontext.adapters.sqlite.projects import Transaction
+from kontext.adapters.user_settings import read_user_settings
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.app.projects.answers import (
+    AssetAnswer,
+    ProjectAnswer,
+    ShownPin,
+    SkillAnswer,
+    show_pin,
+    show_project,
+)
+from kontext.app.projects.edit import edit_project
+from kontext.app.projects.pins import PinnableFile, find_pinnable, latest
+from kontext.app.projects.store import open_projects, projects_of
+from kontext.app.requests import A_co, Request, argument
+from kontext.domain.projects import editing, reasons
+from kontext.domain.projects.activity import Change
+from kontext.domain.projects.editing import Edit
+from kontext.domain.projects.project import Connector, Pinned, Project, Todo, is_skill_file
+from kontext.domain.refusals import Note, Noted, Refusal
+from kontext.domain.routing.confinement import may_change
+
+
+class _PinRequest(Request[A_co]):
+    project: str = argument("The project's id.", positional=True)
+    path: str = argument("A path in any checkout, `file:PATH` or `kx:ID`.", positional=True)
+    _: KW_ONLY
+    at: str | None = argument(
+        "Pin this revision of the file's checkout, and not HEAD.", default=None
+    )
+
+    def _pin(
+        self, call: Call, kind: Literal["asset", "skill"], notes: Notes
+    ) -> Result[ShownPin, Refusal]:
+        return Result.do(
+            notes.take(show_pin(call, item))
+            for store in _store_beside(call)
+            for _ in store.project(self.project).bind(editing.active)
+            for file in find_pinnable(call, self.path, self.at)
+            for item in self._add(call, store, file, kind, notes)
+        )
+
+    def _add(
+        self,
+        call: Call,
+        store: ProjectStore,
+        file: PinnableFile,
+        kind: Literal["asset", "skill"],
+        notes: Notes,
+    ) -> Result[Pinned, Refusal]:
+        if kind == "skill" and not is_skill_file(file.pin.path):
+            return Failure(reasons.NOT_A_SKILL(name=file.name))
+
+        def add(project: Project, transaction: Transaction) -> Edit:
+            item = Pinned(transaction.new_id(kind), file.name, file.pin)
+            added = (editing.add_asset if kind == "asset" else editing.add_skill)(project, item)
+            return added.map(lambda change: notes.take(_kept(call, store, file, change)))
+
+        def held(project: Project) -> Pinned:
+            items = project.assets if kind == "asset" else project.configuration.skills
+            item = editing.holding(items, file.pin)
+            assert item is not None
+            if item.pin.blob != file.pin.blob:
+                advice = f"`kontext project update {project.id} {item.id}` moves it to latest"
+                notes.add(Note("already_pinned", f"{item.name} keeps its earlier pin: {advice}."))
+            return item
+
+        return store.edit(self.project, add).map(held)
+
+
+class AddAssetRequest(_PinRequest[AssetAnswer]):
+    def run(self, call: Call) -> Result[AssetAnswer, Refusal]:
+        notes = Notes()
+        return self._pin(call, "asset", notes).map(lambda pin: AssetAnswer(pin, notes=notes.all()))
+
+
+class AddSkillRequest(_PinRequest[SkillAnswer]):
+    def run(self, call: Call) -> Result[SkillAnswer, Refusal]:
+        notes = Notes()
+        return self._pin(call, "skill", notes).map(lambda pin: SkillAnswer(pin, notes=notes.all()))
+
+
+class AddConnectorRequest(Request[ProjectAnswer]):
+    project: str = argument("The project's id.", positional=True)
+    name: str = argument("Its name in your settings.", positional=True)
+
+    def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
+        def add(project: Project) -> Edit:
+            return _defined(call, self.name).bind(lambda new: editing.add_connector(project, new))
+
+        return edit_project(call, self.project, add)
+
+
+class UpdateRequest(Request[ProjectAnswer]):
+    project: str = argument("The project's id.", positional=True)
+    item: str = argument("An asset's or skill's id, or a connector's name.", positional=True)
+
+    def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
+        notes = Notes()
+        return Result.do(
+            show_project(call, updated, *notes.all())
+            for store in open_projects(call)
+            for updated in store.edit(self.project, partial(self._update, call, store, notes))
+        )
+
+    def _update(
+        self, call: Call, store: ProjectStore, notes: Notes, project: Project, _: Transaction
+    ) -> Edit:
+        def update(item: Todo | Pinned | Connector) -> Edit:
+            if isinstance(item, Todo):
+                what = "asset, skill or connector"
+                return Failure(reasons.NO_ITEM(project=project.id, what=what, id=item.id))
+            if isinstance(item, Connector):
+                return _defined(call, item.name).bind(
+                    lambda c: editing.update_connector(project, c)
+                )
+            return Result.do(
+                notes.take(_kept(call, store, file, change))
+                for file in latest(call, item.name, item.pin)
+                for change in editing.move_pin(project, item.id, file.pin, file.name)
+            )
+
+        return editing.item_named(project, self.item).bind(update)
+
+
+def _store_beside(call: Call) -> Result[ProjectStore, Refusal]:
+    """A `dir` outside the workspace only says where the file is: the project is still home's."""
+    is_ours = call.base is not None and may_change(call.relations(), call.base)
+    place = call.dir if is_ours or call.home is None else None
+    return call.target_at(place).bind(lambda checkout: projects_of(call, checkout))
+
+
+def _kept(
+    call: Call, store: ProjectStore, file: PinnableFile, change: Change[Project]
+) -> Noted[Change[Project]]:
+    """Write the ref that keeps a pin from `git gc`, before the pin is saved."""
+    if change.happenings and not may_change(call.relations(), file.checkout):
+        risk = "is outside the workspace, where nothing keeps its commit from a rebase and `git gc`"
+        return Noted(change, [Note("pin_not_kept", f"{file.name} {risk}.")])
+    if change.happenings:
+        store.pins.keep(call.repository(file.checkout).git, file.pin, file.content)
+    return Noted(change)
+
+
+def _defined(call: Call, name: str) -> Result[Connector, Refusal]:
+    return Result.do(
+        server.connector
+        for settings in read_user_settings(call.session.environment)
+        for server in settings.server(name)
+    )

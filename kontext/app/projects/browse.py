@@ -1,0 +1,107 @@
+"""Reading projects: the list, one project, and its log."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import TYPE_CHECKING
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.project_store import ProjectStore, project_in
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.projects.store import open_projects
+from kontext.app.requests import Request, argument
+from kontext.domain.projects import reasons
+from kontext.domain.projects.activity import Activity
+from kontext.domain.projects.project import Project, ProjectRow
+from kontext.domain.projects.wording import matches
+from kontext.domain.refusals import Refusal
+from kontext.domain.text import counted
+
+if TYPE_CHECKING:
+    from kontext.app.projects.answers import ProjectAnswer
+
+
+@dataclass(frozen=True)
+class ProjectList(Answer):
+    projects: PVector[ProjectRow]
+
+    def _lines(self) -> Iterator[str]:
+        for row in self.projects:
+            state = ", archived" if row.archived else ""
+            yield f"{row.id}  {row.name} ({counted(row.tasks, 'task')}{state})"
+        if not self.projects:
+            yield "No projects found. `kontext project create NAME` makes one."
+
+
+class ProjectListRequest(Request[ProjectList]):
+    _: KW_ONLY
+    search: str = argument("Words from a name, instructions, todos or assets' names.", default="")
+    all: bool = argument("Include the archived.", default=False)
+    limit: int | None = argument("List no more than this many.", default=None, bounds=(1, 2**31))
+
+    def run(self, call: Call) -> Result[ProjectList, Refusal]:
+        return open_projects(call).map(self._list)
+
+    def _list(self, store: ProjectStore) -> ProjectList:
+        with store.reading() as transaction:
+            rows = [row for row, words in transaction.projects() if matches(self.search, words)]
+        shown = [row for row in rows if self.all or not row.archived]
+        return ProjectList(pvector(shown[: self.limit]))
+
+
+class ProjectShowRequest(Request["ProjectAnswer"]):
+    project: str = argument("The project's id.", positional=True)
+    _: KW_ONLY
+    revision: int | None = argument("Show this revision of the configuration.", default=None)
+
+    def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
+        from kontext.app.projects.answers import show_project  # listing needs none of it
+
+        return Result.do(
+            show_project(call, then)
+            for store in open_projects(call)
+            for project in store.project(self.project)
+            for then in at_revision(store, project, self.revision)
+        )
+
+
+def at_revision(
+    store: ProjectStore, project: Project, revision: int | None
+) -> Result[Project, Refusal]:
+    if revision is None:
+        return Success(project)
+    with store.reading() as transaction:
+        configuration = transaction.configuration(project.id, revision)
+    if configuration is None:
+        facts = {"revision": revision, "latest": project.configuration.revision}
+        return Failure(reasons.NO_REVISION(project=project.id, **facts))
+    return Success(replace(project, configuration=configuration))
+
+
+@dataclass(frozen=True)
+class ActivityLog(Answer):
+    activity: PVector[Activity]
+
+    def _lines(self) -> Iterator[str]:
+        for one in self.activity:
+            yield f"{one.time}  {one.subject} {one.action}{': ' * bool(one.detail)}{one.detail}"
+
+
+class ActivityRequest(Request[ActivityLog]):
+    project: str = argument("The project's id.", positional=True)
+    _: KW_ONLY
+    limit: int | None = argument("List no more than this many.", default=None, bounds=(1, 2**31))
+
+    def run(self, call: Call) -> Result[ActivityLog, Refusal]:
+        return open_projects(call).bind(self._log)
+
+    def _log(self, store: ProjectStore) -> Result[ActivityLog, Refusal]:
+        with store.reading() as transaction:
+            return project_in(transaction, self.project).map(
+                lambda project: ActivityLog(pvector(transaction.activity(project.id, self.limit)))
+            )

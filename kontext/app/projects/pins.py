@@ -1,0 +1,188 @@
+"""From a path or a reference to a pin, and from a pin to its latest revision."""
+
+from typing import NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.adapters import files
+from kontext.adapters.git import directories
+from kontext.adapters.git.pins import fork_point, former_roots
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.notes import Notes
+from kontext.app.reading.references import FoundEntry, find_entry
+from kontext.domain import reasons as core_reasons
+from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.file_gate import why_off_limits
+from kontext.domain.projects import reasons
+from kontext.domain.projects.pin_rules import Standing, admit, moved_checkout, standing
+from kontext.domain.projects.project import Pin
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.routing import paths
+from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.references import has_scheme, parse_reference
+from kontext.domain.routing.resolution import NamedFile, resolve_file
+from kontext.domain.routing.router import Location
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import decode, one_line
+
+
+class PinnableFile(NamedTuple):
+    """A committed file that may be pinned."""
+
+    name: str
+    pin: Pin
+    checkout: Checkout
+    content: bytes
+
+
+def find_pinnable(call: Call, text: str, at: str | None) -> Result[PinnableFile, Refusal]:
+    """The file that a path, `file:` or `kx:` names: at `at`, or at HEAD if it is unchanged."""
+
+    def pinnable(named: NamedFile) -> Result[PinnableFile, Refusal]:
+        revision = at or named.revision
+        found = _owned(named.location).bind(lambda file: _committed(call, *file, revision))
+        return found if revision else found.bind(_unmodified)
+
+    return _file_named(call, text).bind(pinnable)
+
+
+def latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal]:
+    checkout = checkout_of(call, pin)
+    if checkout is None or (now := _standing_in(call, checkout, pin)) == "gone":
+        return Failure(reasons.NO_LATEST(name=name, checkout=pin.checkout))
+    if now == "ahead":
+        return Failure(reasons.PIN_IS_AHEAD(name=name, checkout=checkout.root))
+    return _committed(call, checkout, pin.path, None)
+
+
+def standing_of(call: Call, pin: Pin) -> Noted[Standing]:
+    checkout, notes = checkout_of(call, pin), Notes()
+    if checkout is None:
+        return Noted("gone")
+    unknown: Standing = "current"
+    return notes.on(notes.attempt(lambda: _standing_in(call, checkout, pin), unknown))
+
+
+def _standing_in(call: Call, checkout: Checkout, pin: Pin) -> Standing:
+    repository = call.repository(checkout)
+    head = repository.head().commit
+    if (at_head := _blob_at(call, checkout, head, pin.path)) == pin.blob:
+        return "current"
+    fork = fork_point(repository, pin.commit, head) if head else None
+    return standing(pin, at_head, _blob_at(call, checkout, fork, pin.path) if fork else pin.blob)
+
+
+def checkout_of(call: Call, pin: Pin) -> Checkout | None:
+    """The checkout that a pin was taken from, wherever it has moved; else the one in its place."""
+    in_place = checkout_at(call, pin.checkout)
+    if in_place and in_place.common_dir == pin.git_dir:
+        return in_place
+    clone = directories.repository_at(pin.git_dir)
+    git_dirs = [pin.git_dir, *directories.linked_git_dirs(pin.git_dir)] if clone else []
+    candidates = list(filter(None, map(directories.checkout_of, git_dirs)))
+    if clone is None and call.base:  # its repository moved with it
+        top = [call.base, *call.relations().enclosing(call.base)][-1]
+        candidates = [call.probe.dirs[each.root] for each in call.submodule_checkouts(top)]
+    moved = moved_checkout(pin, {dirs: former_roots(dirs) for dirs in candidates})
+    return checkout_at(call, moved.root) if moved else in_place
+
+
+def root_now(call: Call, pin: Pin) -> str:
+    checkout = checkout_of(call, pin)
+    return checkout.root if checkout else pin.checkout
+
+
+def place_seen_from(call: Call, pin: Pin, viewer: Checkout) -> str:
+    """The pinned file's place, in the viewer's own worktree if that is of the same clone."""
+
+    def with_superprojects(checkout: Checkout) -> list[Checkout]:
+        lineage = call.decide(lambda relations: relations.lineage(checkout))
+        return [checkout, *(each.parent for each in lineage)]
+
+    own_roots = {each.common_dir: each.root for each in with_superprojects(viewer)}
+    if (source := checkout_of(call, pin)) is None:
+        return paths.join(own_roots.get(pin.git_dir, pin.checkout), pin.path)
+    place = paths.join(source.root, pin.path)
+    for holder in with_superprojects(source):
+        if holder.common_dir in own_roots:
+            return paths.join(own_roots[holder.common_dir], paths.beneath(holder.root, place))
+    return place
+
+
+def checkout_at(call: Call, root: str) -> Checkout | None:
+    [found] = call.locate([root], None, exact=True)
+    return found.checkout if found.checkout and found.checkout.root == root else None
+
+
+def _file_named(call: Call, text: str) -> Result[NamedFile, Refusal]:
+    def file_of(found: FoundEntry) -> NamedFile:
+        place = paths.join(found.knowledge.view.root, found.entry.file)
+        return NamedFile(call.locate([place], None, exact=True)[0], None, revision=found.revision)
+
+    if not has_scheme(text):
+        return Success(NamedFile(call.locate([text], call.dir)[0], call.dir))
+    match parse_reference(text, "file").scheme:
+        case "file":
+            return Success(call.decide(lambda relations: resolve_file(relations, text, call.dir)))
+        case "kx":
+            # Finding an entry only reads, whatever the call that pins it goes on to change.
+            with Call(call.session, Effect.READ) as reading:
+                found = reading.enter(call.dir and call.dir.argument).bind(
+                    lambda it: find_entry(it, text, it.dir)
+                )
+            return found.map(file_of)
+        case _:
+            return Failure(reasons.NOT_PINNABLE(name=text))
+
+
+def _owned(found: Location) -> Result[tuple[Checkout, str], Refusal]:
+    if found.refusal or found.checkout is None:
+        return Failure(found.refusal or reasons.NOT_PINNABLE(name=found.argument))
+    if found.is_folder or found.is_glob:
+        return Failure(reasons.NOT_A_FILE(name=found.argument))
+    return Success((found.checkout, found.path))
+
+
+def _committed(
+    call: Call, checkout: Checkout, path: str, revision: str | None
+) -> Result[PinnableFile, Refusal]:
+    name = one_line(paths.join(call.relations().relative_path(checkout.root), path))
+    if cause := why_off_limits(path):
+        return Failure(reasons.SECRET_FILE(name=name, cause=cause))
+    allowed = knowledge_of(call, checkout).settings.allowed_secrets
+    objects = call.repository(checkout).objects
+    commit = objects.commit(revision or "HEAD")
+    if commit is None and revision:
+        facts = {"revision": revision, "root": checkout.root, "known": checkout.branch or "HEAD"}
+        return Failure(core_reasons.UNKNOWN_REVISION(**facts))
+    item = objects.items(commit, [path]).get(path) if commit else None
+    if commit is None or item is None:
+        return Failure(reasons.UNCOMMITTED(name=name, revision=revision or "HEAD"))
+    if not item.is_file:
+        return Failure(reasons.NOT_A_FILE(name=name))
+    contents = objects.blobs([item.id])
+    if item.id not in contents:
+        facts = {"name": name, "revision": commit[:12], "checkout": checkout.root}
+        return Failure(reasons.UNREADABLE_PIN(**facts))
+    pin = Pin(checkout.root, path, commit, item.id, checkout.common_dir)
+    content = contents[item.id]
+    return admit(name, content, allowed).map(
+        lambda _: PinnableFile(name, pin, checkout, content or b"")
+    )
+
+
+def _unmodified(file: PinnableFile) -> Result[PinnableFile, Refusal]:
+    """Compare the texts ourselves, since git would run the checkout's filters."""
+    saved = files.WorkingTree(file.pin.checkout).read(file.pin.path)
+    if is_successful(saved):
+        is_same = decode(saved.unwrap()) == decode(file.content)
+    else:
+        is_same = saved.failure() is FileError.ABSENT  # as in a sparse checkout
+    return Success(file) if is_same else Failure(reasons.MODIFIED(name=file.name))
+
+
+def _blob_at(call: Call, checkout: Checkout, commit: str | None, path: str) -> str | None:
+    item = call.repository(checkout).objects.items(commit, [path]).get(path) if commit else None
+    return item.id if item else None

@@ -1,0 +1,173 @@
+"""read: open a reference."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import NamedTuple
+
+from pyrsistent import pvector
+from returns.result import Failure, Result, Success
+
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.knowledge.freshness import listed
+from kontext.app.knowledge.served_files import served_text
+from kontext.app.knowledge.snapshot import knowledge_of, locate_at
+from kontext.app.reading.references import (
+    FoundCommit,
+    FoundEntry,
+    find_commit,
+    find_entry,
+    find_view,
+)
+from kontext.app.requests import Request, argument, at_argument
+from kontext.domain.documents import excerpts
+from kontext.domain.documents.markdown import body_of
+from kontext.domain.knowledge.view import View
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.routing import paths
+from kontext.domain.routing.path_arguments import Lines
+from kontext.domain.routing.references import has_scheme, parse_reference
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.resolution import resolve_file
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.secrets import redact, redact_lines
+from kontext.domain.text import printable
+
+
+@dataclass(frozen=True)
+class Reading(Answer):
+    repo: Repo
+    ref: str
+    text: str
+    _whole: str = field(default="", repr=False)  # of which `text` is one page
+
+    def _lines(self) -> Iterator[str]:
+        yield self.text
+
+
+class _Opened(NamedTuple):
+    checkout: Checkout
+    ref: str
+    text: str
+    notes: Sequence[Note] = ()
+
+
+class ReadRequest(Request[Reading]):
+    """Open a reference as printed (kx:, file:path#section, git:, inbox:) or a path."""
+
+    uri: str = argument("A reference as it was printed, an id or a path.", positional=True)
+    _: KW_ONLY
+    level: int = argument(
+        "0: one line. 1: an overview. 2: all of it.",
+        default=2,
+        bounds=(0, 2),
+        tool_help="0 line, 1 overview, 2 all",
+    )
+    offset: int = argument("Continue a long text from this character.", default=0)
+    at: str | None = at_argument()
+
+    def run(self, call: Call) -> Result[Reading, Refusal]:
+        by_scheme = {
+            "kx": self._entry,
+            "file": self._file,
+            "git": self._commit,
+            "inbox": self._note,
+        }
+        scheme = parse_reference(self.uri, "file").scheme
+        return Result.do(
+            Reading(
+                call.repo(checkout),
+                ref,
+                printable(excerpts.page(text, self.offset)),
+                text,
+                notes=pvector(notes),
+            )
+            for checkout, ref, text, notes in (
+                by_scheme[scheme] if has_scheme(self.uri) else self._bare
+            )(call)
+        )
+
+    def _bare(self, call: Call) -> Result[_Opened, Refusal]:
+        """A path if there is such a file, else an id."""
+        as_file = self._file(call)
+        if is_successful(as_file) or as_file.failure().code != "not_found":
+            return as_file
+        as_entry = self._entry(call)
+        is_known = is_successful(as_entry) or as_entry.failure().code != "not_found"
+        return as_entry if is_known or not {"/", "."} & set(self.uri) else as_file
+
+    def _entry(self, call: Call) -> Result[_Opened, Refusal]:
+        def show(found: FoundEntry) -> _Opened:
+            view, entry = found.knowledge.view, found.entry
+            [shown], notes = listed(call, found.knowledge, [entry])
+            body = _body_without_secrets(call, found) if self.level == 2 else ""
+            text = excerpts.of_entry(entry, shown, view.file_ref(entry.file), body, self.level)
+            text = redact(text, found.knowledge.settings.allowed_secrets)[0]
+            return _Opened(found.checkout, shown.ref, text, [*found.notes, *notes])
+
+        return find_entry(call, self.uri, call.dir, self.at).map(show)
+
+    def _note(self, call: Call) -> Result[_Opened, Refusal]:
+        from kontext.app.reading.candidates import find_candidate
+        from kontext.domain.inbox.listing import in_full, list_candidate
+
+        show = in_full if self.level else str
+        return find_candidate(call, self.uri).map(
+            lambda it: _Opened(it.holder or it.inbox.checkout, it.ref, show(list_candidate(it)))
+        )
+
+    def _commit(self, call: Call) -> Result[_Opened, Refusal]:
+        def show(found: FoundCommit) -> _Opened:
+            commit = found.commit
+            ref, byline = found.view.commit_ref(commit.id), f"{commit.author}, {commit.time[:10]}"
+            allowed = knowledge_of(call, found.view).settings.allowed_secrets
+            message = redact(commit.message, allowed)[0]
+            text = excerpts.of_commit(ref, byline, message, commit.files, self.level)
+            return _Opened(found.checkout, ref, text, found.notes)
+
+        return find_commit(call, self.uri).map(show)
+
+    def _file(self, call: Call) -> Result[_Opened, Refusal]:
+        found, origin, section, revision = call.decide(
+            lambda r: resolve_file(r, self.uri, call.dir)
+        )
+        if at := revision or self.at:
+            [found] = locate_at(call, [found.argument], origin, at)
+        if found.basis == "link" and found.refusal:
+            return Failure(found.refusal)
+        base = None if revision else origin.checkout if origin else call.home
+        return Result.do(
+            _Opened(
+                checkout, view.file_ref(file) + (f"#{section}" if section else ""), shown, notes
+            )
+            for checkout, view, notes in find_view(call, found, at, base)
+            for file in Success(paths.beneath(view.root, found.place))
+            for text in served_text(call, view, file, found)
+            for safe in Success(
+                _without_secrets(call, view, file, text, None if section else found.lines)
+            )
+            for shown in excerpts.of_file(
+                view.file_ref(file), file, safe, section, found.lines, self.level
+            )
+        )
+
+
+def _body_without_secrets(call: Call, found: FoundEntry) -> str:
+    view, file = found.knowledge.view, found.entry.file
+    return body_of(_without_secrets(call, view, file, call.reader(view).text(file), None))
+
+
+def _without_secrets(call: Call, view: View, file: str, text: str, lines: Lines | None) -> str:
+    """Every line keeps its number. With `lines`, only those are judged, and may be shown."""
+    knowledge = knowledge_of(call, view)
+    if file in knowledge.catalog.records:
+        from kontext.app.knowledge.quotes import QuoteJudge
+
+        text = QuoteJudge(call, knowledge).redact(text)
+    every = text.split("\n")
+    first, last = max(min(lines), 1) if lines else 1, max(lines) if lines else len(every)
+    every[first - 1 : last] = redact_lines(text, first, last, knowledge.settings.allowed_secrets)
+    return "\n".join(every)

@@ -1,0 +1,160 @@
+"""From a reference to the view, and the entry, commit or file, that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.files import WorkingTree
+from kontext.app.call import Call
+from kontext.app.knowledge import revisions
+from kontext.app.knowledge.snapshot import fallback_view, knowledge_of
+from kontext.app.notes import Notes
+from kontext.app.sharing.inheritance import inherited_entry
+from kontext.domain import reasons
+from kontext.domain.inbox import reasons as inbox_reasons
+from kontext.domain.inbox.promotion import Existing
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.view import View
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.routing import paths
+from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.references import ParsedReference, parse_reference, with_typed_revision
+from kontext.domain.routing.resolution import resolve_reference
+from kontext.domain.routing.router import Location, root_of
+from kontext.domain.routing.topology import Checkout
+
+if TYPE_CHECKING:
+    from kontext.adapters.git.history import Commit
+
+
+class FoundView(NamedTuple):
+    checkout: Checkout  # that answers; for a pin, the one that declares it
+    view: View
+    notes: Sequence[Note] = ()
+
+
+class FoundEntry(NamedTuple):
+    checkout: Checkout
+    knowledge: CheckoutKnowledge
+    entry: Entry
+    notes: Sequence[Note] = ()
+    revision: str | None = None  # that its reference named
+
+    @property
+    def ref(self) -> str:
+        return self.knowledge.ref(self.entry)
+
+
+class FoundCommit(NamedTuple):
+    checkout: Checkout
+    view: View
+    commit: Commit
+    notes: Sequence[Note] = ()
+
+
+def follow(
+    call: Call, ref: ParsedReference, dir: Location | None
+) -> Result[Location | None, Refusal]:
+    return call.decide(lambda relations: resolve_reference(relations, ref, dir))
+
+
+def find_view(
+    call: Call, place: Location | None, at: str | None = None, base: Checkout | None = None
+) -> Result[FoundView, Refusal]:
+    """The innermost view that holds a place, or home."""
+
+    def innermost(checkout: Checkout) -> Result[FoundView, Refusal]:
+        found = place or root_of(checkout)
+        notes = Notes(found.refusal)
+        if at is None and (found.uninitialized is None or call.effect is not Effect.READ):
+            return Success(FoundView(checkout, call.view(checkout), notes.all()))
+        view = revisions.views_holding(call, found, base, at).map(lambda held: notes.take(held)[-1])
+        return view.map(
+            lambda it: FoundView(checkout, it, Notes(*notes.all(), _origin_of(it)).all())
+        )
+
+    return call.target_at(place).bind(innermost)
+
+
+def _origin_of(view: View) -> Refusal | None:
+    name = paths.name_of(view.root)
+    return reasons.FROM_OBJECTS(name=name, origin=view.origin) if view.origin else None
+
+
+def find_entry(
+    call: Call, text: str, dir: Location | None, at: str | None = None
+) -> Result[FoundEntry, Refusal]:
+    """Open `kx:path/id`, or a bare id. Only a read accepts a prefix of the id."""
+    ref = parse_reference(text, "kx")
+    if ref.scheme != "kx":
+        return Failure(reasons.BAD_ARGUMENT(name="id", value=text, wanted="an entry's reference"))
+    base = None if ref.revision else dir.checkout if dir else call.home
+    is_plain_read = call.effect is Effect.READ and not at and not (dir and dir.uninitialized)
+    if base and is_plain_read and (inherited := inherited_entry(call, base, text)):
+        view = inherited.source.view
+        notes = Notes(_origin_of(view)).all()
+        return Success(FoundEntry(view.checkout or base, inherited.source, inherited.entry, notes))
+
+    def find(ref: ParsedReference) -> Result[FoundEntry, Refusal]:
+        return Result.do(
+            entry._replace(revision=ref.revision)
+            for place in follow(call, ref, dir)
+            for found in find_view(call, place, ref.revision or at, None if ref.revision else base)
+            for entry in _look_up(call, found, ref.name, place)
+        )
+
+    as_named, typed = find(ref), with_typed_revision(ref)
+    return find(typed) if typed and not is_successful(as_named) else as_named
+
+
+def _look_up(
+    call: Call, found: FoundView, name: str, place: Location | None
+) -> Result[FoundEntry, Refusal]:
+    checkout, view, notes = found
+    if place and place.refusal and view.checkout:
+        return Failure(place.refusal)  # the reference led under a link or an empty submodule
+    knowledge, is_read = knowledge_of(call, view), call.effect is Effect.READ
+    entry = knowledge.catalog.find(name, view.root, view.relative_path, whole=not is_read)
+    if is_read and not is_successful(entry):
+        fallback, more = fallback_view(call, view)
+        if fallback:
+            notes = Notes(*notes, *more, _origin_of(fallback)).all()
+            return _look_up(call, FoundView(checkout, fallback, notes), name, None)
+    return entry.map(lambda it: FoundEntry(checkout, knowledge, it, notes))
+
+
+def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
+    """Open `git:path/revision`. A bare commit id is looked for in the submodules too."""
+    from kontext.adapters.git import history
+
+    def read(found: FoundView, id: str) -> FoundCommit:
+        git, notes = call.repository(found.view).git, Notes(*found.notes)
+        with_files = notes.attempt(lambda: history.commits(git, [id], *history.WITH_FILES), None)
+        [commit] = with_files or history.commits(git, [id])
+        return FoundCommit(found.checkout, found.view, commit, notes.all())
+
+    def resolve(found: FoundView) -> Result[FoundCommit, Refusal]:
+        own = revisions.resolve_commit(call, found.view, ref.name)
+        is_unknown = not is_successful(own) and own.failure().code == "unknown_revision"
+        if is_unknown and not ref.relative_path and ref.name.isalnum():
+            for inner in call.submodule_checkouts(found.checkout):
+                if id := call.repository(inner).commit_with_id(ref.name):
+                    return Success(read(FoundView(inner, call.view(inner), found.notes), id))
+        return own.map(lambda id: read(found, id))
+
+    ref = parse_reference(text, "git")
+    place = follow(call, ref, call.dir)
+    if not is_successful(place):  # a branch such as `feature/x`
+        ref = ref._replace(relative_path="", name=f"{ref.relative_path}/{ref.name}")
+    return find_view(call, place.unwrap() if is_successful(place) else call.dir).bind(resolve)
+
+
+def existing(call: Call, root: str, entry: Entry) -> Result[Existing, Refusal]:
+    read = WorkingTree(root).read(entry.file).map(lambda data: Existing(entry, data))
+    found = read.alt(lambda cause: inbox_reasons.CANNOT_EDIT(file=entry.file, line=1, cause=cause))
+    return call.admit_file(root, entry.file).bind(lambda _: found)

@@ -1,0 +1,68 @@
+"""route: which checkout owns each path."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Result, Success
+
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.app.refusals import bare_at_start
+from kontext.app.requests import Request, argument
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.routing.commit_order import Group, by_owner, commit_order
+from kontext.domain.routing.router import Router
+from kontext.domain.routing.routes import Route, alike, route_all
+from kontext.domain.text import one_line
+
+
+@dataclass(frozen=True)
+class Routing(Answer):
+    home: str | None
+    routes: PVector[Route]
+    groups: PVector[Group]
+
+    def _lines(self) -> Iterator[str]:
+        for route in self.routes:
+            owner = f"{route.owner} ({route.relation}): {route.path}" if route.owner else "no owner"
+            yield one_line(f"{route.input} -> {owner} [{route.basis}] {route.note or ''}".rstrip())
+        if not self.routes:
+            yield one_line(f"Home is {self.home}." if self.home else "There is no home checkout.")
+        for number, group in enumerate(self.groups, 1):
+            staged = [*group.paths, *(f"{gitlink} (gitlink)" for gitlink in group.gitlinks)]
+            yield one_line(f"Commit {number}, in {group.owner}: {', '.join(staged)}")
+
+
+class RouteRequest(Request[Routing]):
+    """Which checkout (submodule, worktree, sibling clone) owns each path, and how it spells it."""
+
+    paths: Sequence[str] = argument(
+        "Paths, as people and agents write them.", default=(), positional=True
+    )
+    _: KW_ONLY
+    exact: bool = argument("Take paths literally, and infer no submodule.", default=False)
+    plan: bool = argument(
+        "Route exactly, and group the paths in the order to commit them.",
+        default=False,
+        tool_help="group in commit order",
+    )
+
+    def run(self, call: Call) -> Result[Routing, Refusal]:
+        exact = self.exact or self.plan
+        router = partial(Router, exact=exact, dir=call.dir)
+        relations = call.relations_for(lambda probing: deque(alike(router(probing), self.paths), 0))
+        routes = route_all(router(relations), self.paths)
+        groups = commit_order(relations, by_owner(routes)) if self.plan else pvector()
+        return Success(Routing(call.home.root if call.home else None, routes, groups))
+
+    def notes(self, call: Call, own: Iterable[Note]) -> PVector[Note]:
+        # Each route has its own note on `dir`.
+        bare = None if call.dir else bare_at_start(call)
+        return Notes(bare, *call.probe.failures.values()).all()

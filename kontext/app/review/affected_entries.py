@@ -1,0 +1,138 @@
+"""What a review says of one checkout's part of a change."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from kontext.adapters.git import history
+from kontext.adapters.links.index import LinkIndex
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.links.evidence import citations_of, with_index
+from kontext.app.links.renames import governing_files
+from kontext.app.notes import Notes
+from kontext.app.review.changes import Range, changes_in
+from kontext.domain.knowledge.catalog import Catalog
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.evidence import Sighting
+from kontext.domain.knowledge.globs import Focus
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.view import ViewMode
+from kontext.domain.links.citations import citation_clues, citations
+from kontext.domain.links.evidence import Evidence
+from kontext.domain.links.file_kinds import is_own_code
+from kontext.domain.links.ranking import Link, rank
+from kontext.domain.refusals import Noted
+from kontext.domain.results import is_successful
+from kontext.domain.review.change import Change
+from kontext.domain.review.entry_changes import ORDER, EntryChange, entry_changes, files_to_credit
+from kontext.domain.review.report import BrokenEntry, emptied_patterns, lost_evidence, lost_files
+from kontext.domain.review.upstream import DependentEntry, dependents
+from kontext.domain.routing.paths import is_within
+from kontext.domain.routing.topology import Checkout
+
+
+def authors_of(call: Call, change: Change) -> dict[str, str]:
+    """Who changed each entry's file. What no commit has yet is this user's work."""
+    git, head, changed = call.repository(change.after.view).git, change.after.head, change.paths
+    if not (files := [file for file in files_to_credit(change) if file in changed]):
+        return {}
+    folders = sorted({file.rpartition("/")[0] or file for file in files})
+    asked = (*history.WITH_FILES, f"{change.base}..{head}", "--", *folders)
+    names: dict[str, dict[str, None]] = {}
+    for commit in reversed(history.log(git, *asked)) if change.base and head else ():
+        for file in commit.files:
+            names.setdefault(file, {})[commit.author] = None
+    is_all_known = change.after.view.commit or names.keys() >= set(files)
+    user = "" if is_all_known else git.line("config", "user.name") or ""
+    return {file: ", ".join(names.get(file, [user])) for file in files}
+
+
+def concerned_entries(call: Call, change: Change) -> tuple[list[Entry], list[Entry]]:
+    """Those that govern the changed files, and the others that those files cite."""
+    known, catalog = knowledge_of(call, change.after.view), change.after.catalog
+    if not known.catalog.entries or not change.files:
+        return [], []
+    own = [file for file in change.files if not file.is_in_submodule]
+
+    def cited(index: LinkIndex) -> list[Link]:
+        named: dict[str, int] = {}
+        for file in (file for file in own if file.path not in catalog.records):
+            citer = index.citers.get(file.old_path) or index.citers.get(file.path)
+            named |= dict.fromkeys(citer.entries if citer else (), 1)
+            if is_own_code(file.path):
+                named |= citations(file.added_text, index.citable, file.path)
+        return rank(Evidence(citation_clues(named)), catalog)
+
+    files = dict.fromkeys(entry.file for entry in governing_files(call, known, change.paths))
+    links: Sequence[Link] = Notes().attempt(lambda: with_index(call, known, cited), ())
+    return _active(catalog, files), _active(
+        catalog, (e.entry for e in links if e.entry not in files)
+    )
+
+
+def inherited_concerns(
+    call: Call, change: Change
+) -> Iterator[tuple[CheckoutKnowledge, list[Entry], list[Entry]]]:
+    """The same for each source that is inherited."""
+    own = [Focus(file.path) for file in change.files if not file.is_in_submodule]
+    for _, source, way in change.inherited:
+        catalog = source.catalog
+        governing = catalog.governing_files(p for p in change.paths if not is_within(p, way))
+        files = {entry.file for entry in governing}
+        by_file = citations_of(call, change.after, source, own).values()
+        cited = (link for clues in by_file for link in rank(Evidence(clues), catalog))
+        others = dict.fromkeys(link.entry for link in cited if link.entry not in files)
+        yield source, governing, _active(catalog, others)
+
+
+def _active(catalog: Catalog, files: Iterable[str]) -> list[Entry]:
+    records = filter(None, map(catalog.records.get, files))
+    return [each.entry for each in records if each.entry and catalog.is_active(each.entry)]
+
+
+def broken_entries(call: Call, change: Change) -> list[BrokenEntry]:
+    own = change._replace(files=[file for file in change.files if not file.is_in_submodule])
+    tracked = call.reader(change.after.view).tracked
+    emptied = emptied_patterns(own, tracked()) if lost_files(own) else ()
+    return [*_lost_evidence(call, change), *emptied]
+
+
+def _lost_evidence(call: Call, change: Change) -> Iterable[BrokenEntry]:
+    before, after = change.before, change.after
+    if not (entries := [entry for entry in after.catalog.active if entry.quotes_code]):
+        return ()
+    from kontext.adapters.evidence_reader import sightings
+
+    now = sightings(call.reader(after.view), after.head, entries, after.catalog.records)
+    lost = [e for e in entries if any(each.found_in is None for each in now[e.file])]
+    earlier = _active(before.catalog, (entry.file for entry in lost))
+    then: Mapping[str, Sequence[Sighting]] = {}
+    if earlier and change.base:
+        reader = call.reader(after.view.at(ViewMode.REVISION, change.base))
+        then = sightings(reader, change.base, earlier, before.catalog.records)
+    return lost_evidence(change, lost, then, now)
+
+
+# MERGED: What the gitlinks that the next commit moves do to the knowledge.
+
+
+class Upstream(NamedTuple):
+    changes: Sequence[EntryChange] = ()
+    dependents: Sequence[DependentEntry] = ()
+
+
+def upstream_of(
+    call: Call, checkout: Checkout, files: Collection[str], *, is_staged: bool
+) -> Noted[Upstream]:
+    """`files` are those that the commit changes."""
+    moved = [path for path in call.relations().declared_submodules(checkout) if path in files]
+    head = call.repository(checkout).head().commit
+    if not moved or head is None:
+        return Noted(Upstream())
+    found = changes_in(call, Range(call.view(checkout), head, is_staged, only=moved))
+    if not is_successful(found):
+        return Notes(found.failure()).on(Upstream())
+    changes, notes = found.unwrap()
+    inner = (it for each in changes[1:] for it in entry_changes(each, authors_of(call, each), ()))
+    ordered = sorted(inner, key=lambda each: ORDER.index(each.change))
+    return Noted(Upstream(ordered, list(dependents(changes))), notes)

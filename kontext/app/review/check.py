@@ -1,0 +1,128 @@
+"""check: validate entries and scan them for secrets."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Result
+
+from kontext.app.answers import Report
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.links.renames import leaving_paths, moved_by_commit, moved_patterns_of
+from kontext.app.notes import Notes
+from kontext.app.requests import Request, argument
+from kontext.app.review.before_after import staged_in
+from kontext.app.sharing.inheritance import inheritance_of, personal_findings
+from kontext.domain.knowledge.findings import Finding
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.review.staged import Staged
+from kontext.domain.review.validation import (
+    check_saved,
+    check_staged,
+    idle_patterns,
+    left_by_a_file,
+    with_quoted_secrets,
+)
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import counted, decode
+
+
+@dataclass(frozen=True)
+class Checked(Report):
+    repo: Repo
+    passed: bool
+    checked: int
+    problems: PVector[Finding]
+    _has_renames: bool = False  # which the git hook mentions, though it lets the commit pass
+
+    def _lines(self) -> Iterator[str]:
+        verdict = "passed" if self.passed else "failed"
+        yield f"## kontext check {verdict}: {counted(self.checked, 'file')} read"
+        yield from (f"- {problem}" for problem in self.problems)
+
+    def _has_failed(self) -> bool:
+        return not self.passed
+
+
+class CheckRequest(Request[Checked]):
+    _: KW_ONLY
+    staged: bool = argument("Check only what is being committed, as it is staged.", default=False)
+
+    def run(self, call: Call) -> Result[Checked, Refusal]:
+        return call.target().map(lambda checkout: self._check(call, checkout))
+
+    def _check(self, call: Call, checkout: Checkout) -> Checked:
+        knowledge, notes, renames = knowledge_of(call, checkout), Notes(), []
+        if self.staged:
+            staged = staged_in(call, knowledge)
+            count, renames = len(staged.contents), check_renames(call, knowledge, staged)
+            inheritance = inheritance_of(call, knowledge)
+            found = [*check_commit(call, knowledge, staged), *renames]
+            found += (each for each in inheritance.findings() if each.file in staged.files)
+        else:
+            count, found = len(knowledge.catalog.records), notes.take(check_files(call, checkout))
+        passed = all(finding.severity != "error" for finding in found)
+        return Checked(
+            call.repo(checkout), passed, count, pvector(found), bool(renames), notes=notes.all()
+        )
+
+
+def check_commit(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> list[Finding]:
+    """Check the entries and settings as they are staged."""
+    may_name = inheritance_of(call, knowledge).may_name
+    found = check_staged(staged, knowledge.settings.allowed_secrets, may_name)
+    entries = (file for file in staged.contents if file in staged.catalog.records)
+    texts = {file: decode(staged.contents[file]) or "" for file in entries}
+    return _with_quotes_checked(call, knowledge, found, texts)
+
+
+def _with_quotes_checked(
+    call: Call, knowledge: CheckoutKnowledge, found: list[Finding], texts: Mapping[str, str]
+) -> list[Finding]:
+    if not texts:  # as in most commits, whose hook then imports less
+        return found
+    from kontext.app.knowledge.quotes import QuoteJudge
+
+    judge = QuoteJudge(call, knowledge)
+    return with_quoted_secrets(found, {file: judge.find_secrets(t) for file, t in texts.items()})
+
+
+def check_files(
+    call: Call, checkout: Checkout, only: Collection[str] | None = None
+) -> Noted[list[Finding]]:
+    """Check the entries and settings as they are saved: all, or those among some files."""
+    knowledge, notes = knowledge_of(call, checkout), Notes()
+    reader = call.reader(knowledge.view)
+    texts = {f: reader.text(f) for f in knowledge.catalog.records if only is None or f in only}
+    submodules = list(call.relations().declared_submodules(checkout))
+    tracked, moved = notes.attempt(reader.tracked, ()), moved_patterns_of(call, knowledge)
+    inheritance = inheritance_of(call, knowledge)
+    found = check_saved(knowledge, texts, tracked, submodules, moved, inheritance.may_name)
+    found = _with_quotes_checked(call, knowledge, found, texts)
+    found += inheritance.findings()
+    found += _files_leaving(call, knowledge)
+    found += (replace(each, severity="warning") for each in personal_findings(call, knowledge.view))
+    return notes.on([finding for finding in found if only is None or finding.file in only])
+
+
+def check_renames(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> list[Finding]:
+    """The entries whose `paths` the staged changes leave behind."""
+    moved, reader = moved_by_commit(call, knowledge, staged), call.reader(knowledge.view)
+    idle = [
+        finding
+        for entry in staged.catalog.active
+        if (left := [pattern for pattern in entry.paths if pattern in moved])
+        for finding in idle_patterns(entry, reader.text(entry.file), left, moved)
+    ]
+    return idle + _files_leaving(call, knowledge)
+
+
+def _files_leaving(call: Call, knowledge: CheckoutKnowledge) -> list[Finding]:
+    text_of = call.reader(knowledge.view).text
+    return [left_by_a_file(e, text_of(e.file), move) for e, move in leaving_paths(call, knowledge)]

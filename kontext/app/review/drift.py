@@ -1,0 +1,187 @@
+"""What a range of commits changed, in a checkout and in the submodules that it moved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, fields
+from typing import NamedTuple
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Result, Success
+
+from kontext.adapters import clock
+from kontext.adapters.git import directories, history
+from kontext.adapters.git.objects import GITLINK
+from kontext.app.answers import Report
+from kontext.app.call import Call
+from kontext.app.knowledge.freshness import every_watch, freshness_of, listed
+from kontext.app.knowledge.revisions import pinned, resolve_commit
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.notes import Notes
+from kontext.app.requests import Request, argument
+from kontext.domain import limits, reasons
+from kontext.domain.knowledge.fallback_branch import fallback_branches
+from kontext.domain.knowledge.freshness import CommitChange
+from kontext.domain.knowledge.listing import ListedEntry
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.view import View
+from kontext.domain.markup import code_span
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.review.drift import Span, default_base, drifted, through_gitlinks
+from kontext.domain.review.wording import listed_entry
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import counted
+
+
+class ChangedCheckout(NamedTuple):
+    knowledge: CheckoutKnowledge
+    span: Span
+    changes: Sequence[CommitChange]  # with the files that changed in moved submodules
+
+
+def base_of(call: Call, knowledge: CheckoutKnowledge, asked: str | None) -> str | None:
+    """Where HEAD left the commit that was asked for, or by default the default branch."""
+    repository, head = call.repository(knowledge.view), knowledge.head
+    if head is None:
+        return asked
+
+    def fork_point(commit: str) -> str:
+        return repository.git.line("merge-base", commit, head) or commit
+
+    if asked:
+        return fork_point(asked)
+    default = fallback_branches(repository.objects.branches(), None)[:1]
+    forked = fork_point(default[0][1]) if default else None
+    return default_base(head, forked, repository.objects.commit("HEAD~1"))
+
+
+def changed_checkouts(
+    call: Call, view: View, base: str, tip: str, depth: int = limits.SUBMODULE_DEPTH
+) -> Noted[list[ChangedCheckout]]:
+    """The submodules whose gitlinks the range moved, then the checkout itself."""
+    knowledge, notes, found, moved = knowledge_of(call, view), Notes(), [], {}
+    span = _span(call, knowledge, base, tip)
+    changes, objects = span.changes(clock.utc()), call.repository(view).objects
+    touched = {file for change in changes for file in change.files} if depth else set()
+    pins = {p: i.id for p, i in objects.files(tip).items() if i.mode == GITLINK and p in touched}
+    for path, before in sorted(objects.items(base, pins).items()):
+        if before.mode != GITLINK or before.id == pins[path]:
+            continue
+        inner = _checkout_at_or_after(call, view, path, pins[path]) or pinned(
+            call, view, path, pins[path]
+        )
+        if inner and call.repository(inner).objects.commit(before.id):
+            found += notes.take(changed_checkouts(call, inner, before.id, pins[path], depth - 1))
+            moved[path] = sorted({file for change in found[-1].changes for file in change.files})
+        else:
+            lacking = before.id if inner else pins[path]
+            notes.add(reasons.PIN_UNREADABLE(commit=lacking[:12], path=path))
+    return notes.on([*found, ChangedCheckout(knowledge, span, through_gitlinks(changes, moved))])
+
+
+def _span(call: Call, knowledge: CheckoutKnowledge, base: str, tip: str) -> Span:
+    repository, head = call.repository(knowledge.view), knowledge.head or tip
+
+    def between(older: str, newer: str) -> list[CommitChange]:
+        parents = history.ancestry(repository.git, newer, older)
+        return history.changes(repository, parents, call.session.progress) if parents else []
+
+    ancestry = history.ancestry(repository.git, head)
+    return Span(tip, ancestry, between(base, tip), between(tip, head), between(tip, base))
+
+
+def _checkout_at_or_after(call: Call, outer: View, path: str, commit: str) -> View | None:
+    """The submodule's working tree, if its HEAD descends from the commit."""
+    declared = outer.checkout and call.relations().declared_submodules(outer.checkout).get(path)
+    if not declared or not (checkout := call.decide(lambda r: r.checkout_of(declared))):
+        return None
+    repository, head = call.repository(checkout), knowledge_of(call, checkout).head
+    is_known = head is not None and repository.objects.commit(commit) is not None
+    descends = is_known and repository.git.line("merge-base", commit, head or "") == commit
+    return call.view(checkout) if descends else None
+
+
+# MERGED: drift: the entries whose code changed in a range while nobody looked at them.
+
+
+_FILES_SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class DriftedEntry(ListedEntry):
+    commits: int
+    changed: PVector[str]
+
+
+@dataclass(frozen=True)
+class Drift(Report):
+    repo: Repo
+    base: str | None
+    entries: PVector[DriftedEntry]
+    _is_a_gate: bool = False
+
+    def _lines(self) -> Iterator[str]:
+        since = f" since {self.base[:12]}" if self.base else ""
+        yield f"## kontext drift: {counted(len(self.entries), 'entry', 'entries')} to review{since}"
+        for entry in self.entries:
+            more = ", ..." if len(entry.changed) > _FILES_SHOWN else ""
+            files = ", ".join(map(code_span, entry.changed[:_FILES_SHOWN])) + more
+            yield f"- {listed_entry(entry)}"
+            yield f"  - {counted(entry.commits, 'commit')} changed {files}"
+        if self.entries:
+            yield "\nEdit each entry, `confirm` that it still holds, or `challenge` it."
+
+    def _has_failed(self) -> bool:
+        return self._is_a_gate and bool(self.entries)
+
+
+class DriftRequest(Request[Drift]):
+    """Entries whose paths changed since `base` without being edited or confirmed afterwards."""
+
+    _: KW_ONLY
+    base: str | None = argument(
+        "Where the range starts; by default the default branch, or on it the last commit's parent.",
+        default=None,
+        tool_help="git revision",
+    )
+    fail: bool = argument(
+        "Exit with status 1 if any entry has drifted.", default=False, tool_help=None
+    )
+
+    def run(self, call: Call) -> Result[Drift, Refusal]:
+        return Result.do(
+            self._drift(call, checkout, asked)
+            for checkout in call.target()
+            for asked in (
+                resolve_commit(call, call.view(checkout), self.base) if self.base else Success(None)
+            )
+        )
+
+    def _drift(self, call: Call, checkout: Checkout, asked: str | None) -> Drift:
+        knowledge, notes = knowledge_of(call, checkout), Notes()
+        view, head, base = knowledge.view, knowledge.head, base_of(call, knowledge, asked)
+        if directories.is_shallow(view.dirs):
+            notes.add(reasons.SHALLOW_HISTORY(path="."))
+        changed = notes.take(changed_checkouts(call, view, base, head)) if base and head else []
+        entries = pvector(
+            entry for each in changed for entry in notes.take(_drifted_in(call, each))
+        )
+        return Drift(call.repo(checkout), base, entries, self.fail, notes=notes.all())
+
+
+def _drifted_in(call: Call, changed: ChangedCheckout) -> Noted[list[DriftedEntry]]:
+    knowledge, span, changes = changed
+    freshness = freshness_of(call, knowledge, ())
+    left_behind = drifted(span, changes, every_watch(call, freshness))
+    shown, notes = listed(call, knowledge, [each.entry for each in left_behind])
+    entries = [
+        DriftedEntry(
+            **{field.name: getattr(entry, field.name) for field in fields(entry)},
+            commits=each.commits,
+            changed=pvector(each.files),
+        )
+        for each, entry in zip(left_behind, shown, strict=True)
+    ]
+    return Noted(entries, [*freshness.notes, *notes])

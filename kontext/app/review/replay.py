@@ -1,0 +1,131 @@
+"""One entry's rules, run over past commits."""
+
+from collections.abc import Iterator, Sequence
+
+from pyrsistent import pvector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters import clock
+from kontext.adapters.git import diffs, directories, history
+from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.notes import Notes
+from kontext.app.reading.candidates import find_candidate
+from kontext.app.reading.references import find_entry
+from kontext.app.review.base import base_for
+from kontext.app.review.changes import Range, with_contents
+from kontext.app.review.violations import read_changed
+from kontext.domain.inbox.promotion import entry_of
+from kontext.domain.inbox.snapshot import InboxEntry
+from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.file_index import FileIndex
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.view import ViewMode
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.review import reasons
+from kontext.domain.review.change import Change
+from kontext.domain.review.report import (
+    Replay,
+    StoppedCommit,
+    Violation,
+    files_to_quote,
+    violations,
+)
+from kontext.domain.review.rules import Rule, breaches_in
+from kontext.domain.routing.paths import RepoPath
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import counted
+
+MOST_COMMITS = 500
+_BATCH = 50
+_MOST_PATHSPECS = 500
+
+
+def replay_named(
+    call: Call, name: str, base: str | None
+) -> Result[tuple[Checkout, Replay], Refusal]:
+    """For an entry of any status, or a candidate. With a base, only the commits since then."""
+    return Result.do(
+        (checkout, replay(call, knowledge, rule, since))
+        for checkout, knowledge, rule in _find_rule(call, name)
+        for _ in (
+            Success(None) if rule.entry.has_rules else Failure(reasons.NO_RULES(ref=rule.ref))
+        )
+        for since in (base_for(call, knowledge.view, base) if base else Success(None))
+    )
+
+
+def _find_rule(call: Call, name: str) -> Result[tuple[Checkout, CheckoutKnowledge, Rule], Refusal]:
+    entry = find_entry(call, name, call.dir).map(
+        lambda it: (it.checkout, it.knowledge, Rule(it.ref, it.entry, it.knowledge.catalog))
+    )
+    if is_successful(entry):
+        return entry
+
+    def of_candidate(found: InboxEntry) -> tuple[Checkout, CheckoutKnowledge, Rule]:
+        knowledge, file = knowledge_of(call, found.inbox.checkout), RepoPath(found.candidate.id)
+        unwritten = entry_of(found.candidate.draft, file, "frontmatter", clock.today())
+        return found.inbox.checkout, knowledge, Rule(found.ref, unwritten, knowledge.catalog)
+
+    candidate = find_candidate(call, name).map(of_candidate)
+    return candidate if is_successful(candidate) or name.startswith("inbox:") else entry
+
+
+def replay_notes(call: Call, knowledge: CheckoutKnowledge, entry: Entry) -> Sequence[Note]:
+    notes, rule = Notes(), Rule(knowledge.ref(entry), entry, knowledge.catalog)
+    if found := notes.attempt(lambda: replay(call, knowledge, rule, quotes=False), None):
+        stopped, examined = len(found.commits), counted(found.examined, "commit")
+        notes.add(reasons.WOULD_HAVE_STOPPED(ref=rule.ref, stopped=stopped, examined=examined))
+    return notes.all()
+
+
+def replay(
+    call: Call,
+    knowledge: CheckoutKnowledge,
+    rule: Rule,
+    base: str | None = None,
+    *,
+    quotes: bool = True,
+) -> Replay:
+    """Each commit by itself, as the pre-commit hook would have seen it. Merges are left out."""
+    git, view = call.repository(knowledge.view).git, knowledge.view
+    asked = ("--no-merges", f"--max-count={MOST_COMMITS}", *history.WITH_FILES)
+    span = [knowledge.head or "", *([f"^{base}"] if base else [])]
+    commits = history.log(git, *asked, *span, "--") if knowledge.head else []
+    if directories.is_shallow(view.dirs):  # its oldest commit seems to add every file
+        commits = [commit for commit in commits if commit.parents]
+    governed = FileIndex({file for commit in commits for file in commit.files}).covered_by(
+        rule.entry.paths or ["**"]
+    )
+    suspects = [commit for commit in commits if not governed.isdisjoint(commit.files)]
+    stopped = []
+    for done in range(0, len(suspects), _BATCH):
+        call.session.progress("Replaying commits", done, len(suspects))
+        batch = suspects[done : done + _BATCH]
+        for c, found in _judged(call, knowledge, rule, batch, governed, quotes=quotes):
+            facts = (view.commit_ref(c.id), c.id, c.subject, c.author, c.time[:10])
+            stopped += [StoppedCommit(*facts, pvector(found))] if found else []
+    return Replay(rule.ref, len(commits), pvector(stopped))
+
+
+def _judged(
+    call: Call,
+    knowledge: CheckoutKnowledge,
+    rule: Rule,
+    commits: Sequence[history.Commit],
+    governed: set[str],
+    *,
+    quotes: bool,
+) -> Iterator[tuple[history.Commit, list[Violation]]]:
+    only = sorted(governed.intersection(file for commit in commits for file in commit.files))
+    git, ids = call.repository(knowledge.view).git, [commit.id for commit in commits]
+    patches = diffs.of_commits(git, ids, only if len(only) <= _MOST_PATHSPECS else ())
+    for commit in commits:
+        files = patches.get(commit.id, [])
+        change = Change(knowledge, knowledge, None, files, earlier=commit.files)
+        span = Range(knowledge.view.at(ViewMode.REVISION, commit.id), None)
+        change = with_contents(call, span, change, [rule]).value
+        unwaived = [each for each in breaches_in(change, [rule]) if not each.is_waived]
+        texts = read_changed(call, span, files_to_quote(unwaived)) if quotes else {}
+        yield commit, list(violations(change, unwaived, texts))

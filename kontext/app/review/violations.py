@@ -1,0 +1,74 @@
+"""The rules that a change breaks."""
+
+from collections.abc import Iterable, Sequence
+
+from returns.result import Result
+
+from kontext.adapters.git.lead_sources import texts_at
+from kontext.app.call import Call
+from kontext.app.review.base import changed_on_branch
+from kontext.app.review.changes import Range, changes_in, rules_of
+from kontext.domain.refusals import Refusal
+from kontext.domain.review.change import Change
+from kontext.domain.review.report import Violation, files_to_quote, violations
+from kontext.domain.review.rules import Breach, breaches_in, depends_on_other_files
+from kontext.domain.routing import paths
+
+
+def breaches_of(call: Call, change: Change, *, is_one_commit: bool = False) -> list[Breach]:
+    """For one commit of a branch, `changes_with` is also met by the commits before it."""
+    rules = rules_of(call, change)
+    found = breaches_in(change, rules) if rules else []
+    if is_one_commit and any(each.kind == "changes_with" for each in found):
+        earlier = changed_on_branch(call, change.after.view)
+        return breaches_in(change._replace(earlier=earlier), rules)
+    return found
+
+
+def binding_breaches(
+    call: Call, span: Range
+) -> Result[Sequence[tuple[Change, list[Breach]]], Refusal]:
+    """For a hook: each part of the commit being made, with those neither waived nor lifted."""
+
+    def binding(change: Change) -> list[Breach]:
+        breaches = breaches_of(call, change, is_one_commit=not change.path)
+        return [each for each in breaches if each.is_binding]
+
+    found = changes_in(call, span).map(lambda parts: [(it, binding(it)) for it in parts.value])
+    pairs = ((change, each) for change, breaches in found.value_or([]) for each in breaches)
+    if span.only and any(depends_on_other_files(*each) for each in pairs):
+        return binding_breaches(call, span._replace(only=()))
+    return found
+
+
+# MERGED: Breaches as a report shows them, each forbidden line judged by the whole of its file.
+
+
+def violations_of(
+    call: Call,
+    change: Change,
+    breaches: Sequence[Breach],
+    parts: Sequence[Change],
+    *,
+    is_staged: bool,
+) -> list[Violation]:
+    """`parts` is the whole change, since a file may be one of a submodule's."""
+    wanted = {paths.join(change.path, file): file for file in files_to_quote(breaches)}
+    texts: dict[str, str] = {}
+    for part in parts if wanted else ():
+        own = (file.path for file in part.files if not file.is_in_submodule)
+        names = {
+            file: wanted[path] for file in own if (path := paths.join(part.path, file)) in wanted
+        }
+        span = Range(part.after.view, part.base, is_staged and not part.path)
+        texts |= {names[file]: text for file, text in read_changed(call, span, names).items()}
+    return list(violations(change, breaches, texts))
+
+
+def read_changed(call: Call, span: Range, files: Iterable[str]) -> dict[str, str]:
+    """The files as the range leaves them. One that cannot be read is empty or left out."""
+    if span.is_read_from_disk():
+        return {file: call.reader(span.view).text(file) for file in files}
+    names = {f"{span.view.commit or ':0'}:{file}": file for file in files}
+    texts = texts_at(call.repository(span.view).git, names)
+    return {names[name]: text for name, text in texts.items()}

@@ -1,0 +1,199 @@
+"""The entries and commits that a query names outright, as in "ADR-8" or by a commit's id."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from kontext.adapters import search_feeds
+from kontext.adapters.git.untracked import untracked_documents
+from kontext.adapters.sqlite.search_index import Index, stems
+from kontext.adapters.sqlite.search_sections import Feed
+from kontext.app.call import Call
+from kontext.app.knowledge.state import readable_state
+from kontext.app.notes import Notes
+from kontext.app.search.meaning import with_meaning
+from kontext.domain import reasons
+from kontext.domain.knowledge.entry import KINDS
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.links.citations import citation_table, citations
+from kontext.domain.refusals import Noted
+from kontext.domain.routing.paths import join
+from kontext.domain.search import query
+from kontext.domain.search.hits import Match, best_matches, named_first, shortlists
+from kontext.domain.search.intent import intent_of
+from kontext.domain.search.query import LONGEST_QUERY, query_words
+from kontext.domain.search.reasons import PARTLY_EMBEDDED
+from kontext.domain.search.targets import looks_like_a_commit_id
+from kontext.domain.search.units import (
+    Unit,
+    commit_unit,
+    document_units,
+    documents_among,
+    entry_unit,
+)
+from kontext.domain.secrets import redact, redact_lines
+
+if TYPE_CHECKING:
+    from kontext.adapters.semantic.vectors import Vectors
+    from kontext.domain.search.ranking import Scored
+
+
+def named_by(
+    call: Call, knowledge: CheckoutKnowledge, query: str, kinds: Collection[str]
+) -> Iterator[Match]:
+    for file in citations(query[:LONGEST_QUERY], citation_table(knowledge.catalog)):
+        if (entry := knowledge.catalog.records[file].entry) and entry.kind in kinds:
+            yield Match(knowledge, "entry", file, entry_unit(entry, ""))
+    if "commit" in kinds and knowledge.view.checkout:
+        for word in filter(looks_like_a_commit_id, query_words(query)):
+            yield from _commit_starting(call, knowledge, word)
+
+
+def _commit_starting(call: Call, knowledge: CheckoutKnowledge, digits: str) -> Iterator[Match]:
+    from kontext.adapters.git import history
+
+    repository = call.repository(knowledge.view)
+    if id := repository.commit_with_id(digits):
+        [commit] = history.commits(repository.git, [id])
+        yield Match(knowledge, "commit", id, commit_unit(commit))
+
+
+# MERGED: Running a query over some checkouts, in one index so that all matches are ranked toge
+
+
+_MOST_SKIPPED_NAMED = 3
+
+
+def search(
+    call: Call,
+    checkouts: Sequence[CheckoutKnowledge],
+    text: str,
+    kinds: Collection[str],
+    limit: int,
+    vectors: Vectors | None = None,
+) -> Noted[list[Match]]:
+    """For an answer that can do without them: no matches, and a note, if SQLite cannot search."""
+    notes = Notes()
+    found = notes.attempt(
+        lambda: search_or_fail(call, checkouts, text, kinds, limit, vectors), None
+    )
+    return found or notes.on([])
+
+
+def search_or_fail(
+    call: Call,
+    checkouts: Sequence[CheckoutKnowledge],
+    text: str,
+    kinds: Collection[str],
+    limit: int,
+    vectors: Vectors | None = None,
+) -> Noted[list[Match]]:
+    """The best matches. The index is the one in the first checkout's cache."""
+    words, notes = query.query_words(text), Notes()
+    if not words or not limit:
+        return Noted([])
+    owners: list[CheckoutKnowledge] = []  # for each feed
+    feeds: list[Feed] = []
+    candidates = {}
+    for knowledge in checkouts:
+        own = notes.take(_feeds(call, knowledge, kinds))
+        if "inbox" in kinds and readable_state(call, knowledge.view):
+            from kontext.app.reading.candidates import open_candidates
+
+            entries, more = open_candidates(call, knowledge.view)
+            notes.add(*more)
+            candidates[knowledge.view.root] = {e.candidate.id: e for e in entries}
+            drafts = {entry.candidate.id: entry.candidate.draft for entry in entries}
+            own.append(search_feeds.inbox_feed(knowledge.view.root, drafts))
+        owners += [knowledge] * len(own)
+        feeds += own
+    clauses = query.clauses(words, stems(query.spellings(words)))
+    named = []
+    if query.may_name_something(text):
+        named = [match for each in checkouts for match in named_by(call, each, text, kinds)]
+
+    def opened(index: Index, best: Sequence[Scored]) -> Iterator[Match]:
+        units = index.units({each.unit: each.section for each in best})
+        for each in (each for each in best if each.unit in units):
+            n, name, unit = units[each.unit]
+            entry = candidates[feeds[n].root].get(name) if feeds[n].category == "inbox" else None
+            ref = entry.ref if entry else ""
+            yield Match(owners[n], feeds[n].category, name, unit, each.score, ref)
+
+    def look_up(index: Index) -> Noted[list[Match]]:
+        ranked = index.ranked(clauses, kinds, intent_of(text))
+        if vectors:
+            ranked = with_meaning(index, vectors, ranked, text, kinds, limit)
+        for best in shortlists(ranked, limit):
+            matches = best_matches(named_first(named, opened(index, best)), kinds, limit)
+            if len(matches) == limit:
+                break
+        skipped = (
+            reasons.NOT_SEARCHED(what=join(owners[n].view.relative_path, each))
+            for n, section in index.synced.items()
+            for each in section.skipped[:_MOST_SKIPPED_NAMED]
+        )
+        return Notes(*index.failures, *skipped).on(matches)
+
+    cache = call.repository(checkouts[0].view).cache
+    matches = notes.take(cache.use(lambda db: look_up(Index(db, feeds, call.session.progress))))
+    if vectors and vectors.lacking:
+        notes.add(PARTLY_EMBEDDED(lacking=vectors.lacking, texts=vectors.texts))
+    return notes.on(matches)
+
+
+def embed_all(call: Call, checkouts: Sequence[CheckoutKnowledge], vectors: Vectors) -> Noted[None]:
+    """Give entries and documents their vectors, as far as `vectors` may make new ones."""
+    notes = Notes()
+    feeds = [f for each in checkouts for f in notes.take(_feeds(call, each, [*KINDS, "doc"]))]
+    cache = call.repository(checkouts[0].view).cache
+    cache.use(lambda db: vectors.of_sections(Index(db, feeds, call.session.progress)))
+    return notes.on(None)
+
+
+def _feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[str]) -> Noted[list[Feed]]:
+    view, reader, notes, feeds = knowledge.view, call.reader(knowledge.view), Notes(), []
+    if any(kind in kinds for kind in KINDS):
+        feeds.append(search_feeds.entry_feed(reader, knowledge))
+    if "doc" in kinds and view.checkout:
+        files = [*notes.attempt(lambda: search_feeds.tracked_documents(reader, knowledge), ())]
+        if view.in_workspace:
+            new = notes.attempt(lambda: untracked_documents(reader.repository), ())
+            files += documents_among(new, knowledge.settings, knowledge.catalog.records)
+        feeds.append(search_feeds.document_feed(reader, files))
+    if "commit" in kinds and view.checkout:
+        feeds.append(search_feeds.commit_feed(reader, knowledge.head))
+    return notes.on(feeds)
+
+
+# MERGED: Taking the secrets out of the few matches that a search shows, each judged by its who
+
+
+def redact_matches(call: Call, matches: Iterable[Match]) -> Iterator[Match]:
+    for match in matches:
+        unit, allowed = match.unit, match.knowledge.settings.allowed_secrets
+        if match.category == "doc":
+            unit = _redact_section(call, match)
+        elif match.entry and match.entry.quotes_code:
+            from kontext.app.knowledge.quotes import QuoteJudge
+
+            unit = unit._replace(body=QuoteJudge(call, match.knowledge).redact(unit.body))
+        title, _, body = redact(unit.message, allowed, keep_lines=True)[0].partition("\n")
+        yield match._replace(unit=unit._replace(title=title, body=body))
+
+
+def _redact_section(call: Call, match: Match) -> Unit:
+    """Parsing is slow, so the document is split again only if the section has a secret."""
+    unit, allowed = match.unit, match.knowledge.settings.allowed_secrets
+    text = call.reader(match.knowledge.view).text(match.name)
+    own = unit.body.strip().split("\n")
+    start, end = max(text.find(own[0]), 0), text.rfind(own[-1])
+    first = max(text.count("\n", 0, start) - 2, 1)  # with the heading
+    last = text.count("\n", 0, end if end >= start else len(text)) + 1
+    if redact_lines(text, first, last, allowed) == text.split("\n")[first - 1 : last]:
+        return unit
+    parts = document_units(match.name, redact(text, allowed, keep_lines=True)[0])
+    # A section is not found again if its very heading was part of a secret.
+    whole_file = unit._replace(title=match.name, body="", anchor="")
+    return next((part for part in parts if part.anchor == unit.anchor), whole_file)

@@ -1,0 +1,83 @@
+"""The model that a clone has switched on, and what it adds to a search."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import TYPE_CHECKING
+
+from kontext.adapters.errors import MachineError
+from kontext.adapters.semantic.switch import Switch, has_extra, read_switch
+from kontext.app.call import Call
+from kontext.app.knowledge.state import state_owner_of
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.search import reasons
+
+if TYPE_CHECKING:
+    from kontext.adapters.semantic.vectors import Vectors
+    from kontext.adapters.sqlite.search_index import Index
+    from kontext.domain.search.ranking import Scored
+
+_MOST_NEW_IN_A_READ = 1000
+_MOST_ON_THE_SPOT = 30
+_NO_EXTRA = "the `semantic` extra is not installed"
+
+
+def clone_of(call: Call, checkout: Checkout) -> str:
+    """The git directory with the switch and the vectors. A submodule has its superproject's."""
+    return state_owner_of(call, checkout).common_dir
+
+
+def vectors_for(call: Call, checkout: Checkout | None, text: str) -> Vectors | None:
+    """None where meaning is off, or would not help with this text."""
+    own = checkout if checkout and call.relations().in_workspace(checkout) else call.home
+    if own is None or (switch := read_switch(clone := clone_of(call, own))) is None:
+        return None
+    from kontext.domain.search.meaning import is_plain, reads_as_english
+
+    if not is_plain(text):
+        return None
+    vectors = open_vectors(call, clone, switch, _MOST_NEW_IN_A_READ)
+    return vectors if reads_as_english(text, vectors.model.knows) else None
+
+
+def open_vectors(call: Call, clone: str, switch: Switch, most_new: int) -> Vectors:
+    try:
+        from kontext.adapters.semantic.model import UnusableModel, load_model
+        from kontext.adapters.semantic.vectors import Vectors
+    except ImportError:
+        raise MachineError(reasons.WORDS_ONLY(cause=_NO_EXTRA)) from None
+    try:
+        model = load_model(switch.folder)
+    except UnusableModel as error:
+        raise MachineError(reasons.WORDS_ONLY(cause=error if has_extra() else _NO_EXTRA)) from None
+    if model.checksum != switch.checksum:
+        raise MachineError(reasons.WORDS_ONLY(cause=f"the model in {switch.folder} has changed"))
+    return Vectors(model, clone, call.session.progress, most_new)
+
+
+def with_meaning(
+    index: Index,
+    vectors: Vectors,
+    by_words: list[Scored],
+    text: str,
+    kinds: Collection[str],
+    limit: int,
+) -> list[Scored]:
+    """Commits and notes are too many to embed, so only those that the words put first are."""
+    from kontext.domain.search.hits import shortlist
+    from kontext.domain.search.meaning import Near, fused, passage
+    from kontext.domain.search.query import query_words
+
+    first = shortlist(by_words, limit)
+    query, found = vectors.model.embed(text), {each.unit: each.section for each in first}
+    near = {each.unit: each for each in vectors.nearest(index, query, kinds, limit, found)}
+    indexed = index.units(found | {each.unit: each.section for each in near.values()})
+    units = {id: each.unit for id, each in indexed.items()}
+    leading = (each for each in first[:_MOST_ON_THE_SPOT] if each.unit in units)
+    others = [each for each in leading if units[each.unit].kind in ("commit", "inbox")]
+    similarities = vectors.similarities(query, [passage(units[each.unit]) for each in others])
+    near |= {
+        s.unit: Near(s.unit, s.section, it) for s, it in zip(others, similarities, strict=True)
+    }
+    every = (near.get(id) or Near(id, found[id], 0.0) for id in units)
+    return fused(by_words, every, units, len(query_words(text)))

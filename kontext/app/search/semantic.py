@@ -1,0 +1,111 @@
+"""semantic on, off and status."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.errors import MachineError
+from kontext.adapters.files import stamp
+from kontext.adapters.semantic.switch import SWITCH_FILE, Switch, has_extra, read_switch
+from kontext.adapters.writing import exclusively, remove_file, write_file
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.app.requests import Request, argument
+from kontext.app.search.matches import embed_all
+from kontext.app.search.meaning import clone_of, open_vectors
+from kontext.app.sharing.members import with_submodules
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.search import reasons
+from kontext.domain.text import counted, one_line
+
+
+@dataclass(frozen=True)
+class Semantic(Answer):
+    repo: Repo
+    enabled: bool
+    model: str | None = None  # its folder
+    texts: int = 0  # entries and sections of documents
+    embedded: int = 0
+
+    def _lines(self) -> Iterator[str]:
+        yield f"Search by meaning is {'on' if self.enabled else 'off'} in this clone."
+        yield from [one_line(f"Model: {self.model}")] if self.model else ()
+        if self.texts:
+            yield f"Vectors: {self.embedded} of {counted(self.texts, 'text')}"
+
+
+class OnRequest(Request[Semantic]):
+    folder: str | None = argument(
+        "A folder that has the model. Without one, it is fetched from the model hub, once.",
+        default=None,
+        positional=True,
+    )
+
+    def run(self, call: Call) -> Result[Semantic, Refusal]:
+        return call.target().bind(lambda checkout: self._switch_on(call, checkout))
+
+    def _switch_on(self, call: Call, checkout: Checkout) -> Result[Semantic, Refusal]:
+        if not has_extra():
+            return Failure(reasons.NO_EXTRA())
+        from kontext.adapters.semantic.hub import fetch_model
+        from kontext.adapters.semantic.model import UnusableModel, load_model
+
+        clone = clone_of(call, checkout)
+        given = self.folder and os.path.abspath(
+            os.path.join(call.session.origin.start, self.folder)
+        )
+        folder = given or _working_folder(call, clone) or fetch_model()
+        try:
+            switch = Switch(folder, load_model(folder).checksum)
+        except UnusableModel as error:
+            return Failure(reasons.BAD_MODEL(cause=error))
+        with exclusively(clone, "semantic"):
+            write_file(clone, SWITCH_FILE, switch.as_bytes())
+        return Success(_report(call, checkout, sys.maxsize))
+
+
+class OffRequest(Request[Semantic]):
+    def run(self, call: Call) -> Result[Semantic, Refusal]:
+        def switch_off(checkout: Checkout) -> Semantic:
+            with exclusively(clone := clone_of(call, checkout), "semantic"):
+                if stamp(f"{clone}/{SWITCH_FILE}"):
+                    remove_file(clone, SWITCH_FILE)
+            return Semantic(call.repo(checkout), enabled=False)
+
+        return call.target().map(switch_off)
+
+
+class SemanticStatusRequest(Request[Semantic]):
+    def run(self, call: Call) -> Result[Semantic, Refusal]:
+        return call.target().map(lambda checkout: _report(call, checkout, 0))
+
+
+def _working_folder(call: Call, clone: str) -> str | None:
+    """That of the model in use, so that switching on again only completes the vectors."""
+    with suppress(MachineError):
+        if switch := read_switch(clone):
+            open_vectors(call, clone, switch, 0)
+            return switch.folder
+    return None
+
+
+def _report(call: Call, checkout: Checkout, most_new: int) -> Semantic:
+    repo, clone, notes = call.repo(checkout), clone_of(call, checkout), Notes()
+    if (switch := notes.attempt(lambda: read_switch(clone), None)) is None:
+        is_damaged = bool(notes.all())
+        notes.add(None if has_extra() else reasons.NO_EXTRA())
+        return Semantic(repo, is_damaged, notes=notes.all())
+    if (
+        vectors := notes.attempt(lambda: open_vectors(call, clone, switch, most_new), None)
+    ) is None:
+        return Semantic(repo, True, switch.folder, notes=notes.all())
+    notes.take(embed_all(call, notes.take(with_submodules(call, checkout)), vectors))
+    embedded = vectors.texts - vectors.lacking
+    return Semantic(repo, True, switch.folder, vectors.texts, embedded, notes=notes.all())

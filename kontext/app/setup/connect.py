@@ -1,0 +1,105 @@
+"""connect: register kontext in an agent host's project files."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.writing import change_files
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.app.requests import Request, argument
+from kontext.app.setup.installed import can_run, host_files
+from kontext.domain.hosts import reasons
+from kontext.domain.hosts.connections import FileEdit, find_lost_command, remarks_on
+from kontext.domain.hosts.hosts import HOSTS, PROGRAM
+from kontext.domain.refusals import Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.secrets import redact_diff
+from kontext.domain.text import decode, lines_of, one_line
+
+
+@dataclass(frozen=True, slots=True)
+class FileChange:
+    file: str
+    action: Literal["create", "update", "keep"]
+    diff: str
+
+
+@dataclass(frozen=True)
+class Connected(Answer):
+    repo: Repo
+    host: str
+    written: bool
+    changes: PVector[FileChange]
+
+    def _lines(self) -> Iterator[str]:
+        for change in self.changes:
+            if change.action == "keep":
+                yield one_line(f"{change.file} already has kontext.")
+            elif self.written:
+                yield one_line(f"{change.action.capitalize()}d {change.file}.")
+            else:
+                yield change.diff
+        if self.written:
+            yield HOSTS[self.host].next_step
+        elif any(change.diff for change in self.changes):
+            yield "Nothing was written. Repeat with --write to make this change."
+
+
+class ConnectRequest(Request[Connected]):
+    host: str = argument("The agent host.", positional=True, choices=tuple(HOSTS))
+    _: KW_ONLY
+    write: bool = argument("Make the change, and do not just print it.", default=False)
+    hooks: bool = argument("Also add the hooks that tell the agent unasked.", default=False)
+
+    def run(self, call: Call) -> Result[Connected, Refusal]:
+        return call.target().bind(lambda checkout: self._connect(call, checkout))
+
+    def _connect(self, call: Call, checkout: Checkout) -> Result[Connected, Refusal]:
+        host, notes, by_file = HOSTS[self.host], Notes(), {}
+        for file, edit, flaw in host_files(call, checkout, host, hooks=self.hooks, in_turn=True):
+            if not is_successful(edit):
+                return Failure(reasons.BAD_CONFIG(file=file, cause=edit.failure(), host=host.name))
+            loss = find_lost_command(host, edit.unwrap())
+            if loss and self.write:
+                return Failure(loss)
+            notes.add(loss, *remarks_on(edit.unwrap()))
+            by_file[edit.unwrap().file] = edit.unwrap()
+            notes.add(reasons.REJECTED(host=host.name, file=file, cause=flaw) if flaw else None)
+        edits = list(by_file.values())
+        if self.write:
+            due = [edit for edit in edits if edit.changes]
+            admitted = call.admit_files(checkout.root, (edit.file for edit in due))
+            if not is_successful(admitted):
+                return Failure(admitted.failure())
+            change_files(checkout.root, [(e.file, e.before, e.after) for e in due])
+        if self.hooks and not host.hooks:
+            known = ", ".join(each.name for each in HOSTS.values() if each.hooks)
+            notes.add(reasons.NO_AGENT_HOOKS(host=host.name, known=known))
+        if not can_run(call, checkout, PROGRAM):
+            notes.add(reasons.NOT_ON_PATH(who=host.name))
+        changes = pvector(map(_described, edits))
+        return Success(
+            Connected(call.repo(checkout), host.name, self.write, changes, notes=notes.all())
+        )
+
+
+def _described(edit: FileEdit) -> FileChange:
+    if not edit.changes:
+        return FileChange(edit.file, "keep", "")
+    old, new = (lines_of(decode(data or b"") or "") for data in (edit.before, edit.after))
+    origin = "/dev/null" if edit.before is None else edit.file
+    diff = "\n".join(difflib.unified_diff(old, new, origin, edit.file, n=1, lineterm=""))
+    # The lines around the change may hold another server's token.
+    safe = redact_diff(diff, "\n".join(old), "\n".join(new))
+    return FileChange(edit.file, "create" if edit.before is None else "update", safe)

@@ -1,0 +1,96 @@
+"""hooks install, uninstall and status."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.git.hooks import HooksFolder
+from kontext.adapters.writing import exclusively
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.app.requests import Request
+from kontext.app.setup.installed import git_hooks_of
+from kontext.domain.git_hooks import reasons
+from kontext.domain.git_hooks.checkout_hooks import GitHook
+from kontext.domain.git_hooks.installation import InstallStep, Slot, plan_install, plan_uninstall
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import one_line
+
+
+@dataclass(frozen=True)
+class GitHooks(Answer):
+    repo: Repo
+    installed: bool  # whether git runs all of them in the checkout that answered
+    hooks: PVector[GitHook]  # its own, then those of its submodules that have a store
+    advice: str | None  # the lines to add where something else manages the hooks
+
+    def _lines(self) -> Iterator[str]:
+        for root, hooks in groupby(self.hooks, lambda hook: hook.root):
+            yield one_line(f"Git hooks of {root}")
+            yield from (f"  {hook}" for hook in hooks)
+        yield from filter(None, [self.advice])
+
+
+class InstallRequest(Request[GitHooks]):
+    def run(self, call: Call) -> Result[GitHooks, Refusal]:
+        return call.target().bind(lambda checkout: self._install(call, checkout))
+
+    def _install(self, call: Call, checkout: Checkout) -> Result[GitHooks, Refusal]:
+        notes = Notes()
+        for each in _with_stores(call, checkout):
+            hooks = git_hooks_of(call, each)
+            if (refusal := hooks.why_not_installable()) and each is checkout:
+                return Failure(refusal)
+            notes.add(
+                refusal, *(_apply(call, each, plan_install) if hooks.is_ours_to_write else ())
+            )
+        return Success(replace(_report(call, checkout), notes=notes.all()))
+
+
+class UninstallRequest(Request[GitHooks]):
+    def run(self, call: Call) -> Result[GitHooks, Refusal]:
+        return call.target().map(lambda checkout: self._uninstall(call, checkout))
+
+    def _uninstall(self, call: Call, checkout: Checkout) -> GitHooks:
+        notes = Notes()
+        for each in [checkout, *call.submodule_checkouts(checkout)]:
+            notes.add(*_apply(call, each, plan_uninstall))
+            HooksFolder(call.repository(each).git).tidy()
+        return replace(_report(call, checkout), advice=None, notes=notes.all())
+
+
+class HooksStatusRequest(Request[GitHooks]):
+    def run(self, call: Call) -> Result[GitHooks, Refusal]:
+        return call.target().map(lambda checkout: _report(call, checkout))
+
+
+def _with_stores(call: Call, checkout: Checkout) -> list[Checkout]:
+    """A submodule has hooks of its own, which matter where it has entries to commit."""
+    return [checkout, *(each for each in call.submodule_checkouts(checkout) if each.has_store)]
+
+
+def _apply(
+    call: Call, checkout: Checkout, plan: Callable[[Slot], Sequence[InstallStep]]
+) -> list[Refusal]:
+    folder = HooksFolder(call.repository(checkout).git)
+    with exclusively(checkout.common_dir):
+        return [
+            reasons.HOOK_MOVED(name=slot.name, path=path)
+            for slot in folder.slots().values()
+            for path in folder.apply(slot, plan(slot))
+        ]
+
+
+def _report(call: Call, checkout: Checkout) -> GitHooks:
+    own, *inner = (git_hooks_of(call, each) for each in _with_stores(call, checkout))
+    hooks = pvector(hook for each in (own, *inner) for hook in each.hooks())
+    return GitHooks(
+        call.repo(checkout), all(hook.runs for hook in own.hooks()), hooks, own.advice()
+    )

@@ -1,0 +1,115 @@
+"""init: a store of two files, and the history that is worth recording in it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import KW_ONLY, dataclass
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.files import WorkingTree
+from kontext.adapters.writing import write_file
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.knowledge.record_folders import use_of_folders
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.learn.leads import open_clues, shown
+from kontext.app.notes import Notes
+from kontext.app.requests import Request, argument
+from kontext.app.setup.installed import ignored_store
+from kontext.domain.hosts.hosts import HOSTS
+from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.learning.leads import LeadClue
+from kontext.domain.learning.wording import Lead, capture_line, headline
+from kontext.domain.reasons import DISK_FAILED
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.setup import first_store
+from kontext.domain.text import one_line
+
+_LEADS_SHOWN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    commit: str
+    subject: str
+    date: str
+    command: str
+
+
+@dataclass(frozen=True)
+class Initialized(Answer):
+    repo: Repo
+    files: PVector[str]  # none if the store was already there
+    adopted: str | None  # the ADR folder that new decisions join
+    suggestions: PVector[Suggestion]  # the leads that are commits
+    leads: PVector[Lead] = pvector()
+    _dir: str | None = None
+
+    def _lines(self) -> Iterator[str]:
+        if self.files:
+            yield f"Started a store: {', '.join(self.files)}"
+        else:
+            yield "This checkout already has a store; nothing was changed."
+        if self.adopted:
+            yield one_line(
+                f"The decisions in {self.adopted} are read in place; new ones join them."
+            )
+        if self.leads:
+            yield "\nSome leads (`kontext learn` has more). Run the line of any that holds:"
+        for lead in self.leads:
+            yield f"\n{headline(lead)}\n  {capture_line(lead, self._dir)}"
+        yield "\nNext: " + ("commit .ai/, and " if self.files else "") + "connect an agent."
+        yield "  kontext connect claude --write --hooks"
+        yield f"Other hosts: {', '.join(host for host in HOSTS if host != 'claude')}."
+        if self.leads:
+            yield "Then its `bootstrap` prompt works through the leads."
+
+
+class InitRequest(Request[Initialized]):
+    _: KW_ONLY
+    force: bool = argument("Start a store even though another branch has one.", default=False)
+
+    def run(self, call: Call) -> Result[Initialized, Refusal]:
+        return call.target().bind(lambda checkout: self._init(call, checkout))
+
+    def _init(self, call: Call, checkout: Checkout) -> Result[Initialized, Refusal]:
+        knowledge, notes = knowledge_of(call, checkout), Notes()
+        adopted, planned = None, {}
+        if not checkout.has_store:
+            branch = () if self.force else call.repository(checkout).branch_with_store()
+            worktrees = () if self.force else call.probe.worktrees(checkout)
+            if refusal := first_store.why_not_a_second(branch[0] if branch else None, worktrees):
+                return Failure(refusal)
+            attributes = WorkingTree(checkout.root).read(file := first_store.ATTRIBUTES_FILE)
+            if not is_successful(attributes) and attributes.failure() is not FileError.ABSENT:
+                return Failure(DISK_FAILED(path=file, cause=attributes.failure()))
+            use = use_of_folders(call, knowledge)
+            adopted = first_store.adr_home(knowledge.entry_folders, knowledge.catalog.entries, use)
+            planned = first_store.first_files(adopted, attributes.value_or(b""))
+        if not is_successful(admitted := call.admit_files(checkout.root, planned)):
+            return Failure(admitted.failure())
+        for file, data in planned.items():
+            write_file(checkout.root, file, data)
+        notes.add(notes.attempt(lambda: ignored_store(call, checkout, knowledge.settings), None))
+        found = notes.attempt(lambda: notes.take(_first_clues(call, checkout)), ())
+        dir = None if checkout.root == call.probe.start else checkout.root
+        leads = [shown(call, checkout, checkout, clue) for clue in found]
+        suggestions = pvector(
+            Suggestion(clue.commits[0], lead.title, lead.date or "", capture_line(lead, dir))
+            for clue, lead in zip(found, leads, strict=True)
+            if clue.commits
+        )
+        started = (call.repo(checkout), pvector(planned), adopted)
+        return Success(Initialized(*started, suggestions, pvector(leads), dir, notes=notes.all()))
+
+
+def _first_clues(call: Call, checkout: Checkout) -> Noted[list[LeadClue]]:
+    """Those that can be recorded as they stand. Conversations are read only on request."""
+    clues, notes = open_clues(call, checkout, ("history", "documents"), (), 2 * _LEADS_SHOWN)
+    return Noted([clue for clue in clues if len(clue.commits) <= 1][:_LEADS_SHOWN], notes)

@@ -1,0 +1,195 @@
+"""export: write the accepted entries as a host's own path-scoped rules files."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import KW_ONLY, dataclass
+from functools import cache, partial
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result
+
+from kontext.adapters.export_log import extend_export_log, read_export_log
+from kontext.adapters.files import WorkingTree
+from kontext.adapters.programs import is_read_only
+from kontext.adapters.writing import change_files, exclusively
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.knowledge.revisions import at_revision
+from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.notes import Notes
+from kontext.app.requests import Request, argument
+from kontext.app.sharing.inheritance import inheritance_of
+from kontext.domain.export import reasons
+from kontext.domain.export.formats import FORMATS, RulesFormat
+from kontext.domain.export.losses import find_lost_edit, find_lost_rule, fingerprint
+from kontext.domain.export.plan import Action, Step, plan_export
+from kontext.domain.export.rules_files import rules_files, with_inherited
+from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.view import View
+from kontext.domain.reasons import SOME_UNREADABLE
+from kontext.domain.refusals import Refusal
+from kontext.domain.results import is_successful
+from kontext.domain.routing import paths
+from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.sharing.reasons import NOT_FETCHED
+from kontext.domain.text import counted, one_line
+
+# The second and later exist while git has stopped at a conflict.
+_CURRENT_COMMITS = ("HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
+
+
+@dataclass(frozen=True, slots=True)
+class ExportedFile:
+    file: str
+    action: Action
+    text: str | None  # what it shall hold; None for one that is removed
+
+
+@dataclass(frozen=True)
+class Exported(Answer):
+    repo: Repo
+    host: str
+    written: bool
+    up_to_date: bool  # as the files are after this call
+    changes: PVector[ExportedFile]
+    _is_check: bool = False
+
+    def _has_failed(self) -> bool:
+        return self._is_check and not self.up_to_date
+
+    def _lines(self) -> Iterator[str]:
+        changed = [change for change in self.changes if change.action != "keep"]
+        for change in changed:
+            verb = f"{change.action.capitalize()}d" if self.written else f"Would {change.action}"
+            yield one_line(f"{verb} {change.file}")
+        if not self.up_to_date:
+            yield f"Out of date, and nothing was written. Run: kontext export {self.host} --write"
+        elif changed:
+            yield "Commit these together with the entries."
+        elif self.changes:
+            yield f"Up to date: {counted(len(self.changes), 'file')} for {self.host}."
+        else:
+            yield "There is no accepted entry to export."
+
+
+class ExportRequest(Request[Exported]):
+    host: str = argument("Whose rules files.", positional=True, choices=tuple(FORMATS))
+    _: KW_ONLY
+    write: bool = argument("Make the changes, and do not just list them.", default=False)
+    check: bool = argument("Exit 1 if the files are out of date.", default=False)
+
+    def effect(self, usual: Effect) -> Effect:
+        return Effect.CHANGE if self.write else usual
+
+    def run(self, call: Call) -> Result[Exported, Refusal]:
+        return call.target().bind(lambda checkout: self._export(call, checkout))
+
+    def _export(self, call: Call, checkout: Checkout) -> Result[Exported, Refusal]:
+        knowledge, repository = knowledge_of(call, checkout), call.repository(checkout)
+        # The files are committed, so they must be the same for everybody.
+        inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
+        for lacking in (each for each in inheritance.refusals if each.code == NOT_FETCHED.code):
+            return Failure(lacking)
+        format, entries = _in_place(call, checkout, FORMATS[self.host]), with_inherited(inheritance)
+        wanted = list(rules_files(format, entries, repository.tracked()))
+        notes = Notes()
+        if left_out := len(entries) - sum(len(each.entries) for each in wanted):
+            notes.add(reasons.LEFT_OUT(count=counted(left_out, "entry", "entries")))
+        if unreadable := knowledge.catalog.unreadable:
+            notes.add(SOME_UNREADABLE(count=counted(len(unreadable), "file")))
+
+        def admitted(steps: Sequence[Step]) -> Result[Sequence[Step], Refusal]:
+            tree = call.reader(knowledge.view).tree
+            loss = find_lost_rule(
+                self.host, steps, inheritance, lambda file: bool(tree.stamp(file))
+            )
+            loss = loss or find_lost_edit(
+                self.host,
+                steps,
+                set(read_export_log(checkout.common_dir)),
+                _recoverable_texts(call, checkout, format),
+            )
+            if loss and self.write:
+                return Failure(loss)
+            notes.add(loss)
+            due = (step.file for step in steps if self.write and step.action != "keep")
+            return call.admit_files(checkout.root, due).map(lambda _: steps)
+
+        def carry_out(steps: Sequence[Step]) -> Exported:
+            for sample in wanted[:1]:
+                if notes.attempt(partial(repository.is_ignored, sample.file), False):
+                    notes.add(reasons.IGNORED(file=sample.file))
+            due = [(step.file, step.before, step.after) for step in steps if step.action != "keep"]
+            if can_write_git_dir:
+                # This comes first, so that a killed export leaves no file that looks edited.
+                texts = (step.after for step in steps if step.after)
+                extend_export_log(checkout.common_dir, list(map(fingerprint, texts)))
+            if self.write:
+                change_files(checkout.root, due)
+            return Exported(
+                call.repo(checkout),
+                self.host,
+                self.write,
+                self.write or not due,
+                pvector(map(_described, steps)),
+                self.check,
+                notes=notes.all(),
+            )
+
+        # An agent's sandbox lets it write these files, and no lock or log in the git directory.
+        can_write_git_dir = self.write and not is_read_only(checkout.common_dir)
+        with exclusively(checkout.common_dir, "export") if can_write_git_dir else nullcontext():
+            present = _present(WorkingTree(checkout.root), format, [each.file for each in wanted])
+            return plan_export(self.host, wanted, present).bind(admitted).map(carry_out)
+
+
+def _recoverable_texts(
+    call: Call, checkout: Checkout, format: RulesFormat
+) -> Callable[[str], Iterator[str]]:
+    """Gives a file's committed texts, then what the committed entries would export as that file.
+
+    The last is for an export that the log lacks, because a sandbox or an older release made it.
+    """
+
+    @cache
+    def view_at(revision: str) -> View | None:
+        return at_revision(call, call.view(checkout), revision).value_or(None)
+
+    @cache
+    def export_of(view: View) -> dict[str, str]:
+        knowledge = knowledge_of(call, view)
+        inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
+        files = rules_files(format, with_inherited(inheritance), call.reader(view).tracked())
+        return {each.file: each.text for each in files}
+
+    def texts_of(file: str) -> Iterator[str]:
+        for view in filter(None, map(view_at, _CURRENT_COMMITS)):
+            yield call.reader(view).text(file)
+            yield export_of(view).get(file, "")
+
+    return texts_of
+
+
+def _described(step: Step) -> ExportedFile:
+    return ExportedFile(step.file, step.action, step.after.decode() if step.after else None)
+
+
+def _in_place(call: Call, checkout: Checkout, format: RulesFormat) -> RulesFormat:
+    """Teams share a rules folder by a symlink, which is followed within the checkout."""
+    [found] = call.locate([paths.join(checkout.root, format.folder)], None, exact=True)
+    is_inside = found.basis == "contained" and found.checkout == checkout
+    return format._replace(folder=found.path) if is_inside else format
+
+
+def _present(
+    tree: WorkingTree, format: RulesFormat, wanted: Sequence[str]
+) -> dict[str, bytes | FileError]:
+    listed = (file for file in tree.scan(format.folder) if file.endswith(format.suffix))
+    reads = ((file, tree.read(file)) for file in {*listed, *wanted})
+    found = {file: read.unwrap() if is_successful(read) else read.failure() for file, read in reads}
+    return {file: data for file, data in found.items() if data is not FileError.ABSENT}

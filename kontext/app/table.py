@@ -1,0 +1,189 @@
+"""The one table of operations. The CLI, the MCP server and the library all go through it."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
+
+from returns.result import Failure, Result
+
+from kontext.adapters.errors import MachineError
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.requests import Request, validated
+from kontext.domain.results import is_successful
+from kontext.domain.routing.confinement import Effect
+
+if TYPE_CHECKING:
+    from kontext.app.session import Session
+    from kontext.domain.refusals import Refusal
+
+A = TypeVar("A", bound=Answer)
+READ, NOTE, CHANGE = Effect.READ, Effect.NOTE, Effect.CHANGE
+
+
+class Operation(NamedTuple):
+    name: str  # the CLI's command; two words make a subcommand
+    effect: Effect
+    request: str  # the class, by name within this package, so that a call imports only its own
+    summary: str
+    tool: str | None = None  # its name over MCP, where the request's docstring describes it
+    edits: bool = False  # it may change or drop what is there, and not only add
+    runs_commands: bool = False
+
+    def load(self) -> type[Request[Answer]]:
+        module, _, name = self.request.rpartition(".")
+        kind: type[Request[Answer]] = getattr(import_module(f"kontext.app.{module}"), name)
+        return kind
+
+
+# fmt: off
+OPERATIONS = (
+    Operation("brief", READ, "brief.brief.BriefRequest",
+              "Show what governs some paths or a topic.", "ctx_brief"),
+    Operation("search", READ, "search.search.SearchRequest",
+              "Find entries, documents, commits and notes by their words.", "ctx_search"),
+    Operation("why", READ, "why.why.WhyRequest",
+              "Explain a path, some lines, a commit or a topic.", "ctx_why"),
+    Operation("read", READ, "reading.read.ReadRequest",
+              "Open an entry, a file, a commit or a note.", "ctx_read"),
+    Operation("log", READ, "brief.log.LogRequest",
+              "List a checkout's entries and what superseded what.", "ctx_log"),
+    Operation("route", READ, "reading.route.RouteRequest",
+              "Say which checkout owns each path, and why.", "ctx_route"),
+    Operation("capture", NOTE, "inbox.capture.CaptureRequest",
+              "File something learnt in its owner's inbox.", "ctx_capture", edits=True),
+    Operation("inbox", CHANGE, "inbox.inbox.InboxRequest",
+              "List, show, edit, move, drop or restore candidates.", "ctx_inbox", edits=True),
+    Operation("promote", CHANGE, "inbox.promote.PromoteRequest",
+              "Write candidates as entries and stage them."),
+    Operation("prepare-commit", CHANGE, "inbox.prepare_commit.PrepareCommitRequest",
+              "Report what the next commit should know and carry.", "ctx_prepare_commit",
+              edits=True),
+    Operation("challenge", NOTE, "inbox.challenge.ChallengeRequest",
+              "Note that an entry no longer holds.", "ctx_challenge"),
+    Operation("confirm", CHANGE, "review.confirm.ConfirmRequest",
+              "Record that entries still hold.", "ctx_confirm"),
+    Operation("verify", CHANGE, "review.verify.VerifyRequest",
+              "Run entries' trusted verify commands.", "ctx_verify", runs_commands=True),
+    Operation("trust", CHANGE, "review.verify.TrustRequest",
+              "Approve entries' verify commands for this clone."),
+    Operation("review", READ, "review.review.ReviewRequest",
+              "Check a change against the entries' rules and evidence.", "ctx_review"),
+    Operation("drift", READ, "review.drift.DriftRequest",
+              "List entries whose code changed without them.", "ctx_drift"),
+    Operation("link", READ, "links.link.LinkRequest",
+              "Propose paths for entries that have none, and mend renamed ones."),
+    Operation("check", READ, "review.check.CheckRequest",
+              "Validate entries and scan them for secrets."),
+    Operation("status", READ, "setup.status.StatusRequest",
+              "Show the topology, what is wrong, and what mends it."),
+    Operation("init", CHANGE, "setup.init.InitRequest",
+              "Start a store, and list the commits that read like decisions."),
+    Operation("inherit", CHANGE, "sharing.inherit.InheritRequest",
+              "Let a submodule's entries govern this checkout."),
+    Operation("learn", CHANGE, "learn.learn.LearnRequest",
+              "List leads for new entries, or dismiss some.", "ctx_learn"),
+    Operation("connect", CHANGE, "setup.connect.ConnectRequest",
+              "Register kontext with an agent host."),
+    Operation("export", READ, "sharing.export.ExportRequest",
+              "Write the accepted entries as a host's rules files."),
+    Operation("hooks install", CHANGE, "setup.git_hooks.InstallRequest",
+              "Install the git hooks, and keep those that are there."),
+    Operation("hooks uninstall", CHANGE, "setup.git_hooks.UninstallRequest",
+              "Remove the git hooks, and put back those that were there."),
+    Operation("hooks status", CHANGE, "setup.git_hooks.HooksStatusRequest",
+              "Show which git hooks run kontext."),
+    Operation("semantic on", CHANGE, "search.semantic.OnRequest",
+              "Fetch the model or take its folder, and embed entries and documents."),
+    Operation("semantic off", CHANGE, "search.semantic.OffRequest",
+              "Search by words alone."),
+    Operation("semantic status", CHANGE, "search.semantic.SemanticStatusRequest",
+              "Show whether search goes by meaning, and how many texts have vectors."),
+    Operation("project create", CHANGE, "projects.edit.ProjectCreateRequest",
+              "Start a project, empty or from a template."),
+    Operation("project list", READ, "projects.browse.ProjectListRequest",
+              "List or search projects."),
+    Operation("project show", READ, "projects.browse.ProjectShowRequest",
+              "Show a project, and which of its pins have a newer revision."),
+    Operation("project choices", READ, "projects.choices.ChoicesRequest",
+              "List the templates, and your agents and connectors."),
+    Operation("project agent", CHANGE, "projects.agent.AgentRequest",
+              "Start an agent to list its modes and models."),
+    Operation("project library", READ, "projects.library.LibraryRequest",
+              "Find entries and files to add as assets or skills."),
+    Operation("project configure", CHANGE, "projects.edit.ConfigureRequest",
+              "Change a project's instructions or name."),
+    Operation("project add-todo", CHANGE, "projects.edit.AddTodoRequest",
+              "Add a todo."),
+    Operation("project edit-todo", CHANGE, "projects.edit.EditTodoRequest",
+              "Reword a todo, tick it off or reopen it."),
+    Operation("project add-asset", CHANGE, "projects.assets.AddAssetRequest",
+              "Pin a committed file or entry."),
+    Operation("project add-skill", CHANGE, "projects.assets.AddSkillRequest",
+              "Pin a committed SKILL.md."),
+    Operation("project add-connector", CHANGE, "projects.assets.AddConnectorRequest",
+              "Give new tasks an MCP server from your settings."),
+    Operation("project update", CHANGE, "projects.assets.UpdateRequest",
+              "Update an asset, a skill or a connector to latest."),
+    Operation("project remove", CHANGE, "projects.edit.RemoveRequest",
+              "Remove a todo, an asset, a skill or a connector."),
+    Operation("project activity", READ, "projects.browse.ActivityRequest",
+              "Show every change to a project and its tasks."),
+    Operation("project archive", CHANGE, "projects.edit.ArchiveRequest",
+              "Put a project away."),
+    Operation("project restore", CHANGE, "projects.edit.RestoreRequest",
+              "Bring an archived project back."),
+    Operation("task create", CHANGE, "tasks.edit.TaskCreateRequest",
+              "Write a task, and fix what it refers to."),
+    Operation("task list", READ, "tasks.browse.TaskListRequest",
+              "List tasks."),
+    Operation("task show", READ, "tasks.browse.TaskShowRequest",
+              "Show a task's state and messages."),
+    Operation("task context", READ, "tasks.browse.ContextRequest",
+              "Show exactly what a task's model is given.", "ctx_task"),
+    Operation("task changes", READ, "tasks.changes.ChangesRequest",
+              "List the files that changed during a task's turns, or show their diffs."),
+    Operation("task queue", CHANGE, "tasks.edit.QueueRequest",
+              "Add a follow-up without starting an agent."),
+    Operation("task configure", CHANGE, "tasks.edit.TaskConfigureRequest",
+              "Choose the agent's mode and model for a task's coming turns."),
+    Operation("task withdraw", CHANGE, "tasks.edit.WithdrawRequest",
+              "Take back a queued or failed message."),
+    Operation("task cancel", CHANGE, "tasks.edit.CancelRequest",
+              "Stop a task, whichever process runs it."),
+    Operation("task report", CHANGE, "tasks.edit.ReportRequest",
+              "Record the state of a task that you run by your own means."),
+)
+# fmt: on
+
+_BY_REQUEST = {f"kontext.app.{operation.request}": operation for operation in OPERATIONS}
+
+
+def operation_of(kind: type) -> Operation:
+    return _BY_REQUEST[f"{kind.__module__}.{kind.__name__}"]
+
+
+def perform(session: Session, request: Request[A]) -> Result[A, Refusal]:
+    """Check the arguments, and run the operation on a fresh topology under its effect class."""
+    operation = operation_of(type(request))
+    return validated(request).bind(lambda tidy: _run(session, operation, tidy))
+
+
+def _run(session: Session, operation: Operation, request: Request[A]) -> Result[A, Refusal]:
+    call = None
+    try:
+        with Call(session, request.effect(operation.effect)) as call:
+            answer = call.enter(request.dir).bind(request.run)
+            if is_successful(answer):
+                return answer.map(lambda it: replace(it, notes=request.notes(call, it.notes)))
+            from kontext.app.refusals import naming_worktrees
+
+            refusal = naming_worktrees(call, request.dir, answer.failure())
+    except MachineError as error:
+        refusal = error.refusal
+    from kontext.app.refusals import naming_the_sandbox
+
+    tool = "ctx_prepare_commit" if operation.name == "promote" else operation.tool
+    return Failure(naming_the_sandbox(call, tool, refusal) if call else refusal)

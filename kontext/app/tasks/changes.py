@@ -1,0 +1,128 @@
+"""The state of a task's files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Result
+
+from kontext.adapters.git import snapshots
+from kontext.adapters.git.program import Git
+from kontext.adapters.git.snapshots import snapshot
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.app.projects.pins import checkout_at
+from kontext.app.projects.store import open_projects
+from kontext.app.requests import Request, argument
+from kontext.domain.projects import reasons
+from kontext.domain.projects.changes import Span, by_file, is_open_ended, spans_of
+from kontext.domain.projects.task import Task, Tree
+from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.routing import paths
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.secrets import redact_diff
+from kontext.domain.text import lines_of, one_line
+
+
+def trees_at(call: Call, root: str) -> Noted[tuple[Tree, ...]]:
+    """Of a checkout and its submodules, less any that git cannot read."""
+
+    def tree_of(checkout: Checkout) -> Tree | None:
+        repository = call.repository(checkout)
+        return notes.attempt(
+            lambda: Tree(checkout.root, snapshot(repository), repository.head().commit or ""), None
+        )
+
+    notes, top = Notes(), checkout_at(call, root)
+    checkouts = [top, *call.submodule_checkouts(top)] if top else []
+    return notes.on(tuple(filter(None, map(tree_of, checkouts))))
+
+
+# MERGED: task changes: the files that changed in a task's checkout while its turns ran.
+
+
+_LONGEST_DIFF = 200_000
+
+
+@dataclass(frozen=True, slots=True)
+class ChangedFile:
+    path: str  # from the task's checkout
+    change: str  # added, deleted or modified
+    added: int | None  # this and the next count lines; None for a binary, large or secret file
+    removed: int | None
+    diff: str | None  # only for a path that was asked for
+
+
+@dataclass(frozen=True)
+class TaskChanges(Answer):
+    files: PVector[ChangedFile]
+    base: str | None  # the checkout's commit when the first turn began
+
+    def _lines(self) -> Iterator[str]:
+        for file in self.files:
+            lines = "" if file.added is None else f" (+{file.added} -{file.removed})"
+            yield one_line(f"{file.change} {file.path}{lines}")
+            yield from lines_of(file.diff or "")
+        if not self.files:
+            yield "No changes."
+
+
+class ChangesRequest(Request[TaskChanges]):
+    id: str = argument("The task's id.", positional=True)
+    _: KW_ONLY
+    paths: Sequence[str] = argument("Only this file, with its diff.", default=(), flag="--path")
+
+    def run(self, call: Call) -> Result[TaskChanges, Refusal]:
+        found = open_projects(call).bind(lambda store: store.task(self.id))
+        return found.map(lambda task: self._changes(call, task))
+
+    def _changes(self, call: Call, task: Task) -> TaskChanges:
+        notes = Notes()
+        now = notes.take(trees_at(call, task.checkout)) if is_open_ended(task.turns) else ()
+        spans = list(spans_of(task.turns, now))
+        gits = {}
+        for root in dict.fromkeys(span.checkout for span in spans):
+            if checkout := checkout_at(call, root):
+                gits[root] = call.repository(checkout).git
+            else:
+                notes.add(reasons.CHANGES_GONE(checkout=root))
+        if task.opened_with and not any(turn.before for turn in task.turns):
+            notes.add(reasons.CHANGES_UNRECORDED())
+        known: dict[Span, list[snapshots.Difference]] = {}
+
+        def differences(span: Span) -> list[snapshots.Difference]:
+            if span not in known:
+                found = snapshots.differences(gits[span.checkout], span.before, span.after)
+                known[span] = notes.attempt(lambda: list(found), [])
+            return known[span]
+
+        changed = ((s, [each.path for each in differences(s)]) for s in spans if s.checkout in gits)
+        files = [
+            file
+            for span, own in by_file(changed).items()
+            for each in differences(span)
+            if each.path in own and (file := self._shown(gits[span.checkout], task, span, each))
+        ]
+        starts = (tree for turn in task.turns for tree in turn.before)
+        base = next((tree.head for tree in starts if tree.checkout == task.checkout), "")
+        in_order = pvector(sorted(files, key=lambda file: file.path))
+        return TaskChanges(in_order, base or None, notes=notes.all())
+
+    def _shown(
+        self, git: Git, task: Task, span: Span, found: snapshots.Difference
+    ) -> ChangedFile | None:
+        place = paths.join(span.checkout, found.path)
+        path, diff = paths.relative_path(task.checkout, place), None
+        if self.paths and path not in self.paths and place not in self.paths:
+            return None
+        if self.paths and found.added is not None:
+            diff = snapshots.hunks(git, span.before, span.after, found.path)
+            old, new = snapshots.texts_of(git, (span.before, span.after), found.path)
+            diff = redact_diff(diff, old, new)
+            if len(diff) > _LONGEST_DIFF:
+                diff = f"{diff[:_LONGEST_DIFF]}\n[Cut at {_LONGEST_DIFF:,} characters.]"
+        return ChangedFile(path, found.change, found.added, found.removed, diff)

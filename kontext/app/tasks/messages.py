@@ -1,0 +1,40 @@
+"""A message as its agent must get it: every name and reference opens from where it stands."""
+
+from dataclasses import replace
+
+from pyrsistent import pvector
+
+from kontext.adapters.files import stamp
+from kontext.app.brief.brief import BriefRequest
+from kontext.app.call import Call
+from kontext.app.notes import Notes
+from kontext.app.projects.pins import checkout_at, place_seen_from
+from kontext.app.table import perform
+from kontext.domain.projects.task import Message
+from kontext.domain.refusals import Noted
+from kontext.domain.routing import paths
+from kontext.domain.secrets import redact
+from kontext.domain.text import one_line
+
+
+def situate_message(call: Call, message: Message, root: str) -> Noted[Message]:
+    """Name its files from the checkout at `root`, and add that checkout's brief for its assets."""
+    if (checkout := checkout_at(call, root)) is None:
+        return Noted(message)
+    references, focus = [], []
+    for reference in message.references:
+        if reference.pin:
+            place = place_seen_from(call, reference.pin, checkout)
+            path = paths.relative_path(root, place)
+            reference = reference._replace(name=one_line(path))
+            if reference.kind == "asset":
+                focus.append(path if stamp(place) else place)  # a missing path may read as a topic
+        references.append(reference)
+    message = replace(message, references=pvector(references))
+    if not focus:
+        return Noted(message)
+    # The agent's own kontext is started in its checkout, with no other folder allowed.
+    origin = call.session.origin._replace(start=root, allowed=pvector())
+    brief = perform(call.session._replace(origin=origin), BriefRequest(focus))
+    text = brief.map(lambda it: redact(it.text)[0]).value_or("")
+    return Notes(brief.swap().value_or(None)).on(replace(message, brief=text))

@@ -1,0 +1,102 @@
+"""What `why` answers, and its text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+
+from kontext.adapters.git.history import Commit
+from kontext.app.answers import Answer
+from kontext.app.notes import Notes
+from kontext.domain.knowledge.listing import ListedEntry, quoted_title, with_summary
+from kontext.domain.knowledge.view import View
+from kontext.domain.links.listing import RelatedEntry, with_reasons
+from kontext.domain.routing.path_arguments import Lines, spoken_lines
+from kontext.domain.routing.relations import Repo
+from kontext.domain.search.merges import merged_request
+from kontext.domain.search.telling import Bearing
+from kontext.domain.text import one_line
+
+MOST_SHOWN = 10
+_FEW = 5
+
+
+@dataclass(frozen=True, slots=True)
+class ListedCommit:
+    ref: str
+    commit: str
+    subject: str
+    author: str
+    date: str
+    lines: PVector[Lines]  # in blame: the ranges that it last changed
+    _title: str = field(default="", repr=False, compare=False)  # of the pull request that it merged
+    _bearing: Bearing = field(default=Bearing.OWN, repr=False, compare=False)
+
+
+@dataclass(frozen=True)
+class Why(Answer):
+    repo: Repo
+    entries: PVector[ListedEntry]
+    blame: PVector[ListedCommit]
+    commits: PVector[ListedCommit]
+    related: PVector[RelatedEntry] = pvector()
+    _is_of_whole_path: bool = field(default=False, repr=False)
+
+    def _lines(self) -> Iterator[str]:
+        blame, commits = self.blame, self.commits
+        if self._is_of_whole_path:  # whose blame is a list of line numbers that explains nothing
+            newest = sorted(blame, key=lambda each: each.date)[-1:] if not commits else []
+            blame, commits = pvector(replace(c, lines=pvector()) for c in newest), commits[:_FEW]
+        blamed = {each.commit for each in blame[:MOST_SHOWN]}
+        # Where blame is cut short, a row below may be the only one for its change.
+        repeated = Bearing.BLAMED if len(blame) <= MOST_SHOWN else None
+        rest = [c for c in commits if c.commit not in blamed and c._bearing is not repeated]
+        own = [each for each in rest if each._bearing is not Bearing.ELSEWHERE]
+        others = [] if blame or own else rest[:_FEW]
+        linked = {entry.ref for entry in self.related}
+        parts = {
+            "Entries": [with_summary(entry) for entry in self.entries if entry.ref not in linked],
+            "Related": [with_reasons(entry) for entry in self.related],
+            "Last changed by": [_commit_line(each) for each in blame],
+            "History": [_commit_line(each) for each in own],
+            "Elsewhere in the file": [_commit_line(each) for each in others],
+        }
+        for heading, lines in parts.items():
+            most = 3 * MOST_SHOWN if heading in ("Entries", "Related") else MOST_SHOWN
+            yield from [f"## {heading}", *(f"- {line}" for line in lines[:most])] if lines else ()
+            yield from (
+                [f"- {len(lines) - most} more; narrow the target"] if len(lines) > most else ()
+            )
+        if not any(parts.values()):
+            yield "No entry or commit explains it."
+
+
+def _commit_line(each: ListedCommit) -> str:
+    where = f"; {spoken_lines(each.lines)}" if each.lines else ""
+    title = quoted_title(each._title or each.subject)
+    return f"{each.ref} {title} ({quoted_title(each.author)}, {each.date}{where})"
+
+
+def list_commit(
+    view: View, commit: Commit, lines: Sequence[Lines] = (), bearing: Bearing = Bearing.OWN
+) -> ListedCommit:
+    ref, author = view.commit_ref(commit.id), one_line(commit.author)
+    request = merged_request(commit.message, commit.parents)
+    date, title = commit.time[:10], request.title if request else ""
+    return ListedCommit(
+        ref, commit.id, commit.subject, author, date, pvector(lines), title, bearing
+    )
+
+
+def answer_of(
+    repo: Repo,
+    entries: Sequence[ListedEntry],
+    blamed: Sequence[ListedCommit],
+    commits: Sequence[ListedCommit],
+    notes: Notes,
+) -> Why:
+    unique = {entry.ref: entry for entry in entries}.values()
+    return Why(repo, pvector(unique), pvector(blamed), pvector(commits), notes=notes.all())
