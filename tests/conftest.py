@@ -13,24 +13,17 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 TIERS = ("quick", "ci", "all")
-# These start a browser, an agent or a server for each step, or repeat a call at every fault.
-SLOW = (
-    "integration/faults/",
-    "integration/workbench/",
-    "integration/agents/test_running.py",
-    "/test_real_",
-)
 
 
 def pytest_addoption(parser):
-    about = "quick leaves out the slow tests, and ci those marked `variant`."
+    about = "quick leaves out tests marked `slow` or `variant`, and ci only the latter."
     parser.addoption("--tier", choices=TIERS, help=f"{about} Default: quick, or all if named.")
 
 
 def _tier_of(item):
     if item.get_closest_marker("variant"):
         return "all"
-    return "ci" if any(part in item.nodeid for part in SLOW) else "quick"
+    return "ci" if item.get_closest_marker("slow") else "quick"
 
 
 def pytest_collection_modifyitems(config, items):

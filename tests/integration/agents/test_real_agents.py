@@ -11,6 +11,8 @@ from tests.agents.model import Call, Fail, Hang, Say, StandInModel, Think
 from tests.integration.agents.bench import INSTRUCTIONS, Bench, eventually, is_gone, processes
 from tests.repos import add_submodule, commit, git, new_repo
 
+pytestmark = pytest.mark.slow
+
 BEFORE, AFTER = "Discounts come before tax.", "Discounts come after tax."
 UNASKING = {"opencode": "build", "codex": "workspace-write"}
 both_agents = pytest.mark.parametrize("name", ["opencode", "codex"])

@@ -1,9 +1,13 @@
 """Exported rules, as the hosts themselves load them where there is no hook and no server."""
 
+import pytest
+
 import kontext
 from tests.agents.headless import Claude, Copilot
 from tests.agents.model import StandInModel
 from tests.repos import entry, new_repo
+
+pytestmark = pytest.mark.slow
 
 FILES = {
     **dict.fromkeys(["lib/src/other.ts", "src/cart.ts", "app/(shop)/[id]/page.tsx"], "code\n"),

@@ -13,6 +13,8 @@ from tests.agents.model import Call, Say, StandInModel
 from tests.integration.agents.bench import Bench
 from tests.repos import new_repo, save
 
+pytestmark = pytest.mark.slow
+
 HELPER = """---
 description: Helps
 mode: subagent

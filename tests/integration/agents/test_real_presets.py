@@ -10,6 +10,8 @@ from tests.agents.model import Call, Say, StandInModel
 from tests.integration.agents.bench import INSTRUCTIONS, Bench
 from tests.repos import new_repo
 
+pytestmark = pytest.mark.slow
+
 SPEC = "Discounts come before tax."
 AGENTS = {"opencode": offline.opencode, "codex": offline.codex, "claude": claude_acp}
 

@@ -16,6 +16,8 @@ from kontext.domain.projects.lifecycle import CONTINUATION
 from tests.integration.agents.bench import INSTRUCTIONS, eventually, is_gone
 from tests.repos import commit, entry, git, new_repo, save
 
+pytestmark = pytest.mark.slow
+
 
 def prompts(bench):
     return [one["params"]["prompt"][0]["text"] for one in bench.sent("session/prompt")]

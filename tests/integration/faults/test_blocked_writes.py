@@ -20,6 +20,8 @@ from tests.integration.faults.shop import (
 )
 from tests.repos import git, save
 
+pytestmark = pytest.mark.slow
+
 TITLE = "Sessions last a day"
 
 

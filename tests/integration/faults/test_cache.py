@@ -14,6 +14,8 @@ import kontext
 from kontext.adapters.sqlite.cache import Cache
 from tests.repos import entry, new_repo
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("mistake", [KeyError, TypeError, ValueError, ZeroDivisionError])
 def test_a_mistake_in_a_callback_is_raised_at_once_and_costs_no_row(tmp_path, mistake):

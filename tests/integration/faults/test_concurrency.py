@@ -3,10 +3,14 @@
 import os
 from contextlib import ExitStack
 
+import pytest
+
 from tests.integration.faults.machine import Child, cap_memory
 from tests.integration.faults.shop import done, titles, workspace
 from tests.integration.mcp_client import Server, finish
 from tests.repos import commit, git
+
+pytestmark = pytest.mark.slow
 
 
 def together(works):

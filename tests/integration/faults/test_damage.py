@@ -20,6 +20,8 @@ from tests.integration.faults.shop import (
 )
 from tests.integration.program import answer
 
+pytestmark = pytest.mark.slow
+
 CACHE, STATE = ".git/kontext/cache.sqlite3", ".git/kontext/state.sqlite3"
 
 

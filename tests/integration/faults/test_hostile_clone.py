@@ -11,6 +11,8 @@ from returns.pipeline import is_successful
 from tests.integration.faults.shop import READS, done, files_of, refusal, workspace
 from tests.repos import commit, entry, git, new_repo, save
 
+pytestmark = pytest.mark.slow
+
 MARKER = "aardvark"
 
 

@@ -14,6 +14,8 @@ from kontext.app.table import perform
 from tests.integration.faults.machine import Child
 from tests.repos import new_repo, save
 
+pytestmark = pytest.mark.slow
+
 OWN = "#!/bin/sh\nexit 7\n"
 STEPS = ("os.rename", "os.link", "os.symlink", "os.remove")
 

@@ -13,6 +13,8 @@ from tests.integration.faults.machine import Child
 from tests.integration.faults.shop import answers, copy_of, done, files_of, titles, workspace
 from tests.repos import git, save
 
+pytestmark = pytest.mark.slow
+
 
 def die_before_step(number, database):
     steps = itertools.count()

@@ -12,6 +12,8 @@ from tests.integration.mcp_client import Server
 from tests.integration.program import answer, error, kontext
 from tests.repos import commit, entry, git, new_repo, save
 
+pytestmark = pytest.mark.slow
+
 CAPPED = {"preexec_fn": cap_memory}
 MEBIBYTE = 2**20
 

@@ -13,6 +13,8 @@ from tests.integration.faults.shop import READS, copy_of, done, workspace
 from tests.integration.mcp_client import Server
 from tests.repos import entry, new_repo
 
+pytestmark = pytest.mark.slow
+
 
 def usage(process):
     """Resident kibibytes, threads and open files."""

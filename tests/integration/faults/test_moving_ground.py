@@ -12,6 +12,8 @@ from tests.integration.faults.machine import Child
 from tests.integration.faults.shop import copy_of, done, governing, titles, workspace
 from tests.repos import commit, entry, git
 
+pytestmark = pytest.mark.slow
+
 _LOOKS = ("open", "os.scandir", "os.listdir", "subprocess.Popen", "sqlite3.connect")
 _MOMENTS = 3
 

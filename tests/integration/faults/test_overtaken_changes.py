@@ -11,6 +11,8 @@ from kontext.app.inbox import promote
 from kontext.domain.results import is_successful
 from tests.repos import add_submodule, entry, git, new_repo
 
+pytestmark = pytest.mark.slow
+
 CHANGES = {
     "title": lambda workspace, id: workspace.inbox("edit", [id], title=f"New {id}"),
     "body": lambda workspace, id: workspace.inbox("edit", [id], body="Corrected on Tuesday."),

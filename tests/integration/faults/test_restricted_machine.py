@@ -14,6 +14,8 @@ from tests.integration.mcp_client import Server
 from tests.integration.program import answer, error, kontext
 from tests.repos import commit, entry, save
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(params=["permissions", "mount"])
 def make_read_only(request, shop):

@@ -11,6 +11,8 @@ from tests.integration.mcp_client import Server
 from tests.integration.program import answer, kontext
 from tests.repos import commit, entry, git, save
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def new_git(monkeypatch):

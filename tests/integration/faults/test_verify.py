@@ -11,6 +11,8 @@ from tests.integration.faults.machine import HANG_GUARD_SECONDS, Child
 from tests.integration.faults.shop import done, workspace
 from tests.repos import entry, save
 
+pytestmark = pytest.mark.slow
+
 _PATIENCE_SECONDS = HANG_GUARD_SECONDS / 6
 
 

@@ -2,10 +2,14 @@
 
 import sqlite3
 
+import pytest
+
 import kontext
 from kontext.adapters.sqlite import search_index
 from tests.integration.faults.machine import Child
 from tests.repos import entry, new_repo
+
+pytestmark = pytest.mark.slow
 
 
 class Lacking(sqlite3.Connection):

@@ -12,6 +12,8 @@ from tests.agents.model import Say, StandInModel
 from tests.integration.program import answer
 from tests.repos import add_submodule, entry, new_repo
 
+pytestmark = pytest.mark.slow
+
 REPOSITORY = Path(__file__).parents[3]
 WAYS = ("prompted", "read", "edited", "shelled")
 BRIEF = "Carts expire after a day"

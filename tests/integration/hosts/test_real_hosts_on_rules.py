@@ -1,9 +1,13 @@
 """A real host tells its model of a broken rule after the edit, and once more before it stops."""
 
+import pytest
+
 from tests.agents.headless import Codex
 from tests.agents.model import StandInModel
 from tests.integration.program import answer
 from tests.repos import entry, new_repo
+
+pytestmark = pytest.mark.slow
 
 
 def test_the_model_hears_twice(tmp_path):

@@ -12,6 +12,8 @@ from tests.agents.model import Call, StandInModel
 from tests.integration.program import answer
 from tests.repos import commit, entry
 
+pytestmark = pytest.mark.slow
+
 
 def run(command, folder, environment=None):
     finished = subprocess.run(

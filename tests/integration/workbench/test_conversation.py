@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.integration.workbench.serving import Server
@@ -17,6 +18,8 @@ from tests.integration.workbench.using import (
     send,
     state,
 )
+
+pytestmark = pytest.mark.slow
 
 # Lets a test cut the page's stream, as a sleeping laptop would.
 CUTTABLE_STREAM = """

@@ -14,6 +14,8 @@ from tests.integration.workbench.serving import Server
 from tests.integration.workbench.using import answers, box, button, chosen, log, said, send, state
 from tests.repos import add_submodule, new_repo
 
+pytestmark = pytest.mark.slow
+
 SPEC, INSTRUCTIONS = "Discounts come before tax.", "Keep the public API stable."
 SCRIPT = "<img src=x onerror=alert(1)>"
 

@@ -3,12 +3,15 @@
 import re
 import shutil
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.integration.agents.bench import Bench
 from tests.integration.workbench.serving import Server
 from tests.integration.workbench.using import button, log, notices, return_to, rows, send, state
 from tests.repos import add_submodule, commit, entry, git, isolated_environment, new_repo, save
+
+pytestmark = pytest.mark.slow
 
 SCRIPT = "<img src=x onerror=alert(1)>"
 

@@ -9,6 +9,8 @@ import pytest
 
 from tests.integration.agents.bench import eventually
 
+pytestmark = pytest.mark.slow
+
 
 def start(bench, program="browser"):
     """The workbench, its address, and the arguments that the browser was given."""

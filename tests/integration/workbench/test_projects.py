@@ -2,12 +2,15 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.integration.agents.bench import INSTRUCTIONS, Bench
 from tests.integration.workbench.serving import Server
 from tests.integration.workbench.using import box, button
 from tests.repos import commit, git, isolated_environment
+
+pytestmark = pytest.mark.slow
 
 SCRIPT = "<img src=x onerror=alert(1)><script>alert(1)</script>"
 

@@ -13,6 +13,8 @@ from kontext.app.workbench.markdown import to_html
 from tests.integration.agents.bench import eventually, is_gone
 from tests.repos import add_submodule, commit, entry, git, new_repo
 
+pytestmark = pytest.mark.slow
+
 
 def status(server, *arguments, **headers):
     with server.request(*arguments, **headers) as response:

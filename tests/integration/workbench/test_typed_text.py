@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.integration.workbench.serving import Server
@@ -20,6 +21,8 @@ from tests.integration.workbench.using import (
     state,
 )
 from tests.repos import commit
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_projects_page_keeps_what_was_typed_and_changes_what_was_seen(page, bench, server):
