@@ -18,7 +18,7 @@ from kontext.domain.knowledge.evidence import (
     code_refs,
     holds_quote,
 )
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.routing import paths
 from kontext.domain.text import decode, lines_of
 

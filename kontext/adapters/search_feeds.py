@@ -9,7 +9,7 @@ from kontext.adapters.sqlite.cache import signature
 from kontext.adapters.sqlite.search_sections import Feed, Loaded
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.knowledge.record_names import DOCUMENT_SUFFIXES
+from kontext.domain.knowledge.format_registry import DOCUMENT_SUFFIXES
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.results import is_successful
 from kontext.domain.search import units

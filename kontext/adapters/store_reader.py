@@ -18,9 +18,9 @@ from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Catalog, Record
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.findings import Finding, error_at
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.membership import records_of
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES
 from kontext.domain.knowledge.settings import Settings, winning_settings
 from kontext.domain.knowledge.well_known_files import WellKnownFiles, adr_pointers
 from kontext.domain.results import is_successful

@@ -7,7 +7,7 @@ from itertools import islice
 from kontext.adapters import files
 from kontext.adapters.git.program import split_paths
 from kontext.adapters.git.repository import Repository
-from kontext.domain.knowledge.record_names import DOCUMENT_SUFFIXES
+from kontext.domain.knowledge.format_registry import DOCUMENT_SUFFIXES
 from kontext.domain.routing.paths import folders_above
 
 _MOST_EMPTY_FOLDERS = 2000

@@ -6,7 +6,7 @@ from itertools import filterfalse
 from kontext.adapters.checkout_reader import CheckoutReader
 from kontext.adapters.links.index import LinkIndex
 from kontext.adapters.sqlite.cache import signature, transaction
-from kontext.domain.knowledge.record_names import DOCUMENT_SUFFIXES
+from kontext.domain.knowledge.format_registry import DOCUMENT_SUFFIXES
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.documents import Naming, namings_in, spellings_of
 from kontext.domain.links.file_kinds import is_about_the_past

@@ -30,7 +30,7 @@ from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted
 
-_Chosen = tuple[Checkout, list[tuple[CheckoutKnowledge, list[Entry]]], Sequence[Note]]
+_Chosen = tuple[Checkout, Sequence[tuple[CheckoutKnowledge, Sequence[Entry]]], Sequence[Note]]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import knowledge_of
 from kontext.app.notes import Notes
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.view import View, ViewMode
 from kontext.domain.refusals import Noted

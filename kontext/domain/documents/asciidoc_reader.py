@@ -1,13 +1,19 @@
-"""The reader of AsciiDoc records: titles, attributes, lists, tables of two columns, and links."""
+"""AsciiDoc, as far as records use it: titles, attributes, lists, small tables and links."""
 
 import re
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote
 
-from kontext.domain.documents.as_markdown import as_labelled_line, outline_of
-from kontext.domain.documents.asciidoc_tables import labelled_cells
+from kontext.domain.documents.as_markdown import (
+    ConvertedFormat,
+    as_labelled_line,
+    clean_link_label,
+    outline_of,
+)
+from kontext.domain.documents.markdown import Section, split_at
 from kontext.domain.documents.markdown_fields import field_labelled
 from kontext.domain.documents.markdown_header import END_OF_FIELDS
-from kontext.domain.documents.outline import Outline
-from kontext.domain.documents.syntaxes import ASCIIDOC
+from kontext.domain.documents.outline import Heading, Outline
 
 _VERBATIM = re.compile(r"-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|_{4,}+|```")
 _NO_TEXT = re.compile(r"//|\[.*\]$|\.\w|\w++::\S*\[|[=*]{4,}+$|--$|\+$|'''|<<<|:!")
@@ -17,13 +23,56 @@ _LINK = re.compile(
     r"|<<(?P<anchor>[^<>,]++)(?:, *+(?P<text>[^<>]*+))?>>"
 )
 _LONGEST_ATTRIBUTE = 200
+_MOST_CELLS = 64
 
 
-def read_asciidoc(file: str, text: str, adr: bool) -> Outline:
-    return outline_of(file, text, markdown_lines(text))
+class AsciiDoc(ConvertedFormat):
+    has_wiki_links = False  # `[[id]]` sets an anchor
+    end_of_fields = "// end of fields"
+    directive = "include::"
+
+    def read(self, file: str, text: str, adr: bool) -> Outline:
+        return outline_of(file, text, _convert_to_markdown(text))
+
+    def split_sections(self, text: str) -> list[Section]:
+        matches = (re.match(r"(#{1,6}) ++(.+)", line) for line in _convert_to_markdown(text))
+        headings = [Heading(n, n + 1, len(m[1]), m[2]) for n, m in enumerate(matches) if m]
+        return split_at(text.split("\n"), headings)
+
+    def strip_code(self, text: str) -> str:
+        return "\n".join(_convert_to_markdown(text))
+
+    def render_native_header(self, title: str, labelled: Mapping[str, str]) -> str:
+        # An attribute stands directly below the title, and has no space in its name.
+        attributes = (
+            f":{label.lower().replace(' ', '-')}: {value}" for label, value in labelled.items()
+        )
+        return "\n".join([title, *attributes])
+
+    def render_heading(self, level: int, text: str) -> str:
+        return f"{'=' * level} {text}"
+
+    def render_link(self, label: str, path: str) -> str:
+        return f"xref:{quote(path, errors='replace')}[{clean_link_label(label)}]"
+
+    def render_web_link(self, label: str, address: str) -> str:
+        return f"link:{address}[{clean_link_label(label)}]"
+
+    def render_code(self, text: str) -> str:
+        return f"`+{text}+`"
+
+    def render_code_block(self, lines: list[str]) -> list[str]:
+        return ["----", *lines, "----"]
+
+    def find_end_of_title(self, title: Heading, lines: Sequence[str]) -> int:
+        """The lines directly below the title, up to a blank one, are a part of it."""
+        return next((n for n in range(title.end, len(lines)) if not lines[n].strip()), len(lines))
 
 
-def markdown_lines(text: str) -> list[str]:
+FORMAT = AsciiDoc()
+
+
+def _convert_to_markdown(text: str) -> list[str]:
     markdown: list[str] = []
     attributes: dict[str, str] = {}
     delimiter, is_in_header = "", False
@@ -36,12 +85,12 @@ def markdown_lines(text: str) -> list[str]:
         elif _VERBATIM.fullmatch(line) or line.startswith("```"):
             delimiter = "```" if line[0] == "`" else line
         elif line.startswith("|==="):
-            cells = labelled_cells(lines, number + 1) if cells is None else None
+            cells = _read_table_fields(lines, number + 1) if cells is None else None
         elif cells is not None:
             shown = cells.get(number, "")
         elif line.startswith(".") and field_labelled(line[1:]) == "status":
             shown = f"{line[1:]}:"  # the title of the paragraph beneath
-        elif line == ASCIIDOC.end_of_fields:
+        elif line == FORMAT.end_of_fields:
             shown = END_OF_FIELDS
         elif attribute := _ATTRIBUTE.match(line):
             attributes[attribute[1]] = (attribute[2] or "")[:_LONGEST_ATTRIBUTE]
@@ -78,3 +127,30 @@ def _link(found: re.Match[str]) -> str:
     if not target.startswith("http"):
         target = target.rpartition(":")[2]  # Antora puts a module's name before the file's
     return f"[{found['label'] or found['text'] or target}]({target})"
+
+
+def _read_table_fields(lines: Sequence[str], start: int) -> dict[int, str]:
+    """`Status: Accepted` by the line of its value, for the table that opens above `start`."""
+    cells: list[tuple[int, str]] = []
+    for number in range(start, min(start + 2 * _MOST_CELLS, len(lines))):
+        line = lines[number]
+        if line.startswith("|==="):
+            break
+        if re.match(r"[a-z]?\|", line):
+            cells += ((number, text.strip()) for text in re.split(r"(?:(?<!\S)[a-z])?\|", line)[1:])
+    names = [field_labelled(text) for _, text in cells]
+    width = sum(number == cells[0][0] for number, _ in cells)
+    # A row of labels above one row of values; or else each label is before its value.
+    is_headed = width > 1 and len(cells) == 2 * width and sum(map(bool, names[:width])) > 1
+    if is_headed:
+        pairs = list(zip(cells[:width], cells[width:], strict=True))
+    else:
+        pairs = list(zip(cells[::2], cells[1::2], strict=False)) if width <= 2 else []
+    if pairs and not is_headed and names[1]:
+        return {}  # `Option | Status` heads a table about something else
+    found: dict[int, str] = {}
+    for (_, label), (number, value) in pairs:
+        name = field_labelled(label)
+        if name and value and (number not in found or name == "status"):
+            found[number] = f"{label.strip('*_: ')}: {value}"
+    return found

@@ -5,7 +5,7 @@ import re
 from returns.result import Failure, Result, Success
 
 from kontext.domain.documents.fields import Field, as_list, as_word
-from kontext.domain.documents.formats import read_outline
+from kontext.domain.documents.formats import RecordFormat, load_format, read_outline
 from kontext.domain.documents.front_matter_edits import front_field, set_in_front_matter
 from kontext.domain.documents.markdown import prose_lines
 from kontext.domain.documents.outline import Outline
@@ -14,7 +14,6 @@ from kontext.domain.documents.quoting import link
 from kontext.domain.documents.source_lines import Change, SourceLines, source_lines
 from kontext.domain.documents.statuses import known_status
 from kontext.domain.documents.supersession import reference
-from kontext.domain.documents.syntaxes import MARKDOWN, Syntax, as_stored, syntax_of
 from kontext.domain.knowledge.findings import Finding, error_at
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.text import one_line
@@ -27,8 +26,8 @@ def mark_superseded(
 ) -> Result[bytes, Finding]:
     """The file with its status set to superseded. `successor_link` is relative to its folder."""
     successor = one_line(successor_id)
-    syntax = syntax_of(file)
-    linked = syntax.link(successor, successor_link)
+    markup = load_format(file)
+    linked = markup.render_link(successor, successor_link)
     outline = read_outline(file, data, adr=adr)
 
     def edited(parsed: Parsed) -> Result[bytes, Finding]:
@@ -44,7 +43,7 @@ def mark_superseded(
             values = {"status": "superseded", "superseded_by": named}
             changes = set_in_front_matter(source, outline, values)
         else:
-            changes = _set_status(source, outline, syntax, f"superseded by {linked}")
+            changes = _set_status(source, outline, markup, f"superseded by {linked}")
         return _checked(file, source.changed(changes), "superseded", adr)
 
     return entry_from(outline, file, "decision", adr=adr).bind(edited)
@@ -55,14 +54,14 @@ def retire(
 ) -> Result[bytes, Finding]:
     """The file with its status set to deprecated, and the dated reason at its end."""
     why = f": {one_line(reason).strip()}" if reason.strip() else "."
-    why = as_stored(file, why)
+    why = load_format(file).escape(why)
     outline = read_outline(file, data, adr=adr)
 
     def edited(parsed: Parsed) -> Result[bytes, Finding]:
         source = source_lines(data)
         changes = []
         if parsed.entry.status != "deprecated":
-            changes += _set_status(source, outline, syntax_of(file), "deprecated")
+            changes += _set_status(source, outline, load_format(file), "deprecated")
         # Look for the reason under any date, so that a retry on the next day adds nothing.
         stored = source.encoded(why).decode(source.encoding)
         if not any(row.startswith("Retired on ") and row.endswith(stored) for row in source.lines):
@@ -80,7 +79,9 @@ def _checked(file: RepoPath, data: bytes, status: str, adr: bool) -> Result[byte
     return read.bind(lambda parsed: Success(data) if parsed.entry.status == status else unsafe)
 
 
-def _set_status(source: SourceLines, outline: Outline, syntax: Syntax, status: str) -> list[Change]:
+def _set_status(
+    source: SourceLines, outline: Outline, markup: RecordFormat, status: str
+) -> list[Change]:
     in_front = front_field(outline, "status")
     if in_front and (in_front.raw.strip() or outline.metadata_only):
         keeps_history = outline.style != "frontmatter"
@@ -88,12 +89,12 @@ def _set_status(source: SourceLines, outline: Outline, syntax: Syntax, status: s
         return set_in_front_matter(source, outline, {"status": text})
     stated = [field for field in outline.fields if field.name == "status"]
     if stated:
-        field = stated[0] if syntax is MARKDOWN else source.as_written(stated[0])
+        field = markup.locate_value(stated[0], source.lines[stated[0].line])
         return [_restated(source, field, status)]
     if outline.title and outline.style in _NEW_STATUS_LINE:
         line = _NEW_STATUS_LINE[outline.style].format(_capitalised(status))
-        return [source.paragraph_at(source.below_title(outline.title, syntax), line)]
-    if syntax is not MARKDOWN:
+        return [source.paragraph_at(markup.find_end_of_title(outline.title, source.lines), line)]
+    if not markup.has_front_matter:
         return [Change(0, 0, [f":Status: {_capitalised(status)}", ""])]
     return set_in_front_matter(source, outline, {"status": status})
 

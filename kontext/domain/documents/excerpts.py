@@ -1,16 +1,17 @@
 """What `read` shows of an entry, a file or a commit, at each level."""
 
+import re
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, takewhile
 
 from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
+from kontext.domain.documents.formats import load_format
 from kontext.domain.documents.markdown import Section, body_of
-from kontext.domain.documents.sections import closing_labels, sections_of
 from kontext.domain.knowledge.entry import FIELDS, Entry
+from kontext.domain.knowledge.format_registry import DOCUMENT_SUFFIXES
 from kontext.domain.knowledge.listing import ListedEntry, headline, quoted_title, with_summary
-from kontext.domain.knowledge.record_names import DOCUMENT_SUFFIXES
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.path_arguments import Lines, checked_lines
 from kontext.domain.text import counted, lines_of, one_line
@@ -18,6 +19,7 @@ from kontext.domain.text import counted, lines_of, one_line
 PAGE_CHARACTERS = 20_000
 _OVERVIEW_LINES = 20
 _MOST_FILES = 40
+_LABEL = re.compile(r"\[[\[#]([\w:-]++)[^\]]*+\]\]?|\.\. _([^:]++):")
 
 
 def page(text: str, offset: int) -> str:
@@ -69,7 +71,7 @@ def of_file(
     ref: str, path: str, text: str, section: str, lines: Lines | None, level: int
 ) -> Result[str, Refusal]:
     if section:
-        every_part = sections_of(path, text)
+        every_part = load_format(path).split_sections(text)
         found = _section(path, every_part, section).map(
             lambda span: "\n\n".join(every_part[n].text.strip("\n") for n in span)
         )
@@ -84,7 +86,9 @@ def of_file(
     first = f"{ref} ({counted(len(every), 'line')}) {_first_line(body_of(text))}"
     if level == 0:
         return Success(first)
-    parts = sections_of(path, text) if path.lower().endswith(DOCUMENT_SUFFIXES) else []
+    parts = (
+        load_format(path).split_sections(text) if path.lower().endswith(DOCUMENT_SUFFIXES) else []
+    )
     outline = [
         f"{'  ' * (s.level - 1)}- #{s.anchor} {quoted_title(s.title)}" for s in parts if s.level
     ]
@@ -93,7 +97,7 @@ def of_file(
 
 def section_lines(path: str, text: str, name: str) -> Result[Lines, Refusal]:
     """The lines of what `of_file` shows for a section."""
-    parts = sections_of(path, text)
+    parts = load_format(path).split_sections(text)
     starts, position = [], len(text) - len(body_of(text))
     for part in parts:
         starts.append(position := text.index(part.text, position))
@@ -110,7 +114,9 @@ def _section(path: str, parts: Sequence[Section], name: str) -> Result[range, Re
     """The positions of a section and its subsections, by anchor, title or label."""
     by_anchor = [n for n, part in enumerate(parts) if part.anchor == name.lower()]
     by_title = [n for n, part in enumerate(parts) if part.title.lower() == name.lower()]
-    by_label = [n for n, above in enumerate(parts[:-1], 1) if name in closing_labels(above.text)]
+    by_label = [
+        n for n, above in enumerate(parts[:-1], 1) if name in _read_closing_labels(above.text)
+    ]
     for start in (by_anchor or by_title or by_label)[:1]:
         later = range(start + 1, len(parts))
         end = next((n for n in later if parts[n].level <= parts[start].level), len(parts))
@@ -122,3 +128,10 @@ def _section(path: str, parts: Sequence[Section], name: str) -> Result[range, Re
 def _first_line(text: str) -> str:
     lines = (line for line in text[:PAGE_CHARACTERS].split("\n") if line.strip("=-~*^#+ "))
     return quoted_title(next(lines, "").strip().lstrip("#= "))
+
+
+def _read_closing_labels(text: str) -> list[str]:
+    """The ids that a section's last lines give the next one: `[[id]]`, `[#id]`, `.. _id:`."""
+    last_first = filter(None, map(str.strip, reversed(text.split("\n"))))
+    labels = takewhile(bool, map(_LABEL.fullmatch, last_first))
+    return [label[1] or label[2] for label in labels if label]

@@ -5,6 +5,7 @@ So a value is taken as written, and only a quoted one with escapes goes to a YAM
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from kontext.domain.knowledge.entry import FIELDS, Style
@@ -26,6 +27,8 @@ _ITEM_MARK = re.compile(r"[,;，、\n{}\[\]()]|(?<!\S)#(?!\S)[^\n]*+")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}[ \t]*+(?:#[^\n]*+)?(?:\n|\Z)")
 _CODE_POINT = r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})"
 _BULLET = re.compile(r"^[ \t]*+(?:-|[*+•–](?=[ \t]))[ \t]*+", re.MULTILINE)
+
+FieldValue = str | Sequence[str]
 
 
 class Field(NamedTuple):

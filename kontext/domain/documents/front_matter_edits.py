@@ -1,15 +1,13 @@
 """Setting fields of YAML or TOML front matter, each on its own lines."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-from kontext.domain.documents.fields import Field
+from kontext.domain.documents.fields import Field, FieldValue
 from kontext.domain.documents.markdown import front_matter_of
 from kontext.domain.documents.outline import Outline
 from kontext.domain.documents.quoting import flow_list, quoted, scalar
 from kontext.domain.documents.source_lines import Change, SourceLines
-
-_Value = str | Sequence[str]
 
 
 def front_field(outline: Outline, name: str) -> Field | None:
@@ -18,7 +16,7 @@ def front_field(outline: Outline, name: str) -> Field | None:
 
 
 def set_in_front_matter(
-    source: SourceLines, outline: Outline, values: Mapping[str, _Value]
+    source: SourceLines, outline: Outline, values: Mapping[str, FieldValue]
 ) -> list[Change]:
     """The changes that state these values. A file without front matter gets some."""
     front = front_matter_of("\n".join(source.lines))
@@ -40,7 +38,7 @@ def set_in_front_matter(
 
 
 def restated_in_front_matter(
-    source: SourceLines, field: Field, value: _Value, *, toml: bool
+    source: SourceLines, field: Field, value: FieldValue, *, toml: bool
 ) -> Change:
     line = source.lines[field.line]
     key = line[: len(line) - len(field.raw.partition("\n")[0])]
@@ -56,7 +54,7 @@ def restated_in_front_matter(
     return Change(field.line, field.end, [new])
 
 
-def _spelt(value: _Value, toml: bool) -> str:
+def _spelt(value: FieldValue, toml: bool) -> str:
     if isinstance(value, str):
         return quoted(value) if toml else scalar(value)
     return f"[{', '.join(map(quoted, value))}]" if toml else flow_list(value)

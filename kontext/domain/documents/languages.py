@@ -5,7 +5,7 @@ and in the words that show a sentence to be leading into a list: `following`, `w
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 
 from kontext.domain.text import folded
@@ -192,7 +192,7 @@ def spellings(meaning: str) -> Sequence[str]:
 
 
 @cache
-def meanings(*wanted: str) -> dict[str, str]:
+def meanings(*wanted: str) -> Mapping[str, str]:
     """Which of these meanings each spelling has, by its folded form."""
     return {folded(word): meaning for meaning in wanted for word in spellings(meaning)}
 

@@ -158,12 +158,6 @@ def _running_text(line: str) -> str:
     return f"- {line[item.end() :]}" if item else line
 
 
-def sections(text: str) -> list[Section]:
-    """The text split at every heading, with GitHub's anchors. Front matter is left out."""
-    lines = body_of(text.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
-    return split_at(lines, headings_in(prose_lines(lines)))
-
-
 def split_at(lines: Sequence[str], headings: Sequence[Heading]) -> list[Section]:
     bounds = [heading.line for heading in headings] + [len(lines)]
     preamble = "\n".join(lines[: bounds[0]]).strip("\n")

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 
-from kontext.domain.documents.banners import banner_in
+from kontext.domain.documents.banners import banner_among, banner_in
 from kontext.domain.documents.fields import Field, field_name
 from kontext.domain.documents.informal_status import fenced_status, informal_status
-from kontext.domain.documents.markdown import headings_in, prose_lines
+from kontext.domain.documents.markdown import headings_in, prose_lines, prose_sections
 from kontext.domain.documents.markdown_fields import (
     field_at,
     field_labelled,
@@ -22,10 +23,10 @@ from kontext.domain.documents.supersession import (
     relations_in,
     with_by,
 )
-from kontext.domain.documents.syntaxes import MARKDOWN
+from kontext.domain.documents.titles import is_placeholder
 from kontext.domain.text import folded
 
-END_OF_FIELDS = MARKDOWN.end_of_fields
+END_OF_FIELDS = "<!-- end of fields -->"
 """Written above a body that could be taken for fields. No field is looked for below it."""
 
 _RULE_SECTIONS = ("forbid", "require", "changes_with")
@@ -42,7 +43,29 @@ _MOST_SECTIONS = 200
 _HEADER_LINES = 40
 
 
-def read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Outline, bool]:
+def read_text(text: str, start: int, metadata: list[Field], adr: bool) -> Outline:
+    """The outline of a record whose text, from line `start` on, may state its title and fields."""
+    names = {field.name for field in metadata}
+    outline, guarded = _read_header(text.split("\n"), start, titled="title" in names)
+    if adr and outline.title and is_placeholder(outline.title.text):
+        outline = outline._replace(title=None)
+    # The style is that of the status. An ADR with no status or front matter has its first field's.
+    stated = [field for field in outline.fields if field.name == "status" and "status" not in names]
+    if adr and "stage" in names and "status" not in names and not stated:
+        metadata = [f._replace(name="status") if f.name == "stage" else f for f in metadata]
+    stated += outline.fields if adr and not start else ()
+    style = stated[0].style if stated else "madr" if adr else "frontmatter"
+    body = outline.body
+    if style == "nygard" and not guarded and "\n#" not in body:
+        body = body.removeprefix("## Decision\n\n")  # a body's only heading is part of the layout
+    sections = partial(prose_sections, body)
+    banner = outline.banner or banner_among(metadata)
+    return outline._replace(
+        metadata=metadata, banner=banner, body=body, sections=sections, style=style
+    )
+
+
+def _read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Outline, bool]:
     """What the lines state from `start` on, and whether END_OF_FIELDS is among them.
 
     `titled` says that the front matter above `start` has a title.

@@ -1,24 +1,103 @@
-"""The reader of Markdown records, with or without front matter."""
+"""Markdown, with or without front matter."""
 
 import re
+from collections.abc import Sequence
 from functools import partial
 
 from kontext.domain.documents.banners import banner_among
 from kontext.domain.documents.fields import Field
+from kontext.domain.documents.formats import (
+    NewRecord,
+    RecordFormat,
+    join_blocks,
+    render_body_heading,
+    render_nygard_header,
+)
 from kontext.domain.documents.front_matter import read_fields
-from kontext.domain.documents.markdown import conflict_line, front_matter_of, prose_sections
+from kontext.domain.documents.markdown import (
+    Section,
+    body_of,
+    conflict_line,
+    front_matter_of,
+    headings_in,
+    prose_lines,
+    prose_sections,
+    split_at,
+)
 from kontext.domain.documents.markdown_fields import field_labelled
-from kontext.domain.documents.markdown_header import read_header
-from kontext.domain.documents.outline import Outline
+from kontext.domain.documents.markdown_header import END_OF_FIELDS, read_text
+from kontext.domain.documents.outline import Heading, Outline
+from kontext.domain.documents.quoting import link, render_front_matter
 from kontext.domain.documents.statuses import known_status
-from kontext.domain.documents.titles import is_placeholder
-from kontext.domain.knowledge.entry import FIELDS
+from kontext.domain.documents.titles import title_in
+from kontext.domain.knowledge.entry import FIELDS, Entry
 from kontext.domain.knowledge.findings import error_at
+from kontext.domain.knowledge.record_names import label_of_folder, record_stem, suffix_of
 
 _NAMES_FOR_PATHS = ("files", "globs", "applyto", "apply_to", "applies_to", "affects")
 
 
-def read_markdown(file: str, text: str, adr: bool) -> Outline:
+class Markdown(RecordFormat):
+    has_front_matter = True
+    has_wiki_links = True
+    end_of_fields = END_OF_FIELDS
+
+    def read(self, file: str, text: str, adr: bool) -> Outline:
+        return _read_markdown(file, text, adr)
+
+    def split_sections(self, text: str) -> list[Section]:
+        lines = body_of(text.replace("\r\n", "\n").replace("\r", "\n")).split("\n")
+        return split_at(lines, headings_in(prose_lines(lines)))
+
+    def strip_code(self, text: str) -> str:
+        return "\n".join(prose_lines(text.split("\n")))
+
+    def render_record(self, record: NewRecord) -> str:
+        entry, labelled = record.entry, record.labelled.items()
+        title = _heading(entry, record.number)
+        # A site generator takes a page's title from its front matter.
+        page = {"title": entry.title} if suffix_of(entry.file).startswith(".html") else {}
+        top = [render_front_matter(page), title] if page else [title]
+        if entry.style == "madr":
+            header = [f"{render_front_matter({**page, **record.fields})}\n{title}"]
+        elif entry.style == "nygard":
+            header = [
+                *top,
+                *render_nygard_header(record, self),
+                render_body_heading(record.body, self),
+            ]
+        elif entry.style == "table":
+            rows = (f"| {label} | {value} |" for label, value in labelled)
+            header = [*top, "\n".join(["| Field | Value |", "|---|---|", *rows])]
+        elif entry.style == "bold":
+            header = [*top, *(f"**{label}:** {value}" for label, value in labelled)]
+        else:
+            header = [*top, "\n".join(f"- {label}: {value}" for label, value in labelled)]
+        return join_blocks(*header, self.end_of_fields if record.is_guarded else "", record.body)
+
+    def render_heading(self, level: int, text: str) -> str:
+        return f"{'#' * level} {text}"
+
+    def render_link(self, label: str, path: str) -> str:
+        return link(label, path)
+
+    def render_code(self, text: str) -> str:
+        return f"`{text}`"
+
+    def escape(self, text: str) -> str:
+        return text
+
+    def locate_value(self, field: Field, line: str) -> Field:
+        return field
+
+    def find_end_of_title(self, title: Heading, lines: Sequence[str]) -> int:
+        return title.end
+
+
+FORMAT = Markdown()
+
+
+def _read_markdown(file: str, text: str, adr: bool) -> Outline:
     front = front_matter_of(text)
     metadata, error = read_fields(file, front) if front else ([], None)
     metadata = _under_own_names(metadata, adr)
@@ -45,15 +124,6 @@ def read_markdown(file: str, text: str, adr: bool) -> Outline:
     )
 
 
-def read_erb(file: str, text: str, adr: bool) -> Outline:
-    """Markdown in which `<% ... %>` is a site generator's code, and `<%%` stands for `<%`."""
-
-    def shown(tag: re.Match[str]) -> str:
-        return "<%" if tag[0] == "<%%" else re.sub(r".", " ", tag[0])
-
-    return read_markdown(file, re.sub(r"<%%|<%(?:[^%<]|%(?!>)|<(?!%))*+%>", shown, text), adr)
-
-
 def _under_own_names(metadata: list[Field], adr: bool) -> list[Field]:
     """Other tools' and languages' keys as kontext's, where the record does not use those too."""
     stated = {field.name for field in metadata}
@@ -72,23 +142,22 @@ def _under_own_names(metadata: list[Field], adr: bool) -> list[Field]:
     return list(map(renamed, metadata))
 
 
-def read_text(text: str, start: int, metadata: list[Field], adr: bool) -> Outline:
-    """The outline of a record whose text, from line `start` on, may state its title and fields."""
-    names = {field.name for field in metadata}
-    outline, guarded = read_header(text.split("\n"), start, titled="title" in names)
-    if adr and outline.title and is_placeholder(outline.title.text):
-        outline = outline._replace(title=None)
-    # The style is that of the status. An ADR with no status or front matter has its first field's.
-    stated = [field for field in outline.fields if field.name == "status" and "status" not in names]
-    if adr and "stage" in names and "status" not in names and not stated:
-        metadata = [f._replace(name="status") if f.name == "stage" else f for f in metadata]
-    stated += outline.fields if adr and not start else ()
-    style = stated[0].style if stated else "madr" if adr else "frontmatter"
-    body = outline.body
-    if style == "nygard" and not guarded and "\n#" not in body:
-        body = body.removeprefix("## Decision\n\n")  # a body's only heading is part of the layout
-    sections = partial(prose_sections, body)
-    banner = outline.banner or banner_among(metadata)
-    return outline._replace(
-        metadata=metadata, banner=banner, body=body, sections=sections, style=style
-    )
+def _heading(entry: Entry, number: int | None) -> str:
+    prefix = ""
+    if number is not None and entry.style in ("nygard", "bold", "table"):
+        own = re.match(r"[A-Z]{2,8}(?=-\d)", record_stem(entry.file))
+        label = own[0] if own else label_of_folder(entry.file).upper()
+        prefix = f"{number}. " if entry.style == "nygard" else f"{label}-{number:04}: "
+    title = entry.title
+    is_markup = re.search(r"<!--|(?:^| )#+$|^(?i:status|context|title)$", title)
+    if is_markup or title_in(prefix + title, entry.file, numbered=True) != title:
+        title = _escaped(title, prefix, entry.file)
+    return f"# {prefix}{title}"
+
+
+def _escaped(title: str, prefix: str, file: str) -> str:
+    """The title as Markdown that shows it literally, and in which nothing passes for a number."""
+    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", title)
+    if escaped == title or title_in(prefix + escaped, file, numbered=True) != title:
+        return re.sub(r"^[^\W_]", lambda first: f"&#{ord(first[0])};", escaped)
+    return escaped

@@ -8,13 +8,12 @@ from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
 from kontext.domain.documents.fields import Field
-from kontext.domain.documents.formats import read_outline
+from kontext.domain.documents.formats import RecordFormat, load_format, read_outline
 from kontext.domain.documents.front_matter_edits import front_field, set_in_front_matter
 from kontext.domain.documents.markdown_fields import LABELLED_LINE
 from kontext.domain.documents.outline import Outline
 from kontext.domain.documents.parse import Parsed, entry_from, parse_entry
 from kontext.domain.documents.source_lines import Change, SourceLines, source_lines
-from kontext.domain.documents.syntaxes import MARKDOWN, Syntax, syntax_of
 from kontext.domain.documents.writing import plain_value, quoted_value
 from kontext.domain.knowledge.findings import Finding, error_at
 from kontext.domain.knowledge.glob_limits import limit_broken_by
@@ -36,7 +35,7 @@ def set_paths(
             return Success(data)
         source = source_lines(data)
         expected = replace(parsed.entry, paths=pvector(wanted))
-        for changes in _ways_to_state(source, outline, wanted, syntax_of(file)):
+        for changes in _ways_to_state(source, outline, wanted, load_format(file)):
             new = source.changed(changes)
             read = parse_entry(file, new, "decision", adr=adr)
             if (
@@ -51,7 +50,7 @@ def set_paths(
 
 
 def _ways_to_state(
-    source: SourceLines, outline: Outline, patterns: list[str], syntax: Syntax
+    source: SourceLines, outline: Outline, patterns: list[str], markup: RecordFormat
 ) -> Iterator[list[Change]]:
     """Edits to try, the most natural first."""
     stated = [field for field in (*outline.metadata, *outline.fields) if field.name == "paths"]
@@ -60,23 +59,23 @@ def _ways_to_state(
     others = [Change(field.line, field.end, []) for field in stated if field is not first]
     if first and not patterns:
         yield [Change(first.line, first.end, []), *others]
-    spellings = (plain_value("paths", patterns, syntax), quoted_value("paths", patterns))
+    spellings = (plain_value("paths", patterns, markup), quoted_value("paths", patterns))
     if first and first.style != "frontmatter":
         if first.raw.startswith(("- ", "* ")):
             line = source.lines[first.line]
             marker = line[: len(line) - len(line.lstrip()) + 2]
             yield [
-                Change(first.line, first.end, [marker + syntax.code(p) for p in patterns]),
+                Change(first.line, first.end, [marker + markup.render_code(p) for p in patterns]),
                 *others,
             ]
-        first = first if syntax is MARKDOWN else source.as_written(first)
+        first = markup.locate_value(first, source.lines[first.line])
         yield from ([_restated(source, first, value), *others] for value in spellings)
         return
-    if not first and not outline.metadata and (outline.fields or syntax is not MARKDOWN):
+    if not first and not outline.metadata and (outline.fields or not markup.has_front_matter):
         yield from (
-            [change] for value in spellings for change in _added(source, outline, value, syntax)
+            [change] for value in spellings for change in _added(source, outline, value, markup)
         )
-    if syntax is MARKDOWN:
+    if markup.has_front_matter:
         yield [*set_in_front_matter(source, outline, {"paths": patterns}), *others]
 
 
@@ -89,7 +88,9 @@ def _restated(source: SourceLines, field: Field, value: str) -> Change:
     return Change(field.line, field.end, [new])
 
 
-def _added(source: SourceLines, outline: Outline, value: str, syntax: Syntax) -> Iterator[Change]:
+def _added(
+    source: SourceLines, outline: Outline, value: str, markup: RecordFormat
+) -> Iterator[Change]:
     """A new line that is shaped like a field above the first section, or else below the title."""
     sections = [heading.line for heading in outline.headings if heading is not outline.title]
     models = [field for field in outline.fields if field.name in ("date", "status")]
@@ -99,7 +100,9 @@ def _added(source: SourceLines, outline: Outline, value: str, syntax: Syntax) ->
             yield new
     if outline.title:
         label = _NEW_LINE.get(outline.style, "**Paths:** ")
-        yield source.paragraph_at(source.below_title(outline.title, syntax), label + value)
+        yield source.paragraph_at(
+            markup.find_end_of_title(outline.title, source.lines), label + value
+        )
 
 
 def _line_like(source: SourceLines, model: Field, value: str) -> Change | None:

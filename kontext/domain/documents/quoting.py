@@ -1,8 +1,11 @@
 """Quoting for written values, so that kontext and any YAML parser read them back unchanged."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from urllib.parse import quote
+
+from kontext.domain.documents.fields import FieldValue
+from kontext.domain.knowledge.entry import DATE_FIELDS, PATTERN_FIELDS
 
 _PLAIN = re.compile(r"[^\W\d_][\w ,./()'+*-]*+")
 _NOT_TEXT_TO_YAML = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
@@ -36,3 +39,15 @@ def quoted(text: str, also_escaped: str = "") -> str:
 
 def link(label: str, target: str) -> str:
     return f"[{re.sub(r'[][|<]', '', label)}]({quote(target, errors='replace')})"
+
+
+def render_front_matter(fields: Mapping[str, FieldValue]) -> str:
+    def spell(name: str, value: FieldValue) -> str:
+        if name in PATTERN_FIELDS:
+            return f"[{', '.join(map(literal, value))}]"
+        if not isinstance(value, str):
+            return flow_list(value)
+        return value if name in DATE_FIELDS and re.fullmatch(r"[0-9-]+", value) else scalar(value)
+
+    lines = (f"{name}: {spell(name, value)}\n" for name, value in fields.items())
+    return f"---\n{''.join(lines)}---"

@@ -4,7 +4,7 @@ import hashlib
 import re
 from dataclasses import replace
 
-from kontext.domain.documents.formats import read_outline
+from kontext.domain.documents.formats import load_format, read_outline
 from kontext.domain.documents.languages import heading_meaning, spellings
 from kontext.domain.documents.markdown import prose_lines
 from kontext.domain.documents.outline import Outline
@@ -17,7 +17,7 @@ from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.findings import error_at
 from kontext.domain.knowledge.foundations import linked_names
 from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals, is_in_its_series
-from kontext.domain.knowledge.record_names import ASCIIDOC, is_numbered, record_stem
+from kontext.domain.knowledge.record_names import is_numbered, record_stem
 from kontext.domain.results import is_successful
 from kontext.domain.routing.paths import RepoPath
 
@@ -59,8 +59,7 @@ def _is_vouched_for(file: str, outline: Outline, folder: EntryFolder) -> bool:
 
 
 def _links(file: str, body: str) -> tuple[str, ...]:
-    """In AsciiDoc, `[[id]]` sets an anchor."""
-    if "[[" not in body or file.lower().endswith(ASCIIDOC):
+    if "[[" not in body or not load_format(file).has_wiki_links:
         return ()
     lines = prose_lines(body.split("\n"))
     return linked_names(re.sub(_INDENTED_CODE, "", "\n".join(lines)))

@@ -1,41 +1,86 @@
-"""The reader of reStructuredText records. It imports docutils, so it is imported only for one."""
+"""reStructuredText. Records are parsed by docutils, with file insertion and raw content off."""
 
 import re
-from collections.abc import Iterator
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import Any
+from urllib.parse import quote
 
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
-from kontext.domain.documents.as_markdown import as_labelled_line, outline_of
+from kontext.domain.documents.as_markdown import (
+    ConvertedFormat,
+    as_labelled_line,
+    clean_link_label,
+    outline_of,
+)
+from kontext.domain.documents.markdown import Section, split_at
 from kontext.domain.documents.markdown_fields import field_labelled
 from kontext.domain.documents.markdown_header import END_OF_FIELDS
-from kontext.domain.documents.outline import Outline
-from kontext.domain.documents.syntaxes import RST
+from kontext.domain.documents.outline import Heading, Outline
 from kontext.domain.knowledge.findings import error_at
 
 _PARSED_CHARACTERS = 32 * 1024  # docutils is slow, and a record says what it is at its start
 _LONGEST_LINE = 2000  # its inline parser is quadratic
+_ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
+_LITERAL_BLOCK = r"(?m)(?:::|^\.\. (?:code|code-block|sourcecode)::.*)\n(?:(?:[ \t].*)?(?:\n|\Z))*"
+_SURELY_AN_UNDERLINE = 4  # docutils takes one this long even if the title is longer
 _INLINE = re.compile(
     r"``(?P<code>(?:[^`]|`(?!`))++)``"
     r"|(?::(?P<role>[\w:-]{1,30}):)?`(?P<label>[^`<]*+)(?:<(?P<target>[^`<>]++)>)?`(?P<link>_*+)"
 )
 
 
-def read_rst(file: str, text: str, adr: bool) -> Outline:
-    # docutils breaks lines at more characters than git does.
-    start = re.sub("[\v\f\x1c-\x1e\x85\u2028\u2029]", " ", text[:_PARSED_CHARACTERS])
-    lines = [line[:_LONGEST_LINE] for line in start.split("\n")]
-    document = utils.new_document(file, _settings())
-    try:
-        Parser().parse("\n".join(lines), document)
-        markdown = _markdown(document, lines)
-    except Exception as error:  # docutils raises built-in errors of many kinds on odd input
-        cause = f"it cannot be parsed as reStructuredText ({type(error).__name__})"
-        return Outline(error=error_at(file, document.current_line or 1, cause))
-    return outline_of(file, text, markdown)
+class ReStructuredText(ConvertedFormat):
+    has_wiki_links = True
+    end_of_fields = ".. end of fields"
+    directive = ".. "
+
+    def read(self, file: str, text: str, adr: bool) -> Outline:
+        # docutils breaks lines at more characters than git does.
+        start = re.sub("[\v\f\x1c-\x1e\x85\u2028\u2029]", " ", text[:_PARSED_CHARACTERS])
+        lines = [line[:_LONGEST_LINE] for line in start.split("\n")]
+        document = utils.new_document(file, _settings())
+        try:
+            Parser().parse("\n".join(lines), document)
+            markdown = _markdown(document, lines)
+        except Exception as error:  # docutils raises built-in errors of many kinds on odd input
+            cause = f"it cannot be parsed as reStructuredText ({type(error).__name__})"
+            return Outline(error=error_at(file, document.current_line or 1, cause))
+        return outline_of(file, text, markdown)
+
+    def split_sections(self, text: str) -> list[Section]:
+        lines = text.split("\n")
+        return split_at(lines, _find_headings(lines))
+
+    def strip_code(self, text: str) -> str:
+        return re.sub(_LITERAL_BLOCK, "\n", text)
+
+    def render_native_header(self, title: str, labelled: Mapping[str, str]) -> str:
+        field_list = "\n".join(f":{label}: {value}" for label, value in labelled.items())
+        return f"{title}\n\n{field_list}" if field_list else title
+
+    def render_heading(self, level: int, text: str) -> str:
+        width = sum(1 + (unicodedata.east_asian_width(char) in "WF") for char in text)
+        return f"{text}\n{'=-~^'[min(level, 4) - 1] * max(width, 4)}"
+
+    def render_link(self, label: str, path: str) -> str:
+        return self.render_web_link(label, quote(path, errors="replace"))
+
+    def render_web_link(self, label: str, address: str) -> str:
+        return f"`{clean_link_label(label)} <{address}>`__"
+
+    def render_code(self, text: str) -> str:
+        return f"``{text}``"
+
+    def render_code_block(self, lines: list[str]) -> list[str]:
+        return ["", "::", "", *(f"    {line}".rstrip() for line in lines), ""]
+
+
+FORMAT = ReStructuredText()
 
 
 @cache
@@ -48,7 +93,7 @@ def _settings() -> Any:
 
 
 def _markdown(document: nodes.document, lines: list[str]) -> list[str]:
-    markdown = [END_OF_FIELDS if line == RST.end_of_fields else "" for line in lines]
+    markdown = [END_OF_FIELDS if line == FORMAT.end_of_fields else "" for line in lines]
     position, title = 0, _title_among_headers(lines)
     for source, level, label in _texts(document, 0 if title is None else 1):
         first, *rest = source.strip().split("\n")
@@ -57,16 +102,16 @@ def _markdown(document: nodes.document, lines: list[str]) -> list[str]:
             continue
         position = at
         if level:  # on the underline, so that what is added below the heading goes below that
-            markdown[at + 1] = f"{'#' * min(level, 6)} {inline_markdown(first)}"
+            markdown[at + 1] = f"{'#' * min(level, 6)} {_convert_inline(first)}"
             position = at + 2
         else:
             opening = f"{label}: {first}" if label else _in_place(lines[at], first)
-            markdown[at : at + 1 + len(rest)] = map(inline_markdown, [opening, *rest])
+            markdown[at : at + 1 + len(rest)] = map(_convert_inline, [opening, *rest])
             position += len(rest) + (not lines[at].lstrip().startswith("|"))
     for number, shown in _stated_by_directives(lines):
-        markdown[number] = inline_markdown(shown)
+        markdown[number] = _convert_inline(shown)
     if title is not None:
-        markdown[title] = f"# {inline_markdown(lines[title].partition(':')[2].strip())}"
+        markdown[title] = f"# {_convert_inline(lines[title].partition(':')[2].strip())}"
     return markdown
 
 
@@ -137,7 +182,7 @@ def _in_place(line: str, text: str) -> str:
     return line.lstrip() if re.match(r"\s*+(?:[-*+]|\d++\.) ", line) else text
 
 
-def inline_markdown(text: str) -> str:
+def _convert_inline(text: str) -> str:
     def converted(found: re.Match[str]) -> str:
         if found["code"]:
             return f"`{found['code']}`"
@@ -149,3 +194,21 @@ def inline_markdown(text: str) -> str:
         return f"[{label}]()" if found["link"] or found["role"] == "ref" else found[0]
 
     return _INLINE.sub(converted, text) if "`" in text else text
+
+
+def _find_headings(lines: Sequence[str]) -> list[Heading]:
+    """Found line by line, as a title is never indented. docutils takes seconds for a manual."""
+    found: list[Heading] = []
+    levels: dict[tuple[str, bool], int] = {}  # a style's level is the order of its first use
+    bare = ["", "", *map(str.rstrip, lines)]
+    for number, (over, title, under) in enumerate(zip(bare, bare[1:], bare[2:], strict=False)):
+        if not _ADORNMENT.fullmatch(under) or not title or _ADORNMENT.fullmatch(title):
+            continue
+        free_from = found[-1].end if found else 0
+        has_overline = over == under and number - 2 >= free_from
+        stands_alone = not title[0].isspace() and (not over[:1].strip() or number - 1 == free_from)
+        if (has_overline or stands_alone) and len(under) >= min(len(title), _SURELY_AN_UNDERLINE):
+            level = levels.setdefault((under[0], has_overline), len(levels) + 1)
+            text = _convert_inline(title.strip())
+            found.append(Heading(number - 1 - has_overline, number + 1, level, text))
+    return found

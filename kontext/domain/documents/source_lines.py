@@ -4,10 +4,6 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from kontext.domain.documents.fields import Field
-from kontext.domain.documents.markdown_fields import field_labelled
-from kontext.domain.documents.outline import Heading
-from kontext.domain.documents.syntaxes import ASCIIDOC, Syntax
 from kontext.domain.text import encoding_of
 
 
@@ -37,27 +33,6 @@ class SourceLines(NamedTuple):
 
     def encoded(self, text: str) -> bytes:
         return text.encode(self.encoding, errors="xmlcharrefreplace")
-
-    def as_written(self, field: Field) -> Field:
-        """A field of another format, with the value that its line has and not the Markdown."""
-        line = self.lines[field.line]
-        if "`" not in field.raw and (column := line.rfind(field.raw)) >= 0:
-            return field._replace(column=column)
-        opening = re.match(r"\s*+(?:[-*+] ++|[a-z]?\| *+)*+", line)
-        column = opening.end() if opening else 0
-        label = re.compile(r"[|: *]*+(\w[\w -]*+)[*]*+(?::++[*]*+\s|\s*+\|)\s*+").match(
-            line, column
-        )
-        if label and field_labelled(label[1].removeprefix("page-")):
-            column = label.end()
-        return field._replace(raw=line[column:].partition(" |")[0].rstrip(), column=column)
-
-    def below_title(self, title: Heading, syntax: Syntax) -> int:
-        """In AsciiDoc, the lines that touch the title are a part of it."""
-        end = title.end
-        while syntax is ASCIIDOC and "".join(self.lines[end : end + 1]).strip():
-            end += 1
-        return end
 
     def paragraph_at(self, number: int, *paragraph: str) -> Change:
         """New lines below a line of text, set apart by blank lines."""

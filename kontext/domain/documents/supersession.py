@@ -6,7 +6,8 @@ from urllib.parse import unquote
 from kontext.domain.documents.languages import spellings
 from kontext.domain.documents.statuses import in_english_order, without_strikeouts
 from kontext.domain.knowledge.entry import PARTLY
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES, is_numbered, record_stem
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
+from kontext.domain.knowledge.record_names import is_numbered, record_stem
 from kontext.domain.routing.paths import name_of
 
 _VERBS = {

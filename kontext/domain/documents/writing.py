@@ -2,24 +2,21 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kontext.domain.documents.dates import date_in_name
+from kontext.domain.documents.fields import FieldValue
+from kontext.domain.documents.formats import NewRecord, RecordFormat, join_blocks, load_format
 from kontext.domain.documents.markdown import (
     conflict_line,
     prose_sections,
 )
-from kontext.domain.documents.markdown_header import END_OF_FIELDS
 from kontext.domain.documents.parse import parse_entry
-from kontext.domain.documents.quoting import flow_list, literal, quoted, scalar
+from kontext.domain.documents.quoting import quoted, render_front_matter
 from kontext.domain.documents.summaries import summary_of
-from kontext.domain.documents.syntaxes import MARKDOWN, RST, Syntax, as_stored, syntax_of
-from kontext.domain.documents.titles import title_in
 from kontext.domain.knowledge.entry import (
     DATE_FIELDS,
     FIELDS,
-    PATTERN_FIELDS,
     RELATIONS,
     STATUSES,
     Entry,
@@ -27,18 +24,13 @@ from kontext.domain.knowledge.entry import (
 from kontext.domain.knowledge.record_names import (
     is_named_by_its_folder,
     is_record_file,
-    label_of_folder,
-    record_stem,
     suffix_of,
 )
 from kontext.domain.results import is_successful
 from kontext.domain.text import one_line, plain_letters
 
-_Value = str | Sequence[str]
-
 _SLUG_CHARACTERS = 60
 _SLUG_BYTES = 150
-_CODE_OR_LINK = r"(?<!`)`([^`]++)`(?!`)|(?<![!\w])\[([^\[\]]++)\]\(([^\s()<>`\[\]]++)\)"
 _MARKDOWN_SYNTAX = "<|`*"
 
 
@@ -49,17 +41,17 @@ def render_entry(entry: Entry, body: str, number: int | None = None) -> str:
     """
     entry = replace(entry, title=one_line(entry.title).strip())
     body = _storable(body)
-    syntax = syntax_of(entry.file)
-    if entry.style == "frontmatter" and syntax is MARKDOWN:
-        return as_stored(entry.file, _joined(_front_matter(_fields(entry, body)), body))
-    written = _adr_text if syntax is MARKDOWN else _in_another_format
-    # A body can be mistaken for an ADR's fields. Take the plainest form that reads back right:
-    # as it is, then `guarded` by END_OF_FIELDS, then also `exact`, with every value quoted.
-    for guarded in (False, True):
-        text = as_stored(entry.file, written(entry, body, number, guarded=guarded, exact=False))
+    markup, fields = load_format(entry.file), _fields(entry, body)
+    if entry.style == "frontmatter" and markup.has_front_matter:
+        return markup.escape(join_blocks(render_front_matter(fields), body))
+    # A body can be mistaken for an ADR's fields, so take the plainest form that reads back right.
+    for is_guarded, is_quoted in ((False, False), (True, False), (True, True)):
+        labelled = _shown(entry, fields, is_quoted)
+        record = NewRecord(entry, body, number, fields, labelled, is_guarded, is_quoted)
+        text = markup.escape(markup.render_record(record))
         if _reads_back(text, entry, body):
-            return text
-    return as_stored(entry.file, written(entry, body, number, guarded=True, exact=True))
+            break
+    return text
 
 
 def slug(title: str) -> str:
@@ -88,7 +80,7 @@ def _storable(body: str) -> str:
     return re.sub(r"(?m)^<{7}", r" \g<0>", text) if conflict_line(text) else text
 
 
-def _fields(entry: Entry, body: str) -> dict[str, _Value]:
+def _fields(entry: Entry, body: str) -> dict[str, FieldValue]:
     """The fields to write: those that have a value which a reader could not work out."""
     implied = {"summary": summary_of(prose_sections(body), entry.title)}
     if entry.style != "frontmatter":
@@ -97,82 +89,7 @@ def _fields(entry: Entry, body: str) -> dict[str, _Value]:
     return {name: value for name, value in values if value and value != implied.get(name)}
 
 
-def _front_matter(fields: dict[str, _Value]) -> str:
-    def spelt(name: str, value: _Value) -> str:
-        if name in PATTERN_FIELDS:
-            return f"[{', '.join(map(literal, value))}]"
-        if not isinstance(value, str):
-            return flow_list(value)
-        return value if name in DATE_FIELDS and re.fullmatch(r"[0-9-]+", value) else scalar(value)
-
-    lines = (f"{name}: {spelt(name, value)}\n" for name, value in fields.items())
-    return f"---\n{''.join(lines)}---"
-
-
-def _adr_text(entry: Entry, body: str, number: int | None, *, guarded: bool, exact: bool) -> str:
-    fields = _fields(entry, body)
-    heading = _heading(entry, number)
-    guard = END_OF_FIELDS if guarded else ""
-    # A site generator takes a page's title from its front matter.
-    page = {"title": entry.title} if suffix_of(entry.file).startswith(".html") else {}
-    if entry.style == "madr":
-        return _joined(f"{_front_matter({**page, **fields})}\n{heading}", guard, body)
-    heading = f"{_front_matter({**page})}\n\n{heading}" if page else heading
-    shown = _shown(entry, fields, exact)
-    if entry.style == "nygard":
-        opening = "## Decision" if body and not body.startswith("## ") else ""
-        return _joined(heading, *_nygard_header(shown, exact), opening, guard, body)
-    if entry.style == "table":
-        rows = (f"| {label} | {value} |" for label, value in shown.items())
-        return _joined(heading, "\n".join(["| Field | Value |", "|---|---|", *rows]), guard, body)
-    if entry.style == "bold":
-        return _joined(heading, *(f"**{k}:** {v}" for k, v in shown.items()), guard, body)
-    return _joined(heading, "\n".join(f"- {k}: {v}" for k, v in shown.items()), guard, body)
-
-
-def _in_another_format(
-    entry: Entry, body: str, number: int | None, *, guarded: bool, exact: bool
-) -> str:
-    """reStructuredText or AsciiDoc, with the fields as the format's own or as a Status section."""
-    syntax, shown = syntax_of(entry.file), _shown(entry, _fields(entry, body), exact)
-    title = syntax.heading(1, entry.title if number is None else f"{number}. {entry.title}")
-    if entry.style == "nygard":
-        header = [title, *_nygard_header(shown, exact, syntax)]
-    elif entry.style in ("bullet", "bold"):
-        header = [title, "\n".join(f"* {k}: {v}" for k, v in shown.items())]
-    elif syntax is RST:
-        header = [title, "\n".join(f":{k}: {v}" for k, v in shown.items())]
-    else:  # an attribute touches the title, and has no space in its name
-        lines = (f":{k.lower().replace(' ', '-')}: {v}" for k, v in shown.items())
-        header = ["\n".join([title, *lines])]
-    opening = syntax.heading(2, "Decision") if body and not body.startswith("## ") else ""
-    guard = syntax.end_of_fields if guarded else ""
-    return _joined(*header, opening, guard, "\n".join(_converted(body, syntax)).strip("\n"))
-
-
-def _converted(body: str, syntax: Syntax) -> Iterator[str]:
-    """A Markdown body with this format's headings, code and links."""
-    fenced = r"(?ms)^(`{3,}+|~{3,}+)[^\n]*+\n(.*?)^\1[ \t]*+$\n?"
-    for index, piece in enumerate(re.split(fenced, body)):
-        lines = piece.removesuffix("\n").split("\n")
-        if index % 3:  # the fence, then the code
-            yield from syntax.code_block(lines) if index % 3 == 2 else ()
-            continue
-        for line in lines:
-            if heading := re.match(r"(#{1,6}) ++(.+)", line):
-                yield f"{syntax.heading(max(len(heading[1]), 2), _inline(heading[2], syntax))}\n"
-            else:
-                yield re.sub(f"^{syntax.directive}", r"\\", _inline(line, syntax))
-
-
-def _inline(line: str, syntax: Syntax) -> str:
-    def converted(found: re.Match[str]) -> str:
-        return syntax.code(found[1]) if found[1] else syntax.web_link(found[2], found[3])
-
-    return re.sub(_CODE_OR_LINK, converted, line)
-
-
-def _shown(entry: Entry, fields: dict[str, _Value], exact: bool) -> dict[str, str]:
+def _shown(entry: Entry, fields: dict[str, FieldValue], is_quoted: bool) -> dict[str, str]:
     """Each field's label and value, as a line of text has them."""
     if entry.status in STATUSES and entry.style not in ("bullet", "madr"):
         fields = {**fields, "status": entry.status.capitalize()}
@@ -180,57 +97,28 @@ def _shown(entry: Entry, fields: dict[str, _Value], exact: bool) -> dict[str, st
     suffix = suffix.removeprefix(".html") if suffix.endswith(".md") else suffix
     return {
         name.replace("_", " ").capitalize(): quoted_value(name, value)
-        if exact
-        else plain_value(name, value, syntax_of(entry.file), suffix)
+        if is_quoted
+        else plain_value(name, value, load_format(entry.file), suffix)
         for name, value in fields.items()
     }
 
 
-def _nygard_header(shown: dict[str, str], exact: bool, syntax: Syntax = MARKDOWN) -> Iterator[str]:
-    links = () if exact else ("Supersedes", "Superseded by", "Extends")
-    yield from (f"{k}: {v}" for k, v in shown.items() if k != "Status" and k not in links)
-    yield syntax.heading(2, "Status")
-    yield shown.get("Status", "Accepted")
-    yield from (f"{label} {shown[label]}" for label in links if label in shown)
-
-
-def _heading(entry: Entry, number: int | None) -> str:
-    prefix = ""
-    if number is not None and entry.style in ("nygard", "bold", "table"):
-        own = re.match(r"[A-Z]{2,8}(?=-\d)", record_stem(entry.file))
-        label = own[0] if own else label_of_folder(entry.file).upper()
-        prefix = f"{number}. " if entry.style == "nygard" else f"{label}-{number:04}: "
-    title = entry.title
-    is_markup = re.search(r"<!--|(?:^| )#+$|^(?i:status|context|title)$", title)
-    if is_markup or title_in(prefix + title, entry.file, numbered=True) != title:
-        title = _escaped(title, prefix, entry.file)
-    return f"# {prefix}{title}"
-
-
-def _escaped(title: str, prefix: str, file: str) -> str:
-    """The title as Markdown that shows it literally, and in which nothing passes for a number."""
-    escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", title)
-    if escaped == title or title_in(prefix + escaped, file, numbered=True) != title:
-        return re.sub(r"^[^\W_]", lambda first: f"&#{ord(first[0])};", escaped)
-    return escaped
-
-
-def plain_value(name: str, value: _Value, syntax: Syntax, suffix: str = "") -> str:
+def plain_value(name: str, value: FieldValue, markup: RecordFormat, suffix: str = "") -> str:
     """`suffix` is that of the record's neighbours, if it can link to them by name."""
     if isinstance(value, str):
-        return syntax.code(value) if FIELDS[name].shape == "command" else value
+        return markup.render_code(value) if FIELDS[name].shape == "command" else value
     if name in RELATIONS:
-        return ", ".join(_plain_reference(target, syntax, suffix) for target in value)
+        return ", ".join(_plain_reference(target, markup, suffix) for target in value)
     is_code = FIELDS[name].shape in ("globs", "patterns")
-    return ", ".join(syntax.code(item) if is_code or " " in item else item for item in value)
+    return ", ".join(markup.render_code(item) if is_code or " " in item else item for item in value)
 
 
-def _plain_reference(target: str, syntax: Syntax, suffix: str) -> str:
+def _plain_reference(target: str, markup: RecordFormat, suffix: str) -> str:
     is_sibling = suffix and re.match(r"(?i)(?:adr-?)?(?!\d{4}-\d\d-\d\d)\d++[-_]", target)
-    return syntax.link(target, target + suffix) if is_sibling else syntax.code(target)
+    return markup.render_link(target, target + suffix) if is_sibling else markup.render_code(target)
 
 
-def quoted_value(name: str, value: _Value) -> str:
+def quoted_value(name: str, value: FieldValue) -> str:
     if not isinstance(value, str):
         return f"[{', '.join(quoted(item, _MARKDOWN_SYNTAX) for item in value)}]"
     is_simple = name in DATE_FIELDS or value.lower() in STATUSES
@@ -249,10 +137,7 @@ def _reads_back(text: str, entry: Entry, body: str) -> bool:
         summary=entry.summary or summary_of(prose_sections(body), entry.title),
         date=entry.date or date_in_name(entry.file),
     )
-    if syntax_of(entry.file) is not MARKDOWN:  # its body is converted, and it has fewer layouts
+    if not load_format(entry.file).has_front_matter:
+        # Such a format has fewer layouts than Markdown, and its body was converted.
         return replace(parsed.entry, style=entry.style, summary=expected.summary) == expected
     return parsed == (expected, body, ())
-
-
-def _joined(*blocks: str) -> str:
-    return "\n\n".join(filter(None, blocks)) + "\n"

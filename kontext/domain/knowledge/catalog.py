@@ -2,20 +2,24 @@
 
 import re
 import zlib
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import NamedTuple, TypeVar
 
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
 from kontext.domain.knowledge.entry import INACTIVE_STATUSES, PARTLY, Entry
 from kontext.domain.knowledge.file_index import FileIndex
 from kontext.domain.knowledge.findings import Finding
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.knowledge.globs import Focus, Glob, Specificity, glob, narrowed
 from kontext.domain.knowledge.layout import is_archived
 from kontext.domain.knowledge.record_names import (
-    RECORD_SUFFIXES,
     folder_of,
     number_named,
     record_number,
@@ -26,6 +30,7 @@ from kontext.domain.knowledge.record_names import (
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.references import reference
 
+_Key = TypeVar("_Key")
 _PARTLY = re.compile(rf"\b{PARTLY}\b", re.IGNORECASE)
 
 
@@ -41,46 +46,119 @@ class Record(NamedTuple):
     links: Sequence[str] = ()  # what its text names as `[[id]]`
 
 
-class Catalog:
-    def __init__(self, records: Iterable[Record]) -> None:
-        self.records = {record.file: record for record in sorted(records, key=lambda r: r.file)}
-        self.entries = [record.entry for record in self.records.values() if record.entry]
-        self._by_id: dict[str, list[Entry]] = {}
-        for entry in self.entries:
-            self._by_id.setdefault(entry.id, []).append(entry)
-        self._successors: dict[str, list[Entry]] = {}
-        self._predecessors: dict[str, list[Entry]] = {}
-        self._replaced: set[str] = set()
-        self._shown: Collection[str] | None = None  # files, if not all
-        for entry in self.entries:
-            for name in entry.supersedes:
-                self._link(self.referent(name, entry), entry, is_binding=True)
-            for name in entry.superseded_by:
-                is_adr = entry.style != "frontmatter"
-                successor = self.referent(name, entry)
-                # A link goes stale when its record is renamed, and still has the right number.
-                if successor is None and is_adr and (number := record_number(f"{name}.md")):
-                    successor = self.referent(str(number), entry)
-                self._link(entry, successor, is_binding=not is_adr)
+@dataclass(frozen=True, eq=False)
+class _Index:
+    """Tables for looking up a checkout's entries. Each is built on first use."""
 
-    def _link(self, old: Entry | None, new: Entry | None, is_binding: bool) -> None:
-        if old is None or new is None or old is new:
-            return
-        if new not in self._successors.setdefault(old.file, []):
-            self._successors[old.file].append(new)
-            self._predecessors.setdefault(new.file, []).append(old)
-        is_partial = _PARTLY.search(old.raw_status)
-        # A successor that was itself replaced does not bring its predecessor back.
-        if is_binding and new.status in ("accepted", "superseded") and not is_partial:
-            self._replaced.add(old.file)
+    entries: PVector[Entry]
 
     @cached_property
-    def unreadable(self) -> list[Finding]:
-        return [r.findings[0] for r in self.records.values() if r.entry is None and r.findings]
+    def by_id(self) -> Mapping[str, Sequence[Entry]]:
+        return _group((entry.id, entry) for entry in self.entries)
+
+    @cached_property
+    def by_stem(self) -> Mapping[str, Sequence[Entry]]:
+        return _group((record_stem(entry.file).lower(), entry) for entry in self.entries)
+
+    @cached_property
+    def by_number(self) -> Mapping[tuple[str, int], Sequence[Entry]]:
+        """By series and number. A bare number matches every series, and `TEP-7` matches `teps/`."""
+        numbered = []
+        series = series_of(entry.file for entry in self.entries)
+        for entry in (entry for entry in self.entries if entry.file in series):
+            prefix, number = series[entry.file]
+            folder = folder_of(entry.file).rpartition("/")[2].lower().removesuffix("s")
+            labels = {"", prefix.lower().strip("-_ "), folder}
+            numbered += [((label, number), entry) for label in labels]
+        # A number that was given out again means the record that is not in the archive.
+        current = _group((key, entry) for key, entry in numbered if not is_archived(entry.file))
+        return MappingProxyType({**_group(numbered), **current})
+
+    @cached_property
+    def by_pattern(self) -> Sequence[tuple[Glob, Sequence[Entry]]]:
+        governed = _group((text, entry) for entry in self.entries for text in narrowed(entry.paths))
+        return tuple((glob(text), entries) for text, entries in governed.items())
+
+    def look_up(self, name: str) -> Sequence[Entry]:
+        if name in self.by_id:
+            return self.by_id[name]
+        if "~" in name:
+            sharing = self.by_id.get(name.rpartition("~")[0], ())
+            return tuple(entry for entry in sharing if _marked(entry) == name)
+        if (number := number_named(name)) is not None:
+            return self.by_number.get(("", number), ())
+        stem = record_stem(name) if name.lower().endswith(RECORD_SUFFIXES) else name
+        if found := self.by_stem.get(stem.lower()):
+            return found
+        in_series = series_named(name)
+        return self.by_number.get(in_series, ()) if in_series else ()
+
+    def resolve(self, name: str, source: Entry) -> Entry | None:
+        found = [e for e in self.look_up(name.removeprefix("kx:")) if e.file != source.file]
+        if len(found) > 1:
+            found = [e for e in found if folder_of(e.file) == folder_of(source.file)]
+        return found[0] if len(found) == 1 else None
+
+
+class _Supersession(NamedTuple):
+    """Which entries supersede which, by file."""
+
+    successors: Mapping[str, Sequence[Entry]]
+    predecessors: Mapping[str, Sequence[Entry]]
+    replaced: frozenset[str]  # these count as superseded, whatever status they state
+
+
+@dataclass(frozen=True, eq=False, init=False)
+class Catalog:
+    """Immutable, because a server shares one catalog between its calls and threads.
+
+    Its maps are read-only views of dicts. A `PMap` would lose the order of the files, and is
+    several times slower to build and to look up.
+    """
+
+    records: Mapping[str, Record]  # by file, sorted
+    entries: PVector[Entry]  # those that are shown
+    _index: _Index
+    _supersession: _Supersession
+    _shown: frozenset[str] | None = None  # files; None if all are shown
+
+    def __init__(self, records: Iterable[Record]) -> None:
+        by_file = {record.file: record for record in sorted(records, key=lambda r: r.file)}
+        index = _Index(pvector([record.entry for record in by_file.values() if record.entry]))
+        vars(self).update(
+            records=MappingProxyType(by_file),
+            entries=index.entries,
+            _index=index,
+            _supersession=_trace_supersession(index),
+        )
+
+    def as_seen(self, shown: Sequence[Entry] | None, replaced: Collection[str]) -> "Catalog":
+        """A copy for another checkout, which takes only some entries and replaces some files."""
+        if shown is None and not replaced:
+            return self
+        # The copy shares the index with the original, which outlives the call.
+        seen = object.__new__(Catalog)
+        vars(seen).update(
+            records=self.records,
+            entries=self.entries if shown is None else pvector(shown),
+            _index=self._index,
+            _supersession=self._supersession._replace(
+                replaced=self._supersession.replaced.union(replaced)
+            ),
+            _shown=self._shown if shown is None else frozenset(entry.file for entry in shown),
+        )
+        vars(seen)["active"] = pvector(filter(seen.is_active, self.active))  # already sorted
+        return seen
+
+    @cached_property
+    def unreadable(self) -> PVector[Finding]:
+        return pvector(
+            r.findings[0] for r in self.records.values() if r.entry is None and r.findings
+        )
 
     def status(self, entry: Entry) -> str:
         """The status that holds, which another entry may have changed."""
-        if entry.file in self._replaced and entry.status not in INACTIVE_STATUSES:
+        if entry.file in self._supersession.replaced and entry.status not in INACTIVE_STATUSES:
             return "superseded"
         return entry.status
 
@@ -93,39 +171,26 @@ class Catalog:
     def shows(self, entry: Entry) -> bool:
         return self._shown is None or entry.file in self._shown
 
-    def as_seen(self, shown: list[Entry] | None, replaced: Collection[str]) -> "Catalog":
-        """A copy for another checkout, which takes only some entries and replaces some files."""
-        if shown is None and not replaced:
-            return self
-        seen = object.__new__(Catalog)
-        # What is slow to work out is shared with the original, which outlives the call.
-        vars(seen).update(vars(self), _by_pattern=self._by_pattern)
-        seen._replaced = self._replaced.union(replaced)
-        if shown is not None:
-            seen.entries, seen._shown = shown, {entry.file for entry in shown}
-        seen.everywhere = list(filter(seen.is_active, self.everywhere))
-        seen.active = list(filter(seen.is_active, self.active))
-        vars(seen).pop("general", None)
-        return seen
-
     @cached_property
-    def active(self) -> list[Entry]:
+    def active(self) -> PVector[Entry]:
         """Newest first."""
-        return newest_first(filter(self.is_active, self.entries))
+        return pvector(newest_first(filter(self.is_active, self.entries)))
 
     @cached_property
-    def general(self) -> list[Entry]:
+    def general(self) -> PVector[Entry]:
         """The active entries that name no paths, the broadest kind first."""
         unscoped = (entry for entry in self.active if not entry.paths)
-        return sorted(unscoped, key=lambda e: (e.kind != "architecture", e.kind != "convention"))
+        return pvector(
+            sorted(unscoped, key=lambda e: (e.kind != "architecture", e.kind != "convention"))
+        )
 
     @cached_property
-    def everywhere(self) -> list[Entry]:
+    def everywhere(self) -> PVector[Entry]:
         """A convention that names no paths holds everywhere."""
-        return [entry for entry in self.active if entry.kind == "convention" and not entry.paths]
+        return pvector(e for e in self.active if e.kind == "convention" and not e.paths)
 
-    def successors(self, entry: Entry) -> list[Entry]:
-        return self._successors.get(entry.file, [])
+    def successors(self, entry: Entry) -> Sequence[Entry]:
+        return self._supersession.successors.get(entry.file, ())
 
     def replacements(self, entry: Entry) -> Iterator[Entry]:
         """The chain that replaced an entry, nearest first. It may be long, so it is lazy."""
@@ -146,68 +211,31 @@ class Catalog:
         return any(newer.file in older for newer in self.replacements(entry))
 
     @cached_property
-    def _leading_to_circles(self) -> set[str]:
+    def _leading_to_circles(self) -> frozenset[str]:
         """What is left when every chain is taken apart from its latest entry."""
-        waiting = {file: len(newer) for file, newer in self._successors.items()}
-        ends = [file for file in self._predecessors if file not in waiting]
+        waiting = {file: len(newer) for file, newer in self._supersession.successors.items()}
+        ends = [file for file in self._supersession.predecessors if file not in waiting]
         while ends:
-            for older in self._predecessors.get(ends.pop(), ()):
+            for older in self._supersession.predecessors.get(ends.pop(), ()):
                 waiting[older.file] -= 1
                 if not waiting[older.file]:
                     ends.append(older.file)
-        return {file for file, count in waiting.items() if count}
+        return frozenset(file for file, count in waiting.items() if count)
 
-    def predecessors(self, entry: Entry) -> list[Entry]:
-        return self._predecessors.get(entry.file, [])
+    def predecessors(self, entry: Entry) -> Sequence[Entry]:
+        return self._supersession.predecessors.get(entry.file, ())
 
     def label(self, entry: Entry) -> str:
         """The id, with a mark of the file where several entries share it."""
-        return entry.id if len(self._by_id[entry.id]) == 1 else _marked(entry)
+        return entry.id if len(self._index.by_id[entry.id]) == 1 else _marked(entry)
 
-    def namesakes(self, name: str) -> list[Entry]:
+    def namesakes(self, name: str) -> Sequence[Entry]:
         """The entries that a whole label, id, stem or ADR number stands for."""
-        if name in self._by_id:
-            return self._by_id[name]
-        if "~" in name:
-            sharing = self._by_id.get(name.rpartition("~")[0], [])
-            return [entry for entry in sharing if _marked(entry) == name]
-        if (number := number_named(name)) is not None:
-            return self._by_number.get(("", number), [])
-        stem = record_stem(name) if name.lower().endswith(RECORD_SUFFIXES) else name
-        if found := self._by_stem.get(stem.lower()):
-            return found
-        in_series = series_named(name)
-        return self._by_number.get(in_series, []) if in_series else []
-
-    @cached_property
-    def _by_number(self) -> dict[tuple[str, int], list[Entry]]:
-        """By series and number. A bare number is of every series, and `TEP-7` of `teps/` too."""
-        numbered: dict[tuple[str, int], list[Entry]] = {}
-        series = series_of(entry.file for entry in self.entries)
-        for entry in (entry for entry in self.entries if entry.file in series):
-            prefix, number = series[entry.file]
-            folder = folder_of(entry.file).rpartition("/")[2].lower().removesuffix("s")
-            for label in {"", prefix.lower().strip("-_ "), folder}:
-                numbered.setdefault((label, number), []).append(entry)
-        # A number that was given out again means the record that is not in the archive.
-        return {
-            key: [entry for entry in found if not is_archived(entry.file)] or found
-            for key, found in numbered.items()
-        }
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[Entry]]:
-        named: dict[str, list[Entry]] = {}
-        for entry in self.entries:
-            named.setdefault(record_stem(entry.file).lower(), []).append(entry)
-        return named
+        return self._index.look_up(name)
 
     def referent(self, name: str, source: Entry) -> Entry | None:
         """The one entry that `source` means by a name; among several, the one in its own folder."""
-        found = [e for e in self.namesakes(name.removeprefix("kx:")) if e.file != source.file]
-        if len(found) > 1:
-            found = [e for e in found if folder_of(e.file) == folder_of(source.file)]
-        return found[0] if len(found) == 1 else None
+        return self._index.resolve(name, source)
 
     def find(
         self, name: str, root: str, relative_path: str, *, whole: bool
@@ -226,21 +254,13 @@ class Catalog:
         return Failure(reason(name=name, candidates=candidates))
 
     @cached_property
-    def _by_pattern(self) -> list[tuple[Glob, list[Entry]]]:
-        governed: dict[str, list[Entry]] = {}
-        for entry in self.entries:
-            for pattern in narrowed(entry.paths):
-                governed.setdefault(pattern, []).append(entry)
-        return [(glob(pattern), entries) for pattern, entries in governed.items()]
-
-    @cached_property
     def has_floating_patterns(self) -> bool:
-        return any(pattern.floats for pattern, _ in self._by_pattern)
+        return any(pattern.floats for pattern, _ in self._index.by_pattern)
 
     def names(self, path: str) -> bool:
         """Whether a pattern is about this path in particular, and not about everything."""
         focus = Focus(path)
-        return any(p.overlaps(focus) and any(p.specificity()) for p, _ in self._by_pattern)
+        return any(p.overlaps(focus) and any(p.specificity()) for p, _ in self._index.by_pattern)
 
     def governing(self, foci: Sequence[Focus], *, inactive_too: bool = False) -> list[Entry]:
         """The entries that govern any of the foci, most specific first, then newest first."""
@@ -253,7 +273,7 @@ class Catalog:
 
     def _ranked(self, applies: Callable[[Glob], bool], inactive_too: bool) -> list[Entry]:
         best: dict[str, tuple[Specificity, Entry]] = {}
-        for pattern, entries in self._by_pattern:
+        for pattern, entries in self._index.by_pattern:
             if applies(pattern):
                 score = pattern.specificity()
                 for entry in entries:
@@ -272,3 +292,42 @@ def newest_first(entries: Iterable[Entry]) -> list[Entry]:
 
 def _marked(entry: Entry) -> str:
     return f"{entry.id}~{zlib.crc32(entry.file.encode(errors='surrogateescape')):08x}"
+
+
+def _group(pairs: Iterable[tuple[_Key, Entry]]) -> Mapping[_Key, Sequence[Entry]]:
+    groups: dict[_Key, list[Entry]] = {}
+    for key, entry in pairs:
+        groups.setdefault(key, []).append(entry)
+    return MappingProxyType(dict(zip(groups, map(tuple, groups.values()), strict=True)))
+
+
+def _trace_supersession(index: _Index) -> _Supersession:
+    pairs: dict[tuple[str, str], tuple[Entry, Entry]] = {}
+    replaced = set()
+    for old, new, is_binding in _list_supersession_claims(index):
+        if old is None or new is None:
+            continue
+        pairs[old.file, new.file] = old, new
+        # A successor that was itself replaced does not bring its predecessor back.
+        is_in_force = is_binding and new.status in ("accepted", "superseded")
+        if is_in_force and not _PARTLY.search(old.raw_status):
+            replaced.add(old.file)
+    return _Supersession(
+        _group((old.file, new) for old, new in pairs.values()),
+        _group((new.file, old) for old, new in pairs.values()),
+        frozenset(replaced),
+    )
+
+
+def _list_supersession_claims(index: _Index) -> Iterator[tuple[Entry | None, Entry | None, bool]]:
+    """The older entry, the newer one, and whether the claim can change the older one's status."""
+    for entry in index.entries:
+        for name in entry.supersedes:
+            yield index.resolve(name, entry), entry, True
+        for name in entry.superseded_by:
+            is_adr = entry.style != "frontmatter"
+            successor = index.resolve(name, entry)
+            # A link goes stale when its record is renamed, but still has the right number.
+            if successor is None and is_adr and (number := record_number(f"{name}.md")):
+                successor = index.resolve(str(number), entry)
+            yield entry, successor, not is_adr

@@ -5,8 +5,8 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from kontext.domain.knowledge.entry import Entry
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.knowledge.layout import EntryFolder
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES
 from kontext.domain.routing import paths
 
 _DOCUMENTATION = ("doc", "docs", "documentation", "architecture")
@@ -37,6 +37,5 @@ def folder_use(
     packages = set(map(FolderUse().package_of, folders)) - {""}
     inside = {package: paths.files_within(tracked, package) for package in packages}
     bare = {p for p, files in inside.items() if all(f.lower().endswith(_NO_CODE) for f in files)}
-    return FolderUse(
-        {file: n for n, files in reversed([*enumerate(commits)]) for file in files}, bare
-    )
+    ages = {file: n for n, files in reversed([*enumerate(commits)]) for file in files}
+    return FolderUse(MappingProxyType(ages), frozenset(bare))

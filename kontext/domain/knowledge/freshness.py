@@ -43,7 +43,7 @@ def with_carriers(watches: Iterable[Watch], added: Mapping[str, str]) -> list[Wa
             carrier.setdefault(confirmation, commit)
     return [
         watch._replace(
-            carriers={carrier[c] for c in watch.confirmations if c.holds and c in carrier}
+            carriers=frozenset(carrier[c] for c in watch.confirmations if c.holds and c in carrier)
         )
         for watch in watches
     ]

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from kontext.domain.knowledge.entry import KINDS
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.knowledge.record_names import (
     PROPOSAL_LABEL,
     PROPOSALS,
-    RECORD_SUFFIXES,
     folder_of,
     is_named_by_its_folder,
     is_numbered,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Record
+from kontext.domain.knowledge.format_registry import FORMATS, RECORD_SUFFIXES
 from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.record_names import (
-    RECORD_SUFFIXES,
     folder_of,
     is_named_by_its_folder,
     is_numbered,
@@ -146,7 +146,8 @@ def _why(file: str, folder: EntryFolder, own_folders: set[str]) -> str:
     if not own_folders.isdisjoint(paths.folders_above(file)):
         return "an attachment to a record"
     if not file.lower().endswith(RECORD_SUFFIXES):
-        return "not Markdown, reStructuredText or AsciiDoc"
+        *others, last = (each.name for each in FORMATS if not each.is_template)
+        return f"not {', '.join(others)} or {last}"
     if folder.takes(file):
         if record_stem(file).strip("0") == "":
             return _GUIDE

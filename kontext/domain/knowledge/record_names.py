@@ -4,12 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES, TEMPLATE_SUFFIXES
 from kontext.domain.routing.paths import name_of, stem_of
-
-MARKDOWN = (".md", ".markdown", ".mdx")
-ERB, RST, ASCIIDOC = (".md.erb",), (".rst",), (".adoc", ".asciidoc")
-RECORD_SUFFIXES = (*MARKDOWN, *ERB, *RST, *ASCIIDOC)  # each has a reader in `documents.formats`
-DOCUMENT_SUFFIXES = (*MARKDOWN, *RST, *ASCIIDOC)
 
 PROPOSALS = frozenset(
     {"rfd", "kep", "tep", "pep", "oep", "eep", "cep", "gep", "jep", "nep", "eip", "erc"}
@@ -64,7 +60,8 @@ def record_stem(file: str) -> str:
     """The name that a record goes by: its file's, or that of the folder which is its own."""
     if is_named_by_its_folder(file):
         return file.split("/")[-2]
-    return name_of(file)[: -len(suffix_of(file))] if file.endswith(ERB) else stem_of(file)
+    is_template = file.endswith(TEMPLATE_SUFFIXES)
+    return name_of(file)[: -len(suffix_of(file))] if is_template else stem_of(file)
 
 
 def folder_of(file: str) -> str:

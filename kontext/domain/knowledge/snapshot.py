@@ -47,7 +47,7 @@ class CheckoutKnowledge(NamedTuple):
         return reference("kx", view.relative_path, label, view.commit_in_references)
 
     def as_seen(
-        self, shown: list[Entry] | None, replaced: Collection[str] = ()
+        self, shown: Sequence[Entry] | None, replaced: Collection[str] = ()
     ) -> "CheckoutKnowledge":
         """For a checkout that takes only some entries, or None for all, and replaces some files."""
         files = "\0".join(entry.file for entry in shown or ()).encode(errors="surrogateescape")

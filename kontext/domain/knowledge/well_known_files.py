@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.knowledge.globs import Focus, any_overlaps
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES
 from kontext.domain.routing import paths
 
 RULES_FILES = (

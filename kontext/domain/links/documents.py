@@ -27,13 +27,13 @@ class Naming(NamedTuple):
 
 def namings_in(document: str, text: str) -> list[Naming]:
     """Code blocks are left out: commands and folder trees name files in passing."""
-    from kontext.domain.documents.sections import sections_of, without_code
+    from kontext.domain.documents.formats import load_format
 
     if not any(name.endswith("/") or re.search(_FILE_NAME, name) for name in paths_in(text)):
         return []
     found = []
-    for section in sections_of(document, text):
-        named = _files_named(without_code(document, section.text))
+    for section in load_format(document).split_sections(text):
+        named = _files_named(load_format(document).strip_code(section.text))
         in_title = _files_named(section.title)
         for name, times in named.items():
             if name in in_title or len(named) <= _MOST_NAMED:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.record_names import RECORD_SUFFIXES
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.review.change import ChangedFile
 from kontext.domain.review.staged import entry_files

@@ -89,11 +89,11 @@ def entry_unit(entry: Entry, body: str) -> Unit:
 
 
 def document_units(file: str, text: str) -> list[Unit]:
-    from kontext.domain.documents.sections import sections_of
+    from kontext.domain.documents.formats import load_format
 
     if exported_for(text):
         return []  # it only repeats entries
-    parts = sections_of(file, text)
+    parts = load_format(file).split_sections(text)
     top = next((part.title for part in parts if part.title), "")
     labels = f"{file.rpartition('.')[0]} {top}"
     weight = _SECOND_HAND if _RELEASE_NOTES.search(file) else 1.0

@@ -1,13 +1,17 @@
+import sys
+from types import SimpleNamespace
+
 import pytest
 
+from kontext.domain.documents import formats
 from kontext.domain.documents.fields import Field
-from kontext.domain.documents.formats import READERS, read_outline
-from kontext.domain.documents.markdown import Section, body_of, sections
+from kontext.domain.documents.formats import load_format, read_outline
+from kontext.domain.documents.markdown import Section, body_of
 from kontext.domain.documents.outline import Heading, Outline, ProseSection
 from kontext.domain.documents.parse import parse_entry
 from kontext.domain.documents.records import looks_like_adr
+from kontext.domain.knowledge.format_registry import RegisteredFormat
 from kontext.domain.knowledge.record_names import (
-    RECORD_SUFFIXES,
     is_record_file,
     number_named,
     numbered_prefix,
@@ -161,11 +165,7 @@ def test_a_broken_record_is_still_known_for_one():
     assert is_adr(f"# Cache{REST}<<<<<<< HEAD\na\n=======\nb\n>>>>>>> topic\n")
 
 
-def test_every_suffix_of_a_record_has_a_reader():
-    assert set(READERS) == set(RECORD_SUFFIXES)
-
-
-def test_another_format_needs_only_a_reader(monkeypatch):
+def test_another_format_is_a_module_and_a_line_of_the_registry(monkeypatch):
     def reader(file, text, adr):
         title, status, decision = text.split(";")
         return Outline(
@@ -175,7 +175,8 @@ def test_another_format_needs_only_a_reader(monkeypatch):
             style="nygard",
         )
 
-    monkeypatch.setitem(READERS, ".txt", reader)
+    monkeypatch.setitem(sys.modules, "plain", SimpleNamespace(FORMAT=SimpleNamespace(read=reader)))
+    monkeypatch.setattr(formats, "FORMATS", [RegisteredFormat("Plain", "plain", (".txt",))])
     data = b"7. Cache;Superseded by ADR-8;We cache."
     entry = parse_entry("0007-cache.TXT", data, "decision", adr=True).unwrap().entry
     assert (entry.title, entry.status, entry.summary) == ("Cache", "superseded", "We cache.")
@@ -202,7 +203,7 @@ def test_record_numbers(name, number, next_prefix):
 def test_sections():
     text = "---\na: b\n---\n\nIntro\n\n# The [API](x)!\n\n```\n# no\n```\n\nThe API\n---\nMore\n"
     assert body_of(text).startswith("Intro")
-    assert sections(text) == [
+    assert load_format("a.md").split_sections(text) == [
         Section("", "", 0, "Intro", "Intro"),
         Section("The API!", "the-api", 1, "# The [API](x)!\n\n```\n# no\n```", "\n```\n# no\n```"),
         Section("The API", "the-api-1", 2, "The API\n---\nMore", "More"),

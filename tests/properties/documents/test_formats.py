@@ -7,9 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kontext.domain.documents.editing import mark_superseded, retire
+from kontext.domain.documents.formats import RecordFormat, load_format
 from kontext.domain.documents.parse import parse_entry
 from kontext.domain.documents.path_edits import set_paths
 from kontext.domain.documents.writing import render_entry
+from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
 from tests.properties.documents.test_writing import ORDINARY
 
 RST, ADOC = (
@@ -133,3 +135,13 @@ def test_any_text_is_read_or_refused(suffix, pieces):
     file, data = f"0001-t.{suffix}", "".join(pieces).encode()
     mark_superseded(file, data, "0009-new", "0009-new.md", adr=True)
     set_paths(file, data, ["src/**"], adr=True)
+
+
+@pytest.mark.parametrize("suffix", RECORD_SUFFIXES)
+def test_every_registered_format_has_the_whole_protocol(suffix):
+    markup = load_format(f"a{suffix.upper()}")
+    methods = [name for name in vars(RecordFormat) if not name.startswith("_")]
+    assert not [n for n in methods if getattr(type(markup), n) is getattr(RecordFormat, n)]
+    assert all(hasattr(markup, name) for name in RecordFormat.__annotations__)
+    text = f"{markup.render_heading(1, 'Cache')}\n\nWe cache.\n"
+    assert [section.title for section in markup.split_sections(text)] == ["Cache"]

@@ -5,7 +5,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from kontext.domain.documents.excerpts import section_lines
-from kontext.domain.documents.sections import sections_of
+from kontext.domain.documents.formats import load_format
 
 BLOCKS = [
     "One\n===",
@@ -32,7 +32,9 @@ def test_rst_has_the_sections_that_docutils_finds(blocks):
         return isinstance(node, nodes.section) and 1 + depth(node.parent)
 
     expected = [(each[0].astext(), depth(each)) for each in tree.findall(nodes.section)]
-    assert [(s.title, s.level) for s in sections_of("a.rst", text) if s.level] == expected
+    assert [
+        (s.title, s.level) for s in load_format("a.rst").split_sections(text) if s.level
+    ] == expected
 
 
 @pytest.mark.parametrize(
@@ -46,7 +48,7 @@ def test_rst_has_the_sections_that_docutils_finds(blocks):
     ],
 )
 def test_every_format_gives_the_same_anchors_and_bodies(file, text):
-    parts = sections_of(file, text)
+    parts = load_format(file).split_sections(text)
     assert [(part.anchor, part.level) for part in parts] == [("top", 1), ("the-x-flag", 2)]
     assert parts[-1].body == "Off."
 

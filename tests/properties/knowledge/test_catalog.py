@@ -64,6 +64,31 @@ def test_only_a_successor_that_was_accepted_replaces(successor, expected):
     )
 
 
+def test_a_catalog_cannot_be_changed_through_anything_that_it_hands_out():
+    old, new = made("d/old.md"), made("d/new.md", supersedes=["old"])
+    catalog = catalog_of(old, new)
+    with pytest.raises(AttributeError):
+        catalog.active = []
+    with pytest.raises(TypeError):
+        catalog.records["d/other.md"] = None
+    handed_out = [catalog.entries, catalog.active, catalog.general, catalog.namesakes("old")]
+    for entries in [*handed_out, catalog.successors(old), catalog.predecessors(new)]:
+        with pytest.raises(TypeError):
+            entries[0] = None
+
+
+@given(st.sets(st.sampled_from("abc")), st.sets(st.sampled_from("abc")), st.booleans())
+def test_another_checkouts_view_leaves_the_catalog_as_it_was(shown, replaced, is_warm):
+    entries = {name: made(f"d/000{n}-{name}.md") for n, name in enumerate("abc", 1)}
+    catalog = catalog_of(*entries.values())
+    if is_warm:
+        assert catalog.general and catalog.namesakes("1")
+    seen = catalog.as_seen([entries[n] for n in shown], {entries[n].file for n in replaced})
+    assert seen.active == seen.general == [entries[n] for n in sorted(shown - replaced)]
+    assert list(seen.namesakes("1")) == [entries["a"]]
+    assert catalog.active == catalog.general == list(entries.values())
+
+
 @st.composite
 def histories(draw):
     changes = []

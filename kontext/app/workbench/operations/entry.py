@@ -32,8 +32,8 @@ from kontext.domain.documents.markdown import body_of
 from kontext.domain.knowledge.entry import FIELDS
 from kontext.domain.knowledge.evidence import Sighting
 from kontext.domain.knowledge.file_index import FileIndex
+from kontext.domain.knowledge.format_registry import DEFAULT_FORMAT
 from kontext.domain.knowledge.listing import ListedEntry, list_entry
-from kontext.domain.knowledge.record_names import MARKDOWN
 from kontext.domain.links.proposals import linked_places
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
@@ -100,7 +100,7 @@ def _whole(call: Call, found: FoundEntry) -> WholeEntry:
         _version(found),
         view.in_workspace and view.commit is None,
         to_html(without_title(body_of(safe), entry.title))
-        if entry.file.lower().endswith(MARKDOWN)
+        if entry.file.lower().endswith(DEFAULT_FORMAT.suffixes)
         else None,
         body,
         {name: getattr(entry, name) for name in FIELDS}
