@@ -33,6 +33,7 @@ class Session(NamedTuple):
     ask: Callable[[str], bool] = _decline
     is_agent: bool = False
     indexing_seconds: float | None = None  # how long a call may spend on the link index
+    memory: object = None  # what a front door's own operations keep between calls
 
 
 def open_session(

@@ -1,4 +1,4 @@
-"""The one table of operations. The CLI, the MCP server and the library all go through it."""
+"""The one table of operations. The CLI, the MCP server, the library and the page all use it."""
 
 from __future__ import annotations
 
@@ -156,9 +156,51 @@ OPERATIONS = (
     Operation("task report", CHANGE, "tasks.edit.ReportRequest",
               "Record the state of a task that you run by your own means."),
 )
+
+# Only the workbench page offers these. There, each takes the place of any above with its name.
+PAGE_OPERATIONS = (
+    Operation("checkouts", READ, "workbench.operations.knowledge.CheckoutsRequest",
+              "List the checkouts that the page shows."),
+    Operation("inbox", CHANGE, "workbench.operations.as_seen.SeenInboxRequest",
+              "List candidates, or act on one unless it has changed since it was shown."),
+    Operation("knowledge list", READ, "workbench.operations.knowledge.EntriesRequest",
+              "Find entries in all the checkouts."),
+    Operation("knowledge show", READ, "workbench.operations.entry.EntryRequest",
+              "Show one entry in full."),
+    Operation("knowledge files", READ, "workbench.operations.entry.EntryFilesRequest",
+              "List the files that an entry governs or is linked to."),
+    Operation("knowledge judge", CHANGE, "workbench.operations.entry.JudgeRequest",
+              "Confirm, challenge or retire an entry."),
+    Operation("learn reopen", CHANGE, "workbench.operations.undo.ReopenLeadRequest",
+              "Bring a dismissed lead back."),
+    Operation("link list", READ, "workbench.operations.links.ProposalsRequest",
+              "List the proposed paths, apart from the dismissed ones."),
+    Operation("link decide", CHANGE, "workbench.operations.links.DecideLinkRequest",
+              "Accept, dismiss or restore one entry's proposed paths."),
+    Operation("open", READ, "workbench.operations.texts.OpenRequest",
+              "Show the whole text behind a reference."),
+    Operation("project configure", CHANGE, "workbench.operations.as_seen.SeenConfigureRequest",
+              "Change instructions or a name, unless they have changed since they were shown."),
+    Operation("project edit-todo", CHANGE, "workbench.operations.as_seen.SeenEditTodoRequest",
+              "Change a todo, unless it has changed since it was shown."),
+    Operation("project pinned-text", READ, "workbench.operations.texts.ProjectItemRequest",
+              "Show the text of a project's todo, asset or skill."),
+    Operation("project remove", CHANGE, "workbench.operations.undo.UndoableRemoveRequest",
+              "Remove an item, and remember it so that it can be put back."),
+    Operation("project put-back", CHANGE, "workbench.operations.undo.PutBackRequest",
+              "Undo the removal of an item."),
+    Operation("task review", READ, "workbench.operations.review.TaskReviewRequest",
+              "Review the files that a task changed."),
+    Operation("task resend", CHANGE, "workbench.operations.undo.ResendRequest",
+              "Queue a message that a stop has set aside."),
+    Operation("task pinned-text", READ, "workbench.operations.texts.MessageItemRequest",
+              "Show the text that a message's reference was given with."),
+)
 # fmt: on
 
-_BY_REQUEST = {f"kontext.app.{operation.request}": operation for operation in OPERATIONS}
+_BY_REQUEST = {
+    f"kontext.app.{operation.request}": operation for operation in OPERATIONS + PAGE_OPERATIONS
+}
 
 
 def operation_of(kind: type) -> Operation:

@@ -1,4 +1,8 @@
-"""Cached values as JSON. Never pickle: a cache may arrive in somebody else's archive."""
+"""Cached values as JSON. Never pickle: a cache may arrive in somebody else's archive.
+
+Use `make_typed_codec` for a new value. The other codecs are for what every hook reads, which
+cannot afford to import msgspec.
+"""
 
 from collections.abc import Callable
 from dataclasses import astuple, fields
@@ -20,6 +24,12 @@ T = TypeVar("T")
 class Codec(NamedTuple, Generic[T]):
     dump: Callable[[T], Any]
     load: Callable[[Any], T]
+
+
+def make_typed_codec(kind: type[T]) -> Codec[T]:
+    from kontext.adapters.typed_json import from_plain, to_plain
+
+    return Codec(to_plain, lambda form: from_plain(kind, form))
 
 
 PLAIN: Codec[Any] = Codec(lambda value: value, lambda form: form)

@@ -1,107 +1,79 @@
-"""Projects and tasks as JSON. Their fields are part of the state's format, and its version."""
+"""Projects and tasks as JSON. Their fields are part of the state's format, and of its version."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import fields, is_dataclass
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
-from pyrsistent import PVector, pvector
-
-from kontext.domain.projects.project import Configuration, Connector, Pin, Pinned, Project, Todo
-from kontext.domain.projects.task import Message, Reference, Task, Tree, Turn
+from kontext.adapters.errors import MachineError
+from kontext.adapters.typed_json import from_plain, to_plain
+from kontext.domain import reasons
+from kontext.domain.projects.project import Configuration, Project
+from kontext.domain.projects.task import Task
 from kontext.domain.routing import paths
 
-_PLACES = ("checkout", "git_dir")
+Document = TypeVar("Document", Project, Configuration, Task)
+
+_PATH_FIELDS = ("checkout", "git_dir")
 
 
 class Documents:
-    """Places beneath `anchor` are stored relative to it, so that a clone can be moved whole."""
+    """Paths beneath `anchor` are stored relative to it, so that a clone can be moved whole."""
 
-    def __init__(self, anchor: str) -> None:
+    def __init__(self, anchor: str, state_path: str) -> None:
         self._anchor = anchor
+        self._state_path = state_path  # named in the error for a damaged document
 
-    def dump(self, value: Project | Configuration | Task) -> str:
-        return json.dumps(self._plain(value), separators=(",", ":"))
+    def dump(self, value: Document) -> str:
+        return _dump_compactly(_map_paths(self._make_relative, to_plain(value)))
 
-    def project(self, text: str) -> Project:
-        stored = self._load(text)
-        stored["configuration"] = _configuration(stored["configuration"])
-        stored["todos"] = pvector(Todo(**todo) for todo in stored["todos"])
-        stored["assets"] = pvector(map(_pinned, stored["assets"]))
-        return Project(**stored)
+    def load(self, kind: type[Document], text: str) -> Document:
+        with self._reporting_damage():
+            return from_plain(kind, _map_paths(self._make_absolute, json.loads(text)))
 
-    def configuration(self, text: str) -> Configuration:
-        return _configuration(self._load(text))
+    def read_checkout(self, task: str) -> str:
+        """The checkout of a stored task, without decoding the rest of it."""
+        with self._reporting_damage():
+            return self._make_absolute(json.loads(task)["checkout"])
 
-    def task(self, text: str) -> Task:
-        stored = self._load(text)
-        stored["configuration"] = _configuration(stored["configuration"])
-        stored["messages"] = pvector(map(_message, stored["messages"]))
-        stored["turns"] = pvector(map(_turn, stored.get("turns", ())))
-        return Task(**stored)
-
-    def checkout(self, task: str) -> str:
-        """Where a stored task is, without decoding the rest of it."""
-        root: str = self._anchored(json.loads(task))["checkout"]
-        return root
-
-    def carried(
+    def adopt(
         self, text: str, source: "Documents", moves: Mapping[str, str], ids: Mapping[str, str]
     ) -> str:
-        """Another state's document as this one holds it. `moves` maps old folders to new ones."""
+        """Rewrite another state's document for this one. `moves` maps old folders to new ones."""
 
-        def moved(stored: dict[str, Any]) -> dict[str, Any]:
-            for name in source._anchored(stored).keys() & _PLACES:
-                place = stored[name]
-                if old := next((each for each in moves if paths.is_within(place, each)), None):
-                    place = paths.join(moves[old], paths.beneath(old, place))
-                stored[name] = self._plain(place, name)
-            return stored
+        def move(stored: str) -> str:
+            path = source._make_absolute(stored)
+            if old := next((each for each in moves if paths.is_within(path, each)), None):
+                path = paths.join(moves[old], paths.beneath(old, path))
+            return self._make_relative(path)
 
-        return json.dumps({**json.loads(text, object_hook=moved), **ids}, separators=(",", ":"))
+        with source._reporting_damage():
+            return _dump_compactly({**_map_paths(move, json.loads(text)), **ids})
 
-    def _plain(self, value: Any, name: str = "") -> Any:
-        if name in _PLACES and paths.is_within(value, self._anchor):
-            return paths.beneath(self._anchor, value)
-        if is_dataclass(value):
-            names = [field.name for field in fields(value)]
-        elif hasattr(value, "_fields"):
-            names = value._fields
-        else:
-            return [*map(self._plain, value)] if isinstance(value, PVector | tuple) else value
-        return {name: self._plain(getattr(value, name), name) for name in names}
+    def _make_relative(self, path: str) -> str:
+        return paths.beneath(self._anchor, path) if paths.is_within(path, self._anchor) else path
 
-    def _load(self, text: str) -> Any:
-        return json.loads(text, object_hook=self._anchored)
+    def _make_absolute(self, path: str) -> str:
+        return path if path.startswith("/") else paths.join(self._anchor, path)
 
-    def _anchored(self, stored: dict[str, Any]) -> dict[str, Any]:
-        for name in _PLACES:
-            if name in stored and not stored[name].startswith("/"):
-                stored[name] = paths.join(self._anchor, stored[name])
-        return stored
+    @contextmanager
+    def _reporting_damage(self) -> Iterator[None]:
+        try:
+            yield
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise MachineError(reasons.STATE_CORRUPT(path=self._state_path, cause=error)) from error
 
 
-def _pinned(stored: dict[str, Any]) -> Pinned:
-    return Pinned(stored["id"], stored["name"], Pin(**stored["pin"]))
+def _map_paths(change: Callable[[str], str], plain: Any) -> Any:
+    if isinstance(plain, dict):
+        return {
+            name: change(value) if name in _PATH_FIELDS else _map_paths(change, value)
+            for name, value in plain.items()
+        }
+    if isinstance(plain, list | tuple):
+        return [_map_paths(change, item) for item in plain]
+    return plain
 
 
-def _configuration(stored: dict[str, Any]) -> Configuration:
-    return Configuration(
-        stored["revision"],
-        stored["instructions"],
-        pvector(map(_pinned, stored["skills"])),
-        pvector(Connector(c["name"], tuple(c["command"]), c["url"]) for c in stored["connectors"]),
-    )
-
-
-def _message(stored: dict[str, Any]) -> Message:
-    references = [
-        Reference(**reference | {"pin": reference["pin"] and Pin(**reference["pin"])})
-        for reference in stored["references"]
-    ]
-    return Message(**stored | {"references": pvector(references)})
-
-
-def _turn(stored: dict[str, Any]) -> Turn:
-    trees = {when: tuple(Tree(**tree) for tree in stored[when]) for when in ("before", "after")}
-    return Turn(**stored | trees)
+def _dump_compactly(plain: object) -> str:
+    return json.dumps(plain, separators=(",", ":"))

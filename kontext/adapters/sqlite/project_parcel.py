@@ -6,6 +6,8 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from kontext.adapters import clock
+from kontext.adapters.sqlite.spares import file_of
+from kontext.adapters.sqlite.state import StateFile
 from kontext.domain.inbox.earlier_states import Handover
 from kontext.domain.routing import paths
 
@@ -73,19 +75,20 @@ class ProjectParcel:
             return new_id(db, kind) if is_taken else id
 
         anchor, moves = self._handover.places()
-        source, target = Documents(anchor), Documents(paths.parent(common_dir))
+        source = Documents(anchor, file_of(self._handover.earlier).path)
+        target = Documents(paths.parent(common_dir), StateFile(common_dir).path)
 
-        def carried(text: str, **ids: str) -> str:
-            return target.carried(text, source, moves, ids)
+        def adopt(text: str, **ids: str) -> str:
+            return target.adopt(text, source, moves, ids)
 
         old, name, archived, updated, words, document = project.row
         id = free("project", old)
         ids = {old: id} | {task[0]: free("task", task[0]) for task in project.tasks}
         for revision, text in project.configurations:
-            db.execute("INSERT INTO configurations VALUES (?, ?, ?)", (id, revision, carried(text)))
+            db.execute("INSERT INTO configurations VALUES (?, ?, ?)", (id, revision, adopt(text)))
         for task, *row, text in project.tasks:
             db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?)", (ids[task], id, *row))
-            text = carried(text, id=ids[task], project=id)
+            text = adopt(text, id=ids[task], project=id)
             db.execute("INSERT INTO task_documents VALUES (?, ?)", (ids[task], text))
         activity = [
             (at, ids.get(subject, subject), *rest) for at, subject, *rest in project.activity
@@ -95,7 +98,7 @@ class ProjectParcel:
         db.executemany("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?)", rows)
         db.execute(
             "INSERT INTO projects VALUES (?, ?, ?, ?, last_insert_rowid(), ?, ?)",
-            (id, name, archived, updated, words.replace(old, id, 1), carried(document, id=id)),
+            (id, name, archived, updated, words.replace(old, id, 1), adopt(document, id=id)),
         )
         return id
 

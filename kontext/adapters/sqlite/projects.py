@@ -43,16 +43,16 @@ class Transaction:
 
     def project(self, id: str) -> Project | None:
         text = self._value("SELECT document FROM projects WHERE id = ?", id)
-        return None if text is None else self._documents.project(text)
+        return None if text is None else self._documents.load(Project, text)
 
     def configuration(self, project: str, revision: int) -> Configuration | None:
         query = "SELECT document FROM configurations WHERE project = ? AND revision = ?"
         text = self._value(query, project, min(revision, _LARGEST))
-        return None if text is None else self._documents.configuration(text)
+        return None if text is None else self._documents.load(Configuration, text)
 
     def task(self, id: str) -> Task | None:
         text = self._value("SELECT document FROM task_documents WHERE id = ?", id)
-        return None if text is None else self._documents.task(text)
+        return None if text is None else self._documents.load(Task, text)
 
     def projects(self) -> list[tuple[ProjectRow, str]]:
         """Each with its searchable text, the most recently active first."""
@@ -82,7 +82,7 @@ class Transaction:
         """Every place in which a task is or has been."""
         former = self._db.execute("SELECT root FROM former_checkouts").fetchall()
         tasks = self._db.execute("SELECT document FROM task_documents")
-        present = {self._documents.checkout(text) for [text] in tasks}
+        present = {self._documents.read_checkout(text) for [text] in tasks}
         return present | {json.loads(root) for [root] in former}
 
     def runners(self) -> list[tuple[str, str]]:
@@ -140,7 +140,7 @@ class Transaction:
 
     def _record_move(self, task: Task) -> None:
         stored = self._value("SELECT document FROM task_documents WHERE id = ?", task.id)
-        if stored and (root := self._documents.checkout(stored)) != task.checkout:
+        if stored and (root := self._documents.read_checkout(stored)) != task.checkout:
             self._db.execute("REPLACE INTO former_checkouts VALUES (?)", (json.dumps(root),))
 
     def _log(self, project: str, happenings: Sequence[Happening]) -> None:
@@ -161,7 +161,7 @@ class Transaction:
 class ProjectState:
     def __init__(self, state: StateFile) -> None:
         self._state = state
-        self._documents = Documents(paths.parent(state.common_dir))
+        self._documents = Documents(paths.parent(state.common_dir), state.path)
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:

@@ -7,7 +7,7 @@ from kontext.adapters.checkout_reader import CheckoutReader
 from kontext.adapters.git import directories, link_sources
 from kontext.adapters.git.lead_sources import past_commits, texts_at
 from kontext.adapters.git.program import Git
-from kontext.adapters.sqlite.lead_codec import CLUES
+from kontext.adapters.sqlite.codecs import make_typed_codec
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.learning import history, survival
 from kontext.domain.learning.dependencies import (
@@ -45,7 +45,7 @@ def history_clues(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[
         ]
 
     key = [head, directories.depth_stamp(reader.view.dirs), reader.files_stamp(), knowledge.version]
-    return reader.repository.cache.remember("leads", key, read, CLUES)
+    return reader.repository.cache.remember("leads", key, read, make_typed_codec(list[LeadClue]))
 
 
 def standing(reader: CheckoutReader, clues: Sequence[LeadClue]) -> list[LeadClue]:

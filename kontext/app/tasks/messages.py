@@ -26,7 +26,7 @@ def situate_message(call: Call, message: Message, root: str) -> Noted[Message]:
         if reference.pin:
             place = place_seen_from(call, reference.pin, checkout)
             path = paths.relative_path(root, place)
-            reference = reference._replace(name=one_line(path))
+            reference = replace(reference, name=one_line(path))
             if reference.kind == "asset":
                 focus.append(path if stamp(place) else place)  # a missing path may read as a topic
         references.append(reference)

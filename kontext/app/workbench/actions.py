@@ -9,13 +9,11 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
 from kontext.app.requests import build, parameters
-from kontext.app.table import perform
+from kontext.app.table import OPERATIONS, PAGE_OPERATIONS, perform
 from kontext.app.tasks.answers import show_task
 from kontext.app.workbench import reasons
 from kontext.app.workbench.hub import Hub
 from kontext.app.workbench.markdown import to_html
-from kontext.app.workbench.offered import BY_NAME, FROM_THE_TABLE, OWN
-from kontext.app.workbench.operations.request import perform_own
 from kontext.domain import reasons as core_reasons
 from kontext.domain.projects import lifecycle
 from kontext.domain.refusals import Refusal
@@ -26,13 +24,22 @@ Values = Mapping[str, Any]
 Outcome = Result[Any, Refusal]
 Action = Callable[[Hub, Values], Awaitable[Outcome]]
 
+_BY_NAME = {operation.name: operation for operation in OPERATIONS + PAGE_OPERATIONS}
+_ALIASES = {"setup init": "init", "setup connect": "connect"}
+_OFFERED = {
+    *("brief", "capture", "learn", "route", "status"),
+    *("task changes", "task configure", "task context", "task list", "task withdraw"),
+    *(name for name in _BY_NAME if name.startswith("project ")),
+    *(operation.name for operation in PAGE_OPERATIONS),
+    *_ALIASES,
+}
 _INBOX_ACTIONS = ("list", "promote", "drop", "restore")
 
 
 async def act(hub: Hub, name: str, values: Values) -> Outcome:
     if name == "inbox" and values.get("action", "list") not in _INBOX_ACTIONS:
         return Failure(reasons.NOT_OFFERED(name=f"inbox {values['action']}"))
-    if name not in _DRIVING and (name in OWN or name in FROM_THE_TABLE):
+    if name in _OFFERED and name not in _DRIVING:
         return await _perform(hub, name, values)
     if name not in _DRIVING:
         return Failure(reasons.NOT_OFFERED(name=name))
@@ -46,15 +53,11 @@ async def act(hub: Hub, name: str, values: Values) -> Outcome:
 
 
 async def _perform(hub: Hub, name: str, values: Values) -> Outcome:
-    if name in OWN:
-        effect, kind = OWN[name]
-        perform_it = partial(perform_own, hub, effect)
-    else:
-        operation = FROM_THE_TABLE.get(name) or BY_NAME[name]
-        effect, kind, perform_it = operation.effect, operation.load(), partial(perform, hub.session)
+    operation = _BY_NAME[_ALIASES.get(name, name)]
+    kind = operation.load()
     request = build(kind, values, parameters(kind), keeps_empty=True)
-    outcome: Outcome = await asyncio.to_thread(request.bind, perform_it)
-    if effect is not Effect.READ:
+    outcome: Outcome = await asyncio.to_thread(request.bind, partial(perform, hub.session))
+    if operation.effect is not Effect.READ:
         hub.wake()
     return outcome
 

@@ -8,19 +8,16 @@ from kontext.adapters.errors import MachineError
 from kontext.adapters.project_store import ProjectStore
 from kontext.app.session import Session
 from kontext.app.workbench.conversation import Conversation
-from kontext.app.workbench.survey import Survey
-from kontext.domain.projects.undoing import Removal
+from kontext.app.workbench.operations.memory import PageMemory
 
 _IDLE_CONVERSATIONS_KEPT = 20
 
 
 class Hub:
     def __init__(self, session: Session, store: ProjectStore) -> None:
-        self.session = session
+        self.session = session._replace(memory=PageMemory())
         self.is_closing = self.is_closed = False
         self.store = store
-        self.survey: Survey | None = None
-        self.removals: dict[tuple[str, str], Removal] = {}  # by project and item
         self._conversations: dict[str, Conversation] = {}
         self._listeners: set[asyncio.Event] = set()
 

@@ -10,7 +10,7 @@ from kontext.domain.projects.task import Delivery, Message, Task, is_in_session
 
 
 def without_session(task: Task) -> Task:
-    turns = pvector(turn._replace(is_in_session=False) for turn in task.turns)
+    turns = pvector(replace(turn, is_in_session=False) for turn in task.turns)
     return replace(task, session="", turns=turns)
 
 

@@ -174,7 +174,7 @@ def record_answer(task: Task, is_answered: bool) -> Step:
     last = task.turns[-1]
     if last.state != "running" or last.is_answered == is_answered:
         return Success(Change(task))
-    noted = replace(task, turns=task.turns.set(-1, last._replace(is_answered=is_answered)))
+    noted = replace(task, turns=task.turns.set(-1, replace(last, is_answered=is_answered)))
     action = "received" if is_answered else "unanswered"
     return Success(changed(noted, task.id, action, f"message {last.number}"))
 
@@ -188,7 +188,7 @@ def is_in_doubt(task: Task, number: int) -> bool:
 def record_arrival(task: Task, number: int) -> Step:
     """Record that the agent's session holds a message that was in doubt."""
     last = max(position for position, turn in enumerate(task.turns) if turn.number == number)
-    noted = replace(task, turns=task.turns.set(last, task.turns[last]._replace(is_answered=True)))
+    noted = replace(task, turns=task.turns.set(last, replace(task.turns[last], is_answered=True)))
     if len(waiting(task)) > 1:  # the user has gone on, and the next message takes its place
         noted = marked(noted, [task.messages[number - 1]], "stopped")
     return Success(changed(noted, task.id, "received", f"message {number}"))
@@ -207,7 +207,7 @@ def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...
     is_cut_off = state == "failed" and any(was_answered(task.turns, one.number) for one in sending)
     ended = marked(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
     if sending and task.turns and (last := task.turns[-1]).state == "running":
-        closed = last._replace(state=state, reason=outcome, after=after)
+        closed = replace(last, state=state, reason=outcome, after=after)
         ended = replace(ended, turns=task.turns.set(-1, closed))
     if state == "completed" and waiting(ended) and task.state == "running":
         if not task.stopping:

@@ -1,7 +1,6 @@
 """A project: the instructions, todos, assets, skills and connectors that its tasks share."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -9,7 +8,8 @@ from pyrsistent.typing import PVector
 from kontext.domain.text import folded
 
 
-class Pin(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Pin:
     """One committed revision of one file. Its body stays in git."""
 
     checkout: str
@@ -19,7 +19,8 @@ class Pin(NamedTuple):
     git_dir: str  # the checkout's common directory, which outlives a worktree
 
 
-class Pinned(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Pinned:
     """An asset or a skill."""
 
     id: str

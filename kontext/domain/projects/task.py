@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, NamedTuple
+from typing import Literal
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -21,7 +21,8 @@ TASK_VARIABLE = "KONTEXT_TASK"  # tells the kontext that serves an agent which t
 _LONGEST_TITLE = 80
 
 
-class Reference(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Reference:
     kind: Kind
     id: str
     name: str
@@ -41,7 +42,8 @@ class Message:
     is_set_aside: bool = False  # withdrawn by a stop, and neither sent again nor taken back since
 
 
-class Tree(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Tree:
     """One checkout's files at one moment."""
 
     checkout: str
@@ -49,7 +51,8 @@ class Tree(NamedTuple):
     head: str  # empty before the first commit
 
 
-class Turn(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Turn:
     """One sending of a message, with what an agent's replay leaves out."""
 
     number: int  # the message's
@@ -131,8 +134,8 @@ def offered_references(project: Project) -> list[Reference]:
             Reference("todo", todo.id, one_line(todo.text, _LONGEST_TITLE), text=todo.text)
             for todo in project.todos
         ),
-        *(Reference("asset", *asset) for asset in project.assets),
-        *(Reference("skill", *skill) for skill in project.configuration.skills),
+        *(Reference("asset", it.id, it.name, it.pin) for it in project.assets),
+        *(Reference("skill", it.id, it.name, it.pin) for it in project.configuration.skills),
     ]
 
 
@@ -183,7 +186,7 @@ def moved_to(task: Task, root: str) -> Task:
     """The task, with what its turns recorded, after its checkout has been moved."""
 
     def moved(trees: tuple[Tree, ...]) -> tuple[Tree, ...]:
-        return tuple(t._replace(checkout=root) if t.checkout == task.checkout else t for t in trees)
+        return tuple(replace(t, checkout=root) if t.checkout == task.checkout else t for t in trees)
 
-    turns = (t._replace(before=moved(t.before), after=moved(t.after)) for t in task.turns)
+    turns = (replace(t, before=moved(t.before), after=moved(t.after)) for t in task.turns)
     return replace(task, checkout=root, turns=pvector(turns))

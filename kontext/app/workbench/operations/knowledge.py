@@ -15,7 +15,7 @@ from kontext.app.notes import Notes
 from kontext.app.projects.pins import checkout_at
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import search
-from kontext.app.workbench.operations.request import hub_of
+from kontext.app.workbench.operations.memory import get_page_memory
 from kontext.app.workbench.survey import Row, Survey, SurveyedCheckout
 from kontext.domain import reasons
 from kontext.domain.hosts.hosts import HOSTS
@@ -42,11 +42,11 @@ class CheckoutsRequest(Request[Checkouts]):
 
 def _surveyed(call: Call) -> Result[Survey, Refusal]:
     def keep(survey: Survey) -> Survey:
-        hub.survey = survey
+        memory.survey = survey
         return survey
 
-    hub = hub_of(call)
-    return call.target_at(None).map(lambda home: keep(Survey(call, home, hub.survey)))
+    memory = get_page_memory(call)
+    return call.target_at(None).map(lambda home: keep(Survey(call, home, memory.survey)))
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class EntriesRequest(Request[Entries]):
     limit: int = argument("List no more than this many.", default=50)
 
     def run(self, call: Call) -> Result[Entries, Refusal]:
-        known = hub_of(call).survey
+        known = get_page_memory(call).survey
         return (Success(known) if known else _surveyed(call)).map(lambda it: self._list(call, it))
 
     def _list(self, call: Call, survey: Survey) -> Entries:

@@ -15,7 +15,7 @@ from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.app.tasks.answers import TaskAnswer, show_task
 from kontext.app.workbench import reasons
-from kontext.app.workbench.operations.request import hub_of
+from kontext.app.workbench.operations.memory import get_page_memory
 from kontext.domain.projects import editing, lifecycle, undoing
 from kontext.domain.projects.project import Project
 from kontext.domain.projects.task import Task
@@ -28,7 +28,7 @@ class UndoableRemoveRequest(RemoveRequest):
     def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
         def remove(project: Project) -> editing.Edit:
             if removal := undoing.removal_of(project, self.item).value_or(None):
-                hub_of(call).removals[self.project, self.item] = removal
+                get_page_memory(call).removals[self.project, self.item] = removal
             return editing.remove(project, self.item)
 
         return edit_project(call, self.project, remove)
@@ -36,7 +36,7 @@ class UndoableRemoveRequest(RemoveRequest):
 
 class PutBackRequest(RemoveRequest):
     def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
-        if (removal := hub_of(call).removals.get((self.project, self.item))) is None:
+        if (removal := get_page_memory(call).removals.get((self.project, self.item))) is None:
             return Failure(reasons.NOTHING_TO_UNDO())
         return edit_project(call, self.project, lambda now: undoing.put_back(now, removal))
 
