@@ -16,7 +16,7 @@ from kontext.domain.text import one_line, printable
 
 @dataclass(frozen=True, kw_only=True)
 class Answer:
-    """Attributes are the JSON fields; `str()` gives the text that a person or a model reads."""
+    """The attributes are the JSON fields, and `str()` gives the text for a person or a model."""
 
     notes: PVector[Note] = pvector()
 

@@ -40,9 +40,9 @@ class Call:
         self.probe = DiskProbe(session.origin, self.repositories)
         self.knowledge: dict[View, CheckoutKnowledge] = {}  # whoever writes an entry clears this
         self._readers: dict[View, CheckoutReader] = {}
-        self._probing = Relations(self.probe)
+        self._live_relations = Relations(self.probe)
         self._frozen: tuple[int, Relations] | None = None
-        self.home = self._probing.home
+        self.home = self._live_relations.home
         self.dir: Location | None = None
 
     def __enter__(self) -> Call:
@@ -57,7 +57,7 @@ class Call:
         return self.dir.checkout if self.dir else self.home
 
     def enter(self, dir: str | None) -> Result[Call, Refusal]:
-        """The call, with `dir` resolved."""
+        """Resolve `dir`, and return the call."""
         found = self.place_of(dir)
         self.dir = found.value_or(None)
         return found.map(lambda _: self)
@@ -72,13 +72,16 @@ class Call:
         """The snapshot of all that has been probed so far."""
         if self._frozen is None or self._frozen[0] != self.probe.size:
             for checkout in self.probe.checkouts():
-                self._probing.enclosing(checkout)  # what its relation depends on
+                self._live_relations.enclosing(checkout)  # what its relation depends on
             self._frozen = self.probe.size, Relations(self.probe.freeze())
         return self._frozen[1]
 
     def relations_for(self, question: Callable[[Relations], object]) -> Relations:
-        """A snapshot that can answer a pure question. Asking it of the disk shows what it needs."""
-        question(self._probing)
+        """Return a frozen snapshot that can answer a pure question.
+
+        The question is first put to the disk, which records every fact that it needs.
+        """
+        question(self._live_relations)
         return self.relations()
 
     def decide(self, question: Callable[[Relations], T]) -> T:
@@ -104,11 +107,11 @@ class Call:
         return self.target_at(root_of(checkout))
 
     def admit_file(self, root: str, file: str) -> Result[Checkout, Refusal]:
-        """For a file to be written, which settings may have put inside another checkout."""
+        """Check a file to be written, which settings may have put inside another checkout."""
         return self.target_at(*self.locate([f"{root}/{file}"], None, exact=True))
 
     def admit_files(self, root: str, files: Iterable[str]) -> Result[list[Checkout], Refusal]:
-        """The same for several: a folder such as `.claude` may be a clone of its own."""
+        """Check several such files. A folder such as `.claude` may be a clone of its own."""
         located = self.locate([f"{root}/{file}" for file in files], None, exact=True)
         return collect(map(self.target_at, located))
 

@@ -48,7 +48,7 @@ def code_block(lines: Sequence[str]) -> list[str]:
 
 
 def defuse_log_commands(text: str) -> str:
-    """CI runners obey `##[...]` and `##vso[...]` anywhere in a line of a log."""
+    """Break up `##[...]` and `##vso[...]`, which CI runners obey anywhere in a line of a log."""
     return re.sub(r"##(?=(?:vso)?\[)", "## ", text)
 
 

@@ -12,7 +12,8 @@ UNCHECKED = "[redacted: unchecked]"  # stands for text whose file could not be r
 
 _ROUNDS = 8
 _REACH = 4000  # characters; a rule looks no further than this from the line of a secret
-_FAR_REACHING = ("PRIVATE KEY", "Private-Lines:", '"kty', "kind: Secret")  # but for these
+# The rules for these texts can reach further, so a file that holds one is scanned whole.
+_FAR_REACHING = ("PRIVATE KEY", "Private-Lines:", '"kty', "kind: Secret")
 _MARK = r"\[redacted: [a-z-]++\]"
 
 
@@ -63,7 +64,10 @@ def replace_secrets(text: str, secrets: Sequence[Secret], *, keep_lines: bool = 
 
 
 def redact_lines(text: str, first: int, last: int, allowed: Sequence[str] = ()) -> list[str]:
-    """These lines of a file, counted from 1, without what is a secret in the whole of it."""
+    """Return some lines of a file, counted from 1, with its secrets redacted.
+
+    The rest of the file is used to recognise them.
+    """
     lines = text.split("\n")
     if not any(sign in text for sign in _FAR_REACHING):
         # Scanning is slow, so a long file is cut down to the lines that can matter.
@@ -73,6 +77,14 @@ def redact_lines(text: str, first: int, last: int, allowed: Sequence[str] = ()) 
         text = "\n".join(lines[skipped : text.count("\n", 0, end + _REACH) + 1])
         first, last = first - skipped, last - skipped
     return redact(text, allowed, keep_lines=True)[0].split("\n")[first - 1 : last]
+
+
+def redact_in_place(text: str, lines: tuple[int, int] | None, allowed: Sequence[str] = ()) -> str:
+    """Redact a file so that each line keeps its number. With `lines`, only those may be shown."""
+    every = text.split("\n")
+    first, last = (max(min(lines), 1), max(lines)) if lines else (1, len(every))
+    every[first - 1 : last] = redact_lines(text, first, last, allowed)
+    return "\n".join(every)
 
 
 def redact_diff(diff: str, old: str, new: str, allowed: Sequence[str] = ()) -> str:
@@ -101,7 +113,7 @@ def redact_diff(diff: str, old: str, new: str, allowed: Sequence[str] = ()) -> s
 
 
 def count_redacted(text: str) -> int:
-    """How many secrets have been taken out of it. A key of many lines counts once."""
+    """Count the redaction marks in a text. A key of many lines counts once."""
     return len(re.findall(rf"({_MARK})(?:\s++\1)*+", text))
 
 

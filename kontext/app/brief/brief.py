@@ -86,7 +86,7 @@ class BriefRequest(Request[Brief]):
         contents = Contents(
             plan.heading,
             checkout.root,
-            self._listing(),
+            self._format_log_command(),
             notices,
             parts,
             plan.submodules,
@@ -101,7 +101,7 @@ class BriefRequest(Request[Brief]):
             (Brief(call.repo(checkout), text, governing, related, notes=notes.all()), contents)
         )
 
-    def _listing(self) -> str:
+    def _format_log_command(self) -> str:
         """The call that lists what governs the focus."""
         shown = self.focus if sum(map(len, self.focus)) < _LONGEST_ECHO else ["EACH_FOCUS"]
         flags = [("--path", focus) for focus in shown or ["."]]

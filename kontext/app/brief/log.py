@@ -19,6 +19,7 @@ from kontext.app.reading.references import FoundView, find_view
 from kontext.app.requests import Request, argument, at_argument
 from kontext.app.sharing.inheritance import inheritance_of
 from kontext.domain import reasons
+from kontext.domain.brief.budget import explain_page
 from kontext.domain.brief.focus import answering
 from kontext.domain.documents.excerpts import count_on_page
 from kontext.domain.knowledge.catalog import newest_first
@@ -69,18 +70,18 @@ class LogRequest(Request[Log]):
     def run(self, call: Call) -> Result[Log, Refusal]:
         return Result.do(
             self._list(call, chosen, kinds)
-            for kinds in self._kinds()
-            for chosen in (self._governing if self.paths else self._everything)(call)
+            for kinds in self._parse_kinds()
+            for chosen in (self._choose_governing if self.paths else self._choose_all)(call)
         )
 
-    def _kinds(self) -> Result[Sequence[str], Refusal]:
+    def _parse_kinds(self) -> Result[Sequence[str], Refusal]:
         asked = self.kind or ("all" if self.paths else "decision")
         if asked == "all":
             return Success(KINDS)
         kind = parse_kind(asked)
         return Success([kind]) if kind else Failure(reasons.UNKNOWN_KIND(kind=asked))
 
-    def _everything(self, call: Call) -> Result[_Chosen, Refusal]:
+    def _choose_all(self, call: Call) -> Result[_Chosen, Refusal]:
         def choose(found: FoundView) -> _Chosen:
             inheritance = inheritance_of(call, knowledge_of(call, found.view))
             knowledge = inheritance.heir
@@ -98,7 +99,7 @@ class LogRequest(Request[Log]):
 
         return find_view(call, call.dir, self.at).map(choose)
 
-    def _governing(self, call: Call) -> Result[_Chosen, Refusal]:
+    def _choose_governing(self, call: Call) -> Result[_Chosen, Refusal]:
         located = locate_at(call, self.paths, call.dir, self.at)
         for found in located:
             if found.checkout is None and found.refusal:
@@ -119,11 +120,5 @@ class LogRequest(Request[Log]):
         ]
         asked = entries[self.offset :][: self.limit]
         shown = asked[: count_on_page(map(_item, asked))] if call.session.is_agent else asked
-        end = self.offset + len(shown)
-        if len(shown) < len(asked):
-            notes.add(reasons.MORE_LISTED(count=len(entries) - end, offset=end))
-        elif end < len(entries):
-            notes.add(reasons.MORE_MATCH(count=len(entries) - end))
-        elif entries and not shown:
-            notes.add(reasons.PAST_THE_END(count=len(entries)))
+        notes.add(explain_page(len(entries), self.offset, len(asked), len(shown)))
         return Log(call.repo(checkout), pvector(shown), notes=notes.all())

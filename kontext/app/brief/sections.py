@@ -41,7 +41,7 @@ from kontext.domain.routing.topology import Checkout
 
 
 def files_changed_on_branch(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
-    """Uncommitted ones first; then those committed since it left the default branch."""
+    """List the uncommitted files, then those committed since the branch left the default one."""
     repository, head = call.repository(knowledge.view), knowledge.head
 
     def committed() -> list[str]:

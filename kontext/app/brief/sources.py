@@ -34,7 +34,7 @@ def subject_of(call: Call, located: Sequence[Location]) -> Subject:
 def sources_for(
     call: Call, located: Sequence[Location], base: Checkout | None = None, at: str | None = None
 ) -> Result[Noted[list[Source]], Refusal]:
-    """Innermost first. Every location must have an owner."""
+    """Gather the knowledge that may apply to some owned paths, innermost first."""
     notes = Notes()
 
     def gather(placements: Sequence[Placement]) -> Noted[list[Source]]:
@@ -74,7 +74,7 @@ def sources_in(call: Call, view: View, asked: Sequence[Placement] = ()) -> Noted
         else notes.take(news_for(call, inheritance))
     )
     found = [source(each, asked) for each in branches if each]
-    for each in inheritance.sources:  # which answers for its own files by itself
+    for each in inheritance.sources:  # a source is not asked twice about its own files
         outside = [it for it in asked if all(v.root != each.view.root for v in it.views)]
         found += [source(each, outside)] if outside or not asked else []
     return notes.on(found)
@@ -93,7 +93,7 @@ def _place(
 
     def outward(inward: list[View]) -> Placement:
         holder, above = inward[-1], [v for v in superprojects if len(v.root) < len(inward[0].root)]
-        if at:  # a revision says nothing of what lies above it, so that answers as last committed
+        if at:  # a revision says nothing of its superprojects, so they answer from HEAD
             committed = (revisions.at_revision(call, view, "HEAD").value_or(None) for view in above)
             above = list(filter(None, committed))
         focus = focus_of(found._replace(path=paths.beneath(holder.root, found.place)))

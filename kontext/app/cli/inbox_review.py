@@ -56,7 +56,7 @@ def review(
 
 
 def _decide(session: Session, item: ListedCandidate) -> str:
-    """The key that settled it. After an edit or a refusal, it asks again."""
+    """Ask what becomes of a candidate, again after an edit or a refusal, and return the key."""
     echo(printable(in_full(item)))
     unsaved = None
     while True:
@@ -114,6 +114,7 @@ def _shown(result: Result[Answer, Refusal]) -> bool:
 
 
 def _succeeded(result: Result[object, Refusal]) -> bool:
+    """Print the refusal if there is one, and return whether the call succeeded."""
     if not is_successful(result):
         click.echo(f"{result.failure().message} {result.failure().hint}", err=True)
     return is_successful(result)

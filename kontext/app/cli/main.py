@@ -10,14 +10,14 @@ from kontext.app.table import OPERATIONS
 
 # Commands that serve, stream or converse rather than answer: their modules and summaries.
 _STANDALONE = {
-    "mcp": ("serve:mcp", "Serve the tools to an agent over stdio."),
-    "hook": ("hook_command:hook", "Answer an agent host's event, or act as a git hook."),
+    "mcp": ("standalone:mcp", "Serve the tools to an agent over stdio."),
+    "hook": ("standalone:hook", "Answer an agent host's event, or act as a git hook."),
     "task run": ("tasks:run", "Start a task in an agent, or retry it."),
     "task send": ("tasks:send", "Continue a task's conversation."),
     "task history": ("tasks:history", "Show a task's conversation, loaded from its agent."),
-    "workbench": ("workbench:workbench", "Serve the page for projects and tasks."),
+    "workbench": ("standalone:workbench", "Serve the page for projects and tasks."),
     "demo": ("demo:demo", "Build a small example in DIR and show routing in it."),
-    "completion": ("completion:completion", "Print the script that completes commands in a shell."),
+    "completion": ("standalone:completion", "Print the script that completes commands in a shell."),
 }
 _GROUPS: dict[str, str] = {
     "hooks": "Check entries and add trailers when git commits.",

@@ -27,7 +27,7 @@ _MOST_TABLE_ROWS = 200
 
 
 def show(answer: Answer) -> None:
-    # By name: importing the answers' modules, or rich, would slow every other command.
+    # Types are matched by name, since importing their modules would slow every other command.
     draw = {"Status": _tree, "Routing": _table}.get(type(answer).__name__)
     if draw is None or len(getattr(answer, "routes", ())) > _MOST_TABLE_ROWS:
         echo(str(answer))
@@ -86,7 +86,7 @@ def _tree(console: Console, status: Status) -> None:
         colour = "green" if has_store else "dim"
         return Text.assemble((one_line(name), "bold"), " ", (one_line(state), colour))
 
-    if status.clones:  # a folder of them is a list
+    if status.clones:  # a folder of clones is shown as a plain list
         echo("\n".join(status._lines()))
         return
     state = holdings(status.repo.branch, status.has_store, status.entries)

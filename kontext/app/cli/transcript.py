@@ -124,7 +124,7 @@ def _tool_lines(call: said.ToolCall) -> str:
 
 
 def until_interrupted(work: Coroutine[object, None, T]) -> T | None:
-    """Its result; or None, once it has tidied up after Ctrl-C, a kill or a closed terminal."""
+    """Return the work's result, or None once it has tidied up after Ctrl-C, a kill or a hangup."""
 
     async def attend() -> T | None:
         working = asyncio.create_task(work)

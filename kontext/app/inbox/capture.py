@@ -141,20 +141,22 @@ class CaptureRequest(Request[Captured]):
         return Result.do(
             captured
             for dir in (call.target() if call.dir else Success(None))
-            for where in self._destination(call, dir)
+            for where in self._choose_destination(call, dir)
             for checkout in call.admit(where.checkout)
-            for whole in self._completed(call, checkout, draft._replace(paths=where.paths), lead)
+            for whole in self._complete_draft(
+                call, checkout, draft._replace(paths=where.paths), lead
+            )
             for tidied in checked_draft(call, checkout, whole, count_redacted(whole.quoted))
             for captured in self._file(call, where, tidied.value, lead, Notes(*tidied.notes))
         )
 
-    def _destination(self, call: Call, dir: Checkout | None) -> Result[Destination, Refusal]:
+    def _choose_destination(self, call: Call, dir: Checkout | None) -> Result[Destination, Refusal]:
         located = locate_paths(call, self.paths, call.dir)
         asked = [each for each in (call.home, *(found.checkout for found in located)) if each]
         named = {} if dir else entry_owners(call, [*self.supersedes, *self.extends], asked)
         return plan_capture(call.relations(), located, dir, named, promotes=self.promote)
 
-    def _completed(
+    def _complete_draft(
         self, call: Call, checkout: Checkout, draft: Draft, lead: UsedLead | None
     ) -> Result[Draft, Refusal]:
         located = locate_paths(call, self.changes_with, call.dir)

@@ -20,14 +20,16 @@ from kontext.domain.inbox.evidence import UNUSABLE, Exhibit
 from kontext.domain.knowledge.evidence import CodeRef
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.results import collect
-from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location, root_of
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted
 
 
 def entry_owners(call: Call, names: Iterable[str], asked: Sequence[Checkout]) -> EntryOwners:
-    """An inherited entry counts as its heir's, unless its source is among those asked."""
+    """Find who owns each named entry, as seen from each checkout in `asked`.
+
+    An inherited entry belongs to the checkout that inherits it, unless its source is asked too.
+    """
 
     def owner(checkout: Checkout, name: str) -> Checkout | None:
         found = find_entry(call, name, root_of(checkout)).map(lambda it: it.checkout).value_or(None)
@@ -79,7 +81,7 @@ def with_evidence_of(
     given: Sequence[str],
     ready: Sequence[Exhibit] = (),
 ) -> Result[Draft, Refusal]:
-    """`checkout` is to keep the entry."""
+    """Attach the lines, commits and URLs in `given` to a draft that `checkout` is to keep."""
     found = collect(_exhibit(call, checkout, text.strip()) for text in given if text.strip())
     return found.map(lambda exhibits: evidence.with_exhibits(draft, [*exhibits, *ready]))
 
@@ -102,28 +104,14 @@ def _exhibit(call: Call, checkout: Checkout, given: str) -> Result[Exhibit, Refu
 def _lines(
     call: Call, keeper: Checkout, found: Location, first: int, last: int
 ) -> Result[Exhibit, Refusal]:
-    """Only its own and its submodules' lines: others could not be rechecked, and may be private."""
-    if (owner := found.checkout) is None:
-        return Failure(
-            found.refusal or UNUSABLE(given=found.argument, cause="it is in no checkout")
-        )
-    around = [owner, *(each.parent for each in call.relations().lineage(owner))]
-    outer = next((each for each in around if each.common_dir == keeper.common_dir), None)
-    if outer is None:
-        cause = f"it is outside {keeper.root}, which is to keep the entry"
-        return Failure(UNUSABLE(given=found.argument, cause=cause))
-    view = call.view(owner)
-    name, head = repository_name(call.reader(view)), call.repository(owner).head().commit
-    ref = CodeRef(name, (head or "HEAD")[:12], found.path, first, last)
-    return served_text(call, view, found.path, found).bind(
-        lambda text: evidence.of_lines(
-            found.argument,
-            paths.beneath(outer.root, found.place),
-            ref,
-            text,
-            _allowed_secrets(call, keeper),
-        )
-    )
+    def cite(owner: Checkout, path: str) -> Result[Exhibit, Refusal]:
+        view, allowed = call.view(owner), _allowed_secrets(call, keeper)
+        name, head = repository_name(call.reader(view)), call.repository(owner).head().commit
+        ref = CodeRef(name, (head or "HEAD")[:12], found.path, first, last)
+        read = served_text(call, view, found.path, found)
+        return read.bind(lambda text: evidence.of_lines(found.argument, path, ref, text, allowed))
+
+    return evidence.place_quoted_file(call.relations(), keeper, found).bind(lambda it: cite(*it))
 
 
 def _allowed_secrets(call: Call, keeper: Checkout) -> Sequence[str]:

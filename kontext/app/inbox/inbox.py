@@ -148,11 +148,11 @@ class InboxRequest(Request[InboxItems]):
                 to = call.place_of(self.to).bind(call.target_at) if self.to else call.target()
                 return to.bind(lambda checkout: _move(call, found, inbox_of(call, checkout)))
             case "edit":
-                return _change(call, found, partial(self._edited, call))
+                return _change(call, found, partial(self._edit, call))
             case _:
                 return Success(Noted(found))
 
-    def _edited(self, call: Call, entry: InboxEntry) -> Result[Noted[Candidate], Refusal]:
+    def _edit(self, call: Call, entry: InboxEntry) -> Result[Noted[Candidate], Refusal]:
         checkout, draft = entry.inbox.checkout, with_fields(entry.candidate.draft, vars(self))
         origin = call.dir if checkout == call.base else root_of(checkout)
 

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
-from returns.result import Failure, Result, Success
+from returns.result import Result, Success
 
 from kontext.adapters.inbox_store import InboxStore, inbox_lock
 from kontext.app.call import Call
 from kontext.app.reading.candidates import entry_for
-from kontext.domain.inbox import reasons
-from kontext.domain.inbox.access import check_access
+from kontext.domain.inbox.access import check_access, check_still_here
 from kontext.domain.inbox.snapshot import Inbox, InboxEntry
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import collect
@@ -32,9 +31,6 @@ def _latest(call: Call, entry: InboxEntry) -> Result[InboxEntry, Refusal]:
     stored = InboxStore(entry.inbox.owner).get(entry.candidate.id)
     if stored == entry.candidate:
         return Success(entry)
-    if stored is None or stored.address.repository != entry.candidate.address.repository:
-        return Failure(reasons.MOVED_MEANWHILE(id=entry.candidate.id))
-    if entry.must_be_unchanged:
-        return Failure(reasons.CHANGED_MEANWHILE(id=entry.candidate.id))
     call.knowledge.clear()  # it may have been promoted
-    return check_access(call.relations(), call.effect, entry_for(call, entry.inbox, stored))
+    latest = check_still_here(entry, stored).map(lambda it: entry_for(call, entry.inbox, it))
+    return latest.bind(lambda it: check_access(call.relations(), call.effect, it))

@@ -29,8 +29,7 @@ from kontext.app.review.affected_entries import upstream_of
 from kontext.app.review.before_after import staged_in
 from kontext.app.review.check import check_commit, check_files, check_renames
 from kontext.app.sharing.inheritance import inheritance_of
-from kontext.domain.inbox import reasons as inbox_reasons
-from kontext.domain.inbox.access import is_offered_for_commit
+from kontext.domain.inbox.access import check_distinct, is_offered_for_commit
 from kontext.domain.inbox.candidate import CHALLENGE
 from kontext.domain.inbox.listing import ListedCandidate, list_candidate, newest_lines
 from kontext.domain.inbox.promotion import plan_retirement
@@ -77,7 +76,7 @@ class CommitReport(Answer):
         more = len(self.governing) - len(governing)
         parts = {
             "Written and staged": [f"- {headline(entry)}" for entry in self.entries],
-            "Commit in this order": list(self._steps()),
+            "Commit in this order": list(self._describe_steps()),
             "Changed upstream": list(wording.items_of(self.upstream, wording.entry_change)),
             wording.DEPENDENTS: list(wording.items_of(self.dependents, wording.dependent_entry)),
             "Check the change against": [
@@ -93,7 +92,7 @@ class CommitReport(Answer):
         for heading, lines in parts.items():
             yield from [f"## {heading}", *lines] if lines else ()
 
-    def _steps(self) -> Iterator[str]:
+    def _describe_steps(self) -> Iterator[str]:
         for number, (group, dir) in enumerate(zip(self.order, self._dirs, strict=True), 1):
             work = [counted(len(group.paths), "changed file")] if group.paths else []
             work += [f"the gitlink {gitlink}" for gitlink in group.gitlinks]
@@ -123,24 +122,17 @@ class PrepareCommitRequest(Request[CommitReport]):
             for checkout in call.target()
             for promoted in find_candidates(call, self.promote)
             for dropped in find_candidates(call, self.drop)
-            for retired in self._to_retire(call, inbox_of(call, checkout))
-            for _ in _distinct(promoted, dropped)
+            for retired in self._find_entries_to_retire(call, inbox_of(call, checkout))
+            for _ in check_distinct(promoted, dropped)
             for new in promote(call, promoted).map(notes.take)
             for old in _retire(call, retired).map(notes.take)
             for _ in drop(call, dropped).map(notes.take)
         )
 
-    def _to_retire(
+    def _find_entries_to_retire(
         self, call: Call, inbox: Inbox
     ) -> Result[Sequence[tuple[Inbox, Entry]], Refusal]:
         return collect(entry_to_retire(call, inbox, text) for text in self.retire)
-
-
-def _distinct(
-    promoted: Sequence[InboxEntry], dropped: Sequence[InboxEntry]
-) -> Result[None, Refusal]:
-    both = {each.candidate.id for each in promoted} & {each.candidate.id for each in dropped}
-    return Failure(inbox_reasons.PROMOTED_AND_DROPPED(id=min(both))) if both else Success(None)
 
 
 def _retire(

@@ -94,7 +94,7 @@ def _promote_all(call: Call, checkout: Checkout) -> Result[Promoted, Refusal]:
 
 
 def promote(call: Call, found: Sequence[InboxEntry]) -> Result[Noted[list[ListedEntry]], Refusal]:
-    """A candidate that would be refused stops them all, before anything is written."""
+    """Promote the candidates. If any would be refused, nothing is written."""
     return with_latest(call, found, partial(_promote, call))
 
 
@@ -117,7 +117,7 @@ def _promote(call: Call, found: Sequence[InboxEntry]) -> Result[Noted[list[Liste
 
 
 def _replayed(call: Call, checkout: Checkout, file: str) -> Sequence[Note]:
-    """How noisy a new entry's rules would have been."""
+    """Say how many past commits a new entry's rules would have stopped."""
     knowledge = knowledge_of(call, checkout)
     record = knowledge.catalog.records.get(file)
     if record is None or record.entry is None or not record.entry.has_rules:

@@ -34,7 +34,7 @@ from kontext.domain.routing.topology import Checkout
 def superseded_entries(
     call: Call, knowledge: CheckoutKnowledge, names: Sequence[str]
 ) -> Result[Sequence[Existing], Refusal]:
-    """Not the inherited ones, whose files an override leaves alone."""
+    """Read the entries that a draft supersedes. Inherited ones are left out, as none is edited."""
     root, relative_path = knowledge.view.root, knowledge.view.relative_path
     names = list(filterfalse(inheritance_of(call, knowledge).may_name, names))
     named = (knowledge.catalog.find(name, root, relative_path, whole=True) for name in names)

@@ -17,7 +17,10 @@ from kontext.domain.secrets import UNCHECKED, Secret, find_secrets, replace_secr
 
 
 class QuoteJudge:
-    """For the texts of one checkout. A file that many of them quote is scanned once."""
+    """Finds secrets in the code that one checkout's entries quote.
+
+    Each quoted file is scanned once.
+    """
 
     def __init__(self, call: Call, knowledge: CheckoutKnowledge) -> None:
         self._call, self._knowledge = call, knowledge
@@ -27,10 +30,12 @@ class QuoteJudge:
     def find_secrets(self, text: str) -> list[Secret]:
         """The places in an entry's text where it quotes a secret of another file."""
         quotes = every_quote_in(text)
-        return secrets_quoted(text, [(q, self._scan(s)) for q in quotes for s in self._sources(q)])
+        return secrets_quoted(
+            text, [(q, self._scan(s)) for q in quotes for s in self._read_source_texts(q)]
+        )
 
     def redact(self, text: str) -> str:
-        """For showing. If git fails, the quotes are left out and the rest is still shown."""
+        """Redact a text that is to be shown. If git fails, its quotes are left out whole."""
         if (secrets := Notes().attempt(lambda: self.find_secrets(text), None)) is not None:
             return replace_secrets(text, secrets)
         for quote in every_quote_in(text):
@@ -38,7 +43,7 @@ class QuoteJudge:
         return text
 
     def redact_evidence(self, draft: Draft, *, is_for_showing: bool) -> str:
-        """An earlier release, or an earlier state of the file, may have let a secret into it."""
+        """Redact a draft's quotes again, since a secret may have got in when it was captured."""
         above = "\n".join([*draft.evidence, HEADING, ""])
         text = above + draft.quoted
         safe = (
@@ -52,18 +57,18 @@ class QuoteJudge:
             self._scanned[text] = SourceFile(text, find_secrets(text, allowed))
         return self._scanned[text]
 
-    def _sources(self, quote: Quote) -> Iterator[str]:
+    def _read_source_texts(self, quote: Quote) -> Iterator[str]:
         """Git is asked only when the lines have left the file, or have been changed there."""
         if why_off_limits(quote.path):
             return
         yield (today := self._reader.text(quote.path))
         if not holds_quote(today, quote.text):
-            yield from self._earlier_versions(quote)
+            yield from self._read_earlier_versions(quote)
             others = files_holding(self._reader, quote, self._knowledge.catalog.records)
             yield from map(self._reader.text, others)
 
-    def _earlier_versions(self, quote: Quote) -> Collection[str]:
-        """As it was quoted, as HEAD has it and as it is staged, in whichever checkout owns it."""
+    def _read_earlier_versions(self, quote: Quote) -> Collection[str]:
+        """Read the file as it was quoted, as HEAD has it and as it is staged, from its owner."""
         place = paths.join(self._knowledge.view.root, quote.path)
         [found] = self._call.locate([place], None, exact=True)
         if found.checkout is None:

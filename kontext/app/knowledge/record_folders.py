@@ -19,7 +19,11 @@ from kontext.domain.routing.paths import RepoPath
 
 
 def all_passed_over(call: Call, knowledge: CheckoutKnowledge, *, samples: bool) -> list[PassedOver]:
-    """With `samples`, hundreds of other documents are read, too slow a job for each submodule."""
+    """Find the files that look like entries and are not read.
+
+    With `samples`, hundreds of other documents are read too, which is too slow to do for each
+    submodule.
+    """
     passed = passed_over(knowledge, _files_beside_entries(call, knowledge))
     if not samples:
         return passed

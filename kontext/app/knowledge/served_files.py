@@ -17,7 +17,7 @@ from kontext.domain.text import decode
 
 
 def why_not_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> Noted[FileError | None]:
-    """For a file that exists and passes the gate."""
+    """Say why a file is withheld, if it is. The file must exist and have passed the file gate."""
     view, notes = knowledge.view, Notes()
     if view.commit or file in knowledge.well_known.files or file in knowledge.catalog.records:
         return Noted(None)

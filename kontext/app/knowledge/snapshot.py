@@ -71,7 +71,11 @@ def fallback_view(call: Call, view: View) -> Noted[View | None]:
 
 
 def _superproject_note(call: Call, checkout: Checkout) -> Note | None:
-    """Only where the call is asked: from above, the superproject is answering already."""
+    """Point to a superproject that has entries, but only from the checkout that the call is asked
+    in.
+
+    From above, it is answering already.
+    """
     for submodule in call.relations().lineage(checkout) if checkout == call.base else ():
         if submodule.parent.has_store or knowledge_of(call, submodule.parent).catalog.entries:
             return superproject_note(submodule.parent)

@@ -13,7 +13,7 @@ from kontext.domain.routing.topology import Checkout
 def state_owner_of(call: Call, checkout: Checkout) -> StateOwner:
     main_worktrees: dict[str, Checkout | None] = {}
     pending = [checkout]
-    for inner in pending:  # which grows
+    for inner in pending:  # the list grows as main worktrees are found
         for each in (inner, *call.relations().enclosing(inner)):
             if each.root not in main_worktrees:
                 main_worktrees[each.root] = main = _enclosed_main_worktree(call, each)
@@ -24,7 +24,10 @@ def state_owner_of(call: Call, checkout: Checkout) -> StateOwner:
 
 
 def readable_state(call: Call, view: View) -> StateOwner | None:
-    """None for a revision, outside the workspace, and where nothing has ever been captured."""
+    """The state that a read may use.
+
+    There is none for a revision, outside the workspace, or where nothing has ever been captured.
+    """
     if view.checkout is None or not view.in_workspace:
         return None
     owner = state_owner_of(call, view.checkout)

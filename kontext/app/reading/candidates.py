@@ -20,7 +20,13 @@ from kontext.domain.inbox.candidate import Address, Candidate
 from kontext.domain.inbox.destination import locate_patterns
 from kontext.domain.inbox.snapshot import Inbox, InboxEntry, InboxSnapshot
 from kontext.domain.inbox.state_owner import submodule_named
-from kontext.domain.inbox.status import InboxFacts, assess, files_to_compare, written_here
+from kontext.domain.inbox.status import (
+    InboxFacts,
+    assess,
+    files_to_compare,
+    select_unsure,
+    written_here,
+)
 from kontext.domain.knowledge.view import View
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import collect
@@ -52,7 +58,7 @@ def read_inbox(
 
 
 def open_candidates(call: Call, view: View) -> InboxSnapshot:
-    """For reads, which go on without the inbox if it is unusable or not theirs to see."""
+    """Read the open candidates for an answer that can do without an unusable or foreign inbox."""
     checkout, owner, notes = view.checkout, readable_state(call, view), Notes()
     if checkout is None or owner is None:
         return InboxSnapshot()
@@ -95,7 +101,7 @@ def _assess(
             written.add(candidate.id)
     written |= written_in(call, inbox.checkout, here)
     committed: Sequence[str] = ()
-    if unsure := [c for c in promoted if exactly or c.stage == "promoting" or c.id not in written]:
+    if unsure := select_unsure(promoted, written, exactly=exactly):
         repository = call.repository(inbox.checkout)
         committed = notes.attempt(lambda: index.committed_among(repository, unsure), ())
     catalog = knowledge_of(call, inbox.checkout).catalog
@@ -108,7 +114,7 @@ def entry_for(call: Call, inbox: Inbox, candidate: Candidate) -> InboxEntry:
 
 
 def reread(call: Call, entry: InboxEntry) -> InboxEntry:
-    """As the state has it now."""
+    """Read a candidate again from the state."""
     stored = InboxStore(entry.inbox.owner).get(entry.candidate.id)
     return entry_for(call, entry.inbox, stored or entry.candidate)
 

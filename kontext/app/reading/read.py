@@ -33,7 +33,7 @@ from kontext.domain.routing.references import has_scheme, parse_reference
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.resolution import resolve_file
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.secrets import redact, redact_lines
+from kontext.domain.secrets import redact, redact_in_place
 from kontext.domain.text import printable
 
 
@@ -71,10 +71,10 @@ class ReadRequest(Request[Reading]):
 
     def run(self, call: Call) -> Result[Reading, Refusal]:
         by_scheme = {
-            "kx": self._entry,
-            "file": self._file,
-            "git": self._commit,
-            "inbox": self._note,
+            "kx": self._open_entry,
+            "file": self._open_file,
+            "git": self._open_commit,
+            "inbox": self._open_note,
         }
         scheme = parse_reference(self.uri, "file").scheme
         return Result.do(
@@ -86,20 +86,20 @@ class ReadRequest(Request[Reading]):
                 notes=pvector(notes),
             )
             for checkout, ref, text, notes in (
-                by_scheme[scheme] if has_scheme(self.uri) else self._bare
+                by_scheme[scheme] if has_scheme(self.uri) else self._open_path_or_id
             )(call)
         )
 
-    def _bare(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_path_or_id(self, call: Call) -> Result[_Opened, Refusal]:
         """A path if there is such a file, else an id."""
-        as_file = self._file(call)
+        as_file = self._open_file(call)
         if is_successful(as_file) or as_file.failure().code != "not_found":
             return as_file
-        as_entry = self._entry(call)
+        as_entry = self._open_entry(call)
         is_known = is_successful(as_entry) or as_entry.failure().code != "not_found"
         return as_entry if is_known or not {"/", "."} & set(self.uri) else as_file
 
-    def _entry(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_entry(self, call: Call) -> Result[_Opened, Refusal]:
         def show(found: FoundEntry) -> _Opened:
             view, entry = found.knowledge.view, found.entry
             [shown], notes = listed(call, found.knowledge, [entry])
@@ -110,7 +110,7 @@ class ReadRequest(Request[Reading]):
 
         return find_entry(call, self.uri, call.dir, self.at).map(show)
 
-    def _note(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_note(self, call: Call) -> Result[_Opened, Refusal]:
         from kontext.app.reading.candidates import find_candidate
         from kontext.domain.inbox.listing import in_full, list_candidate
 
@@ -119,7 +119,7 @@ class ReadRequest(Request[Reading]):
             lambda it: _Opened(it.holder or it.inbox.checkout, it.ref, show(list_candidate(it)))
         )
 
-    def _commit(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_commit(self, call: Call) -> Result[_Opened, Refusal]:
         def show(found: FoundCommit) -> _Opened:
             commit = found.commit
             ref, byline = found.view.commit_ref(commit.id), f"{commit.author}, {commit.time[:10]}"
@@ -130,7 +130,7 @@ class ReadRequest(Request[Reading]):
 
         return find_commit(call, self.uri).map(show)
 
-    def _file(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_file(self, call: Call) -> Result[_Opened, Refusal]:
         found, origin, section, revision = call.decide(
             lambda r: resolve_file(r, self.uri, call.dir)
         )
@@ -167,7 +167,4 @@ def _without_secrets(call: Call, view: View, file: str, text: str, lines: Lines 
         from kontext.app.knowledge.quotes import QuoteJudge
 
         text = QuoteJudge(call, knowledge).redact(text)
-    every = text.split("\n")
-    first, last = max(min(lines), 1) if lines else 1, max(lines) if lines else len(every)
-    every[first - 1 : last] = redact_lines(text, first, last, knowledge.settings.allowed_secrets)
-    return "\n".join(every)
+    return redact_in_place(text, lines, knowledge.settings.allowed_secrets)

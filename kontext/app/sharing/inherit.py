@@ -18,19 +18,14 @@ from kontext.app.knowledge.snapshot import knowledge_of
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import inheritance_of, wanted_by
-from kontext.domain.documents.config import parse_settings
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.knowledge.settings import Settings
 from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
 from kontext.domain.routing import paths
-from kontext.domain.routing.defects import unusable_refusal
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.sharing import adding, reasons
-from kontext.domain.text import counted, decode, one_line
+from kontext.domain.sharing import adding
+from kontext.domain.text import counted, one_line
 
 
 @dataclass(frozen=True)
@@ -62,22 +57,18 @@ class InheritRequest(Request[Inherited]):
 
     def _inherit(self, call: Call, checkout: Checkout) -> Result[Inherited, Refusal]:
         if adding.is_url(self.path):
-            return Success(self._advice(call, checkout, self.path, None))
+            return Success(self._suggest_commands(call, checkout, self.path, None))
         [found] = call.locate([self.path], call.dir)
-        if found.refusal and found.refusal.code == "bad_path":
-            return Failure(found.refusal)
-        if found.checkout and found.checkout._defect:
-            return Failure(unusable_refusal(found.checkout.root, found.checkout._defect))
-        if found.checkout == checkout and found.path == ".":
-            return Failure(reasons.ITSELF())
+        if refusal := adding.explain_bad_source(found, checkout):
+            return Failure(refusal)
         path = paths.relative_path(checkout.root, found.place) if found.checkout else ""
         if path in call.relations().declared_submodules(checkout):
             return self._add(call, checkout, path)
         url = _url_of(call, checkout, found)
         inside = paths.parse_repo_path(path) if url or not found.exists else None
-        return Success(self._advice(call, checkout, url, inside))
+        return Success(self._suggest_commands(call, checkout, url, inside))
 
-    def _advice(
+    def _suggest_commands(
         self, call: Call, checkout: Checkout, url: str | None, path: str | None
     ) -> Inherited:
         add, path = adding.adding_command(url, path)
@@ -107,22 +98,12 @@ def _url_of(call: Call, checkout: Checkout, found: Location) -> str | None:
 
 
 def _write(call: Call, checkout: Checkout, setting: str) -> Result[str | None, Refusal]:
-    """To the settings file that is in force, and only if it will be read back as it is meant."""
+    """Add a setting to the settings file, and return that file. An empty one changes nothing."""
     if not setting:
         return Success(None)
     tree = WorkingTree(checkout.root)
-    at_root = tree.read(layout.ROOT_SETTINGS).value_or(b"")
-    root_wins = parse_settings(layout.ROOT_SETTINGS, at_root)[0] != Settings()
-    is_alone = tree.is_file(layout.ROOT_SETTINGS) and not tree.is_file(layout.SETTINGS_FILES[1])
-    file = layout.SETTINGS_FILES[0 if root_wins or is_alone else 1]
-    read = tree.read(file)
-    if not is_successful(read) and read.failure() is not FileError.ABSENT:
-        return Failure(reasons.CANNOT_ADD(file=file, cause=read.failure()))
-    before = read.value_or(b"")
-    after = adding.with_setting(before, decode(before) or "", setting)
-    old, new = (parse_settings(file, data)[0].inherit for data in (before, after))
-    wanted = parse_settings(file, setting.encode(errors="replace"))[0].inherit
-    if not wanted or [each[:2] for each in new] != [each[:2] for each in (*old, *wanted)]:
-        return Failure(reasons.CANNOT_ADD(file=file, cause="it would not be read back"))
-    admitted = call.admit_file(checkout.root, file)
-    return admitted.map(lambda _: write_file(checkout.root, file, after)).map(lambda _: file)
+    present = list(filter(tree.is_file, layout.SETTINGS_FILES))
+    file = adding.choose_settings_file(present, tree.read(layout.ROOT_SETTINGS).value_or(b""))
+    added = adding.add_setting(file, tree.read(file), setting)
+    admitted = added.bind(lambda data: call.admit_file(checkout.root, file).map(lambda _: data))
+    return admitted.map(lambda data: write_file(checkout.root, file, data)).map(lambda _: file)

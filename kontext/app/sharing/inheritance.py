@@ -33,7 +33,11 @@ def inheritance_of(
     with_personal: bool = True,
     pins: Mapping[str, str] = pmap(),
 ) -> Inheritance:
-    """A submodule's working tree is read if it is at its pin. `pins` replace some, by root."""
+    """Read what a checkout inherits.
+
+    A submodule's working tree is read if it is at its pin, and `pins` replaces the pins of some
+    roots.
+    """
     walk = _Walk(call, only_committed, with_personal, pins, {})
     walk.visit(heir, ())
     return inherit(walk.graph, heir.view.root)
@@ -119,7 +123,7 @@ def _at_pin(
 
 
 def _holder(call: Call, chain: Sequence[View], commit: str) -> View | None:
-    """The heir whose own repository has a commit, of which the source is thus another clone."""
+    """Find the checkout in `chain` that has a commit, and so is a clone of the source."""
 
     def holds(view: View) -> bool:
         repository = call.repository(view)
@@ -131,7 +135,10 @@ def _holder(call: Call, chain: Sequence[View], commit: str) -> View | None:
 
 
 def _personal_edges(call: Call, view: View) -> Iterator[Edge]:
-    """A submodule has them through its superproject, and a source does not inherit itself."""
+    """List the sources in the user's own settings that apply to a view.
+
+    A submodule gets them through its superproject, and a source does not inherit itself.
+    """
     environment = call.session.environment
     for setting in user_inherits(environment, call.repository(view).cache)[0]:
         under = place_of(setting.under, environment)
@@ -167,7 +174,7 @@ class InheritedEntry(NamedTuple):
 
 
 def inherited_entry(call: Call, heir: Checkout, text: str) -> InheritedEntry | None:
-    """By a reference as it was printed, or by the name that the heir's entries use."""
+    """Find an inherited entry by its printed reference, or by the heir's name for it."""
     ref = parse_reference(text, "kx")
     if ref.scheme != "kx" or ref.revision:
         return None

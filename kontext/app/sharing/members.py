@@ -43,7 +43,10 @@ def with_submodules(call: Call, checkout: Checkout) -> Noted[list[CheckoutKnowle
 
 
 def checkouts_beneath(call: Call) -> list[Checkout]:
-    """Empty if a checkout was asked. Links, and hidden folders such as `.nvm`, do not count."""
+    """Find the clones directly beneath a start directory that is in no checkout.
+
+    Links, and hidden folders such as `.nvm`, do not count.
+    """
     start = call.probe.start
     if call.base or bare_at_start(call):
         return []

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from kontext.domain import reasons
+from kontext.domain.refusals import Refusal
 from kontext.domain.text import quarter_tokens
 
 Form = tuple[int, str]
@@ -28,14 +30,14 @@ def fit(blocks: Sequence[Block], quarters: int) -> Fitted | None:
     left = quarters + 1 - sum(_size(_frame(block, 0)) for block in blocks)  # no final newline
     if left < 0:
         return None
-    wishes = sorted(
+    forms_by_priority = sorted(
         (priority, b, n, text)
         for b, block in enumerate(blocks)
         for n, forms in enumerate(block.lines)
         for priority, text in forms
     )
     stalled = set()
-    for priority, b, n, text in wishes:
+    for priority, b, n, text in forms_by_priority:
         block, lines = blocks[b], shown[b]
         if (priority, b) in stalled:
             continue
@@ -72,3 +74,13 @@ def _frame(block: Block, shown: int) -> list[str]:
 
 def _size(lines: Sequence[str]) -> int:
     return sum(quarter_tokens(line) + 1 for line in lines)
+
+
+def explain_page(total: int, offset: int, asked: int, shown: int) -> Refusal | None:
+    """Say how to see more of a list, of which `asked` items were wanted and `shown` fitted."""
+    end = offset + shown
+    if shown < asked:
+        return reasons.MORE_LISTED(count=total - end, offset=end)
+    if end < total:
+        return reasons.MORE_MATCH(count=total - end)
+    return reasons.PAST_THE_END(count=total) if total and not shown else None

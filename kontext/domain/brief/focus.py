@@ -17,6 +17,8 @@ _SURELY_A_PATH = re.compile(r"^[./~]|[*\\]|/.*[/.]|/\Z|[:#]L?\d")
 
 
 class Subject(NamedTuple):
+    """A brief's arguments: the paths that have an owner, the topics, and the other paths."""
+
     owned: list[Location]
     topics: list[str]
     unowned: list[Location]
@@ -34,9 +36,10 @@ def unclear_words(located: Iterable[Location]) -> list[Location]:
 
 
 def sort_out(located: Iterable[Location], governed: Collection[str]) -> Subject:
-    """What names no file may be a file to come, a topic, or both: `Makefile`, `CI/CD`.
+    """Sort arguments into paths and topics.
 
-    `governed` has those of the unclear words that some entry's pattern names.
+    One that names no file may be a file to come, a topic, or both, like `Makefile` or `CI/CD`.
+    `governed` holds the unclear words that some entry's pattern names.
     """
     subject = Subject([], [], [])
     for found in located:
@@ -73,6 +76,6 @@ def focus_of(found: Location) -> Focus:
 
 
 def other_entries(catalog: Catalog, passed: Collection[str], most: int) -> list[Entry]:
-    """Those that hold everywhere, then the newest, except the files in `passed`."""
+    """List the entries that hold everywhere and then the newest, but for the files in `passed`."""
     scoped = (entry for entry in catalog.active if entry.paths)
     return list(islice((e for e in chain(catalog.general, scoped) if e.file not in passed), most))

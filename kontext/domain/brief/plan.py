@@ -14,8 +14,8 @@ from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import counted, one_line
 
-_OTHERS_OF_A_CHECKOUT = 8  # where the focus is all of it
-_LARGE_STORE = 20  # active entries; the newest of more are seldom what a task needs
+_OTHERS_OF_A_CHECKOUT = 8  # listed when the focus is the whole checkout
+_LARGE_STORE = 20  # with more active entries, the newest are seldom what a task needs
 _SHARE_IN_A_LARGE_STORE = 5
 _TOKENS_PER_OTHER = 24
 _MOST_POINTERS = 12  # a focused brief looks at no more of the submodules that it does not touch
@@ -52,8 +52,8 @@ class BriefScope(NamedTuple):
         return self.is_open or any(paths.is_within(root, f.place) for f in self.subject.owned)
 
     @property
-    def is_bare(self) -> bool:
-        """With nothing of its own to say, a checkout gives its budget to its submodules."""
+    def has_no_knowledge(self) -> bool:
+        """Whether the checkout has nothing to say itself, so that its submodules get its budget."""
         has_entries = self.lead.knowledge.catalog.entries or self.inherited
         return not self.checkout.has_store and not has_entries
 
@@ -69,7 +69,7 @@ class BriefScope(NamedTuple):
 
     @property
     def reads_submodules(self) -> bool:
-        return self.is_bare or (bool(self.subject.topics) and not self.is_focused)
+        return self.has_no_knowledge or (bool(self.subject.topics) and not self.is_focused)
 
 
 class Leads(NamedTuple):
@@ -112,7 +112,10 @@ def plan_brief(
     leads: Leads,
     unsettled: Mapping[View, Collection[str]] | None = None,
 ) -> BriefPlan:
-    """A hook passes `unsettled`: the entries' files that it may not show. It shows no inbox."""
+    """Choose the entries of each section.
+
+    A hook passes `unsettled`, the files of the entries that it may not show, and gets no inbox.
+    """
     sources = [*scope.sources, *scope.submodule_sources]
     # A submodule may come twice: for its own files, and as a source that is inherited.
     passed = {each.view: set((unsettled or {}).get(each.view, ())) for each in sources}
@@ -136,7 +139,7 @@ def plan_brief(
 def _most_others(scope: BriefScope, source: Source, budget: int) -> int:
     """Entries that are not about the focus are listed only for a checkout as a whole."""
     if _is_pointed_at(scope, source):
-        is_listed = scope.is_bare
+        is_listed = scope.has_no_knowledge
     else:
         is_listed = source is scope.lead or bool(source.own) or not source.inner
     if not is_listed or not scope.spans(source.governed_root):
@@ -158,28 +161,31 @@ def _section(
     leads: Leads,
     passed: set[str],
 ) -> SectionPlan:
-    """`passed` has the files that are not to be shown, and gains those that are."""
+    """Plan one checkout's share.
+
+    `passed` holds the files to leave out, and gains those that are shown here.
+    """
     catalog, foci = source.knowledge.catalog, source.foci
     is_fallback = source.view.mode is ViewMode.FALLBACK_BRANCH
     # ADR folders are on both branches, and the fallback adds only what this one lacks.
     passed.update(scope.lead.knowledge.catalog.records if is_fallback else ())
     has_files = not is_fallback and not source.is_added
 
-    def first_shown(entries: Iterable[Entry]) -> list[Entry]:
+    def take_unshown(entries: Iterable[Entry]) -> list[Entry]:
         new = {e.file: e for e in entries if e.file not in passed and catalog.is_active(e)}
         passed.update(new)
         return list(new.values())
 
-    governing = first_shown(source.governing())
+    governing = take_unshown(source.governing())
     applies = bool(foci or most_others) or not _is_pointed_at(scope, source)
     conventions = catalog.everywhere if applies else []
     related = for_brief(leads.links.get(source.view, ()), passed, {e.file for e in conventions})
     passed.update(link.entry for link in related)
-    everywhere = first_shown(conventions)
-    on_branch = first_shown(_of_changes(catalog, leads) if source is scope.lead else ())
+    everywhere = take_unshown(conventions)
+    on_branch = take_unshown(_of_changes(catalog, leads) if source is scope.lead else ())
     if leads.files and source.is_added and source.governed_root == scope.lead.view.root:
-        on_branch += first_shown(catalog.governing_files(leads.files))
-    on_topic = first_shown(leads.on_topic.get(source.view, ()))
+        on_branch += take_unshown(catalog.governing_files(leads.files))
+    on_topic = take_unshown(leads.on_topic.get(source.view, ()))
     others = other_entries(catalog, passed, 0 if is_fallback else most_others)
     is_described = any(entry.kind == "architecture" for entry in (governing if foci else others))
     is_asked = bool(source.own) or (most_others > 0 and not scope.is_focused)
@@ -214,7 +220,7 @@ def _label(relations: Relations, source: Source) -> str:
 
 
 def _submodule_lines(scope: BriefScope) -> Iterator[str]:
-    if not scope.is_bare:
+    if not scope.has_no_knowledge:
         yield from (str(scope.relations.repo(submodule)) for submodule in scope.submodules)
     if not scope.lists_submodules and not scope.is_of_a_revision:
         declared = scope.relations.declared_submodules(scope.checkout).values()

@@ -36,7 +36,7 @@ class Source(NamedTuple):
 
     @property
     def is_added(self) -> bool:
-        """Whether it is inherited, or news from the default branch: it brings only entries."""
+        """Whether it is inherited or new on the default branch, and so brings only entries."""
         return bool(self.knowledge.ties.label)
 
     @property
@@ -49,11 +49,14 @@ class Source(NamedTuple):
 
     @property
     def linkable(self) -> Sequence[Focus]:
-        """Links stay within the owner, and a fallback branch has other files."""
+        """The foci to find links for.
+
+        There are none where the entries come from another checkout or branch, whose files differ.
+        """
         return () if self.is_added or self.view.mode is ViewMode.FALLBACK_BRANCH else self.own
 
     def governing(self, *, inactive_too: bool = False) -> list[Entry]:
-        """An entry whose files have all been renamed governs them under their new names."""
+        """The entries that govern the foci, also under the new names of renamed files."""
         catalog, foci = self.knowledge.catalog, self.foci
         found = catalog.governing(foci, inactive_too=inactive_too) if foci else []
         if not self.moved:
@@ -62,7 +65,10 @@ class Source(NamedTuple):
 
 
 def group_by_view(placements: Iterable[Placement]) -> list[tuple[View, list[Placement]]]:
-    """Owners before mere superprojects, other checkouts before home, and inner before outer."""
+    """Group placements by view, in the order to show them.
+
+    Owners come before their superprojects, other checkouts before home, and inner before outer.
+    """
     groups: dict[tuple[str, str | None], tuple[View, list[Placement]]] = {}
     for placement in placements:
         for view in placement.views:

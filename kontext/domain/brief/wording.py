@@ -46,7 +46,7 @@ class Part(NamedTuple):
 
     @property
     def says_nothing(self) -> bool:
-        """Naming the rules files takes one line, which even the shortest brief has."""
+        """Whether it has only rules files, which even the shortest brief has room to name."""
         return not any(self._replace(rules=())[1:])
 
 
@@ -63,7 +63,7 @@ class Contents(NamedTuple):
 
 
 def write_brief(contents: Contents, budget_tokens: int) -> str:
-    """Never longer than the budget, and never silent about a governing entry."""
+    """Write the text. It never exceeds the budget, and it lists or counts every governing entry."""
     quarters = budget_tokens * 4
     room = quarters - quarter_tokens(contents.source) - 1
     parts, remainder = contents.parts, f"- {{}} more: {one_line(contents.listing)}"
@@ -87,7 +87,7 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
         _context("## State", [*contents.state, f"Checkout: {contents.root}"]),
     ]
     sectioned = [(_heading("Governs the focus", part), part.governing) for part in parts]
-    # Headings give way before any reference does, and a count comes only when some must.
+    # Headings are dropped before any reference is, and a count stands in only for those dropped.
     for count in (None, remainder):
         for sections in (sectioned, [("", governing)]):
             blocks = [_governing(heading, entries, count, room) for heading, entries in sections]
@@ -124,7 +124,7 @@ def _bare_count(contents: Contents, total: int, quarters: int) -> str:
 
 
 def said_in_full(contents: Contents, text: str) -> Iterator[tuple[CheckoutKnowledge, ListedEntry]]:
-    """The entries of which a written brief gives all that a hook would."""
+    """Yield the entries that a written brief shows as fully as a hook would."""
     lines = set(text.split("\n"))
     for knowledge, part in zip(contents.knowledge, contents.parts, strict=True):
         yield from ((knowledge, e) for e in part.governing if f"- {with_summary(e)}" in lines)
@@ -168,10 +168,10 @@ def _everywhere(part: Part, counts: bool) -> Block:
     return block._replace(remainder="- {} more: log --kind convention" if counts else None)
 
 
-def _others(heading: str, entries: Sequence[ListedEntry], need: _Need = _Need.CONTEXT) -> Block:
-    in_full = max(need + 1, _Need.OTHER_SUMMARY)
+def _others(heading: str, entries: Sequence[ListedEntry], priority: _Need = _Need.CONTEXT) -> Block:
+    in_full = max(priority + 1, _Need.OTHER_SUMMARY)
     return Block(
-        heading, [[(need, f"- {headline(e)}"), (in_full, _with_paths(e))] for e in entries]
+        heading, [[(priority, f"- {headline(e)}"), (in_full, _with_paths(e))] for e in entries]
     )
 
 

@@ -45,7 +45,10 @@ def plan_capture(
 def _beside_named_entries(
     relations: Relations, located: Sequence[Location], where: Destination, named: EntryOwners
 ) -> Result[Destination, Refusal]:
-    """An entry can replace only its own repository's, so naming one of home's keeps it home."""
+    """Keep a capture at home if it supersedes or extends one of home's entries.
+
+    An entry can only name entries of its own repository.
+    """
     home = relations.home
     for name, owners in named.items():
         # A reference means what it means from home; a bare id is first the destination's.

@@ -22,7 +22,7 @@ def editable(entry: InboxEntry) -> Result[Candidate, Refusal]:
 
 
 def plan_drop(entry: InboxEntry) -> Noted[Candidate]:
-    """The entry that a candidate became is left as it is."""
+    """Drop a candidate. If it was already promoted, its entry stays, and a note says so."""
     file = entry.candidate.file if entry.status == "promoted" else None
     notes = [as_note(reasons.ENTRY_STAYS(file=file))] if file else []
     return Noted(entry.candidate._replace(stage="dropped"), notes)

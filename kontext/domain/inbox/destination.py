@@ -45,7 +45,7 @@ def _locate_pattern(router: Router, pattern: str) -> Location:
 def destination(
     relations: Relations, located: Sequence[Location], dir: Checkout | None
 ) -> Result[Destination, Refusal]:
-    """Never a refusal while there is a home or a `dir` to fall back on."""
+    """Choose the checkout that owns all the paths, or else fall back on `dir` or home."""
     base = dir or relations.home
     deciding = [found for found in located if not is_exclusion(found.argument)]
     owners = {found.checkout for found in deciding}
@@ -72,38 +72,38 @@ def _why_it_stays(
         else "Check the path, or pass `dir`."
     )
 
-    def stays(cause: str, advice: str = advice) -> Refusal:
+    def explain(cause: str, advice: str = advice) -> Refusal:
         return reasons.STAYED(root=home.root, cause=cause, advice=advice)
 
     for found in located:
         path = f"`{found.argument}`"
         if found.basis == "ambiguous":
             choices = ", ".join(found.candidates)
-            return stays(
+            return explain(
                 f"several submodules have {path}",
                 f"Use one of {choices}, or its submodule as `dir`.",
             )
         if found.uninitialized and found.refusal:
             then = f"and then pass dir: {relations.dir_value(found.uninitialized.root)}"
-            return stays(
+            return explain(
                 f"{path} is in a submodule that is not checked out", f"{found.refusal.hint} {then}"
             )
         if found.basis == "link":
-            return stays(
+            return explain(
                 f"{path} leads through a link out of the workspace",
                 "To file it there, pass the link's target as `dir`.",
             )
         if found.checkout is None:
-            return stays(f"{path} is in no checkout")
+            return explain(f"{path} is in no checkout")
         if defect := found.checkout._defect:
             mend = unusable_refusal(found.checkout.root, defect).hint
-            return stays(f"{path} is in a working copy that git cannot use", mend)
+            return explain(f"{path} is in a working copy that git cannot use", mend)
         if not found.exists:
-            return stays(f"{path} exists nowhere")
+            return explain(f"{path} exists nowhere")
     if located and owner is None:
-        return stays("its paths have different owners")
+        return explain("its paths have different owners")
     if owner and owner != home and not owner.has_store:
-        return stays(f"{relations.dir_value(owner.root)} has no store")
+        return explain(f"{relations.dir_value(owner.root)} has no store")
     return None
 
 
@@ -126,7 +126,8 @@ def carried_over(
             paths.join(origin, f"**/{pattern}" if floats else pattern.lstrip("/"))
         )
         respelt = _spelt(relations, checkout, found)
-        # What would only lead out, and names nothing where it came from, was meant for here.
+        # A pattern that would lead out of the new checkout, and names nothing in the old one, was
+        # written for the new one.
         is_for_here = respelt.startswith("..") and (floats or not found.exists)
         spelt.append(stated if is_for_here else stated.removesuffix(pattern) + respelt)
     return tuple(dict.fromkeys(spelt))
@@ -155,7 +156,7 @@ def _spelt(relations: Relations, checkout: Checkout, found: Location) -> str:
 
 
 def _is_twin(other: Checkout, checkout: Checkout) -> bool:
-    if other._defect:  # git can no longer say whose worktree it is, so where it lies has to
+    if other._defect:  # git cannot say whose worktree it is, so its place decides
         return other._defect.is_of_a_worktree and paths.is_within(other.root, checkout.root)
     return other.common_dir == checkout.common_dir
 

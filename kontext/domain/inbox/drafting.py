@@ -74,7 +74,7 @@ def _why_refused(draft: Draft) -> Refusal | None:
 
 
 def _why_no_rule(draft: Draft, allowed_secrets: Sequence[str]) -> Refusal | None:
-    """A pattern is kept exactly or not at all: tidied, it would match other lines."""
+    """Refuse a pattern that cannot be kept exactly, since a tidied one would match other lines."""
     for name, patterns in {"forbid": draft.forbid, "require": draft.require}.items():
         for pattern in patterns:
             if find_secrets(pattern, allowed_secrets):

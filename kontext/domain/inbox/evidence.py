@@ -11,6 +11,10 @@ from kontext.domain.documents.evidence_section import quoted_lines
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.knowledge.evidence import CodeRef
 from kontext.domain.refusals import Reason, Refusal
+from kontext.domain.routing import paths
+from kontext.domain.routing.relations import Relations
+from kontext.domain.routing.router import Location
+from kontext.domain.routing.topology import Checkout
 from kontext.domain.secrets import redact_lines
 from kontext.domain.text import counted, lines_of, one_line
 
@@ -50,7 +54,7 @@ def of_commit(commit: str, message: str, allowed_secrets: Sequence[str] = ()) ->
 def of_lines(
     given: str, path: str, ref: CodeRef, text: str, allowed_secrets: Sequence[str]
 ) -> Result[Exhibit, Refusal]:
-    """`path` is the file as the entry's checkout spells it."""
+    """Quote some lines of `text`. `path` is the file as the entry's checkout spells it."""
     lines = lines_of(text)
     if ref.first < 1 or ref.last > len(lines):
         count, line = counted(len(lines), "line"), ref.last if ref.first else 0
@@ -67,6 +71,25 @@ def of_lines(
     return Success(Exhibit(str(ref), quoted_lines(path, ref, safe)))
 
 
-def with_exhibits(draft: Draft, exhibits: Sequence[Exhibit]) -> Draft:
-    unique = dict(exhibits)
+def with_exhibits(draft: Draft, cited: Sequence[Exhibit]) -> Draft:
+    unique = dict(cited)
     return draft._replace(evidence=tuple(unique), quoted="\n\n".join(unique.values()))
+
+
+def place_quoted_file(
+    relations: Relations, keeper: Checkout, found: Location
+) -> Result[tuple[Checkout, str], Refusal]:
+    """Return the owner of a file to be quoted, and the file as `keeper`'s entry spells it.
+
+    An entry quotes only its own repository and its submodules. Other lines could not be checked
+    again, and may be private.
+    """
+    if (owner := found.checkout) is None:
+        return Failure(
+            found.refusal or UNUSABLE(given=found.argument, cause="it is in no checkout")
+        )
+    for outer in (owner, *(each.parent for each in relations.lineage(owner))):
+        if outer.common_dir == keeper.common_dir:
+            return Success((owner, paths.beneath(outer.root, found.place)))
+    cause = f"it is outside {keeper.root}, which is to keep the entry"
+    return Failure(UNUSABLE(given=found.argument, cause=cause))

@@ -36,7 +36,7 @@ class HouseStyle(NamedTuple):
     model: str  # the name of a recent entry there, whose number or date a new one imitates
     ending: str = ".md"  # what follows the name, such as `.rst` or `/README.md`
     rivals: tuple[str, ...] = ()  # other folders that have entries of this kind
-    why: str = ""  # it was chosen over those, unless the settings or the paths chose it
+    why: str = ""  # why it was preferred to the rivals, unless the settings or the paths decided
 
 
 def house_style(
@@ -112,7 +112,7 @@ def new_file(
 
 
 def _recent(entry_folder: EntryFolder, entries: Sequence[Entry], series: _Series) -> list[Entry]:
-    """The last few, in the order of their numbers. Drafts and archives set no example."""
+    """The last few entries by number, leaving out drafts and archives, which set no example."""
     current = [e for e in entries if not entry_folder.status_by_place(e.file)] or entries
     # A subfolder may have a series of its own, and a new record is not written there.
     current = [e for e in current if folder_of(e.file) == entry_folder.path] or current

@@ -85,7 +85,7 @@ def in_full(shown: ListedCandidate) -> str:
 
 
 def newest_lines(items: Sequence[ListedCandidate]) -> Iterator[str]:
-    """The newest, since a model pays for every line."""
+    """One line for each of the newest candidates only, since a model pays for every line."""
     if len(items) > _MOST_LISTED:
         yield f"- {len(items) - _MOST_LISTED} older ones; `inbox --json` lists all"
     yield from (f"- {each}" for each in items[-_MOST_LISTED:])

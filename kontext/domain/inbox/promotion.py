@@ -47,7 +47,7 @@ class Promotion(NamedTuple):
 
 
 def awaits_promotion(entry: InboxEntry) -> bool:
-    """Another worktree's notes belong to its own commit."""
+    """Whether `promote --all` takes it. Another worktree's notes belong in that one's commit."""
     draft = entry.candidate.draft
     is_for_the_team = draft.visibility != "private" and draft.kind != CHALLENGE
     return entry.is_here and entry.status == "open" and is_for_the_team
@@ -56,7 +56,10 @@ def awaits_promotion(entry: InboxEntry) -> bool:
 def check_promotable(
     entry: InboxEntry, located: Sequence[Location], *, is_written_here: bool, has_its_file: bool
 ) -> Result[Candidate, Refusal]:
-    """`located` has its paths, routed from the root of the inbox's checkout."""
+    """Check that a candidate can be promoted.
+
+    `located` holds its paths, routed from the root of the inbox's checkout.
+    """
     checkout, owner = entry.inbox
     stray = next((found.argument for found in located if leads_out(found, checkout)), None)
     status = "promoted" if entry.status == "committed" and is_written_here else entry.status
@@ -111,7 +114,10 @@ def plan_promotion(
     written: bytes | None,
     replaced: Sequence[Existing],
 ) -> Result[Promotion, Refusal]:
-    """`written` is what is now in the file that an earlier attempt chose, if anything."""
+    """Plan the new entry, and the edits to those that it supersedes.
+
+    `written` is the present content of the file that an earlier attempt chose, if there is one.
+    """
     draft = candidate.draft
     is_written = written is not None and is_its_entry(draft, decode(written) or "")
     file, number = new_file(house, slug(draft.title), today, taken, ids)

@@ -19,14 +19,14 @@ _LISTS = {"path": "paths", "forbid": "forbid", "require": "require", "changes wi
 
 
 def form_of(item: ListedCandidate) -> str:
-    """A line for each value, so that a glob or a pattern needs no quoting."""
+    """Write a candidate for an editor, one value to a line, so that patterns need no quoting."""
     lines = [f"{name}: {getattr(item, name)}".rstrip() for name in _TEXTS]
     lines += [f"{label}: {each}" for label, name in _LISTS.items() for each in getattr(item, name)]
     return "\n".join([*lines, *["path:"] * (not item.paths), "", item.body, ""])
 
 
 def changes_in(text: str, item: ListedCandidate) -> Result[dict[str, Any], Refusal]:
-    """As arguments of `inbox edit`."""
+    """Read the edited text back, as arguments of `inbox edit`."""
     head, _, body = text.removeprefix("\ufeff").replace("\r\n", "\n").strip().partition("\n\n")
     stated: dict[str, Any] = {"body": body.strip(), **dict.fromkeys(_LISTS.values(), ())}
     for line in head.split("\n"):

@@ -37,7 +37,10 @@ def state_owner(
     main_worktrees: Mapping[str, Checkout | None],
     modules_folders: Mapping[str, str],
 ) -> StateOwner:
-    """The mappings are by root. A linked worktree belongs wherever its main worktree does."""
+    """Follow the superprojects outward from a checkout.
+
+    A linked worktree belongs wherever its main worktree does. The mappings are keyed by root.
+    """
 
     def superproject_of(inner: Checkout) -> tuple[Checkout, str] | None:
         if submodule := relations.as_submodule(inner):

@@ -33,7 +33,7 @@ def assess(
 
 
 def _status(inbox: Inbox, candidate: Candidate, facts: InboxFacts) -> CandidateStatus:
-    """Closed while the checkout or a commit has its entry, and open again once neither does."""
+    """A candidate is closed while the checkout or a commit has its entry, and otherwise open."""
     if candidate.stage == "dropped":
         return "dropped"
     if candidate.draft.about and _is_answered(inbox, candidate, facts):
@@ -63,7 +63,7 @@ def files_to_compare(catalog: Catalog, promoted: Sequence[Candidate]) -> set[str
 def written_here(
     catalog: Catalog, promoted: Sequence[Candidate], texts: Mapping[str, str]
 ) -> set[str]:
-    """The ids of those whose entry the working tree has, under its first name or a later one."""
+    """The ids of the candidates whose entry is in the working tree, even under another name."""
     by_title = {entry.title: entry.file for entry in catalog.entries} if promoted else {}
     return {
         c.id
@@ -91,3 +91,10 @@ def is_its_entry(draft: Draft, text: str) -> bool:
     return has_its_reason(draft, text) or any(
         line.rstrip("\"' ").endswith(draft.title) for line in text.split("\n", 20)[:20]
     )
+
+
+def select_unsure(
+    promoted: Sequence[Candidate], written: Collection[str], *, exactly: bool
+) -> list[Candidate]:
+    """Select those to look for in history. Unless `exactly`, an entry on disk is proof enough."""
+    return [c for c in promoted if exactly or c.stage == "promoting" or c.id not in written]

@@ -40,7 +40,7 @@ def of_entries(
 
 
 def workflow_command(each: Annotation) -> str:
-    """One line, in which nothing that a diff or an entry says can end a property or the command."""
+    """Write one GitHub command, escaped so that no user's text can end a property or the line."""
     stated = {"file": each.file, "line": str(each.line)} if each.file else {}
     properties = ",".join(
         f"{name}={one_line(value).translate(_IN_A_PROPERTY)}"
@@ -51,7 +51,7 @@ def workflow_command(each: Annotation) -> str:
 
 
 def sarif(violations: Sequence[Violation], waived: Sequence[Violation], version: str) -> Any:
-    """A waived line is a result that is suppressed in its source."""
+    """Write a SARIF log, in which a waived line is a result that is suppressed in its source."""
     rules = {
         each.ref: {
             "id": each.ref,

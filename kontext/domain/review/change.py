@@ -39,7 +39,7 @@ class ChangedFile(NamedTuple):
             yield from enumerate(lines_of(run.text), run.first_line)
 
     def as_new(self) -> "ChangedFile":
-        """A renamed file, to a rule that did not govern it under its former name."""
+        """Treat a renamed file as added, for a rule that did not govern its former name."""
         return self._replace(status="added", added=[Run(1, self.whole or "")])
 
     def seen_from(self, submodule: str) -> "ChangedFile":
@@ -75,7 +75,7 @@ class Change(NamedTuple):
 
 
 def added_runs(old: str, new: str) -> list[Run]:
-    """For texts that git does not compare: UTF-16, or files marked `-diff`."""
+    """Find the added lines of texts that git does not compare: UTF-16, or files marked `-diff`."""
     from difflib import SequenceMatcher
 
     lines = lines_of(new)

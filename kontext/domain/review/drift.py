@@ -70,7 +70,7 @@ def drifted(span: Span, changes: Sequence[CommitChange], watches: Sequence[Watch
             commits_of.setdefault(file, set()).add(change.commit)
     found, changed = [], FileIndex(commits_of)
     for (entry, *_), unseen in zip(watches, unseen_changes(history, watches), strict=True):
-        if guilty := {change.commit for change in unseen} & counted:
-            files = [f for f in changed.covered_by(entry.paths) if commits_of[f] & guilty]
-            found.append(Drifted(entry, len(guilty), sorted(files)))
+        if unseen_commits := {change.commit for change in unseen} & counted:
+            files = [f for f in changed.covered_by(entry.paths) if commits_of[f] & unseen_commits]
+            found.append(Drifted(entry, len(unseen_commits), sorted(files)))
     return found

@@ -37,7 +37,7 @@ def files_to_credit(change: Change) -> list[str]:
 def entry_changes(
     change: Change, authors: Mapping[str, str], breaches: Sequence[Breach]
 ) -> Iterator[EntryChange]:
-    """`authors` has who changed each of `files_to_credit`."""
+    """Describe each changed entry. `authors` says who changed each entry's file."""
     old, new = change.before.catalog, change.after.catalog
     for was, now in versions_of(old, new, change.files):
         entry = now or was

@@ -14,7 +14,7 @@ from kontext.domain.routing.topology import Checkout
 def checkout_problems(
     checkout: Checkout, knowledge: CheckoutKnowledge, path: str
 ) -> Iterator[Refusal]:
-    """`path` leads to it from the checkout that was asked."""
+    """List what `status` reports of a checkout. `path` leads to it from the one that was asked."""
     for declared in checkout.declarations:
         if cause := why_invalid(declared):
             file, section = paths.join(path, ".gitmodules"), quote(f"submodule.{declared.name}")

@@ -38,7 +38,7 @@ class Violation:
 
 @dataclass(frozen=True, slots=True)
 class BrokenEntry:
-    """The change took away what an entry points at."""
+    """An entry whose files or quoted lines the change took away."""
 
     ref: str
     title: str
@@ -76,7 +76,11 @@ def files_to_quote(breaches: Sequence[Breach]) -> dict[str, list[Breach]]:
 def violations(
     change: Change, breaches: Sequence[Breach], texts: Mapping[str, str]
 ) -> Iterator[Violation]:
-    """`texts` has the files to quote. A line that cannot be judged in its file is not shown."""
+    """Describe breaches for a report.
+
+    `texts` holds the files to quote, and a line that cannot be checked for secrets in its file is
+    not shown.
+    """
     allowed = change.after.settings.allowed_secrets
     shown = {
         (file, number): line
@@ -129,7 +133,7 @@ def lost_evidence(
     then: Mapping[str, Sequence[Sighting]],
     now: Mapping[str, Sequence[Sighting]],
 ) -> Iterator[BrokenEntry]:
-    """Quotes that were still there at the base, in a file that the change touches."""
+    """Find the entries whose quoted lines were there at the base, and which the change removed."""
     changed = change.paths
     for entry in entries:
         was_in = {each.quote: each.found_in for each in then.get(entry.file, ())}

@@ -10,6 +10,8 @@ from kontext.domain.text import folded
 
 
 class Rivals:
+    """Finds entries that compete: two successors of one entry, or two with one title."""
+
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
 
@@ -20,8 +22,8 @@ class Rivals:
             found.setdefault(_title_of(entry), []).append(entry)
         return found
 
-    def of(self, entry: Entry) -> Iterator[tuple[str, str]]:
-        """What to warn of, each with some text that finds its line."""
+    def find_conflicts(self, entry: Entry) -> Iterator[tuple[str, str]]:
+        """Yield warnings, each after a piece of text by which its line can be found."""
         catalog = self._catalog
         if not catalog.is_active(entry):
             return
@@ -40,6 +42,9 @@ def _title_of(entry: Entry) -> str:
 
 
 def _are_of_one_set(one: Entry, other: Entry) -> bool:
-    """Each package's ADRs may begin with "Record architecture decisions"."""
+    """Whether equal titles are suspect.
+
+    ADR folders may each have their own first record, such as "Record architecture decisions".
+    """
     are_adrs = "frontmatter" not in (one.style, other.style)
     return not are_adrs or folder_of(one.file) == folder_of(other.file)

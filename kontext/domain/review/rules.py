@@ -57,7 +57,7 @@ class Scope(NamedTuple):
 
 
 def is_enforced(catalog: Catalog, entry: Entry) -> bool:
-    """A proposed rule can be replayed, but stops nobody."""
+    """Whether an entry's rules can fail a review. A proposed entry's can only be replayed."""
     return entry.has_rules and catalog.is_active(entry) and entry.status != "proposed"
 
 
@@ -87,7 +87,7 @@ def rules_binding(change: Change) -> list[Rule]:
 
 
 def _own_rules(change: Change) -> list[Rule]:
-    """With what the target branch has adopted or retired since, as it will be once merged."""
+    """The checkout's rules as they will be once merged, with the target branch's later changes."""
     rules = rules_across(change.before, change.after, change.files)
     if (target := change.target) is None:
         return rules
@@ -116,7 +116,9 @@ def following(rules: Iterable[Rule], moved: MovedPatterns) -> list[Rule]:
 
 
 def scopes_of(change: Change, rules: Sequence[Rule]) -> list[Scope]:
-    """A deleted file is there too, since `changes_with` counts it."""
+    """Find the changed files that each rule governs, with deleted ones, which `changes_with`
+    counts.
+    """
     by_path = {file.path: file for file in change.files}
     index, found = FileIndex(by_path), []
     of_the_store = _store_files(change) & by_path.keys()
@@ -124,7 +126,7 @@ def scopes_of(change: Change, rules: Sequence[Rule]) -> list[Scope]:
     for rule in rules:
         entry = rule.entry
         governed = index.covered_by(entry.paths) if entry.paths else own
-        if rule.source:  # whose own files are reviewed as its part of the change
+        if rule.source:  # the source's own files are reviewed separately
             governed = {path for path in governed if not paths.is_within(path, rule.source)}
         # An entry may quote what it forbids, so a rule must ask for entries by their folder.
         exempt = {entry.file} if _is_about_entries(change.after, entry) else of_the_store
@@ -134,7 +136,7 @@ def scopes_of(change: Change, rules: Sequence[Rule]) -> list[Scope]:
 
 
 def breaches_in(change: Change, rules: Sequence[Rule]) -> list[Breach]:
-    """In the order of files and lines. Where both sides have a rule, it is broken once."""
+    """Find the breaches, by file and line. A rule that both sides have is reported once."""
     scopes = scopes_of(change, rules)
     changed = FileIndex([*change.paths, *change.earlier])
     found = [*_forbidden_lines(scopes)]
@@ -222,7 +224,7 @@ def _lacking_patterns(scope: Scope) -> Iterator[Breach]:
 
 
 def _lacking_changes(scope: Scope, changed: FileIndex) -> Iterator[Breach]:
-    """It is told once, at the first file that calls for the change and does not waive it."""
+    """Report a missing change once, at the first file that calls for it and does not waive it."""
     for pattern in narrowed(scope.rule.entry.changes_with):
         if not changed.has_match(pattern):
             shown = pattern.partition("\0")[0]

@@ -35,7 +35,7 @@ def staged_knowledge(
     removed: list[str],
     read: Mapping[str, bytes | FileError],
 ) -> Staged:
-    """`read` has the staged entries and settings."""
+    """Build the catalog that the commit would leave. `read` has its entries and settings."""
     folders = entry_files(knowledge, files)
     if not folders and not read:
         return Staged(files, knowledge.catalog, {}, removed)

@@ -38,7 +38,7 @@ def check_saved(
     moved: MovedPatterns = NO_MOVES,
     is_inherited: Callable[[str], bool] = _is_never,
 ) -> list[Finding]:
-    """The settings, and the entries whose texts are given."""
+    """Check the settings, and the entries whose texts are given."""
     catalog, found = knowledge.catalog, list(knowledge.settings_findings)
     index, rivals = FileIndex(tracked), Rivals(catalog)
     for file, text in texts.items():
@@ -56,7 +56,7 @@ def check_saved(
 def check_staged(
     staged: Staged, allowed_secrets: Sequence[str], is_inherited: Callable[[str], bool] = _is_never
 ) -> list[Finding]:
-    """Only this commit's files, so that nobody is stopped by another's mistake."""
+    """Check only this commit's files, so that nobody is stopped by another's mistake."""
     catalog = staged.catalog
     found: list[Finding] = []
     rivals = Rivals(catalog)
@@ -106,7 +106,7 @@ def _holds(file: str, secret: Secret) -> Finding:
 def _doubts(
     record: Record, text: str, catalog: Catalog, rivals: Rivals, is_inherited: Callable[[str], bool]
 ) -> Iterator[Finding]:
-    """What may be meant, and so is only a warning."""
+    """Find what may be intended, and so is only a warning."""
     if (entry := record.entry) is None:
         return
     dangling = [
@@ -114,7 +114,7 @@ def _doubts(
         for n in dangling_links(catalog, entry)
         if not is_inherited(n)
     ]
-    for needle, message in (*dangling, *rivals.of(entry)):
+    for needle, message in (*dangling, *rivals.find_conflicts(entry)):
         yield Finding("warning", record.file, _line_of(text, needle), message)
 
 
@@ -131,7 +131,7 @@ def idle_patterns(
 
 
 def left_by_a_file(entry: Entry, text: str, rename: Rename) -> Finding:
-    """Only a warning: the file may have been moved to escape the entry."""
+    """Warn that a file left an entry's paths. It is no error, since that may be the intent."""
     old, new = rename
     message = f"`{old}` is now `{new}`, outside the paths of {entry.id}; add it if that still holds"
     return Finding("warning", entry.file, _line_of(text, entry.paths[0]), one_line(message))
@@ -155,7 +155,7 @@ def _severity(entry: Entry | None) -> Severity:
 def _inconsistencies(
     entry: Entry, catalog: Catalog, is_inherited: Callable[[str], bool]
 ) -> Iterator[tuple[str, str]]:
-    """Each with some text that finds its line."""
+    """Yield messages, each after a piece of text by which its line can be found."""
     if entry.status not in STATUSES:
         yield entry.status, f"the status `{entry.status}` is none of {', '.join(STATUSES)}"
     if twins := [other.file for other in catalog.namesakes(entry.id) if other.file != entry.file]:

@@ -11,14 +11,19 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, slots=True)
 class Verdict:
+    """The outcome of confirming, trusting or verifying an entry."""
+
     ref: str
     outcome: str  # confirmed, passed, failed, trusted or untrusted
     detail: str
-    output: str = ""  # the end of a failed command's
+    output: str = ""  # the last lines that a failed command printed
 
 
 def commands_for(change: Change) -> list[tuple[str, str]]:
-    """References and commands. As with rules, the base's count unless their entry is retired."""
+    """List the references and commands that a change calls for.
+
+    As with rules, those of the base count too, unless the change retires their entry.
+    """
     new, changed = change.after.catalog, change.paths
     retired = {entry.id for entry in new.entries} - {entry.id for entry in new.active}
     found: dict[tuple[str, str], None] = {}

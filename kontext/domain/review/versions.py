@@ -19,7 +19,7 @@ class Versions(NamedTuple):
 
 
 def versions_of(old: Catalog, new: Catalog, files: Iterable[ChangedFile]) -> list[Versions]:
-    """The entries whose file or status differs. One is followed by its file, or else by its id."""
+    """Pair the entries whose file or status differs, matching them by file or else by id."""
     if old is new:
         return []
     renamed = {file.old_path: file.path for file in files}
@@ -36,7 +36,7 @@ def versions_of(old: Catalog, new: Catalog, files: Iterable[ChangedFile]) -> lis
 
 
 def needs_whole_store(now: CheckoutKnowledge, files: Sequence[ChangedFile]) -> bool:
-    """Whether the base's entries differ by more than the texts in today's folders can tell."""
+    """Whether the base's store must be read whole, and cannot be patched from today's."""
     settings = set(map(name_of, (*layout.SETTINGS_FILES, *layout.ADR_POINTERS, *layout.SIDECARS)))
     names = {name_of(path) for file in files for path in (file.path, file.old_path)}
     gone = (file.old_path.lower() for file in files if file.status in ("deleted", "renamed"))
@@ -49,7 +49,7 @@ def needs_whole_store(now: CheckoutKnowledge, files: Sequence[ChangedFile]) -> b
 
 
 def has_same_text(old: Catalog, was: Entry, new: Catalog, now: Entry) -> bool:
-    """Line ends aside."""
+    """Whether two versions have the same text, ignoring line ends."""
     return not set(old.records[was.file].blobs).isdisjoint(new.records[now.file].blobs)
 
 

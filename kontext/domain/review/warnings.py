@@ -14,8 +14,8 @@ from kontext.domain.routing.paths import join
 from kontext.domain.routing.references import defused
 from kontext.domain.text import one_line
 
-_KEY = "//violation "  # no file has such a name
-_SETTLED = "settled"  # it is gone, and would be news again
+_KEY = "//violation "  # a session's memory also has files as keys, and none begins so
+_SETTLED = "settled"  # the breach is gone, and is reported again if it returns
 _REPEATED = "repeated"
 _MOST_TOLD = 8
 _LONGEST_REASON = 280
@@ -29,7 +29,7 @@ class Found(NamedTuple):
 
     @property
     def key(self) -> str:
-        """Not by its line, which every edit above it moves."""
+        """What a session remembers it by. The line is left out, since every edit above moves it."""
         rule, kind, pattern, _, _, text, _ = self.breach
         what = zlib.crc32(json.dumps([rule.entry.id, kind, pattern, text.strip()]).encode())
         return _KEY + json.dumps([self.root, "" if kind == "changes_with" else self.file, what])
@@ -40,7 +40,7 @@ def governing(rules: Iterable[Rule], file: str) -> list[Rule]:
 
 
 def may_be_broken(rules: Sequence[Rule], text: str | None) -> bool:
-    """From a file's text alone, so that git is asked only if there is something to find."""
+    """Judge from a file's text alone, so that git is asked only if there may be a breach."""
     if text is None or any(rule.entry.changes_with for rule in rules):
         return True
     required = filter(None, (matcher(p) for rule in rules for p in rule.entry.require))
@@ -51,7 +51,7 @@ def may_be_broken(rules: Sequence[Rule], text: str | None) -> bool:
 def after_edit(
     root: str, files: Collection[str], found: Sequence[Found], known: Mapping[str, str]
 ) -> tuple[list[Found], dict[str, str]]:
-    """The new ones among those in the edited files, and what to remember."""
+    """Select the breaches that the agent has not been told of, and say what to remember."""
     new = [each for each in found if known.get(each.key, _SETTLED) == _SETTLED]
     here = [key for key in _keys(known) if _place_of(key) in ((root, file) for file in files)]
     gone = set(here) - {each.key for each in found}
@@ -71,14 +71,14 @@ def to_look_at_again(known: Mapping[str, str]) -> list[tuple[str, str]]:
 def at_turn_end(
     found: Sequence[Found], known: Mapping[str, str]
 ) -> tuple[list[Found], dict[str, str]]:
-    """Only what the agent was told of: the rest of the working tree may be the user's."""
+    """Select the breaches that the agent was told of and left. Others may be the user's own work."""
     told = {key for key in _keys(known) if known[key].startswith("@")}
     left = list({(e.key, e.breach.line): e for e in found if e.key in told}.values())
     return left, dict.fromkeys(told, _SETTLED) | {each.key: _REPEATED for each in left}
 
 
 def in_words(opening: str, found: Sequence[Found], from_home: Mapping[str, str]) -> str:
-    """`from_home` has the way to each root."""
+    """Write the warning for an agent. `from_home` maps each root to its path from home."""
     if not found:
         return ""
     lines, explained = [opening], set()

@@ -10,7 +10,7 @@ _MOST_NAMED = 5
 
 
 def bare_refusal(git_dir: str, worktrees: Sequence[Checkout]) -> Refusal:
-    """It names the worktrees, those with a store first."""
+    """Refuse a call at a bare repository, naming its worktrees, those with a store first."""
     if not worktrees:
         from shlex import quote
 
@@ -22,5 +22,5 @@ def bare_refusal(git_dir: str, worktrees: Sequence[Checkout]) -> Refusal:
 
 
 def in_place_of(refusal: Refusal, bare: Refusal) -> Refusal:
-    """The words about the bare repository, under the code that callers already handle."""
+    """Use the wording of `bare`, but keep the code of `refusal`, which callers already handle."""
     return Refusal(bare._reason._replace(code=refusal.code), bare._facts)

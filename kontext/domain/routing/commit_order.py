@@ -29,7 +29,7 @@ def by_owner(routes: Iterable[Route]) -> Mapping[str, Iterable[str]]:
 
 
 def commit_order(relations: Relations, owned: Mapping[str, Iterable[str]]) -> PVector[Group]:
-    """Submodules come before the checkouts that declare them."""
+    """Order the owners so that submodules come before the checkouts that declare them."""
     gitlinks: dict[str, set[str]] = {}
     depths: dict[str, int] = {}
     for root in owned:

@@ -33,11 +33,11 @@ def may_change(relations: Relations, checkout: Checkout) -> bool:
 def confine(
     relations: Relations, effect: Effect, place: Location | None
 ) -> Result[Checkout, Refusal]:
-    """The checkout of a resolved place, or home for None, if this effect may reach it."""
+    """Return the checkout of `place`, or home if that is None, unless `effect` may not reach it."""
     checkout = place.checkout if place else relations.home
     if checkout is None:
         return Failure((place and place.refusal) or reasons.NO_HOME(start=relations.facts.start))
-    if checkout._defect and effect is not Effect.READ:  # it has no inbox either
+    if checkout._defect and effect is not Effect.READ:  # even a note needs a usable git directory
         return Failure(unusable_refusal(checkout.root, checkout._defect))
     if effect is not Effect.CHANGE:
         return Success(checkout)

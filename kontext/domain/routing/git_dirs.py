@@ -19,5 +19,5 @@ class GitDirs(NamedTuple):
 
 
 def unusable_dirs(root: str, defect: Defect) -> GitDirs:
-    """For a working copy that must reach no repository, whichever its `.git` names."""
+    """Give a defective working copy directories that lead nowhere, whatever its `.git` names."""
     return GitDirs(root, _NOWHERE, _NOWHERE, defect)

@@ -45,7 +45,10 @@ def split_glob(pattern: str) -> tuple[str, str]:
 
 
 def interpretations(argument: str, user_home: str | None) -> list[Interpretation]:
-    """From the most literal to the most interpreted. The first that exists wins, else the last."""
+    """List the readings of an argument, the most literal first.
+
+    The router takes the first that exists, or else the last.
+    """
     if is_plain(argument):
         return [Interpretation(argument)]
     trimmed = argument.strip()
@@ -72,7 +75,7 @@ def checked_lines(path: str, lines: Lines, count: int) -> Result[Lines, Refusal]
 
 
 def spoken_lines(ranges: Sequence[Lines]) -> str:
-    """`line 4`, `lines 4-6, 9`."""
+    """Put line ranges into words, such as `line 4` or `lines 4-6, 9`."""
     shown = [f"{first}-{last}" if last > first else str(first) for first, last in ranges[:6]]
     noun = "line" if len(ranges) == 1 and "-" not in shown[0] else "lines"
     return f"{noun} {', '.join(shown)}{', ...' if len(ranges) > len(shown) else ''}"

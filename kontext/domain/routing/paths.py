@@ -74,7 +74,7 @@ def names_within(sorted_files: Sequence[str], folder: str) -> list[str]:
 
 
 def beneath(folder: str, path: str) -> str:
-    """`path`, which is within `folder`, as `folder` spells it; `.` for the folder itself."""
+    """Spell a path that is within `folder` relative to it. The folder itself is `.`."""
     return path[len(folder) :].lstrip("/") or "."
 
 

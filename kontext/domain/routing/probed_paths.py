@@ -18,7 +18,10 @@ class Listing(Protocol):
 
 
 class Folder(NamedTuple):
-    """The names that were looked up in one folder. Frozensets: a PSet is ten times slower."""
+    """The names that were looked up in one folder.
+
+    They are frozensets because a PSet is ten times slower.
+    """
 
     files: frozenset[str] = frozenset()
     folders: frozenset[str] = frozenset()
@@ -52,7 +55,7 @@ class ProbedPaths(NamedTuple):
     link_targets: PMap[str, str] = pmap()
     deleted: PSet[str] = pset()  # gone from the working tree, yet in the index or HEAD
 
-    def form(self) -> dict[str, object]:
+    def to_form(self) -> dict[str, object]:
         """Its fields in a topology's JSON."""
         folders = self.folders.items()
         spellings = {place: dict(folder.spellings) for place, folder in folders if folder.spellings}

@@ -46,15 +46,15 @@ def parse_reference(text: str, default: Scheme) -> ParsedReference:
 
 
 def with_typed_revision(ref: ParsedReference) -> ParsedReference | None:
-    """The other reading of a name that ends in a commit id of another length than is printed.
+    """Read `NAME@COMMIT` where the id does not have the twelve digits that kontext prints.
 
-    Such a name is printed as it is, so this is for when nothing has that name.
+    A file may really have such a name, so callers try this only when nothing has it.
     """
     return _with_revision(ref, _TYPED_REVISION)
 
 
 def with_named_revision(ref: ParsedReference) -> ParsedReference | None:
-    """The reading of `a.py@v1.0`, which is likely only if there is such a file as `a.py`."""
+    """Read `a.py@v1.0` as a file and a revision, which is likely only if `a.py` exists."""
     return _with_revision(ref, _NAMED_REVISION)
 
 
@@ -68,7 +68,7 @@ def has_scheme(text: str) -> bool:
 
 
 def defused(text: str) -> str:
-    """An entry's own words, with nothing in them that reads as a reference from kontext."""
+    """Break up anything in a user's text that would read as a reference printed by kontext."""
     return _LOOKALIKE.sub(r"\1 :", text) if ":" in text else text
 
 

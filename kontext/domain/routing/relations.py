@@ -123,7 +123,10 @@ class Relations:
         return checkout if checkout and self.as_submodule(checkout) == submodule else None
 
     def as_submodule(self, checkout: Checkout) -> Submodule | None:
-        """The declaration that makes a checkout a submodule. A worktree of its host never is."""
+        """The declaration that makes a checkout a submodule.
+
+        A worktree that lies inside its own clone is never one.
+        """
         for outer in () if checkout._defect else self.enclosing(checkout):
             if outer.common_dir == checkout.common_dir:
                 return None
@@ -191,7 +194,11 @@ class Relations:
         return "" if root == self.home.root else paths.relative_path(self.home.root, root)
 
     def dir_value(self, root: str) -> str:
-        """The `dir` that reaches a checkout. From a subfolder, a relative one could miss it."""
+        """The `dir` that reaches a checkout.
+
+        It is absolute unless kontext started at home's root, because a relative one could miss from
+        a subfolder.
+        """
         if self.home is None or self.facts.start != self.home.root:
             return root
         return paths.relative_path(self.home.root, root)

@@ -43,7 +43,8 @@ def resolve_file(relations: Relations, text: str, dir: Location | None) -> Named
         return _named_from(relations, text, dir)
     ref = parse_reference(text, "file")
     named = _referred_to(relations, ref, dir)
-    is_there = named.location.exists and not named.location.is_glob  # as `a.py@HEAD@{1}` seems
+    # `a.py@HEAD@{1}` looks like a glob whose fixed part exists, and that does not count.
+    is_there = named.location.exists and not named.location.is_glob
     if not named.section and (is_there or named.location.uninitialized):
         return named
     if typed := with_typed_revision(ref):

@@ -75,7 +75,7 @@ class Router:
         self._submodule_checkouts: list[Checkout] | None = None
 
     def locate(self, argument: str) -> Location:
-        """Total: every string gets a location."""
+        """Find the checkout that owns an argument. A bad one gets a location with a refusal."""
         if (defect := _defect(argument)) is not None:
             return Location(argument, "outside", refusal=reasons.NOT_A_PATH(cause=defect))
         user_home = self.relations.facts.user_home
@@ -85,7 +85,7 @@ class Router:
         ):
             if "\0" in interpretation.path:
                 return self.locate(interpretation.path)._replace(argument=argument)
-            read = self._read(argument, interpretation)
+            read = self._locate_reading(argument, interpretation)
             if read.exists or read.basis == "ambiguous":
                 return read
             found = read if self.exact or interpretation.path.strip() else found
@@ -96,9 +96,8 @@ class Router:
         if path.startswith("/"):
             return [self.walker.walk("/", path)]
         home, base = self.relations.home, self.base
-        if (
-            submodule := self._uninitialized
-        ):  # nothing there exists, so home's spelling wins if it fits
+        if submodule := self._uninitialized:
+            # Nothing exists in it, so a path spelt from home wins if it leads into the submodule.
             from_home = self.walker.walk((home or submodule.parent).root, path)
             if paths.is_within(from_home.path, submodule.root):
                 return [from_home]
@@ -124,13 +123,13 @@ class Router:
             self._submodule_checkouts = self.relations.submodule_checkouts(self.base)
         return [self.walker.walk(submodule.root, path) for submodule in self._submodule_checkouts]
 
-    def _read(self, argument: str, interpretation: Interpretation) -> Location:
+    def _locate_reading(self, argument: str, interpretation: Interpretation) -> Location:
         places = self.anchored(interpretation.path)
         for place in places:
             if place.node != "absent":
-                return self._settle(argument, interpretation, place)
-        # It exists from no anchor; the one that has the most of it is the one that was meant.
-        nearest = self._settle(
+                return self._make_location(argument, interpretation, place)
+        # The path does not exist, so take the anchor from which most of its components do.
+        nearest = self._make_location(
             argument, interpretation, min(places, key=lambda place: place.overshoot)
         )
         if nearest.basis != "missing":
@@ -142,7 +141,7 @@ class Router:
         if not holders or self._was_just_deleted(places):
             return nearest
         if len(holders) == 1:
-            found = self._settle(argument, interpretation, *holders.values())
+            found = self._make_location(argument, interpretation, *holders.values())
             return found._replace(basis="inferred") if found.basis == "contained" else found
         spellings = sorted(
             paths.join(self.relations.relative_path(path), interpretation.carried)
@@ -164,7 +163,9 @@ class Router:
             if (owner := self.walker.owner(place))
         )
 
-    def _settle(self, argument: str, interpretation: Interpretation, place: Place) -> Location:
+    def _make_location(
+        self, argument: str, interpretation: Interpretation, place: Place
+    ) -> Location:
         if place.node == "loop":
             return Location(argument, "outside", refusal=reasons.LINK_LOOP(path=argument))
         owner = self.walker.owner(place)

@@ -73,7 +73,7 @@ def route_all(router: Router, arguments: Sequence[str]) -> PVector[Route]:
 
 
 def alike(router: Router, arguments: Iterable[str]) -> Iterator[tuple[Route, str, Sequence[str]]]:
-    """Routes that cover the arguments: each with its folder, and the other names that it fits.
+    """Route the arguments, yielding each route with its folder and the other names that it fits.
 
     Plain files of one folder differ only in their names, so one of them is routed for all.
     """
@@ -95,7 +95,7 @@ def alike(router: Router, arguments: Iterable[str]) -> Iterator[tuple[Route, str
 def _by_presence(
     router: Router, folder: str, names: list[str]
 ) -> tuple[dict[tuple[Node, ...], list[str]], list[str]]:
-    """The plain files' names, by where they are present and where absent; and the other names."""
+    """Group plain file names by the folders that have them, and set the other names apart."""
     if not _is_simple(folder, longest=len(folder)):
         return {}, names
     listings, special = _neighbourhood(router, folder)
@@ -117,7 +117,7 @@ def _is_simple(text: str, longest: int) -> bool:
 
 
 def _neighbourhood(router: Router, folder: str) -> tuple[list[Listing], set[str]]:
-    """The folders that a name spelt with `folder` could be in, and the names that mean more."""
+    """List the folders that `folder` may mean, and the names in it that must be routed singly."""
     anchored = router.anchored(folder)
     owners = [owner for place in anchored if (owner := router.walker.owner(place))]
     submodules = (path for owner in owners for path in router.relations.declared_submodules(owner))

@@ -8,7 +8,7 @@ T = TypeVar("T")
 
 
 def folded(name: str) -> str:
-    """Equal for all the spellings that such a disk may take for one name."""
+    """Give one key to all the spellings that a disk which ignores case takes for one name."""
     return name.lower() if name.isascii() else normalize("NFD", normalize("NFD", name).casefold())
 
 
@@ -28,7 +28,7 @@ def listed_spelling(name: str, listed: Iterable[str]) -> str:
 
 
 def respelt(by_file: Mapping[str, T], files: Collection[str]) -> Mapping[str, T]:
-    """What git says of some files, also under the names that only the disk has for them."""
+    """Add the disk's spelling of each file to a mapping that is keyed by git's spelling."""
     unknown = [file for file in files if file not in by_file]
     if not unknown:
         return by_file

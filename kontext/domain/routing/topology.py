@@ -104,7 +104,7 @@ class Topology:
             "allowed": list(self.allowed),
             "checkouts": [_checkout_form(each) for _, each in sorted(self.checkouts.items())],
         }
-        return json.dumps(form | self._seen.form(), sort_keys=True)
+        return json.dumps(form | self._seen.to_form(), sort_keys=True)
 
     @staticmethod
     def from_json(text: str) -> Result[Topology, Refusal]:

@@ -50,12 +50,12 @@ class Walker:
             if name == "..":
                 place = _up(place)
             elif name not in ("", "."):
-                place = self._down(place, name)
+                place = self._step_down(place, name)
             if place.node == "loop":
                 break
         return place
 
-    def _down(self, place: Place, name: str) -> Place:
+    def _step_down(self, place: Place, name: str) -> Place:
         path = paths.join(place.path, name)
         if place.node == "file":
             return Place(path, "absent", 2)
@@ -68,10 +68,10 @@ class Walker:
         if node == "respelt":  # only a damaged topology respells a name twice
             return Place(path, "unknown", 1)
         if node == "link":
-            return self._through_link(place.path, path)
+            return self._follow_link(place.path, path)
         return Place(path, node, 0 if node in ("file", "folder") else 1)
 
-    def _through_link(self, folder: str, link: str) -> Place:
+    def _follow_link(self, folder: str, link: str) -> Place:
         self._links_left -= 1
         if self._links_left < 0:
             return Place(link, "loop", 1)

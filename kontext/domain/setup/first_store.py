@@ -28,7 +28,7 @@ budget_tokens = {Settings().budget_tokens}
 
 
 def why_not_a_second(branch: str | None, worktrees: Sequence[Checkout]) -> Refusal | None:
-    """`branch` is one that has a store already."""
+    """Refuse to start a second store. `branch` is one that already has a store, if any does."""
     if branch == "HEAD":
         return reasons.STORE_IN_HEAD()
     if branch:
@@ -61,7 +61,7 @@ def adr_home(
 
 
 def first_files(adr_folder: str | None, attributes: bytes) -> dict[str, bytes]:
-    """In the order to write them: the settings make it a store, so they come last."""
+    """The files in the order to write them. The settings make it a store, so they come last."""
     files = {}
     if _UNION not in map(bytes.strip, attributes.splitlines()):
         gap = b"\n" if attributes and not attributes.endswith(b"\n") else b""

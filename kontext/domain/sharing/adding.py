@@ -2,19 +2,31 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from shlex import join
 
 from returns.result import Failure, Result, Success
 
+from kontext.domain.documents.config import parse_settings
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.settings import Settings
 from kontext.domain.refusals import Refusal
+from kontext.domain.results import is_successful
 from kontext.domain.routing import paths
+from kontext.domain.routing.defects import unusable_refusal
+from kontext.domain.routing.router import Location
+from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons
 from kontext.domain.sharing.edges import Edge
+from kontext.domain.text import decode
 
 
 def setting_to_add(edges: Sequence[Edge], path: str, tags: Sequence[str]) -> Result[str, Refusal]:
-    """Empty if `edges`, which lead to the submodule, already say this."""
+    """The `[[inherit]]` table to add.
+
+    It is empty if `edges`, which lead to the submodule, already say the same.
+    """
     stated = [edge.setting for edge in edges if not edge.is_record_folder]
     wanted = {tag.casefold() for tag in tags}
     if (edges and not tags) or any(wanted == set(each.tags) for each in stated):
@@ -25,7 +37,7 @@ def setting_to_add(edges: Sequence[Edge], path: str, tags: Sequence[str]) -> Res
 
 
 def setting_text(path: str, tags: Sequence[str]) -> str:
-    """A JSON string is a TOML string too."""
+    """Write the table. Its strings are written as JSON, which is valid TOML too."""
     lines = ["[[inherit]]", f"from = {json.dumps(path, ensure_ascii=False)}"]
     lines += [f"tags = {json.dumps(list(tags), ensure_ascii=False)}"] if tags else []
     return "".join(f"{line}\n" for line in lines)
@@ -51,3 +63,32 @@ def adding_command(url: str | None, path: str | None) -> tuple[str, str]:
     shown = re.sub(r"(?i)^(https?://)[^/]*@", r"\1", url or "URL")
     plain = ["--"] * (shown.startswith("-") or path.startswith("-"))
     return join(["git", "submodule", "add", *plain, shown, path]), path
+
+
+def explain_bad_source(found: Location, checkout: Checkout) -> Refusal | None:
+    """Say why a path can never be a source of `checkout`, if it cannot."""
+    if found.refusal and found.refusal.code == "bad_path":
+        return found.refusal
+    if found.checkout and found.checkout._defect:
+        return unusable_refusal(found.checkout.root, found.checkout._defect)
+    return reasons.ITSELF() if found.checkout == checkout and found.path == "." else None
+
+
+def choose_settings_file(present: Collection[str], at_root: bytes) -> str:
+    """Choose the settings file that is in force. `at_root` is the content of the root's one."""
+    in_root, in_store = layout.SETTINGS_FILES
+    root_wins = parse_settings(in_root, at_root)[0] != Settings()
+    return in_root if root_wins or set(present) == {in_root} else in_store
+
+
+def add_setting(file: str, read: Result[bytes, FileError], setting: str) -> Result[bytes, Refusal]:
+    """Return the file with the setting added, but only if that will be read back as it is meant."""
+    if not is_successful(read) and read.failure() is not FileError.ABSENT:
+        return Failure(reasons.CANNOT_ADD(file=file, cause=read.failure()))
+    before = read.value_or(b"")
+    after = with_setting(before, decode(before) or "", setting)
+    old, new = (parse_settings(file, data)[0].inherit for data in (before, after))
+    wanted = parse_settings(file, setting.encode(errors="replace"))[0].inherit
+    if not wanted or [each[:2] for each in new] != [each[:2] for each in (*old, *wanted)]:
+        return Failure(reasons.CANNOT_ADD(file=file, cause="it would not be read back"))
+    return Success(after)

@@ -15,7 +15,10 @@ def checkouts_at(relations: Relations, folder: str, names: Sequence[str]) -> lis
 
 
 def one_of_each_clone(checkouts: Sequence[Checkout], linked: Collection[str]) -> list[Checkout]:
-    """The main worktree if it is there. Others would repeat it, or add unmerged work."""
+    """Choose each clone's main worktree if it is there.
+
+    The others would repeat it, or add unmerged work.
+    """
     chosen: dict[str, Checkout] = {}
     for checkout in sorted(checkouts, key=lambda each: (each.root in linked, each.root)):
         chosen.setdefault(checkout.common_dir, checkout)
@@ -33,6 +36,6 @@ def without_repeats(
         seen.update((file, record.blobs[:1]) for file, record in new.items())
         if new and len(new) == len(each.catalog.records):
             yield each
-        elif new:  # another version of one that is covered, so only its entries are wanted
+        elif new:  # another version of a submodule that was seen, so take only its new entries
             view = each.view._replace(checkout=None)
             yield each.as_seen([r.entry for r in new.values() if r.entry])._replace(view=view)

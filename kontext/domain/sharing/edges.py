@@ -16,7 +16,7 @@ from kontext.domain.sharing import reasons
 
 
 class Edge(NamedTuple):
-    """One checkout's wish for another's entries."""
+    """One checkout's request to inherit another's entries."""
 
     setting: Inherit
     target: str = ""  # the source's root
@@ -39,7 +39,11 @@ class Edge(NamedTuple):
 
 
 def edges_of(knowledge: CheckoutKnowledge, submodules: Mapping[str, str]) -> Iterator[Edge]:
-    """`submodules` has the names of the valid ones by path. Nothing else can be reached."""
+    """List what a checkout asks to inherit.
+
+    `submodules` maps the paths of its valid submodules to their names, and only those can be
+    sources.
+    """
     root, stated = knowledge.view.root, set()
     by_name = {name: path for path, name in submodules.items()}
     for setting in knowledge.settings.inherit:
@@ -66,7 +70,10 @@ def _why_no_source(name: str, root: str) -> Refusal:
 
 
 def _record_folders_at(outer: CheckoutKnowledge, submodule: str) -> list[EntryFolder]:
-    """The folders of entries that hold a submodule or lie in it. An empty one counts by name."""
+    """Find the folders of entries that hold a submodule or lie in it.
+
+    A submodule that is not checked out counts if it is named like an ADR folder.
+    """
     if layout.is_excluded(outer.settings, submodule):
         return []
     found = [

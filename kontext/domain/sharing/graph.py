@@ -35,7 +35,7 @@ def reached(graph: Graph, start: str, passes: Callable[[Edge], bool] = bool) -> 
 
 
 def admitted(graph: Graph, heir: str, source: str) -> list[Entry] | None:
-    """The source's entries that every edge of some way to it lets through; None for all."""
+    """The source's entries that pass the filters on some path to it, or None if all of them do."""
     if source in reached(graph, heir, lambda edge: not edge.is_narrowed):
         return None
     verdicts: dict[tuple[str, ...], bool] = {}
@@ -50,7 +50,7 @@ def admitted(graph: Graph, heir: str, source: str) -> list[Entry] | None:
 
 
 def problems(graph: Graph, heir: str) -> Iterator[tuple[str, Edge]]:
-    """Each with the root of the checkout that states it. A circle is named where it closes."""
+    """Yield each faulty edge with the root that states it. A cycle is reported where it closes."""
     order = [heir, *reached(graph, heir)]
     for position, root in enumerate(order):
         for edge in graph[root].edges:

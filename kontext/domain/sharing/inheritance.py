@@ -20,11 +20,13 @@ class Override(NamedTuple):
 
     @property
     def is_binding(self) -> bool:
-        """As within one store, replacing the successor does not bring its predecessor back."""
+        """Whether it takes effect. Superseding the successor does not bring the old entry back."""
         return self.new.entry.status in ("accepted", "superseded")
 
 
 class Inheritance(NamedTuple):
+    """A checkout that inherits, called the heir, with its sources and the overrides among them."""
+
     heir: CheckoutKnowledge
     sources: Sequence[CheckoutKnowledge]  # as the heir sees them, nearest first
     graph: Graph
@@ -35,7 +37,10 @@ class Inheritance(NamedTuple):
         return [e.problem for _, e in problems(self.graph, self.heir.view.root) if e.problem]
 
     def findings(self) -> Iterator[Finding]:
-        """Only a mistake in the heir's own settings is an error."""
+        """The problems as `check` reports them.
+
+        Only a mistake in the heir's own settings is an error.
+        """
         heir = self.heir.view.root
         for root, (setting, _, problem, _) in problems(self.graph, heir):
             assert problem is not None
@@ -55,7 +60,9 @@ class Inheritance(NamedTuple):
         )
 
     def governing_files(self, source: CheckoutKnowledge, files: Iterable[str]) -> list[Entry]:
-        """For the heir's files. A source's own are its own business."""
+        """The source's entries that govern these files of the heir, but for files inside the
+        source.
+        """
         way = paths.relative_path(self.heir.view.root, source.view.root)
         return source.catalog.governing_files(f for f in files if not paths.is_within(f, way))
 
@@ -102,7 +109,7 @@ def _overrides_in(graph: Graph, root: str, shown: Sequence[Entry] | None) -> Ite
 def _without_copies(
     graph: Graph, shown: Mapping[str, list[Entry] | None], replaced: set[tuple[str, str]]
 ) -> tuple[dict[str, list[Entry] | None], set[tuple[str, str]]]:
-    """Two sources may each bring a third. Its entries count once, overridden by either way."""
+    """Count an entry once where two sources both bring it, and as overridden if either copy is."""
 
     def identity(root: str, file: str) -> tuple[str, Sequence[str]]:
         return file, graph[root].knowledge.catalog.records[file].blobs[:1] or (root,)

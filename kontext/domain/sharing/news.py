@@ -72,14 +72,17 @@ def with_news(
 
 
 def _counterpart(catalog: Catalog, entry: Entry) -> Entry | None:
-    """An entry is followed by its file, or else by its id."""
+    """Find the same entry in another branch's catalog, by its file or else by its id."""
     if record := catalog.records.get(entry.file):
         return record.entry
     return next((other for other in catalog.namesakes(entry.id) if other.id == entry.id), None)
 
 
 def _is_lacking(ours: Catalog, entry: Entry, changes: Mapping[str, str]) -> bool:
-    """Not one that was there at the fork: the branch has removed that on purpose."""
+    """Whether the branch lacks an entry.
+
+    One that existed at the fork was removed on purpose, and does not count.
+    """
     if mine := _counterpart(ours, entry):
         return entry.file in changes and (mine.status, entry.status) == ("proposed", "accepted")
     return changes.get(entry.file) == "A"
