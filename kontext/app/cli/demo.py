@@ -1,14 +1,15 @@
-"""`kontext demo`."""
+"""`kontext demo`, and the repositories that it builds."""
 
 import os
 import shlex
+from collections.abc import Mapping
 
 import click
 
 from kontext.adapters.errors import MachineError
+from kontext.adapters.git.scaffold import Scaffold
 from kontext.app.brief.brief import BriefRequest
 from kontext.app.cli.commands import refuse
-from kontext.app.cli.example import build_example
 from kontext.app.cli.terminal import echo
 from kontext.app.reading.route import RouteRequest
 from kontext.app.session import open_session
@@ -21,6 +22,8 @@ _PATHS = [
     "../shop-guests/src/cart.ts",
     "../http/retry.py",
 ]
+
+_INHERIT = {".ai/kontext.toml": '[[inherit]]\nfrom = "org"\n'}
 
 
 @click.command()
@@ -42,3 +45,54 @@ def demo(start: str, folder: str) -> None:
     echo(str(perform(session, RouteRequest(_PATHS)).unwrap()))
     click.secho("\n$ kontext brief --focus pricing/src", bold=True)
     echo(str(perform(session, BriefRequest(["pricing/src"])).unwrap()))
+
+
+def _decision(name: str, title: str, paths: str, why: str) -> dict[str, str]:
+    text = f'---\ntitle: {title}\nstatus: accepted\npaths: ["{paths}"]\n---\n\n{why}\n'
+    return {f".ai/decisions/{name}.md": text}
+
+
+_PRICING = {
+    "AGENTS.md": "All rounding goes through src/round.ts.\n",
+    "src/round.ts": "export const cents = (amount: number) =>\n  roundHalfEven(amount * 100);\n",
+} | _decision(
+    "ties-to-even",
+    "Ties round to the even cent",
+    "src/**",
+    "Rounding ties upward overstated a month's revenue, because every half cent went one way.",
+)
+_SHOP = (
+    {"src/cart.ts": "export const cart = [];\n"}
+    | _decision("server-carts", "Carts live on the server", "src/**", "People switch devices.")
+    | _decision(
+        "pricing-review",
+        "Finance reviews every pricing update",
+        "pricing/**",
+        "Moving the submodule changes what customers pay.",
+    )
+)
+_GUESTS = _decision("guest-checkout", "Guests can check out", "src/**", "Sign-up lost us orders.")
+_HTTP = {"retry.py": "ATTEMPTS = 3\n"} | _decision(
+    "idempotent-retries", "Only idempotent requests are retried", "retry.py", "A POST ran twice."
+)
+_CONVENTIONS = _decision(
+    "utc", "Times are stored in UTC", "*.ts", "Two services disagreed about when a sale ended."
+)
+
+
+def build_example(folder: str, environment: Mapping[str, str]) -> str:
+    """Build the repositories in an empty or new folder, and return home's root."""
+    with Scaffold(folder, environment) as scaffold:
+        scaffold.repository(
+            "pricing-upstream", "Round ties to even, so that sums are unbiased", _PRICING
+        )
+        scaffold.repository("http", "Retry idempotent requests", _HTTP)
+        scaffold.repository("shop", "Keep carts on the server", _SHOP)
+        scaffold.git("shop", "submodule", "add", "../pricing-upstream", "pricing")
+        scaffold.commit("shop", "Add pricing", {})
+        scaffold.repository("conventions", "Store times in UTC", _CONVENTIONS)
+        scaffold.git("shop", "submodule", "add", "../conventions", "org")
+        scaffold.commit("shop", "Inherit the conventions", _INHERIT)
+        scaffold.git("shop", "worktree", "add", "-b", "guests", "../shop-guests")
+        scaffold.commit("shop-guests", "Let guests check out", _GUESTS)
+    return f"{folder}/shop"

@@ -1,9 +1,10 @@
-"""Answers on a terminal: colour, a table of routes, the topology as a tree."""
+"""Output for a terminal: colour, a table of routes, the topology as a tree, a progress bar."""
 
 from __future__ import annotations
 
 import os
 import re
+import time
 from typing import TYPE_CHECKING
 
 import click
@@ -14,6 +15,7 @@ from kontext.domain.text import one_line
 
 if TYPE_CHECKING:
     from rich.console import Console
+    from rich.progress import Progress, TaskID
 
     from kontext.app.reading.route import Routing
     from kontext.app.setup.status import Status
@@ -24,6 +26,8 @@ _PARTS = re.compile(
     re.MULTILINE,
 )
 _MOST_TABLE_ROWS = 200
+
+_PATIENCE_SECONDS = 0.3
 
 
 def show(answer: Answer) -> None:
@@ -101,3 +105,31 @@ def _tree(console: Console, status: Status) -> None:
     console.print(nodes[""])
     for line in list(status._lines())[1 + len(status.submodules) + len(status.worktrees) :]:
         echo(line)
+
+
+class ProgressLine:
+    """Nothing is drawn, or imported, for a call that ends quickly."""
+
+    def __init__(self) -> None:
+        self._due = time.monotonic() + _PATIENCE_SECONDS
+        self._shown: tuple[Progress, TaskID] | None = None
+
+    def __call__(self, doing: str, done: int, total: int) -> None:
+        doing = one_line(doing).replace("[", "\\[")  # a folder's name is not rich's markup
+        if self._shown is None and time.monotonic() >= self._due:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            bar = Progress(console=Console(stderr=True), transient=True, redirect_stdout=False)
+            self._shown = bar, bar.add_task(doing)
+            bar.start()
+        if self._shown is not None:
+            bar, task = self._shown
+            bar.update(task, description=doing, completed=done, total=total, refresh=True)
+
+    def __enter__(self) -> ProgressLine:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._shown is not None:
+            self._shown[0].stop()

@@ -71,7 +71,7 @@ def to_look_at_again(known: Mapping[str, str]) -> list[tuple[str, str]]:
 def at_turn_end(
     found: Sequence[Found], known: Mapping[str, str]
 ) -> tuple[list[Found], dict[str, str]]:
-    """Select the breaches that the agent was told of and left. Others may be the user's own work."""
+    """Select the reported breaches that remain. Any others may be the user's own work."""
     told = {key for key in _keys(known) if known[key].startswith("@")}
     left = list({(e.key, e.breach.line): e for e in found if e.key in told}.values())
     return left, dict.fromkeys(told, _SETTLED) | {each.key: _REPEATED for each in left}

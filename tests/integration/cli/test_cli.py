@@ -17,7 +17,7 @@ import click
 import pytest
 
 import kontext as library
-from kontext.app.cli import progress
+from kontext.app.cli import terminal
 from kontext.app.cli.main import kontext as root_command
 from kontext.app.requests import parameters
 from kontext.app.search.search import SearchRequest
@@ -171,8 +171,8 @@ def test_long_work_reports_its_progress_and_a_terminal_draws_it(tmp_path, monkey
     perform(
         session._replace(progress=lambda *report: reports.append(report)), SearchRequest("rule")
     ).unwrap()
-    monkeypatch.setattr(progress, "_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(terminal, "_PATIENCE_SECONDS", 0)
     monkeypatch.setenv("FORCE_COLOR", "1")
-    with progress.ProgressLine() as line:
+    with terminal.ProgressLine() as line:
         line(*reports[0])
     assert f"Indexing {root.name}" in capsys.readouterr().err
