@@ -51,6 +51,7 @@ _START = (
     r"(?:(?<![A-Za-z0-9])|(?<=[\\`][abefnrtv0])|(?<=%\w\w)|(?<=%25\w\w)|(?<==3D)"
     r"|(?<=\\[x0]\w\w)|(?<=\\u\w{4})|(?<=\[[mK])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 )
+_LONG_WORD = r"[\w./:+=-]{20}"  # Every token begins with such a run.
 _KEY_LINE = r"---- ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 # Between a key's lines may stand escapes, quotes, line numbers, and a comment's or a diff's marks.
 _GAP = r"(?:\\++[nr]|<br ?/?>|&#\w{2,3};|(?i:rem|dnl) |\d{1,6}+[:|\t ]|[^A-Za-z0-9])"
@@ -65,23 +66,26 @@ _ENCODED_PEM = r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{50,}+=*+"  # `-----BEGIN` in base64
 
 
 def tokens(text: str) -> Iterator[Span]:
+    if not re.search(_LONG_WORD, text, re.ASCII):
+        return
     formats = "|".join(f"({pattern})" for pattern in _FORMATS.values())
     rules = list(_FORMATS)
     # Few words are as long as a token, and seeing that first saves trying each format on them.
-    for found in re.finditer(rf"{_START}(?=[\w./:+=-]{{20}})(?:{formats})", text, re.ASCII):
+    for found in re.finditer(rf"{_START}(?={_LONG_WORD})(?:{formats})", text, re.ASCII):
         if not re.search(r"(?i)x{8}|(.)\1{15}|example|your[_-]", found[0]):
             yield rules[(found.lastindex or 1) - 1], *found.span()
 
 
 def private_keys(text: str) -> Iterator[Span]:
-    marks = list(re.finditer(_KEY_LINE, text))
+    marks = list(re.finditer(_KEY_LINE, text)) if "PRIVATE KEY" in text else []
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
         if mark[1] == "BEGIN" and (end := _end_of_key(text, mark, following)):
             yield "private-key", mark.start() - text.endswith("-", 0, mark.start()), end
-    yield from (("private-key", *found.span(1)) for found in re.finditer(_PUTTY_KEY, text))
+    if "Private-Lines: " in text:
+        yield from (("private-key", *found.span(1)) for found in re.finditer(_PUTTY_KEY, text))
     if '"kty' in text:
         yield from (("private-key", *found.span(1)) for found in re.finditer(_JSON_WEB_KEY, text))
-    for found in re.finditer(_ENCODED_PEM, text):
+    for found in re.finditer(_ENCODED_PEM, text) if "LS0tLS1CRUdJTi" in text else ():
         if b"PRIVATE KEY" in a2b_base64(found[0][:64]):
             yield "private-key", *found.span()
 

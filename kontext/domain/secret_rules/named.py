@@ -91,21 +91,21 @@ class _Name(NamedTuple):
 
 def named_values(text: str) -> Iterator[Span]:
     done = 0
-    joints, tail = re.compile(_JOINT), re.compile(rf"[\w.-]{{0,{_LONGEST_NAME}}}+", re.ASCII)
+    tail = re.compile(rf"[\w.-]{{0,{_LONGEST_NAME}}}+", re.ASCII)
     for keyword in re.finditer(_KEYWORD, text):
         if keyword.start() < done or not (rest := tail.match(text, keyword.end())):
             continue
         done = rest.end()
-        if not (joint := joints.match(text, done)):
-            continue
         before = text[max(keyword.start() - _LONGEST_NAME, 0) : keyword.start()]
         lead = re.split(r"\\[nrt]|[^\w.-]", before, flags=re.ASCII)[-1]
         spelt, before = lead + text[keyword.start() : done], before.removesuffix(lead)
         name = _read_name(spelt, before)
-        if name and (span := _secret(text, joint, name, before, spelt)):
+        # The name is judged first, because the pattern of joints is slow to compile.
+        joint = re.compile(_JOINT).match(text, done) if name else None
+        if name and joint and (span := _secret(text, joint, name, before, spelt)):
             done = span[1]
             yield "password" if name.is_password else "secret", *span
-    for found in re.finditer(_VALUE_FIRST, text):
+    for found in re.finditer(_VALUE_FIRST, text) if "value" in text and "name" in text else ():
         if (name := _read_name(found[2], "")) and _is_secret(found[1], name, Doubt.LITERAL):
             yield "password" if name.is_password else "secret", *found.span(1)
 

@@ -74,13 +74,15 @@ _MANIFEST_VALUE = r"(?m)(?<!\.crt|\.pub): [\"']?([A-Za-z0-9+/]{20,}+=*+)[\"']?\r
 
 
 def in_urls(text: str) -> Iterator[Span]:
-    for found in re.finditer(_URL, text):
+    for found in re.finditer(_URL, text) if "@" in text else ():
         if _is_url_password(*found.group("user", "password", "host")):
             yield "url-password", *found.span("password")
-    for found in re.finditer(_TOKEN_AS_USER, text):
+    for found in re.finditer(_TOKEN_AS_USER, text) if "://" in text or "-u " in text else ():
         if is_token(found[1]):
             yield "url-password", *found.span(1)
-    for found in re.finditer(_AUTHORIZATION, text):
+    lowered = text.lower()
+    has_header = "bearer" in lowered or "author" in lowered
+    for found in re.finditer(_AUTHORIZATION, text) if has_header else ():
         if is_token(found[1]):
             yield "authorization", *found.span(1)
 
