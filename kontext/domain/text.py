@@ -15,17 +15,25 @@ _PLAIN_LETTERS = str.maketrans(
 
 
 def encoding_of(data: bytes) -> tuple[bytes, str]:
-    """The byte order mark, possibly empty, and the encoding of what follows it."""
-    mark = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
-    if mark or data.isascii() or data.decode(errors="ignore").encode() == data:
-        return mark, "utf_8"
-    from charset_normalizer import from_bytes  # takes 20 ms, which UTF-8 need not pay
+    """The byte order mark, possibly empty, and the encoding of what follows it.
+
+    An edit that writes both back keeps the file's mark and byte order.
+    """
+    # UTF-8 is not put to the library, which takes some of it (`→ ✓ ✗`) for cp1252, and whose
+    # import would slow every hook.
+    if data.startswith(codecs.BOM_UTF8):
+        return codecs.BOM_UTF8, "utf_8"
+    if data.decode(errors="ignore").encode() == data:
+        return b"", "utf_8"
+    from charset_normalizer import from_bytes
 
     # With any finite threshold, a short text that is rich in symbols is taken for binary.
     best = from_bytes(data, cp_isolation=_ENCODINGS, threshold=float("inf")).best()
-    if best is None or not best.bom:
-        return b"", best.encoding if best else "utf_8"
-    encoding = best.encoding + ("_le" if data[0] == 0xFF else "_be")  # edits keep the byte order
+    if best is None:
+        return b"", "utf_8"  # The bytes are no text, which decoding them will show.
+    if not best.bom:
+        return b"", best.encoding
+    encoding = best.encoding + ("_le" if data[0] == 0xFF else "_be")
     return "\ufeff".encode(encoding), encoding
 
 

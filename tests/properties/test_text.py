@@ -38,6 +38,7 @@ files = st.one_of(
 
 @given(files)
 @example(b"")
+@example("# T\n\n→ ✓ ✗".encode())
 @example("½".encode("cp1252"))
 @example("\ufeff€".encode("utf-16-be"))
 @example(b"\xef\xbb\xbf---\nstatus: rejected \xe9")
