@@ -1,18 +1,14 @@
 """Asking the full-text index."""
 
-import atexit
 import json
 import os
 import sqlite3
-import threading
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from kontext.adapters.errors import MachineError
 from kontext.adapters.sqlite.cache import decoding
-from kontext.adapters.sqlite.search_sections import TOKENIZER, Feed, Sections, Synced
-from kontext.domain import reasons
+from kontext.adapters.sqlite.search_sections import Feed, Sections, Synced
 from kontext.domain.refusals import Refusal
 from kontext.domain.search.intent import Intent
 from kontext.domain.search.query import Clause, Probe
@@ -30,7 +26,6 @@ _LOOKUPS = {
     "phrase": """SELECT rowid AS doc, 0 AS t, 1 AS l, 0 AS b
         FROM words WHERE words MATCH '"' || :term || '"'""",
 }
-_STEMMING = threading.Lock()
 
 
 class Indexed(NamedTuple):
@@ -101,30 +96,3 @@ class Index:
             {"term": probe.term, "last": probe.term + "\U0010ffff", **among},
         ).fetchall()
         return found
-
-
-def stems(words: Sequence[str]) -> dict[str, str]:
-    """Each word as the index would hold it, by running it through the same tokenizer."""
-    with _STEMMING:
-        db = _stemmer()
-        db.execute("BEGIN")
-        try:
-            db.executemany("INSERT INTO asked (rowid, word) VALUES (?, ?)", enumerate(words))
-            rows = db.execute("SELECT doc, term FROM stems WHERE offset = 0").fetchall()
-        finally:
-            db.execute("ROLLBACK")
-    return {words[index]: term for index, term in rows}
-
-
-@lru_cache
-def _stemmer() -> sqlite3.Connection:
-    db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
-    try:
-        db.execute(f"CREATE VIRTUAL TABLE asked USING fts5(word, {TOKENIZER})")
-    except sqlite3.OperationalError as error:
-        db.close()
-        # Every search stems its words first, so the cache never takes this for damage.
-        raise MachineError(reasons.NO_FTS5(version=sqlite3.sqlite_version)) from error
-    atexit.register(db.close)
-    db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(asked, instance)")
-    return db

@@ -11,11 +11,11 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kontext.adapters.sqlite.cache import Damaged, decoding, transaction
+from kontext.adapters.sqlite.stemmer import TOKENIZER
 from kontext.domain.search.ranking import Category, IndexSection
 from kontext.domain.search.units import Columns, Unit
 from kontext.domain.search.words import Spellings
 
-TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
 _SCHEMA = (
     """CREATE TABLE IF NOT EXISTS sections (
         id INTEGER PRIMARY KEY, root BLOB, category TEXT, signature TEXT,

@@ -1,15 +1,15 @@
 """The entries and pending candidates that a capture may repeat or contradict."""
 
+from kontext.adapters.sqlite.stemmer import stem_words
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import listed
 from kontext.app.notes import Notes
 from kontext.app.reading.candidates import open_candidates
 from kontext.app.search.matches import search
 from kontext.app.search.meaning import vectors_for
-from kontext.domain.inbox import likeness
 from kontext.domain.inbox.candidate import Draft
-from kontext.domain.inbox.likeness import MOST_COMPARED, MOST_RELATED, Claim
-from kontext.domain.knowledge.entry import KINDS
+from kontext.domain.inbox.likeness import as_related, choose_similar, join_claim, list_claims
+from kontext.domain.knowledge.entry import KINDS, Entry
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.refusals import Noted
@@ -18,28 +18,28 @@ _MOST_SEARCHED = 8
 
 
 def alike(call: Call, knowledge: CheckoutKnowledge, draft: Draft) -> Noted[list[ListedEntry]]:
-    notes, catalog, foci = Notes(), knowledge.catalog, likeness.foci_of(draft)
+    """A capture is filed all the same if SQLite cannot search, and then a note says so."""
+    notes = Notes()
+    return notes.on(notes.attempt(lambda: _find_similar(call, knowledge, draft, notes), []))
+
+
+def _find_similar(
+    call: Call, knowledge: CheckoutKnowledge, draft: Draft, notes: Notes
+) -> list[ListedEntry]:
     vectors = notes.attempt(lambda: vectors_for(call, knowledge.view.checkout, draft.title), None)
     matches = notes.take(search(call, [knowledge], draft.title, KINDS, _MOST_SEARCHED, vectors))
-    nearby = {entry.file: entry for entry in catalog.governing(foci)}
-    found = {entry.file: entry for match in matches if (entry := match.entry)}
-    pool = found | dict(list(nearby.items())[:MOST_COMPARED])
-    entries = list(filter(catalog.is_active, pool.values()))
-    candidates, more = open_candidates(call, knowledge.view)
+    found = [entry for match in matches if (entry := match.entry)]
+    pending, more = open_candidates(call, knowledge.view)
     notes.add(*more)
-    pending = likeness.pending_nearby(draft, candidates)[:MOST_COMPARED]
-    claims = [
-        Claim(e.title, e.summary, e.file in nearby or not (foci and e.paths)) for e in entries
-    ]
-    claims += [Claim(each.candidate.draft.title, each.candidate.draft.body) for each in pending]
+    claims = list_claims(draft, knowledge.catalog, found, pending, stem_words)
     cosines = []
     if vectors:
-        own = vectors.model.embed(Claim(draft.title, draft.body).text)
+        own = vectors.model.embed(join_claim(draft.title, draft.body))
         cosines = vectors.similarities(own, [claim.text for claim in claims])
     related = []
-    for n in likeness.most_alike(draft, claims, cosines)[:MOST_RELATED]:
-        if n < len(entries):
-            related += notes.take(listed(call, knowledge, [entries[n]]))
+    for each in choose_similar(draft, claims, stem_words, cosines):
+        if isinstance(each, Entry):
+            related += notes.take(listed(call, knowledge, [each]))
         else:
-            related.append(likeness.as_related(pending[n - len(entries)]))
-    return notes.on(related)
+            related.append(as_related(each))
+    return related

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from kontext.adapters import search_feeds
 from kontext.adapters.git.untracked import untracked_documents
-from kontext.adapters.sqlite.search_index import Index, stems
+from kontext.adapters.sqlite.search_index import Index
 from kontext.adapters.sqlite.search_sections import Feed
+from kontext.adapters.sqlite.stemmer import stem_words
 from kontext.app.call import Call
 from kontext.app.knowledge.state import readable_state
 from kontext.app.notes import Notes
@@ -108,7 +109,7 @@ def search_or_fail(
             own.append(search_feeds.inbox_feed(knowledge.view.root, drafts))
         owners += [knowledge] * len(own)
         feeds += own
-    clauses = query.clauses(words, stems(query.spellings(words)))
+    clauses = query.clauses(words, stem_words(query.spellings(words)))
     named = []
     if query.may_name_something(text):
         named = [match for each in checkouts for match in named_by(call, each, text, kinds)]

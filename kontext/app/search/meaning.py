@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from kontext.domain.search.ranking import Scored
 
 _MOST_NEW_IN_A_READ = 1000
-_MOST_ON_THE_SPOT = 30
 _NO_EXTRA = "the `semantic` extra is not installed"
 
 
@@ -63,21 +62,17 @@ def with_meaning(
     kinds: Collection[str],
     limit: int,
 ) -> list[Scored]:
-    """Commits and notes are too many to embed, so only those that the words put first are."""
+    """The matches by words, ranked anew and joined by the texts that the model finds near."""
     from kontext.domain.search.hits import shortlist
-    from kontext.domain.search.meaning import Near, fused, passage
+    from kontext.domain.search.meaning import Near, choose_passages_to_embed, fused, list_near
     from kontext.domain.search.query import query_words
 
     first = shortlist(by_words, limit)
-    query, found = vectors.model.embed(text), {each.unit: each.section for each in first}
-    near = {each.unit: each for each in vectors.nearest(index, query, kinds, limit, found)}
-    indexed = index.units(found | {each.unit: each.section for each in near.values()})
+    query, sections = vectors.model.embed(text), {each.unit: each.section for each in first}
+    nearest = vectors.nearest(index, query, kinds, limit, sections)
+    indexed = index.units(sections | {each.unit: each.section for each in nearest})
     units = {id: each.unit for id, each in indexed.items()}
-    leading = (each for each in first[:_MOST_ON_THE_SPOT] if each.unit in units)
-    others = [each for each in leading if units[each.unit].kind in ("commit", "inbox")]
-    similarities = vectors.similarities(query, [passage(units[each.unit]) for each in others])
-    near |= {
-        s.unit: Near(s.unit, s.section, it) for s, it in zip(others, similarities, strict=True)
-    }
-    every = (near.get(id) or Near(id, found[id], 0.0) for id in units)
-    return fused(by_words, every, units, len(query_words(text)))
+    passages = choose_passages_to_embed(first, units)
+    cosines = vectors.similarities(query, list(passages.values()))
+    nearest += [Near(id, sections[id], it) for id, it in zip(passages, cosines, strict=True)]
+    return fused(by_words, list_near(units, sections, nearest), units, len(query_words(text)))

@@ -23,6 +23,7 @@ _BEST_PART = 0.6  # of a text's closeness; the rest is its opening's
 _OF_A_COMMIT = 0.9  # a short subject comes near to a question more easily than a page does
 _SHARPNESS = 6  # a cosine that is higher by 0.1 nearly doubles a score
 _CLEAR_LEAD = 1.1
+_MOST_EMBEDDED_IN_A_SEARCH = 30
 _WITHOUT_WORDS = 0.05  # what any text starts from, where the best match by words has 1
 
 
@@ -67,6 +68,20 @@ def reads_as_english(query: str, knows: Callable[[str], bool]) -> bool:
     words = words_of(query)
     longer = [word for word in words if len(word) > 4] or words
     return not _ONLY_IN_ENGLISH.isdisjoint(words) or 2 * sum(map(knows, longer)) > len(longer)
+
+
+def choose_passages_to_embed(first: Sequence[Scored], units: Mapping[int, Unit]) -> dict[int, str]:
+    """Commits and notes are too many to embed, so only those that the words put `first` are."""
+    leading = (each.unit for each in first[:_MOST_EMBEDDED_IN_A_SEARCH] if each.unit in units)
+    return {id: passage(units[id]) for id in leading if units[id].kind in ("commit", "inbox")}
+
+
+def list_near(
+    units: Iterable[int], sections: Mapping[int, int], measured: Iterable[Near]
+) -> list[Near]:
+    """A match by words that the model has not measured stays in the running, with no closeness."""
+    known = {each.unit: each for each in measured}
+    return [known.get(id) or Near(id, sections[id], 0.0) for id in units]
 
 
 def fused(

@@ -2,9 +2,13 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
 from kontext.domain.text import plain_letters
+
+Stemmer = Callable[[Collection[str]], Mapping[str, str]]
+"""Gives each word its stem. It is a pure function, which only SQLite's FTS5 can compute."""
 
 _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*")
 _HAS_PARTS = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z0-9]_+[A-Za-z0-9]")

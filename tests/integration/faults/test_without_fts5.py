@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 import kontext
-from kontext.adapters.sqlite import search_index
+from kontext.adapters.sqlite import stemmer
 from tests.integration.faults.machine import Child
 from tests.repos import entry, new_repo
 
@@ -23,7 +23,7 @@ def test_search_names_the_cause_and_the_rest_carries_on(tmp_path):
     def work():
         connect = sqlite3.connect
         sqlite3.connect = lambda *given, **named: connect(*given, **named, factory=Lacking)
-        search_index._stemmer.cache_clear()
+        stemmer._open_stemmer.cache_clear()
         workspace = kontext.open(root).unwrap()
         answers = [workspace.capture("learning", "Mail bounces"), workspace.brief(["retries"])]
         notes = [[note.code for note in each.unwrap().notes] for each in answers]
