@@ -16,7 +16,7 @@ _FIRST = 10_000  # past the numbers of the entries
 def _fill(root, count):
     """One real capture, then its like in a single transaction. Returns each one's id and note."""
     table = Candidates(StateFile(f"{root}/.git"))
-    [model] = table.with_id(kontext.open(root).unwrap().capture("learning", "First").unwrap().id)
+    [model] = table.find_by_id(kontext.open(root).unwrap().capture("learning", "First").unwrap().id)
     waiting = [(f"c{number:07}", note(_FIRST + number)) for number in range(count - 1)]
     table.put(
         model._replace(

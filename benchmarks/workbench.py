@@ -63,7 +63,7 @@ def _fill(user, items):
     todos = [Todo(f"todo-{number}", f"Check step {number}") for number in range(items // 2)]
     with ProjectState(StateFile(f"{root}/.git")).writing() as transaction:
         filled = replace(
-            transaction.project(user.project), todos=pvector(todos), assets=pvector(assets)
+            transaction.read_project(user.project), todos=pvector(todos), assets=pvector(assets)
         )
         transaction.save_project(changed(filled, user.project, "filled"))
 
@@ -75,7 +75,8 @@ def _talk(user, project, messages, tasks):
     user.lengthen_history(messages - 2)
     with ProjectState(StateFile(f"{user.root}/.git")).writing() as transaction:
         copies = [
-            replace(transaction.task(first), id=transaction.new_id("task")) for _ in range(tasks)
+            replace(transaction.read_task(first), id=transaction.new_id("task"))
+            for _ in range(tasks)
         ]
         return [transaction.save_task(changed(copy, copy.id, "created")).id for copy in copies]
 

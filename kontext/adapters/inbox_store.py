@@ -32,26 +32,26 @@ class InboxStore:
         self._owner = owner
 
     def address(self) -> Address:
-        """This checkout's, if it has ever been given one."""
+        """This checkout's inbox. Its worktree token is empty until one has been claimed."""
         return Address(self._owner.repository, token_of(self._owner.worktree) or "")
 
     def claim_address(self) -> Address:
         return Address(self._owner.repository, claim_token(self._owner.worktree))
 
     def of(self, repository: Names, *, dropped_too: bool = False) -> list[Candidate]:
-        return self._table.of(repository, dropped_too=dropped_too)
+        return self._table.list_in(repository, dropped_too=dropped_too)
 
     def challenges(self) -> list[Candidate]:
-        return self._table.challenges(self._owner.repository)
+        return self._table.list_challenges(self._owner.repository)
 
     def reserved(self) -> list[Candidate]:
-        return self._table.reserved(self._owner.repository)
+        return self._table.list_reserved(self._owner.repository)
 
     def get(self, id: str) -> Candidate | None:
-        return next(iter(self._table.with_id(id)), None)
+        return next(iter(self._table.find_by_id(id)), None)
 
     def repositories(self) -> set[Names]:
-        return set(self._table.repositories())
+        return set(self._table.list_repositories())
 
     def check(self) -> None:
         self._table.check()
@@ -61,7 +61,7 @@ class InboxStore:
             return self._table.add(candidate, if_there)
 
     def drop_if_unchanged(self, challenges: Iterable[Candidate]) -> list[Candidate]:
-        """For a caller that read them without the lock. Gives those that it dropped."""
+        """Drop challenges that were read without the lock, and return those that were dropped."""
         with inbox_lock(self._owner):
             seen = {each.id: each.draft for each in challenges}
             same = [each for each in self.challenges() if seen.get(each.id) == each.draft]
@@ -69,7 +69,7 @@ class InboxStore:
         return same
 
     def put(self, candidates: Iterable[Candidate]) -> None:
-        """All or none. The caller has held `inbox_lock` since it read them."""
+        """Save all or none. The caller must have held `inbox_lock` since it read them."""
         self._table.put(candidates)
 
     def remove(self, ids: Iterable[str]) -> None:

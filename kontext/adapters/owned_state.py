@@ -1,6 +1,7 @@
-"""The state that owns a checkout's notes, with whatever earlier states still hold for it.
+"""The state that owns a checkout's notes, together with its rows in earlier states.
 
-A read sees those rows where they lie, through a copy in memory. The next write brings them over.
+A clone's owner changes when it becomes a submodule, or stops being one. A read merges the rows that
+were left behind into a copy in memory. The next write moves them for good.
 Each write also keeps a spare copy of a submodule's rows in that submodule's git directory.
 """
 
@@ -33,25 +34,25 @@ class OwnedState(StateFile):
 
     @property
     def exists(self) -> bool:
-        return self._file.exists or bool(self._former() or self._own())
+        return self._file.exists or bool(self._find_former_states() or self._find_own_states())
 
     def clones(self) -> list[str]:
         """The common directories of the clones that it serves."""
         return [tier.clone.common_dir for tier in self._tiers]
 
     def earlier_keepers(self) -> list[str]:
-        return [each.common_dir for each in (*self._former(), *self._own())]
+        return [each.common_dir for each in (*self._find_former_states(), *self._find_own_states())]
 
     @contextmanager
     def reading(self, *, as_copy: bool = False) -> Iterator[sqlite3.Connection]:
-        # The earlier states first: rows that move meanwhile are then seen twice, and never missed.
+        # Read the earlier states first, so that rows that move meanwhile are never missed.
         parcels = []
-        for earlier in (*self._former(), *self._own()):
+        for earlier in (*self._find_former_states(), *self._find_own_states()):
             from kontext.adapters.spare_copying import rescue_rows
             from kontext.adapters.sqlite.parcel import Parcel
 
             with file_of(earlier).reading() as db, cancellable(None):
-                if not (parcel := Parcel(db, _handover(earlier))).is_empty:
+                if not (parcel := Parcel(db, _plan_handover(earlier))).is_empty:
                     parcels.append(parcel)
                     rescue_rows(db, earlier)
         with self._file.reading(as_copy=as_copy or bool(parcels)) as db:
@@ -68,22 +69,23 @@ class OwnedState(StateFile):
             yield db
 
     def take_over(self) -> None:
-        """In an order in which, after a kill at any point, the clone still finds every row."""
+        """Move the earlier states' rows here, in an order that loses none if it is interrupted."""
         from kontext.adapters.spare_copying import discard_spare, provide_spares
 
-        with cancellable(None):  # nobody sees this as a change, so the call may still stop later
-            for earlier in self._former():
-                self._take(earlier)
+        # The user sees no change in this, so the call can still be cancelled afterwards.
+        with cancellable(None):
+            for earlier in self._find_former_states():
+                self._move_rows_from(earlier)
             for tier in self._tiers:
                 leave_trail(tier)
-            for earlier in self._own():
-                self._take(earlier)
+            for earlier in self._find_own_states():
+                self._move_rows_from(earlier)
             provide_spares(self._file, [tier for tier in self._tiers if tier.superproject])
             for tier in self._tiers:
                 if not tier.superproject and read_label(tier.clone.common_dir):
                     discard_spare(tier.clone.common_dir)
 
-    def _former(self) -> list[EarlierState]:
+    def _find_former_states(self) -> list[EarlierState]:
         """The states of former superprojects, then the spares of those that are gone."""
         trails = follow_trails(tier.clone.common_dir for tier in self._tiers)
         found = (each for tier in self._tiers for each in former_keepers(tier, trails))
@@ -96,25 +98,26 @@ class OwnedState(StateFile):
         keepers = [self.common_dir, *(each.common_dir for each in former)]
         return [*former, *filter(None, (find_orphaned_spare(t, keepers) for t in self._tiers))]
 
-    def _own(self) -> list[EarlierState]:
+    def _find_own_states(self) -> list[EarlierState]:
+        """The states that the clones had before they became submodules."""
         found = (each for tier in self._tiers for each in own_state(tier))
         return [each for each in found if StateFile(each.common_dir).exists]
 
-    def _take(self, earlier: EarlierState) -> None:
+    def _move_rows_from(self, earlier: EarlierState) -> None:
         from kontext.adapters.spare_copying import writing_with_spares
         from kontext.adapters.sqlite.parcel import Parcel
 
         source = file_of(earlier)
         with source.reading() as db:
-            if Parcel(db, _handover(earlier)).is_empty:
+            if Parcel(db, _plan_handover(earlier)).is_empty:
                 return
         claim_token(earlier.tier.holder)
         if earlier.is_spare:  # it is replaced or discarded when all has been taken over
             with source.reading() as db, writing_with_spares(self._file) as new:
-                Parcel(db, _handover(earlier)).deliver(new, self.common_dir)
+                Parcel(db, _plan_handover(earlier)).deliver(new, self.common_dir)
             return
         with writing_with_spares(source) as old:
-            parcel = Parcel(old, _handover(earlier))
+            parcel = Parcel(old, _plan_handover(earlier))
             if earlier.is_kept_in(self.common_dir):  # the submodule has another name
                 parcel.deliver(old, self.common_dir)
                 return
@@ -123,7 +126,7 @@ class OwnedState(StateFile):
             parcel.remove(old)
 
 
-def _handover(earlier: EarlierState) -> Handover:
+def _plan_handover(earlier: EarlierState) -> Handover:
     tokens = dict(linked_worktrees([earlier.common_dir])) if earlier.trail else {}
     tier = earlier.tier
     return Handover(earlier, main_root(tier.clone), token_of(tier.holder) or "", tokens)

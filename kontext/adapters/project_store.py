@@ -40,9 +40,9 @@ class ProjectStore:
 
     @contextmanager
     def reading(self) -> Iterator[Transaction]:
-        """A view in which no task is running whose process has died."""
+        """A view in which a task whose runner has died appears as failed."""
         with self._state.reading() as transaction:
-            if not self._abandoned(transaction):
+            if not self._find_abandoned(transaction):
                 yield transaction
                 return
         with self._state.scratch_copy() as transaction:  # the next write records it for good
@@ -57,24 +57,26 @@ class ProjectStore:
             yield transaction
 
     def _fail_abandoned(self, transaction: Transaction) -> Iterable[str]:
-        abandoned = self._abandoned(transaction)
+        abandoned = self._find_abandoned(transaction)
         for id in abandoned:
             task_in(transaction, id).bind(lifecycle.abandon).map(transaction.save_task)
         return abandoned.values()
 
-    def _abandoned(self, transaction: Transaction) -> dict[str, str]:
+    def _find_abandoned(self, transaction: Transaction) -> dict[str, str]:
         """The dead runners, by the ids of their tasks."""
-        return {id: runner for id, runner in transaction.runners() if not self._is_alive(runner)}
+        return {
+            id: runner for id, runner in transaction.list_runners() if not self._is_alive(runner)
+        }
 
     def _is_alive(self, runner: str) -> bool:
-        """Its lock is beside the state that kept the task when the run began."""
+        """A runner's lock is beside the state that kept the task when the run began."""
         return liveness.is_alive(self.runners_folder, runner) or any(
             liveness.is_alive(f"{keeper}/{_RUNNERS}", runner)
             for keeper in self._file.earlier_keepers()
         )
 
-    def _followed(self, task: Task) -> Task:
-        """The task, in the place that `git worktree move` may have given its checkout."""
+    def _follow_worktree(self, task: Task) -> Task:
+        """Update the task's checkout if `git worktree move` has moved it."""
         root = task.worktree and root_with_token(task.worktree, task.checkout, self._file.clones())
         return moved_to(task, root) if root and root != task.checkout else task
 
@@ -89,7 +91,7 @@ class ProjectStore:
 
     def task(self, id: str) -> Result[Task, Refusal]:
         with self.reading() as transaction:
-            return task_in(transaction, id).map(self._followed)
+            return task_in(transaction, id).map(self._follow_worktree)
 
     def edit(
         self, id: str, decide: Callable[[Project, Transaction], Edit]
@@ -108,7 +110,7 @@ class ProjectStore:
     def step_with_project(
         self, id: str, decide: Callable[[Project, Task], Step], *, may_move: bool = False
     ) -> Result[Task, Refusal]:
-        """For a step that archiving the project, in another process, would have refused.
+        """Take a step that depends on the project, which another process may be archiving.
 
         It cannot ask for work in a worktree that is gone, unless the task `may_move` before that.
         """
@@ -131,7 +133,7 @@ class ProjectStore:
 
     def _step(self, id: str, decide: Callable[[Transaction, Task], Step]) -> Result[Task, Refusal]:
         with self.writing() as transaction:
-            before = task_in(transaction, id).map(self._followed)
+            before = task_in(transaction, id).map(self._follow_worktree)
             after = before.bind(lambda task: decide(transaction, task)).map(transaction.save_task)
         seen = [task for task in (before.value_or(None), after.value_or(None)) if task]
         if any(task.state != "running" for task in seen):  # so no agent is at work there
@@ -139,8 +141,9 @@ class ProjectStore:
         return after
 
     def _shelter_submodules(self, task: Task) -> None:
-        """For a worktree that an earlier release made, or that has got its first submodule.
+        """Keep the submodule repositories of a task's worktree outside its git directory.
 
+        This is needed if an earlier release made the worktree, or it has gained a submodule.
         The step has been saved, so a failure must not refuse it. The next step tries again.
         """
         if not self.has_lost_worktree(task) and (worktree := find_holding_worktree(task.checkout)):
@@ -154,10 +157,10 @@ class ProjectStore:
 
 
 def project_in(transaction: Transaction, id: str) -> Result[Project, Refusal]:
-    project = transaction.project(id)
+    project = transaction.read_project(id)
     return Failure(reasons.NO_PROJECT(id=id)) if project is None else Success(project)
 
 
 def task_in(transaction: Transaction, id: str) -> Result[Task, Refusal]:
-    task = transaction.task(id)
+    task = transaction.read_task(id)
     return Failure(reasons.NO_TASK(id=id)) if task is None else Success(task)

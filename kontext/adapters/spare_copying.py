@@ -53,20 +53,20 @@ def provide_spares(state: StateFile, submodules: Sequence[Tier]) -> None:
     """Give a spare of `state` to each of these clones that lacks one, or has moved since."""
     keeper = state.common_dir
 
-    def label_for(tier: Tier, id: str) -> SpareLabel:
+    def make_label(tier: Tier, id: str) -> SpareLabel:
         places = main_root(tier.clone), tier.clone.common_dir
         return SpareLabel(keeper, id, tier.names, claim_token(tier.holder), *places)
 
     def lacks_spare(tier: Tier, register: Register) -> bool:
         place = tier.clone.common_dir
         is_registered = os.path.relpath(place, keeper) in register.clones
-        is_labelled = read_label(place) == label_for(tier, register.id)
+        is_labelled = read_label(place) == make_label(tier, register.id)
         return not (is_registered and is_labelled and spare_file(place).exists)
 
     register = read_register(keeper)
     if not (lacking := [tier for tier in submodules if lacks_spare(tier, register)]):
         return
-    with state.writing() as db:  # which keeps other writers of the register away
+    with state.writing() as db:  # the state's write lock also guards the register
         register = read_register(keeper)
         id = register.id or os.urandom(8).hex()
         places = {place for place, _ in _find_holders(keeper, register)}
@@ -74,7 +74,7 @@ def provide_spares(state: StateFile, submodules: Sequence[Tier]) -> None:
         clones = sorted(os.path.relpath(place, keeper) for place in places)
         write_file(keeper, REGISTER_FILE, json.dumps(Register(id, clones)._asdict()).encode())
         for tier in lacking:
-            _make_spare(db, tier.clone.common_dir, label_for(tier, id))
+            _make_spare(db, tier.clone.common_dir, make_label(tier, id))
 
 
 def rescue_rows(db: sqlite3.Connection, earlier: EarlierState) -> None:
@@ -126,7 +126,7 @@ def _make_spare(db: sqlite3.Connection, place: str, label: SpareLabel) -> None:
 
 
 def _copy_rows(db: sqlite3.Connection, keeper: str, place: str, label: SpareLabel) -> None:
-    """The rows keep their spelling: they are handed over to the clone as its label describes it."""
+    """Names and paths are copied unchanged. The label says how to read them later."""
     clone = GitDirs(label.root, label.common_dir, label.common_dir)
     earlier = label.as_earlier_state(Tier(clone, label.names, None, clone))
     tokens = dict(linked_worktrees([keeper]))

@@ -1,4 +1,4 @@
-"""A clone's cache: all of it can be worked out again, so no damage to it reaches a caller."""
+"""A clone's cache file. All of it can be computed again, so damage never reaches a caller."""
 
 import json
 import os
@@ -27,12 +27,12 @@ class Damaged(Exception):
 
 
 @cache
-def _layout() -> int:
+def _checksum_code() -> int:
     """A checksum of the code that shapes cached values. A file with another one is rebuilt."""
     package = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
     checksum = zlib.crc32(__version__.encode())
     folders = [f"{package}/domain", f"{package}/adapters"]
-    for folder in folders:  # which grows
+    for folder in folders:  # subfolders are appended as they are found
         for name in sorted(os.listdir(folder)):
             if name.endswith(".py"):
                 checksum = zlib.crc32(read_small(f"{folder}/{name}") or b"", checksum)
@@ -43,7 +43,7 @@ def _layout() -> int:
 
 @contextmanager
 def decoding() -> Iterator[None]:
-    """Around code that only takes rows apart, where these errors mean that the rows are damaged."""
+    """Wrap code that only decodes rows, where these errors mean that the rows are damaged."""
     try:
         yield
     except (LookupError, TypeError, ValueError) as error:
@@ -52,7 +52,7 @@ def decoding() -> Iterator[None]:
 
 @contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
-    """A deferred BEGIN fails at once when two writers meet; an immediate one waits its turn."""
+    """Take the write lock at once. A deferred BEGIN would fail, not wait, when two writers meet."""
     db.execute("BEGIN IMMEDIATE")
     try:
         yield
@@ -63,7 +63,7 @@ def transaction(db: sqlite3.Connection) -> Iterator[None]:
 
 
 def signature(value: object) -> str:
-    """A short stand-in for a large key."""
+    """A short checksum, to use in place of a large cache key."""
     text = json.dumps(value).encode()
     return f"{len(text)}-{zlib.crc32(text)}-{zlib.adler32(text)}"
 
@@ -77,15 +77,15 @@ class Cache:
         self.path = f"{common_dir}/kontext/{self.file_name}"
         self.failure: str | None = None  # why the file was rebuilt or is not in use
         self._root = os.fsencode(root)
-        self._held: dict[str, tuple[object, Any]] = {}
+        self._loaded: dict[str, tuple[object, Any]] = {}
         self._file: sqlite3.Connection | None = None
-        self._stand_in: sqlite3.Connection | None = None
+        self._memory_db: sqlite3.Connection | None = None
         self._is_unusable = False
-        self._rested_at: int | None = None
+        self._stamp_at_rest: int | None = None
         self.is_in_use = False
 
     def version(self) -> int:
-        return _layout()
+        return _checksum_code()
 
     @property
     def is_in_memory(self) -> bool:
@@ -94,21 +94,21 @@ class Cache:
     def remember(
         self, name: str, key: object, compute: Callable[[], T], codec: Codec[T] = PLAIN
     ) -> T:
-        """The value kept under this name if its key is the same, else a computed one."""
+        """Return the value stored under this name and key, or else compute and store it."""
         found = self.recall(name, key, codec)
         return self.keep(name, key, compute(), codec) if found is None else found
 
     def recall(self, name: str, key: object, codec: Codec[T] = PLAIN) -> T | None:
-        held = self._held.get(name)
+        held = self._loaded.get(name)
         if held is None or held[0] != key:
             if (loaded := self._load(name, key, codec)) is None:
                 return None
-            held = self._held[name] = key, loaded
+            held = self._loaded[name] = key, loaded
         value: T = held[1]
         return value
 
     def keep(self, name: str, key: object, value: T, codec: Codec[T] = PLAIN) -> T:
-        self._held[name] = key, value
+        self._loaded[name] = key, value
         stored = json.dumps(codec.dump(value), separators=(",", ":")).encode()
         row = (self._root, name, json.dumps(key), zlib.crc32(stored), stored)
 
@@ -137,19 +137,20 @@ class Cache:
         return self.use(read)
 
     def use(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        if self.is_in_use and (db := self._stand_in if self._is_unusable else self._file):
-            return work(db)  # damage is for the outer work to meet, as it holds the connection
+        if self.is_in_use and (db := self._memory_db if self._is_unusable else self._file):
+            # In a nested use, the outer one holds the connection, and so handles any damage.
+            return work(db)
         was_in_use, self.is_in_use = self.is_in_use, True
         try:
-            return self._use(work)
+            return self._use_or_recover(work)
         finally:
             self.is_in_use = was_in_use
 
-    def _use(self, work: Callable[[sqlite3.Connection], T]) -> T:
-        """Run repeatable work: again on a new file if this one is damaged, in memory if need be."""
+    def _use_or_recover(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        """If the file is damaged, repeat the work on a new one. If that fails, work in memory."""
         for _ in range(0 if self._is_unusable else 2):
             try:
-                return work(self._connection())
+                return work(self._open_file())
             except sqlite3.ProgrammingError:
                 raise
             # SQLite quotes a damaged schema in its message, which may then not be UTF-8.
@@ -162,13 +163,13 @@ class Cache:
                 self.failure = f"was damaged ({error}) and has been rebuilt"
                 self._delete()
         self._is_unusable = True
-        if self._stand_in is None:
-            self._stand_in = _connect(":memory:")
-            self._stand_in.execute(_MEMO_TABLE)
-        return work(self._stand_in)
+        if self._memory_db is None:
+            self._memory_db = _connect(":memory:")
+            self._memory_db.execute(_MEMO_TABLE)
+        return work(self._memory_db)
 
     def check(self) -> str | None:
-        """Test the file and mend it, and say what was wrong."""
+        """Check the file, rebuild it if it is damaged, and return what was wrong."""
 
         def probe(db: sqlite3.Connection) -> None:
             if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
@@ -180,10 +181,10 @@ class Cache:
         failure, self.failure = self.failure, None
         return failure
 
-    def _connection(self) -> sqlite3.Connection:
-        if self._rested_at is not None and self._rested_at != stamp(self.path):
+    def _open_file(self) -> sqlite3.Connection:
+        if self._stamp_at_rest is not None and self._stamp_at_rest != stamp(self.path):
             self._close_file()
-        self._rested_at = None
+        self._stamp_at_rest = None
         if self._file is None:
             with suppress(FileExistsError):
                 os.mkdir(os.path.dirname(self.path))
@@ -216,16 +217,16 @@ class Cache:
 
     def rest(self) -> None:
         """Keep the file open for the next call, which opens it afresh if anything touched it."""
-        if self._file is not None and self._rested_at is None:
-            self._rested_at = stamp(self.path) or -1
+        if self._file is not None and self._stamp_at_rest is None:
+            self._stamp_at_rest = stamp(self.path) or -1
         self._is_unusable = False
 
     def discard(self) -> None:
         self.close()
-        self._held.clear()
-        if self._stand_in is not None:
-            self._stand_in.close()
-            self._stand_in = None
+        self._loaded.clear()
+        if self._memory_db is not None:
+            self._memory_db.close()
+            self._memory_db = None
 
 
 def _connect(path: str) -> sqlite3.Connection:

@@ -11,7 +11,7 @@ from kontext.adapters.sqlite.state import StateFile
 from kontext.domain import reasons
 from kontext.domain.inbox.candidate import Address, Candidate, Draft
 
-_FIRST_FIELDS = Draft._fields[: Draft._fields.index("about") + 1]
+_VERSION_1_FIELDS = Draft._fields[: Draft._fields.index("about") + 1]
 _COLUMNS = "id, repository, worktree, stage, created, file, draft"
 
 
@@ -19,23 +19,23 @@ class Candidates:
     def __init__(self, state: StateFile) -> None:
         self._state = state
 
-    def of(self, repository: tuple[str, ...], *, dropped_too: bool = False) -> list[Candidate]:
+    def list_in(self, repository: tuple[str, ...], *, dropped_too: bool = False) -> list[Candidate]:
         """One repository's candidates, from all its worktrees, oldest first."""
         return self._select(
             "repository = ? AND (? OR stage != 'dropped')", json.dumps(repository), dropped_too
         )
 
-    def challenges(self, repository: tuple[str, ...]) -> list[Candidate]:
+    def list_challenges(self, repository: tuple[str, ...]) -> list[Candidate]:
         return self._select(
             "repository = ? AND stage = 'open' AND is_challenge", json.dumps(repository)
         )
 
-    def reserved(self, repository: tuple[str, ...]) -> list[Candidate]:
-        """Those that have chosen a file."""
+    def list_reserved(self, repository: tuple[str, ...]) -> list[Candidate]:
+        """The candidates whose promotion has reserved a file."""
         return self._select("repository = ? AND file IS NOT NULL", json.dumps(repository))
 
-    def repositories(self) -> list[tuple[str, ...]]:
-        with self._state.reading() as db, self._decoding():
+    def list_repositories(self) -> list[tuple[str, ...]]:
+        with self._state.reading() as db, self._reporting_damage():
             rows = db.execute("SELECT DISTINCT repository FROM candidates")
             return [tuple(json.loads(names)) for [names] in rows]
 
@@ -47,24 +47,24 @@ class Candidates:
         self._state.check()
         self.every()
 
-    def with_id(self, id: str) -> list[Candidate]:
+    def find_by_id(self, id: str) -> list[Candidate]:
         return self._select("id = ?", id.encode(errors="replace").decode())
 
     def add(self, candidate: Candidate, if_there: Callable[[Candidate], Candidate]) -> Candidate:
-        """File a candidate. If its inbox has the same one, file what `if_there` makes of that."""
+        """Save a candidate. If its inbox has the same draft, save `if_there(existing)` instead."""
         with self._state.writing() as db:
             where = "fingerprint = ? AND repository = ? AND worktree = ?"
             repository, worktree = candidate.address
-            asked = (_fingerprint(candidate.draft), json.dumps(repository), worktree)
-            if twins := self._read(db, where, *asked):
-                candidate = if_there(twins[0])
-            _put(db, candidate)
+            asked = (_compute_fingerprint(candidate.draft), json.dumps(repository), worktree)
+            if duplicates := self._read(db, where, *asked):
+                candidate = if_there(duplicates[0])
+            _save_candidate(db, candidate)
         return candidate
 
     def put(self, candidates: Iterable[Candidate]) -> None:
         with self._state.writing() as db:
             for candidate in candidates:
-                _put(db, candidate)
+                _save_candidate(db, candidate)
 
     def remove(self, ids: Iterable[str]) -> None:
         """Only for candidates that another state now holds."""
@@ -95,8 +95,9 @@ class Candidates:
             f"SELECT {_COLUMNS} FROM candidates WHERE {where} ORDER BY rowid", values
         ).fetchall()
         address = cache(lambda names, worktree: Address(tuple(json.loads(names)), worktree))
-        with self._decoding():
-            drafts = json.loads(f"[{','.join(row[-1] for row in rows)}]")  # far quicker than singly
+        with self._reporting_damage():
+            # Parsing one array is far quicker than parsing each draft.
+            drafts = json.loads(f"[{','.join(row[-1] for row in rows)}]")
             return [
                 Candidate(
                     id,
@@ -112,14 +113,14 @@ class Candidates:
             ]
 
     @contextmanager
-    def _decoding(self) -> Iterator[None]:
+    def _reporting_damage(self) -> Iterator[None]:
         try:
             yield
         except (ValueError, TypeError) as error:
             raise MachineError(reasons.STATE_CORRUPT(path=self._state.path, cause=error)) from error
 
 
-def _put(db: sqlite3.Connection, candidate: Candidate) -> None:
+def _save_candidate(db: sqlite3.Connection, candidate: Candidate) -> None:
     id, (repository, worktree), stage, created, file, draft = candidate
     row = (id, json.dumps(repository), worktree, stage, created, file and json.dumps(file))
     db.execute(
@@ -127,13 +128,13 @@ def _put(db: sqlite3.Connection, candidate: Candidate) -> None:
             VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
             ON CONFLICT (id) DO UPDATE SET
             (repository, worktree, stage, file, draft, fingerprint) = (?2, ?3, ?4, ?6, ?7, ?8)""",
-        (*row, json.dumps(draft._asdict()), _fingerprint(draft), draft.about is not None),
+        (*row, json.dumps(draft._asdict()), _compute_fingerprint(draft), draft.about is not None),
     )
 
 
-def _fingerprint(draft: Draft) -> str:
-    """Later fields count only when one is set, so that a note matches its twin of any version."""
+def _compute_fingerprint(draft: Draft) -> str:
+    """Fields added after version 1 count only if one is set, so older fingerprints still match."""
     import hashlib  # slow to import, and a read never gets here
 
-    values = draft if any(draft[len(_FIRST_FIELDS) :]) else draft[: len(_FIRST_FIELDS)]
+    values = draft if any(draft[len(_VERSION_1_FIELDS) :]) else draft[: len(_VERSION_1_FIELDS)]
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]

@@ -1,4 +1,4 @@
-"""The leads that were used or dismissed. Only their ids are kept, and no word of their sources."""
+"""The leads that were used or dismissed. Only their ids are stored, never their text."""
 
 import json
 import sqlite3
@@ -6,14 +6,14 @@ from collections.abc import Sequence
 
 from kontext.adapters.sqlite.state import StateFile
 
-Row = tuple[str, str]  # the repository, as in `candidates`, and the id
+LeadRow = tuple[str, str]  # the repository, as in `candidates`, and the id
 
 
-def rows_in(db: sqlite3.Connection) -> list[Row]:
+def rows_in(db: sqlite3.Connection) -> list[LeadRow]:
     return db.execute("SELECT repository, id FROM closed_leads").fetchall()
 
 
-def add_rows(db: sqlite3.Connection, rows: Sequence[Row]) -> None:
+def add_rows(db: sqlite3.Connection, rows: Sequence[LeadRow]) -> None:
     db.executemany("INSERT OR IGNORE INTO closed_leads VALUES (?, ?)", rows)
 
 

@@ -1,4 +1,4 @@
-"""The rows that one state holds for a clone, on their way to another. Delivering is repeatable."""
+"""Moving a clone's rows from one state to another. Delivering them twice changes nothing."""
 
 import json
 import sqlite3
@@ -17,16 +17,16 @@ _CANDIDATE = "id, repository, worktree, stage, fingerprint, is_challenge, create
 class Parcel:
     def __init__(self, db: sqlite3.Connection, handover: Handover) -> None:
         self._handover, self._earlier = handover, handover.earlier
-        self._renamed = cache(self._rename)
+        self._rename = cache(self._translate_name)
         self._candidates = [
             row
             for row in db.execute(f"SELECT {_CANDIDATE} FROM candidates ORDER BY rowid")
-            if self._renamed(row[1]) and handover.worktree(row[2]) is not None
+            if self._rename(row[1]) and handover.worktree(row[2]) is not None
         ]
         trusted = db.execute("SELECT repository, command, pinned FROM trusted_commands")
-        self._trusted = [row for row in trusted if self._renamed(row[0])]
-        self._leads = [row for row in closed_leads.rows_in(db) if self._renamed(row[0])]
-        self._projects = ProjectParcel(db, handover, self._renamed)
+        self._trusted = [row for row in trusted if self._rename(row[0])]
+        self._leads = [row for row in closed_leads.rows_in(db) if self._rename(row[0])]
+        self._projects = ProjectParcel(db, handover, self._rename)
 
     @property
     def is_empty(self) -> bool:
@@ -39,15 +39,15 @@ class Parcel:
         db.executemany(
             f"INSERT OR IGNORE INTO candidates ({_CANDIDATE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
-                (id, self._renamed(names), self._handover.worktree(token), *rest)
+                (id, self._rename(names), self._handover.worktree(token), *rest)
                 for id, names, token, *rest in self._candidates
             ],
         )
         db.executemany(
             "INSERT OR IGNORE INTO trusted_commands VALUES (?, ?, ?)",
-            [(self._renamed(names), *rest) for names, *rest in self._trusted],
+            [(self._rename(names), *rest) for names, *rest in self._trusted],
         )
-        closed_leads.add_rows(db, [(str(self._renamed(names)), id) for names, id in self._leads])
+        closed_leads.add_rows(db, [(str(self._rename(names)), id) for names, id in self._leads])
         self._projects.deliver(db, common_dir)
 
     def remove(self, db: sqlite3.Connection) -> None:
@@ -57,7 +57,8 @@ class Parcel:
             db.execute("DELETE FROM closed_leads")
         self._projects.remove(db)
 
-    def _rename(self, stored: str) -> str | None:
+    def _translate_name(self, stored: str) -> str | None:
+        """A repository's name in the new state, or None if its rows stay where they are."""
         try:
             names = self._handover.name(tuple(json.loads(stored)))
         except (ValueError, TypeError) as error:

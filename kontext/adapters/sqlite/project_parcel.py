@@ -14,7 +14,7 @@ from kontext.domain.routing import paths
 _Row = tuple[Any, ...]
 
 
-class _Project(NamedTuple):
+class _ProjectRows(NamedTuple):
     repository: str  # its clone's name in the state that it is going to
     row: _Row
     configurations: list[_Row]
@@ -27,9 +27,9 @@ class ProjectParcel:
         self, db: sqlite3.Connection, handover: Handover, rename: Callable[[str], str | None]
     ) -> None:
         self._handover = handover
-        clones = {project: names for project, names, _ in _clones(db)}
+        clones = {project: names for project, names, _ in _read_clones(db)}
         self._projects = [
-            _read(db, id, repository)
+            _read_project(db, id, repository)
             for [id] in db.execute("SELECT id FROM projects ORDER BY rowid").fetchall()
             if (repository := rename(clones.get(id, "[]")))
         ]
@@ -40,7 +40,7 @@ class ProjectParcel:
         return not self._projects
 
     def deliver(self, db: sqlite3.Connection, common_dir: str) -> None:
-        """A project or a task keeps its id, unless this state has one of that id."""
+        """A project or a task keeps its id, unless the new state already uses that id."""
         if self.is_empty:
             return
         import hashlib
@@ -50,7 +50,7 @@ class ProjectParcel:
             " ON CONFLICT (kind) DO UPDATE SET last = max(last, ?2)",
             self._counters,
         )
-        arrived = {arrival for _, _, arrival in _clones(db)}
+        arrived = {arrival for _, _, arrival in _read_clones(db)}
         for project in self._projects:
             arrival = hashlib.sha256(json.dumps(project).encode()).hexdigest()
             if arrival not in arrived:
@@ -66,11 +66,11 @@ class ProjectParcel:
             db.executemany(f"DELETE FROM {table} WHERE project = ?", ids)
         db.executemany("DELETE FROM projects WHERE id = ?", ids)
 
-    def _insert(self, db: sqlite3.Connection, project: _Project, common_dir: str) -> str:
+    def _insert(self, db: sqlite3.Connection, project: _ProjectRows, common_dir: str) -> str:
         from kontext.adapters.sqlite.project_json import Documents
         from kontext.adapters.sqlite.projects import new_id
 
-        def free(kind: str, id: str) -> str:
+        def choose_id(kind: str, id: str) -> str:
             is_taken = db.execute(f"SELECT 1 FROM {kind}s WHERE id = ?", (id,)).fetchone()
             return new_id(db, kind) if is_taken else id
 
@@ -82,8 +82,8 @@ class ProjectParcel:
             return target.adopt(text, source, moves, ids)
 
         old, name, archived, updated, words, document = project.row
-        id = free("project", old)
-        ids = {old: id} | {task[0]: free("task", task[0]) for task in project.tasks}
+        id = choose_id("project", old)
+        ids = {old: id} | {task[0]: choose_id("task", task[0]) for task in project.tasks}
         for revision, text in project.configurations:
             db.execute("INSERT INTO configurations VALUES (?, ?, ?)", (id, revision, adopt(text)))
         for task, *row, text in project.tasks:
@@ -103,11 +103,11 @@ class ProjectParcel:
         return id
 
 
-def _clones(db: sqlite3.Connection) -> list[_Row]:
+def _read_clones(db: sqlite3.Connection) -> list[_Row]:
     return db.execute("SELECT project, repository, arrival FROM project_clones").fetchall()
 
 
-def _read(db: sqlite3.Connection, id: str, repository: str) -> _Project:
+def _read_project(db: sqlite3.Connection, id: str, repository: str) -> _ProjectRows:
     [row], configurations, tasks, activity = (
         db.execute(query, (id,)).fetchall()
         for query in (
@@ -118,4 +118,4 @@ def _read(db: sqlite3.Connection, id: str, repository: str) -> _Project:
             "SELECT time, subject, action, detail FROM activity WHERE project = ? ORDER BY number",
         )
     )
-    return _Project(repository, row, configurations, tasks, activity)
+    return _ProjectRows(repository, row, configurations, tasks, activity)

@@ -18,7 +18,7 @@ _LARGEST = 2**63 - 1
 
 
 def new_id(db: sqlite3.Connection, kind: str) -> str:
-    """An id that nothing in this state has had, so that a stale one never finds a stranger."""
+    """Ids are never reused, so that a stale one cannot name something else."""
     db.execute("INSERT OR IGNORE INTO id_counters VALUES (?, 0)", (kind,))
     db.execute("UPDATE id_counters SET last = last + 1 WHERE kind = ?", (kind,))
     [last] = db.execute("SELECT last FROM id_counters WHERE kind = ?", (kind,)).fetchone()
@@ -26,7 +26,7 @@ def new_id(db: sqlite3.Connection, kind: str) -> str:
 
 
 class Transaction:
-    """The rows of one transaction."""
+    """Reading and writing projects and tasks within one transaction."""
 
     def __init__(self, db: sqlite3.Connection, documents: Documents) -> None:
         self._db = db
@@ -35,26 +35,26 @@ class Transaction:
     def new_id(self, kind: str) -> str:
         return new_id(self._db, kind)
 
-    def assign(self, project: str, repository: tuple[str, ...]) -> None:
-        """Record the submodule that a project is to follow, should that stop being one."""
+    def assign_repository(self, project: str, repository: tuple[str, ...]) -> None:
+        """Record a project's submodule, which takes the project along if it is moved out."""
         if repository:
             row = (project, json.dumps(repository))
             self._db.execute("REPLACE INTO project_clones VALUES (?, ?, NULL)", row)
 
-    def project(self, id: str) -> Project | None:
-        text = self._value("SELECT document FROM projects WHERE id = ?", id)
+    def read_project(self, id: str) -> Project | None:
+        text = self._select_value("SELECT document FROM projects WHERE id = ?", id)
         return None if text is None else self._documents.load(Project, text)
 
-    def configuration(self, project: str, revision: int) -> Configuration | None:
+    def read_configuration(self, project: str, revision: int) -> Configuration | None:
         query = "SELECT document FROM configurations WHERE project = ? AND revision = ?"
-        text = self._value(query, project, min(revision, _LARGEST))
+        text = self._select_value(query, project, min(revision, _LARGEST))
         return None if text is None else self._documents.load(Configuration, text)
 
-    def task(self, id: str) -> Task | None:
-        text = self._value("SELECT document FROM task_documents WHERE id = ?", id)
+    def read_task(self, id: str) -> Task | None:
+        text = self._select_value("SELECT document FROM task_documents WHERE id = ?", id)
         return None if text is None else self._documents.load(Task, text)
 
-    def projects(self) -> list[tuple[ProjectRow, str]]:
+    def list_projects(self) -> list[tuple[ProjectRow, str]]:
         """Each with its searchable text, the most recently active first."""
         rows = self._db.execute(
             """SELECT id, name, archived, updated,
@@ -66,7 +66,9 @@ class Transaction:
             for id, name, archived, updated, tasks, words in rows
         ]
 
-    def tasks(self, project: str | None, state: str | None, limit: int | None) -> list[TaskRow]:
+    def list_tasks(
+        self, project: str | None, state: str | None, limit: int | None
+    ) -> list[TaskRow]:
         """The newest first."""
         given = {"project": project, "state": state}
         filters = {column: value for column, value in given.items() if value is not None}
@@ -78,18 +80,18 @@ class Transaction:
         )
         return [TaskRow(*row) for row in rows]
 
-    def task_checkouts(self) -> set[str]:
+    def list_task_checkouts(self) -> set[str]:
         """Every place in which a task is or has been."""
         former = self._db.execute("SELECT root FROM former_checkouts").fetchall()
         tasks = self._db.execute("SELECT document FROM task_documents")
         present = {self._documents.read_checkout(text) for [text] in tasks}
         return present | {json.loads(root) for [root] in former}
 
-    def runners(self) -> list[tuple[str, str]]:
+    def list_runners(self) -> list[tuple[str, str]]:
         """The id and the runner of each running task."""
         return self._db.execute("SELECT id, runner FROM tasks WHERE state = 'running'").fetchall()
 
-    def activity(self, project: str, limit: int | None) -> list[Activity]:
+    def list_activity(self, project: str, limit: int | None) -> list[Activity]:
         """The newest first."""
         rows = self._db.execute(
             """SELECT number, time, subject, action, detail FROM activity
@@ -98,14 +100,14 @@ class Transaction:
         )
         return [Activity(*row) for row in rows]
 
-    def latest_activity(self) -> int:
+    def read_latest_activity(self) -> int:
         """The number of the last change to any project or task."""
-        number: int = self._value("SELECT coalesce(max(number), 0) FROM activity")
+        number: int = self._select_value("SELECT coalesce(max(number), 0) FROM activity")
         return number
 
     def save_project(self, change: Change[Project]) -> Project:
         project, dump = change.value, self._documents.dump
-        if change.happenings:
+        if change.events:
             self._db.execute(
                 "INSERT OR REPLACE INTO projects VALUES (?, ?, ?, '', 0, ?, ?)",
                 (
@@ -120,12 +122,12 @@ class Transaction:
                 "INSERT OR IGNORE INTO configurations VALUES (?, ?, ?)",
                 (project.id, project.configuration.revision, dump(project.configuration)),
             )
-            self._log(project.id, change.happenings)
+            self._log(project.id, change.events)
         return project
 
     def save_task(self, change: Change[Task]) -> Task:
         task, now = change.value, clock.utc()
-        if change.happenings:
+        if change.events:
             self._record_move(task)
             self._db.execute(
                 """INSERT INTO tasks VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
@@ -135,25 +137,25 @@ class Transaction:
             )
             document = (task.id, self._documents.dump(task))
             self._db.execute("INSERT OR REPLACE INTO task_documents VALUES (?, ?)", document)
-            self._log(task.project, change.happenings)
+            self._log(task.project, change.events)
         return task
 
     def _record_move(self, task: Task) -> None:
-        stored = self._value("SELECT document FROM task_documents WHERE id = ?", task.id)
+        stored = self._select_value("SELECT document FROM task_documents WHERE id = ?", task.id)
         if stored and (root := self._documents.read_checkout(stored)) != task.checkout:
             self._db.execute("REPLACE INTO former_checkouts VALUES (?)", (json.dumps(root),))
 
-    def _log(self, project: str, happenings: Sequence[Happening]) -> None:
+    def _log(self, project: str, events: Sequence[Happening]) -> None:
         now = clock.utc()
-        rows = [(project, now, *happening) for happening in happenings]
+        rows = [(project, now, *event) for event in events]
         self._db.executemany("INSERT INTO activity VALUES (NULL, ?, ?, ?, ?, ?)", rows)
         touch = "UPDATE projects SET updated = ?, last_activity = last_insert_rowid() WHERE id = ?"
         self._db.execute(touch, (now, project))
 
-    def _value(self, query: str, *values: object) -> Any:
+    def _select_value(self, query: str, *values: object) -> Any:
         try:
             row = self._db.execute(query, values).fetchone()
-        except UnicodeEncodeError:  # an id typed in bytes that are not text is nobody's
+        except UnicodeEncodeError:  # no stored id has bytes that are not UTF-8
             return None
         return None if row is None else row[0]
 

@@ -2,7 +2,7 @@
 
 A submodule can be moved out, and its superproject deleted, with no call to kontext in between. The
 spare is read only then: while the state that it was copied from exists, that state is the truth.
-`adapters/spare_copying.py` writes it.
+`spare_copying.py` writes it.
 """
 
 import json
@@ -19,7 +19,7 @@ _REGISTER_BYTES = 1024 * 1024
 
 
 class Register(NamedTuple):
-    """Beside a state: the clones that hold spares of it."""
+    """The file beside a state that lists the clones that hold spares of it."""
 
     id: str = ""
     clones: Sequence[str] = ()  # their common directories, relative to the state's
@@ -36,7 +36,7 @@ def file_of(earlier: EarlierState) -> StateFile:
 
 
 def find_orphaned_spare(tier: Tier, keepers: Sequence[str]) -> EarlierState | None:
-    """The clone's spare, unless its state is still where it was, or is that of one of `keepers`."""
+    """The clone's spare, unless the original still exists, in its old place or in `keepers`."""
     place = tier.clone.common_dir
     label = read_label(place)
     if label is None or not spare_file(place).exists:

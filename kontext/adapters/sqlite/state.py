@@ -32,15 +32,19 @@ class StateFile:
     @contextmanager
     def reading(self, *, as_copy: bool = False) -> Iterator[sqlite3.Connection]:
         """One consistent view. State that was never written reads as empty, and stays unwritten."""
-        with self._errors(), closing(self._open() if self.exists else _connect(":memory:")) as db:
-            db.execute("BEGIN")  # first, or a newer kontext could upgrade it after the check
-            if self._version(db) == len(MIGRATIONS) and not as_copy:
+        with (
+            self._reporting_errors(),
+            closing(self._open_to_read() if self.exists else _connect(":memory:")) as db,
+        ):
+            # Begin first, or a newer kontext could upgrade the file after the check.
+            db.execute("BEGIN")
+            if self._read_version(db) == len(MIGRATIONS) and not as_copy:
                 yield db
                 return
             # Only a write upgrades the file, which an older kontext may still be sharing.
             with closing(_connect(":memory:")) as copy:
                 db.backup(copy)
-                _migrate(copy, self._version(copy))
+                _migrate(copy, self._read_version(copy))
                 yield copy
 
     @contextmanager
@@ -48,12 +52,13 @@ class StateFile:
         """One transaction, on disk when the block ends and undone if it raises."""
         with using(self.path):
             os.makedirs(os.path.dirname(self.path), exist_ok=True)
-        with self._errors(), closing(_connect(self.path)) as db:
-            if self._version(db) == 0:
+        with self._reporting_errors(), closing(_connect(self.path)) as db:
+            if self._read_version(db) == 0:
                 _switch_to_wal(db)
             with transaction(db):
-                begin_change()  # only now, since its turn may have been long in coming
-                _migrate(db, self._version(db))
+                # The call may have been cancelled while it waited for the lock.
+                begin_change()
+                _migrate(db, self._read_version(db))
                 yield db
 
     def check(self) -> None:
@@ -62,8 +67,8 @@ class StateFile:
             if (verdict := db.execute("PRAGMA quick_check(1)").fetchone()[0]) != "ok":
                 raise MachineError(reasons.STATE_CORRUPT(path=self.path, cause=verdict))
 
-    def _open(self) -> sqlite3.Connection:
-        """To read. WAL wants side files, which a full disk or a read-only one does not allow."""
+    def _open_to_read(self) -> sqlite3.Connection:
+        """WAL needs side files, which cannot be made on a disk that is full or read-only."""
         for locking in ("NORMAL", "EXCLUSIVE"):  # the second keeps WAL's index in memory
             db = _connect(self.path)
             try:
@@ -75,12 +80,13 @@ class StateFile:
                 if not error.sqlite_errorname.startswith(_CANNOT_WRITE):
                     raise
         if read_small(f"{self.path}-wal", 1):
-            return _connect(self.path)  # which fails, rather than answer without the latest notes
+            # This fails, which is better than answering without the writes that the log holds.
+            return _connect(self.path)
         from urllib.parse import quote
 
         return _connect(f"file:{quote(os.fsencode(self.path))}?immutable=1", uri=True)
 
-    def _version(self, db: sqlite3.Connection) -> int:
+    def _read_version(self, db: sqlite3.Connection) -> int:
         if _is_cut_short(self.path):  # SQLite would take it for a new file, and write over it
             raise MachineError(reasons.STATE_CORRUPT(path=self.path, cause="it has been cut short"))
         version: int = db.execute("PRAGMA user_version").fetchone()[0]
@@ -91,7 +97,7 @@ class StateFile:
         return version
 
     @contextmanager
-    def _errors(self) -> Iterator[None]:
+    def _reporting_errors(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.IntegrityError, sqlite3.ProgrammingError):
@@ -108,7 +114,7 @@ def _connect(path: str, *, uri: bool = False) -> sqlite3.Connection:
 
 
 def _is_cut_short(path: str) -> bool:
-    """By size alone: closing the file would drop the locks that other threads hold on it."""
+    """Only the size is read: closing the file would drop other threads' locks on it."""
     try:
         return 0 < os.stat(path).st_size < _SMALLEST_PAGE
     except OSError:

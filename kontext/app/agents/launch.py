@@ -33,19 +33,19 @@ def prepare_launch(
             agent,
             task.checkout,
             environment,
-            [_kontext(task), *servers],
+            [_describe_own_server(task), *servers],
             context,
             _must_ask(task, agent),
         )
         for settings in read_user_settings(environment)
         for chosen in settings.agent(task.agent)
         for agent in located(chosen, environment)
-        for servers in _connectors(task, settings, environment)
+        for servers in _resolve_connectors(task, settings, environment)
     )
 
 
 def prepare_replay(task: Task, environment: Mapping[str, str]) -> Result[Launch, Refusal]:
-    """For reading the history, which needs no connector and no pin."""
+    """Launch the agent only to read its history, which needs no connector and no pin."""
     return Result.do(
         Launch(agent, task.checkout, environment)
         for settings in read_user_settings(environment)
@@ -67,14 +67,14 @@ def _must_ask(task: Task, agent: Agent) -> bool:
     return agent.dialect == "opencode" and mode in ("", OPENCODE_ASKING_MODE)
 
 
-def _kontext(task: Task) -> Server:
+def _describe_own_server(task: Task) -> Server:
     # Without -P, a folder named kontext in the checkout would be run in its place.
     command = (sys.executable, "-P", "-m", "kontext", "-C", task.checkout, "mcp")
     reads = tuple(each.tool for each in OPERATIONS if each.tool and each.effect is READ)
     return Server(Connector("kontext", command), pmap({TASK_VARIABLE: task.id}), reads)
 
 
-def _connectors(
+def _resolve_connectors(
     task: Task, settings: UserSettings, environment: Mapping[str, str]
 ) -> Result[list[Server], Refusal]:
     servers = []

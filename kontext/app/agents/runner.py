@@ -50,7 +50,7 @@ _POLL_SECONDS = 0.2
 
 
 def _ignore(_: object) -> None:
-    """For what nobody is watching."""
+    """With nobody watching, events are dropped."""
 
 
 async def _deny(_: conversation.Permission) -> None:
@@ -82,7 +82,7 @@ async def run_task(
     dir: str | None = None,
     may_retry: bool = True,
 ) -> Result[Ending, Refusal]:
-    """Send the task's waiting messages, and any that are queued meanwhile. Also the retry.
+    """Send the task's waiting messages, and any that are queued meanwhile. It also retries.
 
     A refusal means that nothing started. Cancelling this coroutine cancels the task.
     """
@@ -94,7 +94,9 @@ async def run_task(
         name = agent or launch_plans.usual_agent(task, store.environment)
         worktree = claim_token_if_linked(checkout)
         is_moved = checkout != task.checkout
-        moved = await asyncio.to_thread(_situate, session, task, checkout) if is_moved else []
+        moved = (
+            await asyncio.to_thread(_situate_messages, session, task, checkout) if is_moved else []
+        )
         with using(store.runners_folder), liveness.attending(store.runners_folder) as mark:
             started = store.step_with_project(
                 id,
@@ -114,7 +116,7 @@ async def run_task(
             )
             if not is_successful(started):
                 return Failure(started.failure())
-            return await _Run(session, store, started.unwrap(), audience).to_the_end()
+            return await _Run(session, store, started.unwrap(), audience).run_to_end()
     except Exception as error:
         return Failure(_explain_exception(error))
 
@@ -133,7 +135,7 @@ async def load_history(
 
 
 def _explain_exception(error: Exception) -> Refusal:
-    """Left to escape, it would leave a task that seems to have lost its process."""
+    """An exception that escaped would leave a task that seems to have lost its process."""
     if isinstance(error, MachineError):
         return error.refusal
     frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -163,9 +165,9 @@ async def _replay(session: Session, id: str, dir: str | None) -> Result[list[Eve
 def _admit(
     session: Session, id: str, dir: str | None, *, to_run: bool
 ) -> Result[tuple[ProjectStore, Task, str], Refusal]:
-    """Everything that can be refused before an agent starts. Gives the checkout to start it in."""
+    """Check all that can be refused before an agent starts, and find the checkout to start in."""
 
-    def place(task: Task) -> Result[str, Refusal]:
+    def choose_checkout(task: Task) -> Result[str, Refusal]:
         if dir and to_run:
             return call.target().map(lambda checkout: checkout.root)
         if not to_run and not task.session:
@@ -179,18 +181,18 @@ def _admit(
             (store, task, root)
             for store in call.enter(dir).bind(open_projects)
             for task in store.task(id)
-            for root in place(task)
-            for _ in (_sendable(store, task) if to_run else Success(None))
+            for root in choose_checkout(task)
+            for _ in (_check_sendable(store, task) if to_run else Success(None))
         )
 
 
-def _situate(session: Session, task: Task, checkout: str) -> list[Message]:
+def _situate_messages(session: Session, task: Task, checkout: str) -> list[Message]:
     """A task that is run in another checkout gets that one's brief and names."""
     with Call(session, Effect.READ) as call:
         return [situate_message(call, each, checkout).value for each in lifecycle.due(task)]
 
 
-def _sendable(store: ProjectStore, task: Task) -> Result[object, Refusal]:
+def _check_sendable(store: ProjectStore, task: Task) -> Result[object, Refusal]:
     checks: list[Result[object, Refusal]] = [store.project(task.project).bind(editing.active)]
     checks += [store.context(task, message) for message in lifecycle.due(task)]
     return next((check for check in checks if not is_successful(check)), Success(None))
@@ -206,12 +208,12 @@ class _Run:
         self._after: tuple[Tree, ...] = ()  # the files as the last turn left them
         self._has_recalled = False
 
-    async def to_the_end(self) -> Result[Ending, Refusal]:
+    async def run_to_end(self) -> Result[Ending, Refusal]:
         run, turns = self._task.runner[-8:], count(1)
         while True:
             prefix, began = f"{run}-{next(turns)}", time.monotonic()
             try:
-                result = await self._unless_stopped(prefix)
+                result = await self._run_turn_until_stopped(prefix)
             except asyncio.CancelledError:
                 self._end_turn(prefix, began, Success("cancelled"))
                 raise
@@ -240,9 +242,9 @@ class _Run:
         )
         return ended
 
-    async def _unless_stopped(self, prefix: str) -> Result[State, Refusal]:
+    async def _run_turn_until_stopped(self, prefix: str) -> Result[State, Refusal]:
         """A request to stop may come from any process, so it is looked for in the state."""
-        turn = asyncio.create_task(self._watched_turn(prefix))
+        turn = asyncio.create_task(self._run_recorded_turn(prefix))
         try:
             while not turn.done() and not await asyncio.to_thread(self._is_asked_to_stop):
                 await asyncio.wait([turn], timeout=_POLL_SECONDS)
@@ -258,27 +260,27 @@ class _Run:
     def _is_asked_to_stop(self) -> bool:
         return self._store.task(self._task.id).map(lambda task: task.stopping).value_or(True)
 
-    async def _watched_turn(self, prefix: str) -> Result[State, Refusal]:
+    async def _run_recorded_turn(self, prefix: str) -> Result[State, Refusal]:
         self._after, earlier = (), len(self._task.turns)
         try:
-            while (result := await self._turn(prefix)) is None:
+            while (result := await self._run_turn(prefix)) is None:
                 pass
             return result
         finally:
             if len(self._task.turns) > earlier:
-                looking = asyncio.ensure_future(asyncio.to_thread(self._trees))
+                looking = asyncio.ensure_future(asyncio.to_thread(self._record_trees))
                 try:
                     await asyncio.shield(looking)
                 finally:  # a stop at this moment must not lose it
                     self._after = await looking
 
-    def _trees(self) -> tuple[Tree, ...]:
+    def _record_trees(self) -> tuple[Tree, ...]:
         """A turn goes ahead even if git cannot say what it changes."""
         with suppress(MachineError), Call(self._session, Effect.READ) as call:
             return trees_at(call, self._task.checkout).value
         return ()
 
-    async def _turn(self, prefix: str) -> Result[State, Refusal] | None:
+    async def _run_turn(self, prefix: str) -> Result[State, Refusal] | None:
         """None if the agent turns out to have the message already, so that another is due."""
         message = waiting(self._task)[0]
         is_continued = was_answered(self._task.turns, message.number)
@@ -301,7 +303,7 @@ class _Run:
             tuned = await tune(agent, launch.unwrap().agent, chosen)
             if not is_successful(tuned):
                 return Failure(tuned.failure())
-            before = await asyncio.to_thread(self._trees)
+            before = await asyncio.to_thread(self._record_trees)
             begun = self._step(
                 lambda task: lifecycle.begin_turn(task, message.number, agent.id, before)
             )
@@ -356,7 +358,7 @@ class _Run:
         return replayed
 
     def _step(self, decide: Callable[[Task], Step]) -> Result[Task, Refusal]:
-        """On the loop's own thread: a cancelled coroutine must not leave a write behind it."""
+        """Write on the loop's own thread, so that no write outlives a cancelled coroutine."""
         stepped = self._store.step(self._task.id, decide)
         self._task = stepped.value_or(self._task)
         return stepped

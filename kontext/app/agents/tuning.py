@@ -10,7 +10,7 @@ from kontext.domain.results import is_successful
 
 
 async def tune(session: AgentSession, agent: Agent, chosen: Preference) -> Result[str, Refusal]:
-    """Needed before every turn, as agents forget between processes. Gives a warning, if any."""
+    """Agents forget this between processes, so every turn repeats it. Returns any warning."""
     wanted = chosen.over(agent.preference)
     modes, models = session.menu("mode"), session.menu("model")
     # The model goes first, since changing it may change the mode.

@@ -1,1 +1,1 @@
-"""TODO"""
+"""The operations on projects: their instructions, todos, assets, skills and connectors."""

@@ -31,11 +31,11 @@ class AgentOffer(Answer):
 
     def _lines(self) -> Iterator[str]:
         yield f"# Agent {self.agent}"
-        yield from _listed("mode", self.modes, self.default_mode)
-        yield from _listed("model", self.models, self.default_model)
+        yield from _format_menu("mode", self.modes, self.default_mode)
+        yield from _format_menu("model", self.models, self.default_model)
 
 
-def _listed(topic: str, items: Sequence[MenuItem], default: str | None) -> Iterator[str]:
+def _format_menu(topic: str, items: Sequence[MenuItem], default: str | None) -> Iterator[str]:
     for item in items:
         mark = " (the default)" if item.id == default else ""
         about = " - ".join(filter(None, [item.name, item.description]))
@@ -58,7 +58,7 @@ class AgentRequest(Request[AgentOffer]):
 
         environment = call.session.environment
         return Result.do(
-            _offer(agent, *menus)
+            _build_offer(agent, *menus)
             for checkout in call.target()
             for settings in read_user_settings(environment)
             for chosen in settings.agent(
@@ -69,7 +69,7 @@ class AgentRequest(Request[AgentOffer]):
         )
 
 
-def _offer(agent: Agent, modes: Menu, models: Menu) -> AgentOffer:
+def _build_offer(agent: Agent, modes: Menu, models: Menu) -> AgentOffer:
     return AgentOffer(
         agent.name,
         pvector(modes.items),

@@ -30,7 +30,7 @@ class ShownPin:
     is_gone: bool = False  # its checkout no longer has the file
 
     def __str__(self) -> str:
-        marks = _newer(self.has_newer) + " (its checkout is at an older one)" * self.is_ahead
+        marks = _mark_newer(self.has_newer) + " (its checkout is at an older one)" * self.is_ahead
         marks += " (the file is gone)" * self.is_gone
         return one_line(f"{self.id}  {self.name} at {self.revision[:12]}{marks}")
 
@@ -45,7 +45,7 @@ class ShownConnector:
 
     def __str__(self) -> str:
         definition = self.url or " ".join(self.command)
-        marks = _newer(self.has_newer) + " (no longer in your settings)" * self.is_gone
+        marks = _mark_newer(self.has_newer) + " (no longer in your settings)" * self.is_gone
         return one_line(f"connector {self.name}: {definition}{marks}")
 
 
@@ -71,7 +71,7 @@ class ProjectAnswer(Answer):
         state = ", archived" if project.archived else ""
         yield f"# {project.id}: {project.name} (configuration revision {project.revision}{state})"
         yield from (f"  {line}" for line in project.instructions.splitlines())
-        yield from map(_todo_line, project.todos)
+        yield from map(_format_todo, project.todos)
         yield from map(str, [*project.assets, *project.skills, *project.connectors])
 
 
@@ -80,7 +80,7 @@ class TodoAnswer(Answer):
     todo: Todo
 
     def _lines(self) -> Iterator[str]:
-        yield _todo_line(self.todo)
+        yield _format_todo(self.todo)
 
 
 @dataclass(frozen=True)
@@ -132,9 +132,9 @@ def _show_connector(call: Call, pinned: Connector) -> Noted[ShownConnector]:
     return Notes(refusal).on(shown)
 
 
-def _todo_line(todo: Todo) -> str:
+def _format_todo(todo: Todo) -> str:
     return f"{todo.id}  [{'x' if todo.done else ' '}] {one_line(todo.text)}"
 
 
-def _newer(exists: bool) -> str:
+def _mark_newer(exists: bool) -> str:
     return " (a newer revision exists)" if exists else ""

@@ -46,7 +46,7 @@ class _PinRequest(Request[A_co]):
     ) -> Result[ShownPin, Refusal]:
         return Result.do(
             notes.take(show_pin(call, item))
-            for store in _store_beside(call)
+            for store in _open_own_projects(call)
             for _ in store.project(self.project).bind(editing.active)
             for file in find_pinnable(call, self.path, self.at)
             for item in self._add(call, store, file, kind, notes)
@@ -66,9 +66,9 @@ class _PinRequest(Request[A_co]):
         def add(project: Project, transaction: Transaction) -> Edit:
             item = Pinned(transaction.new_id(kind), file.name, file.pin)
             added = (editing.add_asset if kind == "asset" else editing.add_skill)(project, item)
-            return added.map(lambda change: notes.take(_kept(call, store, file, change)))
+            return added.map(lambda change: notes.take(_protect_from_gc(call, store, file, change)))
 
-        def held(project: Project) -> Pinned:
+        def find_added(project: Project) -> Pinned:
             items = project.assets if kind == "asset" else project.configuration.skills
             item = editing.holding(items, file.pin)
             assert item is not None
@@ -77,7 +77,7 @@ class _PinRequest(Request[A_co]):
                 notes.add(Note("already_pinned", f"{item.name} keeps its earlier pin: {advice}."))
             return item
 
-        return store.edit(self.project, add).map(held)
+        return store.edit(self.project, add).map(find_added)
 
 
 class AddAssetRequest(_PinRequest[AssetAnswer]):
@@ -98,7 +98,9 @@ class AddConnectorRequest(Request[ProjectAnswer]):
 
     def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
         def add(project: Project) -> Edit:
-            return _defined(call, self.name).bind(lambda new: editing.add_connector(project, new))
+            return _find_connector(call, self.name).bind(
+                lambda new: editing.add_connector(project, new)
+            )
 
         return edit_project(call, self.project, add)
 
@@ -123,11 +125,11 @@ class UpdateRequest(Request[ProjectAnswer]):
                 what = "asset, skill or connector"
                 return Failure(reasons.NO_ITEM(project=project.id, what=what, id=item.id))
             if isinstance(item, Connector):
-                return _defined(call, item.name).bind(
+                return _find_connector(call, item.name).bind(
                     lambda c: editing.update_connector(project, c)
                 )
             return Result.do(
-                notes.take(_kept(call, store, file, change))
+                notes.take(_protect_from_gc(call, store, file, change))
                 for file in latest(call, item.name, item.pin)
                 for change in editing.move_pin(project, item.id, file.pin, file.name)
             )
@@ -135,26 +137,26 @@ class UpdateRequest(Request[ProjectAnswer]):
         return editing.item_named(project, self.item).bind(update)
 
 
-def _store_beside(call: Call) -> Result[ProjectStore, Refusal]:
+def _open_own_projects(call: Call) -> Result[ProjectStore, Refusal]:
     """A `dir` outside the workspace only says where the file is: the project is still home's."""
     is_ours = call.base is not None and may_change(call.relations(), call.base)
     place = call.dir if is_ours or call.home is None else None
     return call.target_at(place).bind(lambda checkout: projects_of(call, checkout))
 
 
-def _kept(
+def _protect_from_gc(
     call: Call, store: ProjectStore, file: PinnableFile, change: Change[Project]
 ) -> Noted[Change[Project]]:
     """Write the ref that keeps a pin from `git gc`, before the pin is saved."""
-    if change.happenings and not may_change(call.relations(), file.checkout):
+    if change.events and not may_change(call.relations(), file.checkout):
         risk = "is outside the workspace, where nothing keeps its commit from a rebase and `git gc`"
         return Noted(change, [Note("pin_not_kept", f"{file.name} {risk}.")])
-    if change.happenings:
+    if change.events:
         store.pins.keep(call.repository(file.checkout).git, file.pin, file.content)
     return Noted(change)
 
 
-def _defined(call: Call, name: str) -> Result[Connector, Refusal]:
+def _find_connector(call: Call, name: str) -> Result[Connector, Refusal]:
     return Result.do(
         server.connector
         for settings in read_user_settings(call.session.environment)

@@ -49,7 +49,9 @@ class ProjectListRequest(Request[ProjectList]):
 
     def _list(self, store: ProjectStore) -> ProjectList:
         with store.reading() as transaction:
-            rows = [row for row, words in transaction.projects() if matches(self.search, words)]
+            rows = [
+                row for row, words in transaction.list_projects() if matches(self.search, words)
+            ]
         shown = [row for row in rows if self.all or not row.archived]
         return ProjectList(pvector(shown[: self.limit]))
 
@@ -76,7 +78,7 @@ def at_revision(
     if revision is None:
         return Success(project)
     with store.reading() as transaction:
-        configuration = transaction.configuration(project.id, revision)
+        configuration = transaction.read_configuration(project.id, revision)
     if configuration is None:
         facts = {"revision": revision, "latest": project.configuration.revision}
         return Failure(reasons.NO_REVISION(project=project.id, **facts))
@@ -103,5 +105,7 @@ class ActivityRequest(Request[ActivityLog]):
     def _log(self, store: ProjectStore) -> Result[ActivityLog, Refusal]:
         with store.reading() as transaction:
             return project_in(transaction, self.project).map(
-                lambda project: ActivityLog(pvector(transaction.activity(project.id, self.limit)))
+                lambda project: ActivityLog(
+                    pvector(transaction.list_activity(project.id, self.limit))
+                )
             )

@@ -56,7 +56,7 @@ class ProjectCreateRequest(Request[ProjectAnswer]):
             )
             created = editing.create(id, self.name, self.instructions, template, todo_ids)
             if is_successful(created):
-                transaction.assign(id, store.repository)
+                transaction.assign_repository(id, store.repository)
             return created.map(transaction.save_project)
 
 

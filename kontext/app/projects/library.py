@@ -50,20 +50,20 @@ class LibraryRequest(Request[Library]):
     limit: int = argument("List no more than this many.", default=50, bounds=(1, 2**31))
 
     def run(self, call: Call) -> Result[Library, Refusal]:
-        return call.target().map(lambda checkout: self._library(call, checkout))
+        return call.target().map(lambda checkout: self._list_items(call, checkout))
 
-    def _library(self, call: Call, checkout: Checkout) -> Library:
+    def _list_items(self, call: Call, checkout: Checkout) -> Library:
         every = [
             knowledge_of(call, each) for each in [checkout, *call.submodule_checkouts(checkout)]
         ]
         words = folded(self.search).split()
-        entries = (item for knowledge in every for item in _entries(knowledge, words))
-        files = (item for knowledge in every for item in _files(call, knowledge, words))
+        entries = (item for knowledge in every for item in _find_entries(knowledge, words))
+        files = (item for knowledge in every for item in _find_files(call, knowledge, words))
         found = (item for item in chain(entries, files) if item.kind == "skill" or not self.skills)
         return Library(pvector(islice(found, self.limit)))
 
 
-def _entries(knowledge: CheckoutKnowledge, words: list[str]) -> Iterator[Pinnable]:
+def _find_entries(knowledge: CheckoutKnowledge, words: list[str]) -> Iterator[Pinnable]:
     view = knowledge.view
     for entry in knowledge.catalog.entries:
         name = paths.join(view.relative_path, entry.file)
@@ -71,7 +71,7 @@ def _entries(knowledge: CheckoutKnowledge, words: list[str]) -> Iterator[Pinnabl
             yield Pinnable(name, view.root, entry.file, entry.kind, entry.title)
 
 
-def _files(call: Call, knowledge: CheckoutKnowledge, words: list[str]) -> Iterator[Pinnable]:
+def _find_files(call: Call, knowledge: CheckoutKnowledge, words: list[str]) -> Iterator[Pinnable]:
     view, reader = knowledge.view, call.reader(knowledge.view)
     entries = {entry.file for entry in knowledge.catalog.entries}
     for path in reader.tracked():

@@ -40,21 +40,23 @@ class PinnableFile(NamedTuple):
 def find_pinnable(call: Call, text: str, at: str | None) -> Result[PinnableFile, Refusal]:
     """The file that a path, `file:` or `kx:` names: at `at`, or at HEAD if it is unchanged."""
 
-    def pinnable(named: NamedFile) -> Result[PinnableFile, Refusal]:
+    def read(named: NamedFile) -> Result[PinnableFile, Refusal]:
         revision = at or named.revision
-        found = _owned(named.location).bind(lambda file: _committed(call, *file, revision))
-        return found if revision else found.bind(_unmodified)
+        found = _require_owned_file(named.location).bind(
+            lambda file: _read_committed(call, *file, revision)
+        )
+        return found if revision else found.bind(_require_unmodified)
 
-    return _file_named(call, text).bind(pinnable)
+    return _resolve_file(call, text).bind(read)
 
 
 def latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal]:
     checkout = checkout_of(call, pin)
-    if checkout is None or (now := _standing_in(call, checkout, pin)) == "gone":
+    if checkout is None or (now := _compare_in_checkout(call, checkout, pin)) == "gone":
         return Failure(reasons.NO_LATEST(name=name, checkout=pin.checkout))
     if now == "ahead":
         return Failure(reasons.PIN_IS_AHEAD(name=name, checkout=checkout.root))
-    return _committed(call, checkout, pin.path, None)
+    return _read_committed(call, checkout, pin.path, None)
 
 
 def standing_of(call: Call, pin: Pin) -> Noted[Standing]:
@@ -62,16 +64,16 @@ def standing_of(call: Call, pin: Pin) -> Noted[Standing]:
     if checkout is None:
         return Noted("gone")
     unknown: Standing = "current"
-    return notes.on(notes.attempt(lambda: _standing_in(call, checkout, pin), unknown))
+    return notes.on(notes.attempt(lambda: _compare_in_checkout(call, checkout, pin), unknown))
 
 
-def _standing_in(call: Call, checkout: Checkout, pin: Pin) -> Standing:
+def _compare_in_checkout(call: Call, checkout: Checkout, pin: Pin) -> Standing:
     repository = call.repository(checkout)
     head = repository.head().commit
-    if (at_head := _blob_at(call, checkout, head, pin.path)) == pin.blob:
+    if (at_head := _find_blob(call, checkout, head, pin.path)) == pin.blob:
         return "current"
     fork = fork_point(repository, pin.commit, head) if head else None
-    return standing(pin, at_head, _blob_at(call, checkout, fork, pin.path) if fork else pin.blob)
+    return standing(pin, at_head, _find_blob(call, checkout, fork, pin.path) if fork else pin.blob)
 
 
 def checkout_of(call: Call, pin: Pin) -> Checkout | None:
@@ -116,8 +118,8 @@ def checkout_at(call: Call, root: str) -> Checkout | None:
     return found.checkout if found.checkout and found.checkout.root == root else None
 
 
-def _file_named(call: Call, text: str) -> Result[NamedFile, Refusal]:
-    def file_of(found: FoundEntry) -> NamedFile:
+def _resolve_file(call: Call, text: str) -> Result[NamedFile, Refusal]:
+    def locate_entry(found: FoundEntry) -> NamedFile:
         place = paths.join(found.knowledge.view.root, found.entry.file)
         return NamedFile(call.locate([place], None, exact=True)[0], None, revision=found.revision)
 
@@ -132,12 +134,12 @@ def _file_named(call: Call, text: str) -> Result[NamedFile, Refusal]:
                 found = reading.enter(call.dir and call.dir.argument).bind(
                     lambda it: find_entry(it, text, it.dir)
                 )
-            return found.map(file_of)
+            return found.map(locate_entry)
         case _:
             return Failure(reasons.NOT_PINNABLE(name=text))
 
 
-def _owned(found: Location) -> Result[tuple[Checkout, str], Refusal]:
+def _require_owned_file(found: Location) -> Result[tuple[Checkout, str], Refusal]:
     if found.refusal or found.checkout is None:
         return Failure(found.refusal or reasons.NOT_PINNABLE(name=found.argument))
     if found.is_folder or found.is_glob:
@@ -145,7 +147,7 @@ def _owned(found: Location) -> Result[tuple[Checkout, str], Refusal]:
     return Success((found.checkout, found.path))
 
 
-def _committed(
+def _read_committed(
     call: Call, checkout: Checkout, path: str, revision: str | None
 ) -> Result[PinnableFile, Refusal]:
     name = one_line(paths.join(call.relations().relative_path(checkout.root), path))
@@ -173,7 +175,7 @@ def _committed(
     )
 
 
-def _unmodified(file: PinnableFile) -> Result[PinnableFile, Refusal]:
+def _require_unmodified(file: PinnableFile) -> Result[PinnableFile, Refusal]:
     """Compare the texts ourselves, since git would run the checkout's filters."""
     saved = files.WorkingTree(file.pin.checkout).read(file.pin.path)
     if is_successful(saved):
@@ -183,6 +185,6 @@ def _unmodified(file: PinnableFile) -> Result[PinnableFile, Refusal]:
     return Success(file) if is_same else Failure(reasons.MODIFIED(name=file.name))
 
 
-def _blob_at(call: Call, checkout: Checkout, commit: str | None, path: str) -> str | None:
+def _find_blob(call: Call, checkout: Checkout, commit: str | None, path: str) -> str | None:
     item = call.repository(checkout).objects.items(commit, [path]).get(path) if commit else None
     return item.id if item else None

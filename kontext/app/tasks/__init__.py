@@ -1,1 +1,1 @@
-"""TODO"""
+"""The operations on tasks that need no agent. `app.agents` runs them."""

@@ -45,7 +45,9 @@ class TaskListRequest(Request[TaskList]):
         with store.reading() as transaction:
             known = Success(None) if self.project is None else project_in(transaction, self.project)
             return known.map(
-                lambda _: TaskList(pvector(transaction.tasks(self.project, self.state, self.limit)))
+                lambda _: TaskList(
+                    pvector(transaction.list_tasks(self.project, self.state, self.limit))
+                )
             )
 
 

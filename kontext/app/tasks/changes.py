@@ -1,4 +1,4 @@
-"""The state of a task's files."""
+"""task changes: the files that changed in a task's checkout while its turns ran."""
 
 from __future__ import annotations
 
@@ -27,11 +27,13 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.secrets import redact_diff
 from kontext.domain.text import lines_of, one_line
 
+_LONGEST_DIFF = 200_000
+
 
 def trees_at(call: Call, root: str) -> Noted[tuple[Tree, ...]]:
-    """Of a checkout and its submodules, less any that git cannot read."""
+    """Record the files of a checkout and its submodules, skipping any that git cannot read."""
 
-    def tree_of(checkout: Checkout) -> Tree | None:
+    def record_tree(checkout: Checkout) -> Tree | None:
         repository = call.repository(checkout)
         return notes.attempt(
             lambda: Tree(checkout.root, snapshot(repository), repository.head().commit or ""), None
@@ -39,13 +41,7 @@ def trees_at(call: Call, root: str) -> Noted[tuple[Tree, ...]]:
 
     notes, top = Notes(), checkout_at(call, root)
     checkouts = [top, *call.submodule_checkouts(top)] if top else []
-    return notes.on(tuple(filter(None, map(tree_of, checkouts))))
-
-
-# MERGED: task changes: the files that changed in a task's checkout while its turns ran.
-
-
-_LONGEST_DIFF = 200_000
+    return notes.on(tuple(filter(None, map(record_tree, checkouts))))
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +74,9 @@ class ChangesRequest(Request[TaskChanges]):
 
     def run(self, call: Call) -> Result[TaskChanges, Refusal]:
         found = open_projects(call).bind(lambda store: store.task(self.id))
-        return found.map(lambda task: self._changes(call, task))
+        return found.map(lambda task: self._list_changes(call, task))
 
-    def _changes(self, call: Call, task: Task) -> TaskChanges:
+    def _list_changes(self, call: Call, task: Task) -> TaskChanges:
         notes = Notes()
         now = notes.take(trees_at(call, task.checkout)) if is_open_ended(task.turns) else ()
         spans = list(spans_of(task.turns, now))
@@ -105,14 +101,14 @@ class ChangesRequest(Request[TaskChanges]):
             file
             for span, own in by_file(changed).items()
             for each in differences(span)
-            if each.path in own and (file := self._shown(gits[span.checkout], task, span, each))
+            if each.path in own and (file := self._show_file(gits[span.checkout], task, span, each))
         ]
         starts = (tree for turn in task.turns for tree in turn.before)
         base = next((tree.head for tree in starts if tree.checkout == task.checkout), "")
         in_order = pvector(sorted(files, key=lambda file: file.path))
         return TaskChanges(in_order, base or None, notes=notes.all())
 
-    def _shown(
+    def _show_file(
         self, git: Git, task: Task, span: Span, found: snapshots.Difference
     ) -> ChangedFile | None:
         place = paths.join(span.checkout, found.path)

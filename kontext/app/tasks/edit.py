@@ -31,7 +31,7 @@ from kontext.domain.refusals import Note, Noted, Refusal, as_note
 _STOP_SECONDS = 20
 
 
-def _choice(topic: str) -> Any:
+def _declare_choice(topic: str) -> Any:
     help = f"One of the {topic}s that `project agent` lists, or '' for the default."
     return argument(help, default=None)
 
@@ -41,8 +41,8 @@ class TaskCreateRequest(Request[TaskAnswer]):
     message: str = argument("What to ask of the agent.")
     _: KW_ONLY
     refs: Sequence[str] = argument("A todo's, asset's or skill's id.", default=(), flag="--ref")
-    mode: str | None = _choice("mode")
-    model: str | None = _choice("model")
+    mode: str | None = _declare_choice("mode")
+    model: str | None = _declare_choice("model")
     worktree: bool = argument("Let the agent work in a new worktree and branch.", default=False)
     dir: str | None = argument(
         "Any path inside the checkout where the agent shall work.", default=None
@@ -58,7 +58,9 @@ class TaskCreateRequest(Request[TaskAnswer]):
             for message in lifecycle.compose(project, self.message, self.refs)
             for create in Success(partial(self._create, call, store, project, message, notes))
             for task in (
-                in_new_worktree(call, checkout, message.text, _used_places(store), notes, create)
+                in_new_worktree(
+                    call, checkout, message.text, _list_used_checkouts(store), notes, create
+                )
                 if self.worktree
                 else create(checkout.root)
             )
@@ -87,9 +89,9 @@ class TaskCreateRequest(Request[TaskAnswer]):
             )
 
 
-def _used_places(store: ProjectStore) -> set[str]:
+def _list_used_checkouts(store: ProjectStore) -> set[str]:
     with store.reading() as transaction:
-        return transaction.task_checkouts()
+        return transaction.list_task_checkouts()
 
 
 class QueueRequest(Request[TaskAnswer]):
@@ -97,8 +99,8 @@ class QueueRequest(Request[TaskAnswer]):
     message: str = argument("The follow-up.")
     _: KW_ONLY
     refs: Sequence[str] = argument("A todo's, asset's or skill's id.", default=(), flag="--ref")
-    mode: str | None = _choice("mode")
-    model: str | None = _choice("model")
+    mode: str | None = _declare_choice("mode")
+    model: str | None = _declare_choice("model")
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         return Result.do(
@@ -107,14 +109,16 @@ class QueueRequest(Request[TaskAnswer]):
             for task in store.task(self.id)
             for project in store.project(task.project)
             for composed in lifecycle.compose(project, self.message, self.refs)
-            for root in _follow_up_place(call, store, task)
+            for root in _choose_follow_up_checkout(call, store, task)
             for message, notes in Success(situate_message(call, composed, root))
-            for stopped, waited in Success(_once_stopped(store, task))
-            for longer in _append(store, stopped.id, message, self, may_move=root != task.checkout)
+            for stopped, waited in Success(_wait_for_stop(store, task))
+            for longer in _append_message(
+                store, stopped.id, message, self, may_move=root != task.checkout
+            )
         )
 
 
-def _follow_up_place(call: Call, store: ProjectStore, task: Task) -> Result[str, Refusal]:
+def _choose_follow_up_checkout(call: Call, store: ProjectStore, task: Task) -> Result[str, Refusal]:
     """The task's checkout. If that is gone, `dir` may name another until a conversation begins."""
     is_lost = store.has_lost_worktree(task)
     if not is_lost and checkout_at(call, task.checkout):
@@ -125,7 +129,7 @@ def _follow_up_place(call: Call, store: ProjectStore, task: Task) -> Result[str,
     return Failure(reason(id=task.id, checkout=task.checkout))
 
 
-def _append(
+def _append_message(
     store: ProjectStore, id: str, message: Message, request: QueueRequest, *, may_move: bool
 ) -> Result[Task, Refusal]:
     def decide(project: Project, task: Task) -> Step:
@@ -143,8 +147,8 @@ def _append(
 class TaskConfigureRequest(Request[TaskAnswer]):
     id: str = argument("The task's id.", positional=True)
     _: KW_ONLY
-    mode: str | None = _choice("mode")
-    model: str | None = _choice("model")
+    mode: str | None = _declare_choice("mode")
+    model: str | None = _declare_choice("model")
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         def decide(project: Project, task: Task) -> Step:
@@ -163,12 +167,12 @@ class WithdrawRequest(Request[TaskAnswer]):
     number: int = argument("The message's number, as `task show` gives it.", positional=True)
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
-        def shown(task: Task) -> TaskAnswer:
+        def show(task: Task) -> TaskAnswer:
             is_kept = is_in_session(task, task.messages[self.number - 1])
             return show_task(task, *[as_note(reasons.AGENT_KEEPS())] * is_kept)
 
         return Result.do(
-            shown(task)
+            show(task)
             for store in open_projects(call)
             for task in store.step(self.id, lambda old: lifecycle.withdraw(old, self.number))
         )
@@ -185,11 +189,11 @@ class CancelRequest(Request[TaskAnswer]):
             show_task(stopped, *notes)
             for store in open_projects(call)
             for task in store.step(self.id, cancel)
-            for stopped, notes in Success(_once_stopped(store, task))
+            for stopped, notes in Success(_wait_for_stop(store, task))
         )
 
 
-def _once_stopped(store: ProjectStore, task: Task) -> Noted[Task]:
+def _wait_for_stop(store: ProjectStore, task: Task) -> Noted[Task]:
     """Wait for a stop in progress, which would withdraw whatever is queued before it ends."""
     deadline = time.monotonic() + _STOP_SECONDS
     while task.stopping and time.monotonic() < deadline:

@@ -1,4 +1,4 @@
-"""A message as its agent must get it: every name and reference opens from where it stands."""
+"""Adapting a message to the checkout that its agent works in, so that every name opens there."""
 
 from dataclasses import replace
 

@@ -28,7 +28,7 @@ def in_new_worktree(
     notes: Notes,
     use: Callable[[str], Result[T, Refusal]],
 ) -> Result[T, Refusal]:
-    """`use` is given the checkout's place in the new worktree, which is taken back if it fails.
+    """Call `use` with the checkout's root in a new worktree, which is removed if `use` fails.
 
     A submodule gets a worktree of its superproject, so that the whole tree is the agent's own.
     The worktree's folder holds none of the `reserved` places.

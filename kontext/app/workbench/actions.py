@@ -1,4 +1,4 @@
-"""What the page can ask for: some of the table's operations, and the driving of agents."""
+"""What the page can ask for: some of the table's operations, and control of running agents."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
@@ -39,11 +39,11 @@ _INBOX_ACTIONS = ("list", "promote", "drop", "restore")
 async def act(hub: Hub, name: str, values: Values) -> Outcome:
     if name == "inbox" and values.get("action", "list") not in _INBOX_ACTIONS:
         return Failure(reasons.NOT_OFFERED(name=f"inbox {values['action']}"))
-    if name in _OFFERED and name not in _DRIVING:
+    if name in _OFFERED and name not in _ACTIONS:
         return await _perform(hub, name, values)
-    if name not in _DRIVING:
+    if name not in _ACTIONS:
         return Failure(reasons.NOT_OFFERED(name=name))
-    action, required = _DRIVING[name]
+    action, required = _ACTIONS[name]
     for key in (*required, *(["agent"] if values.get("agent") is not None else [])):
         if key not in values:
             return Failure(core_reasons.MISSING_ARGUMENT(name=key))
@@ -62,7 +62,7 @@ async def _perform(hub: Hub, name: str, values: Values) -> Outcome:
     return outcome
 
 
-def _then_running(name: str, *, may_retry: bool = False) -> Action:
+def _then_run(name: str, *, may_retry: bool = False) -> Action:
     """An operation that answers with a task, followed by a run whose events go to the stream."""
 
     async def action(hub: Hub, values: Values) -> Outcome:
@@ -78,7 +78,7 @@ def _then_running(name: str, *, may_retry: bool = False) -> Action:
     return action
 
 
-def _in_turn(action: Action) -> Action:
+def _one_at_a_time(action: Action) -> Action:
     """A stop withdraws what is queued, so what is sent during one must wait for its end."""
 
     async def waiting(hub: Hub, values: Values) -> Outcome:
@@ -95,12 +95,12 @@ async def _stop(hub: Hub, values: Values) -> Outcome:
         return shown
     if shown.unwrap().task.state in ("pending", "running"):
         return await _perform(hub, "task cancel", values)
-    called_off = await _in_store(lambda: hub.store.step(values["id"], lifecycle.call_off))
+    called_off = await _use_store(lambda: hub.store.step(values["id"], lifecycle.call_off))
     hub.wake()
     return called_off.map(show_task)
 
 
-async def _in_store(work: Callable[[], Outcome]) -> Outcome:
+async def _use_store(work: Callable[[], Outcome]) -> Outcome:
     try:
         return await asyncio.to_thread(work)
     except MachineError as error:
@@ -117,18 +117,18 @@ async def _reload(hub: Hub, values: Values) -> Outcome:
     return Success({})
 
 
-async def _markdown(_: Hub, values: Values) -> Outcome:
+async def _render_markdown(_: Hub, values: Values) -> Outcome:
     return Success({"html": await asyncio.to_thread(to_html, values["text"])})
 
 
-# Each with the text arguments that no operation checks for it.
-_DRIVING: Mapping[str, tuple[Action, tuple[str, ...]]] = {
-    "task start": (_then_running("task create"), ()),
-    "task send": (_in_turn(_then_running("task queue")), ("id",)),
-    "task resend": (_in_turn(_then_running("task resend")), ("id",)),
-    "task run": (_in_turn(_then_running("task show", may_retry=True)), ("id",)),
-    "task stop": (_in_turn(_stop), ("id",)),
+# The actions that are not plain operations, each with the text arguments that `act` must check.
+_ACTIONS: Mapping[str, tuple[Action, tuple[str, ...]]] = {
+    "task start": (_then_run("task create"), ()),
+    "task send": (_one_at_a_time(_then_run("task queue")), ("id",)),
+    "task resend": (_one_at_a_time(_then_run("task resend")), ("id",)),
+    "task run": (_one_at_a_time(_then_run("task show", may_retry=True)), ("id",)),
+    "task stop": (_one_at_a_time(_stop), ("id",)),
     "task answer": (_answer, ("id", "question", "option")),
     "task reload": (_reload, ("id",)),
-    "markdown": (_markdown, ("text",)),
+    "markdown": (_render_markdown, ("text",)),
 }

@@ -61,7 +61,7 @@ class Conversation:
         is_busy = self._attending is not None or self._loading is not None
         # Another process is about to open the session, which Codex refuses while a replay has it.
         is_busy |= task.state == "running" and all(m.delivery != "sending" for m in task.messages)
-        if not is_busy and _progress(task) != self._loaded_at:
+        if not is_busy and _summarise_progress(task) != self._loaded_at:
             self._loading = asyncio.create_task(self._load())
             self._loading.add_done_callback(self._end_loading)
 
@@ -93,12 +93,12 @@ class Conversation:
         if unfinished := [work for work in (self._attending, self._loading) if work is not None]:
             await asyncio.wait(unfinished)
 
-    async def _current_progress(self) -> _Progress | None:
-        return (await self.task()).map(_progress).value_or(None)
+    async def _read_progress(self) -> _Progress | None:
+        return (await self.task()).map(_summarise_progress).value_or(None)
 
     async def _load(self) -> None:
         # Read again: the caller's view may be from before this server's own run ended.
-        if (progress := await self._current_progress()) == self._loaded_at:
+        if (progress := await self._read_progress()) == self._loaded_at:
             return
         self.history = "loading"
         self._on_change()
@@ -123,7 +123,7 @@ class Conversation:
                 if not running.cancelled():
                     running.result()
                 if self._loaded_at is not None and self.history == "ready":
-                    self._loaded_at = await self._current_progress()
+                    self._loaded_at = await self._read_progress()
         finally:
             self._attending = self._running = None
             self._on_change()
@@ -131,7 +131,7 @@ class Conversation:
     async def _run(self, agent: str | None, may_retry: bool) -> None:
         if self._loading is not None:
             await asyncio.wait([self._loading])  # Codex lets one process at a time open a session
-        progress = await self._current_progress()
+        progress = await self._read_progress()
         if progress == ():
             self._loaded_at = progress
             self._recall([])
@@ -159,7 +159,8 @@ class Conversation:
 
     def _tell(self, event: Event) -> None:
         if isinstance(event, TurnEnd) and not self._is_in_turn:
-            return  # no message left, so the task's own status says why, beneath the one that waits
+            # No message was sent, so the page shows the task's own status in place of this.
+            return
         self.heard = time.time()
         if event.id in self.items:
             [event] = fold([self.items[event.id], event])
@@ -178,7 +179,7 @@ class Conversation:
             self._on_change()
 
 
-def _progress(task: ShownTask) -> _Progress:
+def _summarise_progress(task: ShownTask) -> _Progress:
     """What changes whenever the agent's session gains a turn."""
     unsent = ("queued", "withdrawn")
     return tuple((m.number, m.delivery) for m in task.messages if m.delivery not in unsent)

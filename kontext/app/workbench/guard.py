@@ -41,11 +41,11 @@ class Guard:
         self._app, self._token, self._on_visit = app, token, on_visit
         self._hosts = {f"{name}:{port}".removesuffix(":80") for name in ("127.0.0.1", "localhost")}
         self._cookie = f"kontext-{port}"
-        self._pass = hashlib.sha256(token.encode()).hexdigest()
+        self._cookie_value = hashlib.sha256(token.encode()).hexdigest()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         request = Request(scope)
-        rejection = self._rejection(request)
+        rejection = self._check_request(request)
         if rejection is None and "token" in request.query_params:
             self._on_visit()
 
@@ -56,30 +56,34 @@ class Guard:
                 if rejection is None and scope["path"] == "/":
                     # The browser comes from a file, which counts as another site. It may hold
                     # a strict cookie back when that page is reloaded.
-                    cookie = f"{self._cookie}={self._pass}; HttpOnly; SameSite=Lax; Path=/"
+                    cookie = f"{self._cookie}={self._cookie_value}; HttpOnly; SameSite=Lax; Path=/"
                     headers.append("Set-Cookie", cookie)
             await send(message)
 
         await (self._app if rejection is None else rejection)(scope, receive, send_with_headers)
 
-    def _rejection(self, request: Request) -> Response | None:
+    def _check_request(self, request: Request) -> Response | None:
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         if host not in self._hosts:
-            return _rejected(request, reasons.FOREIGN(header="Host", value=host), 403)
+            return _reject(request, reasons.FOREIGN(header="Host", value=host), 403)
         if origin not in (None, f"http://{host}"):
-            return _rejected(request, reasons.FOREIGN(header="Origin", value=origin), 403)
+            return _reject(request, reasons.FOREIGN(header="Origin", value=origin), 403)
         # The page stores the token in its address, and would lose the good one to a wrong one.
-        if not all(_same(given, self._token) for given in request.query_params.getlist("token")):
-            return _rejected(request, reasons.NO_TOKEN(), 401)
+        if not all(
+            _is_secret(given, self._token) for given in request.query_params.getlist("token")
+        ):
+            return _reject(request, reasons.NO_TOKEN(), 401)
         bearer = request.headers.get("authorization", "").removeprefix("Bearer ")
-        if _same(bearer, self._token) or "token" in request.query_params:
+        if _is_secret(bearer, self._token) or "token" in request.query_params:
             return None
-        if not _wants_data(request) and _same(request.cookies.get(self._cookie), self._pass):
+        if not _wants_data(request) and _is_secret(
+            request.cookies.get(self._cookie), self._cookie_value
+        ):
             return None
-        return _rejected(request, reasons.NO_TOKEN(), 401)
+        return _reject(request, reasons.NO_TOKEN(), 401)
 
 
-def _same(given: str | None, secret: str) -> bool:
+def _is_secret(given: str | None, secret: str) -> bool:
     return secrets.compare_digest((given or "").encode(errors="replace"), secret.encode())
 
 
@@ -88,7 +92,7 @@ def _wants_data(request: Request) -> bool:
     return path != "/" and not path.startswith("/static/")
 
 
-def _rejected(request: Request, refusal: Refusal, status: int) -> Response:
+def _reject(request: Request, refusal: Refusal, status: int) -> Response:
     if _wants_data(request):
         return json_response(refusal, status)
     return PlainTextResponse(f"{refusal.message}\n{refusal.hint}\n", status)

@@ -37,7 +37,7 @@ class Hub:
         """Moves when any process changes a project or a task. None if the state is unreadable."""
         try:
             with self.store.reading() as transaction:
-                return transaction.latest_activity()
+                return transaction.read_latest_activity()
         except MachineError:
             return None  # the page's next request gets the refusal
 

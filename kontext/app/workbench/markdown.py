@@ -19,25 +19,25 @@ def to_html(text: str) -> str:
         if style := token.attrs.pop("style", None):  # the page's policy forbids inline styles
             token.attrSet("class", f"align-{str(style).rpartition(':')[2]}")
         if token.children:
-            token.children = [each for child in token.children for each in _harmless(child)]
+            token.children = [each for child in token.children for each in _make_harmless(child)]
     html: str = _PARSER.renderer.render(tokens, _PARSER.options, {})
     return html
 
 
 def without_title(text: str, title: str) -> str:
-    """The page has its own heading for it."""
+    """Drop a leading heading that repeats the title, which the page shows itself."""
     first, _, rest = text.lstrip().partition("\n")
     return rest if first.startswith("# ") and first.rstrip().endswith(title) else text
 
 
-def _harmless(token: Token) -> list[Token]:
+def _make_harmless(token: Token) -> list[Token]:
     if token.type == "image":
         words = Token("text", "", 0, content=f"[image: {token.content or 'untitled'}]")
-        return [_link(str(token.attrs["src"])), words, Token("link_close", "a", -1)]
-    return [_link(str(token.attrs["href"])) if token.type == "link_open" else token]
+        return [_make_link(str(token.attrs["src"])), words, Token("link_close", "a", -1)]
+    return [_make_link(str(token.attrs["href"])) if token.type == "link_open" else token]
 
 
-def _link(address: str) -> Token:
+def _make_link(address: str) -> Token:
     """Only the web can be linked to. A file's path is shown when the link is pointed at."""
     link = Token("link_open", "a", 1, attrs={"title": address})
     if _WEB_ADDRESS.match(address):

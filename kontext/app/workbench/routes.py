@@ -26,7 +26,7 @@ _STATIC = Path(__file__).with_name("static")
 
 
 def application(hub: Hub) -> Starlette:
-    # A browser runs no module that the machine's own table of types calls plain text.
+    # Some machines' tables call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")
 
     async def page(_: Request) -> Response:
@@ -41,7 +41,7 @@ def application(hub: Hub) -> Starlette:
         return StreamingResponse(told, media_type="text/event-stream")
 
     async def action(request: Request) -> Response:
-        values = await _arguments(request)
+        values = await _read_arguments(request)
         if not is_successful(values):
             return json_response(values.failure(), 413 if values.failure().code == "limit" else 400)
         outcome = await act(hub, request.path_params["name"].replace("/", " "), values.unwrap())
@@ -61,7 +61,7 @@ def application(hub: Hub) -> Starlette:
     )
 
 
-async def _arguments(request: Request) -> Result[dict[str, Any], Refusal]:
+async def _read_arguments(request: Request) -> Result[dict[str, Any], Refusal]:
     body = bytearray()
     try:
         async for chunk in request.stream():

@@ -40,13 +40,15 @@ def serve(
     """
     ready = Result.do(
         (Hub(session, store), listener)
-        for store in _store(session)
-        for listener in (_listen(USUAL_PORT).lash(_any_port) if port is None else _listen(port))
+        for store in _open_store(session)
+        for listener in (
+            _listen(USUAL_PORT).lash(_listen_on_any_port) if port is None else _listen(port)
+        )
     )
     return ready.map(lambda parts: _serve(*parts, announce, on_visit))
 
 
-def _store(session: Session) -> Result[ProjectStore, Refusal]:
+def _open_store(session: Session) -> Result[ProjectStore, Refusal]:
     try:
         with Call(session, Effect.CHANGE) as call:
             if call.home is None:
@@ -66,7 +68,7 @@ def _listen(port: int) -> Result[socket.socket, Refusal]:
     return Success(listener)
 
 
-def _any_port(_: Refusal) -> Result[socket.socket, Refusal]:
+def _listen_on_any_port(_: Refusal) -> Result[socket.socket, Refusal]:
     return _listen(0)
 
 
@@ -95,7 +97,7 @@ class _Server(uvicorn.Server):
 
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """uvicorn's own would raise the signal again afterwards, though this is the normal end."""
+        """A signal is the normal way to end, so it is not raised again as uvicorn would do."""
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if number is not signal.SIGHUP or signal.getsignal(number) is not signal.SIG_IGN:
                 asyncio.get_running_loop().add_signal_handler(number, self._end)

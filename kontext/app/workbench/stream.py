@@ -35,19 +35,19 @@ async def events(
                 if (pulse := {"activity": activity, "asking": hub.asking()}) != last_pulse:
                     last_pulse = pulse
                     if not hub.is_closing:  # the page would ask a server that is about to go
-                        yield _event("pulse", pulse)
+                        yield _format_event("pulse", pulse)
                     shown = await conversation.task() if task else None
                     if shown is not None and not is_successful(shown):
-                        yield _event("refused", as_json(shown.failure()))
+                        yield _format_event("refused", as_json(shown.failure()))
                         window = Window(conversation, size)  # the page has forgotten the items
                 if shown is not None and is_successful(shown):
                     if not hub.is_closing:
                         conversation.catch_up(shown.unwrap())
                     if frame := await window.frame(shown.unwrap()):
-                        yield _event("conversation", frame)
+                        yield _format_event("conversation", frame)
                         await asyncio.sleep(_FRAME_SECONDS)
                 if is_last:
-                    yield _event("closing", {})
+                    yield _format_event("closing", {})
                     return
                 with suppress(TimeoutError):
                     await asyncio.wait_for(change.wait(), _POLL_SECONDS)
@@ -55,5 +55,5 @@ async def events(
         conversation.watchers -= 1
 
 
-def _event(name: str, data: object) -> str:
+def _format_event(name: str, data: object) -> str:
     return f"event: {name}\ndata: {json.dumps(data)}\n\n"

@@ -1,4 +1,4 @@
-"""Every checkout and its entries, as they last were. Filtering them then touches no file."""
+"""A snapshot of every checkout and its entries, so that filtering them reads no file."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ from kontext.domain.text import folded
 class SurveyedCheckout:
     root: str
     parent: str | None  # the root that it is drawn under
-    relation: str  # to that one
+    relation: str  # to the parent
     checked_out: bool = False
     branch: str | None = None
     has_store: bool = False
@@ -44,7 +44,9 @@ class Survey:
         self.checkouts = list(self._walk(call, home, None, "home"))
         self.version = signature([[root, it.version] for root, it in self.knowledge.items()])
         is_same = earlier is not None and earlier.version == self.version
-        self.rows: Sequence[Row] = earlier.rows if earlier and is_same else _rows(self.knowledge)
+        self.rows: Sequence[Row] = (
+            earlier.rows if earlier and is_same else _build_rows(self.knowledge)
+        )
 
     def _walk(
         self, call: Call, checkout: Checkout, parent: str | None, relation: str
@@ -65,8 +67,8 @@ class Survey:
                 yield from self._walk(call, whole, root, "worktree")
 
 
-def _rows(knowledge: Mapping[str, CheckoutKnowledge]) -> list[Row]:
-    """Newest first, and of one day, in the order of the checkouts."""
+def _build_rows(knowledge: Mapping[str, CheckoutKnowledge]) -> list[Row]:
+    """Newest first. Entries of the same day keep the order of the checkouts."""
     rows: list[Row] = []
     seen: set[tuple[object, ...]] = set()
     for root, each in knowledge.items():

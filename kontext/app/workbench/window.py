@@ -44,16 +44,16 @@ class Window:
             "earlier": self._first,
             "order": list(visible),
             "unanswered": {m.number: m.delivery for m in task.messages if m.delivery != "answered"},
-            "unseen": as_json(_unseen(task, items)[-self._size :]),
+            "unseen": as_json(_list_unseen_messages(task, items)[-self._size :]),
         }
         changed = [item for id, item in visible.items() if self._sent.get(id) is not item]
         if not changed and state == self._sent_state:
             return None
         self._sent, self._sent_state = visible, state
-        return state | {"items": await asyncio.to_thread(lambda: list(map(_rendered, changed)))}
+        return state | {"items": await asyncio.to_thread(lambda: list(map(_render_item, changed)))}
 
 
-def _unseen(task: ShownTask, items: Sequence[Event]) -> list[ShownMessage]:
+def _list_unseen_messages(task: ShownTask, items: Sequence[Event]) -> list[ShownMessage]:
     """The user's messages that the agent has not shown: all of them, if it has shown none."""
     seen = {item.number for item in items if isinstance(item, UserMessage)}
     left_out = ("withdrawn", "answered", "stopped") if seen else ("withdrawn",)
@@ -64,7 +64,7 @@ def _unseen(task: ShownTask, items: Sequence[Event]) -> list[ShownMessage]:
     ]
 
 
-def _rendered(item: Event) -> Any:
+def _render_item(item: Event) -> Any:
     if isinstance(item, Text):
         return {"id": item.id, "type": item.type, "text": item.text, "html": to_html(item.text)}
     return as_json(item)

@@ -30,10 +30,10 @@ class Change(Generic[T]):
     """A new value and its log entries. No entries means that nothing changed."""
 
     value: T
-    happenings: tuple[Happening, ...] = ()
+    events: tuple[Happening, ...] = ()
 
     def then(self, later: "Change[T]") -> "Change[T]":
-        return Change(later.value, self.happenings + later.happenings)
+        return Change(later.value, self.events + later.events)
 
 
 def changed(value: T, subject: str, action: str, detail: str = "") -> Change[T]:

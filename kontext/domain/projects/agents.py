@@ -46,7 +46,7 @@ INSTALL_COMMANDS = {
     "codex-acp": "npm install -g @agentclientprotocol/codex-acp",
     "claude-agent-acp": "npm install -g @agentclientprotocol/claude-agent-acp",
 }
-"""By the presets' programs."""
+"""The command that installs each preset's program."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,15 +98,20 @@ def parse_user_settings(file: str, text: str) -> Result[UserSettings, Refusal]:
         default = document.get("agent", "")
         if not isinstance(default, str):
             raise ValueError("`agent` must be an agent's name")
-        own = [_agent(name, table) for name, table in _tables(document, "agents").items()]
-        servers = [_server(name, table) for name, table in _tables(document, "connectors").items()]
+        own = [
+            _parse_agent(name, table) for name, table in _read_tables(document, "agents").items()
+        ]
+        servers = [
+            _parse_server(name, table)
+            for name, table in _read_tables(document, "connectors").items()
+        ]
     except ValueError as error:
         return Failure(reasons.BAD_SETTINGS(file=file, cause=error))
     presets = [preset for preset in PRESETS if all(agent.name != preset.name for agent in own)]
     return Success(UserSettings(file, default, (*own, *presets), tuple(servers)))
 
 
-def _tables(document: Mapping[str, object], key: str) -> dict[str, dict[str, object]]:
+def _read_tables(document: Mapping[str, object], key: str) -> dict[str, dict[str, object]]:
     tables = document.get(key, {})
     if not isinstance(tables, dict) or not all(isinstance(one, dict) for one in tables.values()):
         raise ValueError(f"`{key}` must hold one table for each name, as in [{key}.NAME]")
@@ -116,37 +121,37 @@ def _tables(document: Mapping[str, object], key: str) -> dict[str, dict[str, obj
     return tables
 
 
-def _agent(name: str, table: Mapping[str, object]) -> Agent:
+def _parse_agent(name: str, table: Mapping[str, object]) -> Agent:
     where = f"agents.{name}"
     base = table.get("preset", name)
     preset = next((preset for preset in PRESETS if preset.name == base), Agent(name, ()))
     if "preset" in table and not preset.command:
         raise ValueError(f"{where}.preset must be one of {', '.join(p.name for p in PRESETS)}")
-    command = _command(where, table.get("command", list(preset.command)))
-    preference = Preference(_id(where, table, "mode"), _id(where, table, "model"))
-    return Agent(name, command, preset.dialect, _strings(where, table, "env"), preference)
+    command = _parse_command(where, table.get("command", list(preset.command)))
+    preference = Preference(_read_id(where, table, "mode"), _read_id(where, table, "model"))
+    return Agent(name, command, preset.dialect, _read_strings(where, table, "env"), preference)
 
 
-def _id(where: str, table: Mapping[str, object], key: str) -> str:
+def _read_id(where: str, table: Mapping[str, object], key: str) -> str:
     if not isinstance(id := table.get(key, ""), str):
         raise ValueError(f"{where}.{key} must be a string: the id of one of the agent's {key}s")
     return id
 
 
-def _server(name: str, table: Mapping[str, object]) -> Server:
+def _parse_server(name: str, table: Mapping[str, object]) -> Server:
     where = f"connectors.{name}"
     if name == "kontext":
         raise ValueError("every task already has the connector 'kontext'")
     if "url" not in table:
-        command = _command(where, table.get("command"))
-        return Server(Connector(name, command), _strings(where, table, "env"))
+        command = _parse_command(where, table.get("command"))
+        return Server(Connector(name, command), _read_strings(where, table, "env"))
     url = table["url"]
     if "command" in table or not isinstance(url, str) or urlsplit(url).scheme[:4] != "http":
         raise ValueError(f"{where} needs either a command or an http(s) url")
-    return Server(Connector(name, url=url), _strings(where, table, "headers"))
+    return Server(Connector(name, url=url), _read_strings(where, table, "headers"))
 
 
-def _command(where: str, words: object) -> tuple[str, ...]:
+def _parse_command(where: str, words: object) -> tuple[str, ...]:
     if not isinstance(words, list) or not words or not all(map(_is_word, words)):
         raise ValueError(f'{where}.command must be a list of words, as in ["program", "argument"]')
     # A relative path would be looked for in the checkout, and so run a repository's file.
@@ -155,7 +160,7 @@ def _command(where: str, words: object) -> tuple[str, ...]:
     return tuple(words)
 
 
-def _strings(where: str, table: Mapping[str, object], key: str) -> PMap[str, str]:
+def _read_strings(where: str, table: Mapping[str, object], key: str) -> PMap[str, str]:
     values = table.get(key, {})
     if not isinstance(values, dict) or not all(map(_is_word, [*values, *values.values()])):
         raise ValueError(f"{where}.{key} must be a table of strings")

@@ -15,7 +15,7 @@ class Span(NamedTuple):
 
 
 def is_open_ended(turns: Sequence[Turn]) -> bool:
-    """Whether the last turn is running, or its runner died before it could look."""
+    """Whether the last turn is running, or its runner died before it recorded the files."""
     return bool(turns and turns[-1].before and not turns[-1].after)
 
 
@@ -30,7 +30,7 @@ def spans_of(turns: Sequence[Turn], now: Sequence[Tree]) -> Iterator[Span]:
 
 
 def by_file(changed: Iterable[tuple[Span, Iterable[str]]]) -> dict[Span, set[str]]:
-    """Each file from before the first turn that changed it to after the last, grouped by that."""
+    """Group files by the span from the first turn that changed each to the last that did."""
     whole: dict[tuple[str, str], Span] = {}
     for span, files in changed:
         for file in files:

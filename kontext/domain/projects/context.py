@@ -43,20 +43,20 @@ class Context(NamedTuple):
 
 
 def pins_needed(task: Task, message: Message) -> list[Pin]:
-    references = [*_system_references(task, message), *attached(task, message)]
+    references = [*_list_system_references(task, message), *attached(task, message)]
     return [reference.pin for reference in references if reference.pin is not None]
 
 
 def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[Context, Refusal]:
     """What the model is given with one message. `bodies` lacks the pins that cannot be read."""
     instructions = task.configuration.instructions
-    system = [f"You are working on {task.id} of the project {_quoted(task.project_name)}."]
+    system = [f"You are working on {task.id} of the project {_quote_name(task.project_name)}."]
     if instructions:
         system.append(f"The project's instructions:\n\n{instructions}")
     resources = []
     words = spoken(message)
     size = len("".join([*system, words, message.brief]).encode())
-    system_references = _system_references(task, message)
+    system_references = _list_system_references(task, message)
     for position, reference in enumerate([*system_references, *attached(task, message)]):
         name, pin = reference.name, reference.pin
         if pin is not None and pin not in bodies:
@@ -72,7 +72,7 @@ def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[
         else:
             system.append(text)
     if message.brief:
-        digest = _digest(message.brief)[:12]
+        digest = _hash_text(message.brief)[:12]
         text = frame("brief", "brief", digest, _AS_DATA, message.brief)
         resources.append(Resource("brief", digest, text, uri_of(task, message, "brief")))
     return Success(Context("\n\n".join(system), tuple(resources), words, len(system) > 1))
@@ -89,7 +89,7 @@ def spoken(message: Message) -> str:
     text = f"Message: {message.text}" if message.text.startswith("/") else message.text
     if not message.references:
         return text
-    names = ", ".join(f"{one.kind} {_quoted(one.name)}" for one in message.references)
+    names = ", ".join(f"{one.kind} {_quote_name(one.name)}" for one in message.references)
     return f"{text}\n\nReferences: {names}"
 
 
@@ -99,12 +99,12 @@ def uri_of(task: Task, message: Message, id: str) -> str:
 
 def frame(kind: str, name: str, revision: str, preface: str, body: str) -> str:
     """Wrap a body in tags named after its digest, so that it cannot contain the closing tag."""
-    tag = f"{kind}-{_digest(name + body)[:32]}"
+    tag = f"{kind}-{_hash_text(name + body)[:32]}"
     version = f' revision="{revision}"' if revision else ""
-    return f"<{tag} name={_quoted(name)}{version}>\n{preface}\n\n{body}\n</{tag}>"
+    return f"<{tag} name={_quote_name(name)}{version}>\n{preface}\n\n{body}\n</{tag}>"
 
 
-def _system_references(task: Task, message: Message) -> list[Reference]:
+def _list_system_references(task: Task, message: Message) -> list[Reference]:
     """The todos and skills in the system context, which only the opening message can set.
 
     Codex ignores a changed system prompt in a reopened session, so follow-ups attach theirs.
@@ -113,9 +113,9 @@ def _system_references(task: Task, message: Message) -> list[Reference]:
     return [reference for reference in opening.references if reference.kind != "asset"]
 
 
-def _quoted(name: str) -> str:
+def _quote_name(name: str) -> str:
     return json.dumps(name, ensure_ascii=False).replace("<", "\\u003c").replace(">", "\\u003e")
 
 
-def _digest(text: str) -> str:
+def _hash_text(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()

@@ -15,7 +15,7 @@ def without_session(task: Task) -> Task:
 
 
 def setting_aside(task: Task, messages: Sequence[Message]) -> Change[Task]:
-    """Withdraw messages that the user has not taken back. Those that never left stay in view."""
+    """Withdraw messages because of a stop. Those that were never sent can be queued again."""
     change = Change(task)
     for message in messages:
         kept = replace(message, delivery="withdrawn", is_set_aside=not is_in_session(task, message))

@@ -40,16 +40,20 @@ def active(project: Project) -> Result[Project, Refusal]:
 
 
 def archive(project: Project) -> Edit:
-    return Success(_edited(project, replace(project, archived=True), project.id, "archived", ""))
+    return Success(
+        _log_if_changed(project, replace(project, archived=True), project.id, "archived", "")
+    )
 
 
 def restore(project: Project) -> Edit:
-    return Success(_edited(project, replace(project, archived=False), project.id, "restored", ""))
+    return Success(
+        _log_if_changed(project, replace(project, archived=False), project.id, "restored", "")
+    )
 
 
 def rename(project: Project, name: str) -> Edit:
     return Result.do(
-        _edited(project, replace(project, name=title), project.id, "renamed", title)
+        _log_if_changed(project, replace(project, name=title), project.id, "renamed", title)
         for _ in active(project)
         for title in typed_name(name)
     )
@@ -74,13 +78,13 @@ def add_todo(project: Project, id: str, text: str) -> Edit:
 def edit_todo(project: Project, id: str, text: str | None, done: bool | None) -> Edit:
     def apply(old: Todo, new: Todo) -> Change[Project]:
         action = "edited" if old.done == new.done else "done" if new.done else "reopened"
-        edited = replace(project, todos=_swapped(project.todos, old, new))
-        return _edited(project, edited, id, action, new.text)
+        edited = replace(project, todos=_replace_item(project.todos, old, new))
+        return _log_if_changed(project, edited, id, action, new.text)
 
     return Result.do(
         apply(todo, Todo(id, words, todo.done if done is None else done))
         for _ in active(project)
-        for todo in _find(project, project.todos, id, "todo")
+        for todo in _find_item(project, project.todos, id, "todo")
         for words in typed_text("todo", todo.text if text is None else text)
     )
 
@@ -158,16 +162,16 @@ def move_pin(project: Project, id: str, latest: Pin, name: str = "") -> Edit:
         if item.pin.blob == latest.blob and not has_moved:
             return Change(project)
         if item in project.assets:
-            assets = _swapped(project.assets, item, moved)
+            assets = _replace_item(project.assets, item, moved)
             return changed(replace(project, assets=assets), id, "updated", at_its_commit(moved))
-        new = replace(project.configuration, skills=_swapped(skills, item, moved))
+        new = replace(project.configuration, skills=_replace_item(skills, item, moved))
         return with_revision(project, new, f"updated skill {at_its_commit(moved)}")
 
     skills = project.configuration.skills
     return Result.do(
         apply(item)
         for _ in active(project)
-        for item in _find(project, project.assets + skills, id, "asset or skill")
+        for item in _find_item(project, project.assets + skills, id, "asset or skill")
     )
 
 
@@ -178,7 +182,7 @@ def update_connector(project: Project, latest: Connector) -> Edit:
     return active(project).map(lambda _: with_revision(project, new, f"updated {latest.name}"))
 
 
-def _find(
+def _find_item(
     project: Project, items: Iterable[Identified], id: str, what: str
 ) -> Result[Identified, Refusal]:
     for item in items:
@@ -187,11 +191,15 @@ def _find(
     return Failure(reasons.NO_ITEM(project=project.id, what=what, id=id))
 
 
-def _swapped(items: PVector[Identified], old: Identified, new: Identified) -> PVector[Identified]:
+def _replace_item(
+    items: PVector[Identified], old: Identified, new: Identified
+) -> PVector[Identified]:
     return items.set(items.index(old), new)
 
 
-def _edited(old: Project, new: Project, subject: str, action: str, detail: str) -> Change[Project]:
+def _log_if_changed(
+    old: Project, new: Project, subject: str, action: str, detail: str
+) -> Change[Project]:
     return Change(old) if new == old else changed(new, subject, action, detail)
 
 

@@ -77,7 +77,7 @@ def queue_again(task: Task, number: int) -> Step:
 
     def apply(message: Message) -> Step:
         if not message.is_set_aside:
-            return _not_waiting(task, message)
+            return _refuse_as_not_waiting(task, message)
         copy = replace(message, delivery="queued", is_set_aside=False)
         return Success(follow_up(marked(task, [message], "withdrawn"), copy))
 
@@ -85,10 +85,10 @@ def queue_again(task: Task, number: int) -> Step:
 
 
 def choose(so_far: Change[Task], mode: str | None, model: str | None) -> Step:
-    """Also set the mode and model of the coming turns. None keeps one; an empty string frees it."""
+    """Set the mode and model of the coming turns. None keeps one; an empty string resets it."""
     task = so_far.value
 
-    def typed(what: str, given: str | None, old: str) -> Result[str, Refusal]:
+    def check_id(what: str, given: str | None, old: str) -> Result[str, Refusal]:
         return typed_text(what, old if given is None else given, limit=NAME_BYTES, required=False)
 
     def apply(new: Task) -> Change[Task]:
@@ -97,17 +97,17 @@ def choose(so_far: Change[Task], mode: str | None, model: str | None) -> Step:
 
     return Result.do(
         apply(replace(task, mode=new_mode, model=new_model))
-        for new_mode in typed("mode", mode, task.mode)
-        for new_model in typed("model", model, task.model)
+        for new_mode in check_id("mode", mode, task.mode)
+        for new_model in check_id("model", model, task.model)
     )
 
 
 def withdraw(task: Task, number: int) -> Step:
-    """If the session holds no other message, the task starts afresh, as the agent would keep it."""
+    """An agent cannot forget a message, so a session that holds only this one is given up."""
 
     def apply(message: Message) -> Step:
         if message not in waiting(task) and not message.is_set_aside:
-            return _not_waiting(task, message)
+            return _refuse_as_not_waiting(task, message)
         without = marked(task, [message], "withdrawn")
         if [one for one in task.messages if is_in_session(task, one)] == [message]:
             without = replace(without_session(without), opened_with=0)
@@ -118,7 +118,9 @@ def withdraw(task: Task, number: int) -> Step:
 
 def due(task: Task) -> list[Message]:
     """What a run would send: the waiting messages or, lacking those, the one that was stopped."""
-    return waiting(task) or [message for message in _last(task) if message.delivery == "stopped"]
+    return waiting(task) or [
+        message for message in _find_last_message(task) if message.delivery == "stopped"
+    ]
 
 
 def can_run(task: Task) -> bool:
@@ -142,15 +144,15 @@ def start(
             bound = reasons.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
             return Failure(bound)
         task = replace(without_session(task), agent=agent, checkout=checkout)
-    has_news = any(message.number != task.held_back for message in waiting(task))
-    if not (has_news or (may_retry and due(task))):
+    has_new_message = any(message.number != task.held_back for message in waiting(task))
+    if not (has_new_message or (may_retry and due(task))):
         return Failure(reasons.NOTHING_TO_SEND(id=task.id))
     task = marked(task, [] if waiting(task) else due(task), "queued")
-    return _move(replace(task, runner=runner, worktree=worktree), "running", "")
+    return _change_state(replace(task, runner=runner, worktree=worktree), "running", "")
 
 
 def replace_messages(task: Task, messages: Sequence[Message]) -> Task:
-    """Put these in place of the messages with the same numbers."""
+    """Replace the task's messages that have the same numbers as these."""
     by_number = {message.number: message for message in messages}
     return replace(task, messages=pvector(by_number.get(m.number, m) for m in task.messages))
 
@@ -159,7 +161,7 @@ def begin_turn(task: Task, number: int, session: str, before: tuple[Tree, ...] =
     """Record the agent's session, and mark a message as being sent."""
     message = task.messages[number - 1]
     if task.state != "running" or message not in waiting(task):
-        return _not_waiting(task, message)
+        return _refuse_as_not_waiting(task, message)
     sending = on_their_way(task, [message])
     turns = (sending if session == task.session else without_session(sending)).turns
     sending = replace(sending, session=session, turns=turns.append(Turn(number, before=before)))
@@ -196,7 +198,7 @@ def record_arrival(task: Task, number: int) -> Step:
 
 def ending(task: Task, state: State) -> State:
     """The state that a turn ends in: cancelled, if all that it had to send was withdrawn."""
-    is_void = all(message.delivery == "stopped" for message in _last(task))
+    is_void = all(message.delivery == "stopped" for message in _find_last_message(task))
     return "cancelled" if state == "completed" and is_void and not waiting(task) else state
 
 
@@ -217,7 +219,7 @@ def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...
         # Set the queue aside. If nothing was being sent, keep its first message for a retry.
         ended = setting_aside(ended, waiting(ended)[0 if sending else 1 :]).value
         ended = replace(ended, held_back=next((one.number for one in waiting(ended)), 0))
-    return _move(ended, state, outcome)
+    return _change_state(ended, state, outcome)
 
 
 def cancel(task: Task, *, attended: bool) -> Step:
@@ -238,7 +240,7 @@ def report(task: Task, state: str, outcome: str, runner: str) -> Step:
     """Record the state that an outside orchestrator reports for a task that it runs."""
 
     def take() -> Step:
-        return _move(replace(on_their_way(task, due(task)), runner=runner), "running", "")
+        return _change_state(replace(on_their_way(task, due(task)), runner=runner), "running", "")
 
     def finish(end: State, words: str) -> Step:
         if task.state != "pending" or end == "cancelled":
@@ -270,7 +272,7 @@ def in_words(failure: Refusal) -> str:
     return f"{failure.message}{'.' * failure.message[-1:].isalnum()} {failure.hint}"
 
 
-def _move(task: Task, state: State, outcome: str) -> Step:
+def _change_state(task: Task, state: State, outcome: str) -> Step:
     legal = TRANSITIONS[task.state]
     if state not in legal:
         facts = {"id": task.id, "state": task.state, "wanted": state, "choices": ", ".join(legal)}
@@ -281,11 +283,11 @@ def _move(task: Task, state: State, outcome: str) -> Step:
     return Success(changed(moved, task.id, state, outcome))
 
 
-def _last(task: Task) -> list[Message]:
+def _find_last_message(task: Task) -> list[Message]:
     return [message for message in task.messages if message.delivery != "withdrawn"][-1:]
 
 
-def _not_waiting(task: Task, message: Message) -> Step:
+def _refuse_as_not_waiting(task: Task, message: Message) -> Step:
     return Failure(
         reasons.NOT_WAITING(id=task.id, number=message.number, delivery=message.delivery)
     )

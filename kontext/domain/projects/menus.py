@@ -53,7 +53,7 @@ def default_of(menu: Menu) -> str:
 
 
 def pick(agent: str, menu: Menu, wanted: str) -> Result[str, Refusal]:
-    """The id to run with. A wish that cannot be met is refused, and never replaced."""
+    """The id to run with. One that the agent does not offer is refused, and never replaced."""
     if not wanted or wanted == menu.current or wanted in menu.ids:
         return Success(wanted or default_of(menu))
     reason = reasons.NOT_ON_MENU if menu.items else reasons.NO_MENU

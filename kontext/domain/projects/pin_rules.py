@@ -15,11 +15,11 @@ from kontext.domain.secrets import find_secrets
 from kontext.domain.text import decode
 
 Standing = Literal["current", "outdated", "ahead", "gone"]
-"""A pin beside its checkout's HEAD."""
+"""How a pin compares with its checkout's HEAD."""
 
 
 def standing(pin: Pin, at_head: str | None, at_fork: str | None) -> Standing:
-    """From the file's blobs at HEAD and where HEAD's history parts from the pin's.
+    """Compare the pinned blob with the file's blobs at HEAD and at the two commits' merge base.
 
     If only the pin's side has changed the file, HEAD's text is the older one.
     """

@@ -31,22 +31,24 @@ def history(task: Task, replayed: Iterable[Event]) -> list[Event]:
     message that was sent needs no knowledge of those wrappers.
     """
     items: list[Event] = []
-    coming = _sendings(task)
+    coming = _list_sendings(task)
     current: _Sending | None = None
     for item in fold(replayed):
         if isinstance(item, Text) and item.type == "prompt":
             text = item.text.strip()
-            _end(items, current)
+            _mark_cut_off_turn(items, current)
             # The same words may have been sent twice, and a retry repeats a message.
-            at = next((n for n, sending in enumerate(coming) if _fits(text, sending.marks)), None)
+            at = next(
+                (n for n, sending in enumerate(coming) if _has_marks(text, sending.marks)), None
+            )
             if at is not None:
                 current, coming = coming[at], coming[at + 1 :]
-            elif current and not _fits(text, current.marks):
+            elif current and not _has_marks(text, current.marks):
                 current = None
             message = current.message if current else None
             item = as_sent(item.id, message) if message else UserMessage(item.id, text, (), None)
         items.append(item)
-    _end(items, current)
+    _mark_cut_off_turn(items, current)
     return items
 
 
@@ -55,22 +57,22 @@ def holds_message(task: Task, replayed: Iterable[Event], number: int) -> bool:
     return any(isinstance(item, UserMessage) and item.number == number for item in items)
 
 
-def _sendings(task: Task) -> list[_Sending]:
-    turns, sendings = _turns_in_session(task), []
+def _list_sendings(task: Task) -> list[_Sending]:
+    turns, sendings = _list_session_turns(task), []
     for position, turn in enumerate(turns):
         message = task.messages[turn.number - 1]
         if was_answered(turns[:position], turn.number):
             sendings.append(_Sending(turn, None, [CONTINUATION]))
         else:
-            sendings.append(_Sending(turn, message, _marks(task, message)))
+            sendings.append(_Sending(turn, message, _list_marks(task, message)))
     return sendings
 
 
-def _turns_in_session(task: Task) -> list[Turn]:
-    """A message from before turns were recorded had one, which its delivery tells of."""
+def _list_session_turns(task: Task) -> list[Turn]:
+    """Earlier releases recorded no turns, so those are inferred from the messages' deliveries."""
     states: dict[str, State] = {"stopped": "cancelled", "failed": "failed"}
     recorded = {turn.number for turn in task.turns}
-    # One that was withdrawn most likely never left, so it yields to another with its words.
+    # A withdrawn message was most likely never sent, so another with the same text is preferred.
     kept = {message.text for message in task.messages if message.delivery != "withdrawn"}
     earlier = [
         Turn(message.number, states.get(message.delivery, "completed"))
@@ -81,7 +83,7 @@ def _turns_in_session(task: Task) -> list[Turn]:
     return [*earlier, *(turn for turn in task.turns if turn.is_in_session)]
 
 
-def _end(items: list[Event], sending: _Sending | None) -> None:
+def _mark_cut_off_turn(items: list[Event], sending: _Sending | None) -> None:
     """Say how a turn ended, if it was cut off. Codex replays a killed command as a failed one."""
     if sending is None or (turn := sending.turn).state not in ("failed", "cancelled"):
         return
@@ -91,10 +93,10 @@ def _end(items: list[Event], sending: _Sending | None) -> None:
     items.append(TurnEnd(f"{last.id}-end", turn.state, turn.reason, 0))
 
 
-def _marks(task: Task, message: Message) -> list[str]:
+def _list_marks(task: Task, message: Message) -> list[str]:
     return [spoken(message), *(uri_of(task, message, one.id) for one in attached(task, message))]
 
 
-def _fits(text: str, marks: Sequence[str]) -> bool:
+def _has_marks(text: str, marks: Sequence[str]) -> bool:
     words, *uris = marks
     return words in text and all(uri in text for uri in uris) if uris else words == text

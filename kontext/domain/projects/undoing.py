@@ -42,28 +42,28 @@ def removal_of(project: Project, id: str) -> Result[Removal, Refusal]:
 
 
 def put_back(project: Project, removal: Removal) -> Edit:
-    """With its id, pin and place. Nothing changes if it has been added again."""
+    """Restore the item with its id, pin and position, unless it has been added again."""
     item, position, is_skill = removal
 
-    def inserted(items: PVector[T], new: T) -> PVector[T]:
+    def insert(items: PVector[T], new: T) -> PVector[T]:
         return pvector([*items[:position], new, *items[position:]])
 
     def apply(old: Configuration) -> Change[Project]:
         if isinstance(item, Todo):
             if any(todo.id == item.id for todo in project.todos):
                 return Change(project)
-            todos = inserted(project.todos, item)
+            todos = insert(project.todos, item)
             return changed(replace(project, todos=todos), item.id, "put back", item.text)
         if isinstance(item, Connector):
             if any(each.name == item.name for each in old.connectors):
                 return Change(project)
-            new = replace(old, connectors=inserted(old.connectors, item))
+            new = replace(old, connectors=insert(old.connectors, item))
         elif holding(old.skills if is_skill else project.assets, item.pin):
             return Change(project)
         elif is_skill:
-            new = replace(old, skills=inserted(old.skills, item))
+            new = replace(old, skills=insert(old.skills, item))
         else:
-            assets = inserted(project.assets, item)
+            assets = insert(project.assets, item)
             return changed(
                 replace(project, assets=assets), item.id, "put back", at_its_commit(item)
             )

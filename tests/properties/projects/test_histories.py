@@ -43,8 +43,8 @@ class Histories(RuleBasedStateMachine):
             return
         change, before, pins = result.unwrap(), self.project, self.pins()
         self.project = change.value
-        assert bool(change.happenings) == (self.project != before), "the log has every change"
-        assert not (before.archived and self.project.archived and change.happenings)
+        assert bool(change.events) == (self.project != before), "the log has every change"
+        assert not (before.archived and self.project.archived and change.events)
         moved = {id for id, now in self.pins().items() if pins.get(id, now) != now}
         assert moved <= {may_move}, "a pin moves only on request"
 
@@ -52,12 +52,12 @@ class Histories(RuleBasedStateMachine):
         if not is_successful(result):
             return
         change, state = result.unwrap(), self.task.state
-        for happening in change.happenings:
-            if happening.action in STATES:
-                assert (state, happening.action) in LEGAL
-                state = happening.action
+        for event in change.events:
+            if event.action in STATES:
+                assert (state, event.action) in LEGAL
+                state = event.action
         assert change.value.state == state, "no transition is left out of the log"
-        assert bool(change.happenings) == (change.value != self.task)
+        assert bool(change.events) == (change.value != self.task)
         for old, new in zip(self.task.messages, change.value.messages, strict=False):
             is_in_view = new.is_set_aside or is_in_session(self.task, old)
             if new != old and new.delivery == "withdrawn" and old.number != taken_back:

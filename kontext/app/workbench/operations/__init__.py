@@ -1,1 +1,1 @@
-"""Operations that only the page has. They are built like the table's, and from them."""
+"""Operations that only the page has. `table.PAGE_OPERATIONS` lists them."""

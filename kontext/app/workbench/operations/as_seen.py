@@ -21,7 +21,7 @@ from kontext.domain.projects.project import Project
 from kontext.domain.refusals import Noted, Refusal
 
 
-def _unchanged(what: str, seen: str | None, now: str | None) -> Result[None, Refusal]:
+def _require_unchanged(what: str, seen: str | None, now: str | None) -> Result[None, Refusal]:
     return Success(None) if seen in (None, now) else Failure(reasons.CHANGED(what=what))
 
 
@@ -32,7 +32,7 @@ class SeenConfigureRequest(ConfigureRequest):
     def decide(self, project: Project) -> Edit:
         now = project.name if self.instructions is None else project.configuration.instructions
         edit = super().decide(project)
-        return _unchanged("text", self.seen, now).bind(lambda _: edit)
+        return _require_unchanged("text", self.seen, now).bind(lambda _: edit)
 
 
 class SeenEditTodoRequest(EditTodoRequest):
@@ -42,7 +42,7 @@ class SeenEditTodoRequest(EditTodoRequest):
     def decide(self, project: Project) -> Edit:
         now = next((todo.text for todo in project.todos if todo.id == self.todo), self.seen)
         edit = super().decide(project)
-        return _unchanged("todo", self.seen, now).bind(lambda _: edit)
+        return _require_unchanged("todo", self.seen, now).bind(lambda _: edit)
 
 
 class SeenInboxRequest(InboxRequest):
@@ -54,12 +54,12 @@ class SeenInboxRequest(InboxRequest):
     ) -> Result[Noted[Sequence[InboxEntry]], Refusal]:
         if self.seen is None:
             return super()._act(call, found)
-        if [as_json(list_candidate(entry)) for entry in found] != [_parsed(self.seen)]:
+        if [as_json(list_candidate(entry)) for entry in found] != [_parse_json(self.seen)]:
             return Failure(reasons.CHANGED(what="candidate"))
         return super()._act(call, [entry._replace(must_be_unchanged=True) for entry in found])
 
 
-def _parsed(text: str) -> object:
+def _parse_json(text: str) -> object:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

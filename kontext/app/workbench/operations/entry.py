@@ -62,10 +62,10 @@ class EntryRequest(Request[WholeEntry]):
     ref: str = argument("An entry's reference, or that of a challenge to it.")
 
     def run(self, call: Call) -> Result[WholeEntry, Refusal]:
-        return _named(call, self.ref).map(lambda found: _whole(call, found))
+        return _find_named_entry(call, self.ref).map(lambda found: _show_whole_entry(call, found))
 
 
-def _named(call: Call, text: str) -> Result[FoundEntry, Refusal]:
+def _find_named_entry(call: Call, text: str) -> Result[FoundEntry, Refusal]:
     if (ref := parse_reference(text, "kx")).scheme != "inbox":
         return find_entry(call, text, call.dir)
     return Result.do(
@@ -75,11 +75,11 @@ def _named(call: Call, text: str) -> Result[FoundEntry, Refusal]:
     )
 
 
-def _version(found: FoundEntry) -> str:
+def _get_version(found: FoundEntry) -> str:
     return found.knowledge.catalog.records[found.entry.file].blobs[0]
 
 
-def _whole(call: Call, found: FoundEntry) -> WholeEntry:
+def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
     knowledge, entry, notes = found.knowledge, found.entry, Notes(*found.notes)
     view, catalog = knowledge.view, knowledge.catalog
     freshness, owner = freshness_of(call, knowledge, [entry]), readable_state(call, view)
@@ -97,7 +97,7 @@ def _whole(call: Call, found: FoundEntry) -> WholeEntry:
     )
     return WholeEntry(
         list_entry(freshness, entry),
-        _version(found),
+        _get_version(found),
         view.in_workspace and view.commit is None,
         to_html(without_title(body_of(safe), entry.title))
         if entry.file.lower().endswith(DEFAULT_FORMAT.suffixes)
@@ -128,15 +128,15 @@ class EntryFiles(Answer):
 
 
 class EntryFilesRequest(Request[EntryFiles]):
-    """Apart from the entry itself, since the first call reads the checkout's whole history."""
+    """A request of its own, since the first call reads the checkout's whole history."""
 
     ref: str = argument("An entry's reference.")
 
     def run(self, call: Call) -> Result[EntryFiles, Refusal]:
-        return _named(call, self.ref).map(lambda found: _files(call, found))
+        return _find_named_entry(call, self.ref).map(lambda found: _list_files(call, found))
 
 
-def _files(call: Call, found: FoundEntry) -> EntryFiles:
+def _list_files(call: Call, found: FoundEntry) -> EntryFiles:
     view, notes = found.knowledge.view, Notes()
     governed = FileIndex(call.reader(view).tracked()).covered_by(found.entry.paths)
     grounds = notes.attempt(lambda: grounds_in(call, found.knowledge), None)
@@ -168,19 +168,19 @@ class JudgeRequest(Request[Judged]):
     seen: str | None = argument("The `version` that was read.", default=None)
 
     def run(self, call: Call) -> Result[Judged, Refusal]:
-        return _named(call, self.ref).bind(lambda found: self._judge(call, found))
+        return _find_named_entry(call, self.ref).bind(lambda found: self._judge(call, found))
 
     def _judge(self, call: Call, found: FoundEntry) -> Result[Judged, Refusal]:
-        if self.seen not in (None, _version(found)):
+        if self.seen not in (None, _get_version(found)):
             return Failure(reasons.CHANGED(what="entry"))
         root, notes = found.checkout.root, Notes()
-        for step in self._steps(found.knowledge.catalog.label(found.entry), root):
+        for step in self._plan_steps(found.knowledge.catalog.label(found.entry), root):
             if not is_successful(done := perform(call.session, step)):
                 return Failure(done.failure())
             notes.add(*done.unwrap().notes)
         return Success(Judged(root, found.entry.title, found.entry.file, notes=notes.all()))
 
-    def _steps(self, id: str, root: str) -> list[Request[Answer]]:
+    def _plan_steps(self, id: str, root: str) -> list[Request[Answer]]:
         if self.verdict == "confirm":
             return [ConfirmRequest([id], reason=self.reason, dir=root)]
         challenge = ChallengeRequest(id, self.reason, dir=root)

@@ -37,10 +37,10 @@ class Checkouts(Answer):
 class CheckoutsRequest(Request[Checkouts]):
     def run(self, call: Call) -> Result[Checkouts, Refusal]:
         hosts = {name: host.next_step for name, host in HOSTS.items()}
-        return _surveyed(call).map(lambda it: Checkouts(it.checkouts, it.version, hosts))
+        return _take_survey(call).map(lambda it: Checkouts(it.checkouts, it.version, hosts))
 
 
-def _surveyed(call: Call) -> Result[Survey, Refusal]:
+def _take_survey(call: Call) -> Result[Survey, Refusal]:
     def keep(survey: Survey) -> Survey:
         memory.survey = survey
         return survey
@@ -67,14 +67,16 @@ class EntriesRequest(Request[Entries]):
 
     def run(self, call: Call) -> Result[Entries, Refusal]:
         known = get_page_memory(call).survey
-        return (Success(known) if known else _surveyed(call)).map(lambda it: self._list(call, it))
+        return (Success(known) if known else _take_survey(call)).map(
+            lambda it: self._list(call, it)
+        )
 
     def _list(self, call: Call, survey: Survey) -> Entries:
         notes = Notes()
-        rows = named = self._filtered(survey.rows)
+        rows = named = self._filter_rows(survey.rows)
         for word in folded(self.search).split():
             named = [row for row in named if word in row.words]
-        found = self._in_texts(call, rows, named, notes) if self.in_text else named
+        found = self._search_texts(call, rows, named, notes) if self.in_text else named
         shown = found[: self.limit]
         marked: dict[tuple[str, str], ListedEntry] = {}
         for root in {row.root for row in shown}:
@@ -88,7 +90,7 @@ class EntriesRequest(Request[Entries]):
         in_order = filter(None, (marked.get((row.root, row.entry.file)) for row in shown))
         return Entries(list(in_order), len(found), notes=notes.all())
 
-    def _filtered(self, rows: Sequence[Row]) -> Sequence[Row]:
+    def _filter_rows(self, rows: Sequence[Row]) -> Sequence[Row]:
         root, kind, status = self.checkout, self.kind, self.status
         rows = [r for r in rows if r.root == root] if root else [r for r in rows if not r.is_copy]
         if kind:
@@ -97,7 +99,7 @@ class EntriesRequest(Request[Entries]):
             return [row for row in rows if row.status not in INACTIVE_STATUSES]
         return rows if status == "any" else [row for row in rows if row.status == status]
 
-    def _in_texts(
+    def _search_texts(
         self, call: Call, rows: Sequence[Row], named: Sequence[Row], notes: Notes
     ) -> list[Row]:
         others = {(row.root, row.entry.file): row for row in rows}

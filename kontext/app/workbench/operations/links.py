@@ -24,12 +24,12 @@ from kontext.domain.routing.topology import Checkout
 _DISMISSED = "kontext/dismissed-links"  # in the clone's git directory, one on each line
 
 
-def _line(ref: str, paths: Sequence[str]) -> bytes:
-    """With its paths, so that the same entry may be proposed again for others."""
+def _format_dismissal(ref: str, paths: Sequence[str]) -> bytes:
+    """The paths are included, so that the same entry may be proposed again with others."""
     return json.dumps([parse_reference(ref, "kx").name, *sorted(paths)]).encode()
 
 
-def _dismissed(checkout: Checkout) -> set[bytes]:
+def _read_dismissals(checkout: Checkout) -> set[bytes]:
     stored = read_small(f"{checkout.common_dir}/{_DISMISSED}", limits.DOCUMENT_BYTES)
     return set((stored or b"").splitlines())
 
@@ -42,15 +42,15 @@ class Proposals(Answer):
 
 class ProposalsRequest(Request[Proposals]):
     def run(self, call: Call) -> Result[Proposals, Refusal]:
-        def sorted_out(proposed: Links, dismissed: set[bytes]) -> Proposals:
+        def split_dismissed(proposed: Links, dismissed: set[bytes]) -> Proposals:
             answer = Proposals([], [], notes=proposed.notes)
             for link in proposed.links:
-                is_dismissed = _line(link.ref, link.paths) in dismissed
+                is_dismissed = _format_dismissal(link.ref, link.paths) in dismissed
                 (answer.dismissed if is_dismissed else answer.links).append(link)
             return answer
 
         return Result.do(
-            sorted_out(proposed, _dismissed(checkout))
+            split_dismissed(proposed, _read_dismissals(checkout))
             for checkout in call.target()
             for proposed in perform(call.session, LinkRequest(dir=self.dir))
         )
@@ -67,17 +67,17 @@ class DecideLinkRequest(Request[Answer]):
         return Result.do(
             written
             for now in perform(call.session, LinkRequest([self.ref], dir=self.dir))
-            for _ in self._as_shown(now)
+            for _ in self._require_as_shown(now)
             for written in perform(call.session, LinkRequest([self.ref], write=True, dir=self.dir))
         )
 
-    def _as_shown(self, now: Links) -> Result[None, Refusal]:
+    def _require_as_shown(self, now: Links) -> Result[None, Refusal]:
         is_same = [list(link.paths) for link in now.links] == [list(self.paths)]
         return Success(None) if is_same else Failure(reasons.CHANGED(what="proposal"))
 
     def _record(self, checkout: Checkout) -> Answer:
         with exclusively(checkout.common_dir, "links"):
-            lines, own = _dismissed(checkout), {_line(self.ref, self.paths)}
+            lines, own = _read_dismissals(checkout), {_format_dismissal(self.ref, self.paths)}
             lines = lines | own if self.verdict == "dismiss" else lines - own
             write_file(checkout.common_dir, _DISMISSED, b"\n".join(sorted(lines)))
         return Answer()

@@ -24,14 +24,14 @@ class TaskReviewRequest(Request[Review]):
 
     def run(self, call: Call) -> Result[Review, Refusal]:
         return Result.do(
-            _narrowed(whole, {file.path for file in changes.files})
+            _narrow_review(whole, {file.path for file in changes.files})
             for task in open_projects(call).bind(lambda store: store.task(self.id))
             for changes in ChangesRequest(self.id).run(call)
             for whole in perform(call.session, ReviewRequest(base=changes.base, dir=task.checkout))
         )
 
 
-def _narrowed(review: Review, files: set[str]) -> Review:
+def _narrow_review(review: Review, files: set[str]) -> Review:
     """The checkout may also hold the person's own work, or another task's."""
     places = [paths.join(review.repo.root, file) for file in files]
 

@@ -41,7 +41,7 @@ class ProjectItemRequest(Request[ItemText]):
             for store in open_projects(call)
             for now in store.project(self.project)
             for then in at_revision(store, now, self.revision)
-            for text in _text_of(store, self.project, offered_references(then), self.item)
+            for text in _read_item_text(store, self.project, offered_references(then), self.item)
         )
 
 
@@ -56,14 +56,14 @@ class MessageItemRequest(Request[ItemText]):
             for store in open_projects(call)
             for task in store.task(self.id)
             for message in message_numbered(task, self.number)
-            for text in _text_of(store, task.project, list(message.references), self.item)
+            for text in _read_item_text(store, task.project, list(message.references), self.item)
         )
 
 
-def _text_of(
+def _read_item_text(
     store: ProjectStore, project: str, references: list[Reference], id: str
 ) -> Result[ItemText, Refusal]:
-    """As a task is given it."""
+    """The text exactly as a task's agent is given it."""
     if (found := next((each for each in references if each.id == id), None)) is None:
         return Failure(reasons.NO_ITEM(project=project, what="todo, asset or skill", id=id))
     if (pin := found.pin) is None:
@@ -86,7 +86,7 @@ class OpenRequest(Request[Opened]):
     uri: str = argument("A reference as it was printed.")
 
     def run(self, call: Call) -> Result[Opened, Refusal]:
-        def whole(read: Reading) -> Opened:
+        def show_whole(read: Reading) -> Opened:
             name, entry = parse_reference(read.ref, "file").name.partition("#")[0], None
             if checkout := checkout_at(call, read.repo.root):
                 knowledge = knowledge_of(call, checkout)
@@ -95,4 +95,4 @@ class OpenRequest(Request[Opened]):
                 entry = knowledge.ref(record.entry) if record and record.entry else None
             return Opened(read.ref, printable(read._whole), entry, notes=read.notes)
 
-        return perform(call.session, ReadRequest(self.uri, dir=self.dir)).map(whole)
+        return perform(call.session, ReadRequest(self.uri, dir=self.dir)).map(show_whole)

@@ -1,4 +1,4 @@
-"""Taking back a removal from a project, a lead's dismissal, or a stop's setting aside."""
+"""Undoing the removal of a project's item, the dismissal of a lead, or a message's withdrawal."""
 
 from __future__ import annotations
 
