@@ -1,27 +1,28 @@
 """Bringing the link index up to date, in short steps that a later call can go on from."""
 
 from collections import Counter
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
-from typing import Any
 
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import link_sources
 from kontext.adapters.git.objects import ProgramObjects
 from kontext.adapters.links.index import LinkIndex
 from kontext.adapters.sqlite.cache import signature, transaction
+from kontext.adapters.sqlite.stemmer import stem_words
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.links.citations import citations
 from kontext.domain.links.file_kinds import is_own_code
-from kontext.domain.links.history import COMMITS_READ
-from kontext.domain.links.mentions import Names, mention_table, names_in
-from kontext.domain.links.tree import tree_of
-from kontext.domain.links.words import entry_terms, term_table
+from kontext.domain.links.signals.protocol import (
+    Table,
+)
+from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.routing.paths import folder_above
 
-_ENTRIES, _COMMITS, _FILES = 20, 250, 400  # in one step
+_COMMITS_READ = 10_000  # Only the newest commits are indexed.
+_ENTRIES, _COMMITS, _FILES = 20, 250, 400  # One step reads this many.
 _STEP_SECONDS = 0.2
-_SECONDS_PER_ENTRY, _SECONDS_PER_FILE = 0.003, 0.00003  # for the tables that are built whole
+_SECONDS_PER_FILE = 0.00003  # It estimates the steps that go over every tracked file at once.
 _Steps = Generator[tuple[float, int, int], None, None]
 """Before each step: the seconds that it may take, the work done, and the work in all."""
 
@@ -33,9 +34,9 @@ def build(
 ) -> None:
     """A part for which there is no time, or that git cannot give, stays as it was."""
     moment, is_whole = index.moment, True
-    for part in (_commits, _mentions, _citers, _words):
+    for part in _list_parts(index):
         try:
-            with closing(part(index)) as steps:
+            with closing(part) as steps:
                 for seconds, done, total in steps:
                     if not has_time_for(seconds):
                         is_whole = False
@@ -45,20 +46,30 @@ def build(
             is_whole = False
     if is_whole:
         with transaction(index.tables.db):
-            _mark(index, all=moment, names=[index.knowledge.version, index.names])
+            _mark_built(index, {"all": moment, "names": [index.knowledge.version, index.names]})
 
 
-def _mark(index: LinkIndex, **parts: object) -> None:
+def _list_parts(index: LinkIndex) -> Iterator[_Steps]:
+    """The parts that direct signals need come first, since a hook may have time for only some."""
+    tables = [(signal, signal.table) for signal in SIGNALS if signal.table]
+    yield _index_commits(index)
+    yield from (_build_table(index, s.kind, table) for s, table in tables if s.is_direct)
+    yield _index_folder_sizes(index)
+    yield _index_citing_files(index)
+    yield from (_build_table(index, s.kind, table) for s, table in tables if not s.is_direct)
+
+
+def _mark_built(index: LinkIndex, parts: Mapping[str, object]) -> None:
     index.tables.put("built", parts)
     index.built.update(parts)
 
 
-def _commits(index: LinkIndex) -> _Steps:
+def _index_commits(index: LinkIndex) -> _Steps:
     git, head = index.reader.repository.git, index.knowledge.head
     if index.built.get("commits") == (key := index.history_key):
         return
     yield _STEP_SECONDS, 0, 1
-    ids = link_sources.plain_commits(git, head, COMMITS_READ) if head else []
+    ids = link_sources.plain_commits(git, head, _COMMITS_READ) if head else []
     known = index.commits.numbers()
     new = [id for id in ids if id not in known]
     for done in range(0, len(new), _COMMITS):
@@ -67,11 +78,11 @@ def _commits(index: LinkIndex) -> _Steps:
     with transaction(index.tables.db):
         known = index.commits.numbers()
         index.commits.set_members([known[id] for id in ids if id in known])
-        _mark(index, commits=key)
+        _mark_built(index, {"commits": key})
 
 
-def _citers(index: LinkIndex) -> _Steps:
-    """Only the files that changed since the commit that was searched last."""
+def _index_citing_files(index: LinkIndex) -> _Steps:
+    """Only the files that changed since the last searched commit are searched for citations."""
     git, head, tables = index.reader.repository.git, index.knowledge.head, index.tables
     key = [head, index.names, index.built.get("commits")]
     if head is None or index.built.get("citers") == key:
@@ -93,66 +104,62 @@ def _citers(index: LinkIndex) -> _Steps:
                 if file in lines and (entries := citations(lines[file], index.citable, file)):
                     cited[file] = list(entries)
             done += len(files)
-    finally:  # out of time too, so that the next call goes on from here
+    finally:  # This runs when time is out too, so that the next call goes on from here.
         with transaction(tables.db):
             tables.put("citers", {"search": [head, index.names, pending[done:], cited]})
     with transaction(tables.db):
         counted = {file: [entries, index.commits.count(file)] for file, entries in cited.items()}
         tables.put("citers", {"": counted})
-        _mark(index, citers=key)
+        _mark_built(index, {"citers": key})
 
 
-def _mentions(index: LinkIndex) -> _Steps:
-    files, keys = index.reader.tracked(), _fact_keys(index, index.knowledge.catalog.active)
-    if index.built.get("mentions") == (key := [signature(keys), signature(files)]):
+def _index_folder_sizes(index: LinkIndex) -> _Steps:
+    if index.built.get("sizes") == index.files_signature:
         return
-    yield from _read_entries(index, keys)
-    yield len(keys) * _SECONDS_PER_ENTRY / 2 + len(files) * _SECONDS_PER_FILE, 0, 1
-    facts = index.tables.get("facts", (f"names {each}" for each in keys.values()))
-    names = {file: Names(*facts.get(f"names {each}", ({}, {}))) for file, each in keys.items()}
-    table = mention_table(names, tree_of(files))
+    files = index.reader.tracked()
+    yield len(files) * _SECONDS_PER_FILE, 0, 1
     with transaction(index.tables.db):
-        index.tables.replace("mentions", table)
         index.tables.replace("sizes", Counter(map(folder_above, files)))
-        _mark(index, mentions=key)
+        _mark_built(index, {"sizes": index.files_signature})
 
 
-def _words(index: LinkIndex) -> _Steps:
-    keys = _fact_keys(index, [entry for entry in index.knowledge.catalog.active if not entry.paths])
-    if index.built.get("words") == (key := signature(keys)):
+def _build_table(index: LinkIndex, kind: str, table: Table) -> _Steps:
+    """Build a signal's table anew, from what is kept of each entry that it covers."""
+    catalog, tables = index.knowledge.catalog, index.tables
+    entries = {
+        f"{catalog.records[entry.file].blobs[0]} {entry.file}": entry
+        for entry in filter(table.covers, catalog.active)
+    }
+    key = [signature(list(entries)), index.files_signature if table.uses_files else None]
+    if index.built.get(f"table {kind}") == key:
         return
-    yield from _read_entries(index, _fact_keys(index, index.knowledge.catalog.active))
-    yield len(keys) * _SECONDS_PER_ENTRY, 0, 1
-    facts = index.tables.get("facts", (f"terms {each}" for each in keys.values()))
-    table = term_table({file: facts.get(f"terms {each}", {}) for file, each in keys.items()})
-    with transaction(index.tables.db):
-        index.tables.replace("terms", {**table, "": len(keys)})
-        _mark(index, words=key)
+    yield from _read_entries(index, f"entries {kind}", table, entries)
+    files = index.reader.tracked() if table.uses_files else ()
+    yield len(entries) * table.seconds_per_entry + len(files) * _SECONDS_PER_FILE, 0, 1
+    kept = tables.get(f"entries {kind}", entries)
+    rows = table.build({entries[version].file: each for version, each in kept.items()}, files)
+    with transaction(tables.db):
+        tables.replace(f"table {kind}", rows)
+        _mark_built(index, {f"table {kind}": key, f"entries {kind}": len(entries)})
 
 
-def _fact_keys(index: LinkIndex, entries: Sequence[Entry]) -> dict[str, str]:
-    records = index.knowledge.catalog.records
-    return {entry.file: f"{records[entry.file].blobs[0]} {entry.id}" for entry in entries}
-
-
-def _read_entries(index: LinkIndex, keys: dict[str, str]) -> _Steps:
-    """Keep the names and terms of each version of an entry, and forget those of other versions."""
+def _read_entries(
+    index: LinkIndex, part: str, table: Table, entries: Mapping[str, Entry]
+) -> _Steps:
+    """Keep what the table needs of these versions of the entries, and forget other versions."""
     from kontext.domain.documents.markdown import body_of
 
-    tables, records = index.tables, index.knowledge.catalog.records
-    known = tables.keys("facts")
-    new = [file for file, key in keys.items() if f"names {key}" not in known]
+    tables = index.tables
+    known = tables.keys(part)
+    new = [(version, entry) for version, entry in entries.items() if version not in known]
     for done in range(0, len(new), _ENTRIES):
         yield _STEP_SECONDS, done, len(new)
-        facts: dict[str, Any] = {}
-        for entry in filter(None, (records[file].entry for file in new[done : done + _ENTRIES])):
-            body, key = body_of(index.reader.text(entry.file)), keys[entry.file]
-            facts[f"names {key}"] = names_in(body)
-            facts[f"terms {key}"] = (
-                {} if entry.paths else entry_terms(f"{entry.title} {entry.id}", body)
-            )
+        read = {
+            version: table.read_entry(entry, body_of(index.reader.text(entry.file)), stem_words)
+            for version, entry in new[done : done + _ENTRIES]
+        }
         with transaction(tables.db):
-            tables.put("facts", facts)
-    if old := known - {f"{kind} {key}" for key in keys.values() for kind in ("names", "terms")}:
+            tables.put(part, read)
+    if old := known - entries.keys():
         with transaction(tables.db):
-            tables.delete("facts", old)
+            tables.delete(part, old)

@@ -5,14 +5,14 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
-from kontext.adapters.links.tables import LinkTables, checked, unchecked
+from kontext.adapters.links.tables import LinkTables, decode_rows, encode_row
 from kontext.adapters.sqlite.cache import decoding, transaction
-from kontext.domain.links.history import LARGEST_COMMIT
 from kontext.domain.links.renames import Rename
 
 if TYPE_CHECKING:
     from kontext.adapters.git.link_sources import CommitFiles
 
+_LARGEST_COMMIT = 200  # A commit of more files is a sweep, and says nothing about any of them.
 _LONGEST_MESSAGE = 20_000
 _MOST_RENAMES_OF_A_FILE = 5
 _OURS = "CROSS JOIN link_members AS m ON m.scope = :scope AND m.number = t.number"
@@ -27,7 +27,7 @@ class IndexedCommits:
         self._names, self._cited_by = names, cited_by
 
     def numbers(self) -> dict[str, int]:
-        """Of every commit that any checkout of the clone has indexed."""
+        """The number of every commit that any checkout of the clone has indexed, by its id."""
         return dict(self._db.execute("SELECT id, number FROM link_commits"))
 
     def add(self, commits: Iterable["CommitFiles"]) -> None:
@@ -35,8 +35,14 @@ class IndexedCommits:
         read = [(c, self._cited_by(c.message[:_LONGEST_MESSAGE])) for c in commits]
         with transaction(db):
             for (id, message, files, renames), cites in read:
-                files = files if len(files) <= LARGEST_COMMIT else []
-                row = (id, checked(files), self._names, checked(cites), message[:_LONGEST_MESSAGE])
+                files = files if len(files) <= _LARGEST_COMMIT else []
+                row = (
+                    id,
+                    encode_row(files),
+                    self._names,
+                    encode_row(cites),
+                    message[:_LONGEST_MESSAGE],
+                )
                 added = db.execute(
                     "INSERT OR IGNORE INTO link_commits VALUES (NULL, ?, ?, ?, ?, ?)", row
                 )
@@ -54,30 +60,30 @@ class IndexedCommits:
 
     def count(self, path: str) -> int:
         query = f"SELECT count(*) FROM link_touches AS t {_OURS} WHERE path = :path"
-        found: int = self._db.execute(query, self._with(path=path)).fetchone()[0]
+        found: int = self._db.execute(query, self._bind(path=path)).fetchone()[0]
         return found
 
     def touching(self, paths: Sequence[str], most: int) -> list[tuple[list[str], list[str]]]:
-        """The files and citations of the newest. A path that ends in `/` stands for a folder."""
+        """The files and citations of the newest commits. A path that ends in `/` is a folder."""
         positions: dict[int, int] = {}
         query = f"""SELECT DISTINCT t.number, position FROM link_touches AS t {_OURS}
             WHERE path BETWEEN :first AND :last ORDER BY position LIMIT {most}"""
         for path in paths:
             last = f"{path}\U0010ffff" if path.endswith("/") else path
-            positions.update(self._db.execute(query, self._with(first=path, last=last)))
+            positions.update(self._db.execute(query, self._bind(first=path, last=last)))
         with decoding():
             newest = sorted(positions, key=positions.__getitem__)[:most]
         return self._read(newest)
 
     def every(self) -> list[tuple[list[str], list[str]]]:
         query = "SELECT number FROM link_members WHERE scope = :scope ORDER BY position"
-        return self._read([number for [number] in self._db.execute(query, self._with())])
+        return self._read([number for [number] in self._db.execute(query, self._bind())])
 
     def former_paths(self, path: str) -> list[str]:
         query = f"SELECT old FROM link_renames AS t {_OURS} WHERE new = :path ORDER BY position"
         found = [path]
         while len(found) <= _MOST_RENAMES_OF_A_FILE:
-            if not (row := self._db.execute(query, self._with(path=found[-1])).fetchone()):
+            if not (row := self._db.execute(query, self._bind(path=found[-1])).fetchone()):
                 break
             with decoding():
                 found.append(os.fsdecode(row[0]))
@@ -87,13 +93,13 @@ class IndexedCommits:
         """Whether no commit has touched `other` since one renamed `old`, if any did."""
         query = f"""SELECT (SELECT min(position) FROM link_renames AS t {_OURS} WHERE old = :old)
             > (SELECT min(position) FROM link_touches AS t {_OURS} WHERE path = :other)"""
-        return not self._db.execute(query, self._with(old=old, other=other)).fetchone()[0]
+        return not self._db.execute(query, self._bind(old=old, other=other)).fetchone()[0]
 
     def renames(self) -> list[Rename]:
         """Oldest first."""
         query = f"SELECT old, new FROM link_renames AS t {_OURS} ORDER BY position DESC"
         with decoding():
-            rows = self._db.execute(query, self._with())
+            rows = self._db.execute(query, self._bind())
             return [(os.fsdecode(old), os.fsdecode(new)) for old, new in rows]
 
     def _read(self, numbers: Sequence[int]) -> list[tuple[list[str], list[str]]]:
@@ -101,16 +107,16 @@ class IndexedCommits:
             FROM json_each(?) CROSS JOIN link_commits ON number = value"""
         with decoding():
             rows = self._db.execute(query, (self._names, json.dumps(numbers))).fetchall()
-            files, cites = (unchecked([row[column] for row in rows]) for column in (1, 2))
+            files, cites = (decode_rows([row[column] for row in rows]) for column in (1, 2))
         # Messages are read again only when they are needed after the entries' names have changed.
         stale = {n: self._cited_by(row[3]) for n, row in enumerate(rows) if row[3] is not None}
         if stale:
             with transaction(self._db):
                 update = "UPDATE link_commits SET names = ?, cites = ? WHERE number = ?"
                 self._db.executemany(
-                    update, ((self._names, checked(c), rows[n][0]) for n, c in stale.items())
+                    update, ((self._names, encode_row(c), rows[n][0]) for n, c in stale.items())
                 )
         return [(files[n], stale.get(n, cites[n])) for n in range(len(rows))]
 
-    def _with(self, **paths: str) -> dict[str, object]:
+    def _bind(self, **paths: str) -> dict[str, object]:
         return {"scope": self._scope, **{name: os.fsencode(path) for name, path in paths.items()}}

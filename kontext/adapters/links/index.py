@@ -12,22 +12,28 @@ from kontext.adapters.links.tables import LinkTables
 from kontext.adapters.sqlite.cache import signature
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citations import citation_table
-from kontext.domain.links.history import COMMITS_OF_A_FILE, LinkCommit, cited_by_commit, link_commit
-from kontext.domain.links.mentions import Mention
-from kontext.domain.links.neighbours import Citer
+from kontext.domain.links.history import cited_by_commit
 from kontext.domain.links.renames import Rename
-from kontext.domain.links.words import TermRow
+from kontext.domain.links.signals.history import link_commit
+from kontext.domain.links.signals.protocol import (
+    CitingFile,
+    LinkCommit,
+    Rows,
+    Signal,
+)
+
+_COMMITS_OF_A_FILE = 100  # A query needs no more than the newest.
 
 
 class LinkIndex:
-    """Valid within one `Cache.use`. What has not been indexed yet is simply absent."""
+    """It is valid within one `Cache.use`. What has not been indexed yet is simply absent."""
 
     def __init__(
         self, db: sqlite3.Connection, reader: CheckoutReader, knowledge: CheckoutKnowledge
     ) -> None:
         self.reader, self.knowledge = reader, knowledge
         self.tables = LinkTables(db, knowledge.view.root, knowledge.view.mode.value)
-        self.built = self.tables.starting("built")  # what each part was last built from
+        self.built = self.tables.starting("built")  # It says what each part was built from.
         self.citable = citation_table(knowledge.catalog)
 
     @cached_property
@@ -38,6 +44,10 @@ class LinkIndex:
     def moment(self) -> str:
         """Changes whenever anything that the index is built from may have."""
         return f"{self.knowledge.version} {self.history_key} {self.reader.files_stamp()}"
+
+    @cached_property
+    def files_signature(self) -> str:
+        return signature(self.reader.tracked())
 
     @property
     def is_current(self) -> bool:
@@ -61,31 +71,30 @@ class LinkIndex:
         return IndexedCommits(self.tables, self.names, cited_by)
 
     @cached_property
-    def citers(self) -> Mapping[str, Citer]:
+    def citers(self) -> Mapping[str, CitingFile]:
         """The files that cite entries, as last committed."""
-        return {file: Citer(*row) for file, row in (self.tables.one("citers", "") or {}).items()}
+        return {
+            file: CitingFile(*row) for file, row in (self.tables.one("citers", "") or {}).items()
+        }
 
     def folder_size(self, folder: str) -> int:
         return int(self.tables.one("sizes", folder) or 0)
 
-    def mentions(self, keys: Iterable[str], beneath: str | None = None) -> dict[str, list[Mention]]:
-        rows = self.tables.get("mentions", keys)
-        rows |= {} if beneath is None else self.tables.starting("mentions", beneath)
-        return {key: [Mention(*each) for each in row] for key, row in rows.items()}
+    def count_entries(self, signal: Signal) -> int:
+        """How many entries the signal's table was built from, which is 0 until it is built."""
+        return int(self.built.get(f"entries {signal.kind}", 0))
 
-    @property
-    def worded_entries(self) -> int:
-        return int(self.tables.one("terms", "") or 0)
-
-    def terms(self, asked: Iterable[str]) -> dict[str, TermRow]:
-        return {term: TermRow(*row) for term, row in self.tables.get("terms", asked).items()}
+    def read_rows(self, signal: Signal, keys: Iterable[str], prefix: str | None = None) -> Rows:
+        """The rows of the signal's table that have one of these keys, or a key with this prefix."""
+        rows = self.tables.get(part := f"table {signal.kind}", keys)
+        return rows if prefix is None else rows | self.tables.starting(part, prefix)
 
     def history(self, paths: Sequence[str] | None) -> list[LinkCommit]:
         """The newest commits that touched any of the paths; for None, every commit."""
         found = (
             self.commits.every()
             if paths is None
-            else self.commits.touching(paths, COMMITS_OF_A_FILE)
+            else self.commits.touching(paths, _COMMITS_OF_A_FILE)
         )
         return [link_commit(files, cites, self.knowledge.catalog.records) for files, cites in found]
 
@@ -98,14 +107,14 @@ class LinkIndex:
 def staged_renames(reader: CheckoutReader) -> Sequence[Rename]:
     repository = reader.repository
 
-    def ask() -> Sequence[Rename]:
+    def ask_git() -> Sequence[Rename]:
         from kontext.adapters.git import link_sources
 
         try:
             return link_sources.staged_renames(repository.git)
-        except MachineError:  # as in a partial clone that lacks the old contents
+        except MachineError:  # A partial clone may lack the old contents.
             return []
 
     return repository.cache.remember(
-        "renamed", [repository.head().commit, repository.index_stamp()], ask
+        "renamed", [repository.head().commit, repository.index_stamp()], ask_git
     )

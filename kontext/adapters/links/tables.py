@@ -5,11 +5,10 @@ import os
 import sqlite3
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal
+from typing import Any
 
 from kontext.adapters.sqlite.cache import Damaged, decoding, transaction
 
-Part = Literal["built", "facts", "terms", "mentions", "citers", "sizes", "documents", "namings"]
 _TABLES = (
     "link_scopes (id INTEGER PRIMARY KEY, root BLOB, mode TEXT, UNIQUE (root, mode))",
     """link_rows (scope INTEGER, part TEXT, key BLOB, value BLOB, PRIMARY KEY (scope, part, key))
@@ -26,6 +25,8 @@ _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class LinkTables:
+    """Values in JSON, each under a part of the index, such as `citers`, and a key."""
+
     def __init__(self, db: sqlite3.Connection, root: str, mode: str) -> None:
         self.db = db
         place = os.fsencode(root), mode
@@ -40,7 +41,7 @@ class LinkTables:
                 row = db.execute(find, place).fetchone()
         self.scope: int = row[0]
 
-    def get(self, part: Part, keys: Iterable[str]) -> dict[str, Any]:
+    def get(self, part: str, keys: Iterable[str]) -> dict[str, Any]:
         asked = list(map(os.fsencode, keys))
         found: dict[str, Any] = {}
         for at in range(0, len(asked), _MOST_VARIABLES):
@@ -48,38 +49,38 @@ class LinkTables:
             found |= self._select(part, f"key IN ({','.join('?' * len(some))})", *some)
         return found
 
-    def one(self, part: Part, key: str) -> Any:
+    def one(self, part: str, key: str) -> Any:
         return self.get(part, [key]).get(key)
 
-    def starting(self, part: Part, prefix: str = "") -> dict[str, Any]:
+    def starting(self, part: str, prefix: str = "") -> dict[str, Any]:
         first = os.fsencode(prefix)
         return self._select(part, "key >= ? AND key < ?", first, first + b"\xff\xff")
 
-    def keys(self, part: Part) -> set[str]:
+    def keys(self, part: str) -> set[str]:
         rows = self.db.execute(
             "SELECT key FROM link_rows WHERE scope = ? AND part = ?", (self.scope, part)
         )
         with decoding():
             return {os.fsdecode(key) for [key] in rows}
 
-    def put(self, part: Part, rows: Mapping[str, object]) -> None:
+    def put(self, part: str, rows: Mapping[str, object]) -> None:
         """The caller holds a transaction, as for `delete` and `replace`."""
-        encoded = ((self.scope, part, os.fsencode(key), checked(v)) for key, v in rows.items())
+        encoded = ((self.scope, part, os.fsencode(key), encode_row(v)) for key, v in rows.items())
         self.db.executemany("REPLACE INTO link_rows VALUES (?, ?, ?, ?)", encoded)
 
-    def delete(self, part: Part, keys: Iterable[str]) -> None:
+    def delete(self, part: str, keys: Iterable[str]) -> None:
         rows = ((self.scope, part, os.fsencode(key)) for key in keys)
         self.db.executemany("DELETE FROM link_rows WHERE scope = ? AND part = ? AND key = ?", rows)
 
-    def replace(self, part: Part, rows: Mapping[str, object]) -> None:
+    def replace(self, part: str, rows: Mapping[str, object]) -> None:
         self.db.execute("DELETE FROM link_rows WHERE scope = ? AND part = ?", (self.scope, part))
         self.put(part, dict(sorted(rows.items())))
 
-    def _select(self, part: Part, where: str, *values: bytes) -> dict[str, Any]:
+    def _select(self, part: str, where: str, *values: bytes) -> dict[str, Any]:
         query = f"SELECT key, value FROM link_rows WHERE scope = ? AND part = ? AND {where}"
         rows = self.db.execute(query, (self.scope, part, *values)).fetchall()
         with decoding():
-            decoded = unchecked([value for _, value in rows])
+            decoded = decode_rows([value for _, value in rows])
             return dict(zip((os.fsdecode(key) for key, _ in rows), decoded, strict=True))
 
     def _forget_removed_checkouts(self) -> None:
@@ -94,13 +95,13 @@ class LinkTables:
             self.db.executemany(f"DELETE FROM {table} WHERE {column} = ?", gone)
 
 
-def checked(value: object) -> bytes:
+def encode_row(value: object) -> bytes:
     """JSON behind its checksum, so that a damaged row is never taken for evidence."""
     text = _to_json(value).encode()
     return zlib.crc32(text).to_bytes(4) + text
 
 
-def unchecked(rows: Sequence[bytes]) -> list[Any]:
+def decode_rows(rows: Sequence[bytes]) -> list[Any]:
     if any(zlib.crc32(row[4:]).to_bytes(4) != row[:4] for row in rows):
         raise Damaged("a checksum does not match")
     values: list[Any] = json.loads(b"[%b]" % b",".join(row[4:] for row in rows))

@@ -11,7 +11,7 @@ from kontext.app.knowledge.served_files import why_not_served
 from kontext.app.knowledge.snapshot import knowledge_of
 from kontext.app.knowledge.state import readable_state
 from kontext.app.links.evidence import links_for, sections_naming
-from kontext.app.links.related import joined, links_of
+from kontext.app.links.related import links_of
 from kontext.app.links.renames import governing_files
 from kontext.app.notes import Notes
 from kontext.domain.brief.focus import Subject
@@ -33,7 +33,7 @@ from kontext.domain.knowledge.well_known_files import (
 )
 from kontext.domain.links.documents import section_lines
 from kontext.domain.links.listing import with_links
-from kontext.domain.links.ranking import Link, entries_of
+from kontext.domain.links.ranking import Link, entries_of, join_links
 from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import defused
@@ -132,7 +132,7 @@ def leads_for(call: Call, scope: BriefScope) -> Noted[Leads]:
     on_topic, notes = _entries_on_topic(call, scope)
     links: dict[View, list[Link]] = {}
     for source in scope.sources:
-        links[source.view] = joined(links.get(source.view, ()), links_of(call, source))
+        links[source.view] = join_links(links.get(source.view, ()), links_of(call, source))
     if not scope.leads_with_changes:
         return Noted(Leads(on_topic, links), notes)
 

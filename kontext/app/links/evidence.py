@@ -1,36 +1,37 @@
-"""The evidence that ties entries to files."""
+"""Gathering the facts from which signals link entries to files."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
 from kontext.adapters import clock
 from kontext.adapters.checkout_reader import CheckoutReader
 from kontext.adapters.links.index import LinkIndex
+from kontext.adapters.sqlite.stemmer import stem_words
 from kontext.app.call import Call
 from kontext.app.knowledge.served_files import why_not_served
 from kontext.app.notes import Notes
-from kontext.domain.knowledge.file_gate import why_off_limits
 from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import citation_clues, citation_table, citations
+from kontext.domain.links.citations import citations
 from kontext.domain.links.documents import Naming
-from kontext.domain.links.evidence import Clues, Evidence
+from kontext.domain.links.evidence import SignalScores
 from kontext.domain.links.file_kinds import is_own_code
-from kontext.domain.links.folders import folder_evidence, keys_above
-from kontext.domain.links.history import history_clues
-from kontext.domain.links.mentions import mention_clues, mention_keys
-from kontext.domain.links.neighbours import neighbour_clues
-from kontext.domain.links.ranking import Link, merged, rank
-from kontext.domain.links.renames import left_behind, moving_clues
+from kontext.domain.links.ranking import Link, rank_paths
+from kontext.domain.links.renames import left_behind
+from kontext.domain.links.scope import (
+    MOST_INFERRED_FOR,
+    MOST_READ,
+    choose_linkable_foci,
+    find_place,
+    make_linkable,
+)
+from kontext.domain.links.signals.protocol import FileFacts, FolderFacts, LinkableEntries, Lookup
+from kontext.domain.links.signals.registry import SIGNALS, score_file, score_folder
 from kontext.domain.links.source import source_text
-from kontext.domain.links.words import file_terms, word_clues
 from kontext.domain.routing import paths
-from kontext.domain.routing.path_arguments import split_glob
 
 T = TypeVar("T")
-_MOST_INFERRED_FOR = 20  # paths in one call; of the others, only citations are read
-_UNKEPT_SECONDS = 2.0
-_MOST_READ = 200  # files in one call, or in one folder
+_SECONDS_WITHOUT_A_CACHE = 2.0
 
 
 def with_index(call: Call, knowledge: CheckoutKnowledge, read: Callable[[LinkIndex], T]) -> T:
@@ -41,17 +42,17 @@ def with_index(call: Call, knowledge: CheckoutKnowledge, read: Callable[[LinkInd
         if not index.is_current:
             from kontext.adapters.links.building import build
 
-            build(index, _time_limit(call, reader), call.session.progress)
+            build(index, _make_time_limit(call, reader), call.session.progress)
         return read(index)
 
     return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge)))
 
 
-def _time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bool]:
+def _make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bool]:
     """Says whether a step of so many seconds may begin."""
     limit = call.session.indexing_seconds
-    if reader.repository.cache.is_in_memory:  # the next process would have to do it all again
-        limit = min(limit or _UNKEPT_SECONDS, _UNKEPT_SECONDS)
+    if reader.repository.cache.is_in_memory:  # The next process has to do it all again.
+        limit = min(limit or _SECONDS_WITHOUT_A_CACHE, _SECONDS_WITHOUT_A_CACHE)
     return lambda seconds: limit is None or clock.ticks() + seconds <= call.began + limit
 
 
@@ -62,54 +63,90 @@ def prepare_links(call: Call, knowledge: CheckoutKnowledge) -> None:
 
 
 def links_for(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[Link]:
-    """Every link worth saying, cited first. What git cannot tell only makes them fewer."""
-    if not knowledge.catalog.entries or not (foci := _linkable(foci)):
+    """The links to a checkout's own entries. What git cannot tell only makes them fewer."""
+    if not knowledge.catalog.entries or not (foci := choose_linkable_foci(foci)):
         return []
 
     def read(index: LinkIndex) -> list[Link]:
-        by_focus = {}
-        for n, focus in enumerate(foci):
-            if focus.is_folder or focus.is_glob:
-                evidence = _of_folder(index, focus)
-            elif _is_served(call, knowledge, focus.path):
-                evidence = _of_file(index, focus.path, infers=n < _MOST_INFERRED_FOR)
-            else:
-                continue
-            by_focus[focus.path] = rank(evidence, knowledge.catalog)
+        entries = make_linkable(knowledge, knowledge)
+        by_path = _score_foci(call, knowledge, foci, entries, index)
         named = {focus.path for focus in foci}
-        return [link for link in merged(by_focus) if link.entry not in named]
+        return [link for link in rank_paths(by_path, knowledge.catalog) if link.entry not in named]
 
     return Notes().attempt(lambda: with_index(call, knowledge, read), [])
 
 
-def citations_of(
+def score_inherited(
     call: Call, heir: CheckoutKnowledge, source: CheckoutKnowledge, foci: Sequence[Focus]
-) -> dict[str, Clues]:
-    """By focus, the inherited entries that the heir's files cite. No index is kept of these."""
-    reader, root = call.reader(heir.view), source.view.root
-    ways = (paths.relative_path(heir.view.root, root), paths.name_of(root))
-    table, own = citation_table(source.catalog, ways), citation_table(heir.catalog)
-
-    def cited_in(file: str) -> dict[str, int]:
-        return citations(source_text(reader.tree.read(file).value_or(b"")), table, file, own)
-
-    def clues(focus: Focus) -> Clues:
-        if not (focus.is_folder or focus.is_glob):
-            return citation_clues(
-                cited_in(focus.path) if _is_served(call, heir, focus.path) else {}
-            )
-        folder, files = _files_in(reader, focus)
-        read = filter(is_own_code, files) if len(files) <= _MOST_READ else ()
-        return folder_evidence(folder, {file: cited_in(file) for file in read}, {}, ()).cited
-
-    return Notes().attempt(lambda: {focus.path: clues(focus) for focus in _linkable(foci)}, {})
+) -> dict[str, SignalScores]:
+    """By path, what ties the heir's files to a source's entries. No index is kept of those."""
+    entries, foci = make_linkable(source, heir), choose_linkable_foci(foci)
+    found = Notes().attempt(lambda: _score_foci(call, heir, foci, entries, None), {})
+    return {focus.path: found.get(focus.path, {}) for focus in foci}
 
 
-def _linkable(foci: Sequence[Focus]) -> list[Focus]:
-    """Neither a whole checkout, nor a glob that ranges over it, nor what the gate withholds."""
-    places = ((split_glob(f.path)[0] if f.is_glob else f.path, f) for f in foci)
-    unique = {focus.path: focus for place, focus in places if not why_off_limits(place)}
-    return list(unique.values())[:_MOST_READ]
+def _score_foci(
+    call: Call,
+    files_in: CheckoutKnowledge,
+    foci: Sequence[Focus],
+    entries: LinkableEntries,
+    index: LinkIndex | None,
+) -> dict[str, SignalScores]:
+    """The `index` is that of these files and these entries. Without one, only files are read."""
+    reader, by_path = call.reader(files_in.view), {}
+    for n, focus in enumerate(foci):
+        if focus.is_folder or focus.is_glob:
+            by_path[focus.path] = _score_folder(reader, focus, entries, index)
+        elif _is_served(call, files_in, focus.path):
+            used = index if n < MOST_INFERRED_FOR else None
+            by_path[focus.path] = _score_file(reader, focus.path, entries, used)
+    return by_path
+
+
+def _score_file(
+    reader: CheckoutReader, path: str, entries: LinkableEntries, index: LinkIndex | None
+) -> SignalScores:
+    """First the facts are gathered, and then the rows that each signal asks for on seeing them."""
+    file = FileFacts(path, _read_text(reader, path))
+    if index is None:
+        return score_file(file, entries)
+    former = index.former_paths(path)
+    left = left_behind(entries.catalog, path, former) if former else []
+    file = file._replace(
+        former_paths=former,
+        # Whoever has changed an entry since the file left its paths may have meant it so.
+        left_behind={
+            e.file: old for e, old in left if index.commits.was_renamed_since(old, e.file)
+        },
+        commits=index.history([path, *former]),
+        citing_files=index.citers,
+        folder_size=index.folder_size(paths.folder_above(path)),
+    )
+    lookups = {}
+    for signal in SIGNALS:
+        if signal.table and (entry_count := index.count_entries(signal)):
+            asked = signal.table.ask(file, stem_words)
+            lookups[signal.kind] = Lookup(asked, index.read_rows(signal, asked), entry_count)
+    return score_file(file, entries, lookups)
+
+
+def _score_folder(
+    reader: CheckoutReader, focus: Focus, entries: LinkableEntries, index: LinkIndex | None
+) -> SignalScores:
+    folder = find_place(focus)
+    files = focus.contents if focus.is_glob else paths.files_within(reader.tracked(), folder)
+    cited: dict[str, Iterable[str]] = {}
+    if len(files) <= MOST_READ:
+        for file in filter(is_own_code, files):
+            cited[file] = citations(_read_text(reader, file), entries.citable, file, entries.nearer)
+    elif index:
+        cited = {file: index.citers[file].entries for file in files if file in index.citers}
+    if index is None:
+        return score_folder(FolderFacts(folder, cited))
+    above = [f"{each}/" for each in paths.folders_above(folder)]
+    asking = (signal for signal in SIGNALS if signal.table and signal.score_folder)
+    rows = {signal.kind: index.read_rows(signal, above, f"{folder}/") for signal in asking}
+    return score_folder(FolderFacts(folder, cited, index.history([f"{folder}/"])), rows)
 
 
 def _is_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> bool:
@@ -118,48 +155,9 @@ def _is_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> bool:
     return not (exists and why_not_served(call, knowledge, file).value)
 
 
-def _text_of(index: LinkIndex, file: str) -> str:
-    """Empty for a file that is missing, binary or too large."""
-    return source_text(index.reader.tree.read(file).value_or(b""))
-
-
-def _of_file(index: LinkIndex, path: str, *, infers: bool) -> Evidence:
-    text = _text_of(index, path)
-    cited = citation_clues(citations(text, index.citable, path))
-    if not infers:
-        return Evidence(cited)
-    former = index.former_paths(path)
-    keys, commits = mention_keys(path, text, former), index.history([path, *former])
-    citers = {file: citer for file, citer in index.citers.items() if file not in former}
-    # Whoever has changed an entry since the file left its paths may have meant it so.
-    left = left_behind(index.knowledge.catalog, path, former) if former else []
-    left = [(entry, old) for entry, old in left if index.commits.was_renamed_since(old, entry.file)]
-    terms = file_terms(path, text) if (worded := index.worded_entries) else {}
-    return Evidence(
-        cited,
-        {**mention_clues(keys, index.mentions(keys)), **moving_clues(left)},
-        history_clues(commits),
-        neighbour_clues(path, citers, commits, index.folder_size(paths.folder_above(path))),
-        word_clues(terms, index.terms(terms), worded),
-    )
-
-
-def _files_in(reader: CheckoutReader, focus: Focus) -> tuple[str, Sequence[str]]:
-    """A glob counts as the folder before its first wildcard, with the files that it matches."""
-    if focus.is_glob:
-        return split_glob(focus.path)[0], focus.contents
-    return focus.path, paths.files_within(reader.tracked(), focus.path)
-
-
-def _of_folder(index: LinkIndex, focus: Focus) -> Evidence:
-    folder, files = _files_in(index.reader, focus)
-    if len(files) <= _MOST_READ:
-        texts = {f: _text_of(index, f) for f in files if is_own_code(f)}
-        cited_by = {file: [*citations(text, index.citable, file)] for file, text in texts.items()}
-    else:
-        cited_by = {file: [*index.citers[file].entries] for file in files if file in index.citers}
-    mentions = index.mentions(keys_above(folder), f"{folder}/")
-    return folder_evidence(folder, cited_by, mentions, index.history([f"{folder}/"]))
+def _read_text(reader: CheckoutReader, file: str) -> str:
+    """It is empty for a file that is missing, binary or too large."""
+    return source_text(reader.tree.read(file).value_or(b""))
 
 
 def sections_naming(
@@ -170,7 +168,7 @@ def sections_naming(
     from kontext.domain.links.documents import best_sections
 
     reader = call.reader(knowledge.view)
-    asked = [focus for focus in _linkable(foci) if not focus.is_glob][:_MOST_INFERRED_FOR]
+    asked = [focus for focus in choose_linkable_foci(foci) if not focus.is_glob][:MOST_INFERRED_FOR]
     places = [
         f"{focus.path}/" if focus.is_folder else focus.path
         for focus in asked
@@ -185,7 +183,7 @@ def sections_naming(
                 LinkIndex(db, reader, knowledge),
                 places,
                 documents,
-                _time_limit(call, reader),
+                _make_time_limit(call, reader),
                 call.session.progress,
             )
         )

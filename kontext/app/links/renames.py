@@ -11,27 +11,25 @@ from kontext.app.call import Call
 from kontext.app.links.evidence import with_index
 from kontext.app.notes import Notes
 from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.globs import any_covers
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.renames import (
     MovedPatterns,
     Rename,
-    left_behind,
+    find_leaving_entries,
     moved_entries,
+    select_moves_to,
     with_moved,
 )
 
 if TYPE_CHECKING:
     from kontext.domain.review.staged import Staged
 
-_MOST_RENAMES = 500  # of one commit
-
 
 def moved_patterns_of(call: Call, knowledge: CheckoutKnowledge) -> MovedPatterns:
     """History is read only if some pattern matches no tracked file."""
 
     def gather() -> MovedPatterns:
-        if not (idle := _idle(call, knowledge)):
+        if not (idle := _find_idle_patterns(call, knowledge)):
             return {}
         return with_index(call, knowledge, lambda index: remembered_moves(index, idle))
 
@@ -49,28 +47,22 @@ def governing_files(
 
 def moved_by_commit(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> MovedPatterns:
     """The patterns whose files the staged changes rename, be it for the first time or again."""
-    if not staged.removed or not _idle(call, knowledge):
+    if not staged.removed or not _find_idle_patterns(call, knowledge):
         return {}
     arrived = [new for _, new in staged_renames(call.reader(knowledge.view))]
-    moved = moved_patterns_of(call, knowledge) if arrived else {}
-    return {old: now for old, now in moved.items() if any(any_covers(now, f) for f in arrived)}
+    return select_moves_to(moved_patterns_of(call, knowledge), arrived) if arrived else {}
 
 
 def leaving_paths(call: Call, knowledge: CheckoutKnowledge) -> list[tuple[Entry, Rename]]:
     """For each entry, the first staged rename out of a pattern that stays in use."""
     catalog = knowledge.catalog
-    found: dict[str, tuple[Entry, Rename]] = {}
     is_scoped = knowledge.view.commit is None and any(entry.paths for entry in catalog.active)
     if renames := staged_renames(call.reader(knowledge.view)) if is_scoped else ():
-        following = moved_entries(catalog, moved_patterns_of(call, knowledge))
-        for old, new in reversed(renames[:_MOST_RENAMES]):
-            followed = {entry.file for entry in following.governing_files([new])}
-            left = (e for e, _ in left_behind(catalog, new, [old]) if e.file not in followed)
-            found |= {entry.file: (entry, (old, new)) for entry in left}
-    return list(found.values())
+        return find_leaving_entries(catalog, moved_patterns_of(call, knowledge), renames)
+    return []
 
 
-def _idle(call: Call, knowledge: CheckoutKnowledge) -> Sequence[str]:
+def _find_idle_patterns(call: Call, knowledge: CheckoutKnowledge) -> Sequence[str]:
     checkout = knowledge.view.checkout
     submodules = call.relations().declared_submodules(checkout) if checkout else {}
     return remembered_idle(call.reader(knowledge.view), knowledge, list(submodules))

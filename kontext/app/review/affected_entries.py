@@ -7,7 +7,7 @@ from kontext.adapters.git import history
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.links.evidence import citations_of, with_index
+from kontext.app.links.evidence import score_inherited, with_index
 from kontext.app.links.renames import governing_files
 from kontext.app.notes import Notes
 from kontext.app.review.changes import Range, changes_in
@@ -17,10 +17,10 @@ from kontext.domain.knowledge.evidence import Sighting
 from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.view import ViewMode
-from kontext.domain.links.citations import citation_clues, citations
-from kontext.domain.links.evidence import Evidence
+from kontext.domain.links.citations import citations
 from kontext.domain.links.file_kinds import is_own_code
 from kontext.domain.links.ranking import Link, rank
+from kontext.domain.links.signals.citations import CITED, score_citations
 from kontext.domain.refusals import Noted
 from kontext.domain.results import is_successful
 from kontext.domain.review.change import Change
@@ -61,7 +61,7 @@ def concerned_entries(call: Call, change: Change) -> tuple[list[Entry], list[Ent
             named |= dict.fromkeys(citer.entries if citer else (), 1)
             if is_own_code(file.path):
                 named |= citations(file.added_text, index.citable, file.path)
-        return rank(Evidence(citation_clues(named)), catalog)
+        return rank({CITED: score_citations(named)}, catalog)
 
     files = dict.fromkeys(entry.file for entry in governing_files(call, known, change.paths))
     links: Sequence[Link] = Notes().attempt(lambda: with_index(call, known, cited), ())
@@ -79,8 +79,8 @@ def inherited_concerns(
         catalog = source.catalog
         governing = catalog.governing_files(p for p in change.paths if not is_within(p, way))
         files = {entry.file for entry in governing}
-        by_file = citations_of(call, change.after, source, own).values()
-        cited = (link for clues in by_file for link in rank(Evidence(clues), catalog))
+        by_file = score_inherited(call, change.after, source, own).values()
+        cited = (link for scores in by_file for link in rank(scores, catalog))
         others = dict.fromkeys(link.entry for link in cited if link.entry not in files)
         yield source, governing, _active(catalog, others)
 

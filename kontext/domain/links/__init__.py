@@ -1,4 +1,10 @@
 """Which entries concern a file, worked out from what the repository already holds.
 
-Throughout this package, an entry is known by its file.
+Each signal (see `signals`) scores entries from a snapshot of facts about one file or folder.
+`ranking` weighs those scores against each other, and keeps the links that are worth saying.
+`proposals` goes the other way, from an entry to its files. An entry is known here by its file.
+
+    file = FileFacts("pay/sum.py", "# Whole cents, see ADR-2.")
+    entries = LinkableEntries(catalog, citation_table(catalog))
+    rank(score_file(file, entries), catalog)  # docs/adr/0002-cents.md, "cited at line 1"
 """

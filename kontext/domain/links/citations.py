@@ -15,7 +15,6 @@ from kontext.domain.knowledge.record_names import (
     record_stem,
     series_of,
 )
-from kontext.domain.links.evidence import Clue, Clues
 from kontext.domain.links.file_kinds import shared_depth
 from kontext.domain.routing.paths import name_of, stem_of
 
@@ -123,10 +122,6 @@ def _candidates(text: str, table: CitationTable) -> list[tuple[int, Sequence[Ent
         *_by_reference(text, table),
         *islice(_by_name(text, table), _MOST_MATCHES),
     ]
-
-
-def citation_clues(lines: Mapping[str, int]) -> Clues:
-    return {entry: Clue(1.0, f"cited at line {line}") for entry, line in lines.items()}
 
 
 def _labels_of(file: str, prefix: str) -> set[str]:

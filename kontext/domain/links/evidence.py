@@ -1,9 +1,8 @@
-"""What every kind of evidence hands to the ranking."""
+"""What signals say of the entries, and the reasons that a reader is given."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from kontext.domain.routing.references import defused
 from kontext.domain.text import one_line
@@ -11,38 +10,29 @@ from kontext.domain.text import one_line
 _REASONS_SHOWN = 2
 _LONGEST_REASON = 120
 
-LinkKind = Literal["cited", "mentioned", "history", "neighbours", "words"]
 
-
-class Clue(NamedTuple):
-    """One kind's case for one entry: how much, in the kind's own unit, and in words."""
+class Score(NamedTuple):
+    """One signal's case for one entry: an amount in the signal's own unit, and a reason."""
 
     amount: float
     detail: str
 
 
-Clues = Mapping[str, Clue]  # by entry
-NO_CLUES: Clues = MappingProxyType({})
+Scores = Mapping[str, Score]
+"""One signal's scores, by the entry's file."""
+
+SignalScores = Mapping[str, Scores]
+"""The scores for one file or folder, by the kind of signal. Any kind may be missing."""
 
 
 @dataclass(frozen=True, slots=True)
 class Because:
-    """One reason why an entry is related."""
+    """One reason why an entry is related. Its `kind` is that of a signal."""
 
-    kind: LinkKind
+    kind: str
     detail: str
 
 
 def spoken_reasons(because: Sequence[Because], most: int = _REASONS_SHOWN) -> str:
     details = "; ".join(each.detail for each in because[:most])
     return defused(one_line(details, most * _LONGEST_REASON))
-
-
-class Evidence(NamedTuple):
-    """Each kind's clues. Any may be missing, as when there is no index yet."""
-
-    cited: Clues = NO_CLUES
-    mentioned: Clues = NO_CLUES
-    history: Clues = NO_CLUES
-    neighbours: Clues = NO_CLUES
-    words: Clues = NO_CLUES

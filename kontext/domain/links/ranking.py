@@ -1,4 +1,4 @@
-"""Weigh the evidence for one file or folder, and choose what to say."""
+"""Weighing the signals for a file or folder against each other, and choosing what to say."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -6,26 +6,20 @@ from typing import NamedTuple
 
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.entry import Entry
-from kontext.domain.links.evidence import Because, Clue, Clues, Evidence, LinkKind
+from kontext.domain.links.evidence import Because, Score, Scores, SignalScores
+from kontext.domain.links.signals.citations import CITED
+from kontext.domain.links.signals.registry import SIGNALS
 
 _INFERRED_IN_A_BRIEF = 3
 _INFERRED_IN_A_HOOK = 2
-_CITED_IN_A_HOOK = 12  # a file that cites more is an index
-_DIRECT = ("mentioned", "history")
+_CITED_IN_A_HOOK = 12  # A file that cites more entries is an index of them.
+_INFERRING = {signal.kind: signal for signal in SIGNALS if signal.kind != CITED}
 
-# How much of each kind makes half a case. These are the only weights between kinds.
-_HALF_A_CASE: Mapping[LinkKind, float] = {
-    "mentioned": 0.3,  # 1 is a file that only this entry names, among few others
-    "history": 0.2,  # 1 is a file's only commit, small and citing only this entry
-    "neighbours": 0.04,  # about a tenth of a folder citing it
-    "words": 0.1,  # a cosine; unrelated code seldom reaches this
-}
-# Each kind gives a strength below 1, and a score is their sum.
+# Each inferring signal gives a strength below 1, and a link's score is their sum.
 _WORTH_SAYING = 0.55
-_NEIGHBOURS_ALONE, _SHARE_FOR_NEIGHBOURS = 0.7, 0.5
 _STRONG = 0.75
-_SHARE_OF_THE_BEST = 0.3  # beside a clear answer, a faint one is padding
-_WORTH_NAMING = 0.18  # a fainter kind counts, but is not given as a reason
+_SHARE_OF_THE_BEST = 0.3  # Beside a clear answer, a faint one is padding.
+_WORTH_NAMING = 0.18  # A fainter signal counts, but is not given as a reason.
 
 
 class Link(NamedTuple):
@@ -38,33 +32,36 @@ class Link(NamedTuple):
     score: float
 
 
-def rank(evidence: Evidence, catalog: Catalog) -> list[Link]:
-    """The active entries worth saying, cited first."""
+def rank(found: SignalScores, catalog: Catalog) -> list[Link]:
+    """The active entries that are worth saying, with the cited ones first."""
     records, active = catalog.records, {}
-    for file in {file for clues in evidence for file in clues}:
+    for file in {file for scores in found.values() for file in scores}:
         if file in records and (entry := records[file].entry) and catalog.is_active(entry):
             active[file] = entry
-    # An entry with `paths` has said where it applies, so likeness and nearness do not extend that.
     unscoped = {file for file, entry in active.items() if not entry.paths}
     inferred = {
-        kind: _strengths(getattr(evidence, kind), half, active if kind in _DIRECT else unscoped)
-        for kind, half in _HALF_A_CASE.items()
+        kind: _scale_to_strengths(
+            found.get(kind, {}), signal.half_a_case, active if signal.is_direct else unscoped
+        )
+        for kind, signal in _INFERRING.items()
     }
-    direct = {file: clue for file, clue in evidence.cited.items() if file in active}
-    cited = _inherited(evidence.cited, catalog) | direct
-    files = {file for clues in (cited, *inferred.values()) for file in clues}
-    links = [_link(file, cited.get(file), inferred) for file in files]
+    citations = found.get(CITED, {})
+    direct = {file: score for file, score in citations.items() if file in active}
+    cited = _pass_to_successors(citations, catalog) | direct
+    files = {file for scores in (cited, *inferred.values()) for file in scores}
+    links = [_make_link(file, cited.get(file), inferred) for file in files]
     best = max((link.score for link in links), default=0)
 
     def order(link: Link) -> tuple[bool, float, float, str]:
         times = direct[link.entry].amount if link.entry in direct else 0
         return not link.cited, -times, -link.score, link.entry
 
-    return sorted((link for link in links if _worth_saying(link, best)), key=order)
+    return sorted((link for link in links if _is_worth_saying(link, best)), key=order)
 
 
-def merged(by_focus: Mapping[str, Sequence[Link]]) -> list[Link]:
+def rank_paths(by_path: Mapping[str, SignalScores], catalog: Catalog) -> list[Link]:
     """The links of several paths, each entry once, at its best. A reason then names its path."""
+    by_focus = {path: rank(found, catalog) for path, found in by_path.items()}
     if len(by_focus) == 1:
         return list(*by_focus.values())
     best: dict[str, Link] = {}
@@ -75,6 +72,11 @@ def merged(by_focus: Mapping[str, Sequence[Link]]) -> list[Link]:
         because = (replace(first, detail=f"for `{path}`: {first.detail}"), *rest)
         best.setdefault(link.entry, link._replace(because=because))
     return list(best.values())
+
+
+def join_links(first: Sequence[Link], then: Sequence[Link]) -> list[Link]:
+    named = {link.entry for link in first}
+    return [*first, *(link for link in then if link.entry not in named)]
 
 
 def for_brief(
@@ -96,39 +98,44 @@ def entries_of(links: Iterable[Link], catalog: Catalog) -> list[Entry]:
     return [entry for link in links if (entry := catalog.records[link.entry].entry)]
 
 
-def _strengths(clues: Clues, half: float, active: Container[str]) -> Clues:
-    """Entries compete within a kind, so a file that is near everything is close to little."""
-    rivals = {entry: clue for entry, clue in clues.items() if entry in active}
-    scale = half + max((clue.amount for clue in rivals.values()), default=0)
-    return {entry: Clue(clue.amount / scale, clue.detail) for entry, clue in rivals.items()}
+def _scale_to_strengths(scores: Scores, half_a_case: float, eligible: Container[str]) -> Scores:
+    """Entries compete within a signal, so a file that is near everything is close to little."""
+    rivals = {entry: score for entry, score in scores.items() if entry in eligible}
+    scale = half_a_case + max((score.amount for score in rivals.values()), default=0)
+    return {entry: Score(score.amount / scale, score.detail) for entry, score in rivals.items()}
 
 
-def _link(entry: str, citation: Clue | None, inferred: Mapping[LinkKind, Clues]) -> Link:
-    """Here each clue's amount is its strength."""
-    found = {kind: clues[entry] for kind, clues in inferred.items() if entry in clues}
-    score = sum(clue.amount for clue in found.values())
-    because = [Because(k, clue.detail) for k, clue in found.items() if clue.amount >= _WORTH_NAMING]
+def _make_link(entry: str, citation: Score | None, strengths: SignalScores) -> Link:
+    found = {kind: scores[entry] for kind, scores in strengths.items() if entry in scores}
+    score = sum(each.amount for each in found.values())
+    because = [Because(k, each.detail) for k, each in found.items() if each.amount >= _WORTH_NAMING]
     if citation:
-        return Link(entry, (Because("cited", citation.detail), *because), True, True, score)
-    # One indirect kind is worth a line in a brief, but not an interruption.
-    supported = len(because) > 1 or any(reason.kind == "mentioned" for reason in because)
-    return Link(entry, tuple(because), False, supported and score >= _STRONG, score)
+        return Link(entry, (Because(CITED, citation.detail), *because), True, True, score)
+    # Most signals are worth a line in a brief by themselves, but not an interruption.
+    is_supported = len(because) > 1 or any(_INFERRING[r.kind].interrupts_alone for r in because)
+    return Link(entry, tuple(because), False, is_supported and score >= _STRONG, score)
 
 
-def _worth_saying(link: Link, best: float) -> bool:
-    kinds = [reason.kind for reason in link.because]
+def _is_worth_saying(link: Link, best: float) -> bool:
+    if link.cited or not link.because:
+        return link.cited
     floor = max(_WORTH_SAYING, best * _SHARE_OF_THE_BEST)
-    if kinds == ["neighbours"]:  # with nothing about the file itself, it takes more
-        floor = max(_NEIGHBOURS_ALONE, best * _SHARE_FOR_NEIGHBOURS)
-    return link.cited or (bool(kinds) and link.score >= floor)
+    if len(link.because) == 1:
+        least, share = _INFERRING[link.because[0].kind].floor_alone
+        floor = max(floor, least, best * share)
+    return link.score >= floor
 
 
-def _inherited(cited: Clues, catalog: Catalog) -> dict[str, Clue]:
-    """A citation of a superseded entry passes to whichever now stand in its place."""
-    inherited: dict[str, Clue] = {}
-    for file, clue in cited.items():
+def _pass_to_successors(cited: Scores, catalog: Catalog) -> dict[str, Score]:
+    """A citation of a superseded entry passes to the entries that stand in its place."""
+    passed: dict[str, Score] = {}
+    for file, score in cited.items():
         if file in catalog.records and (old := catalog.records[file].entry):
-            detail = f"supersedes {catalog.label(old)}, which is {clue.detail}"
             for new in filter(catalog.is_active, catalog.replacements(old)):
-                inherited.setdefault(new.file, clue._replace(detail=detail))
-    return inherited
+                passed.setdefault(new.file, pass_citation(score, catalog.label(old)))
+    return passed
+
+
+def pass_citation(citation: Score, superseded: str) -> Score:
+    """The citation as it counts for the entry that took the place of the one that was cited."""
+    return citation._replace(detail=f"supersedes {superseded}, which is {citation.detail}")

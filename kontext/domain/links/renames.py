@@ -12,8 +12,7 @@ from pyrsistent import pvector
 from kontext.domain.knowledge.catalog import Catalog, Record
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.globs import anchored, glob, is_exclusion
-from kontext.domain.links.evidence import Clue, Clues
+from kontext.domain.knowledge.globs import anchored, any_covers, glob, is_exclusion
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import split_glob
 
@@ -22,6 +21,7 @@ MovedPatterns = Mapping[str, Sequence[str]]
 """For each pattern whose files have all moved: the patterns that name them now."""
 NO_MOVES: MovedPatterns = MappingProxyType({})
 _MOST_SPOKEN = 3
+_MOST_RENAMES = 500  # No more of one commit's renames are looked at.
 
 
 def idle_among(
@@ -37,7 +37,7 @@ def idle_among(
 
 
 def idle_exclusions(patterns: Iterable[str], tracked: FileIndex) -> list[str]:
-    """They are no fault, but must follow a renamed folder as the pattern that they narrow does."""
+    """The exclusions that match nothing. They must follow a renamed folder like any pattern."""
     return [each for each in filter(is_exclusion, patterns) if not tracked.has_match(each[1:])]
 
 
@@ -52,17 +52,17 @@ def present_paths(renames: Iterable[Rename], tracked: Collection[str]) -> dict[s
 def moved_patterns(
     idle: Iterable[str], renames: Iterable[Rename], tracked: Collection[str]
 ) -> dict[str, list[str]]:
-    """A pattern that still matches other files stays as it is."""
+    """New patterns for the `idle` ones. A pattern that still matches a file stays as it is."""
     now = present_paths(renames, tracked)
     gone, found = sorted(now), {}
     for stated in idle:
         sign, pattern = ("!", stated[1:]) if is_exclusion(stated) else ("", stated)
         if moved := {old: now[old] for old in sorted(glob(pattern).select(gone))}:
-            found[stated] = [sign + each for each in _following(pattern, moved, tracked)]
+            found[stated] = [sign + each for each in _follow_pattern(pattern, moved, tracked)]
     return found
 
 
-def _following(pattern: str, moved: Mapping[str, str], tracked: Collection[str]) -> list[str]:
+def _follow_pattern(pattern: str, moved: Mapping[str, str], tracked: Collection[str]) -> list[str]:
     """The same pattern under its folder's new name, and the files that this leaves out."""
     fixed, wild = split_glob(pattern.removeprefix("./").strip("/"))
     tails = (
@@ -92,9 +92,22 @@ def left_behind(catalog: Catalog, path: str, former: Iterable[str]) -> list[tupl
     return [(entry, old) for entry, old in found if entry.file not in kept]
 
 
-def moving_clues(left: Iterable[tuple[Entry, str]]) -> Clues:
-    """What is `left_behind` names the file as firmly as anything can."""
-    return {entry.file: Clue(1.0, f"governed it as `{old}`") for entry, old in left}
+def find_leaving_entries(
+    catalog: Catalog, moved: MovedPatterns, renames: Sequence[Rename]
+) -> list[tuple[Entry, Rename]]:
+    """For each entry, the first rename that takes a file out of a pattern that stays in use."""
+    following = moved_entries(catalog, moved)
+    found: dict[str, tuple[Entry, Rename]] = {}
+    for old, new in reversed(renames[:_MOST_RENAMES]):
+        followed = {entry.file for entry in following.governing_files([new])}
+        left = (e for e, _ in left_behind(catalog, new, [old]) if e.file not in followed)
+        found |= {entry.file: (entry, (old, new)) for entry in left}
+    return list(found.values())
+
+
+def select_moves_to(moved: MovedPatterns, files: Collection[str]) -> MovedPatterns:
+    """The moves whose new patterns cover one of the files."""
+    return {old: new for old, new in moved.items() if any(any_covers(new, f) for f in files)}
 
 
 def spoken_patterns(patterns: Sequence[str]) -> str:

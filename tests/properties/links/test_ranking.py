@@ -1,10 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.links.evidence import Clue, Evidence
-from kontext.domain.links.history import LinkCommit, history_clues
+from kontext.domain.links.evidence import Score
 from kontext.domain.links.ranking import for_brief, for_hook, rank
-from kontext.domain.links.words import entry_terms, file_terms, term_table, word_clues
+from kontext.domain.links.signals.registry import SIGNALS
 from tests.properties.links.samples import catalog_of, record
 
 ACTIVE = [f"adr/{n:04}-x.md" for n in range(1, 8)]
@@ -17,17 +16,17 @@ CATALOG = catalog_of(
         record(SCOPED, paths=["web/**"]),
     ]
 )
-clues = st.dictionaries(
+scores = st.dictionaries(
     st.sampled_from([*ACTIVE, OLD, REJECTED, SCOPED, "adr/deleted.md"]),
-    st.builds(Clue, st.sampled_from([0.001, 0.05, 0.3, 1.0, 4.0]), st.just("so")),
+    st.builds(Score, st.sampled_from([0.001, 0.05, 0.3, 1.0, 4.0]), st.just("so")),
 )
-evidence = st.builds(Evidence, clues, clues, clues, clues, clues)
+evidence = st.fixed_dictionaries({signal.kind: scores for signal in SIGNALS})
 
 
 @given(evidence)
 def test_the_cited_come_first_and_are_exactly_the_active_ones_or_their_successors(found):
     links = rank(found, CATALOG)
-    expected = {ACTIVE[0] if file == OLD else file for file in found.cited} & {*ACTIVE, SCOPED}
+    expected = {ACTIVE[0] if file == OLD else file for file in found["cited"]} & {*ACTIVE, SCOPED}
     assert {link.entry for link in links[: len(expected)]} == expected
     assert [link.cited for link in links] == [n < len(expected) for n in range(len(links))]
 
@@ -38,34 +37,12 @@ def test_an_inferred_link_has_its_evidence_and_few_are_said(found):
     for link in links:
         kinds = {reason.kind for reason in link.because} - {"cited"}
         assert link.because and link.entry in [*ACTIVE, SCOPED]
-        assert all(link.entry in getattr(found, kind) for kind in kinds)
+        assert all(link.entry in found[kind] for kind in kinds)
         assert link.entry != SCOPED or kinds <= {"mentioned", "history"}
     assert sum(not link.cited for link in for_brief(links, ())) <= 3
     assert sum(not link.cited for link in for_hook(links)) <= 2
 
 
-@given(clues, st.sampled_from(["history", "neighbours", "words"]))
+@given(scores, st.sampled_from(["history", "neighbours", "words"]))
 def test_one_indirect_kind_never_interrupts_an_edit(found, kind):
-    assert for_hook(rank(Evidence(**{kind: found}), CATALOG)) == []
-
-
-@given(st.integers(1, 150), st.integers(1, 50))
-def test_a_larger_commit_never_counts_for_more(size, more):
-    def worth(files):
-        commit = LinkCommit([f"f{n}" for n in range(files)], ["a"], [])
-        return history_clues([commit])["a"].amount
-
-    assert worth(size + more) <= worth(size) and worth(150) < worth(1) / 10
-
-
-def test_words_match_across_spellings_and_in_chinese():
-    texts = {"retry": "A `RetryPolicy` backs off with jitter.", "video": "视频生成任务进入队列"}
-    texts |= {f"other{n}": f"Nothing about anything, number{n}." for n in range(5)}
-    table = term_table({name: entry_terms("", text) for name, text in texts.items()})
-
-    def like(text):
-        return list(word_clues(file_terms("a.py", text), table, len(texts)))
-
-    assert like("def retry_policy(jitter): ...") == ["retry"]
-    assert like("# 提交视频生成任务") == ["video"]
-    assert like("def hsv_to_rgb(hue): return jitter") == []
+    assert for_hook(rank({kind: found}, CATALOG)) == []

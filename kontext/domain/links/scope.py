@@ -1,0 +1,71 @@
+"""Which of a checkout's paths are linked, and to whose entries."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from kontext.domain.knowledge.file_gate import why_off_limits
+from kontext.domain.knowledge.globs import Focus
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.links.citations import citation_table
+from kontext.domain.links.evidence import Score, SignalScores
+from kontext.domain.links.ranking import Link, pass_citation, rank_paths
+from kontext.domain.links.signals.citations import CITED
+from kontext.domain.links.signals.protocol import LinkableEntries
+from kontext.domain.routing import paths
+from kontext.domain.routing.path_arguments import split_glob
+from kontext.domain.sharing.inheritance import Inheritance
+
+MOST_READ = 200  # This many files are read in one call, or in one folder.
+MOST_INFERRED_FOR = 20  # For a call's further files, only citations are read.
+
+
+def choose_linkable_foci(foci: Iterable[Focus]) -> list[Focus]:
+    """Leaves out a whole checkout, a glob that ranges over it, and what the file gate withholds."""
+    unique = {focus.path: focus for focus in foci if not why_off_limits(find_place(focus))}
+    return list(unique.values())[:MOST_READ]
+
+
+def find_place(focus: Focus) -> str:
+    """A glob counts as the folder before its first wildcard."""
+    return split_glob(focus.path)[0] if focus.is_glob else focus.path
+
+
+def make_linkable(owner: CheckoutKnowledge, files_in: CheckoutKnowledge) -> LinkableEntries:
+    """The entries of `owner`, as the files of a checkout would name them."""
+    own, root = citation_table(files_in.catalog), owner.view.root
+    if owner is files_in:
+        return LinkableEntries(owner.catalog, own)
+    ways = (paths.relative_path(files_in.view.root, root), paths.name_of(root))
+    return LinkableEntries(owner.catalog, citation_table(owner.catalog, ways), own)
+
+
+def list_sources_to_score(inheritance: Inheritance, root: str) -> Sequence[CheckoutKnowledge]:
+    """The inherited sources that bear on the links of `root`: itself, and those it overrides."""
+    roots = {root, *(old.root for old, new in inheritance.overrides if new.root == root)}
+    return [source for source in inheritance.sources if source.view.root in roots]
+
+
+def rank_inherited(
+    inheritance: Inheritance,
+    knowledge: CheckoutKnowledge,
+    scored: Iterable[tuple[CheckoutKnowledge, Mapping[str, SignalScores]]],
+) -> list[Link]:
+    """The links to the entries of `knowledge`, from the scores by path of each source to score.
+
+    A citation of an overridden entry passes to the entry that overrides it.
+    """
+    root = knowledge.view.root
+    found: dict[str, dict[str, dict[str, Score]]] = {}
+    for source, by_path in scored:
+        sides = source.view.root, root
+        overrides = [
+            each for each in inheritance.overrides if (each.old.root, each.new.root) == sides
+        ]
+        for path, by_kind in by_path.items():
+            own = found.setdefault(path, {CITED: {}})
+            for kind, scores in by_kind.items() if source.view.root == root else ():
+                own.setdefault(kind, {}).update(scores)
+            for old, new in overrides:
+                if citation := by_kind.get(CITED, {}).get(old.entry.file):
+                    name = inheritance.name_of(source, old.entry)
+                    own[CITED][new.entry.file] = pass_citation(citation, name)
+    return rank_paths(found, knowledge.catalog)

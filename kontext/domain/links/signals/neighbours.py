@@ -1,0 +1,70 @@
+"""Nearby files cite the entry: those in the same folder, and those that change with this one."""
+
+import math
+from collections.abc import Mapping
+
+from kontext.domain.links.evidence import Score, Scores
+from kontext.domain.links.file_kinds import shared_depth
+from kontext.domain.links.signals.protocol import (
+    CitingFile,
+    FileFacts,
+    LinkableEntries,
+    Lookup,
+    Signal,
+)
+from kontext.domain.routing.paths import folder_above
+
+_MOST_CITATIONS = 8  # A file that cites more entries is an index of them.
+_LARGEST_SHARED_COMMIT = 40  # A commit of more files does not make them neighbours.
+_SIBLING_WORTH = 0.5
+_COINCIDENCE_WORTH = 0.25  # This is for a file elsewhere in the tree that shares just one commit.
+_SMOOTHING = 2  # It is added to counts of commits and files, so that small numbers prove little.
+
+
+def _score_file(file: FileFacts, _entries: LinkableEntries, _: Lookup) -> Scores:
+    others = {
+        path: citing
+        for path, citing in file.citing_files.items()
+        if len(citing.entries) <= _MOST_CITATIONS and path not in file.former_paths
+    }
+    votes: dict[str, list[tuple[float, str]]] = {}
+    for path, nearness in _measure_nearness(file, others).items():
+        for entry in others[path].entries:
+            votes.setdefault(entry, []).append((nearness / len(others[path].entries), path))
+    return {
+        entry: Score(sum(share for share, _ in files), _describe_votes(files))
+        for entry, files in votes.items()
+    }
+
+
+def _measure_nearness(file: FileFacts, others: Mapping[str, CitingFile]) -> dict[str, float]:
+    folder = folder_above(file.path)
+    siblings = [path for path in others if folder_above(path) == folder]
+    folder_size = max(file.folder_size, len(siblings))
+    near = dict.fromkeys(siblings, _SIBLING_WORTH / (folder_size + _SMOOTHING))
+    shared: dict[str, list[float]] = {}
+    for commit in file.commits:
+        if len(commit.files) <= _LARGEST_SHARED_COMMIT:
+            for path in commit.files:
+                if path in others:
+                    shared.setdefault(path, []).append(1 / math.sqrt(len(commit.files)))
+    for path, ties in shared.items():
+        # Two files that change all the time also change together.
+        chances = math.sqrt((len(file.commits) + _SMOOTHING) * (others[path].commits + _SMOOTHING))
+        worth = 1 if len(ties) > 1 or shared_depth(file.path, path) else _COINCIDENCE_WORTH
+        near[path] = near.get(path, 0) + worth * sum(ties) / chances
+    near.pop(file.path, None)
+    return near
+
+
+def _describe_votes(files: list[tuple[float, str]]) -> str:
+    nearest = max(files)[1]
+    return f"`{nearest}` and others nearby cite it" if files[1:] else f"`{nearest}` cites it"
+
+
+SIGNAL = Signal(
+    "neighbours",
+    score_file=_score_file,
+    half_a_case=0.04,  # That is about a tenth of a folder citing the entry.
+    floor_alone=(0.7, 0.5),  # It says nothing about the file itself, so alone it takes more.
+)
