@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
-# It waits for the end of a pipe that only kontext holds, so the file goes even after a kill -9.
+# This script waits for a pipe that only kontext holds, so the file goes even after a kill -9.
 _REMOVER = 'read -r _; rm -f -- "$0"'
 _PAGE = """<!doctype html>
 <meta charset="utf-8">

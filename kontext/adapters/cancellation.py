@@ -12,7 +12,7 @@ _is_cancelled: ContextVar[Callable[[], bool] | None] = ContextVar("is_cancelled"
 
 
 class Cancelled(Exception):
-    """Not a `MachineError`, which a read would turn into a note and carry on."""
+    """This is no `MachineError`, because a read would turn that into a note and carry on."""
 
 
 @contextmanager

@@ -52,7 +52,7 @@ class CheckoutReader:
         return CommitTree(self.repository, self.view.commit, self._slot)
 
     def read(self, file: str, size_limit: int) -> Result[bytes, FileError]:
-        """With a higher limit than a document's, which only a working tree honours."""
+        """Read a file that may be larger than a document. Only a working tree honours the limit."""
         tree = self.tree
         return tree.read(file, size_limit) if isinstance(tree, WorkingTree) else tree.read(file)
 

@@ -10,7 +10,7 @@ from kontext.adapters import disk_spelling
 from kontext.domain.routing.probed_paths import Folder, Node
 from kontext.domain.routing.spelling import folded, listed_spelling
 
-_MOST_LOOKS = 16
+_MOST_SINGLE_PROBES = 16
 
 
 class DiskListing:
@@ -18,7 +18,7 @@ class DiskListing:
         self._folder = folder
         self._seen: dict[str, Node] = {}
         self._spellings: dict[str, str] = {}
-        self._alike: dict[str, list[str]] | None = None
+        self._names_by_folded: dict[str, list[str]] | None = None
         self._frozen = 0, Folder()
 
     def __len__(self) -> int:
@@ -26,17 +26,17 @@ class DiskListing:
 
     def node(self, name: str) -> Node:
         if name not in self._seen:
-            self._seen[name] = self._look(name)
+            self._seen[name] = self._probe_name(name)
         return self._seen[name]
 
     def nodes(self, names: Sequence[str]) -> list[Node]:
         """For many names, listing the folder whole is cheaper than looking up each."""
-        whole = self._list() if len(names) > _MOST_LOOKS else None
+        whole = self._list_folder() if len(names) > _MOST_SINGLE_PROBES else None
         if whole is None:
             return list(map(self.node, names))
         new: dict[str, Node] = dict.fromkeys(names, "absent")
         if disk_spelling.may_have_other_spellings(self._folder, whole):
-            new |= {name: self.node(name) for name in new if self._listed_like(name)}
+            new |= {name: self.node(name) for name in new if self._find_other_spellings(name)}
             whole = {}
         self._seen = new | {name: whole[name] for name in whole.keys() & new.keys()} | self._seen
         return list(map(self._seen.__getitem__, names))
@@ -57,32 +57,32 @@ class DiskListing:
             self._frozen = len(self._seen), folder
         return self._frozen[1]
 
-    def _look(self, name: str) -> Node:
+    def _probe_name(self, name: str) -> Node:
         try:
             mode = os.lstat(f"{self._folder}/{name}").st_mode
         except (OSError, ValueError):
             return "absent"
         if disk_spelling.may_be_respelt(self._folder, name):
-            spelt = listed_spelling(name, self._listed_like(name))
+            spelt = listed_spelling(name, self._find_other_spellings(name))
             if spelt != name:
                 self._spellings[name] = spelt
                 return "respelt"
         return "link" if stat.S_ISLNK(mode) else "folder" if stat.S_ISDIR(mode) else "file"
 
-    def _listed_like(self, name: str) -> Sequence[str]:
-        if self._alike is None:
-            self._alike = {}
+    def _find_other_spellings(self, name: str) -> Sequence[str]:
+        if self._names_by_folded is None:
+            self._names_by_folded = {}
             for listed in disk_spelling.names_in(self._folder):
-                self._alike.setdefault(folded(listed), []).append(listed)
-        return self._alike.get(folded(name), ())
+                self._names_by_folded.setdefault(folded(listed), []).append(listed)
+        return self._names_by_folded.get(folded(name), ())
 
-    def _list(self) -> dict[str, Node] | None:
+    def _list_folder(self) -> dict[str, Node] | None:
         try:
             with os.scandir(self._folder) as items:
-                return {item.name: _node_of(item) for item in items}
+                return {item.name: _classify_item(item) for item in items}
         except OSError:
             return None
 
 
-def _node_of(item: os.DirEntry[str]) -> Node:
+def _classify_item(item: os.DirEntry[str]) -> Node:
     return "link" if item.is_symlink() else "folder" if item.is_dir() else "file"

@@ -74,7 +74,7 @@ class DiskProbe:
 
     def worktrees_of(self, clone: GitDirs) -> list[Checkout]:
         found = directories.worktrees(clone)
-        return [self._without_declarations(dirs) for dirs in found if dirs.root != dirs.git_dir]
+        return [self._make_checkout(dirs) for dirs in found if dirs.root != dirs.git_dir]
 
     def _listing(self, folder: str) -> DiskListing:
         if folder not in self._listings:
@@ -108,9 +108,7 @@ class DiskProbe:
             return True
         return False
 
-    def _without_declarations(
-        self, dirs: GitDirs, declarations: Iterable[Declaration] = ()
-    ) -> Checkout:
+    def _make_checkout(self, dirs: GitDirs, declarations: Iterable[Declaration] = ()) -> Checkout:
         self.dirs[dirs.root] = dirs
         try:
             branch = (directories.loose_head(dirs) or self._repositories.get(dirs).head()).branch
@@ -119,7 +117,7 @@ class DiskProbe:
         return Checkout(dirs.root, dirs.common_dir, branch, has_store(dirs.root), declarations)
 
     def _describe(self, dirs: GitDirs) -> Checkout:
-        # Git keeps no record for a `--separate-git-dir`, so the first seen has it: home, if any.
+        # Git does not record who owns a `--separate-git-dir`, so the first checkout seen does.
         first = self._first_users.setdefault(dirs.git_dir, dirs.root)
         if not dirs.defect and not directories.is_same(first, dirs.root):
             dirs = unusable_dirs(dirs.root, Defect("copied", first))
@@ -127,12 +125,12 @@ class DiskProbe:
             self.dirs[dirs.root] = dirs
             return Checkout(dirs.root, dirs.root, None, has_store(dirs.root), _defect=dirs.defect)
         try:
-            return self._without_declarations(dirs, self._declarations(dirs))
+            return self._make_checkout(dirs, self._read_declarations(dirs))
         except MachineError as error:
             self.failures[dirs.root] = error.refusal
-            return self._without_declarations(dirs)
+            return self._make_checkout(dirs)
 
-    def _declarations(self, dirs: GitDirs) -> list[Declaration]:
+    def _read_declarations(self, dirs: GitDirs) -> list[Declaration]:
         read = files.WorkingTree(dirs.root).read(".gitmodules")
         if not is_successful(read):
             if read.failure() is FileError.ABSENT:

@@ -8,7 +8,7 @@ from kontext.domain.routing.paths import join
 from kontext.domain.routing.spelling import composed, listed_spelling
 
 COMPOSES = sys.platform == "darwin"
-"""There git composes the names that it lists, and the disk opens a name in either form."""
+"""On macOS, git lists names in composed Unicode form, and the disk opens either form."""
 
 
 def as_git_lists(names: Iterable[str]) -> list[str]:
@@ -23,7 +23,7 @@ def names_in(folder: str) -> list[str]:
 
 
 def may_be_respelt(folder: str, name: str) -> bool:
-    """For a name that exists. One more look clears it on a disk that tells cases apart."""
+    """Whether an existing name may be stored in another spelling. Swapping its case tells."""
     if not name.isascii():
         return True
     other = name.swapcase()

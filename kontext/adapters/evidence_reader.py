@@ -32,7 +32,7 @@ _MOST_HOLDERS = 20
 def sightings(
     reader: CheckoutReader, head: str | None, entries: Sequence[Entry], records: Collection[str]
 ) -> Mapping[str, Sequence[Sighting]]:
-    """By entry file. A quote that this checkout cannot speak for is left out."""
+    """Where each entry's quotes are, by its file. Quotes of other repositories are left out."""
     cache, name = reader.repository.cache, f"{reader.view.mode.value}:evidence"
     whole_tree = reader.view.commit or f"{head} {reader.repository.index_stamp()}"
 
@@ -44,7 +44,7 @@ def sightings(
     for entry in entries:
         stamps = kept.get(entry.file, [{}])[0]
         if not stamps or any(stamp(file) != before for file, before in stamps.items()):
-            seeker = _Seeker(reader, records)
+            seeker = _QuoteFinder(reader, records)
             found = list(seeker.seek_all(entry))
             # Lines that left a file which they had moved to may well come back there.
             wider = {file: stamp(file) for file in ("", *stamps)} if seeker.strayed else {}
@@ -56,7 +56,7 @@ def sightings(
 
 def files_holding(reader: CheckoutReader, quote: Quote, records: Collection[str]) -> list[str]:
     """The files, other than entries, that have the quoted lines."""
-    candidates = [file for file in _files_like(reader, quote) if file not in records]
+    candidates = [file for file in _grep_candidates(reader, quote) if file not in records]
     having = (f for f in candidates[:_MOST_CANDIDATES] if holds_quote(reader.text(f), quote.text))
     return list(islice(having, _MOST_HOLDERS))
 
@@ -70,40 +70,42 @@ def repository_name(reader: CheckoutReader) -> str:
     return "-".join(name.replace("@", " ").split()) or "repository"
 
 
-class _Seeker:
-    """For one entry. It notes what it looked at."""
+class _QuoteFinder:
+    """Looks for one entry's quotes, and keeps the stamps of the files that it read."""
 
     def __init__(self, reader: CheckoutReader, records: Collection[str]) -> None:
         self._reader = reader
         self._records = records
         self._git = reader.repository.git
         self.stamps: dict[str, Stamp] = {}
-        self.strayed = False  # from the files that the entry names, so any file may matter
+        self.strayed = False  # a quote left its file, so a change to any file may matter
 
     def seek_all(self, entry: Entry) -> Iterator[Sighting]:
         from kontext.domain.documents.evidence_section import quotes_in
 
         refs = list(code_refs(entry))
-        stated = quotes_in(self._text(entry.file), refs)
+        stated = quotes_in(self._read_text(entry.file), refs)
         for ref in refs:
-            quote = stated.get(ref) or self._as_committed(ref)
-            if quote and holds_quote(self._text(quote.path), quote.text):
+            quote = stated.get(ref) or self._recover_quote(ref)
+            if quote and holds_quote(self._read_text(quote.path), quote.text):
                 yield Sighting(str(ref), quote.path, quote.path)
                 continue
             self.strayed = True
             if quote and self._is_answerable(quote):
-                yield Sighting(str(ref), quote.path, self._elsewhere(quote))
+                yield Sighting(str(ref), quote.path, self._find_new_file(quote))
 
-    def _text(self, file: str) -> str:
+    def _read_text(self, file: str) -> str:
         self.stamps[file] = self._reader.tree.stamp(file)
         return self._reader.text(file)
 
-    def _as_committed(self, ref: CodeRef) -> Quote | None:
-        """For an entry that has the reference and not the lines."""
-        lines = lines_of(self._text_at(ref.revision, ref.path))[max(ref.first - 1, 0) : ref.last]
+    def _recover_quote(self, ref: CodeRef) -> Quote | None:
+        """Take the lines from git, for an entry that has a reference but does not quote them."""
+        lines = lines_of(self._read_text_at(ref.revision, ref.path))[
+            max(ref.first - 1, 0) : ref.last
+        ]
         return Quote(ref, ref.path, "\n".join(lines)) if "".join(lines).strip() else None
 
-    def _text_at(self, revision: str, file: str) -> str:
+    def _read_text_at(self, revision: str, file: str) -> str:
         if (commit := self._commit(revision)) is None:
             return ""
         from kontext.adapters.git.objects import ProgramObjects
@@ -136,26 +138,26 @@ class _Seeker:
     def _has_origin(self) -> bool:
         return self._git.line("config", "remote.origin.url") is not None
 
-    def _elsewhere(self, quote: Quote) -> str | None:
-        """The file that it was renamed or moved to. One that had the same lines before is not."""
+    def _find_new_file(self, quote: Quote) -> str | None:
+        """The file that the quoted lines moved to. A file that already had them does not count."""
         is_comparable = self._commit(quote.ref.revision) is not None
         if not is_comparable and self._reader.tree.is_file(quote.path):
             return None
         is_document = quote.path.lower().endswith(RECORD_SUFFIXES)
         candidates = [
             file
-            for file in _files_like(self._reader, quote)
+            for file in _grep_candidates(self._reader, quote)
             if file not in self._records and file.lower().endswith(RECORD_SUFFIXES) == is_document
         ]
         candidates.sort(key=lambda file: paths.name_of(file) != paths.name_of(quote.path))
         having = (
-            f for f in candidates[:_MOST_CANDIDATES] if holds_quote(self._text(f), quote.text)
+            f for f in candidates[:_MOST_CANDIDATES] if holds_quote(self._read_text(f), quote.text)
         )
-        then = partial(self._text_at, quote.ref.revision)
+        then = partial(self._read_text_at, quote.ref.revision)
         return next((file for file in having if not holds_quote(then(file), quote.text)), None)
 
 
-def _files_like(reader: CheckoutReader, quote: Quote) -> list[str]:
+def _grep_candidates(reader: CheckoutReader, quote: Quote) -> list[str]:
     commit, submodule = reader.view.commit, quote.path.removesuffix(quote.ref.path)
     where = (
         ("--recurse-submodules", "--", submodule) if submodule else (commit or "--untracked", "--")

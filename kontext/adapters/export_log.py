@@ -18,7 +18,7 @@ def read_export_log(common_dir: str) -> list[str]:
 
 
 def extend_export_log(common_dir: str, fingerprints: Sequence[str]) -> None:
-    """The caller keeps other writers away."""
+    """Add fingerprints to the log. The caller must hold the clone's lock."""
     before, current = read_export_log(common_dir), set(fingerprints)
     after = [each for each in before if each not in current][-_EARLIER_KEPT:] + sorted(current)
     if after != before:

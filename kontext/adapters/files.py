@@ -50,15 +50,15 @@ def stamp_of(seen: os.stat_result, now: int) -> int:
 class FolderScan(NamedTuple):
     stamps: Mapping[str, Stamp]
     subfolders: Sequence[str]
-    is_settled: bool  # no file was changed a moment ago, or has a second name to be changed by
+    is_settled: bool  # no file was changed a moment ago, and none has a second hard link
 
 
 Scanner = Callable[[int, str, Callable[[], FolderScan]], FolderScan]
 """Given an open folder, its path and the way to look at it, says what it holds."""
 
 
-def _look_at(descriptor: int, folder: str) -> FolderScan:
-    """`stamp_of` for many. Every call may pay for this, so the usual case is done in bulk."""
+def _scan_open_folder(descriptor: int, folder: str) -> FolderScan:
+    """Stamp every file of a folder. Any call may pay for this, so old files are done in bulk."""
     with os.scandir(descriptor) as listing:
         items = list(listing)
     inner = {item.name for item in items if item.is_dir(follow_symlinks=False)}
@@ -160,7 +160,9 @@ class WorkingTree:
         """Everything but folders beneath a folder. One that cannot be entered is listed itself."""
         try:
             with opened_folder(self.root, folder) as descriptor:
-                seen = self._scanner(descriptor, folder, partial(_look_at, descriptor, folder))
+                seen = self._scanner(
+                    descriptor, folder, partial(_scan_open_folder, descriptor, folder)
+                )
         except (FileNotFoundError, NotADirectoryError):
             return {}
         except OSError as error:

@@ -58,7 +58,7 @@ class FolderWatch:
         if found is None or (found.is_settled and len(found.stamps) >= _FEWEST_FILES):
             with self._lock, suppress(OSError):  # the user's watches may all be taken
                 if (watch := self._start(descriptor, place)) is not None:
-                    found = look()  # or a change just before the watch began would be lost
+                    found = look()  # again, or a change just before the watch would be lost
                     if found.is_settled:
                         self._watched[place] = _Watched(watch, folder, found, clock.ticks())
         return found or look()

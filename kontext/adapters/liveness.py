@@ -38,7 +38,7 @@ def is_attendant(mark: str) -> bool:
 def is_alive(folder: str, mark: str) -> bool:
     if is_attendant(mark):
         return _is_locked(os.path.join(folder, mark.removeprefix(_LOCK)))
-    return not mark.startswith(_PROCESS) or _exists(int(mark.removeprefix(_PROCESS)))
+    return not mark.startswith(_PROCESS) or _has_process(int(mark.removeprefix(_PROCESS)))
 
 
 def forget(folder: str, mark: str) -> None:
@@ -58,7 +58,7 @@ def _is_locked(path: str) -> bool:
     return False
 
 
-def _exists(pid: int) -> bool:
+def _has_process(pid: int) -> bool:
     try:
         os.kill(pid, 0)
     except (ProcessLookupError, OverflowError):

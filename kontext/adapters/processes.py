@@ -16,7 +16,7 @@ from kontext.adapters.files import read_small
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "USER")
 _KEPT_BYTES = 16_384
 _POLL_SECONDS = 0.05
-# It reads a group's id, then waits for the end of a pipe that only kontext holds.
+# This script reads a group's id, then waits for the end of a pipe that only kontext holds.
 _WATCHDOG = """
 read -r group || exit; read -r _
 [ "$0" = 0 ] || { kill -s TERM -- "-$group"; sleep "$0"; }
@@ -31,7 +31,7 @@ class CommandResult(NamedTuple):
     output: str  # the end of it
 
 
-class _Kin(NamedTuple):
+class _ProcessIds(NamedTuple):
     parent: int
     group: int
     session: int
@@ -80,27 +80,27 @@ def run_command(
     ):
         assert process.stdout is not None
         try:
-            output = _read(process, process.stdout.fileno(), time.monotonic() + seconds)
+            output = _read_output(process, process.stdout.fileno(), time.monotonic() + seconds)
             return CommandResult(process.poll(), output.decode(errors="replace"))
         finally:
-            for group in _groups_of(process.pid):
+            for group in _find_groups(process.pid):
                 signal_group(group, signal.SIGKILL)
 
 
-def _groups_of(leader: int) -> set[int]:
-    """Its group and, where /proc tells, those that its descendants made, as `timeout` does."""
+def _find_groups(leader: int) -> set[int]:
+    """The leader's process group, and any that its descendants made, as far as /proc tells."""
     known = {}
     for name in filter(str.isdecimal, os.listdir("/proc") if os.path.isdir("/proc") else ()):
         if facts := (read_small(f"/proc/{name}/stat") or b"").rpartition(b")")[2].split():
-            known[int(name)] = _Kin(*map(int, facts[1:4]))
+            known[int(name)] = _ProcessIds(*map(int, facts[1:4]))
     family = {pid for pid, kin in known.items() if kin.session == leader}
     while children := {pid for pid, kin in known.items() if kin.parent in family} - family:
         family |= children
     return {leader, *(known[pid].group for pid in family)} - {0, os.getpgrp()}
 
 
-def _read(process: subprocess.Popen[bytes], pipe: int, deadline: float) -> bytes:
-    """Until the command ends, which is not when its pipe closes: a child may hold that open."""
+def _read_output(process: subprocess.Popen[bytes], pipe: int, deadline: float) -> bytes:
+    """Read until the command ends. Its pipe may stay open for longer, held by a child."""
     output, watcher = b"", select.poll()
     watcher.register(pipe, select.POLLIN)
     while time.monotonic() < deadline:

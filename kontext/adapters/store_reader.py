@@ -61,16 +61,16 @@ def read_store(
     submodules: Sequence[str] = (),
     given: Sequence[EntryFolder] = (),
 ) -> Store:
-    """The files of `submodules` are theirs. `given` are folders that a superproject knows of."""
+    """Skips the files of `submodules`. `given` are entry folders that a superproject names."""
     pointers = adr_pointers(well_known)
     key = [[file, tree.stamp(file)] for file in (*layout.SETTINGS_FILES, *pointers)]
     setup = cache.remember(f"{slot}:setup", key, lambda: _read_setup(tree, pointers), _SETUP)
     # A file may have become readable without changing its stamp.
     if any(finding.severity == "error" for finding in setup.findings):
         setup = _read_setup(tree, pointers)
-    folders = layout.entry_folders(setup.settings, setup.declared, _guesses(tree, well_known))
+    folders = layout.entry_folders(setup.settings, setup.declared, _guess_folders(tree, well_known))
     folders = [*(f for f in folders if all(f.path != each.path for each in given)), *given]
-    stamps = [_own_files(tree, folder, submodules) for folder in folders]
+    stamps = [_stamp_own_files(tree, folder, submodules) for folder in folders]
     if setup.settings.records:
         is_excluded = partial(layout.is_excluded, setup.settings)
         stamps = [{f: stamp for f, stamp in each.items() if not is_excluded(f)} for each in stamps]
@@ -78,12 +78,16 @@ def read_store(
     codec = _parsed_codec(folders)
     name, arrangement = f"{slot}:store", [list(folder) for folder in folders]
     before = cache.recall(name, arrangement, codec)
-    if before is None or before.stamps != stamps or _now_readable(tree, before.catalog):
-        before = cache.keep(name, arrangement, _read_again(tree, folders, stamps, before), codec)
+    if before is None or before.stamps != stamps or _find_newly_readable(tree, before.catalog):
+        before = cache.keep(
+            name, arrangement, _read_changed_files(tree, folders, stamps, before), codec
+        )
     return Store(setup.settings, setup.findings, folders, before.catalog, before.signature)
 
 
-def _own_files(tree: Tree, folder: EntryFolder, submodules: Sequence[str]) -> dict[str, Stamp]:
+def _stamp_own_files(
+    tree: Tree, folder: EntryFolder, submodules: Sequence[str]
+) -> dict[str, Stamp]:
     if any(is_within(folder.path, path) for path in submodules):
         return {}
     found = scan_folder(tree, folder)
@@ -108,7 +112,7 @@ def scan_folder(tree: Tree, folder: EntryFolder) -> dict[str, Stamp]:
     return found
 
 
-def _now_readable(tree: Tree, catalog: Catalog) -> set[str]:
+def _find_newly_readable(tree: Tree, catalog: Catalog) -> set[str]:
     """A fetch, or another process's rights, can open a file without changing its stamp."""
     unopened = (
         finding for finding in catalog.unreadable if not catalog.records[finding.file].blobs
@@ -138,12 +142,12 @@ def _read_setup(tree: Tree, pointers: list[str]) -> _Setup:
     )
 
 
-def _guesses(tree: Tree, well_known: WellKnownFiles) -> list[EntryFolder]:
+def _guess_folders(tree: Tree, well_known: WellKnownFiles) -> list[EntryFolder]:
     usual = layout.usual_adr_folders({p: tree.names(p) for p in layout.USUAL_ADR_PARENTS})
     return sorted({*well_known.adr_folders, *usual})
 
 
-def _read_again(
+def _read_changed_files(
     tree: Tree,
     folders: list[EntryFolder],
     stamps: list[dict[str, Stamp]],
@@ -151,7 +155,7 @@ def _read_again(
 ) -> _Parsed:
     by_folder = []
     claimed: set[str] = set()
-    opened = _now_readable(tree, before.catalog) if before else set()
+    opened = _find_newly_readable(tree, before.catalog) if before else set()
     for index, folder in enumerate(folders):
         current = {f: stamp for f, stamp in stamps[index].items() if f not in claimed}
         old_stamps = before.stamps[index] if before else {}
@@ -166,7 +170,7 @@ def _read_again(
         changed = [f for f in current if f not in known and (f == folder.path or folder.takes(f))]
         by_folder.append(kept + _read_records(tree, folder, changed, current))
         claimed.update(record.file for record in by_folder[-1])
-    catalog = _catalog(folders, by_folder)
+    catalog = _build_catalog(folders, by_folder)
     version = signature([folders, stamps, [*map(str, catalog.unreadable)]])
     return _Parsed(stamps, by_folder, catalog, version)
 
@@ -197,7 +201,7 @@ def _read_records(
     return list(filter(None, map(record, wanted)))
 
 
-def _catalog(folders: list[EntryFolder], records: list[list[Record]]) -> Catalog:
+def _build_catalog(folders: list[EntryFolder], records: list[list[Record]]) -> Catalog:
     return Catalog(records_of(dict(zip(folders, records, strict=True))))
 
 
@@ -208,7 +212,7 @@ def _parsed_codec(folders: list[EntryFolder]) -> Codec[_Parsed]:
 
     def load(form: Any) -> _Parsed:
         records = [list(map(codecs.load_record, each)) for each in form[1]]
-        return _Parsed(form[0], records, _catalog(folders, records), form[2])
+        return _Parsed(form[0], records, _build_catalog(folders, records), form[2])
 
     return Codec(dump, load)
 

@@ -26,7 +26,7 @@ def resolved(tree: WorkingTree | CommitTree, path: str, known: str = "") -> str 
                 return None
             reached.pop()
         elif name not in ("", "."):
-            target = _link_target(tree, "/".join([*reached, name]))
+            target = _read_link(tree, "/".join([*reached, name]))
             if target is None:
                 reached.append(name)
             elif target.startswith("/") or (followed := followed + 1) > _MOST_LINKS:
@@ -37,7 +37,7 @@ def resolved(tree: WorkingTree | CommitTree, path: str, known: str = "") -> str 
     return None if why_off_limits(real) else real
 
 
-def _link_target(tree: WorkingTree | CommitTree, path: str) -> str | None:
+def _read_link(tree: WorkingTree | CommitTree, path: str) -> str | None:
     if not isinstance(tree, WorkingTree):
         return tree.link_target(path)
     try:

@@ -14,14 +14,14 @@ from kontext.domain.refusals import Refusal
 
 
 def read_user_settings(environment: Mapping[str, str]) -> Result[UserSettings, Refusal]:
-    return _read(environment).bind(lambda found: parse_user_settings(*found))
+    return _read_settings_file(environment).bind(lambda found: parse_user_settings(*found))
 
 
 def read_learn_settings(environment: Mapping[str, str]) -> Result[LearnSettings, Refusal]:
-    return _read(environment).bind(lambda found: parse_learn_settings(*found))
+    return _read_settings_file(environment).bind(lambda found: parse_learn_settings(*found))
 
 
-def _read(environment: Mapping[str, str]) -> Result[tuple[str, str], Refusal]:
+def _read_settings_file(environment: Mapping[str, str]) -> Result[tuple[str, str], Refusal]:
     """The file's path and its text."""
     file = settings_file(environment)
     try:

@@ -94,24 +94,26 @@ def _convert_to_markdown(text: str) -> list[str]:
             shown = END_OF_FIELDS
         elif attribute := _ATTRIBUTE.match(line):
             attributes[attribute[1]] = (attribute[2] or "")[:_LONGEST_ATTRIBUTE]
-            shown = _attribute(attribute[1], line) if attribute[2] else ""
+            shown = _convert_attribute(attribute[1], line) if attribute[2] else ""
         elif is_in_header and re.match(r"v?\d[\d.]*+, |[^:*|]++$", line):
-            pass  # the author, and the revision
+            pass  # the header's author and revision lines hold no fields
         elif not _NO_TEXT.match(line):
-            shown = re.sub(r"\{([\w-]++)\}", lambda m: attributes.get(m[1], m[0]), _block(line))
+            shown = re.sub(
+                r"\{([\w-]++)\}", lambda m: attributes.get(m[1], m[0]), _convert_block(line)
+            )
         is_in_header = bool(line) and (is_in_header or line.startswith("= "))
-        markdown.append(re.sub(r"`\+([^`]{1,400})\+`", r"`\1`", _LINK.sub(_link, shown)))
+        markdown.append(re.sub(r"`\+([^`]{1,400})\+`", r"`\1`", _LINK.sub(_convert_link, shown)))
     return markdown
 
 
-def _attribute(name: str, line: str) -> str:
+def _convert_attribute(name: str, line: str) -> str:
     if name == "revdate":
         return line.replace(":revdate:", "date:    ", 1)
     own = name.removeprefix("page-")  # Antora's prefix
     return as_labelled_line(line.replace(name, own, 1)) if field_labelled(own) else ""
 
 
-def _block(line: str) -> str:
+def _convert_block(line: str) -> str:
     line = re.sub(r"\[[.\w -]{1,40}\]#([^#]++)#", r"\1", line)  # text with a role
     if marks := re.match(r"={1,6}(?= )", line):
         return "#" * marks.end() + line[marks.end() :].removesuffix(f" {marks[0]}")
@@ -122,7 +124,7 @@ def _block(line: str) -> str:
     return line
 
 
-def _link(found: re.Match[str]) -> str:
+def _convert_link(found: re.Match[str]) -> str:
     target = found["target"] or found["anchor"]
     if not target.startswith("http"):
         target = target.rpartition(":")[2]  # Antora puts a module's name before the file's
@@ -140,7 +142,7 @@ def _read_table_fields(lines: Sequence[str], start: int) -> dict[int, str]:
             cells += ((number, text.strip()) for text in re.split(r"(?:(?<!\S)[a-z])?\|", line)[1:])
     names = [field_labelled(text) for _, text in cells]
     width = sum(number == cells[0][0] for number, _ in cells)
-    # A row of labels above one row of values; or else each label is before its value.
+    # Either a row of labels stands above one row of values, or each label precedes its value.
     is_headed = width > 1 and len(cells) == 2 * width and sum(map(bool, names[:width])) > 1
     if is_headed:
         pairs = list(zip(cells[:width], cells[width:], strict=True))

@@ -51,6 +51,6 @@ def banner_among(metadata: Sequence[Field]) -> str:
 
 
 def ending_among(metadata: Sequence[Field]) -> str | None:
-    """Some keep `status: accepted` for good, and add `implementation: superseded` later."""
+    """Some teams keep `status: accepted` for good, and add `implementation: superseded` later."""
     said = (folded(as_word(f.raw)) for f in metadata if f.name == "implementation")
     return next(map(meanings(*INACTIVE_STATUSES).get, said), None)

@@ -60,34 +60,40 @@ def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...
 
     kinds = {
         kind: KindSettings(
-            take(f"{table}.path", _folder, _A_FOLDER),
-            take(f"{table}.style", _style, f"one of {', '.join(get_args(Style))}"),
-            take(f"{table}.numbering", _numbering, f"one of {', '.join(get_args(Numbering))}"),
-            take(f"{table}.trailer", _trailer, "one word, such as Decision"),
+            take(f"{table}.path", _parse_folder, _A_FOLDER),
+            take(f"{table}.style", _parse_style, f"one of {', '.join(get_args(Style))}"),
+            take(
+                f"{table}.numbering", _parse_numbering, f"one of {', '.join(get_args(Numbering))}"
+            ),
+            take(f"{table}.trailer", _parse_trailer, "one word, such as Decision"),
         )
-        for table, kind in _kind_tables(file, stated, findings).items()
+        for table, kind in _find_kind_tables(file, stated, findings).items()
     }
     default = Settings()
-    threshold = take("freshness.threshold_commits", _count, "a whole number")
-    budget = take("brief.budget_tokens", lambda v: _count(v) or None, "a whole number above 0")
-    session = take("brief.session_tokens", lambda v: _count(v) or None, "a whole number above 0")
+    threshold = take("freshness.threshold_commits", _parse_count, "a whole number")
+    budget = take(
+        "brief.budget_tokens", lambda v: _parse_count(v) or None, "a whole number above 0"
+    )
+    session = take(
+        "brief.session_tokens", lambda v: _parse_count(v) or None, "a whole number above 0"
+    )
     settings = Settings(
-        store_dir=take("store.dir", _folder, _A_FOLDER) or default.store_dir,
+        store_dir=take("store.dir", _parse_folder, _A_FOLDER) or default.store_dir,
         kinds=pmap(kinds),
         budget_tokens=budget or default.budget_tokens,
         session_tokens=session or default.session_tokens,
         threshold_commits=default.threshold_commits if threshold is None else threshold,
-        include=pvector(take("sources.include", _globs, _GLOBS) or ()),
-        exclude=pvector(take("sources.exclude", _globs, _GLOBS) or ()),
-        allowed_secrets=pvector(take("secrets.allow", _texts, "a list of strings") or ()),
-        records=pvector(take("store.records", _folders, _FOLDERS) or ()),
+        include=pvector(take("sources.include", _parse_globs, _GLOBS) or ()),
+        exclude=pvector(take("sources.exclude", _parse_globs, _GLOBS) or ()),
+        allowed_secrets=pvector(take("secrets.allow", _parse_texts, "a list of strings") or ()),
+        records=pvector(take("store.records", _parse_folders, _FOLDERS) or ()),
         inherit=pvector(inherit),
     )
-    findings += _unknown_settings(file, stated, known, {each.line for each in findings})
+    findings += _report_unknown_settings(file, stated, known, {each.line for each in findings})
     return settings, tuple(sorted(findings, key=lambda each: (each.line, each.message)))
 
 
-def _unknown_settings(
+def _report_unknown_settings(
     file: str, stated: Mapping[str, Setting], known: Sequence[str], reported: Container[int]
 ) -> Iterator[Finding]:
     for key, (_, line) in stated.items():
@@ -109,12 +115,12 @@ def declared_adr_folders(file: str, data: bytes) -> list[RepoPath]:
         written = [line for line in text.split("\n") if as_word(line)][:1]
     else:
         written = re.findall(r"(?im)^[ \t-]*+[\"']?adrFolder[\"']? ?:(.*)", text)
-    folders = (_resolved(file.rpartition("/")[0], as_word(each)) for each in written)
+    folders = (_resolve_folder(file.rpartition("/")[0], as_word(each)) for each in written)
     return list(dict.fromkeys(filter(None, folders)))
 
 
 def rule_globs(text: str) -> tuple[str, ...] | None:
-    """The globs that a rules file is confined to, or None if it always applies."""
+    """A rules file's globs: empty if it applies only on request, and None if it always does."""
     front = front_matter_of(text.replace("\r\n", "\n"))
     if front is None or front.rest is None:
         return None
@@ -131,7 +137,7 @@ def rule_globs(text: str) -> tuple[str, ...] | None:
     return globs or (() if always or mode else None)
 
 
-def _kind_tables(
+def _find_kind_tables(
     file: str, stated: Mapping[str, Setting], findings: list[Finding]
 ) -> dict[str, str]:
     tables: dict[str, str | None] = {}
@@ -145,7 +151,7 @@ def _kind_tables(
     return {table: kind for table, kind in tables.items() if kind}
 
 
-def _resolved(base: str, written: str) -> RepoPath | None:
+def _resolve_folder(base: str, written: str) -> RepoPath | None:
     path = written.replace("\\", "/")
     if not path or _is_absolute(path):
         return None
@@ -155,14 +161,14 @@ def _resolved(base: str, written: str) -> RepoPath | None:
             parts.pop()
         elif part not in ("", "."):
             parts.append(part)
-    return _folder("/".join(parts))
+    return _parse_folder("/".join(parts))
 
 
 def _is_absolute(path: str) -> bool:
     return re.match(r"[/~]|[A-Za-z]:", path) is not None
 
 
-def _folder(value: object) -> RepoPath | None:
+def _parse_folder(value: object) -> RepoPath | None:
     if not isinstance(value, str) or len(value) > PATH_BYTES:
         return None
     path = value.strip().replace("\\", "/")
@@ -171,23 +177,27 @@ def _folder(value: object) -> RepoPath | None:
     return parse_repo_path(path)
 
 
-def _folders(value: object) -> list[str] | None:
-    written = _texts(value)
+def _parse_folders(value: object) -> list[str] | None:
+    written = _parse_texts(value)
     found = []
     for text in map(str.strip, written or ()):
-        path = "." if text in (".", "./") else _folder(text.removeprefix("!").removesuffix("/**"))
+        path = (
+            "."
+            if text in (".", "./")
+            else _parse_folder(text.removeprefix("!").removesuffix("/**"))
+        )
         if path is None:
             return None
         found.append(f"!{path}" if text.startswith("!") else str(path))
     return None if written is None else found
 
 
-def _count(value: object) -> int | None:
+def _parse_count(value: object) -> int | None:
     digits = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,_ '\xa0]\d{3}){1,2})(?:\.0)?", str(value).strip())
     return int(re.sub(r"\D", "", digits[1])) if digits else None
 
 
-def _texts(value: object) -> list[str] | None:
+def _parse_texts(value: object) -> list[str] | None:
     if isinstance(value, str):
         return [value] if value else []
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
@@ -195,21 +205,21 @@ def _texts(value: object) -> list[str] | None:
     return None
 
 
-def _globs(value: object) -> list[str] | None:
-    written = as_list(value) if isinstance(value, str) else _texts(value)
+def _parse_globs(value: object) -> list[str] | None:
+    written = as_list(value) if isinstance(value, str) else _parse_texts(value)
     if written is None or limit_broken_by(written):
         return None
     return [with_slashes(glob.strip()) for glob in written]
 
 
-def _style(value: object) -> Style | None:
+def _parse_style(value: object) -> Style | None:
     return _STYLES.get(re.sub(r"[-_ ]", "", str(value).lower()))
 
 
-def _numbering(value: object) -> Numbering | None:
+def _parse_numbering(value: object) -> Numbering | None:
     return _NUMBERINGS.get(str(value).strip().lower())
 
 
-def _trailer(value: object) -> str | None:
+def _parse_trailer(value: object) -> str | None:
     word = value.strip().removesuffix(":") if isinstance(value, str) else ""
     return word if re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,60}", word) else None

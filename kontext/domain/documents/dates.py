@@ -27,25 +27,25 @@ _LONGEST = 200
 def readings_of(text: str) -> list[str]:
     """What the first date in the text can mean: nothing, one day, or two for `01/02/2024`."""
     if _ISO.fullmatch(text):
-        return _iso(text[:4], text[5:7], text[8:])
+        return _format_iso(text[:4], text[5:7], text[8:])
     text = " ".join(text[:_LONGEST].lower().split())
     matches = (re.search(rf"(?<!\d){spelling}(?!\d)", text) for spelling in _SPELLINGS)
     first = min(filter(None, matches), key=lambda match: match.start(), default=None)
     if first is None:
         return []
     if "either" not in first.groupdict():
-        return _iso(first["year"], first["month"], first["day"])
+        return _format_iso(first["year"], first["month"], first["day"])
     year, either, other = first["year"], first["either"], first["other"]
-    return sorted({*_iso(year, either, other), *_iso(year, other, either)})
+    return sorted({*_format_iso(year, either, other), *_format_iso(year, other, either)})
 
 
 def date_in_name(file: str) -> str | None:
     """The date in `2026-09-28-prices.md` or `20200924-use-madr.md`."""
     found = re.search(r"(?<!\d)((?:19|20)\d\d)([-_.]?)(\d\d)\2(\d\d)(?!\d)", record_stem(file))
-    return next(iter(_iso(found[1], found[3], found[4])), None) if found else None
+    return next(iter(_format_iso(found[1], found[3], found[4])), None) if found else None
 
 
-def _iso(year: str, month: str, day: str) -> list[str]:
+def _format_iso(year: str, month: str, day: str) -> list[str]:
     number = _MONTHS.index(month) + 1 if month in _MONTHS else int(month)
     try:
         return [date(int(year), number, int(day)).isoformat()]

@@ -30,7 +30,7 @@ def mark_superseded(
     linked = markup.render_link(successor, successor_link)
     outline = read_outline(file, data, adr=adr)
 
-    def edited(parsed: Parsed) -> Result[bytes, Finding]:
+    def edit(parsed: Parsed) -> Result[bytes, Finding]:
         entry, source = parsed.entry, source_lines(data)
         by_link = reference(link(successor, successor_link))
         is_named = successor in entry.superseded_by or by_link in entry.superseded_by
@@ -44,9 +44,9 @@ def mark_superseded(
             changes = set_in_front_matter(source, outline, values)
         else:
             changes = _set_status(source, outline, markup, f"superseded by {linked}")
-        return _checked(file, source.changed(changes), "superseded", adr)
+        return _verify_status(file, source.apply(changes), "superseded", adr)
 
-    return entry_from(outline, file, "decision", adr=adr).bind(edited)
+    return entry_from(outline, file, "decision", adr=adr).bind(edit)
 
 
 def retire(
@@ -57,22 +57,22 @@ def retire(
     why = load_format(file).escape(why)
     outline = read_outline(file, data, adr=adr)
 
-    def edited(parsed: Parsed) -> Result[bytes, Finding]:
+    def edit(parsed: Parsed) -> Result[bytes, Finding]:
         source = source_lines(data)
         changes = []
         if parsed.entry.status != "deprecated":
             changes += _set_status(source, outline, load_format(file), "deprecated")
         # Look for the reason under any date, so that a retry on the next day adds nothing.
-        stored = source.encoded(why).decode(source.encoding)
+        stored = source.encode(why).decode(source.encoding)
         if not any(row.startswith("Retired on ") and row.endswith(stored) for row in source.lines):
-            changes.append(_appended(source, f"Retired on {one_line(date)}{why}"))
-        return _checked(file, source.changed(changes), "deprecated", adr)
+            changes.append(_append_paragraph(source, f"Retired on {one_line(date)}{why}"))
+        return _verify_status(file, source.apply(changes), "deprecated", adr)
 
-    return entry_from(outline, file, "decision", adr=adr).bind(edited)
+    return entry_from(outline, file, "decision", adr=adr).bind(edit)
 
 
-def _checked(file: RepoPath, data: bytes, status: str, adr: bool) -> Result[bytes, Finding]:
-    """The edited file, provided that it now reads as having this status."""
+def _verify_status(file: RepoPath, data: bytes, status: str, adr: bool) -> Result[bytes, Finding]:
+    """The edited file, provided that it reads back with this status."""
     cause = f"the status cannot be changed safely: set it to {status} by hand"
     unsafe = Failure(error_at(file, 1, cause))
     read = parse_entry(file, data, "decision", adr=adr)
@@ -85,24 +85,26 @@ def _set_status(
     in_front = front_field(outline, "status")
     if in_front and (in_front.raw.strip() or outline.metadata_only):
         keeps_history = outline.style != "frontmatter"
-        text = _replacing(as_word(in_front.raw), status) if keeps_history else status
+        text = _keep_old_remarks(as_word(in_front.raw), status) if keeps_history else status
         return set_in_front_matter(source, outline, {"status": text})
     stated = [field for field in outline.fields if field.name == "status"]
     if stated:
         field = markup.locate_value(stated[0], source.lines[stated[0].line])
-        return [_restated(source, field, status)]
+        return [_restate_status(source, field, status)]
     if outline.title and outline.style in _NEW_STATUS_LINE:
-        line = _NEW_STATUS_LINE[outline.style].format(_capitalised(status))
-        return [source.paragraph_at(markup.find_end_of_title(outline.title, source.lines), line)]
+        line = _NEW_STATUS_LINE[outline.style].format(_capitalise(status))
+        return [
+            source.insert_paragraph(markup.find_end_of_title(outline.title, source.lines), line)
+        ]
     if not markup.has_front_matter:
-        return [Change(0, 0, [f":Status: {_capitalised(status)}", ""])]
+        return [Change(0, 0, [f":Status: {_capitalise(status)}", ""])]
     return set_in_front_matter(source, outline, {"status": status})
 
 
-def _restated(source: SourceLines, stated: Field, status: str) -> Change:
+def _restate_status(source: SourceLines, stated: Field, status: str) -> Change:
     number, old = stated.line, stated.raw
     line = source.lines[number]
-    new = _replacing(old, status if old[:1].islower() else _capitalised(status))
+    new = _keep_old_remarks(old, status if old[:1].islower() else _capitalise(status))
     column = line.find(old, stated.column)
     if column < 0:  # a comment stands inside the value
         line, column = prose_lines([line])[0], stated.column
@@ -113,17 +115,17 @@ def _restated(source: SourceLines, stated: Field, status: str) -> Change:
     return Change(number, number + 1, [line[:column] + new + line[column + len(old) :]])
 
 
-def _replacing(old: str, new: str) -> str:
+def _keep_old_remarks(old: str, new: str) -> str:
     """The new statement, keeping whatever the old one said besides its status."""
     is_bare = known_status(old) and not re.search(r"[\d\[.,(]", old) and len(old.split()) <= 2
     return new if is_bare or not old else f"{new} (was: {old})"
 
 
-def _capitalised(text: str) -> str:
+def _capitalise(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _appended(source: SourceLines, paragraph: str) -> Change:
+def _append_paragraph(source: SourceLines, paragraph: str) -> Change:
     end = len(source.lines)
     if source.lines[-1]:
         return Change(end, end, ["", paragraph, ""])

@@ -34,7 +34,7 @@ def with_evidence(body: str, evidence: str) -> str:
 def quotes_in(text: str, refs: Sequence[CodeRef]) -> dict[CodeRef, Quote]:
     """Each reference's block is the one below a line that names its place, or the only one."""
     heading = _HEADING.search(text)
-    blocks = list(_blocks(text[heading.end() :].split("\n"))) if heading else []
+    blocks = list(_find_code_blocks(text[heading.end() :].split("\n"))) if heading else []
     found = {}
     for ref in refs:
         for caption, code in blocks:
@@ -46,18 +46,18 @@ def quotes_in(text: str, refs: Sequence[CodeRef]) -> dict[CodeRef, Quote]:
                     found[ref] = Quote(ref, place[1] if is_inner else ref.path, code)
     if not found and len(refs) == len(blocks) == 1 and not blocks[0][0].startswith("Commit"):
         ref, code = refs[0], blocks[0][1]
-        if code.count("\n") == ref.last - ref.first:  # or it is prose about the lines
+        if code.count("\n") == ref.last - ref.first:  # otherwise it only describes them
             found[ref] = Quote(ref, ref.path, code)
     return found
 
 
 def every_quote_in(text: str) -> list[Quote]:
-    """Also a block that was written by hand, and has only its caption to say where it is from."""
+    """The quotes of an entry's references, and blocks whose caption alone names their source."""
     if (heading := _HEADING.search(text)) is None:
         return []
     refs = list(parse_code_refs(re.findall(r"code:[^\n\"']{1,4200}?#L\d++(?:-L?\d++)?", text)))
     found = list(quotes_in(text, refs).values())
-    for caption, code in _blocks(text[heading.end() :].split("\n")):
+    for caption, code in _find_code_blocks(text[heading.end() :].split("\n")):
         place = _PLACE.search(caption)
         path = parse_repo_path(place[1]) if place else None
         if place and path and not any((q.path, q.text) == (path, code) for q in found):
@@ -68,7 +68,7 @@ def every_quote_in(text: str) -> list[Quote]:
     return found
 
 
-def _blocks(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
+def _find_code_blocks(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
     """Each block of code, with the last line of text above it."""
     caption, at = "", 0
     while at < len(lines):

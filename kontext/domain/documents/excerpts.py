@@ -72,10 +72,10 @@ def of_file(
 ) -> Result[str, Refusal]:
     if section:
         every_part = load_format(path).split_sections(text)
-        found = _section(path, every_part, section).map(
+        found = _find_section(path, every_part, section).map(
             lambda span: "\n\n".join(every_part[n].text.strip("\n") for n in span)
         )
-        return found.map(lambda part: part if level else f"{ref} {_first_line(part)}")
+        return found.map(lambda part: part if level else f"{ref} {_quote_first_line(part)}")
     every = lines_of(text)
     if lines is not None:
         return checked_lines(path, lines, len(every)).map(
@@ -83,7 +83,7 @@ def of_file(
         )
     if level == 2:
         return Success(text)
-    first = f"{ref} ({counted(len(every), 'line')}) {_first_line(body_of(text))}"
+    first = f"{ref} ({counted(len(every), 'line')}) {_quote_first_line(body_of(text))}"
     if level == 0:
         return Success(first)
     parts = (
@@ -107,10 +107,10 @@ def section_lines(path: str, text: str, name: str) -> Result[Lines, Refusal]:
         end = starts[span[-1]] + len(parts[span[-1]].text)
         return text.count("\n", 0, starts[span[0]]) + 1, text.count("\n", 0, end) + 1
 
-    return _section(path, parts, name).map(lines)
+    return _find_section(path, parts, name).map(lines)
 
 
-def _section(path: str, parts: Sequence[Section], name: str) -> Result[range, Refusal]:
+def _find_section(path: str, parts: Sequence[Section], name: str) -> Result[range, Refusal]:
     """The positions of a section and its subsections, by anchor, title or label."""
     by_anchor = [n for n, part in enumerate(parts) if part.anchor == name.lower()]
     by_title = [n for n, part in enumerate(parts) if part.title.lower() == name.lower()]
@@ -125,7 +125,7 @@ def _section(path: str, parts: Sequence[Section], name: str) -> Result[range, Re
     return Failure(reasons.UNKNOWN_SECTION(path=path, name=name, known=known))
 
 
-def _first_line(text: str) -> str:
+def _quote_first_line(text: str) -> str:
     lines = (line for line in text[:PAGE_CHARACTERS].split("\n") if line.strip("=-~*^#+ "))
     return quoted_title(next(lines, "").strip().lstrip("#= "))
 

@@ -60,14 +60,14 @@ def as_prose(raw: str) -> str:
     if value[0] in "|>" and (header := _BLOCK_SCALAR.match(value)):
         lines = (line.strip() for line in value[header.end() :].split("\n"))
         return ("\n" if value[0] == "|" else " ").join(filter(None, lines))
-    return _unwrapped(value)
+    return _join_lines(value)
 
 
 def as_word(raw: str) -> str:
     """A short value, after which ` # ...` is a comment."""
     value = raw.strip()
     if "#" in value and not _QUOTED_VALUE.fullmatch(value):
-        value = _without_comment(value)
+        value = _strip_comment(value)
     return as_prose(value).strip()
 
 
@@ -78,14 +78,14 @@ def as_list(raw: str) -> list[str]:
         value = re.sub(r"(?m)^[ \t]*+#[^\n]*+", "", value).strip()
     if value in _NOTHING:
         return []
-    if value[0] == "[" and (inside := _inside_brackets(value)) is not None:
-        items = _split(inside, ",，")
+    if value[0] == "[" and (inside := _strip_brackets(value)) is not None:
+        items = _split_items(inside, ",，")
     elif _BULLET.match(value):
-        items = [_without_item_comment(item.strip()) for item in _BULLET.split(value)]
+        items = [_strip_item_comment(item.strip()) for item in _BULLET.split(value)]
     elif _QUOTED_VALUE.fullmatch(value) or _BLOCK_SCALAR.match(value):
-        items = _split(as_item(_without_item_comment(value)), ",\n")
+        items = _split_items(as_item(_strip_item_comment(value)), ",\n")
     else:
-        items = _split(value, ",;，、\n")
+        items = _split_items(value, ",;，、\n")
     return [text for item in items if (text := as_item(item))]
 
 
@@ -94,7 +94,7 @@ def is_unclosed_list(raw: str) -> bool:
     return value.startswith("[") and "]" not in value
 
 
-def _inside_brackets(value: str) -> str | None:
+def _strip_brackets(value: str) -> str | None:
     """What a flow list holds; None for a link or a glob that merely begins with a bracket."""
     if value.endswith("]"):
         return value[1:-1]
@@ -102,7 +102,7 @@ def _inside_brackets(value: str) -> str | None:
     return value[1 : closing.start()] if closing else None
 
 
-def _split(text: str, separators: str) -> list[str]:
+def _split_items(text: str, separators: str) -> list[str]:
     """Split outside quotes and brackets, so that `src/{a,b}` stays whole, and drop comments."""
     items, position = [], 0
     while position < len(text):
@@ -138,25 +138,25 @@ def as_item(raw: str) -> str:
     return text
 
 
-def _without_item_comment(item: str) -> str:
+def _strip_item_comment(item: str) -> str:
     quoted = _QUOTED_VALUE.fullmatch(item)
     if quoted:
         return quoted[1]
-    return item if item.startswith("#") else _without_comment(item)
+    return item if item.startswith("#") else _strip_comment(item)
 
 
-def _without_comment(value: str) -> str:
+def _strip_comment(value: str) -> str:
     return re.sub(r"(?<!\S)#(?![0-9])[^\n]*+", "", value)
 
 
-def _unwrapped(value: str) -> str:
+def _join_lines(value: str) -> str:
     if "\n" not in value:
         return value
     return " ".join(filter(None, (line.strip() for line in value.split("\n"))))
 
 
 def _unquote(token: str) -> str:
-    inside = _unwrapped(token)[1:-1]
+    inside = _join_lines(token)[1:-1]
     if token[0] == "'":
         return inside.replace("''", "'")
     if token[0] != '"' or "\\" not in inside:
@@ -166,10 +166,10 @@ def _unquote(token: str) -> str:
     try:
         return str(json.loads(token))
     except ValueError:
-        return _yaml_scalar(token, inside)
+        return _parse_yaml_scalar(token, inside)
 
 
-def _yaml_scalar(token: str, as_written: str) -> str:
+def _parse_yaml_scalar(token: str, as_written: str) -> str:
     import yaml
 
     try:

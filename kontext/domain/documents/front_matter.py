@@ -27,7 +27,7 @@ def read_fields(file: str, front: FrontMatter) -> tuple[list[Field], Finding | N
         return fields, error_at(file, stray_line + 1, cause)
     anchors = set(_ANCHOR.findall(front.text)) if "&" in front.text else set()
     for field in fields:
-        if refused := _why_refused(field, anchors):
+        if refused := _explain_refusal(field, anchors):
             return fields, error_at(file, field.line + 1, refused)
     return fields, None
 
@@ -71,7 +71,7 @@ def _continues_value(line: str, margin: int) -> bool:
     return line[: margin + 1].isspace() or line.lstrip().startswith(("-", "* ", "• ", "– ", "]"))
 
 
-def _why_refused(field: Field, anchors: set[str]) -> str | None:
+def _explain_refusal(field: Field, anchors: set[str]) -> str | None:
     raw = field.raw.strip()
     if anchors and not anchors.isdisjoint(_ANCHOR.findall(raw) + _ALIAS.findall(raw)):
         is_text = field.name in _PROSE_FIELDS or raw.startswith(('"', "'", '["', "|", ">"))
@@ -79,7 +79,7 @@ def _why_refused(field: Field, anchors: set[str]) -> str | None:
             return "YAML anchors and aliases are not allowed: write the value out"
     if "!" in raw and _has_tag(field.name, raw):
         return "YAML tags are not allowed: remove the `!` tag, or quote the value"
-    if len(raw) > NESTING_LEVELS and field.name not in _PROSE_FIELDS and _too_deep(raw):
+    if len(raw) > NESTING_LEVELS and field.name not in _PROSE_FIELDS and _is_too_deep(raw):
         return f"`{field.name}` is nested deeper than the limit of {NESTING_LEVELS} levels"
     if field.name in LIST_FIELDS and field.name not in PATTERN_FIELDS and is_unclosed_list(raw):
         return f"the list in `{field.name}` is never closed: add `]`"
@@ -89,19 +89,19 @@ def _why_refused(field: Field, anchors: set[str]) -> str | None:
 def _has_tag(name: str, raw: str) -> bool:
     if name in _PROSE_FIELDS:
         return re.match(r"!(?:![a-z]|<)", raw) is not None
-    return not raw.startswith(("|", ">")) and _TAG.search(_without_quotes(raw)) is not None
+    return not raw.startswith(("|", ">")) and _TAG.search(_blank_quotes(raw)) is not None
 
 
-def _too_deep(raw: str) -> bool:
+def _is_too_deep(raw: str) -> bool:
     if "- " * NESTING_LEVELS in raw:
         return True
     depth = 0
-    for bracket in re.findall(r"[\[\]{}]", _without_quotes(raw)):
+    for bracket in re.findall(r"[\[\]{}]", _blank_quotes(raw)):
         depth += 1 if bracket in "[{" else -1
         if depth > NESTING_LEVELS:
             return True
     return False
 
 
-def _without_quotes(raw: str) -> str:
+def _blank_quotes(raw: str) -> str:
     return re.sub(r""""(?:[^"\\]|\\.)*+"?|'[^']*+'?""", '""', raw)

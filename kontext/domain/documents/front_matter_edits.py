@@ -26,7 +26,7 @@ def set_in_front_matter(
         if field := front_field(outline, name):
             changes.append(restated_in_front_matter(source, field, value, toml=toml))
         else:
-            added.append(f"{name}{' =' if toml else ':'} {_spelt(value, toml)}")
+            added.append(f"{name}{' =' if toml else ':'} {_render_value(value, toml)}")
     if front is None:
         return [Change(0, 0, ["---", *added, "---", ""])]
     first = source.lines[outline.metadata[0].line] if outline.metadata else ""
@@ -50,11 +50,11 @@ def restated_in_front_matter(
     if not isinstance(value, str) and re.match(r"(?i)\s*+(?:globs|applyTo)\W++$", key):
         is_text = field.raw.strip()[:1] not in ("", "[") and not any("," in each for each in value)
         value = ",".join(value) if is_text else value
-    new = f"{key} {_spelt(value, toml)}{comment[0] if comment else ''}"
+    new = f"{key} {_render_value(value, toml)}{comment[0] if comment else ''}"
     return Change(field.line, field.end, [new])
 
 
-def _spelt(value: FieldValue, toml: bool) -> str:
+def _render_value(value: FieldValue, toml: bool) -> str:
     if isinstance(value, str):
         return quoted(value) if toml else scalar(value)
     return f"[{', '.join(map(quoted, value))}]" if toml else flow_list(value)

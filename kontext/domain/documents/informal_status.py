@@ -26,7 +26,9 @@ _LOOSELY_LABELLED = (
     r"(?:(?:[*_]|</\w++>)*+(?: ?[:：]| [-–—=] )|\*\* )(?:[*_ ]|</\w++>)*+"
     r"(?P<value>[^\W\d_][^|·•*<`]*+)"
 )
-_AN_OPTION = r"(?i)op[ctç]|alternat|variant|approach|вариант|方案|\d"  # which has its own status
+_AN_OPTION = (
+    r"(?i)op[ctç]|alternat|variant|approach|вариант|方案|\d"  # an option has its own status
+)
 _WITH_ITS_REASON = r"(?i)[*_]*+\w++[*_]*+,? (?:because|until|since|in favou?r of) "
 _MOST_WORDS = 4  # in a status that is not understood; more is an instruction to the writer
 _LONGEST_LINE = 200
@@ -38,8 +40,11 @@ _Section = tuple[Heading, range]
 def informal_status(
     prose: Sequence[str], preamble: range, sections: Sequence[_Section]
 ) -> list[Field]:
-    """For a record that has no other. Boilerplate decides nothing."""
-    return list(islice(_statements(prose, preamble, sections), 1))
+    """The first loose statement of a status, for a record without a status field.
+
+    Text that a template left behind, such as a list of all statuses, is passed over.
+    """
+    return list(islice(_find_statements(prose, preamble, sections), 1))
 
 
 def fenced_status(
@@ -47,7 +52,7 @@ def fenced_status(
 ) -> list[Field]:
     """A fence holds an example, unless it is the record's header or all of its Status section."""
     for part in openings:
-        fenced = _fenced_lines(lines, part)
+        fenced = _find_fenced_lines(lines, part)
         fields = list(fields_among(lines, fenced))
         is_header = any(each.name in ("title", "author", "date") for each in fields)
         stated = [each for each in fields if each.name == "status" and _is_a_status(each.raw)]
@@ -55,14 +60,14 @@ def fenced_status(
             return [stated[0]._replace(style="bold")]
     for heading, part in sections:
         if field_labelled(heading.text) == "status":
-            fenced = _fenced_lines(lines, part)
+            fenced = _find_fenced_lines(lines, part)
             if len(fenced) == 1 and known_status(line := lines[fenced.start]):
                 return [field_at("status", line, fenced.start, (0, len(line)), "nygard")]
     return []
 
 
-def _fenced_lines(lines: Sequence[str], part: range) -> range:
-    """Those inside a fence of plain text that the part opens with."""
+def _find_fenced_lines(lines: Sequence[str], part: range) -> range:
+    """The lines inside the fence of plain text or YAML that the part opens with, if any."""
     first = next((number for number in part if lines[number].strip()), None)
     if first is None or lines[first].rstrip() not in ("```", "```text", "```yaml", "```yml"):
         return range(0)
@@ -70,29 +75,29 @@ def _fenced_lines(lines: Sequence[str], part: range) -> range:
     return range(first + 1, next((n for n in inside if lines[n].startswith("```")), 0))
 
 
-def _statements(
+def _find_statements(
     prose: Sequence[str], preamble: range, sections: Sequence[_Section]
 ) -> Iterator[Field]:
-    yield from _below_title(prose, preamble)
-    yield from _indented(prose, preamble)
+    yield from _find_below_title(prose, preamble)
+    yield from _find_indented(prose, preamble)
     is_header = True
     for index, (heading, part) in enumerate(sections):
         is_header = is_header and index < 2 and not heading_meaning(heading.text)
         if field_labelled(heading_label(heading.text)[0]) == "status":
-            yield from _set_apart(prose, part)
+            yield from _find_set_apart(prose, part)
             for below, _ in sections[index + 1 : index + 2]:
-                yield from _in_subheading(prose, heading, below)
+                yield from _find_in_subheading(prose, heading, below)
         if is_header:
-            yield from _whole_section(prose, heading, part)
+            yield from _find_as_whole_section(prose, heading, part)
         if is_header and index == 0 and not re.search(_AN_OPTION, heading.text):
-            yield from _among_fields(prose, part[:_HEADER_LINES])
+            yield from _find_among_fields(prose, part[:_HEADER_LINES])
     if sections:  # some teams sign a record below a rule at its end
         last = sections[-1][1][-_HEADER_LINES:]
         rule = next((n for n in reversed(last) if prose[n].rstrip() == "---"), last.stop)
-        yield from _among_fields(prose, range(rule, last.stop))
+        yield from _find_among_fields(prose, range(rule, last.stop))
 
 
-def _below_title(prose: Sequence[str], preamble: range) -> Iterator[Field]:
+def _find_below_title(prose: Sequence[str], preamble: range) -> Iterator[Field]:
     """A badge, or `> Status: draft`, unless something introduces it as a quotation."""
     for number in filter(prose.__getitem__, preamble):
         line = prose[number].rstrip()
@@ -101,7 +106,7 @@ def _below_title(prose: Sequence[str], preamble: range) -> Iterator[Field]:
         if quote and labelled and field_labelled(labelled["label"]) == "status":
             stated = field_at("status", line, number, (labelled.end(), len(line)), "bold")
             if not stated.raw:
-                yield from _set_apart(prose, range(number + 1, preamble.stop)[:1])
+                yield from _find_set_apart(prose, range(number + 1, preamble.stop)[:1])
             elif not _lists_statuses(stated.raw):
                 yield stated
         elif re.match(_BADGE, line):
@@ -109,10 +114,10 @@ def _below_title(prose: Sequence[str], preamble: range) -> Iterator[Field]:
         elif line.endswith(":") or (quote and re.search("(?i)template|example", line)):
             return
         else:
-            yield from _in_line(line, number)
+            yield from _find_in_line(line, number)
 
 
-def _indented(prose: Sequence[str], preamble: range) -> Iterator[Field]:
+def _find_indented(prose: Sequence[str], preamble: range) -> Iterator[Field]:
     """Beneath the list item `3. Status:`, or in MkDocs' box `!!! info "Status"`."""
     for number in preamble:
         line = prose[number]
@@ -123,27 +128,27 @@ def _indented(prose: Sequence[str], preamble: range) -> Iterator[Field]:
             yield from (each for each in below if prose[each.line].startswith((" ", "\t")))
 
 
-def _among_fields(prose: Sequence[str], numbers: range) -> Iterator[Field]:
+def _find_among_fields(prose: Sequence[str], numbers: range) -> Iterator[Field]:
     for number in numbers:
         if prose[number].rstrip().endswith(":"):
             return  # what follows is about something else
         if not prose[number].startswith((">", " ")):
-            yield from _in_line(prose[number], number)
+            yield from _find_in_line(prose[number], number)
 
 
-def _in_line(line: str, number: int) -> Iterator[Field]:
+def _find_in_line(line: str, number: int) -> Iterator[Field]:
     if len(line) > _LONGEST_LINE or not mentions_status(line):
         return
     position = 0
     while found := re.compile(_LOOSELY_LABELLED).search(line, position):
         position, value = found.start("value"), found["value"].rstrip("_ ")
-        # A state is as likely to be the software's.
+        # `State:` may describe the software, so it counts only with a known status.
         is_plain = found["label"].lower() != "state" or known_status(value)
         if field_labelled(found["label"]) == "status" and is_plain and _is_a_status(value):
             yield field_at("status", line, number, (position, position + len(value)), "bold")
 
 
-def _set_apart(prose: Sequence[str], part: range) -> Iterator[Field]:
+def _find_set_apart(prose: Sequence[str], part: range) -> Iterator[Field]:
     """What a Status section holds if it is all quoted, struck out, or a symbol."""
     for number in part:
         line = prose[number]
@@ -158,14 +163,14 @@ def _set_apart(prose: Sequence[str], part: range) -> Iterator[Field]:
                 return
 
 
-def _in_subheading(prose: Sequence[str], heading: Heading, below: Heading) -> Iterator[Field]:
+def _find_in_subheading(prose: Sequence[str], heading: Heading, below: Heading) -> Iterator[Field]:
     """`### Rejected` beneath `## Status`."""
     if below.level > heading.level and known_status(below.text):
         line = prose[below.line]
         yield field_at("status", line, below.line, (line.find(below.text), len(line)), "nygard")
 
 
-def _whole_section(prose: Sequence[str], heading: Heading, part: range) -> Iterator[Field]:
+def _find_as_whole_section(prose: Sequence[str], heading: Heading, part: range) -> Iterator[Field]:
     """`Rejected` under `Status and history`, or alone under a heading in an unknown language."""
     filled = list(islice((number for number in part if prose[number].strip()), 2))
     if not filled or len(heading.text.split()) > _MOST_WORDS:

@@ -24,16 +24,18 @@ def parse_inherits(
     found: list[Inherit] = []
     findings = []
     places = ("from", "under") if is_personal else ("from",)
-    for table in _tables(stated):
+    for table in _find_inherit_tables(stated):
         line = table.get("from", next(iter(table.values()))).line
         causes = [
             (each.line, f"`{one_line(key, 60)}` is none of {', '.join((*places, 'tags'))}")
             for key, each in table.items()
             if key not in (*places, "tags")
         ]
-        written = {key: _path(table[key].value) if key in table else None for key in places}
+        written = {
+            key: _parse_source_path(table[key].value) if key in table else None for key in places
+        }
         causes += [(line, f"`{key}` must be a path") for key in places if not written[key]]
-        if (tags := _tags(table["tags"].value) if "tags" in table else ()) is None:
+        if (tags := _parse_tags(table["tags"].value) if "tags" in table else ()) is None:
             causes.append((table["tags"].line, "`tags` must be a list of words"))
         if len(found) == _MOST_SOURCES:
             causes.append((line, f"it is past the limit of {_MOST_SOURCES} sources"))
@@ -45,8 +47,8 @@ def parse_inherits(
     return found, findings
 
 
-def _tables(stated: Mapping[str, Setting]) -> Iterator[dict[str, Setting]]:
-    """Also `inherit = ["org"]`, and a list of inline tables."""
+def _find_inherit_tables(stated: Mapping[str, Setting]) -> Iterator[dict[str, Setting]]:
+    """Each `[[inherit]]` table. `inherit = ["org"]` and a list of inline tables count too."""
     tables: dict[str, dict[str, Setting]] = {}
     for key, (value, line) in stated.items():
         if key == "inherit":
@@ -58,12 +60,12 @@ def _tables(stated: Mapping[str, Setting]) -> Iterator[dict[str, Setting]]:
     yield from tables.values()
 
 
-def _path(value: object) -> str | None:
+def _parse_source_path(value: object) -> str | None:
     is_usable = isinstance(value, str) and len(value) <= PATH_BYTES and value.isprintable()
     return str(value).strip().replace("\\", "/") if is_usable else None
 
 
-def _tags(value: object) -> tuple[str, ...] | None:
+def _parse_tags(value: object) -> tuple[str, ...] | None:
     written = as_list(value) if isinstance(value, str) else value
     if not isinstance(written, list) or not all(isinstance(tag, str) for tag in written):
         return None

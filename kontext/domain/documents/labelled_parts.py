@@ -10,13 +10,13 @@ _LONGEST_LABEL = 30
 
 def labelled_decision(lines: Sequence[str]) -> list[str]:
     """What stands after the label of the decision, up to the label of another part."""
-    meanings = [heading_meaning(label) if label else None for label in _labels(lines)]
+    meanings = [heading_meaning(label) if label else None for label in _list_labels(lines)]
     if "decision" not in meanings:
         return []
     start = meanings.index("decision")
     below = lines[start + 1 : _MOST_LINES]
     if value := lines[start].replace("：", ":", 1).partition(":")[2].removeprefix("**").strip():
-        ends = (n for n, label in enumerate(_labels(below)) if label or not below[n])
+        ends = (n for n, label in enumerate(_list_labels(below)) if label or not below[n])
         return [value, *below[: next(ends, None)]]
     ends = (n for n, line in enumerate(below) if _opens_a_part(line, lines[start]))
     return list(below[: next(ends, None)])
@@ -24,7 +24,7 @@ def labelled_decision(lines: Sequence[str]) -> list[str]:
 
 def without_header(lines: Sequence[str]) -> Sequence[str]:
     """A team's own fields, such as `Approval level: low`, say nothing of its decision."""
-    labels = _labels(lines)
+    labels = _list_labels(lines)
     fields = [n for n, label in enumerate(labels) if label and ":" in lines[n]]
     is_header = len(fields) > 1 or any(heading_meaning(labels[n]) == "context" for n in fields)
     if not is_header:
@@ -33,11 +33,11 @@ def without_header(lines: Sequence[str]) -> Sequence[str]:
     return [*lines[: fields[0]], *lines[blank:]]
 
 
-def _labels(lines: Sequence[str]) -> list[str]:
-    return [_label(line) for line in lines[:_MOST_LINES]]
+def _list_labels(lines: Sequence[str]) -> list[str]:
+    return [_find_label(line) for line in lines[:_MOST_LINES]]
 
 
-def _label(line: str) -> str:
+def _find_label(line: str) -> str:
     """The few words before a colon, or a word that is alone on its line."""
     label, colon, _ = line[: 2 * _LONGEST_LABEL].replace("：", ":", 1).partition(":")
     label = label.strip("-*_ ")
@@ -46,6 +46,6 @@ def _label(line: str) -> str:
 
 
 def _opens_a_part(line: str, own: str) -> bool:
-    label = _label(line)
+    label = _find_label(line)
     is_alike = own.endswith(":") and line.endswith(":") and line[:2] == own[:2]
     return bool(label) and (is_alike or heading_meaning(label) is not None)

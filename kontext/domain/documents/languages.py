@@ -208,9 +208,9 @@ def mentions_status(text: str) -> bool:
 def heading_meaning(heading: str) -> str | None:
     """`decision` or `context`, for a heading such as `2. Décision` or `决策 (Decision)`."""
     known = meanings("context", "decision")
-    return next(filter(None, map(known.get, _names_in(heading))), None)
+    return next(filter(None, map(known.get, _split_heading_names(heading))), None)
 
 
-def _names_in(heading: str) -> Iterator[str]:
+def _split_heading_names(heading: str) -> Iterator[str]:
     for part in re.split("[(\\[/:—–]", folded(heading[:80]))[:2]:
         yield " ".join(re.findall(r"[^\W\d_]++", part))

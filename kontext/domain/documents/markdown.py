@@ -80,12 +80,12 @@ def prose_lines(lines: Sequence[str]) -> list[str]:
         ):
             fence, line = opened[1], ""
         elif in_comment or "<!--" in line:
-            line, in_comment = _without_comments(line, in_comment)
+            line, in_comment = _strip_comments(line, in_comment)
         prose.append(line)
     return prose
 
 
-def _without_comments(line: str, in_comment: bool) -> tuple[str, bool]:
+def _strip_comments(line: str, in_comment: bool) -> tuple[str, bool]:
     kept, position = [], 0
     for mark in re.finditer(r"<!--|-->|`[^`]*+`", line):
         if in_comment and "-->" in mark[0]:
@@ -101,7 +101,7 @@ def headings_in(prose: Sequence[str]) -> list[Heading]:
     found: list[Heading] = []
     for number, line in enumerate(prose):
         if not line or (line[0] not in "#=<" and line[:2] != "--" and line[0] != " "):
-            continue  # most lines, which the patterns would be slow to turn down
+            continue  # most lines are no heading, and this test is faster than the patterns
         if marks := _HEADING.match(line):
             text = line[marks.end() :].strip()
             bare = text.rstrip("#")
@@ -145,12 +145,12 @@ def prose_sections(body: str) -> list[ProseSection]:
     headings = [Heading(0, 0, 0, ""), *headings_in(prose)]
     ends = [heading.line for heading in headings[1:]] + [len(prose)]
     return [
-        ProseSection(heading.text, map(_running_text, prose[heading.end : end]), heading.level)
+        ProseSection(heading.text, map(_keep_running_text, prose[heading.end : end]), heading.level)
         for heading, end in zip(headings, ends, strict=True)
     ]
 
 
-def _running_text(line: str) -> str:
+def _keep_running_text(line: str) -> str:
     line = line.strip()
     if not line or _NOT_PROSE.match(line):
         return ""

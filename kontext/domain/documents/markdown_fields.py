@@ -71,15 +71,15 @@ def fields_among(prose: Sequence[str], numbers: range) -> Iterator[Field]:
         if found := LABELLED_LINE.match(line):
             style: Style = "bullet" if found["bullet"] else "bold" if found["bold"] else "nygard"
             if line[found.end() :].strip():
-                yield from _line_fields(line, number, style)
+                yield from _read_line_fields(line, number, style)
             elif name := field_labelled(found["label"]):
                 yield from value_below(name, prose, range(number + 1, numbers.stop), style)
         elif (found := _WHOLLY_BOLD.fullmatch(line)) and (name := field_labelled(found[2])):
             yield field_at(name, line, number, found.span(3), "bold")
         elif line.startswith("<") and "<table" in line:
-            yield from _html_fields(prose, range(number, numbers.stop))
+            yield from _read_html_fields(prose, range(number, numbers.stop))
         elif "|" in line and not line.lstrip().startswith(">"):
-            yield from _row_fields(prose, number)
+            yield from _read_row_fields(prose, number)
 
 
 def value_below(name: str, prose: Sequence[str], numbers: range, style: Style) -> Iterator[Field]:
@@ -110,7 +110,7 @@ def value_below(name: str, prose: Sequence[str], numbers: range, style: Style) -
             return
 
 
-def _line_fields(line: str, number: int, style: Style) -> Iterator[Field]:
+def _read_line_fields(line: str, number: int, style: Style) -> Iterator[Field]:
     position = 0
     for _ in range(_MOST_ON_A_LINE):
         found = LABELLED_LINE.match(line, position)
@@ -134,7 +134,7 @@ def _states_status(line: str) -> bool:
     return not is_other and any(map(str.isalnum, without_strikeouts(line)))
 
 
-def _html_fields(prose: Sequence[str], numbers: range) -> Iterator[Field]:
+def _read_html_fields(prose: Sequence[str], numbers: range) -> Iterator[Field]:
     from kontext.domain.documents.html_tables import labelled_values
 
     for cell in labelled_values(prose, numbers):
@@ -143,25 +143,25 @@ def _html_fields(prose: Sequence[str], numbers: range) -> Iterator[Field]:
             yield cell._replace(name=name)
 
 
-def _cells(line: str) -> list[re.Match[str]]:
+def _split_cells(line: str) -> list[re.Match[str]]:
     cells = list(re.finditer(r"(?:\\.|[^|\\])++", line.rstrip()[:_LONGEST_ROW]))
     return cells[1:] if cells and cells[0].start() == 0 and cells[0][0].isspace() else cells
 
 
-def _row_fields(prose: Sequence[str], number: int) -> Iterator[Field]:
+def _read_row_fields(prose: Sequence[str], number: int) -> Iterator[Field]:
     """`| Status | Accepted |`, or a row of labels with their values in the one row beneath."""
-    cells = _cells(prose[number])[:_MOST_ON_A_LINE]
+    cells = _split_cells(prose[number])[:_MOST_ON_A_LINE]
     names = [field_labelled(cell[0]) for cell in cells]
     rule, beneath, further = [*prose[number + 1 : number + 4], "", "", ""][:3]
     heads_table = "-" in rule and not rule.strip("|-: \t")
     is_pair = len(cells) == 2
     if heads_table and is_pair:
         holds_value = known_status(cells[1][0]) or re.search(r"\d", cells[1][0])
-        labels_go_down = any(field_labelled(cell[0]) for cell in _cells(beneath)[:1])
+        labels_go_down = any(field_labelled(cell[0]) for cell in _split_cells(beneath)[:1])
         is_pair = not names[1] and bool(holds_value or labels_go_down or "|" not in beneath)
     if is_pair and names[0]:
         yield field_at(names[0], prose[number], number, cells[1].span(), "table")
     elif heads_table and not is_pair and "|" not in further:
-        for name, cell in zip(names, _cells(beneath), strict=False):
+        for name, cell in zip(names, _split_cells(beneath), strict=False):
             if name:
                 yield field_at(name, beneath, number + 2, cell.span(), "table")

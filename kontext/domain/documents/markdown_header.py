@@ -37,7 +37,7 @@ _VALUE_SECTIONS = (
 _AMBIGUOUS_HEADINGS = ("state", "data")
 _FIELD_SECTIONS = ("metadata", "meta", "header", "document_information")
 _LINK_SECTIONS = re.compile(r"links|related|references|more information|see also|relations", re.I)
-_LINKED_SUCCESSOR = r"\]\((?![^()]*(?i:example|template))[^()]*\d"  # and no template's
+_LINKED_SUCCESSOR = r"\]\((?![^()]*(?i:example|template))[^()]*\d"  # but not a template's link
 _LONGEST_SECTION = 200  # lines; no field is looked for further down
 _MOST_SECTIONS = 200
 _HEADER_LINES = 40
@@ -74,7 +74,7 @@ def _read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Out
     end = lines.index(END_OF_FIELDS, start) if guarded else len(lines)
     prose = [""] * start + prose_lines(lines[start:end])
     headings = headings_in(prose)[:_MOST_SECTIONS]
-    title = _title_among(headings, titled)
+    title = _pick_title(headings, titled)
     parts = [heading for heading in headings if heading is not title]
     bounds = [heading.line for heading in parts] + [end]
     if title:
@@ -86,13 +86,13 @@ def _read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Out
     for heading, stop in zip(parts, bounds[1:], strict=True):
         part = range(heading.end, min(stop, heading.end + _LONGEST_SECTION))
         links = _LINK_SECTIONS.match(heading.text)
-        name = links[0].lower() if links else _section_name(heading)
+        name = links[0].lower() if links else _name_section(heading)
         if name == "status" and _is_about_the_software(prose, heading, part):
             continue
         layout += [heading] if name in ("status", "date") else []
         if name and name not in seen:
             seen.add(name)
-            fields += _section_fields(prose, name, heading, part)
+            fields += _read_section_fields(prose, name, heading, part)
             linking += part if links or name == "status" else ()
     if not any(stated.name == "status" for stated in fields):
         spans = [range(h.end, stop) for h, stop in zip(parts, bounds[1:], strict=True)]
@@ -101,30 +101,30 @@ def _read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Out
         fields += informal_status(prose, preamble, sections) or fenced_status(
             lines, [] if start else [preamble, below_title], sections
         )
-    relation_lines = _relation_lines(prose, linking, fields)
+    relation_lines = _find_relation_lines(prose, linking, fields)
     banner = banner_in(prose[n] for n in preamble)
-    body_start = end + 1 if guarded else _body_start(lines, start, layout, fields)
+    body_start = end + 1 if guarded else _find_body_start(lines, start, layout, fields)
     body = "\n".join(lines[body_start:]).strip("\n")
     return Outline(title, (), fields, headings, relation_lines, banner, body), guarded
 
 
-def _title_among(headings: Sequence[Heading], titled: bool) -> Heading | None:
+def _pick_title(headings: Sequence[Heading], titled: bool) -> Heading | None:
     first = headings[0] if headings else None
     if first is None or not first.text:
         return None
     is_label = first.text.strip("*").lower() in ("status", "context", "title", "meta") or (
-        _section_name(first) == "status" and any(each.level == 1 for each in headings[1:])
+        _name_section(first) == "status" and any(each.level == 1 for each in headings[1:])
     )
     if first.level == 1 and not is_label:
         return first
-    is_part = _section_name(first) or re.match(r"(?i)context\b|decision$|background$", first.text)
+    is_part = _name_section(first) or re.match(r"(?i)context\b|decision$|background$", first.text)
     if titled or is_part or first.level == 1:
         return None
     # A lesser heading above the real title, as a site's name may be, is not the title.
     return next((heading for heading in headings[:2] if heading.level == 1), first)
 
 
-def _section_name(heading: Heading) -> str | None:
+def _name_section(heading: Heading) -> str | None:
     label = heading_label(heading.text)[0]
     name = field_labelled(label)
     if name in _VALUE_SECTIONS:
@@ -138,11 +138,11 @@ def _is_about_the_software(prose: Sequence[str], heading: Heading, part: range) 
     is_deep = heading.level > 2 and heading.line > _HEADER_LINES
     if not is_deep and heading.text.lower() != "current status":
         return False
-    stated = list(_section_fields(prose, "status", heading, part))
+    stated = list(_read_section_fields(prose, "status", heading, part))
     return len(stated) == 1 and is_running_prose(stated[0].raw)
 
 
-def _section_fields(
+def _read_section_fields(
     prose: Sequence[str], name: str, heading: Heading, part: range
 ) -> Iterator[Field]:
     line = prose[heading.line]
@@ -153,19 +153,21 @@ def _section_fields(
         bare = list(value_below(name, prose, part, "nygard")) if name == "status" else []
         yield from sorted(bare + labelled, key=lambda each: each.line)
         if name == "metadata":
-            yield from _names_among(prose, part)
+            yield from _find_name_fields(prose, part)
     elif name in _VALUE_SECTIONS:
         yield from value_below(name, prose, part, "nygard")
 
 
-def _names_among(prose: Sequence[str], part: range) -> Iterator[Field]:
+def _find_name_fields(prose: Sequence[str], part: range) -> Iterator[Field]:
     """`- Name: Warm caches` is the title only here. Elsewhere it may be a person's name."""
     for number in part:
         if (line := prose[number]).startswith(("- Name:", "* Name:")):
             yield field_at("title", line, number, (len("- Name:"), len(line)), "bullet")
 
 
-def _relation_lines(prose: Sequence[str], numbers: Sequence[int], fields: list[Field]) -> list[str]:
+def _find_relation_lines(
+    prose: Sequence[str], numbers: Sequence[int], fields: list[Field]
+) -> list[str]:
     """The lines that open with a relation, each with the lines that it wraps onto."""
     status = next((field for field in fields if field.name == "status"), None)
     found, quoted = [], []
@@ -174,7 +176,7 @@ def _relation_lines(prose: Sequence[str], numbers: Sequence[int], fields: list[F
         if "eded" not in line and "eplaced" not in line and not opens_with_relation(line):
             continue
         if line.startswith(">"):
-            quoted += _quoted_successor(prose, number)
+            quoted += _find_quoted_successor(prose, number)
             continue
         if not relations_in(with_by(line)):
             following = (
@@ -186,7 +188,7 @@ def _relation_lines(prose: Sequence[str], numbers: Sequence[int], fields: list[F
     return found + quoted if quoted and not any(map(names_a_successor, found)) else found
 
 
-def _quoted_successor(prose: Sequence[str], number: int) -> list[str]:
+def _find_quoted_successor(prose: Sequence[str], number: int) -> list[str]:
     """A quotation is boilerplate, unless it stands by itself and links to the successor."""
     line = prose[number].lstrip("> ")
     above = next(filter(None, map(str.strip, reversed(prose[:number]))), "")
@@ -195,7 +197,7 @@ def _quoted_successor(prose: Sequence[str], number: int) -> list[str]:
     return [line] if is_real and not is_introduced else []
 
 
-def _body_start(
+def _find_body_start(
     lines: Sequence[str], start: int, layout: Sequence[Heading], fields: Sequence[Field]
 ) -> int:
     """The first line that is neither the title nor a field, nor a part of their layout."""

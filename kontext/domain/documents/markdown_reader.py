@@ -54,7 +54,7 @@ class Markdown(RecordFormat):
 
     def render_record(self, record: NewRecord) -> str:
         entry, labelled = record.entry, record.labelled.items()
-        title = _heading(entry, record.number)
+        title = _render_title(entry, record.number)
         # A site generator takes a page's title from its front matter.
         page = {"title": entry.title} if suffix_of(entry.file).startswith(".html") else {}
         top = [render_front_matter(page), title] if page else [title]
@@ -100,7 +100,7 @@ FORMAT = Markdown()
 def _read_markdown(file: str, text: str, adr: bool) -> Outline:
     front = front_matter_of(text)
     metadata, error = read_fields(file, front) if front else ([], None)
-    metadata = _under_own_names(metadata, adr)
+    metadata = _translate_keys(metadata, adr)
     if conflict := conflict_line(text):
         error = error_at(file, conflict, "a merge conflict is not resolved")
     elif front is None and re.match(r"\s*+```\w*+\n---\n", text):
@@ -124,13 +124,13 @@ def _read_markdown(file: str, text: str, adr: bool) -> Outline:
     )
 
 
-def _under_own_names(metadata: list[Field], adr: bool) -> list[Field]:
+def _translate_keys(metadata: list[Field], adr: bool) -> list[Field]:
     """Other tools' and languages' keys as kontext's, where the record does not use those too."""
     stated = {field.name for field in metadata}
     if stated <= FIELDS.keys():
         return metadata
 
-    def renamed(field: Field) -> Field:
+    def rename(field: Field) -> Field:
         is_paths = field.name in _NAMES_FOR_PATHS and not re.search(r"\w:(?:\s|$)", field.raw)
         name = "paths" if is_paths else field_labelled(field.name) if adr else None
         if name is None or name in stated:
@@ -139,10 +139,10 @@ def _under_own_names(metadata: list[Field], adr: bool) -> list[Field]:
             stated.add(name)
         return field._replace(name=name)
 
-    return list(map(renamed, metadata))
+    return list(map(rename, metadata))
 
 
-def _heading(entry: Entry, number: int | None) -> str:
+def _render_title(entry: Entry, number: int | None) -> str:
     prefix = ""
     if number is not None and entry.style in ("nygard", "bold", "table"):
         own = re.match(r"[A-Z]{2,8}(?=-\d)", record_stem(entry.file))
@@ -151,11 +151,11 @@ def _heading(entry: Entry, number: int | None) -> str:
     title = entry.title
     is_markup = re.search(r"<!--|(?:^| )#+$|^(?i:status|context|title)$", title)
     if is_markup or title_in(prefix + title, entry.file, numbered=True) != title:
-        title = _escaped(title, prefix, entry.file)
+        title = _escape_title(title, prefix, entry.file)
     return f"# {prefix}{title}"
 
 
-def _escaped(title: str, prefix: str, file: str) -> str:
+def _escape_title(title: str, prefix: str, file: str) -> str:
     """The title as Markdown that shows it literally, and in which nothing passes for a number."""
     escaped = re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", title)
     if escaped == title or title_in(prefix + escaped, file, numbered=True) != title:

@@ -66,29 +66,31 @@ def entry_from(
 ) -> Result[Parsed, Finding]:
     if outline.error:
         return Failure(outline.error)
-    fields, warnings = _first_values(file, outline)
-    title = one_line(_title(file, outline, fields.get("title"), adr)).strip() or record_stem(file)
+    fields, warnings = _pick_first_values(file, outline)
+    title = one_line(_choose_title(file, outline, fields.get("title"), adr)).strip() or record_stem(
+        file
+    )
     raw_status = one_line(as_word(fields["status"].raw)) if "status" in fields else ""
     raw_status = raw_status or one_line(outline.banner)
     if not raw_status and not outline.metadata_only:
         raw_status = status_in_title(title)
-    relations = [_directed(line, file, raw_status) for line in outline.relation_lines]
-    lists = _lists(outline, raw_status, relations)
+    relations = [_direct_relation(line, file, raw_status) for line in outline.relation_lines]
+    lists = _collect_lists(outline, raw_status, relations)
     for name in GLOB_FIELDS:
         if cause := limit_broken_by(lists.get(name, ())):
             return Failure(error_at(file, fields[name].line + 1, cause))
     if not lists.keys().isdisjoint(PATTERN_FIELDS):
-        warnings += _invalid_patterns(file, outline)
+        warnings += _report_invalid_patterns(file, outline)
     values: dict[str, Any] = {name: pvector(items) for name, items in lists.items()}
     for name in _PLAIN_FIELDS:
-        # How somebody dated a record before kontext came is no fault of it.
+        # An ADR may be older than the team's use of kontext, so an odd date is not reported.
         reported = [] if adr and name == "date" else warnings
-        if name in fields and (value := _value(file, fields[name], reported)):
+        if name in fields and (value := _parse_value(file, fields[name], reported)):
             values[name] = value
     if "summary" not in values:
         values["summary"] = summary_of(outline.sections(), title)
     if "date" not in values:
-        values["date"] = date_in_name(file) or _implied_date(outline, raw_status)
+        values["date"] = date_in_name(file) or _infer_date(outline, raw_status)
     status = status_of(raw_status)
     if adr and status == "accepted":
         status = ending_among(outline.metadata) or status
@@ -97,8 +99,8 @@ def entry_from(
         status = "superseded" if is_replaced else status
     entry = Entry(
         file=file,
-        id=record_stem(file) if adr else _id(file, fields.get("id"), warnings),
-        kind=_kind(file, fields.get("kind"), [] if adr else warnings) or kind,
+        id=record_stem(file) if adr else _parse_id(file, fields.get("id"), warnings),
+        kind=_parse_stated_kind(file, fields.get("kind"), [] if adr else warnings) or kind,
         title=title,
         status=status,
         raw_status=raw_status,
@@ -108,11 +110,11 @@ def entry_from(
     return Success(Parsed(entry, outline.body, (*warnings, *outline.warnings)))
 
 
-def _value(file: str, field: Field, warnings: list[Finding]) -> str | None:
+def _parse_value(file: str, field: Field, warnings: list[Finding]) -> str | None:
     """The value of a field that is not a list, read as its shape in `Entry` says."""
     shape, raw = FIELDS[field.name].shape, field.raw
     if shape == "date":
-        return _date(file, field, warnings)
+        return _parse_date(file, field, warnings)
     if shape == "command":
         # In the text, backticks mark code. In front matter they are the shell's.
         code = re.fullmatch(r"`([^`]++)`", raw) if field.style != "frontmatter" else None
@@ -123,7 +125,7 @@ def _value(file: str, field: Field, warnings: list[Finding]) -> str | None:
     return one_line(as_word(raw) if shape == "word" else as_prose(raw)).strip()
 
 
-def _first_values(file: str, outline: Outline) -> tuple[dict[str, Field], list[Finding]]:
+def _pick_first_values(file: str, outline: Outline) -> tuple[dict[str, Field], list[Finding]]:
     """Each field where it is first given a value, and a warning for each that is contradicted."""
     fields: dict[str, Field] = {}
     warnings: dict[str, Finding] = {}
@@ -139,7 +141,7 @@ def _first_values(file: str, outline: Outline) -> tuple[dict[str, Field], list[F
     return fields, list(warnings.values())
 
 
-def _directed(line: str, file: str, raw_status: str) -> str:
+def _direct_relation(line: str, file: str, raw_status: str) -> str:
     """`Superseded ADR-3`, with no `by`, names a successor if it is the status or ADR-3 is later."""
     completed = with_by(line)
     if completed == line or status_of(raw_status) == "superseded":
@@ -160,20 +162,22 @@ def _states_its_successor(outline: Outline, raw_status: str, relations: list[str
     return any(map(names_a_successor, [*relations, *labelled, after_status]))
 
 
-def _lists(outline: Outline, raw_status: str, relations: list[str]) -> dict[str, dict[str, None]]:
+def _collect_lists(
+    outline: Outline, raw_status: str, relations: list[str]
+) -> dict[str, dict[str, None]]:
     """The items of each list, once each and in order."""
     lists: dict[str, dict[str, None]] = {}
     stated = (each for line in relations for each in relations_in(line))
-    for name, item in chain(_list_items(outline, raw_status), stated):
+    for name, item in chain(_find_list_items(outline, raw_status), stated):
         if item := one_line(with_slashes(item) if FIELDS[name].shape == "globs" else item):
             lists.setdefault(name, {})[item] = None
     return lists
 
 
-def _list_items(outline: Outline, raw_status: str) -> Iterator[tuple[str, str]]:
+def _find_list_items(outline: Outline, raw_status: str) -> Iterator[tuple[str, str]]:
     for field in outline.metadata:
         if field.name in LIST_FIELDS:
-            yield from ((field.name, item) for item in _items(field))
+            yield from ((field.name, item) for item in _parse_items(field))
     if raw_status not in STATUSES and raw_status:
         yield from relations_in(with_by(raw_status))
     for field in outline.fields:
@@ -183,24 +187,24 @@ def _list_items(outline: Outline, raw_status: str) -> Iterator[tuple[str, str]]:
         elif field.name == "tags" and is_prose and not re.search("[,`]", field.raw):
             yield from (("tags", tag) for tag in field.raw.split())
         elif field.name in LIST_FIELDS:
-            yield from ((field.name, item) for item in _items(field))
+            yield from ((field.name, item) for item in _parse_items(field))
 
 
-def _invalid_patterns(file: str, outline: Outline) -> Iterator[Finding]:
+def _report_invalid_patterns(file: str, outline: Outline) -> Iterator[Finding]:
     for field in (*outline.metadata, *outline.fields):
         for line, pattern in stated_patterns(field) if field.name in PATTERN_FIELDS else ():
             if cause := why_invalid(pattern):
                 yield error_at(file, line + 1, f"in `{field.name}`, {cause}, so it is not checked")
 
 
-def _items(field: Field) -> list[str]:
+def _parse_items(field: Field) -> list[str]:
     if field.name in PATTERN_FIELDS:
         return [pattern for _, pattern in stated_patterns(field)]
     items = as_list(field.raw)
     return list(map(reference, items)) if field.name in RELATIONS else items
 
 
-def _title(file: str, outline: Outline, field: Field | None, adr: bool) -> str:
+def _choose_title(file: str, outline: Outline, field: Field | None, adr: bool) -> str:
     numbered = outline.style != "frontmatter"
     heading = outline.title
     # A `Title:` line in the text yields to a heading, unless that is a section's beneath it.
@@ -217,39 +221,40 @@ def _title(file: str, outline: Outline, field: Field | None, adr: bool) -> str:
     return words[:1].upper() + words[1:]
 
 
-def _id(file: str, field: Field | None, warnings: list[Finding]) -> str:
+def _parse_id(file: str, field: Field | None, warnings: list[Finding]) -> str:
     stated = as_word(field.raw) if field else ""
     if field is None or not stated:
         return record_stem(file)
     if stated.isprintable() and {"/", " "}.isdisjoint(stated) and len(stated) <= _LONGEST_ID:
         return stated
-    cause = f"the id {_quote(stated)} is not one short word without `/`, so the file's name is used"
+    shown = _quote_value(stated)
+    cause = f"the id {shown} is not one short word without `/`, so the file's name is used"
     warnings.append(error_at(file, field.line + 1, cause))
     return record_stem(file)
 
 
-def _kind(file: str, field: Field | None, warnings: list[Finding]) -> str | None:
+def _parse_stated_kind(file: str, field: Field | None, warnings: list[Finding]) -> str | None:
     stated = as_word(field.raw) if field else ""
     kind = parse_kind(stated)
     if field and stated and kind is None:
-        cause = f"the kind {_quote(stated)} is unknown, so the folder's is used"
+        cause = f"the kind {_quote_value(stated)} is unknown, so the folder's is used"
         warnings.append(error_at(file, field.line + 1, cause))
     return kind
 
 
-def _date(file: str, field: Field, warnings: list[Finding]) -> str | None:
+def _parse_date(file: str, field: Field, warnings: list[Finding]) -> str | None:
     stated = as_word(field.raw)
     readings = readings_of(stated)
     if len(readings) == 1:
         return readings[0]
     if stated:
         problem = f"can be {' or '.join(readings)}" if readings else "is not a date"
-        cause = f"`{field.name}` {_quote(stated)} {problem}: write it as YYYY-MM-DD"
+        cause = f"`{field.name}` {_quote_value(stated)} {problem}: write it as YYYY-MM-DD"
         warnings.append(error_at(file, field.line + 1, cause))
     return None
 
 
-def _implied_date(outline: Outline, raw_status: str) -> str | None:
+def _infer_date(outline: Outline, raw_status: str) -> str | None:
     """The date in `Accepted on 2021-03-04`, or the first in a changelog."""
     if outline.metadata_only:
         return None
@@ -261,5 +266,5 @@ def _implied_date(outline: Outline, raw_status: str) -> str | None:
     return None
 
 
-def _quote(value: str) -> str:
+def _quote_value(value: str) -> str:
     return f"`{one_line(value, _LONGEST_QUOTE)}`"

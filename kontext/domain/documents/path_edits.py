@@ -20,7 +20,7 @@ from kontext.domain.knowledge.glob_limits import limit_broken_by
 from kontext.domain.results import is_successful
 from kontext.domain.routing.paths import RepoPath
 
-_NEW_LINE = {"bullet": "- Paths: ", "nygard": "Paths: "}
+_NEW_PATHS_LINE = {"bullet": "- Paths: ", "nygard": "Paths: "}
 
 
 def set_paths(
@@ -30,13 +30,13 @@ def set_paths(
     wanted = list(dict.fromkeys(patterns))
     outline = read_outline(file, data, adr=adr)
 
-    def edited(parsed: Parsed) -> Result[bytes, Finding]:
+    def edit(parsed: Parsed) -> Result[bytes, Finding]:
         if list(parsed.entry.paths) == wanted:
             return Success(data)
         source = source_lines(data)
         expected = replace(parsed.entry, paths=pvector(wanted))
-        for changes in _ways_to_state(source, outline, wanted, load_format(file)):
-            new = source.changed(changes)
+        for changes in _propose_path_edits(source, outline, wanted, load_format(file)):
+            new = source.apply(changes)
             read = parse_entry(file, new, "decision", adr=adr)
             if (
                 is_successful(read)
@@ -46,10 +46,10 @@ def set_paths(
         cause = limit_broken_by(wanted) or "its paths cannot be changed safely: set them by hand"
         return Failure(error_at(file, 1, cause))
 
-    return entry_from(outline, file, "decision", adr=adr).bind(edited)
+    return entry_from(outline, file, "decision", adr=adr).bind(edit)
 
 
-def _ways_to_state(
+def _propose_path_edits(
     source: SourceLines, outline: Outline, patterns: list[str], markup: RecordFormat
 ) -> Iterator[list[Change]]:
     """Edits to try, the most natural first."""
@@ -69,17 +69,19 @@ def _ways_to_state(
                 *others,
             ]
         first = markup.locate_value(first, source.lines[first.line])
-        yield from ([_restated(source, first, value), *others] for value in spellings)
+        yield from ([_restate_paths(source, first, value), *others] for value in spellings)
         return
     if not first and not outline.metadata and (outline.fields or not markup.has_front_matter):
         yield from (
-            [change] for value in spellings for change in _added(source, outline, value, markup)
+            [change]
+            for value in spellings
+            for change in _propose_new_lines(source, outline, value, markup)
         )
     if markup.has_front_matter:
         yield [*set_in_front_matter(source, outline, {"paths": patterns}), *others]
 
 
-def _restated(source: SourceLines, field: Field, value: str) -> Change:
+def _restate_paths(source: SourceLines, field: Field, value: str) -> Change:
     line = source.lines[field.line]
     if field.raw.startswith(("- ", "* ")):
         return Change(field.line, field.end, [value])
@@ -88,7 +90,7 @@ def _restated(source: SourceLines, field: Field, value: str) -> Change:
     return Change(field.line, field.end, [new])
 
 
-def _added(
+def _propose_new_lines(
     source: SourceLines, outline: Outline, value: str, markup: RecordFormat
 ) -> Iterator[Change]:
     """A new line that is shaped like a field above the first section, or else below the title."""
@@ -96,43 +98,47 @@ def _added(
     models = [field for field in outline.fields if field.name in ("date", "status")]
     for model in sorted(models, key=lambda field: -field.line):
         is_on_top = model.line < min(sections, default=len(source.lines))
-        if (is_on_top or model.style != "nygard") and (new := _line_like(source, model, value)):
+        if (is_on_top or model.style != "nygard") and (
+            new := _imitate_field_line(source, model, value)
+        ):
             yield new
     if outline.title:
-        label = _NEW_LINE.get(outline.style, "**Paths:** ")
-        yield source.paragraph_at(
+        label = _NEW_PATHS_LINE.get(outline.style, "**Paths:** ")
+        yield source.insert_paragraph(
             markup.find_end_of_title(outline.title, source.lines), label + value
         )
 
 
-def _line_like(source: SourceLines, model: Field, value: str) -> Change | None:
+def _imitate_field_line(source: SourceLines, model: Field, value: str) -> Change | None:
     line, end = source.lines[model.line], model.end
     if name := re.match(r":(\w[\w -]*+): ", line):  # a field list, or an attribute
-        return Change(end, end, [f":{_label_like(name[1])}: {value}"])
+        return Change(end, end, [f":{_imitate_label(name[1])}: {value}"])
     if model.style == "table":
         row = re.fullmatch(r"([|\s*_]*+)([^\W\d_][\w ]*?)([*_:\s]*+\|\s*+)[^|]++(\|?)\s*+", line)
         if row is None or row.end(3) != model.column:
             return None
         end += bool(re.fullmatch(r"[-|: ]*-[-|: ]*+", "".join(source.lines[end : end + 1])[:400]))
-        return Change(end, end, [f"{row[1]}{_label_like(row[2])}{row[3]}{value} {row[4]}".rstrip()])
+        return Change(
+            end, end, [f"{row[1]}{_imitate_label(row[2])}{row[3]}{value} {row[4]}".rstrip()]
+        )
     found = LABELLED_LINE.match(line)
     if found is None or not line[found.end() :].strip():
         return None
     start, stop = found.span("label")
-    new = f"{line[:start]}{_label_like(found['label'])}{line[stop : found.end()]} {value}"
+    new = f"{line[:start]}{_imitate_label(found['label'])}{line[stop : found.end()]} {value}"
     # A value may run on over several lines.
-    while end < len(source.lines) and _runs_on(source.lines[end]):
+    while end < len(source.lines) and _continues_value(source.lines[end]):
         end += 1
     if found["bullet"] or "".join(source.lines[end : end + 1]).strip():
         line_break = re.search(r"(?:  |\\|<br>)$", line)
         return Change(end, end, [new + (line_break[0] if line_break else "")])
-    return source.paragraph_at(end, new) if found["bold"] else Change(end, end, [new])
+    return source.insert_paragraph(end, new) if found["bold"] else Change(end, end, [new])
 
 
-def _runs_on(line: str) -> bool:
+def _continues_value(line: str) -> bool:
     opens_another = LABELLED_LINE.match(line) or re.match(r"[-*+] |[#|>]|---|===", line)
     return bool(line.strip()) and (line.startswith("  ") or not opens_another)
 
 
-def _label_like(label: str) -> str:
+def _imitate_label(label: str) -> str:
     return "paths" if label[0].islower() else "Paths"

@@ -20,18 +20,18 @@ def stated_patterns(field: Field) -> list[tuple[int, str]]:
     raw = field.raw.replace("\\|", "|") if field.style == "table" else field.raw
     flow = _FLOW_LIST.fullmatch(raw)
     if flow and not _CLASSES.match(flow[1]):
-        found = list(_listed(flow[1], field.line + raw.count("\n", 0, flow.start(1))))
+        found = list(_parse_items(flow[1], field.line + raw.count("\n", 0, flow.start(1))))
     else:
         lines = enumerate(raw.split("\n"), field.line)
-        found = [each for number, line in lines for each in _on_a_line(line, number, field)]
+        found = [each for number, line in lines for each in _parse_line(line, number, field)]
     return [(line, pattern) for line, pattern in found if pattern]
 
 
-def _on_a_line(line: str, number: int, field: Field) -> Iterator[tuple[int, str]]:
+def _parse_line(line: str, number: int, field: Field) -> Iterator[tuple[int, str]]:
     bullet = _BULLET.match(line)
     text = (bullet[1] if bullet else line).strip()
     if _ENCLOSED.match(text):
-        yield from _listed(text, number)
+        yield from _parse_items(text, number)
     elif re.fullmatch(r"[|>][-+]?|#(?: .*)?", text):  # a block scalar's header, or a comment
         return
     elif field.style == "frontmatter":
@@ -40,18 +40,18 @@ def _on_a_line(line: str, number: int, field: Field) -> Iterator[tuple[int, str]
         yield number, text
 
 
-def _listed(text: str, first_line: int) -> Iterator[tuple[int, str]]:
+def _parse_items(text: str, first_line: int) -> Iterator[tuple[int, str]]:
     position, line = 0, first_line
     while (gap := _BETWEEN.match(text, position)) and (start := gap.end()) < len(text):
         enclosed = _ENCLOSED.match(text, start)
-        end = enclosed.end() if enclosed else _end_of_bare_item(text, start)
+        end = enclosed.end() if enclosed else _find_end_of_bare_item(text, start)
         item = text[start:end]
         line += text.count("\n", position, start)
         yield line, item[2:-2].strip() if enclosed and item.startswith("``") else as_item(item)
         position, line = end, line + item.count("\n")
 
 
-def _end_of_bare_item(text: str, start: int) -> int:
+def _find_end_of_bare_item(text: str, start: int) -> int:
     depth = 0
     for mark in _IN_A_BARE_ITEM.finditer(text, start):
         if mark[0] == "\n" or (mark[0] == "," and depth <= 0):

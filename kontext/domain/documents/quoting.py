@@ -27,14 +27,14 @@ def literal(text: str) -> str:
 
 
 def quoted(text: str, also_escaped: str = "") -> str:
-    def spelt(char: str) -> str:
+    def escape(char: str) -> str:
         if char in '"\\':
             return f"\\{char}"
         if char.isprintable() and char not in also_escaped:
             return char
         return f"\\u{ord(char):04x}" if char <= "\uffff" else f"\\U{ord(char):08x}"
 
-    return f'"{"".join(map(spelt, text))}"'
+    return f'"{"".join(map(escape, text))}"'
 
 
 def link(label: str, target: str) -> str:

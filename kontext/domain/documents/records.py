@@ -45,11 +45,13 @@ def read_record(
     # Whoever moves a record to the archive seldom changes its status as well.
     if placed and (not entry.raw_status or (placed != "proposed" and is_active)):
         entry = replace(entry, status=placed)
-    return Record(file, entry, warnings, blob_ids(data), is_adr, decides, _links(file, body))
+    return Record(
+        file, entry, warnings, blob_ids(data), is_adr, decides, _read_wiki_links(file, body)
+    )
 
 
 def _is_vouched_for(file: str, outline: Outline, folder: EntryFolder) -> bool:
-    """A numbered file in a folder that is named for records needs less to show that it is one."""
+    """A numbered file in a folder named for records needs only a status or a Decision heading."""
     stem, is_named = record_stem(file), not folder.is_mixed or is_for_proposals(folder.path)
     if not (is_named and is_numbered(stem)) and not is_in_its_series(folder.path, stem):
         return False
@@ -58,7 +60,7 @@ def _is_vouched_for(file: str, outline: Outline, folder: EntryFolder) -> bool:
     return has_status or decides
 
 
-def _links(file: str, body: str) -> tuple[str, ...]:
+def _read_wiki_links(file: str, body: str) -> tuple[str, ...]:
     if "[[" not in body or not load_format(file).has_wiki_links:
         return ()
     lines = prose_lines(body.split("\n"))

@@ -43,10 +43,10 @@ class ReStructuredText(ConvertedFormat):
         # docutils breaks lines at more characters than git does.
         start = re.sub("[\v\f\x1c-\x1e\x85\u2028\u2029]", " ", text[:_PARSED_CHARACTERS])
         lines = [line[:_LONGEST_LINE] for line in start.split("\n")]
-        document = utils.new_document(file, _settings())
+        document = utils.new_document(file, _load_settings())
         try:
             Parser().parse("\n".join(lines), document)
-            markdown = _markdown(document, lines)
+            markdown = _convert_to_markdown(document, lines)
         except Exception as error:  # docutils raises built-in errors of many kinds on odd input
             cause = f"it cannot be parsed as reStructuredText ({type(error).__name__})"
             return Outline(error=error_at(file, document.current_line or 1, cause))
@@ -84,7 +84,7 @@ FORMAT = ReStructuredText()
 
 
 @cache
-def _settings() -> Any:
+def _load_settings() -> Any:
     settings = frontend.get_default_settings(Parser)
     settings.file_insertion_enabled = settings.raw_enabled = False
     settings.report_level = settings.halt_level = 5  # Sphinx's directives are unknown, and harmless
@@ -92,30 +92,30 @@ def _settings() -> Any:
     return settings
 
 
-def _markdown(document: nodes.document, lines: list[str]) -> list[str]:
+def _convert_to_markdown(document: nodes.document, lines: list[str]) -> list[str]:
     markdown = [END_OF_FIELDS if line == FORMAT.end_of_fields else "" for line in lines]
-    position, title = 0, _title_among_headers(lines)
-    for source, level, label in _texts(document, 0 if title is None else 1):
+    position, title = 0, _find_title_header(lines)
+    for source, level, label in _walk_texts(document, 0 if title is None else 1):
         first, *rest = source.strip().split("\n")
-        at = _line_with(first.strip(), lines, position, is_title=bool(level))
+        at = _find_line(first.strip(), lines, position, is_title=bool(level))
         if at is None:
             continue
         position = at
-        if level:  # on the underline, so that what is added below the heading goes below that
+        if level:  # The heading goes on the underline, so that an edit adds lines below both.
             markdown[at + 1] = f"{'#' * min(level, 6)} {_convert_inline(first)}"
             position = at + 2
         else:
-            opening = f"{label}: {first}" if label else _in_place(lines[at], first)
+            opening = f"{label}: {first}" if label else _restore_prefix(lines[at], first)
             markdown[at : at + 1 + len(rest)] = map(_convert_inline, [opening, *rest])
             position += len(rest) + (not lines[at].lstrip().startswith("|"))
-    for number, shown in _stated_by_directives(lines):
+    for number, shown in _read_directives(lines):
         markdown[number] = _convert_inline(shown)
     if title is not None:
         markdown[title] = f"# {_convert_inline(lines[title].partition(':')[2].strip())}"
     return markdown
 
 
-def _stated_by_directives(lines: list[str]) -> Iterator[tuple[int, str]]:
+def _read_directives(lines: list[str]) -> Iterator[tuple[int, str]]:
     """What `.. meta::`, `.. status::` and `.. deprecated::` say, of which no text remains."""
     directive = ""
     for number, line in enumerate(lines):
@@ -129,13 +129,13 @@ def _stated_by_directives(lines: list[str]) -> Iterator[tuple[int, str]]:
             yield number, as_labelled_line(line.lstrip())
 
 
-def _title_among_headers(lines: list[str]) -> int | None:
+def _find_title_header(lines: list[str]) -> int | None:
     """A PEP opens with mail-style headers, and its first heading is that of a section."""
     headers = enumerate(takewhile(str.strip, lines))
     return next((number for number, line in headers if line.startswith("Title: ")), None)
 
 
-def _texts(node: nodes.Element, depth: int) -> Iterator[tuple[str, int, str]]:
+def _walk_texts(node: nodes.Element, depth: int) -> Iterator[tuple[str, int, str]]:
     """Each title with its level, and each paragraph with the label in the table cell before it."""
     for child in node.children:
         if isinstance(child, nodes.title) and isinstance(node, nodes.section):
@@ -144,7 +144,7 @@ def _texts(node: nodes.Element, depth: int) -> Iterator[tuple[str, int, str]]:
             yield child.rawsource, 0, ""
         elif isinstance(child, nodes.definition_list_item | nodes.admonition):
             label = child[0].astext() if field_labelled(child[0].astext()) == "status" else ""
-            for number, (text, level, own) in enumerate(_texts(child, depth)):
+            for number, (text, level, own) in enumerate(_walk_texts(child, depth)):
                 yield text, level, own or ("" if number else label)
         elif isinstance(child, nodes.table):
             for row in child.findall(nodes.row):
@@ -159,15 +159,15 @@ def _texts(node: nodes.Element, depth: int) -> Iterator[tuple[str, int, str]]:
                 source = child.children[-1].astext() if len(child) < 3 else child[1].astext()
                 yield next(filter(_has_words, source.split("\n")), ""), 2, ""
         elif isinstance(child, nodes.Element) and not isinstance(child, nodes.TextElement):
-            yield from _texts(child, depth + isinstance(child, nodes.section))
+            yield from _walk_texts(child, depth + isinstance(child, nodes.section))
 
 
 def _has_words(line: str) -> bool:
     return any(map(str.isalnum, line))
 
 
-def _line_with(text: str, lines: list[str], start: int, *, is_title: bool) -> int | None:
-    """Searched for, because docutils' own line numbers are off in tables and directives."""
+def _find_line(text: str, lines: list[str], start: int, *, is_title: bool) -> int | None:
+    """Search for a text's line, because docutils' numbers are off in tables and directives."""
     for number in range(start, len(lines) - is_title) if text else ():
         line = lines[number].expandtabs().strip()
         if line == text if is_title else line.endswith(text) or f" {text} " in line:
@@ -175,7 +175,7 @@ def _line_with(text: str, lines: list[str], start: int, *, is_title: bool) -> in
     return None
 
 
-def _in_place(line: str, text: str) -> str:
+def _restore_prefix(line: str, text: str) -> str:
     """A paragraph's first line, with the bullet or the field's name that stands before it."""
     if re.match(r":[^:`]++: ", line):
         return as_labelled_line(line)
@@ -183,7 +183,7 @@ def _in_place(line: str, text: str) -> str:
 
 
 def _convert_inline(text: str) -> str:
-    def converted(found: re.Match[str]) -> str:
+    def convert(found: re.Match[str]) -> str:
         if found["code"]:
             return f"`{found['code']}`"
         label, target = found["label"].strip(), found["target"]
@@ -193,11 +193,11 @@ def _convert_inline(text: str) -> str:
             return f"[{label or target}]({target})"
         return f"[{label}]()" if found["link"] or found["role"] == "ref" else found[0]
 
-    return _INLINE.sub(converted, text) if "`" in text else text
+    return _INLINE.sub(convert, text) if "`" in text else text
 
 
 def _find_headings(lines: Sequence[str]) -> list[Heading]:
-    """Found line by line, as a title is never indented. docutils takes seconds for a manual."""
+    """Find titles without docutils, which takes seconds for a manual. None is ever indented."""
     found: list[Heading] = []
     levels: dict[tuple[str, bool], int] = {}  # a style's level is the order of its first use
     bare = ["", "", *map(str.rstrip, lines)]

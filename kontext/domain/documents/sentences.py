@@ -5,7 +5,7 @@ import re
 from kontext.domain.documents.languages import spellings
 from kontext.domain.text import quarter_tokens
 
-_END = r"`[^`]*+`|\([^()]*+\)|（[^（）]*+）|(?P<end>[.!?][\"”']?(?= [^a-z])|。)"
+_SENTENCE_END = r"`[^`]*+`|\([^()]*+\)|（[^（）]*+）|(?P<end>[.!?][\"”']?(?= [^a-z])|。)"
 _ABBREVIATION = r"(?i)\b(?:e\.g|i\.e|vs|cf|incl|approx|no|fig|[a-z])\.$"
 _ELSEWHERE = r"(?:below|above|(?:this|the following|the next) \w++|(?:the )?[\w -]{0,30}sections?)"
 _POINTER = (
@@ -49,7 +49,7 @@ _NO_PUNCTUATION = str.maketrans(dict.fromkeys(".,:;!\"'`*。", " "))
 
 def sentences_in(text: str) -> list[str]:
     found, start = [], 0
-    for mark in re.finditer(_END, text):
+    for mark in re.finditer(_SENTENCE_END, text):
         if mark["end"] and not re.search(_ABBREVIATION, text[max(mark.end() - 9, 0) : mark.end()]):
             found.append(text[start : mark.end()].strip())
             start = mark.end()
@@ -57,7 +57,7 @@ def sentences_in(text: str) -> list[str]:
 
 
 def without_pointer(sentence: str) -> str:
-    lower = sentence.lower()  # these looks are far quicker than the pattern, and mostly enough
+    lower = sentence.lower()  # substring tests rule out most sentences faster than the pattern
     may_point = "(see " in lower or "as follows" in lower or "comes out best" in lower
     return re.sub(_TRAILING_POINTER, "", sentence) if may_point else sentence
 
@@ -68,7 +68,7 @@ def says_nothing(sentence: str, title: str) -> bool:
         return True
     if len(sentence) > len(title) + 40 or sentence.endswith(("because", ":")):
         return False
-    words, titled = _words(sentence), _words(title)
+    words, titled = _collect_words(sentence), _collect_words(title)
     return len(words) > 1 and words <= titled and 2 * len(words) >= len(titled)
 
 
@@ -119,5 +119,5 @@ def is_an_aside(paragraph: str) -> bool:
     )
 
 
-def _words(text: str) -> set[str]:
+def _collect_words(text: str) -> set[str]:
     return set(text.lower().translate(_NO_PUNCTUATION).split()) - _FILLER

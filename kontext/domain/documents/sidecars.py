@@ -11,12 +11,12 @@ from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.findings import error_at
 from kontext.domain.text import decode
 
-_TAKEN = ("status", "date")
+_SIDECAR_FIELDS = ("status", "date")
 
 
 def with_sidecar(file: str, outline: Outline, data: bytes | FileError) -> Outline:
     """The sidecar's status holds, unless the record's own text has ended it."""
-    beside, fault = _fields_in(data)
+    beside, fault = _read_sidecar_fields(data)
     own = [field for field in (*outline.metadata, *outline.fields) if field.name == "status"]
     if fault and not own and sum(field.name == "status" for field in beside) != 1:
         cause = f"its status is in the YAML file beside it, which cannot be read: {fault}"
@@ -24,12 +24,14 @@ def with_sidecar(file: str, outline: Outline, data: bytes | FileError) -> Outlin
     if own and known_status(own[0].raw) in INACTIVE_STATUSES:
         beside = [field for field in beside if field.name != "status"]
     stated = {field.name for field in outline.metadata if field.raw.strip()}
-    taken = {f.name: f for f in reversed(beside) if f.name in _TAKEN and f.name not in stated}
+    taken = {
+        f.name: f for f in reversed(beside) if f.name in _SIDECAR_FIELDS and f.name not in stated
+    }
     return outline._replace(metadata=[*outline.metadata, *taken.values()])
 
 
-def _fields_in(data: bytes | FileError) -> tuple[Sequence[Field], str]:
-    """As many as can be read, and why the rest cannot."""
+def _read_sidecar_fields(data: bytes | FileError) -> tuple[Sequence[Field], str]:
+    """The fields that can be read, and the reason why the rest cannot."""
     if isinstance(data, FileError):
         return (), str(data)
     if (text := decode(data)) is None:

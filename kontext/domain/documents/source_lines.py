@@ -21,7 +21,7 @@ class SourceLines(NamedTuple):
     lines: list[str]
     line_ends: list[str]
 
-    def changed(self, changes: Sequence[Change]) -> bytes:
+    def apply(self, changes: Sequence[Change]) -> bytes:
         usual = self.line_ends[0] if self.line_ends else "\n"
         lines = list(zip(self.lines, [*self.line_ends, usual], strict=True))
         # From the bottom, so that each change finds its lines where they were.
@@ -29,12 +29,12 @@ class SourceLines(NamedTuple):
             line_end = lines[change.line][1] if change.line < change.end else usual
             lines[change.line : change.end] = [(line, line_end) for line in change.lines]
         text = "".join(line + end for line, end in lines[:-1]) + (lines[-1][0] if lines else "")
-        return self.mark + self.encoded(text)
+        return self.mark + self.encode(text)
 
-    def encoded(self, text: str) -> bytes:
+    def encode(self, text: str) -> bytes:
         return text.encode(self.encoding, errors="xmlcharrefreplace")
 
-    def paragraph_at(self, number: int, *paragraph: str) -> Change:
+    def insert_paragraph(self, number: int, *paragraph: str) -> Change:
         """New lines below a line of text, set apart by blank lines."""
         gap = [""] if "".join(self.lines[number : number + 1]).strip() else []
         return Change(number, number, ["", *paragraph, *gap])

@@ -9,7 +9,7 @@ from kontext.domain.documents.statuses import known_status
 from kontext.domain.knowledge.entry import INACTIVE_STATUSES
 
 _DAY = r"\d{4}-\d\d-\d\d"
-_CHANGE = (
+_LOG_LINE = (
     rf"[-*+| ]*+(?:{_DAY}[-–—:|* ]++(?P<after>[^|]++)"
     rf"|(?P<before>\w++[-–—:|*( ]++(?:on )?{_DAY}\)?)[.| ]*+$)"
 )
@@ -26,7 +26,9 @@ class StatusChange(NamedTuple):
 def latest_change(prose: Sequence[str], part: range) -> StatusChange | None:
     """The status with the latest date, if the section states more than one."""
     filled = [number for number in part if prose[number].strip()]
-    changes = list(filter(None, (_change(prose[n], n) for n in filled))) if filled[1:] else []
+    changes = (
+        list(filter(None, (_parse_log_line(prose[n], n) for n in filled))) if filled[1:] else []
+    )
     if not changes:
         return None
     latest = max(changes)
@@ -38,8 +40,8 @@ def latest_change(prose: Sequence[str], part: range) -> StatusChange | None:
     return latest if len(changes) > 1 else None
 
 
-def _change(line: str, number: int) -> StatusChange | None:
-    found = re.match(_CHANGE, line) if re.search(_DAY, line) else None
+def _parse_log_line(line: str, number: int) -> StatusChange | None:
+    found = re.match(_LOG_LINE, line) if re.search(_DAY, line) else None
     if found is None or re.search(_IN_PART, line):
         return None
     group = "after" if found["after"] else "before"

@@ -29,7 +29,9 @@ def status_of(statement: str) -> str:
         return statement
     if not statement.strip():
         return "accepted"
-    return known_status(statement) or one_line(_shown(statement) or statement, _LONGEST_UNKNOWN)
+    return known_status(statement) or one_line(
+        _strip_markup(statement) or statement, _LONGEST_UNKNOWN
+    )
 
 
 @lru_cache(maxsize=256)  # most records state one of a few, and each is asked about more than once
@@ -38,16 +40,18 @@ def known_status(statement: str) -> str | None:
     text = in_english_order(without_strikeouts(statement))
     if offers_choices(text):
         chosen = re.findall(r"\*\*([^*]++)\*\*", text)
-        return _opening_status(chosen[0]) if len(chosen) == 1 else None
-    if ";" in text and (step := _latest_step(_shown(text))):
-        return _opening_status(step)
-    *earlier, latest = re.split(r"→|->|=>", _shown(text))
-    return (_opening_status(latest) if earlier else None) or _opening_status(_shown(text))
+        return _find_opening_status(chosen[0]) if len(chosen) == 1 else None
+    if ";" in text and (step := _find_latest_step(_strip_markup(text))):
+        return _find_opening_status(step)
+    *earlier, latest = re.split(r"→|->|=>", _strip_markup(text))
+    return (_find_opening_status(latest) if earlier else None) or _find_opening_status(
+        _strip_markup(text)
+    )
 
 
 def is_running_prose(statement: str) -> bool:
     """A sentence that names neither the record nor any status. In doubt, it is a statement."""
-    text = _words(_shown(statement))
+    text = _normalize_words(_strip_markup(statement))
     if len(text.split()) < _SHORTEST_PROSE or not text.isascii() or known_status(statement):
         return False
     return not re.search(_OF_THE_RECORD, text) and not any(
@@ -55,12 +59,12 @@ def is_running_prose(statement: str) -> bool:
     )
 
 
-def _latest_step(text: str) -> str:
+def _find_latest_step(text: str) -> str:
     """`Approved` in `Filed 2024-01-02; Approved 2024-02-03`, if every step is as plain."""
     pattern = r" *+([^\W\d]++)[,: (]++(?:on )?(\d{4}-\d\d-\d\d)[). ]*+"
     steps = [re.fullmatch(pattern, step) for step in text.split(";")]
     dated = [(step[2], place, step[1]) for place, step in enumerate(steps) if step]
-    known = [step for step in dated if _opening_status(step[2])]
+    known = [step for step in dated if _find_opening_status(step[2])]
     # A later `Reviewed 2024-05-06` does not undo an approval.
     return max(known)[2] if known and len(dated) == len(steps) else ""
 
@@ -71,7 +75,7 @@ def without_strikeouts(statement: str) -> str:
     return re.sub(struck, "", statement[:_LONGEST_STATEMENT]).strip()
 
 
-def _shown(text: str) -> str:
+def _strip_markup(text: str) -> str:
     """The words that a reader sees: a badge's message, a link's label, no emphasis."""
     badge = r"!\[[^\[\]]*+\]\([^()]{0,80}/badge/(?:status-)?([^-()?]++)[^()]*+\)"
     text = re.sub(badge, r"\1", text[:_LONGEST_STATEMENT], flags=re.IGNORECASE)
@@ -79,13 +83,13 @@ def _shown(text: str) -> str:
     return re.sub(r"</?(?:span|b|i|em|strong|font|kbd|mark|p|br)\b[^<>]*+>|[*`]", "", text).strip()
 
 
-def _words(text: str) -> str:
+def _normalize_words(text: str) -> str:
     without_emoji = re.sub(r"(?<!\w):[a-z_+]++:", " ", folded(text))
     return " ".join(re.findall(r"[^\W_]++", without_emoji))
 
 
-def _opening_status(text: str) -> str | None:
-    words = _words(text)
+def _find_opening_status(text: str) -> str | None:
+    words = _normalize_words(text)
     replaced = "(?:super[sc]ee?ded|replaced|obsoleted by|deprecated)"
     if re.match(f"{_LEAD_IN}(?:{PARTLY} {replaced}|{replaced} {PARTLY}|amended)", words):
         return "accepted"
@@ -108,5 +112,7 @@ def in_english_order(statement: str) -> str:
 
 def offers_choices(text: str) -> bool:
     """Whether this is a template's `proposed | accepted | rejected`, left as it was."""
-    choices = [meanings(*STATUSES).get(_words(choice)) for choice in re.split(r"[|/]| or ", text)]
+    choices = [
+        meanings(*STATUSES).get(_normalize_words(choice)) for choice in re.split(r"[|/]| or ", text)
+    ]
     return len(set(choices) - {None}) > 1

@@ -61,12 +61,12 @@ def names_a_successor(statement: str) -> bool:
     """Whether a statement opens by saying which record replaces the whole of this one."""
     opening = relations_in(statement)[:1] if opens_with_relation(statement) else []
     is_partial = re.search(
-        rf"(?i)\b(?:{PARTLY}|only|regarding|with respect to)\b", _without_links(statement)
+        rf"(?i)\b(?:{PARTLY}|only|regarding|with respect to)\b", _remove_links(statement)
     )
     return any(name == "superseded_by" for name, _ in opening) and not is_partial
 
 
-def _without_links(text: str) -> str:
+def _remove_links(text: str) -> str:
     return re.sub(r"\[[^\[\]]*+\](?:\([^()]*+\))?", "", text)
 
 
@@ -78,7 +78,7 @@ def targets_in(text: str) -> list[str]:
     while found := pattern.match(text, position):
         position = found.end()
         if found["label"] is not None:
-            target = _linked(found["label"], found["url"] or "")
+            target = _parse_link_target(found["label"], found["url"] or "")
         elif found["code"]:
             target = reference(found["code"])
         else:
@@ -105,14 +105,16 @@ def reference(item: str) -> str:
     if item.lower() in _NO_TARGET or re.fullmatch(r"(?i)(?:ADR-?)?(?:x{3,}|n{3,})(?:-.*)?", item):
         return ""
     if link := re.match(r"\[([^\[\]]*+)\]\(([^()]*+)\)", item):
-        return _linked(link[1], link[2])
+        return _parse_link_target(link[1], link[2])
     if number := re.fullmatch(r"(?:ADR[-_ #]*+|#)(\d++)(?:[:.]? .*)?", item, re.IGNORECASE):
         return number[1]
-    return _stem_linked(item) or item.removeprefix("kx:").removeprefix("[[").removesuffix("]]")
+    return _parse_linked_stem(item) or item.removeprefix("kx:").removeprefix("[[").removesuffix(
+        "]]"
+    )
 
 
-def _linked(label: str, url: str) -> str:
-    if stem := _stem_linked(unquote(url.partition(' "')[0].strip("<> "))):
+def _parse_link_target(label: str, url: str) -> str:
+    if stem := _parse_linked_stem(unquote(url.partition(' "')[0].strip("<> "))):
         return stem
     number = re.match(r"(?:ADR[-_ #]*+)?(\d++)\b", label, re.IGNORECASE)
     if number and not label[number.end() :].startswith("-"):
@@ -122,6 +124,6 @@ def _linked(label: str, url: str) -> str:
     return reference(label) if re.fullmatch(r"\w++-[\w-]++", label) else ""
 
 
-def _stem_linked(url: str) -> str | None:
+def _parse_linked_stem(url: str) -> str | None:
     path = url.partition("#")[0].replace("\\", "/")
     return record_stem(path) if path.lower().endswith(RECORD_SUFFIXES) else None

@@ -31,7 +31,7 @@ def title_in(heading: str, file: str, *, numbered: bool) -> str:
     text = text.replace("<code>", "`").replace("</code>", "`") if "`" not in text else text
     if emphasised := re.fullmatch(r"\*\*([^*]++)\*\*", text):
         text = emphasised[1]
-    return _unescaped(without_number(text, file) if numbered else text)
+    return _unescape(without_number(text, file) if numbered else text)
 
 
 def is_placeholder(heading: str) -> bool:
@@ -82,8 +82,8 @@ def without_number(title: str, file: str) -> str:
     return (title[prefix.end() :].strip() if prefix else "") or title
 
 
-def _unescaped(text: str) -> str:
-    def meant(escape: re.Match[str]) -> str:
+def _unescape(text: str) -> str:
+    def decode(escape: re.Match[str]) -> str:
         return escape[1] or (chr(int(escape[2])) if escape[2] else escape[0])
 
-    return re.sub(r"\\([!-/:-@\[-`{-~])|&#([0-9]{2,6});|`[^`]*+`", meant, text)
+    return re.sub(r"\\([!-/:-@\[-`{-~])|&#([0-9]{2,6});|`[^`]*+`", decode, text)

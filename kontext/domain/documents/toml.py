@@ -31,20 +31,20 @@ def read_toml(file: str, data: bytes) -> tuple[dict[str, Setting], list[Finding]
     settings: dict[str, Setting] = {}
     findings = []
     table = ""
-    for line, statement in _statements(text):
+    for line, statement in _split_statements(text):
         if header := _TABLE.fullmatch(statement):
-            table = f"{_key(header[1])}."
+            table = f"{_normalize_key(header[1])}."
             table += f"{line}." * (table == "inherit.")  # the one table that may be repeated
             continue
         assignment = _ASSIGNMENT.fullmatch(statement)
-        value = _value(assignment[2].strip()) if assignment else None
+        value = _parse_value(assignment[2].strip()) if assignment else None
         if assignment is None or value is None:
             cause = f"`{one_line(statement, 60)}` is neither `name = value` nor `[table]`"
             findings.append(error_at(file, line, cause))
             # What follows a broken header must not land in the table above it.
             table = "?." if statement.lstrip().startswith("[") else table
             continue
-        for key, leaf in _leaves(table + _key(assignment[1]), value):
+        for key, leaf in _flatten(table + _normalize_key(assignment[1]), value):
             first = settings.setdefault(key, Setting(leaf, line))
             if first.value != leaf and first.line != line:
                 cause = f"`{one_line(key, 60)}` is given twice, and line {first.line} decides"
@@ -52,7 +52,7 @@ def read_toml(file: str, data: bytes) -> tuple[dict[str, Setting], list[Finding]
     return settings, findings
 
 
-def _statements(text: str) -> Iterator[tuple[int, str]]:
+def _split_statements(text: str) -> Iterator[tuple[int, str]]:
     """Each header or assignment with its first line. A list or a string may span several."""
     token = r"""#[^\n]*+|"{3}|'{3}|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?|[\[\]\n]"""
     start, line, depth, long_quote = 0, 1, 0, ""
@@ -79,16 +79,16 @@ def _opens_statement(text: str, position: int) -> bool:
     return pattern.match(text, position) is not None
 
 
-def _key(written: str) -> str:
+def _normalize_key(written: str) -> str:
     parts = (part.strip(" \t\"'") for part in written.split("."))
     snake = (re.sub(r"(?<=[a-z])(?=[A-Z])|[- ]", "_", part) for part in parts)
     return ".".join(snake).lower()
 
 
-def _value(written: str) -> object | None:
+def _parse_value(written: str) -> object | None:
     for spelling in (written, written.translate(_STRAIGHTENED)):
         # In "docs\notes" the backslash is a Windows separator, not an escape.
-        literal = re.sub(r'\\\\|\\["\n]|\\u[0-9A-Fa-f]{4}|(\\)', _doubled, spelling)
+        literal = re.sub(r'\\\\|\\["\n]|\\u[0-9A-Fa-f]{4}|(\\)', _double_backslash, spelling)
         source = literal if '"' in spelling else spelling
         try:
             value: object = tomllib.loads(f"value = {source}")["value"]
@@ -102,13 +102,13 @@ def _value(written: str) -> object | None:
     return as_list(straight) if straight.startswith("[") else as_word(straight)
 
 
-def _doubled(escape: re.Match[str]) -> str:
+def _double_backslash(escape: re.Match[str]) -> str:
     return "\\\\" if escape[1] else escape[0]
 
 
-def _leaves(key: str, value: object) -> Iterator[tuple[str, object]]:
+def _flatten(key: str, value: object) -> Iterator[tuple[str, object]]:
     if not isinstance(value, dict):
         yield key, value
     elif key.count(".") < _DEEPEST_KEY:
         for name, inner in value.items():
-            yield from _leaves(f"{key}.{_key(name)}", inner)
+            yield from _flatten(f"{key}.{_normalize_key(name)}", inner)

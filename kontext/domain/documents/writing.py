@@ -40,13 +40,13 @@ def render_entry(entry: Entry, body: str, number: int | None = None) -> str:
     `number` goes into the heading, in the styles that number theirs.
     """
     entry = replace(entry, title=one_line(entry.title).strip())
-    body = _storable(body)
-    markup, fields = load_format(entry.file), _fields(entry, body)
+    body = _make_storable(body)
+    markup, fields = load_format(entry.file), _select_fields(entry, body)
     if entry.style == "frontmatter" and markup.has_front_matter:
         return markup.escape(join_blocks(render_front_matter(fields), body))
     # A body can be mistaken for an ADR's fields, so take the plainest form that reads back right.
     for is_guarded, is_quoted in ((False, False), (True, False), (True, True)):
-        labelled = _shown(entry, fields, is_quoted)
+        labelled = _label_fields(entry, fields, is_quoted)
         record = NewRecord(entry, body, number, fields, labelled, is_guarded, is_quoted)
         text = markup.escape(markup.render_record(record))
         if _reads_back(text, entry, body):
@@ -74,13 +74,13 @@ def slug(title: str) -> str:
     return f"{stem}-entry" if is_device or not is_record_file(f"{stem}.md") else stem
 
 
-def _storable(body: str) -> str:
+def _make_storable(body: str) -> str:
     """The body without what would make its file unreadable: NULs, surrogates, conflict markers."""
     text = re.sub("[\0\ud800-\udfff]", "\ufffd", re.sub(r"\r\n?", "\n", body)).strip("\n")
     return re.sub(r"(?m)^<{7}", r" \g<0>", text) if conflict_line(text) else text
 
 
-def _fields(entry: Entry, body: str) -> dict[str, FieldValue]:
+def _select_fields(entry: Entry, body: str) -> dict[str, FieldValue]:
     """The fields to write: those that have a value which a reader could not work out."""
     implied = {"summary": summary_of(prose_sections(body), entry.title)}
     if entry.style != "frontmatter":
@@ -89,7 +89,7 @@ def _fields(entry: Entry, body: str) -> dict[str, FieldValue]:
     return {name: value for name, value in values if value and value != implied.get(name)}
 
 
-def _shown(entry: Entry, fields: dict[str, FieldValue], is_quoted: bool) -> dict[str, str]:
+def _label_fields(entry: Entry, fields: dict[str, FieldValue], is_quoted: bool) -> dict[str, str]:
     """Each field's label and value, as a line of text has them."""
     if entry.status in STATUSES and entry.style not in ("bullet", "madr"):
         fields = {**fields, "status": entry.status.capitalize()}
@@ -108,12 +108,12 @@ def plain_value(name: str, value: FieldValue, markup: RecordFormat, suffix: str 
     if isinstance(value, str):
         return markup.render_code(value) if FIELDS[name].shape == "command" else value
     if name in RELATIONS:
-        return ", ".join(_plain_reference(target, markup, suffix) for target in value)
+        return ", ".join(_render_reference(target, markup, suffix) for target in value)
     is_code = FIELDS[name].shape in ("globs", "patterns")
     return ", ".join(markup.render_code(item) if is_code or " " in item else item for item in value)
 
 
-def _plain_reference(target: str, markup: RecordFormat, suffix: str) -> str:
+def _render_reference(target: str, markup: RecordFormat, suffix: str) -> str:
     is_sibling = suffix and re.match(r"(?i)(?:adr-?)?(?!\d{4}-\d\d-\d\d)\d++[-_]", target)
     return markup.render_link(target, target + suffix) if is_sibling else markup.render_code(target)
 

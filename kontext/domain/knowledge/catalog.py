@@ -84,7 +84,7 @@ class _Index:
             return self.by_id[name]
         if "~" in name:
             sharing = self.by_id.get(name.rpartition("~")[0], ())
-            return tuple(entry for entry in sharing if _marked(entry) == name)
+            return tuple(entry for entry in sharing if _make_unique_label(entry) == name)
         if (number := number_named(name)) is not None:
             return self.by_number.get(("", number), ())
         stem = record_stem(name) if name.lower().endswith(RECORD_SUFFIXES) else name
@@ -173,7 +173,7 @@ class Catalog:
 
     @cached_property
     def active(self) -> PVector[Entry]:
-        """Newest first."""
+        """The entries that are shown and not retired, newest first."""
         return pvector(newest_first(filter(self.is_active, self.entries)))
 
     @cached_property
@@ -205,14 +205,14 @@ class Catalog:
 
     def is_in_circle(self, entry: Entry) -> bool:
         """Whether the entry is replaced, in the end, by one that it supersedes."""
-        if entry.file not in self._leading_to_circles:
+        if entry.file not in self._files_leading_to_circles:
             return False
         older = {each.file for each in self.predecessors(entry)}
         return any(newer.file in older for newer in self.replacements(entry))
 
     @cached_property
-    def _leading_to_circles(self) -> frozenset[str]:
-        """What is left when every chain is taken apart from its latest entry."""
+    def _files_leading_to_circles(self) -> frozenset[str]:
+        """Remove each chain entry by entry, starting at its newest. What is left has no end."""
         waiting = {file: len(newer) for file, newer in self._supersession.successors.items()}
         ends = [file for file in self._supersession.predecessors if file not in waiting]
         while ends:
@@ -227,7 +227,7 @@ class Catalog:
 
     def label(self, entry: Entry) -> str:
         """The id, with a mark of the file where several entries share it."""
-        return entry.id if len(self._index.by_id[entry.id]) == 1 else _marked(entry)
+        return entry.id if len(self._index.by_id[entry.id]) == 1 else _make_unique_label(entry)
 
     def namesakes(self, name: str) -> Sequence[Entry]:
         """The entries that a whole label, id, stem or ADR number stands for."""
@@ -264,14 +264,14 @@ class Catalog:
 
     def governing(self, foci: Sequence[Focus], *, inactive_too: bool = False) -> list[Entry]:
         """The entries that govern any of the foci, most specific first, then newest first."""
-        return self._ranked(lambda pattern: any(map(pattern.overlaps, foci)), inactive_too)
+        return self._rank_matches(lambda pattern: any(map(pattern.overlaps, foci)), inactive_too)
 
     def governing_files(self, files: Iterable[str]) -> list[Entry]:
-        """The same for the files of a change, which may be very many."""
+        """Like `governing`, for the files of a change, which may be very many."""
         index = FileIndex(files)
-        return self._ranked(lambda pattern: index.has_match(pattern.text), inactive_too=False)
+        return self._rank_matches(lambda pattern: index.has_match(pattern.text), inactive_too=False)
 
-    def _ranked(self, applies: Callable[[Glob], bool], inactive_too: bool) -> list[Entry]:
+    def _rank_matches(self, applies: Callable[[Glob], bool], inactive_too: bool) -> list[Entry]:
         best: dict[str, tuple[Specificity, Entry]] = {}
         for pattern, entries in self._index.by_pattern:
             if applies(pattern):
@@ -290,7 +290,7 @@ def newest_first(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(by_file, key=lambda entry: entry.date or "", reverse=True)
 
 
-def _marked(entry: Entry) -> str:
+def _make_unique_label(entry: Entry) -> str:
     return f"{entry.id}~{zlib.crc32(entry.file.encode(errors='surrogateescape')):08x}"
 
 

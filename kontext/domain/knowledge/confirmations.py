@@ -29,7 +29,10 @@ class Confirmation(NamedTuple):
 
 
 def parse_confirmations(text: str) -> dict[str, list[Confirmation]]:
-    """By id, oldest first: a union merge leaves the lines in any order. Others are passed over."""
+    """The log by entry id, skipping lines that are no confirmation.
+
+    Each list is sorted by time, because a union merge leaves the lines in any order.
+    """
     rows = (line.split("\t") for line in text.split("\n"))
     found = (
         Confirmation(*(field.strip() for field in [*row, "", ""][:7]))

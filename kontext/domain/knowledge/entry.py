@@ -107,13 +107,13 @@ FIELDS: dict[str, Stated] = {
 }
 
 
-def _fields_shaped(*shapes: str) -> tuple[str, ...]:
+def _select_fields(*shapes: str) -> tuple[str, ...]:
     return tuple(name for name, stated in FIELDS.items() if stated.shape in shapes)
 
 
-RELATIONS = _fields_shaped("relation")
-PATTERN_FIELDS = _fields_shaped("patterns")
-GLOB_FIELDS = _fields_shaped("globs")
-LIST_FIELDS = frozenset(_fields_shaped("list", "globs", "relation", "patterns"))
-DATE_FIELDS = _fields_shaped("date")
-TEXT_FIELDS = _fields_shaped("text", "command")
+RELATIONS = _select_fields("relation")
+PATTERN_FIELDS = _select_fields("patterns")
+GLOB_FIELDS = _select_fields("globs")
+LIST_FIELDS = frozenset(_select_fields("list", "globs", "relation", "patterns"))
+DATE_FIELDS = _select_fields("date")
+TEXT_FIELDS = _select_fields("text", "command")

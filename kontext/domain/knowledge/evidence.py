@@ -51,13 +51,13 @@ def parse_code_refs(texts: Iterable[str]) -> Iterator[CodeRef]:
 
 def holds_quote(text: str, quote: str) -> bool:
     """Whole lines, one after another, wherever they stand and however they are spaced."""
-    wanted = _squeezed(quote)
-    if (is_there := wanted in _squeezed(text)) or _REDACTED not in quote:
+    wanted = _strip_spacing(quote)
+    if (is_there := wanted in _strip_spacing(text)) or _REDACTED not in quote:
         return is_there
     from kontext.domain.secrets import redact
 
     # A stored quote may have a mark for each line of a private key, or one for all of it.
-    return any(wanted in _squeezed(redact(text, keep_lines=each)[0]) for each in (True, False))
+    return any(wanted in _strip_spacing(redact(text, keep_lines=each)[0]) for each in (True, False))
 
 
 def clue_to(quote: str) -> str:
@@ -66,6 +66,6 @@ def clue_to(quote: str) -> str:
     return max(re.findall(r"\w++", text) or text.split(), key=len, default="")
 
 
-def _squeezed(text: str) -> str:
+def _strip_spacing(text: str) -> str:
     lines = ("".join(line.split()) for line in text.split("\n"))
     return "\n".join(["", *filter(None, lines), ""])

@@ -20,7 +20,7 @@ class FileIndex:
     def select(self, pattern: str) -> frozenset[str]:
         """The files that the pattern covers."""
         if pattern not in self._selected:
-            self._selected[pattern] = frozenset(self._matching(pattern))
+            self._selected[pattern] = frozenset(self._find_matches(pattern))
         return self._selected[pattern]
 
     def covered_by(self, patterns: Iterable[str]) -> set[str]:
@@ -29,22 +29,22 @@ class FileIndex:
 
     def has_match(self, pattern: str) -> bool:
         if pattern not in self._matched:
-            self._matched[pattern] = any(self._matching(pattern))
+            self._matched[pattern] = any(self._find_matches(pattern))
         return self._matched[pattern]
 
-    def _matching(self, pattern: str) -> Iterator[str]:
+    def _find_matches(self, pattern: str) -> Iterator[str]:
         compiled, tried = glob(pattern), set[str]()
         for folder, texts in compiled.clues():
-            files = self._shortlist(folder, texts)
+            files = self._list_candidates(folder, texts)
             for text in texts:
                 files = [file for file in files if text in file]
-            # A file may fit the clue of each of a thousand alternatives, and `covers` tries all.
+            # `covers` tries every alternative of the pattern, so each file is tried only once.
             yield from filter(compiled.covers, [file for file in files if file not in tried])
             tried.update(files)
 
-    def _shortlist(self, folder: str, texts: Sequence[str]) -> Sequence[str]:
-        within = self._within(folder)
-        grams = [gram for text in texts for gram in _grams(text)]
+    def _list_candidates(self, folder: str, texts: Sequence[str]) -> Sequence[str]:
+        within = self._list_within(folder)
+        grams = [gram for text in texts for gram in _split_grams(text)]
         if not grams:
             return within
         self._scanned += len(within)
@@ -52,7 +52,7 @@ class FileIndex:
             return within
         return min([within, *(self._by_gram.get(gram, ()) for gram in grams)], key=len)
 
-    def _within(self, path: str) -> Sequence[str]:
+    def _list_within(self, path: str) -> Sequence[str]:
         """In a history, one name may be both a file and a folder, as a moved submodule is."""
         if path == ".":
             return self._files
@@ -64,10 +64,10 @@ class FileIndex:
     def _by_gram(self) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
         for file in self._files:
-            for gram in _grams(file):
+            for gram in _split_grams(file):
                 found.setdefault(gram, []).append(file)
         return found
 
 
-def _grams(text: str) -> set[str]:
+def _split_grams(text: str) -> set[str]:
     return {text[at : at + _GRAM] for at in range(len(text) - _GRAM + 1)}

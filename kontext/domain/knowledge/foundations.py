@@ -18,7 +18,7 @@ def linked_names(prose: str) -> tuple[str, ...]:
 
 
 def inactive_foundations(catalog: Catalog, entry: Entry) -> Iterator[Entry]:
-    """Not those that it replaced: it names them to say why."""
+    """The retired entries that an active one extends or links to, except those that it replaced."""
     names = (*entry.extends, *catalog.records[entry.file].links)
     for other in dict.fromkeys(filter(None, (catalog.referent(name, entry) for name in names))):
         if not catalog.is_active(other) and catalog.is_active(entry):

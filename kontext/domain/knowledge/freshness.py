@@ -62,19 +62,19 @@ def unseen_changes(
         for file in change.files:
             touching.setdefault(file, []).append(index)
 
-    on_paths = _on_paths(touching, watches)
+    on_paths = _find_commits_on_paths(touching, watches)
     seen = [0] * len(history)
     seen_until = []
     for bit, (entry, confirmations, _) in enumerate(watches):
         looked_at = list(touching.get(entry.file, ()))
         times = [f"{entry.checked}T24" if entry.checked else ""]
         for confirmation in filter(lambda each: each.holds, confirmations):
-            at = _find(position, confirmation.commit.removesuffix(WITH_CHANGES))
+            at = _find_position(position, confirmation.commit.removesuffix(WITH_CHANGES))
             if at is None:  # the commit was rewritten or squashed away, so the time has to do
                 times.append(confirmation.time)
                 continue
             looked_at.append(at)
-            if confirmation.commit.endswith(WITH_CHANGES):  # which the next commit there took in
+            if confirmation.commit.endswith(WITH_CHANGES):  # The next commit took them in.
                 looked_at += [later for later in on_paths[bit] if later < at][-1:]
         for index in looked_at:
             seen[index] |= 1 << bit
@@ -94,7 +94,9 @@ def unseen_changes(
     return unseen
 
 
-def _on_paths(touching: dict[str, list[int]], watches: Sequence[Watch]) -> list[list[int]]:
+def _find_commits_on_paths(
+    touching: dict[str, list[int]], watches: Sequence[Watch]
+) -> list[list[int]]:
     """For each entry, the positions of the commits that changed what it governs."""
     files = FileIndex(touching)
     patterns = [narrowed(watch.entry.paths) for watch in watches]
@@ -105,7 +107,7 @@ def _on_paths(touching: dict[str, list[int]], watches: Sequence[Watch]) -> list[
     return [sorted(set().union(*map(on_pattern.__getitem__, each))) for each in patterns]
 
 
-def _find(position: dict[str, int], commit: str) -> int | None:
+def _find_position(position: dict[str, int], commit: str) -> int | None:
     if commit in position or not 7 <= len(commit) < 40:
         return position.get(commit)
     return next((at for full, at in position.items() if full.startswith(commit)), None)

@@ -32,7 +32,7 @@ def limit_broken_by(globs: Iterable[str]) -> str | None:
         if len(glob) * 4 > PATH_BYTES and len(glob.encode(errors="replace")) > PATH_BYTES:
             return "a path is longer than the limit of 4 KiB"
         # Each wildcard pattern may have to be compiled, so it counts even without braces.
-        expansions = _most_expansions(glob) if "{" in glob else int(has_wildcard(glob))
+        expansions = _bound_expansions(glob) if "{" in glob else int(has_wildcard(glob))
         if expansions > GLOB_EXPANSIONS:
             return f"a glob has more than the limit of {GLOB_EXPANSIONS:,} expansions"
         in_all += expansions
@@ -44,7 +44,7 @@ def limit_broken_by(globs: Iterable[str]) -> str | None:
     return None
 
 
-def _most_expansions(glob: str) -> int:
+def _bound_expansions(glob: str) -> int:
     """An upper bound on the number of patterns that the braces stand for."""
     commas, braces = glob.count(","), glob.count("{")
     if braces == 1 and ".." not in glob:

@@ -43,7 +43,7 @@ class Focus(NamedTuple):
         return self._replace(contents=files_within(tracked, self.path)) if self.is_folder else self
 
 
-class _Shape(NamedTuple):
+class _Alternative(NamedTuple):
     """One alternative of a pattern, anchored at the root."""
 
     fixed: str
@@ -66,7 +66,7 @@ class _Shape(NamedTuple):
             return self.needle in rest.split("/")
         if self.wild == f"**/*{self.needle}":
             return f"{self.needle}/" in f"{rest}/"
-        return _matcher(self.wild, f"{self.wild}/**")(rest)
+        return _compile_matcher(self.wild, f"{self.wild}/**")(rest)
 
     def reaches_into(self, folder: str) -> bool:
         if not self.fixed and self.wild.startswith("**/"):
@@ -76,7 +76,7 @@ class _Shape(NamedTuple):
         rest = folder[len(self.fixed) :].lstrip("/")
         parts = self.wild.split("/")
         depth = parts.index("**") + 1 if "**" in parts else len(parts)
-        return _matcher("/".join(parts[: min(depth, rest.count("/") + 1)]))(f"{rest}/")
+        return _compile_matcher("/".join(parts[: min(depth, rest.count("/") + 1)]))(f"{rest}/")
 
 
 class Glob:
@@ -87,13 +87,13 @@ class Glob:
         pattern, *excluded = text.split(_EXCEPT)
         self._excluded = list(map(glob, excluded))
         self._literal = pattern.removeprefix("./").removesuffix("/**").strip("/")
-        spellings = _alternatives(pattern)
+        spellings = _expand_braces(pattern)
         if "[" in pattern:  # `app/[id]/*.tsx` also means a folder that is really called that
             spellings += [re.sub(r"[][]", r"[\g<0>]", spelling) for spelling in spellings]
-        self._shapes = [_shape(spelling) for spelling in spellings if spelling]
-        self._roots = {self._literal, *(shape.fixed for shape in self._shapes)}
+        self._alternatives = [_parse_alternative(spelling) for spelling in spellings if spelling]
+        self._roots = {self._literal, *(shape.fixed for shape in self._alternatives)}
         self._stem = commonprefix(list(self._roots))
-        self.floats = any(not s.fixed and s.wild.startswith("**/") for s in self._shapes)
+        self.floats = any(not s.fixed and s.wild.startswith("**/") for s in self._alternatives)
 
     def covers(self, path: str, is_folder: bool = False) -> bool:
         """Whether the pattern matches a path or a folder above it."""
@@ -101,12 +101,12 @@ class Glob:
             return False
         if is_within(path, self._literal):
             return True
-        return any(shape.covers(path, is_folder) for shape in self._shapes)
+        return any(shape.covers(path, is_folder) for shape in self._alternatives)
 
     def select(self, sorted_files: Sequence[str]) -> set[str]:
         """The files that the pattern covers."""
         found = set(files_within(sorted_files, self._literal))
-        for shape in self._shapes:
+        for shape in self._alternatives:
             near = files_within(sorted_files, shape.fixed or ".")
             found.update(filter(shape.covers, [file for file in near if shape.needle in file]))
         return {file for file in found if not self._excludes(file)} if self._excluded else found
@@ -117,7 +117,7 @@ class Glob:
     def clues(self) -> list[tuple[str, list[str]]]:
         """Each covered file is within one of these paths, and holds all the texts beside it."""
         clues: list[tuple[str, list[str]]] = [(self._literal, [])]
-        for shape in self._shapes:
+        for shape in self._alternatives:
             texts = sorted(filter(None, _NOT_LITERAL.split(shape.wild)), key=len, reverse=True)
             clues.append((shape.fixed or ".", texts))
         return clues
@@ -127,7 +127,7 @@ class Glob:
         path = focus.path
         if path == ".":
             return True
-        # Most patterns are about another part of the tree, which their first characters show.
+        # Most patterns are about another part of the tree, and their first characters show it.
         if not (focus.is_glob or path.startswith(self._stem) or self._stem.startswith(path)):
             return False
         if self._excluded and self._excludes(path, focus.is_folder):
@@ -138,7 +138,7 @@ class Glob:
             return True
         if not focus.is_folder:
             return focus.is_glob and bool(self.select(focus.contents))
-        if any(shape.wild and shape.reaches_into(path) for shape in self._shapes):
+        if any(shape.wild and shape.reaches_into(path) for shape in self._alternatives):
             return True
         return self.floats and bool(self.select(focus.contents))
 
@@ -146,7 +146,7 @@ class Glob:
         """Each alternative as a pattern from the root, without braces."""
         spelt = [
             "/".join(filter(None, [shape.fixed, shape.wild, "**" * shape.only_inside]))
-            for shape in self._shapes
+            for shape in self._alternatives
         ]
         # Braces that are part of a folder's name, as in a template's `{{name}}/`, stay as well.
         is_named_so = not spelt or ("{" in self._literal and "," not in self._literal)
@@ -154,7 +154,7 @@ class Glob:
 
     def specificity(self) -> Specificity:
         """More literal components, then more literal characters, is more specific."""
-        spelt = [join(shape.fixed, shape.wild) for shape in self._shapes] or [self._literal]
+        spelt = [join(shape.fixed, shape.wild) for shape in self._alternatives] or [self._literal]
         return min(
             (
                 sum(not has_wildcard(part) for part in text.split("/")),
@@ -210,7 +210,7 @@ def anchored(path: str) -> str:
     return path if is_anchored else f"/{path}"
 
 
-def _alternatives(pattern: str) -> list[str]:
+def _expand_braces(pattern: str) -> list[str]:
     """What the braces stand for; nothing if that is past the limit."""
     if "{" not in pattern:
         return [pattern]
@@ -222,18 +222,18 @@ def _alternatives(pattern: str) -> list[str]:
         return []
 
 
-def _shape(pattern: str) -> _Shape:
+def _parse_alternative(pattern: str) -> _Alternative:
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
     if len(parts) == 1 and not pattern.startswith(("/", "./")) and parts != ["**"]:
         parts.insert(0, "**")
     fixed, wild = split_glob("/".join(parts))
     only_inside = wild.endswith("/**")
     wild = wild.removesuffix("/**")
-    return _Shape(fixed, wild, max(_NOT_LITERAL.split(wild), key=len), only_inside)
+    return _Alternative(fixed, wild, max(_NOT_LITERAL.split(wild), key=len), only_inside)
 
 
 @lru_cache(maxsize=4096)
-def _matcher(*patterns: str) -> Callable[[str], bool]:
+def _compile_matcher(*patterns: str) -> Callable[[str], bool]:
     from wcmatch import glob as wcmatch
 
     flags = wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.FORCEUNIX | wcmatch.CASE

@@ -26,7 +26,7 @@ STORE_MARKS = frozenset({"kontext.toml", *KIND_FOLDERS.values()})
 ADR_POINTERS = (".adr-dir", ".log4brains.yml", ".log4brains.yaml")
 
 USUAL_ADR_PARENTS = ("", "doc", "docs", "doc/architecture", "docs/architecture", "architecture")
-"""Looked at on disk, so that a folder counts before git knows of it."""
+"""These folders are listed on disk, so that an ADR folder counts before git knows of it."""
 
 _ADR_FOLDER = re.compile(
     r"(?:\d+[-_ .])?[._]?(?:m?adrs?(?:[-_](?:log|records))?"
@@ -128,15 +128,15 @@ def _suggests_records(folder: str, name: str) -> bool:
 
 
 def _is_a_proposal(name: str) -> bool:
-    """`cep-0007.md` or `hip-0007.md`, anywhere. Notes on `pep-484` or `erc-20` have no zeros."""
+    """Match `cep-0007.md` or `hip-0007.md`. The zeros tell them from notes on `pep-484`."""
     return name[3:5] == "-0" and (
         name[:3].lower() in PROPOSALS or name[1:3].lower() in ("ip", "ep")
     )
 
 
 def is_in_its_series(folder: str, name: str) -> bool:
-    """`ZEP0001` anywhere. Without the zeros, as in `DIP1003`, only beneath `DIPs`."""
-    if "p" not in name[2:4].lower():  # most names, so the pattern is seldom compiled
+    """Whether a name is a proposal's: `ZEP0001` anywhere, but `DIP1003` only beneath `DIPs`."""
+    if "p" not in name[2:4].lower():  # true of most names, which spares compiling the pattern
         return False
     found = re.match(rf"({PROPOSAL_LABEL})-?(\d{{1,5}})(?![^-_. ])", name.lower())
     if found is None:
@@ -145,7 +145,7 @@ def is_in_its_series(folder: str, name: str) -> bool:
 
 
 def is_for_proposals(folder: str) -> bool:
-    """A repository of RFCs keeps them in `text`."""
+    """Whether a folder is named for proposals. A repository of RFCs keeps them in `text`."""
     return folder == "text" or not _PROPOSAL_FOLDERS.isdisjoint(folder.lower().split("/"))
 
 
@@ -174,7 +174,7 @@ def is_excluded(settings: Settings, path: str) -> bool:
 
 
 def suggests_adrs(name: str) -> bool:
-    """For a name in one of the usual parents."""
+    """Whether a name in one of `USUAL_ADR_PARENTS` hints at decision records."""
     is_named = name in ADR_POINTERS or name in _PROPOSAL_FOLDERS or is_adr_folder_name(name)
     return is_named or bool(re.match(_NUMBERED_FILE, name))
 
@@ -189,7 +189,7 @@ def is_adr_folder_name(name: str) -> bool:
 
 
 def usual_adr_folders(names: Mapping[str, Iterable[str]]) -> list[EntryFolder]:
-    """From the names in each of `USUAL_ADR_PARENTS`."""
+    """The ADR folders among `names`, which lists each of `USUAL_ADR_PARENTS`."""
     return [
         EntryFolder(RepoPath(paths.join(parent, name)), "decision", holds_adrs=True, is_guess=True)
         for parent, inside in names.items()
@@ -232,7 +232,7 @@ def entry_folders(
 ) -> list[EntryFolder]:
     """Every folder of entries. One that is named twice keeps its first meaning."""
     pointed_at = [EntryFolder(folder, "decision", holds_adrs=True) for folder in declared]
-    added = [_added_folder(folder) for folder in settings.records if folder[0] != "!"]
+    added = [_make_added_folder(folder) for folder in settings.records if folder[0] != "!"]
     own_guesses = (folder for folder in guessed if not why_not_its_own(folder))
     found = []
     for kind in KINDS:
@@ -253,8 +253,8 @@ def entry_folders(
     return list(unique.values())
 
 
-def _added_folder(setting: str) -> EntryFolder:
-    """The root always holds other documents too."""
+def _make_added_folder(setting: str) -> EntryFolder:
+    """A folder that `[store] records` names. The root is mixed, as it holds other documents."""
     path = RepoPath("" if setting == "." else setting)
     return EntryFolder(path, "decision", holds_adrs=True, is_mixed=not path, takes_all=True)
 
@@ -269,7 +269,7 @@ def default_folder(settings: Settings, kind: str) -> RepoPath:
 
 
 def configured_folder(settings: Settings, kind: str) -> RepoPath | None:
-    """`[store.kinds.<kind>] path`: from the root, but a kind's usual name is the store's."""
+    """`[store.kinds.<kind>] path` counts from the root, but the usual name means the store's."""
     own = settings.kinds.get(kind)
     if own is None or own.path is None:
         return None

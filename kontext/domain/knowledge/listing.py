@@ -61,7 +61,7 @@ def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
 
 
 def marks(freshness: Freshness, entry: Entry) -> list[str]:
-    """Everything that leaves an entry short of local, accepted, committed and fresh."""
+    """A mark for each way in which an entry is not local, accepted, committed and fresh."""
     knowledge, confirmations = freshness.knowledge, freshness.confirmations_of(entry)
     status, is_committed = knowledge.catalog.status(entry), freshness.is_committed(entry)
     holds = freshness.evidence_holds.get(entry.file)
@@ -78,10 +78,13 @@ def marks(freshness: Freshness, entry: Entry) -> list[str]:
         ("evidence changed", holds is False and knowledge.catalog.is_active(entry)),
         (f"{counted(since, 'commit')} since", since > knowledge.settings.threshold_commits),
     ]
-    return [*(mark for mark, applies in applying if applies), *_rests_on(knowledge.catalog, entry)]
+    return [
+        *(mark for mark, applies in applying if applies),
+        *_list_foundation_marks(knowledge.catalog, entry),
+    ]
 
 
-def _rests_on(catalog: Catalog, entry: Entry) -> Iterator[str]:
+def _list_foundation_marks(catalog: Catalog, entry: Entry) -> Iterator[str]:
     if entry.extends or catalog.records[entry.file].links:
         for other in islice(inactive_foundations(catalog, entry), _MOST_FOUNDATIONS):
             yield one_line(f"rests on {catalog.status(other)} {catalog.label(other)}")

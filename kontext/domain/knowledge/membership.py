@@ -28,11 +28,11 @@ def records_of(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record
     """The files that are records. A folder found by its name must hold a real one."""
     real = {folder.path for folder, read in by_folder.items() if _holds_records(folder, read)}
     kept = {
-        folder: _without_attachments(folder, _records_among(read, folder))
+        folder: _drop_attachments(folder, _filter_records(read, folder))
         for folder, read in by_folder.items()
         if not folder.is_guess or folder.path in real or _is_part_of(folder, real)
     }
-    notes = _notes_on_records(kept)
+    notes = _find_notes_on_records(kept)
     return [record for records in kept.values() for record in records if record.file not in notes]
 
 
@@ -52,7 +52,7 @@ def is_record(record: Record, folder: EntryFolder) -> bool:
 
 
 def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:
-    """A manual numbers its chapters `01-` too, and one of them may well have a status."""
+    """Tell a folder of records from a manual, whose chapters are numbered `01-` too."""
     alike = [record for record in read if record.looks_like_adr]
     if not folder.is_mixed or is_for_proposals(folder.path) or 2 * len(alike) > len(read):
         return bool(alike)
@@ -63,7 +63,7 @@ def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:
     )
 
 
-def _records_among(read: Sequence[Record], folder: EntryFolder) -> list[Record]:
+def _filter_records(read: Sequence[Record], folder: EntryFolder) -> list[Record]:
     """Where most proposals state a status, one that forgot to is a proposal all the same."""
     if is_for_proposals(folder.path) and 2 * sum(map(_states_status, read)) > len(read):
         stating = {record_number(r.file) for r in read if _states_status(r)} - {None}
@@ -103,7 +103,7 @@ def _is_complete(record: Record) -> bool:
     return record.has_decision and _states_status(record)
 
 
-def _without_attachments(folder: EntryFolder, records: list[Record]) -> list[Record]:
+def _drop_attachments(folder: EntryFolder, records: list[Record]) -> list[Record]:
     """A numbered subfolder is one record with its attachments, or else a group of records."""
     mains = [r for r in records if is_named_by_its_folder(r.file)] if folder.holds_adrs else []
     if not mains:
@@ -118,7 +118,7 @@ def _without_attachments(folder: EntryFolder, records: list[Record]) -> list[Rec
     return [*mains, *apart]
 
 
-def _notes_on_records(kept: Mapping[EntryFolder, Sequence[Record]]) -> set[str]:
+def _find_notes_on_records(kept: Mapping[EntryFolder, Sequence[Record]]) -> set[str]:
     """Reviews, minutes and plans that are named after the record which they are about."""
     read = [(folder, r) for folder, records in kept.items() if folder.holds_adrs for r in records]
     doubtful = [

@@ -19,14 +19,14 @@ def describe_module(manifest_name: str, manifest: str, readme: str) -> str:
 def _describe_manifest(name: str, text: str) -> str:
     """`name: description`, or as much of it as the manifest gives."""
     try:
-        fields = _fields(name, text)
+        fields = _parse_manifest(name, text)
         said = [fields.get("name"), fields.get("description")]
     except (ValueError, AttributeError, RecursionError):
         return ""
     return one_line(": ".join(part for part in said if part and isinstance(part, str)), _LONGEST)
 
 
-def _fields(name: str, text: str) -> Any:
+def _parse_manifest(name: str, text: str) -> Any:
     if name.endswith(".json"):
         return json.loads(text)
     if name.endswith(".toml"):
@@ -43,13 +43,13 @@ def _fields(name: str, text: str) -> Any:
 def _describe_readme(text: str) -> str:
     """The first paragraph of prose, else the first heading."""
     opening = text[:8000]
-    if found := _first_words(opening):
+    if found := _find_opening(opening):
         # What follows the paragraph is not scanned, since every brief may describe several modules.
         opening = redact(opening[: opening.rfind(found) + len(found)])[0]
-    return one_line(_first_words(opening), _LONGEST)
+    return one_line(_find_opening(opening), _LONGEST)
 
 
-def _first_words(text: str) -> str:
+def _find_opening(text: str) -> str:
     paragraphs = [block.strip() for block in text.split("\n\n")]
     prose = (block for block in paragraphs if block[:1].isalpha() and "\n==" not in block)
     headings = (block.partition("\n")[0].lstrip("# ") for block in paragraphs if block[:1] == "#")

@@ -47,19 +47,22 @@ def passed_over(
         is_read = any(folder.holds(f"{guess.path}/x") for folder in knowledge.entry_folders)
         if not is_read and (why := layout.why_not_its_own(guess)):
             found.setdefault(guess.path, why)
-    # Only a second name for a record has neither an entry nor a fault.
+    # A record with neither an entry nor a finding is a symlink to another record.
     aliases = (file for file, record in records.items() if not (record.entry or record.findings))
     found |= dict.fromkeys(aliases, _ALIAS)
     own = {paths.parent(file) for file in records if is_named_by_its_folder(file)}
     for folder, files in files_in.items():
         left = [f for f in files if f not in records and not layout.is_excluded(settings, f)]
         if not folder.is_guess or any(map(folder.holds, records)):
-            found |= {file: _why(file, folder, own) for file in filter(_is_document, left)}
+            found |= {
+                file: _explain_skipped_file(file, folder, own)
+                for file in filter(_is_document, left)
+            }
         elif _is_named_for_records(folder) and any(map(folder.takes, left)):
             found[folder.path] = "no file there states a status or a decision"
         else:
             named = (f for f in left if _is_document(f) and layout.has_adr_label(f))
-            found |= {file: _why(file, folder, own) for file in named}
+            found |= {file: _explain_skipped_file(file, folder, own) for file in named}
     return [PassedOver(path, why) for path, why in sorted(found.items())]
 
 
@@ -81,7 +84,7 @@ def sample_of_unclaimed(
 
 
 def _may_hold_records(knowledge: CheckoutKnowledge, folder: str, known: Collection[str]) -> bool:
-    """Hidden folders hold tools' prompts and templates."""
+    """Whether a folder is worth sampling. Hidden ones hold tools' prompts and templates."""
     return not (
         "/." in f"/{folder}"
         or paths.is_within(folder, knowledge.settings.store_dir)
@@ -103,7 +106,7 @@ def likely_records(sample: Iterable[Record]) -> list[PassedOver]:
 
 
 def _are_like_records(read: Sequence[Record]) -> bool:
-    """Any page may have a status, so it takes half of them, and either a decision or several."""
+    """Any page may have a status. So half must look like records, with a decision or over two."""
     alike = list(filter(_is_like_a_record, read))
     return 2 * len(alike) >= len(read) and (len(alike) > 2 or any(r.has_decision for r in alike))
 
@@ -115,7 +118,7 @@ def _is_like_a_record(record: Record) -> bool:
 
 
 def _is_numbered_with_a_status(record: Record) -> bool:
-    """In the team's own words, too. A blog's posts have theirs in front matter."""
+    """Any wording of a status counts, but not in front matter, where a blog's posts have one."""
     entry = record.entry
     is_stated = entry and entry.raw_status and entry.style != "madr"
     return bool(is_stated) and is_numbered(record_stem(record.file))
@@ -142,7 +145,7 @@ def _is_document(file: str) -> bool:
     return name[0] != "." and (name.endswith(RECORD_SUFFIXES) or suffix_of(name) in _OTHER_FORMATS)
 
 
-def _why(file: str, folder: EntryFolder, own_folders: set[str]) -> str:
+def _explain_skipped_file(file: str, folder: EntryFolder, own_folders: set[str]) -> str:
     if not own_folders.isdisjoint(paths.folders_above(file)):
         return "an attachment to a record"
     if not file.lower().endswith(RECORD_SUFFIXES):

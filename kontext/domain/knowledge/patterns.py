@@ -8,18 +8,15 @@ from kontext.domain.knowledge.entry import Entry
 from kontext.domain.text import one_line
 
 _LONGEST_QUOTE = 80
-_ABOUT_THE_WHOLE_TEXT = (
-    "\\A",
-    "\\z",
-    "-m",
-)  # on many lines at once, these would mean another thing
+# These change their meaning when a pattern is tried on many lines at once.
+_ABOUT_THE_WHOLE_TEXT = ("\\A", "\\z", "-m")
 
 
 def why_invalid(pattern: str) -> str | None:
     import re2
 
     try:
-        re2.compile(pattern.encode(errors="replace"), _options())
+        re2.compile(pattern.encode(errors="replace"), _make_options())
     except re2.error as error:
         cause = one_line(error.args[0].decode(errors="replace"), _LONGEST_QUOTE)
         return f"`{one_line(pattern, _LONGEST_QUOTE)}` is not an RE2 pattern ({cause})"
@@ -36,7 +33,7 @@ def matcher(pattern: str) -> Callable[[str], bool] | None:
     import re2
 
     try:
-        search = re2.compile(_by_line(pattern), _options()).search
+        search = re2.compile(_make_multiline(pattern), _make_options()).search
     except re2.error:
         return None
     return lambda text: search(text.encode(errors="replace")) is not None
@@ -46,13 +43,13 @@ def shortlist(patterns: Iterable[str]) -> Callable[[str], Sequence[str]]:
     """Those of the patterns that may match a line of a text, found in one pass over it."""
     import re2
 
-    together, added, always = re2.Set.SearchSet(_options()), [], []
+    together, added, always = re2.Set.SearchSet(_make_options()), [], []
     for pattern in dict.fromkeys(patterns):
         if any(anchor in pattern for anchor in _ABOUT_THE_WHOLE_TEXT):
             always.append(pattern)
             continue
         try:
-            together.Add(_by_line(pattern))
+            together.Add(_make_multiline(pattern))
         except re2.error:
             continue
         added.append(pattern)
@@ -66,11 +63,11 @@ def shortlist(patterns: Iterable[str]) -> Callable[[str], Sequence[str]]:
     ]
 
 
-def _by_line(pattern: str) -> bytes:
+def _make_multiline(pattern: str) -> bytes:
     return f"(?m){pattern}".encode(errors="replace")
 
 
-def _options() -> Any:
+def _make_options() -> Any:
     import re2
 
     options = re2.Options()

@@ -24,7 +24,7 @@ def secrets_quoted(text: str, compared: Iterable[tuple[Quote, SourceFile]]) -> l
     """Where the quotes of `text` have a secret of the file that each is compared with."""
     found: dict[int, Secret] = {}
     for quote, source in compared:
-        for rule, start, end in _leaks(quote, source) if source.secrets else ():
+        for rule, start, end in _find_leaks(quote, source) if source.secrets else ():
             at = -1
             while (at := text.find(quote.text, at + 1)) >= 0:
                 line = text.count("\n", 0, at + start) + 1
@@ -32,8 +32,8 @@ def secrets_quoted(text: str, compared: Iterable[tuple[Quote, SourceFile]]) -> l
     return [found[start] for start in sorted(found)]
 
 
-def _leaks(quote: Quote, source: SourceFile) -> Iterator[tuple[str, int, int]]:
-    """A line that has a secret's text passes only if the file has that very line harmlessly."""
+def _find_leaks(quote: Quote, source: SourceFile) -> Iterator[tuple[str, int, int]]:
+    """Where the quote repeats a secret. A line that the file also has without one is safe."""
     rules: dict[str, str] = {}  # by each line's part of a secret
     secret_lines: set[int] = set()
     for secret in source.secrets:
@@ -41,11 +41,11 @@ def _leaks(quote: Quote, source: SourceFile) -> Iterator[tuple[str, int, int]]:
             secret_lines.add(secret.line + number)
             if len(part.strip()) >= _SHORTEST_PART:
                 rules[part.strip()] = secret.rule
-    lines = dict(enumerate(map(_without_spaces, source.text.split("\n")), 1))
+    lines = dict(enumerate(map(_strip_spaces, source.text.split("\n")), 1))
     harmless = {line for number, line in lines.items() if number not in secret_lines}
     position = 0
     for number, line in enumerate(quote.text.split("\n"), quote.ref.first):
-        bare = _without_spaces(line)
+        bare = _strip_spaces(line)
         if bare not in harmless or (number in secret_lines and lines[number] == bare):
             for part, rule in rules.items():
                 at = -1
@@ -54,5 +54,5 @@ def _leaks(quote: Quote, source: SourceFile) -> Iterator[tuple[str, int, int]]:
         position += len(line) + 1
 
 
-def _without_spaces(line: str) -> str:
+def _strip_spaces(line: str) -> str:
     return "".join(line.split())

@@ -72,10 +72,10 @@ def folder_of(file: str) -> str:
 
 def is_numbered(name: str) -> bool:
     """Whether a name opens with a number or a date, after the prefix of a series if it has one."""
-    return name[:1].isdigit() or _numbered(name) is not None
+    return name[:1].isdigit() or _match_number(name) is not None
 
 
-def _numbered(name: str) -> re.Match[str] | None:
+def _match_number(name: str) -> re.Match[str] | None:
     if found := re.match(_NUMBERED, name):
         return found
     found = re.match(_IN_A_SERIES, name)
@@ -86,13 +86,13 @@ def _numbered(name: str) -> re.Match[str] | None:
 
 def record_number(file: str) -> int | None:
     """7 for `0007-x.md` and `adr-007.md`. A date is no number, nor is the 3 in `use-3-zones.md`."""
-    return int(found[2]) if (found := _numbered(record_stem(file))) else None
+    return int(found[2]) if (found := _match_number(record_stem(file))) else None
 
 
 def series_of(files: Iterable[str]) -> dict[str, tuple[str, int]]:
-    """The prefix and number of each file that has them. Its neighbours vouch for `shop-100-x`."""
+    """Each numbered file's prefix and number. `shop-100-x` counts beside `shop-099-y`."""
     stems = {file: record_stem(file) for file in files}
-    sure = {file: found for file, stem in stems.items() if (found := _numbered(stem))}
+    sure = {file: found for file, stem in stems.items() if (found := _match_number(stem))}
     others = ((f, re.match(_IN_A_SERIES, stem)) for f, stem in stems.items() if f not in sure)
     unsure = {file: found for file, found in others if found}
     shared = Counter(found[1] for found in unsure.values() if found[1].isupper())

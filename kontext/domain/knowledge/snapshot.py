@@ -1,5 +1,7 @@
 """What one checkout knows. These values hold no adapter, so reading them never touches the disk."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from types import MappingProxyType
@@ -48,8 +50,8 @@ class CheckoutKnowledge(NamedTuple):
 
     def as_seen(
         self, shown: Sequence[Entry] | None, replaced: Collection[str] = ()
-    ) -> "CheckoutKnowledge":
-        """For a checkout that takes only some entries, or None for all, and replaces some files."""
+    ) -> CheckoutKnowledge:
+        """As seen by a checkout that inherits `shown` (None for all) and replaces some files."""
         files = "\0".join(entry.file for entry in shown or ()).encode(errors="surrogateescape")
         version = self.version if shown is None else f"{self.version} {zlib.crc32(files)}"
         return self._replace(catalog=self.catalog.as_seen(shown, replaced), version=version)
@@ -73,7 +75,7 @@ class Freshness(NamedTuple):
     challenged_files: Collection[str | None]
     commits_since: Mapping[str, int]  # by file, for the entries that were asked about
     notes: Sequence[Note] = ()
-    evidence_holds: Mapping[str, bool] = pmap()  # the same, for those whose quotes can be sought
+    evidence_holds: Mapping[str, bool] = pmap()  # by file, where quotes can be checked
 
     def is_committed(self, entry: Entry) -> bool:
         """Whether HEAD holds the entry as it is now."""

@@ -17,7 +17,7 @@ def trailer_key(settings: Settings, kind: str) -> str | None:
 
 
 def trailers_for(catalog: Catalog, files: Collection[str], settings: Settings) -> list[str]:
-    """For the entries among a commit's files. One that it only marks as replaced gets none."""
+    """A trailer for each entry among a commit's files, except those that are superseded."""
     return [
         f"{key}: {catalog.label(entry)}"
         for entry in catalog.entries
