@@ -1,5 +1,7 @@
 """Projects and tasks as JSON. Their fields are part of the state's format, and of its version."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -37,7 +39,7 @@ class Documents:
             return self._make_absolute(json.loads(task)["checkout"])
 
     def adopt(
-        self, text: str, source: "Documents", moves: Mapping[str, str], ids: Mapping[str, str]
+        self, text: str, source: Documents, moves: Mapping[str, str], ids: Mapping[str, str]
     ) -> str:
         """Rewrite another state's document for this one. `moves` maps old folders to new ones."""
 

@@ -61,7 +61,7 @@ class Index:
         probes = {probe for clause in clauses for probe in clause.probes}
         self._db.execute("BEGIN")  # or each look-up would lock the file anew
         try:
-            postings = {probe: self._postings(probe, among) for probe in probes}
+            postings = {probe: self._read_postings(probe, among) for probe in probes}
         finally:
             self._db.rollback()
         sizes = {each.id: each.size for each in self.synced.values()}
@@ -85,7 +85,7 @@ class Index:
         members = "SELECT id, section FROM members JOIN units USING (source) WHERE section = ?"
         return self.units(dict(self._db.execute(members, (section,))))
 
-    def _postings(self, probe: Probe, among: Mapping[str, str]) -> list[Posting]:
+    def _read_postings(self, probe: Probe, among: Mapping[str, str]) -> list[Posting]:
         found: list[Posting] = self._db.execute(
             f"""SELECT units.id, section, max(ifnull(length + 0, 0), 0), t, l, b,
                     ifnull(weight + 0, 1)

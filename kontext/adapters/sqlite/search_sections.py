@@ -80,21 +80,21 @@ class Sections:
 
     def sync(self, feed: Feed) -> Synced:
         """Bring a section up to date, in short transactions that other processes can share."""
-        while (row := self._section(feed)) is None:
+        while (row := self._read_section(feed)) is None:
             wanted = {os.fsencode(key): name for key, name in feed.sources().items()}
-            known = self._sources(wanted)
+            known = self._find_sources(wanted)
             missing = [key for key in wanted if key not in known]
             for done in range(0, len(missing), _BATCH):
                 self._progress(f"Indexing {os.path.basename(feed.root)}", done, len(missing))
                 batch = missing[done : done + _BATCH]
-                known = self._sources(batch)  # which another process has added meanwhile
+                known = self._find_sources(batch)  # another process may have added some meanwhile
                 keys = [key for key in batch if key not in known]
-                self._add(keys, [wanted[key] for key in keys], feed)
+                self._index_sources(keys, [wanted[key] for key in keys], feed)
             with transaction(self._db), decoding():
-                known = self._sources(wanted)
+                known = self._find_sources(wanted)
                 if len(known) == len(wanted):  # unless another process has cleared some away
-                    self._enrol(feed, set(known.values()))
-                    row = self._section(feed)
+                    self._save_section(feed, set(known.values()))
+                    row = self._read_section(feed)
                     break
         if row is None:
             raise Damaged("a section was not kept")
@@ -103,7 +103,7 @@ class Sections:
             size = IndexSection(feed.category, int(texts), int(words))
             return Synced(section, size, list(map(str, json.loads(skipped))), edition)
 
-    def _section(self, feed: Feed) -> tuple[int, int, int, str, int] | None:
+    def _read_section(self, feed: Feed) -> tuple[int, int, int, str, int] | None:
         row: tuple[int, int, int, str, int] | None = self._db.execute(
             "SELECT id, texts, words, skipped, edition FROM sections"
             " WHERE root = ? AND category = ? AND signature = ?",
@@ -111,8 +111,8 @@ class Sections:
         ).fetchone()
         return row
 
-    def _sources(self, keys: Iterable[bytes]) -> dict[bytes, int]:
-        """The ids of those that are indexed."""
+    def _find_sources(self, keys: Iterable[bytes]) -> dict[bytes, int]:
+        """The ids of the sources that are already indexed, by their keys."""
         asked = list(keys)
         found: dict[bytes, int] = {}
         for at in range(0, len(asked), _MOST_VARIABLES):
@@ -121,7 +121,7 @@ class Sections:
             found.update(self._db.execute(query, some))
         return found
 
-    def _add(self, keys: Sequence[bytes], names: Sequence[str], feed: Feed) -> None:
+    def _index_sources(self, keys: Sequence[bytes], names: Sequence[str], feed: Feed) -> None:
         db = self._db
         loaded = list(feed.load(names))
         with transaction(db):
@@ -151,7 +151,7 @@ class Sections:
             ((command, row, text.title, text.body) for row, text in rows if text.is_foreign),
         )
 
-    def _enrol(self, feed: Feed, sources: set[int]) -> None:
+    def _save_section(self, feed: Feed, sources: set[int]) -> None:
         db, place = self._db, feed.place
         added = db.execute("INSERT OR IGNORE INTO sections (root, category) VALUES (?, ?)", place)
         [section] = db.execute(
@@ -186,9 +186,9 @@ class Sections:
         for source in before - sources:
             db.execute("DELETE FROM members WHERE source = ? AND section = ?", (source, section))
             if not db.execute("SELECT 1 FROM members WHERE source = ?", (source,)).fetchone():
-                self._remove(source)
+                self._remove_source(source)
 
-    def _remove(self, source: int) -> None:
+    def _remove_source(self, source: int) -> None:
         db = self._db
         held = "SELECT id, unit FROM units JOIN texts USING (id) WHERE source = ?"
         for row, text in db.execute(held, (source,)).fetchall():

@@ -1,5 +1,7 @@
 """A project's activity log. Each edit returns its log entries together with the new value."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -32,7 +34,7 @@ class Change(Generic[T]):
     value: T
     events: tuple[Happening, ...] = ()
 
-    def then(self, later: "Change[T]") -> "Change[T]":
+    def then(self, later: Change[T]) -> Change[T]:
         return Change(later.value, self.events + later.events)
 
 
