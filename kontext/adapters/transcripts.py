@@ -5,11 +5,9 @@ import glob
 import io
 import json
 import os
-import re
 import stat
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from hashlib import sha256
 from itertools import islice
 from typing import IO
 
@@ -18,15 +16,17 @@ from kontext.adapters.cancellation import stop_if_cancelled
 from kontext.adapters.errors import MachineError
 from kontext.adapters.files import read_small
 from kontext.domain import limits
+from kontext.domain.hosts.fields import Fields
+from kontext.domain.hosts.host import TranscriptFormat
+from kontext.domain.hosts.registry import HOSTS
+from kontext.domain.hosts.transcripts import Entered, TurnStep, describe_row
 from kontext.domain.learning import reasons
-from kontext.domain.learning.transcripts import formats
-from kontext.domain.learning.transcripts.steps import Entered, Row, TurnStep
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import counted, decode
 
 _LONGEST_ROW = 8 * 1024 * 1024  # characters; a longer one holds an image or a tool's output
-_LONGEST_SLUG = 200
 _STEPS_TO_A_FOLDER = 20
+_FORMATS = {host.title: host.transcripts for host in HOSTS.values() if host.transcripts}
 
 
 class TranscriptFile:
@@ -35,22 +35,23 @@ class TranscriptFile:
     def __init__(self, path: str, folder: str = "") -> None:
         self.path, self.folder = path, folder
         self.host: str | None = None
-        self._first: Row | None = None
+        self._first: Fields | None = None
         self._skipped = 0
 
     def steps(self, last_bytes: int | None = None) -> Iterator[TurnStep]:
-        format, self._skipped = None, 0
-        with self._opened(last_bytes) as opened:
-            for row in self._rows(opened):
+        self._skipped = 0
+        with self._open(last_bytes) as opened:
+            for row in self._read_rows(opened):
                 self._first = row if self._first is None else self._first
-                if format := format or formats.format_of(row):
-                    self.host = format.host
-                    yield from format.steps_of(row)
+                writers = (host for host, format in _FORMATS.items() if format.is_own_row(row))
+                self.host = self.host or next(writers, None)
+                if self.host:
+                    yield from _FORMATS[self.host].read_steps(row)
 
     def problem(self) -> Refusal | None:
         """A last line that is cut short is no problem: the host may be writing it."""
         if self.host is None and (self._first is not None or self._skipped):
-            return reasons.UNKNOWN_FORMAT(file=self.path, seen=formats.described(self._first))
+            return reasons.UNKNOWN_FORMAT(file=self.path, seen=describe_row(self._first))
         count = counted(self._skipped, "row")
         return reasons.ROWS_SKIPPED(file=self.path, count=count) if self._skipped else None
 
@@ -60,7 +61,7 @@ class TranscriptFile:
         folders = (step.folder for step in begun if isinstance(step, Entered) and step.folder)
         return next(folders, self.folder)
 
-    def _rows(self, opened: IO[str]) -> Iterator[Row]:
+    def _read_rows(self, opened: IO[str]) -> Iterator[Fields]:
         is_within_a_row = False
         while line := opened.readline(_LONGEST_ROW):
             stop_if_cancelled()
@@ -77,7 +78,7 @@ class TranscriptFile:
             is_within_a_row = not is_whole
 
     @contextmanager
-    def _opened(self, last_bytes: int | None) -> Iterator[IO[str]]:
+    def _open(self, last_bytes: int | None) -> Iterator[IO[str]]:
         try:
             seen = os.stat(self.path)
             if not stat.S_ISREG(seen.st_mode):  # a pipe could keep a hook waiting
@@ -95,40 +96,33 @@ def transcripts_near(
     roots: Sequence[str], environment: Mapping[str, str]
 ) -> Iterator[TranscriptFile]:
     """Those that may have begun in these folders. Only `first_folder` says whether one did."""
-    claude = _home_of(environment, "CLAUDE_CONFIG_DIR", ".claude")
-    slugs = {_slug(root): root for root in roots}
-    for project in sorted({it for slug in slugs for it in _matching(claude, f"projects/{slug}*")}):
-        folder = slugs.get(os.path.basename(project), "")
-        yield from (TranscriptFile(path, folder) for path in _matching(project, "*.jsonl"))
-    codex = _home_of(environment, "CODEX_HOME", ".codex")
-    for pattern in ("sessions/*/*/*/rollout-*.jsonl", "archived_sessions/rollout-*.jsonl"):
-        yield from map(TranscriptFile, _matching(codex, pattern))
-    gemini = environment.get("GEMINI_CLI_HOME") or environment.get("HOME", "")
-    hashed = {sha256(os.fsencode(root)).hexdigest(): root for root in roots}
-    for project in _matching(gemini, ".gemini/tmp/*"):
-        marked = os.fsdecode(read_small(f"{project}/.project_root") or b"").strip()
-        if folder := marked or hashed.get(os.path.basename(project), ""):
-            chats = _matching(project, "chats/session-*.jsonl")
-            yield from (TranscriptFile(path, folder) for path in chats)
+    for format in _FORMATS.values():
+        home = _find_home(format, environment)
+        found = (it for pattern in format.list_folders(roots) for it in _find_paths(home, pattern))
+        for folder in dict.fromkeys(found):
+            stated = read_small(f"{folder}/{format.root_file}") if format.root_file else None
+            name, stated_root = os.path.basename(folder), os.fsdecode(stated or b"").strip()
+            if (root := format.find_root(name, stated_root, roots)) is not None:
+                yield from (
+                    TranscriptFile(path, root) for path in _find_paths(folder, format.files)
+                )
 
 
-def memories_of(root: str, environment: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """The text and the date of each of Claude Code's private notes on a checkout."""
-    claude, slug = _home_of(environment, "CLAUDE_CONFIG_DIR", ".claude"), _slug(root)
-    project = f"{slug}*" if len(slug) == _LONGEST_SLUG else slug  # a long one ends in a hash
-    for path in _matching(claude, f"projects/{project}/memory/*.md"):
-        if text := decode(read_small(path, limits.DOCUMENT_BYTES) or b""):
-            yield text, clock.utc(os.path.getmtime(path))[:10]
+def memories_of(root: str, environment: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:
+    """The host, the text and the date of each private note that a host keeps on a checkout."""
+    for host, format in _FORMATS.items():
+        if format.locate_memories:
+            for path in _find_paths(_find_home(format, environment), format.locate_memories(root)):
+                if text := decode(read_small(path, limits.DOCUMENT_BYTES) or b""):
+                    yield host, text, clock.utc(os.path.getmtime(path))[:10]
 
 
-def _home_of(environment: Mapping[str, str], variable: str, usual: str) -> str:
-    return environment.get(variable) or os.path.join(environment.get("HOME", ""), usual)
+def _find_home(format: TranscriptFormat, environment: Mapping[str, str]) -> str:
+    user_home = environment.get("HOME", "")
+    usual = format.home.replace("~", user_home, 1) if user_home else ""
+    return environment.get(format.home_variable) or usual
 
 
-def _slug(root: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", root)[:_LONGEST_SLUG]
-
-
-def _matching(folder: str, pattern: str) -> list[str]:
+def _find_paths(folder: str, pattern: str) -> list[str]:
     """Nothing for a relative folder, which would find a repository's files."""
     return sorted(glob.glob(f"{glob.escape(folder)}/{pattern}")) if os.path.isabs(folder) else []

@@ -12,9 +12,9 @@ from kontext.app.links.evidence import prepare_links
 from kontext.app.links.related import links_of
 from kontext.app.session import Session
 from kontext.domain.hosts import hook_context, session_budget
-from kontext.domain.hosts.dialects import Moment
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.hook_context import HookContext, HookLine
+from kontext.domain.hosts.host import Moment
 from kontext.domain.hosts.session_budget import Allowance
 from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
@@ -36,8 +36,8 @@ def context_for(session: Session, event: HookEvent) -> str:
                 return _at_start(call, memory, event)
             case Moment.PROMPT | Moment.BEFORE_TOOL | Moment.AFTER_TOOL:
                 return _at_files(call, memory, event)
-            case Moment.COMPACTION:
-                if event.loses_the_brief:
+            case Moment.COMPACTION | Moment.CONTEXT_LOST:
+                if event.moment is Moment.COMPACTION:
                     memory.owe_the_brief()
                 memory.forget()
                 return ""
@@ -59,10 +59,10 @@ def _at_files(call: Call, memory: Memory, event: HookEvent) -> str:
         first = after_edit(call, memory, event.edited)
     if call.home and not first and memory.takes_on_the_brief():
         first = _brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
-    if event.endings and call.home and _has_knowledge(call, call.home):
+    if event.partial_paths and call.home and _has_knowledge(call, call.home):
         from kontext.app.hooks.partial_paths import files_by_ending
 
-        files += files_by_ending(call, call.home, event.endings)
+        files += files_by_ending(call, call.home, event.partial_paths)
     return _together(first, _for_files(call, memory, files, hook_context.size_of(first)))
 
 
@@ -79,7 +79,7 @@ def _at_start(call: Call, memory: Memory, event: HookEvent) -> str:
     home = call.home if call.home and _has_knowledge(call, call.home) else None
     if home and not memory.is_first_copy(call.relations().outermost(home)):
         return ""
-    if event.has_forgotten:
+    if event.is_fresh_start:
         memory.forget()
     return _brief(call, memory, home, hook_context.MOST_TOKENS) if home else ""
 

@@ -7,12 +7,12 @@ from kontext.app.call import Call
 from kontext.app.hooks.memory import Memory
 from kontext.app.learn.leads import closed_leads_of
 from kontext.app.learn.sessions import correction_of_last_turn
+from kontext.domain.hosts.transcripts import HOOK_PREFIX
 from kontext.domain.learning.leads import is_closed
-from kontext.domain.learning.transcripts.steps import OWN_WORDS
 from kontext.domain.routing.topology import Checkout
 
 _REQUEST = (
-    f"{OWN_WORDS} the user corrected you in this turn. If that holds beyond this task and "
+    f"{HOOK_PREFIX} the user corrected you in this turn. If that holds beyond this task and "
     "ctx_search finds no entry for it, call ctx_capture once, with `lead` {id}: the rule in your "
     "own words as the title, the reason as the body, and the narrowest paths. Otherwise just stop."
 )

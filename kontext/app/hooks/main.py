@@ -6,11 +6,13 @@ import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import TYPE_CHECKING
 
-from kontext.adapters.named_files import endings_among, files_among
-from kontext.domain.hosts.dialects import Moment
-from kontext.domain.hosts.events import parse_event, reply
+from kontext.adapters.named_files import find_files, find_partial_paths
+from kontext.domain import limits
+from kontext.domain.hosts.fields import Fields, get_name, get_object, get_text, parse_fields
+from kontext.domain.text import decode
 
 if TYPE_CHECKING:
     from kontext.app.session import Session
@@ -42,20 +44,37 @@ def _session(start: str) -> Session | None:
 def _agent_hook(arguments: Sequence[str], start: str) -> None:
     if len(arguments) != 2 or arguments[0] != "--host" or sys.stdin.isatty():
         return
-    event = parse_event(arguments[1], sys.stdin.buffer.read(_LARGEST_EVENT))
-    if event is None:
+    sent = parse_fields(decode(sys.stdin.buffer.read(_LARGEST_EVENT)))
+    if _is_command_without_files(sent, start):
+        return
+    from kontext.domain.hosts.events import format_reply, parse_event
+    from kontext.domain.hosts.host import Moment
+
+    if (event := parse_event(arguments[1], sent)) is None:
         return
     folder, named = os.path.join(start, event.cwd or ""), event.named
-    if not os.path.isdir(folder):  # a worktree that was removed; absolute paths still have owners
+    if not os.path.isdir(folder):  # The worktree was removed, but absolute paths still have owners.
         folder, named = "/", tuple(each for each in named if os.path.isabs(each.path))
-    endings = endings_among(named, folder) if event.moment is Moment.PROMPT else ()
-    event = event._replace(named=files_among(named, folder), endings=endings)
+    partial_paths = find_partial_paths(named, folder) if event.moment is Moment.PROMPT else ()
+    event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
     if event.is_idle or not (session := _session(folder)):
-        return  # most commands end here, before anything heavy is imported
+        return
     from kontext.app.hooks.agent import context_for
 
     if context := context_for(session, event):
-        print(reply(event, context), flush=True)
+        print(format_reply(event, context), flush=True)
+
+
+def _is_command_without_files(sent: Fields, start: str) -> bool:
+    """Most events are such commands. No host gets a reply to one, so no host is loaded for it."""
+    arguments, cwd = get_object(sent, "tool_input"), get_name(sent, "cwd")
+    if get_text(sent, "tool_name").lower() != "bash" or not (arguments and cwd):
+        return False
+    from kontext.domain.hosts.shell_files import find_files_in_command
+
+    named = list(islice(find_files_in_command(arguments), limits.PATHS_PER_TOOL_CALL))
+    is_complete = len(named) < limits.PATHS_PER_TOOL_CALL
+    return is_complete and not find_files(named, os.path.join(start, cwd))
 
 
 def _git_hook(session: Session, name: str, *arguments: str) -> int:

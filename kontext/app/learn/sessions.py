@@ -48,8 +48,8 @@ def said_in_workspace(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[
                 notes.add(error.refusal)
             notes.add(transcript.problem())
         for root in [*roots, *(each.root for each in call.submodule_checkouts(top))]:
-            for text, date in memories_of(root, environment):
-                yield from (("", remark) for remark in memory_remarks(text, root, date))
+            for host, text, date in memories_of(root, environment):
+                yield from (("", remark) for remark in memory_remarks(host, text, root, date))
 
     return notes.on(_routed(call, asked, sessions.merged(remarks())))
 

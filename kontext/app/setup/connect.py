@@ -19,7 +19,8 @@ from kontext.app.requests import Request, argument
 from kontext.app.setup.installed import can_run, host_files
 from kontext.domain.hosts import reasons
 from kontext.domain.hosts.connections import FileEdit, find_lost_command, remarks_on
-from kontext.domain.hosts.hosts import HOSTS, PROGRAM
+from kontext.domain.hosts.host import PROGRAM
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.refusals import Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.routing.relations import Repo

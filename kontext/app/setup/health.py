@@ -15,8 +15,9 @@ from kontext.app.setup.installed import can_run, git_hooks_of, host_files, ignor
 from kontext.domain import reasons
 from kontext.domain.git_hooks.checkout_hooks import GitHook
 from kontext.domain.hosts.connections import HostConnection, examine_hosts
-from kontext.domain.hosts.hosts import HOSTS, PROGRAM
+from kontext.domain.hosts.host import PROGRAM
 from kontext.domain.hosts.reasons import NOT_ON_PATH
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing.confinement import may_change
 from kontext.domain.routing.defects import unusable_refusal

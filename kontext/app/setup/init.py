@@ -19,7 +19,7 @@ from kontext.app.learn.leads import open_clues, shown
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.setup.installed import ignored_store
-from kontext.domain.hosts.hosts import HOSTS
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.learning.leads import LeadClue
 from kontext.domain.learning.wording import Lead, capture_line, headline
@@ -65,8 +65,9 @@ class Initialized(Answer):
         for lead in self.leads:
             yield f"\n{headline(lead)}\n  {capture_line(lead, self._dir)}"
         yield "\nNext: " + ("commit .ai/, and " if self.files else "") + "connect an agent."
-        yield "  kontext connect claude --write --hooks"
-        yield f"Other hosts: {', '.join(host for host in HOSTS if host != 'claude')}."
+        first, *others = HOSTS
+        yield f"  kontext connect {first} --write --hooks"
+        yield f"Other hosts: {', '.join(others)}."
         if self.leads:
             yield "Then its `bootstrap` prompt works through the leads."
 

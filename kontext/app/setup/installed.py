@@ -1,10 +1,8 @@
 """How a checkout is set up: its hosts' files, its git hooks, and whether git ignores its store."""
 
-from collections.abc import Callable
-from functools import partial
 from shlex import quote
 
-from returns.result import Failure, Result
+from returns.result import Failure
 
 from kontext.adapters import programs
 from kontext.adapters.files import WorkingTree, stamp
@@ -12,11 +10,9 @@ from kontext.adapters.git.hooks import HooksFolder
 from kontext.app.call import Call
 from kontext.domain.git_hooks.checkout_hooks import CheckoutHooks, scripts_folder
 from kontext.domain.git_hooks.installation import MANAGERS
-from kontext.domain.hosts import config_edits
-from kontext.domain.hosts.config_edits import Merge
-from kontext.domain.hosts.connections import FileEdit, HostFile, rejection
-from kontext.domain.hosts.hook_edits import with_hooks
-from kontext.domain.hosts.hosts import Host, Laxity
+from kontext.domain.hosts.config_edits import find_server_program
+from kontext.domain.hosts.connections import FoundFile, HostFile, plan_hooks_file, plan_server_file
+from kontext.domain.hosts.host import Host
 from kontext.domain.hosts.server_command import Presence
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.file_errors import FileError
@@ -26,6 +22,7 @@ from kontext.domain.results import is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.setup import reasons
+from kontext.domain.text import decode
 
 
 def can_run(call: Call, checkout: Checkout, program: str) -> bool:
@@ -47,37 +44,30 @@ def host_files(
     With `in_turn`, where the two are one file, its second edit builds on the first.
     """
     tree = WorkingTree(checkout.root)
-
-    def plan(
-        file: str,
-        merge: Callable[[str], Result[Merge, str]],
-        rejects: Laxity,
-        earlier: FileEdit | None = None,
-    ) -> HostFile:
-        # AGENTS.md is often a link to CLAUDE.md.
-        [found] = call.locate([paths.join(checkout.root, file)], None, exact=True)
-        real = found.path if found.basis == "contained" and found.checkout == checkout else file
-        read = tree.read(real)
-        if not is_successful(read) and read.failure() is not FileError.ABSENT:
-            return HostFile(file, Failure(read.failure()))
-        before = read.value_or(None)
-        data = earlier.after if earlier and earlier.file == real else before or b""
-        edit = config_edits.merge_bytes(data, merge).map(lambda it: FileEdit(real, before, *it))
-        is_parsed = host.servers_key and is_successful(edit)
-        return HostFile(file, edit, rejection(data, rejects) if is_parsed else None)
-
-    with_server = partial(config_edits.with_server, host, partial(_find_program, call, checkout))
     present = [file for file in host.files if tree.stamp(file)] or host.files[-1:]
-    # Of a host's alternative files, the one that has kontext, else the first that exists.
-    planned = (plan(file, with_server, host.rejects) for file in present)
+    planned = (_plan_server(call, checkout, host, file) for file in present)
+    # Of a host's alternative files, take the one that has kontext, or else the first.
     server = max(planned, key=lambda each: each.has_kontext)
     if not (hooks and host.hooks):
         return [server]
+    found = _read_host_file(call, checkout, host.hooks.file)
     earlier = server.edit.value_or(None) if in_turn else None
-    return [
-        server,
-        plan(host.hooks.file, partial(with_hooks, host.hooks), host.hooks.rejects, earlier),
-    ]
+    return [server, plan_hooks_file(host.hooks, found, earlier)]
+
+
+def _plan_server(call: Call, checkout: Checkout, host: Host, file: str) -> HostFile:
+    found = _read_host_file(call, checkout, file)
+    program = find_server_program(host, decode(found.data or b"") or "")
+    presence = _find_program(call, checkout, program) if program else "absent"
+    return plan_server_file(host, found, presence)
+
+
+def _read_host_file(call: Call, checkout: Checkout, file: str) -> FoundFile:
+    # A link within the checkout is followed, since AGENTS.md often leads to another rules file.
+    [found] = call.locate([paths.join(checkout.root, file)], None, exact=True)
+    target = found.path if found.basis == "contained" and found.checkout == checkout else file
+    read = WorkingTree(checkout.root).read(target)
+    return FoundFile(file, target, read.unwrap() if is_successful(read) else read.failure())
 
 
 def git_hooks_of(call: Call, checkout: Checkout) -> CheckoutHooks:

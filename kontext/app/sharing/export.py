@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import KW_ONLY, dataclass
-from functools import cache, partial
+from functools import partial
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -23,10 +24,17 @@ from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import inheritance_of
 from kontext.domain.export import reasons
-from kontext.domain.export.formats import FORMATS, RulesFormat
-from kontext.domain.export.losses import find_lost_edit, find_lost_rule, fingerprint
+from kontext.domain.export.losses import (
+    find_lost_edit,
+    find_lost_rule,
+    fingerprint,
+    list_edited_steps,
+    list_files_to_probe,
+)
 from kontext.domain.export.plan import Action, Step, plan_export
 from kontext.domain.export.rules_files import rules_files, with_inherited
+from kontext.domain.hosts.host import RulesFormat
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.view import View
 from kontext.domain.reasons import SOME_UNREADABLE
@@ -39,7 +47,8 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing.reasons import NOT_FETCHED
 from kontext.domain.text import counted, one_line
 
-# The second and later exist while git has stopped at a conflict.
+_FORMATS = {name: host.rules for name, host in HOSTS.items() if host.rules}
+# All but the first exist only while git has stopped at a conflict.
 _CURRENT_COMMITS = ("HEAD", "MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD")
 
 
@@ -78,7 +87,7 @@ class Exported(Answer):
 
 
 class ExportRequest(Request[Exported]):
-    host: str = argument("Whose rules files.", positional=True, choices=tuple(FORMATS))
+    host: str = argument("Whose rules files.", positional=True, choices=tuple(_FORMATS))
     _: KW_ONLY
     write: bool = argument("Make the changes, and do not just list them.", default=False)
     check: bool = argument("Exit 1 if the files are out of date.", default=False)
@@ -95,25 +104,20 @@ class ExportRequest(Request[Exported]):
         inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
         for lacking in (each for each in inheritance.refusals if each.code == NOT_FETCHED.code):
             return Failure(lacking)
-        format, entries = _in_place(call, checkout, FORMATS[self.host]), with_inherited(inheritance)
-        wanted = list(rules_files(format, entries, repository.tracked()))
+        format = _follow_link(call, checkout, _FORMATS[self.host])
+        entries = with_inherited(inheritance)
+        wanted = list(rules_files(self.host, format, entries, repository.tracked()))
         notes = Notes()
         if left_out := len(entries) - sum(len(each.entries) for each in wanted):
             notes.add(reasons.LEFT_OUT(count=counted(left_out, "entry", "entries")))
         if unreadable := knowledge.catalog.unreadable:
             notes.add(SOME_UNREADABLE(count=counted(len(unreadable), "file")))
 
-        def admitted(steps: Sequence[Step]) -> Result[Sequence[Step], Refusal]:
+        def admit_steps(steps: Sequence[Step]) -> Result[Sequence[Step], Refusal]:
             tree = call.reader(knowledge.view).tree
-            loss = find_lost_rule(
-                self.host, steps, inheritance, lambda file: bool(tree.stamp(file))
-            )
-            loss = loss or find_lost_edit(
-                self.host,
-                steps,
-                set(read_export_log(checkout.common_dir)),
-                _recoverable_texts(call, checkout, format),
-            )
+            existing = set(filter(tree.stamp, list_files_to_probe(steps, inheritance)))
+            loss = find_lost_rule(self.host, steps, inheritance, existing)
+            loss = loss or _check_for_edits(call, checkout, self.host, format, steps)
             if loss and self.write:
                 return Failure(loss)
             notes.add(loss)
@@ -136,7 +140,7 @@ class ExportRequest(Request[Exported]):
                 self.host,
                 self.write,
                 self.write or not due,
-                pvector(map(_described, steps)),
+                pvector(map(_describe_step, steps)),
                 self.check,
                 notes=notes.all(),
             )
@@ -144,49 +148,54 @@ class ExportRequest(Request[Exported]):
         # An agent's sandbox lets it write these files, and no lock or log in the git directory.
         can_write_git_dir = self.write and not is_read_only(checkout.common_dir)
         with exclusively(checkout.common_dir, "export") if can_write_git_dir else nullcontext():
-            present = _present(WorkingTree(checkout.root), format, [each.file for each in wanted])
-            return plan_export(self.host, wanted, present).bind(admitted).map(carry_out)
+            present = _read_present_files(
+                WorkingTree(checkout.root), format, [each.file for each in wanted]
+            )
+            return plan_export(self.host, wanted, present).bind(admit_steps).map(carry_out)
 
 
-def _recoverable_texts(
-    call: Call, checkout: Checkout, format: RulesFormat
-) -> Callable[[str], Iterator[str]]:
-    """Gives a file's committed texts, then what the committed entries would export as that file.
-
-    The last is for an export that the log lacks, because a sandbox or an older release made it.
-    """
-
-    @cache
-    def view_at(revision: str) -> View | None:
-        return at_revision(call, call.view(checkout), revision).value_or(None)
-
-    @cache
-    def export_of(view: View) -> dict[str, str]:
-        knowledge = knowledge_of(call, view)
-        inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
-        files = rules_files(format, with_inherited(inheritance), call.reader(view).tracked())
-        return {each.file: each.text for each in files}
-
-    def texts_of(file: str) -> Iterator[str]:
-        for view in filter(None, map(view_at, _CURRENT_COMMITS)):
-            yield call.reader(view).text(file)
-            yield export_of(view).get(file, "")
-
-    return texts_of
+def _check_for_edits(
+    call: Call, checkout: Checkout, host: str, format: RulesFormat, steps: Sequence[Step]
+) -> Refusal | None:
+    """Each source of earlier texts costs more than the last, and is read only for what is left."""
+    written = set(read_export_log(checkout.common_dir))
+    versions: defaultdict[str, list[str]] = defaultdict(list)
+    edited = list_edited_steps(steps, written, versions)
+    for revision in _CURRENT_COMMITS:
+        view = at_revision(call, call.view(checkout), revision).value_or(None) if edited else None
+        if view is None:
+            continue
+        for step in edited:
+            versions[step.file].append(call.reader(view).text(step.file))
+        if edited := list_edited_steps(edited, written, versions):
+            # The log lacks an export that a sandbox or an older release made.
+            exported = _export_revision(call, view, host, format)
+            for step in edited:
+                versions[step.file].append(exported.get(step.file, ""))
+            edited = list_edited_steps(edited, written, versions)
+    return find_lost_edit(host, edited, versions)
 
 
-def _described(step: Step) -> ExportedFile:
+def _export_revision(call: Call, view: View, host: str, format: RulesFormat) -> dict[str, str]:
+    """The texts, by file, that the entries of a commit would be exported as."""
+    knowledge = knowledge_of(call, view)
+    inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
+    files = rules_files(host, format, with_inherited(inheritance), call.reader(view).tracked())
+    return {each.file: each.text for each in files}
+
+
+def _describe_step(step: Step) -> ExportedFile:
     return ExportedFile(step.file, step.action, step.after.decode() if step.after else None)
 
 
-def _in_place(call: Call, checkout: Checkout, format: RulesFormat) -> RulesFormat:
+def _follow_link(call: Call, checkout: Checkout, format: RulesFormat) -> RulesFormat:
     """Teams share a rules folder by a symlink, which is followed within the checkout."""
     [found] = call.locate([paths.join(checkout.root, format.folder)], None, exact=True)
     is_inside = found.basis == "contained" and found.checkout == checkout
     return format._replace(folder=found.path) if is_inside else format
 
 
-def _present(
+def _read_present_files(
     tree: WorkingTree, format: RulesFormat, wanted: Sequence[str]
 ) -> dict[str, bytes | FileError]:
     listed = (file for file in tree.scan(format.folder) if file.endswith(format.suffix))

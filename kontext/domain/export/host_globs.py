@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from kontext.domain.hosts.host import EVERYTHING
 from kontext.domain.knowledge.globs import glob, is_exclusion
 from kontext.domain.routing.path_arguments import has_wildcard
-
-EVERYTHING = "**"
 
 _WILD = r"[*?]|\[[!^]?[\w.-]+\]"
 _PLAIN = r"(?!---)[\w/.@+=~%$-]|(?<=\w) (?=\w)"

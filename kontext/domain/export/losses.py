@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from kontext.domain.export import reasons
 from kontext.domain.export.plan import Step, significant_lines
@@ -25,51 +25,75 @@ def fingerprint(data: bytes) -> str:
     return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
 
 
-def find_lost_edit(
-    host: str,
-    steps: Sequence[Step],
-    written: Collection[str],
-    recoverable: Callable[[str], Iterable[str]],
-) -> Refusal | None:
-    """The refusal for the first file to be replaced whose text exists nowhere else.
+def list_edited_steps(
+    steps: Sequence[Step], written: Collection[str], versions: Mapping[str, Sequence[str]]
+) -> list[Step]:
+    """The steps that would replace a text which exists nowhere else, as far as is known.
 
-    `written` has the fingerprints of what this clone has exported. `recoverable` gives the texts
-    of a file that git holds, or that committed entries would give again.
+    `written` has the fingerprints of what this clone has exported. `versions` has, by file, the
+    texts that git holds or that committed entries would give again.
     """
-    for file, action, before, after in steps:
-        if action == "keep" or before is None or fingerprint(before) in written:
-            continue
-        text = decode(before) or ""
-        lines = significant_lines(text)
-        known = set(significant_lines((after or b"").decode()))
-        for version in map(significant_lines, recoverable(file)):
-            if version == lines:
-                break
-            known.update(version)
-        else:
-            own = [line for line in lines if line not in known]
-            if own and all(map(_CONFLICT_MARKER.fullmatch, own)):
-                continue  # exporting again is the way to resolve a merge conflict
-            # Secrets are sought in the whole text, since a line alone may not look like one.
-            shown = (line for line in significant_lines(redact(text)[0]) if line not in known)
-            edit = ", ".join(f'"{line}"' for line in shown) or "lines that were removed or moved"
-            return reasons.UNCOMMITTED_EDIT(file=file, edit=edit, host=host)
+    return [
+        step
+        for step in steps
+        if step.action != "keep" and step.before is not None
+        if fingerprint(step.before) not in written
+        if significant_lines(decode(step.before) or "")
+        not in map(significant_lines, versions.get(step.file, ()))
+    ]
+
+
+def find_lost_edit(
+    host: str, edited: Sequence[Step], versions: Mapping[str, Sequence[str]]
+) -> Refusal | None:
+    """The refusal for the first of the edited files that holds more than a merge conflict."""
+    for file, _, before, after in edited:
+        text = decode(before or b"") or ""
+        others = [(after or b"").decode(), *versions.get(file, ())]
+        known = {line for other in others for line in significant_lines(other)}
+        own = [line for line in significant_lines(text) if line not in known]
+        if own and all(map(_CONFLICT_MARKER.fullmatch, own)):
+            continue  # Exporting again is the way to resolve a merge conflict.
+        # Secrets are sought in the whole text, since a line alone may not look like one.
+        shown = (line for line in significant_lines(redact(text)[0]) if line not in known)
+        edit = ", ".join(f'"{line}"' for line in shown) or "lines that were removed or moved"
+        return reasons.UNCOMMITTED_EDIT(file=file, edit=edit, host=host)
     return None
+
+
+def list_files_to_probe(steps: Sequence[Step], inheritance: Inheritance) -> list[str]:
+    """The files of which `find_lost_rule` must be told whether they still exist."""
+    dropped = (entry for _, entry in _list_dropped_entries(steps, inheritance))
+    return [entry for entry in dropped if _is_in_entry_folder(entry, inheritance)]
 
 
 def find_lost_rule(
-    host: str, steps: Sequence[Step], inheritance: Inheritance, exists: Callable[[str], bool]
+    host: str, steps: Sequence[Step], inheritance: Inheritance, existing: Collection[str]
 ) -> Refusal | None:
     """The refusal for the first entry that would leave the export without having been retired."""
-    staying = {entry.file for entry in with_inherited(inheritance)}
-    for step in (step for step in steps if step.action != "keep" and step.before):
-        for entry in entry_files_in(decode(step.before or b"") or ""):
-            if entry not in staying and (cause := _why_in_doubt(entry, inheritance, exists)):
-                return reasons.RULE_IN_DOUBT(file=step.file, entry=entry, cause=cause, host=host)
+    for file, entry in _list_dropped_entries(steps, inheritance):
+        if cause := _why_in_doubt(entry, inheritance, existing):
+            return reasons.RULE_IN_DOUBT(file=file, entry=entry, cause=cause, host=host)
     return None
 
 
-def _why_in_doubt(file: str, inheritance: Inheritance, exists: Callable[[str], bool]) -> str | None:
+def _list_dropped_entries(steps: Sequence[Step], inheritance: Inheritance) -> list[tuple[str, str]]:
+    """Each exported file that would lose an entry, with that entry's own file."""
+    staying = {entry.file for entry in with_inherited(inheritance)}
+    return [
+        (step.file, entry)
+        for step in steps
+        if step.action != "keep" and step.before
+        for entry in entry_files_in(decode(step.before) or "")
+        if entry not in staying
+    ]
+
+
+def _is_in_entry_folder(file: str, inheritance: Inheritance) -> bool:
+    return any(paths.is_within(file, folder.path) for folder in inheritance.heir.entry_folders)
+
+
+def _why_in_doubt(file: str, inheritance: Inheritance, existing: Collection[str]) -> str | None:
     """None if the entry was plainly retired, deleted, or left out by settings that are sound."""
     heir = inheritance.heir
     place = paths.join(heir.view.root, file)
@@ -85,10 +109,8 @@ def _why_in_doubt(file: str, inheritance: Inheritance, exists: Callable[[str], b
             return f"its status `{status}` is none of {', '.join(STATUSES)}"
         if status != "accepted":
             return None
-    elif owner.view.root == heir.view.root and any(
-        paths.is_within(path, folder.path) for folder in heir.entry_folders
-    ):
-        if layout.is_excluded(heir.settings, path) or not exists(path):
+    elif owner.view.root == heir.view.root and _is_in_entry_folder(path, inheritance):
+        if layout.is_excluded(heir.settings, path) or path not in existing:
             return None
         return next(_setup_problems(inheritance), "its file does not read as an entry")
     return next(_setup_problems(inheritance), None)

@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from kontext.domain.export.formats import RulesFormat
 from kontext.domain.export.host_globs import host_globs
+from kontext.domain.hosts.host import RulesFormat
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.export_mark import mark_for
@@ -47,7 +47,7 @@ def with_inherited(inheritance: Inheritance) -> list[Entry]:
 
 
 def rules_files(
-    format: RulesFormat, entries: Sequence[Entry], tracked: Sequence[str]
+    host: str, format: RulesFormat, entries: Sequence[Entry], tracked: Sequence[str]
 ) -> Iterator[RulesFile]:
     scopes = defaultdict(list)
     for entry in entries:
@@ -55,8 +55,8 @@ def rules_files(
         has_order = any(map(is_exclusion, entry.paths))
         scopes[tuple(entry.paths if has_order else sorted(set(entry.paths)))].append(entry)
     for patterns, governing in scopes.items():
-        front = format.front_matter(host_globs(patterns, tracked), tracked)
-        head = [*(["---", *front, "---", ""] if front else []), mark_for(format.host), ""]
+        front = format.build_front_matter(host_globs(patterns, tracked), tracked)
+        head = [*(["---", *front, "---", ""] if front else []), mark_for(host), ""]
         head += [_introduction(patterns), ""]
         pages = _pages(governing)
         if not patterns and len(pages) > 1:  # every request would pay for all of them

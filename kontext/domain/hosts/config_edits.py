@@ -9,30 +9,25 @@ from typing import Any, NamedTuple
 from returns.result import Failure, Result, Success
 
 from kontext.domain.hosts import jsonc
-from kontext.domain.hosts.hosts import PROGRAM, Host, Setting
-from kontext.domain.hosts.server_command import CommandPlan, Fields, FindProgram, plan_command
+from kontext.domain.hosts.host import PROGRAM, Host, ServerSetting
+from kontext.domain.hosts.server_command import (
+    CommandPlan,
+    Presence,
+    ServerValues,
+    get_program,
+    plan_command,
+)
 from kontext.domain.results import collect, is_successful
 from kontext.domain.text import encoding_of
 
 _BEGIN, _END = "<!-- kontext:begin -->", "<!-- kontext:end -->"
-# Every release has written this text, so any other between the marks is a person's. If it changes,
-# `_with_instructions` must learn to recognise and replace this one.
-_INSTRUCTIONS = f"""{_BEGIN}
-## Team knowledge
-
-- Before you edit, run `kontext brief --focus PATH` (MCP: `ctx_brief`) for the decisions that
-  govern that path. `kontext search QUERY` and `kontext why PATH` find more.
-- Record what the next person should know: `kontext capture --kind decision --title T --body B
-  --path PATH`.
-- Before you commit, run `kontext prepare-commit`.
-{_END}"""
 
 
 class Merge(NamedTuple):
     text: str  # the same as before if nothing is lacking
     was_there: bool  # kontext was in the file already, in whole or in part
     can_fail: bool = False  # it had a hook that fails where kontext is not installed
-    unset: Sequence[Setting] = ()  # it lacked these, and nothing else
+    unset: Sequence[ServerSetting] = ()  # it lacked these, and nothing else
     command: CommandPlan | None = None  # what becomes of a server's command
     is_edited: bool = False  # a person has changed kontext's own text, which therefore stays
     is_cosmetic: bool = False  # the file works the same without the change
@@ -52,27 +47,40 @@ def merge_bytes(
     return merge(text).map(lambda merged: (mark + merged.text.encode(encoding), merged))
 
 
-def with_server(host: Host, find: FindProgram, text: str) -> Result[Merge, str]:
+def find_server_program(host: Host, text: str) -> str:
+    """The program whose presence `with_server` must be told. Empty if the file names none."""
+    if host.instructions:
+        return ""
+    return _parse_server(host, text).map(lambda it: get_program(host, it or {})).value_or("")
+
+
+def with_server(host: Host, presence: Presence, text: str) -> Result[Merge, str]:
     """The host's main file with kontext registered in it."""
-    key = host.servers_key
-    if key is None:
-        return _with_instructions(text)
-    is_toml = host.files[0].endswith(".toml")
-    source = (text or host.preamble) if is_toml else begun(text)
-    put = _put_toml if is_toml else _put_json
+    if host.instructions:
+        return _merge_instructions(host.instructions, text)
+    source = (text or host.preamble) if _is_toml(host) else begun(text)
+    put = _put_toml if _is_toml(host) else _put_json
     return Result.do(
         Merge(merged, server is not None, unset=() if command.fields else unset, command=command)
-        for document in (_parse_toml(source) if is_toml else parse_object(source))
-        for server in member(document, (key, PROGRAM), dict)
-        for command in _plan_local_command(host, server or {}, find)
-        for unset in _unset(host, server or {})
+        for server in _parse_server(host, source)
+        for command in _plan_local_command(host, server or {}, presence)
+        for unset in _find_unset(host, server or {})
         for merged in put(
-            source, key, command.fields | {(*each.keys,): each.value for each in unset}
+            source, host.servers_key, command.fields | {(*each.keys,): each.value for each in unset}
         )
     )
 
 
-def _unset(host: Host, server: Mapping[str, Any]) -> Result[tuple[Setting, ...], str]:
+def _is_toml(host: Host) -> bool:
+    return host.files[0].endswith(".toml")
+
+
+def _parse_server(host: Host, text: str) -> Result[Mapping[str, Any] | None, str]:
+    document = _parse_toml(text) if _is_toml(host) else parse_object(text)
+    return document.bind(lambda it: member(it, (host.servers_key, PROGRAM), dict))
+
+
+def _find_unset(host: Host, server: Mapping[str, Any]) -> Result[tuple[ServerSetting, ...], str]:
     """A value that somebody chose stays, even if it is the opposite."""
     found = collect(member(server, each.keys, object) for each in host.settings)
     return found.map(
@@ -81,11 +89,11 @@ def _unset(host: Host, server: Mapping[str, Any]) -> Result[tuple[Setting, ...],
 
 
 def _plan_local_command(
-    host: Host, server: Mapping[str, Any], find: FindProgram
+    host: Host, server: Mapping[str, Any], presence: Presence
 ) -> Result[CommandPlan, str]:
     if "url" in server or "httpUrl" in server:
         return Failure(f"it has a remote server called `{PROGRAM}`, which needs another name")
-    return Success(plan_command(host, server, find))
+    return Success(plan_command(host, server, presence))
 
 
 def member(document: Any, keys: Sequence[str], kind: type) -> Result[Any, str]:
@@ -102,10 +110,10 @@ def member(document: Any, keys: Sequence[str], kind: type) -> Result[Any, str]:
 
 
 def begun(text: str) -> str:
-    return _followed_by(text, "{}", gap=0) if jsonc.is_blank(text) else text
+    return _append_block(text, "{}", gap=0) if jsonc.is_blank(text) else text
 
 
-def _followed_by(text: str, addition: str, gap: int = 1) -> str:
+def _append_block(text: str, addition: str, gap: int = 1) -> str:
     newline = jsonc.newline_of(text)
     if text:
         ended = 2 if text.endswith(newline * 2) else 1 if text.endswith(newline) else 0
@@ -121,7 +129,7 @@ def parse_object(text: str) -> Result[dict[str, Any], str]:
     )
 
 
-def _put_json(text: str, key: str, fields: Fields) -> Result[str, str]:
+def _put_json(text: str, key: str, fields: ServerValues) -> Result[str, str]:
     for keys, value in fields.items():
         text = jsonc.put(text, [key, PROGRAM, *keys], value)
     return Success(text)
@@ -134,7 +142,7 @@ def _parse_toml(text: str) -> Result[dict[str, Any], str]:
         return Failure(f"it is not TOML: {error}")
 
 
-def _put_toml(text: str, key: str, fields: Fields) -> Result[str, str]:
+def _put_toml(text: str, key: str, fields: ServerValues) -> Result[str, str]:
     if not fields:
         return Success(text)
     import tomlkit
@@ -144,7 +152,7 @@ def _put_toml(text: str, key: str, fields: Fields) -> Result[str, str]:
     appended = text
     for table, members in groupby(fields, key=lambda keys: keys[:-1]):
         lines = tomlkit.dumps({str(keys[-1]): fields[keys] for keys in members}).rstrip()
-        appended = _followed_by(
+        appended = _append_block(
             appended, f"[{'.'.join([key, PROGRAM, *map(str, table)])}]\n{lines}"
         )
     if is_successful(_parse_toml(appended)):
@@ -164,14 +172,15 @@ def _put_toml(text: str, key: str, fields: Fields) -> Result[str, str]:
     return _parse_toml(edited).map(lambda _: edited).alt(lambda _: "it cannot be edited in place")
 
 
-def _with_instructions(text: str) -> Result[Merge, str]:
+def _merge_instructions(instructions: str, text: str) -> Result[Merge, str]:
+    marked = f"{_BEGIN}\n{instructions}\n{_END}"
     marks = list(re.finditer(rf"(?:^|(?<=\r))[ \t]*+({_BEGIN}|{_END})", text, re.MULTILINE))
     if not marks:
-        return Success(Merge(_followed_by(text, _INSTRUCTIONS), False))
+        return Success(Merge(_append_block(text, marked), False))
     if [mark[1] for mark in marks] != [_BEGIN, _END]:
         return Failure(f"it needs one `{_BEGIN}` and, after that, one `{_END}`")
     words = text[marks[0].start(1) : marks[1].end()].split()
     if words != [*_BEGIN.split(), *_END.split()]:
-        return Success(Merge(text, True, is_edited=words != _INSTRUCTIONS.split()))
-    block = _INSTRUCTIONS.replace("\n", jsonc.newline_of(text))
+        return Success(Merge(text, True, is_edited=words != marked.split()))
+    block = marked.replace("\n", jsonc.newline_of(text))
     return Success(Merge(text[: marks[0].start(1)] + block + text[marks[1].end() :], True))

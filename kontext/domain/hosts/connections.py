@@ -2,18 +2,34 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
-from returns.result import Result
+from returns.result import Failure, Result
 
 from kontext.domain.hosts import jsonc, reasons
-from kontext.domain.hosts.config_edits import Merge
-from kontext.domain.hosts.hosts import HOSTS, Host, Laxity
+from kontext.domain.hosts.config_edits import Merge, merge_bytes, with_server
+from kontext.domain.hosts.hook_edits import with_hooks
+from kontext.domain.hosts.host import HooksFile, Host, JsonExtension
+from kontext.domain.hosts.registry import HOSTS
+from kontext.domain.hosts.server_command import Presence
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.secrets import redact
 from kontext.domain.text import decode, encoding_of
+
+
+class FoundFile(NamedTuple):
+    """One of a host's files as it is on the disk."""
+
+    file: str
+    target: str  # where a link within the checkout leads, and otherwise the same
+    content: bytes | FileError
+
+    @property
+    def data(self) -> bytes | None:
+        return self.content if isinstance(self.content, bytes) else None
 
 
 class FileEdit(NamedTuple):
@@ -59,6 +75,30 @@ class Examined(NamedTuple):
     remarks: list[Refusal]
 
 
+def plan_server_file(host: Host, found: FoundFile, presence: Presence) -> HostFile:
+    """`presence` is that of the program which `find_server_program` names."""
+    rejects = JsonExtension(0) if host.instructions else host.rejects
+    return _plan_edit(found, found.data or b"", partial(with_server, host, presence), rejects)
+
+
+def plan_hooks_file(hooks: HooksFile, found: FoundFile, earlier: FileEdit | None) -> HostFile:
+    """If an `earlier` edit is to the same file, this one builds on it."""
+    data = earlier.after if earlier and earlier.file == found.target else found.data or b""
+    return _plan_edit(found, data, partial(with_hooks, hooks), hooks.rejects)
+
+
+def _plan_edit(
+    found: FoundFile,
+    data: bytes,
+    merge: Callable[[str], Result[Merge, str]],
+    rejects: JsonExtension,
+) -> HostFile:
+    if isinstance(found.content, FileError) and found.content is not FileError.ABSENT:
+        return HostFile(found.file, Failure(found.content))
+    edit = merge_bytes(data, merge).map(lambda it: FileEdit(found.target, found.data, *it))
+    return HostFile(found.file, edit, rejection(data, rejects) if is_successful(edit) else None)
+
+
 def find_lost_command(host: Host, edit: FileEdit) -> Refusal | None:
     """The refusal for an edit that would replace a command which a person composed."""
     command = edit.merge.command
@@ -90,8 +130,8 @@ def examine_hosts(files: Mapping[str, Sequence[HostFile]]) -> Iterator[Examined]
 
 
 def _examine(host: Host, server: HostFile, hooks: HostFile | None) -> Examined:
-    is_prose = host.servers_key is None  # which people may word as they like
-    problems = [] if is_prose else [_problem(host, server, reasons.STALE_SERVER)]
+    # People may word the instructions in a file of prose as they like.
+    problems = [] if host.instructions else [_problem(host, server, reasons.STALE_SERVER)]
     problems += [_problem(host, hooks, reasons.HALF_HOOKED)] if hooks else []
     unset = server.edit.map(lambda edit: edit.merge.unset).value_or(())
     remarks = [reasons.UNSET(host=host.name, file=server.file, lack=each.lack) for each in unset]
@@ -115,15 +155,18 @@ def _problem(host: Host, found: HostFile, if_stale: Reason) -> Refusal | None:
     return if_stale(file=found.file, host=host.name) if is_stale else None
 
 
-def rejection(data: bytes, rejects: Laxity) -> str | None:
+def rejection(data: bytes, rejects: JsonExtension) -> str | None:
     """What a host would stumble on in a file that kontext can read."""
     mark, encoding = encoding_of(data)
     text = decode(data, (mark, encoding)) or ""
     is_wide = encoding.startswith(("utf_16", "utf_32"))
-    flaws: tuple[tuple[Laxity, str, Callable[[], bool]], ...] = (
-        (Laxity.COMMENT, "a comment", lambda: jsonc.has_comment(text)),
-        (Laxity.TRAILING_COMMA, "a trailing comma", lambda: jsonc.has_trailing_comma(text)),
-        (Laxity.BYTE_ORDER_MARK, "a byte order mark", lambda: bool(mark) and not is_wide),
-        (Laxity.UTF_16, "an encoding other than UTF-8", lambda: is_wide),
+    flaws: tuple[tuple[JsonExtension, str, Callable[[], bool]], ...] = (
+        (JsonExtension.COMMENT, "a comment", lambda: jsonc.has_comment(text)),
+        (JsonExtension.TRAILING_COMMA, "a trailing comma", lambda: jsonc.has_trailing_comma(text)),
+        (JsonExtension.BYTE_ORDER_MARK, "a byte order mark", lambda: bool(mark) and not is_wide),
+        (JsonExtension.UTF_16, "an encoding other than UTF-8", lambda: is_wide),
     )
-    return " and ".join(name for laxity, name, has in flaws if laxity in rejects and has()) or None
+    return (
+        " and ".join(name for extension, name, has in flaws if extension in rejects and has())
+        or None
+    )

@@ -1,22 +1,23 @@
-"""The events that hosts send to a hook, and the replies that they take.
+"""The events that hosts send to a hook, in terms that do not depend on the host.
 
-A hook runs before every shell command, so this and what it imports stay light.
+A hook runs at every tool call, so this module and those that it imports stay light.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from kontext.domain import limits
-from kontext.domain.hosts import dialects
-from kontext.domain.hosts.dialects import Dialect, Moment
+from kontext.domain.hosts.fields import Fields, get_name, is_usable_name, parse_fields
+from kontext.domain.hosts.host import Dialect, Moment
 from kontext.domain.hosts.named_files import NamedFile
-from kontext.domain.hosts.prompt_files import OWN_TEXT, files_in_prompt
+from kontext.domain.hosts.prompt_files import files_in_prompt
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.hosts.tool_calls import files_in_call, is_shell
-from kontext.domain.text import decode
 
 _ABOUT_FILES = (Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
+_STARTS_AFRESH = ("compact", "compress", "clear")  # the `source` of a start with an empty context
 
 
 class HookEvent(NamedTuple):
@@ -27,10 +28,9 @@ class HookEvent(NamedTuple):
     listener: str | None  # whose context a reply lands in; None if the host does not say
     occasion: str | None = None  # the same for each copy, where two files ask for one event
     named: tuple[NamedFile, ...] = ()
-    endings: tuple[str, ...] = ()  # of a prompt: words that may name files in other folders
-    has_forgotten: bool = False  # the context was compacted or cleared
+    partial_paths: tuple[str, ...] = ()  # a prompt's words that may name files in other folders
+    is_fresh_start: bool = False  # the session starts again, compacted or cleared
     transcript: str | None = None
-    is_put_in_prompt: bool = False  # the reply will come back as part of a prompt
     is_prolonged: bool = False  # a hook has already kept this turn from ending
 
     @property
@@ -45,125 +45,89 @@ class HookEvent(NamedTuple):
 
     @property
     def is_idle(self) -> bool:
-        return self.moment in _ABOUT_FILES and not (self.named or self.endings)
-
-    @property
-    def loses_the_brief(self) -> bool:
-        """Some hosts send no start after this, so the brief must come with the next reply."""
-        return self.name.lower() in ("precompact", "precompress")
+        return self.moment in _ABOUT_FILES and not (self.named or self.partial_paths)
 
 
-def parse_event(host: str, data: bytes) -> HookEvent | None:
-    """None for anything that kontext has no part in."""
-    fields = _object(decode(data))
-    if (recognised := dialects.recognise(host, fields)) is None:
+def parse_event(flag: str, sent: Fields) -> HookEvent | None:
+    """None for an event that kontext has no part in. `flag` is the word after `--host`."""
+    if (recognised := _recognise_sender(flag, _use_common_names(sent))) is None:
         return None
-    dialect, name = recognised
-    if (moment := _moment(dialect, name, fields)) is None:
+    dialect, fields = recognised
+    name = fields["hook_event_name"]
+    if (moment := dialect.moments.get(name)) is None:
         return None
-    roots = fields.get("workspace_roots")
-    first_root = {"root": roots[0]} if isinstance(roots, list) and roots else {}
-    is_afresh = moment is Moment.START and fields.get("source") in ("compact", "compress", "clear")
+    named = (each for each in _find_files(dialect, moment, fields) if is_usable_name(each.path))
     event = HookEvent(
         dialect,
         name,
         moment,
-        cwd=_text(fields, "cwd") or _text(first_root, "root"),
-        listener=_listener(moment, fields),
-        named=tuple(islice(_usable(_named(dialect, moment, fields)), limits.PATHS_PER_TOOL_CALL)),
-        has_forgotten=is_afresh or moment is Moment.COMPACTION,
-        is_prolonged=bool(fields.get("stop_hook_active") or fields.get("loop_count")),
-        transcript=_text(fields, "transcript_path", "transcriptPath"),
-        is_put_in_prompt="agentName" in fields,
+        cwd=get_name(fields, "cwd") or _get_first_root(fields),
+        listener=_identify_listener(moment, fields),
+        named=tuple(islice(dict.fromkeys(named), limits.PATHS_PER_TOOL_CALL)),
+        is_fresh_start=moment is Moment.START and fields.get("source") in _STARTS_AFRESH,
+        is_prolonged=bool(fields.get("stop_hook_active")),
+        transcript=get_name(fields, "transcript_path"),
     )
-    return None if event.is_idle else event._replace(occasion=_occasion(event, fields))
+    return None if event.is_idle else event._replace(occasion=_identify_occasion(event, fields))
 
 
-def reply(event: HookEvent, text: str) -> str:
-    """Text and nothing else: a permission decision would skip the user's own prompt.
+def format_reply(event: HookEvent, text: str) -> str:
+    """A reply holds only text, because a permission decision would skip the user's own prompt."""
+    return json.dumps(event.dialect.build_reply(event.name, event.moment, text))
 
-    At the end of a turn the agent hears it only if it is kept working.
+
+def _use_common_names(sent: Fields) -> Fields:
+    names = (pair for host in HOSTS.values() for pair in host.field_names.items())
+    renamed = {common: sent[own] for own, common in names if sent.get(own)}
+    return {"hook_event_name": "", **sent, **renamed}
+
+
+def _recognise_sender(flag: str, fields: Fields) -> tuple[Dialect, Fields] | None:
+    """Hosts run each other's files, so the event says more about its sender than `--host` does."""
+    usual = HOSTS[flag].dialect if flag in HOSTS else None
+    if usual is None or not isinstance(fields["hook_event_name"], str):
+        return None
+    claims = (host.claim_event(flag, fields) for host in HOSTS.values() if host.claim_event)
+    return next(filter(None, claims), (usual, fields))
+
+
+def _get_first_root(fields: Fields) -> str | None:
+    roots = fields.get("roots")
+    return get_name({"root": roots[0]}, "root") if isinstance(roots, list) and roots else None
+
+
+def _identify_listener(moment: Moment, fields: Fields) -> str | None:
+    """A subagent has none of its parent's context, so it is a listener of its own.
+
+    The host is no part of the identity, since one host may have loaded two files of hooks.
     """
-    if event.moment is Moment.TURN_END:
-        is_flat = event.dialect.shape == "flat"
-        return json.dumps(
-            {"followup_message": text} if is_flat else {"decision": "block", "reason": text}
-        )
-    if event.dialect.shape == "flat":
-        return json.dumps({"additional_context": text})
-    if event.is_put_in_prompt:
-        text = "\n".join([OWN_TEXT[0], text, OWN_TEXT[1]])
-    context = {"additionalContext": text}
-    nested = {"hookSpecificOutput": {"hookEventName": event.name, **context}}
-    # Before a tool, all who send Claude's form read the nested field.
-    is_read_nested = event.dialect is dialects.CLAUDE and event.moment is Moment.BEFORE_TOOL
-    is_doubled = event.dialect.shape == "both" and not is_read_nested
-    return json.dumps(nested | context if is_doubled else nested)
-
-
-def _moment(dialect: Dialect, name: str, fields: Mapping[str, Any]) -> Moment | None:
-    if name == "PreCompress" and fields.get("trigger") != "manual":
-        return None  # Gemini sends this before every request
-    if name == "AfterTool" and fields.get("tool_name") == "invoke_agent":
-        return Moment.COMPACTION  # its subagent was told in the parent's name, and is gone
-    return dialect.moments.get(name)
-
-
-def _listener(moment: Moment, fields: Mapping[str, Any]) -> str | None:
-    """Not by host, which may have loaded two files. A subagent has none of its parent's context."""
-    session = _text(fields, "conversation_id", "session_id", "sessionId")
-    agent = _text(fields, "agent_id")
-    if agent == session or "agentName" in fields:  # Copilot gives a subagent a session of its own
-        session, agent = agent, None
+    session, agent = get_name(fields, "session_id"), get_name(fields, "agent_id")
     if session is None or (moment is Moment.SUBAGENT_START and "agent_id" not in fields):
         return None
-    return json.dumps([session, agent])
+    return json.dumps([session, None if agent == session else agent])
 
 
-def _occasion(event: HookEvent, fields: Mapping[str, Any]) -> str | None:
-    if event.dialect is dialects.OPENCODE:
-        return None  # which loads one file, and asks for the brief whenever it has none
+def _identify_occasion(event: HookEvent, fields: Fields) -> str | None:
+    if not event.dialect.may_send_copies:
+        return None
     if event.moment in (Moment.START, Moment.SUBAGENT_START):
         start = "start again" if fields.get("source") == "resume" else "start"
-        return "afresh" if event.has_forgotten else start
-    stamp = _text(fields, "tool_use_id", "timestamp")
+        return "afresh" if event.is_fresh_start else start
+    stamp = get_name(fields, "tool_use_id") or get_name(fields, "timestamp")
     return stamp and json.dumps([event.name, stamp, *event.files[:1]])
 
 
-def _named(dialect: Dialect, moment: Moment, fields: Mapping[str, Any]) -> Iterable[NamedFile]:
+def _find_files(dialect: Dialect, moment: Moment, fields: Fields) -> Iterable[NamedFile]:
     if moment is Moment.PROMPT:
         prompt = fields.get("prompt")
         is_short = isinstance(prompt, str) and len(prompt) <= limits.HOOK_TEXT_CHARACTERS
         return files_in_prompt(str(prompt)) if is_short else ()
     if moment not in _ABOUT_FILES:
         return ()
-    tool = _text(fields, "tool_name", "toolName") or ""
-    given = fields.get("tool_input", fields.get("toolArgs"))
-    arguments = given if isinstance(given, dict) else _object(given) or {"command": given}
+    tool, given = get_name(fields, "tool_name") or "", fields.get("tool_input")
+    arguments = given if isinstance(given, dict) else parse_fields(given) or {"command": given}
     named = files_in_call(tool, arguments)
     if moment is Moment.AFTER_TOOL and is_shell(tool) and dialect.is_asked_before_tools:
-        # What it only read was answered before it ran, and what it made is there by now.
+        # The files that it only read were answered before it ran, and those that it made exist.
         return (each._replace(is_certain=False) for each in named if each.is_edited)
     return named
-
-
-def _usable(named: Iterable[NamedFile]) -> Iterable[NamedFile]:
-    return dict.fromkeys(each for each in named if _is_short_text(each.path))
-
-
-def _object(text: object) -> Mapping[str, Any]:
-    try:
-        value = json.loads(text) if isinstance(text, str) else None
-    except (ValueError, RecursionError):
-        return {}
-    return value if isinstance(value, dict) else {}
-
-
-def _text(fields: Mapping[str, Any], *names: str) -> str | None:
-    """The first of the fields that is usable."""
-    values = (str(v) for v in map(fields.get, names) if isinstance(v, str) or type(v) is int)
-    return next(filter(_is_short_text, values), None)
-
-
-def _is_short_text(text: str) -> bool:
-    return 0 < len(text) <= limits.PATH_BYTES and "\0" not in text

@@ -1,14 +1,15 @@
 """What a host's hooks file says about kontext, and what it should say."""
 
+import hashlib
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from returns.result import Failure, Result, Success
 
-from kontext.domain.hosts import jsonc, opencode_plugin
+from kontext.domain.hosts import jsonc
 from kontext.domain.hosts.config_edits import Merge, begun, member, parse_object
-from kontext.domain.hosts.hosts import PROGRAM, Hooks
+from kontext.domain.hosts.host import PROGRAM, HooksFile, Plugin
 from kontext.domain.results import collect
 
 # Copilot denies a tool whose hook fails, so a teammate without kontext could read nothing.
@@ -49,10 +50,10 @@ class _Handler(NamedTuple):
         return code + _GUARD + comment
 
 
-def with_hooks(hooks: Hooks, text: str) -> Result[Merge, str]:
+def with_hooks(hooks: HooksFile, text: str) -> Result[Merge, str]:
     """The hooks file with each of kontext's events in it, and none that can fail."""
-    if hooks.layout == "plugin":
-        return _with_plugin(text)
+    if isinstance(hooks.layout, Plugin):
+        return _merge_plugin(hooks.layout, text)
     source = begun(text)
     return Result.do(
         _merged(hooks, source, document)
@@ -61,7 +62,7 @@ def with_hooks(hooks: Hooks, text: str) -> Result[Merge, str]:
     )
 
 
-def _merged(hooks: Hooks, text: str, document: Mapping[str, Any]) -> Merge:
+def _merged(hooks: HooksFile, text: str, document: Mapping[str, Any]) -> Merge:
     ours = list(_handlers(document.get("hooks") or {}))
     if hooks.layout == "flat" and "version" not in document:
         text = jsonc.put(text, ["version"], 1)
@@ -98,20 +99,22 @@ def _objects(value: object) -> list[tuple[int, dict[str, Any]]]:
     return [(number, item) for number, item in items if isinstance(item, dict)]
 
 
-def _group(hooks: Hooks, matcher: str | None) -> dict[str, object]:
+def _group(hooks: HooksFile, matcher: str | None) -> dict[str, object]:
     command = f"{PROGRAM} hook --host {hooks.flag}{_GUARD}"
     handler = {"type": "command", "command": command, "timeout": hooks.timeout}
     matching = {"matcher": matcher} if matcher else {}
     return {**matching, **handler} if hooks.layout == "flat" else {**matching, "hooks": [handler]}
 
 
-def _with_plugin(text: str) -> Result[Merge, str]:
-    source = opencode_plugin.SOURCE.replace("\n", jsonc.newline_of(text))
+def _merge_plugin(plugin: Plugin, text: str) -> Result[Merge, str]:
+    source = plugin.source.replace("\n", jsonc.newline_of(text))
     if not text.strip():
         return Success(Merge(source, False))
-    if opencode_plugin.MARK not in text:
+    if plugin.mark not in text:
         return Failure("it is a plugin that kontext did not write, and needs another name")
-    if opencode_plugin.fingerprint(text) in opencode_plugin.EARLIER_FINGERPRINTS:
+    # The fingerprint survives a change of line ends or indentation.
+    fingerprint = hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:16]
+    if fingerprint in plugin.earlier_fingerprints:
         has_same_code = text.partition("import")[2].split() == source.partition("import")[2].split()
         return Success(Merge(source, True, is_cosmetic=has_same_code))
     return Success(Merge(text, True, is_edited=text.split() != source.split()))

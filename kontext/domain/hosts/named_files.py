@@ -1,10 +1,10 @@
 """Words that may name files, and which of them do."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, NamedTuple
 
-Kind = Literal["file", "folder", "other", "absent"]
+PathKind = Literal["file", "folder", "other", "absent"]
 
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
 
@@ -15,21 +15,23 @@ class NamedFile(NamedTuple):
     is_edited: bool = False
     is_pattern: bool = False
 
+    @property
+    def parent(self) -> str:
+        return self.path.rpartition("/")[0]
 
-def is_file(named: NamedFile, kind_of: Callable[[str], Kind]) -> bool:
+
+def is_file(named: NamedFile, kind: PathKind, parent_kind: PathKind) -> bool:
     """A word counts if there is such a file, or if it reads like a new one in a real folder."""
-    if (kind := kind_of(named.path)) != "absent":
+    if kind != "absent":
         return kind == "file"
-    if named.is_certain:
-        return True
-    folder, _, name = named.path.rpartition("/")
-    return bool(folder) and _has_suffix(name) and kind_of(folder) == "folder"
+    is_in_a_folder = bool(named.parent) and parent_kind == "folder"
+    return named.is_certain or (is_in_a_folder and _has_suffix(named.path.rpartition("/")[2]))
 
 
-def may_be_ending(path: str, kind_of: Callable[[str], Kind]) -> bool:
-    """Whether a word that is no file here may be the end of a file's path in another folder."""
-    is_name = _has_suffix(path.rpartition("/")[2]) and path.lower() not in ("e.g", "i.e")
-    return is_name and not path.startswith(("/", "~/", "./", "../")) and kind_of(path) == "absent"
+def may_be_partial_path(word: str) -> bool:
+    """Whether a word could be the end of a file's path, as `round.ts` or `src/round.ts` could."""
+    is_name = _has_suffix(word.rpartition("/")[2]) and word.lower() not in ("e.g", "i.e")
+    return is_name and not word.startswith(("/", "~/", "./", "../"))
 
 
 def _has_suffix(name: str) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kontext.domain.hosts.named_files import NamedFile
 
-OWN_TEXT = ("<hook_context>", "</hook_context>")
+HOOK_TEXT_TAGS = ("<hook_context>", "</hook_context>")
 """What stands between these came from a hook, and the host has put it before the prompt."""
 
 _QUOTED = r"""`([^`\n]{1,300})`|"([^"\n]{1,300})"|(?<!\w)'([^'\n]{1,300})'"""
@@ -18,7 +18,7 @@ _ASCII_PATH = r"(?a)[\w./-]*\w\.\w+"
 
 def files_in_prompt(prompt: str) -> Iterator[NamedFile]:
     """A plain word such as `test` counts only in quotes or after `@`."""
-    text = prompt.rpartition(OWN_TEXT[1])[2]
+    text = prompt.rpartition(HOOK_TEXT_TAGS[1])[2]
     for quoted in re.finditer(_QUOTED, text):
         yield NamedFile(quoted[1] or quoted[2] or quoted[3])
     for word in re.findall(_WORD, re.sub(r'@"[^"\n]{1,300}"', " ", text)):

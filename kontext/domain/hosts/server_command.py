@@ -7,42 +7,52 @@ holds nothing but a dead name.
 
 import json
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple
 
-from kontext.domain.hosts.hosts import PROGRAM, Host
+from kontext.domain.hosts.host import PROGRAM, Host
 from kontext.domain.routing.paths import name_of
 
 Presence = Literal["runs", "cannot_run", "absent"]
-FindProgram = Callable[[str], Presence]
 """What is on this machine under a program's name, as a configuration spells it."""
 
-Fields = dict[tuple[str | int, ...], Any]
+ServerValues = dict[tuple[str | int, ...], Any]
 """Values by their keys under the server's own."""
 
 _USUAL = [PROGRAM, "mcp"]
 
 
 class CommandPlan(NamedTuple):
-    fields: Fields  # to set
+    fields: ServerValues  # to set
     custom: str | None = None  # a command that is kept, though it does not name `kontext mcp`
     replaced: str | None = None  # the command that `fields` replace
     is_lossy: bool = False  # that command holds something which a person chose
 
 
-def plan_command(host: Host, server: Mapping[str, Any], find: FindProgram) -> CommandPlan:
-    command, arguments = server.get("command"), server.get("args")
-    required: Fields = {}
+def get_program(host: Host, server: Mapping[str, Any]) -> str:
+    """The program that the server starts. Empty if it has no well-formed command."""
+    command = server.get("command")
     if host.has_one_command_list:
-        words, is_well_formed = _as_list(command), isinstance(command, list)
-        required = _changed_fields(server, {"type": host.server_type})
+        program = command[0] if isinstance(command, list) and command else None
     else:
-        words = [command, *_as_list(arguments)] if command else _as_list(arguments)
-        is_well_formed = isinstance(command, str) and isinstance(arguments, list | None)
-    program = words[0] if is_well_formed and command and isinstance(words[0], str) else ""
+        program = command if isinstance(server.get("args"), list | None) else None
+    return program if isinstance(program, str) else ""
+
+
+def plan_command(host: Host, server: Mapping[str, Any], presence: Presence) -> CommandPlan:
+    """`presence` is that of the server's program."""
+    command, arguments = server.get("command"), server.get("args")
+    required: ServerValues = {}
+    if host.has_one_command_list:
+        words = _make_list(command)
+        required = _select_changed(server, {"type": host.server_type})
+    else:
+        words = [command, *_make_list(arguments)] if command else _make_list(arguments)
+    program = get_program(host, server)
     line = " ".join(word if isinstance(word, str) else json.dumps(word) for word in words)
-    presence = find(program) if program else "absent"
-    if program and _is_found_by_host(program, server):
+    if not program:
+        presence = "absent"
+    elif _is_found_by_host(program, server):
         presence = "runs"
 
     if program and PROGRAM in line and "mcp" in " ".join(map(str, words[1:])).split():
@@ -60,7 +70,7 @@ def plan_command(host: Host, server: Mapping[str, Any], find: FindProgram) -> Co
     # A lone name, or kontext with one mistaken subcommand, holds nothing worth keeping.
     is_bare = re.fullmatch(rf"\S*|{PROGRAM} \w+", line) is not None
     is_lossy = not is_bare or presence == "cannot_run"
-    return CommandPlan(_changed_fields(server, usual), replaced=line or None, is_lossy=is_lossy)
+    return CommandPlan(_select_changed(server, usual), replaced=line or None, is_lossy=is_lossy)
 
 
 def _is_found_by_host(program: str, server: Mapping[str, Any]) -> bool:
@@ -73,9 +83,9 @@ def _is_found_by_host(program: str, server: Mapping[str, Any]) -> bool:
     return any(isinstance(each, dict) and "PATH" in each for each in environments)
 
 
-def _changed_fields(server: Mapping[str, Any], wanted: Mapping[str, Any]) -> Fields:
+def _select_changed(server: Mapping[str, Any], wanted: Mapping[str, Any]) -> ServerValues:
     return {(key,): value for key, value in wanted.items() if value and server.get(key) != value}
 
 
-def _as_list(value: object) -> list[Any]:
+def _make_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [] if value is None else [value]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from kontext.domain import limits
+from kontext.domain.hosts.fields import Fields, get_texts
 from kontext.domain.hosts.named_files import NamedFile
 from kontext.domain.hosts.shell_programs import files_in_input, files_in_words, named_by
 from kontext.domain.hosts.shell_state import ShellState
@@ -21,6 +23,7 @@ _WRAPPERS = {  # programs that only start another, with those of their options t
     "xargs": ("-I", "-n", "-P"),
 }
 _RUNNERS = {"uv", "poetry", "pipenv", "pdm", "hatch"}  # before `run`
+_FOLDER_ARGUMENTS = ("workdir", "dir_path", "directory", "working_directory", "cwd")
 _WRITING = (">", ">>", ">|", "&>", "&>>")
 
 
@@ -28,10 +31,16 @@ def files_in_script(text: str, folder: str = "") -> Iterator[NamedFile]:
     return _in_text(text, ShellState.starting_in(folder), 0)
 
 
-def files_in_arguments(arguments: Sequence[str], folder: str = "") -> Iterator[NamedFile]:
-    """For a host that starts a program without a shell."""
-    command = Command(list(map(Word, arguments)), [], [])
-    return _in_script([command], ShellState.starting_in(folder), 0)
+def find_files_in_command(arguments: Fields) -> Iterator[NamedFile]:
+    """For the arguments of a shell tool, whose command is a script or a program's own words."""
+    field = "command" if arguments.get("command") else "cmd"
+    words = get_texts(arguments, field)
+    folder = next((text for name in _FOLDER_ARGUMENTS for text in get_texts(arguments, name)), "")
+    if sum(map(len, words)) > limits.HOOK_TEXT_CHARACTERS:
+        return iter(())
+    if isinstance(arguments.get(field), str):
+        return files_in_script(words[0], folder)
+    return _in_script([Command(list(map(Word, words)), [], [])], ShellState.starting_in(folder), 0)
 
 
 def _in_text(text: str, state: ShellState, depth: int) -> Iterator[NamedFile]:

@@ -1,55 +1,45 @@
-"""The files that a call of an agent's tool names, whichever host's tool it is."""
+"""The files that a call of an agent's tool names.
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+Hosts run each other's hooks and borrow each other's tools, so every host's names count in any call.
+"""
 
-from kontext.domain import limits
+from collections.abc import Iterator
+
+from kontext.domain.hosts.fields import Fields, get_texts
 from kontext.domain.hosts.named_files import NamedFile, patched_files
+from kontext.domain.hosts.registry import HOSTS
 
-_SHELL_TOOLS = {
-    *("bash", "shell", "local_shell", "shell_command", "exec_command"),
-    *("run_shell_command", "run_in_terminal", "runterminalcommand"),
-}
+_TOOLS = [host.tools for host in HOSTS.values()]
+_SHELLS = {"bash", *(name for tools in _TOOLS for name in tools.shells)}
+_PATHS = dict.fromkeys(["file_path", *(name for tools in _TOOLS for name in tools.paths)])
+_PATH_LISTS = [name for tools in _TOOLS for name in tools.path_lists]
+_EDIT_LISTS = [name for tools in _TOOLS for name in tools.edit_lists]
+_PATCHES = ("command", "input", "patch", "patchText")
 _EDITING_WORDS = ("edit", "write", "replace", "create", "patch", "insert")
-_PATH_FIELDS = ("file_path", "filePath", "notebook_path", "path", "target_file", "absolute_path")
-_PATCH_FIELDS = ("command", "input", "patch", "patchText")
-_FOLDER_FIELDS = ("workdir", "dir_path", "directory", "working_directory", "cwd")
 
 
 def is_shell(tool: str) -> bool:
-    return tool.lower() in _SHELL_TOOLS
+    return tool.lower() in _SHELLS
 
 
-def files_in_call(tool: str, given: Mapping[str, Any]) -> Iterator[NamedFile]:
+def files_in_call(tool: str, arguments: Fields) -> Iterator[NamedFile]:
     if is_shell(tool):
-        yield from _in_command(given)
-    elif not tool.lower().startswith("mcp"):  # whose paths may be another machine's
-        edits = any(word in tool.lower() for word in _EDITING_WORDS)
-        yield from (NamedFile(path, True, edits) for path in _paths(given))
-        for field in _PATCH_FIELDS:
-            for text in _texts(given.get(field)):
+        from kontext.domain.hosts.shell_files import find_files_in_command
+
+        yield from find_files_in_command(arguments)
+    elif not tool.lower().startswith("mcp"):  # An MCP tool's paths may be another machine's.
+        is_edit = any(word in tool.lower() for word in _EDITING_WORDS)
+        for path in _list_paths(arguments):
+            yield NamedFile(path, is_certain=True, is_edited=is_edit)
+        for name in _PATCHES:
+            for text in get_texts(arguments, name):
                 yield from patched_files(text)
 
 
-def _in_command(given: Mapping[str, Any]) -> Iterator[NamedFile]:
-    from kontext.domain.hosts.shell_files import files_in_arguments, files_in_script
-
-    command = given.get("command") or given.get("cmd")
-    folder = next((text for field in _FOLDER_FIELDS for text in _texts(given.get(field))), "")
-    if sum(map(len, _texts(command))) > limits.HOOK_TEXT_CHARACTERS:
-        return iter(())
-    if isinstance(command, str):
-        return files_in_script(command, folder)
-    return files_in_arguments(_texts(command), folder)
-
-
-def _paths(given: Mapping[str, Any]) -> Iterator[str]:
-    several = given.get("replacements")  # VS Code's edit of several files
-    for each in [given, *(several if isinstance(several, list) else ())]:
+def _list_paths(arguments: Fields) -> Iterator[str]:
+    lists = (edits for edits in map(arguments.get, _EDIT_LISTS) if isinstance(edits, list))
+    for each in [arguments, *(edit for edits in lists for edit in edits)]:
         if isinstance(each, dict):
-            yield from (each[f] for f in _PATH_FIELDS if isinstance(each.get(f), str))
-    yield from _texts(given.get("files"))
-
-
-def _texts(value: object) -> list[str]:
-    return [it for it in (value if isinstance(value, list) else [value]) if isinstance(it, str)]
+            yield from (each[name] for name in _PATHS if isinstance(each.get(name), str))
+    for name in _PATH_LISTS:
+        yield from get_texts(arguments, name)

@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from kontext.domain.hosts import transcripts as steps
 from kontext.domain.hosts.named_files import NamedFile, within
 from kontext.domain.hosts.tool_calls import files_in_call, is_shell
 from kontext.domain.learning import corrections
 from kontext.domain.learning.leads import lead_id, shortened
-from kontext.domain.learning.transcripts import steps
 from kontext.domain.links.mentions import paths_in
 from kontext.domain.secrets import redact
 

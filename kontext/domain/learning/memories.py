@@ -1,4 +1,4 @@
-"""The notes that Claude Code keeps for itself about a project, which no teammate sees."""
+"""The notes that a host keeps for itself about a project, which no teammate sees."""
 
 import re
 from collections.abc import Iterator
@@ -14,7 +14,7 @@ _INDEX_LINE = re.compile(r"\W*\[[^\]]*\]\([^)]*\.md\)")
 _FEWEST_WORDS = 4
 
 
-def memory_remarks(text: str, folder: str, date: str) -> Iterator[Remark]:
+def memory_remarks(host: str, text: str, folder: str, date: str) -> Iterator[Remark]:
     """A file with front matter holds one note; any other has one in each paragraph or item."""
     text = redact(text)[0]
     if front := front_matter_of(text):
@@ -25,5 +25,5 @@ def memory_remarks(text: str, folder: str, date: str) -> Iterator[Remark]:
     for note in notes:
         if len(note.split()) >= _FEWEST_WORDS and not _INDEX_LINE.match(note):
             quote = quotable(note.strip())
-            reason = "Claude Code keeps this in its private memory"
+            reason = f"{host} keeps this in its private memory"
             yield Remark(remark_id(quote), 4.0, reason, quote, date, folder, [*paths_in(quote)])

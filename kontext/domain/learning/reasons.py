@@ -1,6 +1,9 @@
 """Why leads are not given, or one is not found."""
 
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.refusals import Reason
+
+*_FIRST_HOSTS, _LAST_HOST = (host.title for host in HOSTS.values() if host.transcripts)
 
 UNKNOWN_LEAD = Reason(
     "unknown_lead",
@@ -25,12 +28,13 @@ TRANSCRIPT_IS_A_SESSION = Reason(
 TRANSCRIPT_UNREADABLE = Reason(
     "bad_transcript",
     "The transcript {file} cannot be read: {cause}.",
-    "Name a file that Claude Code, Codex or Gemini wrote.",
+    f"Name a file that {', '.join(_FIRST_HOSTS)} or {_LAST_HOST} wrote.",
 )
 UNKNOWN_FORMAT = Reason(
     "unknown_format",
     "{file} is in an unknown format: {seen}.",
-    "Transcripts of Claude Code, Codex and Gemini are read, which have a JSON object on each line.",
+    f"Transcripts of {', '.join(_FIRST_HOSTS)} and {_LAST_HOST} are read, which have a JSON object "
+    "on each line.",
 )
 ROWS_SKIPPED = Reason(
     "rows_skipped",

@@ -221,7 +221,7 @@ def test_a_warm_hook_starts_no_process_and_imports_nothing_heavy(shared_estate):
 def test_a_command_that_names_no_file_imports_no_dependency(shared_estate):
     given = {"command": "git status --short && ls web 2>/dev/null"}
     said, imported = imports_of_hook(shared_estate.app, tool_name="Bash", tool_input=given)
-    assert said == "" and "kontext.domain.hosts.events" in imported
+    assert said == "" and "kontext.domain.hosts.fields" in imported
     assert not imported & {"returns", "pyrsistent", "sqlite3", "dataclasses"}
 
 

@@ -1,6 +1,5 @@
 """A broken rule reaches the agent after its edit and at the end of its turn, and stops a commit."""
 
-import json
 import os
 import subprocess
 
@@ -24,7 +23,7 @@ def app(tmp_path):
 
 def told(root, name, **fields):
     event = {"hook_event_name": name, "session_id": "s", "cwd": str(root)} | fields
-    parsed = parse_event("claude", json.dumps(event).encode())
+    parsed = parse_event("claude", event)
     said = context_for(open_session(root, os.environ).unwrap(), parsed)
     return [line.split("`")[1] for line in said.split("\n") if line.startswith("- `")]
 

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import kontext as library
-from kontext.domain.hosts.hosts import HOSTS
+from kontext.domain.hosts.registry import HOSTS
 from tests.integration.program import answer, error, kontext
 from tests.repos import commit, git, new_repo, save
 
@@ -167,7 +167,7 @@ def server_file(host, words):
     return {host.files[0]: json.dumps({host.servers_key: {"kontext": server}})}
 
 
-@pytest.mark.parametrize("host", [name for name, host in HOSTS.items() if host.servers_key])
+@pytest.mark.parametrize("host", [name for name, host in HOSTS.items() if not host.instructions])
 def test_a_wrapper_is_kept_while_it_runs_and_shown_when_it_does_not(root, host):
     file = root / HOSTS[host].files[0]
     commit(root, "Wrap", {"serve.sh": "#!/bin/sh\n", **server_file(host, ["./serve.sh", "--ours"])})

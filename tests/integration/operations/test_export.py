@@ -1,7 +1,7 @@
 import pytest
 
 import kontext as library
-from kontext.domain.export.formats import FORMATS
+from kontext.domain.hosts.registry import HOSTS
 from tests.integration.program import kontext
 from tests.repos import add_submodule, commit, entry, git, new_repo, save
 
@@ -19,7 +19,7 @@ def export(root, host="claude", **options):
 
 def written(root, host="claude"):
     export(root, host, write=True).unwrap()
-    return {file: file.read_text() for file in sorted((root / FORMATS[host].folder).iterdir())}
+    return {file: file.read_text() for file in sorted((root / HOSTS[host].rules.folder).iterdir())}
 
 
 @pytest.mark.parametrize(
@@ -40,10 +40,12 @@ def test_accepted_entries_are_exported_and_not_served_twice(root, host, front):
 
     assert scoped.startswith(f"---\n{front}\n---\n") and "Carts expire - So it was" in scoped
     assert "Be brief" in general and "An idea" not in general + scoped
-    commit(root, "Export", {f"{FORMATS[host].folder}/ours{FORMATS[host].suffix}": "By hand\n"})
+    commit(
+        root, "Export", {f"{HOSTS[host].rules.folder}/ours{HOSTS[host].rules.suffix}": "By hand\n"}
+    )
     for focus in ([], ["src/cart/cart.ts"]):
         brief = workspace.brief(focus).unwrap().text
-        assert brief.count(FORMATS[host].folder) == 1 and "/ours." in brief
+        assert brief.count(HOSTS[host].rules.folder) == 1 and "/ours." in brief
     kinds = {hit.kind for hit in workspace.search("carts expire").unwrap().hits}
     assert "decision" in kinds and "doc" not in kinds
 
@@ -126,7 +128,7 @@ def test_only_entries_that_would_always_be_loaded_are_left_out(root):
 
 def refused(root, host="claude"):
     """The refusal of an export, which must have left every rules file as it was."""
-    folder = root / FORMATS[host].folder
+    folder = root / HOSTS[host].rules.folder
     before = {file: file.read_bytes() for file in folder.iterdir()}
     refusal = export(root, host, write=True).failure()
     assert {file: file.read_bytes() for file in folder.iterdir()} == before

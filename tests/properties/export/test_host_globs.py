@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wcmatch import glob as wcmatch
 
-from kontext.domain.export.formats import FORMATS
 from kontext.domain.export.host_globs import host_globs
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.globs import any_covers
 
 FOLDERS, FILES = ["a", "b", "v1.2"], ["f", "f.c", "g.h"]
@@ -51,7 +51,9 @@ def test_no_governed_file_is_lost_to_an_odd_name(stated, tracked):
 @given(st.lists(st.text("a/*[]-,\"'\\\n#:&{} é\u2028", min_size=1, max_size=8), max_size=3))
 def test_no_pattern_adds_a_field_or_a_glob_to_the_front_matter(stated):
     globs = host_globs(stated, [])
-    copilot, cursor, claude = (each.front_matter(globs, []) for each in FORMATS.values())
+    copilot, cursor, claude = (
+        HOSTS[name].rules.build_front_matter(globs, []) for name in ("copilot", "cursor", "claude")
+    )
     assert yaml.safe_load("\n".join(copilot)) == {"applyTo": ",".join(globs)}
     assert not re.search(r"""---|[,"'\n#:{}]""", "".join(globs))
     if globs != ["**"]:

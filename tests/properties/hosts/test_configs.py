@@ -14,7 +14,7 @@ from kontext.domain.hosts import jsonc
 from kontext.domain.hosts.config_edits import Merge, merge_bytes, with_server
 from kontext.domain.hosts.connections import rejection
 from kontext.domain.hosts.hook_edits import with_hooks
-from kontext.domain.hosts.hosts import HOSTS
+from kontext.domain.hosts.registry import HOSTS
 
 SERVER = {"command": "kontext", "args": ["mcp"]}
 GAPS = ["", " ", "\n", "\r\n\t", " // } no, \n", "/* ,\n] */", "\n    "]
@@ -45,8 +45,8 @@ def only_adds(before, after):
     return all(char in remaining for char in before)
 
 
-def connect(host, text, find=lambda _: "runs"):
-    return with_server(HOSTS[host], find, text).map(lambda merged: merged.text)
+def connect(host, text, presence="runs"):
+    return with_server(HOSTS[host], presence, text).map(lambda merged: merged.text)
 
 
 @given(values, st.randoms())
@@ -77,7 +77,7 @@ def test_plain_json_stays_plain(document, indent):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_keeps_encoding_line_ends_tabs_and_the_comment_on_its_line(encoding):
     before = '{\r\n\t"mcpServers": {\r\n\t\t"a": {} // café\r\n\t}\r\n}'
-    merge = partial(with_server, HOSTS["cursor"], lambda _: "runs")
+    merge = partial(with_server, HOSTS["cursor"], "runs")
     after, _ = merge_bytes(before.encode(encoding), merge).unwrap()
     assert after == (
         '{\r\n\t"mcpServers": {\r\n\t\t"a": {}, // café\r\n\t\t"kontext": {\r\n'

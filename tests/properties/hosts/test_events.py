@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kontext.domain.git_hooks import messages
-from kontext.domain.hosts.events import parse_event, reply
+from kontext.domain.hosts.events import format_reply, parse_event
 from kontext.domain.hosts.hook_context import HookContext, HookLine, heading, tell, within_limit
 from kontext.domain.hosts.session_budget import Allowance
 
@@ -18,7 +18,7 @@ anything = st.recursive(
 
 
 def event(host, name, **fields):
-    return parse_event(host, json.dumps({"hook_event_name": name, **fields}).encode())
+    return parse_event(host, {"hook_event_name": name, **fields})
 
 
 @given(st.dictionaries(st.sampled_from(FIELDS), anything))
@@ -65,8 +65,8 @@ NESTED, TOP, FLAT = "hookSpecificOutput", "additionalContext", "additional_conte
     ],
 )
 def test_the_sender_gets_the_shape_that_it_reads(host, fields, keys):
-    found = parse_event(host, json.dumps(fields).encode())
-    assert (found and json.loads(reply(found, "Text")).keys()) == keys
+    found = parse_event(host, fields)
+    assert (found and json.loads(format_reply(found, "Text")).keys()) == keys
 
 
 @pytest.mark.parametrize(
@@ -88,8 +88,8 @@ def test_what_a_tool_has_edited(host, name, tool, given, edited):
 
 def test_copilots_subagent_is_one_listener_and_its_brief_is_no_part_of_its_prompt():
     start = {"sessionId": "parent", "agentName": "explore", "agent_id": "child"}
-    started = parse_event("copilot", json.dumps(start).encode())
-    prompt = json.loads(reply(started, "See a.py"))[TOP] + "\n\nFix b.py"
+    started = parse_event("copilot", start)
+    prompt = json.loads(format_reply(started, "See a.py"))[TOP] + "\n\nFix b.py"
     asked = event(
         "copilot", "UserPromptSubmit", session_id="child", agent_id="child", prompt=prompt
     )

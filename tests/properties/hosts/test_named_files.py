@@ -27,7 +27,9 @@ spellings = st.one_of(
 
 def found(named):
     named = (each._replace(path=posixpath.normpath(each.path)) for each in named)
-    real = (each for each in named if is_file(each, lambda path: DISK.get(path, "absent")))
+    real = (
+        it for it in named if is_file(it, *(DISK.get(p, "absent") for p in (it.path, it.parent)))
+    )
     return ", ".join(dict.fromkeys(each.path + "!" * each.is_edited for each in real))
 
 

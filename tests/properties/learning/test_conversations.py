@@ -2,21 +2,25 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.learning import corrections
 from kontext.domain.learning.conversation import ConversationReader
 from kontext.domain.learning.memories import memory_remarks
-from kontext.domain.learning.transcripts.formats import FORMATS, format_of
 from tests.transcript_rows import ClaudeRows, CodexRows, GeminiRows
 
 RULE = "No, never edit the pool by hand: it comes from the deploy settings."
 every_host = pytest.mark.parametrize("host", [ClaudeRows("/a"), CodexRows("/a"), GeminiRows("/a")])
 
 
+FORMATS = [host.transcripts for host in HOSTS.values() if host.transcripts]
+
+
 def remarks(host, *turns):
     rows = [
         row for turn in (host.begin(), host.user("Never mind how; do it"), *turns) for row in turn
     ]
-    steps = (step for row in rows for step in format_of(rows[0]).steps_of(row))
+    [format] = [each for each in FORMATS if each.is_own_row(rows[0])]
+    steps = (step for row in rows for step in format.read_steps(row))
     return list(ConversationReader().remarks(steps))
 
 
@@ -159,5 +163,5 @@ def test_a_damaged_row_costs_only_itself(kind, data, value):
     places = [place for row in damaged for place in _places(row)]
     holder, key = places[data.draw(st.integers(0, len(places) - 1))]
     holder[key] = value
-    assert all(each.recognizes(row) in (True, False) for each in FORMATS for row in damaged)
+    assert all(each.is_own_row(row) in (True, False) for each in FORMATS for row in damaged)
     assert remarks(host, damaged, host.edit("b.py"), host.user(RULE))[-1].quote == RULE

@@ -18,7 +18,7 @@ from kontext.app.search.matches import search
 from kontext.app.workbench.operations.memory import get_page_memory
 from kontext.app.workbench.survey import Row, Survey, SurveyedCheckout
 from kontext.domain import reasons
-from kontext.domain.hosts.hosts import HOSTS
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.entry import INACTIVE_STATUSES, KINDS, STATUSES
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.refusals import Refusal

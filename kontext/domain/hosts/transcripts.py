@@ -1,21 +1,21 @@
-"""What happened in a conversation, and the words of a message that the user really typed."""
+"""The steps of a conversation, into which each host's module turns the rows of its transcripts."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Row = Mapping[str, Any]
+from kontext.domain.hosts.fields import Fields, get_text
 
-OWN_WORDS = "kontext:"  # begins what a hook of ours says, which a host may replay as the user's
+HOOK_PREFIX = "kontext:"  # begins a hook's request, which a host may replay as the user's words
 _LONGEST_READ = 200_000
+# These patterns are compiled on first use, because hooks import this module.
 # Hosts name their wrappers like `system-reminder` or `user_instructions`; HTML's tags are one word.
-_WRAPPED = re.compile(r"(?s)<([A-Za-z]++[-_][\w -]*+|skill|INSTRUCTIONS)\b[^<>]*+>.*?(?:</\1>|\Z)")
-_INJECTED = re.compile(
+_WRAPPED = r"(?s)<([A-Za-z]++[-_][\w -]*+|skill|INSTRUCTIONS)\b[^<>]*+>.*?(?:</\1>|\Z)"
+_INJECTED = (
     r"<[A-Za-z][^<>\n]*+>|# AGENTS\.md instructions|This session is being continued|Caveat: "
     r"|\w+ hook (?:feedback|blocking|error)|Base directory for this skill|Another language model"
-    rf"|Warning: apply_patch|System: |Here is the user's editor context|{OWN_WORDS}"
+    rf"|Warning: apply_patch|System: |Here is the user's editor context|{HOOK_PREFIX}"
 )
-_AFTER_CONTEXT = re.compile(r"(?s)# (?:Context from my IDE|Files mentioned).*## My request.*?:")
+_AFTER_CONTEXT = r"(?s)# (?:Context from my IDE|Files mentioned).*## My request.*?:"
 
 
 class Entered(NamedTuple):
@@ -31,7 +31,7 @@ class Delegated(NamedTuple):
 
 class Said(NamedTuple):
     text: str
-    id: str = ""  # where a host may write a message again
+    id: str = ""  # set by hosts that may write the same message twice
 
 
 class Replied(NamedTuple):
@@ -41,7 +41,7 @@ class Replied(NamedTuple):
 class Called(NamedTuple):
     id: str
     tool: str
-    arguments: Mapping[str, Any]
+    arguments: Fields
 
 
 class Finished(NamedTuple):
@@ -61,32 +61,31 @@ class Interrupted(NamedTuple):
 TurnStep = Entered | Delegated | Said | Replied | Called | Finished | Refused | Interrupted
 
 
-def typed_words(parts: list[str]) -> str:
+def extract_typed_words(parts: list[str]) -> str:
     """A message in the user's name, without what the host, a hook or a file added to it."""
     kept = []
     for part in parts:
         text = part[:_LONGEST_READ]
-        if context := _AFTER_CONTEXT.match(text):
+        if context := re.match(_AFTER_CONTEXT, text):
             text = text[context.end() :]
-        if (text := _WRAPPED.sub("", text).strip()) and not _INJECTED.match(text):
+        if (text := re.sub(_WRAPPED, "", text).strip()) and not re.match(_INJECTED, text):
             kept.append(text)
     return "\n".join(kept)
 
 
-def text_at(row: Row, name: str) -> str:
-    return value if isinstance(value := row.get(name), str) else ""
-
-
-def row_at(row: Row, name: str) -> Row:
-    return value if isinstance(value := row.get(name), dict) else {}
-
-
-def rows_in(value: object) -> list[Row]:
-    """A content's blocks. A bare string is one block of text."""
+def list_blocks(value: object) -> list[Fields]:
+    """The blocks of a message's content. A bare string is one block of text."""
     items = value if isinstance(value, list) else [value]
     blocks = ({"text": item} if isinstance(item, str) else item for item in items)
     return [block for block in blocks if isinstance(block, dict)]
 
 
-def texts_in(value: object) -> list[str]:
-    return [text for block in rows_in(value) if (text := text_at(block, "text"))]
+def list_texts(value: object) -> list[str]:
+    return [text for block in list_blocks(value) if (text := get_text(block, "text"))]
+
+
+def describe_row(row: Fields | None) -> str:
+    """What the first row of an unknown format looks like, without a word of what was said in it."""
+    if row is None:
+        return "no line of it is a JSON object"
+    return f"its first row has the fields {', '.join(name[:30] for name in list(row)[:8])}"

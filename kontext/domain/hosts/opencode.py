@@ -1,11 +1,20 @@
-"""The plugin that gives OpenCode hooks. It sends `kontext hook` the events that others send."""
+"""OpenCode. It has no hooks, so a plugin sends `kontext hook` events in the common form."""
 
-import hashlib
+from kontext.domain.hosts.host import (
+    COMMON_MOMENTS,
+    AgentPreset,
+    Dialect,
+    HooksFile,
+    Host,
+    Moment,
+    Plugin,
+    ToolNames,
+)
 
-MARK = "// Written by `kontext connect opencode --write --hooks`"
+_MARK = "// Written by `kontext connect opencode --write --hooks`"
 
-SOURCE = (
-    MARK
+_SOURCE = (
+    _MARK
     + """, which leaves an edited file as it is.
 import { execFile } from "node:child_process";
 
@@ -57,10 +66,22 @@ export const Kontext = async ({ directory }) => {
 """
 )
 
-EARLIER_FINGERPRINTS = frozenset({"e0c4690153686ac6"})
-"""Of what releases have written. Any other text has a person's edit, and is never replaced."""
+_PLUGIN = Plugin(_MARK, _SOURCE, earlier_fingerprints=frozenset({"e0c4690153686ac6"}))
 
-
-def fingerprint(text: str) -> str:
-    """It survives a change of line ends or indentation."""
-    return hashlib.sha256(" ".join(text.split()).encode(errors="replace")).hexdigest()[:16]
+HOST = Host(
+    name="opencode",
+    title="OpenCode",
+    files=("opencode.jsonc", "opencode.json"),
+    next_step="Start OpenCode here.",
+    servers_key="mcp",
+    server_type="local",
+    has_one_command_list=True,
+    hooks=HooksFile(".opencode/plugins/kontext.js", "opencode", {}, layout=_PLUGIN),
+    dialect=Dialect(
+        {name: at for name, at in COMMON_MOMENTS.items() if at is not Moment.BEFORE_TOOL},
+        is_asked_before_tools=False,
+        may_send_copies=False,  # A second start means that the plugin has lost the brief.
+    ),
+    tools=ToolNames(paths=("filePath",)),
+    agent=AgentPreset(("opencode", "acp"), "npm install -g opencode-ai", 1, dialect="opencode"),
+)
