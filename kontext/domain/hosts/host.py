@@ -149,13 +149,17 @@ class TranscriptFormat(NamedTuple):
     locate_memories: Callable[[str], str] | None = None
 
 
+AgentDialect = Literal["acp", "opencode"]
+"""How an agent receives the system prompt: over the protocol, or in OpenCode's configuration."""
+
+
 class AgentPreset(NamedTuple):
     """How tasks start the host over the Agent Client Protocol."""
 
     command: tuple[str, ...]
     install_command: str
     rank: int  # of the agents that are installed, the lowest is the default
-    dialect: Literal["acp", "opencode"] = "acp"  # how it takes the system prompt
+    dialect: AgentDialect = "acp"
 
 
 class Host(NamedTuple):

@@ -4,26 +4,25 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from pyrsistent import pmap
 from pyrsistent.typing import PMap
 from returns.result import Failure, Result, Success
 
+from kontext.domain.hosts.host import AgentDialect
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.projects import reasons
 from kontext.domain.projects.menus import Preference
 from kontext.domain.projects.project import Connector
 from kontext.domain.refusals import Refusal
 
-Dialect = Literal["acp", "opencode"]
-"""How an agent receives the system prompt: over the protocol, or in OpenCode's configuration."""
-
 
 class Agent(NamedTuple):
     name: str
     command: tuple[str, ...]
-    dialect: Dialect = "acp"
+    dialect: AgentDialect = "acp"
     environment: PMap[str, str] = pmap()
     preference: Preference = Preference()  # for the tasks that choose nothing
 
@@ -36,16 +35,11 @@ class Server(NamedTuple):
     read_only_tools: tuple[str, ...] = ()  # known only of kontext's own
 
 
-PRESETS = (
-    Agent("opencode", ("opencode", "acp"), "opencode"),
-    Agent("codex", ("codex-acp",)),
-    Agent("claude", ("claude-agent-acp",)),
+_HOST_AGENTS = sorted(
+    ((name, host.agent) for name, host in HOSTS.items() if host.agent), key=lambda it: it[1].rank
 )
-INSTALL_COMMANDS = {
-    "opencode": "npm install -g opencode-ai",
-    "codex-acp": "npm install -g @agentclientprotocol/codex-acp",
-    "claude-agent-acp": "npm install -g @agentclientprotocol/claude-agent-acp",
-}
+PRESETS = tuple(Agent(name, preset.command, preset.dialect) for name, preset in _HOST_AGENTS)
+INSTALL_COMMANDS = {preset.command[0]: preset.install_command for _, preset in _HOST_AGENTS}
 """The command that installs each preset's program."""
 
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from returns.pipeline import is_successful
 
 from kontext.domain.hosts import jsonc
-from kontext.domain.hosts.config_edits import Merge, merge_bytes, with_server
+from kontext.domain.hosts.config_edits import Merge, find_server_program, merge_bytes, with_server
 from kontext.domain.hosts.connections import rejection
 from kontext.domain.hosts.hook_edits import with_hooks
 from kontext.domain.hosts.registry import HOSTS
@@ -122,9 +122,8 @@ def test_names_the_cause(host, text, cause):
 )
 def test_keeps_a_chosen_command_and_mends_a_stale_one(server, wanted):
     before = json.dumps({"mcpServers": {"kontext": server}})
-    after = connect(
-        "cursor", before, lambda name: "absent" if re.search("[/ ]", name) else "runs"
-    ).unwrap()
+    program = find_server_program(HOSTS["cursor"], before)
+    after = connect("cursor", before, "absent" if re.search("[/ ]", program) else "runs").unwrap()
     assert json.loads(after)["mcpServers"]["kontext"] == server | wanted
 
 

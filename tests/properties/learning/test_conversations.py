@@ -129,7 +129,7 @@ def test_which_command_is_anothers_remedy(failed, worked, is_one):
 
 def test_a_memory_is_a_note_on_the_project_and_not_an_index_or_the_person():
     def quotes(text):
-        return [remark.quote for remark in memory_remarks(text, "/a", "2026-01-01")]
+        return [remark.quote for remark in memory_remarks("Host", text, "/a", "2026-01-01")]
 
     assert quotes(f"---\ntype: feedback\n---\n\n{RULE}\n\nWhy: it is.\n") == [
         f"{RULE}\n\nWhy: it is."
