@@ -15,8 +15,8 @@ def with_our_servers(environment: Mapping[str, str]) -> dict[str, str]:
     except (ValueError, TypeError):
         configuration = environment[_CONFIGURATION]  # Codex will say what is wrong with it
     return {
-        # Or it drops a server that its own configuration names too. The `kontext` that
-        # `connect codex` puts there knows of no task.
+        # Otherwise Codex drops a server that its own configuration names too, and the `kontext`
+        # that `connect codex` puts there knows of no task.
         "DISABLE_MCP_CONFIG_FILTERING": "true",
         **environment,
         _CONFIGURATION: configuration,

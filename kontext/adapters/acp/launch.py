@@ -20,7 +20,7 @@ class Launch(NamedTuple):
 
 def session_setting(launch: Launch, *, with_system: bool) -> dict[str, Any]:
     """The arguments with which a session is begun or reopened."""
-    system = schema.SystemPrompt(mode="append", content=[_text_block(launch.context.system)])
+    system = schema.SystemPrompt(mode="append", content=[_build_text_block(launch.context.system)])
     harmless = [
         f"mcp__{server.connector.name}__{tool}"
         for server in launch.servers
@@ -28,7 +28,7 @@ def session_setting(launch: Launch, *, with_system: bool) -> dict[str, Any]:
     ]
     return {
         "cwd": launch.checkout,
-        "mcp_servers": [_mcp_server(server) for server in launch.servers],
+        "mcp_servers": [_build_mcp_server(server) for server in launch.servers],
         "system_prompt": system if launch.context.system and with_system else None,
         # Sent as `_meta`. In its asking mode Claude Code would ask even before a tool that reads.
         "claudeCode": {"options": {"allowedTools": harmless}},
@@ -36,22 +36,22 @@ def session_setting(launch: Launch, *, with_system: bool) -> dict[str, Any]:
 
 
 def prompt_blocks(context: Context) -> list[Any]:
-    return [_text_block(context.message), *map(_resource_block, context.references)]
+    return [_build_text_block(context.message), *map(_build_resource_block, context.references)]
 
 
-def _text_block(text: str) -> schema.TextContentBlock:
+def _build_text_block(text: str) -> schema.TextContentBlock:
     return schema.TextContentBlock(type="text", text=text)
 
 
-def _resource_block(reference: Resource) -> schema.EmbeddedResourceContentBlock:
-    """As text: agents drop a blob, and would resolve a link to the file as it is now."""
+def _build_resource_block(reference: Resource) -> schema.EmbeddedResourceContentBlock:
+    """A reference is sent as text: agents drop a blob, and resolve a link to today's file."""
     body = schema.TextResourceContents(
         uri=reference.uri, mime_type="text/plain", text=reference.text
     )
     return schema.EmbeddedResourceContentBlock(type="resource", resource=body)
 
 
-def _mcp_server(server: Server) -> schema.HttpMcpServer | schema.McpServerStdio:
+def _build_mcp_server(server: Server) -> schema.HttpMcpServer | schema.McpServerStdio:
     name, command, url = server.connector.name, server.connector.command, server.connector.url
     pairs = sorted(server.credentials.items())
     if url:

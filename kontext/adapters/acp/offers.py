@@ -22,14 +22,14 @@ def offer_in(reply: Opened, topic: Topic) -> Offer:
         if isinstance(option, schema.SessionConfigOptionSelect) and (
             (option.category or option.id) == topic
         ):
-            return Offer(Menu(topic, tuple(_items(option)), option.current_value), option.id)
+            return Offer(Menu(topic, tuple(_list_items(option)), option.current_value), option.id)
     if topic == "mode" and (modes := reply.modes) is not None:
         items = (MenuItem(one.id, one.name, one.description or "") for one in modes.available_modes)
         return Offer(Menu(topic, tuple(items), modes.current_mode_id))
     return Offer(Menu(topic))
 
 
-def _items(option: schema.SessionConfigOptionSelect) -> Iterator[MenuItem]:
+def _list_items(option: schema.SessionConfigOptionSelect) -> Iterator[MenuItem]:
     for part in option.options:
         for one in part.options if isinstance(part, schema.SessionConfigSelectGroup) else [part]:
             yield MenuItem(one.value, one.name, one.description or "")

@@ -55,7 +55,7 @@ class AgentSession:
         self._server = server
         self._relay: asyncio.Task[None] | None = None
         self._usage_in_reply: object = None
-        self._has_finished = self._was_refused_aloud = False
+        self._has_finished = self._has_echoed_error = False
         self._abilities = schema.AgentCapabilities()
         self._logins = ""
         self._opened: Opened = schema.LoadSessionResponse()
@@ -99,8 +99,8 @@ class AgentSession:
         return None
 
     async def begin(self) -> Result[str, Refusal]:
-        reply = await self._call(self._connection.new_session(**self._setting()))
-        return reply.map(lambda new: self._hold(new.session_id, new))
+        reply = await self._call(self._connection.new_session(**self._build_setting()))
+        return reply.map(lambda new: self._keep_session(new.session_id, new))
 
     async def load(self, id: str) -> Result[list[Event], Refusal]:
         """Reopen a session, and give what the agent replays of it."""
@@ -108,9 +108,11 @@ class AgentSession:
             return Failure(reasons.AGENT_LACKS(name=self._name, ability="reopen a session"))
         replayed: list[Event] = []
         self._listener.tell = replayed.append
-        reply = await self._call(self._connection.load_session(session_id=id, **self._setting()))
+        reply = await self._call(
+            self._connection.load_session(session_id=id, **self._build_setting())
+        )
         self._raise_fault()
-        return reply.map(lambda old: self._hold(id, old)).map(lambda _: replayed)
+        return reply.map(lambda old: self._keep_session(id, old)).map(lambda _: replayed)
 
     def menu(self, topic: Topic) -> Menu:
         """As it was when the session was opened."""
@@ -138,14 +140,14 @@ class AgentSession:
         either: list[asyncio.Future[Any]] = [self._turn, listener.fault]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         self._raise_fault()
-        return self._turn.result().bind(self._judge)
+        return self._turn.result().bind(self._end_turn)
 
     @property
     def has_answered(self) -> bool:
         """Whether the agent has acted on the message, even if its turn has not come to an end."""
         translator = self._listener.translator
         # Codex and Claude Code pass their model's error on as if it were a reply.
-        errors = 1 if translator.broken or self._was_refused_aloud else 0
+        errors = 1 if translator.broken or self._has_echoed_error else 0
         return self._has_finished or translator.has_tools or translator.pieces > errors
 
     async def plan_asking(self) -> Result[dict[str, Permissions], Refusal]:
@@ -155,7 +157,7 @@ class AgentSession:
         except (OSError, ValueError) as error:
             return Failure(reasons.RULES_UNREADABLE(name=self._name, cause=error))
 
-    def _judge(self, reply: schema.PromptResponse) -> Result[State, Refusal]:
+    def _end_turn(self, reply: schema.PromptResponse) -> Result[State, Refusal]:
         translator = self._listener.translator
         self._has_finished = reply.stop_reason == "end_turn" and not translator.broken
         if translator.usage.input_tokens is None:
@@ -170,8 +172,8 @@ class AgentSession:
         if reply.stop_reason == "cancelled":
             return Success("cancelled")
         if reply.stop_reason in _CUT_SHORT:
-            return self._failure(_CUT_SHORT[reply.stop_reason])
-        return self._failure(translator.last_words) if translator.broken else Success("completed")
+            return self._fail(_CUT_SHORT[reply.stop_reason])
+        return self._fail(translator.last_words) if translator.broken else Success("completed")
 
     def _observe(self, event: StreamEvent) -> None:
         """Many agents count tokens in the reply that ends a turn, where the schema has no field."""
@@ -198,28 +200,28 @@ class AgentSession:
                 await asyncio.wait([self._turn], timeout=_FAREWELL_SECONDS)
             self._listener.stop_asking()
             # Codex keeps a cancelled turn's shell commands running until the session is closed.
-            if self.id and self._session_abilities().close is not None:
+            if self.id and self._get_session_abilities().close is not None:
                 await self._call(self._connection.close_session(self.id), _FAREWELL_SECONDS)
         finally:
             if self._relay is not None:
                 self._relay.cancel()
             await self._connection.close()
 
-    def _hold(self, id: str, opened: Opened) -> str:
+    def _keep_session(self, id: str, opened: Opened) -> str:
         self.id, self._opened = id, opened
         return id
 
-    def _session_abilities(self) -> schema.SessionCapabilities:
+    def _get_session_abilities(self) -> schema.SessionCapabilities:
         return self._abilities.session_capabilities or schema.SessionCapabilities()
 
     def _takes_system(self) -> bool:
-        offered = self._session_abilities().system_prompt is not None
+        offered = self._get_session_abilities().system_prompt is not None
         return offered and self._launch.agent.dialect == "acp"
 
-    def _setting(self) -> dict[str, Any]:
+    def _build_setting(self) -> dict[str, Any]:
         return session_setting(self._launch, with_system=self._takes_system())
 
-    def _failure(self, cause: str) -> Result[Any, Refusal]:
+    def _fail(self, cause: str) -> Result[Any, Refusal]:
         return Failure(reasons.AGENT_ERROR(name=self._name, cause=cause))
 
     async def _call(
@@ -234,27 +236,27 @@ class AgentSession:
             if reply.done():
                 return Success(reply.result())
             if not death.done():
-                return self._failure(f"it did not answer within {patience:.0f} seconds.")
+                return self._fail(f"it did not answer within {patience:.0f} seconds.")
         except acp.RequestError as error:
             words = self._listener.translator.last_words.strip()
-            self._was_refused_aloud |= error.code == _LOGIN_REQUIRED or (
-                bool(words) and words in _explained(error)
+            self._has_echoed_error |= error.code == _LOGIN_REQUIRED or (
+                bool(words) and words in _explain_error(error)
             )
             if error.code != _LOGIN_REQUIRED:
-                return self._failure(_explained(error))
+                return self._fail(_explain_error(error))
             reason = reasons.LOGIN_NEEDED if self._logins else reasons.LOGIN_NEEDED_SOMEHOW
-            said = _explained(error).rstrip(".")
+            said = _explain_error(error).rstrip(".")
             return Failure(reason(name=self._name, said=said, ways=self._logins))
         except ValidationError as error:
             if not error.title.endswith("Response"):
                 raise  # kontext's own request is at fault
-            return self._failure("its answer does not follow the Agent Client Protocol.")
+            return self._fail("its answer does not follow the Agent Client Protocol.")
         except OSError:
             pass  # the pipe is closed, and the process can say why
         finally:
             reply.cancel()
             death.cancel()
-        return self._failure(await self._process.last_words())
+        return self._fail(await self._process.last_words())
 
 
 @contextlib.asynccontextmanager
@@ -302,7 +304,7 @@ async def _start(
         yield outcome
 
 
-def _explained(error: acp.RequestError) -> str:
+def _explain_error(error: acp.RequestError) -> str:
     data = error.data
     details = data.get("details") or data.get("message") if isinstance(data, dict) else data
     return f"{error}: {details}" if details and str(details) not in str(error) else str(error)

@@ -39,20 +39,20 @@ class Translator:
         self._open: tuple[TextType, str | None, str] | None = None  # the text still being written
         self.usage = Usage(f"{prefix}-usage")
         self.last_words = ""
-        self.pieces = 0  # of answers, reasoning and plans
+        self.pieces = 0  # how many chunks of answers, reasoning and plans have come
         self.broken = False
 
     def event(self, update: object) -> Event | None:
         match update:
             case schema.UserMessageChunk():
-                return self._prompt(update)
+                return self._read_prompt(update)
             case schema.AgentMessageChunk():
-                return self._chunk("answer", update.message_id, update.content)
+                return self._read_chunk("answer", update.message_id, update.content)
             case schema.AgentThoughtChunk():
-                return self._chunk("reasoning", update.message_id, update.content)
+                return self._read_chunk("reasoning", update.message_id, update.content)
             case schema.ToolCallStart() | schema.ToolCallProgress():
                 self._announced.add(update.tool_call_id)
-                return self._tool(update)
+                return self._update_tool(update)
             case schema.AgentPlanUpdate():
                 self.pieces += 1
                 steps = tuple(PlanStep(entry.content, entry.status) for entry in update.entries)
@@ -65,10 +65,10 @@ class Translator:
                 self.count_tokens(tokens)
             case schema.SessionUpdateNotice():
                 text = "\n".join(filter(None, [update.title, update.description]))
-                return Notice(self._new_id(), text, update.severity)
+                return Notice(self._start_event(), text, update.severity)
             case schema.SessionInfoUpdate():
                 # Codex ends a turn normally when its model fails, and says so only here.
-                if status := _nested(update.field_meta, "codex", "threadStatus", "type"):
+                if status := _get_nested_text(update.field_meta, "codex", "threadStatus", "type"):
                     self.broken = status == "systemError"
             case _:
                 pass
@@ -101,76 +101,78 @@ class Translator:
     def permission(
         self, call: schema.ToolCallUpdate, options: list[schema.PermissionOption]
     ) -> Permission:
-        tool = self._tool(call)
+        tool = self._update_tool(call)
         choices = tuple(Option(option.option_id, option.name, option.kind) for option in options)
         shown = "\n".join(filter(None, [tool.input, tool.output]))
-        return Permission(self._new_id(), tool.title, shown, choices)
+        return Permission(self._start_event(), tool.title, shown, choices)
 
-    def _new_id(self) -> str:
+    def _start_event(self) -> str:
         self._open = None
         return f"{self._prefix}-{next(self._numbers)}"
 
-    def _text(self, type: TextType, message_id: str | None, text: str) -> Text:
+    def _continue_text(self, type: TextType, message_id: str | None, text: str) -> Text:
         if self._open is None or self._open[:2] != (type, message_id):
-            self._open = (type, message_id, self._new_id())
+            self._open = (type, message_id, self._start_event())
         return Text(self._open[2], text, type)
 
-    def _prompt(self, update: schema.UserMessageChunk) -> Event:
+    def _read_prompt(self, update: schema.UserMessageChunk) -> Event:
         content = update.content
         if isinstance(content, schema.TextContentBlock):
             text = content.text
-        elif (attachment := _attachment("", content)).name.startswith("kontext://"):
+        elif (attachment := _read_attachment("", content)).name.startswith("kontext://"):
             text = attachment.name
         else:
-            return replace(attachment, id=self._new_id())
+            return replace(attachment, id=self._start_event())
         if update.message_id is None and "kontext://" not in text:
             self._open = None  # without ids, only an attachment is known to continue a message
-        return self._text("prompt", update.message_id, text + "\n")
+        return self._continue_text("prompt", update.message_id, text + "\n")
 
-    def _chunk(self, type: TextType, message_id: str | None, content: object) -> Event:
+    def _read_chunk(self, type: TextType, message_id: str | None, content: object) -> Event:
         if not isinstance(content, schema.TextContentBlock):
             self.pieces += 1
-            return _attachment(self._new_id(), content)
+            return _read_attachment(self._start_event(), content)
         if not content.text.startswith(_CODEX_WARNINGS):
             self.pieces += 1
         self.last_words = content.text
-        return self._text(type, message_id, content.text)
+        return self._continue_text(type, message_id, content.text)
 
-    def _tool(
+    def _update_tool(
         self, patch: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
     ) -> ToolCall:
-        old = self._tools.get(patch.tool_call_id) or ToolCall(self._new_id())
-        output = "\n".join(filter(None, map(_tool_content, patch.content or []))) or old.output
+        old = self._tools.get(patch.tool_call_id) or ToolCall(self._start_event())
+        output = (
+            "\n".join(filter(None, map(_format_tool_content, patch.content or []))) or old.output
+        )
         # Codex sends a command's output beside the content.
         for key in ("terminal_output", "terminal_output_delta"):
-            output += _nested(patch.field_meta, key, "data")
+            output += _get_nested_text(patch.field_meta, key, "data")
         edits = [
             each for each in patch.content or [] if isinstance(each, schema.FileEditToolCallContent)
         ]
-        status = _of_command(patch.raw_output) or patch.status or old.status
+        status = _read_command_status(patch.raw_output) or patch.status or old.status
         self._tools[patch.tool_call_id] = new = replace(
             old,
             title=patch.title or old.title,
             kind=patch.kind or old.kind,
             status=old.status if old.status == "stopped" else status,
-            input=_shown(patch.raw_input) or old.input,
-            output=output or _shown(patch.raw_output),
-            diff="\n".join(map(_tool_content, edits)) or old.diff,
+            input=_format_raw(patch.raw_input) or old.input,
+            output=output or _format_raw(patch.raw_output),
+            diff="\n".join(map(_format_tool_content, edits)) or old.diff,
             paths=tuple(each.path for each in patch.locations or []) or old.paths,
         )
         return new
 
 
-def _of_command(raw_output: object) -> str:
+def _read_command_status(raw_output: object) -> str:
     """OpenCode calls a command completed however it ended, and gives the truth only here."""
     details = raw_output.get("metadata") if isinstance(raw_output, Mapping) else None
     if not isinstance(details, Mapping) or details.get("exit", 0) == 0:
         return ""
-    is_aborted = details["exit"] is None and "User aborted" in _nested(details, "output")
+    is_aborted = details["exit"] is None and "User aborted" in _get_nested_text(details, "output")
     return "stopped" if is_aborted else "failed"
 
 
-def _attachment(id: str, content: object) -> Attachment:
+def _read_attachment(id: str, content: object) -> Attachment:
     match content:
         case schema.ImageContentBlock() | schema.AudioContentBlock():
             return Attachment(id, content.type, content.mime_type, data=content.data)
@@ -184,12 +186,12 @@ def _attachment(id: str, content: object) -> Attachment:
             return Attachment(id, "unknown content")
 
 
-def _tool_content(part: object) -> str:
+def _format_tool_content(part: object) -> str:
     match part:
         case schema.ContentToolCallContent(content=schema.TextContentBlock(text=text)):
             return text
         case schema.ContentToolCallContent(content=content):
-            attachment = _attachment("", content)
+            attachment = _read_attachment("", content)
             return attachment.text or f"[{attachment.name}]"
         case schema.FileEditToolCallContent(path=path, old_text=old, new_text=new):
             before, after = (old or "").splitlines(), new.splitlines()
@@ -198,13 +200,13 @@ def _tool_content(part: object) -> str:
             return ""
 
 
-def _shown(raw: object) -> str:
+def _format_raw(raw: object) -> str:
     if raw is None or raw == {}:
         return ""
     return raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False)
 
 
-def _nested(meta: Mapping[str, Any] | None, *keys: str) -> str:
+def _get_nested_text(meta: Mapping[str, Any] | None, *keys: str) -> str:
     value: object = meta
     for key in keys:
         value = value.get(key) if isinstance(value, Mapping) else None

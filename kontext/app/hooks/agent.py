@@ -22,7 +22,7 @@ from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.router import Location, root_of
 from kontext.domain.routing.topology import Checkout
 
-# How long each may spend on the link index. The next goes on from where one stopped.
+# How long a hook may spend on the link index. The next hook continues from where it stopped.
 _SECONDS_AT_THE_START, _SECONDS_AT_A_TOOL = 10.0, 1.0
 
 
@@ -33,9 +33,9 @@ def context_for(session: Session, event: HookEvent) -> str:
         memory = Memory(call, event)
         match event.moment:
             case Moment.START | Moment.SUBAGENT_START:
-                return _at_start(call, memory, event)
+                return _answer_start(call, memory, event)
             case Moment.PROMPT | Moment.BEFORE_TOOL | Moment.AFTER_TOOL:
-                return _at_files(call, memory, event)
+                return _answer_files(call, memory, event)
             case Moment.COMPACTION | Moment.CONTEXT_LOST:
                 if event.moment is Moment.COMPACTION:
                     memory.owe_the_brief()
@@ -44,29 +44,31 @@ def context_for(session: Session, event: HookEvent) -> str:
             case Moment.TURN_END:
                 from kontext.app.hooks.violations import still_broken
 
-                return _together(still_broken(call, memory), _at_turn_end(call, memory, event))
+                return _join_texts(
+                    still_broken(call, memory), _request_capture(call, memory, event)
+                )
 
 
-def _together(*texts: str) -> str:
+def _join_texts(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _at_files(call: Call, memory: Memory, event: HookEvent) -> str:
+def _answer_files(call: Call, memory: Memory, event: HookEvent) -> str:
     files, first = list(event.files), ""
     if event.edited:
         from kontext.app.hooks.violations import after_edit
 
         first = after_edit(call, memory, event.edited)
-    if call.home and not first and memory.takes_on_the_brief():
-        first = _brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
+    if call.home and not first and memory.take_on_the_brief():
+        first = _tell_brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
     if event.partial_paths and call.home and _has_knowledge(call, call.home):
         from kontext.app.hooks.partial_paths import files_by_ending
 
         files += files_by_ending(call, call.home, event.partial_paths)
-    return _together(first, _for_files(call, memory, files, hook_context.size_of(first)))
+    return _join_texts(first, _tell_entries(call, memory, files, hook_context.size_of(first)))
 
 
-def _at_turn_end(call: Call, memory: Memory, event: HookEvent) -> str:
+def _request_capture(call: Call, memory: Memory, event: HookEvent) -> str:
     if event.is_prolonged or not (event.transcript and call.home):
         return ""
     from kontext.app.hooks.corrections import capture_request
@@ -75,13 +77,13 @@ def _at_turn_end(call: Call, memory: Memory, event: HookEvent) -> str:
     return capture_request(call, memory, call.home, event.transcript) if is_wanted else ""
 
 
-def _at_start(call: Call, memory: Memory, event: HookEvent) -> str:
+def _answer_start(call: Call, memory: Memory, event: HookEvent) -> str:
     home = call.home if call.home and _has_knowledge(call, call.home) else None
     if home and not memory.is_first_copy(call.relations().outermost(home)):
         return ""
     if event.is_fresh_start:
         memory.forget()
-    return _brief(call, memory, home, hook_context.MOST_TOKENS) if home else ""
+    return _tell_brief(call, memory, home, hook_context.MOST_TOKENS) if home else ""
 
 
 def _has_knowledge(call: Call, home: Checkout) -> bool:
@@ -95,12 +97,12 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
     return has_entries or len(with_submodules(call, home).value) > 1
 
 
-def _brief(call: Call, memory: Memory, home: Checkout, most_tokens: int) -> str:
+def _tell_brief(call: Call, memory: Memory, home: Checkout, most_tokens: int) -> str:
     from kontext.app.brief.brief import BriefRequest
     from kontext.domain.brief.wording import said_in_full
 
     settings = knowledge_of(call, home).settings
-    budget = hook_context.brief_tokens(settings, _allowance(call, home), most_tokens)
+    budget = hook_context.brief_tokens(settings, _read_allowance(call, home), most_tokens)
     composed = BriefRequest(budget_tokens=budget).compose(call, only_settled=True).value_or(None)
     if composed is None:
         return ""
@@ -114,7 +116,7 @@ def _brief(call: Call, memory: Memory, home: Checkout, most_tokens: int) -> str:
     return memory.claim(outermost, lambda _: (text, versions))
 
 
-def _for_files(call: Call, memory: Memory, files: Sequence[str], beside: int) -> str:
+def _tell_entries(call: Call, memory: Memory, files: Sequence[str], beside: int) -> str:
     located = [found for found in call.locate(files, None, exact=True) if found.checkout]
     relations = call.relations()
     by_clone: dict[Checkout, list[Location]] = {}
@@ -126,19 +128,19 @@ def _for_files(call: Call, memory: Memory, files: Sequence[str], beside: int) ->
     heading = hook_context.heading(list(spellings), call.home.root if call.home else None)
     answer = HookContext((heading,), beside=beside)
     for outermost, owned in by_clone.items():
-        lines = _untold(call, outermost, owned, memory.recall(outermost))
+        lines = _list_untold_lines(call, outermost, owned, memory.recall(outermost))
         if lines and memory.is_first_copy(outermost):
-            allowance = _allowance(call, outermost).after(memory.spent_elsewhere(outermost))
+            allowance = _read_allowance(call, outermost).spend(memory.spent_elsewhere(outermost))
             answer = memory.claim(outermost, partial(hook_context.tell, answer, lines, allowance))
     return str(answer)
 
 
-def _allowance(call: Call, otherwise: Checkout) -> Allowance:
+def _read_allowance(call: Call, otherwise: Checkout) -> Allowance:
     outermost = call.relations().outermost(call.home or otherwise)
     return Allowance(knowledge_of(call, outermost).settings.session_tokens * 4)
 
 
-def _untold(
+def _list_untold_lines(
     call: Call, outermost: Checkout, owned: list[Location], known: Mapping[str, str]
 ) -> list[HookLine]:
     lines: dict[str, HookLine] = {}

@@ -25,23 +25,23 @@ def run_hook(arguments: Sequence[str], start: str = ".") -> int:
     """The exit status. Nothing but a failed check may stop an agent's tool or a commit."""
     if arguments and arguments[0] in _GIT_HOOKS:
         try:
-            session = _session(start)
-            return _git_hook(session, *arguments) if session else 0
+            session = _open_session(start)
+            return _run_git_hook(session, *arguments) if session else 0
         except Exception as error:
             print(f"kontext: {arguments[0]} was skipped: {error}", file=sys.stderr)
             return 0
     with suppress(Exception):
-        _agent_hook([word for each in arguments for word in each.split("=", 1)], start)
+        _run_agent_hook([word for each in arguments for word in each.split("=", 1)], start)
     return 0
 
 
-def _session(start: str) -> Session | None:
+def _open_session(start: str) -> Session | None:
     from kontext.app.session import open_session
 
     return open_session(start, os.environ).value_or(None)
 
 
-def _agent_hook(arguments: Sequence[str], start: str) -> None:
+def _run_agent_hook(arguments: Sequence[str], start: str) -> None:
     if len(arguments) != 2 or arguments[0] != "--host" or sys.stdin.isatty():
         return
     sent = parse_fields(decode(sys.stdin.buffer.read(_LARGEST_EVENT)))
@@ -57,7 +57,7 @@ def _agent_hook(arguments: Sequence[str], start: str) -> None:
         folder, named = "/", tuple(each for each in named if os.path.isabs(each.path))
     partial_paths = find_partial_paths(named, folder) if event.moment is Moment.PROMPT else ()
     event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
-    if event.is_idle or not (session := _session(folder)):
+    if event.is_idle or not (session := _open_session(folder)):
         return
     from kontext.app.hooks.agent import context_for
 
@@ -77,9 +77,9 @@ def _is_command_without_files(sent: Fields, start: str) -> bool:
     return is_complete and not find_files(named, os.path.join(start, cwd))
 
 
-def _git_hook(session: Session, name: str, *arguments: str) -> int:
+def _run_git_hook(session: Session, name: str, *arguments: str) -> int:
     if name == "pre-commit":
-        return _check(session) or _review(session)
+        return _check_staged_entries(session) or _review_commit(session)
     from kontext.app.hooks.git import finish_message, prepare_message
 
     if not arguments:
@@ -88,7 +88,7 @@ def _git_hook(session: Session, name: str, *arguments: str) -> int:
     return 0
 
 
-def _review(session: Session) -> int:
+def _review_commit(session: Session) -> int:
     from kontext.app.hooks.git import violations_in_commit
 
     if report := violations_in_commit(session):
@@ -96,7 +96,7 @@ def _review(session: Session) -> int:
     return int(bool(report))
 
 
-def _check(session: Session) -> int:
+def _check_staged_entries(session: Session) -> int:
     from kontext.app.review.check import CheckRequest
     from kontext.app.table import perform
     from kontext.domain.results import is_successful

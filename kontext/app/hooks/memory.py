@@ -23,7 +23,7 @@ _MOST_NEIGHBOURS = 500
 class Memory:
     """The outermost clone remembers, since an agent moves in and out of submodules.
 
-    A listener that the host does not name remembers nothing.
+    Nothing is remembered for an event that names no session.
     """
 
     def __init__(self, call: Call, event: HookEvent) -> None:
@@ -32,7 +32,9 @@ class Memory:
         self._is_first: bool | None = None
 
     def recall(self, outermost: Checkout) -> dict[str, str]:
-        return hook_memory.recall(self._cache(outermost), self._listener) if self._listener else {}
+        return (
+            hook_memory.recall(self._get_cache(outermost), self._listener) if self._listener else {}
+        )
 
     def claim(
         self,
@@ -42,11 +44,11 @@ class Memory:
         if self._listener is None:
             return choose({})[0]
         if self._home and self._home.common_dir != outermost.common_dir:
-            hook_memory.point_to(self._cache(self._home), self._listener, outermost.common_dir)
-        return hook_memory.claim(self._cache(outermost), self._listener, choose)
+            hook_memory.point_to(self._get_cache(self._home), self._listener, outermost.common_dir)
+        return hook_memory.claim(self._get_cache(outermost), self._listener, choose)
 
     def is_first_copy(self, outermost: Checkout) -> bool:
-        """Ask when there is something to say: of an event's copies, only one may say it."""
+        """Only one copy of an event may reply. Call this once there is something to say."""
         if self._is_first is None:
             answer = partial(session_budget.answer_first, self._occasion, clock.ticks())
             self._is_first = self.claim(outermost, answer)
@@ -59,7 +61,7 @@ class Memory:
         others = {self._home.common_dir, *hook_memory.pointed_to(self.recall(self._home))}
         recall = partial(hook_memory.recall, listener=self._listener)
         return sum(
-            _in_cache(each, lambda cache: session_budget.spent(recall(cache)), 0)
+            _use_cache(each, lambda cache: session_budget.spent(recall(cache)), 0)
             for each in others - {outermost.common_dir}
         )
 
@@ -67,33 +69,34 @@ class Memory:
         if self._home:
             self.claim(self._home, session_budget.owing_the_brief)
 
-    def takes_on_the_brief(self) -> bool:
+    def take_on_the_brief(self) -> bool:
         if not (self._home and session_budget.is_owed_the_brief(self.recall(self._home))):
-            return False  # as mostly, and nothing is written
+            return False  # This is the usual case, and it needs no write.
         return self.claim(self._home, session_budget.take_on_the_brief)
 
     def forget(self) -> None:
         if self._listener is None:
             return
         if self._home:
-            self.is_first_copy(self._home)  # so that the next start is no copy of the last
+            self.is_first_copy(self._home)  # The next start must not count as a copy of the last.
             clones = [self._home.common_dir]
-        else:  # a folder of clones
+        else:  # The session is in a folder that holds several clones.
             start = self._call.probe.start
             names = sorted(WorkingTree(start).names(""))[:_MOST_NEIGHBOURS]
             found = (directories.checkout_at(paths.join(start, name)) for name in names)
             clones = [dirs.common_dir for dirs in found if dirs]
         kept = session_budget.NEVER_FORGOTTEN
         forget = partial(hook_memory.forget, listener=self._listener, but=kept)
-        for common_dir in clones:  # which grows; each signpost is given once, so this ends
-            clones += _in_cache(common_dir, forget, [])
+        # Each clone names the others that it pointed to and forgets them, so this loop ends.
+        for common_dir in clones:
+            clones += _use_cache(common_dir, forget, [])
 
-    def _cache(self, outermost: Checkout) -> Cache:
+    def _get_cache(self, outermost: Checkout) -> Cache:
         return self._call.repository(outermost).cache
 
 
-def _in_cache(common_dir: str, use: Callable[[Cache], T], otherwise: T) -> T:
-    """For a clone that this call has not opened, and in which it should make no file."""
+def _use_cache(common_dir: str, use: Callable[[Cache], T], otherwise: T) -> T:
+    """Use the cache of a clone that this call has not opened, without creating one."""
     cache = Cache(common_dir, common_dir)
     try:
         return use(cache) if stamp(cache.path) else otherwise

@@ -26,14 +26,14 @@ _AT_THE_END = "kontext: your edits still break the team's rules."
 
 def after_edit(call: Call, memory: Memory, files: Sequence[str]) -> str:
     """Where git fails, the rest of the reply is still given."""
-    return Notes().attempt(lambda: _after_edit(call, memory, files), "")
+    return Notes().attempt(lambda: _check_edit(call, memory, files), "")
 
 
 def still_broken(call: Call, memory: Memory) -> str:
-    return Notes().attempt(lambda: _still_broken(call, memory), "")
+    return Notes().attempt(lambda: _check_turn(call, memory), "")
 
 
-def _after_edit(call: Call, memory: Memory, files: Sequence[str]) -> str:
+def _check_edit(call: Call, memory: Memory, files: Sequence[str]) -> str:
     by_clone: dict[Checkout, list[Location]] = {}
     for found in call.locate(files, None, exact=True):
         if found.checkout:
@@ -45,13 +45,15 @@ def _after_edit(call: Call, memory: Memory, files: Sequence[str]) -> str:
         broken: list[Found] = []
         if any(_may_break_a_rule(call, each) for each in edited):
             head = knowledge_of(call, outermost).head
-            broken = [each for each in _found(call, outermost, head, own) if each.file in own]
+            broken = [
+                each for each in _find_breaches(call, outermost, head, own) if each.file in own
+            ]
         if broken or warnings.has_told(memory.recall(keeper)):
             new += memory.claim(keeper, partial(warnings.after_edit, outermost.root, own, broken))
-    return _in_words(call, _AFTER_AN_EDIT, new)
+    return _describe_breaches(call, _AFTER_AN_EDIT, new)
 
 
-def _still_broken(call: Call, memory: Memory) -> str:
+def _check_turn(call: Call, memory: Memory) -> str:
     if call.home is None:
         return ""
     keeper = call.relations().outermost(call.home)
@@ -60,9 +62,9 @@ def _still_broken(call: Call, memory: Memory) -> str:
     for root, base in places:
         [place] = call.locate([root], None, exact=True)
         if place.checkout and place.checkout.root == root:  # a worktree may be gone by now
-            found += _found(call, place.checkout, base or None)
+            found += _find_breaches(call, place.checkout, base or None)
     left = memory.claim(keeper, partial(warnings.at_turn_end, found)) if places else []
-    return _in_words(call, _AT_THE_END, left)
+    return _describe_breaches(call, _AT_THE_END, left)
 
 
 def _may_break_a_rule(call: Call, edited: Location) -> bool:
@@ -87,7 +89,7 @@ def _may_break_a_rule(call: Call, edited: Location) -> bool:
     return warnings.may_be_broken(rules, text)
 
 
-def _found(
+def _find_breaches(
     call: Call, outermost: Checkout, base: str | None, only: Sequence[str] = ()
 ) -> Iterator[Found]:
     from kontext.app.review.changes import Range
@@ -99,6 +101,6 @@ def _found(
             yield Found(breach, outermost.root, paths.join(change.path, breach.file), base or "")
 
 
-def _in_words(call: Call, opening: str, found: Sequence[Found]) -> str:
+def _describe_breaches(call: Call, opening: str, found: Sequence[Found]) -> str:
     from_home = {each.root: call.relations().relative_path(each.root) for each in found}
     return warnings.in_words(opening, found, from_home)

@@ -24,7 +24,7 @@ from kontext.domain.routing.topology import Checkout
 
 
 class UsedLead(NamedTuple):
-    """A conversation's has no clue: none of its words may reach an entry."""
+    """A lead from a conversation has no `clue`, because none of its words may reach an entry."""
 
     id: str
     checkout: Checkout | None  # in whose state it is closed
@@ -44,7 +44,7 @@ class UsedLead(NamedTuple):
         return [f"{join(self.checkout.root, file)}:{first}-{last}"]
 
     def commits(self, keeper: Checkout) -> list[Exhibit]:
-        """With the lead's quote, since the top of a message may be a template."""
+        """Each is cited with the lead's quote, since its message may open with a template."""
         if not (self.clue and self.checkout and self.checkout.common_dir == keeper.common_dir):
             return []
         return list(map(of_commit, self.clue.commits, quotes_by_commit(self.clue)))
@@ -55,7 +55,7 @@ class UsedLead(NamedTuple):
 
 def used_lead(call: Call, given: str, paths: Sequence[str]) -> Result[UsedLead, Refusal]:
     def with_files(lead: UsedLead) -> UsedLead:
-        """Only for want of `paths`, since it reads every conversation."""
+        """This reads every conversation, so it is done only when no paths were given."""
         if paths or lead.clue or not lead.checkout or why_not_sessions(call, lead.checkout):
             return lead
         from kontext.app.learn.sessions import said_in_workspace

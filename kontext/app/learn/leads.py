@@ -1,4 +1,4 @@
-"""The leads that were used or dismissed."""
+"""A checkout's leads from every source, without those that were used or dismissed."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
@@ -28,21 +28,17 @@ from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
 
-
-def closed_leads_of(call: Call, checkout: Checkout) -> dict[str, bool]:
-    owner = state_owner_of(call, checkout)
-    return closed_in(OwnedState(owner), owner.repository)
-
-
-# MERGED: A checkout's leads, from each source.
-
-
 _COMPARED_AT_ONCE = 50
 
 
 class OwnedClue(NamedTuple):
     checkout: Checkout
     clue: LeadClue
+
+
+def closed_leads_of(call: Call, checkout: Checkout) -> dict[str, bool]:
+    owner = state_owner_of(call, checkout)
+    return closed_in(OwnedState(owner), owner.repository)
 
 
 def open_clues(
@@ -60,7 +56,7 @@ def open_clues(
         past = notes.attempt(lambda: history_clues(reader, knowledge), ())
         clues += past if foci else choosing.without_padding(past)
     if "documents" in sources:
-        clues += _rule_clues(reader)
+        clues += _find_document_leads(reader)
     closed = closed_leads_of(call, checkout)
     foci = [focus.with_contents(reader.tracked()) for focus in foci]
     wanted = (
@@ -69,7 +65,7 @@ def open_clues(
         if not is_closed(clue.id, closed)
     )
     ranked, found = best_first(filter(None, wanted)), list[LeadClue]()
-    # Comparing a change with today's code is dear, so it is done only as far as the list goes.
+    # Comparing a change with today's code is slow, so it is done only as far as the list goes.
     while len(found) < limit and (batch := list(islice(ranked, _COMPARED_AT_ONCE))):
         checked = (choosing.about(clue, foci) for clue in standing(reader, batch))
         found += best_first(filter(None, checked))
@@ -81,7 +77,7 @@ def find_clue(call: Call, id: str, checkouts: Iterable[Checkout]) -> OwnedClue |
     for checkout in dict.fromkeys(checkouts):
         knowledge, reader = knowledge_of(call, checkout), call.reader(call.view(checkout))
         is_a_rule = source_of(id) == "documents"
-        clues = _rule_clues(reader) if is_a_rule else history_clues(reader, knowledge)
+        clues = _find_document_leads(reader) if is_a_rule else history_clues(reader, knowledge)
         for clue in (each for each in clues if each.id == id):
             [checked] = standing(reader, [clue]) or [clue]
             return OwnedClue(checkout, checked._replace(paths=checked.paths[:MOST_PATHS]))
@@ -98,7 +94,7 @@ def shown(call: Call, asked: Checkout, checkout: Checkout, clue: LeadClue) -> Le
     return listed_lead(clue, call.repo(checkout), folder, ref)
 
 
-def _rule_clues(reader: CheckoutReader) -> list[LeadClue]:
+def _find_document_leads(reader: CheckoutReader) -> list[LeadClue]:
     files = documents.documents_among(reader.tracked())
     tree = tree_of(reader.tracked() if files else ())
     return [clue for file in files for clue in documents.rule_clues(file, reader.text(file), tree)]

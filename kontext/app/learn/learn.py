@@ -77,11 +77,11 @@ class LearnRequest(Request[Leads]):
     def run(self, call: Call) -> Result[Leads, Refusal]:
         return Result.do(
             leads
-            for foci in self._foci(call)
+            for foci in self._find_foci(call)
             for leads in (self._dismiss(call, foci) if self.dismiss else self._list(call, foci))
         )
 
-    def _foci(self, call: Call) -> Result[Foci, Refusal]:
+    def _find_foci(self, call: Call) -> Result[Foci, Refusal]:
         """The checkouts that are asked, each with its paths."""
         if not self.paths:
             return call.target().map(lambda checkout: {checkout: []})
@@ -100,7 +100,7 @@ class LearnRequest(Request[Leads]):
 
         def best(said: SessionClues, notes: Notes) -> Leads:
             lists = []
-            for checkout in dict.fromkeys([*foci, *self._other_owners(call, asked, said)]):
+            for checkout in dict.fromkeys([*foci, *self._list_other_owners(call, asked, said)]):
                 own, paths = sources if checkout in foci else (), foci.get(checkout, ())
                 found = open_clues(call, checkout, own, paths, self.limit, said.get(checkout, ()))
                 lists.append([(checkout, clue) for clue in notes.take(found)])
@@ -110,16 +110,20 @@ class LearnRequest(Request[Leads]):
                 call.repo(asked), leads, _is_for_agent=call.session.is_agent, notes=notes.all()
             )
 
-        return self._said(call, asked).map(lambda said: best(said.value, Notes(*said.notes)))
+        return self._read_conversations(call, asked).map(
+            lambda said: best(said.value, Notes(*said.notes))
+        )
 
-    def _other_owners(self, call: Call, asked: Checkout, said: SessionClues) -> list[Checkout]:
+    def _list_other_owners(self, call: Call, asked: Checkout, said: SessionClues) -> list[Checkout]:
         """A workspace is asked about all that was said in it, and a submodule about its own."""
         is_whole = self.transcript or call.relations().outermost(asked) == asked
         return [
             it for it in said if not self.paths and (is_whole or is_within(it.root, asked.root))
         ]
 
-    def _said(self, call: Call, asked: Checkout) -> Result[Noted[SessionClues], Refusal]:
+    def _read_conversations(
+        self, call: Call, asked: Checkout
+    ) -> Result[Noted[SessionClues], Refusal]:
         nothing, is_asked_for = Success(Noted(SessionClues())), self.source or self.transcript
         if self.source not in (None, "sessions"):
             refusal = reasons.TRANSCRIPT_IS_A_SESSION(source=self.source)

@@ -43,7 +43,7 @@ def said_in_workspace(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[
         for done, transcript in enumerate(found.values()):
             call.session.progress("Reading conversations", done, len(found))
             try:
-                yield from _remarks_in(transcript)
+                yield from _read_remarks(transcript)
             except MachineError as error:
                 notes.add(error.refusal)
             notes.add(transcript.problem())
@@ -51,17 +51,17 @@ def said_in_workspace(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[
             for host, text, date in memories_of(root, environment):
                 yield from (("", remark) for remark in memory_remarks(host, text, root, date))
 
-    return notes.on(_routed(call, asked, sessions.merged(remarks())))
+    return notes.on(_route_remarks(call, asked, sessions.merged(remarks())))
 
 
 def said_in_file(
     call: Call, asked: Checkout, file: str
 ) -> Result[Noted[dict[Checkout, list[LeadClue]]], Refusal]:
     transcript = TranscriptFile(within(call.probe.start, file))
-    remarks = sessions.merged(_remarks_in(transcript))
+    remarks = sessions.merged(_read_remarks(transcript))
     if (problem := transcript.problem()) and transcript.host is None:
         return Failure(problem)
-    return Success(Notes(problem).on(_routed(call, asked, remarks)))
+    return Success(Notes(problem).on(_route_remarks(call, asked, remarks)))
 
 
 def correction_of_last_turn(file: str) -> Remark | None:
@@ -75,12 +75,12 @@ def correction_of_last_turn(file: str) -> Remark | None:
     return conversation.latest_correction
 
 
-def _remarks_in(transcript: TranscriptFile) -> Iterator[tuple[str, Remark]]:
+def _read_remarks(transcript: TranscriptFile) -> Iterator[tuple[str, Remark]]:
     for remark in ConversationReader(transcript.folder).remarks(transcript.steps()):
         yield transcript.host or "", remark
 
 
-def _routed(
+def _route_remarks(
     call: Call, asked: Checkout, remarks: Iterable[Remark]
 ) -> dict[Checkout, list[LeadClue]]:
     top = call.relations().outermost(asked)
@@ -109,7 +109,7 @@ def _routed(
         return found
 
     said: dict[Checkout, list[LeadClue]] = {}
-    closed = closed_leads_of(call, asked)  # and not its owner's, which may be another clone
+    closed = closed_leads_of(call, asked)  # A lead's owner may be another clone.
     for remark in (each for each in remarks if each.id not in closed):
         named, edited, read = (
             files(f, remark.folder) for f in (remark.named, remark.edited, remark.read)

@@ -89,13 +89,13 @@ class ConnectRequest(Request[Connected]):
             notes.add(reasons.NO_AGENT_HOOKS(host=host.name, known=known))
         if not can_run(call, checkout, PROGRAM):
             notes.add(reasons.NOT_ON_PATH(who=host.name))
-        changes = pvector(map(_described, edits))
+        changes = pvector(map(_describe_edit, edits))
         return Success(
             Connected(call.repo(checkout), host.name, self.write, changes, notes=notes.all())
         )
 
 
-def _described(edit: FileEdit) -> FileChange:
+def _describe_edit(edit: FileEdit) -> FileChange:
     if not edit.changes:
         return FileChange(edit.file, "keep", "")
     old, new = (lines_of(decode(data or b"") or "") for data in (edit.before, edit.after))

@@ -44,14 +44,14 @@ class InstallRequest(Request[GitHooks]):
 
     def _install(self, call: Call, checkout: Checkout) -> Result[GitHooks, Refusal]:
         notes = Notes()
-        for each in _with_stores(call, checkout):
+        for each in _list_checkouts_with_stores(call, checkout):
             hooks = git_hooks_of(call, each)
             if (refusal := hooks.why_not_installable()) and each is checkout:
                 return Failure(refusal)
             notes.add(
-                refusal, *(_apply(call, each, plan_install) if hooks.is_ours_to_write else ())
+                refusal, *(_apply_plan(call, each, plan_install) if hooks.is_ours_to_write else ())
             )
-        return Success(replace(_report(call, checkout), notes=notes.all()))
+        return Success(replace(_report_hooks(call, checkout), notes=notes.all()))
 
 
 class UninstallRequest(Request[GitHooks]):
@@ -61,22 +61,22 @@ class UninstallRequest(Request[GitHooks]):
     def _uninstall(self, call: Call, checkout: Checkout) -> GitHooks:
         notes = Notes()
         for each in [checkout, *call.submodule_checkouts(checkout)]:
-            notes.add(*_apply(call, each, plan_uninstall))
+            notes.add(*_apply_plan(call, each, plan_uninstall))
             HooksFolder(call.repository(each).git).tidy()
-        return replace(_report(call, checkout), advice=None, notes=notes.all())
+        return replace(_report_hooks(call, checkout), advice=None, notes=notes.all())
 
 
 class HooksStatusRequest(Request[GitHooks]):
     def run(self, call: Call) -> Result[GitHooks, Refusal]:
-        return call.target().map(lambda checkout: _report(call, checkout))
+        return call.target().map(lambda checkout: _report_hooks(call, checkout))
 
 
-def _with_stores(call: Call, checkout: Checkout) -> list[Checkout]:
+def _list_checkouts_with_stores(call: Call, checkout: Checkout) -> list[Checkout]:
     """A submodule has hooks of its own, which matter where it has entries to commit."""
     return [checkout, *(each for each in call.submodule_checkouts(checkout) if each.has_store)]
 
 
-def _apply(
+def _apply_plan(
     call: Call, checkout: Checkout, plan: Callable[[Slot], Sequence[InstallStep]]
 ) -> list[Refusal]:
     folder = HooksFolder(call.repository(checkout).git)
@@ -88,8 +88,8 @@ def _apply(
         ]
 
 
-def _report(call: Call, checkout: Checkout) -> GitHooks:
-    own, *inner = (git_hooks_of(call, each) for each in _with_stores(call, checkout))
+def _report_hooks(call: Call, checkout: Checkout) -> GitHooks:
+    own, *inner = (git_hooks_of(call, each) for each in _list_checkouts_with_stores(call, checkout))
     hooks = pvector(hook for each in (own, *inner) for hook in each.hooks())
     return GitHooks(
         call.repo(checkout), all(hook.runs for hook in own.hooks()), hooks, own.advice()

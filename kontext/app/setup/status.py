@@ -108,8 +108,8 @@ def submodule_state(submodule: ShownSubmodule) -> str:
 class StatusRequest(Request[Status]):
     def run(self, call: Call) -> Result[Status, Refusal]:
         if clones := checkouts_beneath(call):
-            return Success(_of_clones(call, clones))
-        return call.target().map(lambda checkout: _status(call, checkout))
+            return Success(_report_clones(call, clones))
+        return call.target().map(lambda checkout: _report_checkout(call, checkout))
 
     def notes(self, call: Call, own: Iterable[Note]) -> PVector[Note]:
         as_problems = set(map(as_note, call.probe.failures.values()))
@@ -117,7 +117,7 @@ class StatusRequest(Request[Status]):
         return pvector(note for note in notes if note not in as_problems)
 
 
-def _status(call: Call, checkout: Checkout) -> Status:
+def _report_checkout(call: Call, checkout: Checkout) -> Status:
     problems, submodules = machine_problems(call, checkout), []
     every = {c: knowledge_of(call, c) for c in [checkout, *call.submodule_checkouts(checkout)]}
     for outer, knowledge in every.items():
@@ -161,8 +161,8 @@ def _status(call: Call, checkout: Checkout) -> Status:
     )
 
 
-def _of_clones(call: Call, checkouts: Sequence[Checkout]) -> Status:
-    """What each holds and inherits. `dir` gives all the rest about one."""
+def _report_clones(call: Call, checkouts: Sequence[Checkout]) -> Status:
+    """For a folder of clones, only what each holds and inherits. `dir` asks for one in full."""
     folder, clones, sources, problems = call.probe.start, [], [], []
     for checkout in checkouts:
         knowledge, name = knowledge_of(call, checkout), paths.name_of(checkout.root)

@@ -18,15 +18,15 @@ def host_globs(patterns: Sequence[str], tracked: Sequence[str]) -> list[str]:
     """Globs that match every file which the patterns govern. Exclusions cannot be said in them."""
     included = [pattern for pattern in patterns if not is_exclusion(pattern)] or [EVERYTHING]
     found = {
-        _plain(each): None
+        _replace_special_characters(each): None
         for pattern in included
         for spelling in glob(pattern).spellings()
-        for each in _with_contents(spelling, pattern.endswith("/"), tracked)
+        for each in _add_contents(spelling, pattern.endswith("/"), tracked)
     }
     return [EVERYTHING] if found.keys() & {EVERYTHING, "**/*"} else list(found)
 
 
-def _with_contents(spelling: str, is_folder: bool, tracked: Sequence[str]) -> Iterator[str]:
+def _add_contents(spelling: str, is_folder: bool, tracked: Sequence[str]) -> Iterator[str]:
     """A pattern also governs what is inside a folder that it matches. A host's glob does not."""
     if spelling in ("", EVERYTHING) or spelling.endswith("/**"):
         yield spelling or EVERYTHING
@@ -40,6 +40,6 @@ def _with_contents(spelling: str, is_folder: bool, tracked: Sequence[str]) -> It
         yield inside
 
 
-def _plain(spelling: str) -> str:
+def _replace_special_characters(spelling: str) -> str:
     plain = _TOKEN.sub(lambda token: token[1] or "?", spelling)
     return re.sub(r"^\[.*?\]", "?", plain)  # unquoted, it would open a list

@@ -20,7 +20,7 @@ _CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: .*)?|={7}")
 
 
 def fingerprint(data: bytes) -> str:
-    """It survives a change of line ends, encoding or blank space."""
+    """A hash of the text that survives a change of line ends, encoding or blank space."""
     content = "\n".join(significant_lines(decode(data) or ""))
     return hashlib.sha256(content.encode(errors="replace")).hexdigest()[:16]
 
@@ -72,7 +72,7 @@ def find_lost_rule(
 ) -> Refusal | None:
     """The refusal for the first entry that would leave the export without having been retired."""
     for file, entry in _list_dropped_entries(steps, inheritance):
-        if cause := _why_in_doubt(entry, inheritance, existing):
+        if cause := _explain_doubt(entry, inheritance, existing):
             return reasons.RULE_IN_DOUBT(file=file, entry=entry, cause=cause, host=host)
     return None
 
@@ -93,7 +93,7 @@ def _is_in_entry_folder(file: str, inheritance: Inheritance) -> bool:
     return any(paths.is_within(file, folder.path) for folder in inheritance.heir.entry_folders)
 
 
-def _why_in_doubt(file: str, inheritance: Inheritance, existing: Collection[str]) -> str | None:
+def _explain_doubt(file: str, inheritance: Inheritance, existing: Collection[str]) -> str | None:
     """None if the entry was plainly retired, deleted, or left out by settings that are sound."""
     heir = inheritance.heir
     place = paths.join(heir.view.root, file)
@@ -112,11 +112,11 @@ def _why_in_doubt(file: str, inheritance: Inheritance, existing: Collection[str]
     elif owner.view.root == heir.view.root and _is_in_entry_folder(path, inheritance):
         if layout.is_excluded(heir.settings, path) or path not in existing:
             return None
-        return next(_setup_problems(inheritance), "its file does not read as an entry")
-    return next(_setup_problems(inheritance), None)
+        return next(_list_setup_problems(inheritance), "its file does not read as an entry")
+    return next(_list_setup_problems(inheritance), None)
 
 
-def _setup_problems(inheritance: Inheritance) -> Iterator[str]:
+def _list_setup_problems(inheritance: Inheritance) -> Iterator[str]:
     """A bad setting takes its default, and a bad source is passed over. Either hides entries."""
     for node in inheritance.graph.values():
         yield from map(_describe_finding, node.knowledge.settings_findings)

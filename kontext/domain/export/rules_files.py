@@ -19,7 +19,7 @@ from kontext.domain.secrets import redact
 from kontext.domain.sharing.inheritance import Inheritance
 from kontext.domain.text import folded, one_line
 
-_PAGE = 3000  # with its head, within the 4,000 characters that Copilot's reviews have read
+_PAGE = 3000  # With its head, a file stays within the 4,000 characters that some reviewers read.
 _LONGEST_TITLE = 200
 _LONGEST_SUMMARY = 600
 
@@ -37,7 +37,7 @@ def accepted(catalog: Catalog) -> list[Entry]:
 
 
 def with_inherited(inheritance: Inheritance) -> list[Entry]:
-    """The heir's accepted entries, then its sources', whose files are spelt from its root."""
+    """A checkout's accepted entries, then the inherited ones, with files relative to its root."""
     root = inheritance.heir.view.root
     return accepted(inheritance.heir.catalog) + [
         replace(entry, file=RepoPath(join(beneath(root, source.view.root), entry.file)))
@@ -57,22 +57,22 @@ def rules_files(
     for patterns, governing in scopes.items():
         front = format.build_front_matter(host_globs(patterns, tracked), tracked)
         head = [*(["---", *front, "---", ""] if front else []), mark_for(host), ""]
-        head += [_introduction(patterns), ""]
-        pages = _pages(governing)
-        if not patterns and len(pages) > 1:  # every request would pay for all of them
+        head += [_introduce_patterns(patterns), ""]
+        pages = _split_into_pages(governing)
+        if not patterns and len(pages) > 1:  # These load with every request, so one page must do.
             head[-2] += f" {len(governing) - len(pages[0])} more are not listed here."
             del pages[1:]
         for number, page in enumerate(pages, 1):
-            name = _name(patterns) + (f"-{number}" if number > 1 else "")
+            name = _name_file(patterns) + (f"-{number}" if number > 1 else "")
             text = "\n".join([*head, *page.values(), ""])
             yield RulesFile(f"{format.folder}/{name}{format.suffix}", text, list(page))
 
 
-def _pages(entries: Sequence[Entry]) -> list[dict[Entry, str]]:
+def _split_into_pages(entries: Sequence[Entry]) -> list[dict[Entry, str]]:
     pages: list[dict[Entry, str]] = []
     room = 0
     for entry in entries:
-        if len(line := _item(entry)) >= room:
+        if len(line := _format_entry(entry)) >= room:
             pages.append({})
             room = _PAGE
         pages[-1][entry] = line
@@ -80,7 +80,7 @@ def _pages(entries: Sequence[Entry]) -> list[dict[Entry, str]]:
     return pages
 
 
-def _name(patterns: Sequence[str]) -> str:
+def _name_file(patterns: Sequence[str]) -> str:
     """It depends on nothing but the patterns, so that another entry never renames a file."""
     if not patterns:
         return "general"
@@ -89,10 +89,10 @@ def _name(patterns: Sequence[str]) -> str:
     return f"{words or 'paths'}-{digest[:8]}"
 
 
-def _introduction(patterns: Sequence[str]) -> str:
+def _introduce_patterns(patterns: Sequence[str]) -> str:
     """The patterns as they were written, since a host may attach the file more widely."""
     runs = (
-        ("except " if is_excluded else "also " * (n > 0)) + ", ".join(map(_quoted, run))
+        ("except " if is_excluded else "also " * (n > 0)) + ", ".join(map(_quote_pattern, run))
         for n, (is_excluded, run) in enumerate(groupby(patterns, is_exclusion))
     )
     shown = ", ".join(runs)
@@ -101,23 +101,23 @@ def _introduction(patterns: Sequence[str]) -> str:
     return f"Team knowledge that governs {shown}. The file after each entry has all of it."
 
 
-def _quoted(pattern: str) -> str:
+def _quote_pattern(pattern: str) -> str:
     return f"`{one_line(pattern[is_exclusion(pattern) :]).replace('`', '?')}`"
 
 
-def _item(entry: Entry) -> str:
+def _format_entry(entry: Entry) -> str:
     title = one_line(redact(entry.title)[0], _LONGEST_TITLE)
     summary = one_line(redact(entry.summary)[0], _LONGEST_SUMMARY)
     said = " - ".join(filter(None, [title, summary]))
-    return _inert(f"- {entry.kind.capitalize()}: {said} ({one_line(entry.file)})")
+    return _escape_for_hosts(f"- {entry.kind.capitalize()}: {said} ({one_line(entry.file)})")
 
 
 def entry_files_in(text: str) -> list[str]:
-    """The files of the entries that an exported text lists, as `_item` wrote them."""
+    """The files of the entries that an exported text lists, as `_format_entry` wrote them."""
     items = re.findall(r"(?m)^- \w+: .* \(((?:[^()\n]|\([^()\n]*+\))++)\)[ \t]*+$", text)
     return [item.replace("\\@", "@") for item in items]
 
 
-def _inert(line: str) -> str:
-    """Hosts attach the file that an `@path` names, and Claude Code drops a comment."""
+def _escape_for_hosts(line: str) -> str:
+    """Hosts attach the file that an `@path` names, and some drop an HTML comment."""
     return re.sub(r"\\*+(?<![^\W_])@", r"\\@", line).replace("<!--", r"<\!--")

@@ -62,13 +62,13 @@ class CheckoutHooks(NamedTuple):
         return [GitHook(self.root, s.name, state(s), s.has_kept) for s in self.slots.values()]
 
     def why_not_installable(self) -> Refusal | None:
-        """With the lines to add by hand."""
+        """The refusal's hint has the lines to add by hand."""
         if self.is_ours_to_write or all(hook.runs for hook in self.hooks()):
             return None
         if self.manager:
-            return self._managed(self.manager.advice, f"{self.manager.name} manages")
+            return self._refuse_as_managed(self.manager.advice, f"{self.manager.name} manages")
         cause = "core.hooksPath sets" if self.hooks_path else "A symlink leads to"
-        return self._managed(installation.SCRIPT_ADVICE, cause)
+        return self._refuse_as_managed(installation.SCRIPT_ADVICE, cause)
 
     def advice(self) -> str | None:
         """The lines for whatever manages the hooks, or is set up to."""
@@ -77,7 +77,7 @@ class CheckoutHooks(NamedTuple):
         for manager in installation.MANAGERS:
             settings = self.manager_settings.get(manager.name)
             if settings is not None and not installation.calls_kontext("pre-commit", settings):
-                lines = self._managed(manager.advice, "").hint
+                lines = self._refuse_as_managed(manager.advice, "").hint
                 return f"{manager.name} will replace these hooks when it is installed. {lines}"
         return None
 
@@ -89,7 +89,7 @@ class CheckoutHooks(NamedTuple):
         elif was_installed:
             yield from (reasons.HOOK_BROKEN(hook=hook) for hook in hooks if not hook.runs)
 
-    def _managed(self, advice: str, cause: str) -> Refusal:
+    def _refuse_as_managed(self, advice: str, cause: str) -> Refusal:
         reason = reasons.HOOKS_MANAGED._replace(next_step=advice)
         return reason(cause=cause, root=self.root, folder=self.scripts)
 

@@ -16,13 +16,13 @@ def comment_mark(message: str, setting: str | None, *, is_final: bool) -> str:
         return NO_COMMENTS
     if setting != "auto":
         return setting or "#"
-    last = _above_scissors(message).rstrip().rpartition("\n")[2][:1]
+    last = _cut_at_scissors(message).rstrip().rpartition("\n")[2][:1]
     return last if last and last in _AUTOMATIC_MARKS else "#"
 
 
 def message_lines(message: str, mark: str) -> list[str]:
     """The lines that count as a message. git gives up on a commit that has none."""
-    lines = (line.rstrip() for line in _above_scissors(message).split("\n"))
+    lines = (line.rstrip() for line in _cut_at_scissors(message).split("\n"))
     return [line for line in lines if line and not line.startswith((mark, "Signed-off-by: "))]
 
 
@@ -31,5 +31,5 @@ def lacking(trailers: Sequence[str], lines: Sequence[str]) -> list[str]:
     return [trailer for trailer in dict.fromkeys(trailers) if trailer.casefold() not in present]
 
 
-def _above_scissors(message: str) -> str:
+def _cut_at_scissors(message: str) -> str:
     return _SCISSORS.split(message, maxsplit=1)[0]

@@ -24,10 +24,10 @@ _BEGIN, _END = "<!-- kontext:begin -->", "<!-- kontext:end -->"
 
 
 class Merge(NamedTuple):
-    text: str  # the same as before if nothing is lacking
+    text: str  # unchanged if the file lacked nothing
     was_there: bool  # kontext was in the file already, in whole or in part
     can_fail: bool = False  # it had a hook that fails where kontext is not installed
-    unset: Sequence[ServerSetting] = ()  # it lacked these, and nothing else
+    unset: Sequence[ServerSetting] = ()  # the missing settings, if the command was right
     command: CommandPlan | None = None  # what becomes of a server's command
     is_edited: bool = False  # a person has changed kontext's own text, which therefore stays
     is_cosmetic: bool = False  # the file works the same without the change
@@ -81,7 +81,7 @@ def _parse_server(host: Host, text: str) -> Result[Mapping[str, Any] | None, str
 
 
 def _find_unset(host: Host, server: Mapping[str, Any]) -> Result[tuple[ServerSetting, ...], str]:
-    """A value that somebody chose stays, even if it is the opposite."""
+    """The settings that have no value. One that somebody chose stays, even the opposite one."""
     found = collect(member(server, each.keys, object) for each in host.settings)
     return found.map(
         lambda values: tuple(s for s, v in zip(host.settings, values, strict=True) if v is None)
@@ -97,7 +97,7 @@ def _plan_local_command(
 
 
 def member(document: Any, keys: Sequence[str], kind: type) -> Result[Any, str]:
-    """What lies under the keys, or None."""
+    """The value under the keys, or None. It fails if that value is not of this kind."""
     for depth, key in enumerate(keys, 1):
         document = document.get(key)
         wanted = kind if depth == len(keys) else dict
@@ -110,6 +110,7 @@ def member(document: Any, keys: Sequence[str], kind: type) -> Result[Any, str]:
 
 
 def begun(text: str) -> str:
+    """Add an empty object to a file that holds nothing but blank space and comments."""
     return _append_block(text, "{}", gap=0) if jsonc.is_blank(text) else text
 
 

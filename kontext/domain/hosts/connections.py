@@ -121,25 +121,25 @@ def remarks_on(edit: FileEdit) -> Iterator[Refusal]:
 
 def examine_hosts(files: Mapping[str, Sequence[HostFile]]) -> Iterator[Examined]:
     """Each host has its server's file, then its hooks' file if it has hooks."""
-    spoken_for = {each.file for own in files.values() if own[0].has_kontext for each in own[1:]}
+    attributed = {each.file for own in files.values() if own[0].has_kontext for each in own[1:]}
     for name, (server, *hooks) in files.items():
-        if not server.has_kontext:  # a file of hooks that two hosts share says nothing of both
-            hooks = [each for each in hooks if each.file not in spoken_for]
-            spoken_for |= {each.file for each in hooks}
-        yield _examine(HOSTS[name], server, hooks[0] if hooks else None)
+        if not server.has_kontext:  # A file of hooks that two hosts share counts for only one.
+            hooks = [each for each in hooks if each.file not in attributed]
+            attributed |= {each.file for each in hooks}
+        yield _examine_host(HOSTS[name], server, hooks[0] if hooks else None)
 
 
-def _examine(host: Host, server: HostFile, hooks: HostFile | None) -> Examined:
+def _examine_host(host: Host, server: HostFile, hooks: HostFile | None) -> Examined:
     # People may word the instructions in a file of prose as they like.
-    problems = [] if host.instructions else [_problem(host, server, reasons.STALE_SERVER)]
-    problems += [_problem(host, hooks, reasons.HALF_HOOKED)] if hooks else []
+    problems = [] if host.instructions else [_find_problem(host, server, reasons.STALE_SERVER)]
+    problems += [_find_problem(host, hooks, reasons.HALF_HOOKED)] if hooks else []
     unset = server.edit.map(lambda edit: edit.merge.unset).value_or(())
     remarks = [reasons.UNSET(host=host.name, file=server.file, lack=each.lack) for each in unset]
     connection = HostConnection(host.name, server.is_loaded, hooks is not None and hooks.is_loaded)
     return Examined(connection, list(filter(None, problems)), remarks)
 
 
-def _problem(host: Host, found: HostFile, if_stale: Reason) -> Refusal | None:
+def _find_problem(host: Host, found: HostFile, if_stale: Reason) -> Refusal | None:
     if not is_successful(found.edit):
         if (cause := found.edit.failure()) is FileError.IS_LINK:
             return None

@@ -27,7 +27,7 @@ MOST_TOKENS = 2000
 """Within Claude's 10,000 characters and Codex's 2,500 tokens, however either counts."""
 
 _LONGEST_PLACE = 200
-_LONGEST_LINE = 1000  # with the heading, one always fits
+_LONGEST_LINE = 1000  # so that one line always fits with the heading
 _NAMED_FILES = 3
 _WAITING = "- {} more will follow; `kontext log --kind all --path FILE` lists them all."
 _WITHHELD = "- {} more are past this session's budget; ctx_brief or `kontext brief` has them."
@@ -89,7 +89,10 @@ def identity(knowledge: CheckoutKnowledge, outermost: str, file: str) -> tuple[s
 
 
 def concerns_of(source: Source, links: Sequence[Link]) -> list[Concern]:
-    """Related ones are chosen before the told are dropped, so that no weaker one follows."""
+    """The entries that bear on the files, whether or not the session has been told them.
+
+    Dropping the told ones first would let ever weaker related entries take their place.
+    """
     catalog = source.knowledge.catalog
     found = {entry.file: Concern(entry, Bearing.GOVERNS) for entry in source.governing()}
     found |= {entry.file: Concern(entry, Bearing.EVERYWHERE) for entry in catalog.everywhere}
@@ -109,13 +112,13 @@ def untold(
 
     def is_told(concern: Concern) -> bool:
         key, version = identity(knowledge, outermost, concern.entry.file)
-        return version in (known.get(key), known.get(_key_as(concern.bearing, key)))
+        return version in (known.get(key), known.get(_make_key(concern.bearing, key)))
 
     return list(filterfalse(is_told, concerns))
 
 
 def lines_for(freshness: Freshness, outermost: str, concerns: Sequence[Concern]) -> list[HookLine]:
-    """Only settled entries are told unasked. One from a revision says which."""
+    """Only settled entries are told unasked. One that is read from a revision names it."""
     knowledge = freshness.knowledge
     origin = pvector(filter(None, ["" if knowledge.ties.label else knowledge.view.origin]))
 
@@ -124,12 +127,12 @@ def lines_for(freshness: Freshness, outermost: str, concerns: Sequence[Concern])
         listed = list_entry(freshness, entry)
         text = with_summary(replace(listed, marks=origin + listed.marks))
         why = f" ({spoken_reasons(because)})" if because else ""
-        return HookLine(_key_as(bearing, key), version, f"- {text}{why}", bearing)
+        return HookLine(_make_key(bearing, key), version, f"- {text}{why}", bearing)
 
     return [line(*concern) for concern in concerns if freshness.is_settled(concern.entry)]
 
 
-def _key_as(bearing: Bearing, key: str) -> str:
+def _make_key(bearing: Bearing, key: str) -> str:
     return f"{key}/related" if bearing is Bearing.RELATED else key
 
 
@@ -137,11 +140,11 @@ def tell(
     so_far: HookContext, items: Sequence[HookLine], allowance: Allowance, known: Mapping[str, str]
 ) -> tuple[HookContext, dict[str, str]]:
     """Add as many of the new items as fit, rules first. Also gives what to remember, by key."""
-    allowance, before = allowance.after(session_budget.spent(known)), size_of(str(so_far))
-    new, lines = _new_lines(items, known, with_related=not allowance.is_half_gone)
+    allowance, before = allowance.spend(session_budget.spent(known)), size_of(str(so_far))
+    new, lines = _format_new_lines(items, known, with_related=not allowance.is_half_gone)
     around = size_of("\n".join(so_far.lines)) + _ROOM_FOR_COUNTS
-    in_reply = _fitting(lines, MOST_TOKENS * 4 - around - so_far.beside)
-    count = min(in_reply, _fitting(lines, allowance.left_for_entries + before - around))
+    in_reply = _count_fitting(lines, MOST_TOKENS * 4 - around - so_far.beside)
+    count = min(in_reply, _count_fitting(lines, allowance.left_for_entries + before - around))
     telling = so_far._replace(lines=(*so_far.lines, *lines[:count]))
     versions = {item.key: item.version for item in new[:count]}
     counted = {f"{item.key}/counted": item.version for item in new[count:]}
@@ -156,7 +159,7 @@ def tell(
     return telling, versions | session_budget.with_reply(known, added)
 
 
-def _new_lines(
+def _format_new_lines(
     items: Sequence[HookLine], known: Mapping[str, str], *, with_related: bool
 ) -> tuple[list[HookLine], list[str]]:
     fresh = [item for item in items if known.get(item.key) != item.version]
@@ -169,17 +172,17 @@ def _new_lines(
 
 
 def brief_tokens(settings: Settings, allowance: Allowance, most: int) -> int:
-    """At most half of the session's budget."""
+    """The brief's budget in tokens, which is at most half of the session's."""
     return min(settings.budget_tokens, most, max(allowance.budget // 8, 1))
 
 
 def within_limit(text: str, most: int = MOST_TOKENS) -> str:
-    """Whole lines. A brief's budget counts some scripts at less than their bytes."""
+    """Cut at the end of a line. A brief can be too long, as some scripts take many bytes."""
     lines = text.split("\n")
-    return "\n".join(lines[: _fitting(lines, most * 4 + 1)])  # no final newline
+    return "\n".join(lines[: _count_fitting(lines, most * 4 + 1)])  # no final newline
 
 
-def _fitting(lines: Sequence[str], room: int) -> int:
+def _count_fitting(lines: Sequence[str], room: int) -> int:
     return bisect_right(list(accumulate(size_of(line) + 1 for line in lines)), room)
 
 

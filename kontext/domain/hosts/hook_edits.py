@@ -12,7 +12,7 @@ from kontext.domain.hosts.config_edits import Merge, begun, member, parse_object
 from kontext.domain.hosts.host import PROGRAM, HooksFile, Plugin
 from kontext.domain.results import collect
 
-# Copilot denies a tool whose hook fails, so a teammate without kontext could read nothing.
+# Some hosts deny a tool whose hook fails. Unguarded, a teammate without kontext could read nothing.
 _GUARD = " 2>/dev/null; exit 0"
 _OURS = rf"{PROGRAM}\S{{0,80}} (?:-C \S{{1,200}} )?hook --host[ =]\w+"
 _GUARDED = r"\|\|\s*+(?!exit [1-9]|false)|;\s*(?:exit 0|true)|\bfi\s*$"
@@ -36,7 +36,7 @@ class _Handler(NamedTuple):
         return not re.search(_GUARDED, re.sub(_COMMENT, "", self.command))
 
     @property
-    def guarded(self) -> str:
+    def guarded_command(self) -> str:
         """The same command, with nothing taken out, that succeeds where kontext is absent."""
         bare = re.sub(_COMMENT, "", self.command)
         code, comment = bare.rstrip("; \n"), self.command[len(bare) :]
@@ -46,7 +46,7 @@ class _Handler(NamedTuple):
             if listed != code:
                 return listed + comment
         if re.search(r"\bexit \d+$", code):
-            code = f"( {code} )"  # so that its `exit` ends only a subshell
+            code = f"( {code} )"  # Its `exit` must end only a subshell.
         return code + _GUARD + comment
 
 
@@ -56,35 +56,35 @@ def with_hooks(hooks: HooksFile, text: str) -> Result[Merge, str]:
         return _merge_plugin(hooks.layout, text)
     source = begun(text)
     return Result.do(
-        _merged(hooks, source, document)
+        _merge_events(hooks, source, document)
         for document in parse_object(source)
         for _ in collect(member(document, ("hooks", event), list) for event in hooks.events)
     )
 
 
-def _merged(hooks: HooksFile, text: str, document: Mapping[str, Any]) -> Merge:
-    ours = list(_handlers(document.get("hooks") or {}))
+def _merge_events(hooks: HooksFile, text: str, document: Mapping[str, Any]) -> Merge:
+    ours = list(_find_handlers(document.get("hooks") or {}))
     if hooks.layout == "flat" and "version" not in document:
         text = jsonc.put(text, ["version"], 1)
     for handler in (each for each in ours if each.can_fail):
-        text = jsonc.put(text, handler.keys, handler.guarded)
+        text = jsonc.put(text, handler.keys, handler.guarded_command)
     for event, matcher in hooks.events.items():
         present = [each for each in ours if each.group[1] == event]
         if any((event, each.matcher) != hooks.released for each in present):
-            continue  # a matcher that somebody chose stays
+            continue  # A matcher that somebody chose stays.
         if present and present[0].is_alone:
             text = jsonc.put(text, [*present[0].group, "matcher"], matcher)
         else:
-            text = jsonc.append(text, ["hooks", event], _group(hooks, matcher))
+            text = jsonc.append(text, ["hooks", event], _build_group(hooks, matcher))
     return Merge(text, bool(ours), can_fail=any(each.can_fail for each in ours))
 
 
-def _handlers(events: Mapping[str, Any]) -> Iterator[_Handler]:
+def _find_handlers(events: Mapping[str, Any]) -> Iterator[_Handler]:
     for event, groups in events.items():
-        for number, group in _objects(groups):
+        for number, group in _list_objects(groups):
             keys = ("hooks", event, number)
             inner: list[tuple[jsonc.Keys, dict[str, Any]]] = [
-                ((*keys, "hooks", n), each) for n, each in _objects(group.get("hooks"))
+                ((*keys, "hooks", n), each) for n, each in _list_objects(group.get("hooks"))
             ]
             for at, handler in inner or [(keys, group)]:
                 for field in ("command", "bash"):
@@ -94,12 +94,12 @@ def _handlers(events: Mapping[str, Any]) -> Iterator[_Handler]:
                         yield _Handler(keys, (*at, field), command, group.get("matcher"), is_alone)
 
 
-def _objects(value: object) -> list[tuple[int, dict[str, Any]]]:
+def _list_objects(value: object) -> list[tuple[int, dict[str, Any]]]:
     items = enumerate(value if isinstance(value, list) else [])
     return [(number, item) for number, item in items if isinstance(item, dict)]
 
 
-def _group(hooks: HooksFile, matcher: str | None) -> dict[str, object]:
+def _build_group(hooks: HooksFile, matcher: str | None) -> dict[str, object]:
     command = f"{PROGRAM} hook --host {hooks.flag}{_GUARD}"
     handler = {"type": "command", "command": command, "timeout": hooks.timeout}
     matching = {"matcher": matcher} if matcher else {}

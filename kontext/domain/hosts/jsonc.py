@@ -17,7 +17,7 @@ _CLOSERS = {"{": "}", "[": "]"}
 _STRING = r'"(?:[^"\\]|\\.)*+"'
 
 Keys = Sequence[str | int]
-"""The way to a value. A number is a place in an array, and must exist."""
+"""The path to a value. A number is an index into an array, and must exist."""
 
 
 class JsonNode(NamedTuple):
@@ -40,7 +40,7 @@ class _Unexpected(Exception):
 def parse(text: str) -> Result[JsonNode, str]:
     """The document, or the line and cause of its first mistake."""
     try:
-        root = _node(text, _skip(text, 0), 0)
+        root = _parse_node(text, _skip(text, 0), 0)
         if (end := _skip(text, root.end)) < len(text):
             raise _Unexpected(end, "the end of the file")
     except _Unexpected as mistake:
@@ -55,11 +55,12 @@ def is_blank(text: str) -> bool:
 
 
 def has_comment(text: str) -> bool:
-    """Of a valid document, as is the next."""
+    """The text must be a valid document."""
     return "/" in re.sub(_STRING, "", text)
 
 
 def has_trailing_comma(text: str) -> bool:
+    """The text must be a valid document."""
     bare = re.sub(
         rf"{_STRING}|(//[^\r\n]*|/\*.*?\*/)", lambda m: "" if m[1] else "0", text, flags=re.S
     )
@@ -70,8 +71,8 @@ def put(text: str, keys: Keys, value: object) -> str:
     """Set a value in a valid document, making the objects that lead to it."""
     node, missing = _find(text, keys)
     if not missing or node.value is None:
-        return _replace(text, node, _nested(missing, value))
-    return _insert(text, node, f"{json.dumps(missing[0])}: ", _nested(missing[1:], value))
+        return _replace(text, node, _nest(missing, value))
+    return _insert(text, node, f"{json.dumps(missing[0])}: ", _nest(missing[1:], value))
 
 
 def append(text: str, keys: Keys, item: object) -> str:
@@ -92,17 +93,17 @@ def _skip(text: str, at: int, gap: re.Pattern[str] = _GAP) -> int:
     return skipped.end() if skipped else at
 
 
-def _node(text: str, start: int, depth: int) -> JsonNode:
+def _parse_node(text: str, start: int, depth: int) -> JsonNode:
     closer = _CLOSERS.get(text[start : start + 1])
     if closer is None:
-        return _scalar(text, start, "a value")
+        return _parse_scalar(text, start, "a value")
     if depth == _DEEPEST:
         raise _Unexpected(start, f"a value within the limit of {_DEEPEST} levels")
     children: list[Child] = []
     at = _skip(text, start + 1)
     while not text.startswith(closer, at):
-        key, value_at = _key(text, at) if closer == "}" else (len(children), at)
-        children.append(Child(key, at, _node(text, value_at, depth + 1)))
+        key, value_at = _parse_key(text, at) if closer == "}" else (len(children), at)
+        children.append(Child(key, at, _parse_node(text, value_at, depth + 1)))
         at = _skip(text, children[-1].node.end)
         if text.startswith(",", at):
             at = _skip(text, at + 1)
@@ -115,17 +116,17 @@ def _node(text: str, start: int, depth: int) -> JsonNode:
     return JsonNode([child.node.value for child in children], start, at + 1, children)
 
 
-def _key(text: str, start: int) -> tuple[str, int]:
+def _parse_key(text: str, start: int) -> tuple[str, int]:
     if not text.startswith('"', start):
         raise _Unexpected(start, "a name in double quotes")
-    name = _scalar(text, start, "a name in double quotes")
+    name = _parse_scalar(text, start, "a name in double quotes")
     colon = _skip(text, name.end)
     if not text.startswith(":", colon):
         raise _Unexpected(colon, "`:`")
     return name.value, _skip(text, colon + 1)
 
 
-def _scalar(text: str, start: int, wanted: str) -> JsonNode:
+def _parse_scalar(text: str, start: int, wanted: str) -> JsonNode:
     token = _SCALAR.match(text, start)
     if token is None:
         raise _Unexpected(start, wanted)
@@ -136,8 +137,8 @@ def _scalar(text: str, start: int, wanted: str) -> JsonNode:
 
 
 def _find(text: str, keys: Keys) -> tuple[JsonNode, Keys]:
-    """The deepest node on the way, and the keys that remain. Of two namesakes the last counts."""
-    node = _node(text, _skip(text, 0), 0)
+    """The deepest node on the way, and the keys that remain. The last duplicate key wins."""
+    node = _parse_node(text, _skip(text, 0), 0)
     for depth, key in enumerate(keys):
         child = next((each for each in reversed(node.children) if each.key == key), None)
         if child is None:
@@ -146,17 +147,19 @@ def _find(text: str, keys: Keys) -> tuple[JsonNode, Keys]:
     return node, ()
 
 
-def _nested(keys: Keys, value: object) -> object:
-    return {keys[0]: _nested(keys[1:], value)} if keys else value
+def _nest(keys: Keys, value: object) -> object:
+    return {keys[0]: _nest(keys[1:], value)} if keys else value
 
 
 def _replace(text: str, node: JsonNode, value: object) -> str:
-    written = _written(value, _margin(text, node.start), _step(text), newline_of(text))
+    written = _format_value(
+        value, _find_margin(text, node.start), _find_indent(text), newline_of(text)
+    )
     return text[: node.start] + written + text[node.end :]
 
 
 def _insert(text: str, parent: JsonNode, label: str, value: object) -> str:
-    newline, step, outer = newline_of(text), _step(text), _margin(text, parent.start)
+    newline, step, outer = newline_of(text), _find_indent(text), _find_margin(text, parent.start)
     last = parent.children[-1] if parent.children else None
     end = last.node.end if last else parent.start + 1
     after = _skip(text, end)
@@ -169,14 +172,14 @@ def _insert(text: str, parent: JsonNode, label: str, value: object) -> str:
         at = len(text[:at].rstrip(" \t"))
         added = f" {label}{json.dumps(value)}{behind}"
     else:
-        is_on_own_line = last is not None and _line_start(text, last.start) > parent.start
-        margin = _margin(text, last.start) if last and is_on_own_line else outer + step
-        added = f"{newline}{margin}{label}{_written(value, margin, step, newline)}{behind}"
+        is_on_own_line = last is not None and _find_line_start(text, last.start) > parent.start
+        margin = _find_margin(text, last.start) if last and is_on_own_line else outer + step
+        added = f"{newline}{margin}{label}{_format_value(value, margin, step, newline)}{behind}"
         added += newline + outer if closes_line else ""
     return text[:end] + before + text[end:at] + added + text[at:]
 
 
-def _written(value: object, margin: str, step: str, newline: str) -> str:
+def _format_value(value: object, margin: str, step: str, newline: str) -> str:
     """Objects take a line for each member; a list of words stays on one."""
     if isinstance(value, dict) and value:
         brackets, parts = "{}", [(f"{json.dumps(key)}: ", item) for key, item in value.items()]
@@ -186,20 +189,20 @@ def _written(value: object, margin: str, step: str, newline: str) -> str:
         return json.dumps(value)
     inner = margin + step
     lines = (
-        newline + inner + label + _written(item, inner, step, newline) for label, item in parts
+        newline + inner + label + _format_value(item, inner, step, newline) for label, item in parts
     )
     return brackets[0] + ",".join(lines) + newline + margin + brackets[1]
 
 
-def _line_start(text: str, at: int) -> int:
+def _find_line_start(text: str, at: int) -> int:
     return max(text.rfind("\n", 0, at), text.rfind("\r", 0, at)) + 1
 
 
-def _margin(text: str, at: int) -> str:
-    line = text[_line_start(text, at) : at]
+def _find_margin(text: str, at: int) -> str:
+    line = text[_find_line_start(text, at) : at]
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _step(text: str) -> str:
+def _find_indent(text: str) -> str:
     indented = re.search(r'[\r\n]([ \t]++)"', text)
     return indented[1] if indented else "  "

@@ -23,17 +23,17 @@ def files_in_prompt(prompt: str) -> Iterator[NamedFile]:
         yield NamedFile(quoted[1] or quoted[2] or quoted[3])
     for word in re.findall(_WORD, re.sub(r'@"[^"\n]{1,300}"', " ", text)):
         if "." in word or "/" in word or word.startswith("@"):
-            yield from map(NamedFile, filter(None, _readings(word.replace("\\ ", " "))))
+            yield from map(NamedFile, filter(None, _list_readings(word.replace("\\ ", " "))))
 
 
-def _readings(word: str) -> list[str]:
-    """With and without what surrounds it, since `app/(shop)/[id].tsx` and `@ui/a.ts` are paths."""
+def _list_readings(word: str) -> list[str]:
+    """The word with and without its punctuation, since `(shop)/a.ts` and `@ui/a.ts` are paths."""
     word = re.sub(r"^(?:#?file:(?://)?|[\w-]+=)", "", word.rpartition("](")[2])
     if "://" in word:
         return []
     word = re.split(_AFTER_A_PATH, word)[0].rstrip(".:!?*)]}")
     bare = word.lstrip("@*([{")
-    bare = bare.strip("_") if bare.endswith("_") else bare  # emphasis
+    bare = bare.strip("_") if bare.endswith("_") else bare  # Markdown's emphasis
     # Chinese and Japanese put no space around a path.
     return [word, bare, *(() if bare.isascii() else re.findall(_ASCII_PATH, bare[:300]))]
 

@@ -17,13 +17,13 @@ Presence = Literal["runs", "cannot_run", "absent"]
 """What is on this machine under a program's name, as a configuration spells it."""
 
 ServerValues = dict[tuple[str | int, ...], Any]
-"""Values by their keys under the server's own."""
+"""Values in the server's own table, each by the keys that lead to it."""
 
 _USUAL = [PROGRAM, "mcp"]
 
 
 class CommandPlan(NamedTuple):
-    fields: ServerValues  # to set
+    fields: ServerValues  # the values to set
     custom: str | None = None  # a command that is kept, though it does not name `kontext mcp`
     replaced: str | None = None  # the command that `fields` replace
     is_lossy: bool = False  # that command holds something which a person chose

@@ -13,12 +13,12 @@ _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
 
 
 class Allowance(NamedTuple):
-    """In quarters of a token."""
+    """A session's budget and what it has spent, in quarters of a token."""
 
     budget: int
     spent: int = 0
 
-    def after(self, size: int) -> "Allowance":
+    def spend(self, size: int) -> "Allowance":
         return self._replace(spent=self.spent + size)
 
     @property
@@ -54,7 +54,7 @@ def is_owed_the_brief(known: Mapping[str, str]) -> bool:
 
 
 def take_on_the_brief(known: Mapping[str, str]) -> tuple[bool, dict[str, str]]:
-    """Whether it is still owed: of hooks that run at once, one gives it."""
+    """Whether this hook is to give the brief. Of several that run at once, only one is."""
     return is_owed_the_brief(known), {_OWED: ""}
 
 
@@ -69,7 +69,7 @@ def answer_first(
 
     A host sends a copy for each file that asks: its own, another host's, a plugin's.
     """
-    # Copilot answers the first prompt between the copies of a start.
+    # A start has a key of its own, since the first prompt may come between its copies.
     key = _STARTED if (occasion or "").startswith("start") else _LAST_ANSWERED
     then, _, last = known.get(key, "").partition(" ")
     if occasion == last and abs(now - float(then)) < _COPY_SECONDS:

@@ -28,7 +28,7 @@ _WRITING = (">", ">>", ">|", "&>", "&>>")
 
 
 def files_in_script(text: str, folder: str = "") -> Iterator[NamedFile]:
-    return _in_text(text, ShellState.starting_in(folder), 0)
+    return _scan_text(text, ShellState.start_in(folder), 0)
 
 
 def find_files_in_command(arguments: Fields) -> Iterator[NamedFile]:
@@ -40,64 +40,64 @@ def find_files_in_command(arguments: Fields) -> Iterator[NamedFile]:
         return iter(())
     if isinstance(arguments.get(field), str):
         return files_in_script(words[0], folder)
-    return _in_script([Command(list(map(Word, words)), [], [])], ShellState.starting_in(folder), 0)
+    return _scan_script([Command(list(map(Word, words)), [], [])], ShellState.start_in(folder), 0)
 
 
-def _in_text(text: str, state: ShellState, depth: int) -> Iterator[NamedFile]:
+def _scan_text(text: str, state: ShellState, depth: int) -> Iterator[NamedFile]:
     if depth <= _DEEPEST:
-        yield from _in_script(parse_script(text) or [], state, depth)
+        yield from _scan_script(parse_script(text) or [], state, depth)
 
 
-def _in_script(script: Script, state: ShellState, depth: int) -> Iterator[NamedFile]:
+def _scan_script(script: Script, state: ShellState, depth: int) -> Iterator[NamedFile]:
     for step in script:
         if not isinstance(step, Command):
-            yield from _in_script(step, state, depth)
+            yield from _scan_script(step, state, depth)
             continue
-        words = list(map(state.expanded, step.words))
-        start = _program_at(words)
-        program = _name_of(words[start]) if words[start:] else ""
+        words = list(map(state.expand_word, step.words))
+        start = _find_program(words)
+        program = _get_program_name(words[start]) if words[start:] else ""
         arguments = words[start + 1 :]
         if not program or program == "export":
             yield from files_in_words("", words, state.folder)
-            state = state.assigning(words)
+            state = state.assign_variables(words)
         elif program in ("cd", "pushd", "popd"):
-            state = state.after(program, arguments)
+            state = state.change_folder(program, arguments)
         else:
-            inner = _started_in(state, words[:start])
-            yield from _in_program(program, arguments, step.here_documents, inner, depth)
+            inner = _apply_wrappers(state, words[:start])
+            yield from _scan_program(program, arguments, step.here_documents, inner, depth)
         for operator, target in step.redirections if program != "[[" else ():
             if operator in (*_WRITING, "<", "<>"):
                 is_written = operator != "<"
                 yield from named_by(
-                    state.expanded(target),
+                    state.expand_word(target),
                     state.folder,
                     is_certain=is_written,
                     is_edited=is_written,
                 )
 
 
-def _in_program(
+def _scan_program(
     program: str, arguments: Sequence[Word], inputs: Sequence[str], state: ShellState, depth: int
 ) -> Iterator[NamedFile]:
     texts = [word.text for word in arguments]
     if program == "eval":
-        yield from _in_text(" ".join(texts), state, depth + 1)
-    elif program in _SHELLS and (scripts := _scripts(texts) or inputs):
-        yield from _in_text(scripts[0], state, depth + 1)
+        yield from _scan_text(" ".join(texts), state, depth + 1)
+    elif program in _SHELLS and (scripts := _list_scripts(texts) or inputs):
+        yield from _scan_text(scripts[0], state, depth + 1)
     else:
         yield from files_in_words(program, arguments, state.folder)
         yield from files_in_input(program, texts, inputs, state.folder)
 
 
-def _name_of(program: Word) -> str:
+def _get_program_name(program: Word) -> str:
     return program.text.rpartition("/")[2]
 
 
-def _program_at(words: Sequence[Word]) -> int:
-    """Past keywords, assignments, and programs that only start another."""
+def _find_program(words: Sequence[Word]) -> int:
+    """The index of the program, past keywords, assignments and programs that only start another."""
     at, wrapper = 0, None
     while at < len(words):
-        text, name = words[at].text, _name_of(words[at])
+        text, name = words[at].text, _get_program_name(words[at])
         if name in _RUNNERS and words[at + 1 : at + 2] == [Word("run")]:
             at, wrapper = at + 1, name
         elif name in _WRAPPERS:
@@ -110,13 +110,13 @@ def _program_at(words: Sequence[Word]) -> int:
     return len(words)
 
 
-def _started_in(state: ShellState, wrappers: Sequence[Word]) -> ShellState:
+def _apply_wrappers(state: ShellState, wrappers: Sequence[Word]) -> ShellState:
     """`env -C` gives its program another directory."""
     folders = [value for option, value in pairwise(wrappers) if option.text == "-C"]
-    return state.after("cd", folders) if folders else state
+    return state.change_folder("cd", folders) if folders else state
 
 
-def _scripts(arguments: Sequence[str]) -> list[str]:
-    """What follows `-c`, `-lc` and the like."""
+def _list_scripts(arguments: Sequence[str]) -> list[str]:
+    """The scripts that a shell is given after `-c`, `-lc` and the like."""
     after = pairwise(each for each in arguments if each != "--")
     return [text for option, text in after if re.fullmatch(r"-[a-z]*c[a-z]*", option)]

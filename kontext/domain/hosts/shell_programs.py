@@ -21,7 +21,7 @@ def files_in_words(program: str, words: Sequence[Word], folder: str | None) -> I
     if program in _NAME_NO_FILES:
         return
     options = [word.text for word in words if word.text.startswith("-")]
-    edits = program in ("tee", "touch", "mv", "rm") or _edits_in_place(program, options)
+    edits = program in ("tee", "touch", "mv", "rm") or _is_edit_in_place(program, options)
     has_pattern = any(each.startswith(_GIVE_THE_PATTERN) for each in options)
     awaits_pattern = program in _TAKE_A_PATTERN and not has_pattern
     before = ""
@@ -36,7 +36,7 @@ def files_in_words(program: str, words: Sequence[Word], folder: str | None) -> I
         elif awaits_pattern:
             awaits_pattern = False
         elif program in ("cp", "mv") and at == len(words) - 1:
-            yield from _copies(words[:at], word, folder)
+            yield from _find_copies(words[:at], word, folder)
         else:
             is_made = program in ("tee", "touch")
             yield from named_by(word, folder, is_certain=is_made, is_edited=edits)
@@ -64,7 +64,7 @@ def files_in_input(
 def named_by(
     word: Word, folder: str | None, *, is_certain: bool = False, is_edited: bool = False
 ) -> Iterator[NamedFile]:
-    for text in _alternatives(word.text) if word.is_pattern else [word.text]:
+    for text in _expand_braces(word.text) if word.is_pattern else [word.text]:
         if text and (path := path_of(word._replace(text=text), folder)):
             is_pattern = word.is_pattern and any(sign in text for sign in "*?[")
             is_shallow = sum("*" in part for part in path.split("/")) <= 2
@@ -73,14 +73,14 @@ def named_by(
             )
 
 
-def _alternatives(text: str) -> list[str]:
-    """Of the first pair of braces, as in `src/{a,b}.ts`."""
+def _expand_braces(text: str) -> list[str]:
+    """Expand the first pair of braces, as in `src/{a,b}.ts`."""
     if not (braces := re.search(r"\{([^{},]{0,200},[^{}]{0,200})\}", text)):
         return [text]
     return [text[: braces.start()] + each + text[braces.end() :] for each in braces[1].split(",")]
 
 
-def _copies(sources: Sequence[Word], target: Word, folder: str | None) -> Iterator[NamedFile]:
+def _find_copies(sources: Sequence[Word], target: Word, folder: str | None) -> Iterator[NamedFile]:
     """The target of `cp` or `mv` is a file, or the folder that the sources land in."""
     if not target.text.endswith("/"):
         yield from named_by(target, folder, is_certain=True, is_edited=True)
@@ -90,5 +90,5 @@ def _copies(sources: Sequence[Word], target: Word, folder: str | None) -> Iterat
             yield from named_by(target._replace(text=inside), folder, is_edited=True)
 
 
-def _edits_in_place(program: str, options: Sequence[str]) -> bool:
+def _is_edit_in_place(program: str, options: Sequence[str]) -> bool:
     return program in ("sed", "perl") and any(re.match(r"-[0a-zE]*i|--in-p", o) for o in options)

@@ -9,11 +9,11 @@ from kontext.domain.hosts.named_files import within
 from kontext.domain.hosts.shell_syntax import Word
 
 _VARIABLE = r"\$(?:(\w+)|\{(\w+)\})"
-_MOST_REMEMBERED = 50  # of variables, and of pushed folders
+_MOST_REMEMBERED = 50  # variables, and also pushed folders
 
 
 class ShellState(NamedTuple):
-    """A folder is None if only a run would show it."""
+    """What a script has set so far. A folder is None if only running the script would show it."""
 
     folder: str | None
     previous: str | None  # for `cd -`
@@ -21,11 +21,11 @@ class ShellState(NamedTuple):
     variables: Mapping[str, str]
 
     @staticmethod
-    def starting_in(folder: str) -> "ShellState":
+    def start_in(folder: str) -> "ShellState":
         return ShellState(folder, None, (), {"HOME": "~"})
 
-    def after(self, program: str, arguments: Sequence[Word]) -> "ShellState":
-        """After `cd`, `pushd` or `popd`."""
+    def change_folder(self, program: str, arguments: Sequence[Word]) -> "ShellState":
+        """The state after `cd`, `pushd` or `popd`."""
         operands = [word for word in arguments if word.text == "-" or word.text[:1] != "-"]
         target, pushed = operands[0] if operands else Word("~"), self.pushed
         there = self.previous if target.text == "-" else path_of(target, self.folder)
@@ -35,7 +35,7 @@ class ShellState(NamedTuple):
             pushed = (self.folder, *pushed[:_MOST_REMEMBERED])
         return self._replace(folder=there, previous=self.folder, pushed=pushed)
 
-    def assigning(self, words: Sequence[Word]) -> "ShellState":
+    def assign_variables(self, words: Sequence[Word]) -> "ShellState":
         variables = dict(self.variables)
         for word in words:
             name, is_assignment, value = word.text.partition("=")
@@ -45,7 +45,7 @@ class ShellState(NamedTuple):
                     variables[name] = value
         return self._replace(variables=variables)
 
-    def expanded(self, word: Word) -> Word:
+    def expand_word(self, word: Word) -> Word:
         """The same word if any of its variables is unknown, or it grows too long for a path."""
         if word.is_known or len(word.text) > limits.PATH_BYTES:
             return word

@@ -43,7 +43,7 @@ class _Unparsable(Exception):
 
 def parse_script(text: str) -> Script | None:
     try:
-        return _Scanner(text).script("", 0)
+        return _Scanner(text).read_script("", 0)
     except _Unparsable:
         return None
 
@@ -58,31 +58,33 @@ class _Scanner:
             self.at = found.end()
         return found
 
-    def script(self, closer: str, depth: int) -> Script:
+    def read_script(self, closer: str, depth: int) -> Script:
         if depth > _DEEPEST:
             raise _Unparsable
         script: Script = []
         command, has_case = Command([], [], []), False
         while self.take(_GAP) and self.text[self.at : self.at + 1] != closer:
             if not (operator := self.take(_OPERATOR)):
-                command.words.append(self.word(script, closer, depth))
+                command.words.append(self.read_word(script, closer, depth))
                 has_case = has_case or command.words[-1].text == "case"
             elif (sign := operator[1] or operator[2]) not in ";&|\n()":
                 self.take(_GAP)
-                command.redirections.append(Redirection(sign, self.word(script, closer, depth)))
+                command.redirections.append(
+                    Redirection(sign, self.read_word(script, closer, depth))
+                )
                 if sign in ("<<", "<<-"):
                     self.awaited.append((command, command.redirections[-1]))
             elif sign == ")":
                 if not has_case:
                     raise _Unparsable
-                command = Command([], [], [])  # it was the pattern of a branch
+                command = Command([], [], [])  # Those words were the pattern of a `case` branch.
             else:
                 script.append(command)
                 command = Command([], [], [])
                 if sign == "\n":
                     self.read_here_documents()
-                elif sign == "(" and not self.take(r"\([^()]*+\)\)"):  # which is arithmetic
-                    script.append(self.script(")", depth + 1))
+                elif sign == "(" and not self.take(r"\([^()]*+\)\)"):  # `((` is arithmetic
+                    script.append(self.read_script(")", depth + 1))
         self.at += len(closer)
         return [*script, command]
 
@@ -93,7 +95,7 @@ class _Scanner:
             command.here_documents.append(body[1] if body else "")
         self.awaited = []
 
-    def word(self, script: Script, closer: str, depth: int) -> Word:
+    def read_word(self, script: Script, closer: str, depth: int) -> Word:
         """Its substitutions join the script, since they run before its own command."""
         start, parts, is_known, is_pattern, is_quoted = self.at, [], True, False, False
         while first := self.text[self.at : self.at + 1]:
@@ -118,7 +120,7 @@ class _Scanner:
                 parts.append(expansion[0])
                 is_known = False
             elif opening := self.take(r"[$<>]\(|`"):
-                script.append(self.script("`" if opening[0] == "`" else ")", depth + 1))
+                script.append(self.read_script("`" if opening[0] == "`" else ")", depth + 1))
                 parts.append("$_")
                 is_known = False
             elif first == "$":

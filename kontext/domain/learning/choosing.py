@@ -12,7 +12,7 @@ _PADDING = 1.6  # a score below which a commit has seldom given a reason that la
 
 
 def without_padding(history: Sequence[LeadClue]) -> Sequence[LeadClue]:
-    """A long history always has enough stray words to fill a list. A short one gives all it has."""
+    """Drop the weak leads of a long history, where chance words alone could fill a list."""
     if len(history) < _MANY_LEADS:
         return history
     least = min(_PADDING, max(clue.score for clue in history) / 2)
@@ -20,7 +20,7 @@ def without_padding(history: Sequence[LeadClue]) -> Sequence[LeadClue]:
 
 
 def unrecorded(clues: Iterable[LeadClue], entries: Sequence[Entry]) -> list[LeadClue]:
-    """Without those that an entry rests on, so that a lead which a teammate used is gone too."""
+    """Drop the leads that an entry cites, so that one which a teammate has used is gone too."""
     titles = {entry.title.casefold() for entry in entries}
     commits = {commit[:7] for entry in entries for commit in entry.commits}
     passages = {ref.partition(":")[2].partition(":")[2] for e in entries for ref in e.external_refs}

@@ -49,11 +49,11 @@ def quotable(words: str) -> str:
 
 
 class ConversationReader:
-    """It holds a bounded part of what it has been given, so that any transcript can be streamed."""
+    """Finds remarks in a conversation. It keeps only recent steps, so any length will do."""
 
     def __init__(self, folder: str = "") -> None:
         self.folder = folder
-        self.latest_correction: Remark | None = None  # of the turn under way, if not yet captured
+        self.latest_correction: Remark | None = None  # in this turn, and not yet captured
         self.has_seen_a_whole_turn = False
         self._time = ""
         self._calls: deque[_Call] = deque(maxlen=_CALLS_REMEMBERED)
@@ -64,37 +64,37 @@ class ConversationReader:
         self._refused: _Call | None = None
 
     def remarks(self, found: Iterable[steps.TurnStep]) -> Iterator[Remark]:
-        for step in filter(self._is_news, found):
+        for step in filter(self._is_new_step, found):
             match step:
                 case steps.Delegated():
                     return
                 case steps.Entered(folder, time):
                     self.folder, self._time = folder or self.folder, time or self._time
                 case steps.Said(words):
-                    yield from self._hear(words) if words else ()
+                    yield from self._read_message(words) if words else ()
                 case steps.Replied(text):
                     self._has_acted, self._has_asked = True, text.rstrip().endswith("?")
                 case steps.Called():
-                    self._note(step)
+                    self._record_call(step)
                 case steps.Finished(id, has_failed):
-                    yield from self._finish(id, has_failed)
+                    yield from self._finish_call(id, has_failed)
                 case steps.Refused(id, words):
-                    self._refused = self._call(id)
-                    # No host lets a server's tool be refused in words, but one could print them.
+                    self._refused = self._find_call(id)
+                    # An MCP tool is never refused with words, but its output could forge some.
                     is_trusted = self._refused and not self._refused.tool.startswith("mcp")
-                    yield from self._hear(words) if words and is_trusted else ()
+                    yield from self._read_message(words) if words and is_trusted else ()
                 case steps.Interrupted():
                     self._was_interrupted = True
-        yield from self._silent_refusal()
+        yield from self._report_silent_refusal()
 
-    def _is_news(self, step: steps.TurnStep) -> bool:
+    def _is_new_step(self, step: steps.TurnStep) -> bool:
         if not (id := getattr(step, "id", "")):
             return True
         if is_news := (key := (type(step), id)) not in self._seen:
             self._seen.append(key)
         return is_news
 
-    def _hear(self, words: str) -> Iterator[Remark]:
+    def _read_message(self, words: str) -> Iterator[Remark]:
         self.latest_correction, self.has_seen_a_whole_turn = None, self._has_acted
         is_correction = self._has_acted and corrections.is_correction(
             words, answers_a_question=self._has_asked
@@ -105,39 +105,41 @@ class ConversationReader:
             did = f"refused a call of {self._refused.tool}" if self._refused else did
             score = corrections.worth_of(words) - (0 if is_correction else 1.5)
             calls = [self._refused] if self._refused and self._refused.files else self._calls
-            self.latest_correction = self._remark(score, f"The user {did}", words, calls)
+            self.latest_correction = self._make_remark(score, f"The user {did}", words, calls)
             yield self.latest_correction
         else:
-            yield from self._silent_refusal()
+            yield from self._report_silent_refusal()
         self._refused, self._was_interrupted, self._has_asked = None, False, False
         self._is_new_turn = True
 
-    def _silent_refusal(self) -> Iterator[Remark]:
+    def _report_silent_refusal(self) -> Iterator[Remark]:
         if (call := self._refused) and (call.command or call.files):
             quote = call.command or call.files[0].path
-            yield self._remark(1.5, f"The user refused this call of {call.tool}", quote, [call])
+            yield self._make_remark(
+                1.5, f"The user refused this call of {call.tool}", quote, [call]
+            )
 
-    def _note(self, step: steps.Called) -> None:
+    def _record_call(self, step: steps.Called) -> None:
         if self._is_new_turn:
             self._calls.clear()
         self._has_acted, self._has_asked, self._is_new_turn = True, False, False
-        command = _command_of(step)
+        command = _get_command(step)
         files = list(files_in_call(step.tool, step.arguments)) if not command else []
         self._calls.append(_Call(step.id, step.tool, command, files[:_CALLS_REMEMBERED]))
         if any(file.is_edited for file in files):
-            self._failures.clear()  # what works next may owe that to the edit
+            self._failures.clear()  # The next command may work because of the edit.
         if step.tool.endswith("ctx_capture") or "kontext capture" in command:
             self.latest_correction = None
 
-    def _finish(self, id: str, has_failed: bool) -> Iterator[Remark]:
-        call = self._call(id)
+    def _finish_call(self, id: str, has_failed: bool) -> Iterator[Remark]:
+        call = self._find_call(id)
         if call is None or not call.command or corrections.only_looks(call.command):
             return
         if not has_failed:
             for failed in reversed(self._failures):
                 if failed and corrections.is_remedy(failed, call.command):
                     reason = "The first command failed, and then the second worked"
-                    yield self._remark(2.5, reason, f"{failed}\n{call.command}", [call])
+                    yield self._make_remark(2.5, reason, f"{failed}\n{call.command}", [call])
                     self._failures.clear()
                     return
         if call.command in self._failures:
@@ -145,11 +147,11 @@ class ConversationReader:
         is_a_script = "\n" in call.command
         self._failures.append(call.command if has_failed and not is_a_script else "")
 
-    def _call(self, id: str) -> _Call | None:
+    def _find_call(self, id: str) -> _Call | None:
         return next((call for call in reversed(self._calls) if id and call.id == id), None)
 
-    def _remark(self, score: float, reason: str, words: str, calls: Sequence[_Call]) -> Remark:
-        files = [file for call in reversed(calls) for file in _files_of(call)]
+    def _make_remark(self, score: float, reason: str, words: str, calls: Sequence[_Call]) -> Remark:
+        files = [file for call in reversed(calls) for file in _find_files(call)]
         places = [(within(self.folder, file.path), file.is_edited) for file in files]
         quote = quotable(words)
         return Remark(
@@ -165,7 +167,7 @@ class ConversationReader:
         )
 
 
-def _command_of(call: steps.Called) -> str:
+def _get_command(call: steps.Called) -> str:
     given = call.arguments.get("command") or call.arguments.get("cmd")
     if isinstance(given, list):  # a program with its arguments, often a shell with a script
         words = list(map(str, given))
@@ -174,6 +176,6 @@ def _command_of(call: steps.Called) -> str:
     return str(given).strip() if is_usable else ""
 
 
-def _files_of(call: _Call) -> Iterable[NamedFile]:
+def _find_files(call: _Call) -> Iterable[NamedFile]:
     """A command is parsed only when a lead needs it, since most never do."""
     return files_in_call(call.tool, {"command": call.command}) if call.command else call.files

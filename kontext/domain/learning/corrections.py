@@ -52,7 +52,7 @@ _COMMON = frozenset(["cd", "run", "&&", "||", ";", "|", "2>&1", "git", "sudo"])
 
 
 def is_correction(words: str, *, answers_a_question: bool) -> bool:
-    opening = _plain(words)[:_OPENING]
+    opening = _normalise_words(words)[:_OPENING]
     if not says_something(words):
         return False
     is_dissent = _DISSENT.match(opening) and (not answers_a_question or _LASTING.search(opening))
@@ -61,46 +61,46 @@ def is_correction(words: str, *, answers_a_question: bool) -> bool:
 
 
 def says_something(words: str) -> bool:
-    """More than "go on" or "no, thanks"."""
-    plain = _plain(words)
+    """Whether the words say more than "go on" or "no, thanks"."""
+    plain = _normalise_words(words)
     is_long_enough = len(plain.split()) >= _FEWEST_WORDS or (len(plain) > 5 and not plain.isascii())
     return is_long_enough and not _HARMLESS.match(plain)
 
 
 def worth_of(words: str) -> float:
     """A rule with its reason outlasts the task in which it was said."""
-    plain = _plain(words)
+    plain = _normalise_words(words)
     return 4.5 + (1.5 if _LASTING.search(plain) else 0) + (1 if _REASON.search(plain) else 0)
 
 
 def only_looks(command: str) -> bool:
     """Such a command fails when it finds nothing, and its success mends nothing."""
-    words = [word for word in _without_cd(command).split() if "=" not in word]
+    words = [word for word in _drop_cd(command).split() if "=" not in word]
     return not words or _LOOKING.match(" ".join(words)) is not None
 
 
 def is_remedy(failed: str, worked: str) -> bool:
     """The same thing done in another way: neither the same again, nor the same to another file."""
     before, after = (command.partition(" | ")[0].split() for command in (failed, worked))
-    if _manner(before) == _manner(after):
+    if _drop_files(before) == _drop_files(after):
         return False
     first, second = (
         {word.rpartition("/")[2] for word in words if not word.startswith("-")} - _COMMON
-        for words in (_without_cd(failed).split(), _without_cd(worked).split())
+        for words in (_drop_cd(failed).split(), _drop_cd(worked).split())
     )
     return any(word and word.startswith(other) for word in second for other in first if other)
 
 
-def _manner(words: list[str]) -> list[str]:
-    """Without the files that it is applied to."""
+def _drop_files(words: list[str]) -> list[str]:
+    """A command's words, without the files that it is applied to."""
     operands = (word for word in words[1:] if "=" in word or not re.search(r"/|\.\w|>&", word))
     return [*words[:1], *operands]
 
 
-def _without_cd(command: str) -> str:
+def _drop_cd(command: str) -> str:
     return re.sub(r"^\s*+cd \S++ *+(?:&&|;)", "", command)
 
 
-def _plain(words: str) -> str:
+def _normalise_words(words: str) -> str:
     text = _PASTED.sub(" ", words[:_LONGEST_STATEMENT]).lower().replace("’", "'")
     return " ".join(text.split())

@@ -81,8 +81,8 @@ _STORY = re.compile(r"\b(?:i|i've|i'm|my|also|additionally|tests?|originally)\b"
 
 class _Cue(NamedTuple):
     pattern: re.Pattern[str]
-    first: float
-    second: float  # for another of its words; a third adds nothing
+    first: float  # the weight of the first match
+    second: float  # for a second distinct match; a third adds nothing
 
 
 _CUES = (

@@ -43,7 +43,7 @@ def rule_clues(file: str, text: str, tree: FileTree) -> Iterator[LeadClue]:
     for heading, first, end in blocks_in(prose_lines(lines)):
         quote = shortened("\n".join(lines[first:end]).strip())
         is_firm = _FIRM.search(quote) is not None
-        if (is_firm or _MILD.search(quote)) and (named := _named_places(file, quote, tree)):
+        if (is_firm or _MILD.search(quote)) and (named := _find_named_places(file, quote, tree)):
             if quote.endswith(":"):  # it needs the list or the example below it
                 below = takewhile(str.strip, lines[end + 1 :])
                 quote = shortened("\n".join([*lines[first : end + 1], *below]).strip())
@@ -73,12 +73,14 @@ def blocks_in(prose: Sequence[str]) -> Iterator[tuple[str, int, int]]:
             first = number
 
 
-def _named_places(file: str, quote: str, tree: FileTree) -> list[str]:
+def _find_named_places(file: str, quote: str, tree: FileTree) -> list[str]:
     """Files, and folders as globs. A package's own file may name them from its folder."""
     folder = file.rpartition("/")[0]
-    quote = re.sub(r"\[[^\]\n]*+\]\([^)\n]*\.md[^)\n]*+\)", " ", quote)  # a link to read on
+    quote = re.sub(
+        r"\[[^\]\n]*+\]\([^)\n]*\.md[^)\n]*+\)", " ", quote
+    )  # These only point to more reading.
     words = [*paths_in(quote), *re.findall(r"`([\w-]++)`+ (?:folder|directory|package)", quote)]
-    places = filter(None, (_place(word, folder, tree) for word in words))
+    places = filter(None, (_resolve_place(word, folder, tree) for word in words))
     is_pointing = _POINTER.search(quote) is not None
     return [
         f"{place}**" if place.endswith("/") else place
@@ -88,7 +90,7 @@ def _named_places(file: str, quote: str, tree: FileTree) -> list[str]:
     ]
 
 
-def _place(word: str, folder: str, tree: FileTree) -> str | None:
+def _resolve_place(word: str, folder: str, tree: FileTree) -> str | None:
     bare = word.rstrip("/")
     spelt = (f"{paths.join(start, bare)}{end}" for start in (folder, "") for end in ("", "/"))
     return next((place for place in spelt if exists(place, tree)), None) or resolve(word, tree)

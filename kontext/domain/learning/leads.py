@@ -12,7 +12,7 @@ SOURCES: tuple[LeadSource, ...] = ("history", "sessions", "documents")
 
 MOST_PATHS = 5
 LONGEST_QUOTE = 700
-_REPEAT_WORTH = 0.8  # of each further lead about one file
+_REPEAT_WORTH = 0.8  # the factor for each further lead about the same file
 
 
 class LeadClue(NamedTuple):
@@ -31,16 +31,16 @@ class LeadClue(NamedTuple):
 
 
 def lead_id(source: LeadSource, key: str) -> str:
-    """The same for as long as `key` is. Its last digits show a typing error without a look-up."""
+    """An id that depends only on `key`. Its last two digits are a checksum, to catch typos."""
     from hashlib import sha256
 
     stem = source[0] + sha256(key.encode(errors="replace")).hexdigest()[:9]
-    return stem + _check_digits(stem)
+    return stem + _compute_checksum(stem)
 
 
 def source_of(id: str) -> LeadSource | None:
     """None for a word that cannot be a lead's id."""
-    if id[-2:] != _check_digits(id[:-2]) or not re.fullmatch(r"[a-z][0-9a-f]{11}", id):
+    if id[-2:] != _compute_checksum(id[:-2]) or not re.fullmatch(r"[a-z][0-9a-f]{11}", id):
         return None
     return next((source for source in SOURCES if source[0] == id[0]), None)
 
@@ -51,7 +51,7 @@ def is_closed(id: str, closed: Mapping[str, bool]) -> bool:
 
 
 def best_first(clues: Iterable[LeadClue]) -> Iterator[LeadClue]:
-    """By score, but a file that has had its lead gives way to the others."""
+    """Order by score, lowering a lead for each earlier one about the same file."""
     heap = [(-clue.score, clue.id, 0, clue) for clue in {c.id: c for c in clues}.values()]
     heapify(heap)
     told: Counter[str] = Counter()
@@ -66,7 +66,7 @@ def best_first(clues: Iterable[LeadClue]) -> Iterator[LeadClue]:
 
 
 def shortened(quote: str) -> str:
-    """Its beginning, to the end of a sentence where there is one, and with nothing added."""
+    """Cut a long quote, at the end of a sentence if possible. No ellipsis is added."""
     if len(quote) <= LONGEST_QUOTE:
         return quote
     start = quote[:LONGEST_QUOTE]
@@ -74,5 +74,5 @@ def shortened(quote: str) -> str:
     return whole[0].rstrip() if whole else start
 
 
-def _check_digits(stem: str) -> str:
+def _compute_checksum(stem: str) -> str:
     return f"{zlib.crc32(stem.encode(errors='replace')) % 256:02x}"

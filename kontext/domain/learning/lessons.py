@@ -43,7 +43,7 @@ class Lesson(NamedTuple):
 
 
 def is_routine(message: str) -> bool:
-    """A release, an upgrade or a tidying, or a commit that already has its entry."""
+    """Whether the commit is a release, an upgrade or a tidying, or already has its entry."""
     subject = commit_messages.plain_subject(message).lower()
     return bool(_ROUTINE.match(subject) or _RECORDED.search(message))
 
@@ -68,13 +68,13 @@ def may_teach(message: str) -> bool:
 
 def lesson_of(message: str) -> Lesson | None:
     subject, quote = commit_messages.plain_subject(message).lower(), best_quote(message)
-    explanation = _explanation_in(quote, message)
-    prose, weight = _prose(explanation), _weight(explanation)
+    explanation = _extract_explanation(quote, message)
+    prose, weight = _extract_prose(explanation), _weigh_passage(explanation)
     squashed = len(_SQUASHED.findall(message[:_LONGEST_READ]))
-    # Of many commits in one, the paragraph may be about a step that a later one took back.
+    # In a large squash, the paragraph may be about a step that a later step took back.
     share = lasting_share(subject, prose) * (0.6 if not prose or squashed > 3 else 1)
     if commit_messages.is_revert(subject if squashed > 1 else message):
-        weight = max(weight, _weight(_REVERT_SUBJECT.sub("", subject)))
+        weight = max(weight, _weigh_passage(_REVERT_SUBJECT.sub("", subject)))
         return Lesson("revert", (weight + 2) * share, quote) if weight or prose else None
     kind: LessonKind = "fix" if _FIX.search(subject) else "choice"
     # A fix may explain its cause in any words at all.
@@ -90,24 +90,26 @@ def lesson_of(message: str) -> Lesson | None:
 def lesson_of_note(text: str) -> Lesson | None:
     """For the release note that a commit brought, where some projects explain their fixes."""
     note = shortened(redact(body_of(text))[0].strip())
-    prose = _prose(note)
+    prose = _extract_prose(note)
     if not (CAUSE.search(prose) or (len(prose) > 160 and HARM.search(prose))):
         return None
     # Its first sentence says what was fixed; the cause takes another.
-    weight = _weight(note) * lasting_share("", prose) * (1 if len(prose) > 220 else 0.75)
+    weight = _weigh_passage(note) * lasting_share("", prose) * (1 if len(prose) > 220 else 0.75)
     return Lesson("fix", weight, note) if weight >= _LEAST_WEIGHT else None
 
 
 def best_quote(message: str) -> str:
     """The weightiest paragraph with what stands around it, or else the subject."""
     text = message.strip()[:_LONGEST_READ].replace("\r", "")
-    spans = _paragraphs(text)
-    telling = [at for at, span in enumerate(spans) if _says_something(text[slice(*span)])]
-    if not telling:
+    spans = _find_paragraphs(text)
+    substantial = [at for at, span in enumerate(spans) if _has_substance(text[slice(*span)])]
+    if not substantial:
         return commit_messages.subject_of(text)
-    at = telling[0]
-    if len(telling) > 1:  # the point tends to come first, and asides last
-        at = max(telling, key=lambda it: _weight(shortened(text[slice(*spans[it])])) * 0.9**it)
+    at = substantial[0]
+    if len(substantial) > 1:  # the point tends to come first, and asides last
+        at = max(
+            substantial, key=lambda it: _weigh_passage(shortened(text[slice(*spans[it])])) * 0.9**it
+        )
     start, end = spans[at]
     # Its neighbours come too while there is room, but never across a part of a template.
     for first, last in [*reversed(spans[:at]), (0, 0), *spans[at + 1 :]]:
@@ -120,19 +122,19 @@ def best_quote(message: str) -> str:
     return shortened(text[start:end])
 
 
-def _explanation_in(quote: str, message: str) -> str:
-    """Without the subject, and without the subjects of commits that were squashed into it."""
+def _extract_explanation(quote: str, message: str) -> str:
+    """The quote without the commit's subject, or those of commits that were squashed into it."""
     body = quote.removeprefix(commit_messages.subject_of(message))
-    return "\n\n".join(filter(_says_something, body.split("\n\n")))
+    return "\n\n".join(filter(_has_substance, body.split("\n\n")))
 
 
-def _says_something(paragraph: str) -> bool:
+def _has_substance(paragraph: str) -> bool:
     is_a_subject = _INNER_SUBJECT.fullmatch(paragraph.strip())
-    prose = _prose(paragraph)
+    prose = _extract_prose(paragraph)
     return len(prose.split()) > 2 and (not is_a_subject or bool(CAUSE.search(prose)))
 
 
-def _paragraphs(text: str) -> list[tuple[int, int]]:
+def _find_paragraphs(text: str) -> list[tuple[int, int]]:
     """Where the author's own paragraphs stand in a message."""
     spans, at = [], len(text.partition("\n")[0])
     for paragraph in re.split(r"\n\s*\n", commit_messages.explanation(text)):
@@ -144,11 +146,11 @@ def _paragraphs(text: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _weight(passage: str) -> float:
-    prose = _prose(passage)
+def _weigh_passage(passage: str) -> float:
+    prose = _extract_prose(passage)
     is_a_list = len(re.findall(r"(?m)^[*-] ", passage)) > 2  # of changes, with no one lesson
     return weight_of(prose) * (0.7 if is_a_list else 1) + (0.5 if len(prose) > 160 else 0)
 
 
-def _prose(passage: str) -> str:
+def _extract_prose(passage: str) -> str:
     return " ".join(_REVERT_LINE.sub(" ", _NOT_PROSE.sub(" ", passage)).lower().split())

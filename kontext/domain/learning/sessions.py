@@ -15,7 +15,7 @@ T = TypeVar("T")
 _MOST_KEPT = 1000
 
 
-class _Heard(NamedTuple):
+class _RepeatedRemark(NamedTuple):
     remark: Remark  # as it was last said
     host: str
     times: int
@@ -32,18 +32,18 @@ class _Heard(NamedTuple):
 
 
 def merged(remarks: Iterable[tuple[str, Remark]]) -> list[Remark]:
-    """The best of remarks that come with their hosts, in bounded memory."""
-    kept: dict[str, _Heard] = {}
+    """Count repeated remarks as one and keep the best, in bounded memory. Each has its host."""
+    kept: dict[str, _RepeatedRemark] = {}
 
-    def best() -> list[_Heard]:
+    def best() -> list[_RepeatedRemark]:
         return nlargest(_MOST_KEPT, kept.values(), key=lambda it: (it.score, it.remark.time or ""))
 
     for host, remark in remarks:
-        before = kept.get(remark.id, _Heard(remark, host, 0))
+        before = kept.get(remark.id, _RepeatedRemark(remark, host, 0))
         if before.times and remark.time and remark.time == before.remark.time:
             continue  # a forked conversation begins with a copy of its parent
         is_later = (remark.time or "") >= (before.remark.time or "")
-        latest = _Heard(remark, host, 0) if is_later else before
+        latest = _RepeatedRemark(remark, host, 0) if is_later else before
         kept[remark.id] = latest._replace(times=before.times + 1)
         if len(kept) > 2 * _MOST_KEPT:
             kept = {each.remark.id: each for each in best()}

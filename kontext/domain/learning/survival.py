@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from kontext.domain.learning.leads import LeadClue
 
-_SHORTEST_TELLING = 12  # characters; shorter lines recur by chance
-_MOSTLY = 4  # times as many
+_SHORTEST_DISTINCTIVE = 12  # characters; shorter lines recur by chance
+_MOSTLY = 4  # a change is a removal if it removes this many times the lines that it adds
 _LEAST_SHARE = 0.25
 _FEWEST_JUDGED, _SMALL_CHANGE = 2, 15  # lines
 _FORMATTING = str.maketrans("", "", " \t\r\n\"',;")
@@ -14,13 +14,13 @@ _FORMATTING = str.maketrans("", "", " \t\r\n\"',;")
 
 class Survival(NamedTuple):
     changed: int  # lines
-    standing: int
+    surviving: int
 
 
 def survival_of(before: str, after: str, today: str) -> Survival:
-    """Added lines should be there, or where it mostly removed lines, they should not be back."""
+    """Count the added lines that are still there, or for a removal, the lines that are not back."""
     old, new = set(before.split("\n")), set(after.split("\n"))
-    lost, gained = _telling(old - new), _telling(new - old)
+    lost, gained = _select_distinctive(old - new), _select_distinctive(new - old)
     added, removed = gained - lost, lost - gained
     today = today.translate(_FORMATTING)  # a formatter may since have wrapped a line
     if len(removed) > _MOSTLY * len(added):
@@ -29,20 +29,20 @@ def survival_of(before: str, after: str, today: str) -> Survival:
 
 
 def as_it_stands(clue: LeadClue, survivals: Mapping[str, Survival]) -> LeadClue | None:
-    """With the files that still hold some of the change, the most first; None if it is gone."""
+    """The lead with only the files that still hold its change, most first. None if it is gone."""
     known = {file: survivals.get(file, Survival(0, 0)) for file in clue.paths}
-    changed, standing = (sum(it[side] for it in known.values()) for side in (0, 1))
+    changed, surviving = (sum(it[side] for it in known.values()) for side in (0, 1))
     if changed < _FEWEST_JUDGED:
-        return clue._replace(score=clue.score * (0.5 if standing < changed else 1))
-    if standing < _LEAST_SHARE * changed:
+        return clue._replace(score=clue.score * (0.5 if surviving < changed else 1))
+    if surviving < _LEAST_SHARE * changed:
         return None
-    kept = (file for file, it in known.items() if it.standing or not it.changed)
+    kept = (file for file, it in known.items() if it.surviving or not it.changed)
     # A few lines that took a paragraph to explain are the ones that someone will undo.
-    worth = (0.7 + 0.3 * standing / changed) * min(1, _SMALL_CHANGE / changed) ** 0.12
-    paths = sorted(kept, key=lambda file: -known[file].standing)
+    worth = (0.7 + 0.3 * surviving / changed) * min(1, _SMALL_CHANGE / changed) ** 0.12
+    paths = sorted(kept, key=lambda file: -known[file].surviving)
     return clue._replace(paths=paths, score=clue.score * worth)
 
 
-def _telling(lines: set[str]) -> set[str]:
+def _select_distinctive(lines: set[str]) -> set[str]:
     bare = (line.translate(_FORMATTING) for line in lines)
-    return {line for line in bare if len(line) >= _SHORTEST_TELLING}
+    return {line for line in bare if len(line) >= _SHORTEST_DISTINCTIVE}

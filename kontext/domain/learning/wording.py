@@ -59,7 +59,7 @@ def lines_of_lead(lead: Lead) -> Iterator[str]:
     yield f"  {one_line(defused(lead.reason))}"
     if lead.paths:
         yield f"  Paths: {one_line(', '.join(lead.paths))}"
-    lines = _below_the_title(lead).splitlines()
+    lines = _drop_title(lead).splitlines()
     yield from (f"  > {defused(line)}".rstrip() for line in lines)
 
 
@@ -70,14 +70,14 @@ def title_of(subject: str) -> str:
 
 def capture_line(lead: Lead, dir: str | None) -> str:
     """One line that a POSIX shell takes as it is, whatever the source says."""
-    said = one_line(" ".join(_below_the_title(lead).split()).lstrip("-*+ "), _LONGEST_BODY)
+    said = one_line(" ".join(_drop_title(lead).split()).lstrip("-*+ "), _LONGEST_BODY)
     is_rule = lead.source == "documents"
     title = title_of(said if is_rule else lead.title)
     words = ["kontext", "capture", "--lead", lead.id]
     kind = "convention" if is_rule else "learning" if is_fix(title) else "decision"
     words += ["--kind", kind, "--title", title]
     words += ["--body", said or f"{title.rstrip('.')}."]
-    words += [word for path in _plain(lead.paths) for word in ("--path", path)]
+    words += [word for path in _select_plain_paths(lead.paths) for word in ("--path", path)]
     return shlex.join([*words, *(["--dir", dir] if dir else [])])
 
 
@@ -89,11 +89,11 @@ def quotes_by_commit(clue: LeadClue) -> list[str]:
     return [clue.quote if has_subject else f"{clue.title}\n\n{clue.quote}"]
 
 
-def _below_the_title(lead: Lead) -> str:
+def _drop_title(lead: Lead) -> str:
     first, _, rest = lead.quote.partition("\n")
     is_subject = lead.source == "history" and lead.title and lead.title in one_line(first)
     return rest.strip() if is_subject else lead.quote
 
 
-def _plain(files: Sequence[str]) -> list[str]:
+def _select_plain_paths(files: Sequence[str]) -> list[str]:
     return [file for file in files if re.fullmatch(_PLAIN_PATH, file)]
