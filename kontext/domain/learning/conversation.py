@@ -96,14 +96,14 @@ class ConversationReader:
 
     def _read_message(self, words: str) -> Iterator[Remark]:
         self.latest_correction, self.has_seen_a_whole_turn = None, self._has_acted
-        is_correction = self._has_acted and corrections.is_correction(
+        has_corrected = self._has_acted and corrections.is_correction(
             words, answers_a_question=self._has_asked
         )
         was_stopped = self._refused or (self._was_interrupted and self._has_acted)
-        if is_correction or (was_stopped and corrections.says_something(words)):
+        if has_corrected or (was_stopped and corrections.says_something(words)):
             did = "interrupted the agent" if self._was_interrupted else "corrected the agent"
             did = f"refused a call of {self._refused.tool}" if self._refused else did
-            score = corrections.worth_of(words) - (0 if is_correction else 1.5)
+            score = corrections.worth_of(words) - (0 if has_corrected else 1.5)
             calls = [self._refused] if self._refused and self._refused.files else self._calls
             self.latest_correction = self._make_remark(score, f"The user {did}", words, calls)
             yield self.latest_correction
