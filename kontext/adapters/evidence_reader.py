@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
@@ -64,7 +63,7 @@ def files_holding(reader: CheckoutReader, quote: Quote, records: Collection[str]
 def repository_name(reader: CheckoutReader) -> str:
     """The last part of its origin's URL, or else its main checkout's folder."""
     dirs = reader.view.dirs
-    url = reader.repository.git.line("config", "remote.origin.url") or ""
+    url = reader.repository.read_setting("remote.origin.url") or ""
     place = url.partition("?")[0].rstrip("/") or dirs.common_dir
     name = place.removesuffix("/.git").replace(":", "/").rpartition("/")[2].removesuffix(".git")
     return "-".join(name.replace("@", " ").split()) or "repository"
@@ -76,7 +75,7 @@ class _QuoteFinder:
     def __init__(self, reader: CheckoutReader, records: Collection[str]) -> None:
         self._reader = reader
         self._records = records
-        self._git = reader.repository.git
+        self._repository = reader.repository
         self.stamps: dict[str, Stamp] = {}
         self.strayed = False  # a quote left its file, so a change to any file may matter
 
@@ -108,16 +107,12 @@ class _QuoteFinder:
     def _read_text_at(self, revision: str, file: str) -> str:
         if (commit := self._commit(revision)) is None:
             return ""
-        from kontext.adapters.git.objects import ProgramObjects
-
-        objects = ProgramObjects(self._git)
+        objects = self._repository.objects
         ids = [item.id for item in objects.items(commit, [file]).values() if item.is_file]
         return decode(next(iter(objects.blobs(ids).values()), None) or b"") or ""
 
     def _commit(self, revision: str) -> str | None:
-        from kontext.adapters.git.objects import ProgramObjects
-
-        return ProgramObjects(self._git).commit(revision)
+        return self._repository.objects.commit(revision)
 
     def _is_answerable(self, quote: Quote) -> bool:
         """Whether a quote that is not there was this checkout's, and not another repository's."""
@@ -136,7 +131,7 @@ class _QuoteFinder:
         return named.lower() in ("", ".", repository_name(self._reader).lower())
 
     def _has_origin(self) -> bool:
-        return self._git.line("config", "remote.origin.url") is not None
+        return self._repository.read_setting("remote.origin.url") is not None
 
     def _find_new_file(self, quote: Quote) -> str | None:
         """The file that the quoted lines moved to. A file that already had them does not count."""
@@ -158,12 +153,9 @@ class _QuoteFinder:
 
 
 def _grep_candidates(reader: CheckoutReader, quote: Quote) -> list[str]:
-    commit, submodule = reader.view.commit, quote.path.removesuffix(quote.ref.path)
-    where = (
-        ("--recurse-submodules", "--", submodule) if submodule else (commit or "--untracked", "--")
+    from kontext.adapters.git.link_sources import find_files_with
+
+    submodule = quote.path.removesuffix(quote.ref.path)
+    return find_files_with(
+        reader.repository.git, clue_to(quote.text), reader.view.commit, submodule
     )
-    asked = ("grep", "-z", "-l", "-I", "-F", "--no-textconv", "-f", "-", *where)
-    found = reader.repository.git.run(
-        *asked, stdin=clue_to(quote.text).encode(errors="replace"), ok=(0, 1)
-    )
-    return [file.removeprefix(f"{commit}:") for file in os.fsdecode(found).split("\0")[:-1]]

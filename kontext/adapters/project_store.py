@@ -8,8 +8,8 @@ from returns.result import Failure, Result, Success
 from kontext.adapters import liveness
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git.identity import find_holding_worktree, root_with_token
-from kontext.adapters.git.modules import shelter_modules
 from kontext.adapters.git.pins import Pins
+from kontext.adapters.git.shelters import shelter_modules
 from kontext.adapters.owned_state import OwnedState
 from kontext.adapters.sqlite.projects import ProjectState, Transaction
 from kontext.domain.inbox.state_owner import StateOwner

@@ -1,4 +1,4 @@
-"""The worktrees of a bare repository that a call was started at, or aimed at."""
+"""Improving a refusal with what the machine shows: a bare repository nearby, or a sandbox."""
 
 import os
 
@@ -7,9 +7,9 @@ from kontext.adapters.git.working_copies import bare_repository_near
 from kontext.adapters.programs import is_read_only
 from kontext.app.call import Call
 from kontext.domain import reasons
-from kontext.domain.hosts import reasons as host_reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.bare import bare_refusal, in_place_of
+from kontext.domain.sandbox import blame_sandbox, get_failed_path
 
 
 def bare_at_start(call: Call) -> Refusal | None:
@@ -31,18 +31,10 @@ def _bare_near(call: Call, place: str) -> Refusal | None:
     return bare_refusal(dirs.git_dir, call.probe.worktrees_of(dirs)) if dirs else None
 
 
-# MERGED: Saying so when a change failed because the git directory is read-only, as a sandbox m
-
-
 def naming_the_sandbox(call: Call, tool: str | None, refusal: Refusal) -> Refusal:
-    """`tool` does the same over MCP. Hosts start its server outside their sandbox."""
-    if refusal.code not in ("io_error", "git_failed"):
+    """Say so if a write failed because a git directory is read-only."""
+    if not get_failed_path(refusal):
         return refusal
-    folders = {
-        each for dirs in call.probe.dirs.values() for each in (dirs.git_dir, dirs.common_dir)
-    }
-    named = [folder for folder in folders if f"{folder}/" in refusal.message]
-    if not any(is_read_only(f"{folder}{own}") for folder in named for own in ("", "/kontext")):
-        return refusal
-    reason = host_reasons.SANDBOXED if tool else host_reasons.SANDBOXED_WITHOUT_TOOL
-    return reason._replace(code=refusal.code)(failure=refusal.message, tool=tool)
+    folders = {f for dirs in call.probe.dirs.values() for f in (dirs.git_dir, dirs.common_dir)}
+    read_only = [f for f in folders if is_read_only(f) or is_read_only(f"{f}/kontext")]
+    return blame_sandbox(refusal, read_only, tool)

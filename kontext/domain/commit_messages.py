@@ -21,7 +21,7 @@ _SOURCE_COMMIT = re.compile(
     r"|^\[ Upstream commit |^commit (?=\w++ upstream))([0-9a-f]{7,64})",
     re.MULTILINE,
 )
-_OF_A_SOURCE = ("picked from commit ", "PR #", "[ Upstream commit ", " upstream")
+_SOURCE_HINTS = ("picked from commit ", "PR #", "[ Upstream commit ", " upstream")
 _SOURCE_PULL = re.compile(
     r"(?:^\[?PR (?=#\d++/\w++ (?:back|forward)port)"
     r"|(?:^|[(\[]|\bis an? (?:\w++ )?)(?:backport|cherry.?pick)(?: of)?"
@@ -58,7 +58,7 @@ _TIDYING = re.compile(
     r"|format (?:the |all )?(?:\w++ )?(?:code|codebase|files|sources))\b",
     re.IGNORECASE,
 )
-_PLEASES_A_TOOL = re.compile(rf"\b{_STYLE_TOOL}(?![\w-]| (?:out|list|box|hole)\b)", re.IGNORECASE)
+_NAMES_STYLE_TOOL = re.compile(rf"\b{_STYLE_TOOL}(?![\w-]| (?:out|list|box|hole)\b)", re.IGNORECASE)
 _TEMPLATE = re.compile(
     r"<!--.*?(?:-->|\Z)|<details>.*?(?:</details>|\Z)"
     r"|^ *+[-*] \[[ xX]\][^\n]*+(?:\n(?![\n#])[^\n]*+)*+|^#{1,6} [^\n]*+",
@@ -92,35 +92,35 @@ def has_template(message: str) -> bool:
 
 
 def pull_numbers(message: str) -> list[str]:
-    """Those that end the subject. Each squash adds its own."""
+    """The pull request numbers that end the subject. Each squash merge adds one."""
     ending = _PULL_NUMBERS.search(subject_of(message))
     return re.findall(r"\d+", ending[0]) if ending else []
 
 
 def is_marked_as_copy(message: str) -> bool:
-    return _COPY_MARK.search(subject_of(_own_words(message))) is not None
+    return _COPY_MARK.search(subject_of(_strip_quoted_subject(message))) is not None
 
 
 def copied_commits(message: str) -> list[str]:
     """The ids, perhaps short, that a backport or a cherry-pick says it came from."""
-    text = _own_words(message)
+    text = _strip_quoted_subject(message)
     # The pattern is slow on the long release notes that bots paste.
-    return _SOURCE_COMMIT.findall(text) if any(hint in text for hint in _OF_A_SOURCE) else []
+    return _SOURCE_COMMIT.findall(text) if any(hint in text for hint in _SOURCE_HINTS) else []
 
 
 def copied_pulls(message: str) -> list[str]:
     """The numbers of the pull requests that a backport says it came from."""
-    return _SOURCE_PULL.findall(_own_words(message))
+    return _SOURCE_PULL.findall(_strip_quoted_subject(message))
 
 
-def _own_words(message: str) -> str:
-    """Without the subject that a revert quotes, whose marks are another commit's."""
+def _strip_quoted_subject(message: str) -> str:
+    """The message without the subject that a revert quotes, whose marks are another commit's."""
     quoted = reverted_subject(message)
     return message[:_LONGEST_READ].replace(f'"{quoted}"', "") if quoted else message[:_LONGEST_READ]
 
 
 def is_by_bot(author: str, message: str) -> bool:
-    """A bot's own work. What a bot backports, or a coding agent writes, is somebody's change."""
+    """Whether it is a bot's own work. A bot's backport and a coding agent's commit are not."""
     if not _BOT.search(author) or _CODING_AGENT.search(author):
         return False
     return not (is_marked_as_copy(message) or copied_commits(message))
@@ -144,12 +144,12 @@ def reverted_subject(message: str) -> str:
 
 
 def mentions_tidying(message: str) -> bool:
-    """Whether `is_reformatting` depends on the number of files, which is dear to count."""
+    """Whether the subject suggests a reformatting, so that its files are worth counting."""
     return _TIDYING.search(subject_of(message)) is not None
 
 
 def names_a_style_tool(message: str) -> bool:
-    return _PLEASES_A_TOOL.search(subject_of(message)) is not None
+    return _NAMES_STYLE_TOOL.search(subject_of(message)) is not None
 
 
 def is_reformatting(message: str, files_changed: int = 0) -> bool:

@@ -12,22 +12,16 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from kontext.domain import commit_messages as messages
+from kontext.domain.history.commit import Commit
 
-_SAME_SEASON = 90 * 24 * 60 * 60  # a subject such as "Fix CI" comes round again
+_MOST_SECONDS_APART = 90 * 24 * 60 * 60  # a subject such as "Fix CI" comes round again
 _KEPT_OF_A_CUT_SUBJECT = 60  # GitHub cuts a title at about 70 characters, a branch's mark included
 _UPGRADE = re.compile(r"\bbump \S++ from \S++ to \S")  # made anew for each branch, with no mark
 _by_time = attrgetter("landed")
 
 
-class Landed(NamedTuple):
-    id: str
-    message: str
-    authored: str = ""  # by whom and when, which a cherry-pick keeps even if it leaves no mark
-    landed: int = 0  # when it was committed, in seconds
-
-
-class _Names(NamedTuple):
-    """By which a commit and its copies know each other, the surest first."""
+class _Aliases(NamedTuple):
+    """The keys by which a commit is matched with its copies. Each list has its surest key first."""
 
     is_copy: bool
     known_as: Sequence[str]
@@ -38,14 +32,14 @@ class _Names(NamedTuple):
     undoes: Sequence[str]
 
 
-def originals(commits: Sequence[Landed]) -> dict[str, str]:
+def originals(commits: Sequence[Commit]) -> dict[str, str]:
     """For commits given oldest first, the one that stands for each: itself, unless it is a copy.
 
     Where the original is not among them, its first copy stands for the others.
     """
-    names = {commit.id: _names_of(commit) for commit in commits}
+    names = {commit.id: _list_aliases(commit) for commit in commits}
     bearers: dict[str, str] = {}
-    namesakes: dict[str, list[Landed]] = defaultdict(list)
+    namesakes: dict[str, list[Commit]] = defaultdict(list)
     found = {}
     for commit in sorted(commits, key=lambda each: names[each.id].is_copy):
         own = names[commit.id]
@@ -57,21 +51,23 @@ def originals(commits: Sequence[Landed]) -> dict[str, str]:
             insort(namesakes[words], commit, key=_by_time)
         for name in (*own.known_as, *own.copy_of):
             bearers.setdefault(name, found[commit.id])
-    return _with_second_attempts(names, found)
+    return _separate_second_attempts(names, found)
 
 
 def subject_key(message: str) -> str:
     return messages.plain_subject(message).casefold().rstrip(".")
 
 
-def nearest(namesakes: Sequence[Landed], moment: int) -> str | None:
-    """Of commits in order of time, the last up to a moment or else the next, if not far off."""
+def nearest(namesakes: Sequence[Commit], moment: int) -> str | None:
+    """The last commit up to a moment, or else the next, within 90 days. They are sorted by time."""
     after = bisect_right(namesakes, moment, key=_by_time)
     around = namesakes[max(after - 1, 0) : after + 1]
-    return next((each.id for each in around if abs(each.landed - moment) <= _SAME_SEASON), None)
+    return next(
+        (each.id for each in around if abs(each.landed - moment) <= _MOST_SECONDS_APART), None
+    )
 
 
-def _names_of(commit: Landed) -> _Names:
+def _list_aliases(commit: Commit) -> _Aliases:
     message, plain = commit.message, subject_key(commit.message)
     numbers = messages.pull_numbers(message)
     named = [source[:7] for source in messages.copied_commits(message)]
@@ -84,36 +80,38 @@ def _names_of(commit: Landed) -> _Names:
     same = [f"{number} {plain}" for number in pull]
     words = messages.explanation(message).split()
     text = [f"text {plain} {' '.join(words)}"] if len(words) >= 5 else []
-    if commit.authored and len(plain.split()) >= 3:
-        same.append(f"by {commit.authored} {plain} {' '.join(words[:8] if text else ())}")
+    if (commit.author or commit.time) and len(plain.split()) >= 3:
+        same.append(
+            f"by {commit.time} {commit.author} {plain} {' '.join(words[:8] if text else ())}"
+        )
     is_marked, is_cut = messages.is_marked_as_copy(message), plain.endswith("…")
     subject, start = f"subject {plain}", f"start {plain[:_KEPT_OF_A_CUT_SUBJECT]}"
     goes_by_subject = (is_marked and not named) or _UPGRADE.search(plain) is not None
     guesses = [start] if is_cut else [subject] if goes_by_subject else []
     # A revert may quote the whole of what it undoes, and is no copy of that.
     sort = "revert" if (is_revert := messages.is_revert(message)) else "change"
-    return _Names(
+    return _Aliases(
         is_copy=is_marked or bool(named),
         known_as=[f"{sort} {name}" for name in (commit.id[:7], *pull)],
         copy_of=[f"{sort} {name}" for name in (*named, *same)],
-        described_as=[subject, start, *(() if pull else text)],  # another number, another change
+        described_as=[subject, start, *(() if pull else text)],  # a pull request is distinct
         resembles=[*text, *guesses],
         undone_as=[commit.id[:7], subject, *pull],
-        undoes=_undone_by(message) if is_revert else (),
+        undoes=_list_reverted(message) if is_revert else (),
     )
 
 
-def _undone_by(message: str) -> list[str]:
+def _list_reverted(message: str) -> list[str]:
     named = [id[:7] for id in messages.reverted_commits(message)]
     named += [f"#{number}" for number in messages.reverted_pulls(message)]
     quoted = messages.reverted_subject(message)
     return named or ([f"subject {subject_key(quoted)}"] if quoted else [])
 
 
-def _with_second_attempts(
-    names: Mapping[str, _Names], original: Mapping[str, str]
+def _separate_second_attempts(
+    names: Mapping[str, _Aliases], original: Mapping[str, str]
 ) -> dict[str, str]:
-    """What lands again after a revert is news, and stands for the copies that follow it."""
+    """A change that lands again after a revert counts anew, and stands for its later copies."""
     earlier: dict[str, str] = {}  # the original of each, by what a revert may call it
     standing: dict[str, str] = {}
     undone: set[str] = set()

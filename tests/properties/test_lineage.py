@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.lineage import Landed, originals
+from kontext.domain.history.commit import Commit
+from kontext.domain.lineage import originals
 
 ID = "a1b2c3d4" * 5
 DAY = 24 * 60 * 60
@@ -33,7 +34,7 @@ OTHERS = [
 
 
 def folded(by_id):
-    return originals([Landed(id, text) for id, text in by_id.items()])
+    return originals([Commit(id, text) for id, text in by_id.items()])
 
 
 @settings(max_examples=40)
@@ -50,21 +51,21 @@ def test_without_the_original_its_first_copy_stands_for_the_rest():
 
 def test_an_unmarked_cherry_pick_is_known_by_its_author_and_time():
     times = {"a": "noon", "b": "noon", "c": "night"}
-    commits = [Landed(id, "Update the parser", time) for id, time in times.items()]
+    commits = [Commit(id, "Update the parser", time) for id, time in times.items()]
     assert originals(commits) == {"a": "a", "b": "a", "c": "c"}
 
 
 def test_a_reworded_cherry_pick_still_begins_as_its_original_does():
     said = "One callback cannot serve several modules at once."
     texts = {"a": f"{said} Pass it in.", "b": f"{said} Main differs.", "c": "It was far too slow."}
-    commits = [Landed(id, f"Mend the poll\n\n{t}", "noon") for id, t in texts.items()]
+    commits = [Commit(id, f"Mend the poll\n\n{t}", "noon") for id, t in texts.items()]
     assert originals(commits) == {"a": "a", "b": "a", "c": "c"}
 
 
 def test_a_subject_alone_means_the_last_commit_of_late_that_has_it():
     days = {"old": 0, "recent": 700, "last": 720, "later": 740}
-    commits = [Landed(id, f"Fix CI (#{day})", "", day * DAY) for id, day in days.items()]
-    copies = [Landed(f"copy{day}", f"[3.9] Fix CI (#{day})", "", day * DAY) for day in (400, 739)]
+    commits = [Commit(id, f"Fix CI (#{day})", "", day * DAY) for id, day in days.items()]
+    copies = [Commit(f"copy{day}", f"[3.9] Fix CI (#{day})", "", day * DAY) for day in (400, 739)]
     found = originals(sorted([*commits, *copies], key=lambda commit: commit.landed))
     assert found == {id: id for id in days} | {"copy400": "copy400", "copy739": "last"}
 
@@ -83,7 +84,7 @@ def test_the_same_message_is_another_change_in_another_pull_request_or_year():
         "e": (" (#2)", 601),
     }
     message = "Update the timeout{}\n\nThe upstream has become slower again."
-    commits = [Landed(id, message.format(pull), "", day * DAY) for id, (pull, day) in rows.items()]
+    commits = [Commit(id, message.format(pull), "", day * DAY) for id, (pull, day) in rows.items()]
     assert originals(commits) == {id: id for id in rows} | {"b": "a"}
 
 

@@ -20,10 +20,10 @@ def blame(
     *,
     obey_settings: bool,
 ) -> dict[str | None, list[Lines]]:
-    """The ranges of each commit, in the file's order. None has those that are not committed."""
+    """The line ranges that each commit last changed. Uncommitted lines are under the key None."""
     options = ["--incremental", "--no-textconv"]
     options += [] if obey_settings else ["--no-ignore-revs-file"]
-    # As a file, since `--ignore-rev` fails on a commit that the clone lacks.
+    # They are passed as a file, since `--ignore-rev` fails on a commit that the clone lacks.
     options += ["--ignore-revs-file=/dev/stdin"] if ignored else []
     options += ["-L", f"{lines[0]},{lines[1]}"] if lines else []
     options += [*([commit] if commit else []), "--", path]

@@ -1,4 +1,4 @@
-"""A commit's files, behind the same questions as a working tree's."""
+"""A commit's files, read through the same methods as a working tree's."""
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
@@ -6,7 +6,7 @@ from functools import cached_property
 from returns.result import Failure, Result, Success
 
 from kontext.adapters import files
-from kontext.adapters.git.objects import GITLINK, SYMLINK, TreeItem
+from kontext.adapters.git.objects import GITLINK, SYMLINK, TreeItem, get_content
 from kontext.adapters.git.repository import Repository
 from kontext.domain.knowledge.file_errors import FileError
 from kontext.domain.knowledge.file_gate import why_off_limits
@@ -78,7 +78,5 @@ class CommitTree:
         blobs = (
             self._fetched if item.id in self._fetched else self.repository.objects.blobs([item.id])
         )
-        if item.id not in blobs:
-            return Failure(FileError.NOT_FETCHED)
-        data = blobs[item.id]
-        return Failure(FileError.TOO_LARGE) if data is None else Success(data)
+        data = get_content(blobs, item.id)
+        return Success(data) if isinstance(data, bytes) else Failure(data)

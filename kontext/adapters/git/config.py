@@ -25,11 +25,11 @@ class Layout(NamedTuple):
 
 
 def layout_of(dirs: GitDirs) -> Layout:
-    """By git's rule: a linked worktree heeds these settings only under `worktreeConfig`."""
+    """As in git, a linked worktree obeys these settings only if `worktreeConfig` is on."""
     file = f"{dirs.common_dir}/config"
-    settings = _settings(_read(file))
+    settings = _read_layout_settings(_read(file))
     if _is_true(settings.get("extensions.worktreeconfig")):
-        own = _settings(_read(f"{dirs.git_dir}/config.worktree"))
+        own = _read_layout_settings(_read(f"{dirs.git_dir}/config.worktree"))
         file = f"{dirs.git_dir}/config.worktree" if "core.worktree" in own else file
         settings = {**settings, **own}
     elif dirs.is_linked:
@@ -38,7 +38,7 @@ def layout_of(dirs: GitDirs) -> Layout:
 
 
 def is_partial(dirs: GitDirs) -> bool:
-    settings = _parsed(_read(f"{dirs.common_dir}/config"))
+    settings = _parse_settings(_read(f"{dirs.common_dir}/config"))
     return "extensions.partialclone" in settings or any(
         re.fullmatch(r"remote\..*\.promisor", key) and _is_true(value)
         for key, value in settings.items()
@@ -51,15 +51,15 @@ def _read(file: str) -> bytes:
 
 
 @lru_cache(maxsize=256)
-def _settings(text: bytes) -> Mapping[str, str]:
-    """At least `core` and `extensions`.
+def _read_layout_settings(text: bytes) -> Mapping[str, str]:
+    """The settings of a config file, with at least its `core` and `extensions` sections.
 
-    Every hook asks this, and importing pygit2 would double its time. So sections that stand
-    exactly as git writes them, with nothing quoted or continued, are taken as they stand.
+    Every hook asks this, and importing pygit2 would double its time. So sections that are spelt
+    exactly as git writes them, with nothing quoted or continued, are read without it.
     """
     plain = _PLAIN_SECTION.findall(text)
     if len(plain) != len(_SECTION.findall(text)) or re.search(rb"\\\r?\n", text):
-        return _parsed(text)
+        return _parse_settings(text)
     return {
         f"{section.decode()}.{key.lower()}": value
         for section, lines in plain
@@ -67,7 +67,7 @@ def _settings(text: bytes) -> Mapping[str, str]:
     }
 
 
-def _parsed(text: bytes) -> Mapping[str, str]:
+def _parse_settings(text: bytes) -> Mapping[str, str]:
     from kontext.adapters.git.libgit2 import settings_in
 
     try:

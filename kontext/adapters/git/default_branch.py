@@ -1,77 +1,156 @@
-"""Where the default branch has gone. On that branch, this reads one small file and no more."""
+"""Finding the default branch, and where HEAD left it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import reduce
 from typing import NamedTuple
 
-from kontext.adapters.files import read_small
+from kontext.adapters.errors import MachineError
+from kontext.adapters.files import read_small, stamp
 from kontext.adapters.git import directories
-from kontext.adapters.git.objects import ProgramObjects
 from kontext.adapters.git.program import split_paths
 from kontext.adapters.git.repository import Repository
-from kontext.domain.sharing.news import REMOTE, is_default, refs_of_default
+from kontext.domain.history.default_branch import (
+    LOCAL,
+    ORIGIN,
+    DefaultBranch,
+    Tip,
+    choose_default_branch,
+    is_mainline,
+    rank_branches,
+)
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.settings import DEFAULT_STORE
+from kontext.domain.routing.paths import name_of
 
 
 class Ahead(NamedTuple):
+    """The default branch, where it has gone on without HEAD."""
+
     branch: str
     tip: str
     fork: str
 
 
-def ahead_of(repository: Repository, branch: str | None, head: str) -> Ahead | None:
-    """None unless the default branch has commits that this other one lacks."""
+def find_default_branch(repository: Repository) -> DefaultBranch | None:
+    configured = repository.git.line("config", "--get-all", "init.defaultBranch") or ""
+    branches = repository.objects.list_branches()
+    return choose_default_branch(branches, configured.split()[::-1], repository.head().commit)
 
-    def loose(ref: str) -> str:
-        return (read_small(f"{repository.dirs.common_dir}/{ref}") or b"").decode("latin-1").strip()
 
-    remote_head = loose(f"{REMOTE}HEAD").partition("ref: ")[2] or None
-    if is_default(branch, remote_head):
+def find_newest_tip(repository: Repository, tips: Sequence[Tip]) -> Tip:
+    """The first copy of a branch, unless a later one has all of its commits."""
+    return reduce(lambda a, b: b if repository.is_ancestor(a.commit, b.commit) else a, tips)
+
+
+def find_fork_from_default(
+    repository: Repository, default: DefaultBranch, *merging: str
+) -> str | None:
+    """The latest commit that HEAD shares with any copy of the default branch.
+
+    A stale copy thus never makes that branch's newer commits look like HEAD's own work.
+    `merging` are the commits that are being merged into HEAD.
+    """
+    branch, head = repository.head()
+    if head is None:
         return None
-    tips = [loose(ref) for pair in refs_of_default(remote_head) for ref in pair]
-    dirs = repository.dirs
-    key = [head, remote_head, *tips, *directories.packed_refs_stamp(dirs)]
-    found = repository.cache.remember(
-        "ahead", [*key, directories.depth_stamp(dirs)], lambda: _ask(repository, branch, head)
-    )
+    tips = dict.fromkeys(tip.commit for tip in default.list_tips_apart_from(branch))
+    forks = [fork for tip in tips if (fork := repository.find_fork_point(tip, head, *merging))]
+    return reduce(lambda a, b: b if repository.is_ancestor(a, b) else a, forks) if forks else None
+
+
+def list_files_changed_on_branch(repository: Repository) -> Sequence[str]:
+    """The files that the commits since the default branch changed."""
+    head = repository.head()
+
+    def ask() -> list[str]:
+        default = find_default_branch(repository)
+        fork = default and find_fork_from_default(repository, default, *repository.list_merging())
+        if not fork or not head.commit or fork == head.commit:
+            return []
+        return list(_compare_trees(repository, fork, head.commit))
+
+    key = [*_stamp_branches(repository), *repository.list_merging()]
+    return repository.cache.remember("branch-files", key, ask)
+
+
+def ahead_of(repository: Repository, branch: str | None, head: str) -> Ahead | None:
+    """None unless the default branch has commits that this other one lacks.
+
+    Every hook asks this, so on the default branch it reads one small file and no more.
+    """
+    origin_head = read_small(f"{repository.dirs.common_dir}/{ORIGIN}HEAD") or b""
+    if is_mainline(branch, origin_head.decode("latin-1").strip().removeprefix("ref: ")):
+        return None
+
+    def ask() -> list[str]:
+        default = find_default_branch(repository)
+        if default is None or default.name == branch:
+            return []
+        tip = find_newest_tip(repository, default.tips)
+        fork = repository.find_fork_point(tip.commit, head)
+        return [tip.name, tip.commit, fork] if fork and fork != tip.commit else []
+
+    found = repository.cache.remember("ahead", _stamp_branches(repository), ask)
     return Ahead(*found) if found else None
 
 
-def _ask(repository: Repository, branch: str | None, head: str) -> Sequence[str]:
-    branches = ProgramObjects(repository.git).branches()
-    if is_default(branch, branches.get(f"{REMOTE}HEAD")):
-        return []
-    name, tip = default_tip(repository, branches)
-    fork = repository.git.line("merge-base", tip, head) if tip and tip != head else None
-    return [name, tip, fork] if fork and fork != tip else []
-
-
-def default_tip(repository: Repository, branches: dict[str, str]) -> tuple[str, str]:
-    """The name and commit of the remote's version, unless the local one has all of that."""
-    remote_head = branches.get(f"{REMOTE}HEAD", "")
-    for remote, local in refs_of_default(remote_head if remote_head.startswith(REMOTE) else None):
-        theirs, ours = branches.get(remote), branches.get(local)
-        if ours and (
-            theirs in (None, ours)
-            or repository.git.line("merge-base", theirs or "", ours) == theirs
-        ):
-            return local.removeprefix("refs/heads/"), ours
-        if theirs:
-            return remote.removeprefix("refs/remotes/"), theirs
-    return "", ""
-
-
 def changes_since(repository: Repository, ahead: Ahead) -> dict[str, str]:
-    """Git's letter for each file that the default branch changed."""
-    asked = ("-r", "-z", "--no-renames", "--name-status", ahead.fork, ahead.tip, "--")
-    cells = split_paths(repository.git.run("diff-tree", *asked))
-    return dict(zip(cells[1::2], cells[::2], strict=True))
+    """Git's status letter for each file that the default branch changed."""
+    return _compare_trees(repository, ahead.fork, ahead.tip)
 
 
 def behind(repository: Repository, pin: str, branch: str | None) -> tuple[str, int] | None:
     """The remote's `branch`, or its default one, and how many of its commits a pin lacks."""
-    branches = ProgramObjects(repository.git).branches()
-    stated = branches.get(f"{REMOTE}HEAD")
-    wanted = (f"{REMOTE}{branch or ''}", *(remote for remote, _ in refs_of_default(stated)))
-    if (ref := next((ref for ref in wanted if branches.get(ref, "").isalnum()), None)) is None:
+    ref = f"{ORIGIN}{branch or ''}"
+    if (commit := repository.objects.list_branches().get(ref, "")).isalnum():
+        tip = Tip(ref, commit)
+    elif (default := find_default_branch(repository)) and default.tips[0].is_remote:
+        tip = default.tips[0]
+    else:
         return None
-    count = repository.git.line("rev-list", "--count", f"{pin}..{branches[ref]}", "--")
-    return ref.removeprefix("refs/remotes/"), int(count or 0)
+    count = repository.git.line("rev-list", "--count", f"{pin}..{tip.commit}", "--")
+    return tip.name, int(count or 0)
+
+
+def find_branch_with_store(repository: Repository) -> Sequence[str]:
+    """The name and commit of the branch whose store answers for a checkout that has none.
+
+    The default branch is tried first, then the main worktree's, then any. Empty if none has one.
+    """
+    head = repository.head().commit
+
+    def ask() -> list[str]:
+        preferred: list[str] = []
+        with suppress(MachineError):  # git refuses another user's repository, which pygit2 reads
+            if default := find_default_branch(repository):
+                tips = (find_newest_tip(repository, default.tips), *default.tips)
+                preferred += (tip.ref for tip in tips)
+        main = directories.checkout_of(repository.dirs.common_dir)
+        if main and (main_head := directories.loose_head(main)) and main_head.branch:
+            preferred.append(LOCAL + main_head.branch)
+        names = {head: "HEAD"} if head else {}  # a sparse checkout may leave its own store out
+        for tip in rank_branches(repository.objects.list_branches(), *preferred):
+            names.setdefault(tip.commit, tip.name)
+        return next(([name, at] for at, name in names.items() if _has_store(repository, at)), [])
+
+    return repository.cache.remember("fallback", _stamp_branches(repository), ask)
+
+
+def _has_store(repository: Repository, commit: str) -> bool:
+    inside = [f"{DEFAULT_STORE}/{name}" for name in layout.STORE_MARKS]
+    found = repository.objects.items(commit, [layout.ROOT_SETTINGS, *inside])
+    return layout.is_store(found, map(name_of, found))
+
+
+def _compare_trees(repository: Repository, old: str, new: str) -> dict[str, str]:
+    asked = ("-r", "-z", "--no-renames", "--name-status", old, new, "--")
+    cells = split_paths(repository.git.run("diff-tree", *asked))
+    return dict(zip(cells[1::2], cells[::2], strict=True))
+
+
+def _stamp_branches(repository: Repository) -> list[object]:
+    """A cache key that changes with HEAD, any branch, the clone's depth or its configuration."""
+    dirs = repository.dirs
+    settings, depth = stamp(f"{dirs.common_dir}/config"), directories.depth_stamp(dirs)
+    return [*repository.head(), *directories.refs_stamp(dirs), settings, depth]

@@ -32,11 +32,11 @@ def checkout_at(root: str) -> GitDirs | None:
 
 
 def working_copy_at(root: str) -> GitDirs | None:
-    """Like `checkout_at`, but one that git cannot use is given too, with its defect."""
+    """The directories of the working tree at `root`, with its defect if git cannot use it."""
     marker = join(root, ".git")
-    git_dir = _named_by(marker)
+    git_dir = _resolve_marker(marker)
     if dirs := repository_at(git_dir) if git_dir else None:
-        defect = _why_not_its_own(dirs._replace(root=root))
+        defect = _find_defect(dirs._replace(root=root))
         return unusable_dirs(root, defect) if defect else dirs._replace(root=root)
     if git_dir is not None and not os.path.isdir(marker):  # git passes over a mere folder
         was_linked = name_of(parent(git_dir)) == "worktrees"
@@ -44,26 +44,26 @@ def working_copy_at(root: str) -> GitDirs | None:
     return unusable_dirs(root, Defect("jj")) if os.access(f"{root}/.jj/repo", os.F_OK) else None
 
 
-def _named_by(marker: str) -> str | None:
+def _resolve_marker(marker: str) -> str | None:
     """The git directory that a `.git` stands for: empty if it names none, None if it is absent."""
     if not os.access(marker, os.F_OK, follow_symlinks=False):
         return None
     if os.path.isdir(marker):
         return real_path(marker) if os.path.islink(marker) else marker
-    if (pointer := _line(marker)).startswith("gitdir: "):
+    if (pointer := _read_line(marker)).startswith("gitdir: "):
         return real_path(os.path.join(parent(marker), pointer.removeprefix("gitdir: ")))
     return ""
 
 
-def _why_not_its_own(dirs: GitDirs) -> Defect | None:
+def _find_defect(dirs: GitDirs) -> Defect | None:
     """A git directory is a folder's only if what git has on record points back at that folder."""
     layout = config.layout_of(dirs)
     if layout.is_bare:
         return Defect("bare", dirs.git_dir)
-    recorded = _recorded_root(dirs, layout)
+    recorded = _locate_root(dirs, layout)
     if recorded is None or is_same(recorded, dirs.root):
         return None
-    if _named_by(join(recorded, ".git")) == dirs.git_dir:
+    if _resolve_marker(join(recorded, ".git")) == dirs.git_dir:
         return Defect("copied", recorded)
     return Defect("displaced", layout.file) if layout.worktree else Defect("moved")
 
@@ -71,15 +71,15 @@ def _why_not_its_own(dirs: GitDirs) -> Defect | None:
 def recorded_root(git_dir: str) -> str | None:
     """Where git takes a git directory's working tree to be, whether or not it is still there."""
     dirs = repository_at(git_dir)
-    return dirs and _recorded_root(dirs, config.layout_of(dirs))
+    return dirs and _locate_root(dirs, config.layout_of(dirs))
 
 
-def _recorded_root(dirs: GitDirs, layout: config.Layout) -> str | None:
-    """None for a `--separate-git-dir`, which may be a `.git` that is alone in its folder."""
+def _locate_root(dirs: GitDirs, layout: config.Layout) -> str | None:
+    """None for a `--separate-git-dir`, which records no root. A lone `.git` in a folder is one."""
     if layout.worktree:
         return real_path(os.path.join(dirs.git_dir, layout.worktree))
     if dirs.is_linked:
-        return real_path(parent(os.path.join(dirs.git_dir, _line(f"{dirs.git_dir}/gitdir"))))
+        return real_path(parent(os.path.join(dirs.git_dir, _read_line(f"{dirs.git_dir}/gitdir"))))
     holder = parent(dirs.git_dir)
     if name_of(dirs.git_dir) != ".git" or (holder != dirs.root and names_in(holder) == [".git"]):
         return None
@@ -87,7 +87,7 @@ def _recorded_root(dirs: GitDirs, layout: config.Layout) -> str | None:
 
 
 def is_same(folder: str, other: str) -> bool:
-    """A bind mount shows one folder at two real paths."""
+    """Whether two paths are one folder, as they can be through a bind mount."""
     try:
         return folder == other or os.path.samefile(folder, other)
     except OSError:
@@ -95,8 +95,8 @@ def is_same(folder: str, other: str) -> bool:
 
 
 def repository_at(git_dir: str) -> GitDirs | None:
-    """A git directory on its own, by the test that git itself applies."""
-    common = _line(f"{git_dir}/commondir")
+    """A git directory without its working tree, if the folder passes git's own test for one."""
+    common = _read_line(f"{git_dir}/commondir")
     common_dir = real_path(os.path.join(git_dir, common)) if common else git_dir
     needed = (f"{git_dir}/HEAD", f"{common_dir}/objects", f"{common_dir}/refs")
     if all(os.access(place, os.F_OK) for place in needed):
@@ -119,7 +119,9 @@ def linked_git_dirs(common_dir: str) -> list[str]:
 
 def checkout_of(git_dir: str) -> GitDirs | None:
     """The working tree that uses a git directory, if it is still there and points back."""
-    root = recorded_root(git_dir) or real_path(_line(f"{git_dir}/{ROOT_NOTE}") or parent(git_dir))
+    root = recorded_root(git_dir) or real_path(
+        _read_line(f"{git_dir}/{ROOT_NOTE}") or parent(git_dir)
+    )
     dirs = checkout_at(root)
     return dirs if dirs and dirs.git_dir == git_dir else None
 
@@ -133,19 +135,21 @@ def worktrees(dirs: GitDirs) -> list[GitDirs]:
 
 def loose_head(dirs: GitDirs) -> Head | None:
     """HEAD from plain files: no commit if its ref is packed or unborn, None for a reftable."""
-    head = _line(f"{dirs.git_dir}/HEAD")
+    head = _read_line(f"{dirs.git_dir}/HEAD")
     if not head.startswith("ref: "):
         return Head(None, head if _OBJECT_ID.fullmatch(head) else None)
     ref = head.removeprefix("ref: ")
     if ref == _REFTABLE_STUB:
         return None
-    commit = _line(f"{dirs.common_dir}/{ref}")
+    commit = _read_line(f"{dirs.common_dir}/{ref}")
     return Head(ref.removeprefix("refs/heads/"), commit if _OBJECT_ID.fullmatch(commit) else None)
 
 
 def packed_refs_stamp(dirs: GitDirs) -> list[object]:
-    tables = [_line(f"{d}/reftable/tables.list") for d in {dirs.git_dir: 0, dirs.common_dir: 0}]
-    return [_line(f"{dirs.git_dir}/HEAD"), stamp(f"{dirs.common_dir}/packed-refs"), *tables]
+    tables = [
+        _read_line(f"{d}/reftable/tables.list") for d in {dirs.git_dir: 0, dirs.common_dir: 0}
+    ]
+    return [_read_line(f"{dirs.git_dir}/HEAD"), stamp(f"{dirs.common_dir}/packed-refs"), *tables]
 
 
 def refs_stamp(dirs: GitDirs) -> list[object]:
@@ -163,5 +167,5 @@ def is_shallow(dirs: GitDirs) -> bool:
     return os.access(f"{dirs.common_dir}/shallow", os.F_OK)
 
 
-def _line(place: str) -> str:
+def _read_line(place: str) -> str:
     return os.fsdecode(read_small(place) or b"").replace("\0", "").rstrip("\r\n")

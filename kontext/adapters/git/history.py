@@ -1,57 +1,98 @@
-"""Commits, from the git program: it walks history many times faster than libgit2."""
+"""Reading commits with `git log`, which walks history many times faster than libgit2."""
 
 import json
 import os
 import sqlite3
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from functools import partial
 
 from kontext.adapters import clock
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git.program import Git
+from kontext.adapters.git import directories
+from kontext.adapters.git.program import Git, parse_name_status
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.sqlite.cache import decoding, transaction
 from kontext.domain import limits
-from kontext.domain.knowledge.freshness import CommitChange
+from kontext.domain.history.commit import Commit
 from kontext.domain.routing.path_arguments import Lines
 
 Progress = Callable[[str, int, int], None]
-"""What is being done, how much of it is, and how much there is."""
+"""Called with what is being done, the amount that is done, and the amount in all."""
 
 BATCH = 2500
 
 _TABLE = "CREATE TABLE IF NOT EXISTS changes (id TEXT PRIMARY KEY, change TEXT)"
-_FIELDS = ("%H", "%P", "%at", "%ct", "%an", "%B")
-_FORMAT = "--format=" + "".join(f"%x00{field}" for field in _FIELDS)
+_FORMAT = "--format=%x00%H %at %ct %as %P%n%an%n%B"
 _PLAIN = ("-z", "--no-notes", "--no-decorate", "--no-ext-diff", "--no-textconv", _FORMAT)
-WITH_FILES = ("--name-only", "--no-renames", "--ignore-submodules=none")
+_WITH_FILES = ("--name-only", "--no-renames", "--ignore-submodules=none")
+# A shallow clone's oldest commit looks like a first commit, and seems to add every file.
+_ONE_PARENT = ("--min-parents=1", "--max-parents=1")
+_NO_DATE = "1970-01-01"  # git accepts any number as a commit's time
+_MOST_ADDING_COMMITS = 200
 
 
-class Commit(NamedTuple):
-    id: str
-    parents: list[str]
-    time: str  # when it was written
-    landed: int  # when it was committed, in seconds
-    author: str
-    message: str
-    files: list[str]
-
-    @property
-    def subject(self) -> str:
-        return " ".join(self.message.strip().partition("\n\n")[0].split())
-
-
-def log(
-    git: Git, *arguments: str, stdin: bytes = b"", extra: Mapping[str, str] | None = None
+def commits(
+    git: Git, ids: Sequence[str], *, with_files: bool = False, skip_missing: bool = False
 ) -> list[Commit]:
-    return list(_parse(git.run("log", *_PLAIN, *arguments, stdin=stdin, extra=extra)))
-
-
-def commits(git: Git, ids: Sequence[str], *options: str) -> list[Commit]:
     """These commits, in this order."""
-    asked = "".join(f"{commit}\n" for commit in ids).encode()
-    return log(git, *options, "--no-walk=unsorted", "--stdin", stdin=asked) if ids else []
+    missing = ["--ignore-missing"] if skip_missing else []
+    return _log_each(git, ids, *missing, *(_WITH_FILES if with_files else ()))
+
+
+def read_with_renames(git: Git, ids: Sequence[str]) -> list[Commit]:
+    """These commits with their files and renames, as far as a partial clone can tell them."""
+    for similarity in ("-M", "-M100%"):  # only exact renames can be found without contents
+        try:
+            return _log_each(git, ids, "--ignore-submodules=all", similarity, "--name-status")
+        except MachineError as error:
+            if error.refusal.code != "git_failed":
+                raise
+    return _log_each(git, ids)
+
+
+def read_range(git: Git, span: str, most: int, *, with_files: bool = True) -> list[Commit]:
+    """The newest commits of `A..B`, `A...B` or all before `B`, without merges."""
+    files = _WITH_FILES if with_files else ()
+    return _log(git, "--no-merges", f"--max-count={most}", *files, span, "--")
+
+
+def read_changes_to(git: Git, span: str, places: Sequence[str]) -> list[Commit]:
+    """The commits of a range that changed some paths, each with its files among those."""
+    return _log(git, *_WITH_FILES, span, "--", *places)
+
+
+def list_ordinary_ids(git: Git, head: str, most: int) -> list[str]:
+    """The newest commits that are neither merges nor first commits."""
+    asked = ("--topo-order", *_ONE_PARENT, f"--max-count={most}")
+    return git.run("rev-list", *asked, head, "--").decode().split()
+
+
+def read_ordinary_commits(git: Git, head: str) -> list[Commit]:
+    """Every commit that is neither a merge nor a first commit, newest first, with its files."""
+    files = ("--name-only", "--no-renames", "--ignore-submodules=all")
+    return _log(git, *files, *_ONE_PARENT, f"--max-count={limits.HISTORY_COMMITS}", head, "--")
+
+
+def list_added_files(git: Git, folders: Sequence[str]) -> list[Sequence[str]]:
+    """For each recent commit that added files to some folders, those files. Newest first."""
+    asked = (f"--max-count={_MOST_ADDING_COMMITS}", *_WITH_FILES, "--diff-filter=A")
+    return [commit.files for commit in _log(git, *asked, "--", *folders)]
+
+
+def lines_by_commit(repository: Repository, head: str, file: str) -> Mapping[str, str]:
+    """The text that each commit added to an append-only file, oldest commit first."""
+
+    def ask() -> dict[str, str]:
+        from kontext.adapters.git import diffs
+
+        git = repository.git
+        found = _log(git, "--no-merges", "--full-history", "--reverse", head, "--", file)
+        patches = diffs.of_commits(git, [commit.id for commit in found], [file])
+        return {id: "".join(each.added_text for each in files) for id, files in patches.items()}
+
+    key = [head, file, directories.depth_stamp(repository.dirs)]
+    return repository.cache.remember("log-lines", key, ask)
 
 
 def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Commit]:
@@ -60,14 +101,14 @@ def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Com
     if follow:
         # Finding a rename needs contents, which a partial clone may lack.
         with suppress(MachineError):
-            return log(git, "--follow", *asked)
-    return log(git, *asked)
+            return _log(git, "--follow", *asked)
+    return _log(git, *asked)
 
 
 def of_lines(git: Git, head: str, path: str, lines: Lines, most: int) -> list[Commit]:
     """The newest commits that changed some lines, which are numbered as in `head`."""
     span = f"-L{lines[0]},{lines[1]}:{path}"
-    return log(git, f"--max-count={most}", "--no-patch", "--no-merges", span, head)
+    return _log(git, f"--max-count={most}", "--no-patch", "--no-merges", span, head)
 
 
 def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list[Commit]:
@@ -76,7 +117,7 @@ def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list
     if not (pathspecs := [f":(glob){each}{inside}" for each in usable for inside in ("", "/**")]):
         return []
     asked = (f"--max-count={most}", "--no-patch", head, "--", *pathspecs)
-    return log(git, *asked, extra={"GIT_LITERAL_PATHSPECS": "0"})
+    return _log(git, *asked, extra={"GIT_LITERAL_PATHSPECS": "0"})
 
 
 def ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:
@@ -88,45 +129,63 @@ def ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:
 
 def changes(
     repository: Repository, parents: dict[str, list[str]], progress: Progress
-) -> list[CommitChange]:
-    """The files that each commit changed. Only commits new to the cache are asked of git."""
+) -> list[Commit]:
+    """These commits with their parents, times and files. Git is asked only for those not cached."""
 
-    def recall(db: sqlite3.Connection) -> dict[str, CommitChange]:
+    def recall(db: sqlite3.Connection) -> dict[str, Commit]:
         db.execute(_TABLE)
         rows = (text for commit, text in db.execute("SELECT * FROM changes") if commit in parents)
         with decoding():
-            found = [CommitChange(*form) for form in json.loads(f"[{','.join(rows)}]")]
-        # The oldest commit of a shallow clone gains parents, and loses files, when it is deepened.
-        return {c.commit: c for c in found if c.parents == parents.get(c.commit)}
+            # When a shallow clone is deepened, its oldest commit gains parents and loses files.
+            return {
+                id: Commit(id, parents=then, time=time, files=files)
+                for id, then, time, files in json.loads(f"[{','.join(rows)}]")
+                if then == parents.get(id)
+            }
 
     known = repository.cache.use(recall)
     new = [commit for commit in parents if commit not in known]
     for done in range(0, len(new), BATCH):
         progress("Reading history", done, len(new))
-        read = commits(repository.git, new[done : done + BATCH], *WITH_FILES)
-        batch = {c.id: CommitChange(c.id, c.parents, c.time, c.files) for c in read}
-        repository.cache.use(lambda db: _store(db, batch))  # noqa: B023 (called at once)
-        known |= batch
+        batch = commits(repository.git, new[done : done + BATCH], with_files=True)
+        repository.cache.use(partial(_store, batch))
+        known |= {commit.id: commit for commit in batch}
     return [known[commit] for commit in parents if commit in known]
 
 
-def _store(db: sqlite3.Connection, batch: dict[str, CommitChange]) -> None:
+def _store(batch: Sequence[Commit], db: sqlite3.Connection) -> None:
     with transaction(db):
         db.execute(_TABLE)
-        rows = [(commit, json.dumps(change)) for commit, change in batch.items()]
+        rows = [(c.id, json.dumps([c.id, c.parents, c.time, c.files])) for c in batch]
         db.executemany("REPLACE INTO changes VALUES (?, ?)", rows)
 
 
-def _parse(output: bytes) -> Iterator[Commit]:
-    """Each record is an empty item, the fields, then file names, which are never empty."""
-    items = output.split(b"\0")
-    at = 1
-    while at + len(_FIELDS) <= len(items):
-        fields = items[at : at + len(_FIELDS)]
-        commit, parents, *moments, author, message = (f.decode(errors="replace") for f in fields)
-        end = items.index(b"", at + len(_FIELDS))
-        files = [os.fsdecode(name) for name in items[at + len(_FIELDS) : end]]
-        files[:1] = [name.removeprefix("\n") for name in files[:1]]
-        written, landed = (int(seconds) if seconds.isdecimal() else 0 for seconds in moments)
-        yield Commit(commit, parents.split(), clock.utc(written), landed, author, message, files)
-        at = end + 1
+def _log_each(git: Git, ids: Sequence[str], *options: str) -> list[Commit]:
+    asked = "".join(f"{commit}\n" for commit in ids).encode()
+    return _log(git, *options, "--no-walk=unsorted", "--stdin", stdin=asked) if ids else []
+
+
+def _log(
+    git: Git, *arguments: str, stdin: bytes = b"", extra: Mapping[str, str] | None = None
+) -> list[Commit]:
+    buffered = {"GIT_FLUSH": "0", **(extra or {})}  # or each commit crosses the pipe by itself
+    output = git.run("log", *_PLAIN, *arguments, stdin=stdin, extra=buffered)
+    # Each record begins and ends with a NUL, and no item within it is empty.
+    records = output[1:-1].split(b"\0\0") if output else ()
+    has_statuses = "--name-status" in arguments
+    return [_parse_commit(record, has_statuses) for record in records]
+
+
+def _parse_commit(record: bytes, has_statuses: bool) -> Commit:
+    text, _, names = record.partition(b"\0\n")
+    heading, author, message = text.decode(errors="replace").split("\n", 2)
+    id, written_at, landed_at, date, parents = heading.split(" ", 4)
+    written = int(written_at) if written_at.isdecimal() else 0
+    landed = int(landed_at) if landed_at.isdecimal() else 0
+    files = os.fsdecode(names).split("\0") if names else []
+    renames: Sequence[tuple[str, str]] = ()
+    if has_statuses:
+        pairs = list(parse_name_status(files))
+        files, renames = [new for _, new in pairs], [pair for pair in pairs if pair[0]]
+    time, date = clock.utc(written), date if len(date) == len(_NO_DATE) else _NO_DATE
+    return Commit(id, message, author, landed, parents.split(), time, written, date, files, renames)

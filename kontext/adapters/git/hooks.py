@@ -1,4 +1,4 @@
-"""A clone's hooks folder."""
+"""Installing and removing kontext's git hooks, without losing the hooks that were there."""
 
 import os
 import stat
@@ -39,12 +39,12 @@ class HooksFolder:
         return {name: slot(name) for name in NAMES}
 
     def _has_kept(self, name: str) -> bool:
-        """Not if it is only the twin that a killed install made, of a hook still in its place."""
+        """Whether an earlier hook was set aside. A killed install's copy does not count."""
         kept = f"{self._kept}/{name}"
         return os.path.lexists(kept) and not _are_twins(kept, f"{self.path}/{name}")
 
     def apply(self, slot: Slot, steps: Sequence[InstallStep]) -> list[str]:
-        """Carry out a plan, keeping modes and links. Gives what was retired.
+        """Carry out a plan, keeping modes and links, and return the paths of the retired hooks.
 
         A hook stays in its place until one rename replaces it, so a kill never leaves none.
         """
@@ -107,7 +107,7 @@ def _duplicate(source: str, target: str) -> None:
     """Give a file or a link a second name, whole or not at all."""
     if _are_twins(source, target):
         return
-    if stat.S_ISDIR(os.lstat(source).st_mode):  # which git never ran, and no file can replace
+    if stat.S_ISDIR(os.lstat(source).st_mode):  # git never ran it, and no file can replace it
         os.rename(source, target)
     elif os.path.islink(source):
         os.symlink(os.readlink(source), target)

@@ -12,12 +12,12 @@ from kontext.domain.inbox.candidate import MAIN_WORKTREE
 from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import GitDirs
 
-# In the worktree's own git directory, which git moves with it and deletes with it.
+# This file is in the worktree's own git directory, so git moves and deletes it with the worktree.
 _TOKEN_FILE = "kontext-worktree"
 
 
 def token_of(dirs: GitDirs) -> str | None:
-    """None for a linked worktree that has never been given one."""
+    """The worktree's token, or None for a linked worktree that has never been given one."""
     if not dirs.is_linked:
         return MAIN_WORKTREE
     return (read_small(f"{dirs.git_dir}/{_TOKEN_FILE}") or b"").decode(errors="replace") or None
@@ -61,7 +61,7 @@ def linked_worktrees(common_dirs: Iterable[str]) -> Iterator[tuple[str, GitDirs]
 
 
 def root_with_token(claimed: str, last_seen: str, common_dirs: Iterable[str]) -> str | None:
-    """Where the checkout that `claim_token_if_linked` named is. None if its worktree is gone."""
+    """The present root of the checkout that claimed a token, or None if its worktree is gone."""
     token, _, path = claimed.partition("/")
     if (dirs := find_holding_worktree(last_seen)) and token_of(dirs) == token:
         return last_seen

@@ -1,13 +1,13 @@
-"""What is staged or changed, and staging. Always the git program: it runs clean filters."""
+"""Reading and writing the index. The git program does it, since pygit2 skips clean filters."""
 
 import os
 import time
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
 from kontext.adapters.cancellation import begin_change
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import config, directories
-from kontext.adapters.git.objects import ProgramObjects, TreeItem
+from kontext.adapters.git.objects import TreeItem, get_content
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.sqlite.cache import signature
@@ -31,13 +31,16 @@ def staged(git: Git) -> dict[str, TreeItem | None]:
         "--no-ext-diff",
         "--ignore-submodules=dirty",
     )
-    rows = split_paths(git.run("diff", "--cached", *plain, "--"))
-    changes = (
-        (path, details.split(" ")) for details, path in zip(rows[::2], rows[1::2], strict=True)
-    )
-    return {
-        path: TreeItem(int(row[1], 8), row[3]) if int(row[1]) else None for path, row in changes
-    }
+    changes = _parse_raw(git.run("diff", "--cached", *plain, "--"))
+    return {path: new if new.mode else None for path, _, new in changes}
+
+
+def _parse_raw(output: bytes) -> Iterator[tuple[str, TreeItem, TreeItem]]:
+    """Each path in a `--raw -z` diff, with its old and new versions. An absent one has mode 0."""
+    rows = split_paths(output)
+    for details, path in zip(rows[::2], rows[1::2], strict=True):
+        old_mode, new_mode, old_id, new_id, _ = details.partition(":")[2].split(" ")
+        yield path, TreeItem(int(old_mode, 8), old_id), TreeItem(int(new_mode, 8), new_id)
 
 
 def changed(git: Git) -> list[str]:
@@ -50,28 +53,27 @@ def changed(git: Git) -> list[str]:
         "--ignore-submodules=dirty",
     )
     rows = split_paths(git.run_on_files("status", *asked))
-    return [row[3:] for row in rows if not row.endswith("/")]  # that would be a nested clone
+    return [row[3:] for row in rows if not row.endswith("/")]  # such a row is a nested clone
 
 
 def stage(git: Git, files: Iterable[str]) -> None:
-    """Exactly these files, whatever `.gitignore` says. No hook of the repository runs."""
-    _update(git, b"".join(os.fsencode(file) + b"\0" for file in files), "--stdin")
+    """Stage exactly these files, whatever `.gitignore` says. No hook of the repository runs."""
+    _update_index(git, b"".join(os.fsencode(file) + b"\0" for file in files), "--stdin")
 
 
 def beneath_edits(git: Git, files: Collection[str]) -> dict[str, TreeItem]:
     """What the index holds of those files that have unstaged changes."""
-    rows = split_paths(git.run_on_files("diff-files", "--raw", "-z", "--ignore-submodules"))
-    edits = ((path, row[1:].split(" ")) for row, path in zip(rows[::2], rows[1::2], strict=True))
-    return {path: TreeItem(int(row[0], 8), row[2]) for path, row in edits if path in files}
+    edits = _parse_raw(git.run_on_files("diff-files", "--raw", "-z", "--ignore-submodules"))
+    return {path: indexed for path, indexed, _ in edits if path in files}
 
 
 def stage_content(git: Git, file: str, mode: int, data: bytes) -> None:
-    """Whatever the working tree holds."""
+    """Stage `data` as a file's content, whatever the working tree holds."""
     blob = git.run("hash-object", "-w", "--stdin", stdin=data).strip()
-    _update(git, b"%o %b\t%b\0" % (mode, blob, os.fsencode(file)), "--index-info")
+    _update_index(git, b"%o %b\t%b\0" % (mode, blob, os.fsencode(file)), "--index-info")
 
 
-def _update(git: Git, listed: bytes, form: str) -> None:
+def _update_index(git: Git, listed: bytes, form: str) -> None:
     begin_change()
     for wait in (*_LOCK_WAITS, None):
         try:
@@ -98,11 +100,9 @@ def ever_committed(repository: Repository, folders: Iterable[str]) -> Mapping[st
     def ask() -> dict[str, list[str]]:
         every = (*_UNSHARED, "--all", "--full-history", "--format=")
         raw = ("--raw", "--no-abbrev", "--no-renames", "-z")
-        rows = split_paths(repository.git.run("log", *every, *raw, "--", *wanted))
         versions: dict[str, list[str]] = {}
-        for details, path in zip(rows[::2], rows[1::2], strict=True):
-            blob = details.split(" ")[3]
-            versions.setdefault(path, []).extend([blob] if blob.strip("0") else [])
+        for path, _, new in _parse_raw(repository.git.run("log", *every, *raw, "--", *wanted)):
+            versions.setdefault(path, []).extend([new.id] if new.mode else [])
         return versions
 
     dirs = repository.dirs
@@ -119,16 +119,14 @@ def ever_committed(repository: Repository, folders: Iterable[str]) -> Mapping[st
         return {path: [item.id] for path, item in repository.objects.files(head, *wanted).items()}
 
 
-def staged_contents(git: Git, items: Mapping[str, TreeItem]) -> dict[str, bytes | FileError]:
-    blobs = ProgramObjects(git).blobs(item.id for item in items.values() if item.is_file)
-
-    def content(item: TreeItem) -> bytes | FileError:
-        if item.id not in blobs:
-            return FileError.NOT_FETCHED if item.is_file else FileError.IS_LINK
-        data = blobs[item.id]
-        return FileError.TOO_LARGE if data is None else data
-
-    return {file: content(item) for file, item in items.items()}
+def staged_contents(
+    repository: Repository, items: Mapping[str, TreeItem]
+) -> dict[str, bytes | FileError]:
+    blobs = repository.objects.blobs(item.id for item in items.values() if item.is_file)
+    return {
+        file: get_content(blobs, item.id) if item.is_file else FileError.IS_LINK
+        for file, item in items.items()
+    }
 
 
 def committed_among(repository: Repository, promoted: Sequence[Candidate]) -> Sequence[str]:
@@ -139,7 +137,7 @@ def committed_among(repository: Repository, promoted: Sequence[Candidate]) -> Se
     }
 
     def ask() -> list[str]:
-        blobs = ProgramObjects(repository.git).blobs(b for _, ids in suspects.values() for b in ids)
+        blobs = repository.objects.blobs(b for _, ids in suspects.values() for b in ids)
         texts = {blob: decode(data or b"") or "" for blob, data in blobs.items()}
         # A version that a partial clone lacks is given the benefit of the doubt.
         return [

@@ -1,4 +1,4 @@
-"""What is asked of pygit2. Importing it is slow, so only a cache miss gets here."""
+"""Everything that pygit2 reads. Importing it is slow, so this module is loaded on demand."""
 
 from __future__ import annotations
 
@@ -32,7 +32,7 @@ class LibraryObjects:
         self._git_dir = git_dir
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _report_damage(self) -> Iterator[None]:
         try:
             yield
         except _ERRORS as error:
@@ -49,9 +49,9 @@ class LibraryObjects:
         except _ERRORS:
             return None
 
-    def branches(self) -> dict[str, str]:
+    def list_branches(self) -> dict[str, str]:
         found = {}
-        with self._reading():
+        with self._report_damage():
             for ref in self._repository.references.iterator():
                 name = os.fsdecode(ref.raw_name)
                 if name.startswith(("refs/heads/", "refs/remotes/")):
@@ -66,13 +66,13 @@ class LibraryObjects:
         return None
 
     def items(self, commit: str, paths: Iterable[str]) -> dict[str, TreeItem]:
-        with self._reading():
+        with self._report_damage():
             found = {path: self._find(commit, path) for path in paths}
-            return {path: _item(item) for path, item in found.items() if item is not None}
+            return {path: _to_tree_item(item) for path, item in found.items() if item is not None}
 
     def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
         found = {}
-        with self._reading():
+        with self._report_damage():
             pending = [(top and f"{top}/", self._find(commit, top)) for top in folders or [""]]
             while pending:
                 prefix, tree = pending.pop()
@@ -81,7 +81,7 @@ class LibraryObjects:
                     if item.filemode == FOLDER:
                         pending.append((f"{path}/", item))
                     else:
-                        found[path] = _item(item)
+                        found[path] = _to_tree_item(item)
         return found
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
@@ -97,7 +97,7 @@ class LibraryObjects:
         self._repository.free()
 
 
-def _item(item: pygit2.Object) -> TreeItem:
+def _to_tree_item(item: pygit2.Object) -> TreeItem:
     return TreeItem(int(item.filemode or 0), str(item.id))
 
 

@@ -1,58 +1,22 @@
-"""What links read from git: commits with their renames, and the lines that may cite an entry."""
+"""Searching files for a text, and finding which of them changed or were renamed."""
 
 import os
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git.program import Git, split_paths
+from kontext.adapters.git.program import Git, parse_name_status, split_paths
 from kontext.domain.links.renames import Rename
 
 _PLAIN = ("-z", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
 
 
-class CommitFiles(NamedTuple):
-    id: str
-    message: str
-    files: list[str]  # as they are afterwards, and those that it deleted
-    renames: list[Rename]
-
-
-def plain_commits(git: Git, head: str, most: int) -> list[str]:
-    """Newest first. Neither merges nor first commits, as a shallow clone's oldest seems to be."""
-    asked = ("--topo-order", "--min-parents=1", "--max-parents=1", f"--max-count={most}")
-    return git.run("rev-list", *asked, head, "--").decode().split()
-
-
-def commit_files(git: Git, ids: Sequence[str]) -> list[CommitFiles]:
-    """Where a partial clone lacks what that takes: without inexact renames, or without files."""
-    log = ("log", *_PLAIN, "--no-notes", "--no-decorate", "--format=%x00%H%x00%B", "--stdin")
-    for detail in (["--name-status", "-M"], ["--name-status", "-M100%"], []):
-        try:
-            output = git.run(*log, "--no-walk=unsorted", *detail, stdin="\n".join(ids).encode())
-        except MachineError as error:
-            if error.refusal.code != "git_failed" or not detail:
-                raise
-        else:
-            break
-    items, at, found = output.split(b"\0"), 1, []
-    while at + 2 <= len(items):  # an empty item, the id, the message, then items that never are
-        end = items.index(b"", at + 2)
-        changes = list(_changes(list(map(os.fsdecode, items[at + 2 : end]))))
-        files, renames = [new for _, new in changes], [each for each in changes if each[0]]
-        message = items[at + 1].decode(errors="replace")
-        found.append(CommitFiles(items[at].decode(), message, files, renames))
-        at = end + 1
-    return found
-
-
 def staged_renames(git: Git) -> list[Rename]:
     asked = ("--cached", "--name-status", "-M", "--diff-filter=R")
-    return list(_changes(split_paths(git.run("diff", *_PLAIN, *asked, "--"))))
+    return list(parse_name_status(split_paths(git.run("diff", *_PLAIN, *asked, "--"))))
 
 
 def files_changed(git: Git, old: str, new: str) -> list[str] | None:
-    """None if the older commit has gone."""
+    """The files that differ between two commits, or None if the older commit is gone."""
     try:
         return split_paths(
             git.run("diff-tree", "-r", *_PLAIN, "--name-only", "--no-renames", old, new)
@@ -62,7 +26,7 @@ def files_changed(git: Git, old: str, new: str) -> list[str] | None:
 
 
 def matching_lines(git: Git, commit: str, pattern: str, files: Sequence[str]) -> dict[str, str]:
-    """By file. A file that a partial clone lacks has none."""
+    """Each file's lines that match a pattern. A file that a partial clone lacks is left out."""
     settings = ["grep.lineNumber=false", "grep.column=false"]
     asked = ("-z", "-I", "-i", "-E", "--no-textconv", "-e", pattern, commit, "--", *files)
     found: dict[str, list[bytes]] = {}
@@ -74,8 +38,11 @@ def matching_lines(git: Git, commit: str, pattern: str, files: Sequence[str]) ->
     return {file: b"\n".join(lines).decode(errors="replace") for file, lines in found.items()}
 
 
-def _changes(items: list[str]) -> Iterator[Rename]:
-    """From `--name-status`. The old name is empty unless the file was renamed."""
-    words = iter(items)
-    for status in words:
-        yield next(words) if status.strip().startswith("R") else "", next(words)
+def find_files_with(git: Git, text: str, commit: str | None, submodule: str = "") -> list[str]:
+    """The files that have some line of `text`: in a submodule, a commit or the working tree."""
+    where = (
+        ("--recurse-submodules", "--", submodule) if submodule else (commit or "--untracked", "--")
+    )
+    asked = ("grep", "-z", "-l", "-I", "-F", "--no-textconv", "-f", "-", *where)
+    found = git.run(*asked, stdin=text.encode(errors="replace"), ok=(0, 1))
+    return [file.removeprefix(f"{commit}:") for file in split_paths(found)]

@@ -1,11 +1,12 @@
 """Keeping pinned revisions from `git gc`, and reading them back."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping
 
 from kontext.adapters.files import read_small
 from kontext.adapters.git import directories
-from kontext.adapters.git.objects import read_objects
+from kontext.adapters.git.object_readers import read_blobs
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.writing import exclusively, write_file
@@ -13,7 +14,7 @@ from kontext.domain.projects.project import Pin
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import is_within
 
-# In a checkout's own git directory, which git keeps with it when it moves.
+# This file is in a checkout's own git directory, so it follows the checkout when that moves.
 _ROOTS_FILE = "kontext-pinned-roots"
 
 
@@ -27,7 +28,8 @@ def fork_point(repository: Repository, pinned: str, head: str) -> str | None:
     """The last commit that both have. None if they share none, or the pinned one is gone."""
 
     def ask() -> str:
-        return repository.git.run("merge-base", pinned, head, ok=(0, 1, 128)).decode().strip()
+        is_present = repository.objects.commit(pinned) is not None
+        return (is_present and repository.find_fork_point(pinned, head)) or ""
 
     return repository.cache.remember(f"fork:{pinned}", [head], ask) or None
 
@@ -57,31 +59,30 @@ class Pins:
         doomed = any(is_within(pin.git_dir, holder) for holder in holders)
         # A clone that became a submodule in place takes its repository along when it moves.
         may_move = pin.git_dir != self._common_dir and is_within(pin.git_dir, pin.checkout)
-        if (doomed or may_move) and (keeper := self._git(self._common_dir)):
+        if (doomed or may_move) and (keeper := self._open_git(self._common_dir)):
             copy = keeper.run("hash-object", "-w", "--stdin", stdin=content).decode().strip()
-            keeper.run("update-ref", _spare(pin), copy)
+            keeper.run("update-ref", _name_spare_ref(pin), copy)
 
     def read(self, pins: Iterable[Pin]) -> dict[Pin, bytes]:
-        """The contents of those that can be read."""
+        """The content of each pin that can still be read."""
         wanted = set(pins)
         found: dict[Pin, bytes] = {}
         for git_dir in {pin.git_dir for pin in wanted}:
-            found |= self._blobs(git_dir, {p: p.blob for p in wanted if p.git_dir == git_dir})
+            found |= self._read_blobs(git_dir, {p: p.blob for p in wanted if p.git_dir == git_dir})
         if lost := wanted - found.keys():
-            found |= self._blobs(self._common_dir, {pin: _spare(pin) for pin in lost})
+            found |= self._read_blobs(self._common_dir, {pin: _name_spare_ref(pin) for pin in lost})
         return found
 
-    def _blobs(self, git_dir: str, names: Mapping[Pin, str]) -> dict[Pin, bytes]:
-        if (git := self._git(git_dir)) is None:
+    def _read_blobs(self, git_dir: str, names: Mapping[Pin, str]) -> dict[Pin, bytes]:
+        if (git := self._open_git(git_dir)) is None:
             return {}
-        # A replace ref would put other text behind the pinned id.
-        found = read_objects(git, list(names.values()), GIT_NO_REPLACE_OBJECTS="1")
-        return {pin: found[name] for pin, name in names.items() if name in found}
+        found = read_blobs(git, names.values(), largest=math.inf)
+        return {pin: data for pin, name in names.items() if (data := found.get(name)) is not None}
 
-    def _git(self, git_dir: str) -> Git | None:
+    def _open_git(self, git_dir: str) -> Git | None:
         dirs = directories.repository_at(git_dir)
         return None if dirs is None else Git(dirs, self._environment)
 
 
-def _spare(pin: Pin) -> str:
+def _name_spare_ref(pin: Pin) -> str:
     return f"refs/kontext/blobs/{pin.blob}"

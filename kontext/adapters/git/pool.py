@@ -12,7 +12,7 @@ CAPACITY = 16
 
 
 class Pool:
-    """Least recently used, by real path. One in use is out of the pool, so never shared."""
+    """Drops the least recently used. A repository in use is out of the pool, so is never shared."""
 
     def __init__(self, environment: Mapping[str, str], capacity: int = CAPACITY) -> None:
         self.environment = environment

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from kontext.adapters.cancellation import Cancelled, can_be_cancelled, stop_if_cancelled
@@ -31,7 +31,7 @@ _SETTINGS = (
     "submodule.recurse=false",
 )
 _FIXED = {
-    "GIT_ALLOW_PROTOCOL": "none",  # with the next: a partial clone must not fetch for us
+    "GIT_ALLOW_PROTOCOL": "none",  # this and the next stop a partial clone from fetching
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
@@ -40,12 +40,28 @@ _FIXED = {
 }
 # Inside a hook, the other GIT_* variables describe the committing repository, not this one.
 _INHERITED = ("GIT_CONFIG_", "GIT_AUTHOR_", "GIT_COMMITTER_", "GIT_EXEC_PATH", "GIT_TEST_")
+# When one of these fails, the refusal carries the git directory, which may be read-only.
+_WRITING_COMMANDS = (
+    "hash-object",
+    "read-tree",
+    "submodule",
+    "update-index",
+    "update-ref",
+    "worktree",
+)
 _checked_paths: set[str | None] = set()  # the values of PATH whose git is recent enough
 
 
 def split_paths(output: bytes) -> list[str]:
     """The items of `-z` output."""
     return os.fsdecode(output).split("\0")[:-1]
+
+
+def parse_name_status(items: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """The old and new names in `--name-status -z` items. The old is empty but for a rename."""
+    words = iter(items)
+    for status in words:
+        yield next(words) if status.startswith("R") else "", next(words)
 
 
 def run_program(
@@ -56,6 +72,7 @@ def run_program(
     stdin: bytes = b"",
     ok: Collection[int] = (0,),
     outlives_us: bool = False,
+    written_path: str = "",
 ) -> bytes:
     """Standard output. The first run in a process makes sure that git is recent enough."""
     if (path := environment.get("PATH")) not in _checked_paths:
@@ -63,7 +80,7 @@ def run_program(
         if refusal := check_git_version(said.decode(errors="replace")):
             raise MachineError(refusal)
         _checked_paths.add(path)
-    return _run(root, options, arguments, environment, stdin, ok, outlives_us)
+    return _run(root, options, arguments, environment, stdin, ok, outlives_us, written_path)
 
 
 def _run(
@@ -74,6 +91,7 @@ def _run(
     stdin: bytes = b"",
     ok: Collection[int] = (0,),
     outlives_us: bool = False,
+    written_path: str = "",
 ) -> bytes:
     import subprocess
 
@@ -90,7 +108,7 @@ def _run(
             restore_signals=False,  # or a file size limit would kill git with its locks held
         ) as process:
             try:
-                output, errors = _wait_for(process, stdin)
+                output, errors = _communicate(process, stdin)
             finally:
                 process.kill()
     except FileNotFoundError:
@@ -106,11 +124,13 @@ def _run(
     cause = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
     if "index.lock': File exists" in cause:
         raise MachineError(reasons.INDEX_LOCKED(root=root))
-    raise MachineError(reasons.GIT_FAILED(command=command, root=root, cause=cause))
+    raise MachineError(
+        reasons.GIT_FAILED(command=command, root=root, cause=cause, path=written_path)
+    )
 
 
-def _wait_for(process: Popen[bytes], stdin: bytes) -> tuple[bytes, bytes]:
-    """Its output and its errors."""
+def _communicate(process: Popen[bytes], stdin: bytes) -> tuple[bytes, bytes]:
+    """Wait for the process's output and errors, and kill it if the call is cancelled."""
     if not can_be_cancelled():
         return process.communicate(stdin, _SECONDS)
     import contextvars
@@ -169,7 +189,10 @@ class Git:
             *(word for each in (*_SETTINGS, *settings) for word in ("-c", each)),
         ]
         environment = {**self._environment(), **(extra or {})}
-        return run_program(dirs.root, options, arguments, environment, stdin, ok, outlives_us)
+        written = dirs.git_dir if arguments[0] in _WRITING_COMMANDS else ""
+        return run_program(
+            dirs.root, options, arguments, environment, stdin, ok, outlives_us, written
+        )
 
     def line(self, *arguments: str) -> str | None:
         """The answer to a question that git denies with exit status 1."""

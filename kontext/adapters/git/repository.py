@@ -1,28 +1,25 @@
 """One opened repository. Each answer is remembered under a stamp of what it depends on."""
 
+from __future__ import annotations
+
 import os
 import re
-import sys
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
-from typing import TypeVar
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from kontext.adapters import files
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.git.directories import Head
-from kontext.adapters.git.objects import GITLINK, Objects, ProgramObjects, TreeItem
+from kontext.adapters.git.objects import GITLINK, Objects, TreeItem
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.sqlite import codecs
 from kontext.adapters.sqlite.cache import Cache
-from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.fallback_branch import fallback_branches
-from kontext.domain.knowledge.settings import DEFAULT_STORE
 from kontext.domain.routing.git_dirs import GitDirs
-from kontext.domain.routing.paths import files_within, name_of, parse_repo_path
+from kontext.domain.routing.paths import files_within, parse_repo_path
 
-T = TypeVar("T")
-_MOST_RUNS = 8
+if TYPE_CHECKING:
+    from kontext.adapters.git.object_readers import QuickestObjects
 
 
 class Repository:
@@ -35,27 +32,16 @@ class Repository:
         self.working_tree = files.WorkingTree(dirs.root, scanner)
         self.git = Git(dirs, environment)
         self.cache = Cache(dirs.common_dir, dirs.root)
-        self._objects: Objects | None = None
+        self._objects: QuickestObjects | None = None
 
     @property
     def objects(self) -> Objects:
+        """Refs, trees and blobs. A warm call reads none, so the readers are loaded on demand."""
         if self._objects is None:
-            self.git.require_repository()
-            from kontext.adapters.git.libgit2 import open_library
+            from kontext.adapters.git.object_readers import QuickestObjects
 
-            # pygit2 cannot open SHA-256 and reftable repositories.
-            self._objects = open_library(self.dirs.git_dir) or ProgramObjects(self.git)
+            self._objects = QuickestObjects(self.git)
         return self._objects
-
-    def _look_up(self, question: Callable[[Objects], T], runs: int = 1) -> T:
-        """For what a first call asks. A few `runs` of git are quicker than importing pygit2."""
-        if runs <= _MOST_RUNS and "pygit2" not in sys.modules:
-            with suppress(MachineError):  # pygit2 can still read another user's repository
-                return question(ProgramObjects(self.git))
-        return question(self.objects)
-
-    def branches(self) -> dict[str, str]:
-        return self._look_up(lambda objects: objects.branches())
 
     def close(self, *, but_the_cache: bool = False) -> None:
         if but_the_cache:
@@ -64,7 +50,15 @@ class Repository:
             self.cache.close()
         if self._objects is not None:
             self._objects.close()
-            self._objects = None
+
+    def check(self) -> None:
+        """Raise `MachineError` unless the git program accepts the repository."""
+        self.git.run("rev-parse", "--git-dir")
+
+    def read_setting(self, key: str, file: str | None = None) -> str | None:
+        """A value from git's configuration, or from one file in its format."""
+        source = ("--no-includes", "--file", file) if file else ()
+        return self.git.line("config", *source, "--get", key)
 
     def head(self) -> Head:
         loose = directories.loose_head(self.dirs)
@@ -77,6 +71,19 @@ class Repository:
             return [branch, self.objects.commit("HEAD")]
 
         return Head(*self.cache.remember("head", directories.packed_refs_stamp(self.dirs), ask))
+
+    def list_merging(self) -> list[str]:
+        """The commits that are being merged into the working tree."""
+        merge_head = files.read_small(f"{self.dirs.git_dir}/MERGE_HEAD") or b""
+        return [word.decode() for word in merge_head.split() if word.isalnum()]
+
+    def find_fork_point(self, commit: str, *others: str) -> str | None:
+        """The latest commit that `commit` shares with a merge of the `others`, if there is one."""
+        return commit if commit in others else self.git.line("merge-base", commit, *others)
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """A commit counts as its own ancestor. `older` is a whole id."""
+        return self.find_fork_point(older, newer) == older
 
     def commit_with_id(self, prefix: str) -> str | None:
         """The commit whose id begins so, and never one that a branch or a tag of that name has."""
@@ -101,9 +108,9 @@ class Repository:
         try:
             return sorted(set(split_paths(self.git.run("ls-files", "-z"))))
         except MachineError as error:
-            return sorted(self._index_without_git(error))
+            return sorted(self._read_index_without_git(error))
 
-    def _index_without_git(self, error: MachineError) -> dict[str, TreeItem]:
+    def _read_index_without_git(self, error: MachineError) -> dict[str, TreeItem]:
         from kontext.adapters.git.libgit2 import index_items
 
         if (items := index_items(self.git.index_file)) is None:
@@ -120,26 +127,6 @@ class Repository:
         return bool(
             self.git.run("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1), extra=plain)
         )
-
-    def branch_with_store(self) -> Sequence[str]:
-        """The name and commit of the first fallback branch that has a store, or nothing."""
-        head = self.head().commit
-
-        def ask() -> list[str]:
-            main = directories.checkout_of(self.dirs.common_dir)
-            main_head = main and directories.loose_head(main)
-            others = fallback_branches(self.branches(), main_head.branch if main_head else None)
-            own = [("HEAD", head)] if head else []  # in a sparse checkout
-            names: dict[str, str] = {}  # the best for each commit
-            for name, commit in [*own, *others]:
-                names.setdefault(commit, name)
-
-            def first_with_store(objects: Objects) -> list[str]:
-                return next(([n, c] for c, n in names.items() if _has_store(objects, c)), [])
-
-            return self._look_up(first_with_store, len(names))
-
-        return self.cache.remember("fallback", [head, *directories.refs_stamp(self.dirs)], ask)
 
     def unstaged_from_head(self) -> Sequence[str]:
         """The paths that HEAD has and the index has lost, sorted."""
@@ -163,7 +150,7 @@ class Repository:
         def ask() -> dict[str, str]:
             if head is None or not folders:
                 return {}
-            found = self._look_up(lambda objects: objects.files(head, *folders))
+            found = self.objects.files(head, *folders)
             return {path: item.id[:16] for path, item in found.items()}
 
         return self.cache.remember("committed", [head, *folders], ask)
@@ -173,17 +160,17 @@ class Repository:
 
         def ask() -> dict[str, str]:
             from kontext.adapters.git.libgit2 import declared_paths
+            from kontext.adapters.git.object_readers import QuickestObjects
 
+            QuickestObjects.questions_before_import = 0  # pygit2 has just been imported
             try:
                 return declared_paths(gitmodules)
-            except (
-                MachineError
-            ):  # libgit2 needs a temporary file, and the disk may be full or read-only
-                return self._declared_to_git(gitmodules)
+            except MachineError:  # libgit2 needs a temporary file, and the disk may be full
+                return self._ask_git_for_declared(gitmodules)
 
         return self.cache.remember(f"{slot}:declared", gitmodules.decode("latin-1"), ask)
 
-    def _declared_to_git(self, gitmodules: bytes) -> dict[str, str]:
+    def _ask_git_for_declared(self, gitmodules: bytes) -> dict[str, str]:
         asked = ("-z", "--no-includes", "--file", "-", "--get-regexp", r"^submodule\..*\.path$")
         rows = split_paths(self.git.run("config", *asked, stdin=gitmodules, ok=(0, 1)))
         return {
@@ -200,7 +187,7 @@ class Repository:
             pinned = self.cache.remember(
                 "gitlinks",
                 [head, *wanted],
-                lambda: _only_gitlinks(self.objects.items(head, wanted) if head else {}),
+                lambda: _keep_gitlinks(self.objects.items(head, wanted) if head else {}),
             )
         except MachineError:  # as in another user's checkout; its index can still be read
             pinned = {}
@@ -208,23 +195,40 @@ class Repository:
             return pinned
         others = [path for path in wanted if path not in pinned]
         key = [self.index_stamp(), *others]
-        return pinned | self.cache.remember("new-gitlinks", key, lambda: self._staged_links(others))
+        return pinned | self.cache.remember(
+            "new-gitlinks", key, lambda: self._find_staged_links(others)
+        )
 
-    def _staged_links(self, wanted: Sequence[str]) -> dict[str, str]:
+    def _find_staged_links(self, wanted: Sequence[str]) -> dict[str, str]:
         try:
-            rows = split_paths(self.git.run("ls-files", "-z", "--stage"))
+            links = _keep_gitlinks(self.list_staged(wanted, with_conflicts=True))
         except MachineError as error:
-            links = _only_gitlinks(self._index_without_git(error))
-        else:
-            links = {r.partition("\t")[2]: r.split(" ")[1] for r in rows if r.startswith("160000")}
+            links = _keep_gitlinks(self._read_index_without_git(error))
         return {path: links[path] for path in wanted if path in links}
 
+    def list_staged(
+        self, places: Sequence[str], *, with_conflicts: bool = False
+    ) -> dict[str, TreeItem]:
+        """What the index holds at or beneath some paths."""
+        found = {}
+        for row in split_paths(self.git.run("ls-files", "-z", "--stage", "--", *places)):
+            details, _, path = row.partition("\t")
+            mode, object_id, stage = details.split(" ")
+            if with_conflicts or stage == "0":
+                found[path] = TreeItem(int(mode, 8), object_id)
+        return found
 
-def _has_store(objects: Objects, commit: str) -> bool:
-    inside = [f"{DEFAULT_STORE}/{name}" for name in layout.STORE_MARKS]
-    found = objects.items(commit, [layout.ROOT_SETTINGS, *inside])
-    return layout.is_store(found, map(name_of, found))
+    def list_versions(self, commit: str | None, folders: Sequence[str]) -> dict[str, TreeItem]:
+        """The files beneath some folders in a commit, or else in the index, less its conflicts."""
+        wanted = sorted({"" if folder == "." else folder for folder in folders})
+        if commit is None:
+            return self.list_staged([folder or "." for folder in wanted])
+        slot = "head" if commit == self.head().commit else "base"
+        found = self.cache.remember(
+            f"{slot}:versions", [commit, *wanted], lambda: self.objects.files(commit, *wanted)
+        )
+        return {path: TreeItem(*item) for path, item in found.items()}
 
 
-def _only_gitlinks(items: Mapping[str, TreeItem]) -> dict[str, str]:
+def _keep_gitlinks(items: Mapping[str, TreeItem]) -> dict[str, str]:
     return {path: item.id for path, item in items.items() if item.mode == GITLINK}

@@ -40,16 +40,22 @@ class Scaffold:
         for name in os.listdir(self._folder) if failure else ():
             shutil.rmtree(os.path.join(self._folder, name), ignore_errors=True)
 
-    def git(self, name: str, *arguments: str) -> None:
+    def _run(self, name: str, *arguments: str) -> None:
         options = [word for setting in _SETTINGS for word in ("-c", setting)]
         run_program(os.path.join(self._folder, name), options, arguments, self._environment)
 
     def repository(self, name: str, message: str, files: Mapping[str, str]) -> None:
-        self.git(".", "init", "--initial-branch=main", name)
+        self._run(".", "init", "--initial-branch=main", name)
         self.commit(name, message, files)
 
     def commit(self, name: str, message: str, files: Mapping[str, str]) -> None:
         for path, text in files.items():
             write_file(os.path.join(self._folder, name), path, text.encode())
-        self.git(name, "add", "--all")
-        self.git(name, "commit", "--message", message)
+        self._run(name, "add", "--all")
+        self._run(name, "commit", "--message", message)
+
+    def add_submodule(self, name: str, url: str, path: str) -> None:
+        self._run(name, "submodule", "add", url, path)
+
+    def add_worktree(self, name: str, branch: str, path: str) -> None:
+        self._run(name, "worktree", "add", "-b", branch, path)

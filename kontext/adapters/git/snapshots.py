@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 from kontext.adapters.errors import using
 from kontext.adapters.git import index
-from kontext.adapters.git.lead_sources import texts_at
+from kontext.adapters.git.object_readers import read_texts
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.writing import exclusively, write_file
@@ -66,7 +66,7 @@ def snapshot(repository: Repository) -> str:
         git.run("read-tree", head or "--empty")
         copied, marks = [], b""
         for path in changed:
-            if (mark := _mark_for(git.dirs.root, path)) is None:
+            if (mark := _make_placeholder(git.dirs.root, path)) is None:
                 copied.append(os.fsencode(path) + b"\0")
             elif mark:
                 blob = git.run("hash-object", "-w", "--stdin", stdin=mark).strip()
@@ -78,10 +78,10 @@ def snapshot(repository: Repository) -> str:
         return git.run("write-tree", "--missing-ok").decode().strip()
 
 
-def _mark_for(root: str, path: str) -> bytes | None:
-    """What stands for a large or a credentials file, of which no copy is kept. Git finds it binary.
+def _make_placeholder(root: str, path: str) -> bytes | None:
+    """A binary stand-in for a file that is large or holds credentials, so must not be copied.
 
-    Empty for what is left out, such as a submodule.
+    It is empty for what a snapshot leaves out, such as a submodule, and None for an ordinary file.
     """
     with suppress(OSError):
         seen = os.lstat(f"{root}/{path}")
@@ -108,7 +108,7 @@ def differences(git: Git, before: str, after: str) -> Iterator[Difference]:
 def texts_of(git: Git, trees: Sequence[str], path: str) -> list[str]:
     """One file in each of these snapshots; empty where it is absent or cannot be read."""
     names = [f"{tree}:{path}" for tree in trees]
-    texts = texts_at(_GitWithSnapshots(git), names)
+    texts = read_texts(_GitWithSnapshots(git), names)
     return [texts.get(name, "") for name in names]
 
 

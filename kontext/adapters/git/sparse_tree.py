@@ -8,6 +8,7 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
 from kontext.adapters.files import Stamp, WorkingTree
+from kontext.adapters.git.objects import get_content
 from kontext.adapters.git.program import split_paths
 from kontext.adapters.git.repository import Repository
 from kontext.domain import limits
@@ -33,7 +34,7 @@ class SparseTree(WorkingTree):
             found = {file: about.split(" ")[2] for about, _, file in skipped}
             return {file: found[file] for file in sorted(filter(holds_knowledge, found))}
 
-        with suppress(MachineError):  # the call's own look at the index reports that
+        with suppress(MachineError):  # the failure is reported when the call reads the index
             return repository.cache.remember("outside-cone", repository.index_stamp(), ask)
         return {}
 
@@ -62,8 +63,5 @@ class SparseTree(WorkingTree):
         saved, blob = super().read(path, limit), self._outside.get(path)
         if is_successful(saved) or saved.failure() is not FileError.ABSENT or blob is None:
             return saved
-        blobs = self._repository.objects.blobs([blob])
-        if blob not in blobs:
-            return Failure(FileError.NOT_FETCHED)
-        data = blobs[blob]
-        return Failure(FileError.TOO_LARGE) if data is None else Success(data)
+        data = get_content(self._repository.objects.blobs([blob]), blob)
+        return Success(data) if isinstance(data, bytes) else Failure(data)

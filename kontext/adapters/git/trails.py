@@ -14,20 +14,20 @@ from kontext.domain.routing.git_dirs import GitDirs
 
 
 def follow_trails(common_dirs: Iterable[str]) -> dict[str, Trail]:
-    """These clones' trails, their keepers', and so on."""
+    """The record of each of these clones, of the superprojects that those name, and so on."""
     found: dict[str, Trail] = {}
     pending = list(common_dirs)
-    for place in pending:  # which grows
-        if place not in found and (trail := _read(place)):
+    for place in pending:  # the list grows while it is walked
+        if place not in found and (trail := _read_trail(place)):
             found[place] = trail
             pending.append(trail.keeper)
     return found
 
 
 def leave_trail(tier: Tier) -> None:
-    """Record what the clone is now. One that is nobody's submodule has no trail."""
+    """Record which superproject keeps the clone's state, or remove the record if none does."""
     place = tier.clone.common_dir
-    wanted = tier.superproject and _text(tier, tier.superproject.common_dir)
+    wanted = tier.superproject and _encode_trail(tier, tier.superproject.common_dir)
     if read_small(f"{place}/{TRAIL_FILE}") != wanted:
         with exclusively(place, "identity"):
             if wanted:
@@ -41,7 +41,7 @@ def main_root(clone: GitDirs) -> str:
     return (main or clone).root
 
 
-def _text(tier: Tier, keeper: str) -> bytes:
+def _encode_trail(tier: Tier, keeper: str) -> bytes:
     # Places are relative to the keeper, so that the two can be moved or copied together.
     places = (main_root(tier.clone), tier.clone.common_dir)
     root, common_dir = (os.path.relpath(place, keeper) for place in places)
@@ -49,7 +49,7 @@ def _text(tier: Tier, keeper: str) -> bytes:
     return json.dumps(trail._asdict()).encode()
 
 
-def _read(place: str) -> Trail | None:
+def _read_trail(place: str) -> Trail | None:
     try:
         stored = Trail(**json.loads(read_small(f"{place}/{TRAIL_FILE}") or b""))
     except (ValueError, TypeError, RecursionError):
@@ -57,7 +57,7 @@ def _read(place: str) -> Trail | None:
     if not all(isinstance(field, str) and field and "\0" not in field for field in stored):
         return None
     keeper = stored.keeper
-    old_root, was_at = _places(keeper, stored)
+    old_root, was_at = _resolve_places(keeper, stored)
     others = directories.checkout_of(was_at), directories.checkout_at(old_root)
     # A copy, or a clone that another has replaced, must not take the notes of the one in its place.
     is_rival = any(dirs and dirs.common_dir != place for dirs in others)
@@ -65,8 +65,8 @@ def _read(place: str) -> Trail | None:
         keeper = os.path.normpath(f"{place}/{os.path.relpath(keeper, was_at)}")
         if keeper == stored.keeper:
             return None
-    return Trail(keeper, stored.name, stored.worktree, *_places(keeper, stored))
+    return Trail(keeper, stored.name, stored.worktree, *_resolve_places(keeper, stored))
 
 
-def _places(keeper: str, stored: Trail) -> list[str]:
+def _resolve_places(keeper: str, stored: Trail) -> list[str]:
     return [os.path.normpath(f"{keeper}/{each}") for each in (stored.root, stored.common_dir)]

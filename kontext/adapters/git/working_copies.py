@@ -17,7 +17,7 @@ _MOST_NAMES = 2000  # in each folder
 
 
 def unusable_copies(git: Git) -> Iterator[GitDirs]:
-    """Those that the clone has on record, and those in the checkout's untracked folders."""
+    """The broken working copies among the clone's worktrees and in its untracked folders."""
     recorded = map(directories.recorded_root, directories.linked_git_dirs(git.dirs.common_dir))
     for dirs in map(directories.working_copy_at, filter(None, recorded)):
         if dirs and dirs.defect:
@@ -25,10 +25,10 @@ def unusable_copies(git: Git) -> Iterator[GitDirs]:
     others = split_paths(git.run("ls-files", "-z", "--others", "--directory"))
     tops = [path.rstrip("/") for path in others if path.endswith("/")]
     for top in sorted(tops, key=lambda path: path.count("/"))[:_MOST_UNTRACKED]:
-        yield from _unusable_beneath(join(git.dirs.root, top))
+        yield from _find_unusable_beneath(join(git.dirs.root, top))
 
 
-def _unusable_beneath(top: str) -> Iterator[GitDirs]:
+def _find_unusable_beneath(top: str) -> Iterator[GitDirs]:
     pending = deque([top])
     for _ in range(_MOST_FOLDERS):
         if not pending:
@@ -37,7 +37,7 @@ def _unusable_beneath(top: str) -> Iterator[GitDirs]:
             continue
         dirs = directories.working_copy_at(folder)
         if dirs is None and len(pending) < _MOST_FOLDERS:
-            pending += _folders_in(folder)
+            pending += _list_folders(folder)
         elif dirs and dirs.defect and dirs.defect.kind != "bare":
             yield dirs
 
@@ -48,21 +48,21 @@ def bare_repository_near(place: str) -> GitDirs | None:
     for folder in ancestors(place):
         dirs = directories.working_copy_at(folder)
         candidates.append(dirs.defect.place if dirs and dirs.defect else folder)
-    held = [each for each in _folders_in(place) if _may_be_held(each, place)]
-    if len(held) == 1:  # several are a shelf of repositories, and not one's container
+    held = [each for each in _list_folders(place) if _may_be_held(each, place)]
+    if len(held) == 1:  # a folder that holds several belongs to none of them
         candidates += held
     found = filter(None, map(directories.repository_at, filter(None, candidates)))
     return next((dirs for dirs in found if config.layout_of(dirs).is_bare), None)
 
 
 def _may_be_held(git_dir: str, container: str) -> bool:
-    """It is named as bare repositories are, or has a worktree beside it."""
+    """Whether a folder is named like a bare repository, or has a worktree in the container."""
     roots = map(directories.recorded_root, directories.linked_git_dirs(git_dir))
     is_named = git_dir.endswith((".git", ".bare"))
     return is_named or any(root and is_within(root, container) for root in roots)
 
 
-def _folders_in(folder: str) -> list[str]:
+def _list_folders(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as listing:
             first = islice(listing, _MOST_NAMES)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from kontext.adapters.cancellation import begin_change
 from kontext.adapters.disk_spelling import real_path
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import directories, modules
+from kontext.adapters.git import directories, shelters
 from kontext.adapters.git.program import Git
 from kontext.adapters.writing import exclusively
 from kontext.domain.routing.paths import is_within
@@ -35,7 +35,7 @@ class Worktree(NamedTuple):
 
 
 def add(git: Git, folder: str, name: str, reserved: Collection[str] = ()) -> Worktree:
-    """On a new branch from HEAD, with submodule repositories that will outlive it.
+    """Add a worktree on a new branch from HEAD, whose submodules' repositories will outlive it.
 
     The name gets a number if its branch or its folder is taken, or holds a `reserved` place.
     """
@@ -54,7 +54,7 @@ def add(git: Git, folder: str, name: str, reserved: Collection[str] = ()) -> Wor
             _run(git, "worktree", "add", "--quiet", "-b", new.branch, "--", new.root, "HEAD")
             if dirs := directories.checkout_at(real_path(new.root)):
                 has_submodules = os.path.lexists(f"{new.root}/.gitmodules")
-                modules.shelter_modules(dirs, expects_more=has_submodules)
+                shelters.shelter_modules(dirs, expects_more=has_submodules)
         except MachineError:
             remove(git, new)
             raise
@@ -62,9 +62,9 @@ def add(git: Git, folder: str, name: str, reserved: Collection[str] = ()) -> Wor
 
 
 def remove(git: Git, new: Worktree) -> None:
-    """Take back what `add` has just made."""
+    """Remove a worktree that has just been added, and its branch."""
     if dirs := directories.checkout_at(real_path(new.root)):
-        modules.discard_shelter(dirs)
+        shelters.discard_shelter(dirs)
     steps: Sequence[Sequence[str]] = [
         ("worktree", "remove", "--force", "--force", "--", new.root),
         ("branch", "--quiet", "-D", new.branch),

@@ -5,8 +5,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import link_sources
-from kontext.adapters.git.objects import ProgramObjects
+from kontext.adapters.git import history, link_sources
 from kontext.adapters.links.index import LinkIndex
 from kontext.adapters.sqlite.cache import signature, transaction
 from kontext.adapters.sqlite.stemmer import stem_words
@@ -69,12 +68,12 @@ def _index_commits(index: LinkIndex) -> _Steps:
     if index.built.get("commits") == (key := index.history_key):
         return
     yield _STEP_SECONDS, 0, 1
-    ids = link_sources.plain_commits(git, head, _COMMITS_READ) if head else []
+    ids = history.list_ordinary_ids(git, head, _COMMITS_READ) if head else []
     known = index.commits.numbers()
     new = [id for id in ids if id not in known]
     for done in range(0, len(new), _COMMITS):
         yield _STEP_SECONDS, done, len(new)
-        index.commits.add(link_sources.commit_files(git, new[done : done + _COMMITS]))
+        index.commits.add(history.read_with_renames(git, new[done : done + _COMMITS]))
     with transaction(index.tables.db):
         known = index.commits.numbers()
         index.commits.set_members([known[id] for id in ids if id in known])
@@ -92,7 +91,7 @@ def _index_citing_files(index: LinkIndex) -> _Steps:
     commit, names, pending, cited = tables.one("citers", "search") or ("", None, [], {})
     changed = link_sources.files_changed(git, commit, head) if names == index.names else None
     if changed is None:
-        changed, pending, cited = list(ProgramObjects(git).files(head)), [], {}
+        changed, pending, cited = list(index.reader.repository.objects.files(head)), [], {}
     pending = sorted({*pending, *filter(is_own_code, changed)})
     done = 0
     try:

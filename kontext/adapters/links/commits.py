@@ -3,14 +3,11 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from kontext.adapters.links.tables import LinkTables, decode_rows, encode_row
 from kontext.adapters.sqlite.cache import decoding, transaction
+from kontext.domain.history.commit import Commit
 from kontext.domain.links.renames import Rename
-
-if TYPE_CHECKING:
-    from kontext.adapters.git.link_sources import CommitFiles
 
 _LARGEST_COMMIT = 200  # A commit of more files is a sweep, and says nothing about any of them.
 _LONGEST_MESSAGE = 20_000
@@ -30,19 +27,14 @@ class IndexedCommits:
         """The number of every commit that any checkout of the clone has indexed, by its id."""
         return dict(self._db.execute("SELECT id, number FROM link_commits"))
 
-    def add(self, commits: Iterable["CommitFiles"]) -> None:
+    def add(self, commits: Iterable[Commit]) -> None:
         db = self._db
         read = [(c, self._cited_by(c.message[:_LONGEST_MESSAGE])) for c in commits]
         with transaction(db):
-            for (id, message, files, renames), cites in read:
-                files = files if len(files) <= _LARGEST_COMMIT else []
-                row = (
-                    id,
-                    encode_row(files),
-                    self._names,
-                    encode_row(cites),
-                    message[:_LONGEST_MESSAGE],
-                )
+            for commit, cites in read:
+                files = commit.files if len(commit.files) <= _LARGEST_COMMIT else []
+                message, renames = commit.message[:_LONGEST_MESSAGE], commit.renames
+                row = (commit.id, encode_row(files), self._names, encode_row(cites), message)
                 added = db.execute(
                     "INSERT OR IGNORE INTO link_commits VALUES (NULL, ?, ?, ?, ?, ?)", row
                 )

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from kontext.adapters.files import WorkingTree
-from kontext.adapters.git import directories, index, link_sources
+from kontext.adapters.git import index
+from kontext.adapters.git.default_branch import list_files_changed_on_branch
 from kontext.app.brief.sources import sources_in
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import freshness_of
@@ -20,7 +21,6 @@ from kontext.domain.brief.sources import Source
 from kontext.domain.brief.wording import Part
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.entry import KINDS, Entry
-from kontext.domain.knowledge.fallback_branch import fallback_branches
 from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.listing import list_entry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
@@ -42,18 +42,10 @@ from kontext.domain.routing.topology import Checkout
 
 def files_changed_on_branch(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
     """List the uncommitted files, then those committed since the branch left the default one."""
-    repository, head = call.repository(knowledge.view), knowledge.head
-
-    def committed() -> list[str]:
-        default = fallback_branches(repository.branches(), None)[:1]
-        if not head or not default or default[0][1] == head:
-            return []
-        fork = repository.git.line("merge-base", default[0][1], head)
-        return (fork and link_sources.files_changed(repository.git, fork, head)) or []
+    repository = call.repository(knowledge.view)
 
     def gather() -> list[str]:
-        key = [head, *directories.refs_stamp(repository.dirs)]
-        earlier = repository.cache.remember("branch-files", key, committed)
+        earlier = list_files_changed_on_branch(repository)
         return list(dict.fromkeys([*index.changed(repository.git), *earlier]))
 
     return Notes().attempt(gather, [])

@@ -61,7 +61,7 @@ def every_watch(call: Call, freshness: Freshness) -> list[Watch]:
     watches, head = watches_of(freshness, knowledge.catalog.entries), knowledge.head
     if head is None or not any(watch.confirmations for watch in watches):
         return watches
-    from kontext.adapters.git.log_lines import lines_by_commit
+    from kontext.adapters.git.history import lines_by_commit
 
     repository, log = call.repository(knowledge.view), layout.confirmations_file(knowledge.settings)
     # A partial clone may lack the log's earlier versions, and can do without.

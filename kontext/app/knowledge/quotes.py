@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from kontext.adapters.evidence_reader import files_holding
-from kontext.adapters.git.lead_sources import texts_at
+from kontext.adapters.git.object_readers import read_texts
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.domain.documents.evidence_section import HEADING, every_quote_in
@@ -74,4 +74,4 @@ class QuoteJudge:
         if found.checkout is None:
             return ()
         names = (f"{revision}:{found.path}" for revision in (quote.ref.revision, "HEAD", ":0"))
-        return texts_at(self._call.repository(found.checkout).git, names).values()
+        return read_texts(self._call.repository(found.checkout).git, names).values()

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kontext.adapters.git.additions import additions
+from kontext.adapters.git.history import list_added_files
 from kontext.adapters.store_reader import scan_folder
 from kontext.app.call import Call
 from kontext.app.notes import Notes
@@ -59,5 +59,5 @@ def use_of_folders(call: Call, knowledge: CheckoutKnowledge) -> FolderUse:
     commits: Sequence[Sequence[str]] = ()
     if len(used) > 1 and knowledge.head:
         wanted = [folder.path or "." for folder in used]
-        commits = Notes().attempt(lambda: additions(repository.git, wanted), ())
+        commits = Notes().attempt(lambda: list_added_files(repository.git, wanted), ())
     return folder_use(used, commits, Notes().attempt(repository.tracked, ()) if used else ())

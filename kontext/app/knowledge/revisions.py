@@ -8,7 +8,7 @@ from kontext.adapters.git import modules
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.domain import reasons
-from kontext.domain.knowledge.fallback_branch import fallback_branches
+from kontext.domain.history.default_branch import rank_branches
 from kontext.domain.knowledge.view import View, ViewMode
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing import paths
@@ -22,8 +22,8 @@ def resolve_commit(call: Call, view: View, revision: str) -> Result[str, Refusal
         return Success(commit)
     if len(found := Notes().attempt(lambda: repository.commits_starting(revision), ())) > 1:
         return Failure(reasons.AMBIGUOUS_ID(name=revision, candidates=", ".join(found)))
-    branches = fallback_branches(repository.branches(), None)
-    known = ", ".join(name for name, _ in branches[:8]) or "none yet"
+    branches = rank_branches(repository.objects.list_branches())
+    known = ", ".join(tip.name for tip in branches[:8]) or "none yet"
     return Failure(reasons.UNKNOWN_REVISION(revision=revision, root=view.root, known=known))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kontext.adapters.git.default_branch import find_branch_with_store
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.domain.knowledge import layout
@@ -63,7 +64,7 @@ def fallback_view(call: Call, view: View) -> Noted[View | None]:
     checkout, notes = view.checkout, Notes()
     if checkout is None or checkout.has_store:
         return Noted(None)
-    if not (found := notes.attempt(call.repository(view).branch_with_store, ())):
+    if not (found := notes.attempt(lambda: find_branch_with_store(call.repository(view)), ())):
         return Notes(*notes.all(), _superproject_note(call, checkout)).on(None)
     branch, commit = found
     note = fallback_note(branch, call.probe.worktrees(checkout))

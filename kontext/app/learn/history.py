@@ -4,10 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
 
 from kontext.adapters.checkout_reader import CheckoutReader
-from kontext.adapters.git import directories, link_sources
-from kontext.adapters.git.lead_sources import past_commits, texts_at
+from kontext.adapters.git import directories
+from kontext.adapters.git.history import read_ordinary_commits, read_with_renames
+from kontext.adapters.git.object_readers import read_texts
 from kontext.adapters.git.program import Git
 from kontext.adapters.sqlite.codecs import make_typed_codec
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.learning import history, survival
 from kontext.domain.learning.dependencies import (
@@ -16,7 +18,7 @@ from kontext.domain.learning.dependencies import (
     manifests_among,
     swap_between,
 )
-from kontext.domain.learning.history import Past, PastCommit
+from kontext.domain.learning.history import Past
 from kontext.domain.learning.leads import LeadClue
 
 _MOST_MOVES = 4  # of one file
@@ -32,7 +34,7 @@ def history_clues(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[
         return []
 
     def read() -> list[LeadClue]:
-        tracked, log = set(reader.tracked()), past_commits(git, head)
+        tracked, log = set(reader.tracked()), read_ordinary_commits(git, head)
         manifests = manifests_among(tracked)
         records = catalog.records.keys()  # a commit may have brought its own entry
         commits = [c for c in history.worth_reading(log, manifests) if records.isdisjoint(c.files)]
@@ -58,7 +60,7 @@ def standing(reader: CheckoutReader, clues: Sequence[LeadClue]) -> list[LeadClue
         }
 
     names = (name for clue in clues for pair in sides(clue).values() for name in pair)
-    texts, found = texts_at(reader.repository.git, names), []
+    texts, found = read_texts(reader.repository.git, names), []
     for clue in clues:
         survivals = {
             file: survival.survival_of(texts.get(old, ""), texts[new], reader.text(file))
@@ -69,15 +71,15 @@ def standing(reader: CheckoutReader, clues: Sequence[LeadClue]) -> list[LeadClue
     return list(filter(None, found))
 
 
-def _release_notes(git: Git, commits: Sequence[PastCommit]) -> dict[str, str]:
+def _release_notes(git: Git, commits: Sequence[Commit]) -> dict[str, str]:
     asked = ((c.id, f"{c.id}:{note}") for c in commits if (note := history.release_note_of(c)))
     names = dict(islice(asked, _MOST_RELEASE_NOTES))
-    texts = texts_at(git, names.values())
+    texts = read_texts(git, names.values())
     return {commit: texts[name] for commit, name in names.items() if name in texts}
 
 
 def _swaps(
-    reader: CheckoutReader, commits: Sequence[PastCommit], manifests: set[str]
+    reader: CheckoutReader, commits: Sequence[Commit], manifests: set[str]
 ) -> dict[str, tuple[Swap, Sequence[str]]]:
     """By commit: a swap that still stands, and the manifests that have the new dependency."""
     changing = (
@@ -87,7 +89,7 @@ def _swaps(
     )
     changed = dict(islice(changing, _MOST_COMMITS_OF_MANIFESTS))
     sides = (f"{id}{side}:{f}" for id in changed for f in changed[id] for side in ("^", ""))
-    texts = texts_at(reader.repository.git, sides)
+    texts = read_texts(reader.repository.git, sides)
 
     def named(revision: str, files: Iterable[str]) -> set[str]:
         return set().union(*(dependencies_in(f, texts.get(f"{revision}:{f}", "")) for f in files))
@@ -102,14 +104,14 @@ def _swaps(
 
 
 def _moved(
-    git: Git, log: Sequence[PastCommit], lost: set[str], tracked: Collection[str]
+    git: Git, log: Sequence[Commit], lost: set[str], tracked: Collection[str]
 ) -> dict[str, str]:
     """Today's names of the files that were renamed. The last commit to name a file removed it."""
     last = {file: commit.id for commit in reversed(log) for file in commit.files}
     names, renames, read = {file: file for file in lost}, dict[str, str](), set[str]()
     for _ in range(_MOST_MOVES):
         ids = {last[name] for name in names.values() if name not in tracked and name in last} - read
-        for commit in link_sources.commit_files(git, sorted(ids)) if ids else ():
+        for commit in read_with_renames(git, sorted(ids)) if ids else ():
             renames |= {old: new for old, new in commit.renames if last.get(old) == commit.id}
         read |= ids
         names = {

@@ -145,7 +145,7 @@ def _save(call: Call, checkout: Checkout, edits: Sequence[tuple[Entry, Proposal,
     git = call.repository(checkout).git
     writes: dict[str, bytes] = {entry.file: data for entry, _, data in edits}
     edited = index.beneath_edits(git, writes)
-    indexed = index.staged_contents(git, edited) if edited else {}
+    indexed = index.staged_contents(call.repository(checkout), edited)
     write_and_stage(call, checkout, writes, writes.keys() - edited.keys())
     for entry, proposal, _ in edits:
         if isinstance(old := indexed.get(entry.file), bytes):

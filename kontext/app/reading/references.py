@@ -29,7 +29,7 @@ from kontext.domain.routing.router import Location, root_of
 from kontext.domain.routing.topology import Checkout
 
 if TYPE_CHECKING:
-    from kontext.adapters.git.history import Commit
+    from kontext.domain.history.commit import Commit
 
 
 class FoundView(NamedTuple):
@@ -134,7 +134,7 @@ def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
 
     def read(found: FoundView, id: str) -> FoundCommit:
         git, notes = call.repository(found.view).git, Notes(*found.notes)
-        with_files = notes.attempt(lambda: history.commits(git, [id], *history.WITH_FILES), None)
+        with_files = notes.attempt(lambda: history.commits(git, [id], with_files=True), None)
         [commit] = with_files or history.commits(git, [id])
         return FoundCommit(found.checkout, found.view, commit, notes.all())
 

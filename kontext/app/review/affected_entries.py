@@ -24,7 +24,12 @@ from kontext.domain.links.signals.citations import CITED, score_citations
 from kontext.domain.refusals import Noted
 from kontext.domain.results import is_successful
 from kontext.domain.review.change import Change
-from kontext.domain.review.entry_changes import ORDER, EntryChange, entry_changes, files_to_credit
+from kontext.domain.review.entry_changes import (
+    EntryChange,
+    entry_changes,
+    files_to_credit,
+    sort_entry_changes,
+)
 from kontext.domain.review.report import BrokenEntry, emptied_patterns, lost_evidence, lost_files
 from kontext.domain.review.upstream import DependentEntry, dependents
 from kontext.domain.routing.paths import is_within
@@ -33,22 +38,22 @@ from kontext.domain.routing.topology import Checkout
 
 def authors_of(call: Call, change: Change) -> dict[str, str]:
     """Who changed each entry's file. What no commit has yet is this user's work."""
-    git, head, changed = call.repository(change.after.view).git, change.after.head, change.paths
+    repository, head, changed = call.repository(change.after.view), change.after.head, change.paths
     if not (files := [file for file in files_to_credit(change) if file in changed]):
         return {}
     folders = sorted({file.rpartition("/")[0] or file for file in files})
-    asked = (*history.WITH_FILES, f"{change.base}..{head}", "--", *folders)
+    span = f"{change.base}..{head}" if change.base and head else None
     names: dict[str, dict[str, None]] = {}
-    for commit in reversed(history.log(git, *asked)) if change.base and head else ():
+    for commit in reversed(history.read_changes_to(repository.git, span, folders)) if span else ():
         for file in commit.files:
             names.setdefault(file, {})[commit.author] = None
     is_all_known = change.after.view.commit or names.keys() >= set(files)
-    user = "" if is_all_known else git.line("config", "user.name") or ""
+    user = "" if is_all_known else repository.read_setting("user.name") or ""
     return {file: ", ".join(names.get(file, [user])) for file in files}
 
 
 def concerned_entries(call: Call, change: Change) -> tuple[list[Entry], list[Entry]]:
-    """Those that govern the changed files, and the others that those files cite."""
+    """The entries that govern the changed files, and the other entries that those files cite."""
     known, catalog = knowledge_of(call, change.after.view), change.after.catalog
     if not known.catalog.entries or not change.files:
         return [], []
@@ -65,7 +70,7 @@ def concerned_entries(call: Call, change: Change) -> tuple[list[Entry], list[Ent
 
     files = dict.fromkeys(entry.file for entry in governing_files(call, known, change.paths))
     links: Sequence[Link] = Notes().attempt(lambda: with_index(call, known, cited), ())
-    return _active(catalog, files), _active(
+    return _keep_active(catalog, files), _keep_active(
         catalog, (e.entry for e in links if e.entry not in files)
     )
 
@@ -73,7 +78,7 @@ def concerned_entries(call: Call, change: Change) -> tuple[list[Entry], list[Ent
 def inherited_concerns(
     call: Call, change: Change
 ) -> Iterator[tuple[CheckoutKnowledge, list[Entry], list[Entry]]]:
-    """The same for each source that is inherited."""
+    """For each inherited source, its entries that govern the change and those that are cited."""
     own = [Focus(file.path) for file in change.files if not file.is_in_submodule]
     for _, source, way in change.inherited:
         catalog = source.catalog
@@ -82,10 +87,10 @@ def inherited_concerns(
         by_file = score_inherited(call, change.after, source, own).values()
         cited = (link for scores in by_file for link in rank(scores, catalog))
         others = dict.fromkeys(link.entry for link in cited if link.entry not in files)
-        yield source, governing, _active(catalog, others)
+        yield source, governing, _keep_active(catalog, others)
 
 
-def _active(catalog: Catalog, files: Iterable[str]) -> list[Entry]:
+def _keep_active(catalog: Catalog, files: Iterable[str]) -> list[Entry]:
     records = filter(None, map(catalog.records.get, files))
     return [each.entry for each in records if each.entry and catalog.is_active(each.entry)]
 
@@ -94,10 +99,10 @@ def broken_entries(call: Call, change: Change) -> list[BrokenEntry]:
     own = change._replace(files=[file for file in change.files if not file.is_in_submodule])
     tracked = call.reader(change.after.view).tracked
     emptied = emptied_patterns(own, tracked()) if lost_files(own) else ()
-    return [*_lost_evidence(call, change), *emptied]
+    return [*_find_lost_evidence(call, change), *emptied]
 
 
-def _lost_evidence(call: Call, change: Change) -> Iterable[BrokenEntry]:
+def _find_lost_evidence(call: Call, change: Change) -> Iterable[BrokenEntry]:
     before, after = change.before, change.after
     if not (entries := [entry for entry in after.catalog.active if entry.quotes_code]):
         return ()
@@ -105,7 +110,7 @@ def _lost_evidence(call: Call, change: Change) -> Iterable[BrokenEntry]:
 
     now = sightings(call.reader(after.view), after.head, entries, after.catalog.records)
     lost = [e for e in entries if any(each.found_in is None for each in now[e.file])]
-    earlier = _active(before.catalog, (entry.file for entry in lost))
+    earlier = _keep_active(before.catalog, (entry.file for entry in lost))
     then: Mapping[str, Sequence[Sighting]] = {}
     if earlier and change.base:
         reader = call.reader(after.view.at(ViewMode.REVISION, change.base))
@@ -124,7 +129,7 @@ class Upstream(NamedTuple):
 def upstream_of(
     call: Call, checkout: Checkout, files: Collection[str], *, is_staged: bool
 ) -> Noted[Upstream]:
-    """`files` are those that the commit changes."""
+    """What moving submodules' pins does to entries. `files` are those that the commit changes."""
     moved = [path for path in call.relations().declared_submodules(checkout) if path in files]
     head = call.repository(checkout).head().commit
     if not moved or head is None:
@@ -134,5 +139,4 @@ def upstream_of(
         return Notes(found.failure()).on(Upstream())
     changes, notes = found.unwrap()
     inner = (it for each in changes[1:] for it in entry_changes(each, authors_of(call, each), ()))
-    ordered = sorted(inner, key=lambda each: ORDER.index(each.change))
-    return Noted(Upstream(ordered, list(dependents(changes))), notes)
+    return Noted(Upstream(sort_entry_changes(inner), list(dependents(changes))), notes)

@@ -1,62 +1,75 @@
-"""The commit that a review starts from. The git program answers, to spare importing pygit2."""
+"""Gathering what decides where a review starts, and which branch the change is meant for."""
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.git import diffs, directories
-from kontext.adapters.git.objects import ProgramObjects
+from kontext.adapters.git import directories
+from kontext.adapters.git.default_branch import (
+    find_default_branch,
+    find_fork_from_default,
+    find_newest_tip,
+)
 from kontext.app.call import Call
-from kontext.app.review.changes import merge_parents
-from kontext.domain.knowledge.fallback_branch import fallback_branches
+from kontext.app.review.changes import Range
+from kontext.domain.history.default_branch import has_several_branches
 from kontext.domain.knowledge.view import View
 from kontext.domain.refusals import Refusal
-from kontext.domain.review import reasons
-from kontext.domain.review.base import not_fetched, starts_at_head
+from kontext.domain.review.base import (
+    BranchPosition,
+    choose_asked_base,
+    choose_default_base,
+    explain_missing_base,
+)
 
 
-def base_for(call: Call, view: View, asked: str | None) -> Result[str | None, Refusal]:
-    """Where HEAD left `asked`, or the default branch. None before the first commit."""
+def find_range(call: Call, view: View, asked: str | None) -> Result[Range, Refusal]:
+    """From where HEAD left `asked`, or else the default branch, to the working tree."""
+    return _find_asked_range(call, view, asked) if asked else _find_default_range(call, view)
+
+
+def _find_asked_range(call: Call, view: View, asked: str) -> Result[Range, Refusal]:
     repository, is_shallow = call.repository(view), directories.is_shallow(view.dirs)
-    objects, (branch, head) = ProgramObjects(repository.git), repository.head()
-    name, tip = (asked, objects.commit(asked)) if asked else _default_branch(objects)
-    if asked and tip is None:
+    tip, head = repository.objects.commit(asked), repository.head().commit
+    if tip is None and is_shallow:
+        return Failure(explain_missing_base(asked, has_its_tip=False))
+    if tip is None:
         from kontext.app.knowledge.revisions import resolve_commit
 
-        lacking = Failure(not_fetched(asked, has_its_tip=False))
-        return lacking if is_shallow else resolve_commit(call, view, asked)
+        return resolve_commit(call, view, asked).map(lambda commit: Range(view, commit))
+    fork = repository.find_fork_point(tip, head, *repository.list_merging()) if head else tip
+    base = choose_asked_base(asked, fork, is_shallow=is_shallow)
+    return base.map(lambda commit: Range(view, commit, target=tip if tip != commit else None))
+
+
+def _find_default_range(call: Call, view: View) -> Result[Range, Refusal]:
+    repository = call.repository(view)
+    if (position := find_position(call, view, *repository.list_merging())) is None:
+        return Success(Range(view, None))
+
+    def add_target(base: str) -> Range:
+        if position.default is None or base != position.fork:  # only the last commit is reviewed
+            return Range(view, base)
+        tips = position.default.list_tips_apart_from(position.branch)
+        tip = find_newest_tip(repository, tips).commit
+        fork = repository.find_fork_point(tip, base)
+        return Range(view, base, target=None if fork == tip else tip, target_fork=fork)
+
+    return choose_default_base(position).map(add_target)
+
+
+def find_position(call: Call, view: View, *merging: str) -> BranchPosition | None:
+    """Where HEAD stands towards the default branch. None before the first commit."""
+    repository = call.repository(view)
+    branch, head = repository.head()
     if head is None:
-        return Success(tip if asked else None)
-    fork = _fork_point(call, view, tip, head) if tip else head
-    if fork == head and not asked and not (name and starts_at_head(branch, name)):
-        fork = objects.commit(f"{head}~1") or (None if is_shallow else head)
-    if fork is None and is_shallow:
-        return Failure(not_fetched(asked, has_its_tip=True))
-    if fork is None and asked:
-        return Failure(reasons.NO_COMMON_HISTORY(base=asked))
-    return Success(fork or head)
-
-
-def target_for(call: Call, view: View, asked: str | None, base: str | None) -> str | None:
-    """The tip of `asked`, or of the default branch, if that has gone on without HEAD."""
-    repository = call.repository(view)
-    objects = ProgramObjects(repository.git)
-    tip = objects.commit(asked) if asked else _default_branch(objects)[1]
-    # On the default branch, the base is behind HEAD, and HEAD is where the change ends.
-    is_apart = tip and base and tip != base and base == _fork_point(call, view, tip, "HEAD")
-    return tip if is_apart else None
-
-
-def changed_on_branch(call: Call, view: View) -> list[str]:
-    """The files that the commits since the default branch changed."""
-    repository = call.repository(view)
-    head, (_, tip) = repository.head().commit, _default_branch(ProgramObjects(repository.git))
-    fork = _fork_point(call, view, tip, head) if tip and head else None
-    return diffs.names(repository.git, fork, head) if fork and head else []
-
-
-def _default_branch(objects: ProgramObjects) -> tuple[str | None, str | None]:
-    return next(iter(fallback_branches(objects.branches(), None)), (None, None))
-
-
-def _fork_point(call: Call, view: View, tip: str, head: str) -> str | None:
-    """During a merge, that of the commit which will end it."""
-    return call.repository(view).git.line("merge-base", tip, head, *merge_parents(view))
+        return None
+    default = find_default_branch(repository)
+    fork = find_fork_from_default(repository, default, *merging) if default else None
+    return BranchPosition(
+        branch=branch,
+        head=head,
+        parent=repository.objects.commit(f"{head}~1") if fork in (None, head) else None,
+        default=default,
+        fork=fork,
+        is_ambiguous=not default and has_several_branches(repository.objects.list_branches()),
+        is_shallow=directories.is_shallow(view.dirs),
+    )

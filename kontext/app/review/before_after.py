@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from kontext.adapters.git import index, sides
+from kontext.adapters.git import index
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import knowledge_of
 from kontext.app.notes import Notes
@@ -21,33 +21,32 @@ from kontext.domain.routing import paths
 def knowledge_at(
     call: Call, known: CheckoutKnowledge, base: str | None, files: Sequence[ChangedFile] = ()
 ) -> CheckoutKnowledge:
-    """`files` changed since the base. The view stays that of `known`, and so do the references."""
+    """The knowledge as it was at `base`, under today's references. `files` changed since then."""
     if base is None:
         return known._replace(catalog=Catalog(()))
     if needs_whole_store(known, files):
         return knowledge_of(call, known.view.at(ViewMode.REVISION, base))._replace(view=known.view)
-    return _with_versions_of(call, known, base)
+    return _read_versions_at(call, known, base)
 
 
 def knowledge_in_index(call: Call, known: CheckoutKnowledge) -> CheckoutKnowledge:
-    return _with_versions_of(call, known, None)
+    return _read_versions_at(call, known, None)
 
 
-def _with_versions_of(
+def _read_versions_at(
     call: Call, known: CheckoutKnowledge, commit: str | None
 ) -> CheckoutKnowledge:
-    """Only the entries that differ are read."""
+    """The knowledge at a commit, or else in the index. Only the entries that differ are read."""
     repository, records = call.repository(known.view), known.catalog.records
-    listed = sides.listing(repository, commit, [folder.path for folder in known.entry_folders])
-    ids = {file: each.partition(" ")[2][:16] for file, each in listed.items()}
-    other = (f for f, id in ids.items() if f not in records or id not in records[f].blobs)
-    differing = {file: sides.item_of(listed[file]) for file in entry_files(known, other)}
-    lacking = [file for file in records if file not in listed]
+    versions = repository.list_versions(commit, [folder.path for folder in known.entry_folders])
+    other = (
+        f for f, it in versions.items() if f not in records or it.id[:16] not in records[f].blobs
+    )
+    differing = {file: versions[file] for file in entry_files(known, other)}
+    lacking = [file for file in records if file not in versions]
     if not differing and not lacking:
         return known
-    from kontext.adapters.git.index import staged_contents
-
-    read = staged_contents(repository.git, differing)
+    read = index.staged_contents(repository, differing)
     staged = staged_knowledge(known, [*differing, *lacking], lacking, read)
     return known._replace(catalog=staged.catalog)
 
@@ -56,7 +55,7 @@ def _with_versions_of(
 
 
 def with_inherited(call: Call, change: Change) -> Noted[Change]:
-    """Only commits are read, so that an edit inside a submodule cannot switch off its rules."""
+    """Add the inherited sources as committed, so that editing one cannot switch off its rules."""
     old, new = change.before, change.after
     if not change.files or not (wanted_by(call, new) or old.settings.inherit):
         return Noted(change)
@@ -66,20 +65,20 @@ def with_inherited(call: Call, change: Change) -> Noted[Change]:
     if moved and change.base:
         old = knowledge_of(call, new.view.at(ViewMode.REVISION, change.base))
     before = inheritance_of(call, old, only_committed=True)
-    after = inheritance_of(call, new, only_committed=True, pins=_new_pins(new, moved))
+    after = inheritance_of(call, new, only_committed=True, pins=_list_new_pins(new, moved))
     then, now = ({each.view.root: each for each in side.sources} for side in (before, after))
     sides = [
-        _sides(then.get(root), now.get(root), paths.relative_path(new.view.root, root))
+        _pair_sides(then.get(root), now.get(root), paths.relative_path(new.view.root, root))
         for root in {**now, **then}
     ]
     return Notes(*after.refusals).on(change._replace(after=after.heir, inherited=sides))
 
 
-def _new_pins(heir: CheckoutKnowledge, moved: Sequence[ChangedFile]) -> dict[str, str]:
+def _list_new_pins(heir: CheckoutKnowledge, moved: Sequence[ChangedFile]) -> dict[str, str]:
     return {paths.join(heir.view.root, file.path): file.new_id for file in moved if file.new_id}
 
 
-def _sides(
+def _pair_sides(
     before: CheckoutKnowledge | None, after: CheckoutKnowledge | None, way: str
 ) -> InheritedSides:
     either = after or before
@@ -92,9 +91,10 @@ def _sides(
 
 
 def staged_in(call: Call, knowledge: CheckoutKnowledge) -> Staged:
-    git = call.repository(knowledge.view).git
-    changes = index.staged(git)
+    repository = call.repository(knowledge.view)
+    changes = index.staged(repository.git)
     files = (*entry_files(knowledge, changes), *SETTINGS_FILES)
     wanted = {file: item for file in files if (item := changes.get(file))}
     removed = [file for file, item in changes.items() if item is None]
-    return staged_knowledge(knowledge, list(changes), removed, index.staged_contents(git, wanted))
+    contents = index.staged_contents(repository, wanted)
+    return staged_knowledge(knowledge, list(changes), removed, contents)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.files import read_small
 from kontext.adapters.git import config, diffs
-from kontext.adapters.git.objects import ProgramObjects
+from kontext.adapters.git.object_readers import read_blobs
+from kontext.adapters.git.objects import get_content
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import knowledge_of
 from kontext.app.links.renames import moved_patterns_of
@@ -20,6 +20,7 @@ from kontext.domain.knowledge.view import View
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.results import is_successful
 from kontext.domain.review import reasons as review_reasons
+from kontext.domain.review.base import merge_catalogs
 from kontext.domain.review.change import Change, ChangedFile, Run, added_runs, new_to_both
 from kontext.domain.review.rules import Rule, following, rules_binding, scopes_of
 from kontext.domain.routing import paths
@@ -27,7 +28,7 @@ from kontext.domain.text import decode
 
 
 class Range(NamedTuple):
-    """It ends at the view's commit, or else at the index or the working tree."""
+    """What is reviewed: from `base` to the view's commit, the index or the working tree."""
 
     view: View
     base: str | None
@@ -35,6 +36,7 @@ class Range(NamedTuple):
     path: str = ""  # of the view, from the checkout that is reviewed
     only: Sequence[str] = ()  # uncommitted files to look at, in place of all
     target: str | None = None  # the tip of the branch that the base is on
+    target_fork: str | None = None  # where the base left that tip, if it has unpushed commits
 
     def is_read_from_disk(self) -> bool:
         return self.view.commit is None and not self.is_staged
@@ -43,25 +45,29 @@ class Range(NamedTuple):
 def changes_in(call: Call, span: Range) -> Result[Noted[list[Change]], Refusal]:
     """The checkout's own part first, then its submodules'."""
     try:
-        return Success(_changes_in(call, span, limits.SUBMODULE_DEPTH))
+        return Success(_read_changes(call, span, limits.SUBMODULE_DEPTH))
     except MachineError as error:
         if error.refusal.code == "git_failed" and config.is_partial(span.view.dirs):
             return Failure(review_reasons.CONTENTS_NOT_FETCHED(base=(span.base or "HEAD")[:12]))
         raise
 
 
-def _changes_in(call: Call, span: Range, depth: int) -> Noted[list[Change]]:
+def _read_changes(call: Call, span: Range, depth: int) -> Noted[list[Change]]:
     notes, known = Notes(), knowledge_of(call, span.view)
-    own = _own_files(call, span, known.head)
+    own = _list_own_files(call, span, known.head)
     files, inner = list(own), []
-    for path, part in _submodule_ranges(call, span, own, notes) if depth else ():
-        found = notes.take(_changes_in(call, part, depth - 1))
+    for path, part in _list_submodule_ranges(call, span, own, notes) if depth else ():
+        found = notes.take(_read_changes(call, part, depth - 1))
         files += [file.seen_from(path) for file in found[0].files]
         inner += [each for each in found if each.files]
     after = knowledge_in_index(call, known) if span.is_staged else known
     change = Change(knowledge_at(call, known, span.base, own), after, span.base, files, span.path)
     if span.target:
-        change = change._replace(target=knowledge_at(call, change.before, span.target).catalog)
+        target = knowledge_at(call, change.before, span.target).catalog
+        if span.target_fork not in (None, span.base):
+            at_fork = knowledge_at(call, change.before, span.target_fork).catalog
+            target = merge_catalogs(at_fork, change.before.catalog, target)
+        change = change._replace(target=target)
     change = notes.take(with_inherited(call, change))
     change = notes.take(with_contents(call, span, change, rules_of(call, change), inner))
     return notes.on([change, *inner])
@@ -74,8 +80,9 @@ def rules_of(call: Call, change: Change) -> list[Rule]:
     return following(rules, moved_patterns_of(call, knowledge_of(call, change.after.view)))
 
 
-def _own_files(call: Call, span: Range, head: str | None) -> list[ChangedFile]:
-    git = call.repository(span.view).git
+def _list_own_files(call: Call, span: Range, head: str | None) -> list[ChangedFile]:
+    repository = call.repository(span.view)
+    git = repository.git
 
     def since(base: str | None) -> list[ChangedFile]:
         if span.view.commit and base:
@@ -85,21 +92,18 @@ def _own_files(call: Call, span: Range, head: str | None) -> list[ChangedFile]:
         )
 
     files = since(span.base)
-    for parent in merge_parents(span.view) if span.base == head else ():
+    for parent in repository.list_merging() if span.base == head and not span.view.commit else ():
         files = new_to_both(files, since(parent))
     return files
 
 
-def merge_parents(view: View) -> list[str]:
-    """The commits that are being merged into a working tree."""
-    listed = None if view.commit else read_small(f"{view.dirs.git_dir}/MERGE_HEAD")
-    return [word.decode() for word in (listed or b"").split() if word.isalnum()]
-
-
-def _submodule_ranges(
+def _list_submodule_ranges(
     call: Call, outer: Range, own: Sequence[ChangedFile], notes: Notes
 ) -> Iterator[tuple[str, Range]]:
-    """From pin to pin, or to the working tree. What a new submodule brings along is not new."""
+    """Each runs from the old pin to the new one or to the working tree.
+
+    A submodule that was just added starts at its own HEAD, since its files are not new work.
+    """
     view, moved = outer.view, {file.path: file for file in own if file.content == "gitlink"}
     live = {}
     if view.checkout and outer.is_read_from_disk():
@@ -119,7 +123,7 @@ def _submodule_ranges(
         if inner is None:
             continue
         repository, base = call.repository(inner), link.old_id
-        if base and not ProgramObjects(repository.git).commit(base):
+        if base and not repository.objects.commit(base):
             notes.add(reasons.PIN_UNREADABLE(commit=base[:12], path=path))
             base = None
         only = [paths.beneath(path, file) for file in outer.only if paths.is_within(file, path)]
@@ -148,32 +152,32 @@ def with_contents(
         holder, own = holders.get(paths.join(span.path, file.path), (span, file))
         if own.is_in_submodule:
             continue
-        data = _new_contents(call, holder, own)
+        data = _read_new_contents(call, holder, own)
         if not isinstance(data, bytes):
             if file.content == "text" and data is FileError.TOO_LARGE:
                 notes.add(review_reasons.NOT_CHECKED(path=file.path, cause=data))
         elif (text := decode(data)) is not None:
-            added = _added_to(call, holder, own, text) if file.content == "binary" else file.added
+            added = (
+                _find_added_runs(call, holder, own, text)
+                if file.content == "binary"
+                else file.added
+            )
             completed[file.path] = file._replace(content="text", added=added, whole=text)
     return notes.on(change._replace(files=[completed.get(f.path, f) for f in change.files]))
 
 
-def _new_contents(call: Call, span: Range, file: ChangedFile) -> bytes | FileError:
+def _read_new_contents(call: Call, span: Range, file: ChangedFile) -> bytes | FileError:
     if span.is_read_from_disk():
         read = call.reader(span.view).tree.read(file.path)
         return read.unwrap() if is_successful(read) else read.failure()
-    return _blob(call, span, file.new_id or f"{span.view.commit or ':0'}:{file.path}")
+    return _read_blob(call, span, file.new_id or f"{span.view.commit or ':0'}:{file.path}")
 
 
-def _added_to(call: Call, span: Range, file: ChangedFile, text: str) -> list[Run]:
-    old = _blob(call, span, file.old_id) if file.old_id else b""
+def _find_added_runs(call: Call, span: Range, file: ChangedFile, text: str) -> list[Run]:
+    old = _read_blob(call, span, file.old_id) if file.old_id else b""
     before = decode(old) if isinstance(old, bytes) else None
     return [] if before is None else added_runs(before, text)
 
 
-def _blob(call: Call, span: Range, name: str) -> bytes | FileError:
-    git = call.repository(span.view).git
-    id = git.line("rev-parse", "--quiet", "--verify", name) if ":" in name else name
-    found = ProgramObjects(git).blobs([id]) if id else {}
-    data = found.get(id or "", FileError.NOT_FETCHED)
-    return FileError.TOO_LARGE if data is None else data
+def _read_blob(call: Call, span: Range, name: str) -> bytes | FileError:
+    return get_content(read_blobs(call.repository(span.view).git, [name]), name)

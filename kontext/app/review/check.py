@@ -79,13 +79,13 @@ def check_commit(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> li
     found = check_staged(staged, knowledge.settings.allowed_secrets, may_name)
     entries = (file for file in staged.contents if file in staged.catalog.records)
     texts = {file: decode(staged.contents[file]) or "" for file in entries}
-    return _with_quotes_checked(call, knowledge, found, texts)
+    return _add_quoted_secrets(call, knowledge, found, texts)
 
 
-def _with_quotes_checked(
+def _add_quoted_secrets(
     call: Call, knowledge: CheckoutKnowledge, found: list[Finding], texts: Mapping[str, str]
 ) -> list[Finding]:
-    if not texts:  # as in most commits, whose hook then imports less
+    if not texts:  # most commits change no entry, and their hook is spared the import
         return found
     from kontext.app.knowledge.quotes import QuoteJudge
 
@@ -104,9 +104,9 @@ def check_files(
     tracked, moved = notes.attempt(reader.tracked, ()), moved_patterns_of(call, knowledge)
     inheritance = inheritance_of(call, knowledge)
     found = check_saved(knowledge, texts, tracked, submodules, moved, inheritance.may_name)
-    found = _with_quotes_checked(call, knowledge, found, texts)
+    found = _add_quoted_secrets(call, knowledge, found, texts)
     found += inheritance.findings()
-    found += _files_leaving(call, knowledge)
+    found += _find_files_leaving(call, knowledge)
     found += (replace(each, severity="warning") for each in personal_findings(call, knowledge.view))
     return notes.on([finding for finding in found if only is None or finding.file in only])
 
@@ -120,9 +120,9 @@ def check_renames(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> l
         if (left := [pattern for pattern in entry.paths if pattern in moved])
         for finding in idle_patterns(entry, reader.text(entry.file), left, moved)
     ]
-    return idle + _files_leaving(call, knowledge)
+    return idle + _find_files_leaving(call, knowledge)
 
 
-def _files_leaving(call: Call, knowledge: CheckoutKnowledge) -> list[Finding]:
+def _find_files_leaving(call: Call, knowledge: CheckoutKnowledge) -> list[Finding]:
     text_of = call.reader(knowledge.view).text
     return [left_by_a_file(e, text_of(e.file), move) for e, move in leaving_paths(call, knowledge)]

@@ -126,9 +126,9 @@ def log_lines(
 ) -> Noted[LogLines]:
     """A line of the confirmations log for each of one checkout's entries."""
     checkout, knowledge = entries[0].checkout, entries[0].knowledge
-    git, settings, notes = call.repository(checkout).git, knowledge.settings, Notes()
-    changed = FileIndex(notes.attempt(lambda: index.changed(git), ()))
-    who = notes.attempt(lambda: git.line("config", "user.name"), None) or ""
+    repository, settings, notes = call.repository(checkout), knowledge.settings, Notes()
+    changed = FileIndex(notes.attempt(lambda: index.changed(repository.git), ()))
+    who = notes.attempt(lambda: repository.read_setting("user.name"), None) or ""
     time, reason = clock.utc(), one_line(redact(reason, settings.allowed_secrets)[0], 1000)
 
     def line(entry: Entry) -> str:

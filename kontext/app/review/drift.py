@@ -20,15 +20,16 @@ from kontext.app.knowledge.revisions import pinned, resolve_commit
 from kontext.app.knowledge.snapshot import knowledge_of
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
+from kontext.app.review.base import find_position
 from kontext.domain import limits, reasons
-from kontext.domain.knowledge.fallback_branch import fallback_branches
-from kontext.domain.knowledge.freshness import CommitChange
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.view import View
 from kontext.domain.markup import code_span
 from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.review.drift import Span, default_base, drifted, through_gitlinks
+from kontext.domain.review.base import choose_drift_base
+from kontext.domain.review.drift import Span, drifted, through_gitlinks
 from kontext.domain.review.wording import listed_entry
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
@@ -38,23 +39,19 @@ from kontext.domain.text import counted
 class ChangedCheckout(NamedTuple):
     knowledge: CheckoutKnowledge
     span: Span
-    changes: Sequence[CommitChange]  # with the files that changed in moved submodules
+    changes: Sequence[Commit]  # with the files that changed in moved submodules
 
 
-def base_of(call: Call, knowledge: CheckoutKnowledge, asked: str | None) -> str | None:
-    """Where HEAD left the commit that was asked for, or by default the default branch."""
-    repository, head = call.repository(knowledge.view), knowledge.head
-    if head is None:
-        return asked
-
-    def fork_point(commit: str) -> str:
-        return repository.git.line("merge-base", commit, head) or commit
-
-    if asked:
-        return fork_point(asked)
-    default = fallback_branches(repository.objects.branches(), None)[:1]
-    forked = fork_point(default[0][1]) if default else None
-    return default_base(head, forked, repository.objects.commit("HEAD~1"))
+def _find_base(call: Call, view: View, asked: str | None) -> Result[str | None, Refusal]:
+    """Where HEAD left the revision that was asked for, or else the default branch."""
+    if not asked:
+        position = find_position(call, view)
+        return choose_drift_base(position) if position else Success(None)
+    repository = call.repository(view)
+    head = repository.head().commit
+    return resolve_commit(call, view, asked).map(
+        lambda commit: (head and repository.find_fork_point(commit, head)) or commit
+    )
 
 
 def changed_checkouts(
@@ -62,14 +59,14 @@ def changed_checkouts(
 ) -> Noted[list[ChangedCheckout]]:
     """The submodules whose gitlinks the range moved, then the checkout itself."""
     knowledge, notes, found, moved = knowledge_of(call, view), Notes(), [], {}
-    span = _span(call, knowledge, base, tip)
+    span = _read_span(call, knowledge, base, tip)
     changes, objects = span.changes(clock.utc()), call.repository(view).objects
     touched = {file for change in changes for file in change.files} if depth else set()
     pins = {p: i.id for p, i in objects.files(tip).items() if i.mode == GITLINK and p in touched}
     for path, before in sorted(objects.items(base, pins).items()):
         if before.mode != GITLINK or before.id == pins[path]:
             continue
-        inner = _checkout_at_or_after(call, view, path, pins[path]) or pinned(
+        inner = _find_checkout_at_or_after(call, view, path, pins[path]) or pinned(
             call, view, path, pins[path]
         )
         if inner and call.repository(inner).objects.commit(before.id):
@@ -81,10 +78,10 @@ def changed_checkouts(
     return notes.on([*found, ChangedCheckout(knowledge, span, through_gitlinks(changes, moved))])
 
 
-def _span(call: Call, knowledge: CheckoutKnowledge, base: str, tip: str) -> Span:
+def _read_span(call: Call, knowledge: CheckoutKnowledge, base: str, tip: str) -> Span:
     repository, head = call.repository(knowledge.view), knowledge.head or tip
 
-    def between(older: str, newer: str) -> list[CommitChange]:
+    def between(older: str, newer: str) -> list[Commit]:
         parents = history.ancestry(repository.git, newer, older)
         return history.changes(repository, parents, call.session.progress) if parents else []
 
@@ -92,14 +89,14 @@ def _span(call: Call, knowledge: CheckoutKnowledge, base: str, tip: str) -> Span
     return Span(tip, ancestry, between(base, tip), between(tip, head), between(tip, base))
 
 
-def _checkout_at_or_after(call: Call, outer: View, path: str, commit: str) -> View | None:
+def _find_checkout_at_or_after(call: Call, outer: View, path: str, commit: str) -> View | None:
     """The submodule's working tree, if its HEAD descends from the commit."""
     declared = outer.checkout and call.relations().declared_submodules(outer.checkout).get(path)
     if not declared or not (checkout := call.decide(lambda r: r.checkout_of(declared))):
         return None
     repository, head = call.repository(checkout), knowledge_of(call, checkout).head
     is_known = head is not None and repository.objects.commit(commit) is not None
-    descends = is_known and repository.git.line("merge-base", commit, head or "") == commit
+    descends = is_known and repository.is_ancestor(commit, head or "")
     return call.view(checkout) if descends else None
 
 
@@ -152,26 +149,24 @@ class DriftRequest(Request[Drift]):
 
     def run(self, call: Call) -> Result[Drift, Refusal]:
         return Result.do(
-            self._drift(call, checkout, asked)
+            self._drift(call, checkout, base)
             for checkout in call.target()
-            for asked in (
-                resolve_commit(call, call.view(checkout), self.base) if self.base else Success(None)
-            )
+            for base in _find_base(call, call.view(checkout), self.base)
         )
 
-    def _drift(self, call: Call, checkout: Checkout, asked: str | None) -> Drift:
+    def _drift(self, call: Call, checkout: Checkout, base: str | None) -> Drift:
         knowledge, notes = knowledge_of(call, checkout), Notes()
-        view, head, base = knowledge.view, knowledge.head, base_of(call, knowledge, asked)
+        view, head = knowledge.view, knowledge.head
         if directories.is_shallow(view.dirs):
             notes.add(reasons.SHALLOW_HISTORY(path="."))
         changed = notes.take(changed_checkouts(call, view, base, head)) if base and head else []
         entries = pvector(
-            entry for each in changed for entry in notes.take(_drifted_in(call, each))
+            entry for each in changed for entry in notes.take(_list_drifted(call, each))
         )
         return Drift(call.repo(checkout), base, entries, self.fail, notes=notes.all())
 
 
-def _drifted_in(call: Call, changed: ChangedCheckout) -> Noted[list[DriftedEntry]]:
+def _list_drifted(call: Call, changed: ChangedCheckout) -> Noted[list[DriftedEntry]]:
     knowledge, span, changes = changed
     freshness = freshness_of(call, knowledge, ())
     left_behind = drifted(span, changes, every_watch(call, freshness))

@@ -12,9 +12,10 @@ from kontext.app.knowledge.snapshot import knowledge_of
 from kontext.app.notes import Notes
 from kontext.app.reading.candidates import find_candidate
 from kontext.app.reading.references import find_entry
-from kontext.app.review.base import base_for
+from kontext.app.review.base import find_range
 from kontext.app.review.changes import Range, with_contents
 from kontext.app.review.violations import read_changed
+from kontext.domain.history.commit import Commit
 from kontext.domain.inbox.promotion import entry_of
 from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.knowledge.entry import Entry
@@ -45,14 +46,18 @@ _MOST_PATHSPECS = 500
 def replay_named(
     call: Call, name: str, base: str | None
 ) -> Result[tuple[Checkout, Replay], Refusal]:
-    """For an entry of any status, or a candidate. With a base, only the commits since then."""
+    """Replay the rules of an entry or a candidate, over the commits since `base` if it is given."""
     return Result.do(
         (checkout, replay(call, knowledge, rule, since))
         for checkout, knowledge, rule in _find_rule(call, name)
         for _ in (
             Success(None) if rule.entry.has_rules else Failure(reasons.NO_RULES(ref=rule.ref))
         )
-        for since in (base_for(call, knowledge.view, base) if base else Success(None))
+        for since in (
+            find_range(call, knowledge.view, base).map(lambda span: span.base)
+            if base
+            else Success(None)
+        )
     )
 
 
@@ -88,11 +93,10 @@ def replay(
     *,
     quotes: bool = True,
 ) -> Replay:
-    """Each commit by itself, as the pre-commit hook would have seen it. Merges are left out."""
+    """Judge each commit alone, as the pre-commit hook would have. Merges are left out."""
     git, view = call.repository(knowledge.view).git, knowledge.view
-    asked = ("--no-merges", f"--max-count={MOST_COMMITS}", *history.WITH_FILES)
-    span = [knowledge.head or "", *([f"^{base}"] if base else [])]
-    commits = history.log(git, *asked, *span, "--") if knowledge.head else []
+    span = f"{base}..{knowledge.head}" if base else knowledge.head
+    commits = history.read_range(git, span, MOST_COMMITS) if span and knowledge.head else []
     if directories.is_shallow(view.dirs):  # its oldest commit seems to add every file
         commits = [commit for commit in commits if commit.parents]
     governed = FileIndex({file for commit in commits for file in commit.files}).covered_by(
@@ -103,21 +107,21 @@ def replay(
     for done in range(0, len(suspects), _BATCH):
         call.session.progress("Replaying commits", done, len(suspects))
         batch = suspects[done : done + _BATCH]
-        for c, found in _judged(call, knowledge, rule, batch, governed, quotes=quotes):
+        for c, found in _judge_commits(call, knowledge, rule, batch, governed, quotes=quotes):
             facts = (view.commit_ref(c.id), c.id, c.subject, c.author, c.time[:10])
             stopped += [StoppedCommit(*facts, pvector(found))] if found else []
     return Replay(rule.ref, len(commits), pvector(stopped))
 
 
-def _judged(
+def _judge_commits(
     call: Call,
     knowledge: CheckoutKnowledge,
     rule: Rule,
-    commits: Sequence[history.Commit],
+    commits: Sequence[Commit],
     governed: set[str],
     *,
     quotes: bool,
-) -> Iterator[tuple[history.Commit, list[Violation]]]:
+) -> Iterator[tuple[Commit, list[Violation]]]:
     only = sorted(governed.intersection(file for commit in commits for file in commit.files))
     git, ids = call.repository(knowledge.view).git, [commit.id for commit in commits]
     patches = diffs.of_commits(git, ids, only if len(only) <= _MOST_PATHSPECS else ())

@@ -22,7 +22,7 @@ from kontext.app.review.affected_entries import (
     concerned_entries,
     inherited_concerns,
 )
-from kontext.app.review.base import base_for, target_for
+from kontext.app.review.base import find_range
 from kontext.app.review.changes import Range, changes_in
 from kontext.app.review.violations import breaches_of, violations_of
 from kontext.domain.knowledge.findings import Finding
@@ -32,9 +32,10 @@ from kontext.domain.refusals import Refusal
 from kontext.domain.review import annotations as remarks
 from kontext.domain.review import reasons, wording
 from kontext.domain.review.change import Change
-from kontext.domain.review.entry_changes import ORDER, EntryChange, entry_changes
+from kontext.domain.review.entry_changes import EntryChange, entry_changes, sort_entry_changes
 from kontext.domain.review.places import how_to_answer
 from kontext.domain.review.report import BrokenEntry, Replay, Violation, problems_in
+from kontext.domain.review.rules import split_breaches
 from kontext.domain.review.upstream import DependentEntry, dependents, switched_off
 from kontext.domain.review.verdict import Verdict
 from kontext.domain.routing.confinement import Effect
@@ -62,9 +63,9 @@ class Review(Report):
     _format: str = "markdown"
 
     def _has_failed(self) -> bool:
-        return self._is_a_gate and bool(self.violations or self._failed_commands())
+        return self._is_a_gate and bool(self.violations or self._list_failed_commands())
 
-    def _failed_commands(self) -> list[Verdict]:
+    def _list_failed_commands(self) -> list[Verdict]:
         return [each for each in self.verified if each.outcome == "failed"]
 
     def __str__(self) -> str:
@@ -85,7 +86,7 @@ class Review(Report):
         if self.violations:
             yield f"\n{how_to_answer({each.ref for each in self.violations})}"
         yield from wording.section(
-            "Failed `verify` commands", self._failed_commands(), wording.verdict
+            "Failed `verify` commands", self._list_failed_commands(), wording.verdict
         )
         yield from wording.by_entry("Waived", self.waived)
         others = [each for each in self.knowledge if not each.lifts_rules]
@@ -106,7 +107,7 @@ class Review(Report):
 
     def _heading(self) -> str:
         found = [counted(len(self.violations), "violation") if self.violations else "no violations"]
-        if failed := self._failed_commands():
+        if failed := self._list_failed_commands():
             found.append(counted(len(failed), "failed command"))
         since = f" since {self.base[:12]}" if self.base else ""
         files = counted(len(self.files), "file")
@@ -114,7 +115,7 @@ class Review(Report):
 
     def _annotations(self) -> Iterator[remarks.Annotation]:
         yield from map(remarks.of_violation, self.violations)
-        for each in self._failed_commands():
+        for each in self._list_failed_commands():
             yield remarks.Annotation("error", f"{each.ref}: its verify command failed", each.detail)
         yield from remarks.of_entries(self.knowledge, self.broken, self.problems)
         for it in self.dependents:
@@ -161,18 +162,15 @@ class ReviewRequest(Request[Review]):
         return Result.do(
             self._review(call, checkout, changes, Notes(*notes))
             for checkout in call.target()
-            for span in self._range(call, call.view(checkout))
+            for span in self._find_range(call, call.view(checkout))
             for changes, notes in changes_in(call, span)
         )
 
-    def _range(self, call: Call, view: View) -> Result[Range, Refusal]:
+    def _find_range(self, call: Call, view: View) -> Result[Range, Refusal]:
         if self.staged and not self.base:
             return Success(Range(view, call.repository(view).head().commit, is_staged=True))
-        return base_for(call, view, self.base).map(
-            lambda base: Range(
-                view, base, self.staged, target=target_for(call, view, self.base, base)
-            )
-        )
+        found = find_range(call, view, self.base)
+        return found.map(lambda span: span._replace(is_staged=self.staged))
 
     def _review(
         self, call: Call, checkout: Checkout, changes: Sequence[Change], notes: Notes
@@ -185,12 +183,9 @@ class ReviewRequest(Request[Review]):
         for change in changes:
             is_one_commit = self.staged and not self.base and not change.path
             breaches = breaches_of(call, change, is_one_commit=is_one_commit)
-            binding = [each for each in breaches if not each.rule.is_lifted]
-            for listed_as, is_waived in ((found, False), (waived, True)):
-                chosen = [each for each in binding if each.is_waived == is_waived]
-                listed_as.extend(
-                    violations_of(call, change, chosen, changes, is_staged=self.staged)
-                )
+            binding, allowed = split_breaches(breaches)
+            found += violations_of(call, change, binding, changes, is_staged=self.staged)
+            waived += violations_of(call, change, allowed, changes, is_staged=self.staged)
             knowledge += entry_changes(change, authors_of(call, change), breaches)
             knowledge += switched_off(change)
             own = (change.after, *concerned_entries(call, change))
@@ -198,15 +193,14 @@ class ReviewRequest(Request[Review]):
                 shown = notes.take(listed(call, source, [*by_paths, *by_name]))
                 governing += shown[: len(by_paths)]
                 cited += shown[len(by_paths) :]
-        knowledge.sort(key=lambda each: (not each.lifts_rules, ORDER.index(each.change)))
         return Review(
             repo=call.repo(checkout),
             base=changes[0].base,
             files=pvector(sorted(file.path for file in changes[0].files)),
             violations=pvector(found),
             waived=pvector(waived),
-            verified=pvector(self._verified(call, changes)),
-            knowledge=pvector(knowledge),
+            verified=pvector(self._run_commands(call, changes)),
+            knowledge=pvector(sort_entry_changes(knowledge)),
             broken=pvector(each for change in changes for each in broken_entries(call, change)),
             problems=pvector(each for change in changes for each in problems_in(change)),
             governing=pvector(governing),
@@ -217,7 +211,7 @@ class ReviewRequest(Request[Review]):
             notes=notes.all(),
         )
 
-    def _verified(self, call: Call, changes: Sequence[Change]) -> list[Verdict]:
+    def _run_commands(self, call: Call, changes: Sequence[Change]) -> list[Verdict]:
         if not self.verify:
             return []
         from kontext.app.review.verify import verify_change

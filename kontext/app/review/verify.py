@@ -76,7 +76,7 @@ class VerifyRequest(Request[Verdicts]):
         return Result.do(
             self._verify_all(call, found)
             for found in find_entries(call, self.ids, "verify").bind(with_commands)
-            for _ in _trusted(call, found)
+            for _ in _require_trust(call, found)
         )
 
     def _verify_all(self, call: Call, entries: Sequence[FoundEntry]) -> Verdicts:
@@ -96,7 +96,7 @@ class VerifyRequest(Request[Verdicts]):
 
 
 def verify_change(call: Call, change: Change) -> Iterator[Verdict]:
-    """For a review, which records nothing. A submodule that is read at its pin runs nothing."""
+    """Run a change's commands and record nothing. A submodule that is read at its pin runs none."""
     if (checkout := change.after.view.checkout) is None:
         return
     store = InboxStore(state_owner_of(call, checkout))
@@ -116,7 +116,7 @@ def _run(call: Call, ref: str, command: str, root: str, seconds: int) -> Verdict
     return Verdict(ref, "failed", detail, "\n".join(tail))
 
 
-def _trusted(call: Call, entries: Sequence[FoundEntry]) -> Result[None, Refusal]:
+def _require_trust(call: Call, entries: Sequence[FoundEntry]) -> Result[None, Refusal]:
     for found in entries:
         command = found.entry.verify or ""
         if not InboxStore(state_owner_of(call, found.checkout)).is_trusted(command):

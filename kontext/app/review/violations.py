@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 
 from returns.result import Result
 
-from kontext.adapters.git.lead_sources import texts_at
+from kontext.adapters.git.default_branch import list_files_changed_on_branch
+from kontext.adapters.git.object_readers import read_texts
 from kontext.app.call import Call
-from kontext.app.review.base import changed_on_branch
 from kontext.app.review.changes import Range, changes_in, rules_of
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import Change
@@ -20,7 +20,7 @@ def breaches_of(call: Call, change: Change, *, is_one_commit: bool = False) -> l
     rules = rules_of(call, change)
     found = breaches_in(change, rules) if rules else []
     if is_one_commit and any(each.kind == "changes_with" for each in found):
-        earlier = changed_on_branch(call, change.after.view)
+        earlier = list_files_changed_on_branch(call.repository(change.after.view))
         return breaches_in(change._replace(earlier=earlier), rules)
     return found
 
@@ -28,7 +28,7 @@ def breaches_of(call: Call, change: Change, *, is_one_commit: bool = False) -> l
 def binding_breaches(
     call: Call, span: Range
 ) -> Result[Sequence[tuple[Change, list[Breach]]], Refusal]:
-    """For a hook: each part of the commit being made, with those neither waived nor lifted."""
+    """For a hook: each part of the commit being made, with the breaches that stop it."""
 
     def binding(change: Change) -> list[Breach]:
         breaches = breaches_of(call, change, is_one_commit=not change.path)
@@ -70,5 +70,5 @@ def read_changed(call: Call, span: Range, files: Iterable[str]) -> dict[str, str
     if span.is_read_from_disk():
         return {file: call.reader(span.view).text(file) for file in files}
     names = {f"{span.view.commit or ':0'}:{file}": file for file in files}
-    texts = texts_at(call.repository(span.view).git, names)
+    texts = read_texts(call.repository(span.view).git, names)
     return {names[name]: text for name, text in texts.items()}

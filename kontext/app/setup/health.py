@@ -39,7 +39,7 @@ def machine_problems(call: Call, checkout: Checkout) -> list[Refusal]:
     if failure := repository.cache.check():
         found.append(reasons.CACHE_FAILED(path=repository.cache.path, failure=failure))
     state = InboxStore(state_owner_of(call, checkout))
-    for probe in (lambda: repository.git.run("rev-parse", "--git-dir"), state.check):
+    for probe in (repository.check, state.check):
         try:
             probe()
         except MachineError as error:

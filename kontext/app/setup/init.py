@@ -10,6 +10,7 @@ from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.files import WorkingTree
+from kontext.adapters.git.default_branch import find_branch_with_store
 from kontext.adapters.writing import write_file
 from kontext.app.answers import Answer
 from kontext.app.call import Call
@@ -83,7 +84,7 @@ class InitRequest(Request[Initialized]):
         knowledge, notes = knowledge_of(call, checkout), Notes()
         adopted, planned = None, {}
         if not checkout.has_store:
-            branch = () if self.force else call.repository(checkout).branch_with_store()
+            branch = () if self.force else find_branch_with_store(call.repository(checkout))
             worktrees = () if self.force else call.probe.worktrees(checkout)
             if refusal := first_store.why_not_a_second(branch[0] if branch else None, worktrees):
                 return Failure(refusal)

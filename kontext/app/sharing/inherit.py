@@ -93,8 +93,8 @@ def _url_of(call: Call, checkout: Checkout, found: Location) -> str | None:
     clone = found.checkout
     if clone is None or clone == checkout or found.path != ".":
         return None
-    git = call.repository(clone).git
-    return Notes().attempt(lambda: git.line("config", "remote.origin.url"), None) or clone.root
+    repository = call.repository(clone)
+    return Notes().attempt(lambda: repository.read_setting("remote.origin.url"), None) or clone.root
 
 
 def _write(call: Call, checkout: Checkout, setting: str) -> Result[str | None, Refusal]:

@@ -53,5 +53,5 @@ def _followed_branch(call: Call, root: str) -> str | None:
     declared = call.relations().declared_submodules(outer) if outer else {}
     if outer is None or (submodule := declared.get(paths.beneath(outer.root, root))) is None:
         return None
-    asked = ("--no-includes", "--file", f"{outer.root}/.gitmodules", "--get")
-    return call.repository(outer).git.line("config", *asked, f"submodule.{submodule.name}.branch")
+    key = f"submodule.{submodule.name}.branch"
+    return call.repository(outer).read_setting(key, file=f"{outer.root}/.gitmodules")

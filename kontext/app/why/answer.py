@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
-from kontext.adapters.git.history import Commit
 from kontext.app.answers import Answer
 from kontext.app.notes import Notes
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.listing import ListedEntry, quoted_title, with_summary
 from kontext.domain.knowledge.view import View
 from kontext.domain.links.listing import RelatedEntry, with_reasons
@@ -47,7 +47,7 @@ class Why(Answer):
 
     def _lines(self) -> Iterator[str]:
         blame, commits = self.blame, self.commits
-        if self._is_of_whole_path:  # whose blame is a list of line numbers that explains nothing
+        if self._is_of_whole_path:  # a whole file's blame is only a list of line numbers
             newest = sorted(blame, key=lambda each: each.date)[-1:] if not commits else []
             blame, commits = pvector(replace(c, lines=pvector()) for c in newest), commits[:_FEW]
         blamed = {each.commit for each in blame[:MOST_SHOWN]}
@@ -60,9 +60,9 @@ class Why(Answer):
         parts = {
             "Entries": [with_summary(entry) for entry in self.entries if entry.ref not in linked],
             "Related": [with_reasons(entry) for entry in self.related],
-            "Last changed by": [_commit_line(each) for each in blame],
-            "History": [_commit_line(each) for each in own],
-            "Elsewhere in the file": [_commit_line(each) for each in others],
+            "Last changed by": [_format_commit(each) for each in blame],
+            "History": [_format_commit(each) for each in own],
+            "Elsewhere in the file": [_format_commit(each) for each in others],
         }
         for heading, lines in parts.items():
             most = 3 * MOST_SHOWN if heading in ("Entries", "Related") else MOST_SHOWN
@@ -74,7 +74,7 @@ class Why(Answer):
             yield "No entry or commit explains it."
 
 
-def _commit_line(each: ListedCommit) -> str:
+def _format_commit(each: ListedCommit) -> str:
     where = f"; {spoken_lines(each.lines)}" if each.lines else ""
     title = quoted_title(each._title or each.subject)
     return f"{each.ref} {title} ({quoted_title(each.author)}, {each.date}{where})"

@@ -10,13 +10,13 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import config, directories, history
 from kontext.adapters.git.blame import blame, unchanged_runs
-from kontext.adapters.git.history import Commit
 from kontext.adapters.git.program import Git
 from kontext.adapters.links.index import staged_renames
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.domain import limits, reasons
 from kontext.domain.commit_messages import copied_commits, mentions_tidying
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.globs import Focus, glob
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.view import View
@@ -69,8 +69,8 @@ def history_of(
 ) -> PathHistory:
     view, head, path, notes = knowledge.view, knowledge.head, focus.path, Notes()
     git, is_file = call.repository(view).git, call.reader(view).tree.is_file(path)
-    ignored = _ignored(call, knowledge)
-    old_path = _name_in_head(call, knowledge, path) if is_file else path
+    ignored = _read_ignored_revisions(call, knowledge)
+    old_path = _find_name_in_head(call, knowledge, path) if is_file else path
 
     def newest(count: int) -> list[Commit]:
         if head and focus.is_glob:
@@ -79,8 +79,8 @@ def history_of(
 
     with ThreadPoolExecutor(2) as beside:  # each is a walk through history, in a process
         walk = beside.submit(newest, _MOST_READ)
-        walk_of_lines = beside.submit(_commits_of_lines, git, knowledge, path, old_path, lines)
-        ranges = notes.take(_blame(call, knowledge, path, lines, ignored)) if is_file else {}
+        walk_of_lines = beside.submit(_read_commits_of_lines, git, knowledge, path, old_path, lines)
+        ranges = notes.take(_read_blame(call, knowledge, path, lines, ignored)) if is_file else {}
         commits = notes.attempt(walk.result, ())
         touching = walk_of_lines.result()
     known = {commit.id: commit for commit in commits} | (touching or {})
@@ -93,14 +93,14 @@ def history_of(
 
     def choose(among: Sequence[Commit]) -> list[tuple[Commit, Bearing]]:
         among = list(({commit.id: commit for commit in among} | (touching or {})).values())
-        changes = changes_among(_with_sweeps_counted(git, among), _sources_of(git, among))
+        changes = changes_among(_add_files_of_sweeps(git, among), _read_sources(git, among))
         telling = most_telling(changes, knowledge.settings, ignored)
         if lines:
             return history_of_lines(changes, telling, blamed, touching, most)
         return [(commit, Bearing.OWN) for commit in telling[:most]]
 
     telling = choose(commits)
-    if len(commits) == _MOST_READ and len(telling) < _FEW:  # as in a file of pins
+    if len(commits) == _MOST_READ and len(telling) < _FEW:  # bots wrote nearly all of them
         telling = choose(notes.attempt(partial(newest, _MOST_READ_PAST_ROUTINE), commits))
     return PathHistory([(known[id], ranges[id]) for id in blamed], telling, notes.all())
 
@@ -108,26 +108,26 @@ def history_of(
 def history_in(call: Call, knowledge: CheckoutKnowledge, span: str) -> Noted[list[Commit]]:
     """The changes in a range of commit ids, with their files, the most telling first."""
     git, notes = call.repository(knowledge.view).git, Notes()
-    read = partial(history.log, git, "--no-merges", f"--max-count={_MOST_READ_PAST_ROUTINE}")
-    commits = notes.attempt(lambda: read(*history.WITH_FILES, span, "--"), None) or read(span, "--")
+    read = partial(history.read_range, git, span, _MOST_READ_PAST_ROUTINE)
+    commits = notes.attempt(read, None) or read(with_files=False)  # a partial clone lacks trees
     if len(commits) == _MOST_READ_PAST_ROUTINE:
         notes.add(search_reasons.LONG_RANGE(count=len(commits)))
-    changes = changes_among(commits, _sources_of(git, commits, *history.WITH_FILES))
-    telling = most_telling(changes, knowledge.settings, _ignored(call, knowledge))
+    changes = changes_among(commits, _read_sources(git, commits, with_files=True))
+    telling = most_telling(changes, knowledge.settings, _read_ignored_revisions(call, knowledge))
     return notes.on(telling or [change[0] for change in changes])
 
 
-def _name_in_head(call: Call, knowledge: CheckoutKnowledge, path: str) -> str:
+def _find_name_in_head(call: Call, knowledge: CheckoutKnowledge, path: str) -> str:
     """A file's history is under its old name while a rename is only staged."""
     view = knowledge.view
     renames = staged_renames(call.reader(view)) if knowledge.head and not view.commit else ()
     return next((old for old, new in renames if new == path), path)
 
 
-def _commits_of_lines(
+def _read_commits_of_lines(
     git: Git, knowledge: CheckoutKnowledge, path: str, old_path: str, lines: Lines | None
 ) -> dict[str, Commit] | None:
-    """None where git cannot tell. Blame then fails too, and its note says why."""
+    """The commits that changed some lines. None if git fails; blame's note then says why."""
 
     def walk(head: str, span: Lines | None) -> dict[str, Commit]:
         if span and not knowledge.view.commit:
@@ -139,26 +139,27 @@ def _commits_of_lines(
     return Notes().attempt(partial(walk, head, lines), None) if head else None
 
 
-def _ignored(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
+def _read_ignored_revisions(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
     text = call.reader(knowledge.view).text(IGNORE_REVS_FILE)
     return ignored_revisions(text, len(knowledge.head or ""))
 
 
-def _sources_of(git: Git, commits: Sequence[Commit], *options: str) -> list[Commit]:
+def _read_sources(git: Git, commits: Sequence[Commit], *, with_files: bool = False) -> list[Commit]:
     """The commits that these were copied from, where the clone has them on any branch."""
     named = sorted({id for commit in commits for id in copied_commits(commit.message)})
-    return Notes().attempt(lambda: history.commits(git, named, "--ignore-missing", *options), [])
+    read = partial(history.commits, git, named, with_files=with_files, skip_missing=True)
+    return Notes().attempt(read, [])
 
 
-def _with_sweeps_counted(git: Git, commits: Sequence[Commit]) -> list[Commit]:
-    """With the files of those that may be a reformatting of many."""
+def _add_files_of_sweeps(git: Git, commits: Sequence[Commit]) -> list[Commit]:
+    """Add the files to the commits that may be a reformatting, which is judged by their number."""
     unsure = [commit.id for commit in commits if mentions_tidying(commit.message)]
-    counted = Notes().attempt(lambda: history.commits(git, unsure, *history.WITH_FILES), [])
+    counted = Notes().attempt(lambda: history.commits(git, unsure, with_files=True), [])
     by_id = {commit.id: commit for commit in counted}
     return [by_id.get(commit.id, commit) for commit in commits]
 
 
-def _blame(
+def _read_blame(
     call: Call, knowledge: CheckoutKnowledge, path: str, lines: Lines | None, ignored: Sequence[str]
 ) -> Noted[Mapping[str | None, Sequence[Lines]]]:
     view, repository = knowledge.view, call.repository(knowledge.view)

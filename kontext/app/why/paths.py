@@ -51,7 +51,7 @@ def of_path(
         related = [e for s in sources for e in notes.take(linked_entries(call, s, s.governing()))]
         return (
             (
-                _lines_of(call, view, path, found, section)
+                _find_section_lines(call, view, path, found, section)
                 if section
                 else lines_asked(call, view, path, found)
             )
@@ -85,7 +85,7 @@ def of_path(
     )
 
 
-def _lines_of(
+def _find_section_lines(
     call: Call, view: View, path: str, found: Location, section: str
 ) -> Result[Lines | None, Refusal]:
     from kontext.domain.documents.excerpts import section_lines

@@ -7,7 +7,6 @@ from dataclasses import replace
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.git import history
-from kontext.adapters.git.history import Commit
 from kontext.app.brief.sources import subject_of
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import listed
@@ -22,6 +21,7 @@ from kontext.app.why.answer import MOST_SHOWN, Why, answer_of, list_commit
 from kontext.app.why.history import history_in
 from kontext.app.why.paths import of_path
 from kontext.domain import reasons
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.entry import KINDS
 from kontext.domain.links.history import entries_behind
 from kontext.domain.refusals import Noted, Refusal
@@ -53,35 +53,37 @@ class WhyRequest(Request[Why]):
         named = call.decide(lambda relations: resolve_file(relations, text, call.dir))
         is_reference = has_scheme(text) and text.startswith("file:")
         if is_reference or (named.section and named.location.exists):
-            return _of_file(call, named)
+            return _explain_file(call, named)
         [found] = call.locate([self.target], call.dir)
         match classify_target(text, found):
             case Target.ENTRY:
-                return find_entry(call, text, call.dir).bind(lambda it: _of_entry(call, text, it))
+                return find_entry(call, text, call.dir).bind(
+                    lambda it: _explain_entry(call, text, it)
+                )
             case Target.PATH:
                 return of_path(call, found)
             case Target.QUESTION:
-                return call.target().map(lambda checkout: _of_topic(call, checkout, text))
+                return call.target().map(lambda checkout: _explain_topic(call, checkout, text))
             case Target.GLOB_OR_WORDS:
                 as_glob = of_path(call, found)
                 has_matched = as_glob.map(lambda why: bool(why.commits)).value_or(False)
-                return as_glob if has_matched else _with_topic(call, text, as_glob.value_or(None))
+                return as_glob if has_matched else _add_topic(call, text, as_glob.value_or(None))
             case Target.RANGE:
-                return _of_range(call, text)
+                return _explain_range(call, text)
             case Target.COMMIT:
-                return _of_commit(call, text)
+                return _explain_commit(call, text)
             case Target.COMMIT_OR_WORDS:
-                as_commit = _of_commit(call, text)
+                as_commit = _explain_commit(call, text)
                 if is_successful(as_commit) or as_commit.failure().code == "ambiguous_id":
                     return as_commit
-                as_words = _of_words(call, found)
+                as_words = _explain_words(call, found)
                 is_empty = as_words.map(lambda why: not why.entries and not why.commits).value_or(
                     False
                 )
                 return as_commit if is_empty and looks_like_a_commit_id(text) else as_words
 
 
-def _of_file(call: Call, named: NamedFile) -> Result[Why, Refusal]:
+def _explain_file(call: Call, named: NamedFile) -> Result[Why, Refusal]:
     """The file that `read` would open. One that is gone may still have a history."""
     found, origin, section, revision = named
     if revision:
@@ -95,25 +97,25 @@ def _of_file(call: Call, named: NamedFile) -> Result[Why, Refusal]:
     return of_path(call, found, section=section, at=revision).bind(unless_unknown)
 
 
-def _of_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refusal]:
+def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refusal]:
     file = Location(text, "contained", found.checkout, found.entry.file)
     return of_path(call, file, *found.notes, at=found.revision)
 
 
-def _of_words(call: Call, found: Location) -> Result[Why, Refusal]:
+def _explain_words(call: Call, found: Location) -> Result[Why, Refusal]:
     """What names nothing on disk may be a file that was or will be, or a topic."""
     subject = subject_of(call, [found])
     if not subject.topics and (subject.owned or subject.unowned):
         return of_path(call, found, reasons.UNKNOWN_FILE(path=found.argument))
     path = of_path(call, found).value_or(None) if subject.owned else None
-    return _with_topic(call, found.argument, path)
+    return _add_topic(call, found.argument, path)
 
 
-def _with_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]:
+def _add_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]:
     """`path` is the answer for the same words as a path, if they can be one."""
 
     def both(checkout: Checkout) -> Why:
-        topic = _of_topic(call, checkout, words)
+        topic = _explain_topic(call, checkout, words)
         if path is None:
             return topic
         entries, notes = [*path.entries, *topic.entries], Notes(*topic.notes, *path.notes)
@@ -123,7 +125,7 @@ def _with_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal
     return call.target().map(both)
 
 
-def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
+def _explain_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     from kontext.app.search.matches import search
     from kontext.app.search.meaning import vectors_for
     from kontext.domain.search.hits import entries_in_contention
@@ -143,19 +145,19 @@ def _of_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     return answer_of(call.repo(checkout), entries, [], commits, notes)
 
 
-def _of_commit(call: Call, text: str) -> Result[Why, Refusal]:
+def _explain_commit(call: Call, text: str) -> Result[Why, Refusal]:
     def explain(found: FoundCommit) -> Why:
         """A merge changes nothing itself, so the commits that it brought in explain it."""
         commit, brought = found.commit, Noted[list[Commit]]([])
         if len(commit.parents) > 1:
             span = f"{commit.parents[0]}..{commit.id}"
             brought = history_in(call, knowledge_of(call, found.view), span)
-        return _of_commits(call, found, Noted([commit, *brought.value], brought.notes))
+        return _explain_commits(call, found, Noted([commit, *brought.value], brought.notes))
 
     return find_commit(call, text).map(explain)
 
 
-def _of_range(call: Call, text: str) -> Result[Why, Refusal]:
+def _explain_range(call: Call, text: str) -> Result[Why, Refusal]:
     span = parse_range(text)
     assert span is not None
 
@@ -163,7 +165,7 @@ def _of_range(call: Call, text: str) -> Result[Why, Refusal]:
         knowledge = knowledge_of(call, start.view)
         commits = history_in(call, knowledge, f"{start.commit.id}{span.dots}{end}")
         empty = None if commits.value else EMPTY_RANGE(start=span.start, end=span.end)
-        return _of_commits(call, start, Notes(*commits.notes, empty).on(commits.value))
+        return _explain_commits(call, start, Notes(*commits.notes, empty).on(commits.value))
 
     return Result.do(
         explain(start, end)
@@ -172,7 +174,7 @@ def _of_range(call: Call, text: str) -> Result[Why, Refusal]:
     )
 
 
-def _of_commits(call: Call, where: FoundCommit, found: Noted[list[Commit]]) -> Why:
+def _explain_commits(call: Call, where: FoundCommit, found: Noted[list[Commit]]) -> Why:
     knowledge, notes = knowledge_of(call, where.view), Notes(*where.notes)
     commits = notes.take(found)
     files = dict.fromkeys(file for commit in commits for file in commit.files)

@@ -3,20 +3,12 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.confirmations import WITH_CHANGES, Confirmation, parse_confirmations
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.file_index import FileIndex
 from kontext.domain.knowledge.globs import narrowed
 from kontext.domain.knowledge.snapshot import Freshness
-
-
-class CommitChange(NamedTuple):
-    """A commit, as far as freshness cares."""
-
-    commit: str
-    parents: Sequence[str]
-    time: str  # the author's, in UTC, which a rebase keeps
-    files: Sequence[str]
 
 
 class Watch(NamedTuple):
@@ -49,14 +41,12 @@ def with_carriers(watches: Iterable[Watch], added: Mapping[str, str]) -> list[Wa
     ]
 
 
-def unseen_changes(
-    history: Sequence[CommitChange], watches: Sequence[Watch]
-) -> list[list[CommitChange]]:
+def unseen_changes(history: Sequence[Commit], watches: Sequence[Watch]) -> list[list[Commit]]:
     """For each entry, the commits on its paths that precede no edit or confirmation of it.
 
     `history` has each commit before its parents. All entries share one pass, a bit each.
     """
-    position = {change.commit: index for index, change in enumerate(history)}
+    position = {change.id: index for index, change in enumerate(history)}
     touching: dict[str, list[int]] = {}
     for index, change in enumerate(history):
         for file in change.files:
@@ -89,7 +79,7 @@ def unseen_changes(
         mask = 1 << bit
         later = (history[at] for at in touched if not seen[at] & mask)
         # A squash merge is covered, but not its ancestors: whoever confirmed may not have had them.
-        later = (change for change in later if change.commit not in watches[bit].carriers)
+        later = (change for change in later if change.id not in watches[bit].carriers)
         unseen.append([change for change in later if change.time > seen_until[bit]])
     return unseen
 

@@ -6,12 +6,13 @@ from functools import cache
 from typing import NamedTuple
 
 from kontext.domain import commit_messages
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.file_gate import why_off_limits
 from kontext.domain.knowledge.layout import is_foreign
 from kontext.domain.learning import lessons
 from kontext.domain.learning.dependencies import Swap
 from kontext.domain.learning.leads import LeadClue, lead_id
-from kontext.domain.lineage import Landed, originals
+from kontext.domain.lineage import originals
 from kontext.domain.links.file_kinds import is_about_the_past, is_own_code, is_prose, is_test
 from kontext.domain.routing.paths import name_of
 from kontext.domain.secrets import redact
@@ -32,29 +33,20 @@ _REASONS = {
 }
 
 
-class PastCommit(NamedTuple):
-    id: str
-    date: str
-    seconds: int
-    author: str
-    message: str
-    files: Sequence[str]
-
-
 class Past(NamedTuple):
     """The commits that may teach something, and what has become of their files."""
 
-    commits: Sequence[PastCommit]  # the newest first
+    commits: Sequence[Commit]  # the newest first
     today: str  # the date of the newest commit, so that a quiet repository does not age
     names_now: Mapping[str, str]  # of every file that is still there, by any name that it has had
 
 
-def latest_date(commits: Sequence[PastCommit]) -> str:
+def latest_date(commits: Sequence[Commit]) -> str:
     """Of the last few by git's order, since one may have been written long before it landed."""
     return max((commit.date for commit in commits[:20]), default="")
 
 
-def worth_reading(commits: Sequence[PastCommit], manifests: set[str]) -> list[PastCommit]:
+def worth_reading(commits: Sequence[Commit], manifests: set[str]) -> list[Commit]:
     """People's own commits that may teach something: each change once, and none that was undone."""
     since = _years_before(latest_date(commits), _YEARS_OF_FIXES)
     recent = {file for commit in commits if commit.date >= since for file in commit.files}
@@ -68,14 +60,13 @@ def worth_reading(commits: Sequence[PastCommit], manifests: set[str]) -> list[Pa
         if not lessons.is_routine(commit.message)
         if not commit_messages.is_by_bot(commit.author, commit.message)
     ]
-    original = originals(
-        [Landed(c.id, c.message, f"{c.seconds} {c.author}", c.seconds) for c in reversed(found)]
-    )
+    # A rebase or an import changes when commits landed, so the authors' times are compared.
+    original = originals([c._replace(landed=c.written) for c in reversed(found)])
     undone = _undone(found, original)
     return [each for each in found if original[each.id] == each.id and each.id not in undone]
 
 
-def _undone(commits: Sequence[PastCommit], original: Mapping[str, str]) -> set[str]:
+def _undone(commits: Sequence[Commit], original: Mapping[str, str]) -> set[str]:
     """What was reverted. A revert of a revert teaches nothing, and brings the first change back."""
     by_prefix = {commit.id[:7]: commit for commit in commits}
     undone: set[str] = set()
@@ -99,13 +90,13 @@ def is_release_note(path: str) -> bool:
     return _RELEASE_NOTE.search(f"/{path}") is not None
 
 
-def release_note_of(commit: PastCommit) -> str | None:
+def release_note_of(commit: Commit) -> str | None:
     """A release removes many, and a commit that only mends one changes nothing else."""
     notes = list(filter(is_release_note, commit.files[:_MOST_FILES]))
     return notes[0] if 0 < len(notes) < min(len(commit.files), 4) else None
 
 
-def lost_files(commits: Sequence[PastCommit], tracked: set[str]) -> set[str]:
+def lost_files(commits: Sequence[Commit], tracked: set[str]) -> set[str]:
     """Those of which it is worth asking whether they were renamed."""
     files = {
         file for commit in commits if len(commit.files) <= _MOST_FILES for file in commit.files
@@ -168,7 +159,7 @@ def lesson_clues(
 def sore_file_clues(past: Past, has_entry: Callable[[str], bool]) -> Iterator[LeadClue]:
     """Files that are fixed again and again. They state no lesson, so they come after those."""
     since = _years_before(past.today, _YEARS_OF_FIXES)
-    fixes: dict[str, list[PastCommit]] = {}
+    fixes: dict[str, list[Commit]] = {}
     for commit in past.commits:
         if commit.date >= since and lessons.is_fix_of_behaviour(commit.message):
             for file in _names_now(commit.files if len(commit.files) <= 10 else (), past):

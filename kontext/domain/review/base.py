@@ -1,22 +1,73 @@
-"""Where the range of a review starts."""
+"""Where the range of a review, or of `drift`, starts."""
 
 from shlex import quote
+from typing import NamedTuple
 
+from returns.result import Failure, Result, Success
+
+from kontext.domain.history.default_branch import DefaultBranch
+from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.refusals import Refusal
 from kontext.domain.review import reasons
 
 _REMOTE = "origin/"
 
 
-def starts_at_head(branch: str | None, default_branch: str) -> bool:
-    """For a HEAD that the default branch holds: whether it is a new branch, with no commit yet.
+class BranchPosition(NamedTuple):
+    """Where HEAD stands towards the default branch."""
 
-    Otherwise it is the default branch, or a commit of it, and its last commit is reviewed.
-    """
-    return branch not in (None, default_branch, default_branch.partition("/")[2])
+    branch: str | None
+    head: str
+    parent: str | None  # looked up only if HEAD has no commits of its own since `fork`
+    default: DefaultBranch | None
+    fork: str | None  # the latest commit that HEAD shares with the default branch
+    is_ambiguous: bool  # there are several branches, and none is known to be the default one
+    is_shallow: bool
 
 
-def not_fetched(base: str | None, *, has_its_tip: bool) -> Refusal:
+def choose_default_base(at: BranchPosition) -> Result[str, Refusal]:
+    """Where HEAD left the default branch; on that branch, the parent of its last commit."""
+    if at.is_ambiguous:
+        return Failure(reasons.NO_DEFAULT_BRANCH())
+    is_on_default = at.default is None or (
+        at.fork == at.head and at.branch in (None, at.default.name)
+    )
+    base = at.parent if is_on_default else at.fork
+    if at.is_shallow and base is None:
+        return Failure(explain_missing_base(None, has_its_tip=True))
+    if at.is_shallow and at.default is None:  # such a clone fetches only the branch under test
+        return Failure(reasons.NO_DEFAULT_BRANCH())
+    return Success(base or at.head)
+
+
+def choose_drift_base(at: BranchPosition) -> Result[str | None, Refusal]:
+    """Drift counts only commits, so a branch that has none of its own looks at the last one."""
+    if at.is_ambiguous:
+        return Failure(reasons.NO_DEFAULT_BRANCH())
+    return Success(at.parent if at.fork in (None, at.head) else at.fork)
+
+
+def choose_asked_base(asked: str, fork: str | None, *, is_shallow: bool) -> Result[str, Refusal]:
+    """`fork` is where HEAD left the revision that was asked for."""
+    if fork:
+        return Success(fork)
+    if is_shallow:
+        return Failure(explain_missing_base(asked, has_its_tip=True))
+    return Failure(reasons.NO_COMMON_HISTORY(base=asked))
+
+
+def merge_catalogs(fork: Catalog, ours: Catalog, theirs: Catalog) -> Catalog:
+    """The entries of two diverged copies of a branch. Where both changed a file, ours wins."""
+    changed = {
+        file
+        for file in {*fork.records, *ours.records}
+        if fork.records.get(file) != ours.records.get(file)
+    }
+    kept = (record for file, record in theirs.records.items() if file not in changed)
+    return Catalog([*kept, *(record for file, record in ours.records.items() if file in changed)])
+
+
+def explain_missing_base(base: str | None, *, has_its_tip: bool) -> Refusal:
     """How a shallow clone gets the base. One branch is all that it fetches unless told."""
     fetch = "git fetch --unshallow"
     branch = (base or "").removeprefix(_REMOTE)

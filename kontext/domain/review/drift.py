@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.freshness import CommitChange, Watch, unseen_changes
+from kontext.domain.knowledge.freshness import Watch, unseen_changes
 from kontext.domain.routing.paths import join
 
 
@@ -14,18 +15,18 @@ class Span(NamedTuple):
 
     tip: str
     ancestry: Mapping[str, Sequence[str]]  # parents, from the newest commit whose edits count
-    inside: Sequence[CommitChange]
-    later: Sequence[CommitChange]
-    undone: Sequence[CommitChange]  # what a gitlink that moved backwards took away
+    inside: Sequence[Commit]
+    later: Sequence[Commit]
+    undone: Sequence[Commit]  # what a gitlink that moved backwards took away
 
-    def changes(self, now: str) -> list[CommitChange]:
+    def changes(self, now: str) -> list[Commit]:
         """What the range changed. Files that it undid count as changed by its tip."""
         reverted = sorted({file for change in self.undone for file in change.files})
         if not reverted:
             return list(self.inside)
         own = [file for change in self.inside[:1] for file in change.files]
         return [
-            CommitChange(self.tip, self.ancestry[self.tip], now, [*own, *reverted]),
+            Commit(self.tip, parents=self.ancestry[self.tip], time=now, files=[*own, *reverted]),
             *self.inside[1:],
         ]
 
@@ -36,14 +37,7 @@ class Drifted(NamedTuple):
     files: list[str]
 
 
-def default_base(head: str | None, fork_point: str | None, parent: str | None) -> str | None:
-    """Where HEAD left the default branch; on that branch, the last commit's parent."""
-    return fork_point if fork_point not in (None, head) else parent
-
-
-def through_gitlinks(
-    changes: Sequence[CommitChange], moved: Mapping[str, Sequence[str]]
-) -> list[CommitChange]:
+def through_gitlinks(changes: Sequence[Commit], moved: Mapping[str, Sequence[str]]) -> list[Commit]:
     """A commit that moves a submodule also changes the files that changed in it."""
     return [
         change._replace(
@@ -56,21 +50,21 @@ def through_gitlinks(
     ]
 
 
-def drifted(span: Span, changes: Sequence[CommitChange], watches: Sequence[Watch]) -> list[Drifted]:
+def drifted(span: Span, changes: Sequence[Commit], watches: Sequence[Watch]) -> list[Drifted]:
     """The entries whose paths the changes touched, with no edit or confirmation afterwards."""
-    counted = {change.commit for change in changes}
-    known = {change.commit: change for change in [*span.later, *changes]}
+    counted = {change.id for change in changes}
+    known = {change.id: change for change in [*span.later, *changes]}
     history = [
-        known.get(commit) or CommitChange(commit, parents, "", ())
+        known.get(commit) or Commit(commit, parents=parents)
         for commit, parents in span.ancestry.items()
     ]
     commits_of: dict[str, set[str]] = {}
     for change in changes:
         for file in change.files:
-            commits_of.setdefault(file, set()).add(change.commit)
+            commits_of.setdefault(file, set()).add(change.id)
     found, changed = [], FileIndex(commits_of)
     for (entry, *_), unseen in zip(watches, unseen_changes(history, watches), strict=True):
-        if unseen_commits := {change.commit for change in unseen} & counted:
+        if unseen_commits := {change.id for change in unseen} & counted:
             files = [f for f in changed.covered_by(entry.paths) if commits_of[f] & unseen_commits]
             found.append(Drifted(entry, len(unseen_commits), sorted(files)))
     return found

@@ -1,6 +1,6 @@
 """What a change does to the entries themselves."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -14,7 +14,7 @@ from kontext.domain.routing.paths import join
 from kontext.domain.text import counted
 
 Kind = Literal["retired", "removed", "edited", "added", "confirmed"]
-ORDER: Sequence[Kind] = ("retired", "removed", "edited", "added", "confirmed")
+_ORDER: Sequence[Kind] = ("retired", "removed", "edited", "added", "confirmed")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,3 +85,8 @@ def _confirmations(change: Change) -> Iterator[EntryChange]:
             ref, file = change.after.ref(entry), join(change.path, entry.file)
             who, reason = ("" if text == "-" else text for text in (last.who, last.reason))
             yield EntryChange(ref, "confirmed", entry.title, file, who, last.how, reason)
+
+
+def sort_entry_changes(changes: Iterable[EntryChange]) -> list[EntryChange]:
+    """Those that lift a rule come first, and then the gravest kinds."""
+    return sorted(changes, key=lambda each: (not each.lifts_rules, _ORDER.index(each.change)))

@@ -8,6 +8,12 @@ BASE_NOT_FETCHED = Reason(
     "Run `{fetch}`; on GitHub, check out with `fetch-depth: 0`."
     " `--base HEAD` reviews only uncommitted work.",
 )
+NO_DEFAULT_BRANCH = Reason(
+    "unknown_revision",
+    "Nothing in this clone tells which branch is the default one.",
+    "Give it as `base`. Or fetch it and run `git remote set-head origin NAME`; with no remote,"
+    " `git config init.defaultBranch NAME`.",
+)
 NO_COMMON_HISTORY = Reason(
     "unknown_revision",
     "`{base}` shares no history with HEAD.",

@@ -237,3 +237,9 @@ def _of_a_file(rule: Rule, kind: RuleKind, pattern: str, file: ChangedFile) -> B
     waiver = next((number for number, line in file.added_lines() if waives(line, rule)), None)
     first = file.added[0].first_line if file.added else 1
     return Breach(rule, kind, pattern, file.path, waiver or first, "", waiver is not None)
+
+
+def split_breaches(breaches: Sequence[Breach]) -> tuple[list[Breach], list[Breach]]:
+    """Those that bind, and those that are waived. A lifted rule's breaches are neither."""
+    waived = [each for each in breaches if each.is_waived and not each.rule.is_lifted]
+    return [each for each in breaches if each.is_binding], waived

@@ -125,14 +125,15 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
     commits = {match.name: match for match in matches if match.category == "commit"}
     if len(commits) < 2:
         return list(matches)
-    from kontext.domain.lineage import Landed, originals
+    from kontext.domain.history.commit import Commit
+    from kontext.domain.lineage import originals
     from kontext.domain.search.merges import commits_titled_alike
 
     best: dict[str, Match] = {}
     for root in dict.fromkeys(match.knowledge.view.root for match in commits.values()):
         own = (match for match in commits.values() if match.knowledge.view.root == root)
         by_age = sorted(own, key=lambda m: (m.unit.landed, bool(m.unit.merged), m.name))
-        landed = [Landed(m.name, m.unit.message, m.unit.authored, m.unit.landed) for m in by_age]
+        landed = [Commit(m.name, m.unit.message, m.unit.authored, m.unit.landed) for m in by_age]
         tips = {m.name: m.unit.merged for m in by_age if m.unit.merged}
         original, alike = originals(landed), commits_titled_alike(landed, tips)
         for copy in by_age:

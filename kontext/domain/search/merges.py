@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kontext.domain.commit_messages import pull_numbers
-from kontext.domain.lineage import Landed, nearest, subject_key
+from kontext.domain.history.commit import Commit
+from kontext.domain.lineage import nearest, subject_key
 
 _FORMS = (
     # GitHub, Bitbucket Cloud, GitLab and Gitea, in that order.
@@ -30,7 +31,7 @@ class PullRequest(NamedTuple):
 
 
 def merged_request(message: str, parents: Sequence[str]) -> PullRequest | None:
-    """None unless it is a merge, and a host put the request's title in its message."""
+    """The pull request that a merge commit merged, if the forge put its title in the message."""
     if len(parents) < 2 or not message.startswith("Merge"):
         return None
     text = message.replace("\r", "")
@@ -45,7 +46,7 @@ def merged_request(message: str, parents: Sequence[str]) -> PullRequest | None:
     return None
 
 
-def commits_titled_alike(commits: Sequence[Landed], tips: Mapping[str, str]) -> dict[str, str]:
+def commits_titled_alike(commits: Sequence[Commit], tips: Mapping[str, str]) -> dict[str, str]:
     """For each merge that is titled as one of its own commits, that commit.
 
     `commits` are oldest first, and `tips` has the last commit that each merge brought in. Any
@@ -53,7 +54,7 @@ def commits_titled_alike(commits: Sequence[Landed], tips: Mapping[str, str]) -> 
     """
     subjects = {commit.id: subject_key(commit.message) for commit in commits}
     found = {merge: tip for merge, tip in tips.items() if subjects.get(tip) == subjects[merge]}
-    unclaimed: dict[str, list[Landed]] = {}
+    unclaimed: dict[str, list[Commit]] = {}
     for commit in commits:
         if commit.id in tips:
             earlier = unclaimed.pop(subjects[commit.id], [])

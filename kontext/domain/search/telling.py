@@ -3,12 +3,12 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from enum import Enum, auto
-from typing import Protocol, TypeVar
 
 from kontext.domain import commit_messages as messages
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.trailers import named_in
-from kontext.domain.lineage import Landed, originals, subject_key
+from kontext.domain.lineage import originals, subject_key
 
 IGNORE_REVS_FILE = ".git-blame-ignore-revs"
 
@@ -34,42 +34,20 @@ class Bearing(Enum):
     ELSEWHERE = auto()  # it changed only other lines of the file
 
 
-class Logged(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def parents(self) -> Sequence[str]: ...
-    @property
-    def author(self) -> str: ...
-    @property
-    def time(self) -> str: ...
-    @property
-    def landed(self) -> int: ...
-    @property
-    def message(self) -> str: ...
-    @property
-    def files(self) -> Sequence[str]: ...
-
-
-C = TypeVar("C", bound=Logged)
-
-
 def ignored_revisions(text: str, id_length: int) -> list[str]:
     """The whole ids in an ignore list. git would give up at the first line that is not one."""
     names = (line.partition("#")[0].strip().lower() for line in text.split("\n"))
     return [name for name in names if len(name) == id_length and re.fullmatch("[0-9a-f]+", name)]
 
 
-def changes_among(commits: Sequence[C], sources: Sequence[C] = ()) -> list[list[C]]:
-    """Commits given newest first, each original followed by its copies.
+def changes_among(commits: Sequence[Commit], sources: Sequence[Commit] = ()) -> list[list[Commit]]:
+    """Group commits, given newest first, into changes: each an original and then its copies.
 
     `sources` are commits from elsewhere that some of them may be copies of.
     """
     known = {commit.id: commit for commit in [*sources, *reversed(commits)]}
-    original = originals(
-        [Landed(c.id, c.message, f"{c.time} {c.author}", c.landed) for c in known.values()]
-    )
-    changes: dict[str, list[C]] = {}
+    original = originals(list(known.values()))
+    changes: dict[str, list[Commit]] = {}
     for commit in commits:
         change = changes.setdefault(original[commit.id], [known[original[commit.id]]])
         change += [commit] if commit.id != original[commit.id] else []
@@ -77,45 +55,45 @@ def changes_among(commits: Sequence[C], sources: Sequence[C] = ()) -> list[list[
 
 
 def most_telling(
-    changes: Sequence[Sequence[C]], settings: Settings, ignored: Collection[str] = ()
-) -> list[C]:
+    changes: Sequence[Sequence[Commit]], settings: Settings, ignored: Collection[str] = ()
+) -> list[Commit]:
     """The originals that are not routine: reverts and explained fixes first, else as given."""
-    worths = {change[0].id: _worth(change, settings, ignored) for change in changes}
-    # Left below its revert, or cut, a second attempt would seem not to have been made.
-    worths |= {id: _HIGHEST for id in _second_attempts(changes) if worths[id] > 0}
+    worths = {change[0].id: _score_change(change, settings, ignored) for change in changes}
+    # A second attempt ranks with its revert, or a reader would think that the revert still stands.
+    worths |= {id: _HIGHEST for id in _find_second_attempts(changes) if worths[id] > 0}
     telling = (change[0] for change in changes if worths[change[0].id])
     return sorted(telling, key=lambda commit: -worths[commit.id])
 
 
-def _second_attempts(changes: Sequence[Sequence[Logged]]) -> Iterator[str]:
+def _find_second_attempts(changes: Sequence[Sequence[Commit]]) -> Iterator[str]:
     """Of changes given newest first, those whose subject an earlier revert quotes."""
     undone: set[str] = set()
     for commit, *_ in reversed(changes):
-        if undone and _without_ticket(commit.message) in undone:
+        if undone and _strip_ticket(commit.message) in undone:
             yield commit.id
         if quoted := messages.reverted_subject(commit.message):
-            undone.add(_without_ticket(quoted))
+            undone.add(_strip_ticket(quoted))
 
 
-def _without_ticket(message: str) -> str:
-    """A revert of a merge quotes the request's title, which often adds one."""
+def _strip_ticket(message: str) -> str:
+    """A revert of a merge quotes the pull request's title, which often adds a `[TICKET-1]`."""
     return re.sub(r" *\[\w++-\d++\]:? *", "", subject_key(message))
 
 
 def history_of_lines(
-    changes: Sequence[Sequence[C]],
-    telling: Sequence[C],
+    changes: Sequence[Sequence[Commit]],
+    telling: Sequence[Commit],
     blamed: Collection[str],
     touching: Collection[str] | None,
     most: int,
-) -> list[tuple[C, Bearing]]:
+) -> list[tuple[Commit, Bearing]]:
     """Of a file's `telling` changes, those `touching` some of its lines, and then the others.
 
     `touching` is None where that is not known. Blame has rows of its own, so it takes at most half
     of the places from the lines' earlier changes.
     """
 
-    def bearing(change: Sequence[C]) -> Bearing:
+    def bearing(change: Sequence[Commit]) -> Bearing:
         if any(each.id in blamed for each in change):
             return Bearing.BLAMED
         is_own = touching is None or any(each.id in touching for each in change)
@@ -136,8 +114,8 @@ def is_whole_change(subject: str) -> bool:
     return bool(_TRACKED.search(subject) or _FIXES.search(subject))
 
 
-def _worth(change: Sequence[Logged], settings: Settings, ignored: Collection[str]) -> int:
-    """0 for what is routine."""
+def _score_change(change: Sequence[Commit], settings: Settings, ignored: Collection[str]) -> int:
+    """How much a change tells about the code, from 0 for routine work to 5."""
     original, message = change[0], change[0].message
     names_an_entry = bool(named_in(message, settings))
     if not names_an_entry and (
@@ -150,7 +128,7 @@ def _worth(change: Sequence[Logged], settings: Settings, ignored: Collection[str
     if is_slight and not names_an_entry:
         return 1
     is_fix = _FIXES.search(messages.subject_of(message)) is not None
-    is_explained = any(_explains_itself(each.message) for each in change)
+    is_explained = any(_is_explained(each.message) for each in change)
     if messages.is_revert(message) or (is_fix and is_explained):
         return _HIGHEST
     if names_an_entry or is_explained:
@@ -158,7 +136,7 @@ def _worth(change: Sequence[Logged], settings: Settings, ignored: Collection[str
     return 2 if is_fix else 0 if messages.has_template(message) else 1
 
 
-def _explains_itself(message: str) -> bool:
+def _is_explained(message: str) -> bool:
     # A squash lists its commits' subjects, which explain nothing.
     said = re.sub(r"(?m)^\* .*", "", _FIELD.sub("", messages.explanation(message)))
     return len(said.split()) >= 5 or bool(

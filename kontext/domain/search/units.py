@@ -20,7 +20,7 @@ from kontext.domain.search.words import Spellings, is_english
 from kontext.domain.text import folded, one_line
 
 if TYPE_CHECKING:
-    from kontext.domain.search.telling import Logged
+    from kontext.domain.history.commit import Commit
 
 _SNIPPET = 200
 _SECOND_HAND = 0.45
@@ -104,7 +104,7 @@ def document_units(file: str, text: str) -> list[Unit]:
     ]
 
 
-def commit_unit(commit: Logged) -> Unit:
+def commit_unit(commit: Commit) -> Unit:
     """What a bot pastes below its subject, such as another project's release notes, is left out."""
     from kontext.domain.commit_messages import is_by_bot
     from kontext.domain.search.merges import merged_request

@@ -10,28 +10,12 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Ties
 from kontext.domain.knowledge.view import View
 from kontext.domain.text import one_line
 
-USUAL_DEFAULTS = ("main", "master", "trunk")
-REMOTE = "refs/remotes/origin/"
-
 
 class Decided(NamedTuple):
     """The default branch's commits since the fork, as far as they concern entries."""
 
     catalog: Catalog  # the entries that they touched or replaced, as they now stand
     changes: Mapping[str, str]  # by file, git's letter: A, M or D
-
-
-def refs_of_default(remote_head: str | None) -> list[tuple[str, str]]:
-    """The remote and local refs of each branch that may be the default one, likeliest first.
-
-    Never "any other branch", nor the main worktree's: those may hold unmerged work.
-    """
-    stated = [remote_head.removeprefix(REMOTE)] if remote_head else []
-    return [(REMOTE + name, f"refs/heads/{name}") for name in (*stated, *USUAL_DEFAULTS)]
-
-
-def is_default(branch: str | None, remote_head: str | None) -> bool:
-    return branch in USUAL_DEFAULTS or f"{REMOTE}{branch}" == remote_head
 
 
 def decided_in(theirs: Catalog, changes: Mapping[str, str]) -> Decided:

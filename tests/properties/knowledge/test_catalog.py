@@ -3,11 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyrsistent import pvector
 
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.catalog import Catalog, Record
 from kontext.domain.knowledge.confirmations import Confirmation, parse_confirmations
 from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.file_gate import why_off_limits
-from kontext.domain.knowledge.freshness import CommitChange, Watch, unseen_changes
+from kontext.domain.knowledge.freshness import Watch, unseen_changes
 
 
 def made(file, **fields):
@@ -98,19 +99,24 @@ def histories(draw):
         )
         files = draw(st.sets(st.sampled_from(["one.md", "two.md", "src/a", "lib/b"])))
         changes.append(
-            CommitChange(f"c{number}", [f"c{parent}" for parent in parents], "2026", sorted(files))
+            Commit(
+                f"c{number}",
+                parents=[f"c{parent}" for parent in parents],
+                time="2026",
+                files=sorted(files),
+            )
         )
     return changes[::-1]
 
 
 @given(histories(), st.data())
 def test_unseen_changes_are_those_that_no_edit_or_confirmation_descends_from(history, data):
-    by_id = {change.commit: change for change in history}
+    by_id = {change.id: change for change in history}
 
     def ancestors(commit):
         return {commit}.union(*map(ancestors, by_id[commit].parents))
 
-    confirmed = data.draw(st.sampled_from(history)).commit
+    confirmed = data.draw(st.sampled_from(history)).id
     watches = [
         Watch(made("one.md", paths=["src/**"])),
         Watch(
@@ -122,11 +128,11 @@ def test_unseen_changes_are_those_that_no_edit_or_confirmation_descends_from(his
     for watch, files, unseen in zip(
         watches, governed, unseen_changes(history, watches), strict=True
     ):
-        looks = [c.commit for c in history if watch.entry.file in c.files] + [
+        looks = [c.id for c in history if watch.entry.file in c.files] + [
             c.commit for c in watch.confirmations
         ]
         seen = set().union(*map(ancestors, looks))
-        assert unseen == [c for c in history if files & set(c.files) and c.commit not in seen]
+        assert unseen == [c for c in history if files & set(c.files) and c.id not in seen]
 
 
 @given(st.text(), st.text())

@@ -4,9 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyrsistent import pvector
 
+from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.confirmations import Confirmation
 from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.freshness import CommitChange, Watch
+from kontext.domain.knowledge.freshness import Watch
 from kontext.domain.review.drift import Span, drifted, through_gitlinks
 
 NOW = "2026-05-04T00:00:00Z"
@@ -26,10 +27,10 @@ def test_a_change_drifts_unless_an_edit_or_confirmation_descends_from_it(commits
     for n, (picks, changed) in enumerate(commits):
         parents = sorted({f"c{pick % n}" for pick in picks}) if n else []
         reached[f"c{n}"] = {f"c{n}"}.union(*(reached[parent] for parent in parents))
-        history.insert(0, CommitChange(f"c{n}", parents, NOW, changed))
+        history.insert(0, Commit(f"c{n}", parents=parents, time=NOW, files=changed))
     cut %= len(history)
     later, inside = history[:cut], history[cut:]
-    span = Span(inside[0].commit, {c.commit: c.parents for c in history}, inside, later, [])
+    span = Span(inside[0].id, {c.id: c.parents for c in history}, inside, later, [])
     log = [
         Confirmation(NOW, id, "verify", f"c{at % len(history)}", "Tester", outcome, "")
         for id, at, outcome in confirmed
@@ -38,9 +39,9 @@ def test_a_change_drifts_unless_an_edit_or_confirmation_descends_from_it(commits
 
     expected = []
     for entry, confirmations, _ in watches:
-        looks = [change.commit for change in history if entry.file in change.files]
+        looks = [change.id for change in history if entry.file in change.files]
         looks += [each.commit for each in confirmations if each.outcome != "0"]
-        unseen = [c for c in inside if not any(c.commit in reached[look] for look in looks)]
+        unseen = [c for c in inside if not any(c.id in reached[look] for look in looks)]
         touched = [[f for f in c.files if f.startswith(f"{entry.id}/")] for c in unseen]
         if guilty := list(filter(None, touched)):
             expected.append((entry, len(guilty), sorted(set().union(*guilty))))
@@ -50,7 +51,7 @@ def test_a_change_drifts_unless_an_edit_or_confirmation_descends_from_it(commits
 @settings(max_examples=40)
 @given(files, files, files)
 def test_what_a_gitlink_brings_or_takes_away_counts_as_changed(own, brought, undone):
-    tip = CommitChange("tip", [], NOW, [*own, "module"])
-    span = Span("tip", {"tip": []}, [tip], [], [CommitChange("gone", [], NOW, undone)])
+    tip = Commit("tip", parents=[], time=NOW, files=[*own, "module"])
+    span = Span("tip", {"tip": []}, [tip], [], [Commit("gone", parents=[], time=NOW, files=undone)])
     [change] = through_gitlinks(span.changes(NOW), {"module": brought, "unmoved": ["x"]})
     assert set(change.files) == {*tip.files, *undone, *(f"module/{file}" for file in brought)}

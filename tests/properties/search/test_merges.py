@@ -1,6 +1,6 @@
 import pytest
 
-from kontext.domain.lineage import Landed
+from kontext.domain.history.commit import Commit
 from kontext.domain.search.merges import commits_titled_alike, merged_request
 
 PARENTS = ["a" * 40, "b" * 40]
@@ -66,6 +66,6 @@ def test_a_merge_goes_with_its_own_commit_and_with_no_namesake():
         ("merge5", "Fix the quota (#5)", 300),
         ("merge6", "Fix the quota (#6)", 301),
     ]
-    commits = [Landed(id, subject, "", day * 24 * 60 * 60) for id, subject, day in rows]
+    commits = [Commit(id, subject, "", day * 24 * 60 * 60) for id, subject, day in rows]
     tips = {id: "elsewhere" for id, _, _ in rows if id.startswith("merge")} | {"merge6": "slow"}
     assert commits_titled_alike(commits, tips) == {"merge1": "first", "merge6": "slow"}

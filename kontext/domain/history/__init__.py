@@ -1,0 +1,1 @@
+"""What a repository's branches and commits say."""
