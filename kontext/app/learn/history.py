@@ -28,7 +28,7 @@ _MOST_FILES_COMPARED = 8
 
 
 def history_clues(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[LeadClue]:
-    """Each has all of its files that are still there, whatever is left in them."""
+    """Each lead names all of its files that still exist, even if its change is gone from them."""
     head, git, catalog = knowledge.head, reader.repository.git, knowledge.catalog
     if head is None:
         return []
@@ -38,9 +38,9 @@ def history_clues(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[
         manifests = manifests_among(tracked)
         records = catalog.records.keys()  # a commit may have brought its own entry
         commits = [c for c in history.worth_reading(log, manifests) if records.isdisjoint(c.files)]
-        moved = _moved(git, log, history.lost_files(commits, tracked), tracked)
+        moved = _follow_renames(git, log, history.lost_files(commits, tracked), tracked)
         past = Past(commits, history.latest_date(log), {file: file for file in tracked} | moved)
-        swaps, notes = _swaps(reader, commits, manifests), _release_notes(git, commits)
+        swaps, notes = _find_swaps(reader, commits, manifests), _read_release_notes(git, commits)
         return [
             *history.lesson_clues(past, swaps, notes),
             *history.sore_file_clues(past, catalog.names),
@@ -51,7 +51,7 @@ def history_clues(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[
 
 
 def standing(reader: CheckoutReader, clues: Sequence[LeadClue]) -> list[LeadClue]:
-    """Those whose change is still there, with the files that hold most of it."""
+    """The leads whose change is still there, with the files that hold most of it."""
 
     def sides(clue: LeadClue) -> dict[str, tuple[str, str]]:
         pairs = clue.then[:_MOST_FILES_COMPARED]
@@ -71,14 +71,14 @@ def standing(reader: CheckoutReader, clues: Sequence[LeadClue]) -> list[LeadClue
     return list(filter(None, found))
 
 
-def _release_notes(git: Git, commits: Sequence[Commit]) -> dict[str, str]:
+def _read_release_notes(git: Git, commits: Sequence[Commit]) -> dict[str, str]:
     asked = ((c.id, f"{c.id}:{note}") for c in commits if (note := history.release_note_of(c)))
     names = dict(islice(asked, _MOST_RELEASE_NOTES))
     texts = read_texts(git, names.values())
     return {commit: texts[name] for commit, name in names.items() if name in texts}
 
 
-def _swaps(
+def _find_swaps(
     reader: CheckoutReader, commits: Sequence[Commit], manifests: set[str]
 ) -> dict[str, tuple[Swap, Sequence[str]]]:
     """By commit: a swap that still stands, and the manifests that have the new dependency."""
@@ -98,12 +98,12 @@ def _swaps(
     for id, files in changed.items():
         if swap := swap_between(named(f"{id}^", files), named(id, files)):
             today = {file: dependencies_in(file, reader.text(file)) for file in files}
-            if holding := swap.standing_in(today):
+            if holding := swap.select_manifests(today):
                 found[id] = swap, holding
     return found
 
 
-def _moved(
+def _follow_renames(
     git: Git, log: Sequence[Commit], lost: set[str], tracked: Collection[str]
 ) -> dict[str, str]:
     """Today's names of the files that were renamed. The last commit to name a file removed it."""

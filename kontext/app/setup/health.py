@@ -62,7 +62,7 @@ def unusable_copies(call: Call, checkouts: Sequence[Checkout]) -> list[Refusal]:
 
 
 def examine_setup(call: Call, checkout: Checkout) -> Setup:
-    """Nothing outside the workspace, where untracked files are not kontext's to read."""
+    """A checkout outside the workspace is not examined, since its untracked files are private."""
     if not may_change(call.relations(), checkout):
         return Setup()
     files = {name: host_files(call, checkout, host, hooks=True) for name, host in HOSTS.items()}

@@ -99,7 +99,7 @@ class InitRequest(Request[Initialized]):
         for file, data in planned.items():
             write_file(checkout.root, file, data)
         notes.add(notes.attempt(lambda: ignored_store(call, checkout, knowledge.settings), None))
-        found = notes.attempt(lambda: notes.take(_first_clues(call, checkout)), ())
+        found = notes.attempt(lambda: notes.take(_find_first_leads(call, checkout)), ())
         dir = None if checkout.root == call.probe.start else checkout.root
         leads = [shown(call, checkout, checkout, clue) for clue in found]
         suggestions = pvector(
@@ -111,7 +111,7 @@ class InitRequest(Request[Initialized]):
         return Success(Initialized(*started, suggestions, pvector(leads), dir, notes=notes.all()))
 
 
-def _first_clues(call: Call, checkout: Checkout) -> Noted[list[LeadClue]]:
-    """Those that can be recorded as they stand. Conversations are read only on request."""
+def _find_first_leads(call: Call, checkout: Checkout) -> Noted[list[LeadClue]]:
+    """The leads that can be recorded as they stand. Conversations are read only on request."""
     clues, notes = open_clues(call, checkout, ("history", "documents"), (), 2 * _LEADS_SHOWN)
     return Noted([clue for clue in clues if len(clue.commits) <= 1][:_LEADS_SHOWN], notes)

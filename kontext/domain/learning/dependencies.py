@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kontext.domain.knowledge.layout import is_foreign
 
-_MOST_SWAPPED = 2  # more at once is a lock file being made again
+_MOST_SWAPPED = 2  # More at once means that a lock file was generated again.
 
 _NAME = r"([A-Za-z@][\w.@/-]*+)"
 _REQUIREMENT = rf"{_NAME}(?:\[[\w, -]*+\])? *+(?:[<>=~!]=|[<>;]|@ )"
@@ -41,8 +41,8 @@ class Swap(NamedTuple):
         parts = (re.findall(r"[a-z0-9]+", name.rpartition("/")[2]) for name in self.old + self.new)
         return any(part and words.issuperset(part) for part in parts)
 
-    def standing_in(self, manifests: Mapping[str, set[str]]) -> list[str]:
-        """Those that have the new dependency; none if the old one is back."""
+    def select_manifests(self, manifests: Mapping[str, set[str]]) -> list[str]:
+        """The manifests that have the new dependency, or none if the old one is back."""
         is_undone = any(named.intersection(self.old) for named in manifests.values())
         return [
             f for f, named in manifests.items() if named.intersection(self.new) and not is_undone

@@ -19,7 +19,7 @@ from kontext.domain.secrets import redact
 
 _MOST_FILES = 40  # a commit that changes more is about none of them
 _HALF_LIFE_YEARS = 9
-_FIXES_OF_A_SORE_FILE, _FIXES_QUOTED = 3, 5
+_FEWEST_FIXES, _FIXES_QUOTED = 3, 5
 _YEARS_OF_FIXES = 2  # older ones count only if their message explains them
 _TOOLING = r"^\.|^(?:ci|docs?|examples?|benchmarks?)/|(?:^|/)(?:fixtures|testdata)/"
 _RELEASE_NOTE = re.compile(
@@ -42,13 +42,13 @@ class Past(NamedTuple):
 
 
 def latest_date(commits: Sequence[Commit]) -> str:
-    """Of the last few by git's order, since one may have been written long before it landed."""
+    """The latest date of the newest few, since a commit may be written long before it lands."""
     return max((commit.date for commit in commits[:20]), default="")
 
 
 def worth_reading(commits: Sequence[Commit], manifests: set[str]) -> list[Commit]:
     """People's own commits that may teach something: each change once, and none that was undone."""
-    since = _years_before(latest_date(commits), _YEARS_OF_FIXES)
+    since = _subtract_years(latest_date(commits), _YEARS_OF_FIXES)
     recent = {file for commit in commits if commit.date >= since for file in commit.files}
     telling = manifests.union(filter(is_release_note, recent))
     found = [
@@ -62,11 +62,11 @@ def worth_reading(commits: Sequence[Commit], manifests: set[str]) -> list[Commit
     ]
     # A rebase or an import changes when commits landed, so the authors' times are compared.
     original = originals([c._replace(landed=c.written) for c in reversed(found)])
-    undone = _undone(found, original)
+    undone = _find_undone(found, original)
     return [each for each in found if original[each.id] == each.id and each.id not in undone]
 
 
-def _undone(commits: Sequence[Commit], original: Mapping[str, str]) -> set[str]:
+def _find_undone(commits: Sequence[Commit], original: Mapping[str, str]) -> set[str]:
     """What was reverted. A revert of a revert teaches nothing, and brings the first change back."""
     by_prefix = {commit.id[:7]: commit for commit in commits}
     undone: set[str] = set()
@@ -80,7 +80,7 @@ def _undone(commits: Sequence[Commit], original: Mapping[str, str]) -> set[str]:
 
 
 def is_changelog(path: str) -> bool:
-    """Source code may be called `history.py`, and lie in `news/`."""
+    """A source file is not a changelog, even if it is called `history.py` or lies in `news/`."""
     is_source = re.fullmatch(r"\D.*\.(?!ya?ml|json|xml|toml)\w{1,5}", name_of(path))
     return is_about_the_past(path) and (is_prose(path) or not is_source)
 
@@ -91,20 +91,18 @@ def is_release_note(path: str) -> bool:
 
 
 def release_note_of(commit: Commit) -> str | None:
-    """A release removes many, and a commit that only mends one changes nothing else."""
+    """The note that came with a change. A release touches many, and a mere edit nothing else."""
     notes = list(filter(is_release_note, commit.files[:_MOST_FILES]))
     return notes[0] if 0 < len(notes) < min(len(commit.files), 4) else None
 
 
 def lost_files(commits: Sequence[Commit], tracked: set[str]) -> set[str]:
-    """Those of which it is worth asking whether they were renamed."""
+    """The files that are gone, and matter enough to look for under a new name."""
     files = {
         file for commit in commits if len(commit.files) <= _MOST_FILES for file in commit.files
     }
     return {
-        file
-        for file in files - tracked
-        if not is_release_note(file) and _worth_of_file(file) >= 0.5
+        file for file in files - tracked if not is_release_note(file) and _weigh_file(file) >= 0.5
     }
 
 
@@ -112,7 +110,7 @@ def lesson_clues(
     past: Past, swaps: Mapping[str, tuple[Swap, Sequence[str]]], notes: Mapping[str, str]
 ) -> Iterator[LeadClue]:
     """By commit: `swaps` has a swap that still stands and its manifests, `notes` a release note."""
-    worth = cache(_worth_of_file)
+    worth = cache(_weigh_file)
     for commit in past.commits:
         swap, manifests = swaps.get(commit.id, (None, ()))
         if not swap and len(commit.files) > _MOST_FILES:
@@ -138,14 +136,14 @@ def lesson_clues(
         if swap:
             living, best = [*manifests, *living], max(best, 0.7)
         if living:
-            # Scanning is slow, so it waits until the message is known to be a lead.
+            # Scanning for secrets is slow, so it waits until the message is known to be a lead.
             safe, secrets = redact(commit.message)
             if secrets and not (noted and quote == noted.quote):
                 quote = lessons.best_quote(safe)
             focus = 1 if swap else min(1, (3 / len(main)) ** 0.3)
             yield LeadClue(
                 lead_id("history", commit.id),
-                weight * best * focus * _freshness(commit.date, past.today),
+                weight * best * focus * _weigh_age(commit.date, past.today),
                 reason,
                 quote,
                 list(dict.fromkeys(living)),
@@ -158,19 +156,19 @@ def lesson_clues(
 
 def sore_file_clues(past: Past, has_entry: Callable[[str], bool]) -> Iterator[LeadClue]:
     """Files that are fixed again and again. They state no lesson, so they come after those."""
-    since = _years_before(past.today, _YEARS_OF_FIXES)
+    since = _subtract_years(past.today, _YEARS_OF_FIXES)
     fixes: dict[str, list[Commit]] = {}
     for commit in past.commits:
         if commit.date >= since and lessons.is_fix_of_behaviour(commit.message):
-            for file in _names_now(commit.files if len(commit.files) <= 10 else (), past):
+            for file in _find_current_names(commit.files if len(commit.files) <= 10 else (), past):
                 fixes.setdefault(file, []).append(commit)
-    sore = [
+    often_fixed = [
         (file, commits)
         for file, commits in sorted(fixes.items(), key=lambda each: (-len(each[1]), each[0]))
-        if len(commits) >= _FIXES_OF_A_SORE_FILE and _worth_of_file(file) == 1
+        if len(commits) >= _FEWEST_FIXES and _weigh_file(file) == 1
         if not file.endswith(".json")
     ]
-    for rank, (file, commits) in enumerate(sore):
+    for rank, (file, commits) in enumerate(often_fixed):
         if not has_entry(file):
             latest = commits[:_FIXES_QUOTED]
             yield LeadClue(
@@ -185,11 +183,11 @@ def sore_file_clues(past: Past, has_entry: Callable[[str], bool]) -> Iterator[Le
             )
 
 
-def _names_now(files: Iterable[str], past: Past) -> set[str]:
+def _find_current_names(files: Iterable[str], past: Past) -> set[str]:
     return {past.names_now[file] for file in files if file in past.names_now}
 
 
-def _worth_of_file(path: str) -> float:
+def _weigh_file(path: str) -> float:
     """How likely a lesson about it is to matter to someone who edits the code."""
     if is_changelog(path) or is_foreign(path) or why_off_limits(path):
         return 0
@@ -200,10 +198,10 @@ def _worth_of_file(path: str) -> float:
     return 0.5 if is_test(path) or re.search(_TOOLING, path) else 1
 
 
-def _freshness(date: str, today: str) -> float:
+def _weigh_age(date: str, today: str) -> float:
     years = int(today[:4]) - int(date[:4]) + (int(today[5:7]) - int(date[5:7])) / 12
     return float(0.5 ** (min(max(years, 0), 30) / _HALF_LIFE_YEARS))
 
 
-def _years_before(date: str, years: int) -> str:
+def _subtract_years(date: str, years: int) -> str:
     return f"{int(date[:4]) - years:04}{date[4:]}" if date else ""
