@@ -97,7 +97,7 @@ def _index_citing_files(index: LinkIndex) -> _Steps:
     try:
         while files := pending[done : done + _FILES]:
             yield _STEP_SECONDS, done, len(pending)
-            lines = link_sources.matching_lines(git, head, index.citable.citing_line(), files)
+            lines = link_sources.matching_lines(git, head, index.citable.make_grep_pattern(), files)
             for file in files:
                 cited.pop(file, None)
                 if file in lines and (entries := citations(lines[file], index.citable, file)):

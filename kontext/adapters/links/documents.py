@@ -11,12 +11,12 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.documents import Naming, namings_in, spellings_of
 from kontext.domain.links.file_kinds import is_about_the_past
 
-_DOCUMENTS = 100  # in one step
+_DOCUMENTS = 100  # One step reads this many.
 _STEP_SECONDS = 0.5
 
 
 def documents_of(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> Sequence[str]:
-    """Those that search reads, but for changelogs and archives."""
+    """The documents that search reads, without changelogs and archives."""
     settings = knowledge.settings
 
     def find() -> list[str]:

@@ -17,7 +17,7 @@ _SHA256 = {
 
 
 def fetch_model() -> str:
-    """Its folder in the hub's cache. A copy that is there is used, unless it is damaged."""
+    """The model's folder in the hub's cache. A copy that is there is used, unless it is damaged."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     with suppress(MachineError):
         return _download(anew=False)
@@ -35,12 +35,12 @@ def _download(*, anew: bool) -> str:
             paths[file] = hf_hub_download(NAME, file, revision=REVISION, **options)
             with open(paths[file], "rb") as opened:
                 found = hashlib.file_digest(opened, "sha256").hexdigest()
-        except Exception as error:  # the client's own, its HTTP library's, or the disk's
+        except Exception as error:  # It may be the client's, its HTTP library's or the disk's.
             cause = str(error.__cause__ or error).strip().partition("\n")[0].rstrip(".")
             raise MachineError(reasons.MODEL_NOT_FETCHED(name=NAME, cause=cause)) from error
         if found != expected:
             with suppress(OSError):
-                os.unlink(paths[file])  # the hub's client would keep this link at the next try
+                os.unlink(paths[file])  # The hub's client would keep this link at the next try.
             cause = f"the SHA-256 of its {file} is {found}, and should be {expected}"
             raise MachineError(reasons.MODEL_NOT_FETCHED(name=NAME, cause=cause))
     return str(os.path.dirname(paths[TOKENIZER]))

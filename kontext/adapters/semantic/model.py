@@ -21,7 +21,7 @@ WEIGHTS = tuple(
 _MOST_TOKENS = 256
 _FATAL_ONLY = 4
 
-Vector = Any  # a numpy array; numpy is not there to be asked where the extra is not installed
+Vector = Any  # It is a numpy array, whose types are missing where the extra is not installed.
 
 
 class UnusableModel(Exception):
@@ -29,28 +29,28 @@ class UnusableModel(Exception):
 
 
 class Model:
-    """Safe to share between threads."""
+    """A loaded model, which is safe to share between threads."""
 
     def __init__(self, folder: str) -> None:
-        weights, tokenizer = (_read(file) for file in _files_in(folder))
+        weights, tokenizer = (_read(file) for file in _find_model_files(folder))
         self.checksum = hashlib.sha256(weights + tokenizer).hexdigest()
         try:
             import onnxruntime
             import tokenizers
 
             options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1  # more gain little on short texts, and spin when idle
+            options.intra_op_num_threads = 1  # More gain little on short texts, and spin when idle.
             options.log_severity_level = _FATAL_ONLY
             self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
             self._tokenizer = tokenizers.Tokenizer.from_file(f"{folder}/{TOKENIZER}").compile()
             self._inputs = [each.name for each in self._session.get_inputs()]
             self.size = len(self.embed("a trial"))
-        except Exception as error:  # both libraries raise classes of their own, or the bare one
+        except Exception as error:  # Both libraries raise their own classes, or the bare one.
             cause = str(error).rpartition(" : ")[2].strip().rstrip(".")
             raise UnusableModel(f"the model in {folder} cannot be loaded ({cause})") from error
 
     def embed(self, text: str) -> Vector:
-        """One at a time: in a batch, a quantized model's answer depends on the other texts."""
+        """Texts are not batched, since a quantized model's answer would depend on the others."""
         *words, end = self._ids(text)
         ids = numpy.array([[*words[: _MOST_TOKENS - 1], end]], dtype="int64")
         given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
@@ -68,16 +68,18 @@ class Model:
 
 
 def load_model(folder: str) -> Model:
-    """Kept for the process, until its files change."""
-    return _loaded(folder, *(stamp(os.path.realpath(file)) for file in _files_in(folder)))
+    """The model is kept for the process, until its files change."""
+    return _load_once(
+        folder, *(stamp(os.path.realpath(file)) for file in _find_model_files(folder))
+    )
 
 
 @lru_cache(maxsize=2)
-def _loaded(folder: str, *_stamps: int) -> Model:
+def _load_once(folder: str, *_stamps: int) -> Model:
     return Model(folder)
 
 
-def _files_in(folder: str) -> tuple[str, str]:
+def _find_model_files(folder: str) -> tuple[str, str]:
     weights = next(filter(os.path.isfile, (f"{folder}/{name}" for name in WEIGHTS)), None)
     if weights is None or not os.path.isfile(f"{folder}/{TOKENIZER}"):
         raise UnusableModel(f"{folder} has no {TOKENIZER if weights else WEIGHTS[0]}")

@@ -37,7 +37,7 @@ class _Section(NamedTuple):
     matrix: Vector
 
 
-_held: dict[tuple[str, int], _Section] = {}  # by the model's checksum and the section's edition
+_held: dict[tuple[str, int], _Section] = {}  # The key is the model's checksum and the edition.
 _holding = threading.Lock()
 
 
@@ -52,8 +52,8 @@ class Vectors:
         most_new: int,
     ) -> None:
         self.model = model
-        self.texts = 0  # in the sections that were asked for
-        self.lacking = 0  # how many of them are past `most_new`
+        self.texts = 0  # It counts the texts in the sections that were asked for.
+        self.lacking = 0  # This many of them got no vector, because of `most_new`.
         self._common_dir, self._progress, self._allowance = common_dir, progress, most_new
 
     def nearest(
@@ -72,7 +72,7 @@ class Vectors:
         return found
 
     def similarities(self, query: Vector, texts: Sequence[str]) -> list[float]:
-        vectors = self._of(texts, len(texts))
+        vectors = self._load_or_embed(texts, len(texts))
         return [float(vectors[text] @ query) for text in texts]
 
     def of_sections(self, index: Index) -> dict[int, _Section]:
@@ -90,7 +90,7 @@ class Vectors:
         texts = {id: passages(each.unit) for id, each in units.items()}
         # Openings come first, so that every text is found by something as soon as can be.
         wanted = [own[0] for own in texts.values()] + [t for own in texts.values() for t in own[1:]]
-        vectors = self._of(wanted, self._allowance)
+        vectors = self._load_or_embed(wanted, self._allowance)
         ids = [id for id, own in texts.items() if own[0] in vectors]
         rows = [[vectors[text] for text in texts[id] if text in vectors] for id in ids]
         section = _Section(
@@ -104,12 +104,14 @@ class Vectors:
         if not lacking:
             with _holding:
                 _held[key] = section
-                while len(_held) > _MOST_HELD or _rows_held() > max(_MOST_ROWS_HELD, len(wanted)):
+                while len(_held) > _MOST_HELD or _count_rows_held() > max(
+                    _MOST_ROWS_HELD, len(wanted)
+                ):
                     del _held[next(iter(_held))]
         return section
 
-    def _of(self, texts: Sequence[str], most_new: int) -> dict[str, Vector]:
-        keys = {text: self._key(text) for text in texts}
+    def _load_or_embed(self, texts: Sequence[str], most_new: int) -> dict[str, Vector]:
+        keys = {text: self._make_key(text) for text in texts}
         with closing(_VectorFile(self._common_dir, "")) as file:
             stored = file.use(lambda db: _recall(db, list(keys.values()))) if keys else {}
             new = [text for text, key in keys.items() if key not in stored][: max(most_new, 0)]
@@ -129,11 +131,11 @@ class Vectors:
             if key in stored
         }
 
-    def _key(self, text: str) -> bytes:
+    def _make_key(self, text: str) -> bytes:
         return hashlib.sha256(f"{self.model.checksum}{text}".encode(errors="replace")).digest()[:16]
 
 
-def _rows_held() -> int:
+def _count_rows_held() -> int:
     return sum(len(section.matrix) for section in _held.values())
 
 

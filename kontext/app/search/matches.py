@@ -74,7 +74,7 @@ def search(
     limit: int,
     vectors: Vectors | None = None,
 ) -> Noted[list[Match]]:
-    """For an answer that can do without them: no matches, and a note, if SQLite cannot search."""
+    """The best matches, or none and a note if SQLite cannot search."""
     notes = Notes()
     found = notes.attempt(
         lambda: search_or_fail(call, checkouts, text, kinds, limit, vectors), None

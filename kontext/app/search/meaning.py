@@ -27,7 +27,7 @@ def clone_of(call: Call, checkout: Checkout) -> str:
 
 
 def vectors_for(call: Call, checkout: Checkout | None, text: str) -> Vectors | None:
-    """None where meaning is off, or would not help with this text."""
+    """It is None where search by meaning is off, or would not help with this text."""
     own = checkout if checkout and call.relations().in_workspace(checkout) else call.home
     if own is None or (switch := read_switch(clone := clone_of(call, own))) is None:
         return None

@@ -88,7 +88,7 @@ class SemanticStatusRequest(Request[Semantic]):
 
 
 def _working_folder(call: Call, clone: str) -> str | None:
-    """That of the model in use, so that switching on again only completes the vectors."""
+    """The folder of the model in use, so that switching on again only completes the vectors."""
     with suppress(MachineError):
         if switch := read_switch(clone):
             open_vectors(call, clone, switch, 0)

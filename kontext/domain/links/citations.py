@@ -19,7 +19,8 @@ from kontext.domain.links.file_kinds import shared_depth
 from kontext.domain.routing.paths import name_of, stem_of
 
 # Patterns stay strings until they are needed, and `re` keeps them once compiled.
-_NUMBER = r"\d{1,5}(?![0-9A-Za-z]|\.\d|-\d\d-\d\d(?!\d))"  # not a hash, a version or a date
+# A record's number is not the start of a hash, a version or a date.
+_NUMBER = r"\d{1,5}(?![0-9A-Za-z]|\.\d|-\d\d-\d\d(?!\d))"
 _AFTER_LABEL = rf"(s?)([-_ /#‐‑–]{{0,2}}|: ?(?=0))({_NUMBER})((?:[-_][a-z0-9]+){{0,30}}\.md\b)?"
 _LISTED = rf"(?: ?[,/&+、] ?|,? and )#?({_NUMBER})"
 _LIST_GOES_ON = r"(?! (?!and\b|or\b)[A-Za-z])(?![-%])"
@@ -32,7 +33,7 @@ _NAME = r"[a-z0-9]+(?:[-_.][a-z0-9]+)*"
 _WORDS_OF_A_BARE_ID = 3
 _SHORTEST_WORD = 3
 _LOOK_BEHIND = 200
-_MOST_MATCHES = 1_000  # of each form; a generated file must not stall a hook
+_MOST_MATCHES = 1_000  # Each form is limited, so that a generated file cannot stall a hook.
 
 
 _Named = Iterator[tuple[int, Sequence[Entry]]]
@@ -42,10 +43,10 @@ _Named = Iterator[tuple[int, Sequence[Entry]]]
 class CitationTable:
     """The entries, inactive ones too, under each way of citing them."""
 
-    def __init__(self, entries: Sequence[Entry], ways: Sequence[str] = ()) -> None:
-        """Inherited entries have `ways`: the `org` of `kx:org/utc`."""
+    def __init__(self, entries: Sequence[Entry], prefixes: Sequence[str] = ()) -> None:
+        """`prefixes` are what may qualify an inherited entry, such as the `org` of `kx:org/utc`."""
         self._entries = entries
-        self.schemes = ("kx:", *(f"kx:{way.lower()}/" for way in ways))
+        self.schemes = ("kx:", *(f"kx:{each.lower()}/" for each in prefixes))
 
     @cached_property
     def by_number(self) -> Mapping[str, Mapping[int, Sequence[Entry]]]:
@@ -60,23 +61,23 @@ class CitationTable:
 
     @cached_property
     def by_id(self) -> Mapping[str, Sequence[Entry]]:
-        return self._grouped(entry.id for entry in self._entries)
+        return self._group_by_name(entry.id for entry in self._entries)
 
     @cached_property
     def by_file_name(self) -> Mapping[str, Sequence[Entry]]:
         files = (entry.file for entry in self._entries)
-        return self._grouped(
+        return self._group_by_name(
             record_stem(file) if is_named_by_its_folder(file) else name_of(file) for file in files
         )
 
-    def _grouped(self, names: Iterable[str]) -> dict[str, list[Entry]]:
+    def _group_by_name(self, names: Iterable[str]) -> dict[str, list[Entry]]:
         found: dict[str, list[Entry]] = {}
         for name, entry in zip(names, self._entries, strict=True):
             found.setdefault(name.lower(), []).append(entry)
         return found
 
-    def citing_line(self) -> str:
-        """For `git grep -iE`. It finds every citation but an id that nothing announces."""
+    def make_grep_pattern(self) -> str:
+        """A pattern for `git grep -iE` that finds every citation but an unannounced id."""
         numbered = [f"{label}s?[-_ /#]{{0,2}}[0-9]" for label in sorted(self.by_number)]
         named = [
             r"kx:|\[\[|\.(md|rst|adoc)",
@@ -89,9 +90,11 @@ class CitationTable:
 _TABLES: WeakKeyDictionary[Catalog, dict[tuple[str, ...], CitationTable]] = WeakKeyDictionary()
 
 
-def citation_table(catalog: Catalog, ways: tuple[str, ...] = ()) -> CitationTable:
-    """One for as long as the catalog lives, since filling it looks at every entry."""
-    return _TABLES.setdefault(catalog, {}).setdefault(ways, CitationTable(catalog.entries, ways))
+def citation_table(catalog: Catalog, prefixes: tuple[str, ...] = ()) -> CitationTable:
+    """The table is kept as long as the catalog lives, since filling it looks at every entry."""
+    return _TABLES.setdefault(catalog, {}).setdefault(
+        prefixes, CitationTable(catalog.entries, prefixes)
+    )
 
 
 def citations(
@@ -99,7 +102,7 @@ def citations(
 ) -> dict[str, int]:
     """The entries that `text` names, in order, each with its first line. `path` is its file.
 
-    Words that can mean an entry of `nearer` do so.
+    Words that could also mean an entry of `nearer` are taken to mean that one, and are left out.
     """
     if not re.search(r"[-\d]|kx:|\.(?:md|rst|adoc)", text):
         return {}
@@ -125,7 +128,7 @@ def _candidates(text: str, table: CitationTable) -> list[tuple[int, Sequence[Ent
 
 
 def _labels_of(file: str, prefix: str) -> set[str]:
-    """`adr` for most; `tep` for `teps/0007-x.md`, and `arch` too for `adr/ARCH-0007-x.md`."""
+    """Usually `adr`, but `tep` for `teps/0007-x.md`, and `arch` too for `adr/ARCH-0007-x.md`."""
     folder = name_of(folder_of(file)).lower().removesuffix("s")
     own = re.findall(r"([a-z]{2,10})[-_ ]?$", prefix.lower())
     is_a_series = re.fullmatch(r"rf[cd]|[a-z]{1,2}[ie]p|[a-z]dr", folder) is not None
@@ -154,7 +157,7 @@ def _by_number(text: str, table: CitationTable) -> _Named:
 
 
 def _by_reference(text: str, table: CitationTable) -> _Named:
-    """`kx:7`, which `read` takes too, and `Decision 0007`."""
+    """Finds citations such as `kx:7` and `Decision 0007`."""
     pattern = rf"(?:kx:|[Dd]ecision(?: record)?[- ](?=0\d\d))({_NUMBER})(?![-_][A-Za-z0-9])"
     for found in islice(re.finditer(pattern, text), _MOST_MATCHES):
         series = (numbered.get(int(found[1]), ()) for numbered in table.by_number.values())
@@ -174,7 +177,7 @@ def _rest_of_list(text: str, offset: int, first: str, plural: bool) -> Iterator[
 
 
 def _by_name(text: str, table: CitationTable) -> _Named:
-    lowered = text.replace("İ", "i").lower()  # the one letter whose lower case is longer
+    lowered = text.replace("İ", "i").lower()  # Lowering that letter would shift the offsets.
     # Splitting is much faster than trying a pattern at every word, and few chunks can hold a name.
     chunks = " ".join(c for c in set(lowered.split()) if "-" in c or "kx:" in c or "." in c)
     for name in sorted(set(re.findall(_NAME, chunks))):

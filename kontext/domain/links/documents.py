@@ -12,13 +12,13 @@ from kontext.domain.routing.paths import name_of
 
 _SECTIONS_IN_A_BRIEF = 2
 _FILE_NAME = r"\w\w\.[a-z]\w{0,5}$|/(?:Dockerfile|Makefile)$"
-_MOST_NAMED = 5  # a section that names more files is a list, and not about any one of them
+_MOST_NAMED = 5  # A section that names more files is a list, and not about any one of them.
 
 
 class Naming(NamedTuple):
     """One section's mention of a file."""
 
-    name: str  # the path, or the end of it, as written
+    name: str  # It is the path, or the end of the path, as written.
     document: str
     anchor: str
     title: str
@@ -52,7 +52,7 @@ def spellings_of(path: str) -> list[str]:
 
 
 def best_sections(by_path: Mapping[str, Sequence[Naming]], tracked: Sequence[str]) -> list[Naming]:
-    """Best first. A document's second section comes after every other document's first."""
+    """The best come first. A document's second section comes after every other document's first."""
     clear = [each for path, namings in by_path.items() for each in _clear(path, namings, tracked)]
     best: dict[str, Naming] = {}
     every: dict[tuple[str, str], Naming] = {}
@@ -76,7 +76,7 @@ def section_lines(view: View, sections: Iterable[Naming], listed: Container[str]
 
 
 def _clear(path: str, namings: Sequence[Naming], tracked: Sequence[str]) -> list[Naming]:
-    """The end of a path names a file or a folder only if no other ends so."""
+    """Drops the mentions by the end of a path, if another file or folder has the same end."""
     if not namings:
         return []
     if path.endswith("/"):

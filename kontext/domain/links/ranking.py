@@ -82,7 +82,7 @@ def join_links(first: Sequence[Link], then: Sequence[Link]) -> list[Link]:
 def for_brief(
     links: Sequence[Link], shown: Container[str], to_follow: Container[str] = ()
 ) -> list[Link]:
-    """An entry that is `to_follow` in the same answer is brought forward only if it is cited."""
+    """The links that a brief gives. An entry that comes later in it anyway must be cited."""
     new = [link for link in links if link.entry not in shown]
     inferred = [link for link in new if not link.cited and link.entry not in to_follow]
     return [*(link for link in new if link.cited), *inferred[:_INFERRED_IN_A_BRIEF]]

@@ -77,7 +77,7 @@ def _follow_pattern(pattern: str, moved: Mapping[str, str], tracked: Collection[
 
 
 def plainly(pattern: str, tracked: Iterable[str]) -> str:
-    """`setup.py` for `/setup.py`, as people write it, unless that would match more files."""
+    """Writes `/setup.py` as `setup.py`, as people do, unless that would match more files."""
     bare = pattern.removeprefix("/")
     if bare == pattern or not re.fullmatch(r"[\w.-]+/?", bare):
         return pattern

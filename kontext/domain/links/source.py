@@ -4,13 +4,13 @@ import codecs
 
 from kontext.domain.text import decode
 
-_LONGEST_WORDED = 40_000  # characters read for words: a file's start says what it is about
+_LONGEST_WORDED = 40_000  # A file's first characters say what it is about.
 _LONGEST_WRITTEN_LINE = 2_000
-_BINARY_PROBE = 8_000  # git looks as far for a NUL
+_BINARY_PROBE = 8_000  # Git looks as far for a NUL.
 
 
 def source_text(content: bytes) -> str:
-    """Empty for a binary file, which is not worth the time that decoding takes to give up."""
+    """A binary file gives no text. It is recognised first, because decoding is slow to give up."""
     is_wide = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if b"\0" in content[:_BINARY_PROBE] and not is_wide:
         return ""

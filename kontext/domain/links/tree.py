@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kontext.domain.routing.paths import folder_above, folders_above, name_of, stem_of
 
-NARROW_FOLDER = 30  # files, at any depth
+NARROW_FOLDER = 30  # A folder with more files, at any depth, is too wide to be linked.
 
 
 class FileTree(NamedTuple):

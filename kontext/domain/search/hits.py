@@ -17,14 +17,14 @@ from kontext.domain.search.ranking import FAR_BEHIND, Category, Contender, Score
 from kontext.domain.search.units import Unit, entry_unit, snippet
 
 EVERY_KIND = (*KINDS, "doc", "commit", "inbox")
-_NAMED = 4.0  # more than being retired, or one of many of its kind, takes away
+_NAMED = 4.0  # This lead outlasts the discounts for being retired or one of many of a kind.
 _OTHER_NAMES = {"entry": KINDS, "entries": KINDS, "docs": ["doc"], "commits": ["commit"]}
 
 
 class Match(NamedTuple):
     knowledge: CheckoutKnowledge
     category: Category
-    name: str  # the file, the commit or the candidate's id
+    name: str  # It is the file, the commit or the candidate's id.
     unit: Unit
     score: float = 0.0
     inbox_ref: str = ""
@@ -53,7 +53,7 @@ class Hit:
     kind: str
     title: str
     snippet: str
-    status: str | None  # of an entry
+    status: str | None  # Only an entry has one.
     superseded_by: PVector[str]
 
 
@@ -68,7 +68,7 @@ def parse_kinds(asked: Sequence[str]) -> Result[Sequence[str], Refusal]:
 
 
 def shortlist(ranked: list[Scored], limit: int) -> list[Scored]:
-    """Enough to fill `limit` places. Ties at the cut stay, or indexing order would choose."""
+    """Enough matches for `limit` hits. Ties at the cut stay, or indexing order would decide."""
     count = 2 * max(limit, 10) + 10
     if len(ranked) <= count:
         return ranked
@@ -76,7 +76,7 @@ def shortlist(ranked: list[Scored], limit: int) -> list[Scored]:
 
 
 def shortlists(ranked: list[Scored], limit: int) -> Iterator[list[Scored]]:
-    """The usual one, then a longer one for when copies or one file's sections filled that."""
+    """The usual shortlist, and a longer one in case copies or one file's sections filled it."""
     yield (first := shortlist(ranked, limit))
     if len(first) < len(ranked):
         yield shortlist(ranked, 2 * len(first))
@@ -92,7 +92,7 @@ def named_first(named: Sequence[Match], matches: Iterable[Match]) -> list[Match]
 
 
 def best_matches(matches: Iterable[Match], kinds: Collection[str], limit: int) -> list[Match]:
-    """In their final order, with the entries that replaced a match brought in before it."""
+    """The matches in their final order. The entries that replaced a match come just before it."""
     by_ref = {match.ref: match for match in _without_copies(list(matches))}
 
     def replacements(match: Match) -> Iterator[Entry]:
@@ -109,7 +109,7 @@ def best_matches(matches: Iterable[Match], kinds: Collection[str], limit: int) -
 
     best: dict[str, Match] = {}
     for ref in final_order(starmap(contender, by_ref.items())):
-        if len(best) >= limit:  # before another chain is followed, which may be long
+        if len(best) >= limit:  # Following another chain of replacements may take long.
             break
         knowledge = by_ref[ref].knowledge
         for new in list(replacements(by_ref[ref]))[::-1][:limit]:
@@ -148,7 +148,7 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
 
 
 def entries_in_contention(matches: Sequence[Match]) -> list[Match]:
-    """Those that are not far behind the best match of any kind, with what replaced them.
+    """The entries that are not far behind the best match of any kind, and their successors.
 
     Among entries alone the best is always first, however little it has to do with the query.
     """

@@ -17,7 +17,7 @@ _TROUBLE = re.compile(
 
 
 def intent_of(query: str) -> Intent:
-    """By English cues. "How do I handle errors?" asks for advice, and tells of no trouble."""
+    """It goes by English cues. "How do I handle errors?" asks for advice, and is no trouble."""
     text = query[:_LONGEST_READ].lower()
     if _REASON.match(text):
         return "reason"

@@ -17,14 +17,14 @@ _TRACKING = re.compile(
     r"^\w++(?:\([^()]*+\))?: |\(?(?:\b(?:resolves|fix(?:es)?|closes|PR) )?[#!]\d++[):]?", re.I
 )
 _ONLY_IN_ENGLISH = frozenset("the why how what which where when does should with".split())  # noqa: SIM905
-_ALIKE = 0.3  # below this cosine, the model finds texts that have nothing to do with the query
+_ALIKE = 0.3  # Below this cosine, the model finds texts that have nothing to do with the query.
 _WORDS_OF_A_PART, _OVERLAP, _MOST_PARTS = 80, 10, 30
-_BEST_PART = 0.6  # of a text's closeness; the rest is its opening's
-_OF_A_COMMIT = 0.9  # a short subject comes near to a question more easily than a page does
-_SHARPNESS = 6  # a cosine that is higher by 0.1 nearly doubles a score
+_BEST_PART = 0.6  # The best part gives this share of a text's closeness, and its opening the rest.
+_OF_A_COMMIT = 0.9  # A short subject comes near to a question more easily than a page does.
+_SHARPNESS = 6  # A cosine that is higher by 0.1 nearly doubles a score.
 _CLEAR_LEAD = 1.1
 _MOST_EMBEDDED_IN_A_SEARCH = 30
-_WITHOUT_WORDS = 0.05  # what any text starts from, where the best match by words has 1
+_WITHOUT_WORDS = 0.05  # Every text starts from this, where the best match by words has 1.
 
 
 class Near(NamedTuple):
@@ -37,14 +37,14 @@ def passage(unit: Unit) -> str:
     """The start of a text, which says what it is about."""
     longest = _LONGEST_PASSAGE.get(unit.kind, _LONGEST_OF_AN_ENTRY)
     heading = f"{unit.title}. {unit.labels}"
-    if unit.kind == "commit":  # whose numbers and branch would drown a short subject
+    if unit.kind == "commit":  # Its numbers and its branch would drown a short subject.
         heading = f"{_TRACKING.sub('', plain_subject(unit.title)).strip()}."
     whole = f"{heading} {unit.prose[: 2 * longest]}"
     return " ".join(_NOT_PROSE.sub(" ", whole).split())[:longest]
 
 
 def passages(unit: Unit) -> list[str]:
-    """Its start and, if that is not all of it, each of its parts under its title."""
+    """A text's start and, for a longer text, each of its parts under its title."""
     if len(unit.prose) <= _LONGEST_PASSAGE.get(unit.kind, _LONGEST_OF_AN_ENTRY):
         return [passage(unit)]
     words = _NOT_PROSE.sub(" ", unit.prose[: _MOST_PARTS * _LONGEST_OF_AN_ENTRY]).split()
@@ -54,12 +54,12 @@ def passages(unit: Unit) -> list[str]:
 
 
 def closeness(opening: float, best: float) -> float:
-    """From the cosines of a text's `passages`. Among many parts, one is near by chance."""
+    """Joins a text's cosines. The best counts only in part, as one of many is near by chance."""
     return opening + _BEST_PART * (best - opening)
 
 
 def is_plain(query: str) -> bool:
-    """Whether it has neither an identifier nor a foreign letter, for which words do better."""
+    """Whether the query has no identifier and no foreign letter. For those, words do better."""
     return not has_identifier(query) and all(c.isascii() or not c.isalpha() for c in query)
 
 

@@ -25,8 +25,8 @@ class Clause(NamedTuple):
     """One word of the query; a text scores by the best of its probes."""
 
     probes: Sequence[Probe]
-    is_bonus: bool = False  # it rewards words that stand together, and finds nothing by itself
-    is_vague: bool = False  # a word such as "use", which says little even where it is rare
+    is_bonus: bool = False  # It rewards words that stand together, and finds nothing by itself.
+    is_vague: bool = False  # A word such as "use" says little, even where it is rare.
 
 
 def query_words(query: str) -> list[str]:

@@ -9,28 +9,28 @@ from kontext.domain.search.intent import Intent
 from kontext.domain.search.query import Clause, Probe
 
 Category = Literal["entry", "inbox", "doc", "commit"]
-_Key = tuple[int, int]  # a unit and its section
+_Key = tuple[int, int]  # These are a unit and its section.
 
 _CATEGORY_WEIGHT: dict[Category, float] = {"entry": 1.0, "inbox": 0.85, "doc": 0.8, "commit": 0.7}
 _WEIGHT_FOR: dict[Intent, dict[Category, float]] = {
     "anything": _CATEGORY_WEIGHT,
-    "reason": _CATEGORY_WEIGHT | {"doc": 0.65, "commit": 0.75},  # a manual says how, seldom why
+    "reason": _CATEGORY_WEIGHT | {"doc": 0.65, "commit": 0.75},  # A manual seldom says why.
     "trouble": _CATEGORY_WEIGHT | {"doc": 0.7, "commit": 0.95},
 }
 _SATURATION = 0.8
 _LENGTH_MATTERS = 0.15
-_RARITY_MATTERS = 0.6  # the rarest word of a question is often only the asker's way to put it
-_TITLE = 1.9  # more than the 1.8 that any number of mentions in a body can reach
+_RARITY_MATTERS = 0.6  # A question's rarest word is often only the asker's way to put it.
+_TITLE = 1.9  # No number of mentions in a body can reach more than 1.8.
 _LABEL = 1.0
-_LONG = 500  # words; from there on, only a title or many mentions fully cover a word
-# Past this a text is held to no more. An entry has one subject, and a long section has many.
+_LONG = 500  # In a text of more words, only a title or many mentions fully cover a word.
+# A longer text counts as this long. An entry has one subject, and a long section has many.
 _LONGEST: dict[Category, int] = {"entry": _LONG, "inbox": _LONG, "doc": 1500, "commit": 1500}
 _VAGUE = 0.4
-_BREADTH = 1.4  # having more of the query counts for more than having one word prominently
+_BREADTH = 1.4  # Having more of the query counts for more than having one word prominently.
 FAR_BEHIND = 0.2
 _COMMON_SHARE, _FEWEST_TO_BE_COMMON = 0.02, 3
 _EVERYWHERE_SHARE, _MANY = 0.5, 10
-_SAME_CATEGORY, _SAME_FILE = 0.9, 0.7  # what a hit keeps for each better one like it
+_SAME_CATEGORY, _SAME_FILE = 0.9, 0.7  # A hit keeps this share for each better one like it.
 _RETIRED = 0.6
 
 
@@ -38,7 +38,7 @@ class Posting(NamedTuple):
     """How often one term is in one text."""
 
     unit: int
-    section: int  # of the index: one checkout's texts of one category
+    section: int  # A section of the index holds one checkout's texts of one category.
     length: int
     in_title: int
     in_labels: int
@@ -56,7 +56,7 @@ class Scored(NamedTuple):
     unit: int
     section: int
     score: float
-    words: int  # how many of the query's it has
+    words: int  # It has this many of the query's words.
 
 
 def score(
@@ -65,7 +65,7 @@ def score(
     sections: Mapping[int, IndexSection],
     intent: Intent = "anything",
 ) -> list[Scored]:
-    """Best first, without the texts that have only one word of several, and a weak one.
+    """The texts, best first. A text that has just one weak word of several is left out.
 
     Lengths are compared within a section, or short commits would sink every ADR.
     """
@@ -78,7 +78,8 @@ def score(
     is_one_word = asked == 1
     commits = {key for key, section in sections.items() if section.category == "commit"}
     tally: dict[_Key, tuple[float, float, int]] = {}
-    alone: dict[_Key, bool] = {}  # whether one of its words makes it a hit, and is in a heading
+    # These texts are hits by one word alone. The value says whether that word is in a heading.
+    alone: dict[_Key, bool] = {}
     for clause in clauses:
         count = len(postings[clause.probes[0]])
         is_common = count >= max(_FEWEST_TO_BE_COMMON, _COMMON_SHARE * total)
@@ -112,7 +113,7 @@ def _gains(
     clause: Clause,
     postings: Mapping[Probe, Sequence[Posting]],
     total: int,
-    lengths: Mapping[int, tuple[float, int]],  # for each section, the usual and the longest
+    lengths: Mapping[int, tuple[float, int]],  # Each section has a usual and a longest.
 ) -> dict[_Key, tuple[float, float, bool, bool]]:
     """For each text that has the word: its score, how much of the query that covers, whether it
     is in a heading, and whether it is the word itself and no variant.
@@ -145,7 +146,7 @@ def _gains(
 
 
 def _by_category(ranked: list[Scored], weights: Mapping[int, float]) -> list[Scored]:
-    """One word cannot say which text is meant, so they trade scores and the categories lead."""
+    """One word cannot say which text is meant, so the best scores go to the first categories."""
     in_order = sorted(ranked, key=lambda each: -weights[each.section])
     return [
         Scored(each.unit, each.section, place.score, each.words)
@@ -159,13 +160,13 @@ class Contender(NamedTuple):
     ref: str
     score: float
     category: Category
-    document: str  # sections of one file share this
+    document: str  # The sections of one file share this.
     is_active: bool = True
-    is_replaced: bool = False  # then it keeps its place, for its successors to take
+    is_replaced: bool = False  # A replaced entry keeps its place, for its successors to take.
 
 
 def final_order(contenders: Iterable[Contender]) -> list[str]:
-    """References, best first: what is retired sinks, and no file or category crowds in."""
+    """The references, best first. Retired entries sink, and no file or category takes over."""
 
     def place(each: Contender) -> tuple[float, float, str]:
         weight = 1.0 if each.is_active or each.is_replaced else _RETIRED

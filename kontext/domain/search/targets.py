@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kontext.domain.routing.router import Location
 
-_IN_BRACES = r"\S*[@^]\{[^{},]*\}[~^\d]*"  # `main@{2}` and `v1^{}`, which look like globs
+_IN_BRACES = r"\S*[@^]\{[^{},]*\}[~^\d]*"  # `main@{2}` and `v1^{}` look like globs.
 
 
 class Target(Enum):
@@ -15,12 +15,12 @@ class Target(Enum):
     COMMIT = auto()
     RANGE = auto()
     QUESTION = auto()
-    GLOB_OR_WORDS = auto()  # a glob if it has ever matched a file
-    COMMIT_OR_WORDS = auto()  # a commit if git knows the name
+    GLOB_OR_WORDS = auto()  # It is a glob if it has ever matched a file.
+    COMMIT_OR_WORDS = auto()  # It is a commit if git knows the name.
 
 
 class Range(NamedTuple):
-    start: str  # with the `git:` and the checkout's path, if it was given with them
+    start: str  # It keeps the `git:` and the checkout's path, if it was given with them.
     dots: str
     end: str
 
@@ -43,9 +43,9 @@ def classify_target(text: str, as_path: Location) -> Target:
     if text.startswith("git:") or (as_path.is_glob and re.fullmatch(_IN_BRACES, text)):
         return Target.COMMIT
     if as_path.is_glob and " " in text and (text.endswith("?") or "/" not in text):
-        return Target.QUESTION  # whose question mark, or `items[0]`, is no wildcard
+        return Target.QUESTION  # Its question mark, or its `items[0]`, is no wildcard.
     if as_path.is_glob and (" " in text or re.fullmatch(r"[^/*]*+|\*\*?\w++", text)):
-        return Target.GLOB_OR_WORDS  # as `[Throws]`, `callbacks?` and `**kwargs` are
+        return Target.GLOB_OR_WORDS  # `[Throws]`, `callbacks?` and `**kwargs` can be either.
     if as_path.exists or as_path.lines or as_path.basis not in ("missing", "outside"):
         return Target.PATH
     return Target.COMMIT if re.match(r"HEAD[~^@]", text) else Target.COMMIT_OR_WORDS

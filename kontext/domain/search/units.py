@@ -24,14 +24,14 @@ if TYPE_CHECKING:
 
 _SNIPPET = 200
 _SECOND_HAND = 0.45
-_OF_A_PULL_REQUEST = 0.7  # its commits say more
-_OF_A_STEP = 0.75  # a commit that may be only one of many on the way to a change
+_OF_A_PULL_REQUEST = 0.7  # A pull request's commits say more than its merge.
+_OF_A_STEP = 0.75  # Such a commit may be only one of many on the way to a change.
 _RELEASE_NOTES = re.compile(
     r"(?:^|/)\.?(?:change(?:s|log|set)|history|news|release[-_]?notes)(?:[./]|-\d)", re.IGNORECASE
 )
 _WRAPPED_SUBJECT = re.compile(r"\A(.{49,}[\w,])\r?\n(?=[a-z])")
 _SEARCHED_FOR_SNIPPET = 50_000
-_SHORTEST_UNDERLINE = 5  # of a longer title; four marks fence a block in AsciiDoc
+_SHORTEST_UNDERLINE = 5  # Four marks under a longer line fence a block in AsciiDoc.
 _HEADING = re.compile(r"#|={1,6} ")
 _LINK_TARGET = re.compile(r"\s*+(?:\[[^\]]++\]: \S++|\.\. _.*+)")
 _CONTENTS_ROW = re.compile(r"^[ \t]*+(?:[-*+]|\d++\.) ++\[[^\]\n]++\]\(#\S++$", re.MULTILINE)
@@ -44,19 +44,19 @@ class Columns(NamedTuple):
     title: str
     labels: str
     body: str
-    is_foreign: bool  # then it is also matched by the beginnings of its words
+    is_foreign: bool  # A text that is not English is also matched by the starts of its words.
 
 
 class Unit(NamedTuple):
-    kind: str  # an entry's kind, or `doc`, `commit`, `inbox`
+    kind: str  # It is an entry's kind, or `doc`, `commit` or `inbox`.
     title: str
-    labels: str  # tags, paths, id and summary; weighted below the title and above the body
+    labels: str  # Tags, paths, id and summary count less than the title and more than the body.
     body: str
     anchor: str = ""
-    weight: float = 1.0  # less for a text that only repeats others, or that no person wrote
-    authored: str = ""  # of a commit: by whom and when
-    landed: int = 0  # of a commit: when it was committed, in seconds
-    merged: str = ""  # of a merge that has a title: the last commit that it brought in
+    weight: float = 1.0  # It is less for a text that only repeats others, or that a bot wrote.
+    authored: str = ""  # A commit has its author and time here.
+    landed: int = 0  # A commit has the time of committing here, in seconds.
+    merged: str = ""  # A merge with a title has the last commit that it brought in here.
 
     @property
     def message(self) -> str:
@@ -64,7 +64,7 @@ class Unit(NamedTuple):
 
     @property
     def is_pull_request(self) -> bool:
-        """Only a host's merge is labelled, with its branch. Another may be a mere catching up."""
+        """Only a pull request's merge has its branch as a label. Another may just catch up."""
         return bool(self.merged and self.labels)
 
     @property
@@ -92,7 +92,7 @@ def document_units(file: str, text: str) -> list[Unit]:
     from kontext.domain.documents.formats import load_format
 
     if exported_for(text):
-        return []  # it only repeats entries
+        return []  # An exported file only repeats entries.
     parts = load_format(file).split_sections(text)
     top = next((part.title for part in parts if part.title), "")
     labels = f"{file.rpartition('.')[0]} {top}"
@@ -100,7 +100,7 @@ def document_units(file: str, text: str) -> list[Unit]:
     return [
         Unit("doc", part.title or paths.name_of(file), labels, body, part.anchor, weight)
         for part in parts
-        for body in [_CONTENTS_ROW.sub("", part.body)]  # the sections themselves have those words
+        for body in [_CONTENTS_ROW.sub("", part.body)]  # A table of contents only repeats headings.
     ]
 
 
@@ -123,7 +123,7 @@ def commit_unit(commit: Commit) -> Unit:
     if subject.startswith("Merge "):
         return unit(subject, "", body, weight=_SECOND_HAND, authored=authored)
     weight = 1.0 if is_whole_change(subject) else _OF_A_STEP
-    merged = commit.parents[1] if len(commit.parents) > 1 else ""  # under a subject of its own
+    merged = commit.parents[1] if len(commit.parents) > 1 else ""  # A merge may have any subject.
     return unit(subject, "", body, weight=weight, authored=authored, merged=merged)
 
 
@@ -140,7 +140,7 @@ def documents_among(files: Iterable[str], settings: Settings, entries: Iterable[
 
 
 def _prose_among(lines: Sequence[str]) -> list[str]:
-    """Without headings, rules, a table of contents and the targets of links, in any format."""
+    """The lines without headings, rules, a table of contents and link targets, in any format."""
     return [
         line
         for line, below in pairwise([*lines, ""])

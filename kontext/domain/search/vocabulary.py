@@ -32,7 +32,7 @@ _GROUPS = """
     server host machine | customer client | secret credential password | merge combine
     forbid ban avoid | allow permit | limit cap maximum | deploy release ship | layout structure
 """
-# Near enough to look for, but not to call two texts the same. A word may be in several.
+# These are near enough to search for, but not to call two texts the same.
 _LOOSE_GROUPS = """
     empty blank | nil null none | crash exception raise fail | fail break broke broken
     raise throw thrown | wrong incorrect invalid | invalid malformed | missing absent omit
@@ -58,7 +58,7 @@ _LOOSE_GROUPS = """
     vulnerability security cve | encrypt encryption | ssl tls | hash digest checksum
     regex regexp | filename path | publish release | maintainer owner | log logger
 """
-# By the words that matter: "table of contents" is `table contents`.
+# Filler words are left out here, so "table of contents" is `table contents`.
 _SHORT_FORMS = """
     table contents toc | cross reference xref | pull request pr | command line cli
     regular expression regex | continuous integration ci | standard output stdout
@@ -91,7 +91,7 @@ def one_word_for(first: str, second: str) -> list[str]:
 
 
 def usual_word(word: str) -> str:
-    """The same for all the words of a group."""
+    """The first word of its group of synonyms, or the word itself if it has none."""
     return next(iter(_group_of(word)), word)
 
 
