@@ -1,7 +1,9 @@
 """Gathering the facts from which signals link entries to files."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from kontext.adapters import clock
 from kontext.adapters.checkout_reader import CheckoutReader
@@ -13,7 +15,6 @@ from kontext.app.notes import Notes
 from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citations import citations
-from kontext.domain.links.documents import Naming
 from kontext.domain.links.evidence import SignalScores
 from kontext.domain.links.file_kinds import is_own_code
 from kontext.domain.links.ranking import Link, rank_paths
@@ -29,6 +30,9 @@ from kontext.domain.links.signals.protocol import FileFacts, FolderFacts, Linkab
 from kontext.domain.links.signals.registry import SIGNALS, score_file, score_folder
 from kontext.domain.links.source import source_text
 from kontext.domain.routing import paths
+
+if TYPE_CHECKING:
+    from kontext.domain.links.documents import Naming
 
 T = TypeVar("T")
 _SECONDS_WITHOUT_A_CACHE = 2.0
