@@ -26,20 +26,21 @@ Action = Callable[[Hub, Values], Awaitable[Outcome]]
 
 _BY_NAME = {operation.name: operation for operation in OPERATIONS + PAGE_OPERATIONS}
 _ALIASES = {"setup init": "init", "setup connect": "connect"}
-_OFFERED = {
+_OFFERED_NAMES = {
     *("brief", "capture", "learn", "route", "status"),
     *("task changes", "task configure", "task context", "task list", "task withdraw"),
     *(name for name in _BY_NAME if name.startswith("project ")),
     *(operation.name for operation in PAGE_OPERATIONS),
     *_ALIASES,
 }
+OFFERED = {name: _BY_NAME[_ALIASES.get(name, name)] for name in _OFFERED_NAMES}
 _INBOX_ACTIONS = ("list", "promote", "drop", "restore")
 
 
 async def act(hub: Hub, name: str, values: Values) -> Outcome:
     if name == "inbox" and values.get("action", "list") not in _INBOX_ACTIONS:
         return Failure(reasons.NOT_OFFERED(name=f"inbox {values['action']}"))
-    if name in _OFFERED and name not in _ACTIONS:
+    if name in OFFERED and name not in _ACTIONS:
         return await _perform(hub, name, values)
     if name not in _ACTIONS:
         return Failure(reasons.NOT_OFFERED(name=name))
@@ -53,7 +54,7 @@ async def act(hub: Hub, name: str, values: Values) -> Outcome:
 
 
 async def _perform(hub: Hub, name: str, values: Values) -> Outcome:
-    operation = _BY_NAME[_ALIASES.get(name, name)]
+    operation = OFFERED.get(name) or _BY_NAME[name]
     kind = operation.load()
     request = build(kind, values, parameters(kind), keeps_empty=True)
     outcome: Outcome = await asyncio.to_thread(request.bind, partial(perform, hub.session))

@@ -1,20 +1,22 @@
-// The page's start: take the token, learn which checkout is home, and draw.
-import { html, render } from "./vendor/htm-preact.js";
+// The page's start: it takes the token, asks which checkout is home, and renders the app.
+
 import { adoptToken, call } from "./lib/api.js";
-import { ignoreRepeatedPresses, keepFocus } from "./lib/guards.js";
+import { ignoreRepeatedPresses, keepFocus } from "./lib/controls.js";
 import { resumePlace } from "./lib/place.js";
 import { scopeStorage } from "./lib/storage.js";
 import { Problem } from "./parts/messages.js";
 import { applyTheme } from "./parts/theme.js";
-import { App } from "./views/app.js";
+import { html, render } from "./vendor/htm-preact.js";
+import { App } from "./views/shell/app.js";
 
 const isFreshStart = adoptToken();
 applyTheme();
 ignoreRepeatedPresses();
 keepFocus();
-const { home, error } = await call("route");
-if (home) {
-  scopeStorage(home);
+const route = await call("route", {});
+const { error } = route;
+if (!error && route.home) {
+  scopeStorage(route.home);
   if (isFreshStart) resumePlace();
 }
 render(

@@ -1,5 +1,5 @@
 // Requests to the server. A failure of any kind is an answer with an `error`, and never thrown.
-import { recall, remember } from "./storage.js";
+import { readStored, writeStored } from "./storage.js";
 
 const UNREACHABLE = {
   code: "unreachable",
@@ -12,21 +12,31 @@ export function adoptToken() {
   const address = new URL(location.href);
   const token = address.searchParams.get("token");
   if (!token) return false;
-  remember("token", token);
+  writeStored("token", token);
   address.searchParams.delete("token");
   history.replaceState(null, "", address);
   return true;
 }
 
+/**
+ * @param {string} path
+ * @param {RequestInit} options
+ */
 export function request(path, options) {
   const headers = {
-    Authorization: `Bearer ${recall("token")}`,
+    Authorization: `Bearer ${readStored("token")}`,
     "Content-Type": "application/json",
   };
   return fetch(`/api/${path}`, { ...options, headers });
 }
 
-export async function call(name, values = {}) {
+/**
+ * @template {Operation} Name
+ * @param {Name} name
+ * @param {Values<Name>} values
+ * @returns {Promise<Reply<Name>>}
+ */
+export async function call(name, values) {
   try {
     const options = { method: "POST", body: JSON.stringify(values) };
     const response = await request(name.replace(" ", "/"), options);

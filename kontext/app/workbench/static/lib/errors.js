@@ -1,5 +1,6 @@
 // Refusals and notes in the page's terms. The server words them for a terminal, with ids and flags.
-const BY_CODE = {
+/** @type {Record<string, string>} */
+const MESSAGES_BY_CODE = {
   already_pinned: "It was already in the project, and keeps its earlier pin.",
   illegal_transition: "The task has already ended.",
   no_store: "Its checkout has no store yet. Start one from its card under Repositories.",
@@ -9,30 +10,40 @@ const BY_CODE = {
   unknown_message: "The task has no such message.",
   unknown_reference: "Something that this refers to is no longer in the project.",
 };
-// These can only be mended in a terminal.
-const AS_THEY_ARE = ["unreachable", "bad_token", "foreign_request"];
+// These can only be mended in a terminal, so their hints keep their commands.
+const TERMINAL_ONLY_CODES = ["unreachable", "bad_token", "foreign_request"];
 const COMMAND = /`(kontext |inbox\b|prepare-commit|dir`)|\bdir: |--\w/;
 const PROJECT_OR_TASK = /(^|\s)(?:[Pp]roject |task )?`?(project|task)-\d+`?(?=[\s.,])/g;
 const CANDIDATE = /(^|\s)`n[0-9a-f]{10}`/g;
 
-const pointedAt = (kind, before) => `${before}${before ? "this" : "This"} ${kind}`;
+/**
+ * @param {string} kind
+ * @param {string} before
+ */
+const sayThis = (kind, before) => `${before}${before ? "this" : "This"} ${kind}`;
 
-export const withoutIds = (text) =>
+/** @param {string} text */
+export const removeIds = (text) =>
   text
-    .replace(PROJECT_OR_TASK, (_, before, kind) => pointedAt(kind, before))
-    .replace(CANDIDATE, (_, before) => pointedAt("candidate", before));
+    .replace(PROJECT_OR_TASK, (_, before, kind) => sayThis(kind, before))
+    .replace(CANDIDATE, (_, before) => sayThis("candidate", before));
 
-/** For stored words, where an agent's own advice must stay: only kontext's flags go. */
-export const withoutFlags = (text) =>
+/**
+ * Removes sentences about kontext's own flags, and keeps any advice that an agent gave.
+ * @param {string} text
+ */
+export const removeFlags = (text) =>
   text.replace(/(?<=\. )(?:[^.]|\.(?!\s))*--(?:mode|model|dir)\b(?:[^.]|\.(?=\S))*\./g, "").trim();
 
-function withoutCommands(advice) {
+/** @param {string} advice */
+function removeCommands(advice) {
   const [first, ...others] = advice.replace(/\.$/, "").split(/, (?=or |and )/);
   if (!first || COMMAND.test(first)) return "";
   return `${[first, ...others.filter((clause) => !COMMAND.test(clause))].join(", ")}.`;
 }
 
-export function inWords({ code, message, hint = "" }) {
-  if (AS_THEY_ARE.includes(code)) return `${message} ${hint}`;
-  return BY_CODE[code] ?? withoutIds(withoutFlags(`${message} ${withoutCommands(hint)}`));
+/** @param {Refusal} problem */
+export function describeProblem({ code = "", message, hint = "" }) {
+  if (TERMINAL_ONLY_CODES.includes(code)) return `${message} ${hint}`;
+  return MESSAGES_BY_CODE[code] ?? removeIds(removeFlags(`${message} ${removeCommands(hint)}`));
 }

@@ -8,15 +8,24 @@ import {
 } from "../vendor/htm-preact.js";
 import { call } from "./api.js";
 
-/** `version` moves whenever records may have changed; `refresh` moves it. */
-export const Shared = createContext({});
+/** @type {Context<AppState>} */
+export const AppContext = createContext();
 
 /**
- * An operation's latest answer, asked for again when `values` or `version` change. The answer to
- * other values is never given, unless it `lingers` until the next comes, as a search's should.
+ * An operation's latest answer, asked for again when `values` or `version` change. With `values` of
+ * null, nothing is asked. An answer to earlier values is hidden at once, unless `keepsPrevious`
+ * shows it until the next arrives, so that a list does not flicker while its search is typed.
+ * @template {Operation} Name
+ * @param {Name} name
+ * @param {Maybe<Values<Name>>} values
+ * @param {unknown} [version]
+ * @returns {Query<Name>}
  */
-export function useAnswer(name, values, version, { lingers = false } = {}) {
-  const [state, setState] = useState({});
+export function useAnswer(name, values, version, { keepsPrevious = false } = {}) {
+  const [state, setState] = useState(
+    /** @type {{ data?: Answer<Name>, error?: Refusal, asked?: string }} */ ({}),
+  );
+  /** @type {{ next: Maybe<string>, isBusy: boolean }} */
   const queue = useRef({ next: null, isBusy: false }).current;
   const question = JSON.stringify([name, values]);
 
@@ -26,68 +35,94 @@ export function useAnswer(name, values, version, { lingers = false } = {}) {
     while (queue.next) {
       const asked = queue.next;
       queue.next = null;
-      const answer = await call(...JSON.parse(asked));
+      const [operation, given] = /** @type {[Name, Values<Name>]} */ (JSON.parse(asked));
+      const answer = await call(operation, given);
       const { error } = answer;
       const isOffline = error?.code === "unreachable" || error?.code === "bad_token";
       setState((old) => {
         if (isOffline && old.data && old.asked === asked) return old;
-        return error ? { error, asked } : { data: answer, asked };
+        return answer.error ? { error, asked } : { data: answer, asked };
       });
     }
     queue.isBusy = false;
   }
 
   useLayoutEffect(() => {
-    queue.next = values && question;
+    queue.next = values ? question : null;
     if (values && !queue.isBusy) drain();
   }, [question, version]);
 
   const isCurrent = state.asked === question;
-  const { data, error } = values && (isCurrent || lingers) ? state : {};
+  const { data, error } = values && (isCurrent || keepsPrevious) ? state : {};
   return { data, error, isCurrent, adopt: (data) => setState({ data, asked: question }) };
 }
 
+/**
+ * Like `useAnswer`, but asked for again whenever the server's records may have changed.
+ * @template {Operation} Name
+ * @param {Name} name
+ * @param {Maybe<Values<Name>>} values
+ * @param {{ keepsPrevious?: boolean }} [options]
+ */
 export function useRecords(name, values, options) {
-  return useAnswer(name, values, useContext(Shared).version, options);
+  return useAnswer(name, values, useContext(AppContext).version, options);
 }
 
 /**
- * `run` gives the answer, or null after a refusal, which `error` then holds. An action on a row,
- * which may be anywhere in a long list, `announces` its refusal instead.
+ * `run` gives the answer, or null after a refusal, which `error` then holds. With `announces`, the
+ * refusal becomes a notice instead, for a row that may be anywhere in a long list.
+ * @param {ActionOptions} [options]
  */
-export function useAction({ announces = false, onOvertaken } = {}) {
-  const { refresh, announce, forgetErrors } = useContext(Shared);
-  const [state, setState] = useState({});
+export function useAction({ announces = false, onConflict } = {}) {
+  const { refresh, announce, forgetErrors } = useContext(AppContext);
+  const [state, setState] = useState(/** @type {ActionState} */ ({}));
 
+  /**
+   * @template {Operation} Name
+   * @param {Name} name
+   * @param {Values<Name>} values
+   * @returns {Promise<Answer<Name> | null>}
+   */
   async function run(name, values) {
     setState({ isBusy: true });
     forgetErrors();
     const answer = await call(name, values);
-    const { error, notes } = answer;
+    const { error, notes } = /** @type {ActionState} */ (answer);
     setState(announces ? {} : { error, notes });
     if (error && announces) announce({ error });
-    if (error?.code === "changed_meanwhile") onOvertaken?.();
+    if (error?.code === "changed_meanwhile") onConflict?.();
     // A refusal may mean that the page is behind.
     if (error?.code !== "unreachable") refresh();
-    return error ? null : answer;
+    return answer.error ? null : answer;
   }
 
   return { ...state, run };
 }
 
-/** The first of a changing value; after `renew`, the one that has taken its place, or next does. */
-export function useSeen(value) {
+/**
+ * Keeps the first of a changing value, so that the server can refuse an action on something that
+ * the person has not read. After `renew`, it moves on to the next value that differs.
+ * @param {string} value
+ */
+export function useFirstSeen(value) {
   const state = useRef({ seen: value, isRenewed: false }).current;
   if (state.isRenewed && value !== state.seen)
     Object.assign(state, { seen: value, isRenewed: false });
   return { seen: state.seen, renew: () => (state.isRenewed = true) };
 }
 
+/**
+ * @template {keyof PageEvents} Type
+ * @param {EventTarget} target
+ * @param {Type} type
+ * @param {(event: PageEvents[Type]) => unknown} listener
+ */
 export function useListener(target, type, listener) {
-  const latest = useRef();
+  const latest = useRef(listener);
   latest.current = listener;
   useLayoutEffect(() => {
-    const relay = (event) => latest.current(event);
+    /** @param {Event} event */
+    const relay = (event) => latest.current(/** @type {PageEvents[Type]} */ (event));
     target.addEventListener(type, relay);
     return () => target.removeEventListener(type, relay);
   }, [target, type]);
@@ -96,10 +131,17 @@ export function useListener(target, type, listener) {
 let ids = 0;
 export const useId = () => useState(() => `id-${++ids}`)[0];
 
-export const submitting = (handler) => (event) => {
+/**
+ * @param {() => unknown} handler
+ * @returns {(event: Event) => void}
+ */
+export const handleSubmit = (handler) => (event) => {
   event.preventDefault();
   handler();
 };
 
-/** Safari ends a composition before the Enter that confirms it, and only the key code tells. */
+/**
+ * Safari ends a composition before the Enter that confirms it, and only the key code tells.
+ * @param {KeyboardEvent} event
+ */
 export const isComposing = (event) => event.isComposing || event.keyCode === 229;

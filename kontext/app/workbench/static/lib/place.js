@@ -1,40 +1,59 @@
 // Where the person is: the view, its filters, and what is open over it, kept in the address.
-import { html, useLayoutEffect, useState } from "../vendor/htm-preact.js";
-import { useListener } from "./hooks.js";
-import { ofThisClone, recall, remember } from "./storage.js";
+import { html, useContext, useEffect, useLayoutEffect, useState } from "../vendor/htm-preact.js";
+import { AppContext, useListener } from "./hooks.js";
+import { readStored, scopeKey, writeStored } from "./storage.js";
 
-export const here = () => Object.fromEntries(new URLSearchParams(location.search));
+/** @returns {Place} */
+export const readPlace = () => Object.fromEntries(new URLSearchParams(location.search));
 
-export function addressOf(place) {
-  const query = new URLSearchParams(Object.entries(place).filter(([, value]) => value));
+/** @param {Destination} place */
+export function formatAddress(place) {
+  const query = new URLSearchParams();
+  for (const [name, value] of Object.entries(place)) if (value) query.set(name, String(value));
   return query.size ? `/?${query}` : "/";
 }
 
-export function go(place, { replace = false } = {}) {
-  history[replace ? "replaceState" : "pushState"](null, "", addressOf(place));
+/** @param {Destination} place */
+export function navigate(place, { replace = false } = {}) {
+  history[replace ? "replaceState" : "pushState"](null, "", formatAddress(place));
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
 /** A restarted server's address names no place, so it leads to the one that was last open. */
 export function resumePlace() {
-  const last = recall(ofThisClone("place"));
-  if (last && !location.search) go(last, { replace: true });
+  const last = readStored(scopeKey("place"));
+  if (last && !location.search) navigate(last, { replace: true });
 }
 
 export function usePlace() {
-  const [place, setPlace] = useState(here);
-  useListener(window, "popstate", () => setPlace(here()));
-  useLayoutEffect(() => remember(ofThisClone("place"), place), [place]);
+  const [place, setPlace] = useState(readPlace);
+  useListener(window, "popstate", () => setPlace(readPlace()));
+  useLayoutEffect(() => writeStored(scopeKey("place"), place), [place]);
   return place;
 }
 
+/** @param {MouseEvent} event */
 export const isPlainClick = (event) => !(event.ctrlKey || event.metaKey || event.shiftKey);
 
+/** @param {{ to: Destination } & Children & Attributes} props */
 export function Link({ to, children, ...attributes }) {
+  /** @param {MouseEvent} event */
   function follow(event) {
     if (!isPlainClick(event)) return;
     event.preventDefault();
-    go(to);
+    navigate(to);
   }
-  return html`<a href=${addressOf(to)} onClick=${follow} ...${attributes}>${children}</a>`;
+  return html`<a href=${formatAddress(to)} onClick=${follow} ...${attributes}>${children}</a>`;
+}
+
+/**
+ * Sets the tab's title, which also tells a person in another tab that an agent is waiting.
+ * @param {...Maybe<string>} parts
+ */
+export function useTitle(...parts) {
+  const isAsked = useContext(AppContext).asking.length > 0;
+  const title = [isAsked && "Permission needed", ...parts, "kontext"].filter(Boolean).join(" · ");
+  useEffect(() => {
+    document.title = title;
+  }, [title]);
 }

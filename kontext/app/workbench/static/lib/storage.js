@@ -1,28 +1,37 @@
 // What the browser remembers. Where it refuses to store, values last until the page is closed.
-const unsaved = new Map();
+const inMemory = new Map();
 let scope = "";
 
-export function recall(key) {
+/** @param {string} key */
+export function readStored(key) {
   try {
-    return unsaved.get(key) ?? JSON.parse(localStorage.getItem(key));
+    return inMemory.get(key) ?? JSON.parse(localStorage.getItem(key) ?? "null");
   } catch {
     return null;
   }
 }
 
-export function remember(key, value) {
+/**
+ * @param {string} key
+ * @param {unknown} value
+ */
+export function writeStored(key, value) {
   try {
     if (value === null) localStorage.removeItem(key);
     else localStorage.setItem(key, JSON.stringify(value));
-    unsaved.delete(key);
+    inMemory.delete(key);
   } catch {
-    unsaved.set(key, value);
+    inMemory.set(key, value);
   }
 }
 
-/** One port may serve several clones in turn, and each has its own `project-1`. */
+/**
+ * One port may serve several clones in turn, and each has its own `project-1`.
+ * @param {string} home
+ */
 export function scopeStorage(home) {
   scope = home;
 }
 
-export const ofThisClone = (key) => `${key} in ${scope}`;
+/** @param {string} key */
+export const scopeKey = (key) => `${key} in ${scope}`;

@@ -6,30 +6,40 @@ import { useListener } from "./hooks.js";
 const PAGE_ITEMS = 40;
 const LONGEST_PAUSE_MS = 5000;
 
-async function* serverEvents(response) {
+/**
+ * @param {Response} response
+ * @returns {AsyncGenerator<StreamEvent>}
+ */
+async function* readEvents(response) {
+  if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (let read = await reader.read(); !read.done; read = await reader.read()) {
     const blocks = (rest + read.value).split("\n\n");
-    rest = blocks.pop();
+    rest = blocks.pop() ?? "";
     for (const block of blocks) {
-      const [, name, data] = block.match(/^event: (\w+)\ndata: (.*)$/s);
-      yield [name, JSON.parse(data)];
+      const [, name, data] = block.match(/^event: (\w+)\ndata: (.*)$/s) ?? [];
+      yield/** @type {StreamEvent} */ ([name, JSON.parse(data)]);
     }
   }
 }
 
-/** Reconnects until the server says that it is closing, or no longer knows the token. */
+/**
+ * Reconnects until the server says that it is closing, or no longer knows the token.
+ * @param {() => URLSearchParams} query
+ * @param {AbortSignal} signal
+ * @param {(...event: StreamEvent) => void} on
+ */
 async function follow(query, signal, on) {
   for (let failures = 0; !signal.aborted; failures++) {
     try {
       const response = await request(`events?${query()}`, { signal });
       if (response.status === 401) return on("connection", "restarted");
-      for await (const [name, data] of serverEvents(response)) {
+      for await (const event of readEvents(response)) {
         if (signal.aborted) return;
-        if (name === "closing") return on("connection", "stopped");
+        if (event[0] === "closing") return on("connection", "stopped");
         failures = 0;
-        on(name, data);
+        on(...event);
       }
     } catch {
       // Dropped: the loop tries again.
@@ -40,53 +50,65 @@ async function follow(query, signal, on) {
   }
 }
 
-function withFrame(conversation, frame) {
+/**
+ * @param {Conversation | undefined} conversation
+ * @param {Conversation} frame
+ * @returns {Conversation}
+ */
+function applyFrame(conversation, frame) {
   const known = new Map([...(conversation?.items ?? []), ...frame.items].map((it) => [it.id, it]));
-  return { ...frame, items: frame.order.map((id) => known.get(id)) };
+  return { ...frame, items: frame.order.flatMap((id) => known.get(id) ?? []) };
 }
 
+/**
+ * @param {string | undefined} task
+ * @param {() => void} onPulse
+ */
 export function useStream(task, onPulse) {
-  const [connection, setConnection] = useState("open");
-  const [asking, setAsking] = useState([]);
-  const [told, setTold] = useState({});
+  const [connection, setConnection] = useState(/** @type {Connection} */ ("open"));
+  const [asking, setAsking] = useState(/** @type {string[]} */ ([]));
+  const [received, setReceived] = useState(
+    /** @type {{ task?: string, conversation?: Conversation, refusal?: Refusal }} */ ({}),
+  );
   const [attempt, setAttempt] = useState(0);
   const [isHidden, setHidden] = useState(false);
-  const { conversation, refusal } = told.task === task ? told : {};
-  const size = useRef();
-  const more = useRef(0);
+  const { conversation, refusal } = received.task === task ? received : {};
+  const size = useRef(PAGE_ITEMS);
+  const extraItems = useRef(0);
   size.current = Math.max(conversation?.items.length ?? 0, PAGE_ITEMS);
 
-  function on(name, data) {
+  /** @type {(...event: StreamEvent) => void} */
+  const on = (name, data) => {
     if (name === "connection") setConnection(data);
-    if (name === "refused") setTold({ task, refusal: data.error });
+    if (name === "refused") setReceived({ task, refusal: data.error });
     if (name === "conversation") {
-      more.current = 0;
-      setTold((old) => ({ task, conversation: withFrame(old.conversation, data) }));
+      extraItems.current = 0;
+      setReceived((old) => ({ task, conversation: applyFrame(old.conversation, data) }));
     }
     if (name === "pulse") {
       setConnection("open");
       setAsking(data.asking);
       onPulse();
     }
-  }
+  };
 
-  // A browser allows six connections to a host, so a hidden tab with nothing to watch lets go.
-  const isResting = isHidden && !conversation?.phase;
+  // A browser allows six connections to a host, so a hidden tab disconnects unless an agent runs.
+  const isPaused = isHidden && !conversation?.phase;
   useLayoutEffect(() => {
-    if (isResting) return;
+    if (isPaused) return;
     const controller = new AbortController();
     const query = () =>
-      new URLSearchParams({ task: task ?? "", size: size.current + more.current });
+      new URLSearchParams({ task: task ?? "", size: String(size.current + extraItems.current) });
     follow(query, controller.signal, on);
     return () => controller.abort();
-  }, [task, attempt, isResting]);
+  }, [task, attempt, isPaused]);
 
   const reconnect = () => setAttempt((count) => count + 1);
   useListener(document, "visibilitychange", () => setHidden(document.hidden));
   useListener(window, "storage", (event) => event.key === "token" && reconnect());
 
   function showEarlier() {
-    more.current = 2 * PAGE_ITEMS;
+    extraItems.current = 2 * PAGE_ITEMS;
     reconnect();
   }
 

@@ -1,10 +1,14 @@
 // References: removable above the composer, and fixed on a sent message. Each opens its text.
+
+import { shortenRevision } from "../lib/format.js";
+import { Link, readPlace } from "../lib/place.js";
 import { html } from "../vendor/htm-preact.js";
-import { shortRevision } from "../lib/format.js";
-import { Link, here } from "../lib/place.js";
 import { Icon, IconButton } from "./icons.js";
 
-/** `message` is the number of the message that they were fixed on. */
+/**
+ * `message` is the number of the message that they were fixed on.
+ * @param {{ chips: Chip[], message?: number | null, onRemove?: (chip: Chip) => void }} props
+ */
 export const Chips = ({ chips, message, onRemove }) =>
   chips.length > 0 &&
   html`<ul class="chips" aria-label=${onRemove ? "Chosen references" : "References"}>
@@ -12,7 +16,7 @@ export const Chips = ({ chips, message, onRemove }) =>
       (chip) =>
         html`<li class="chip" key=${chip.id} title="${chip.kind}: ${chip.name}">
           <${Icon} name=${chip.kind} />
-          <${Link} class="plain clipped" to=${{ ...here(), item: chip.id, message }}>
+          <${Link} class="plain clipped" to=${{ ...readPlace(), item: chip.id, message }}>
             ${chip.name}
           <//>
           ${
@@ -22,7 +26,7 @@ export const Chips = ({ chips, message, onRemove }) =>
                 label="Remove ${chip.name}"
                 onClick=${() => onRemove(chip)}
               />`
-              : chip.revision && html`<code class="meta">${shortRevision(chip.revision)}</code>`
+              : chip.revision && html`<code class="meta">${shortenRevision(chip.revision)}</code>`
           }
         </li>`,
     )}

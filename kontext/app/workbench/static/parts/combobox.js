@@ -1,22 +1,34 @@
 // A list of options beside a text field, worked from there by the arrow keys and Enter.
-import { html, useLayoutEffect, useState } from "../vendor/htm-preact.js";
+
 import { useId } from "../lib/hooks.js";
+import { html, useLayoutEffect, useState } from "../vendor/htm-preact.js";
 import { Icon } from "./icons.js";
 
+/** @type {Record<string, number>} */
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 /**
  * Each option has `kind`, `name` and perhaps `detail`. With `start` at -1 none is active until an
  * arrow is pressed. `field` has the text field's attributes, and `takeKey` says if it used a key.
+ * @param {{
+ *   label: string,
+ *   query: string | null,
+ *   options: Suggestion[],
+ *   start?: number,
+ *   onPick: (option: Suggestion) => void,
+ * }} options
  */
 export function useOptions({ label, query, options, start = 0, onPick }) {
   const id = useId();
-  const [moved, setMoved] = useState({});
+  const [moved, setMoved] = useState(
+    /** @type {{ query?: string | null, to: number }} */ ({ to: 0 }),
+  );
   const active = Math.min(moved.query === query ? moved.to : start, options.length - 1);
   useLayoutEffect(() => {
     document.getElementById(`${id}-${active}`)?.scrollIntoView({ block: "nearest" });
   }, [active, query]);
 
+  /** @param {KeyboardEvent} event */
   function takeKey(event) {
     if (event.key in STEPS && options.length) {
       const next = active + STEPS[event.key];
@@ -27,6 +39,10 @@ export function useOptions({ label, query, options, start = 0, onPick }) {
     return true;
   }
 
+  /**
+   * @param {Suggestion} each
+   * @param {number} index
+   */
   const option = (each, index) =>
     html`<li
       id="${id}-${index}"

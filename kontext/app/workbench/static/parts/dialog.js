@@ -2,12 +2,14 @@
 import { html, useLayoutEffect, useRef } from "../vendor/htm-preact.js";
 import { IconButton } from "./icons.js";
 
+/** @param {{ title: string, onClose: () => void, isWide?: boolean } & Children} props */
 export function Dialog({ title, onClose, isWide, children }) {
+  /** @type {Ref<HTMLDialogElement>} */
   const dialog = useRef();
   useLayoutEffect(() => {
     const element = dialog.current;
     element.showModal();
-    element.querySelector("input, textarea")?.focus();
+    /** @type {HTMLElement | null} */ (element.querySelector("input, textarea"))?.focus();
     return () => element.close();
   }, []);
 

@@ -1,6 +1,7 @@
 // Line icons on a 16-pixel grid. They only decorate: words or a label say the same.
 import { html } from "../vendor/htm-preact.js";
 
+/** @type {Record<string, string>} */
 const PATHS = {
   add: "M8 3v10M3 8h10",
   alert: "M8 2 1.5 13.5h13zM8 6.5v3M8 11.5v.1",
@@ -28,11 +29,13 @@ const PATHS = {
   tool: "m3 4.5 3.5 3.5L3 11.5M8.5 12H13",
 };
 
+/** @param {{ name: string }} props */
 export const Icon = ({ name }) =>
   html`<svg class="icon ${name}" viewBox="0 0 16 16" aria-hidden="true">
     <path d=${PATHS[name] ?? PATHS.asset} />
   </svg>`;
 
+/** @param {{ icon: string, label: string } & Attributes} props */
 export const IconButton = ({ icon, label, ...attributes }) =>
   html`<button
     type="button"

@@ -1,51 +1,66 @@
-// What the page says of itself: refusals, notes, empty lists and states.
-import { html } from "../vendor/htm-preact.js";
-import { inWords } from "../lib/errors.js";
-import { ago, capitalised } from "../lib/format.js";
-import { Icon } from "./icons.js";
-import { withReferences } from "./references.js";
+// The page's own messages: refusals, notes, empty lists and states.
 
-/** kontext's messages put commands and names in backticks. */
-export const Words = ({ text }) =>
+import { describeProblem } from "../lib/errors.js";
+import { capitalise, formatAge } from "../lib/format.js";
+import { html } from "../vendor/htm-preact.js";
+import { Icon } from "./icons.js";
+import { renderReferences } from "./references.js";
+
+/**
+ * kontext's messages put commands and names in backticks.
+ * @param {{ text: string }} props
+ */
+export const MessageText = ({ text }) =>
   text
     .split("`")
-    .map(withReferences)
+    .map(renderReferences)
     .map((part, index) => (index % 2 ? html`<code>${part}</code>` : part));
 
+/** @param {{ error: Maybe<Refusal> } & Children} props */
 export const Problem = ({ error, children }) =>
   error &&
   html`<div class="callout danger" role="alert">
     <${Icon} name="alert" />
-    <p><${Words} text=${inWords(error)} /></p>
+    <p><${MessageText} text=${describeProblem(error)} /></p>
     ${children}
   </div>`;
 
-/** In the place of an answer that has not come. */
+/**
+ * Stands in for an answer that is still loading, or was refused.
+ * @param {{ error: Maybe<Refusal>, words: string }} props
+ */
 export const Pending = ({ error, words }) =>
   error ? html`<${Problem} error=${error} />` : html`<p class="meta">${words}</p>`;
 
+/** @param {{ text: string } & Children} props */
 export const Remark = ({ text, children }) =>
   html`<div class="callout" role="status">
-    <p><${Words} text=${text} /></p>
+    <p><${MessageText} text=${text} /></p>
     ${children}
   </div>`;
 
-/** What came of a `useAction`, if there is anything to say. */
+/**
+ * What came of a `useAction`, if there is anything to say.
+ * @param {{ action: ActionState }} props
+ */
 export const Outcome = ({ action }) => [
   html`<${Problem} error=${action.error} />`,
-  action.notes?.map((note) => html`<${Remark} text=${inWords(note)} />`),
+  action.notes?.map((note) => html`<${Remark} text=${describeProblem(note)} />`),
 ];
 
+/** @param {{ title: string } & Children} props */
 export const Empty = ({ title, children }) =>
   html`<div class="empty">
     <strong>${title}</strong>
     <p>${children}</p>
   </div>`;
 
-export const State = ({ state, label = capitalised(state) }) =>
+/** @param {{ state: string, label?: string }} props */
+export const StateBadge = ({ state, label = capitalise(state) }) =>
   html`<span class="badge state ${state}">${label}</span>`;
 
+/** @param {{ time: string }} props */
 export const Time = ({ time }) =>
   html`<time class="meta" datetime=${time} title=${new Date(time).toLocaleString()}>
-    ${ago(time)}
+    ${formatAge(time)}
   </time>`;

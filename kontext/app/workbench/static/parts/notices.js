@@ -1,6 +1,7 @@
 // What came of an action, where it is in view however the page is scrolled.
-import { html, useState } from "../vendor/htm-preact.js";
+
 import { useAction } from "../lib/hooks.js";
+import { html, useState } from "../vendor/htm-preact.js";
 import { IconButton } from "./icons.js";
 import { Problem, Remark } from "./messages.js";
 
@@ -9,27 +10,31 @@ let count = 0;
 
 /** A notice has `text`, and perhaps the name and values of its `undo`; or it has an `error`. */
 export function useNotices() {
-  const [notices, setNotices] = useState([]);
+  const [notices, setNotices] = useState(/** @type {(Notice & { id: number })[]} */ ([]));
+  /** @param {Notice} notice */
   const announce = (notice) =>
     setNotices((old) =>
       [...old.filter((each) => each.undo), { ...notice, id: ++count }].slice(-MOST_SHOWN),
     );
+  /** @param {number} [id] */
   const dismiss = (id) => setNotices((old) => old.filter((each) => id && each.id !== id));
   const forgetErrors = () =>
     setNotices((old) => (old.some((it) => it.error) ? old.filter((it) => !it.error) : old));
   return { notices, announce, dismiss, forgetErrors };
 }
 
-function Notice({ text, undo, error, onDismiss }) {
+/** @param {Notice & { onDismiss: () => void }} props */
+function Notice({ text = "", undo, error, onDismiss }) {
   const action = useAction({ announces: true });
   const close = html`<${IconButton} icon="close" label="Dismiss" onClick=${onDismiss} />`;
-  const takeBack = async () => (await action.run(...undo)) && onDismiss();
+  const takeBack = async () => undo && (await action.run(undo[0], undo[1])) && onDismiss();
   if (error) return html`<${Problem} error=${error}>${close}<//>`;
   return html`<${Remark} text=${text}>
     ${undo && html`<button onClick=${takeBack}>Undo</button>`} ${close}
   <//>`;
 }
 
+/** @param {{ notices: (Notice & { id: number })[], dismiss: (id: number) => void }} props */
 export const Notices = ({ notices, dismiss }) =>
   notices.length > 0 &&
   html`<section class="notices" aria-label="Notices">

@@ -1,24 +1,38 @@
 // Tabs, worked by the pointer or the arrow keys, and the panel that they choose.
-import { html } from "../vendor/htm-preact.js";
-import { capitalised, number } from "../lib/format.js";
 
-export const panelOf = (current) => ({
+import { capitalise, formatNumber } from "../lib/format.js";
+import { html } from "../vendor/htm-preact.js";
+
+/** @param {string} current */
+export const describePanel = (current) => ({
   id: "tab-panel",
   role: "tabpanel",
   "aria-labelledby": `tab-${current}`,
 });
 
+/**
+ * @param {{
+ *   label: string,
+ *   names: string[],
+ *   current: string,
+ *   counts?: Record<string,
+ *   number | undefined>,
+ *   onChoose: (name: string) => void,
+ * }} props
+ */
 export function Tabs({ label, names, current, counts = {}, onChoose }) {
+  /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
     const at = names.indexOf(current);
     const to = { ArrowLeft: at - 1, ArrowRight: at + 1, Home: 0, End: -1 }[event.key];
     if (to === undefined) return;
     event.preventDefault();
-    const name = names.at(to % names.length);
+    const name = names[(to + names.length) % names.length];
     onChoose(name);
-    document.getElementById(`tab-${name}`).focus();
+    document.getElementById(`tab-${name}`)?.focus();
   }
 
+  /** @param {string} name */
   const tab = (name) =>
     html`<button
       id="tab-${name}"
@@ -28,10 +42,10 @@ export function Tabs({ label, names, current, counts = {}, onChoose }) {
       tabindex=${name === current ? 0 : -1}
       onClick=${() => onChoose(name)}
     >
-      ${capitalised(name)}
+      ${capitalise(name)}
       ${
-        counts[name] > 0 &&
-        html`<span class="count" aria-hidden="true">${number(counts[name])}</span>`
+        !!counts[name] &&
+        html`<span class="count" aria-hidden="true">${formatNumber(counts[name])}</span>`
       }
     </button>`;
 

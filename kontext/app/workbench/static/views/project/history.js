@@ -1,0 +1,63 @@
+// What has happened in a project: its tasks, and every change.
+
+import { AppContext, useRecords } from "../../lib/hooks.js";
+import { Link } from "../../lib/place.js";
+import { Empty, Problem, StateBadge, Time } from "../../parts/messages.js";
+import { PagedList } from "../../parts/paged-list.js";
+import { html, useContext, useState } from "../../vendor/htm-preact.js";
+
+const ACTIVITY_ROWS = 100;
+
+/** @param {{ project: Project, tasks: Query<"task list"> }} props */
+export function Tasks({ project, tasks: { data, error } }) {
+  const { asking } = useContext(AppContext);
+  if (!data) return html`<${Problem} error=${error} />`;
+  if (!data.tasks.length) {
+    return html`<${Empty} title="No tasks yet">Write to an agent below to start the first.<//>`;
+  }
+  /** @param {TaskRow} task */
+  const row = (task) =>
+    html`<li key=${task.id}>
+      <${Link} to=${{ project: project.id, task: task.id }} class="plain clipped grow">
+        ${task.title}
+      <//>
+      <${Time} time=${task.updated} />
+      ${
+        asking.includes(task.id)
+          ? html`<${StateBadge} state="asking" label="Needs permission" />`
+          : html`<${StateBadge} state=${task.state} />`
+      }
+    </li>`;
+  return html`<${PagedList} aria-label="Tasks" items=${data.tasks} row=${row} />`;
+}
+
+/** @param {{ project: Project }} props */
+export function Activity({ project }) {
+  const [limit, setLimit] = useState(ACTIVITY_ROWS);
+  const values = { project: project.id, limit };
+  const { data, error } = useRecords("project activity", values, { keepsPrevious: true });
+  if (!data) return html`<${Problem} error=${error} />`;
+
+  /** @param {(typeof data.activity)[number]} item */
+  const row = ({ number, time, subject, action, detail }) =>
+    html`<li key=${number}>
+      <span class="subject">
+        ${
+          subject.startsWith("task-")
+            ? html`<${Link} to=${{ project: project.id, task: subject }}>${subject}<//>`
+            : subject
+        }
+      </span>
+      <span class="grow"><strong>${action}</strong> ${detail}</span>
+      <${Time} time=${time} />
+    </li>`;
+  return html`<ul class="rows activity" aria-label="Activity">
+      ${data.activity.map(row)}
+    </ul>
+    ${
+      data.activity.length === limit &&
+      html`<button class="quiet more" onClick=${() => setLimit(limit + ACTIVITY_ROWS)}>
+        Show more
+      </button>`
+    }`;
+}

@@ -1,0 +1,135 @@
+// The files that a task's agent changed, with their diffs and a review against the entries.
+
+import { formatCount } from "../../lib/format.js";
+import { useAnswer } from "../../lib/hooks.js";
+import { Disclosure } from "../../parts/disclosure.js";
+import { Empty, MessageText, Outcome, Pending, Problem } from "../../parts/messages.js";
+import { PagedList } from "../../parts/paged-list.js";
+import { formatFileReference, OriginContext, Reference } from "../../parts/references.js";
+import { Diff } from "../../parts/verbatim.js";
+import { html } from "../../vendor/htm-preact.js";
+
+const OPEN_AT_FIRST = 5;
+
+/** @param {{ ref: string, title: string }} entry */
+const renderEntryLink = ({ ref, title }) => html`<${Reference} to=${ref}>${title}<//>`;
+
+/** @param {Review} review */
+function listSections(review) {
+  /** @param {{ file: string, line: number }} finding */
+  const renderLocation = ({ file, line }) =>
+    html`<${Reference} to=${formatFileReference(review.repo.root, file)}>
+      <code>${file}${line ? `:${line}` : ""}</code>
+    <//>`;
+  /** @param {Review["violations"][number]} each */
+  const breach = (each) =>
+    html`<p>${renderLocation(each)} breaks ${renderEntryLink(each)}</p>
+      ${each.text && html`<code class="removed">${each.text}</code>`}
+      ${each.reason !== each.title && html`<p class="meta">${each.reason}</p>`}`;
+  /** @param {Review["knowledge"][number]} each */
+  const changed = (each) =>
+    html`<p>
+      ${renderEntryLink(each)} was ${each.change}${each.lifts_rules && ", which lifts its rules"}
+    </p>`;
+  /** @param {Review["broken"][number]} each */
+  const broken = (each) =>
+    html`<p>${renderEntryLink(each)}: <${MessageText} text=${each.cause} /></p>`;
+  /** @param {Review["problems"][number]} each */
+  const problem = (each) =>
+    html`<p>${renderLocation(each)} <${MessageText} text=${each.message} /></p>`;
+  const reported = new Set([...review.violations, ...review.waived].map((each) => each.ref));
+  /** @param {Entry[]} entries */
+  const omitReported = (entries) => entries.filter((each) => !reported.has(each.ref));
+  return Object.entries({
+    Violations: review.violations.map(breach),
+    Waived: review.waived.map(breach),
+    "Entries that it changes": review.knowledge.map(changed),
+    "Entries to mend": review.broken.map(broken),
+    Problems: review.problems.map(problem),
+    "Entries that govern these files": omitReported(review.governing).map(renderEntryLink),
+    "Entries that they cite": omitReported(review.cited).map(renderEntryLink),
+  }).filter(([, rows]) => rows.length);
+}
+
+/** @param {{ task: Task, version: string }} props */
+function Review({ task, version }) {
+  const { data, error } = useAnswer("task review", { id: task.id }, version);
+  const count = data?.violations.length;
+  /** @param {[string, Child[]]} section */
+  const section = ([title, rows]) =>
+    html`<div>
+      <h3>${title}</h3>
+      <ul class="listed" aria-label=${title}>${rows.map((row) => html`<li>${row}</li>`)}</ul>
+    </div>`;
+
+  return html`<section class="card boxed stack tight review" aria-label="Review">
+    <div class="line">
+      <h2>Review</h2>
+      <span class="meta grow">of these files as they are now</span>
+      ${
+        data &&
+        html`<span class="badge ${count ? "failed" : "completed"}">
+          ${count ? formatCount(count, "violation") : "No violations"}
+        </span>`
+      }
+    </div>
+    <${Problem} error=${error} />
+    <${Outcome} action=${data ?? {}} />
+    <${OriginContext.Provider} value=${null}>${data && listSections(data).map(section)}<//>
+  </section>`;
+}
+
+/**
+ * `version` changes when the file may have.
+ * @param {{ task: string, path: string, version?: string }} props
+ */
+export function FileDiff({ task, path, version }) {
+  const { data, error } = useAnswer("task changes", { id: task, paths: [path] }, version);
+  if (!data) return html`<${Pending} error=${error} words="Loading…" />`;
+  const [file] = data.files;
+  if (file?.diff) return html`<${Diff} text=${file.diff} />`;
+  if (!file) return html`<p class="meta">No change to it is recorded.</p>`;
+  return html`<p class="meta">
+    ${file.added === null ? "It is binary, large or a credentials file." : "No line differs."}
+  </p>`;
+}
+
+/** @param {{ task: Task, changes: Query<"task changes">, version: string }} props */
+export function Changes({ task, changes: { data, error }, version }) {
+  if (!data) return html`<${Problem} error=${error} />`;
+  const { files } = data;
+  const count = formatCount(files.length, "file");
+
+  /**
+   * @param {(typeof files)[number]} file
+   * @param {number} index
+   */
+  function row(file, index) {
+    const summary = html`<code class="clipped grow" title=${file.path}>${file.path}</code>
+      ${file.change !== "modified" && html`<span class="badge">${file.change}</span>`}
+      ${
+        file.added !== null &&
+        html`<code class="added">+${file.added}</code><code class="removed">−${file.removed}</code>`
+      }`;
+    return html`<li key=${file.path}>
+      <${Disclosure} kind="card" summary=${summary} startsOpen=${index < OPEN_AT_FIRST}>
+        <${FileDiff} task=${task.id} path=${file.path} version=${version} />
+        ${
+          file.change !== "deleted" &&
+          html`<${Reference} class="meta" to=${formatFileReference(task.checkout, file.path)}>
+            Open the file
+          <//>`
+        }
+      <//>
+    </li>`;
+  }
+
+  return html`<${Outcome} action=${data} />
+    ${
+      files.length
+        ? html`<${Review} ...${{ task, version }} />
+          <p class="meta">${count} changed in the checkout while this task’s turns ran.</p>
+          <${PagedList} class="stack tight" aria-label="Changed files" items=${files} row=${row} />`
+        : html`<${Empty} title="No changes">No file is known to have changed during its turns.<//>`
+    }`;
+}
