@@ -21,11 +21,10 @@ if TYPE_CHECKING:
     from kontext.app.library.topology import plan, route, snapshot
     from kontext.app.library.workspace import Workspace, open
     from kontext.app.links.link import Links
-    from kontext.app.projects.agent import AgentOffer
     from kontext.app.projects.answers import AssetAnswer, ProjectAnswer, SkillAnswer, TodoAnswer
     from kontext.app.projects.browse import ActivityLog, ProjectList
-    from kontext.app.projects.choices import Choices
-    from kontext.app.projects.library import Library
+    from kontext.app.projects.choices import AgentOffer, Choices
+    from kontext.app.projects.pins import Library
     from kontext.app.reading.read import Reading
     from kontext.app.reading.route import Routing
     from kontext.app.review.check import Checked
@@ -114,11 +113,10 @@ _HOMES = {
     "app.library.topology": "plan route snapshot",
     "app.library.workspace": "Workspace open",
     "app.links.link": "Links",
-    "app.projects.agent": "AgentOffer",
     "app.projects.answers": "AssetAnswer ProjectAnswer SkillAnswer TodoAnswer",
     "app.projects.browse": "ActivityLog ProjectList",
-    "app.projects.choices": "Choices",
-    "app.projects.library": "Library",
+    "app.projects.choices": "AgentOffer Choices",
+    "app.projects.pins": "Library",
     "app.reading.read": "Reading",
     "app.reading.route": "Routing",
     "app.review.check": "Checked",

@@ -20,7 +20,6 @@ from kontext.app.inbox.prepare_commit import PrepareCommitRequest
 from kontext.app.inbox.promote import PromoteRequest
 from kontext.app.learn.learn import LearnRequest
 from kontext.app.links.link import LinkRequest
-from kontext.app.projects.agent import AgentRequest
 from kontext.app.projects.assets import (
     AddAssetRequest,
     AddConnectorRequest,
@@ -28,7 +27,7 @@ from kontext.app.projects.assets import (
     UpdateRequest,
 )
 from kontext.app.projects.browse import ActivityRequest, ProjectListRequest, ProjectShowRequest
-from kontext.app.projects.choices import ChoicesRequest
+from kontext.app.projects.choices import AgentRequest, ChoicesRequest
 from kontext.app.projects.edit import (
     AddTodoRequest,
     ArchiveRequest,
@@ -38,7 +37,7 @@ from kontext.app.projects.edit import (
     RemoveRequest,
     RestoreRequest,
 )
-from kontext.app.projects.library import LibraryRequest
+from kontext.app.projects.pins import LibraryRequest
 from kontext.app.reading.read import ReadRequest
 from kontext.app.reading.route import RouteRequest
 from kontext.app.requests import Request

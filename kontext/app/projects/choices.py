@@ -1,19 +1,25 @@
-"""What a project can be made from: templates, and the user's agents and connectors."""
+"""What a project can be made from: templates, connectors, agents, and their modes and models."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
-from returns.result import Result
+from returns.result import Failure, Result
 
-from kontext.adapters.user_settings import installed_agents, read_user_settings
+from kontext.adapters.user_settings import installed_agents, located, read_user_settings
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.requests import Request
-from kontext.domain.projects.agents import INSTALL_COMMANDS, UserSettings
+from kontext.app.requests import Request, argument
+from kontext.domain.projects import reasons
+from kontext.domain.projects.agents import INSTALL_COMMANDS, Agent, UserSettings
+from kontext.domain.projects.menus import Menu, MenuItem, default_of
 from kontext.domain.projects.templates import TEMPLATES, Template
 from kontext.domain.refusals import Refusal
+from kontext.domain.text import one_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,3 +68,62 @@ class ChoicesRequest(Request[Choices]):
             )
 
         return read_user_settings(environment).map(offer)
+
+
+@dataclass(frozen=True)
+class AgentOffer(Answer):
+    agent: str
+    modes: PVector[MenuItem]
+    models: PVector[MenuItem]
+    default_mode: str | None  # what a task that chooses nothing runs with
+    default_model: str | None
+
+    def _lines(self) -> Iterator[str]:
+        yield f"# Agent {self.agent}"
+        yield from _format_menu("mode", self.modes, self.default_mode)
+        yield from _format_menu("model", self.models, self.default_model)
+
+
+def _format_menu(topic: str, items: Sequence[MenuItem], default: str | None) -> Iterator[str]:
+    for item in items:
+        mark = " (the default)" if item.id == default else ""
+        about = " - ".join(filter(None, [item.name, item.description]))
+        yield one_line(f"{topic} {item.id}{mark}: {about}")
+    if not items:
+        yield f"It offers no choice of {topic}."
+
+
+class AgentRequest(Request[AgentOffer]):
+    # Only the agent knows what it offers, so it is started.
+    name: str | None = argument(
+        "A preset, or an agent from your settings; by default your usual one.",
+        default=None,
+        positional=True,
+    )
+
+    def run(self, call: Call) -> Result[AgentOffer, Refusal]:
+        if find_spec("acp") is None:
+            return Failure(reasons.NO_WORKBENCH())
+        from kontext.adapters.acp.inquiry import menus_of
+
+        environment = call.session.environment
+        return Result.do(
+            _build_offer(agent, *menus)
+            for checkout in call.target()
+            for settings in read_user_settings(environment)
+            for chosen in settings.agent(
+                self.name or settings.usual_agent(installed_agents(settings, environment))
+            )
+            for agent in located(chosen, environment)
+            for menus in menus_of(agent, checkout.root, environment)
+        )
+
+
+def _build_offer(agent: Agent, modes: Menu, models: Menu) -> AgentOffer:
+    return AgentOffer(
+        agent.name,
+        pvector(modes.items),
+        pvector(models.items),
+        agent.preference.mode or default_of(modes) or None,
+        agent.preference.model or default_of(models) or None,
+    )

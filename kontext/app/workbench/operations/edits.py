@@ -1,27 +1,80 @@
-"""Undoing the removal of a project's item, the dismissal of a lead, or a message's withdrawal."""
+"""The page's edits: some are refused if what was shown has changed, and some undo another."""
 
 from __future__ import annotations
 
-from returns.result import Failure, Result
+import json
+from collections.abc import Sequence
+from dataclasses import KW_ONLY
+
+from returns.result import Failure, Result, Success
 
 from kontext.adapters.owned_state import OwnedState
 from kontext.adapters.sqlite import closed_leads
-from kontext.app.answers import Answer
+from kontext.app.answers import Answer, as_json
 from kontext.app.call import Call
+from kontext.app.inbox.inbox import InboxRequest
 from kontext.app.knowledge.state import state_owner_of
 from kontext.app.projects.answers import ProjectAnswer
-from kontext.app.projects.edit import RemoveRequest, edit_project
+from kontext.app.projects.edit import ConfigureRequest, EditTodoRequest, RemoveRequest, edit_project
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.app.tasks.answers import TaskAnswer, show_task
 from kontext.app.workbench import reasons
 from kontext.app.workbench.operations.memory import get_page_memory
+from kontext.domain.inbox.listing import list_candidate
+from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.projects import editing, lifecycle, undoing
+from kontext.domain.projects.editing import Edit
 from kontext.domain.projects.project import Project
 from kontext.domain.projects.task import Task
-from kontext.domain.refusals import Refusal
+from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import printable
+
+
+def _require_unchanged(what: str, seen: str | None, now: str | None) -> Result[None, Refusal]:
+    return Success(None) if seen in (None, now) else Failure(reasons.CHANGED(what=what))
+
+
+class SeenConfigureRequest(ConfigureRequest):
+    _: KW_ONLY
+    seen: str | None = argument("The instructions, or the name, being replaced.", default=None)
+
+    def decide(self, project: Project) -> Edit:
+        now = project.name if self.instructions is None else project.configuration.instructions
+        edit = super().decide(project)
+        return _require_unchanged("text", self.seen, now).bind(lambda _: edit)
+
+
+class SeenEditTodoRequest(EditTodoRequest):
+    _: KW_ONLY
+    seen: str | None = argument("The words being replaced.", default=None)
+
+    def decide(self, project: Project) -> Edit:
+        now = next((todo.text for todo in project.todos if todo.id == self.todo), self.seen)
+        edit = super().decide(project)
+        return _require_unchanged("todo", self.seen, now).bind(lambda _: edit)
+
+
+class SeenInboxRequest(InboxRequest):
+    _: KW_ONLY
+    seen: str | None = argument("The one candidate, in JSON, as it was listed.", default=None)
+
+    def _act(
+        self, call: Call, found: Sequence[InboxEntry]
+    ) -> Result[Noted[Sequence[InboxEntry]], Refusal]:
+        if self.seen is None:
+            return super()._act(call, found)
+        if [as_json(list_candidate(entry)) for entry in found] != [_parse_json(self.seen)]:
+            return Failure(reasons.CHANGED(what="candidate"))
+        return super()._act(call, [entry._replace(must_be_unchanged=True) for entry in found])
+
+
+def _parse_json(text: str) -> object:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
 
 
 class UndoableRemoveRequest(RemoveRequest):
