@@ -19,6 +19,7 @@ from kontext.domain.commit_messages import copied_commits, mentions_tidying
 from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.globs import Focus, glob
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.trailers import named_in
 from kontext.domain.knowledge.view import View
 from kontext.domain.refusals import Note, Noted, Refusal
 from kontext.domain.results import is_successful
@@ -94,7 +95,7 @@ def history_of(
     def choose(among: Sequence[Commit]) -> list[tuple[Commit, Bearing]]:
         among = list(({commit.id: commit for commit in among} | (touching or {})).values())
         changes = changes_among(_add_files_of_sweeps(git, among), _read_sources(git, among))
-        telling = most_telling(changes, knowledge.settings, ignored)
+        telling = _rank(changes, knowledge, ignored)
         if lines:
             return history_of_lines(changes, telling, blamed, touching, most)
         return [(commit, Bearing.OWN) for commit in telling[:most]]
@@ -113,8 +114,15 @@ def history_in(call: Call, knowledge: CheckoutKnowledge, span: str) -> Noted[lis
     if len(commits) == _MOST_READ_PAST_ROUTINE:
         notes.add(search_reasons.LONG_RANGE(count=len(commits)))
     changes = changes_among(commits, _read_sources(git, commits, with_files=True))
-    telling = most_telling(changes, knowledge.settings, _read_ignored_revisions(call, knowledge))
+    telling = _rank(changes, knowledge, _read_ignored_revisions(call, knowledge))
     return notes.on(telling or [change[0] for change in changes])
+
+
+def _rank(
+    changes: Sequence[Sequence[Commit]], knowledge: CheckoutKnowledge, ignored: Sequence[str]
+) -> list[Commit]:
+    citing = {first.id for first, *_ in changes if named_in(first.message, knowledge.settings)}
+    return most_telling(changes, citing, ignored)
 
 
 def _find_name_in_head(call: Call, knowledge: CheckoutKnowledge, path: str) -> str:

@@ -6,8 +6,6 @@ from enum import Enum, auto
 
 from kontext.domain import commit_messages as messages
 from kontext.domain.history.commit import Commit
-from kontext.domain.knowledge.settings import Settings
-from kontext.domain.knowledge.trailers import named_in
 from kontext.domain.lineage import originals, subject_key
 
 IGNORE_REVS_FILE = ".git-blame-ignore-revs"
@@ -55,10 +53,13 @@ def changes_among(commits: Sequence[Commit], sources: Sequence[Commit] = ()) -> 
 
 
 def most_telling(
-    changes: Sequence[Sequence[Commit]], settings: Settings, ignored: Collection[str] = ()
+    changes: Sequence[Sequence[Commit]], citing: Collection[str], ignored: Collection[str] = ()
 ) -> list[Commit]:
-    """The originals that are not routine: reverts and explained fixes first, else as given."""
-    worths = {change[0].id: _score_change(change, settings, ignored) for change in changes}
+    """The originals that are not routine: reverts and explained fixes first, else as given.
+
+    `citing` are the commits whose trailers name an entry, and `ignored` those that blame skips.
+    """
+    worths = {change[0].id: _score_change(change, citing, ignored) for change in changes}
     # A second attempt ranks with its revert, or a reader would think that the revert still stands.
     worths |= {id: _HIGHEST for id in _find_second_attempts(changes) if worths[id] > 0}
     telling = (change[0] for change in changes if worths[change[0].id])
@@ -114,10 +115,12 @@ def is_whole_change(subject: str) -> bool:
     return bool(_TRACKED.search(subject) or _FIXES.search(subject))
 
 
-def _score_change(change: Sequence[Commit], settings: Settings, ignored: Collection[str]) -> int:
+def _score_change(
+    change: Sequence[Commit], citing: Collection[str], ignored: Collection[str]
+) -> int:
     """How much a change tells about the code, from 0 for routine work to 5."""
     original, message = change[0], change[0].message
-    names_an_entry = bool(named_in(message, settings))
+    names_an_entry = original.id in citing
     if not names_an_entry and (
         any(each.id in ignored for each in change)
         or messages.is_by_bot(original.author, message)
