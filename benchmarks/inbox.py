@@ -6,8 +6,8 @@ from benchmarks.measuring import times_in_turn
 from benchmarks.notes import note
 from benchmarks.report import Table, amount
 from benchmarks.server import Server
-from kontext.adapters.sqlite.candidates import Candidates
-from kontext.adapters.sqlite.state import StateFile
+from kontext.adapters.state.file import StateFile
+from kontext.adapters.state.inbox import CandidateTable
 
 INTERACTIVE_MS = 250
 _FIRST = 10_000  # past the numbers of the entries
@@ -15,7 +15,7 @@ _FIRST = 10_000  # past the numbers of the entries
 
 def _fill(root, count):
     """One real capture, then its like in a single transaction. Returns each one's id and note."""
-    table = Candidates(StateFile(f"{root}/.git"))
+    table = CandidateTable(StateFile(f"{root}/.git"))
     [model] = table.find_by_id(kontext.open(root).unwrap().capture("learning", "First").unwrap().id)
     waiting = [(f"c{number:07}", note(_FIRST + number)) for number in range(count - 1)]
     table.put(

@@ -4,10 +4,10 @@ import kontext
 from benchmarks import fixtures
 from benchmarks.measuring import cli, times_in_turn
 from benchmarks.report import Comparison, compared
-from kontext.adapters.sqlite.projects import ProjectState
-from kontext.adapters.sqlite.state import StateFile
+from kontext.adapters.state.file import StateFile
+from kontext.adapters.state.project_tables import ProjectState
 from kontext.domain.projects import editing, lifecycle
-from kontext.domain.projects.templates import EMPTY
+from kontext.domain.projects.editing import EMPTY
 from tests.repos import commit
 
 PROJECTS, TASKS_EACH, REFERENCES, ENTRIES = 1000, 10, 20, 1000
@@ -21,7 +21,9 @@ def fill(root):
             id, instructions = transaction.new_id("project"), "Work in small steps. " * 20
             created = editing.create(id, f"Topic {number}", instructions, EMPTY, []).unwrap()
             project = transaction.save_project(created)
-            message = lifecycle.compose(project, "Review the order of the steps", []).unwrap()
+            message = lifecycle.compose_message(
+                project, "Review the order of the steps", []
+            ).unwrap()
             for _ in range(TASKS_EACH):
                 task = lifecycle.create(transaction.new_id("task"), project, message, str(root))
                 transaction.save_task(task.unwrap())

@@ -8,7 +8,7 @@ from functools import partial
 
 from benchmarks.measuring import medians_in_turn
 from benchmarks.report import Comparison, Table, Tables, compared
-from kontext.domain.secrets import find_secrets, redact
+from kontext.domain.secrets.redaction import find_secrets, redact
 from tests import secret_samples
 
 SEEDS, TARGET = 10, 12

@@ -13,10 +13,9 @@ from benchmarks import notes
 from benchmarks.fixtures import repository, sources
 from benchmarks.measuring import medians_in_turn
 from benchmarks.report import Comparison, compared
-from kontext.adapters.sqlite.projects import ProjectState
-from kontext.adapters.sqlite.state import StateFile
-from kontext.domain.projects.activity import changed
-from kontext.domain.projects.project import Pin, Pinned, Todo
+from kontext.adapters.state.file import StateFile
+from kontext.adapters.state.project_tables import ProjectState
+from kontext.domain.projects.project import Pin, Pinned, Todo, log_change
 from tests.integration.agents.bench import Bench as User
 from tests.integration.workbench.serving import CHROMIUM, Server, chromium
 from tests.repos import git
@@ -65,7 +64,7 @@ def _fill(user, items):
         filled = replace(
             transaction.read_project(user.project), todos=pvector(todos), assets=pvector(assets)
         )
-        transaction.save_project(changed(filled, user.project, "filled"))
+        transaction.save_project(log_change(filled, user.project, "filled"))
 
 
 def _talk(user, project, messages, tasks):
@@ -78,7 +77,7 @@ def _talk(user, project, messages, tasks):
             replace(transaction.read_task(first), id=transaction.new_id("task"))
             for _ in range(tasks)
         ]
-        return [transaction.save_task(changed(copy, copy.id, "created")).id for copy in copies]
+        return [transaction.save_task(log_change(copy, copy.id, "created")).id for copy in copies]
 
 
 class _Page:

@@ -11,16 +11,20 @@ import atheris
 from returns.pipeline import is_successful
 
 with atheris.instrument_imports(include=["kontext"]):
-    from kontext.domain.documents.config import declared_adr_folders, parse_settings, rule_globs
-    from kontext.domain.documents.editing import mark_superseded, retire
-    from kontext.domain.documents.formats import read_outline
-    from kontext.domain.documents.parse import parse_entry
-    from kontext.domain.documents.records import looks_like_adr
-    from kontext.domain.documents.writing import render_entry
-    from kontext.domain.knowledge.entry import Entry, Style
+    from kontext.domain.knowledge.record_reader import looks_like_adr
+    from kontext.domain.knowledge.settings_reader import (
+        parse_adr_pointer,
+        parse_rule_globs,
+        parse_settings,
+    )
+    from kontext.domain.records.editing.in_place import mark_retired, mark_superseded
+    from kontext.domain.records.editing.new_record import render_entry
+    from kontext.domain.records.entry import Entry, Style
+    from kontext.domain.records.formats.protocol import read_outline
+    from kontext.domain.records.parse import parse_entry
     from kontext.domain.routing.paths import RepoPath
-    from kontext.domain.secrets import redact
-    from kontext.domain.text import decode, one_line
+    from kontext.domain.secrets.redaction import redact
+    from kontext.domain.text import decode, fit_line
 
 FILE = RepoPath("docs/0007-cache.md")
 # Random bytes seldom spell a field, so the bytes from 0x80 up stand for whole pieces of syntax.
@@ -48,7 +52,7 @@ def check_reading(data: bytes, adr: bool) -> None:
     f"{entry.title}{entry.verify}{entry.author}{''.join(entry.paths)}".encode()
     for edit in (
         lambda old: mark_superseded(FILE, old, "0009-new", "0009-new.md", adr=adr),
-        lambda old: retire(FILE, old, "2026-04-01", "Gone", adr=adr),
+        lambda old: mark_retired(FILE, old, "2026-04-01", "Gone", adr=adr),
     ):
         edited = edit(data)
         if is_successful(edited):
@@ -57,7 +61,7 @@ def check_reading(data: bytes, adr: bool) -> None:
 
 def check_writing(text: str, style: Style) -> None:
     first, _, rest = text.partition("\n")
-    title, body = one_line(first).strip() or "T", rest.strip("\n")
+    title, body = fit_line(first).strip() or "T", rest.strip("\n")
     entry = Entry(FILE, "0007-cache", "decision", title, style=style, summary=title, verify=title)
     written = render_entry(entry, body, len(text) % 2 or None).encode()
     read = parse_entry(FILE, written, "decision", adr=style != "frontmatter").unwrap()
@@ -67,10 +71,10 @@ def check_writing(text: str, style: Style) -> None:
 
 def check_settings(data: bytes, text: str) -> None:
     settings, _ = parse_settings("kontext.toml", data)
-    declared = [*declared_adr_folders("a/.adr-dir", data), *declared_adr_folders("b.yml", data)]
+    declared = [*parse_adr_pointer("a/.adr-dir", data), *parse_adr_pointer("b.yml", data)]
     for folder in (settings.store_dir, *declared):
         assert not {"", "..", ".git"} & set(folder.split("/"))
-    rule_globs(text)
+    parse_rule_globs(text)
     looks_like_adr(read_outline(FILE, data, adr=True))
     once, _ = redact(text)
     assert redact(once) == (once, 0)

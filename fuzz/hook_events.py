@@ -11,12 +11,12 @@ import atheris
 from returns.pipeline import is_successful
 
 with atheris.instrument_imports(include=["kontext"]):
-    from kontext.domain.hosts.config_edits import merge_bytes, with_server
     from kontext.domain.hosts.events import format_reply, parse_event
     from kontext.domain.hosts.fields import parse_fields
-    from kontext.domain.hosts.hook_context import heading
-    from kontext.domain.hosts.hook_edits import with_hooks
+    from kontext.domain.hosts.hook_context import format_heading
+    from kontext.domain.hosts.hook_edits import merge_hooks
     from kontext.domain.hosts.registry import HOSTS
+    from kontext.domain.hosts.server_edits import merge_bytes, merge_server
 
 NAMES = (
     *("cwd", "session_id", "workspace_roots", "source", "tool_input", "file_path", "command"),
@@ -39,7 +39,7 @@ def check_event(host, data: bytes) -> None:
         sent = b'{%b"hook_event_name":"%b"}' % (data, name.encode())
         event = parse_event(host.name, parse_fields(sent.decode(errors="replace")))
         if event is not None:
-            line = heading(event.files, event.cwd)
+            line = format_heading(event.files, event.cwd)
             assert "\n" not in line and line.encode() and json.loads(format_reply(event, line))
 
 
@@ -57,9 +57,9 @@ def check(given: bytes) -> None:
         data = "".join(chr(b) if b < 0x80 else PIECES[b % len(PIECES)] for b in data).encode()
     host = list(HOSTS.values())[choice % len(HOSTS)]
     for whole in (data, b"{%b}" % data):
-        check_merge(partial(with_server, host, "absent" if b"/" in whole else "runs"), whole)
+        check_merge(partial(merge_server, host, "absent" if b"/" in whole else "runs"), whole)
         if host.hooks:
-            check_merge(partial(with_hooks, host.hooks), whole)
+            check_merge(partial(merge_hooks, host.hooks), whole)
     if host.hooks:
         check_event(host, data)
 

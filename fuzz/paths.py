@@ -15,10 +15,9 @@ from returns.pipeline import is_successful
 with atheris.instrument_imports(include=["kontext"]):
     import kontext
     from kontext.app.library.workspace import Workspace
-    from kontext.domain.knowledge.glob_limits import limit_broken_by
-    from kontext.domain.knowledge.globs import Focus, Glob
+    from kontext.domain.records.globs import Focus, Glob, find_broken_limit
     from kontext.domain.routing.paths import is_within, parse_repo_path
-    from kontext.domain.routing.references import parse_reference, reference
+    from kontext.domain.routing.references import format_reference, parse_reference
 
 # Random bytes seldom spell syntax, so the bytes from 0x80 up stand for whole pieces of it.
 PIECES = [
@@ -57,13 +56,13 @@ def check_reference(text: str) -> None:
     parse_reference(text, "kx")
     path = parse_repo_path(text)
     if path and "\ud800" not in path and "\udce9" not in path:
-        printed = reference("file", "", path)
+        printed = format_reference("file", "", path)
         assert printed.isprintable() and " " not in printed
         assert parse_reference(printed, "kx") == ("file", "", path, None)
 
 
 def check_glob(text: str) -> None:
-    if limit_broken_by([text]):
+    if find_broken_limit([text]):
         return
     pattern = Glob(text)
     pattern.specificity()

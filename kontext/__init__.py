@@ -39,13 +39,11 @@ if TYPE_CHECKING:
     from kontext.app.setup.status import Status
     from kontext.app.sharing.export import Exported
     from kontext.app.sharing.inherit import Inherited
-    from kontext.app.tasks.answers import TaskAnswer
-    from kontext.app.tasks.browse import TaskContext, TaskList
+    from kontext.app.tasks.browse import TaskAnswer, TaskContext, TaskList
     from kontext.app.tasks.changes import TaskChanges
     from kontext.app.why.answer import Why
     from kontext.domain.refusals import Note, Refusal
-    from kontext.domain.routing.commit_order import Group
-    from kontext.domain.routing.routes import Route
+    from kontext.domain.routing.routes import Group, Route
     from kontext.domain.routing.topology import Checkout, Declaration, Topology
 
 __all__ = [
@@ -131,13 +129,11 @@ _HOMES = {
     "app.setup.status": "Status",
     "app.sharing.export": "Exported",
     "app.sharing.inherit": "Inherited",
-    "app.tasks.answers": "TaskAnswer",
-    "app.tasks.browse": "TaskContext TaskList",
+    "app.tasks.browse": "TaskAnswer TaskContext TaskList",
     "app.tasks.changes": "TaskChanges",
     "app.why.answer": "Why",
     "domain.refusals": "Note Refusal",
-    "domain.routing.commit_order": "Group",
-    "domain.routing.routes": "Route",
+    "domain.routing.routes": "Group Route",
     "domain.routing.topology": "Checkout Declaration Topology",
 }
 

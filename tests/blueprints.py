@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from pyrsistent import pmap
 
 from kontext import Checkout, Declaration, Topology
-from kontext.domain.routing.defects import Defect
-from kontext.domain.routing.probed_paths import Folder, ProbedPaths
+from kontext.domain.routing.git_dirs import Defect
+from kontext.domain.routing.topology import Folder, ProbedPaths
 from tests.repos import git, new_repo, save
 
 # Few names, so that they collide; awkward ones, so that spelling matters.

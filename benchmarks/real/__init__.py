@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kontext.adapters.git.history import Commit
-from kontext.domain.commit_messages import plain_subject
-from kontext.domain.search.units import commit_unit
+from kontext.domain.history.messages import read_plain_subject
+from kontext.domain.search.units import make_commit_unit
 from tests.repos import git
 
 
@@ -63,10 +63,12 @@ def _name(workspace, hit):
     scheme, _, rest = hit.ref.partition(":")
     if scheme == "kx":
         return workspace.read(hit.ref, level=1).unwrap().text.rpartition("File: file:")[2]
-    return plain_subject(hit.title) if scheme == "git" else rest.partition("#")[0]
+    return read_plain_subject(hit.title) if scheme == "git" else rest.partition("#")[0]
 
 
 def _subject(root, commit):
     message = git(root, "show", "--no-patch", "--format=%B", commit)
     parents = git(root, "rev-parse", f"{commit}^@").split()
-    return plain_subject(commit_unit(Commit(commit, parents, "", 0, "", message, [])).title)
+    return read_plain_subject(
+        make_commit_unit(Commit(commit, parents, "", 0, "", message, [])).title
+    )

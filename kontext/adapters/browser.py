@@ -25,7 +25,7 @@ _PAGE = """<!doctype html>
 """
 
 
-class Handover:
+class RedirectFile:
     """The file that leads to the address. It lasts until `close`, or the end of this process."""
 
     def __init__(self, environment: Mapping[str, str]) -> None:

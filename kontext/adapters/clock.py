@@ -3,7 +3,7 @@
 import time
 
 
-def utc(seconds: float | None = None) -> str:
+def format_utc(seconds: float | None = None) -> str:
     """A moment, by default this one, in ISO 8601."""
     try:
         return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(seconds))
@@ -11,10 +11,10 @@ def utc(seconds: float | None = None) -> str:
         return "9999-12-31T00:00:00Z"
 
 
-def today() -> str:
+def read_today() -> str:
     return time.strftime("%Y-%m-%d")
 
 
-def ticks() -> float:
+def read_ticks() -> float:
     """Seconds since some moment, for measuring how long work has taken."""
     return time.monotonic()

@@ -1,28 +1,113 @@
-"""Gathering a topology: the disk is asked each question once, and the answers are frozen."""
+"""One folder on disk, and the names that routing has asked of it."""
 
 import os
-from collections.abc import Iterable
+import stat
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pyrsistent import pmap, pset, pvector
 from pyrsistent.typing import PVector
 
-from kontext.adapters import files
-from kontext.adapters.disk_listing import DiskListing
+from kontext.adapters.disk import files, spelling
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
-from kontext.adapters.git.pool import OpenRepositories
+from kontext.adapters.git.repository import OpenRepositories
 from kontext.domain import reasons
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.settings import DEFAULT_STORE
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
-from kontext.domain.routing.defects import Defect
-from kontext.domain.routing.git_dirs import GitDirs, unusable_dirs
-from kontext.domain.routing.probed_paths import ProbedPaths
-from kontext.domain.routing.topology import Checkout, Declaration, Topology
+from kontext.domain.routing.git_dirs import Defect, GitDirs, make_unusable_dirs
+from kontext.domain.routing.paths import find_listed_spelling, fold_name
+from kontext.domain.routing.topology import (
+    Checkout,
+    Declaration,
+    Folder,
+    Node,
+    ProbedPaths,
+    Topology,
+)
+
+_MOST_SINGLE_PROBES = 16
+
+
+class DiskListing:
+    def __init__(self, folder: str) -> None:
+        self._folder = folder
+        self._seen: dict[str, Node] = {}
+        self._spellings: dict[str, str] = {}
+        self._names_by_folded: dict[str, list[str]] | None = None
+        self._frozen = 0, Folder()
+
+    def __len__(self) -> int:
+        return len(self._seen)
+
+    def node(self, name: str) -> Node:
+        if name not in self._seen:
+            self._seen[name] = self._probe_name(name)
+        return self._seen[name]
+
+    def nodes(self, names: Sequence[str]) -> list[Node]:
+        """For many names, listing the folder whole is cheaper than looking up each."""
+        whole = self._list_folder() if len(names) > _MOST_SINGLE_PROBES else None
+        if whole is None:
+            return list(map(self.node, names))
+        new: dict[str, Node] = dict.fromkeys(names, "absent")
+        if spelling.may_have_other_spellings(self._folder, whole):
+            new |= {name: self.node(name) for name in new if self._find_other_spellings(name)}
+            whole = {}
+        self._seen = new | {name: whole[name] for name in whole.keys() & new.keys()} | self._seen
+        return list(map(self._seen.__getitem__, names))
+
+    def spelling(self, name: str) -> str:
+        return self._spellings[name]
+
+    def frozen(self) -> Folder:
+        if self._frozen[0] != len(self._seen):
+            named: dict[Node, list[str]] = {"file": [], "folder": [], "link": [], "absent": []}
+            for name, node in self._seen.items():
+                if node != "respelt":
+                    named[node].append(name)
+            files, folders, links, absent = map(frozenset, named.values())
+            folder = Folder(files, folders, links, absent)
+            if self._spellings:
+                folder = folder._replace(spellings=pmap(self._spellings))
+            self._frozen = len(self._seen), folder
+        return self._frozen[1]
+
+    def _probe_name(self, name: str) -> Node:
+        try:
+            mode = os.lstat(f"{self._folder}/{name}").st_mode
+        except (OSError, ValueError):
+            return "absent"
+        if spelling.may_be_respelt(self._folder, name):
+            spelt = find_listed_spelling(name, self._find_other_spellings(name))
+            if spelt != name:
+                self._spellings[name] = spelt
+                return "respelt"
+        return "link" if stat.S_ISLNK(mode) else "folder" if stat.S_ISDIR(mode) else "file"
+
+    def _find_other_spellings(self, name: str) -> Sequence[str]:
+        if self._names_by_folded is None:
+            self._names_by_folded = {}
+            for listed in spelling.list_names(self._folder):
+                self._names_by_folded.setdefault(fold_name(listed), []).append(listed)
+        return self._names_by_folded.get(fold_name(name), ())
+
+    def _list_folder(self) -> dict[str, Node] | None:
+        try:
+            with os.scandir(self._folder) as items:
+                return {item.name: _classify_item(item) for item in items}
+        except OSError:
+            return None
+
+
+def _classify_item(item: os.DirEntry[str]) -> Node:
+    return "link" if item.is_symlink() else "folder" if item.is_dir() else "file"
+
+
+# MERGED: Gathering a topology: the disk is asked each question once, and the answers are frozen.
 
 
 class Origin(NamedTuple):
@@ -73,7 +158,7 @@ class DiskProbe:
         return [] if checkout._defect else self.worktrees_of(self.dirs[checkout.root])
 
     def worktrees_of(self, clone: GitDirs) -> list[Checkout]:
-        found = directories.worktrees(clone)
+        found = directories.list_worktrees(clone)
         return [self._make_checkout(dirs) for dirs in found if dirs.root != dirs.git_dir]
 
     def _listing(self, folder: str) -> DiskListing:
@@ -91,7 +176,7 @@ class DiskProbe:
 
     def _checkout_at(self, root: str) -> Checkout | None:
         if root not in self._checkouts:
-            dirs = directories.working_copy_at(root)
+            dirs = directories.find_working_copy_at(root)
             self._checkouts[root] = self._describe(dirs) if dirs else None
         return self._checkouts[root]
 
@@ -103,7 +188,7 @@ class DiskProbe:
             except MachineError as error:
                 self.failures[root], known = error.refusal, []
             self._known_to_git[root] = known
-        if any(paths.files_within(known, path) for known in self._known_to_git[root]):
+        if any(paths.select_files_within(known, path) for known in self._known_to_git[root]):
             self._deleted.add(f"{root}/{path}")
             return True
         return False
@@ -111,7 +196,9 @@ class DiskProbe:
     def _make_checkout(self, dirs: GitDirs, declarations: Iterable[Declaration] = ()) -> Checkout:
         self.dirs[dirs.root] = dirs
         try:
-            branch = (directories.loose_head(dirs) or self._repositories.get(dirs).head()).branch
+            branch = (
+                directories.read_loose_head(dirs) or self._repositories.get(dirs).head()
+            ).branch
         except MachineError as error:
             self.failures[dirs.root], branch = error.refusal, None
         return Checkout(dirs.root, dirs.common_dir, branch, has_store(dirs.root), declarations)
@@ -119,8 +206,8 @@ class DiskProbe:
     def _describe(self, dirs: GitDirs) -> Checkout:
         # Git does not record who owns a `--separate-git-dir`, so the first checkout seen does.
         first = self._first_users.setdefault(dirs.git_dir, dirs.root)
-        if not dirs.defect and not directories.is_same(first, dirs.root):
-            dirs = unusable_dirs(dirs.root, Defect("copied", first))
+        if not dirs.defect and not directories.is_same_folder(first, dirs.root):
+            dirs = make_unusable_dirs(dirs.root, Defect("copied", first))
         if dirs.defect:
             self.dirs[dirs.root] = dirs
             return Checkout(dirs.root, dirs.root, None, has_store(dirs.root), _defect=dirs.defect)

@@ -1,7 +1,8 @@
 """Errors of the machine, as opposed to refusals of a request."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
@@ -16,9 +17,46 @@ class MachineError(Exception):
 
 
 @contextmanager
-def using(path: str) -> Iterator[None]:
+def report_os_errors(path: str) -> Iterator[None]:
     """Turn the operating system's errors on a path into one that names it."""
     try:
         yield
     except OSError as error:
         raise MachineError(reasons.DISK_FAILED(path=path, cause=error.strerror or error)) from error
+
+
+# MERGED: Stopping a call that nobody waits for any more.
+# MERGED:
+# MERGED: Adapters stop before they read, while they wait for a child, and before a change begins.
+# MERGED: that has begun is finished, so cancelling never leaves half of one.
+
+
+_is_cancelled: ContextVar[Callable[[], bool] | None] = ContextVar("is_cancelled", default=None)
+
+
+class Cancelled(Exception):
+    """This is no `MachineError`, because a read would turn that into a note and carry on."""
+
+
+@contextmanager
+def allow_cancelling(is_cancelled: Callable[[], bool] | None) -> Iterator[None]:
+    token = _is_cancelled.set(is_cancelled)
+    try:
+        yield
+    finally:
+        _is_cancelled.reset(token)
+
+
+def begin_change() -> None:
+    """Before a write: the last chance to stop. From here on the call runs to its end."""
+    stop_if_cancelled()
+    _is_cancelled.set(None)
+
+
+def can_be_cancelled() -> bool:
+    return _is_cancelled.get() is not None
+
+
+def stop_if_cancelled() -> None:
+    if (is_cancelled := _is_cancelled.get()) and is_cancelled():
+        raise Cancelled

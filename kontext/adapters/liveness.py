@@ -13,7 +13,7 @@ _LOCK, _PROCESS = "lock:", "pid:"
 
 
 @contextlib.contextmanager
-def attending(folder: str) -> Iterator[str]:
+def hold_runner_lock(folder: str) -> Iterator[str]:
     """A runner's mark, alive for as long as the block runs."""
     name = os.urandom(12).hex()
     path = os.path.join(folder, name)
@@ -26,24 +26,24 @@ def attending(folder: str) -> Iterator[str]:
             _remove(path)
 
 
-def orchestrator(pid: int | None) -> str:
+def make_orchestrator_mark(pid: int | None) -> str:
     return "orchestrator" if pid is None else f"{_PROCESS}{pid}"
 
 
-def is_attendant(mark: str) -> bool:
+def is_runner_mark(mark: str) -> bool:
     """Whether kontext itself runs the task, and so watches for a request to stop."""
     return mark.startswith(_LOCK)
 
 
 def is_alive(folder: str, mark: str) -> bool:
-    if is_attendant(mark):
+    if is_runner_mark(mark):
         return _is_locked(os.path.join(folder, mark.removeprefix(_LOCK)))
     return not mark.startswith(_PROCESS) or _has_process(int(mark.removeprefix(_PROCESS)))
 
 
-def forget(folder: str, mark: str) -> None:
+def remove_runner_lock(folder: str, mark: str) -> None:
     """Remove the lock file that a dead runner left."""
-    if is_attendant(mark):
+    if is_runner_mark(mark):
         _remove(os.path.join(folder, mark.removeprefix(_LOCK)))
 
 

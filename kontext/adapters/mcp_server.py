@@ -17,8 +17,8 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from returns.result import Result
 
-from kontext.adapters.cancellation import Cancelled, cancellable, stop_if_cancelled
-from kontext.domain.results import is_successful
+from kontext.adapters.errors import Cancelled, allow_cancelling, stop_if_cancelled
+from kontext.domain.refusals import is_successful
 
 T = TypeVar("T")
 Progress = Callable[[str, int, int], None]
@@ -183,7 +183,7 @@ async def _in_thread(context: _Context, work: Callable[[Progress], T]) -> T:
         anyio.from_thread.run_sync(send.send_nowait, f"{doing}: {done} of {total}")
 
     def run() -> T:
-        with cancellable(is_unwanted.is_set):
+        with allow_cancelling(is_unwanted.is_set):
             return work(report)
 
     async def relay() -> None:

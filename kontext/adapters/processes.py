@@ -9,9 +9,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from kontext.adapters.cancellation import stop_if_cancelled
-from kontext.adapters.errors import using
-from kontext.adapters.files import read_small
+from kontext.adapters.disk.files import read_small
+from kontext.adapters.errors import report_os_errors, stop_if_cancelled
 
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "USER")
 _KEPT_BYTES = 16_384
@@ -38,7 +37,7 @@ class _ProcessIds(NamedTuple):
 
 
 @contextmanager
-def watchdog(grace_seconds: int = 0) -> Iterator[int]:
+def start_watchdog(grace_seconds: int = 0) -> Iterator[int]:
     """A pipe that takes a line with a group's id. The group ends if kontext dies in the block."""
     with subprocess.Popen(
         ["/bin/sh", "-c", _WATCHDOG, str(grace_seconds)],
@@ -66,8 +65,8 @@ def run_command(
     """Run a shell command with no input and few variables. Nothing that it started is left."""
     stop_if_cancelled()
     with (
-        using(root),
-        watchdog() as pipe,
+        report_os_errors(root),
+        start_watchdog() as pipe,
         subprocess.Popen(
             ["/bin/sh", "-c", _WATCHED, "sh", command],
             cwd=root,

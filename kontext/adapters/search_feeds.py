@@ -3,48 +3,50 @@
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
 
-from kontext.adapters.checkout_reader import CheckoutReader
+from kontext.adapters.cache.file import compute_signature
+from kontext.adapters.cache.search_index import Feed, Loaded
+from kontext.adapters.checkout.reader import CheckoutReader
 from kontext.adapters.git import directories
-from kontext.adapters.sqlite.cache import signature
-from kontext.adapters.sqlite.search_sections import Feed, Loaded
 from kontext.domain.inbox.candidate import Draft
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.knowledge.format_registry import DOCUMENT_SUFFIXES
+from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.results import is_successful
+from kontext.domain.records.format_registry import DOCUMENT_SUFFIXES
+from kontext.domain.refusals import is_successful
 from kontext.domain.search import units
 from kontext.domain.text import decode
 
 
-def entry_feed(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> Feed:
+def make_entry_feed(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> Feed:
     view, records = knowledge.view, knowledge.catalog.records
 
     def sources() -> dict[str, str]:
-        folders = signature(knowledge.entry_folders)  # a file's folder decides how it is read
+        folders = compute_signature(
+            knowledge.entry_folders
+        )  # a file's folder decides how it is read
         read = (records[entry.file] for entry in knowledge.catalog.entries)
         return {f"{view.root}\0{r.file}\0{r.blobs[0]}\0{folders}": r.file for r in read}
 
     def load(names: Sequence[str]) -> Iterable[Loaded]:
-        from kontext.domain.documents.markdown import body_of
+        from kontext.domain.records.markdown_blocks import strip_front_matter
 
         for entry in filter(None, (records[name].entry for name in names)):
-            yield [units.entry_unit(entry, body_of(reader.text(entry.file)))]
+            yield [units.make_entry_unit(entry, strip_front_matter(reader.text(entry.file)))]
 
     return Feed(view.root, "entry", knowledge.version, sources, load, view.mode.value)
 
 
-def tracked_documents(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> Sequence[str]:
+def list_tracked_documents(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> Sequence[str]:
     repository, settings = reader.repository, knowledge.settings
 
     def find() -> list[str]:
         texts = (file for file in repository.tracked() if file.lower().endswith(DOCUMENT_SUFFIXES))
-        return units.documents_among(texts, settings, knowledge.catalog.records)
+        return units.select_searched_documents(texts, settings, knowledge.catalog.records)
 
     key = [repository.index_stamp(), knowledge.version, [*settings.include], [*settings.exclude]]
     return repository.cache.remember("documents", key, find)
 
 
-def document_feed(reader: CheckoutReader, files: Iterable[str]) -> Feed:
+def make_document_feed(reader: CheckoutReader, files: Iterable[str]) -> Feed:
     root = reader.view.root
     stamps = {file: stamp for file in files if (stamp := reader.tree.stamp(file))}
 
@@ -54,32 +56,32 @@ def document_feed(reader: CheckoutReader, files: Iterable[str]) -> Feed:
     def load(names: Sequence[str]) -> Iterable[Loaded]:
         for name in names:
             if is_successful(read := reader.tree.read(name)):
-                yield units.document_units(name, decode(read.unwrap()) or "")
+                yield units.make_document_units(name, decode(read.unwrap()) or "")
             else:
                 yield str(read.failure()) if read.failure() is FileError.TOO_LARGE else []
 
-    return Feed(root, "doc", signature(stamps), sources, load)
+    return Feed(root, "doc", compute_signature(stamps), sources, load)
 
 
-def commit_feed(reader: CheckoutReader, head: str | None) -> Feed:
+def make_commit_feed(reader: CheckoutReader, head: str | None) -> Feed:
     git = reader.repository.git
 
     def sources() -> dict[str, str]:
         from kontext.adapters.git import history
 
-        return {commit: commit for commit in history.ancestry(git, head)} if head else {}
+        return {commit: commit for commit in history.read_ancestry(git, head)} if head else {}
 
     def load(names: Sequence[str]) -> Iterable[Loaded]:
         from kontext.adapters.git import history
 
-        for commit in history.commits(git, names):
-            yield [units.commit_unit(commit)]
+        for commit in history.read_commits(git, names):
+            yield [units.make_commit_unit(commit)]
 
-    depth = directories.depth_stamp(git.dirs)
+    depth = directories.stamp_depth(git.dirs)
     return Feed(reader.view.root, "commit", f"{head} {depth}", sources, load)
 
 
-def inbox_feed(root: str, drafts: Mapping[str, Draft]) -> Feed:
+def make_inbox_feed(root: str, drafts: Mapping[str, Draft]) -> Feed:
     def checksum(draft: Draft) -> int:
         indexed = [draft.title, draft.body, draft.summary, *draft.tags, *draft.paths]
         return zlib.crc32("\0".join(indexed).encode(errors="replace"))
@@ -87,7 +89,7 @@ def inbox_feed(root: str, drafts: Mapping[str, Draft]) -> Feed:
     def load(names: Sequence[str]) -> Iterable[Loaded]:
         for draft in map(drafts.__getitem__, names):
             labels = " ".join([*draft.tags, *draft.paths, draft.summary])
-            yield [units.Unit("inbox", draft.title, labels, draft.body)]
+            yield [units.SearchUnit("inbox", draft.title, labels, draft.body)]
 
     keys = {f"{id}\0{checksum(draft)}": id for id, draft in drafts.items()}
-    return Feed(root, "inbox", signature(list(keys)), keys.copy, load)
+    return Feed(root, "inbox", compute_signature(list(keys)), keys.copy, load)

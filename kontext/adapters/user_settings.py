@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.user_sources import home_of, settings_file
+from kontext.adapters.user_sources import get_home, locate_settings_file
 from kontext.domain.learning.settings import LearnSettings, parse_learn_settings
 from kontext.domain.projects import reasons
 from kontext.domain.projects.agents import Agent, UserSettings, parse_user_settings
@@ -23,7 +23,7 @@ def read_learn_settings(environment: Mapping[str, str]) -> Result[LearnSettings,
 
 def _read_settings_file(environment: Mapping[str, str]) -> Result[tuple[str, str], Refusal]:
     """The file's path and its text."""
-    file = settings_file(environment)
+    file = locate_settings_file(environment)
     try:
         with open(file, encoding="utf-8-sig") as opened:
             text = opened.read()
@@ -37,12 +37,12 @@ def _read_settings_file(environment: Mapping[str, str]) -> Result[tuple[str, str
 def find_program(name: str, environment: Mapping[str, str]) -> str | None:
     """A program's absolute path. Relative PATH entries would find a repository's files."""
     if name.startswith("~/"):
-        name = os.path.join(home_of(environment), name[2:])
+        name = os.path.join(get_home(environment), name[2:])
     folders = [one for one in environment.get("PATH", "").split(os.pathsep) if os.path.isabs(one)]
     return shutil.which(name, path=os.pathsep.join(folders))
 
 
-def located(agent: Agent, environment: Mapping[str, str]) -> Result[Agent, Refusal]:
+def locate_agent(agent: Agent, environment: Mapping[str, str]) -> Result[Agent, Refusal]:
     """The agent with its program's absolute path."""
     name, *arguments = agent.command
     if (program := find_program(name, {**environment, **agent.environment})) is None:
@@ -50,7 +50,7 @@ def located(agent: Agent, environment: Mapping[str, str]) -> Result[Agent, Refus
     return Success(agent._replace(command=(program, *arguments)))
 
 
-def installed_agents(settings: UserSettings, environment: Mapping[str, str]) -> list[str]:
+def list_installed_agents(settings: UserSettings, environment: Mapping[str, str]) -> list[str]:
     return [
         agent.name
         for agent in settings.agents

@@ -8,10 +8,10 @@ from typing import Any
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
-from kontext.domain.markup import defuse_log_commands, escape_text
+from kontext.domain.markup import escape_for_ci, escape_text
 from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing.relations import Repo
-from kontext.domain.text import one_line, printable
+from kontext.domain.text import fit_line, make_printable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,13 +29,13 @@ class Answer:
 
     def _inline(self, text: str) -> str:
         """Text that may be a user's, as part of a line of this answer."""
-        return one_line(text)
+        return fit_line(text)
 
     def __str__(self) -> str:
         repo: Repo | None = getattr(self, "repo", None)
         source = [f"From {self._inline(str(repo))}"] if repo and repo.relation != "home" else []
         notes = [f"Note: {self._inline(note.message)}" for note in self.notes]
-        return printable("\n".join([*source, *self._lines(), *notes]))
+        return make_printable("\n".join([*source, *self._lines(), *notes]))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,7 +46,7 @@ class Report(Answer):
         return escape_text(text)
 
     def __str__(self) -> str:
-        return defuse_log_commands(super().__str__())
+        return escape_for_ci(super().__str__())
 
 
 def as_json(value: object) -> Any:
@@ -57,7 +57,7 @@ def as_json(value: object) -> Any:
         return {"error": {"code": value.code, "message": value.message, "hint": value.hint}}
     kind: Any = type(value)
     if is_dataclass(value):
-        return {name: as_json(getattr(value, name)) for name in _published(kind)}
+        return {name: as_json(getattr(value, name)) for name in _list_published_fields(kind)}
     if isinstance(value, Mapping):
         return {key: as_json(item) for key, item in sorted(value.items())}
     if isinstance(value, Iterable):
@@ -66,6 +66,6 @@ def as_json(value: object) -> Any:
 
 
 @cache
-def _published(kind: Any) -> list[str]:
+def _list_published_fields(kind: Any) -> list[str]:
     names = [field.name for field in fields(kind) if not field.name.startswith("_")]
     return sorted(names, key=lambda name: name == "notes")

@@ -10,20 +10,18 @@ from returns.result import Result, Success
 
 from kontext.adapters import clock
 from kontext.adapters.disk_probe import DiskProbe
-from kontext.adapters.git.pool import OpenRepositories
-from kontext.adapters.git.repository import Repository
+from kontext.adapters.git.repository import OpenRepositories, Repository
 from kontext.app.notes import Notes
 from kontext.app.session import Session
-from kontext.domain.knowledge.view import View
-from kontext.domain.refusals import Note, Refusal
-from kontext.domain.results import collect
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.refusals import Note, Refusal, collect
 from kontext.domain.routing.confinement import Effect, confine
 from kontext.domain.routing.relations import Relations, Repo
-from kontext.domain.routing.router import Location, Router, locate_dir, root_of
+from kontext.domain.routing.router import Location, Router, locate_dir, locate_root
 from kontext.domain.routing.topology import Checkout
 
 if TYPE_CHECKING:
-    from kontext.adapters.checkout_reader import CheckoutReader
+    from kontext.adapters.checkout.reader import CheckoutReader
     from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 
 T = TypeVar("T")
@@ -35,7 +33,7 @@ class Call:
     def __init__(self, session: Session, effect: Effect) -> None:
         self.session = session
         self.effect = effect
-        self.began = clock.ticks()
+        self.began = clock.read_ticks()
         self.repositories = OpenRepositories(session.pool)
         self.probe = DiskProbe(session.origin, self.repositories)
         self.knowledge: dict[View, CheckoutKnowledge] = {}  # whoever writes an entry clears this
@@ -104,7 +102,7 @@ class Call:
         return confine(self.relations(), self.effect, place)
 
     def admit(self, checkout: Checkout) -> Result[Checkout, Refusal]:
-        return self.target_at(root_of(checkout))
+        return self.target_at(locate_root(checkout))
 
     def admit_file(self, root: str, file: str) -> Result[Checkout, Refusal]:
         """Check a file to be written, which settings may have put inside another checkout."""
@@ -133,6 +131,6 @@ class Call:
         return self.repositories.get(of.dirs if isinstance(of, View) else self.probe.dirs[of.root])
 
     def reader(self, view: View) -> CheckoutReader:
-        from kontext.adapters.checkout_reader import CheckoutReader
+        from kontext.adapters.checkout.reader import CheckoutReader
 
         return self._readers.setdefault(view, CheckoutReader(self.repository(view), view))

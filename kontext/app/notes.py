@@ -7,7 +7,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from kontext.adapters.errors import MachineError
-from kontext.domain.refusals import Note, Noted, Refusal, as_note
+from kontext.domain.refusals import Note, Noted, Refusal, make_note
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -21,7 +21,7 @@ class Notes:
     def add(self, *notes: Note | Refusal | None) -> None:
         for note in notes:
             if note is not None:
-                self._notes[note if isinstance(note, Note) else as_note(note)] = None
+                self._notes[note if isinstance(note, Note) else make_note(note)] = None
 
     def take(self, noted: Noted[T]) -> T:
         self.add(*noted.notes)

@@ -50,7 +50,7 @@ def argument(help: str, *, default: Any = MISSING, kw_only: Any = MISSING, **det
     return field(default=default, kw_only=kw_only, metadata={"help": help, **details})
 
 
-def at_argument() -> Any:
+def declare_at_argument() -> Any:
     help = "Answer from this revision's git objects."
     return argument(help, default=None, tool_help="git revision")
 
@@ -79,14 +79,14 @@ class Request(_Dataclass, Generic[A_co]):
         return call.notes(own)
 
 
-def parameters(kind: type[Request[Answer]]) -> list[Parameter]:
+def list_parameters(kind: type[Request[Answer]]) -> list[Parameter]:
     return [
         Parameter(f.name, _TYPES[str(f.type).removesuffix(" | None")], f.default, **f.metadata)
         for f in sorted(fields(kind), key=lambda f: f.name == "dir")
     ]
 
 
-def build(
+def build_request(
     kind: type[R],
     values: Mapping[str, object],
     known: Sequence[Parameter],
@@ -105,20 +105,20 @@ def build(
     for parameter in known:
         value = values.get(parameter.name)
         if value is not None and (value != "" or parameter.is_required or keeps_empty):
-            given[parameter.name] = _decoded(parameter, value)
+            given[parameter.name] = _decode_list(parameter, value)
         elif parameter.is_required:
             return Failure(reasons.MISSING_ARGUMENT(name=parameter.name))
     return Success(kind(**given))
 
 
-def validated(request: R) -> Result[R, Refusal]:
+def validate_request(request: R) -> Result[R, Refusal]:
     """The request with each value in its declared type, as leniently as is unambiguous."""
     tidy = {}
-    for parameter in parameters(type(request)):
+    for parameter in list_parameters(type(request)):
         value = getattr(request, parameter.name)
         if value is None and not parameter.is_required:
             tidy[parameter.name] = parameter.default
-        elif (converted := _converted(parameter, value)) is not None:
+        elif (converted := _convert_value(parameter, value)) is not None:
             tidy[parameter.name] = converted
         else:
             wanted = _WANTED.get(parameter.type) or "a whole number from {} to {}".format(
@@ -129,7 +129,7 @@ def validated(request: R) -> Result[R, Refusal]:
     return Success(replace(request, **tidy))
 
 
-def _decoded(parameter: Parameter, value: object) -> object:
+def _decode_list(parameter: Parameter, value: object) -> object:
     """A list from the one string that a model may send for it."""
     if parameter.type != "array" or not isinstance(value, str):
         return value
@@ -142,7 +142,7 @@ def _decoded(parameter: Parameter, value: object) -> object:
     return [item.strip() for item in items if item.strip()]
 
 
-def _converted(parameter: Parameter, value: object) -> object:
+def _convert_value(parameter: Parameter, value: object) -> object:
     if parameter.type == "boolean":
         return {"true": True, "false": False}.get(str(value).lower())
     if parameter.type == "integer":
@@ -152,13 +152,13 @@ def _converted(parameter: Parameter, value: object) -> object:
     if parameter.type == "array":
         if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
             value = [value]
-        items = tuple(map(_text, value))
+        items = tuple(map(_convert_to_text, value))
         return None if None in items else items
-    text = _text(value)
+    text = _convert_to_text(value)
     return text if not parameter.choices or text in parameter.choices else None
 
 
-def _text(value: object) -> str | None:
+def _convert_to_text(value: object) -> str | None:
     if isinstance(value, str | os.PathLike):
         return str(os.fspath(value))
     return str(value) if type(value) is int else None  # an ADR's number

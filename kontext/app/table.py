@@ -11,8 +11,8 @@ from returns.result import Failure, Result
 from kontext.adapters.errors import MachineError
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.requests import Request, validated
-from kontext.domain.results import is_successful
+from kontext.app.requests import Request, validate_request
+from kontext.domain.refusals import is_successful
 from kontext.domain.routing.confinement import Effect
 
 if TYPE_CHECKING:
@@ -65,9 +65,9 @@ OPERATIONS = (
               "Note that an entry no longer holds.", "ctx_challenge"),
     Operation("confirm", CHANGE, "review.confirm.ConfirmRequest",
               "Record that entries still hold.", "ctx_confirm"),
-    Operation("verify", CHANGE, "review.verify.VerifyRequest",
+    Operation("verify", CHANGE, "review.confirm.VerifyRequest",
               "Run entries' trusted verify commands.", "ctx_verify", runs_commands=True),
-    Operation("trust", CHANGE, "review.verify.TrustRequest",
+    Operation("trust", CHANGE, "review.confirm.TrustRequest",
               "Approve entries' verify commands for this clone."),
     Operation("review", READ, "review.review.ReviewRequest",
               "Check a change against the entries' rules and evidence.", "ctx_review"),
@@ -210,7 +210,7 @@ def operation_of(kind: type) -> Operation:
 def perform(session: Session, request: Request[A]) -> Result[A, Refusal]:
     """Check the arguments, and run the operation on a fresh topology under its effect class."""
     operation = operation_of(type(request))
-    return validated(request).bind(lambda tidy: _run(session, operation, tidy))
+    return validate_request(request).bind(lambda tidy: _run(session, operation, tidy))
 
 
 def _run(session: Session, operation: Operation, request: Request[A]) -> Result[A, Refusal]:
@@ -220,12 +220,12 @@ def _run(session: Session, operation: Operation, request: Request[A]) -> Result[
             answer = call.enter(request.dir).bind(request.run)
             if is_successful(answer):
                 return answer.map(lambda it: replace(it, notes=request.notes(call, it.notes)))
-            from kontext.app.refusals import naming_worktrees
+            from kontext.app.refusals import suggest_worktrees
 
-            refusal = naming_worktrees(call, request.dir, answer.failure())
+            refusal = suggest_worktrees(call, request.dir, answer.failure())
     except MachineError as error:
         refusal = error.refusal
-    from kontext.app.refusals import naming_the_sandbox
+    from kontext.app.refusals import explain_sandbox
 
     tool = "ctx_prepare_commit" if operation.name == "promote" else operation.tool
-    return Failure(naming_the_sandbox(call, tool, refusal) if call else refusal)
+    return Failure(explain_sandbox(call, tool, refusal) if call else refusal)

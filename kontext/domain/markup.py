@@ -8,7 +8,7 @@ result is meant for the middle of a line, with a space or kontext's punctuation 
 import re
 from collections.abc import Sequence
 
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 _CODE_SPAN = r"(?<!`)(?P<fence>`++).+?(?<!`)(?P=fence)(?!`)"
 # GitHub makes a link of a bare address, and no backslash stops it for an email address.
@@ -19,7 +19,7 @@ _MARKUP = r"[`*_~$|]|\\(?![A-Za-z0-9])|<(?! )|&(?=#?\w++;)|(?<=\])\("
 
 def escape_text(text: str) -> str:
     """One line that renders as it reads. Its own complete code spans are still shown as code."""
-    line = one_line(text)
+    line = fit_line(text)
 
     def escape(found: re.Match[str]) -> str:
         if found["markup"]:
@@ -35,22 +35,22 @@ def escape_text(text: str) -> str:
     return re.sub(parts, escape, line)
 
 
-def code_span(text: str) -> str:
-    line = one_line(text) or " "
-    fence = _fence_for(line, 1)
+def format_code_span(text: str) -> str:
+    line = fit_line(text) or " "
+    fence = _choose_fence(line, 1)
     return f"{fence} {line} {fence}" if "`" in line else f"`{line}`"
 
 
-def code_block(lines: Sequence[str]) -> list[str]:
+def format_code_block(lines: Sequence[str]) -> list[str]:
     """The lines between two fences that none of them can close."""
-    fence = _fence_for("\n".join(lines), 3)
-    return [fence, *map(one_line, lines), fence] if lines else []
+    fence = _choose_fence("\n".join(lines), 3)
+    return [fence, *map(fit_line, lines), fence] if lines else []
 
 
-def defuse_log_commands(text: str) -> str:
+def escape_for_ci(text: str) -> str:
     """Break up `##[...]` and `##vso[...]`, which CI runners obey anywhere in a line of a log."""
     return re.sub(r"##(?=(?:vso)?\[)", "## ", text)
 
 
-def _fence_for(text: str, shortest: int) -> str:
+def _choose_fence(text: str, shortest: int) -> str:
     return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", text))])

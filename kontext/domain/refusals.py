@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from pyrsistent import pmap
 from pyrsistent.typing import PMap
+from returns.result import Failure, Result, Success
 
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 T_co = TypeVar("T_co", covariant=True)
 _LONGEST_FACT = 600
@@ -24,7 +25,7 @@ class Reason(NamedTuple):
 
     def __call__(self, **facts: object) -> Refusal:
         # Facts quote users' text, which must not be able to add a line or a terminal escape.
-        shown = {name: one_line(str(fact), _LONGEST_FACT) for name, fact in facts.items()}
+        shown = {name: fit_line(str(fact), _LONGEST_FACT) for name, fact in facts.items()}
         return Refusal(self, pmap(shown))
 
 
@@ -69,6 +70,27 @@ class Noted(NamedTuple, Generic[T_co]):
     notes: Sequence[Note] = ()
 
 
-def as_note(refusal: Refusal) -> Note:
+def make_note(refusal: Refusal) -> Note:
     """Turn the refusal of one part of an answer into a note on the whole."""
     return Note(refusal.code, f"{refusal.message} {refusal.hint}")
+
+
+# MERGED: Two helpers for `Result`. Those in `returns` take 4 ms to import, which every hook would
+
+
+T = TypeVar("T")
+E = TypeVar("E")
+
+
+def is_successful(result: Result[object, object]) -> bool:
+    return isinstance(result, Success)
+
+
+def collect(results: Iterable[Result[T, E]]) -> Result[list[T], E]:
+    """Every value, or the first failure."""
+    values = []
+    for result in results:
+        if not is_successful(result):
+            return Failure(result.failure())
+        values.append(result.unwrap())
+    return Success(values)

@@ -14,7 +14,7 @@ _PLAIN_LETTERS = str.maketrans(
 )
 
 
-def encoding_of(data: bytes) -> tuple[bytes, str]:
+def detect_encoding(data: bytes) -> tuple[bytes, str]:
     """The byte order mark, possibly empty, and the encoding of what follows it.
 
     An edit that writes both back keeps the file's mark and byte order.
@@ -39,7 +39,7 @@ def encoding_of(data: bytes) -> tuple[bytes, str]:
 
 def decode(data: bytes, detected: tuple[bytes, str] | None = None) -> str | None:
     """The text of a file with `\\n` line ends, or None if it is not text."""
-    mark, encoding = detected or encoding_of(data)
+    mark, encoding = detected or detect_encoding(data)
     try:
         text = data[len(mark) :].decode(encoding)
     except UnicodeDecodeError:
@@ -49,46 +49,46 @@ def decode(data: bytes, detected: tuple[bytes, str] | None = None) -> str | None
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def plain_letters(text: str) -> str:
+def simplify_letters(text: str) -> str:
     """The text with `ł` as `l`, `ß` as `ss` and so on. Case and other accents stay."""
     return text.translate(_PLAIN_LETTERS)
 
 
-def folded(text: str) -> str:
+def fold_text(text: str) -> str:
     """The text without case and accents, as searches compare it: `Łódź` is `lodz`."""
     if text.isascii():
         return text.lower()
-    letters = plain_letters(unicodedata.normalize("NFKD", text).casefold())
+    letters = simplify_letters(unicodedata.normalize("NFKD", text).casefold())
     return "".join(letter for letter in letters if not unicodedata.combining(letter))
 
 
-def printable(text: str) -> str:
+def make_printable(text: str) -> str:
     """The text with everything that a terminal would obey replaced."""
     if text.replace("\n", "").isprintable():
         return text
     return re.sub(f"[{_UNPRINTABLE}]", "\ufffd", text)
 
 
-def one_line(text: str, longest: int | None = None) -> str:
+def fit_line(text: str, longest: int | None = None) -> str:
     """The text as one printable line, so that it cannot pose as a section of an answer."""
-    line = text if text.isprintable() else printable(" ".join(text.split()))
+    line = text if text.isprintable() else make_printable(" ".join(text.split()))
     if longest is not None and len(line) > longest:
         return line[: longest - 3].rstrip() + "..."
     return line
 
 
-def quarter_tokens(text: str) -> int:
+def count_quarter_tokens(text: str) -> int:
     """A size in quarters of a token: 1 for ASCII, 4 for CJK, 2 for the scripts between."""
     if text.isascii():
         return len(text)
     return sum(1 if char < "\x80" else 2 if char < "\u1100" else 4 for char in text)
 
 
-def counted(number: int, singular: str, plural: str = "") -> str:
+def format_count(number: int, singular: str, plural: str = "") -> str:
     """`1 entry`, `2 entries`."""
     return f"{number} {singular if number == 1 else plural or singular + 's'}"
 
 
-def lines_of(text: str) -> list[str]:
+def split_lines(text: str) -> list[str]:
     """Lines as git counts them; `splitlines` also breaks at form feeds and the like."""
     return text.removesuffix("\n").split("\n") if text else []

@@ -11,7 +11,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from kontext.app.projects.answers import ProjectAnswer
-from kontext.app.requests import parameters
+from kontext.app.requests import list_parameters
 from kontext.app.table import OPERATIONS
 from kontext.app.workbench.actions import OFFERED
 from kontext.domain.projects.conversation import Event
@@ -80,7 +80,7 @@ def main():
     declarations = Declarations()
     print("declare namespace Server {\ninterface Operations {")
     for name, request in list_requests().items():
-        values = " ".join(map(translate_parameter, parameters(request)))
+        values = " ".join(map(translate_parameter, list_parameters(request)))
         answer = declarations.translate(find_answer(request))
         print(f'"{name}": {{ values: {{ {values} }}; answer: {answer} }};')
     print(f"}}\ntype Event = {declarations.translate(Event)};", *declarations.lines, "}", sep="\n")

@@ -1,6 +1,6 @@
 import pytest
 
-from kontext.domain import commit_messages as messages
+from kontext.domain.history import messages
 
 ID = "a1b2c3d4" * 5
 TEMPLATE = """Fix the parser
@@ -18,7 +18,7 @@ Co-authored-by: A <a@example.invalid>"""
 
 @pytest.mark.parametrize("said", ["", "A proxy splits on it."])
 def test_a_template_is_no_explanation(said):
-    assert messages.explanation(TEMPLATE.format(said)) == said
+    assert messages.read_explanation(TEMPLATE.format(said)) == said
 
 
 def test_a_bot_that_backports_carries_somebodys_change():
@@ -61,5 +61,5 @@ def test_a_fix_for_a_style_tool_is_told_from_one_for_users():
 def test_a_revert_names_what_it_undoes():
     message = f'[3.9] Revert "Cache it"\n\nThis reverts commit {ID}.\n\nIt leaked.'
     assert messages.is_revert(message) and not messages.is_revert("Add a revert button")
-    assert messages.reverted_commits(message) == [ID]
-    assert messages.explanation(message) == "It leaked."
+    assert messages.find_reverted_commits(message) == [ID]
+    assert messages.read_explanation(message) == "It leaked."

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kontext.domain.history.commit import Commit
-from kontext.domain.lineage import originals
+from kontext.domain.history.lineage import find_originals
 
 ID = "a1b2c3d4" * 5
 DAY = 24 * 60 * 60
@@ -34,7 +34,7 @@ OTHERS = [
 
 
 def folded(by_id):
-    return originals([Commit(id, text) for id, text in by_id.items()])
+    return find_originals([Commit(id, text) for id, text in by_id.items()])
 
 
 @settings(max_examples=40)
@@ -52,21 +52,21 @@ def test_without_the_original_its_first_copy_stands_for_the_rest():
 def test_an_unmarked_cherry_pick_is_known_by_its_author_and_time():
     times = {"a": "noon", "b": "noon", "c": "night"}
     commits = [Commit(id, "Update the parser", time) for id, time in times.items()]
-    assert originals(commits) == {"a": "a", "b": "a", "c": "c"}
+    assert find_originals(commits) == {"a": "a", "b": "a", "c": "c"}
 
 
 def test_a_reworded_cherry_pick_still_begins_as_its_original_does():
     said = "One callback cannot serve several modules at once."
     texts = {"a": f"{said} Pass it in.", "b": f"{said} Main differs.", "c": "It was far too slow."}
     commits = [Commit(id, f"Mend the poll\n\n{t}", "noon") for id, t in texts.items()]
-    assert originals(commits) == {"a": "a", "b": "a", "c": "c"}
+    assert find_originals(commits) == {"a": "a", "b": "a", "c": "c"}
 
 
 def test_a_subject_alone_means_the_last_commit_of_late_that_has_it():
     days = {"old": 0, "recent": 700, "last": 720, "later": 740}
     commits = [Commit(id, f"Fix CI (#{day})", "", day * DAY) for id, day in days.items()]
     copies = [Commit(f"copy{day}", f"[3.9] Fix CI (#{day})", "", day * DAY) for day in (400, 739)]
-    found = originals(sorted([*commits, *copies], key=lambda commit: commit.landed))
+    found = find_originals(sorted([*commits, *copies], key=lambda commit: commit.landed))
     assert found == {id: id for id in days} | {"copy400": "copy400", "copy739": "last"}
 
 
@@ -85,7 +85,7 @@ def test_the_same_message_is_another_change_in_another_pull_request_or_year():
     }
     message = "Update the timeout{}\n\nThe upstream has become slower again."
     commits = [Commit(id, message.format(pull), "", day * DAY) for id, (pull, day) in rows.items()]
-    assert originals(commits) == {id: id for id in rows} | {"b": "a"}
+    assert find_originals(commits) == {id: id for id in rows} | {"b": "a"}
 
 
 def test_a_title_that_github_cut_short_is_known_by_its_start():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.secrets import Secret, find_secrets, redact, redact_diff, redact_lines
+from kontext.domain.secrets.redaction import Secret, find_secrets, redact, redact_diff, redact_lines
 from tests import secret_samples
 
 # Every secret here is assembled when the tests run, so that no scanner finds one in this file.

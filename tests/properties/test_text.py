@@ -6,11 +6,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from kontext.domain.documents.writing import slug
-from kontext.domain.projects.wording import matches
-from kontext.domain.search.units import snippet
-from kontext.domain.search.words import searchable
-from kontext.domain.text import decode, encoding_of, folded
+from kontext.domain.projects.project import matches_query
+from kontext.domain.records.editing.new_record import make_slug
+from kontext.domain.search.units import cut_snippet
+from kontext.domain.search.words import make_searchable
+from kontext.domain.text import decode, detect_encoding, fold_text
 
 UNICODE = ["utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be", "utf-8"]
 
@@ -46,7 +46,7 @@ files = st.one_of(
 def test_decoding_agrees_with_the_model_and_can_be_undone(data):
     expected = by_the_mark(data)
     if expected is not None:
-        mark, encoding = encoding_of(data)
+        mark, encoding = detect_encoding(data)
         assert mark + data[len(mark) :].decode(encoding).encode(encoding) == data
     # Broken UTF-16 without a single NUL may be cp1252 that begins with "ÿþ".
     if expected is not None or b"\0" in data or not data.startswith((b"\xff\xfe", b"\xfe\xff")):
@@ -63,11 +63,11 @@ def test_utf_8_is_read_without_loading_the_detector():
     ("word", "plain"), [("Łódź", "lodz"), ("Größe", "grosse"), ("Ærø", "aero"), ("Þór", "thor")]
 )
 def test_every_search_folds_alike(word, plain):
-    assert folded(word) == slug(word) == plain
-    assert matches(plain, word) and matches(word, plain)
-    assert snippet(f"Other.\n{word}", [plain]) == word
+    assert fold_text(word) == make_slug(word) == plain
+    assert matches_query(plain, word) and matches_query(word, plain)
+    assert cut_snippet(f"Other.\n{word}", [plain]) == word
     assert (
-        unicodedata.normalize("NFD", searchable(word)).encode("ascii", "ignore").lower()
+        unicodedata.normalize("NFD", make_searchable(word)).encode("ascii", "ignore").lower()
         == plain.encode()
     )
 
@@ -77,4 +77,4 @@ def test_every_search_folds_alike(word, plain):
 def test_words_that_an_earlier_version_folded_and_stored_still_match(name):
     letters = unicodedata.normalize("NFKD", name.casefold())
     stored = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    assert matches(name, stored) and matches(name, folded(name))
+    assert matches_query(name, stored) and matches_query(name, fold_text(name))

@@ -1,5 +1,6 @@
 """What an agent is started with, and the protocol's forms for it."""
 
+import json
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -18,7 +19,7 @@ class Launch(NamedTuple):
     must_ask: bool = False  # whether kontext has to make it ask, as it has no such mode itself
 
 
-def session_setting(launch: Launch, *, with_system: bool) -> dict[str, Any]:
+def build_session_arguments(launch: Launch, *, with_system: bool) -> dict[str, Any]:
     """The arguments with which a session is begun or reopened."""
     system = schema.SystemPrompt(mode="append", content=[_build_text_block(launch.context.system)])
     harmless = [
@@ -35,7 +36,7 @@ def session_setting(launch: Launch, *, with_system: bool) -> dict[str, Any]:
     }
 
 
-def prompt_blocks(context: Context) -> list[Any]:
+def build_prompt_blocks(context: Context) -> list[Any]:
     return [_build_text_block(context.message), *map(_build_resource_block, context.references)]
 
 
@@ -59,3 +60,26 @@ def _build_mcp_server(server: Server) -> schema.HttpMcpServer | schema.McpServer
         return schema.HttpMcpServer(type="http", name=name, url=url, headers=headers)
     variables = [schema.EnvVariable(name=key, value=value) for key, value in pairs]
     return schema.McpServerStdio(name=name, command=command[0], args=[*command[1:]], env=variables)
+
+
+# MERGED: What Codex must be told through its environment before it uses the servers that it is gi
+
+
+_CONFIGURATION = "CODEX_CONFIG"
+# Each turn is a new process, and Codex would call its model before kontext's server is up.
+_PATIENCE = {"mcp_optional_startup_grace_ms": 15_000}
+
+
+def add_codex_variables(environment: Mapping[str, str]) -> dict[str, str]:
+    """Other agents ignore these variables, so Codex may go by any name in the settings."""
+    try:
+        configuration = json.dumps(_PATIENCE | json.loads(environment.get(_CONFIGURATION) or "{}"))
+    except (ValueError, TypeError):
+        configuration = environment[_CONFIGURATION]  # Codex will say what is wrong with it
+    return {
+        # Otherwise Codex drops a server that its own configuration names too, and the `kontext`
+        # that `connect codex` puts there knows of no task.
+        "DISABLE_MCP_CONFIG_FILTERING": "true",
+        **environment,
+        _CONFIGURATION: configuration,
+    }

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from acp import schema
 
-from kontext.domain.projects.menus import Menu, MenuItem, Topic
+from kontext.domain.projects.agents import Menu, MenuItem, Topic
 
-Opened = schema.NewSessionResponse | schema.LoadSessionResponse
+OpenedSession = schema.NewSessionResponse | schema.LoadSessionResponse
 
 
 class Offer(NamedTuple):
@@ -16,7 +16,7 @@ class Offer(NamedTuple):
     option: str | None = None  # the configuration option that sets it, unless `set_mode` does
 
 
-def offer_in(reply: Opened, topic: Topic) -> Offer:
+def find_offer(reply: OpenedSession, topic: Topic) -> Offer:
     """Configuration options replace the protocol's older list of modes, where there are both."""
     for option in reply.config_options or ():
         if isinstance(option, schema.SessionConfigOptionSelect) and (
@@ -35,7 +35,9 @@ def _list_items(option: schema.SessionConfigOptionSelect) -> Iterator[MenuItem]:
             yield MenuItem(one.value, one.name, one.description or "")
 
 
-def ways_to_log_in(greeting: schema.InitializeResponse, command: Sequence[str]) -> Iterator[str]:
+def list_login_methods(
+    greeting: schema.InitializeResponse, command: Sequence[str]
+) -> Iterator[str]:
     for method in greeting.auth_methods or ():
         how = (method.description or "").strip().rstrip(".")
         # The SDK also takes a method that states no type for one of the terminal.

@@ -6,7 +6,7 @@ import os
 import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
 
-from kontext.adapters.processes import signal_group, watchdog
+from kontext.adapters.processes import signal_group, start_watchdog
 
 _GRACE_SECONDS = 1.0
 _STDERR_KEPT = 2000
@@ -62,10 +62,12 @@ class AgentProcess:
 
 
 @contextlib.asynccontextmanager
-async def running(
+async def start_process(
     command: Sequence[str], folder: str, environment: Mapping[str, str]
 ) -> AsyncIterator[AgentProcess]:
-    with watchdog(grace_seconds=2) as pipe:  # time for the agent to end the commands it started
+    with start_watchdog(
+        grace_seconds=2
+    ) as pipe:  # time for the agent to end the commands it started
         child = await asyncio.create_subprocess_exec(
             *command,
             cwd=folder,

@@ -4,6 +4,7 @@ import asyncio
 import contextlib
 import logging
 from collections.abc import AsyncIterator, Awaitable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -14,20 +15,19 @@ from pydantic import ValidationError
 from returns.result import Failure, Result, Success
 
 from kontext._version import __version__
-from kontext.adapters.acp import codex, opencode
-from kontext.adapters.acp.launch import Launch, prompt_blocks, session_setting
-from kontext.adapters.acp.listener import Listener
-from kontext.adapters.acp.offers import Opened, offer_in, ways_to_log_in
-from kontext.adapters.acp.opencode_server import OpenCodeServer
-from kontext.adapters.acp.process import AgentProcess, running
-from kontext.adapters.acp.updates import Translator
+from kontext.adapters.acp import launch as codex
+from kontext.adapters.acp import opencode
+from kontext.adapters.acp.launch import Launch, build_prompt_blocks, build_session_arguments
+from kontext.adapters.acp.offers import OpenedSession, find_offer, list_login_methods
+from kontext.adapters.acp.opencode import OpenCodeServer
+from kontext.adapters.acp.process import AgentProcess, start_process
+from kontext.adapters.acp.updates import Listener, Translator
 from kontext.domain.projects import reasons
-from kontext.domain.projects.asking import Permissions
+from kontext.domain.projects.agents import Agent, Menu, Topic
 from kontext.domain.projects.conversation import Ask, Event, Tell
-from kontext.domain.projects.menus import Menu, Topic
+from kontext.domain.projects.opencode_permissions import Permissions
 from kontext.domain.projects.task import State
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 
 T = TypeVar("T")
 
@@ -58,7 +58,7 @@ class AgentSession:
         self._has_finished = self._has_echoed_error = False
         self._abilities = schema.AgentCapabilities()
         self._logins = ""
-        self._opened: Opened = schema.LoadSessionResponse()
+        self._opened: OpenedSession = schema.LoadSessionResponse()
         self._turn: asyncio.Future[Result[schema.PromptResponse, Refusal]] | None = None
         self._connection = acp.connect_to_agent(
             cast(acp.Client, self._listener),
@@ -73,7 +73,7 @@ class AgentSession:
             if (theirs := reply.protocol_version) != (ours := acp.PROTOCOL_VERSION):
                 return Failure(reasons.OTHER_PROTOCOL(name=self._name, theirs=theirs, ours=ours))
             self._abilities = reply.agent_capabilities or self._abilities
-            self._logins = "; ".join(ways_to_log_in(reply, self._launch.agent.command))
+            self._logins = "; ".join(list_login_methods(reply, self._launch.agent.command))
             return Success(self)
 
         client = schema.Implementation(name="kontext", version=__version__)
@@ -116,10 +116,10 @@ class AgentSession:
 
     def menu(self, topic: Topic) -> Menu:
         """As it was when the session was opened."""
-        return offer_in(self._opened, topic).menu
+        return find_offer(self._opened, topic).menu
 
     async def switch(self, topic: Topic, id: str) -> Result[object, Refusal]:
-        menu, option = offer_in(self._opened, topic)
+        menu, option = find_offer(self._opened, topic)
         # A mode is set even if it seems to hold, because a change of model may have moved it.
         if id not in menu.ids or (topic == "model" and id == menu.current):
             return Success(None)
@@ -134,7 +134,7 @@ class AgentSession:
         listener.tell, listener.ask = tell, ask
         if self._server is not None:
             self._relay = asyncio.create_task(self._relay_questions(self._server))
-        turn = self._connection.prompt(self.id, prompt_blocks(context))
+        turn = self._connection.prompt(self.id, build_prompt_blocks(context))
         self._turn = asyncio.ensure_future(self._call(turn, patience=None))
         # Waiting cancels nothing, so `close` can let the agent wind up a turn that is given up.
         either: list[asyncio.Future[Any]] = [self._turn, listener.fault]
@@ -207,7 +207,7 @@ class AgentSession:
                 self._relay.cancel()
             await self._connection.close()
 
-    def _keep_session(self, id: str, opened: Opened) -> str:
+    def _keep_session(self, id: str, opened: OpenedSession) -> str:
         self.id, self._opened = id, opened
         return id
 
@@ -219,7 +219,7 @@ class AgentSession:
         return offered and self._launch.agent.dialect == "acp"
 
     def _build_setting(self) -> dict[str, Any]:
-        return session_setting(self._launch, with_system=self._takes_system())
+        return build_session_arguments(self._launch, with_system=self._takes_system())
 
     def _fail(self, cause: str) -> Result[Any, Refusal]:
         return Failure(reasons.AGENT_ERROR(name=self._name, cause=cause))
@@ -286,14 +286,14 @@ async def _start(
     async with contextlib.AsyncExitStack() as stack:
         outcome: Result[AgentSession, Refusal]
         try:
-            environment = codex.with_our_servers({**launch.environment, **agent.environment})
+            environment = codex.add_codex_variables({**launch.environment, **agent.environment})
             if agent.dialect == "opencode":
                 system = launch.context.system
-                instructed = opencode.environment_with(system, permissions, environment)
+                instructed = opencode.configure_opencode(system, permissions, environment)
                 environment = stack.enter_context(instructed)
             server = OpenCodeServer(launch.checkout, environment) if launch.must_ask else None
             command = agent.command if server is None else server.add_address(agent.command)
-            started = running(command, launch.checkout, environment)
+            started = start_process(command, launch.checkout, environment)
             process = await stack.enter_async_context(started)
         except (OSError, ValueError) as error:
             outcome = Failure(reasons.AGENT_MISSING(name=agent.name, cause=error))
@@ -308,3 +308,29 @@ def _explain_error(error: acp.RequestError) -> str:
     data = error.data
     details = data.get("details") or data.get("message") if isinstance(data, dict) else data
     return f"{error}: {details}" if details and str(details) not in str(error) else str(error)
+
+
+# MERGED: Starting an agent only to learn its modes and models. No model is called.
+
+
+def read_menus(
+    agent: Agent, checkout: str, environment: Mapping[str, str]
+) -> Result[tuple[Menu, Menu], Refusal]:
+    """The modes, and the models."""
+    inquiry = _inquire(Launch(agent, checkout, environment))
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # a caller of the library, whose own loop cannot be entered again
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, inquiry).result()
+    return asyncio.run(inquiry)
+
+
+async def _inquire(launch: Launch) -> Result[tuple[Menu, Menu], Refusal]:
+    async with connect(launch) as connected:
+        if not is_successful(connected):
+            return Failure(connected.failure())
+        session = connected.unwrap()
+        return (await session.begin()).map(lambda _: (session.menu("mode"), session.menu("model")))

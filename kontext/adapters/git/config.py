@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
+from kontext.adapters.disk.files import read_small
 from kontext.adapters.errors import MachineError
-from kontext.adapters.files import read_small
 from kontext.domain.routing.git_dirs import GitDirs
 
 _USUAL_BYTES = 65_536
@@ -24,7 +24,7 @@ class Layout(NamedTuple):
     file: str = ""  # the one that sets `worktree`
 
 
-def layout_of(dirs: GitDirs) -> Layout:
+def read_layout(dirs: GitDirs) -> Layout:
     """As in git, a linked worktree obeys these settings only if `worktreeConfig` is on."""
     file = f"{dirs.common_dir}/config"
     settings = _read_layout_settings(_read(file))
@@ -68,10 +68,10 @@ def _read_layout_settings(text: bytes) -> Mapping[str, str]:
 
 
 def _parse_settings(text: bytes) -> Mapping[str, str]:
-    from kontext.adapters.git.libgit2 import settings_in
+    from kontext.adapters.git.libgit2 import parse_settings
 
     try:
-        return {key: "true" if value is None else value for key, value in settings_in(text)}
+        return {key: "true" if value is None else value for key, value in parse_settings(text)}
     except (ValueError, MachineError):  # git will say what is wrong when it is next run
         return {}
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 
+from kontext.adapters.disk.files import read_small, read_stamp
 from kontext.adapters.errors import MachineError
-from kontext.adapters.files import read_small, stamp
 from kontext.adapters.git import directories
 from kontext.adapters.git.program import split_paths
 from kontext.adapters.git.repository import Repository
@@ -21,10 +21,10 @@ from kontext.domain.history.default_branch import (
 )
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.settings import DEFAULT_STORE
-from kontext.domain.routing.paths import name_of
+from kontext.domain.routing.paths import basename
 
 
-class Ahead(NamedTuple):
+class Divergence(NamedTuple):
     """The default branch, where it has gone on without HEAD."""
 
     branch: str
@@ -74,7 +74,7 @@ def list_files_changed_on_branch(repository: Repository) -> Sequence[str]:
     return repository.cache.remember("branch-files", key, ask)
 
 
-def ahead_of(repository: Repository, branch: str | None, head: str) -> Ahead | None:
+def find_divergence(repository: Repository, branch: str | None, head: str) -> Divergence | None:
     """None unless the default branch has commits that this other one lacks.
 
     Every hook asks this, so on the default branch it reads one small file and no more.
@@ -92,15 +92,17 @@ def ahead_of(repository: Repository, branch: str | None, head: str) -> Ahead | N
         return [tip.name, tip.commit, fork] if fork and fork != tip.commit else []
 
     found = repository.cache.remember("ahead", _stamp_branches(repository), ask)
-    return Ahead(*found) if found else None
+    return Divergence(*found) if found else None
 
 
-def changes_since(repository: Repository, ahead: Ahead) -> dict[str, str]:
+def list_changes_on_default(repository: Repository, ahead: Divergence) -> dict[str, str]:
     """Git's status letter for each file that the default branch changed."""
     return _compare_trees(repository, ahead.fork, ahead.tip)
 
 
-def behind(repository: Repository, pin: str, branch: str | None) -> tuple[str, int] | None:
+def count_commits_behind(
+    repository: Repository, pin: str, branch: str | None
+) -> tuple[str, int] | None:
     """The remote's `branch`, or its default one, and how many of its commits a pin lacks."""
     ref = f"{ORIGIN}{branch or ''}"
     if (commit := repository.objects.list_branches().get(ref, "")).isalnum():
@@ -126,8 +128,8 @@ def find_branch_with_store(repository: Repository) -> Sequence[str]:
             if default := find_default_branch(repository):
                 tips = (find_newest_tip(repository, default.tips), *default.tips)
                 preferred += (tip.ref for tip in tips)
-        main = directories.checkout_of(repository.dirs.common_dir)
-        if main and (main_head := directories.loose_head(main)) and main_head.branch:
+        main = directories.find_checkout_using(repository.dirs.common_dir)
+        if main and (main_head := directories.read_loose_head(main)) and main_head.branch:
             preferred.append(LOCAL + main_head.branch)
         names = {head: "HEAD"} if head else {}  # a sparse checkout may leave its own store out
         for tip in rank_branches(repository.objects.list_branches(), *preferred):
@@ -140,7 +142,7 @@ def find_branch_with_store(repository: Repository) -> Sequence[str]:
 def _has_store(repository: Repository, commit: str) -> bool:
     inside = [f"{DEFAULT_STORE}/{name}" for name in layout.STORE_MARKS]
     found = repository.objects.items(commit, [layout.ROOT_SETTINGS, *inside])
-    return layout.is_store(found, map(name_of, found))
+    return layout.is_store(found, map(basename, found))
 
 
 def _compare_trees(repository: Repository, old: str, new: str) -> dict[str, str]:
@@ -152,5 +154,5 @@ def _compare_trees(repository: Repository, old: str, new: str) -> dict[str, str]
 def _stamp_branches(repository: Repository) -> list[object]:
     """A cache key that changes with HEAD, any branch, the clone's depth or its configuration."""
     dirs = repository.dirs
-    settings, depth = stamp(f"{dirs.common_dir}/config"), directories.depth_stamp(dirs)
-    return [*repository.head(), *directories.refs_stamp(dirs), settings, depth]
+    settings, depth = read_stamp(f"{dirs.common_dir}/config"), directories.stamp_depth(dirs)
+    return [*repository.head(), *directories.stamp_refs(dirs), settings, depth]

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from kontext.adapters.errors import using
+from kontext.adapters.errors import report_os_errors
 from kontext.adapters.git.program import Git, split_paths
-from kontext.domain.review.change import ChangedFile, FileContent, FileStatus, Run
-from kontext.domain.text import encoding_of
+from kontext.domain.review.change import AddedLines, ChangedFile, FileContent, FileStatus
+from kontext.domain.text import detect_encoding
 
 _PATCH = (
     *("--patch", "--unified=0", "--find-renames", "-l5000", "--irreversible-delete"),
@@ -21,16 +21,16 @@ _HEADER = re.compile(rb"^(new file mode|deleted file mode|rename from|rename to|
 _HUNK = re.compile(rb"\n@@ -[\d,]+ \+(\d+)[^\n]*+(?:\n[-\\][^\n]*+)*+((?:\n\+[^\n]*+)*+)")
 
 
-def between(git: Git, base: str, tip: str) -> list[ChangedFile]:
+def diff_commits(git: Git, base: str, tip: str) -> list[ChangedFile]:
     return _parse_patch(git.run("diff-tree", "-r", *_PATCH, base, tip, "--"))
 
 
-def staged(git: Git, base: str | None) -> list[ChangedFile]:
+def diff_index(git: Git, base: str | None) -> list[ChangedFile]:
     asked = ("diff-index", "--cached", "--ita-invisible-in-index", *_PATCH)
     return _parse_patch(git.run(*asked, base or _hash_empty_tree(git), "--"))
 
 
-def uncommitted(git: Git, base: str | None, only: Sequence[str] = ()) -> list[ChangedFile]:
+def diff_working_tree(git: Git, base: str | None, only: Sequence[str] = ()) -> list[ChangedFile]:
     """From a commit to the working tree, with the untracked files that are not ignored."""
     others = split_paths(git.run("ls-files", "-z", "--others", "--exclude-standard", "--", *only))
     with _copy_index_with(git, [file for file in others if not file.endswith("/")]) as index:
@@ -38,7 +38,7 @@ def uncommitted(git: Git, base: str | None, only: Sequence[str] = ()) -> list[Ch
         return _parse_patch(git.run_on_files(*asked, index_file=index))
 
 
-def of_commits(
+def diff_each_commit(
     git: Git, commits: Sequence[str], only: Sequence[str] = ()
 ) -> dict[str, list[ChangedFile]]:
     """What each commit changed. The commits must not be merges."""
@@ -67,7 +67,7 @@ def _copy_index_with(git: Git, untracked: Sequence[str]) -> Iterator[str]:
         _hash_empty_tree(git)
     )  # any id will do: git reads a file that has no stat data
     rows = b"".join(b"100644 %b\t%b\0" % (unread, os.fsencode(file)) for file in untracked)
-    with using("a temporary file"), tempfile.TemporaryDirectory() as folder:
+    with report_os_errors("a temporary file"), tempfile.TemporaryDirectory() as folder:
         copy = f"{folder}/index"
         if os.path.exists(git.index_file):
             shutil.copy2(git.index_file, copy)
@@ -102,14 +102,14 @@ def _parse_file(section: bytes) -> ChangedFile:
         status, mode = "deleted", stated[b"deleted file mode"]
     content = _BY_MODE.get(mode, "binary" if b"\nBinary files " in header else "text")
     hunks = _HUNK.findall(section, len(header)) if content == "text" else ()
-    added = [Run(int(first), _decode_added(lines)) for first, lines in hunks if lines]
+    added = [AddedLines(int(first), _decode_added(lines)) for first, lines in hunks if lines]
     return ChangedFile(path, status, old_path, content, added, old_id, new_id)
 
 
 def _decode_added(lines: bytes) -> str:
     """Unlike a whole file's decoding, this keeps a lone CR, so that lines count as git's do."""
     data = (lines[2:].replace(b"\n+", b"\n") + b"\n").replace(b"\r\n", b"\n")
-    mark, encoding = encoding_of(data)
+    mark, encoding = detect_encoding(data)
     return data[len(mark) :].decode(encoding, errors="replace")
 
 

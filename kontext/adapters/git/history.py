@@ -2,19 +2,21 @@
 
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 
 from kontext.adapters import clock
+from kontext.adapters.cache.file import detect_damage, transaction
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.git.program import Git, parse_name_status
 from kontext.adapters.git.repository import Repository
-from kontext.adapters.sqlite.cache import decoding, transaction
 from kontext.domain import limits
 from kontext.domain.history.commit import Commit
+from kontext.domain.history.edited_lines import UnchangedRun
 from kontext.domain.routing.path_arguments import Lines
 
 Progress = Callable[[str, int, int], None]
@@ -32,7 +34,7 @@ _NO_DATE = "1970-01-01"  # git accepts any number as a commit's time
 _MOST_ADDING_COMMITS = 200
 
 
-def commits(
+def read_commits(
     git: Git, ids: Sequence[str], *, with_files: bool = False, skip_missing: bool = False
 ) -> list[Commit]:
     """These commits, in this order."""
@@ -80,7 +82,7 @@ def list_added_files(git: Git, folders: Sequence[str]) -> list[Sequence[str]]:
     return [commit.files for commit in _log(git, *asked, "--", *folders)]
 
 
-def lines_by_commit(repository: Repository, head: str, file: str) -> Mapping[str, str]:
+def read_appended_lines(repository: Repository, head: str, file: str) -> Mapping[str, str]:
     """The text that each commit added to an append-only file, oldest commit first."""
 
     def ask() -> dict[str, str]:
@@ -88,14 +90,14 @@ def lines_by_commit(repository: Repository, head: str, file: str) -> Mapping[str
 
         git = repository.git
         found = _log(git, "--no-merges", "--full-history", "--reverse", head, "--", file)
-        patches = diffs.of_commits(git, [commit.id for commit in found], [file])
+        patches = diffs.diff_each_commit(git, [commit.id for commit in found], [file])
         return {id: "".join(each.added_text for each in files) for id, files in patches.items()}
 
-    key = [head, file, directories.depth_stamp(repository.dirs)]
+    key = [head, file, directories.stamp_depth(repository.dirs)]
     return repository.cache.remember("log-lines", key, ask)
 
 
-def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Commit]:
+def read_path_history(git: Git, head: str, path: str, most: int, follow: bool) -> list[Commit]:
     """The newest commits that changed a path."""
     asked = (f"--max-count={most}", "--no-patch", head, "--", path)
     if follow:
@@ -105,13 +107,13 @@ def of_path(git: Git, head: str, path: str, most: int, follow: bool) -> list[Com
     return _log(git, *asked)
 
 
-def of_lines(git: Git, head: str, path: str, lines: Lines, most: int) -> list[Commit]:
+def read_line_history(git: Git, head: str, path: str, lines: Lines, most: int) -> list[Commit]:
     """The newest commits that changed some lines, which are numbered as in `head`."""
     span = f"-L{lines[0]},{lines[1]}:{path}"
     return _log(git, f"--max-count={most}", "--no-patch", "--no-merges", span, head)
 
 
-def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list[Commit]:
+def read_glob_history(git: Git, head: str, patterns: Sequence[str], most: int) -> list[Commit]:
     """The newest commits that changed what a pattern matches, or anything beneath that."""
     usable = [each for each in patterns if each and ".." not in each.split("/")]  # or git fails
     if not (pathspecs := [f":(glob){each}{inside}" for each in usable for inside in ("", "/**")]):
@@ -120,14 +122,14 @@ def of_patterns(git: Git, head: str, patterns: Sequence[str], most: int) -> list
     return _log(git, *asked, extra={"GIT_LITERAL_PATHSPECS": "0"})
 
 
-def ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:
+def read_ancestry(git: Git, head: str, *stop_at: str) -> dict[str, list[str]]:
     """The parents of each commit, with every commit before its parents."""
     asked = ("--topo-order", "--parents", f"--max-count={limits.HISTORY_COMMITS}")
     listed = git.run("rev-list", *asked, head, *(f"^{commit}" for commit in stop_at), "--")
     return {row[0]: row[1:] for row in map(str.split, listed.decode().splitlines())}
 
 
-def changes(
+def read_cached_commits(
     repository: Repository, parents: dict[str, list[str]], progress: Progress
 ) -> list[Commit]:
     """These commits with their parents, times and files. Git is asked only for those not cached."""
@@ -135,7 +137,7 @@ def changes(
     def recall(db: sqlite3.Connection) -> dict[str, Commit]:
         db.execute(_TABLE)
         rows = (text for commit, text in db.execute("SELECT * FROM changes") if commit in parents)
-        with decoding():
+        with detect_damage():
             # When a shallow clone is deepened, its oldest commit gains parents and loses files.
             return {
                 id: Commit(id, parents=then, time=time, files=files)
@@ -147,7 +149,7 @@ def changes(
     new = [commit for commit in parents if commit not in known]
     for done in range(0, len(new), BATCH):
         progress("Reading history", done, len(new))
-        batch = commits(repository.git, new[done : done + BATCH], with_files=True)
+        batch = read_commits(repository.git, new[done : done + BATCH], with_files=True)
         repository.cache.use(partial(_store, batch))
         known |= {commit.id: commit for commit in batch}
     return [known[commit] for commit in parents if commit in known]
@@ -187,5 +189,51 @@ def _parse_commit(record: bytes, has_statuses: bool) -> Commit:
     if has_statuses:
         pairs = list(parse_name_status(files))
         files, renames = [new for _, new in pairs], [pair for pair in pairs if pair[0]]
-    time, date = clock.utc(written), date if len(date) == len(_NO_DATE) else _NO_DATE
+    time, date = clock.format_utc(written), date if len(date) == len(_NO_DATE) else _NO_DATE
     return Commit(id, message, author, landed, parents.split(), time, written, date, files, renames)
+
+
+# MERGED: Who last changed which lines. libgit2's blame is far slower, and wrong in partial clones
+
+
+_HUNK = re.compile(rb"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)$", re.MULTILINE)
+
+
+def blame_lines(
+    git: Git,
+    path: str,
+    lines: Lines | None,
+    commit: str | None,
+    ignored: Sequence[str],
+    *,
+    obey_settings: bool,
+) -> dict[str | None, list[Lines]]:
+    """The line ranges that each commit last changed. Uncommitted lines are under the key None."""
+    options = ["--incremental", "--no-textconv"]
+    options += [] if obey_settings else ["--no-ignore-revs-file"]
+    # They are passed as a file, since `--ignore-rev` fails on a commit that the clone lacks.
+    options += ["--ignore-revs-file=/dev/stdin"] if ignored else []
+    options += ["-L", f"{lines[0]},{lines[1]}"] if lines else []
+    options += [*([commit] if commit else []), "--", path]
+    try:
+        output = git.run_on_files("blame", *options, stdin="\n".join(ignored).encode())
+    except MachineError as error:
+        if obey_settings and "object name" in str(error):  # `blame.ignoreRevsFile` is unreadable
+            return blame_lines(git, path, lines, commit, ignored, obey_settings=False)
+        raise
+    hunks = sorted(
+        (int(first), int(n), found.decode()) for found, _, first, n in _HUNK.findall(output)
+    )
+    ranges: dict[str | None, list[Lines]] = {}
+    for first, count, found in hunks:
+        held = ranges.setdefault(found if found.strip("0") else None, [])
+        start = held.pop()[0] if held and held[-1][1] == first - 1 else first
+        held.append((start, first + count - 1))
+    return ranges
+
+
+def find_unchanged_runs(git: Git, head: str, path: str) -> list[UnchangedRun]:
+    """The lines of a working file that `head` has too, under that name or before a rename."""
+    options = ("--incremental", "--no-textconv", "--no-ignore-revs-file", f"^{head}")
+    hunks = _HUNK.findall(git.run_on_files("blame", *options, "--", path))
+    return [UnchangedRun(*map(int, numbers)) for found, *numbers in hunks if found.strip(b"0")]

@@ -1,16 +1,25 @@
 """Installing and removing kontext's git hooks, without losing the hooks that were there."""
 
+import json
 import os
 import stat
 from collections.abc import Sequence
 from contextlib import suppress
 from itertools import count
+from typing import NamedTuple
 
-from kontext.adapters.errors import MachineError, using
-from kontext.adapters.files import read_small
+from kontext.adapters.disk.files import read_small
+from kontext.adapters.disk.writing import write_file
+from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git.program import Git
-from kontext.adapters.writing import write_file
-from kontext.domain.git_hooks.installation import KEPT, NAMES, InstallStep, Slot, shim
+from kontext.domain.git_hooks.installation import (
+    DUE_SUFFIX,
+    KEPT,
+    NAMES,
+    HookSlot,
+    InstallStep,
+    build_shim,
+)
 
 
 class HooksFolder:
@@ -29,12 +38,12 @@ class HooksFolder:
     def link_target(self) -> str | None:
         return os.path.realpath(self.path) if os.path.islink(self.path) else None
 
-    def slots(self, folder: str | None = None) -> dict[str, Slot]:
-        def slot(name: str) -> Slot:
+    def slots(self, folder: str | None = None) -> dict[str, HookSlot]:
+        def slot(name: str) -> HookSlot:
             place = f"{folder or self.path}/{name}"
             content = (read_small(place) or b"") if os.path.lexists(place) else None
             has_kept = folder is None and self._has_kept(name)
-            return Slot(name, content, os.access(place, os.X_OK), has_kept)
+            return HookSlot(name, content, os.access(place, os.X_OK), has_kept)
 
         return {name: slot(name) for name in NAMES}
 
@@ -43,14 +52,14 @@ class HooksFolder:
         kept = f"{self._kept}/{name}"
         return os.path.lexists(kept) and not _are_twins(kept, f"{self.path}/{name}")
 
-    def apply(self, slot: Slot, steps: Sequence[InstallStep]) -> list[str]:
+    def apply(self, slot: HookSlot, steps: Sequence[InstallStep]) -> list[str]:
         """Carry out a plan, keeping modes and links, and return the paths of the retired hooks.
 
         A hook stays in its place until one rename replaces it, so a kill never leaves none.
         """
         place, kept = f"{self.path}/{slot.name}", f"{self._kept}/{slot.name}"
         retired = []
-        with using(place):
+        with report_os_errors(place):
             for step in steps:
                 match step:
                     case "shelve":
@@ -69,8 +78,8 @@ class HooksFolder:
                         set_aside(place if step == "retire" else kept, retired[-1])
         return retired
 
-    def _write(self, slot: Slot) -> None:
-        content = shim(slot.name)
+    def _write(self, slot: HookSlot) -> None:
+        content = build_shim(slot.name)
         if slot.is_ours:  # it may have been edited, and the slot holds only its start
             with open(f"{self.path}/{slot.name}", "rb") as file:
                 content = file.read()
@@ -134,3 +143,54 @@ def _are_twins(one: str, other: str) -> bool:
         return filecmp.cmp(one, other, shallow=False)
     except OSError:
         return False
+
+
+# MERGED: The message of the commit that git is making.
+
+
+_REPLAYS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_PLACING = ("--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add")
+
+
+class PendingTrailers(NamedTuple):
+    """Trailers that wait for the editor to close."""
+
+    trailers: list[str]
+    mark: str
+    offered: list[str]  # what the message said when the editor opened
+
+
+class MessageFile:
+    def __init__(self, git: Git, path: str) -> None:
+        self._git = git
+        self._path = os.path.realpath(os.path.join(git.dirs.root, path))
+
+    def read(self) -> str:
+        with report_os_errors(self._path), open(self._path, "rb") as file:
+            return file.read().decode(errors="surrogateescape")
+
+    def is_replayed(self) -> bool:
+        """Whether the change is that of other commits, which have their own trailers."""
+        return any(os.path.exists(f"{self._git.dirs.git_dir}/{name}") for name in _REPLAYS)
+
+    def comment_setting(self) -> str | None:
+        found = self._git.line("config", "--get-regexp", r"^core\.comment(char|string)$")
+        return found.rpartition("\n")[2].partition(" ")[2] if found else None
+
+    def add_trailers(self, message: str, trailers: Sequence[str], mark: str) -> None:
+        ended = message if message.endswith("\n") else f"{message}\n"
+        added = self._git.run(
+            *("-c", f"core.commentChar={mark}", "interpret-trailers", *_PLACING),
+            *(f"--trailer={trailer}" for trailer in trailers),
+            stdin=ended.encode(errors="surrogateescape"),
+        )
+        write_file(*os.path.split(self._path), added)
+
+    def leave(self, due: PendingTrailers) -> None:
+        write_file(*os.path.split(self._path + DUE_SUFFIX), json.dumps(due).encode())
+
+    def take_due(self) -> PendingTrailers | None:
+        with suppress(OSError, ValueError, TypeError), open(self._path + DUE_SUFFIX, "rb") as file:
+            os.unlink(file.name)
+            return PendingTrailers(*json.load(file))
+        return None

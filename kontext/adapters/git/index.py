@@ -4,16 +4,15 @@ import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 
-from kontext.adapters.cancellation import begin_change
-from kontext.adapters.errors import MachineError
+from kontext.adapters.cache.file import compute_signature
+from kontext.adapters.errors import MachineError, begin_change
 from kontext.adapters.git import config, directories
 from kontext.adapters.git.objects import TreeItem, get_content
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
-from kontext.adapters.sqlite.cache import signature
 from kontext.domain.inbox.candidate import Candidate
-from kontext.domain.inbox.status import has_its_reason
-from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.inbox.snapshot import has_its_reason
+from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.routing.paths import parent
 from kontext.domain.text import decode
 
@@ -21,7 +20,7 @@ _UNSHARED = ("--exclude=refs/stash", "--exclude=refs/kontext/*")
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # an editor's `git status` holds the lock briefly
 
 
-def staged(git: Git) -> dict[str, TreeItem | None]:
+def list_staged_changes(git: Git) -> dict[str, TreeItem | None]:
     """What the next commit would change; None for a path that it removes."""
     plain = (
         "--raw",
@@ -43,7 +42,7 @@ def _parse_raw(output: bytes) -> Iterator[tuple[str, TreeItem, TreeItem]]:
         yield path, TreeItem(int(old_mode, 8), old_id), TreeItem(int(new_mode, 8), new_id)
 
 
-def changed(git: Git) -> list[str]:
+def list_changed_files(git: Git) -> list[str]:
     """Every path that differs from HEAD or is untracked. Submodules are not looked into."""
     asked = (
         "--porcelain",
@@ -56,12 +55,12 @@ def changed(git: Git) -> list[str]:
     return [row[3:] for row in rows if not row.endswith("/")]  # such a row is a nested clone
 
 
-def stage(git: Git, files: Iterable[str]) -> None:
+def stage_files(git: Git, files: Iterable[str]) -> None:
     """Stage exactly these files, whatever `.gitignore` says. No hook of the repository runs."""
     _update_index(git, b"".join(os.fsencode(file) + b"\0" for file in files), "--stdin")
 
 
-def beneath_edits(git: Git, files: Collection[str]) -> dict[str, TreeItem]:
+def read_index_of_edited(git: Git, files: Collection[str]) -> dict[str, TreeItem]:
     """What the index holds of those files that have unstaged changes."""
     edits = _parse_raw(git.run_on_files("diff-files", "--raw", "-z", "--ignore-submodules"))
     return {path: indexed for path, indexed, _ in edits if path in files}
@@ -90,7 +89,9 @@ def _update_index(git: Git, listed: bytes, form: str) -> None:
             time.sleep(wait)
 
 
-def ever_committed(repository: Repository, folders: Iterable[str]) -> Mapping[str, Sequence[str]]:
+def list_committed_versions(
+    repository: Repository, folders: Iterable[str]
+) -> Mapping[str, Sequence[str]]:
     """Every version of each file beneath these folders, on any ref or worktree.
 
     The stash does not count, nor do the refs that keep projects' pins: nobody will merge those.
@@ -106,9 +107,9 @@ def ever_committed(repository: Repository, folders: Iterable[str]) -> Mapping[st
         return versions
 
     dirs = repository.dirs
-    git_dirs = [dirs.common_dir, *directories.linked_git_dirs(dirs.common_dir)]
-    heads = [directories.packed_refs_stamp(dirs._replace(git_dir=each)) for each in git_dirs]
-    key = [wanted, heads, *directories.refs_stamp(dirs)]
+    git_dirs = [dirs.common_dir, *directories.list_linked_git_dirs(dirs.common_dir)]
+    heads = [directories.stamp_packed_refs(dirs._replace(git_dir=each)) for each in git_dirs]
+    key = [wanted, heads, *directories.stamp_refs(dirs)]
     try:
         return repository.cache.remember("versions", key, ask) if wanted else {}
     except MachineError as error:
@@ -119,7 +120,7 @@ def ever_committed(repository: Repository, folders: Iterable[str]) -> Mapping[st
         return {path: [item.id] for path, item in repository.objects.files(head, *wanted).items()}
 
 
-def staged_contents(
+def read_staged_contents(
     repository: Repository, items: Mapping[str, TreeItem]
 ) -> dict[str, bytes | FileError]:
     blobs = repository.objects.blobs(item.id for item in items.values() if item.is_file)
@@ -129,9 +130,11 @@ def staged_contents(
     }
 
 
-def committed_among(repository: Repository, promoted: Sequence[Candidate]) -> Sequence[str]:
+def find_committed_candidates(
+    repository: Repository, promoted: Sequence[Candidate]
+) -> Sequence[str]:
     """The ids of the candidates whose entry some commit has, or had."""
-    versions = ever_committed(repository, {parent(c.file or "") for c in promoted})
+    versions = list_committed_versions(repository, {parent(c.file or "") for c in promoted})
     suspects = {
         c.id: (c.draft, versions[c.file]) for c in promoted if c.file and c.file in versions
     }
@@ -146,4 +149,6 @@ def committed_among(repository: Repository, promoted: Sequence[Candidate]) -> Se
             if any(blob not in texts or has_its_reason(draft, texts[blob]) for blob in ids)
         ]
 
-    return repository.cache.remember("promoted", signature(suspects), ask) if suspects else []
+    return (
+        repository.cache.remember("promoted", compute_signature(suspects), ask) if suspects else []
+    )

@@ -10,7 +10,7 @@ from typing import cast
 
 import pygit2
 
-from kontext.adapters.errors import MachineError, using
+from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git.objects import FOLDER, TreeItem
 from kontext.domain import limits, reasons
 
@@ -107,7 +107,7 @@ class _Index(pygit2.Index):
             super().__del__()
 
 
-def index_items(index_file: str) -> dict[str, TreeItem] | None:
+def read_index(index_file: str) -> dict[str, TreeItem] | None:
     """An index's entries, or None for a split or sparse one."""
     try:
         return {e.path: TreeItem(int(e.mode), str(e.id)) for e in _Index(index_file)}
@@ -115,22 +115,22 @@ def index_items(index_file: str) -> dict[str, TreeItem] | None:
         return None
 
 
-def declared_paths(gitmodules: bytes) -> dict[str, str]:
+def parse_gitmodules(gitmodules: bytes) -> dict[str, str]:
     """Each submodule's `path` by its name. Raises ValueError if git could not read them either."""
     return {
         name[1]: value
-        for key, value in settings_in(gitmodules, ".gitmodules")
+        for key, value in parse_settings(gitmodules, ".gitmodules")
         if value and (name := re.fullmatch(r"submodule\.(.*)\.path", key, re.DOTALL))
     }
 
 
-def settings_in(text: bytes, file_name: str = "config") -> list[tuple[str, str | None]]:
+def parse_settings(text: bytes, file_name: str = "config") -> list[tuple[str, str | None]]:
     """The keys and values of one file in git's format, without those that it includes."""
     import tempfile
 
     # libgit2 follows `include` sections and has no switch for that, so they are renamed.
     harmless = re.sub(rb"(?i)\[(?=\s*include)", _NOT_AN_INCLUDE.encode(), text)
-    with using("a temporary file"), tempfile.NamedTemporaryFile() as copy:
+    with report_os_errors("a temporary file"), tempfile.NamedTemporaryFile() as copy:
         copy.write(harmless)
         copy.flush()
         try:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple, Protocol
 
-from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.file_gate import FileError
 
 GITLINK = 0o160000
 SYMLINK = 0o120000

@@ -4,12 +4,12 @@ import math
 import os
 from collections.abc import Iterable, Mapping
 
-from kontext.adapters.files import read_small
+from kontext.adapters.disk.files import read_small
+from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.git import directories
 from kontext.adapters.git.object_readers import read_blobs
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
-from kontext.adapters.writing import exclusively, write_file
 from kontext.domain.projects.project import Pin
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import is_within
@@ -18,13 +18,13 @@ from kontext.domain.routing.paths import is_within
 _ROOTS_FILE = "kontext-pinned-roots"
 
 
-def former_roots(dirs: GitDirs) -> set[str]:
+def read_former_roots(dirs: GitDirs) -> set[str]:
     """Where a checkout was, each time that one of its files was pinned."""
     recorded = split_paths(read_small(f"{dirs.git_dir}/{_ROOTS_FILE}") or b"")
     return {os.path.normpath(os.path.join(dirs.common_dir, root)) for root in recorded}
 
 
-def fork_point(repository: Repository, pinned: str, head: str) -> str | None:
+def find_pin_fork(repository: Repository, pinned: str, head: str) -> str | None:
     """The last commit that both have. None if they share none, or the pinned one is gone."""
 
     def ask() -> str:
@@ -37,7 +37,7 @@ def fork_point(repository: Repository, pinned: str, head: str) -> str | None:
 def _record_root(dirs: GitDirs) -> None:
     # The relative form holds when the clone moves too, and the absolute one when only `.git` does.
     forms = {dirs.root, os.path.relpath(dirs.root, dirs.common_dir)}
-    with exclusively(dirs.common_dir, "identity"):
+    with lock_clone(dirs.common_dir, "identity"):
         old = read_small(f"{dirs.git_dir}/{_ROOTS_FILE}") or b""
         if new := sorted(forms - set(split_paths(old))):
             added = b"".join(os.fsencode(root) + b"\0" for root in new)
@@ -80,7 +80,7 @@ class Pins:
         return {pin: data for pin, name in names.items() if (data := found.get(name)) is not None}
 
     def _open_git(self, git_dir: str) -> Git | None:
-        dirs = directories.repository_at(git_dir)
+        dirs = directories.find_repository_at(git_dir)
         return None if dirs is None else Git(dirs, self._environment)
 
 

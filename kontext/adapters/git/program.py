@@ -6,12 +6,10 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from kontext.adapters.cancellation import Cancelled, can_be_cancelled, stop_if_cancelled
-from kontext.adapters.errors import MachineError
+from kontext.adapters.errors import Cancelled, MachineError, can_be_cancelled, stop_if_cancelled
 from kontext.domain import reasons
 from kontext.domain.git_version import check_git_version
-from kontext.domain.routing.defects import unusable_refusal
-from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.git_dirs import GitDirs, explain_defect
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -168,7 +166,7 @@ class Git:
 
     def require_repository(self) -> None:
         if self.dirs.defect:
-            raise MachineError(unusable_refusal(self.dirs.root, self.dirs.defect))
+            raise MachineError(explain_defect(self.dirs.root, self.dirs.defect))
 
     def run(
         self,

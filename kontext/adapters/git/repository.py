@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import os
 import re
+import sys
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from kontext.adapters import files
+from kontext.adapters.cache import codecs
+from kontext.adapters.cache.file import Cache
+from kontext.adapters.disk import files
+from kontext.adapters.disk.files import Scanner, scan_every_time
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.git.directories import Head
 from kontext.adapters.git.objects import GITLINK, Objects, TreeItem
 from kontext.adapters.git.program import Git, split_paths
-from kontext.adapters.sqlite import codecs
-from kontext.adapters.sqlite.cache import Cache
 from kontext.domain.routing.git_dirs import GitDirs
-from kontext.domain.routing.paths import files_within, parse_repo_path
+from kontext.domain.routing.paths import parse_repo_path, select_files_within
 
 if TYPE_CHECKING:
     from kontext.adapters.git.object_readers import QuickestObjects
@@ -61,7 +64,7 @@ class Repository:
         return self.git.line("config", *source, "--get", key)
 
     def head(self) -> Head:
-        loose = directories.loose_head(self.dirs)
+        loose = directories.read_loose_head(self.dirs)
         if loose and loose.commit:
             return loose
 
@@ -70,7 +73,7 @@ class Repository:
             branch = loose.branch if loose else ref and ref.removeprefix("refs/heads/")
             return [branch, self.objects.commit("HEAD")]
 
-        return Head(*self.cache.remember("head", directories.packed_refs_stamp(self.dirs), ask))
+        return Head(*self.cache.remember("head", directories.stamp_packed_refs(self.dirs), ask))
 
     def list_merging(self) -> list[str]:
         """The commits that are being merged into the working tree."""
@@ -98,7 +101,7 @@ class Repository:
         return [object_id for object_id in found if self.objects.commit(object_id) == object_id]
 
     def index_stamp(self) -> int:
-        return files.stamp(self.git.index_file)
+        return files.read_stamp(self.git.index_file)
 
     def tracked(self) -> Sequence[str]:
         """The paths in the index, sorted."""
@@ -111,14 +114,14 @@ class Repository:
             return sorted(self._read_index_without_git(error))
 
     def _read_index_without_git(self, error: MachineError) -> dict[str, TreeItem]:
-        from kontext.adapters.git.libgit2 import index_items
+        from kontext.adapters.git.libgit2 import read_index
 
-        if (items := index_items(self.git.index_file)) is None:
+        if (items := read_index(self.git.index_file)) is None:
             raise error
         return items
 
     def is_tracked(self, path: str) -> bool:
-        return bool(files_within(self.tracked(), path))
+        return bool(select_files_within(self.tracked(), path))
 
     def is_ignored(self, path: str) -> bool:
         """Whether an untracked path is ignored."""
@@ -159,12 +162,12 @@ class Repository:
         """Each submodule's path by its name. Raises ValueError if the file cannot be parsed."""
 
         def ask() -> dict[str, str]:
-            from kontext.adapters.git.libgit2 import declared_paths
+            from kontext.adapters.git.libgit2 import parse_gitmodules
             from kontext.adapters.git.object_readers import QuickestObjects
 
             QuickestObjects.questions_before_import = 0  # pygit2 has just been imported
             try:
-                return declared_paths(gitmodules)
+                return parse_gitmodules(gitmodules)
             except MachineError:  # libgit2 needs a temporary file, and the disk may be full
                 return self._ask_git_for_declared(gitmodules)
 
@@ -232,3 +235,69 @@ class Repository:
 
 def _keep_gitlinks(items: Mapping[str, TreeItem]) -> dict[str, str]:
     return {path: item.id for path, item in items.items() if item.mode == GITLINK}
+
+
+# MERGED: The bounded set of opened repositories that outlives a call.
+
+
+CAPACITY = 16
+
+
+class Pool:
+    """Drops the least recently used. A repository in use is out of the pool, so is never shared."""
+
+    def __init__(self, environment: Mapping[str, str], capacity: int = CAPACITY) -> None:
+        self.environment = environment
+        self.capacity = capacity
+        self._keeps_caches_open = False
+        self._scanner: Scanner = scan_every_time
+        self._idle: dict[GitDirs, Repository] = {}
+        self._lock = threading.Lock()
+
+    def stay_ready(self) -> None:
+        """For a server: keep files open and folders watched, until the end of the process."""
+        self._keeps_caches_open = True
+        if sys.platform == "linux":
+            from kontext.adapters.disk.folder_watch import FolderWatch
+
+            self._scanner = FolderWatch().scan
+
+    def acquire(self, dirs: GitDirs) -> Repository:
+        with self._lock:
+            return self._idle.pop(dirs, None) or Repository(dirs, self.environment, self._scanner)
+
+    def release(self, repository: Repository) -> None:
+        repository.close(but_the_cache=self._keeps_caches_open)
+        with self._lock:
+            if (twin := self._idle.pop(repository.dirs, None)) is not None:
+                twin.cache.discard()
+            self._idle[repository.dirs] = repository
+            while len(self._idle) > self.capacity:
+                self._idle.pop(next(iter(self._idle))).cache.discard()
+
+
+class OpenRepositories:
+    """The repositories that one call is using."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._acquired: dict[GitDirs, Repository] = {}
+        self._open: dict[GitDirs, Repository] = {}
+
+    def get(self, dirs: GitDirs) -> Repository:
+        if dirs not in self._acquired:
+            self._acquired[dirs] = self._pool.acquire(dirs)
+        self._open.pop(dirs, None)
+        self._open[dirs] = self._acquired[dirs]
+        if len(self._open) > self._pool.capacity:  # hundreds of submodules would use up descriptors
+            idle = next(
+                d for d, each in self._open.items() if not each.cache.is_in_use or d == dirs
+            )
+            self._open.pop(idle).close()
+        return self._acquired[dirs]
+
+    def release_all(self) -> None:
+        # The first acquired are home and its neighbours, which the next call will want too.
+        while self._acquired:
+            self._pool.release(self._acquired.popitem()[1])
+        self._open.clear()

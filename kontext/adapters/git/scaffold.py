@@ -6,9 +6,9 @@ import os
 import shutil
 from collections.abc import Mapping
 
-from kontext.adapters.errors import MachineError, using
+from kontext.adapters.disk.writing import write_file
+from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git.program import run_program
-from kontext.adapters.writing import write_file
 from kontext.domain import reasons
 
 _SETTINGS = (
@@ -30,7 +30,7 @@ class Scaffold:
         }
 
     def __enter__(self) -> Scaffold:
-        with using(self._folder):
+        with report_os_errors(self._folder):
             os.makedirs(self._folder, exist_ok=True)
             if os.listdir(self._folder):
                 raise MachineError(reasons.NOT_EMPTY(path=self._folder))

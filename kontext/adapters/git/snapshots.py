@@ -10,14 +10,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from kontext.adapters.errors import using
+from kontext.adapters.disk.writing import lock_clone, write_file
+from kontext.adapters.errors import report_os_errors
 from kontext.adapters.git import index
 from kontext.adapters.git.object_readers import read_texts
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
-from kontext.adapters.writing import exclusively, write_file
 from kontext.domain import limits
-from kontext.domain.knowledge.file_gate import why_off_limits
+from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.text import decode
 
 _OBJECTS = "kontext/objects"
@@ -40,7 +40,7 @@ class _GitWithSnapshots(Git):
         super().__init__(git.dirs, git._inherited)
         self._index_file = index_file or git.index_file
         if not os.path.exists(f"{git.dirs.common_dir}/{_OBJECTS}/info/alternates"):
-            with exclusively(git.dirs.common_dir, "objects"):
+            with lock_clone(git.dirs.common_dir, "objects"):
                 write_file(git.dirs.common_dir, f"{_OBJECTS}/info/alternates", b"../../objects\n")
 
     @property
@@ -56,12 +56,15 @@ class _GitWithSnapshots(Git):
         }
 
 
-def snapshot(repository: Repository) -> str:
+def take_snapshot(repository: Repository) -> str:
     """The id of a tree, or of a commit, with every file that git does not ignore."""
-    head, changed = repository.head().commit, index.changed(repository.git)
+    head, changed = repository.head().commit, index.list_changed_files(repository.git)
     if head and not changed:
         return head
-    with using(tempfile.gettempdir()), tempfile.TemporaryDirectory(prefix="kontext-") as folder:
+    with (
+        report_os_errors(tempfile.gettempdir()),
+        tempfile.TemporaryDirectory(prefix="kontext-") as folder,
+    ):
         git = _GitWithSnapshots(repository.git, f"{folder}/index")
         git.run("read-tree", head or "--empty")
         copied, marks = [], b""
@@ -88,31 +91,31 @@ def _make_placeholder(root: str, path: str) -> bytes | None:
         if not (stat.S_ISREG(seen.st_mode) or stat.S_ISLNK(seen.st_mode)):
             return b""
         is_unreadable = stat.S_ISREG(seen.st_mode) and not os.access(f"{root}/{path}", os.R_OK)
-        if seen.st_size > limits.DOCUMENT_BYTES or why_off_limits(path) or is_unreadable:
+        if seen.st_size > limits.DOCUMENT_BYTES or check_off_limits(path) or is_unreadable:
             return b"\0%d %d" % (seen.st_size, seen.st_mtime_ns)
     return None
 
 
-def differences(git: Git, before: str, after: str) -> Iterator[Difference]:
+def compare_snapshots(git: Git, before: str, after: str) -> Iterator[Difference]:
     rows = split_paths(
         _GitWithSnapshots(git).run(*_DIFF, "-z", "--raw", "--numstat", before, after)
     )
     count = len(rows) // 3  # two rows of `--raw` for each file, then one of `--numstat` for each
     for details, numbers in zip(rows[: 2 * count : 2], rows[2 * count :], strict=True):
         added, removed, path = numbers.split("\t", 2)
-        is_text = added != "-" and not why_off_limits(path)
+        is_text = added != "-" and not check_off_limits(path)
         lines = (int(added), int(removed)) if is_text else (None, None)
         yield Difference(path, _CHANGES.get(details[-1], "modified"), *lines)
 
 
-def texts_of(git: Git, trees: Sequence[str], path: str) -> list[str]:
+def read_file_versions(git: Git, trees: Sequence[str], path: str) -> list[str]:
     """One file in each of these snapshots; empty where it is absent or cannot be read."""
     names = [f"{tree}:{path}" for tree in trees]
     texts = read_texts(_GitWithSnapshots(git), names)
     return [texts.get(name, "") for name in names]
 
 
-def hunks(git: Git, before: str, after: str, path: str) -> str:
+def read_hunks(git: Git, before: str, after: str, path: str) -> str:
     """One file's unified diff, without its header."""
     patch = _GitWithSnapshots(git).run(*_DIFF, "--patch", before, after, "--", path)
     _, start, rest = patch.partition(b"\n@@ ")

@@ -4,19 +4,19 @@ from collections import Counter
 from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing
 
+from kontext.adapters.cache.file import compute_signature, transaction
+from kontext.adapters.cache.stemmer import stem_words
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import history, link_sources
+from kontext.adapters.git import file_search, history
 from kontext.adapters.links.index import LinkIndex
-from kontext.adapters.sqlite.cache import signature, transaction
-from kontext.adapters.sqlite.stemmer import stem_words
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.links.citations import citations
-from kontext.domain.links.file_kinds import is_own_code
+from kontext.domain.links.citations import find_citations
 from kontext.domain.links.signals.protocol import (
     Table,
 )
 from kontext.domain.links.signals.registry import SIGNALS
-from kontext.domain.routing.paths import folder_above
+from kontext.domain.links.source_files import is_own_code
+from kontext.domain.records.entry import Entry
+from kontext.domain.routing.paths import dirname
 
 _COMMITS_READ = 10_000  # Only the newest commits are indexed.
 _ENTRIES, _COMMITS, _FILES = 20, 250, 400  # One step reads this many.
@@ -26,7 +26,7 @@ _Steps = Generator[tuple[float, int, int], None, None]
 """Before each step: the seconds that it may take, the work done, and the work in all."""
 
 
-def build(
+def build_link_index(
     index: LinkIndex,
     has_time_for: Callable[[float], bool],
     progress: Callable[[str, int, int], None],
@@ -89,7 +89,7 @@ def _index_citing_files(index: LinkIndex) -> _Steps:
     yield _STEP_SECONDS, 0, 1
     cited: dict[str, list[str]]
     commit, names, pending, cited = tables.one("citers", "search") or ("", None, [], {})
-    changed = link_sources.files_changed(git, commit, head) if names == index.names else None
+    changed = file_search.list_files_changed(git, commit, head) if names == index.names else None
     if changed is None:
         changed, pending, cited = list(index.reader.repository.objects.files(head)), [], {}
     pending = sorted({*pending, *filter(is_own_code, changed)})
@@ -97,10 +97,12 @@ def _index_citing_files(index: LinkIndex) -> _Steps:
     try:
         while files := pending[done : done + _FILES]:
             yield _STEP_SECONDS, done, len(pending)
-            lines = link_sources.matching_lines(git, head, index.citable.make_grep_pattern(), files)
+            lines = file_search.find_matching_lines(
+                git, head, index.citable.make_grep_pattern(), files
+            )
             for file in files:
                 cited.pop(file, None)
-                if file in lines and (entries := citations(lines[file], index.citable, file)):
+                if file in lines and (entries := find_citations(lines[file], index.citable, file)):
                     cited[file] = list(entries)
             done += len(files)
     finally:  # This runs when time is out too, so that the next call goes on from here.
@@ -118,7 +120,7 @@ def _index_folder_sizes(index: LinkIndex) -> _Steps:
     files = index.reader.tracked()
     yield len(files) * _SECONDS_PER_FILE, 0, 1
     with transaction(index.tables.db):
-        index.tables.replace("sizes", Counter(map(folder_above, files)))
+        index.tables.replace("sizes", Counter(map(dirname, files)))
         _mark_built(index, {"sizes": index.files_signature})
 
 
@@ -129,7 +131,7 @@ def _build_table(index: LinkIndex, kind: str, table: Table) -> _Steps:
         f"{catalog.records[entry.file].blobs[0]} {entry.file}": entry
         for entry in filter(table.covers, catalog.active)
     }
-    key = [signature(list(entries)), index.files_signature if table.uses_files else None]
+    key = [compute_signature(list(entries)), index.files_signature if table.uses_files else None]
     if index.built.get(f"table {kind}") == key:
         return
     yield from _read_entries(index, f"entries {kind}", table, entries)
@@ -146,7 +148,7 @@ def _read_entries(
     index: LinkIndex, part: str, table: Table, entries: Mapping[str, Entry]
 ) -> _Steps:
     """Keep what the table needs of these versions of the entries, and forget other versions."""
-    from kontext.domain.documents.markdown import body_of
+    from kontext.domain.records.markdown_blocks import strip_front_matter
 
     tables = index.tables
     known = tables.keys(part)
@@ -154,7 +156,9 @@ def _read_entries(
     for done in range(0, len(new), _ENTRIES):
         yield _STEP_SECONDS, done, len(new)
         read = {
-            version: table.read_entry(entry, body_of(index.reader.text(entry.file)), stem_words)
+            version: table.read_entry(
+                entry, strip_front_matter(index.reader.text(entry.file)), stem_words
+            )
             for version, entry in new[done : done + _ENTRIES]
         }
         with transaction(tables.db):

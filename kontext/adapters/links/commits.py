@@ -4,8 +4,8 @@ import json
 import os
 from collections.abc import Callable, Iterable, Sequence
 
+from kontext.adapters.cache.file import detect_damage, transaction
 from kontext.adapters.links.tables import LinkTables, decode_rows, encode_row
-from kontext.adapters.sqlite.cache import decoding, transaction
 from kontext.domain.history.commit import Commit
 from kontext.domain.links.renames import Rename
 
@@ -63,7 +63,7 @@ class IndexedCommits:
         for path in paths:
             last = f"{path}\U0010ffff" if path.endswith("/") else path
             positions.update(self._db.execute(query, self._bind(first=path, last=last)))
-        with decoding():
+        with detect_damage():
             newest = sorted(positions, key=positions.__getitem__)[:most]
         return self._read(newest)
 
@@ -77,7 +77,7 @@ class IndexedCommits:
         while len(found) <= _MOST_RENAMES_OF_A_FILE:
             if not (row := self._db.execute(query, self._bind(path=found[-1])).fetchone()):
                 break
-            with decoding():
+            with detect_damage():
                 found.append(os.fsdecode(row[0]))
         return [each for each in dict.fromkeys(found) if each != path]
 
@@ -90,14 +90,14 @@ class IndexedCommits:
     def renames(self) -> list[Rename]:
         """Oldest first."""
         query = f"SELECT old, new FROM link_renames AS t {_OURS} ORDER BY position DESC"
-        with decoding():
+        with detect_damage():
             rows = self._db.execute(query, self._bind())
             return [(os.fsdecode(old), os.fsdecode(new)) for old, new in rows]
 
     def _read(self, numbers: Sequence[int]) -> list[tuple[list[str], list[str]]]:
         query = """SELECT number, files, cites, iif(names IS ?, NULL, CAST(message AS TEXT))
             FROM json_each(?) CROSS JOIN link_commits ON number = value"""
-        with decoding():
+        with detect_damage():
             rows = self._db.execute(query, (self._names, json.dumps(numbers))).fetchall()
             files, cites = (decode_rows([row[column] for row in rows]) for column in (1, 2))
         # Messages are read again only when they are needed after the entries' names have changed.

@@ -4,23 +4,29 @@ import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 
-from kontext.adapters.checkout_reader import CheckoutReader
+from kontext.adapters.cache.file import compute_signature
+from kontext.adapters.checkout.reader import CheckoutReader
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.links.commits import IndexedCommits
 from kontext.adapters.links.tables import LinkTables
-from kontext.adapters.sqlite.cache import signature
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import citation_table
-from kontext.domain.links.history import cited_by_commit
-from kontext.domain.links.renames import Rename
-from kontext.domain.links.signals.history import link_commit
+from kontext.domain.links.citations import find_cited_by_commit, get_citation_table
+from kontext.domain.links.renames import (
+    MovedPatterns,
+    Rename,
+    find_idle_exclusions,
+    find_idle_patterns,
+    find_moved_patterns,
+)
+from kontext.domain.links.signals.history import make_link_commit
 from kontext.domain.links.signals.protocol import (
     CitingFile,
     LinkCommit,
     Rows,
     Signal,
 )
+from kontext.domain.records.globs import FileIndex
 
 _COMMITS_OF_A_FILE = 100  # A query needs no more than the newest.
 
@@ -34,11 +40,11 @@ class LinkIndex:
         self.reader, self.knowledge = reader, knowledge
         self.tables = LinkTables(db, knowledge.view.root, knowledge.view.mode.value)
         self.built = self.tables.starting("built")  # It says what each part was built from.
-        self.citable = citation_table(knowledge.catalog)
+        self.citable = get_citation_table(knowledge.catalog)
 
     @cached_property
     def history_key(self) -> str:
-        return f"{self.knowledge.head} {directories.depth_stamp(self.knowledge.view.dirs)}"
+        return f"{self.knowledge.head} {directories.stamp_depth(self.knowledge.view.dirs)}"
 
     @cached_property
     def moment(self) -> str:
@@ -47,7 +53,7 @@ class LinkIndex:
 
     @cached_property
     def files_signature(self) -> str:
-        return signature(self.reader.tracked())
+        return compute_signature(self.reader.tracked())
 
     @property
     def is_current(self) -> bool:
@@ -63,11 +69,11 @@ class LinkIndex:
         version, names = self.built.get("names", ("", ""))
         entries = self.knowledge.catalog.entries
         is_current = version == self.knowledge.version
-        return str(names) if is_current else signature([(e.file, e.id) for e in entries])
+        return str(names) if is_current else compute_signature([(e.file, e.id) for e in entries])
 
     @cached_property
     def commits(self) -> IndexedCommits:
-        cited_by = partial(cited_by_commit, knowledge=self.knowledge, table=self.citable)
+        cited_by = partial(find_cited_by_commit, knowledge=self.knowledge, table=self.citable)
         return IndexedCommits(self.tables, self.names, cited_by)
 
     @cached_property
@@ -96,25 +102,62 @@ class LinkIndex:
             if paths is None
             else self.commits.touching(paths, _COMMITS_OF_A_FILE)
         )
-        return [link_commit(files, cites, self.knowledge.catalog.records) for files, cites in found]
+        return [
+            make_link_commit(files, cites, self.knowledge.catalog.records) for files, cites in found
+        ]
 
     def former_paths(self, path: str) -> list[str]:
         is_new = self.knowledge.view.commit is None and not self.commits.count(path)
-        staged = [old for old, new in staged_renames(self.reader) if new == path] if is_new else []
+        staged = (
+            [old for old, new in read_staged_renames(self.reader) if new == path] if is_new else []
+        )
         return [*staged, *self.commits.former_paths(staged[0] if staged else path)]
 
 
-def staged_renames(reader: CheckoutReader) -> Sequence[Rename]:
+def read_staged_renames(reader: CheckoutReader) -> Sequence[Rename]:
     repository = reader.repository
 
     def ask_git() -> Sequence[Rename]:
-        from kontext.adapters.git import link_sources
+        from kontext.adapters.git import file_search
 
         try:
-            return link_sources.staged_renames(repository.git)
+            return file_search.list_staged_renames(repository.git)
         except MachineError:  # A partial clone may lack the old contents.
             return []
 
     return repository.cache.remember(
         "renamed", [repository.head().commit, repository.index_stamp()], ask_git
     )
+
+
+# MERGED: Patterns that match nothing, and where their files went. Cached, for the sake of warm ca
+
+
+def recall_idle_patterns(
+    reader: CheckoutReader, knowledge: CheckoutKnowledge, submodules: Sequence[str]
+) -> Sequence[str]:
+    def find() -> list[str]:
+        patterns = sorted(
+            {pattern for entry in knowledge.catalog.active for pattern in entry.paths}
+        )
+        tracked = FileIndex(reader.tracked() if patterns else ())
+        return find_idle_patterns(patterns, tracked, submodules) + find_idle_exclusions(
+            patterns, tracked
+        )
+
+    name, key = (
+        f"{reader.view.mode.value}:idle",
+        [knowledge.version, reader.files_stamp(), submodules],
+    )
+    return reader.repository.cache.remember(name, key, find)
+
+
+def recall_moved_patterns(index: LinkIndex, idle: Sequence[str]) -> MovedPatterns:
+    reader = index.reader
+
+    def find() -> MovedPatterns:
+        staged = () if reader.view.commit else read_staged_renames(reader)
+        return find_moved_patterns(idle, [*index.commits.renames(), *staged], set(reader.tracked()))
+
+    name, key = f"{reader.view.mode.value}:moved", [index.moment, index.has_history, idle]
+    return reader.repository.cache.remember(name, key, find)

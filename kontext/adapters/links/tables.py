@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from kontext.adapters.sqlite.cache import Damaged, decoding, transaction
+from kontext.adapters.cache.file import CacheDamage, detect_damage, transaction
 
 _TABLES = (
     "link_scopes (id INTEGER PRIMARY KEY, root BLOB, mode TEXT, UNIQUE (root, mode))",
@@ -60,7 +60,7 @@ class LinkTables:
         rows = self.db.execute(
             "SELECT key FROM link_rows WHERE scope = ? AND part = ?", (self.scope, part)
         )
-        with decoding():
+        with detect_damage():
             return {os.fsdecode(key) for [key] in rows}
 
     def put(self, part: str, rows: Mapping[str, object]) -> None:
@@ -79,12 +79,12 @@ class LinkTables:
     def _select(self, part: str, where: str, *values: bytes) -> dict[str, Any]:
         query = f"SELECT key, value FROM link_rows WHERE scope = ? AND part = ? AND {where}"
         rows = self.db.execute(query, (self.scope, part, *values)).fetchall()
-        with decoding():
+        with detect_damage():
             decoded = decode_rows([value for _, value in rows])
             return dict(zip((os.fsdecode(key) for key, _ in rows), decoded, strict=True))
 
     def _forget_removed_checkouts(self) -> None:
-        with decoding():
+        with detect_damage():
             scopes = self.db.execute("SELECT id, root FROM link_scopes").fetchall()
             gone = [(scope,) for scope, root in scopes if not os.path.isdir(root)]
         for table, column in (
@@ -103,6 +103,6 @@ def encode_row(value: object) -> bytes:
 
 def decode_rows(rows: Sequence[bytes]) -> list[Any]:
     if any(zlib.crc32(row[4:]).to_bytes(4) != row[:4] for row in rows):
-        raise Damaged("a checksum does not match")
+        raise CacheDamage("a checksum does not match")
     values: list[Any] = json.loads(b"[%b]" % b",".join(row[4:] for row in rows))
     return values

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy
 
-from kontext.adapters.files import stamp
+from kontext.adapters.disk.files import read_stamp
 
 # onnxruntime reports to its maker unless this is set before it is imported.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -70,7 +70,7 @@ class Model:
 def load_model(folder: str) -> Model:
     """The model is kept for the process, until its files change."""
     return _load_once(
-        folder, *(stamp(os.path.realpath(file)) for file in _find_model_files(folder))
+        folder, *(read_stamp(os.path.realpath(file)) for file in _find_model_files(folder))
     )
 
 

@@ -4,8 +4,8 @@ import json
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from kontext.adapters.disk.files import read_small
 from kontext.adapters.errors import MachineError
-from kontext.adapters.files import read_small
 from kontext.domain.search import reasons
 
 SWITCH_FILE = "kontext/semantic.json"

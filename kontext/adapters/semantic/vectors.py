@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 import numpy
 
-from kontext.adapters.cancellation import stop_if_cancelled
+from kontext.adapters.cache.file import Cache, CacheDamage, transaction
+from kontext.adapters.cache.search_index import IndexedUnit, SearchIndex
+from kontext.adapters.errors import stop_if_cancelled
 from kontext.adapters.semantic.model import Model, Vector
-from kontext.adapters.sqlite.cache import Cache, Damaged, transaction
-from kontext.adapters.sqlite.search_index import Index, Indexed
-from kontext.domain.search.meaning import Near, closeness, passages
+from kontext.domain.search.meaning import NearText, split_into_passages, weigh_closeness
 
 _TABLE = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, checksum INTEGER, vector BLOB)"
 _STORED_AS = "<f2"
@@ -57,25 +57,30 @@ class Vectors:
         self._common_dir, self._progress, self._allowance = common_dir, progress, most_new
 
     def nearest(
-        self, index: Index, query: Vector, kinds: Collection[str], count: int, also: Collection[int]
-    ) -> list[Near]:
+        self,
+        index: SearchIndex,
+        query: Vector,
+        kinds: Collection[str],
+        count: int,
+        also: Collection[int],
+    ) -> list[NearText]:
         """The nearest entries and documents of each section, and the units in `also`."""
         found = []
         for id, (units, their_kinds, starts, matrix) in self.of_sections(index).items():
             cosines = matrix @ query
             best = numpy.maximum.reduceat(cosines, starts)
-            similarities: Vector = closeness(cosines[starts], best)
+            similarities: Vector = weigh_closeness(cosines[starts], best)
             order = numpy.argsort(-similarities, kind="stable")
             wanted = order[numpy.isin(their_kinds, list(kinds))[order]][:count].tolist()
             for row in {*wanted, *numpy.flatnonzero(numpy.isin(units, list(also))).tolist()}:
-                found.append(Near(int(units[row]), id, float(similarities[row])))
+                found.append(NearText(int(units[row]), id, float(similarities[row])))
         return found
 
     def similarities(self, query: Vector, texts: Sequence[str]) -> list[float]:
         vectors = self._load_or_embed(texts, len(texts))
         return [float(vectors[text] @ query) for text in texts]
 
-    def of_sections(self, index: Index) -> dict[int, _Section]:
+    def of_sections(self, index: SearchIndex) -> dict[int, _Section]:
         """Entries come first, so that they are whole even where documents are not."""
         found, self.texts, self.lacking = {}, 0, 0
         for category in ("entry", "doc"):
@@ -86,8 +91,8 @@ class Vectors:
                     found[each.id] = _held.get(key) or self._build(key, index.every_unit(each.id))
         return found
 
-    def _build(self, key: tuple[str, int], units: Mapping[int, Indexed]) -> _Section:
-        texts = {id: passages(each.unit) for id, each in units.items()}
+    def _build(self, key: tuple[str, int], units: Mapping[int, IndexedUnit]) -> _Section:
+        texts = {id: split_into_passages(each.unit) for id, each in units.items()}
         # Openings come first, so that every text is found by something as soon as can be.
         wanted = [own[0] for own in texts.values()] + [t for own in texts.values() for t in own[1:]]
         vectors = self._load_or_embed(wanted, self._allowance)
@@ -147,7 +152,7 @@ def _recall(db: sqlite3.Connection, keys: Sequence[bytes]) -> dict[bytes, bytes]
         asked = f"SELECT * FROM vectors WHERE key IN ({','.join('?' * len(some))})"
         for key, checksum, vector in db.execute(asked, some):
             if not isinstance(vector, bytes) or zlib.crc32(vector) != checksum:
-                raise Damaged("a checksum does not match")
+                raise CacheDamage("a checksum does not match")
             found[key] = vector
     return found
 

@@ -8,21 +8,28 @@ from pyrsistent import pmap
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.acp.launch import Launch
+from kontext.adapters.acp.session import AgentSession
 from kontext.adapters.user_settings import (
     find_program,
-    installed_agents,
-    located,
+    list_installed_agents,
+    locate_agent,
     read_user_settings,
 )
 from kontext.app.table import OPERATIONS, READ
 from kontext.domain.projects import reasons
-from kontext.domain.projects.agents import Agent, Server, UserSettings
+from kontext.domain.projects.agents import (
+    OPENCODE_ASKING_MODE,
+    Agent,
+    Preference,
+    Server,
+    UserSettings,
+    find_asking_mode,
+    pick_from_menu,
+)
 from kontext.domain.projects.context import Context
-from kontext.domain.projects.menus import OPENCODE_ASKING_MODE
 from kontext.domain.projects.project import Connector
 from kontext.domain.projects.task import TASK_VARIABLE, Task, has_conversation
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 
 
 def prepare_launch(
@@ -39,7 +46,7 @@ def prepare_launch(
         )
         for settings in read_user_settings(environment)
         for chosen in settings.agent(task.agent)
-        for agent in located(chosen, environment)
+        for agent in locate_agent(chosen, environment)
         for servers in _resolve_connectors(task, settings, environment)
     )
 
@@ -50,16 +57,16 @@ def prepare_replay(task: Task, environment: Mapping[str, str]) -> Result[Launch,
         Launch(agent, task.checkout, environment)
         for settings in read_user_settings(environment)
         for chosen in settings.agent(task.agent)
-        for agent in located(chosen, environment)
+        for agent in locate_agent(chosen, environment)
     )
 
 
-def usual_agent(task: Task, environment: Mapping[str, str]) -> str:
+def choose_usual_agent(task: Task, environment: Mapping[str, str]) -> str:
     """The task's own agent, else the user's default, else the first that is installed."""
     settings = read_user_settings(environment).value_or(UserSettings("", agents=()))
     if has_conversation(task) or is_successful(settings.agent(task.agent)):
         return task.agent
-    return settings.usual_agent(installed_agents(settings, environment))
+    return settings.usual_agent(list_installed_agents(settings, environment))
 
 
 def _must_ask(task: Task, agent: Agent) -> bool:
@@ -90,3 +97,28 @@ def _resolve_connectors(
             server = server._replace(connector=replace(pinned, command=(program, *arguments)))
         servers.append(server)
     return Success(servers)
+
+
+# MERGED: Putting an open session into the mode and model that its turn shall run with.
+
+
+async def apply_mode_and_model(
+    session: AgentSession, agent: Agent, chosen: Preference
+) -> Result[str, Refusal]:
+    """Agents forget this between processes, so every turn repeats it. Returns any warning."""
+    wanted = chosen.over(agent.preference)
+    modes, models = session.menu("mode"), session.menu("model")
+    # The model goes first, since changing it may change the mode.
+    for menu, wish in ((models, wanted.model), (modes, wanted.mode)):
+        picked = pick_from_menu(agent.name, menu, wish)
+        if not is_successful(picked):
+            return Failure(picked.failure())
+        switched = await session.switch(menu.topic, picked.unwrap())
+        if not is_successful(switched):
+            return Failure(switched.failure())
+    if wanted.mode or not modes.items or find_asking_mode(modes):
+        return Success("")
+    return Success(
+        f"No mode of {agent.name} is known to ask before it edits, so it runs in its own, "
+        f"`{modes.current}`. --mode chooses another."
+    )

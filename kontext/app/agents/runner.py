@@ -15,34 +15,39 @@ from returns.result import Failure, Result, Success
 from kontext.adapters import liveness
 from kontext.adapters.acp import session as agents
 from kontext.adapters.acp.launch import Launch
-from kontext.adapters.errors import MachineError, using
+from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git.identity import claim_token_if_linked
-from kontext.adapters.project_store import ProjectStore
+from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.agents import launch as launch_plans
-from kontext.app.agents.tuning import tune
+from kontext.app.agents.launch import apply_mode_and_model
 from kontext.app.call import Call
-from kontext.app.projects.pins import checkout_at
+from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects
 from kontext.app.session import Session
-from kontext.app.tasks.changes import trees_at
+from kontext.app.tasks.changes import record_trees
 from kontext.app.tasks.messages import situate_message
 from kontext.domain.projects import conversation, editing, lifecycle, reasons
+from kontext.domain.projects.agents import Preference
 from kontext.domain.projects.context import Context
-from kontext.domain.projects.conversation import Ask, Event, Tell, TurnEnd
+from kontext.domain.projects.conversation import (
+    Ask,
+    Event,
+    Tell,
+    TurnEnd,
+    holds_message,
+    restore_history,
+)
 from kontext.domain.projects.lifecycle import Step
-from kontext.domain.projects.menus import Preference
-from kontext.domain.projects.replay import history, holds_message
 from kontext.domain.projects.task import (
     Message,
     State,
     Task,
     Tree,
     has_conversation,
-    waiting,
+    list_waiting_messages,
     was_answered,
 )
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import Effect
 
 TAKEN_BY_ANOTHER_RUN = (reasons.TASK_BUSY.code, reasons.NOTHING_TO_SEND.code)
@@ -91,18 +96,21 @@ async def run_task(
         if not is_successful(admitted):
             return Failure(admitted.failure())
         store, task, checkout = admitted.unwrap()
-        name = agent or launch_plans.usual_agent(task, store.environment)
+        name = agent or launch_plans.choose_usual_agent(task, store.environment)
         worktree = claim_token_if_linked(checkout)
         is_moved = checkout != task.checkout
         moved = (
             await asyncio.to_thread(_situate_messages, session, task, checkout) if is_moved else []
         )
-        with using(store.runners_folder), liveness.attending(store.runners_folder) as mark:
+        with (
+            report_os_errors(store.runners_folder),
+            liveness.hold_runner_lock(store.runners_folder) as mark,
+        ):
             started = store.step_with_project(
                 id,
                 lambda project, now: Result.do(
                     chosen
-                    for _ in editing.active(project)
+                    for _ in editing.require_active(project)
                     for running in lifecycle.start(
                         lifecycle.replace_messages(now, moved),
                         mark,
@@ -111,7 +119,7 @@ async def run_task(
                         worktree,
                         may_retry=may_retry,
                     )
-                    for chosen in lifecycle.choose(running, mode, model)
+                    for chosen in lifecycle.choose_mode_and_model(running, mode, model)
                 ),
             )
             if not is_successful(started):
@@ -159,7 +167,7 @@ async def _replay(session: Session, id: str, dir: str | None) -> Result[list[Eve
         replayed = await connected.unwrap().load(task.session)
     if task.state == "running" and not is_successful(replayed):
         return Failure(reasons.SESSION_IN_USE(id=id, agent=task.agent))
-    return replayed.map(lambda events: history(task, events))
+    return replayed.map(lambda events: restore_history(task, events))
 
 
 def _admit(
@@ -172,7 +180,7 @@ def _admit(
             return call.target().map(lambda checkout: checkout.root)
         if not to_run and not task.session:
             return Success(task.checkout)
-        if (checkout := checkout_at(call, task.checkout)) is None:
+        if (checkout := find_checkout_at(call, task.checkout)) is None:
             return Failure(reasons.CHECKOUT_GONE(id=id, checkout=task.checkout))
         return call.admit(checkout).map(lambda admitted: admitted.root)
 
@@ -189,12 +197,17 @@ def _admit(
 def _situate_messages(session: Session, task: Task, checkout: str) -> list[Message]:
     """A task that is run in another checkout gets that one's brief and names."""
     with Call(session, Effect.READ) as call:
-        return [situate_message(call, each, checkout).value for each in lifecycle.due(task)]
+        return [
+            situate_message(call, each, checkout).value
+            for each in lifecycle.list_due_messages(task)
+        ]
 
 
 def _check_sendable(store: ProjectStore, task: Task) -> Result[object, Refusal]:
-    checks: list[Result[object, Refusal]] = [store.project(task.project).bind(editing.active)]
-    checks += [store.context(task, message) for message in lifecycle.due(task)]
+    checks: list[Result[object, Refusal]] = [
+        store.project(task.project).bind(editing.require_active)
+    ]
+    checks += [store.context(task, message) for message in lifecycle.list_due_messages(task)]
     return next((check for check in checks if not is_successful(check)), Success(None))
 
 
@@ -230,15 +243,15 @@ class _Run:
         self, prefix: str, began: float, result: Result[State, Refusal]
     ) -> Result[Task, Refusal]:
         state: State = result.value_or("failed")
-        reason = "" if is_successful(result) else lifecycle.in_words(result.failure())
+        reason = "" if is_successful(result) else lifecycle.describe_failure(result.failure())
         ended = self._step(
             lambda task: lifecycle.end_turn(
-                task, lifecycle.ending(task, state), reason, self._after
+                task, lifecycle.decide_end_state(task, state), reason, self._after
             )
         )
         seconds = round(time.monotonic() - began, 1)
         self._audience.tell(
-            TurnEnd(f"{prefix}-end", lifecycle.ending(self._task, state), reason, seconds)
+            TurnEnd(f"{prefix}-end", lifecycle.decide_end_state(self._task, state), reason, seconds)
         )
         return ended
 
@@ -277,12 +290,12 @@ class _Run:
     def _record_trees(self) -> tuple[Tree, ...]:
         """A turn goes ahead even if git cannot say what it changes."""
         with suppress(MachineError), Call(self._session, Effect.READ) as call:
-            return trees_at(call, self._task.checkout).value
+            return record_trees(call, self._task.checkout).value
         return ()
 
     async def _run_turn(self, prefix: str) -> Result[State, Refusal] | None:
         """None if the agent turns out to have the message already, so that another is due."""
-        message = waiting(self._task)[0]
+        message = list_waiting_messages(self._task)[0]
         is_continued = was_answered(self._task.turns, message.number)
         launch = await asyncio.to_thread(self._prepare, message, is_continued)
         if not is_successful(launch):
@@ -300,7 +313,7 @@ class _Run:
                 noted = self._step(lambda task: lifecycle.record_arrival(task, message.number))
                 return None if is_successful(noted) else Failure(noted.failure())
             chosen = Preference(self._task.mode, self._task.model)
-            tuned = await tune(agent, launch.unwrap().agent, chosen)
+            tuned = await apply_mode_and_model(agent, launch.unwrap().agent, chosen)
             if not is_successful(tuned):
                 return Failure(tuned.failure())
             before = await asyncio.to_thread(self._record_trees)
@@ -312,7 +325,7 @@ class _Run:
             self._audience.tell(
                 conversation.UserMessage(f"{prefix}-user", lifecycle.CONTINUATION, (), None)
                 if is_continued
-                else conversation.as_sent(f"{prefix}-user", message)
+                else conversation.build_user_message(f"{prefix}-user", message)
             )
             if warning := tuned.unwrap():
                 self._audience.tell(conversation.Notice(f"{prefix}-mode", warning, "warning"))
@@ -354,7 +367,7 @@ class _Run:
     def _recall(self, replayed: Sequence[Event]) -> Sequence[Event]:
         if not self._has_recalled:
             self._has_recalled = True
-            self._audience.recall(history(self._task, replayed))
+            self._audience.recall(restore_history(self._task, replayed))
         return replayed
 
     def _step(self, decide: Callable[[Task], Step]) -> Result[Task, Refusal]:

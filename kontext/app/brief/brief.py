@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from shlex import quote
 
@@ -10,23 +10,45 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
+from kontext.adapters.disk.files import WorkingTree
+from kontext.adapters.git import index
+from kontext.adapters.git.default_branch import list_files_changed_on_branch
 from kontext.app.answers import Answer
-from kontext.app.brief.sections import brief_part, brief_scope, leads_for, unsettled_files
-from kontext.app.brief.sources import sources_for, subject_of
+from kontext.app.brief.sources import gather_sources, gather_subject, gather_view_sources
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import locate_at
+from kontext.app.knowledge.freshness import read_freshness
+from kontext.app.knowledge.served_files import explain_not_served
+from kontext.app.knowledge.snapshot import locate_at, read_knowledge
+from kontext.app.knowledge.state import find_readable_state
+from kontext.app.links.gathering import find_document_sections, find_own_links
+from kontext.app.links.related import find_links
+from kontext.app.links.renames import find_governing_entries
 from kontext.app.notes import Notes
-from kontext.app.requests import Request, argument, at_argument
+from kontext.app.requests import Request, argument, declare_at_argument
 from kontext.domain import reasons
-from kontext.domain.brief.focus import answering
-from kontext.domain.brief.plan import plan_brief
-from kontext.domain.brief.wording import Contents, write_brief
-from kontext.domain.knowledge.listing import ListedEntry
-from kontext.domain.links.listing import RelatedEntry
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.brief.focus import Source, Subject, choose_answering_checkout
+from kontext.domain.brief.plan import BriefCandidates, BriefScope, SectionPlan, plan_brief
+from kontext.domain.brief.text import Contents, Part, write_brief
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.listing import ListedEntry, list_entry
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
+from kontext.domain.knowledge.well_known_files import (
+    Module,
+    find_modules,
+    list_rule_folders,
+    rule_applies,
+)
+from kontext.domain.links.documents import format_section_lines
+from kontext.domain.links.listing import RelatedEntry, attach_link_reasons
+from kontext.domain.links.ranking import Link, join_links, list_linked_entries
+from kontext.domain.records.entry import KINDS, Entry
+from kontext.domain.records.globs import Focus
+from kontext.domain.refusals import Noted, Refusal, is_successful
+from kontext.domain.routing import paths
+from kontext.domain.routing.references import escape_references
 from kontext.domain.routing.relations import Repo
-from kontext.domain.routing.router import root_of
+from kontext.domain.routing.router import locate_root
+from kontext.domain.routing.topology import Checkout
 
 _LONGEST_ECHO = 120
 
@@ -58,7 +80,7 @@ class BriefRequest(Request[Brief]):
         flag="--budget",
         bounds=(1, 1_000_000),
     )
-    at: str | None = at_argument()
+    at: str | None = declare_at_argument()
 
     def run(self, call: Call) -> Result[Brief, Refusal]:
         return self.compose(call).map(lambda composed: composed[0])
@@ -67,21 +89,21 @@ class BriefRequest(Request[Brief]):
         self, call: Call, *, only_settled: bool = False
     ) -> Result[tuple[Brief, Contents], Refusal]:
         """A hook asks for `only_settled`: accepted, committed entries, and no inbox."""
-        subject = subject_of(call, locate_at(call, self.focus, call.dir, self.at))
-        if (checkout := answering(call.base, subject.owned)) is None:
+        subject = gather_subject(call, locate_at(call, self.focus, call.dir, self.at))
+        if (checkout := choose_answering_checkout(call.base, subject.owned)) is None:
             return Failure(reasons.NO_HOME(start=call.probe.start))
         notes = Notes(*(found.refusal for found in (*subject.owned, *subject.unowned)))
-        whole = call.dir if call.dir and call.dir.uninitialized else root_of(checkout)
-        sources = sources_for(call, subject.owned or [whole], call.base, self.at).map(notes.take)
+        whole = call.dir if call.dir and call.dir.uninitialized else locate_root(checkout)
+        sources = gather_sources(call, subject.owned or [whole], call.base, self.at).map(notes.take)
         if not is_successful(sources):
             return Failure(sources.failure())
-        scope = notes.take(brief_scope(call, checkout, subject, sources.unwrap(), self.at))
-        leads = notes.take(leads_for(call, scope))
-        unsettled = unsettled_files(call, scope) if only_settled else None
+        scope = notes.take(gather_scope(call, checkout, subject, sources.unwrap(), self.at))
+        leads = notes.take(gather_candidates(call, scope))
+        unsettled = list_unsettled_files(call, scope) if only_settled else None
 
         budget = self.budget_tokens or scope.lead.knowledge.settings.budget_tokens
         plan = plan_brief(scope, budget, leads, unsettled)
-        parts = [notes.take(brief_part(call, scope, section)) for section in plan.sections]
+        parts = [notes.take(gather_part(call, scope, section)) for section in plan.sections]
         notices = [note.message for note in call.notes(notes.all())]
         contents = Contents(
             plan.heading,
@@ -107,3 +129,158 @@ class BriefRequest(Request[Brief]):
         flags = [("--path", focus) for focus in shown or ["."]]
         flags += [(f"--{n}", v) for n, v in (("dir", self.dir), ("at", self.at)) if v is not None]
         return " ".join(["log", *(f"{flag} {quote(value)}" for flag, value in flags)])
+
+
+# MERGED: The files that the work on a branch has touched so far.
+
+
+def list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
+    """List the uncommitted files, then those committed since the branch left the default one."""
+    repository = call.repository(knowledge.view)
+
+    def gather() -> list[str]:
+        earlier = list_files_changed_on_branch(repository)
+        return list(dict.fromkeys([*index.list_changed_files(repository.git), *earlier]))
+
+    return Notes().attempt(gather, [])
+
+
+# MERGED: The rules files and modules around a focus.
+
+
+def find_rules_files(
+    call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]
+) -> Noted[list[str]]:
+    """References to the rules files that apply, the nearest first."""
+    view, reader, notes = knowledge.view, call.reader(knowledge.view), Notes()
+    submodules = call.relations().declared_submodules(view.checkout) if view.checkout else {}
+    packages = list_rule_folders([focus.path for focus in foci], submodules)
+    rules = [(p, *rule) for p in packages for rule in reader.rule_scopes(p).items()]
+    if any(globs for *_, globs in rules) and any(f.is_folder or f.is_glob for f in foci):
+        foci = [focus.with_contents(notes.attempt(reader.tracked, ())) for focus in foci]
+    found = {file: None for package, file, globs in rules if rule_applies(globs, package, foci)}
+    served = [file for file in found if not notes.take(explain_not_served(call, knowledge, file))]
+    return notes.on(list(map(view.file_ref, served)))
+
+
+def describe_modules(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
+    """What manifests and READMEs say of the module around each focus, or of the top ones."""
+    reader = call.reader(knowledge.view)
+
+    def describe(module: Module) -> str:
+        from kontext.domain.knowledge.manifests import describe_module
+
+        texts = (reader.text(file) if file else "" for file in module)
+        said = describe_module(paths.basename(module.manifest or ""), *texts)
+        ref = knowledge.view.file_ref(module.readme or module.manifest or "")
+        return f"{ref} {escape_references(said)}" if said else ref
+
+    return list(map(describe, find_modules(knowledge.well_known, [focus.path for focus in foci])))
+
+
+# MERGED: What a brief draws on: first its scope, then the details of what its plan chose.
+
+
+_MOST_ON_TOPIC = 12
+
+
+def gather_scope(
+    call: Call, checkout: Checkout, subject: Subject, sources: Sequence[Source], at: str | None
+) -> Noted[BriefScope]:
+    notes = Notes()
+    if not subject.owned:  # the checkout as a whole is no focus, except to its superprojects
+        sources = [source._replace(own=()) for source in sources]
+    lead = next((source for source in sources if source.view.root == checkout.root), None)
+    if lead is None and at is None:  # the paths lie in several other checkouts
+        lead, *fallback = notes.take(gather_view_sources(call, call.view(checkout)))
+        sources = [*sources, lead, *fallback]
+    lead = lead or Source(read_knowledge(call, checkout))
+    scope = BriefScope(call.relations(), checkout, subject, at is not None, lead, sources)
+    if not scope.lists_submodules:
+        return notes.on(scope)
+    shown = {source.view.root for source in sources}
+    inner = call.submodule_checkouts(checkout)
+    others = [each for each in inner if each.root not in shown and _seems_to_have_entries(each)]
+    read = [Source(read_knowledge(call, each)) for each in others if scope.reads_submodules]
+    return notes.on(
+        scope._replace(relations=call.relations(), submodules=others, submodule_sources=read)
+    )
+
+
+def _seems_to_have_entries(checkout: Checkout) -> bool:
+    """A look at the usual places, which is much cheaper than reading the store."""
+    tree = WorkingTree(checkout.root)
+    names = (name for parent in layout.USUAL_ADR_PARENTS for name in tree.names(parent))
+    return checkout.has_store or any(map(layout.suggests_adrs, names))
+
+
+def gather_candidates(call: Call, scope: BriefScope) -> Noted[BriefCandidates]:
+    on_topic, notes = _search_topic(call, scope)
+    links: dict[View, list[Link]] = {}
+    for source in scope.sources:
+        links[source.view] = join_links(links.get(source.view, ()), find_links(call, source))
+    if not scope.leads_with_changes:
+        return Noted(BriefCandidates(on_topic, links), notes)
+
+    knowledge = scope.lead.knowledge
+    files = list_branch_files(call, knowledge)
+    changed = find_own_links(call, knowledge, list(map(Focus, files)))
+    governing = find_governing_entries(call, knowledge, files)
+    return Noted(BriefCandidates(on_topic, links, changed, governing, files), notes)
+
+
+def _search_topic(call: Call, scope: BriefScope) -> Noted[Mapping[View, Sequence[Entry]]]:
+    sources = (*scope.sources, *scope.submodule_sources)
+    stocked = [source.knowledge for source in sources if source.knowledge.catalog.entries]
+    if not scope.subject.topics or not stocked:
+        return Noted({})
+    from kontext.app.search.matches import search
+
+    matches, notes = search(call, stocked, " ".join(scope.subject.topics), KINDS, _MOST_ON_TOPIC)
+    found: dict[View, list[Entry]] = {}
+    for match in matches:
+        found.setdefault(match.knowledge.view, []).extend([match.entry] if match.entry else [])
+    return Noted(found, notes)
+
+
+def list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]:
+    every = (
+        read_freshness(call, s.knowledge, ()) for s in (*scope.sources, *scope.submodule_sources)
+    )
+    return {
+        each.knowledge.view: {
+            e.file for e in each.knowledge.catalog.entries if not each.is_settled(e)
+        }
+        for each in every
+    }
+
+
+def gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Noted[Part]:
+    source, knowledge, notes = plan.source, plan.source.knowledge, Notes()
+    part, related = Part(plan.label), list_linked_entries(plan.related, knowledge.catalog)
+    chosen = (plan.governing, related, plan.everywhere, plan.on_branch, plan.on_topic, plan.others)
+    if any(chosen):
+        freshness = read_freshness(call, knowledge, [entry for each in chosen for entry in each])
+        notes.add(*freshness.notes)
+        governing, linked, everywhere, on_branch, on_topic, others = (
+            [list_entry(freshness, entry) for entry in each] for each in chosen
+        )
+        part = Part(
+            plan.label, governing, attach_link_reasons(linked, plan.related), everywhere, on_branch
+        )
+        part = part._replace(on_topic=on_topic, others=others)
+    if plan.shows_rules:
+        part = part._replace(rules=notes.take(find_rules_files(call, knowledge, source.foci)))
+    if sections := find_document_sections(call, knowledge, source.linkable):
+        part = part._replace(documents=format_section_lines(source.view, sections, part.rules))
+    if plan.shows_modules:
+        part = part._replace(modules=describe_modules(call, knowledge, source.own))
+    if plan.shows_inbox and find_readable_state(call, source.view):
+        from kontext.app.reading.candidates import read_open_candidates
+        from kontext.domain.inbox.listing import list_for_brief
+
+        inbox = read_open_candidates(call, source.view)
+        notes.add(*inbox.notes)
+        lines = list_for_brief(call.relations(), inbox.entries, source.foci, scope.subject.topics)
+        part = part._replace(inbox=list(lines))
+    return notes.on(part)

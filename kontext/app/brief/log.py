@@ -10,26 +10,26 @@ from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext.app.answers import Answer
-from kontext.app.brief.sources import sources_for
+from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import listed
-from kontext.app.knowledge.snapshot import fallback_view, knowledge_of, locate_at
+from kontext.app.knowledge.freshness import list_entries
+from kontext.app.knowledge.snapshot import find_fallback_view, locate_at, read_knowledge
 from kontext.app.notes import Notes
 from kontext.app.reading.references import FoundView, find_view
-from kontext.app.requests import Request, argument, at_argument
-from kontext.app.sharing.inheritance import inheritance_of
+from kontext.app.requests import Request, argument, declare_at_argument
+from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain import reasons
-from kontext.domain.brief.budget import explain_page
-from kontext.domain.brief.focus import answering
-from kontext.domain.documents.excerpts import count_on_page
-from kontext.domain.knowledge.catalog import newest_first
-from kontext.domain.knowledge.entry import KINDS, Entry, parse_kind
-from kontext.domain.knowledge.listing import ListedEntry, headline
+from kontext.domain.brief.focus import choose_answering_checkout
+from kontext.domain.brief.text import explain_page
+from kontext.domain.knowledge.catalog import sort_newest_first
+from kontext.domain.knowledge.excerpts import count_on_page
+from kontext.domain.knowledge.listing import ListedEntry, render_headline
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.entry import KINDS, Entry, parse_kind
 from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted
+from kontext.domain.text import format_count
 
 _Chosen = tuple[Checkout, Sequence[tuple[CheckoutKnowledge, Sequence[Entry]]], Sequence[Note]]
 
@@ -40,13 +40,13 @@ class Log(Answer):
     entries: PVector[ListedEntry]
 
     def _lines(self) -> Iterator[str]:
-        yield from map(_item, self.entries)
+        yield from map(_format_item, self.entries)
         if not self.entries:
             yield "No entries."
 
 
-def _item(entry: ListedEntry) -> str:
-    lines = [f"- {headline(entry)}" + (f" ({entry.date})" if entry.date else "")]
+def _format_item(entry: ListedEntry) -> str:
+    lines = [f"- {render_headline(entry)}" + (f" ({entry.date})" if entry.date else "")]
     lines += [f"    supersedes {ref}" for ref in entry.supersedes]
     lines += [f"    superseded by {ref}" for ref in entry.superseded_by]
     return "\n".join(lines)
@@ -64,7 +64,7 @@ class LogRequest(Request[Log]):
     all: bool = argument("Add the inactive entries.", default=False, tool_help="add inactive")
     paths: Sequence[str] = argument("List what governs this path.", default=(), flag="--path")
     limit: int | None = argument("List at most this many.", default=None)
-    at: str | None = at_argument()
+    at: str | None = declare_at_argument()
     offset: int = argument("Skip this many.", default=0)
 
     def run(self, call: Call) -> Result[Log, Refusal]:
@@ -83,16 +83,20 @@ class LogRequest(Request[Log]):
 
     def _choose_all(self, call: Call) -> Result[_Chosen, Refusal]:
         def choose(found: FoundView) -> _Chosen:
-            inheritance = inheritance_of(call, knowledge_of(call, found.view))
+            inheritance = read_inheritance(call, read_knowledge(call, found.view))
             knowledge = inheritance.heir
             catalog, notes = (
                 knowledge.catalog,
-                Notes(*found.notes, *inheritance.refusals, *fallback_view(call, found.view).notes),
+                Notes(
+                    *found.notes, *inheritance.refusals, *find_fallback_view(call, found.view).notes
+                ),
             )
             if catalog.unreadable:
-                notes.add(reasons.SOME_UNREADABLE(count=counted(len(catalog.unreadable), "file")))
+                notes.add(
+                    reasons.SOME_UNREADABLE(count=format_count(len(catalog.unreadable), "file"))
+                )
             sections = [
-                (each, newest_first(each.catalog.entries) if self.all else each.catalog.active)
+                (each, sort_newest_first(each.catalog.entries) if self.all else each.catalog.active)
                 for each in (knowledge, *inheritance.sources)
             ]
             return found.checkout, sections, notes.all()
@@ -104,11 +108,11 @@ class LogRequest(Request[Log]):
         for found in located:
             if found.checkout is None and found.refusal:
                 return Failure(found.refusal)
-        checkout = answering(call.base, located)
+        checkout = choose_answering_checkout(call.base, located)
         assert checkout is not None
         return Result.do(
             (checkout, [(s.knowledge, s.governing(inactive_too=self.all)) for s in sources], notes)
-            for sources, notes in sources_for(call, located, call.base, self.at)
+            for sources, notes in gather_sources(call, located, call.base, self.at)
         )
 
     def _list(self, call: Call, chosen: _Chosen, kinds: Sequence[str]) -> Log:
@@ -116,9 +120,11 @@ class LogRequest(Request[Log]):
         entries = [
             entry
             for knowledge, every in sections
-            for entry in notes.take(listed(call, knowledge, [e for e in every if e.kind in kinds]))
+            for entry in notes.take(
+                list_entries(call, knowledge, [e for e in every if e.kind in kinds])
+            )
         ]
         asked = entries[self.offset :][: self.limit]
-        shown = asked[: count_on_page(map(_item, asked))] if call.session.is_agent else asked
+        shown = asked[: count_on_page(map(_format_item, asked))] if call.session.is_agent else asked
         notes.add(explain_page(len(entries), self.offset, len(asked), len(shown)))
         return Log(call.repo(checkout), pvector(shown), notes=notes.all())

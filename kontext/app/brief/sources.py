@@ -5,33 +5,39 @@ from collections.abc import Sequence
 from returns.result import Result, Success
 
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import fallback_view, knowledge_of
-from kontext.app.links.renames import moved_patterns_of
+from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
+from kontext.app.links.renames import gather_moved_patterns
 from kontext.app.notes import Notes
-from kontext.app.sharing.inheritance import inheritance_of
-from kontext.app.sharing.news import news_for
-from kontext.domain.brief.focus import Subject, focus_of, sort_out, unclear_words
-from kontext.domain.brief.sources import Placement, Source, group_by_view, needs_contents
-from kontext.domain.knowledge.globs import Focus
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import View
-from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.results import collect
+from kontext.app.sharing.inheritance import read_inheritance
+from kontext.app.sharing.news import read_news
+from kontext.domain.brief.focus import (
+    Placement,
+    Source,
+    Subject,
+    classify_arguments,
+    group_by_view,
+    make_focus,
+    needs_contents,
+    select_unclear_words,
+)
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
+from kontext.domain.records.globs import Focus
+from kontext.domain.refusals import Noted, Refusal, collect
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 
 
-def subject_of(call: Call, located: Sequence[Location]) -> Subject:
+def gather_subject(call: Call, located: Sequence[Location]) -> Subject:
     governed = {
         found.argument
-        for found in unclear_words(located)
-        if found.checkout and knowledge_of(call, found.checkout).catalog.names(found.path)
+        for found in select_unclear_words(located)
+        if found.checkout and read_knowledge(call, found.checkout).catalog.names(found.path)
     }
-    return sort_out(located, governed)
+    return classify_arguments(located, governed)
 
 
-def sources_for(
+def gather_sources(
     call: Call, located: Sequence[Location], base: Checkout | None = None, at: str | None = None
 ) -> Result[Noted[list[Source]], Refusal]:
     """Gather the knowledge that may apply to some owned paths, innermost first."""
@@ -39,18 +45,20 @@ def sources_for(
 
     def gather(placements: Sequence[Placement]) -> Noted[list[Source]]:
         groups = group_by_view(placements)
-        found = [notes.take(sources_in(call, view, asked)) for view, asked in groups]
+        found = [notes.take(gather_view_sources(call, view, asked)) for view, asked in groups]
         return notes.on([source for sources in found for source in sources])
 
-    placed = collect(_place(call, found, base, at).map(notes.take) for found in located)
+    placed = collect(_place_focus(call, found, base, at).map(notes.take) for found in located)
     return placed.map(gather)
 
 
-def sources_in(call: Call, view: View, asked: Sequence[Placement] = ()) -> Noted[list[Source]]:
+def gather_view_sources(
+    call: Call, view: View, asked: Sequence[Placement] = ()
+) -> Noted[list[Source]]:
     """A view's own source, that of its fallback or default branch, and those that it inherits."""
-    inheritance = inheritance_of(call, knowledge_of(call, view))
+    inheritance = read_inheritance(call, read_knowledge(call, view))
     notes = Notes(*inheritance.refusals)
-    fallback = notes.take(fallback_view(call, view))
+    fallback = notes.take(find_fallback_view(call, view))
 
     def source(knowledge: CheckoutKnowledge, asked: Sequence[Placement]) -> Source:
         own, inner = [], []
@@ -63,15 +71,15 @@ def sources_in(call: Call, view: View, asked: Sequence[Placement] = ()) -> Noted
             if is_own:
                 own.append(focus)
             else:
-                inner.append(focus.seen_from(paths.beneath(view.root, holder.root)))
+                inner.append(focus.seen_from(paths.strip_folder(view.root, holder.root)))
         is_followed = own and knowledge.view == view
-        moved = moved_patterns_of(call, knowledge) if is_followed else {}
+        moved = gather_moved_patterns(call, knowledge) if is_followed else {}
         return Source(knowledge, own, inner, moved, inheritance)
 
     branches = (
-        (inheritance.heir, knowledge_of(call, fallback))
+        (inheritance.heir, read_knowledge(call, fallback))
         if fallback
-        else notes.take(news_for(call, inheritance))
+        else notes.take(read_news(call, inheritance))
     )
     found = [source(each, asked) for each in branches if each]
     for each in inheritance.sources:  # a source is not asked twice about its own files
@@ -80,28 +88,30 @@ def sources_in(call: Call, view: View, asked: Sequence[Placement] = ()) -> Noted
     return notes.on(found)
 
 
-def _place(
+def _place_focus(
     call: Call, found: Location, base: Checkout | None, at: str | None
 ) -> Result[Noted[Placement], Refusal]:
     assert found.checkout is not None
     superprojects = [call.view(each.parent) for each in call.relations().lineage(found.checkout)]
     if at is None and found.uninitialized is None:
         return Success(
-            Noted(Placement(focus_of(found), [call.view(found.checkout), *superprojects]))
+            Noted(Placement(make_focus(found), [call.view(found.checkout), *superprojects]))
         )
     from kontext.app.knowledge import revisions
 
     def outward(inward: list[View]) -> Placement:
         holder, above = inward[-1], [v for v in superprojects if len(v.root) < len(inward[0].root)]
         if at:  # a revision says nothing of its superprojects, so they answer from HEAD
-            committed = (revisions.at_revision(call, view, "HEAD").value_or(None) for view in above)
+            committed = (
+                revisions.open_revision(call, view, "HEAD").value_or(None) for view in above
+            )
             above = list(filter(None, committed))
-        focus = focus_of(found._replace(path=paths.beneath(holder.root, found.place)))
+        focus = make_focus(found._replace(path=paths.strip_folder(holder.root, found.place)))
         if holder.commit and not focus.is_glob:  # the disk cannot tell whether it was a folder
             tree = call.reader(holder).tree
             was_there = bool(tree.stamp(focus.path) or tree.names(focus.path))
             focus = Focus(focus.path, was_there and not tree.is_file(focus.path))
         return Placement(focus, [*reversed(inward), *above])
 
-    held = revisions.views_holding(call, found, base, at)
+    held = revisions.find_views_holding(call, found, base, at)
     return held.map(lambda views: Noted(outward(views.value), views.notes))

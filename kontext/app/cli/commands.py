@@ -15,18 +15,17 @@ import click
 from returns.result import Result, Success
 
 from kontext.app.answers import Answer, as_json
-from kontext.app.requests import Parameter, parameters
+from kontext.app.requests import Parameter, list_parameters
 from kontext.app.session import Session, open_session
 from kontext.app.table import Operation, perform
 from kontext.domain import limits
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.text import decode
 
 FlagValues = dict[str, Any]
 
 
-def command_for(operation: Operation) -> click.Command:
+def build_command(operation: Operation) -> click.Command:
     kind, extra = operation.load(), EXTRAS.get(operation.name, Extra())
 
     def run(wants_json: bool, **values: Any) -> None:
@@ -36,20 +35,23 @@ def command_for(operation: Operation) -> click.Command:
             prepared = extra.prepare(session, values)
             return prepared.bind(lambda given: perform(session, kind(**given)))
 
-        finish(_watched(answer) if sys.stderr.isatty() else this_session().bind(answer), wants_json)
+        finish(
+            _run_with_progress(answer) if sys.stderr.isatty() else open_cli_session().bind(answer),
+            wants_json,
+        )
 
     as_json_flag = click.Option(["--json", "wants_json"], is_flag=True, help="Answer in JSON.")
     offered = [
         p._replace(choices=(*p.choices, *extra.dialogues)) if p.name == "action" else p
-        for p in parameters(kind)
+        for p in list_parameters(kind)
     ]
-    params = [*map(_parameter, offered), *extra.options(), as_json_flag]
-    described = [f"{p.name.upper()}: {p.help}" for p in parameters(kind) if p.positional]
+    params = [*map(_build_parameter, offered), *extra.options(), as_json_flag]
+    described = [f"{p.name.upper()}: {p.help}" for p in list_parameters(kind) if p.positional]
     help = "\n\n".join([operation.summary, *described])
     return click.Command(operation.name.split()[-1], callback=run, params=params, help=help)
 
 
-def this_session() -> Result[Session, Refusal]:
+def open_cli_session() -> Result[Session, Refusal]:
     """The session that `-C`, or the process's directory, asks for."""
     return open_session(click.get_current_context().obj, os.environ)
 
@@ -81,11 +83,13 @@ def refuse(refusal: Refusal, wants_json: bool = False) -> NoReturn:
     sys.exit(1)
 
 
-def _watched(answer: Callable[[Session], Result[Answer, Refusal]]) -> Result[Answer, Refusal]:
+def _run_with_progress(
+    answer: Callable[[Session], Result[Answer, Refusal]],
+) -> Result[Answer, Refusal]:
     from kontext.app.cli.terminal import ProgressLine
 
     with ProgressLine() as progress:
-        return this_session().bind(
+        return open_cli_session().bind(
             lambda session: answer(session._replace(progress=progress, ask=_ask))
         )
 
@@ -94,7 +98,7 @@ def _ask(question: str) -> bool:
     return sys.stdin.isatty() and click.confirm(question, err=True)
 
 
-def _parameter(parameter: Parameter) -> click.Parameter:
+def _build_parameter(parameter: Parameter) -> click.Parameter:
     is_list = parameter.type == "array"
     details: dict[str, Any] = {"required": parameter.is_required}
     if not parameter.is_required and not is_list:
@@ -104,7 +108,10 @@ def _parameter(parameter: Parameter) -> click.Parameter:
     elif parameter.type == "integer":
         details["type"] = click.INT
     elif parameter.name in ("dir", "paths", "focus", "target", "to"):
-        details |= {"metavar": None if parameter.positional else "PATH", "shell_complete": _files}
+        details |= {
+            "metavar": None if parameter.positional else "PATH",
+            "shell_complete": _complete_files,
+        }
     if parameter.positional:
         return click.Argument([parameter.name], nargs=-1 if is_list else 1, **details)
     flag = parameter.flag or f"--{parameter.name.replace('_', '-')}"
@@ -112,24 +119,24 @@ def _parameter(parameter: Parameter) -> click.Parameter:
     return option(is_flag=True) if parameter.type == "boolean" else option(multiple=is_list)
 
 
-def _files(_context: click.Context, _parameter: click.Parameter, begun: str) -> list[Any]:
+def _complete_files(_context: click.Context, _parameter: click.Parameter, begun: str) -> list[Any]:
     from click.shell_completion import CompletionItem
 
     return [CompletionItem(begun, type="file")]
 
 
-def _unchanged(_session: Session, values: FlagValues) -> Result[FlagValues, Refusal]:
+def _keep_values(_session: Session, values: FlagValues) -> Result[FlagValues, Refusal]:
     return Success(values)
 
 
 class Extra(NamedTuple):
     options: Callable[[], list[click.Parameter]] = list
-    prepare: Callable[[Session, FlagValues], Result[FlagValues, Refusal]] = _unchanged
+    prepare: Callable[[Session, FlagValues], Result[FlagValues, Refusal]] = _keep_values
     # Further values of `action`, which ask a person and so belong to no other front door.
     dialogues: Mapping[str, Callable[[Session, FlagValues], Result[Answer, Refusal]]] = {}
 
 
-def _route_options() -> list[click.Parameter]:
+def _list_route_options() -> list[click.Parameter]:
     return [
         click.Option(["--stdin"], is_flag=True, help="Also read paths from standard input."),
         click.Option(
@@ -138,7 +145,7 @@ def _route_options() -> list[click.Parameter]:
     ]
 
 
-def _route_paths(_session: Session, values: FlagValues) -> Result[FlagValues, Refusal]:
+def _read_route_paths(_session: Session, values: FlagValues) -> Result[FlagValues, Refusal]:
     stdin, nul = values.pop("stdin"), values.pop("nul")
     if stdin or (nul and not values["paths"]):
         text = os.fsdecode(sys.stdin.buffer.read())
@@ -151,11 +158,11 @@ def _route_paths(_session: Session, values: FlagValues) -> Result[FlagValues, Re
     return Success(values)
 
 
-def _capture_options() -> list[click.Parameter]:
+def _list_capture_options() -> list[click.Parameter]:
     return [click.Option(["--private"], is_flag=True, help="The same as --visibility private.")]
 
 
-def _note_values(_session: Session, values: FlagValues) -> Result[FlagValues, Refusal]:
+def _read_note_values(_session: Session, values: FlagValues) -> Result[FlagValues, Refusal]:
     if values.pop("private", False):
         values["visibility"] = "private"
     if values["body"] == "-":
@@ -165,14 +172,14 @@ def _note_values(_session: Session, values: FlagValues) -> Result[FlagValues, Re
     return Success(values)
 
 
-def _review(session: Session, values: FlagValues) -> Result[Answer, Refusal]:
-    from kontext.app.cli.inbox_review import review
+def _review_inbox(session: Session, values: FlagValues) -> Result[Answer, Refusal]:
+    from kontext.app.cli.inbox_review import review_inbox
 
-    return review(session, values["ids"], values["all"], values["dir"])
+    return review_inbox(session, values["ids"], values["all"], values["dir"])
 
 
 EXTRAS = {
-    "capture": Extra(_capture_options, _note_values),
-    "inbox": Extra(prepare=_note_values, dialogues={"review": _review}),
-    "route": Extra(_route_options, _route_paths),
+    "capture": Extra(_list_capture_options, _read_note_values),
+    "inbox": Extra(prepare=_read_note_values, dialogues={"review": _review_inbox}),
+    "route": Extra(_list_route_options, _read_route_paths),
 }

@@ -47,7 +47,7 @@ def demo(start: str, folder: str) -> None:
     echo(str(perform(session, BriefRequest(["pricing/src"])).unwrap()))
 
 
-def _decision(name: str, title: str, paths: str, why: str) -> dict[str, str]:
+def _write_decision(name: str, title: str, paths: str, why: str) -> dict[str, str]:
     text = f'---\ntitle: {title}\nstatus: accepted\npaths: ["{paths}"]\n---\n\n{why}\n'
     return {f".ai/decisions/{name}.md": text}
 
@@ -55,7 +55,7 @@ def _decision(name: str, title: str, paths: str, why: str) -> dict[str, str]:
 _PRICING = {
     "AGENTS.md": "All rounding goes through src/round.ts.\n",
     "src/round.ts": "export const cents = (amount: number) =>\n  roundHalfEven(amount * 100);\n",
-} | _decision(
+} | _write_decision(
     "ties-to-even",
     "Ties round to the even cent",
     "src/**",
@@ -63,19 +63,23 @@ _PRICING = {
 )
 _SHOP = (
     {"src/cart.ts": "export const cart = [];\n"}
-    | _decision("server-carts", "Carts live on the server", "src/**", "People switch devices.")
-    | _decision(
+    | _write_decision(
+        "server-carts", "Carts live on the server", "src/**", "People switch devices."
+    )
+    | _write_decision(
         "pricing-review",
         "Finance reviews every pricing update",
         "pricing/**",
         "Moving the submodule changes what customers pay.",
     )
 )
-_GUESTS = _decision("guest-checkout", "Guests can check out", "src/**", "Sign-up lost us orders.")
-_HTTP = {"retry.py": "ATTEMPTS = 3\n"} | _decision(
+_GUESTS = _write_decision(
+    "guest-checkout", "Guests can check out", "src/**", "Sign-up lost us orders."
+)
+_HTTP = {"retry.py": "ATTEMPTS = 3\n"} | _write_decision(
     "idempotent-retries", "Only idempotent requests are retried", "retry.py", "A POST ran twice."
 )
-_CONVENTIONS = _decision(
+_CONVENTIONS = _write_decision(
     "utc", "Times are stored in UTC", "*.ts", "Two services disagreed about when a sale ended."
 )
 

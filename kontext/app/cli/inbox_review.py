@@ -15,12 +15,11 @@ from kontext.app.inbox.inbox import InboxRequest
 from kontext.app.inbox.promote import PromoteRequest
 from kontext.app.session import Session
 from kontext.app.table import perform
-from kontext.domain.inbox import review_form
+from kontext.domain.inbox import editing
 from kontext.domain.inbox.candidate import CHALLENGE
-from kontext.domain.inbox.listing import ListedCandidate, in_full
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
-from kontext.domain.text import printable
+from kontext.domain.inbox.listing import ListedCandidate, describe_candidate
+from kontext.domain.refusals import Refusal, is_successful
+from kontext.domain.text import make_printable
 
 _OUTCOMES = {"k": "kept", "d": "dropped", "s": "skipped"}
 
@@ -36,12 +35,12 @@ class Tally(Answer):
         yield from ["What was kept is staged: commit it."] if self.kept else ()
 
 
-def review(
+def review_inbox(
     session: Session, ids: Sequence[str], whole_workspace: bool, dir: str | None
 ) -> Result[Answer, Refusal]:
     """Each answer is carried out at once, so quitting loses nothing."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        return Failure(review_form.NEEDS_A_TERMINAL())
+        return Failure(editing.NEEDS_A_TERMINAL())
     request = InboxRequest("show" if ids else "list", ids, all=whole_workspace, dir=dir)
     listed = perform(session, request)
     if not is_successful(listed) or not listed.unwrap().items:
@@ -57,14 +56,14 @@ def review(
 
 def _decide(session: Session, item: ListedCandidate) -> str:
     """Ask what becomes of a candidate, again after an edit or a refusal, and return the key."""
-    echo(printable(in_full(item)))
+    echo(make_printable(describe_candidate(item)))
     unsaved = None
     while True:
         can_keep = item.kind != CHALLENGE and item.visibility != "private"
-        key = _key(["keep"] * can_keep + ["edit", "drop", "skip", "quit"])
-        if key == "k" and _shown(perform(session, PromoteRequest([item.ref]))):
+        key = _read_key(["keep"] * can_keep + ["edit", "drop", "skip", "quit"])
+        if key == "k" and _show_result(perform(session, PromoteRequest([item.ref]))):
             return key
-        if key == "d" and _shown(perform(session, InboxRequest("drop", [item.ref]))):
+        if key == "d" and _show_result(perform(session, InboxRequest("drop", [item.ref]))):
             return key
         if key == "e":
             item, unsaved = _edit(session, item, unsaved)
@@ -72,7 +71,7 @@ def _decide(session: Session, item: ListedCandidate) -> str:
             return key
 
 
-def _key(choices: list[str]) -> str:
+def _read_key(choices: list[str]) -> str:
     click.echo("\n" + "  ".join(f"[{word[0]}]{word[1:]}" for word in choices) + " ", nl=False)
     try:
         while (key := click.getchar().lower()) not in [word[0] for word in choices]:
@@ -89,31 +88,35 @@ def _edit(
 ) -> tuple[ListedCandidate, str | None]:
     """The candidate afterwards, and the text of a refused edit, which the next one begins with."""
     try:
-        text = click.edit(unsaved or review_form.form_of(item), extension=".md", require_save=False)
+        text = click.edit(unsaved or editing.write_form(item), extension=".md", require_save=False)
     except click.ClickException as error:
         click.echo(f"{error.message}. Set EDITOR to your editor.", err=True)
         return item, unsaved
 
     def save(fields: dict[str, Any]) -> Result[ListedCandidate, Refusal]:
         request = InboxRequest("edit", [item.ref], **fields, dir=item.root)
-        return perform(session, request).map(lambda it: _echoed(it.items[0], it))
+        return perform(session, request).map(lambda it: _echo_candidate(it.items[0], it))
 
-    edited = review_form.changes_in(text or "", item).bind(save)
-    return (edited.unwrap(), None) if _succeeded(edited) else (item, text)
+    edited = editing.parse_form(text or "", item).bind(save)
+    return (edited.unwrap(), None) if _report_failure(edited) else (item, text)
 
 
-def _echoed(item: ListedCandidate, answer: Answer) -> ListedCandidate:
-    echo(printable("\n".join(["", in_full(item), *(f"Note: {n.message}" for n in answer.notes)])))
+def _echo_candidate(item: ListedCandidate, answer: Answer) -> ListedCandidate:
+    echo(
+        make_printable(
+            "\n".join(["", describe_candidate(item), *(f"Note: {n.message}" for n in answer.notes)])
+        )
+    )
     return item
 
 
-def _shown(result: Result[Answer, Refusal]) -> bool:
+def _show_result(result: Result[Answer, Refusal]) -> bool:
     if is_successful(result):
         echo(str(result.unwrap()))
-    return _succeeded(result)
+    return _report_failure(result)
 
 
-def _succeeded(result: Result[object, Refusal]) -> bool:
+def _report_failure(result: Result[object, Refusal]) -> bool:
     """Print the refusal if there is one, and return whether the call succeeded."""
     if not is_successful(result):
         click.echo(f"{result.failure().message} {result.failure().hint}", err=True)

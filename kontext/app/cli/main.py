@@ -5,7 +5,7 @@ from importlib import import_module
 import click
 
 from kontext._version import __version__
-from kontext.app.cli.commands import command_for
+from kontext.app.cli.commands import build_command
 from kontext.app.table import OPERATIONS
 
 # Commands that serve, stream or converse rather than answer: their modules and summaries.
@@ -55,7 +55,7 @@ class _Commands(click.Group):
             module, _, attribute = _STANDALONE[name][0].partition(":")
             command: click.Command = getattr(import_module(f"kontext.app.cli.{module}"), attribute)
             return command
-        return next((command_for(each) for each in OPERATIONS if each.name == name), None)
+        return next((build_command(each) for each in OPERATIONS if each.name == name), None)
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         with formatter.section("Commands"):

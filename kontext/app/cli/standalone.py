@@ -12,12 +12,12 @@ from importlib.util import find_spec
 import click
 from click.shell_completion import get_completion_class
 
-from kontext.app.cli.commands import refuse, this_session
+from kontext.app.cli.commands import open_cli_session, refuse
 from kontext.app.hooks.main import run_hook
 from kontext.app.session import open_session
 from kontext.domain.projects import reasons
-from kontext.domain.results import is_successful
-from kontext.domain.text import one_line
+from kontext.domain.refusals import is_successful
+from kontext.domain.text import fit_line
 
 
 @click.command()
@@ -40,9 +40,9 @@ def mcp(start: str, allow: tuple[str, ...]) -> None:
         refuse(opened.failure())
     gc.disable()  # the SDK and the operations are many objects, and all of them stay
     from kontext.adapters.mcp_server import serve
-    from kontext.app.mcp.service import service
+    from kontext.app.mcp.service import build_service
 
-    served = service(opened.unwrap(), warning)
+    served = build_service(opened.unwrap(), warning)
     gc.freeze()
     gc.enable()
     serve(served)
@@ -60,7 +60,7 @@ def workbench(port: int | None, no_open: bool) -> None:
     """Serve the page for projects and tasks, on this machine only."""
     if not all(map(find_spec, ("acp", "starlette", "uvicorn"))):
         refuse(reasons.NO_WORKBENCH())
-    from kontext.adapters.browser import Handover
+    from kontext.adapters.browser import RedirectFile
     from kontext.app.workbench.server import serve
 
     def announce(address: str) -> None:
@@ -70,11 +70,13 @@ def workbench(port: int | None, no_open: bool) -> None:
             if not no_open:
                 handover.open_browser(address)
         except OSError as error:
-            cause = one_line(str(error))
+            cause = fit_line(str(error))
             click.echo(f"No browser was opened: {cause}. Open the address yourself.", err=True)
 
-    with closing(Handover(os.environ)) as handover:
-        served = this_session().bind(lambda session: serve(session, port, announce, handover.close))
+    with closing(RedirectFile(os.environ)) as handover:
+        served = open_cli_session().bind(
+            lambda session: serve(session, port, announce, handover.close)
+        )
     if not is_successful(served):
         refuse(served.failure())
 

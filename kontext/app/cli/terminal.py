@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from kontext.app.answers import Answer
-from kontext.domain.routing.paths import beneath, folders_above
-from kontext.domain.text import one_line
+from kontext.domain.routing.paths import list_parent_folders, strip_folder
+from kontext.domain.text import fit_line
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -32,7 +32,7 @@ _PATIENCE_SECONDS = 0.3
 
 def show(answer: Answer) -> None:
     # Types are matched by name, since importing their modules would slow every other command.
-    draw = {"Status": _tree, "Routing": _table}.get(type(answer).__name__)
+    draw = {"Status": _draw_status, "Routing": _draw_routes}.get(type(answer).__name__)
     if draw is None or len(getattr(answer, "routes", ())) > _MOST_TABLE_ROWS:
         echo(str(answer))
         return
@@ -40,15 +40,15 @@ def show(answer: Answer) -> None:
 
     draw(Console(markup=False, emoji=False, highlight=False), answer)  # type: ignore[operator]
     for note in answer.notes:
-        echo(f"Note: {one_line(note.message)}")
+        echo(f"Note: {fit_line(note.message)}")
 
 
 def echo(text: str) -> None:
     """Print with headings, references and marks picked out, where colour is wanted."""
-    click.echo(text if os.environ.get("NO_COLOR") else _PARTS.sub(_styled, text))
+    click.echo(text if os.environ.get("NO_COLOR") else _PARTS.sub(_style_part, text))
 
 
-def _styled(part: re.Match[str]) -> str:
+def _style_part(part: re.Match[str]) -> str:
     if part["bold"]:
         return click.style(part["bold"], bold=True)
     if part["yellow"]:
@@ -57,7 +57,7 @@ def _styled(part: re.Match[str]) -> str:
     return click.style(part["cyan"], fg="cyan") + marks
 
 
-def _table(console: Console, routing: Routing) -> None:
+def _draw_routes(console: Console, routing: Routing) -> None:
     from rich import box
     from rich.table import Table
 
@@ -72,7 +72,7 @@ def _table(console: Console, routing: Routing) -> None:
         table.add_column(heading, style=style, overflow="fold")
     for route in routing.routes:
         cells = (route.input, route.owner, route.relation, route.path, route.basis)
-        table.add_row(*(one_line(cell or "-") for cell in cells))
+        table.add_row(*(fit_line(cell or "-") for cell in cells))
     console.print(table)
     for refusal in dict.fromkeys(filter(None, (route.note for route in routing.routes))):
         echo(f"Note: {refusal}")
@@ -80,28 +80,30 @@ def _table(console: Console, routing: Routing) -> None:
         echo(line)
 
 
-def _tree(console: Console, status: Status) -> None:
+def _draw_status(console: Console, status: Status) -> None:
     from rich.text import Text
     from rich.tree import Tree
 
-    from kontext.app.setup.status import holdings, submodule_state
+    from kontext.app.setup.status import describe_holdings, describe_submodule
 
     def label(name: str, state: str, has_store: bool) -> Text:
         colour = "green" if has_store else "dim"
-        return Text.assemble((one_line(name), "bold"), " ", (one_line(state), colour))
+        return Text.assemble((fit_line(name), "bold"), " ", (fit_line(state), colour))
 
     if status.clones:  # a folder of clones is shown as a plain list
         echo("\n".join(status._lines()))
         return
-    state = holdings(status.repo.branch, status.has_store, status.entries)
+    state = describe_holdings(status.repo.branch, status.has_store, status.entries)
     nodes = {"": Tree(label(status.repo.root, state, status.has_store), guide_style="dim")}
     for each in status.submodules:
-        outer = next(folder for folder in folders_above(each.path) if folder in nodes)
-        shown = label(beneath(outer, each.path), submodule_state(each), each.has_store)
+        outer = next(folder for folder in list_parent_folders(each.path) if folder in nodes)
+        shown = label(strip_folder(outer, each.path), describe_submodule(each), each.has_store)
         nodes[each.path] = nodes[outer].add(shown)
     worktrees = nodes[""].add(Text("other worktrees", "italic")) if status.worktrees else nodes[""]
     for other in status.worktrees:
-        worktrees.add(label(other.root, holdings(other.branch, other.has_store), other.has_store))
+        worktrees.add(
+            label(other.root, describe_holdings(other.branch, other.has_store), other.has_store)
+        )
     console.print(nodes[""])
     for line in list(status._lines())[1 + len(status.submodules) + len(status.worktrees) :]:
         echo(line)
@@ -115,7 +117,7 @@ class ProgressLine:
         self._shown: tuple[Progress, TaskID] | None = None
 
     def __call__(self, doing: str, done: int, total: int) -> None:
-        doing = one_line(doing).replace("[", "\\[")  # a folder's name is not rich's markup
+        doing = fit_line(doing).replace("[", "\\[")  # a folder's name is not rich's markup
         if self._shown is None and time.monotonic() >= self._due:
             from rich.console import Console
             from rich.progress import Progress

@@ -3,34 +3,35 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from kontext.app.brief.sources import sources_for
+from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
-from kontext.app.hooks.memory import Memory
-from kontext.app.knowledge.freshness import freshness_of
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.links.evidence import prepare_links
-from kontext.app.links.related import links_of
+from kontext.app.hooks.memory import SessionMemory
+from kontext.app.knowledge.freshness import read_freshness
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.gathering import prepare_links
+from kontext.app.links.related import find_links
+from kontext.app.notes import Notes
 from kontext.app.session import Session
-from kontext.domain.hosts import hook_context, session_budget
+from kontext.domain.hosts import hook_context
 from kontext.domain.hosts.events import HookEvent
-from kontext.domain.hosts.hook_context import HookContext, HookLine
+from kontext.domain.hosts.hook_context import Allowance, HookContext, HookLine
 from kontext.domain.hosts.host import Moment
-from kontext.domain.hosts.session_budget import Allowance
+from kontext.domain.hosts.named_files import match_partial_paths
 from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
-from kontext.domain.routing.router import Location, root_of
+from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
 
 # How long a hook may spend on the link index. The next hook continues from where it stopped.
 _SECONDS_AT_THE_START, _SECONDS_AT_A_TOOL = 10.0, 1.0
 
 
-def context_for(session: Session, event: HookEvent) -> str:
+def compose_context(session: Session, event: HookEvent) -> str:
     """Empty if there is nothing to say."""
     seconds = _SECONDS_AT_THE_START if event.moment is Moment.START else _SECONDS_AT_A_TOOL
     with Call(session._replace(indexing_seconds=seconds), Effect.READ) as call:
-        memory = Memory(call, event)
+        memory = SessionMemory(call, event)
         match event.moment:
             case Moment.START | Moment.SUBAGENT_START:
                 return _answer_start(call, memory, event)
@@ -42,10 +43,10 @@ def context_for(session: Session, event: HookEvent) -> str:
                 memory.forget()
                 return ""
             case Moment.TURN_END:
-                from kontext.app.hooks.violations import still_broken
+                from kontext.app.hooks.violations import warn_at_turn_end
 
                 return _join_texts(
-                    still_broken(call, memory), _request_capture(call, memory, event)
+                    warn_at_turn_end(call, memory), _request_capture(call, memory, event)
                 )
 
 
@@ -53,31 +54,29 @@ def _join_texts(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _answer_files(call: Call, memory: Memory, event: HookEvent) -> str:
+def _answer_files(call: Call, memory: SessionMemory, event: HookEvent) -> str:
     files, first = list(event.files), ""
     if event.edited:
-        from kontext.app.hooks.violations import after_edit
+        from kontext.app.hooks.violations import warn_after_edit
 
-        first = after_edit(call, memory, event.edited)
+        first = warn_after_edit(call, memory, event.edited)
     if call.home and not first and memory.take_on_the_brief():
         first = _tell_brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
     if event.partial_paths and call.home and _has_knowledge(call, call.home):
-        from kontext.app.hooks.partial_paths import files_by_ending
-
-        files += files_by_ending(call, call.home, event.partial_paths)
-    return _join_texts(first, _tell_entries(call, memory, files, hook_context.size_of(first)))
+        files += resolve_partial_paths(call, call.home, event.partial_paths)
+    return _join_texts(first, _tell_entries(call, memory, files, hook_context.measure_text(first)))
 
 
-def _request_capture(call: Call, memory: Memory, event: HookEvent) -> str:
+def _request_capture(call: Call, memory: SessionMemory, event: HookEvent) -> str:
     if event.is_prolonged or not (event.transcript and call.home):
         return ""
-    from kontext.app.hooks.corrections import capture_request
+    from kontext.app.hooks.corrections import request_capture
 
     is_wanted = _has_knowledge(call, call.home)
-    return capture_request(call, memory, call.home, event.transcript) if is_wanted else ""
+    return request_capture(call, memory, call.home, event.transcript) if is_wanted else ""
 
 
-def _answer_start(call: Call, memory: Memory, event: HookEvent) -> str:
+def _answer_start(call: Call, memory: SessionMemory, event: HookEvent) -> str:
     home = call.home if call.home and _has_knowledge(call, call.home) else None
     if home and not memory.is_first_copy(call.relations().outermost(home)):
         return ""
@@ -90,33 +89,33 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
     """A plugin runs in every repository, and most have never heard of kontext."""
     if home.has_store:
         return True
-    from kontext.app.sharing.members import with_submodules
+    from kontext.app.sharing.submodules import read_with_submodules
 
-    sources = sources_for(call, [root_of(home)]).value_or(Noted([])).value
+    sources = gather_sources(call, [locate_root(home)]).value_or(Noted([])).value
     has_entries = any(source.knowledge.catalog.entries for source in sources)
-    return has_entries or len(with_submodules(call, home).value) > 1
+    return has_entries or len(read_with_submodules(call, home).value) > 1
 
 
-def _tell_brief(call: Call, memory: Memory, home: Checkout, most_tokens: int) -> str:
+def _tell_brief(call: Call, memory: SessionMemory, home: Checkout, most_tokens: int) -> str:
     from kontext.app.brief.brief import BriefRequest
-    from kontext.domain.brief.wording import said_in_full
+    from kontext.domain.brief.text import list_fully_shown
 
-    settings = knowledge_of(call, home).settings
-    budget = hook_context.brief_tokens(settings, _read_allowance(call, home), most_tokens)
+    settings = read_knowledge(call, home).settings
+    budget = hook_context.choose_brief_budget(settings, _read_allowance(call, home), most_tokens)
     composed = BriefRequest(budget_tokens=budget).compose(call, only_settled=True).value_or(None)
     if composed is None:
         return ""
-    prepare_links(call, knowledge_of(call, home))
-    text = hook_context.within_limit(composed[0].text, most_tokens)
+    prepare_links(call, read_knowledge(call, home))
+    text = hook_context.cut_to_limit(composed[0].text, most_tokens)
     outermost = call.relations().outermost(home)
-    versions = session_budget.with_brief(hook_context.size_of(text))
-    for knowledge, entry in said_in_full(composed[1], text):
-        key, version = hook_context.identity(knowledge, outermost.root, entry.file)
+    versions = hook_context.record_brief(hook_context.measure_text(text))
+    for knowledge, entry in list_fully_shown(composed[1], text):
+        key, version = hook_context.identify_entry(knowledge, outermost.root, entry.file)
         versions[key] = version
     return memory.claim(outermost, lambda _: (text, versions))
 
 
-def _tell_entries(call: Call, memory: Memory, files: Sequence[str], beside: int) -> str:
+def _tell_entries(call: Call, memory: SessionMemory, files: Sequence[str], beside: int) -> str:
     located = [found for found in call.locate(files, None, exact=True) if found.checkout]
     relations = call.relations()
     by_clone: dict[Checkout, list[Location]] = {}
@@ -125,30 +124,45 @@ def _tell_entries(call: Call, memory: Memory, files: Sequence[str], beside: int)
         assert found.checkout is not None
         by_clone.setdefault(relations.outermost(found.checkout), []).append(found)
         spellings[paths.join(relations.relative_path(found.checkout.root), found.path)] = None
-    heading = hook_context.heading(list(spellings), call.home.root if call.home else None)
+    heading = hook_context.format_heading(list(spellings), call.home.root if call.home else None)
     answer = HookContext((heading,), beside=beside)
     for outermost, owned in by_clone.items():
         lines = _list_untold_lines(call, outermost, owned, memory.recall(outermost))
         if lines and memory.is_first_copy(outermost):
             allowance = _read_allowance(call, outermost).spend(memory.spent_elsewhere(outermost))
-            answer = memory.claim(outermost, partial(hook_context.tell, answer, lines, allowance))
+            answer = memory.claim(
+                outermost, partial(hook_context.tell_entries, answer, lines, allowance)
+            )
     return str(answer)
 
 
 def _read_allowance(call: Call, otherwise: Checkout) -> Allowance:
     outermost = call.relations().outermost(call.home or otherwise)
-    return Allowance(knowledge_of(call, outermost).settings.session_tokens * 4)
+    return Allowance(read_knowledge(call, outermost).settings.session_tokens * 4)
 
 
 def _list_untold_lines(
     call: Call, outermost: Checkout, owned: list[Location], known: Mapping[str, str]
 ) -> list[HookLine]:
     lines: dict[str, HookLine] = {}
-    for source in sources_for(call, owned).value_or(Noted([])).value:
+    for source in gather_sources(call, owned).value_or(Noted([])).value:
         knowledge = source.knowledge
-        concerns = hook_context.concerns_of(source, links_of(call, source))
-        if new := hook_context.untold(knowledge, outermost.root, concerns, known):
-            freshness = freshness_of(call, knowledge, [concern.entry for concern in new])
-            for line in hook_context.lines_for(freshness, outermost.root, new):
+        concerns = hook_context.list_concerns(source, find_links(call, source))
+        if new := hook_context.select_untold(knowledge, outermost.root, concerns, known):
+            freshness = read_freshness(call, knowledge, [concern.entry for concern in new])
+            for line in hook_context.format_lines(freshness, outermost.root, new):
                 lines.setdefault(line.key, line)
     return list(lines.values())
+
+
+# MERGED: The files that a prompt names without their folders.
+
+
+def resolve_partial_paths(call: Call, home: Checkout, endings: Sequence[str]) -> list[str]:
+    """Absolute paths, from what home and its submodules track."""
+    tracked = (
+        f"{checkout.root}/{file}"
+        for checkout in (home, *call.submodule_checkouts(home))
+        for file in Notes().attempt(call.repository(checkout).tracked, ())
+    )
+    return match_partial_paths(endings, tracked)

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from kontext.adapters.user_settings import read_learn_settings
 from kontext.app.call import Call
-from kontext.app.hooks.memory import Memory
-from kontext.app.learn.leads import closed_leads_of
-from kontext.app.learn.sessions import correction_of_last_turn
+from kontext.app.hooks.memory import SessionMemory
+from kontext.app.learn.leads import read_closed_leads
+from kontext.app.learn.sessions import find_last_correction
 from kontext.domain.hosts.transcripts import HOOK_PREFIX
 from kontext.domain.learning.leads import is_closed
 from kontext.domain.routing.topology import Checkout
@@ -18,12 +18,12 @@ _REQUEST = (
 )
 
 
-def capture_request(call: Call, memory: Memory, home: Checkout, transcript: str) -> str:
+def request_capture(call: Call, memory: SessionMemory, home: Checkout, transcript: str) -> str:
     """Empty if there was no correction, it has been asked about, or the user wants no asking."""
     if not read_learn_settings(call.session.environment).map(lambda it: it.ask).value_or(False):
         return ""
-    remark = correction_of_last_turn(transcript)
-    if remark is None or is_closed(remark.id, closed_leads_of(call, home)):
+    remark = find_last_correction(transcript)
+    if remark is None or is_closed(remark.id, read_closed_leads(call, home)):
         return ""
     key = f"//asked about {remark.id}"
 

@@ -2,41 +2,41 @@
 
 from collections.abc import Sequence
 
-from kontext.adapters.git.message import Due, MessageFile
+from kontext.adapters.git.hooks import MessageFile, PendingTrailers
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.review.before_after import staged_in
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.review.before_after import read_staged
 from kontext.app.session import Session
 from kontext.domain.git_hooks import messages
-from kontext.domain.knowledge.trailers import trailers_for
+from kontext.domain.knowledge.trailers import render_trailers
 from kontext.domain.routing.confinement import Effect
 
 
-def violations_in_commit(session: Session) -> str:
+def report_staged_violations(session: Session) -> str:
     """The report on the staged change, if it breaks a rule."""
     from kontext.app.review.changes import Range
-    from kontext.app.review.violations import binding_breaches
+    from kontext.app.review.violations import find_binding_breaches
 
     with Call(session, Effect.READ) as call:
         if (home := call.home) is None:
             return ""
         span = Range(call.view(home), call.repository(home).head().commit, is_staged=True)
-        found = binding_breaches(call, span).value_or(())
+        found = find_binding_breaches(call, span).value_or(())
         if not any(breaches for _, breaches in found):
             return ""
-        from kontext.app.review.violations import violations_of
+        from kontext.app.review.violations import report_violations
 
         parts = [change for change, _ in found]
         shown = [
             each
             for change, breaches in found
-            for each in violations_of(call, change, breaches, parts, is_staged=True)
+            for each in report_violations(call, change, breaches, parts, is_staged=True)
         ]
-    from kontext.domain.review import wording
-    from kontext.domain.review.places import how_to_answer
+    from kontext.domain.review import formats
+    from kontext.domain.review.warnings import explain_waiver
 
-    lines = wording.by_entry("This commit breaks the team's rules", shown)
-    return "\n".join([*lines, how_to_answer({each.ref for each in shown})]).lstrip()
+    lines = formats.format_violations("This commit breaks the team's rules", shown)
+    return "\n".join([*lines, explain_waiver({each.ref for each in shown})]).lstrip()
 
 
 def prepare_message(session: Session, arguments: Sequence[str]) -> None:
@@ -53,19 +53,19 @@ def prepare_message(session: Session, arguments: Sequence[str]) -> None:
         message_file.take_due()
         if source == "merge" or message_file.is_replayed():
             return
-        knowledge = knowledge_of(call, home)
-        staged = staged_in(call, knowledge)
-        if not (trailers := trailers_for(staged.catalog, staged.contents, knowledge.settings)):
+        knowledge = read_knowledge(call, home)
+        staged = read_staged(call, knowledge)
+        if not (trailers := render_trailers(staged.catalog, staged.contents, knowledge.settings)):
             return
         message = message_file.read()
         # git sets GIT_EDITOR to `:` for its hooks when it will open no editor.
         is_final = source in ("message", "commit") and session.environment.get("GIT_EDITOR") == ":"
         setting = None if is_final else message_file.comment_setting()
-        mark = messages.comment_mark(message, setting, is_final=is_final)
-        said = messages.message_lines(message, mark)
+        mark = messages.find_comment_mark(message, setting, is_final=is_final)
+        said = messages.list_message_lines(message, mark)
         if not said or source == "template":
-            message_file.leave(Due(trailers, mark, said))
-        elif lacking := messages.lacking(trailers, said):
+            message_file.leave(PendingTrailers(trailers, mark, said))
+        elif lacking := messages.list_missing_trailers(trailers, said):
             message_file.add_trailers(message, lacking, mark)
 
 
@@ -78,6 +78,10 @@ def finish_message(session: Session, arguments: Sequence[str]) -> None:
         if (due := message_file.take_due()) is None:
             return
         message = message_file.read()
-        said = messages.message_lines(message, due.mark)
-        if said and said != due.offered and (lacking := messages.lacking(due.trailers, said)):
+        said = messages.list_message_lines(message, due.mark)
+        if (
+            said
+            and said != due.offered
+            and (lacking := messages.list_missing_trailers(due.trailers, said))
+        ):
             message_file.add_trailers(message, lacking, due.mark)

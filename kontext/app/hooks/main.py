@@ -9,7 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from kontext.adapters.named_files import find_files, find_partial_paths
+from kontext.adapters.disk.named_files import find_files, find_partial_paths
 from kontext.domain import limits
 from kontext.domain.hosts.fields import Fields, get_name, get_object, get_text, parse_fields
 from kontext.domain.text import decode
@@ -59,9 +59,9 @@ def _run_agent_hook(arguments: Sequence[str], start: str) -> None:
     event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
     if event.is_idle or not (session := _open_session(folder)):
         return
-    from kontext.app.hooks.agent import context_for
+    from kontext.app.hooks.agent import compose_context
 
-    if context := context_for(session, event):
+    if context := compose_context(session, event):
         print(format_reply(event, context), flush=True)
 
 
@@ -70,7 +70,7 @@ def _is_command_without_files(sent: Fields, start: str) -> bool:
     arguments, cwd = get_object(sent, "tool_input"), get_name(sent, "cwd")
     if get_text(sent, "tool_name").lower() != "bash" or not (arguments and cwd):
         return False
-    from kontext.domain.hosts.shell_files import find_files_in_command
+    from kontext.domain.hosts.shell import find_files_in_command
 
     named = list(islice(find_files_in_command(arguments), limits.PATHS_PER_TOOL_CALL))
     is_complete = len(named) < limits.PATHS_PER_TOOL_CALL
@@ -89,9 +89,9 @@ def _run_git_hook(session: Session, name: str, *arguments: str) -> int:
 
 
 def _review_commit(session: Session) -> int:
-    from kontext.app.hooks.git import violations_in_commit
+    from kontext.app.hooks.git import report_staged_violations
 
-    if report := violations_in_commit(session):
+    if report := report_staged_violations(session):
         print(report, file=sys.stderr)
     return int(bool(report))
 
@@ -99,7 +99,7 @@ def _review_commit(session: Session) -> int:
 def _check_staged_entries(session: Session) -> int:
     from kontext.app.review.check import CheckRequest
     from kontext.app.table import perform
-    from kontext.domain.results import is_successful
+    from kontext.domain.refusals import is_successful
 
     checked = perform(session, CheckRequest(staged=True))
     if not is_successful(checked):

@@ -5,12 +5,12 @@ from functools import partial
 from typing import TypeVar
 
 from kontext.adapters import clock
-from kontext.adapters.files import WorkingTree, stamp
+from kontext.adapters.cache import hook_memory
+from kontext.adapters.cache.file import Cache
+from kontext.adapters.disk.files import WorkingTree, read_stamp
 from kontext.adapters.git import directories
-from kontext.adapters.sqlite import hook_memory
-from kontext.adapters.sqlite.cache import Cache
 from kontext.app.call import Call
-from kontext.domain.hosts import session_budget
+from kontext.domain.hosts import hook_context
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
@@ -20,7 +20,7 @@ T = TypeVar("T")
 _MOST_NEIGHBOURS = 500
 
 
-class Memory:
+class SessionMemory:
     """The outermost clone remembers, since an agent moves in and out of submodules.
 
     Nothing is remembered for an event that names no session.
@@ -44,13 +44,15 @@ class Memory:
         if self._listener is None:
             return choose({})[0]
         if self._home and self._home.common_dir != outermost.common_dir:
-            hook_memory.point_to(self._get_cache(self._home), self._listener, outermost.common_dir)
+            hook_memory.record_other_clone(
+                self._get_cache(self._home), self._listener, outermost.common_dir
+            )
         return hook_memory.claim(self._get_cache(outermost), self._listener, choose)
 
     def is_first_copy(self, outermost: Checkout) -> bool:
         """Only one copy of an event may reply. Call this once there is something to say."""
         if self._is_first is None:
-            answer = partial(session_budget.answer_first, self._occasion, clock.ticks())
+            answer = partial(hook_context.claim_first_copy, self._occasion, clock.read_ticks())
             self._is_first = self.claim(outermost, answer)
         return self._is_first
 
@@ -58,21 +60,21 @@ class Memory:
         """What the other clones have told, as far as home knows of them."""
         if not (self._home and self._listener):
             return 0
-        others = {self._home.common_dir, *hook_memory.pointed_to(self.recall(self._home))}
+        others = {self._home.common_dir, *hook_memory.list_other_clones(self.recall(self._home))}
         recall = partial(hook_memory.recall, listener=self._listener)
         return sum(
-            _use_cache(each, lambda cache: session_budget.spent(recall(cache)), 0)
+            _use_cache(each, lambda cache: hook_context.count_spent(recall(cache)), 0)
             for each in others - {outermost.common_dir}
         )
 
     def owe_the_brief(self) -> None:
         if self._home:
-            self.claim(self._home, session_budget.owing_the_brief)
+            self.claim(self._home, hook_context.record_brief_owed)
 
     def take_on_the_brief(self) -> bool:
-        if not (self._home and session_budget.is_owed_the_brief(self.recall(self._home))):
+        if not (self._home and hook_context.is_owed_the_brief(self.recall(self._home))):
             return False  # This is the usual case, and it needs no write.
-        return self.claim(self._home, session_budget.take_on_the_brief)
+        return self.claim(self._home, hook_context.take_on_the_brief)
 
     def forget(self) -> None:
         if self._listener is None:
@@ -83,9 +85,9 @@ class Memory:
         else:  # The session is in a folder that holds several clones.
             start = self._call.probe.start
             names = sorted(WorkingTree(start).names(""))[:_MOST_NEIGHBOURS]
-            found = (directories.checkout_at(paths.join(start, name)) for name in names)
+            found = (directories.find_checkout_at(paths.join(start, name)) for name in names)
             clones = [dirs.common_dir for dirs in found if dirs]
-        kept = session_budget.NEVER_FORGOTTEN
+        kept = hook_context.NEVER_FORGOTTEN
         forget = partial(hook_memory.forget, listener=self._listener, but=kept)
         # Each clone names the others that it pointed to and forgets them, so this loop ends.
         for common_dir in clones:
@@ -99,6 +101,6 @@ def _use_cache(common_dir: str, use: Callable[[Cache], T], otherwise: T) -> T:
     """Use the cache of a clone that this call has not opened, without creating one."""
     cache = Cache(common_dir, common_dir)
     try:
-        return use(cache) if stamp(cache.path) else otherwise
+        return use(cache) if read_stamp(cache.path) else otherwise
     finally:
         cache.discard()

@@ -12,32 +12,33 @@ from pyrsistent.typing import PVector
 from returns.result import Result, Success
 
 from kontext.adapters import clock
-from kontext.adapters.inbox_store import InboxStore
+from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.inbox.drafts import checked_draft, entry_owners
-from kontext.app.inbox.similar_entries import alike
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.inbox.drafts import check_draft, find_entry_owners
+from kontext.app.inbox.similar_entries import find_similar_entries
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
-from kontext.app.reading.candidates import inbox_of, locate_paths, snapshot_of
+from kontext.app.reading.candidates import find_inbox, locate_paths, read_candidates
 from kontext.app.requests import Request, argument
-from kontext.domain.inbox.candidate import Candidate, Draft, with_fields
+from kontext.domain.inbox.candidate import Candidate, Draft, update_draft
 from kontext.domain.inbox.capture import (
-    duplicate_of,
-    kept_unpromoted,
+    Destination,
+    explain_duplicate,
+    explain_failed_promotion,
     plan_capture,
-    when_repeated,
+    reopen_if_dropped,
+    spell_patterns,
 )
-from kontext.domain.inbox.destination import Destination, spelt_for
 from kontext.domain.inbox.snapshot import InboxEntry
-from kontext.domain.knowledge.entry import STATUSES
-from kontext.domain.knowledge.listing import ListedEntry, headline
+from kontext.domain.knowledge.listing import ListedEntry, render_headline
+from kontext.domain.records.entry import STATUSES
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.secrets import count_redacted
-from kontext.domain.text import one_line
+from kontext.domain.secrets.redaction import count_redacted
+from kontext.domain.text import fit_line
 
 if TYPE_CHECKING:
     from kontext.app.learn.closing import UsedLead
@@ -54,11 +55,11 @@ class Captured(Answer):
     entries: PVector[ListedEntry] = pvector()  # what it became, if it was promoted
 
     def _lines(self) -> Iterator[str]:
-        yield one_line(
+        yield fit_line(
             f"Filed as {self.ref}" + (f" for {', '.join(self.paths)}" if self.paths else "")
         )
-        yield from (f"Staged {headline(entry)}" for entry in self.entries)
-        yield from (f"Related: {headline(entry)}" for entry in self.related)
+        yield from (f"Staged {render_headline(entry)}" for entry in self.entries)
+        yield from (f"Related: {render_headline(entry)}" for entry in self.related)
 
 
 class CaptureRequest(Request[Captured]):
@@ -128,16 +129,16 @@ class CaptureRequest(Request[Captured]):
     def run(self, call: Call) -> Result[Captured, Refusal]:
         if not self.lead:
             return self._capture(call, None)
-        from kontext.app.learn.closing import used_lead
+        from kontext.app.learn.closing import resolve_used_lead
 
         def with_source(lead: UsedLead) -> Result[Captured, Refusal]:
             paths, evidence = self.paths or lead.paths(), [*self.evidence, *lead.lines()]
             return replace(self, paths=paths, evidence=evidence)._capture(call, lead)
 
-        return used_lead(call, self.lead, self.paths).bind(with_source)
+        return resolve_used_lead(call, self.lead, self.paths).bind(with_source)
 
     def _capture(self, call: Call, lead: UsedLead | None) -> Result[Captured, Refusal]:
-        draft = with_fields(Draft(self.kind, self.title), vars(self))
+        draft = update_draft(Draft(self.kind, self.title), vars(self))
         return Result.do(
             captured
             for dir in (call.target() if call.dir else Success(None))
@@ -146,33 +147,33 @@ class CaptureRequest(Request[Captured]):
             for whole in self._complete_draft(
                 call, checkout, draft._replace(paths=where.paths), lead
             )
-            for tidied in checked_draft(call, checkout, whole, count_redacted(whole.quoted))
+            for tidied in check_draft(call, checkout, whole, count_redacted(whole.quoted))
             for captured in self._file(call, where, tidied.value, lead, Notes(*tidied.notes))
         )
 
     def _choose_destination(self, call: Call, dir: Checkout | None) -> Result[Destination, Refusal]:
         located = locate_paths(call, self.paths, call.dir)
         asked = [each for each in (call.home, *(found.checkout for found in located)) if each]
-        named = {} if dir else entry_owners(call, [*self.supersedes, *self.extends], asked)
+        named = {} if dir else find_entry_owners(call, [*self.supersedes, *self.extends], asked)
         return plan_capture(call.relations(), located, dir, named, promotes=self.promote)
 
     def _complete_draft(
         self, call: Call, checkout: Checkout, draft: Draft, lead: UsedLead | None
     ) -> Result[Draft, Refusal]:
         located = locate_paths(call, self.changes_with, call.dir)
-        draft = draft._replace(changes_with=spelt_for(call.relations(), checkout, located))
+        draft = draft._replace(changes_with=spell_patterns(call.relations(), checkout, located))
         commits = lead.commits(checkout) if lead else []
         if not (self.evidence or commits):
             return Success(draft)
-        from kontext.app.inbox.drafts import with_evidence_of
+        from kontext.app.inbox.drafts import gather_evidence
 
-        return with_evidence_of(call, checkout, draft, self.evidence, commits)
+        return gather_evidence(call, checkout, draft, self.evidence, commits)
 
     def _file(
         self, call: Call, where: Destination, draft: Draft, lead: UsedLead | None, notes: Notes
     ) -> Result[Captured, Refusal]:
-        knowledge = knowledge_of(call, where.checkout)
-        related = notes.take(alike(call, knowledge, draft))
+        knowledge = read_knowledge(call, where.checkout)
+        related = notes.take(find_similar_entries(call, knowledge, draft))
         entry = notes.take(file_draft(call, where.checkout, draft))
         if lead:
             lead.close(call, where.checkout)
@@ -181,18 +182,23 @@ class CaptureRequest(Request[Captured]):
         filed = Captured(repo, entry.candidate.id, entry.ref, paths, where.moved, pvector(related))
         if not self.promote:
             return Success(replace(filed, notes=notes.all()))
-        from kontext.app.inbox.promote import promote
+        from kontext.app.inbox.promote import promote_candidates
 
-        written = promote(call, [entry]).map(notes.take).alt(lambda it: kept_unpromoted(it, entry))
+        written = (
+            promote_candidates(call, [entry])
+            .map(notes.take)
+            .alt(lambda it: explain_failed_promotion(it, entry))
+        )
         return written.map(lambda it: replace(filed, entries=pvector(it), notes=notes.all()))
 
 
 def file_draft(call: Call, checkout: Checkout, draft: Draft) -> Noted[InboxEntry]:
-    inbox = inbox_of(call, checkout)
+    inbox = find_inbox(call, checkout)
     store = InboxStore(inbox.owner)
     id = f"n{os.urandom(5).hex()}"  # a letter first, so that no client takes it for a number
     kept = store.add(
-        Candidate(id, store.claim_address(), "open", clock.utc(), None, draft), when_repeated
+        Candidate(id, store.claim_address(), "open", clock.format_utc(), None, draft),
+        reopen_if_dropped,
     )
-    [entry], notes = snapshot_of(call, inbox, [kept])
-    return Notes(*notes, None if kept.id == id else duplicate_of(entry)).on(entry)
+    [entry], notes = read_candidates(call, inbox, [kept])
+    return Notes(*notes, None if kept.id == id else explain_duplicate(entry)).on(entry)

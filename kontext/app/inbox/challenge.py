@@ -7,11 +7,11 @@ from returns.result import Failure, Result, Success
 
 from kontext.app.call import Call
 from kontext.app.inbox.capture import Captured, file_draft
-from kontext.app.inbox.drafts import checked_draft
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.inbox.drafts import check_draft
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.reading.references import FoundEntry, find_entry
 from kontext.app.requests import Request, argument
-from kontext.app.sharing.inheritance import checkout_of_source, inherited_entry
+from kontext.app.sharing.inheritance import find_inherited_entry, find_source_checkout
 from kontext.domain import reasons
 from kontext.domain.inbox.capture import plan_challenge
 from kontext.domain.refusals import Refusal
@@ -34,18 +34,18 @@ class ChallengeRequest(Request[Captured]):
                 entry.paths,
                 notes=pvector([*redacted, *notes]),
             )
-            for checkout, knowledge, entry, *_ in _challenged(call, self.id)
+            for checkout, knowledge, entry, *_ in _find_challenged_entry(call, self.id)
             for draft in plan_challenge(knowledge, entry, self.why)
-            for tidied, redacted in checked_draft(call, checkout, draft)
+            for tidied, redacted in check_draft(call, checkout, draft)
             for filed, notes in Success(file_draft(call, checkout, tidied))
         )
 
 
-def _challenged(call: Call, text: str) -> Result[FoundEntry, Refusal]:
+def _find_challenged_entry(call: Call, text: str) -> Result[FoundEntry, Refusal]:
     """An inherited entry is challenged at its source, also where that is not checked out."""
     heir = call.base
-    found = heir and inherited_entry(call, heir, text)
-    if not heir or not found or not (source := checkout_of_source(call, heir, found.source)):
+    found = heir and find_inherited_entry(call, heir, text)
+    if not heir or not found or not (source := find_source_checkout(call, heir, found.source)):
         return find_entry(call, text, call.dir)
-    own = knowledge_of(call, found.source.view)
+    own = read_knowledge(call, found.source.view)
     return call.admit(source).map(lambda checkout: FoundEntry(checkout, own, found.entry))

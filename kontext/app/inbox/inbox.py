@@ -10,33 +10,36 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.inbox_store import InboxStore
+from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.inbox.drafts import checked_draft
-from kontext.app.inbox.locking import with_latest
+from kontext.app.inbox.drafts import check_draft
+from kontext.app.inbox.locking import change_candidates
 from kontext.app.notes import Notes
 from kontext.app.reading.candidates import (
-    entry_for,
     find_candidates,
-    inbox_of,
+    find_inbox,
     locate_paths,
+    read_candidate,
     read_inbox,
-    reread,
+    reread_candidate,
 )
 from kontext.app.requests import Request, argument
 from kontext.domain.inbox import reasons as inbox_reasons
-from kontext.domain.inbox.access import is_listed
-from kontext.domain.inbox.candidate import Candidate, Draft, with_fields
-from kontext.domain.inbox.changes import editable, plan_drop, plan_move, plan_restore
-from kontext.domain.inbox.destination import spelt_for
-from kontext.domain.inbox.listing import ListedCandidate, in_full, list_candidate, newest_lines
-from kontext.domain.inbox.snapshot import Inbox, InboxEntry, InboxSnapshot
-from kontext.domain.knowledge.entry import STATUSES
-from kontext.domain.refusals import Note, Noted, Refusal
-from kontext.domain.results import collect
+from kontext.domain.inbox.candidate import Candidate, Draft, update_draft
+from kontext.domain.inbox.capture import spell_patterns
+from kontext.domain.inbox.editing import check_editable, plan_drop, plan_move, plan_restore
+from kontext.domain.inbox.listing import (
+    ListedCandidate,
+    describe_candidate,
+    list_candidate,
+    list_newest,
+)
+from kontext.domain.inbox.snapshot import Inbox, InboxEntry, InboxSnapshot, is_listed
+from kontext.domain.records.entry import STATUSES
+from kontext.domain.refusals import Note, Noted, Refusal, collect
 from kontext.domain.routing.relations import Repo
-from kontext.domain.routing.router import root_of
+from kontext.domain.routing.router import locate_root
 from kontext.domain.routing.topology import Checkout
 
 _ACTIONS = ("list", "show", "edit", "move", "drop", "restore", "promote")
@@ -51,9 +54,9 @@ class InboxItems(Answer):
 
     def _lines(self) -> Iterator[str]:
         if self._in_full:
-            yield "\n\n".join(map(in_full, self.items))
+            yield "\n\n".join(map(describe_candidate, self.items))
         else:
-            yield from newest_lines(self.items) if self.items else ["The inbox is empty."]
+            yield from list_newest(self.items) if self.items else ["The inbox is empty."]
 
 
 class InboxRequest(Request[InboxItems]):
@@ -121,7 +124,7 @@ class InboxRequest(Request[InboxItems]):
 
     def _list(self, call: Call, checkout: Checkout) -> InboxSnapshot:
         inner = call.submodule_checkouts(checkout) if self.all else []
-        inboxes = [inbox_of(call, each) for each in (checkout, *inner)]
+        inboxes = [find_inbox(call, each) for each in (checkout, *inner)]
         read = [read_inbox(call, inbox, closed_too=self.closed) for inbox in inboxes]
         if self.all:  # submodules that are checked out only in another worktree, or nowhere
             own, listed = inboxes[0].owner, {inbox.owner.repository for inbox in inboxes}
@@ -135,30 +138,30 @@ class InboxRequest(Request[InboxItems]):
     def _act(self, call: Call, found: Sequence[InboxEntry]) -> _Changed:
         match self.action:
             case "drop":
-                return drop(call, found)
+                return drop_candidates(call, found)
             case "restore":
                 return _change(call, found, lambda entry: Success(plan_restore(entry)))
             case "promote":
-                from kontext.app.inbox.promote import promote
+                from kontext.app.inbox.promote import promote_candidates
 
-                return promote(call, found).map(
-                    lambda it: Noted([reread(call, e) for e in found], it.notes)
+                return promote_candidates(call, found).map(
+                    lambda it: Noted([reread_candidate(call, e) for e in found], it.notes)
                 )
             case "move":
                 to = call.place_of(self.to).bind(call.target_at) if self.to else call.target()
-                return to.bind(lambda checkout: _move(call, found, inbox_of(call, checkout)))
+                return to.bind(lambda checkout: _move(call, found, find_inbox(call, checkout)))
             case "edit":
                 return _change(call, found, partial(self._edit, call))
             case _:
                 return Success(Noted(found))
 
     def _edit(self, call: Call, entry: InboxEntry) -> Result[Noted[Candidate], Refusal]:
-        checkout, draft = entry.inbox.checkout, with_fields(entry.candidate.draft, vars(self))
-        origin = call.dir if checkout == call.base else root_of(checkout)
+        checkout, draft = entry.inbox.checkout, update_draft(entry.candidate.draft, vars(self))
+        origin = call.dir if checkout == call.base else locate_root(checkout)
 
         def spelt(patterns: Sequence[str]) -> Sequence[str]:
             located = locate_paths(call, patterns, origin)
-            return spelt_for(call.relations(), checkout, located)
+            return spell_patterns(call.relations(), checkout, located)
 
         draft = draft._replace(
             paths=spelt(self.paths) if self.paths else draft.paths,
@@ -166,12 +169,12 @@ class InboxRequest(Request[InboxItems]):
         )
         return Result.do(
             Noted(candidate._replace(draft=tidied), notes)
-            for candidate in editable(entry)
-            for tidied, notes in checked_draft(call, checkout, draft)
+            for candidate in check_editable(entry)
+            for tidied, notes in check_draft(call, checkout, draft)
         )
 
 
-def drop(call: Call, found: Sequence[InboxEntry]) -> _Changed:
+def drop_candidates(call: Call, found: Sequence[InboxEntry]) -> _Changed:
     return _change(call, found, lambda entry: Success(plan_drop(entry)))
 
 
@@ -185,9 +188,9 @@ def _change(
         pairs = list(zip((e.inbox for e in found), map(notes.take, changed), strict=True))
         for owner in dict.fromkeys(inbox.owner for inbox, _ in pairs):
             InboxStore(owner).put([new for inbox, new in pairs if inbox.owner == owner])
-        return notes.on([reread(call, entry) for entry in found])
+        return notes.on([reread_candidate(call, entry) for entry in found])
 
-    return with_latest(call, found, lambda latest: collect(map(decide, latest)).map(save))
+    return change_candidates(call, found, lambda latest: collect(map(decide, latest)).map(save))
 
 
 def _move(call: Call, found: Sequence[InboxEntry], to: Inbox) -> _Changed:
@@ -204,10 +207,10 @@ def _move(call: Call, found: Sequence[InboxEntry], to: Inbox) -> _Changed:
         for entry in latest:
             if entry.inbox.owner.common_dir != to.owner.common_dir:
                 InboxStore(entry.inbox.owner).remove([entry.candidate.id])
-        return notes.on([entry_for(call, to, each) for each in moved])
+        return notes.on([read_candidate(call, to, each) for each in moved])
 
     def move(latest: Sequence[InboxEntry]) -> _Changed:
         plans = (call.decide(partial(plan_move, entry=entry, to=to)) for entry in latest)
         return collect(plans).map(partial(carry_out, latest))
 
-    return with_latest(call, found, move, to)
+    return change_candidates(call, found, move, to)

@@ -12,42 +12,38 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters import clock
 from kontext.adapters.git import index
-from kontext.adapters.inbox_store import InboxStore, inbox_lock
+from kontext.adapters.state.inbox import InboxStore, lock_inboxes
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.inbox.inbox import drop
-from kontext.app.inbox.promote import promote
-from kontext.app.inbox.promotion import entry_to_retire, listed_file
+from kontext.app.inbox.inbox import drop_candidates
+from kontext.app.inbox.promote import find_entry_to_retire, list_written_entry, promote_candidates
 from kontext.app.knowledge.editing import write_and_stage
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.links.related import concerning_files
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.related import list_entries_for_change
 from kontext.app.notes import Notes
-from kontext.app.reading.candidates import find_candidates, inbox_of, read_inbox
-from kontext.app.reading.references import existing
+from kontext.app.reading.candidates import find_candidates, find_inbox, read_inbox
+from kontext.app.reading.references import read_entry_file
 from kontext.app.requests import Request, argument
-from kontext.app.review.affected_entries import upstream_of
-from kontext.app.review.before_after import staged_in
+from kontext.app.review.affected_entries import read_upstream_changes
+from kontext.app.review.before_after import read_staged
 from kontext.app.review.check import check_commit, check_files, check_renames
-from kontext.app.sharing.inheritance import inheritance_of
-from kontext.domain.inbox.access import check_distinct, is_offered_for_commit
+from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.inbox.candidate import CHALLENGE
-from kontext.domain.inbox.listing import ListedCandidate, list_candidate, newest_lines
+from kontext.domain.inbox.listing import ListedCandidate, list_candidate, list_newest
 from kontext.domain.inbox.promotion import plan_retirement
-from kontext.domain.inbox.snapshot import Inbox, InboxEntry
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.listing import ListedEntry, headline, with_summary
-from kontext.domain.knowledge.trailers import trailers_for
-from kontext.domain.links.listing import RelatedEntry, with_reasons
-from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.results import collect, is_successful
-from kontext.domain.review import wording
-from kontext.domain.review.entry_changes import EntryChange
-from kontext.domain.review.upstream import DependentEntry
-from kontext.domain.routing.commit_order import Group, commit_order
+from kontext.domain.inbox.snapshot import Inbox, InboxEntry, check_distinct, is_offered_for_commit
+from kontext.domain.knowledge.listing import ListedEntry, render_headline, render_with_summary
+from kontext.domain.knowledge.trailers import render_trailers
+from kontext.domain.links.listing import RelatedEntry, format_related_entry
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.findings import Finding
+from kontext.domain.refusals import Noted, Refusal, collect, is_successful
+from kontext.domain.review import formats
+from kontext.domain.review.entry_changes import DependentEntry, EntryChange
 from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.routes import Group, plan_commit_order
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted, one_line
+from kontext.domain.text import fit_line, format_count
 
 _MOST_GOVERNING = 30
 
@@ -71,21 +67,29 @@ class CommitReport(Answer):
 
     def _lines(self) -> Iterator[str]:
         state = "staged" if self.staged else "changed, none staged"
-        yield f"{counted(len(self.files), 'file')} {state}."
-        governing = [f"- {with_summary(entry)}" for entry in self.governing[:_MOST_GOVERNING]]
+        yield f"{format_count(len(self.files), 'file')} {state}."
+        governing = [
+            f"- {render_with_summary(entry)}" for entry in self.governing[:_MOST_GOVERNING]
+        ]
         more = len(self.governing) - len(governing)
         parts = {
-            "Written and staged": [f"- {headline(entry)}" for entry in self.entries],
+            "Written and staged": [f"- {render_headline(entry)}" for entry in self.entries],
             "Commit in this order": list(self._describe_steps()),
-            "Changed upstream": list(wording.items_of(self.upstream, wording.entry_change)),
-            wording.DEPENDENTS: list(wording.items_of(self.dependents, wording.dependent_entry)),
+            "Changed upstream": list(
+                formats.format_items(self.upstream, formats.format_entry_change)
+            ),
+            formats.DEPENDENTS: list(
+                formats.format_items(self.dependents, formats.format_dependent_entry)
+            ),
             "Check the change against": [
                 *governing,
                 *([f"- {more} more: log --path FILE"] if more else []),
             ],
-            "Related": [f"- {with_reasons(entry)}" for entry in self.related[:_MOST_GOVERNING]],
-            "Candidates: promote or drop": list(newest_lines(self.candidates)),
-            "Open challenges: retire, or confirm the entry": list(newest_lines(self.challenges)),
+            "Related": [
+                f"- {format_related_entry(entry)}" for entry in self.related[:_MOST_GOVERNING]
+            ],
+            "Candidates: promote or drop": list(list_newest(self.candidates)),
+            "Open challenges: retire, or confirm the entry": list(list_newest(self.challenges)),
             "Problems": [f"- {problem}" for problem in self.problems],
             "Trailers for the message": list(self.trailers),
         }
@@ -94,9 +98,9 @@ class CommitReport(Answer):
 
     def _describe_steps(self) -> Iterator[str]:
         for number, (group, dir) in enumerate(zip(self.order, self._dirs, strict=True), 1):
-            work = [counted(len(group.paths), "changed file")] if group.paths else []
+            work = [format_count(len(group.paths), "changed file")] if group.paths else []
             work += [f"the gitlink {gitlink}" for gitlink in group.gitlinks]
-            yield one_line(f"{number}. dir: {dir} ({', '.join(work) or 'candidates to promote'})")
+            yield fit_line(f"{number}. dir: {dir} ({', '.join(work) or 'candidates to promote'})")
 
 
 class PrepareCommitRequest(Request[CommitReport]):
@@ -118,21 +122,21 @@ class PrepareCommitRequest(Request[CommitReport]):
         # Every id is looked up before anything is done to any.
         notes = Notes()
         return Result.do(
-            _report(call, checkout, [*new, *old], notes)
+            _build_report(call, checkout, [*new, *old], notes)
             for checkout in call.target()
             for promoted in find_candidates(call, self.promote)
             for dropped in find_candidates(call, self.drop)
-            for retired in self._find_entries_to_retire(call, inbox_of(call, checkout))
+            for retired in self._find_entries_to_retire(call, find_inbox(call, checkout))
             for _ in check_distinct(promoted, dropped)
-            for new in promote(call, promoted).map(notes.take)
+            for new in promote_candidates(call, promoted).map(notes.take)
             for old in _retire(call, retired).map(notes.take)
-            for _ in drop(call, dropped).map(notes.take)
+            for _ in drop_candidates(call, dropped).map(notes.take)
         )
 
     def _find_entries_to_retire(
         self, call: Call, inbox: Inbox
     ) -> Result[Sequence[tuple[Inbox, Entry]], Refusal]:
-        return collect(entry_to_retire(call, inbox, text) for text in self.retire)
+        return collect(find_entry_to_retire(call, inbox, text) for text in self.retire)
 
 
 def _retire(
@@ -141,47 +145,51 @@ def _retire(
     """Mark each as deprecated, for the reasons that its open challenges give, and stage it."""
     written, notes = [], Notes()
     for (checkout, owner), entry in entries:
-        with inbox_lock(owner):
+        with lock_inboxes(owner):
             drafts = (challenge.draft for challenge in InboxStore(owner).challenges())
             why = "; ".join(draft.body for draft in drafts if draft.about == entry.file)
-            old = existing(call, checkout.root, entry)
+            old = read_entry_file(call, checkout.root, entry)
             if not is_successful(
-                new := old.bind(partial(plan_retirement, today=clock.today(), why=why))
+                new := old.bind(partial(plan_retirement, today=clock.read_today(), why=why))
             ):
                 return Failure(new.failure())
             write_and_stage(call, checkout, {entry.file: new.unwrap()}, [entry.file])
-        written += notes.take(listed_file(call, checkout, entry.file))
+        written += notes.take(list_written_entry(call, checkout, entry.file))
     return Success(notes.on(written))
 
 
-def _report(
+def _build_report(
     call: Call, checkout: Checkout, written: Sequence[ListedEntry], notes: Notes
 ) -> CommitReport:
     def offered_in(checkout: Checkout) -> list[InboxEntry]:
-        snapshot = read_inbox(call, inbox_of(call, checkout))
+        snapshot = read_inbox(call, find_inbox(call, checkout))
         notes.add(*snapshot.notes)
         return list(filter(is_offered_for_commit, snapshot.entries))
 
-    knowledge = knowledge_of(call, checkout)
-    staged, inheritance = staged_in(call, knowledge), inheritance_of(call, knowledge)
-    files = list(staged.files) or index.changed(call.repository(checkout).git)
+    knowledge = read_knowledge(call, checkout)
+    staged, inheritance = read_staged(call, knowledge), read_inheritance(call, knowledge)
+    files = list(staged.files) or index.list_changed_files(call.repository(checkout).git)
     if staged.files:
         problems = check_commit(call, knowledge, staged)
         # The index has no contents for a file that is in conflict.
         problems += [each for each in knowledge.catalog.unreadable if each.file in staged.removed]
         problems += check_renames(call, knowledge, staged)
-        trailers = trailers_for(staged.catalog, staged.contents, knowledge.settings)
+        trailers = render_trailers(staged.catalog, staged.contents, knowledge.settings)
     else:
         problems = notes.take(check_files(call, checkout, set(files)))
-        trailers = trailers_for(knowledge.catalog, set(files), knowledge.settings)
+        trailers = render_trailers(knowledge.catalog, set(files), knowledge.settings)
     offered, work = list(map(list_candidate, offered_in(checkout))), {}
     for submodule in call.submodule_checkouts(checkout):
-        changed = index.changed(call.repository(submodule).git)
+        changed = index.list_changed_files(call.repository(submodule).git)
         if changed or any(entry.is_here for entry in offered_in(submodule)):
             work[submodule.root] = changed
-    order = commit_order(call.relations(), work | {checkout.root: files}) if work else pvector()
-    governing, related = notes.take(concerning_files(call, inheritance, files))
-    upstream = notes.take(upstream_of(call, checkout, set(files), is_staged=bool(staged.files)))
+    order = (
+        plan_commit_order(call.relations(), work | {checkout.root: files}) if work else pvector()
+    )
+    governing, related = notes.take(list_entries_for_change(call, inheritance, files))
+    upstream = notes.take(
+        read_upstream_changes(call, checkout, set(files), is_staged=bool(staged.files))
+    )
     return CommitReport(
         repo=call.repo(checkout),
         staged=bool(staged.files),

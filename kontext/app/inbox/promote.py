@@ -5,49 +5,61 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from itertools import filterfalse
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext.adapters import clock
-from kontext.adapters.files import WorkingTree
-from kontext.adapters.inbox_store import InboxStore
+from kontext.adapters.checkout.store import scan_folder
+from kontext.adapters.disk.files import WorkingTree
+from kontext.adapters.git import index
+from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.inbox.locking import with_latest
-from kontext.app.inbox.promotion import listed_file, superseded_entries, taken_files
+from kontext.app.inbox.locking import change_candidates
 from kontext.app.knowledge.editing import write_and_stage
-from kontext.app.knowledge.quotes import QuoteJudge
-from kontext.app.knowledge.record_folders import use_of_folders
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.freshness import list_entries
+from kontext.app.knowledge.quotes import QuoteRedactor
+from kontext.app.knowledge.record_folders import read_folder_use
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
 from kontext.app.reading.candidates import (
+    find_candidate,
     find_candidates,
-    inbox_of,
+    find_inbox,
+    find_written_in,
     locate_paths,
     read_inbox,
-    reread,
-    written_in,
+    reread_candidate,
 )
+from kontext.app.reading.references import find_entry, read_entry_file
 from kontext.app.requests import Request, argument
+from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain import reasons
 from kontext.domain.inbox import reasons as inbox_reasons
+from kontext.domain.inbox.candidate import Candidate
 from kontext.domain.inbox.promotion import (
+    EntryFile,
     Promotion,
     awaits_promotion,
     check_promotable,
-    house_for,
+    choose_house_style,
     plan_promotion,
 )
-from kontext.domain.inbox.snapshot import InboxEntry
-from kontext.domain.knowledge.listing import ListedEntry, headline
-from kontext.domain.refusals import Note, Noted, Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.inbox.snapshot import Inbox, InboxEntry
+from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.listing import ListedEntry, render_headline
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.entry import Entry
+from kontext.domain.refusals import Note, Noted, Refusal, collect, is_successful
+from kontext.domain.routing.paths import join
+from kontext.domain.routing.references import parse_reference
 from kontext.domain.routing.relations import Repo
-from kontext.domain.routing.router import root_of
+from kontext.domain.routing.router import locate_root
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 
 @dataclass(frozen=True)
@@ -57,8 +69,8 @@ class Promoted(Answer):
 
     def _lines(self) -> Iterator[str]:
         for entry in self.entries:
-            yield f"Staged {headline(entry)}"
-            yield one_line(f"  {entry.root}/{entry.file}")
+            yield f"Staged {render_headline(entry)}"
+            yield fit_line(f"  {entry.root}/{entry.file}")
         if not self.entries:
             yield "No candidate is waiting to be promoted."
 
@@ -79,23 +91,25 @@ class PromoteRequest(Request[Promoted]):
         return Result.do(
             Promoted(call.repo(found[0].inbox.checkout), pvector(entries), notes=pvector(notes))
             for found in find_candidates(call, self.ids)
-            for entries, notes in promote(call, found)
+            for entries, notes in promote_candidates(call, found)
         )
 
 
 def _promote_all(call: Call, checkout: Checkout) -> Result[Promoted, Refusal]:
-    entries, notes = read_inbox(call, inbox_of(call, checkout))
+    entries, notes = read_inbox(call, find_inbox(call, checkout))
     found = list(filter(awaits_promotion, entries))
-    return (promote(call, found) if found else Success(Noted([]))).map(
+    return (promote_candidates(call, found) if found else Success(Noted([]))).map(
         lambda it: Promoted(
             call.repo(checkout), pvector(it.value), notes=Notes(*notes, *it.notes).all()
         )
     )
 
 
-def promote(call: Call, found: Sequence[InboxEntry]) -> Result[Noted[list[ListedEntry]], Refusal]:
+def promote_candidates(
+    call: Call, found: Sequence[InboxEntry]
+) -> Result[Noted[list[ListedEntry]], Refusal]:
     """Promote the candidates. If any would be refused, nothing is written."""
-    return with_latest(call, found, partial(_promote, call))
+    return change_candidates(call, found, partial(_promote, call))
 
 
 def _promote(call: Call, found: Sequence[InboxEntry]) -> Result[Noted[list[ListedEntry]], Refusal]:
@@ -106,52 +120,56 @@ def _promote(call: Call, found: Sequence[InboxEntry]) -> Result[Noted[list[Liste
     for entry in found:
         # Planned again: another process, or the candidate before, may have taken the name.
         call.knowledge.clear()
-        latest = reread(call, entry)
+        latest = reread_candidate(call, entry)
         if not is_successful(plan := _plan(call, latest)):
             return Failure(plan.failure())
         _carry_out(call, latest, plan.unwrap())
         notes.add(plan.unwrap().note)
-        written += notes.take(listed_file(call, entry.inbox.checkout, plan.unwrap().file))
-        notes.add(*_replayed(call, entry.inbox.checkout, plan.unwrap().file))
+        written += notes.take(list_written_entry(call, entry.inbox.checkout, plan.unwrap().file))
+        notes.add(*_replay_rules(call, entry.inbox.checkout, plan.unwrap().file))
     return Success(notes.on(written))
 
 
-def _replayed(call: Call, checkout: Checkout, file: str) -> Sequence[Note]:
+def _replay_rules(call: Call, checkout: Checkout, file: str) -> Sequence[Note]:
     """Say how many past commits a new entry's rules would have stopped."""
-    knowledge = knowledge_of(call, checkout)
+    knowledge = read_knowledge(call, checkout)
     record = knowledge.catalog.records.get(file)
     if record is None or record.entry is None or not record.entry.has_rules:
         return ()
-    from kontext.app.review.replay import replay_notes
+    from kontext.app.review.replay import summarize_replay
 
-    return replay_notes(call, knowledge, record.entry)
+    return summarize_replay(call, knowledge, record.entry)
 
 
 def _plan(call: Call, entry: InboxEntry) -> Result[Promotion, Refusal]:
     checkout, candidate = entry.inbox.checkout, entry.candidate
-    knowledge, tree = knowledge_of(call, checkout), WorkingTree(checkout.root)
+    knowledge, tree = read_knowledge(call, checkout), WorkingTree(checkout.root)
     promotable = check_promotable(
         entry,
         locate_paths(
-            call, [*candidate.draft.paths, *candidate.draft.changes_with], root_of(checkout)
+            call, [*candidate.draft.paths, *candidate.draft.changes_with], locate_root(checkout)
         ),
         is_written_here=entry.status == "committed"
-        and bool(written_in(call, checkout, [candidate])),
+        and bool(find_written_in(call, checkout, [candidate])),
         has_its_file=bool(tree.stamp(candidate.file or "")),
     )
-    use = use_of_folders(call, knowledge)
+    use = read_folder_use(call, knowledge)
     if candidate.draft.quoted:
-        quoted = QuoteJudge(call, knowledge).redact_evidence(candidate.draft, is_for_showing=False)
+        quoted = QuoteRedactor(call, knowledge).redact_evidence(
+            candidate.draft, is_for_showing=False
+        )
         candidate = candidate._replace(draft=candidate.draft._replace(quoted=quoted))
     return Result.do(
         plan
-        for house in promotable.bind(lambda _: house_for(knowledge, checkout, candidate, use))
-        for replaced in superseded_entries(call, knowledge, candidate.draft.supersedes)
+        for house in promotable.bind(
+            lambda _: choose_house_style(knowledge, checkout, candidate, use)
+        )
+        for replaced in read_superseded_entries(call, knowledge, candidate.draft.supersedes)
         for plan in plan_promotion(
             candidate,
             house,
-            today=clock.today(),
-            taken=taken_files(call, entry, house.entry_folder),
+            today=clock.read_today(),
+            taken=list_taken_files(call, entry, house.entry_folder),
             ids=[each.id for each in knowledge.catalog.entries],
             written=tree.read(candidate.file).value_or(None) if candidate.file else None,
             replaced=replaced,
@@ -168,3 +186,58 @@ def _carry_out(call: Call, entry: InboxEntry, plan: Promotion) -> None:
         store.put([begun])
     write_and_stage(call, entry.inbox.checkout, plan.writes, plan.staged)
     store.put([begun._replace(stage="promoted")])
+
+
+# MERGED: What writing or editing an entry depends on: the files that are there, and the names tak
+
+
+def read_superseded_entries(
+    call: Call, knowledge: CheckoutKnowledge, names: Sequence[str]
+) -> Result[Sequence[EntryFile], Refusal]:
+    """Read the entries that a draft supersedes. Inherited ones are left out, as none is edited."""
+    root, relative_path = knowledge.view.root, knowledge.view.relative_path
+    names = list(filterfalse(read_inheritance(call, knowledge).may_name, names))
+    named = (knowledge.catalog.find(name, root, relative_path, whole=True) for name in names)
+    return collect(found.bind(partial(read_entry_file, call, root)) for found in named)
+
+
+def list_taken_files(call: Call, entry: InboxEntry, entry_folder: EntryFolder) -> set[str]:
+    """The files that any worktree has, any commit had, or another candidate is about to write."""
+    (checkout, owner), folder = entry.inbox, entry_folder.path
+    trees = (WorkingTree(each.root) for each in call.probe.worktrees(checkout))
+    taken = {file for tree in trees for file in scan_folder(tree, entry_folder)}
+    taken |= {join(folder, name) for name in WorkingTree(checkout.root).names(folder)}
+    taken |= {c.file for c in InboxStore(owner).reserved() if c.file and c.id != entry.candidate.id}
+    return taken | set(index.list_committed_versions(call.repository(checkout), [folder or "."]))
+
+
+def list_written_entry(call: Call, checkout: Checkout, file: str) -> Noted[list[ListedEntry]]:
+    """The entry in a file that has just been written."""
+    knowledge = read_knowledge(call, checkout)
+    record = knowledge.catalog.records.get(file)
+    return list_entries(call, knowledge, [record.entry] if record and record.entry else [])
+
+
+def find_entry_to_retire(
+    call: Call, inbox: Inbox, text: str
+) -> Result[tuple[Inbox, Entry], Refusal]:
+    """An entry that is named by itself, or by a challenge to it."""
+
+    def challenged(inbox: Inbox, challenge: Candidate) -> Result[tuple[Inbox, Entry], Refusal]:
+        record = read_knowledge(call, inbox.checkout).catalog.records.get(
+            challenge.draft.about or ""
+        )
+        if record is None or record.entry is None:
+            return Failure(inbox_reasons.NOTHING_TO_RETIRE(id=text))
+        return Success((inbox, record.entry))
+
+    ref = parse_reference(text, "inbox")
+    challenge = InboxStore(inbox.owner).get(ref.name) if ref.scheme == "inbox" else None
+    # Whichever worktree made the challenge, it is this checkout's commit that answers it.
+    if challenge and challenge.address.repository == inbox.owner.repository:
+        return challenged(inbox, challenge)
+    if challenge or text.strip().startswith("inbox:"):
+        return find_candidate(call, text).bind(lambda it: challenged(it.inbox, it.candidate))
+    return find_entry(call, text, call.dir).map(
+        lambda it: (find_inbox(call, it.checkout), it.entry)
+    )

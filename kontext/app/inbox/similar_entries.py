@@ -1,23 +1,25 @@
 """The entries and pending candidates that a capture may repeat or contradict."""
 
-from kontext.adapters.sqlite.stemmer import stem_words
+from kontext.adapters.cache.stemmer import stem_words
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import listed
+from kontext.app.knowledge.freshness import list_entries
 from kontext.app.notes import Notes
-from kontext.app.reading.candidates import open_candidates
+from kontext.app.reading.candidates import read_open_candidates
 from kontext.app.search.matches import search
-from kontext.app.search.meaning import vectors_for
+from kontext.app.search.meaning import choose_vectors
 from kontext.domain.inbox.candidate import Draft
-from kontext.domain.inbox.likeness import as_related, choose_similar, join_claim, list_claims
-from kontext.domain.knowledge.entry import KINDS, Entry
+from kontext.domain.inbox.similarity import as_related, choose_similar, join_claim, list_claims
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.entry import KINDS, Entry
 from kontext.domain.refusals import Noted
 
 _MOST_SEARCHED = 8
 
 
-def alike(call: Call, knowledge: CheckoutKnowledge, draft: Draft) -> Noted[list[ListedEntry]]:
+def find_similar_entries(
+    call: Call, knowledge: CheckoutKnowledge, draft: Draft
+) -> Noted[list[ListedEntry]]:
     """A capture is filed all the same if SQLite cannot search, and then a note says so."""
     notes = Notes()
     return notes.on(notes.attempt(lambda: _find_similar(call, knowledge, draft, notes), []))
@@ -26,10 +28,12 @@ def alike(call: Call, knowledge: CheckoutKnowledge, draft: Draft) -> Noted[list[
 def _find_similar(
     call: Call, knowledge: CheckoutKnowledge, draft: Draft, notes: Notes
 ) -> list[ListedEntry]:
-    vectors = notes.attempt(lambda: vectors_for(call, knowledge.view.checkout, draft.title), None)
+    vectors = notes.attempt(
+        lambda: choose_vectors(call, knowledge.view.checkout, draft.title), None
+    )
     matches = notes.take(search(call, [knowledge], draft.title, KINDS, _MOST_SEARCHED, vectors))
     found = [entry for match in matches if (entry := match.entry)]
-    pending, more = open_candidates(call, knowledge.view)
+    pending, more = read_open_candidates(call, knowledge.view)
     notes.add(*more)
     claims = list_claims(draft, knowledge.catalog, found, pending, stem_words)
     cosines = []
@@ -39,7 +43,7 @@ def _find_similar(
     related = []
     for each in choose_similar(draft, claims, stem_words, cosines):
         if isinstance(each, Entry):
-            related += notes.take(listed(call, knowledge, [each]))
+            related += notes.take(list_entries(call, knowledge, [each]))
         else:
             related.append(as_related(each))
     return related

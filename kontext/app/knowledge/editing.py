@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from kontext.adapters.disk.writing import write_file
 from kontext.adapters.git import index
-from kontext.adapters.writing import write_file
 from kontext.app.call import Call
 from kontext.domain.routing.topology import Checkout
 
@@ -14,4 +14,4 @@ def write_and_stage(
     call.knowledge.clear()
     for file, data in writes.items():
         write_file(checkout.root, file, data)
-    index.stage(call.repository(checkout).git, staged)
+    index.stage_files(call.repository(checkout).git, staged)

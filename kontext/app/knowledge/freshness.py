@@ -4,51 +4,50 @@ from collections.abc import Mapping, Sequence
 
 from kontext.adapters import clock
 from kontext.app.call import Call
-from kontext.app.knowledge.state import readable_state
+from kontext.app.knowledge.state import find_readable_state
 from kontext.app.notes import Notes
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.confirmations import Confirmation
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.freshness import Watch, watches_of, with_carriers
+from kontext.domain.knowledge.freshness import WatchedEntry, attach_carriers, list_watched_entries
 from kontext.domain.knowledge.listing import ListedEntry, list_entry
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Freshness
-from kontext.domain.knowledge.view import ViewMode
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Freshness, ViewMode
+from kontext.domain.records.entry import Entry
 from kontext.domain.refusals import Noted
-from kontext.domain.routing.spelling import respelt
+from kontext.domain.routing.paths import add_disk_spellings
 
 
-def freshness_of(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[Entry]) -> Freshness:
+def read_freshness(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[Entry]) -> Freshness:
     """History is read only if one of the chosen entries needs it."""
     view, reader, notes = knowledge.view, call.reader(knowledge.view), Notes()
     if view.mode is ViewMode.DEFAULT_BRANCH:  # its few entries are kept without their tree
-        return Freshness(knowledge, clock.today(), None, {}, (), {})
+        return Freshness(knowledge, clock.read_today(), None, {}, (), {})
     committed = None
     if view.commit is None:
         folders = [folder.path for folder in knowledge.entry_folders]
         committed = notes.attempt(
             lambda: reader.repository.committed_blobs(knowledge.head, folders), None
         )
-        committed = committed and respelt(committed, knowledge.catalog.records)
-    log = layout.confirmations_file(knowledge.settings)
+        committed = committed and add_disk_spellings(committed, knowledge.catalog.records)
+    log = layout.get_confirmations_file(knowledge.settings)
     confirmed: Mapping[str, Sequence[Confirmation]] = notes.attempt(
         lambda: reader.confirmations(log), {}
     )
-    so_far = Freshness(knowledge, clock.today(), committed, confirmed, (), {})
-    holds: Mapping[str, bool] = notes.attempt(lambda: _evidence_holds(call, knowledge, chosen), {})
+    so_far = Freshness(knowledge, clock.read_today(), committed, confirmed, (), {})
+    holds: Mapping[str, bool] = notes.attempt(lambda: _check_evidence(call, knowledge, chosen), {})
     # An inherited entry is about another's files, so its own history cannot leave it behind.
     watched = () if knowledge.ties.label else (e for e in chosen if e.file not in holds)
     since: Mapping[str, int] = notes.attempt(
         lambda: reader.commits_since(
             knowledge,
-            watches_of(so_far, watched),
-            lambda: every_watch(call, so_far),
+            list_watched_entries(so_far, watched),
+            lambda: list_watches(call, so_far),
             call.session.progress,
         ),
         {},
     )
     challenged: set[str | None] = set()
-    if owner := readable_state(call, view):
-        from kontext.adapters.inbox_store import InboxStore
+    if owner := find_readable_state(call, view):
+        from kontext.adapters.state.inbox import InboxStore
 
         challenged = {each.draft.about for each in notes.attempt(InboxStore(owner).challenges, ())}
     return so_far._replace(
@@ -56,37 +55,40 @@ def freshness_of(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[Entr
     )
 
 
-def every_watch(call: Call, freshness: Freshness) -> list[Watch]:
+def list_watches(call: Call, freshness: Freshness) -> list[WatchedEntry]:
     knowledge = freshness.knowledge
-    watches, head = watches_of(freshness, knowledge.catalog.entries), knowledge.head
+    watches, head = list_watched_entries(freshness, knowledge.catalog.entries), knowledge.head
     if head is None or not any(watch.confirmations for watch in watches):
         return watches
-    from kontext.adapters.git.history import lines_by_commit
+    from kontext.adapters.git.history import read_appended_lines
 
-    repository, log = call.repository(knowledge.view), layout.confirmations_file(knowledge.settings)
+    repository, log = (
+        call.repository(knowledge.view),
+        layout.get_confirmations_file(knowledge.settings),
+    )
     # A partial clone may lack the log's earlier versions, and can do without.
-    return with_carriers(
-        watches, Notes().attempt(lambda: lines_by_commit(repository, head, log), {})
+    return attach_carriers(
+        watches, Notes().attempt(lambda: read_appended_lines(repository, head, log), {})
     )
 
 
-def _evidence_holds(
+def _check_evidence(
     call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[Entry]
 ) -> dict[str, bool]:
     if not (quoting := [entry for entry in chosen if entry.quotes_code]):
         return {}
-    from kontext.adapters.evidence_reader import sightings
+    from kontext.adapters.checkout.evidence import locate_quotes
 
     reader, records = call.reader(knowledge.view), knowledge.catalog.records
-    found = sightings(reader, knowledge.head, quoting, records).items()
+    found = locate_quotes(reader, knowledge.head, quoting, records).items()
     return {file: all(each.found_in for each in quotes) for file, quotes in found if quotes}
 
 
-def listed(
+def list_entries(
     call: Call, knowledge: CheckoutKnowledge, entries: Sequence[Entry]
 ) -> Noted[list[ListedEntry]]:
     """The entries with their references and marks."""
     if not entries:
         return Noted([])
-    freshness = freshness_of(call, knowledge, entries)
+    freshness = read_freshness(call, knowledge, entries)
     return Noted([list_entry(freshness, entry) for entry in entries], freshness.notes)

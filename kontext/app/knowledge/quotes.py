@@ -2,21 +2,20 @@
 
 from collections.abc import Collection, Iterator
 
-from kontext.adapters.evidence_reader import files_holding
+from kontext.adapters.checkout.evidence import find_files_with_quote
 from kontext.adapters.git.object_readers import read_texts
 from kontext.app.call import Call
 from kontext.app.notes import Notes
-from kontext.domain.documents.evidence_section import HEADING, every_quote_in
 from kontext.domain.inbox.candidate import Draft
-from kontext.domain.knowledge.evidence import Quote, holds_quote
-from kontext.domain.knowledge.file_gate import why_off_limits
-from kontext.domain.knowledge.quoted_secrets import SourceFile, secrets_quoted
+from kontext.domain.knowledge.file_gate import check_off_limits
+from kontext.domain.knowledge.quoted_secrets import SourceFile, find_quoted_secrets
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.evidence import HEADING, Quote, find_all_quotes, holds_quote
 from kontext.domain.routing import paths
-from kontext.domain.secrets import UNCHECKED, Secret, find_secrets, replace_secrets
+from kontext.domain.secrets.redaction import UNCHECKED, Secret, find_secrets, replace_secrets
 
 
-class QuoteJudge:
+class QuoteRedactor:
     """Finds secrets in the code that one checkout's entries quote.
 
     Each quoted file is scanned once.
@@ -29,8 +28,8 @@ class QuoteJudge:
 
     def find_secrets(self, text: str) -> list[Secret]:
         """The places in an entry's text where it quotes a secret of another file."""
-        quotes = every_quote_in(text)
-        return secrets_quoted(
+        quotes = find_all_quotes(text)
+        return find_quoted_secrets(
             text, [(q, self._scan(s)) for q in quotes for s in self._read_source_texts(q)]
         )
 
@@ -38,7 +37,7 @@ class QuoteJudge:
         """Redact a text that is to be shown. If git fails, its quotes are left out whole."""
         if (secrets := Notes().attempt(lambda: self.find_secrets(text), None)) is not None:
             return replace_secrets(text, secrets)
-        for quote in every_quote_in(text):
+        for quote in find_all_quotes(text):
             text = text.replace(quote.text, UNCHECKED)
         return text
 
@@ -59,12 +58,12 @@ class QuoteJudge:
 
     def _read_source_texts(self, quote: Quote) -> Iterator[str]:
         """Git is asked only when the lines have left the file, or have been changed there."""
-        if why_off_limits(quote.path):
+        if check_off_limits(quote.path):
             return
         yield (today := self._reader.text(quote.path))
         if not holds_quote(today, quote.text):
             yield from self._read_earlier_versions(quote)
-            others = files_holding(self._reader, quote, self._knowledge.catalog.records)
+            others = find_files_with_quote(self._reader, quote, self._knowledge.catalog.records)
             yield from map(self._reader.text, others)
 
     def _read_earlier_versions(self, quote: Quote) -> Collection[str]:

@@ -2,42 +2,45 @@
 
 from collections.abc import Sequence
 
+from kontext.adapters.checkout.store import scan_folder
 from kontext.adapters.git.history import list_added_files
-from kontext.adapters.store_reader import scan_folder
 from kontext.app.call import Call
 from kontext.app.notes import Notes
-from kontext.domain.knowledge.folder_use import FolderUse, folder_use
-from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.layout import EntryFolder, FolderUse, assess_folder_use
 from kontext.domain.knowledge.passed_over import (
     PassedOver,
-    likely_records,
-    passed_over,
-    sample_of_unclaimed,
+    find_likely_records,
+    find_passed_over,
+    sample_unclaimed_documents,
 )
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.routing.paths import RepoPath
 
 
-def all_passed_over(call: Call, knowledge: CheckoutKnowledge, *, samples: bool) -> list[PassedOver]:
+def gather_passed_over(
+    call: Call, knowledge: CheckoutKnowledge, *, samples: bool
+) -> list[PassedOver]:
     """Find the files that look like entries and are not read.
 
     With `samples`, hundreds of other documents are read too, which is too slow to do for each
     submodule.
     """
-    passed = passed_over(knowledge, _files_beside_entries(call, knowledge))
+    passed = find_passed_over(knowledge, _list_files_beside_entries(call, knowledge))
     if not samples:
         return passed
-    from kontext.domain.documents.records import read_record
+    from kontext.domain.knowledge.record_reader import read_record
 
     reader = call.reader(knowledge.view)
-    sample = sample_of_unclaimed(knowledge, Notes().attempt(reader.tracked, ()), passed)
+    sample = sample_unclaimed_documents(knowledge, Notes().attempt(reader.tracked, ()), passed)
     contents = {file: reader.tree.read(file).value_or(b"") for file in sample}
     anywhere = EntryFolder(RepoPath(""), "decision", holds_adrs=True, is_mixed=True)
     read = (read_record(file, data, anywhere) for file, data in contents.items() if data)
-    return passed + likely_records(read)
+    return passed + find_likely_records(read)
 
 
-def _files_beside_entries(call: Call, knowledge: CheckoutKnowledge) -> dict[EntryFolder, list[str]]:
+def _list_files_beside_entries(
+    call: Call, knowledge: CheckoutKnowledge
+) -> dict[EntryFolder, list[str]]:
     tree = call.reader(knowledge.view).tree
     found = {folder: set(scan_folder(tree, folder)) for folder in knowledge.entry_folders}
     for folder, files in found.items():
@@ -52,7 +55,7 @@ def _files_beside_entries(call: Call, knowledge: CheckoutKnowledge) -> dict[Entr
     }
 
 
-def use_of_folders(call: Call, knowledge: CheckoutKnowledge) -> FolderUse:
+def read_folder_use(call: Call, knowledge: CheckoutKnowledge) -> FolderUse:
     """History is read only where there is a choice. Without it, the records' dates decide."""
     repository, files = call.repository(knowledge.view), knowledge.catalog.records
     used = [f for f in knowledge.entry_folders if f.kind == "decision" and any(map(f.holds, files))]
@@ -60,4 +63,4 @@ def use_of_folders(call: Call, knowledge: CheckoutKnowledge) -> FolderUse:
     if len(used) > 1 and knowledge.head:
         wanted = [folder.path or "." for folder in used]
         commits = Notes().attempt(lambda: list_added_files(repository.git, wanted), ())
-    return folder_use(used, commits, Notes().attempt(repository.tracked, ()) if used else ())
+    return assess_folder_use(used, commits, Notes().attempt(repository.tracked, ()) if used else ())

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.git import modules
+from kontext.adapters.git import directories
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.domain import reasons
 from kontext.domain.history.default_branch import rank_branches
-from kontext.domain.knowledge.view import View, ViewMode
+from kontext.domain.knowledge.snapshot import View, ViewMode
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
@@ -27,12 +27,12 @@ def resolve_commit(call: Call, view: View, revision: str) -> Result[str, Refusal
     return Failure(reasons.UNKNOWN_REVISION(revision=revision, root=view.root, known=known))
 
 
-def at_revision(call: Call, view: View, revision: str) -> Result[View, Refusal]:
+def open_revision(call: Call, view: View, revision: str) -> Result[View, Refusal]:
     found = resolve_commit(call, view, revision)
     return found.map(lambda commit: view.at(ViewMode.REVISION, commit, revision))
 
 
-def views_holding(
+def find_views_holding(
     call: Call, found: Location, base: Checkout | None, at: str | None
 ) -> Result[Noted[list[View]], Refusal]:
     """The views that hold a location, innermost last: its owner's, then any pins beneath it.
@@ -44,40 +44,40 @@ def views_holding(
     if at is None:
         return Success(_descend(call, owner, found.path))
     superprojects = [each.parent for each in call.relations().lineage(found.checkout)]
-    if base in superprojects and (outer := at_revision(call, call.view(base), at).value_or(None)):
-        views = _descend(call, outer, paths.beneath(outer.root, found.place))
+    if base in superprojects and (outer := open_revision(call, call.view(base), at).value_or(None)):
+        views = _descend(call, outer, paths.strip_folder(outer.root, found.place))
         if any(view.root == owner.root for view in views.value):
             return Success(views)
-    return at_revision(call, owner, at).map(lambda view: _descend(call, view, found.path))
+    return open_revision(call, owner, at).map(lambda view: _descend(call, view, found.path))
 
 
 def _descend(call: Call, view: View, path: str) -> Noted[list[View]]:
     """Follow a path through the gitlinks that it lies under, as far as the objects are at hand."""
-    around = [path, *paths.folders_above(path)]
+    around = [path, *paths.list_parent_folders(path)]
     if view.checkout:
         declared = call.relations().declared_submodules(view.checkout)
         around = [folder for folder in around if folder in declared]
     gitlinks = call.reader(view).gitlinks(around) if around else {}
     for submodule in around:
         if commit := gitlinks.get(submodule):
-            if (inner := pinned(call, view, submodule, commit)) is None:
+            if (inner := open_pin(call, view, submodule, commit)) is None:
                 return Notes(reasons.PIN_UNREADABLE(commit=commit[:12], path=submodule)).on([view])
-            views, notes = _descend(call, inner, paths.beneath(submodule, path))
+            views, notes = _descend(call, inner, paths.strip_folder(submodule, path))
             return Noted([view, *views], notes)
     return Noted([view])
 
 
-def pins_beneath(call: Call, view: View, submodules: Sequence[str], depth: int) -> list[View]:
+def open_pins_beneath(call: Call, view: View, submodules: Sequence[str], depth: int) -> list[View]:
     """These submodules at their pins, and theirs in turn, as far as the clone holds them."""
     gitlinks, found = call.reader(view).gitlinks(submodules), []
     for path in submodules if depth > 0 else ():
-        if (commit := gitlinks.get(path)) and (inner := pinned(call, view, path, commit)):
+        if (commit := gitlinks.get(path)) and (inner := open_pin(call, view, path, commit)):
             declared = list(call.reader(inner).submodule_names())
-            found += [inner, *pins_beneath(call, inner, declared, depth - 1)]
+            found += [inner, *open_pins_beneath(call, inner, declared, depth - 1)]
     return found
 
 
-def pinned(call: Call, outer: View, path: str, commit: str) -> View | None:
+def open_pin(call: Call, outer: View, path: str, commit: str) -> View | None:
     """The submodule at `path` as of a commit, if any worktree of the clone has fetched that."""
     root, name = paths.join(outer.root, path), call.reader(outer).submodule_names().get(path)
     is_of_revision = outer.mode in (ViewMode.REVISION, ViewMode.PIN_OF_REVISION)
@@ -85,5 +85,8 @@ def pinned(call: Call, outer: View, path: str, commit: str) -> View | None:
     inner = outer.at(mode, commit)._replace(
         root=root, relative_path=call.relations().relative_path(root)
     )
-    views = (inner._replace(dirs=dirs) for dirs in modules.object_stores(outer.dirs, name, path))
+    views = (
+        inner._replace(dirs=dirs)
+        for dirs in directories.find_submodule_repositories(outer.dirs, name, path)
+    )
     return next((view for view in views if call.reader(view).has_commit()), None)

@@ -3,20 +3,20 @@
 from returns.result import Failure, Result, Success
 
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
 from kontext.domain import reasons
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.knowledge.file_gate import why_off_limits, why_untracked_is_not_served
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import View
+from kontext.domain.knowledge.file_gate import FileError, check_off_limits, check_untracked_file
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.routing.defects import unusable_refusal
+from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.router import Location
 from kontext.domain.text import decode
 
 
-def why_not_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> Noted[FileError | None]:
+def explain_not_served(
+    call: Call, knowledge: CheckoutKnowledge, file: str
+) -> Noted[FileError | None]:
     """Say why a file is withheld, if it is. The file must exist and have passed the file gate."""
     view, notes = knowledge.view, Notes()
     if view.commit or file in knowledge.well_known.files or file in knowledge.catalog.records:
@@ -25,25 +25,23 @@ def why_not_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> Noted
     if notes.attempt(lambda: repository.is_tracked(file), False):
         return Noted(None)
     is_ignored = view.in_workspace and notes.attempt(lambda: repository.is_ignored(file), True)
-    return notes.on(
-        why_untracked_is_not_served(in_workspace=view.in_workspace, is_ignored=is_ignored)
-    )
+    return notes.on(check_untracked_file(in_workspace=view.in_workspace, is_ignored=is_ignored))
 
 
-def served_text(call: Call, view: View, file: str, found: Location) -> Result[str, Refusal]:
+def read_served_text(call: Call, view: View, file: str, found: Location) -> Result[str, Refusal]:
     def refused(error: FileError) -> Refusal:
         if error is FileError.ABSENT:
             return found.refusal or reasons.UNKNOWN_FILE(path=found.argument)
         if view.dirs.defect and error is FileError.UNTRACKED:  # only git could say that it is
-            return unusable_refusal(view.root, view.dirs.defect)
+            return explain_defect(view.root, view.dirs.defect)
         return reasons.FILE_WITHHELD(path=found.argument, cause=error)
 
     tree = call.reader(view).tree
     is_folder = file == "." or (found.is_folder and not found.is_glob)
     error = (
-        (FileError.IS_FOLDER if is_folder else why_off_limits(file))
+        (FileError.IS_FOLDER if is_folder else check_off_limits(file))
         or (None if tree.stamp(file) else FileError.ABSENT)
-        or why_not_served(call, knowledge_of(call, view), file).value
+        or explain_not_served(call, read_knowledge(call, view), file).value
     )
     read = Failure(error) if error else tree.read(file)
     texts = read.map(decode).bind(

@@ -6,11 +6,10 @@ from kontext.adapters.git.default_branch import find_branch_with_store
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.fallback_branch import fallback_note, superproject_note
+from kontext.domain.knowledge.fallback_branch import note_fallback_branch, note_superproject_store
 from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.settings import DEFAULT_STORE
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import View, ViewMode
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
 from kontext.domain.refusals import Note, Noted
 from kontext.domain.routing import paths
@@ -19,15 +18,15 @@ from kontext.domain.routing.router import Location, Router
 from kontext.domain.routing.topology import Checkout
 
 
-def knowledge_of(call: Call, of: Checkout | View) -> CheckoutKnowledge:
+def read_knowledge(call: Call, of: Checkout | View) -> CheckoutKnowledge:
     """Read once for each call. The operations table adds its notes to the answer."""
     view = of if isinstance(of, View) else call.view(of)
     if view not in call.knowledge:
-        call.knowledge[view] = _read(call, view)
+        call.knowledge[view] = _read_store(call, view)
     return call.knowledge[view]
 
 
-def _read(call: Call, view: View) -> CheckoutKnowledge:
+def _read_store(call: Call, view: View) -> CheckoutKnowledge:
     reader, notes = call.reader(view), Notes()
     if view.commit:
         well_known = reader.well_known()
@@ -35,51 +34,51 @@ def _read(call: Call, view: View) -> CheckoutKnowledge:
         well_known = notes.attempt(reader.well_known, WellKnownFiles(frozenset(), ()))
     head = view.commit or notes.attempt(lambda: reader.repository.head().commit, None)
     submodules = list(call.relations().declared_submodules(view.checkout)) if view.checkout else []
-    given = _folders_from_superproject(call, view)
+    given = _find_superproject_folders(call, view)
     settings, findings, folders, catalog, version = reader.store(well_known, submodules, given)
     return CheckoutKnowledge(
         view, head, settings, findings, folders, catalog, well_known, version, notes.all()
     )
 
 
-def _folders_from_superproject(call: Call, view: View) -> list[EntryFolder]:
+def _find_superproject_folders(call: Call, view: View) -> list[EntryFolder]:
     """A submodule with no store may be a superproject's folder of entries, such as `docs/adr`."""
     relations = call.relations()
     if view.checkout and view.checkout.has_store:
         return []
     outer = relations.owner(paths.parent(view.root))
-    path = paths.beneath(outer.root, view.root) if outer else ""
+    path = paths.strip_folder(outer.root, view.root) if outer else ""
     if outer is None or path not in relations.declared_submodules(outer):
         return []
     tree = call.reader(view).tree
     if layout.is_store(tree.names(""), tree.names(DEFAULT_STORE)):
         return []
-    from kontext.domain.sharing.edges import folders_in_submodule
+    from kontext.domain.sharing.inheritance import list_folders_in_submodule
 
-    return folders_in_submodule(knowledge_of(call, outer), path)
+    return list_folders_in_submodule(read_knowledge(call, outer), path)
 
 
-def fallback_view(call: Call, view: View) -> Noted[View | None]:
+def find_fallback_view(call: Call, view: View) -> Noted[View | None]:
     """For a working tree with no store: the branch that has one, and a note that names it."""
     checkout, notes = view.checkout, Notes()
     if checkout is None or checkout.has_store:
         return Noted(None)
     if not (found := notes.attempt(lambda: find_branch_with_store(call.repository(view)), ())):
-        return Notes(*notes.all(), _superproject_note(call, checkout)).on(None)
+        return Notes(*notes.all(), _point_to_superproject(call, checkout)).on(None)
     branch, commit = found
-    note = fallback_note(branch, call.probe.worktrees(checkout))
+    note = note_fallback_branch(branch, call.probe.worktrees(checkout))
     return Noted(view.at(ViewMode.FALLBACK_BRANCH, commit, branch), [note])
 
 
-def _superproject_note(call: Call, checkout: Checkout) -> Note | None:
+def _point_to_superproject(call: Call, checkout: Checkout) -> Note | None:
     """Point to a superproject that has entries, but only from the checkout that the call is asked
     in.
 
     From above, it is answering already.
     """
     for submodule in call.relations().lineage(checkout) if checkout == call.base else ():
-        if submodule.parent.has_store or knowledge_of(call, submodule.parent).catalog.entries:
-            return superproject_note(submodule.parent)
+        if submodule.parent.has_store or read_knowledge(call, submodule.parent).catalog.entries:
+            return note_superproject_store(submodule.parent)
     return None
 
 
@@ -93,7 +92,7 @@ def locate_at(
         return located
     from kontext.app.knowledge import revisions
 
-    then = revisions.at_revision(call, call.view(base), at).value_or(None)
+    then = revisions.open_revision(call, call.view(base), at).value_or(None)
     own = call.decide(lambda r: list(map(Router(r, dir=dir, infers=False).locate, arguments)))
     for n in guessed:
         if then and call.reader(then).tree.scan(split_glob(own[n].path)[0]):

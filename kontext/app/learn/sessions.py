@@ -5,16 +5,16 @@ from contextlib import suppress
 
 from returns.result import Failure, Result, Success
 
+from kontext.adapters.disk.transcripts import TranscriptFile, find_transcripts, read_memories
 from kontext.adapters.errors import MachineError
-from kontext.adapters.transcripts import TranscriptFile, memories_of, transcripts_near
 from kontext.app.call import Call
-from kontext.app.learn.leads import closed_leads_of
+from kontext.app.learn.leads import read_closed_leads
 from kontext.app.notes import Notes
-from kontext.domain.hosts.named_files import within
+from kontext.domain.hosts.named_files import resolve_path
 from kontext.domain.learning import sessions
 from kontext.domain.learning.conversation import ConversationReader, Remark
-from kontext.domain.learning.leads import LeadClue
-from kontext.domain.learning.memories import memory_remarks
+from kontext.domain.learning.leads import FoundLead
+from kontext.domain.learning.sessions import find_memory_remarks
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
@@ -24,7 +24,7 @@ _MOST_FILES = 12
 _TAILS = (256 * 1024, 2 * 1024 * 1024, 16 * 1024 * 1024)
 
 
-def said_in_workspace(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[LeadClue]]]:
+def read_workspace_leads(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[FoundLead]]]:
     top, notes = call.relations().outermost(asked), Notes()
     environment = call.session.environment
     roots = list(dict.fromkeys(each.root for each in (top, *call.probe.worktrees(top))))
@@ -39,7 +39,7 @@ def said_in_workspace(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[
         return False
 
     def remarks() -> Iterator[tuple[str, Remark]]:
-        found = {each.path: each for each in transcripts_near(roots, environment) if is_here(each)}
+        found = {each.path: each for each in find_transcripts(roots, environment) if is_here(each)}
         for done, transcript in enumerate(found.values()):
             call.session.progress("Reading conversations", done, len(found))
             try:
@@ -48,23 +48,23 @@ def said_in_workspace(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[
                 notes.add(error.refusal)
             notes.add(transcript.problem())
         for root in [*roots, *(each.root for each in call.submodule_checkouts(top))]:
-            for host, text, date in memories_of(root, environment):
-                yield from (("", remark) for remark in memory_remarks(host, text, root, date))
+            for host, text, date in read_memories(root, environment):
+                yield from (("", remark) for remark in find_memory_remarks(host, text, root, date))
 
-    return notes.on(_route_remarks(call, asked, sessions.merged(remarks())))
+    return notes.on(_route_remarks(call, asked, sessions.merge_remarks(remarks())))
 
 
-def said_in_file(
+def read_transcript_leads(
     call: Call, asked: Checkout, file: str
-) -> Result[Noted[dict[Checkout, list[LeadClue]]], Refusal]:
-    transcript = TranscriptFile(within(call.probe.start, file))
-    remarks = sessions.merged(_read_remarks(transcript))
+) -> Result[Noted[dict[Checkout, list[FoundLead]]], Refusal]:
+    transcript = TranscriptFile(resolve_path(call.probe.start, file))
+    remarks = sessions.merge_remarks(_read_remarks(transcript))
     if (problem := transcript.problem()) and transcript.host is None:
         return Failure(problem)
     return Success(Notes(problem).on(_route_remarks(call, asked, remarks)))
 
 
-def correction_of_last_turn(file: str) -> Remark | None:
+def find_last_correction(file: str) -> Remark | None:
     """Only the end of the transcript is read, and more of it if the turn began earlier."""
     for size in _TAILS:
         conversation = ConversationReader()
@@ -82,7 +82,7 @@ def _read_remarks(transcript: TranscriptFile) -> Iterator[tuple[str, Remark]]:
 
 def _route_remarks(
     call: Call, asked: Checkout, remarks: Iterable[Remark]
-) -> dict[Checkout, list[LeadClue]]:
+) -> dict[Checkout, list[FoundLead]]:
     top = call.relations().outermost(asked)
 
     def here(place: str) -> Location:
@@ -90,16 +90,16 @@ def _route_remarks(
         [found] = call.locate([place], None, exact=True)
         outer = found.checkout and call.relations().outermost(found.checkout)
         if outer and outer != top and outer.common_dir == top.common_dir:
-            same = paths.join(top.root, paths.beneath(outer.root, found.place))
+            same = paths.join(top.root, paths.strip_folder(outer.root, found.place))
             [found] = call.locate([same], None, exact=True)
         return found
 
     def files(names: Sequence[str], folder: str) -> list[tuple[Checkout, str]]:
         found = []
         for name in names[:_MOST_FILES]:
-            place = within(folder or asked.root, name)
+            place = resolve_path(folder or asked.root, name)
             # The worktree in which it was said may have been removed since.
-            inside = paths.beneath(folder, place) if paths.is_within(place, folder) else None
+            inside = paths.strip_folder(folder, place) if paths.is_within(place, folder) else None
             for each in map(here, [place, *([paths.join(top.root, inside)] if inside else [])]):
                 if each.checkout and each.exists and each.path != ".":
                     found.append(
@@ -108,13 +108,13 @@ def _route_remarks(
                     break
         return found
 
-    said: dict[Checkout, list[LeadClue]] = {}
-    closed = closed_leads_of(call, asked)  # A lead's owner may be another clone.
+    said: dict[Checkout, list[FoundLead]] = {}
+    closed = read_closed_leads(call, asked)  # A lead's owner may be another clone.
     for remark in (each for each in remarks if each.id not in closed):
         named, edited, read = (
             files(f, remark.folder) for f in (remark.named, remark.edited, remark.read)
         )
         where = here(remark.folder).checkout if remark.folder else None
-        owner, clue = sessions.routed(remark, named, edited, read, where or asked)
+        owner, clue = sessions.route_remark(remark, named, edited, read, where or asked)
         said.setdefault(owner, []).append(clue)
     return said

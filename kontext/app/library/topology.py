@@ -10,11 +10,17 @@ from returns.result import Result
 from kontext.app.call import Call
 from kontext.app.session import Session, StrPath, open_session
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.commit_order import Group, by_owner, commit_order
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Router
-from kontext.domain.routing.routes import Route, alike, route_all
+from kontext.domain.routing.routes import (
+    Group,
+    Route,
+    group_by_owner,
+    plan_commit_order,
+    route_all,
+    route_by_folder,
+)
 from kontext.domain.routing.topology import Topology
 
 
@@ -22,35 +28,37 @@ def snapshot(
     start: StrPath = ".", paths: Iterable[StrPath] = (), *, allow: Iterable[StrPath] = ()
 ) -> Result[Topology, Refusal]:
     """Look at the workspace around `start`, and at `paths`. The only step that touches the disk."""
-    opened = open_session(start, os.environ, _texts(allow))
-    return opened.map(lambda session: _snapshot(session, _texts(paths)))
+    opened = open_session(start, os.environ, _convert_paths(allow))
+    return opened.map(lambda session: _take_snapshot(session, _convert_paths(paths)))
 
 
 def route(topology: Topology, paths: Iterable[StrPath], *, exact: bool = False) -> PVector[Route]:
     """One route for each path, in order. `exact` takes them literally and infers no submodule."""
-    return route_all(Router(Relations(topology), exact=exact), _texts(paths))
+    return route_all(Router(Relations(topology), exact=exact), _convert_paths(paths))
 
 
 def plan(topology: Topology, paths: Iterable[StrPath]) -> PVector[Group]:
     """The paths, routed exactly and grouped by owner, in the order to commit them."""
-    return commit_order(Relations(topology), by_owner(route(topology, paths, exact=True)))
+    return plan_commit_order(
+        Relations(topology), group_by_owner(route(topology, paths, exact=True))
+    )
 
 
-def _snapshot(session: Session, paths: list[str]) -> Topology:
+def _take_snapshot(session: Session, paths: list[str]) -> Topology:
     with Call(session, Effect.READ) as call:
         worktrees = call.probe.worktrees(call.home) if call.home else ()
 
         def explore(relations: Relations) -> None:
             for checkout in filter(None, (relations.owner(each.root) for each in worktrees)):
                 relations.submodule_checkouts(checkout)
-            deque(alike(Router(relations), paths), 0)
+            deque(route_by_folder(Router(relations), paths), 0)
 
         topology = call.relations_for(explore).facts
     assert isinstance(topology, Topology)
     return topology
 
 
-def _texts(paths: Iterable[StrPath]) -> list[str]:
+def _convert_paths(paths: Iterable[StrPath]) -> list[str]:
     if isinstance(paths, str | os.PathLike):
         return [os.fspath(paths)]
     return [os.fspath(path) for path in paths]

@@ -9,7 +9,7 @@ from typing import Concatenate, ParamSpec, TypeVar, cast
 
 from returns.result import Result
 
-from kontext.adapters.git.pool import CAPACITY
+from kontext.adapters.git.repository import CAPACITY
 from kontext.app.answers import Answer
 from kontext.app.brief.brief import BriefRequest
 from kontext.app.brief.log import LogRequest
@@ -42,10 +42,9 @@ from kontext.app.reading.read import ReadRequest
 from kontext.app.reading.route import RouteRequest
 from kontext.app.requests import Request
 from kontext.app.review.check import CheckRequest
-from kontext.app.review.confirm import ConfirmRequest
+from kontext.app.review.confirm import ConfirmRequest, TrustRequest, VerifyRequest
 from kontext.app.review.drift import DriftRequest
 from kontext.app.review.review import ReviewRequest
-from kontext.app.review.verify import TrustRequest, VerifyRequest
 from kontext.app.search.search import SearchRequest
 from kontext.app.search.semantic import OffRequest, OnRequest, SemanticStatusRequest
 from kontext.app.session import Session, StrPath, open_session
@@ -85,7 +84,7 @@ def open(
     return open_session(start, os.environ, folders, cache_size).map(Workspace)
 
 
-def _method(
+def _make_method(
     request: Callable[P, Request[A]],
 ) -> Callable[Concatenate[Workspace, P], Result[A, Refusal]]:
     """A method that takes the request's fields, for the type checker and for `inspect` alike."""
@@ -108,60 +107,60 @@ class Workspace:
     def __init__(self, _session: Session) -> None:
         self._session = _session
 
-    brief = _method(BriefRequest)
-    search = _method(SearchRequest)
-    why = _method(WhyRequest)
-    read = _method(ReadRequest)
-    log = _method(LogRequest)
-    route = _method(RouteRequest)
-    capture = _method(CaptureRequest)
-    inbox = _method(InboxRequest)
-    promote = _method(PromoteRequest)
-    prepare_commit = _method(PrepareCommitRequest)
-    challenge = _method(ChallengeRequest)
-    confirm = _method(ConfirmRequest)
-    verify = _method(VerifyRequest)
-    trust = _method(TrustRequest)
-    review = _method(ReviewRequest)
-    drift = _method(DriftRequest)
-    link = _method(LinkRequest)
-    check = _method(CheckRequest)
-    status = _method(StatusRequest)
-    init = _method(InitRequest)
-    inherit = _method(InheritRequest)
-    learn = _method(LearnRequest)
-    connect = _method(ConnectRequest)
-    export = _method(ExportRequest)
-    hooks_install = _method(InstallRequest)
-    hooks_uninstall = _method(UninstallRequest)
-    hooks_status = _method(HooksStatusRequest)
-    semantic_on = _method(OnRequest)
-    semantic_off = _method(OffRequest)
-    semantic_status = _method(SemanticStatusRequest)
-    project_create = _method(ProjectCreateRequest)
-    project_list = _method(ProjectListRequest)
-    project_show = _method(ProjectShowRequest)
-    project_choices = _method(ChoicesRequest)
-    project_agent = _method(AgentRequest)
-    project_library = _method(LibraryRequest)
-    project_configure = _method(ConfigureRequest)
-    project_add_todo = _method(AddTodoRequest)
-    project_edit_todo = _method(EditTodoRequest)
-    project_add_asset = _method(AddAssetRequest)
-    project_add_skill = _method(AddSkillRequest)
-    project_add_connector = _method(AddConnectorRequest)
-    project_update = _method(UpdateRequest)
-    project_remove = _method(RemoveRequest)
-    project_activity = _method(ActivityRequest)
-    project_archive = _method(ArchiveRequest)
-    project_restore = _method(RestoreRequest)
-    task_create = _method(TaskCreateRequest)
-    task_list = _method(TaskListRequest)
-    task_show = _method(TaskShowRequest)
-    task_context = _method(ContextRequest)
-    task_changes = _method(ChangesRequest)
-    task_queue = _method(QueueRequest)
-    task_configure = _method(TaskConfigureRequest)
-    task_withdraw = _method(WithdrawRequest)
-    task_cancel = _method(CancelRequest)
-    task_report = _method(ReportRequest)
+    brief = _make_method(BriefRequest)
+    search = _make_method(SearchRequest)
+    why = _make_method(WhyRequest)
+    read = _make_method(ReadRequest)
+    log = _make_method(LogRequest)
+    route = _make_method(RouteRequest)
+    capture = _make_method(CaptureRequest)
+    inbox = _make_method(InboxRequest)
+    promote = _make_method(PromoteRequest)
+    prepare_commit = _make_method(PrepareCommitRequest)
+    challenge = _make_method(ChallengeRequest)
+    confirm = _make_method(ConfirmRequest)
+    verify = _make_method(VerifyRequest)
+    trust = _make_method(TrustRequest)
+    review = _make_method(ReviewRequest)
+    drift = _make_method(DriftRequest)
+    link = _make_method(LinkRequest)
+    check = _make_method(CheckRequest)
+    status = _make_method(StatusRequest)
+    init = _make_method(InitRequest)
+    inherit = _make_method(InheritRequest)
+    learn = _make_method(LearnRequest)
+    connect = _make_method(ConnectRequest)
+    export = _make_method(ExportRequest)
+    hooks_install = _make_method(InstallRequest)
+    hooks_uninstall = _make_method(UninstallRequest)
+    hooks_status = _make_method(HooksStatusRequest)
+    semantic_on = _make_method(OnRequest)
+    semantic_off = _make_method(OffRequest)
+    semantic_status = _make_method(SemanticStatusRequest)
+    project_create = _make_method(ProjectCreateRequest)
+    project_list = _make_method(ProjectListRequest)
+    project_show = _make_method(ProjectShowRequest)
+    project_choices = _make_method(ChoicesRequest)
+    project_agent = _make_method(AgentRequest)
+    project_library = _make_method(LibraryRequest)
+    project_configure = _make_method(ConfigureRequest)
+    project_add_todo = _make_method(AddTodoRequest)
+    project_edit_todo = _make_method(EditTodoRequest)
+    project_add_asset = _make_method(AddAssetRequest)
+    project_add_skill = _make_method(AddSkillRequest)
+    project_add_connector = _make_method(AddConnectorRequest)
+    project_update = _make_method(UpdateRequest)
+    project_remove = _make_method(RemoveRequest)
+    project_activity = _make_method(ActivityRequest)
+    project_archive = _make_method(ArchiveRequest)
+    project_restore = _make_method(RestoreRequest)
+    task_create = _make_method(TaskCreateRequest)
+    task_list = _make_method(TaskListRequest)
+    task_show = _make_method(TaskShowRequest)
+    task_context = _make_method(ContextRequest)
+    task_changes = _make_method(ChangesRequest)
+    task_queue = _make_method(QueueRequest)
+    task_configure = _make_method(TaskConfigureRequest)
+    task_withdraw = _make_method(WithdrawRequest)
+    task_cancel = _make_method(CancelRequest)
+    task_report = _make_method(ReportRequest)

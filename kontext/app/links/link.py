@@ -13,24 +13,23 @@ from kontext.adapters.git import index
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.editing import write_and_stage
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.links.related import grounds_in
-from kontext.app.links.renames import moved_patterns_of
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.related import gather_grounds
+from kontext.app.links.renames import gather_moved_patterns
 from kontext.app.notes import Notes
-from kontext.app.reading.references import FoundEntry, existing, find_entry
+from kontext.app.reading.references import FoundEntry, find_entry, read_entry_file
 from kontext.app.requests import Request, argument
-from kontext.domain.inbox.promotion import Existing, plan_paths
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.listing import quoted_title
+from kontext.domain.inbox.promotion import EntryFile, plan_paths
+from kontext.domain.knowledge.listing import quote_title
 from kontext.domain.links import reasons
-from kontext.domain.links.evidence import Because, spoken_reasons
-from kontext.domain.links.proposals import Proposal, lacking_paths, propose
-from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.results import collect
+from kontext.domain.links.proposals import Proposal, list_entries_lacking_paths, propose_paths
+from kontext.domain.links.scores import LinkReason, format_link_reasons
+from kontext.domain.records.entry import Entry
+from kontext.domain.refusals import Noted, Refusal, collect
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted, one_line
+from kontext.domain.text import fit_line, format_count
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +37,8 @@ class ProposedLink:
     ref: str
     title: str
     paths: PVector[str]
-    because: PVector[Because]
-    _by_path: PVector[PVector[Because]]
+    because: PVector[LinkReason]
+    _by_path: PVector[PVector[LinkReason]]
 
 
 @dataclass(frozen=True)
@@ -50,12 +49,12 @@ class Links(Answer):
 
     def _lines(self) -> Iterator[str]:
         for link in self.links:
-            yield f"- {link.ref} {quoted_title(link.title)}"
+            yield f"- {link.ref} {quote_title(link.title)}"
             for pattern, because in zip(link.paths, link._by_path, strict=True):
                 here = "this" if "*" in pattern or pattern.endswith("/") else "this file"
-                why = spoken_reasons(because).replace(f"`{pattern}`", here)
-                yield f"  {one_line(pattern)} ({why or 'as before'})"
-        count = counted(len(self.links), "entry", "entries")
+                why = format_link_reasons(because).replace(f"`{pattern}`", here)
+                yield f"  {fit_line(pattern)} ({why or 'as before'})"
+        count = format_count(len(self.links), "entry", "entries")
         if self.written:
             yield f"Wrote and staged the paths of {count}."
         elif self.links:
@@ -88,33 +87,37 @@ class LinkRequest(Request[Links]):
         self, call: Call, checkout: Checkout, named: Sequence[FoundEntry]
     ) -> Result[Links, Refusal]:
         notes = Notes(*(note for found in named for note in found.notes))
-        asked = list({each.ref: each for each in named}.values()) or _lacking(call, checkout)
-        proposed = notes.take(_proposals(call, asked, explains=bool(named)))
-        links = pvector(_listed(*each) for each in proposed)
+        asked = list({each.ref: each for each in named}.values()) or _find_entries_lacking_paths(
+            call, checkout
+        )
+        proposed = notes.take(_make_proposals(call, asked, explains=bool(named)))
+        links = pvector(_describe_proposal(*each) for each in proposed)
         written = _write(call, proposed if self.write else [])
         return written.map(lambda n: Links(call.repo(checkout), links, n > 0, notes=notes.all()))
 
 
-def _listed(found: FoundEntry, proposal: Proposal) -> ProposedLink:
+def _describe_proposal(found: FoundEntry, proposal: Proposal) -> ProposedLink:
     by_path = pvector(map(pvector, proposal.values()))
     because = pvector(reason for reasons in by_path for reason in reasons)
     return ProposedLink(found.ref, found.entry.title, pvector(proposal), because, by_path)
 
 
-def _lacking(call: Call, checkout: Checkout) -> list[FoundEntry]:
-    knowledge = knowledge_of(call, checkout)
-    entries = lacking_paths(knowledge.catalog, moved_patterns_of(call, knowledge))
+def _find_entries_lacking_paths(call: Call, checkout: Checkout) -> list[FoundEntry]:
+    knowledge = read_knowledge(call, checkout)
+    entries = list_entries_lacking_paths(knowledge.catalog, gather_moved_patterns(call, knowledge))
     return [FoundEntry(checkout, knowledge, entry) for entry in entries]
 
 
-def _proposals(
+def _make_proposals(
     call: Call, asked: Sequence[FoundEntry], *, explains: bool
 ) -> Noted[list[tuple[FoundEntry, Proposal]]]:
     notes, proposed = Notes(), []
     owners = {found.knowledge.view: found.knowledge for found in asked}
-    evidence = {v: (moved_patterns_of(call, k), grounds_in(call, k)) for v, k in owners.items()}
+    evidence = {
+        v: (gather_moved_patterns(call, k), gather_grounds(call, k)) for v, k in owners.items()
+    }
     for found in asked:
-        if proposal := propose(found.entry, *evidence[found.knowledge.view]):
+        if proposal := propose_paths(found.entry, *evidence[found.knowledge.view]):
             proposed.append((found, proposal))
         elif explains:
             reason = reasons.HAS_PATHS if found.entry.paths else reasons.NO_EVIDENCE
@@ -126,7 +129,7 @@ def _write(call: Call, proposed: Sequence[tuple[FoundEntry, Proposal]]) -> Resul
     """An entry that cannot be edited stops them all, before anything is written."""
 
     def edited(found: FoundEntry, proposal: Proposal) -> Result[bytes, Refusal]:
-        old = existing(call, found.checkout.root, found.entry)
+        old = read_entry_file(call, found.checkout.root, found.entry)
         return old.bind(lambda it: plan_paths(it, list(proposal)))
 
     def perform(contents: Sequence[bytes]) -> int:
@@ -144,10 +147,10 @@ def _save(call: Call, checkout: Checkout, edits: Sequence[tuple[Entry, Proposal,
     """Whatever else the user has changed in an entry stays unstaged."""
     git = call.repository(checkout).git
     writes: dict[str, bytes] = {entry.file: data for entry, _, data in edits}
-    edited = index.beneath_edits(git, writes)
-    indexed = index.staged_contents(call.repository(checkout), edited)
+    edited = index.read_index_of_edited(git, writes)
+    indexed = index.read_staged_contents(call.repository(checkout), edited)
     write_and_stage(call, checkout, writes, writes.keys() - edited.keys())
     for entry, proposal, _ in edits:
         if isinstance(old := indexed.get(entry.file), bytes):
-            new = plan_paths(Existing(entry, old), list(proposal)).value_or(old)
+            new = plan_paths(EntryFile(entry, old), list(proposal)).value_or(old)
             index.stage_content(git, entry.file, edited[entry.file].mode, new)

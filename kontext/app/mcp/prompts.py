@@ -1,7 +1,7 @@
 """What the server tells a model."""
 
 from kontext.adapters.mcp_server import Prompt
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 _LOOP = """\
 kontext holds this team's reviewed decisions, conventions and pitfalls.
@@ -72,13 +72,13 @@ PROMPTS = (
 )
 
 
-def instructions(start: str, home: str | None, warning: str) -> str:
+def write_instructions(start: str, home: str | None, warning: str) -> str:
     if home:
-        where = f"Home is {one_line(home, 300)}."
+        where = f"Home is {fit_line(home, 300)}."
     else:
         where = (
-            f"The server was started in {one_line(start, 300)}, which is in no git checkout: pass "
+            f"The server was started in {fit_line(start, 300)}, which is in no git checkout: pass "
             "absolute paths, or your project's directory as `dir`, in every call. Without `dir`, "
             "ctx_search covers the clones directly beneath it."
         )
-    return "\n".join(filter(None, [_LOOP, one_line(warning, 400), where]))
+    return "\n".join(filter(None, [_LOOP, fit_line(warning, 400), where]))

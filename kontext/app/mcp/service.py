@@ -16,58 +16,69 @@ from kontext.app.brief.log import LogRequest
 from kontext.app.call import Call
 from kontext.app.mcp import prompts
 from kontext.app.reading.read import ReadRequest
-from kontext.app.refusals import bare_at_start
-from kontext.app.requests import Parameter, Request, build, parameters, validated
+from kontext.app.refusals import refuse_bare_start
+from kontext.app.requests import (
+    Parameter,
+    Request,
+    build_request,
+    list_parameters,
+    validate_request,
+)
 from kontext.app.session import Session
 from kontext.app.table import OPERATIONS, Operation, perform
 from kontext.domain import limits, reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import has_scheme, parse_reference
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 _BRIEF_URI = "kontext://brief"
 _ENTRY_URI = "kontext://entry/"
 
 
-def service(session: Session, warning: str = "") -> Service:
+def build_service(session: Session, warning: str = "") -> Service:
     session = session._replace(is_agent=True)
     session.pool.stay_ready()
     with Call(session, Effect.READ) as call:
         home = call.home
-        if bare := bare_at_start(call):
+        if bare := refuse_bare_start(call):
             warning = f"{warning} {bare.message} {bare.hint}".lstrip()
     return Service(
         version=__version__,
-        instructions=prompts.instructions(
+        instructions=prompts.write_instructions(
             session.origin.start, home.root if home else None, warning
         ),
-        tools=[_tool(session, operation) for operation in OPERATIONS if operation.tool],
+        tools=[_build_tool(session, operation) for operation in OPERATIONS if operation.tool],
         prompts=prompts.PROMPTS,
         resource_template=McpResource(
             f"{_ENTRY_URI}{{ref}}", "entry", "An entry, by its reference"
         ),
-        list_resources=partial(_resources, session),
+        list_resources=partial(_list_resources, session),
         read_resource=partial(_read_resource, session),
     )
 
 
-def _tool(session: Session, operation: Operation) -> Tool:
+def _build_tool(session: Session, operation: Operation) -> Tool:
     kind = operation.load()
-    offered = [parameter for parameter in parameters(kind) if parameter.tool_help is not None]
-    schema: dict[str, Any] = {"type": "object", "properties": {p.name: _schema(p) for p in offered}}
+    offered = [parameter for parameter in list_parameters(kind) if parameter.tool_help is not None]
+    schema: dict[str, Any] = {
+        "type": "object",
+        "properties": {p.name: _build_schema(p) for p in offered},
+    }
     if required := [parameter.name for parameter in offered if parameter.is_required]:
         schema["required"] = required
 
     def call(arguments: Mapping[str, Any], progress: Progress) -> Reply:
-        request = build(kind, arguments, offered).bind(validated).bind(_within_limits)
+        request = build_request(kind, arguments, offered).bind(validate_request).bind(_check_limits)
         return _reply(request.bind(partial(perform, session._replace(progress=progress))))
 
     description = " ".join((kind.__doc__ or operation.summary).split())
-    return Tool(operation.tool or operation.name, description, schema, _hints(operation), call)
+    return Tool(
+        operation.tool or operation.name, description, schema, _build_hints(operation), call
+    )
 
 
-def _schema(parameter: Parameter) -> dict[str, Any]:
+def _build_schema(parameter: Parameter) -> dict[str, Any]:
     details = {
         "items": {"type": "string"} if parameter.type == "array" else None,
         "enum": list(parameter.choices),
@@ -76,7 +87,7 @@ def _schema(parameter: Parameter) -> dict[str, Any]:
     return {"type": parameter.type} | {key: value for key, value in details.items() if value}
 
 
-def _hints(operation: Operation) -> dict[str, bool]:
+def _build_hints(operation: Operation) -> dict[str, bool]:
     if operation.effect is Effect.READ:
         return {"readOnlyHint": True, "openWorldHint": False}
     if operation.runs_commands:
@@ -84,8 +95,8 @@ def _hints(operation: Operation) -> dict[str, bool]:
     return {"readOnlyHint": False, "destructiveHint": operation.edits, "openWorldHint": False}
 
 
-def _within_limits(request: Request[Answer]) -> Result[Request[Answer], Refusal]:
-    for parameter in parameters(type(request)):
+def _check_limits(request: Request[Answer]) -> Result[Request[Answer], Refusal]:
+    for parameter in list_parameters(type(request)):
         count = len(getattr(request, parameter.name) or ()) if parameter.type == "array" else 0
         if count > limits.PATHS_PER_TOOL_CALL:
             return Failure(reasons.TOO_MANY_PATHS(name=parameter.name, count=count))
@@ -96,14 +107,14 @@ def _reply(result: Result[Answer, Refusal]) -> Reply:
     return result.map(str).alt(str)
 
 
-def _resources(session: Session, progress: Progress) -> list[McpResource]:
+def _list_resources(session: Session, progress: Progress) -> list[McpResource]:
     session = session._replace(progress=progress, is_agent=False)  # the protocol pages this list
     entries = perform(session, LogRequest(kind="all")).map(lambda log: list(log.entries))
     return [
         McpResource(_BRIEF_URI, "brief", "What to know before working here"),
         *(
             McpResource(
-                _ENTRY_URI + quote(entry.ref, safe=""), entry.ref, one_line(entry.title, 200)
+                _ENTRY_URI + quote(entry.ref, safe=""), entry.ref, fit_line(entry.title, 200)
             )
             for entry in entries.value_or([])
         ),

@@ -10,11 +10,11 @@ from kontext.adapters.user_settings import read_user_settings
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.notes import Notes
-from kontext.app.projects.pins import root_now, standing_of
+from kontext.app.projects.pins import find_pin_root, read_pin_status
 from kontext.domain.projects import reasons
 from kontext.domain.projects.project import Connector, Pinned, Project, Todo
 from kontext.domain.refusals import Note, Noted
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ class ShownPin:
     def __str__(self) -> str:
         marks = _mark_newer(self.has_newer) + " (its checkout is at an older one)" * self.is_ahead
         marks += " (the file is gone)" * self.is_gone
-        return one_line(f"{self.id}  {self.name} at {self.revision[:12]}{marks}")
+        return fit_line(f"{self.id}  {self.name} at {self.revision[:12]}{marks}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +46,7 @@ class ShownConnector:
     def __str__(self) -> str:
         definition = self.url or " ".join(self.command)
         marks = _mark_newer(self.has_newer) + " (no longer in your settings)" * self.is_gone
-        return one_line(f"connector {self.name}: {definition}{marks}")
+        return fit_line(f"connector {self.name}: {definition}{marks}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,8 +117,8 @@ def show_project(call: Call, project: Project, *earlier: Note) -> ProjectAnswer:
 
 def show_pin(call: Call, item: Pinned) -> Noted[ShownPin]:
     pin = item.pin
-    now, notes = standing_of(call, pin)
-    place = root_now(call, pin), pin.path, pin.commit, pin.blob
+    now, notes = read_pin_status(call, pin)
+    place = find_pin_root(call, pin), pin.path, pin.commit, pin.blob
     marks = now == "outdated", now == "ahead", now == "gone"
     return Noted(ShownPin(item.id, item.name, *place, *marks), notes)
 
@@ -133,7 +133,7 @@ def _show_connector(call: Call, pinned: Connector) -> Noted[ShownConnector]:
 
 
 def _format_todo(todo: Todo) -> str:
-    return f"{todo.id}  [{'x' if todo.done else ' '}] {one_line(todo.text)}"
+    return f"{todo.id}  [{'x' if todo.done else ' '}] {fit_line(todo.text)}"
 
 
 def _mark_newer(exists: bool) -> str:

@@ -8,8 +8,8 @@ from typing import Literal
 
 from returns.result import Failure, Result
 
-from kontext.adapters.project_store import ProjectStore
-from kontext.adapters.sqlite.projects import Transaction
+from kontext.adapters.state.project_store import ProjectStore
+from kontext.adapters.state.project_tables import ProjectTransaction
 from kontext.adapters.user_settings import read_user_settings
 from kontext.app.call import Call
 from kontext.app.notes import Notes
@@ -22,13 +22,19 @@ from kontext.app.projects.answers import (
     show_project,
 )
 from kontext.app.projects.edit import edit_project
-from kontext.app.projects.pins import PinnableFile, find_pinnable, latest
-from kontext.app.projects.store import open_projects, projects_of
+from kontext.app.projects.pins import PinnableFile, find_latest, find_pinnable
+from kontext.app.projects.store import open_projects, open_projects_in
 from kontext.app.requests import A_co, Request, argument
 from kontext.domain.projects import editing, reasons
-from kontext.domain.projects.activity import Change
 from kontext.domain.projects.editing import Edit
-from kontext.domain.projects.project import Connector, Pinned, Project, Todo, is_skill_file
+from kontext.domain.projects.project import (
+    Connector,
+    LoggedChange,
+    Pinned,
+    Project,
+    Todo,
+    is_skill_file,
+)
 from kontext.domain.refusals import Note, Noted, Refusal
 from kontext.domain.routing.confinement import may_change
 
@@ -47,7 +53,7 @@ class _PinRequest(Request[A_co]):
         return Result.do(
             notes.take(show_pin(call, item))
             for store in _open_own_projects(call)
-            for _ in store.project(self.project).bind(editing.active)
+            for _ in store.project(self.project).bind(editing.require_active)
             for file in find_pinnable(call, self.path, self.at)
             for item in self._add(call, store, file, kind, notes)
         )
@@ -63,14 +69,14 @@ class _PinRequest(Request[A_co]):
         if kind == "skill" and not is_skill_file(file.pin.path):
             return Failure(reasons.NOT_A_SKILL(name=file.name))
 
-        def add(project: Project, transaction: Transaction) -> Edit:
+        def add(project: Project, transaction: ProjectTransaction) -> Edit:
             item = Pinned(transaction.new_id(kind), file.name, file.pin)
             added = (editing.add_asset if kind == "asset" else editing.add_skill)(project, item)
             return added.map(lambda change: notes.take(_protect_from_gc(call, store, file, change)))
 
         def find_added(project: Project) -> Pinned:
             items = project.assets if kind == "asset" else project.configuration.skills
-            item = editing.holding(items, file.pin)
+            item = editing.find_pinned_file(items, file.pin)
             assert item is not None
             if item.pin.blob != file.pin.blob:
                 advice = f"`kontext project update {project.id} {item.id}` moves it to latest"
@@ -118,7 +124,7 @@ class UpdateRequest(Request[ProjectAnswer]):
         )
 
     def _update(
-        self, call: Call, store: ProjectStore, notes: Notes, project: Project, _: Transaction
+        self, call: Call, store: ProjectStore, notes: Notes, project: Project, _: ProjectTransaction
     ) -> Edit:
         def update(item: Todo | Pinned | Connector) -> Edit:
             if isinstance(item, Todo):
@@ -130,23 +136,23 @@ class UpdateRequest(Request[ProjectAnswer]):
                 )
             return Result.do(
                 notes.take(_protect_from_gc(call, store, file, change))
-                for file in latest(call, item.name, item.pin)
+                for file in find_latest(call, item.name, item.pin)
                 for change in editing.move_pin(project, item.id, file.pin, file.name)
             )
 
-        return editing.item_named(project, self.item).bind(update)
+        return editing.find_item(project, self.item).bind(update)
 
 
 def _open_own_projects(call: Call) -> Result[ProjectStore, Refusal]:
     """A `dir` outside the workspace only says where the file is: the project is still home's."""
     is_ours = call.base is not None and may_change(call.relations(), call.base)
     place = call.dir if is_ours or call.home is None else None
-    return call.target_at(place).bind(lambda checkout: projects_of(call, checkout))
+    return call.target_at(place).bind(lambda checkout: open_projects_in(call, checkout))
 
 
 def _protect_from_gc(
-    call: Call, store: ProjectStore, file: PinnableFile, change: Change[Project]
-) -> Noted[Change[Project]]:
+    call: Call, store: ProjectStore, file: PinnableFile, change: LoggedChange[Project]
+) -> Noted[LoggedChange[Project]]:
     """Write the ref that keeps a pin from `git gc`, before the pin is saved."""
     if change.events and not may_change(call.relations(), file.checkout):
         risk = "is outside the workspace, where nothing keeps its commit from a rebase and `git gc`"

@@ -10,17 +10,15 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.project_store import ProjectStore, project_in
+from kontext.adapters.state.project_store import ProjectStore, require_project
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.domain.projects import reasons
-from kontext.domain.projects.activity import Activity
-from kontext.domain.projects.project import Project, ProjectRow
-from kontext.domain.projects.wording import matches
+from kontext.domain.projects.project import Activity, Project, ProjectRow, matches_query
 from kontext.domain.refusals import Refusal
-from kontext.domain.text import counted
+from kontext.domain.text import format_count
 
 if TYPE_CHECKING:
     from kontext.app.projects.answers import ProjectAnswer
@@ -33,7 +31,7 @@ class ProjectList(Answer):
     def _lines(self) -> Iterator[str]:
         for row in self.projects:
             state = ", archived" if row.archived else ""
-            yield f"{row.id}  {row.name} ({counted(row.tasks, 'task')}{state})"
+            yield f"{row.id}  {row.name} ({format_count(row.tasks, 'task')}{state})"
         if not self.projects:
             yield "No projects found. `kontext project create NAME` makes one."
 
@@ -50,7 +48,9 @@ class ProjectListRequest(Request[ProjectList]):
     def _list(self, store: ProjectStore) -> ProjectList:
         with store.reading() as transaction:
             rows = [
-                row for row, words in transaction.list_projects() if matches(self.search, words)
+                row
+                for row, words in transaction.list_projects()
+                if matches_query(self.search, words)
             ]
         shown = [row for row in rows if self.all or not row.archived]
         return ProjectList(pvector(shown[: self.limit]))
@@ -68,11 +68,11 @@ class ProjectShowRequest(Request["ProjectAnswer"]):
             show_project(call, then)
             for store in open_projects(call)
             for project in store.project(self.project)
-            for then in at_revision(store, project, self.revision)
+            for then in read_project_at(store, project, self.revision)
         )
 
 
-def at_revision(
+def read_project_at(
     store: ProjectStore, project: Project, revision: int | None
 ) -> Result[Project, Refusal]:
     if revision is None:
@@ -104,7 +104,7 @@ class ActivityRequest(Request[ActivityLog]):
 
     def _log(self, store: ProjectStore) -> Result[ActivityLog, Refusal]:
         with store.reading() as transaction:
-            return project_in(transaction, self.project).map(
+            return require_project(transaction, self.project).map(
                 lambda project: ActivityLog(
                     pvector(transaction.list_activity(project.id, self.limit))
                 )

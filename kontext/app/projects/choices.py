@@ -10,16 +10,22 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result
 
-from kontext.adapters.user_settings import installed_agents, located, read_user_settings
+from kontext.adapters.user_settings import list_installed_agents, locate_agent, read_user_settings
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.requests import Request, argument
 from kontext.domain.projects import reasons
-from kontext.domain.projects.agents import INSTALL_COMMANDS, Agent, UserSettings
-from kontext.domain.projects.menus import Menu, MenuItem, default_of
-from kontext.domain.projects.templates import TEMPLATES, Template
+from kontext.domain.projects.agents import (
+    INSTALL_COMMANDS,
+    Agent,
+    Menu,
+    MenuItem,
+    UserSettings,
+    find_default,
+)
+from kontext.domain.projects.editing import TEMPLATES, Template
 from kontext.domain.refusals import Refusal
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +60,7 @@ class ChoicesRequest(Request[Choices]):
         environment = call.session.environment
 
         def offer(settings: UserSettings) -> Choices:
-            installed = installed_agents(settings, environment)
+            installed = list_installed_agents(settings, environment)
             return Choices(
                 pvector(TEMPLATES),
                 pvector(
@@ -88,7 +94,7 @@ def _format_menu(topic: str, items: Sequence[MenuItem], default: str | None) -> 
     for item in items:
         mark = " (the default)" if item.id == default else ""
         about = " - ".join(filter(None, [item.name, item.description]))
-        yield one_line(f"{topic} {item.id}{mark}: {about}")
+        yield fit_line(f"{topic} {item.id}{mark}: {about}")
     if not items:
         yield f"It offers no choice of {topic}."
 
@@ -104,7 +110,7 @@ class AgentRequest(Request[AgentOffer]):
     def run(self, call: Call) -> Result[AgentOffer, Refusal]:
         if find_spec("acp") is None:
             return Failure(reasons.NO_WORKBENCH())
-        from kontext.adapters.acp.inquiry import menus_of
+        from kontext.adapters.acp.session import read_menus
 
         environment = call.session.environment
         return Result.do(
@@ -112,10 +118,10 @@ class AgentRequest(Request[AgentOffer]):
             for checkout in call.target()
             for settings in read_user_settings(environment)
             for chosen in settings.agent(
-                self.name or settings.usual_agent(installed_agents(settings, environment))
+                self.name or settings.usual_agent(list_installed_agents(settings, environment))
             )
-            for agent in located(chosen, environment)
-            for menus in menus_of(agent, checkout.root, environment)
+            for agent in locate_agent(chosen, environment)
+            for menus in read_menus(agent, checkout.root, environment)
         )
 
 
@@ -124,6 +130,6 @@ def _build_offer(agent: Agent, modes: Menu, models: Menu) -> AgentOffer:
         agent.name,
         pvector(modes.items),
         pvector(models.items),
-        agent.preference.mode or default_of(modes) or None,
-        agent.preference.model or default_of(models) or None,
+        agent.preference.mode or find_default(modes) or None,
+        agent.preference.model or find_default(models) or None,
     )

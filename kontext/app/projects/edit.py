@@ -7,19 +7,16 @@ from dataclasses import KW_ONLY
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.project_store import ProjectStore
+from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.call import Call
 from kontext.app.projects.answers import ProjectAnswer, TodoAnswer, show_project
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.domain import reasons
 from kontext.domain.projects import editing
-from kontext.domain.projects.activity import Change
-from kontext.domain.projects.editing import Edit
-from kontext.domain.projects.project import Project
-from kontext.domain.projects.templates import Template, template_named
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.projects.editing import Edit, Template, find_template
+from kontext.domain.projects.project import LoggedChange, Project
+from kontext.domain.refusals import Refusal, is_successful
 
 
 def edit_project(
@@ -44,7 +41,7 @@ class ProjectCreateRequest(Request[ProjectAnswer]):
         return Result.do(
             show_project(call, project)
             for store in open_projects(call)
-            for template in template_named(self.template)
+            for template in find_template(self.template)
             for project in self._create(store, template)
         )
 
@@ -76,7 +73,11 @@ class ConfigureRequest(Request[ProjectAnswer]):
     def decide(self, project: Project) -> Edit:
         def instruct(named: Project) -> Edit:
             given = self.instructions
-            return Success(Change(named)) if given is None else editing.instruct(named, given)
+            return (
+                Success(LoggedChange(named))
+                if given is None
+                else editing.set_instructions(named, given)
+            )
 
         return Result.do(
             renamed.then(instructed)

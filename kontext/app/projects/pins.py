@@ -11,31 +11,33 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.adapters import files
+from kontext.adapters.disk import files
 from kontext.adapters.git import directories
-from kontext.adapters.git.pins import fork_point, former_roots
+from kontext.adapters.git.pins import find_pin_fork, read_former_roots
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
 from kontext.app.reading.references import FoundEntry, find_entry
 from kontext.app.requests import Request, argument
 from kontext.domain import reasons as core_reasons
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.knowledge.file_gate import why_off_limits
+from kontext.domain.knowledge.file_gate import FileError, check_off_limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.projects import reasons
-from kontext.domain.projects.pin_rules import Standing, admit, moved_checkout, standing
+from kontext.domain.projects.pins import PinStatus, check_pinnable, compare_pin, find_moved_checkout
 from kontext.domain.projects.project import Pin, is_skill_file
-from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Noted, Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
-from kontext.domain.routing.references import has_scheme, parse_reference
-from kontext.domain.routing.resolution import NamedFile, resolve_file
+from kontext.domain.routing.references import (
+    ResolvedFile,
+    has_scheme,
+    parse_reference,
+    resolve_file,
+)
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import decode, folded, one_line
+from kontext.domain.text import decode, fit_line, fold_text
 
 
 class PinnableFile(NamedTuple):
@@ -50,7 +52,7 @@ class PinnableFile(NamedTuple):
 def find_pinnable(call: Call, text: str, at: str | None) -> Result[PinnableFile, Refusal]:
     """The file that a path, `file:` or `kx:` names: at `at`, or at HEAD if it is unchanged."""
 
-    def read(named: NamedFile) -> Result[PinnableFile, Refusal]:
+    def read(named: ResolvedFile) -> Result[PinnableFile, Refusal]:
         revision = at or named.revision
         found = _require_owned_file(named.location).bind(
             lambda file: _read_committed(call, *file, revision)
@@ -60,8 +62,8 @@ def find_pinnable(call: Call, text: str, at: str | None) -> Result[PinnableFile,
     return _resolve_file(call, text).bind(read)
 
 
-def latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal]:
-    checkout = checkout_of(call, pin)
+def find_latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal]:
+    checkout = find_pin_checkout(call, pin)
     if checkout is None or (now := _compare_in_checkout(call, checkout, pin)) == "gone":
         return Failure(reasons.NO_LATEST(name=name, checkout=pin.checkout))
     if now == "ahead":
@@ -69,44 +71,46 @@ def latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal]:
     return _read_committed(call, checkout, pin.path, None)
 
 
-def standing_of(call: Call, pin: Pin) -> Noted[Standing]:
-    checkout, notes = checkout_of(call, pin), Notes()
+def read_pin_status(call: Call, pin: Pin) -> Noted[PinStatus]:
+    checkout, notes = find_pin_checkout(call, pin), Notes()
     if checkout is None:
         return Noted("gone")
-    unknown: Standing = "current"
+    unknown: PinStatus = "current"
     return notes.on(notes.attempt(lambda: _compare_in_checkout(call, checkout, pin), unknown))
 
 
-def _compare_in_checkout(call: Call, checkout: Checkout, pin: Pin) -> Standing:
+def _compare_in_checkout(call: Call, checkout: Checkout, pin: Pin) -> PinStatus:
     repository = call.repository(checkout)
     head = repository.head().commit
     if (at_head := _find_blob(call, checkout, head, pin.path)) == pin.blob:
         return "current"
-    fork = fork_point(repository, pin.commit, head) if head else None
-    return standing(pin, at_head, _find_blob(call, checkout, fork, pin.path) if fork else pin.blob)
+    fork = find_pin_fork(repository, pin.commit, head) if head else None
+    return compare_pin(
+        pin, at_head, _find_blob(call, checkout, fork, pin.path) if fork else pin.blob
+    )
 
 
-def checkout_of(call: Call, pin: Pin) -> Checkout | None:
+def find_pin_checkout(call: Call, pin: Pin) -> Checkout | None:
     """The checkout that a pin was taken from, wherever it has moved; else the one in its place."""
-    in_place = checkout_at(call, pin.checkout)
+    in_place = find_checkout_at(call, pin.checkout)
     if in_place and in_place.common_dir == pin.git_dir:
         return in_place
-    clone = directories.repository_at(pin.git_dir)
-    git_dirs = [pin.git_dir, *directories.linked_git_dirs(pin.git_dir)] if clone else []
-    candidates = list(filter(None, map(directories.checkout_of, git_dirs)))
+    clone = directories.find_repository_at(pin.git_dir)
+    git_dirs = [pin.git_dir, *directories.list_linked_git_dirs(pin.git_dir)] if clone else []
+    candidates = list(filter(None, map(directories.find_checkout_using, git_dirs)))
     if clone is None and call.base:  # its repository moved with it
         top = [call.base, *call.relations().enclosing(call.base)][-1]
         candidates = [call.probe.dirs[each.root] for each in call.submodule_checkouts(top)]
-    moved = moved_checkout(pin, {dirs: former_roots(dirs) for dirs in candidates})
-    return checkout_at(call, moved.root) if moved else in_place
+    moved = find_moved_checkout(pin, {dirs: read_former_roots(dirs) for dirs in candidates})
+    return find_checkout_at(call, moved.root) if moved else in_place
 
 
-def root_now(call: Call, pin: Pin) -> str:
-    checkout = checkout_of(call, pin)
+def find_pin_root(call: Call, pin: Pin) -> str:
+    checkout = find_pin_checkout(call, pin)
     return checkout.root if checkout else pin.checkout
 
 
-def place_seen_from(call: Call, pin: Pin, viewer: Checkout) -> str:
+def locate_pin_from(call: Call, pin: Pin, viewer: Checkout) -> str:
     """The pinned file's place, in the viewer's own worktree if that is of the same clone."""
 
     def with_superprojects(checkout: Checkout) -> list[Checkout]:
@@ -114,27 +118,29 @@ def place_seen_from(call: Call, pin: Pin, viewer: Checkout) -> str:
         return [checkout, *(each.parent for each in lineage)]
 
     own_roots = {each.common_dir: each.root for each in with_superprojects(viewer)}
-    if (source := checkout_of(call, pin)) is None:
+    if (source := find_pin_checkout(call, pin)) is None:
         return paths.join(own_roots.get(pin.git_dir, pin.checkout), pin.path)
     place = paths.join(source.root, pin.path)
     for holder in with_superprojects(source):
         if holder.common_dir in own_roots:
-            return paths.join(own_roots[holder.common_dir], paths.beneath(holder.root, place))
+            return paths.join(own_roots[holder.common_dir], paths.strip_folder(holder.root, place))
     return place
 
 
-def checkout_at(call: Call, root: str) -> Checkout | None:
+def find_checkout_at(call: Call, root: str) -> Checkout | None:
     [found] = call.locate([root], None, exact=True)
     return found.checkout if found.checkout and found.checkout.root == root else None
 
 
-def _resolve_file(call: Call, text: str) -> Result[NamedFile, Refusal]:
-    def locate_entry(found: FoundEntry) -> NamedFile:
+def _resolve_file(call: Call, text: str) -> Result[ResolvedFile, Refusal]:
+    def locate_entry(found: FoundEntry) -> ResolvedFile:
         place = paths.join(found.knowledge.view.root, found.entry.file)
-        return NamedFile(call.locate([place], None, exact=True)[0], None, revision=found.revision)
+        return ResolvedFile(
+            call.locate([place], None, exact=True)[0], None, revision=found.revision
+        )
 
     if not has_scheme(text):
-        return Success(NamedFile(call.locate([text], call.dir)[0], call.dir))
+        return Success(ResolvedFile(call.locate([text], call.dir)[0], call.dir))
     match parse_reference(text, "file").scheme:
         case "file":
             return Success(call.decide(lambda relations: resolve_file(relations, text, call.dir)))
@@ -160,10 +166,10 @@ def _require_owned_file(found: Location) -> Result[tuple[Checkout, str], Refusal
 def _read_committed(
     call: Call, checkout: Checkout, path: str, revision: str | None
 ) -> Result[PinnableFile, Refusal]:
-    name = one_line(paths.join(call.relations().relative_path(checkout.root), path))
-    if cause := why_off_limits(path):
+    name = fit_line(paths.join(call.relations().relative_path(checkout.root), path))
+    if cause := check_off_limits(path):
         return Failure(reasons.SECRET_FILE(name=name, cause=cause))
-    allowed = knowledge_of(call, checkout).settings.allowed_secrets
+    allowed = read_knowledge(call, checkout).settings.allowed_secrets
     objects = call.repository(checkout).objects
     commit = objects.commit(revision or "HEAD")
     if commit is None and revision:
@@ -180,7 +186,7 @@ def _read_committed(
         return Failure(reasons.UNREADABLE_PIN(**facts))
     pin = Pin(checkout.root, path, commit, item.id, checkout.common_dir)
     content = contents[item.id]
-    return admit(name, content, allowed).map(
+    return check_pinnable(name, content, allowed).map(
         lambda _: PinnableFile(name, pin, checkout, content or b"")
     )
 
@@ -215,7 +221,7 @@ class Library(Answer):
 
     def _lines(self) -> Iterator[str]:
         for item in self.items:
-            yield one_line(f"{item.name} ({item.kind}) {item.title or ''}".rstrip())
+            yield fit_line(f"{item.name} ({item.kind}) {item.title or ''}".rstrip())
         if not self.items:
             yield "Nothing matches."
 
@@ -231,9 +237,9 @@ class LibraryRequest(Request[Library]):
 
     def _list_items(self, call: Call, checkout: Checkout) -> Library:
         every = [
-            knowledge_of(call, each) for each in [checkout, *call.submodule_checkouts(checkout)]
+            read_knowledge(call, each) for each in [checkout, *call.submodule_checkouts(checkout)]
         ]
-        words = folded(self.search).split()
+        words = fold_text(self.search).split()
         entries = (item for knowledge in every for item in _find_entries(knowledge, words))
         files = (item for knowledge in every for item in _find_files(call, knowledge, words))
         found = (item for item in chain(entries, files) if item.kind == "skill" or not self.skills)
@@ -254,9 +260,9 @@ def _find_files(call: Call, knowledge: CheckoutKnowledge, words: list[str]) -> I
     for path in reader.tracked():
         name = paths.join(view.relative_path, path)
         is_wanted = _has_all(words, name) and path not in entries
-        if is_wanted and not why_off_limits(path) and reader.tree.is_file(path):
+        if is_wanted and not check_off_limits(path) and reader.tree.is_file(path):
             yield Pinnable(name, view.root, path, "skill" if is_skill_file(path) else "file", None)
 
 
 def _has_all(words: list[str], text: str) -> bool:
-    return all(map(folded(text).__contains__, words))
+    return all(map(fold_text(text).__contains__, words))

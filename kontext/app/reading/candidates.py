@@ -5,39 +5,41 @@ from itertools import product
 
 from returns.result import Failure, Result
 
-from kontext.adapters.files import WorkingTree
+from kontext.adapters.disk.files import WorkingTree
 from kontext.adapters.git import directories, index
-from kontext.adapters.git.identity import token_of
-from kontext.adapters.inbox_store import InboxStore
+from kontext.adapters.git.identity import read_token
+from kontext.adapters.state.inbox import InboxStore
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.knowledge.state import readable_state, state_owner_of
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.knowledge.state import find_readable_state, find_state_owner
 from kontext.app.notes import Notes
-from kontext.app.reading.references import follow
+from kontext.app.reading.references import follow_reference
 from kontext.domain.inbox import reasons
-from kontext.domain.inbox.access import check_access, names_beneath
 from kontext.domain.inbox.candidate import Address, Candidate
-from kontext.domain.inbox.destination import locate_patterns
-from kontext.domain.inbox.snapshot import Inbox, InboxEntry, InboxSnapshot
-from kontext.domain.inbox.state_owner import submodule_named
-from kontext.domain.inbox.status import (
+from kontext.domain.inbox.capture import locate_patterns
+from kontext.domain.inbox.snapshot import (
+    Inbox,
+    InboxEntry,
     InboxFacts,
-    assess,
-    files_to_compare,
+    InboxSnapshot,
+    assess_candidates,
+    check_access,
+    find_submodule_names,
+    find_written,
+    list_files_to_compare,
     select_unsure,
-    written_here,
 )
-from kontext.domain.knowledge.view import View
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import collect
+from kontext.domain.inbox.state_owner import find_submodule
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.references import parse_reference
 from kontext.domain.routing.router import Location, Router
 from kontext.domain.routing.topology import Checkout
 
 
-def inbox_of(call: Call, checkout: Checkout) -> Inbox:
-    return Inbox(checkout, state_owner_of(call, checkout))
+def find_inbox(call: Call, checkout: Checkout) -> Inbox:
+    return Inbox(checkout, find_state_owner(call, checkout))
 
 
 def read_inbox(
@@ -54,30 +56,30 @@ def read_inbox(
     exactly = closed_too and repository is None
     entries, notes = _assess(call, inbox, stored, exactly=exactly)
     wanted = [each for each in entries if closed_too or each.status == "open"]
-    return InboxSnapshot(_with_quotes(call, wanted) if with_quotes else wanted, notes)
+    return InboxSnapshot(_add_quotes(call, wanted) if with_quotes else wanted, notes)
 
 
-def open_candidates(call: Call, view: View) -> InboxSnapshot:
+def read_open_candidates(call: Call, view: View) -> InboxSnapshot:
     """Read the open candidates for an answer that can do without an unusable or foreign inbox."""
-    checkout, owner, notes = view.checkout, readable_state(call, view), Notes()
+    checkout, owner, notes = view.checkout, find_readable_state(call, view), Notes()
     if checkout is None or owner is None:
         return InboxSnapshot()
     found = notes.attempt(lambda: read_inbox(call, Inbox(checkout, owner), with_quotes=False), None)
     return found or InboxSnapshot((), notes.all())
 
 
-def snapshot_of(call: Call, inbox: Inbox, candidates: Sequence[Candidate]) -> InboxSnapshot:
+def read_candidates(call: Call, inbox: Inbox, candidates: Sequence[Candidate]) -> InboxSnapshot:
     entries, notes = _assess(call, inbox, candidates, exactly=False)
-    return InboxSnapshot(_with_quotes(call, entries), notes)
+    return InboxSnapshot(_add_quotes(call, entries), notes)
 
 
-def _with_quotes(call: Call, entries: Sequence[InboxEntry]) -> list[InboxEntry]:
+def _add_quotes(call: Call, entries: Sequence[InboxEntry]) -> list[InboxEntry]:
     def with_quote(entry: InboxEntry) -> InboxEntry:
         if not entry.candidate.draft.quoted:
             return entry
-        from kontext.app.knowledge.quotes import QuoteJudge
+        from kontext.app.knowledge.quotes import QuoteRedactor
 
-        judge = QuoteJudge(call, knowledge_of(call, entry.holder or entry.inbox.checkout))
+        judge = QuoteRedactor(call, read_knowledge(call, entry.holder or entry.inbox.checkout))
         return entry._replace(
             quoted=judge.redact_evidence(entry.candidate.draft, is_for_showing=True)
         )
@@ -91,7 +93,9 @@ def _assess(
     """Unless `exactly`, an entry in the working tree counts as promoted without asking git."""
     if not candidates:
         return InboxSnapshot()
-    holders = {a: _holder(call, inbox, a) for a in dict.fromkeys(c.address for c in candidates)}
+    holders = {
+        a: _find_holder(call, inbox, a) for a in dict.fromkeys(c.address for c in candidates)
+    }
     promoted = [c for c in candidates if c.stage in ("promoting", "promoted")]
     here, written, notes = [], set(), Notes()
     for candidate in promoted:
@@ -99,61 +103,63 @@ def _assess(
             here.append(candidate)
         elif WorkingTree(holder.root).is_file(candidate.file or ""):
             written.add(candidate.id)
-    written |= written_in(call, inbox.checkout, here)
+    written |= find_written_in(call, inbox.checkout, here)
     committed: Sequence[str] = ()
     if unsure := select_unsure(promoted, written, exactly=exactly):
         repository = call.repository(inbox.checkout)
-        committed = notes.attempt(lambda: index.committed_among(repository, unsure), ())
-    catalog = knowledge_of(call, inbox.checkout).catalog
+        committed = notes.attempt(lambda: index.find_committed_candidates(repository, unsure), ())
+    catalog = read_knowledge(call, inbox.checkout).catalog
     facts = InboxFacts(catalog, holders, written, set(committed))
-    return InboxSnapshot(assess(call.relations(), inbox, candidates, facts), notes.all())
+    return InboxSnapshot(assess_candidates(call.relations(), inbox, candidates, facts), notes.all())
 
 
-def entry_for(call: Call, inbox: Inbox, candidate: Candidate) -> InboxEntry:
-    return snapshot_of(call, inbox, [candidate]).entries[0]
+def read_candidate(call: Call, inbox: Inbox, candidate: Candidate) -> InboxEntry:
+    return read_candidates(call, inbox, [candidate]).entries[0]
 
 
-def reread(call: Call, entry: InboxEntry) -> InboxEntry:
+def reread_candidate(call: Call, entry: InboxEntry) -> InboxEntry:
     """Read a candidate again from the state."""
     stored = InboxStore(entry.inbox.owner).get(entry.candidate.id)
-    return entry_for(call, entry.inbox, stored or entry.candidate)
+    return read_candidate(call, entry.inbox, stored or entry.candidate)
 
 
-def written_in(call: Call, checkout: Checkout, promoted: Sequence[Candidate]) -> set[str]:
-    knowledge = knowledge_of(call, checkout)
-    files, reader = files_to_compare(knowledge.catalog, promoted), call.reader(knowledge.view)
-    return written_here(knowledge.catalog, promoted, {file: reader.text(file) for file in files})
+def find_written_in(call: Call, checkout: Checkout, promoted: Sequence[Candidate]) -> set[str]:
+    knowledge = read_knowledge(call, checkout)
+    files, reader = list_files_to_compare(knowledge.catalog, promoted), call.reader(knowledge.view)
+    return find_written(knowledge.catalog, promoted, {file: reader.text(file) for file in files})
 
 
-def _holder(call: Call, inbox: Inbox, address: Address) -> Checkout | None:
+def _find_holder(call: Call, inbox: Inbox, address: Address) -> Checkout | None:
     """The checkout at an address, if it still exists."""
     owner = inbox.owner
     if address == InboxStore(owner).address():
         return inbox.checkout
     for clone, names_down in reversed(owner.chain):
-        for dirs in directories.worktrees(clone):
+        for dirs in directories.list_worktrees(clone):
             # Only the outermost clone's main worktree has an address of its own.
             has_address = dirs.is_linked or clone == owner.chain[-1][0]
-            if has_address and token_of(dirs) == address.worktree:
+            if has_address and read_token(dirs) == address.worktree:
                 root, names = (
                     dirs.root,
                     address.repository[len(owner.repository) - len(names_down) :],
                 )
-                return call.decide(lambda relations: submodule_named(relations, root, names))  # noqa: B023
-    return _holder_in_a_submodules_worktree(call, owner.chain[-1][0], address)
+                return call.decide(lambda relations: find_submodule(relations, root, names))  # noqa: B023
+    return _find_holder_in_submodule_worktree(call, owner.chain[-1][0], address)
 
 
-def _holder_in_a_submodules_worktree(call: Call, top: GitDirs, address: Address) -> Checkout | None:
+def _find_holder_in_submodule_worktree(
+    call: Call, top: GitDirs, address: Address
+) -> Checkout | None:
     """Each worktree has its own clone of a submodule, and that clone may have worktrees too."""
 
     def named(root: str, names: Sequence[str]) -> Checkout | None:
-        return call.decide(lambda relations: submodule_named(relations, root, names))
+        return call.decide(lambda relations: find_submodule(relations, root, names))
 
     names = address.repository
-    for outer, depth in product(directories.worktrees(top), range(1, len(names) + 1)):
+    for outer, depth in product(directories.list_worktrees(top), range(1, len(names) + 1)):
         clone = named(outer.root, names[:depth])
-        for dirs in directories.worktrees(call.probe.dirs[clone.root]) if clone else ():
-            if dirs.is_linked and token_of(dirs) == address.worktree:
+        for dirs in directories.list_worktrees(call.probe.dirs[clone.root]) if clone else ():
+            if dirs.is_linked and read_token(dirs) == address.worktree:
                 return named(dirs.root, names[depth:])
     return None
 
@@ -168,20 +174,20 @@ def find_candidate(call: Call, text: str) -> Result[InboxEntry, Refusal]:
     ref = parse_reference(text, "inbox")
     return Result.do(
         entry
-        for place in follow(call, ref, call.dir)
+        for place in follow_reference(call, ref, call.dir)
         for checkout in call.target_at(place)
         for entry in _look_up(call, checkout, ref.name)
     )
 
 
 def _look_up(call: Call, checkout: Checkout, id: str) -> Result[InboxEntry, Refusal]:
-    inbox = inbox_of(call, checkout)
+    inbox = find_inbox(call, checkout)
     if (candidate := InboxStore(inbox.owner).get(id)) is None:
         return Failure(reasons.UNKNOWN_CANDIDATE(id=id, root=checkout.root))
-    entry = entry_for(call, inbox, candidate)
+    entry = read_candidate(call, inbox, candidate)
     # A submodule's note whose worktree is gone passes to this worktree's copy of the submodule.
-    names = names_beneath(entry) if entry.holder is None else None
-    if names and (heir := call.decide(lambda r: submodule_named(r, checkout.root, names))):
+    names = find_submodule_names(entry) if entry.holder is None else None
+    if names and (heir := call.decide(lambda r: find_submodule(r, checkout.root, names))):
         return _look_up(call, heir, id)
     return check_access(call.relations(), call.effect, entry)
 

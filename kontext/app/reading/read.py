@@ -11,9 +11,9 @@ from returns.result import Failure, Result, Success
 
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import listed
-from kontext.app.knowledge.served_files import served_text
-from kontext.app.knowledge.snapshot import knowledge_of, locate_at
+from kontext.app.knowledge.freshness import list_entries
+from kontext.app.knowledge.served_files import read_served_text
+from kontext.app.knowledge.snapshot import locate_at, read_knowledge
 from kontext.app.reading.references import (
     FoundCommit,
     FoundEntry,
@@ -21,20 +21,18 @@ from kontext.app.reading.references import (
     find_entry,
     find_view,
 )
-from kontext.app.requests import Request, argument, at_argument
-from kontext.domain.documents import excerpts
-from kontext.domain.documents.markdown import body_of
-from kontext.domain.knowledge.view import View
-from kontext.domain.refusals import Note, Refusal
-from kontext.domain.results import is_successful
+from kontext.app.requests import Request, argument, declare_at_argument
+from kontext.domain.knowledge import excerpts
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.records.markdown_blocks import strip_front_matter
+from kontext.domain.refusals import Note, Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import Lines
-from kontext.domain.routing.references import has_scheme, parse_reference
+from kontext.domain.routing.references import has_scheme, parse_reference, resolve_file
 from kontext.domain.routing.relations import Repo
-from kontext.domain.routing.resolution import resolve_file
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.secrets import redact, redact_in_place
-from kontext.domain.text import printable
+from kontext.domain.secrets.redaction import redact, redact_in_place
+from kontext.domain.text import make_printable
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Reading(Answer):
         yield self.text
 
 
-class _Opened(NamedTuple):
+class _OpenedText(NamedTuple):
     checkout: Checkout
     ref: str
     text: str
@@ -67,7 +65,7 @@ class ReadRequest(Request[Reading]):
         tool_help="0 line, 1 overview, 2 all",
     )
     offset: int = argument("Continue a long text from this character.", default=0)
-    at: str | None = at_argument()
+    at: str | None = declare_at_argument()
 
     def run(self, call: Call) -> Result[Reading, Refusal]:
         by_scheme = {
@@ -81,7 +79,7 @@ class ReadRequest(Request[Reading]):
             Reading(
                 call.repo(checkout),
                 ref,
-                printable(excerpts.page(text, self.offset)),
+                make_printable(excerpts.cut_page(text, self.offset)),
                 text,
                 notes=pvector(notes),
             )
@@ -90,7 +88,7 @@ class ReadRequest(Request[Reading]):
             )(call)
         )
 
-    def _open_path_or_id(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_path_or_id(self, call: Call) -> Result[_OpenedText, Refusal]:
         """A path if there is such a file, else an id."""
         as_file = self._open_file(call)
         if is_successful(as_file) or as_file.failure().code != "not_found":
@@ -99,38 +97,40 @@ class ReadRequest(Request[Reading]):
         is_known = is_successful(as_entry) or as_entry.failure().code != "not_found"
         return as_entry if is_known or not {"/", "."} & set(self.uri) else as_file
 
-    def _open_entry(self, call: Call) -> Result[_Opened, Refusal]:
-        def show(found: FoundEntry) -> _Opened:
+    def _open_entry(self, call: Call) -> Result[_OpenedText, Refusal]:
+        def show(found: FoundEntry) -> _OpenedText:
             view, entry = found.knowledge.view, found.entry
-            [shown], notes = listed(call, found.knowledge, [entry])
-            body = _body_without_secrets(call, found) if self.level == 2 else ""
-            text = excerpts.of_entry(entry, shown, view.file_ref(entry.file), body, self.level)
+            [shown], notes = list_entries(call, found.knowledge, [entry])
+            body = _read_redacted_body(call, found) if self.level == 2 else ""
+            text = excerpts.render_entry_excerpt(
+                entry, shown, view.file_ref(entry.file), body, self.level
+            )
             text = redact(text, found.knowledge.settings.allowed_secrets)[0]
-            return _Opened(found.checkout, shown.ref, text, [*found.notes, *notes])
+            return _OpenedText(found.checkout, shown.ref, text, [*found.notes, *notes])
 
         return find_entry(call, self.uri, call.dir, self.at).map(show)
 
-    def _open_note(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_note(self, call: Call) -> Result[_OpenedText, Refusal]:
         from kontext.app.reading.candidates import find_candidate
-        from kontext.domain.inbox.listing import in_full, list_candidate
+        from kontext.domain.inbox.listing import describe_candidate, list_candidate
 
-        show = in_full if self.level else str
+        show = describe_candidate if self.level else str
         return find_candidate(call, self.uri).map(
-            lambda it: _Opened(it.holder or it.inbox.checkout, it.ref, show(list_candidate(it)))
+            lambda it: _OpenedText(it.holder or it.inbox.checkout, it.ref, show(list_candidate(it)))
         )
 
-    def _open_commit(self, call: Call) -> Result[_Opened, Refusal]:
-        def show(found: FoundCommit) -> _Opened:
+    def _open_commit(self, call: Call) -> Result[_OpenedText, Refusal]:
+        def show(found: FoundCommit) -> _OpenedText:
             commit = found.commit
             ref, byline = found.view.commit_ref(commit.id), f"{commit.author}, {commit.time[:10]}"
-            allowed = knowledge_of(call, found.view).settings.allowed_secrets
+            allowed = read_knowledge(call, found.view).settings.allowed_secrets
             message = redact(commit.message, allowed)[0]
-            text = excerpts.of_commit(ref, byline, message, commit.files, self.level)
-            return _Opened(found.checkout, ref, text, found.notes)
+            text = excerpts.render_commit_excerpt(ref, byline, message, commit.files, self.level)
+            return _OpenedText(found.checkout, ref, text, found.notes)
 
         return find_commit(call, self.uri).map(show)
 
-    def _open_file(self, call: Call) -> Result[_Opened, Refusal]:
+    def _open_file(self, call: Call) -> Result[_OpenedText, Refusal]:
         found, origin, section, revision = call.decide(
             lambda r: resolve_file(r, self.uri, call.dir)
         )
@@ -140,31 +140,31 @@ class ReadRequest(Request[Reading]):
             return Failure(found.refusal)
         base = None if revision else origin.checkout if origin else call.home
         return Result.do(
-            _Opened(
+            _OpenedText(
                 checkout, view.file_ref(file) + (f"#{section}" if section else ""), shown, notes
             )
             for checkout, view, notes in find_view(call, found, at, base)
-            for file in Success(paths.beneath(view.root, found.place))
-            for text in served_text(call, view, file, found)
+            for file in Success(paths.strip_folder(view.root, found.place))
+            for text in read_served_text(call, view, file, found)
             for safe in Success(
-                _without_secrets(call, view, file, text, None if section else found.lines)
+                _redact_file(call, view, file, text, None if section else found.lines)
             )
-            for shown in excerpts.of_file(
+            for shown in excerpts.render_file_excerpt(
                 view.file_ref(file), file, safe, section, found.lines, self.level
             )
         )
 
 
-def _body_without_secrets(call: Call, found: FoundEntry) -> str:
+def _read_redacted_body(call: Call, found: FoundEntry) -> str:
     view, file = found.knowledge.view, found.entry.file
-    return body_of(_without_secrets(call, view, file, call.reader(view).text(file), None))
+    return strip_front_matter(_redact_file(call, view, file, call.reader(view).text(file), None))
 
 
-def _without_secrets(call: Call, view: View, file: str, text: str, lines: Lines | None) -> str:
+def _redact_file(call: Call, view: View, file: str, text: str, lines: Lines | None) -> str:
     """Every line keeps its number. With `lines`, only those are judged, and may be shown."""
-    knowledge = knowledge_of(call, view)
+    knowledge = read_knowledge(call, view)
     if file in knowledge.catalog.records:
-        from kontext.app.knowledge.quotes import QuoteJudge
+        from kontext.app.knowledge.quotes import QuoteRedactor
 
-        text = QuoteJudge(call, knowledge).redact(text)
+        text = QuoteRedactor(call, knowledge).redact(text)
     return redact_in_place(text, lines, knowledge.settings.allowed_secrets)

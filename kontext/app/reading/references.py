@@ -7,25 +7,27 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.files import WorkingTree
+from kontext.adapters.disk.files import WorkingTree
 from kontext.app.call import Call
 from kontext.app.knowledge import revisions
-from kontext.app.knowledge.snapshot import fallback_view, knowledge_of
+from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
 from kontext.app.notes import Notes
-from kontext.app.sharing.inheritance import inherited_entry
+from kontext.app.sharing.inheritance import find_inherited_entry
 from kontext.domain import reasons
 from kontext.domain.inbox import reasons as inbox_reasons
-from kontext.domain.inbox.promotion import Existing
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import View
-from kontext.domain.refusals import Note, Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.inbox.promotion import EntryFile
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
+from kontext.domain.records.entry import Entry
+from kontext.domain.refusals import Note, Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
-from kontext.domain.routing.references import ParsedReference, parse_reference, with_typed_revision
-from kontext.domain.routing.resolution import resolve_reference
-from kontext.domain.routing.router import Location, root_of
+from kontext.domain.routing.references import (
+    ParsedReference,
+    parse_reference,
+    resolve_reference,
+    split_commit_id,
+)
+from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
 
 if TYPE_CHECKING:
@@ -57,7 +59,7 @@ class FoundCommit(NamedTuple):
     notes: Sequence[Note] = ()
 
 
-def follow(
+def follow_reference(
     call: Call, ref: ParsedReference, dir: Location | None
 ) -> Result[Location | None, Refusal]:
     return call.decide(lambda relations: resolve_reference(relations, ref, dir))
@@ -69,20 +71,22 @@ def find_view(
     """The innermost view that holds a place, or home."""
 
     def innermost(checkout: Checkout) -> Result[FoundView, Refusal]:
-        found = place or root_of(checkout)
+        found = place or locate_root(checkout)
         notes = Notes(found.refusal)
         if at is None and (found.uninitialized is None or call.effect is not Effect.READ):
             return Success(FoundView(checkout, call.view(checkout), notes.all()))
-        view = revisions.views_holding(call, found, base, at).map(lambda held: notes.take(held)[-1])
+        view = revisions.find_views_holding(call, found, base, at).map(
+            lambda held: notes.take(held)[-1]
+        )
         return view.map(
-            lambda it: FoundView(checkout, it, Notes(*notes.all(), _origin_of(it)).all())
+            lambda it: FoundView(checkout, it, Notes(*notes.all(), _explain_origin(it)).all())
         )
 
     return call.target_at(place).bind(innermost)
 
 
-def _origin_of(view: View) -> Refusal | None:
-    name = paths.name_of(view.root)
+def _explain_origin(view: View) -> Refusal | None:
+    name = paths.basename(view.root)
     return reasons.FROM_OBJECTS(name=name, origin=view.origin) if view.origin else None
 
 
@@ -95,20 +99,20 @@ def find_entry(
         return Failure(reasons.BAD_ARGUMENT(name="id", value=text, wanted="an entry's reference"))
     base = None if ref.revision else dir.checkout if dir else call.home
     is_plain_read = call.effect is Effect.READ and not at and not (dir and dir.uninitialized)
-    if base and is_plain_read and (inherited := inherited_entry(call, base, text)):
+    if base and is_plain_read and (inherited := find_inherited_entry(call, base, text)):
         view = inherited.source.view
-        notes = Notes(_origin_of(view)).all()
+        notes = Notes(_explain_origin(view)).all()
         return Success(FoundEntry(view.checkout or base, inherited.source, inherited.entry, notes))
 
     def find(ref: ParsedReference) -> Result[FoundEntry, Refusal]:
         return Result.do(
             entry._replace(revision=ref.revision)
-            for place in follow(call, ref, dir)
+            for place in follow_reference(call, ref, dir)
             for found in find_view(call, place, ref.revision or at, None if ref.revision else base)
             for entry in _look_up(call, found, ref.name, place)
         )
 
-    as_named, typed = find(ref), with_typed_revision(ref)
+    as_named, typed = find(ref), split_commit_id(ref)
     return find(typed) if typed and not is_successful(as_named) else as_named
 
 
@@ -118,12 +122,12 @@ def _look_up(
     checkout, view, notes = found
     if place and place.refusal and view.checkout:
         return Failure(place.refusal)  # the reference led under a link or an empty submodule
-    knowledge, is_read = knowledge_of(call, view), call.effect is Effect.READ
+    knowledge, is_read = read_knowledge(call, view), call.effect is Effect.READ
     entry = knowledge.catalog.find(name, view.root, view.relative_path, whole=not is_read)
     if is_read and not is_successful(entry):
-        fallback, more = fallback_view(call, view)
+        fallback, more = find_fallback_view(call, view)
         if fallback:
-            notes = Notes(*notes, *more, _origin_of(fallback)).all()
+            notes = Notes(*notes, *more, _explain_origin(fallback)).all()
             return _look_up(call, FoundView(checkout, fallback, notes), name, None)
     return entry.map(lambda it: FoundEntry(checkout, knowledge, it, notes))
 
@@ -134,8 +138,8 @@ def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
 
     def read(found: FoundView, id: str) -> FoundCommit:
         git, notes = call.repository(found.view).git, Notes(*found.notes)
-        with_files = notes.attempt(lambda: history.commits(git, [id], with_files=True), None)
-        [commit] = with_files or history.commits(git, [id])
+        with_files = notes.attempt(lambda: history.read_commits(git, [id], with_files=True), None)
+        [commit] = with_files or history.read_commits(git, [id])
         return FoundCommit(found.checkout, found.view, commit, notes.all())
 
     def resolve(found: FoundView) -> Result[FoundCommit, Refusal]:
@@ -148,13 +152,13 @@ def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
         return own.map(lambda id: read(found, id))
 
     ref = parse_reference(text, "git")
-    place = follow(call, ref, call.dir)
+    place = follow_reference(call, ref, call.dir)
     if not is_successful(place):  # a branch such as `feature/x`
         ref = ref._replace(relative_path="", name=f"{ref.relative_path}/{ref.name}")
     return find_view(call, place.unwrap() if is_successful(place) else call.dir).bind(resolve)
 
 
-def existing(call: Call, root: str, entry: Entry) -> Result[Existing, Refusal]:
-    read = WorkingTree(root).read(entry.file).map(lambda data: Existing(entry, data))
+def read_entry_file(call: Call, root: str, entry: Entry) -> Result[EntryFile, Refusal]:
+    read = WorkingTree(root).read(entry.file).map(lambda data: EntryFile(entry, data))
     found = read.alt(lambda cause: inbox_reasons.CANNOT_EDIT(file=entry.file, line=1, cause=cause))
     return call.admit_file(root, entry.file).bind(lambda _: found)

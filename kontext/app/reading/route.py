@@ -14,13 +14,19 @@ from returns.result import Result, Success
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.notes import Notes
-from kontext.app.refusals import bare_at_start
+from kontext.app.refusals import refuse_bare_start
 from kontext.app.requests import Request, argument
 from kontext.domain.refusals import Note, Refusal
-from kontext.domain.routing.commit_order import Group, by_owner, commit_order
 from kontext.domain.routing.router import Router
-from kontext.domain.routing.routes import Route, alike, route_all
-from kontext.domain.text import one_line
+from kontext.domain.routing.routes import (
+    Group,
+    Route,
+    group_by_owner,
+    plan_commit_order,
+    route_all,
+    route_by_folder,
+)
+from kontext.domain.text import fit_line
 
 
 @dataclass(frozen=True)
@@ -32,12 +38,12 @@ class Routing(Answer):
     def _lines(self) -> Iterator[str]:
         for route in self.routes:
             owner = f"{route.owner} ({route.relation}): {route.path}" if route.owner else "no owner"
-            yield one_line(f"{route.input} -> {owner} [{route.basis}] {route.note or ''}".rstrip())
+            yield fit_line(f"{route.input} -> {owner} [{route.basis}] {route.note or ''}".rstrip())
         if not self.routes:
-            yield one_line(f"Home is {self.home}." if self.home else "There is no home checkout.")
+            yield fit_line(f"Home is {self.home}." if self.home else "There is no home checkout.")
         for number, group in enumerate(self.groups, 1):
             staged = [*group.paths, *(f"{gitlink} (gitlink)" for gitlink in group.gitlinks)]
-            yield one_line(f"Commit {number}, in {group.owner}: {', '.join(staged)}")
+            yield fit_line(f"Commit {number}, in {group.owner}: {', '.join(staged)}")
 
 
 class RouteRequest(Request[Routing]):
@@ -57,12 +63,14 @@ class RouteRequest(Request[Routing]):
     def run(self, call: Call) -> Result[Routing, Refusal]:
         exact = self.exact or self.plan
         router = partial(Router, exact=exact, dir=call.dir)
-        relations = call.relations_for(lambda probing: deque(alike(router(probing), self.paths), 0))
+        relations = call.relations_for(
+            lambda probing: deque(route_by_folder(router(probing), self.paths), 0)
+        )
         routes = route_all(router(relations), self.paths)
-        groups = commit_order(relations, by_owner(routes)) if self.plan else pvector()
+        groups = plan_commit_order(relations, group_by_owner(routes)) if self.plan else pvector()
         return Success(Routing(call.home.root if call.home else None, routes, groups))
 
     def notes(self, call: Call, own: Iterable[Note]) -> PVector[Note]:
         # Each route has its own note on `dir`.
-        bare = None if call.dir else bare_at_start(call)
+        bare = None if call.dir else refuse_bare_start(call)
         return Notes(bare, *call.probe.failures.values()).all()

@@ -6,40 +6,44 @@ from typing import NamedTuple
 from kontext.adapters.git import history
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.links.evidence import score_inherited, with_index
-from kontext.app.links.renames import governing_files
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.gathering import score_inherited, use_link_index
+from kontext.app.links.renames import find_governing_entries
 from kontext.app.notes import Notes
-from kontext.app.review.changes import Range, changes_in
+from kontext.app.review.changes import Range, read_changes
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.evidence import Sighting
-from kontext.domain.knowledge.globs import Focus
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import ViewMode
-from kontext.domain.links.citations import citations
-from kontext.domain.links.file_kinds import is_own_code
-from kontext.domain.links.ranking import Link, rank
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
+from kontext.domain.links.citations import find_citations
+from kontext.domain.links.ranking import Link, rank_links
 from kontext.domain.links.signals.citations import CITED, score_citations
-from kontext.domain.refusals import Noted
-from kontext.domain.results import is_successful
-from kontext.domain.review.change import Change
+from kontext.domain.links.source_files import is_own_code
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.evidence import QuoteMatch
+from kontext.domain.records.globs import Focus
+from kontext.domain.refusals import Noted, is_successful
+from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.entry_changes import (
+    DependentEntry,
     EntryChange,
-    entry_changes,
-    files_to_credit,
+    find_dependents,
+    list_entry_changes,
+    list_files_to_credit,
     sort_entry_changes,
 )
-from kontext.domain.review.report import BrokenEntry, emptied_patterns, lost_evidence, lost_files
-from kontext.domain.review.upstream import DependentEntry, dependents
+from kontext.domain.review.report import (
+    BrokenEntry,
+    find_emptied_patterns,
+    find_lost_evidence,
+    list_lost_files,
+)
 from kontext.domain.routing.paths import is_within
 from kontext.domain.routing.topology import Checkout
 
 
-def authors_of(call: Call, change: Change) -> dict[str, str]:
+def find_authors(call: Call, change: CheckoutChange) -> dict[str, str]:
     """Who changed each entry's file. What no commit has yet is this user's work."""
     repository, head, changed = call.repository(change.after.view), change.after.head, change.paths
-    if not (files := [file for file in files_to_credit(change) if file in changed]):
+    if not (files := [file for file in list_files_to_credit(change) if file in changed]):
         return {}
     folders = sorted({file.rpartition("/")[0] or file for file in files})
     span = f"{change.base}..{head}" if change.base and head else None
@@ -52,9 +56,9 @@ def authors_of(call: Call, change: Change) -> dict[str, str]:
     return {file: ", ".join(names.get(file, [user])) for file in files}
 
 
-def concerned_entries(call: Call, change: Change) -> tuple[list[Entry], list[Entry]]:
+def find_concerned_entries(call: Call, change: CheckoutChange) -> tuple[list[Entry], list[Entry]]:
     """The entries that govern the changed files, and the other entries that those files cite."""
-    known, catalog = knowledge_of(call, change.after.view), change.after.catalog
+    known, catalog = read_knowledge(call, change.after.view), change.after.catalog
     if not known.catalog.entries or not change.files:
         return [], []
     own = [file for file in change.files if not file.is_in_submodule]
@@ -65,18 +69,18 @@ def concerned_entries(call: Call, change: Change) -> tuple[list[Entry], list[Ent
             citer = index.citers.get(file.old_path) or index.citers.get(file.path)
             named |= dict.fromkeys(citer.entries if citer else (), 1)
             if is_own_code(file.path):
-                named |= citations(file.added_text, index.citable, file.path)
-        return rank({CITED: score_citations(named)}, catalog)
+                named |= find_citations(file.added_text, index.citable, file.path)
+        return rank_links({CITED: score_citations(named)}, catalog)
 
-    files = dict.fromkeys(entry.file for entry in governing_files(call, known, change.paths))
-    links: Sequence[Link] = Notes().attempt(lambda: with_index(call, known, cited), ())
+    files = dict.fromkeys(entry.file for entry in find_governing_entries(call, known, change.paths))
+    links: Sequence[Link] = Notes().attempt(lambda: use_link_index(call, known, cited), ())
     return _keep_active(catalog, files), _keep_active(
         catalog, (e.entry for e in links if e.entry not in files)
     )
 
 
-def inherited_concerns(
-    call: Call, change: Change
+def find_concerned_inherited(
+    call: Call, change: CheckoutChange
 ) -> Iterator[tuple[CheckoutKnowledge, list[Entry], list[Entry]]]:
     """For each inherited source, its entries that govern the change and those that are cited."""
     own = [Focus(file.path) for file in change.files if not file.is_in_submodule]
@@ -85,7 +89,7 @@ def inherited_concerns(
         governing = catalog.governing_files(p for p in change.paths if not is_within(p, way))
         files = {entry.file for entry in governing}
         by_file = score_inherited(call, change.after, source, own).values()
-        cited = (link for scores in by_file for link in rank(scores, catalog))
+        cited = (link for scores in by_file for link in rank_links(scores, catalog))
         others = dict.fromkeys(link.entry for link in cited if link.entry not in files)
         yield source, governing, _keep_active(catalog, others)
 
@@ -95,27 +99,27 @@ def _keep_active(catalog: Catalog, files: Iterable[str]) -> list[Entry]:
     return [each.entry for each in records if each.entry and catalog.is_active(each.entry)]
 
 
-def broken_entries(call: Call, change: Change) -> list[BrokenEntry]:
+def find_broken_entries(call: Call, change: CheckoutChange) -> list[BrokenEntry]:
     own = change._replace(files=[file for file in change.files if not file.is_in_submodule])
     tracked = call.reader(change.after.view).tracked
-    emptied = emptied_patterns(own, tracked()) if lost_files(own) else ()
+    emptied = find_emptied_patterns(own, tracked()) if list_lost_files(own) else ()
     return [*_find_lost_evidence(call, change), *emptied]
 
 
-def _find_lost_evidence(call: Call, change: Change) -> Iterable[BrokenEntry]:
+def _find_lost_evidence(call: Call, change: CheckoutChange) -> Iterable[BrokenEntry]:
     before, after = change.before, change.after
     if not (entries := [entry for entry in after.catalog.active if entry.quotes_code]):
         return ()
-    from kontext.adapters.evidence_reader import sightings
+    from kontext.adapters.checkout.evidence import locate_quotes
 
-    now = sightings(call.reader(after.view), after.head, entries, after.catalog.records)
+    now = locate_quotes(call.reader(after.view), after.head, entries, after.catalog.records)
     lost = [e for e in entries if any(each.found_in is None for each in now[e.file])]
     earlier = _keep_active(before.catalog, (entry.file for entry in lost))
-    then: Mapping[str, Sequence[Sighting]] = {}
+    then: Mapping[str, Sequence[QuoteMatch]] = {}
     if earlier and change.base:
         reader = call.reader(after.view.at(ViewMode.REVISION, change.base))
-        then = sightings(reader, change.base, earlier, before.catalog.records)
-    return lost_evidence(change, lost, then, now)
+        then = locate_quotes(reader, change.base, earlier, before.catalog.records)
+    return find_lost_evidence(change, lost, then, now)
 
 
 # MERGED: What the gitlinks that the next commit moves do to the knowledge.
@@ -126,7 +130,7 @@ class Upstream(NamedTuple):
     dependents: Sequence[DependentEntry] = ()
 
 
-def upstream_of(
+def read_upstream_changes(
     call: Call, checkout: Checkout, files: Collection[str], *, is_staged: bool
 ) -> Noted[Upstream]:
     """What moving submodules' pins does to entries. `files` are those that the commit changes."""
@@ -134,9 +138,11 @@ def upstream_of(
     head = call.repository(checkout).head().commit
     if not moved or head is None:
         return Noted(Upstream())
-    found = changes_in(call, Range(call.view(checkout), head, is_staged, only=moved))
+    found = read_changes(call, Range(call.view(checkout), head, is_staged, only=moved))
     if not is_successful(found):
         return Notes(found.failure()).on(Upstream())
     changes, notes = found.unwrap()
-    inner = (it for each in changes[1:] for it in entry_changes(each, authors_of(call, each), ()))
-    return Noted(Upstream(sort_entry_changes(inner), list(dependents(changes))), notes)
+    inner = (
+        it for each in changes[1:] for it in list_entry_changes(each, find_authors(call, each), ())
+    )
+    return Noted(Upstream(sort_entry_changes(inner), list(find_dependents(changes))), notes)

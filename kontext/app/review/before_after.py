@@ -4,32 +4,39 @@ from collections.abc import Sequence
 
 from kontext.adapters.git import index
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
-from kontext.app.sharing.inheritance import inheritance_of, wanted_by
+from kontext.app.sharing.inheritance import read_edges, read_inheritance
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import SETTINGS_FILES
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import ViewMode
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
 from kontext.domain.refusals import Noted
-from kontext.domain.review.change import Change, ChangedFile, InheritedSides
-from kontext.domain.review.staged import Staged, entry_files, staged_knowledge
-from kontext.domain.review.versions import needs_whole_store
+from kontext.domain.review.change import (
+    ChangedFile,
+    CheckoutChange,
+    InheritedSides,
+    StagedCommit,
+    needs_whole_store,
+    read_staged_commit,
+    select_entry_files,
+)
 from kontext.domain.routing import paths
 
 
-def knowledge_at(
+def read_knowledge_at_base(
     call: Call, known: CheckoutKnowledge, base: str | None, files: Sequence[ChangedFile] = ()
 ) -> CheckoutKnowledge:
     """The knowledge as it was at `base`, under today's references. `files` changed since then."""
     if base is None:
         return known._replace(catalog=Catalog(()))
     if needs_whole_store(known, files):
-        return knowledge_of(call, known.view.at(ViewMode.REVISION, base))._replace(view=known.view)
+        return read_knowledge(call, known.view.at(ViewMode.REVISION, base))._replace(
+            view=known.view
+        )
     return _read_versions_at(call, known, base)
 
 
-def knowledge_in_index(call: Call, known: CheckoutKnowledge) -> CheckoutKnowledge:
+def read_knowledge_in_index(call: Call, known: CheckoutKnowledge) -> CheckoutKnowledge:
     return _read_versions_at(call, known, None)
 
 
@@ -42,30 +49,30 @@ def _read_versions_at(
     other = (
         f for f, it in versions.items() if f not in records or it.id[:16] not in records[f].blobs
     )
-    differing = {file: versions[file] for file in entry_files(known, other)}
+    differing = {file: versions[file] for file in select_entry_files(known, other)}
     lacking = [file for file in records if file not in versions]
     if not differing and not lacking:
         return known
-    read = index.staged_contents(repository, differing)
-    staged = staged_knowledge(known, [*differing, *lacking], lacking, read)
+    read = index.read_staged_contents(repository, differing)
+    staged = read_staged_commit(known, [*differing, *lacking], lacking, read)
     return known._replace(catalog=staged.catalog)
 
 
 # MERGED: What a checkout inherits before a change and after it.
 
 
-def with_inherited(call: Call, change: Change) -> Noted[Change]:
+def add_inherited_sides(call: Call, change: CheckoutChange) -> Noted[CheckoutChange]:
     """Add the inherited sources as committed, so that editing one cannot switch off its rules."""
     old, new = change.before, change.after
-    if not change.files or not (wanted_by(call, new) or old.settings.inherit):
+    if not change.files or not (read_edges(call, new) or old.settings.inherit):
         return Noted(change)
     moved = [
         file for file in change.files if file.content == "gitlink" and not file.is_in_submodule
     ]
     if moved and change.base:
-        old = knowledge_of(call, new.view.at(ViewMode.REVISION, change.base))
-    before = inheritance_of(call, old, only_committed=True)
-    after = inheritance_of(call, new, only_committed=True, pins=_list_new_pins(new, moved))
+        old = read_knowledge(call, new.view.at(ViewMode.REVISION, change.base))
+    before = read_inheritance(call, old, only_committed=True)
+    after = read_inheritance(call, new, only_committed=True, pins=_list_new_pins(new, moved))
     then, now = ({each.view.root: each for each in side.sources} for side in (before, after))
     sides = [
         _pair_sides(then.get(root), now.get(root), paths.relative_path(new.view.root, root))
@@ -90,11 +97,11 @@ def _pair_sides(
 # MERGED: What the next commit holds, read from its index and not from the disk.
 
 
-def staged_in(call: Call, knowledge: CheckoutKnowledge) -> Staged:
+def read_staged(call: Call, knowledge: CheckoutKnowledge) -> StagedCommit:
     repository = call.repository(knowledge.view)
-    changes = index.staged(repository.git)
-    files = (*entry_files(knowledge, changes), *SETTINGS_FILES)
+    changes = index.list_staged_changes(repository.git)
+    files = (*select_entry_files(knowledge, changes), *SETTINGS_FILES)
     wanted = {file: item for file in files if (item := changes.get(file))}
     removed = [file for file, item in changes.items() if item is None]
-    contents = index.staged_contents(repository, wanted)
-    return staged_knowledge(knowledge, list(changes), removed, contents)
+    contents = index.read_staged_contents(repository, wanted)
+    return read_staged_commit(knowledge, list(changes), removed, contents)

@@ -6,23 +6,49 @@ from typing import NamedTuple
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import config, diffs
+from kontext.adapters.git import config, diffs, directories
+from kontext.adapters.git.default_branch import (
+    find_default_branch,
+    find_fork_from_default,
+    find_newest_tip,
+)
 from kontext.adapters.git.object_readers import read_blobs
 from kontext.adapters.git.objects import get_content
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.links.renames import moved_patterns_of
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.renames import gather_moved_patterns
 from kontext.app.notes import Notes
-from kontext.app.review.before_after import knowledge_at, knowledge_in_index, with_inherited
+from kontext.app.review.before_after import (
+    add_inherited_sides,
+    read_knowledge_at_base,
+    read_knowledge_in_index,
+)
 from kontext.domain import limits, reasons
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.knowledge.view import View
-from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.history.default_branch import has_several_branches
+from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.refusals import Noted, Refusal, is_successful
 from kontext.domain.review import reasons as review_reasons
-from kontext.domain.review.base import merge_catalogs
-from kontext.domain.review.change import Change, ChangedFile, Run, added_runs, new_to_both
-from kontext.domain.review.rules import Rule, following, rules_binding, scopes_of
+from kontext.domain.review.base import (
+    BranchPosition,
+    choose_asked_base,
+    choose_default_base,
+    explain_missing_base,
+    merge_catalogs,
+)
+from kontext.domain.review.change import (
+    AddedLines,
+    ChangedFile,
+    CheckoutChange,
+    diff_added_lines,
+    select_merge_changes,
+)
+from kontext.domain.review.rules import (
+    Rule,
+    collect_binding_rules,
+    find_rule_scopes,
+    follow_moved_paths,
+)
 from kontext.domain.routing import paths
 from kontext.domain.text import decode
 
@@ -42,7 +68,7 @@ class Range(NamedTuple):
         return self.view.commit is None and not self.is_staged
 
 
-def changes_in(call: Call, span: Range) -> Result[Noted[list[Change]], Refusal]:
+def read_changes(call: Call, span: Range) -> Result[Noted[list[CheckoutChange]], Refusal]:
     """The checkout's own part first, then its submodules'."""
     try:
         return Success(_read_changes(call, span, limits.SUBMODULE_DEPTH))
@@ -52,32 +78,36 @@ def changes_in(call: Call, span: Range) -> Result[Noted[list[Change]], Refusal]:
         raise
 
 
-def _read_changes(call: Call, span: Range, depth: int) -> Noted[list[Change]]:
-    notes, known = Notes(), knowledge_of(call, span.view)
+def _read_changes(call: Call, span: Range, depth: int) -> Noted[list[CheckoutChange]]:
+    notes, known = Notes(), read_knowledge(call, span.view)
     own = _list_own_files(call, span, known.head)
     files, inner = list(own), []
     for path, part in _list_submodule_ranges(call, span, own, notes) if depth else ():
         found = notes.take(_read_changes(call, part, depth - 1))
         files += [file.seen_from(path) for file in found[0].files]
         inner += [each for each in found if each.files]
-    after = knowledge_in_index(call, known) if span.is_staged else known
-    change = Change(knowledge_at(call, known, span.base, own), after, span.base, files, span.path)
+    after = read_knowledge_in_index(call, known) if span.is_staged else known
+    change = CheckoutChange(
+        read_knowledge_at_base(call, known, span.base, own), after, span.base, files, span.path
+    )
     if span.target:
-        target = knowledge_at(call, change.before, span.target).catalog
+        target = read_knowledge_at_base(call, change.before, span.target).catalog
         if span.target_fork not in (None, span.base):
-            at_fork = knowledge_at(call, change.before, span.target_fork).catalog
+            at_fork = read_knowledge_at_base(call, change.before, span.target_fork).catalog
             target = merge_catalogs(at_fork, change.before.catalog, target)
         change = change._replace(target=target)
-    change = notes.take(with_inherited(call, change))
-    change = notes.take(with_contents(call, span, change, rules_of(call, change), inner))
+    change = notes.take(add_inherited_sides(call, change))
+    change = notes.take(add_contents(call, span, change, find_rules(call, change), inner))
     return notes.on([change, *inner])
 
 
-def rules_of(call: Call, change: Change) -> list[Rule]:
+def find_rules(call: Call, change: CheckoutChange) -> list[Rule]:
     """The rules that bind a change. Most commits of most repositories have none."""
-    if not change.files or not (rules := rules_binding(change)):
+    if not change.files or not (rules := collect_binding_rules(change)):
         return []
-    return following(rules, moved_patterns_of(call, knowledge_of(call, change.after.view)))
+    return follow_moved_paths(
+        rules, gather_moved_patterns(call, read_knowledge(call, change.after.view))
+    )
 
 
 def _list_own_files(call: Call, span: Range, head: str | None) -> list[ChangedFile]:
@@ -86,14 +116,16 @@ def _list_own_files(call: Call, span: Range, head: str | None) -> list[ChangedFi
 
     def since(base: str | None) -> list[ChangedFile]:
         if span.view.commit and base:
-            return diffs.between(git, base, span.view.commit)
+            return diffs.diff_commits(git, base, span.view.commit)
         return (
-            diffs.staged(git, base) if span.is_staged else diffs.uncommitted(git, base, span.only)
+            diffs.diff_index(git, base)
+            if span.is_staged
+            else diffs.diff_working_tree(git, base, span.only)
         )
 
     files = since(span.base)
     for parent in repository.list_merging() if span.base == head and not span.view.commit else ():
-        files = new_to_both(files, since(parent))
+        files = select_merge_changes(files, since(parent))
     return files
 
 
@@ -115,9 +147,9 @@ def _list_submodule_ranges(
         link = moved.get(path, ChangedFile(path, "modified", path))
         inner = live.get(path)
         if inner is None and link.old_id and link.new_id:
-            from kontext.app.knowledge.revisions import pinned
+            from kontext.app.knowledge.revisions import open_pin
 
-            inner = pinned(call, view, path, link.new_id)
+            inner = open_pin(call, view, path, link.new_id)
             if inner is None:
                 notes.add(reasons.PIN_UNREADABLE(commit=link.new_id[:12], path=path))
         if inner is None:
@@ -126,18 +158,24 @@ def _list_submodule_ranges(
         if base and not repository.objects.commit(base):
             notes.add(reasons.PIN_UNREADABLE(commit=base[:12], path=path))
             base = None
-        only = [paths.beneath(path, file) for file in outer.only if paths.is_within(file, path)]
+        only = [
+            paths.strip_folder(path, file) for file in outer.only if paths.is_within(file, path)
+        ]
         base = base or inner.commit or repository.head().commit
         yield path, Range(inner, base, False, paths.join(outer.path, path), only)
 
 
-def with_contents(
-    call: Call, span: Range, change: Change, rules: Sequence[Rule], inner: Sequence[Change] = ()
-) -> Noted[Change]:
+def add_contents(
+    call: Call,
+    span: Range,
+    change: CheckoutChange,
+    rules: Sequence[Rule],
+    inner: Sequence[CheckoutChange] = (),
+) -> Noted[CheckoutChange]:
     """Read what a patch does not tell: a text that git takes for binary, or a file moved in."""
     wanted: dict[str, ChangedFile] = {}
     if any(file.content == "binary" or file.status == "renamed" for file in change.files):
-        for scope in scopes_of(change, rules):
+        for scope in find_rule_scopes(change, rules):
             if scope.rule.entry.forbid or scope.rule.entry.require:
                 binary = (f for f in scope.files if f.content == "binary" and f.status != "deleted")
                 wanted |= {file.path: file for file in (*binary, *scope.moved_in)}
@@ -173,11 +211,68 @@ def _read_new_contents(call: Call, span: Range, file: ChangedFile) -> bytes | Fi
     return _read_blob(call, span, file.new_id or f"{span.view.commit or ':0'}:{file.path}")
 
 
-def _find_added_runs(call: Call, span: Range, file: ChangedFile, text: str) -> list[Run]:
+def _find_added_runs(call: Call, span: Range, file: ChangedFile, text: str) -> list[AddedLines]:
     old = _read_blob(call, span, file.old_id) if file.old_id else b""
     before = decode(old) if isinstance(old, bytes) else None
-    return [] if before is None else added_runs(before, text)
+    return [] if before is None else diff_added_lines(before, text)
 
 
 def _read_blob(call: Call, span: Range, name: str) -> bytes | FileError:
     return get_content(read_blobs(call.repository(span.view).git, [name]), name)
+
+
+# MERGED: Gathering what decides where a review starts, and which branch the change is meant for.
+
+
+def find_range(call: Call, view: View, asked: str | None) -> Result[Range, Refusal]:
+    """From where HEAD left `asked`, or else the default branch, to the working tree."""
+    return _find_asked_range(call, view, asked) if asked else _find_default_range(call, view)
+
+
+def _find_asked_range(call: Call, view: View, asked: str) -> Result[Range, Refusal]:
+    repository, is_shallow = call.repository(view), directories.is_shallow(view.dirs)
+    tip, head = repository.objects.commit(asked), repository.head().commit
+    if tip is None and is_shallow:
+        return Failure(explain_missing_base(asked, has_its_tip=False))
+    if tip is None:
+        from kontext.app.knowledge.revisions import resolve_commit
+
+        return resolve_commit(call, view, asked).map(lambda commit: Range(view, commit))
+    fork = repository.find_fork_point(tip, head, *repository.list_merging()) if head else tip
+    base = choose_asked_base(asked, fork, is_shallow=is_shallow)
+    return base.map(lambda commit: Range(view, commit, target=tip if tip != commit else None))
+
+
+def _find_default_range(call: Call, view: View) -> Result[Range, Refusal]:
+    repository = call.repository(view)
+    if (position := find_position(call, view, *repository.list_merging())) is None:
+        return Success(Range(view, None))
+
+    def add_target(base: str) -> Range:
+        if position.default is None or base != position.fork:  # only the last commit is reviewed
+            return Range(view, base)
+        tips = position.default.list_tips_apart_from(position.branch)
+        tip = find_newest_tip(repository, tips).commit
+        fork = repository.find_fork_point(tip, base)
+        return Range(view, base, target=None if fork == tip else tip, target_fork=fork)
+
+    return choose_default_base(position).map(add_target)
+
+
+def find_position(call: Call, view: View, *merging: str) -> BranchPosition | None:
+    """Where HEAD stands towards the default branch. None before the first commit."""
+    repository = call.repository(view)
+    branch, head = repository.head()
+    if head is None:
+        return None
+    default = find_default_branch(repository)
+    fork = find_fork_from_default(repository, default, *merging) if default else None
+    return BranchPosition(
+        branch=branch,
+        head=head,
+        parent=repository.objects.commit(f"{head}~1") if fork in (None, head) else None,
+        default=default,
+        fork=fork,
+        is_ambiguous=not default and has_several_branches(repository.objects.list_branches()),
+        is_shallow=directories.is_shallow(view.dirs),
+    )

@@ -11,26 +11,30 @@ from returns.result import Result
 
 from kontext.app.answers import Report
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.links.renames import leaving_paths, moved_by_commit, moved_patterns_of
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.renames import (
+    gather_leaving_entries,
+    gather_moved_patterns,
+    gather_staged_moves,
+)
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
-from kontext.app.review.before_after import staged_in
-from kontext.app.sharing.inheritance import inheritance_of, personal_findings
-from kontext.domain.knowledge.findings import Finding
+from kontext.app.review.before_after import read_staged
+from kontext.app.sharing.inheritance import check_personal_settings, read_inheritance
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.review.staged import Staged
+from kontext.domain.review.change import StagedCommit
 from kontext.domain.review.validation import (
+    add_quoted_secrets,
     check_saved,
     check_staged,
-    idle_patterns,
-    left_by_a_file,
-    with_quoted_secrets,
+    report_moved_file,
+    report_unmatched_patterns,
 )
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted, decode
+from kontext.domain.text import decode, format_count
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class Checked(Report):
 
     def _lines(self) -> Iterator[str]:
         verdict = "passed" if self.passed else "failed"
-        yield f"## kontext check {verdict}: {counted(self.checked, 'file')} read"
+        yield f"## kontext check {verdict}: {format_count(self.checked, 'file')} read"
         yield from (f"- {problem}" for problem in self.problems)
 
     def _has_failed(self) -> bool:
@@ -58,11 +62,11 @@ class CheckRequest(Request[Checked]):
         return call.target().map(lambda checkout: self._check(call, checkout))
 
     def _check(self, call: Call, checkout: Checkout) -> Checked:
-        knowledge, notes, renames = knowledge_of(call, checkout), Notes(), []
+        knowledge, notes, renames = read_knowledge(call, checkout), Notes(), []
         if self.staged:
-            staged = staged_in(call, knowledge)
+            staged = read_staged(call, knowledge)
             count, renames = len(staged.contents), check_renames(call, knowledge, staged)
-            inheritance = inheritance_of(call, knowledge)
+            inheritance = read_inheritance(call, knowledge)
             found = [*check_commit(call, knowledge, staged), *renames]
             found += (each for each in inheritance.findings() if each.file in staged.files)
         else:
@@ -73,9 +77,9 @@ class CheckRequest(Request[Checked]):
         )
 
 
-def check_commit(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> list[Finding]:
+def check_commit(call: Call, knowledge: CheckoutKnowledge, staged: StagedCommit) -> list[Finding]:
     """Check the entries and settings as they are staged."""
-    may_name = inheritance_of(call, knowledge).may_name
+    may_name = read_inheritance(call, knowledge).may_name
     found = check_staged(staged, knowledge.settings.allowed_secrets, may_name)
     entries = (file for file in staged.contents if file in staged.catalog.records)
     texts = {file: decode(staged.contents[file]) or "" for file in entries}
@@ -87,42 +91,47 @@ def _add_quoted_secrets(
 ) -> list[Finding]:
     if not texts:  # most commits change no entry, and their hook is spared the import
         return found
-    from kontext.app.knowledge.quotes import QuoteJudge
+    from kontext.app.knowledge.quotes import QuoteRedactor
 
-    judge = QuoteJudge(call, knowledge)
-    return with_quoted_secrets(found, {file: judge.find_secrets(t) for file, t in texts.items()})
+    judge = QuoteRedactor(call, knowledge)
+    return add_quoted_secrets(found, {file: judge.find_secrets(t) for file, t in texts.items()})
 
 
 def check_files(
     call: Call, checkout: Checkout, only: Collection[str] | None = None
 ) -> Noted[list[Finding]]:
     """Check the entries and settings as they are saved: all, or those among some files."""
-    knowledge, notes = knowledge_of(call, checkout), Notes()
+    knowledge, notes = read_knowledge(call, checkout), Notes()
     reader = call.reader(knowledge.view)
     texts = {f: reader.text(f) for f in knowledge.catalog.records if only is None or f in only}
     submodules = list(call.relations().declared_submodules(checkout))
-    tracked, moved = notes.attempt(reader.tracked, ()), moved_patterns_of(call, knowledge)
-    inheritance = inheritance_of(call, knowledge)
+    tracked, moved = notes.attempt(reader.tracked, ()), gather_moved_patterns(call, knowledge)
+    inheritance = read_inheritance(call, knowledge)
     found = check_saved(knowledge, texts, tracked, submodules, moved, inheritance.may_name)
     found = _add_quoted_secrets(call, knowledge, found, texts)
     found += inheritance.findings()
     found += _find_files_leaving(call, knowledge)
-    found += (replace(each, severity="warning") for each in personal_findings(call, knowledge.view))
+    found += (
+        replace(each, severity="warning") for each in check_personal_settings(call, knowledge.view)
+    )
     return notes.on([finding for finding in found if only is None or finding.file in only])
 
 
-def check_renames(call: Call, knowledge: CheckoutKnowledge, staged: Staged) -> list[Finding]:
+def check_renames(call: Call, knowledge: CheckoutKnowledge, staged: StagedCommit) -> list[Finding]:
     """The entries whose `paths` the staged changes leave behind."""
-    moved, reader = moved_by_commit(call, knowledge, staged), call.reader(knowledge.view)
+    moved, reader = gather_staged_moves(call, knowledge, staged), call.reader(knowledge.view)
     idle = [
         finding
         for entry in staged.catalog.active
         if (left := [pattern for pattern in entry.paths if pattern in moved])
-        for finding in idle_patterns(entry, reader.text(entry.file), left, moved)
+        for finding in report_unmatched_patterns(entry, reader.text(entry.file), left, moved)
     ]
     return idle + _find_files_leaving(call, knowledge)
 
 
 def _find_files_leaving(call: Call, knowledge: CheckoutKnowledge) -> list[Finding]:
     text_of = call.reader(knowledge.view).text
-    return [left_by_a_file(e, text_of(e.file), move) for e, move in leaving_paths(call, knowledge)]
+    return [
+        report_moved_file(e, text_of(e.file), move)
+        for e, move in gather_leaving_entries(call, knowledge)
+    ]

@@ -15,30 +15,29 @@ from kontext.adapters.git import directories, history
 from kontext.adapters.git.objects import GITLINK
 from kontext.app.answers import Report
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import every_watch, freshness_of, listed
-from kontext.app.knowledge.revisions import pinned, resolve_commit
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.freshness import list_entries, list_watches, read_freshness
+from kontext.app.knowledge.revisions import open_pin, resolve_commit
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
-from kontext.app.review.base import find_position
+from kontext.app.review.changes import find_position
 from kontext.domain import limits, reasons
 from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.listing import ListedEntry
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import View
-from kontext.domain.markup import code_span
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
+from kontext.domain.markup import format_code_span
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.review.base import choose_drift_base
-from kontext.domain.review.drift import Span, drifted, through_gitlinks
-from kontext.domain.review.wording import listed_entry
+from kontext.domain.review.drift import CommitRange, add_submodule_files, find_drifted_entries
+from kontext.domain.review.formats import format_entry
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted
+from kontext.domain.text import format_count
 
 
 class ChangedCheckout(NamedTuple):
     knowledge: CheckoutKnowledge
-    span: Span
+    span: CommitRange
     changes: Sequence[Commit]  # with the files that changed in moved submodules
 
 
@@ -54,39 +53,45 @@ def _find_base(call: Call, view: View, asked: str | None) -> Result[str | None, 
     )
 
 
-def changed_checkouts(
+def list_changed_checkouts(
     call: Call, view: View, base: str, tip: str, depth: int = limits.SUBMODULE_DEPTH
 ) -> Noted[list[ChangedCheckout]]:
     """The submodules whose gitlinks the range moved, then the checkout itself."""
-    knowledge, notes, found, moved = knowledge_of(call, view), Notes(), [], {}
+    knowledge, notes, found, moved = read_knowledge(call, view), Notes(), [], {}
     span = _read_span(call, knowledge, base, tip)
-    changes, objects = span.changes(clock.utc()), call.repository(view).objects
+    changes, objects = span.changes(clock.format_utc()), call.repository(view).objects
     touched = {file for change in changes for file in change.files} if depth else set()
     pins = {p: i.id for p, i in objects.files(tip).items() if i.mode == GITLINK and p in touched}
     for path, before in sorted(objects.items(base, pins).items()):
         if before.mode != GITLINK or before.id == pins[path]:
             continue
-        inner = _find_checkout_at_or_after(call, view, path, pins[path]) or pinned(
+        inner = _find_checkout_at_or_after(call, view, path, pins[path]) or open_pin(
             call, view, path, pins[path]
         )
         if inner and call.repository(inner).objects.commit(before.id):
-            found += notes.take(changed_checkouts(call, inner, before.id, pins[path], depth - 1))
+            found += notes.take(
+                list_changed_checkouts(call, inner, before.id, pins[path], depth - 1)
+            )
             moved[path] = sorted({file for change in found[-1].changes for file in change.files})
         else:
             lacking = before.id if inner else pins[path]
             notes.add(reasons.PIN_UNREADABLE(commit=lacking[:12], path=path))
-    return notes.on([*found, ChangedCheckout(knowledge, span, through_gitlinks(changes, moved))])
+    return notes.on([*found, ChangedCheckout(knowledge, span, add_submodule_files(changes, moved))])
 
 
-def _read_span(call: Call, knowledge: CheckoutKnowledge, base: str, tip: str) -> Span:
+def _read_span(call: Call, knowledge: CheckoutKnowledge, base: str, tip: str) -> CommitRange:
     repository, head = call.repository(knowledge.view), knowledge.head or tip
 
     def between(older: str, newer: str) -> list[Commit]:
-        parents = history.ancestry(repository.git, newer, older)
-        return history.changes(repository, parents, call.session.progress) if parents else []
+        parents = history.read_ancestry(repository.git, newer, older)
+        return (
+            history.read_cached_commits(repository, parents, call.session.progress)
+            if parents
+            else []
+        )
 
-    ancestry = history.ancestry(repository.git, head)
-    return Span(tip, ancestry, between(base, tip), between(tip, head), between(tip, base))
+    ancestry = history.read_ancestry(repository.git, head)
+    return CommitRange(tip, ancestry, between(base, tip), between(tip, head), between(tip, base))
 
 
 def _find_checkout_at_or_after(call: Call, outer: View, path: str, commit: str) -> View | None:
@@ -94,7 +99,7 @@ def _find_checkout_at_or_after(call: Call, outer: View, path: str, commit: str) 
     declared = outer.checkout and call.relations().declared_submodules(outer.checkout).get(path)
     if not declared or not (checkout := call.decide(lambda r: r.checkout_of(declared))):
         return None
-    repository, head = call.repository(checkout), knowledge_of(call, checkout).head
+    repository, head = call.repository(checkout), read_knowledge(call, checkout).head
     is_known = head is not None and repository.objects.commit(commit) is not None
     descends = is_known and repository.is_ancestor(commit, head or "")
     return call.view(checkout) if descends else None
@@ -121,12 +126,13 @@ class Drift(Report):
 
     def _lines(self) -> Iterator[str]:
         since = f" since {self.base[:12]}" if self.base else ""
-        yield f"## kontext drift: {counted(len(self.entries), 'entry', 'entries')} to review{since}"
+        count = format_count(len(self.entries), "entry", "entries")
+        yield f"## kontext drift: {count} to review{since}"
         for entry in self.entries:
             more = ", ..." if len(entry.changed) > _FILES_SHOWN else ""
-            files = ", ".join(map(code_span, entry.changed[:_FILES_SHOWN])) + more
-            yield f"- {listed_entry(entry)}"
-            yield f"  - {counted(entry.commits, 'commit')} changed {files}"
+            files = ", ".join(map(format_code_span, entry.changed[:_FILES_SHOWN])) + more
+            yield f"- {format_entry(entry)}"
+            yield f"  - {format_count(entry.commits, 'commit')} changed {files}"
         if self.entries:
             yield "\nEdit each entry, `confirm` that it still holds, or `challenge` it."
 
@@ -155,11 +161,13 @@ class DriftRequest(Request[Drift]):
         )
 
     def _drift(self, call: Call, checkout: Checkout, base: str | None) -> Drift:
-        knowledge, notes = knowledge_of(call, checkout), Notes()
+        knowledge, notes = read_knowledge(call, checkout), Notes()
         view, head = knowledge.view, knowledge.head
         if directories.is_shallow(view.dirs):
             notes.add(reasons.SHALLOW_HISTORY(path="."))
-        changed = notes.take(changed_checkouts(call, view, base, head)) if base and head else []
+        changed = (
+            notes.take(list_changed_checkouts(call, view, base, head)) if base and head else []
+        )
         entries = pvector(
             entry for each in changed for entry in notes.take(_list_drifted(call, each))
         )
@@ -168,9 +176,9 @@ class DriftRequest(Request[Drift]):
 
 def _list_drifted(call: Call, changed: ChangedCheckout) -> Noted[list[DriftedEntry]]:
     knowledge, span, changes = changed
-    freshness = freshness_of(call, knowledge, ())
-    left_behind = drifted(span, changes, every_watch(call, freshness))
-    shown, notes = listed(call, knowledge, [each.entry for each in left_behind])
+    freshness = read_freshness(call, knowledge, ())
+    left_behind = find_drifted_entries(span, changes, list_watches(call, freshness))
+    shown, notes = list_entries(call, knowledge, [each.entry for each in left_behind])
     entries = [
         DriftedEntry(
             **{field.name: getattr(entry, field.name) for field in fields(entry)},

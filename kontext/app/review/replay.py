@@ -8,47 +8,44 @@ from returns.result import Failure, Result, Success
 from kontext.adapters import clock
 from kontext.adapters.git import diffs, directories, history
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
 from kontext.app.reading.candidates import find_candidate
 from kontext.app.reading.references import find_entry
-from kontext.app.review.base import find_range
-from kontext.app.review.changes import Range, with_contents
+from kontext.app.review.changes import Range, add_contents, find_range
 from kontext.app.review.violations import read_changed
 from kontext.domain.history.commit import Commit
-from kontext.domain.inbox.promotion import entry_of
+from kontext.domain.inbox.promotion import make_entry
 from kontext.domain.inbox.snapshot import InboxEntry
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import ViewMode
-from kontext.domain.refusals import Note, Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import FileIndex
+from kontext.domain.refusals import Note, Refusal, is_successful
 from kontext.domain.review import reasons
-from kontext.domain.review.change import Change
+from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.report import (
     Replay,
     StoppedCommit,
     Violation,
-    files_to_quote,
-    violations,
+    describe_violations,
+    list_files_to_quote,
 )
-from kontext.domain.review.rules import Rule, breaches_in
+from kontext.domain.review.rules import Rule, find_breaches
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted
+from kontext.domain.text import format_count
 
 MOST_COMMITS = 500
 _BATCH = 50
 _MOST_PATHSPECS = 500
 
 
-def replay_named(
+def replay_named_rule(
     call: Call, name: str, base: str | None
 ) -> Result[tuple[Checkout, Replay], Refusal]:
     """Replay the rules of an entry or a candidate, over the commits since `base` if it is given."""
     return Result.do(
-        (checkout, replay(call, knowledge, rule, since))
+        (checkout, replay_rule(call, knowledge, rule, since))
         for checkout, knowledge, rule in _find_rule(call, name)
         for _ in (
             Success(None) if rule.entry.has_rules else Failure(reasons.NO_RULES(ref=rule.ref))
@@ -69,23 +66,23 @@ def _find_rule(call: Call, name: str) -> Result[tuple[Checkout, CheckoutKnowledg
         return entry
 
     def of_candidate(found: InboxEntry) -> tuple[Checkout, CheckoutKnowledge, Rule]:
-        knowledge, file = knowledge_of(call, found.inbox.checkout), RepoPath(found.candidate.id)
-        unwritten = entry_of(found.candidate.draft, file, "frontmatter", clock.today())
+        knowledge, file = read_knowledge(call, found.inbox.checkout), RepoPath(found.candidate.id)
+        unwritten = make_entry(found.candidate.draft, file, "frontmatter", clock.read_today())
         return found.inbox.checkout, knowledge, Rule(found.ref, unwritten, knowledge.catalog)
 
     candidate = find_candidate(call, name).map(of_candidate)
     return candidate if is_successful(candidate) or name.startswith("inbox:") else entry
 
 
-def replay_notes(call: Call, knowledge: CheckoutKnowledge, entry: Entry) -> Sequence[Note]:
+def summarize_replay(call: Call, knowledge: CheckoutKnowledge, entry: Entry) -> Sequence[Note]:
     notes, rule = Notes(), Rule(knowledge.ref(entry), entry, knowledge.catalog)
-    if found := notes.attempt(lambda: replay(call, knowledge, rule, quotes=False), None):
-        stopped, examined = len(found.commits), counted(found.examined, "commit")
+    if found := notes.attempt(lambda: replay_rule(call, knowledge, rule, quotes=False), None):
+        stopped, examined = len(found.commits), format_count(found.examined, "commit")
         notes.add(reasons.WOULD_HAVE_STOPPED(ref=rule.ref, stopped=stopped, examined=examined))
     return notes.all()
 
 
-def replay(
+def replay_rule(
     call: Call,
     knowledge: CheckoutKnowledge,
     rule: Rule,
@@ -124,12 +121,12 @@ def _judge_commits(
 ) -> Iterator[tuple[Commit, list[Violation]]]:
     only = sorted(governed.intersection(file for commit in commits for file in commit.files))
     git, ids = call.repository(knowledge.view).git, [commit.id for commit in commits]
-    patches = diffs.of_commits(git, ids, only if len(only) <= _MOST_PATHSPECS else ())
+    patches = diffs.diff_each_commit(git, ids, only if len(only) <= _MOST_PATHSPECS else ())
     for commit in commits:
         files = patches.get(commit.id, [])
-        change = Change(knowledge, knowledge, None, files, earlier=commit.files)
+        change = CheckoutChange(knowledge, knowledge, None, files, earlier=commit.files)
         span = Range(knowledge.view.at(ViewMode.REVISION, commit.id), None)
-        change = with_contents(call, span, change, [rule]).value
-        unwaived = [each for each in breaches_in(change, [rule]) if not each.is_waived]
-        texts = read_changed(call, span, files_to_quote(unwaived)) if quotes else {}
-        yield commit, list(violations(change, unwaived, texts))
+        change = add_contents(call, span, change, [rule]).value
+        unwaived = [each for each in find_breaches(change, [rule]) if not each.is_waived]
+        texts = read_changed(call, span, list_files_to_quote(unwaived)) if quotes else {}
+        yield commit, list(describe_violations(change, unwaived, texts))

@@ -13,35 +13,45 @@ from returns.result import Failure, Result, Success
 from kontext._version import __version__
 from kontext.app.answers import Report
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import listed
+from kontext.app.knowledge.freshness import list_entries
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.review.affected_entries import (
-    authors_of,
-    broken_entries,
-    concerned_entries,
-    inherited_concerns,
+    find_authors,
+    find_broken_entries,
+    find_concerned_entries,
+    find_concerned_inherited,
 )
-from kontext.app.review.base import find_range
-from kontext.app.review.changes import Range, changes_in
-from kontext.app.review.violations import breaches_of, violations_of
-from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.listing import ListedEntry, quoted_title
-from kontext.domain.knowledge.view import View
+from kontext.app.review.changes import Range, find_range, read_changes
+from kontext.app.review.violations import find_change_breaches, report_violations
+from kontext.domain.knowledge.listing import ListedEntry, quote_title
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Refusal
-from kontext.domain.review import annotations as remarks
-from kontext.domain.review import reasons, wording
-from kontext.domain.review.change import Change
-from kontext.domain.review.entry_changes import EntryChange, entry_changes, sort_entry_changes
-from kontext.domain.review.places import how_to_answer
-from kontext.domain.review.report import BrokenEntry, Replay, Violation, problems_in
+from kontext.domain.review import formats, reasons
+from kontext.domain.review import formats as remarks
+from kontext.domain.review.change import CheckoutChange
+from kontext.domain.review.entry_changes import (
+    DependentEntry,
+    EntryChange,
+    find_dependents,
+    list_entry_changes,
+    list_switched_off,
+    sort_entry_changes,
+)
+from kontext.domain.review.report import (
+    BrokenEntry,
+    Replay,
+    Verdict,
+    Violation,
+    find_entry_problems,
+)
 from kontext.domain.review.rules import split_breaches
-from kontext.domain.review.upstream import DependentEntry, dependents, switched_off
-from kontext.domain.review.verdict import Verdict
+from kontext.domain.review.warnings import explain_waiver
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted
+from kontext.domain.text import format_count
 
 
 @dataclass(frozen=True)
@@ -70,58 +80,68 @@ class Review(Report):
 
     def __str__(self) -> str:
         if self._format == "sarif":
-            return json.dumps(remarks.sarif(self.violations, self.waived, __version__), indent=2)
+            return json.dumps(
+                remarks.format_sarif(self.violations, self.waived, __version__), indent=2
+            )
         if self._format == "github":
-            return "\n".join(map(remarks.workflow_command, self._annotations()))
+            return "\n".join(map(remarks.format_workflow_command, self._annotations()))
         return super().__str__()
 
     def _lines(self) -> Iterator[str]:
         if self.replay:
-            yield from wording.replay_lines(self.replay)
+            yield from formats.format_replay(self.replay)
             return
         yield self._heading()
         lifting = [each for each in self.knowledge if each.lifts_rules]
-        yield from wording.section("Rules that this change lifts", lifting, wording.entry_change)
-        yield from wording.by_entry("Violations", self.violations)
-        if self.violations:
-            yield f"\n{how_to_answer({each.ref for each in self.violations})}"
-        yield from wording.section(
-            "Failed `verify` commands", self._list_failed_commands(), wording.verdict
+        yield from formats.format_section(
+            "Rules that this change lifts", lifting, formats.format_entry_change
         )
-        yield from wording.by_entry("Waived", self.waived)
+        yield from formats.format_violations("Violations", self.violations)
+        if self.violations:
+            yield f"\n{explain_waiver({each.ref for each in self.violations})}"
+        yield from formats.format_section(
+            "Failed `verify` commands", self._list_failed_commands(), formats.format_verdict
+        )
+        yield from formats.format_violations("Waived", self.waived)
         others = [each for each in self.knowledge if not each.lifts_rules]
-        yield from wording.section("Knowledge", others, wording.entry_change)
-        yield from wording.section(wording.DEPENDENTS, self.dependents, wording.dependent_entry)
-        yield from wording.section("Entries to mend", self.broken, wording.broken_entry)
-        yield from wording.section("Problems", self.problems, str)
+        yield from formats.format_section("Knowledge", others, formats.format_entry_change)
+        yield from formats.format_section(
+            formats.DEPENDENTS, self.dependents, formats.format_dependent_entry
+        )
+        yield from formats.format_section(
+            "Entries to mend", self.broken, formats.format_broken_entry
+        )
+        yield from formats.format_section("Problems", self.problems, str)
         told = {
             each.ref for part in (self.violations, self.waived, self.knowledge) for each in part
         }
         for heading, entries in {"Governing": self.governing, "Cited": self.cited}.items():
             untold = [each for each in entries if each.ref not in told]
-            yield from wording.section(
-                heading, untold, wording.listed_entry, wording.MOST_GOVERNING
+            yield from formats.format_section(
+                heading, untold, formats.format_entry, formats.MOST_GOVERNING
             )
         ran = [each for each in self.verified if each.outcome != "failed"]
-        yield from wording.section("Other `verify` commands", ran, wording.verdict)
+        yield from formats.format_section("Other `verify` commands", ran, formats.format_verdict)
 
     def _heading(self) -> str:
-        found = [counted(len(self.violations), "violation") if self.violations else "no violations"]
+        found = [
+            format_count(len(self.violations), "violation") if self.violations else "no violations"
+        ]
         if failed := self._list_failed_commands():
-            found.append(counted(len(failed), "failed command"))
+            found.append(format_count(len(failed), "failed command"))
         since = f" since {self.base[:12]}" if self.base else ""
-        files = counted(len(self.files), "file")
+        files = format_count(len(self.files), "file")
         return f"## kontext review: {' and '.join(found)} in {files} changed{since}"
 
     def _annotations(self) -> Iterator[remarks.Annotation]:
-        yield from map(remarks.of_violation, self.violations)
+        yield from map(remarks.annotate_violation, self.violations)
         for each in self._list_failed_commands():
             yield remarks.Annotation("error", f"{each.ref}: its verify command failed", each.detail)
-        yield from remarks.of_entries(self.knowledge, self.broken, self.problems)
+        yield from remarks.annotate_entries(self.knowledge, self.broken, self.problems)
         for it in self.dependents:
-            said = f"{it.ref} {quoted_title(it.title)} - {wording.dependence(it)}"
+            said = f"{it.ref} {quote_title(it.title)} - {formats.describe_dependence(it)}"
             yield remarks.Annotation("notice", it.ref, said, it.file)
-        yield from (remarks.of_violation(each, is_waived=True) for each in self.waived)
+        yield from (remarks.annotate_violation(each, is_waived=True) for each in self.waived)
         yield from (remarks.Annotation("notice", "kontext", note.message) for note in self.notes)
 
 
@@ -163,7 +183,7 @@ class ReviewRequest(Request[Review]):
             self._review(call, checkout, changes, Notes(*notes))
             for checkout in call.target()
             for span in self._find_range(call, call.view(checkout))
-            for changes, notes in changes_in(call, span)
+            for changes, notes in read_changes(call, span)
         )
 
     def _find_range(self, call: Call, view: View) -> Result[Range, Refusal]:
@@ -173,7 +193,7 @@ class ReviewRequest(Request[Review]):
         return found.map(lambda span: span._replace(is_staged=self.staged))
 
     def _review(
-        self, call: Call, checkout: Checkout, changes: Sequence[Change], notes: Notes
+        self, call: Call, checkout: Checkout, changes: Sequence[CheckoutChange], notes: Notes
     ) -> Review:
         found: list[Violation] = []
         waived: list[Violation] = []
@@ -182,15 +202,15 @@ class ReviewRequest(Request[Review]):
         cited: list[ListedEntry] = []
         for change in changes:
             is_one_commit = self.staged and not self.base and not change.path
-            breaches = breaches_of(call, change, is_one_commit=is_one_commit)
+            breaches = find_change_breaches(call, change, is_one_commit=is_one_commit)
             binding, allowed = split_breaches(breaches)
-            found += violations_of(call, change, binding, changes, is_staged=self.staged)
-            waived += violations_of(call, change, allowed, changes, is_staged=self.staged)
-            knowledge += entry_changes(change, authors_of(call, change), breaches)
-            knowledge += switched_off(change)
-            own = (change.after, *concerned_entries(call, change))
-            for source, by_paths, by_name in (own, *inherited_concerns(call, change)):
-                shown = notes.take(listed(call, source, [*by_paths, *by_name]))
+            found += report_violations(call, change, binding, changes, is_staged=self.staged)
+            waived += report_violations(call, change, allowed, changes, is_staged=self.staged)
+            knowledge += list_entry_changes(change, find_authors(call, change), breaches)
+            knowledge += list_switched_off(change)
+            own = (change.after, *find_concerned_entries(call, change))
+            for source, by_paths, by_name in (own, *find_concerned_inherited(call, change)):
+                shown = notes.take(list_entries(call, source, [*by_paths, *by_name]))
                 governing += shown[: len(by_paths)]
                 cited += shown[len(by_paths) :]
         return Review(
@@ -201,30 +221,32 @@ class ReviewRequest(Request[Review]):
             waived=pvector(waived),
             verified=pvector(self._run_commands(call, changes)),
             knowledge=pvector(sort_entry_changes(knowledge)),
-            broken=pvector(each for change in changes for each in broken_entries(call, change)),
-            problems=pvector(each for change in changes for each in problems_in(change)),
+            broken=pvector(
+                each for change in changes for each in find_broken_entries(call, change)
+            ),
+            problems=pvector(each for change in changes for each in find_entry_problems(change)),
             governing=pvector(governing),
             cited=pvector(cited),
-            dependents=pvector(dependents(changes)),
+            dependents=pvector(find_dependents(changes)),
             _is_a_gate=self.fail,
             _format=self.format,
             notes=notes.all(),
         )
 
-    def _run_commands(self, call: Call, changes: Sequence[Change]) -> list[Verdict]:
+    def _run_commands(self, call: Call, changes: Sequence[CheckoutChange]) -> list[Verdict]:
         if not self.verify:
             return []
-        from kontext.app.review.verify import verify_change
+        from kontext.app.review.confirm import verify_change
 
         return [verdict for change in changes for verdict in verify_change(call, change)]
 
     def _replay(self, call: Call, name: str) -> Result[Review, Refusal]:
-        from kontext.app.review.replay import replay_named
+        from kontext.app.review.replay import replay_named_rule
 
         others = {"staged": self.staged, "verify": self.verify, "format": self.format != "markdown"}
         if other := next((flag for flag, is_given in others.items() if is_given), None):
             return Failure(reasons.REPLAY_IS_ALONE(name=other))
         return Result.do(
             Review(call.repo(checkout), None, replay=replayed)
-            for checkout, replayed in replay_named(call, name, self.base)
+            for checkout, replayed in replay_named_rule(call, name, self.base)
         )

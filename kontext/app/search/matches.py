@@ -6,58 +6,56 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from kontext.adapters import search_feeds
-from kontext.adapters.git.untracked import untracked_documents
-from kontext.adapters.sqlite.search_index import Index
-from kontext.adapters.sqlite.search_sections import Feed
-from kontext.adapters.sqlite.stemmer import stem_words
+from kontext.adapters.cache.search_index import Feed, SearchIndex
+from kontext.adapters.cache.stemmer import stem_words
+from kontext.adapters.git.file_search import list_untracked_documents
 from kontext.app.call import Call
-from kontext.app.knowledge.state import readable_state
+from kontext.app.knowledge.state import find_readable_state
 from kontext.app.notes import Notes
-from kontext.app.search.meaning import with_meaning
+from kontext.app.search.meaning import rerank_by_meaning
 from kontext.domain import reasons
-from kontext.domain.knowledge.entry import KINDS
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import citation_table, citations
+from kontext.domain.links.citations import find_citations, get_citation_table
+from kontext.domain.records.entry import KINDS
 from kontext.domain.refusals import Noted
 from kontext.domain.routing.paths import join
 from kontext.domain.search import query
-from kontext.domain.search.hits import Match, best_matches, named_first, shortlists
-from kontext.domain.search.intent import intent_of
-from kontext.domain.search.query import LONGEST_QUERY, query_words
+from kontext.domain.search.hits import Match, choose_best_matches, put_named_first, widen_shortlist
+from kontext.domain.search.query import LONGEST_QUERY, classify_intent, split_query
 from kontext.domain.search.reasons import PARTLY_EMBEDDED
 from kontext.domain.search.targets import looks_like_a_commit_id
 from kontext.domain.search.units import (
-    Unit,
-    commit_unit,
-    document_units,
-    documents_among,
-    entry_unit,
+    SearchUnit,
+    make_commit_unit,
+    make_document_units,
+    make_entry_unit,
+    select_searched_documents,
 )
-from kontext.domain.secrets import redact, redact_lines
+from kontext.domain.secrets.redaction import redact, redact_lines
 
 if TYPE_CHECKING:
     from kontext.adapters.semantic.vectors import Vectors
-    from kontext.domain.search.ranking import Scored
+    from kontext.domain.search.ranking import ScoredText
 
 
-def named_by(
+def _find_named_matches(
     call: Call, knowledge: CheckoutKnowledge, query: str, kinds: Collection[str]
 ) -> Iterator[Match]:
-    for file in citations(query[:LONGEST_QUERY], citation_table(knowledge.catalog)):
+    for file in find_citations(query[:LONGEST_QUERY], get_citation_table(knowledge.catalog)):
         if (entry := knowledge.catalog.records[file].entry) and entry.kind in kinds:
-            yield Match(knowledge, "entry", file, entry_unit(entry, ""))
+            yield Match(knowledge, "entry", file, make_entry_unit(entry, ""))
     if "commit" in kinds and knowledge.view.checkout:
-        for word in filter(looks_like_a_commit_id, query_words(query)):
-            yield from _commit_starting(call, knowledge, word)
+        for word in filter(looks_like_a_commit_id, split_query(query)):
+            yield from _find_commit_by_id(call, knowledge, word)
 
 
-def _commit_starting(call: Call, knowledge: CheckoutKnowledge, digits: str) -> Iterator[Match]:
+def _find_commit_by_id(call: Call, knowledge: CheckoutKnowledge, digits: str) -> Iterator[Match]:
     from kontext.adapters.git import history
 
     repository = call.repository(knowledge.view)
     if id := repository.commit_with_id(digits):
-        [commit] = history.commits(repository.git, [id])
-        yield Match(knowledge, "commit", id, commit_unit(commit))
+        [commit] = history.read_commits(repository.git, [id])
+        yield Match(knowledge, "commit", id, make_commit_unit(commit))
 
 
 # MERGED: Running a query over some checkouts, in one index so that all matches are ranked toge
@@ -91,30 +89,32 @@ def search_or_fail(
     vectors: Vectors | None = None,
 ) -> Noted[list[Match]]:
     """The best matches. The index is the one in the first checkout's cache."""
-    words, notes = query.query_words(text), Notes()
+    words, notes = query.split_query(text), Notes()
     if not words or not limit:
         return Noted([])
     owners: list[CheckoutKnowledge] = []  # for each feed
     feeds: list[Feed] = []
     candidates = {}
     for knowledge in checkouts:
-        own = notes.take(_feeds(call, knowledge, kinds))
-        if "inbox" in kinds and readable_state(call, knowledge.view):
-            from kontext.app.reading.candidates import open_candidates
+        own = notes.take(_gather_feeds(call, knowledge, kinds))
+        if "inbox" in kinds and find_readable_state(call, knowledge.view):
+            from kontext.app.reading.candidates import read_open_candidates
 
-            entries, more = open_candidates(call, knowledge.view)
+            entries, more = read_open_candidates(call, knowledge.view)
             notes.add(*more)
             candidates[knowledge.view.root] = {e.candidate.id: e for e in entries}
             drafts = {entry.candidate.id: entry.candidate.draft for entry in entries}
-            own.append(search_feeds.inbox_feed(knowledge.view.root, drafts))
+            own.append(search_feeds.make_inbox_feed(knowledge.view.root, drafts))
         owners += [knowledge] * len(own)
         feeds += own
-    clauses = query.clauses(words, stem_words(query.spellings(words)))
+    clauses = query.build_clauses(words, stem_words(query.list_words_to_stem(words)))
     named = []
     if query.may_name_something(text):
-        named = [match for each in checkouts for match in named_by(call, each, text, kinds)]
+        named = [
+            match for each in checkouts for match in _find_named_matches(call, each, text, kinds)
+        ]
 
-    def opened(index: Index, best: Sequence[Scored]) -> Iterator[Match]:
+    def opened(index: SearchIndex, best: Sequence[ScoredText]) -> Iterator[Match]:
         units = index.units({each.unit: each.section for each in best})
         for each in (each for each in best if each.unit in units):
             n, name, unit = units[each.unit]
@@ -122,12 +122,12 @@ def search_or_fail(
             ref = entry.ref if entry else ""
             yield Match(owners[n], feeds[n].category, name, unit, each.score, ref)
 
-    def look_up(index: Index) -> Noted[list[Match]]:
-        ranked = index.ranked(clauses, kinds, intent_of(text))
+    def look_up(index: SearchIndex) -> Noted[list[Match]]:
+        ranked = index.ranked(clauses, kinds, classify_intent(text))
         if vectors:
-            ranked = with_meaning(index, vectors, ranked, text, kinds, limit)
-        for best in shortlists(ranked, limit):
-            matches = best_matches(named_first(named, opened(index, best)), kinds, limit)
+            ranked = rerank_by_meaning(index, vectors, ranked, text, kinds, limit)
+        for best in widen_shortlist(ranked, limit):
+            matches = choose_best_matches(put_named_first(named, opened(index, best)), kinds, limit)
             if len(matches) == limit:
                 break
         skipped = (
@@ -138,7 +138,9 @@ def search_or_fail(
         return Notes(*index.failures, *skipped).on(matches)
 
     cache = call.repository(checkouts[0].view).cache
-    matches = notes.take(cache.use(lambda db: look_up(Index(db, feeds, call.session.progress))))
+    matches = notes.take(
+        cache.use(lambda db: look_up(SearchIndex(db, feeds, call.session.progress)))
+    )
     if vectors and vectors.lacking:
         notes.add(PARTLY_EMBEDDED(lacking=vectors.lacking, texts=vectors.texts))
     return notes.on(matches)
@@ -147,24 +149,28 @@ def search_or_fail(
 def embed_all(call: Call, checkouts: Sequence[CheckoutKnowledge], vectors: Vectors) -> Noted[None]:
     """Give entries and documents their vectors, as far as `vectors` may make new ones."""
     notes = Notes()
-    feeds = [f for each in checkouts for f in notes.take(_feeds(call, each, [*KINDS, "doc"]))]
+    feeds = [
+        f for each in checkouts for f in notes.take(_gather_feeds(call, each, [*KINDS, "doc"]))
+    ]
     cache = call.repository(checkouts[0].view).cache
-    cache.use(lambda db: vectors.of_sections(Index(db, feeds, call.session.progress)))
+    cache.use(lambda db: vectors.of_sections(SearchIndex(db, feeds, call.session.progress)))
     return notes.on(None)
 
 
-def _feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[str]) -> Noted[list[Feed]]:
+def _gather_feeds(
+    call: Call, knowledge: CheckoutKnowledge, kinds: Collection[str]
+) -> Noted[list[Feed]]:
     view, reader, notes, feeds = knowledge.view, call.reader(knowledge.view), Notes(), []
     if any(kind in kinds for kind in KINDS):
-        feeds.append(search_feeds.entry_feed(reader, knowledge))
+        feeds.append(search_feeds.make_entry_feed(reader, knowledge))
     if "doc" in kinds and view.checkout:
-        files = [*notes.attempt(lambda: search_feeds.tracked_documents(reader, knowledge), ())]
+        files = [*notes.attempt(lambda: search_feeds.list_tracked_documents(reader, knowledge), ())]
         if view.in_workspace:
-            new = notes.attempt(lambda: untracked_documents(reader.repository), ())
-            files += documents_among(new, knowledge.settings, knowledge.catalog.records)
-        feeds.append(search_feeds.document_feed(reader, files))
+            new = notes.attempt(lambda: list_untracked_documents(reader.repository), ())
+            files += select_searched_documents(new, knowledge.settings, knowledge.catalog.records)
+        feeds.append(search_feeds.make_document_feed(reader, files))
     if "commit" in kinds and view.checkout:
-        feeds.append(search_feeds.commit_feed(reader, knowledge.head))
+        feeds.append(search_feeds.make_commit_feed(reader, knowledge.head))
     return notes.on(feeds)
 
 
@@ -177,14 +183,14 @@ def redact_matches(call: Call, matches: Iterable[Match]) -> Iterator[Match]:
         if match.category == "doc":
             unit = _redact_section(call, match)
         elif match.entry and match.entry.quotes_code:
-            from kontext.app.knowledge.quotes import QuoteJudge
+            from kontext.app.knowledge.quotes import QuoteRedactor
 
-            unit = unit._replace(body=QuoteJudge(call, match.knowledge).redact(unit.body))
+            unit = unit._replace(body=QuoteRedactor(call, match.knowledge).redact(unit.body))
         title, _, body = redact(unit.message, allowed, keep_lines=True)[0].partition("\n")
         yield match._replace(unit=unit._replace(title=title, body=body))
 
 
-def _redact_section(call: Call, match: Match) -> Unit:
+def _redact_section(call: Call, match: Match) -> SearchUnit:
     """Parsing is slow, so the document is split again only if the section has a secret."""
     unit, allowed = match.unit, match.knowledge.settings.allowed_secrets
     text = call.reader(match.knowledge.view).text(match.name)
@@ -194,7 +200,7 @@ def _redact_section(call: Call, match: Match) -> Unit:
     last = text.count("\n", 0, end if end >= start else len(text)) + 1
     if redact_lines(text, first, last, allowed) == text.split("\n")[first - 1 : last]:
         return unit
-    parts = document_units(match.name, redact(text, allowed, keep_lines=True)[0])
+    parts = make_document_units(match.name, redact(text, allowed, keep_lines=True)[0])
     # A section is not found again if its very heading was part of a secret.
     whole_file = unit._replace(title=match.name, body="", anchor="")
     return next((part for part in parts if part.anchor == unit.anchor), whole_file)

@@ -8,35 +8,35 @@ from typing import TYPE_CHECKING
 from kontext.adapters.errors import MachineError
 from kontext.adapters.semantic.switch import Switch, has_extra, read_switch
 from kontext.app.call import Call
-from kontext.app.knowledge.state import state_owner_of
+from kontext.app.knowledge.state import find_state_owner
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.search import reasons
 
 if TYPE_CHECKING:
+    from kontext.adapters.cache.search_index import SearchIndex
     from kontext.adapters.semantic.vectors import Vectors
-    from kontext.adapters.sqlite.search_index import Index
-    from kontext.domain.search.ranking import Scored
+    from kontext.domain.search.ranking import ScoredText
 
 _MOST_NEW_IN_A_READ = 1000
 _NO_EXTRA = "the `semantic` extra is not installed"
 
 
-def clone_of(call: Call, checkout: Checkout) -> str:
+def find_clone_dir(call: Call, checkout: Checkout) -> str:
     """The git directory with the switch and the vectors. A submodule has its superproject's."""
-    return state_owner_of(call, checkout).common_dir
+    return find_state_owner(call, checkout).common_dir
 
 
-def vectors_for(call: Call, checkout: Checkout | None, text: str) -> Vectors | None:
+def choose_vectors(call: Call, checkout: Checkout | None, text: str) -> Vectors | None:
     """It is None where search by meaning is off, or would not help with this text."""
     own = checkout if checkout and call.relations().in_workspace(checkout) else call.home
-    if own is None or (switch := read_switch(clone := clone_of(call, own))) is None:
+    if own is None or (switch := read_switch(clone := find_clone_dir(call, own))) is None:
         return None
-    from kontext.domain.search.meaning import is_plain, reads_as_english
+    from kontext.domain.search.meaning import is_english_query, is_plain_language
 
-    if not is_plain(text):
+    if not is_plain_language(text):
         return None
     vectors = open_vectors(call, clone, switch, _MOST_NEW_IN_A_READ)
-    return vectors if reads_as_english(text, vectors.model.knows) else None
+    return vectors if is_english_query(text, vectors.model.knows) else None
 
 
 def open_vectors(call: Call, clone: str, switch: Switch, most_new: int) -> Vectors:
@@ -54,25 +54,32 @@ def open_vectors(call: Call, clone: str, switch: Switch, most_new: int) -> Vecto
     return Vectors(model, clone, call.session.progress, most_new)
 
 
-def with_meaning(
-    index: Index,
+def rerank_by_meaning(
+    index: SearchIndex,
     vectors: Vectors,
-    by_words: list[Scored],
+    by_words: list[ScoredText],
     text: str,
     kinds: Collection[str],
     limit: int,
-) -> list[Scored]:
+) -> list[ScoredText]:
     """The matches by words, ranked anew and joined by the texts that the model finds near."""
-    from kontext.domain.search.hits import shortlist
-    from kontext.domain.search.meaning import Near, choose_passages_to_embed, fused, list_near
-    from kontext.domain.search.query import query_words
+    from kontext.domain.search.hits import make_shortlist
+    from kontext.domain.search.meaning import (
+        NearText,
+        choose_passages_to_embed,
+        fuse_rankings,
+        list_near,
+    )
+    from kontext.domain.search.query import split_query
 
-    first = shortlist(by_words, limit)
+    first = make_shortlist(by_words, limit)
     query, sections = vectors.model.embed(text), {each.unit: each.section for each in first}
     nearest = vectors.nearest(index, query, kinds, limit, sections)
     indexed = index.units(sections | {each.unit: each.section for each in nearest})
     units = {id: each.unit for id, each in indexed.items()}
     passages = choose_passages_to_embed(first, units)
     cosines = vectors.similarities(query, list(passages.values()))
-    nearest += [Near(id, sections[id], it) for id, it in zip(passages, cosines, strict=True)]
-    return fused(by_words, list_near(units, sections, nearest), units, len(query_words(text)))
+    nearest += [NearText(id, sections[id], it) for id, it in zip(passages, cosines, strict=True)]
+    return fuse_rankings(
+        by_words, list_near(units, sections, nearest), units, len(split_query(text))
+    )

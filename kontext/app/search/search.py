@@ -14,16 +14,16 @@ from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import redact_matches, search_or_fail
-from kontext.app.search.meaning import vectors_for
-from kontext.app.sharing.members import with_submodules
-from kontext.domain.knowledge.listing import marked, quoted_title
+from kontext.app.search.meaning import choose_vectors
+from kontext.app.sharing.submodules import read_with_submodules
+from kontext.domain.knowledge.listing import quote_title, render_marked_ref
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.routing.relations import Repo, folder_repo
+from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.search.hits import Hit, as_hit, parse_kinds
-from kontext.domain.search.query import query_words
-from kontext.domain.text import one_line
+from kontext.domain.search.hits import Hit, make_hit, parse_kinds
+from kontext.domain.search.query import split_query
+from kontext.domain.text import fit_line
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Search(Answer):
     def _lines(self) -> Iterator[str]:
         for hit in self.hits:
             status = f"superseded by {', '.join(hit.superseded_by)}" if hit.superseded_by else None
-            marks = [one_line(hit.status, 40)] if hit.status not in (None, "accepted") else []
-            first = f"{hit.ref} [{status}]" if status else marked(hit.ref, marks)
-            yield f"- {first} ({hit.kind}) {quoted_title(hit.title)}"
+            marks = [fit_line(hit.status, 40)] if hit.status not in (None, "accepted") else []
+            first = f"{hit.ref} [{status}]" if status else render_marked_ref(hit.ref, marks)
+            yield f"- {first} ({hit.kind}) {quote_title(hit.title)}"
             yield from [f"  {hit.snippet}"] if hit.snippet else ()
         if not self.hits:
             yield "Nothing matches."
@@ -59,13 +59,13 @@ class SearchRequest(Request[Search]):
 
     def run(self, call: Call) -> Result[Search, Refusal]:
         if call.base is None:
-            from kontext.app.sharing.members import checkouts_beneath, knowledge_of_clones
+            from kontext.app.sharing.submodules import find_checkouts_beneath, read_clones
 
-            if clones := checkouts_beneath(call):
-                every = Noted(knowledge_of_clones(call, clones))
+            if clones := find_checkouts_beneath(call):
+                every = Noted(read_clones(call, clones))
                 return parse_kinds(self.kinds).map(lambda it: self._search(call, None, every, it))
         return Result.do(
-            self._search(call, checkout, with_submodules(call, checkout), kinds)
+            self._search(call, checkout, read_with_submodules(call, checkout), kinds)
             for kinds in parse_kinds(self.kinds)
             for checkout in call.target()
         )
@@ -78,12 +78,12 @@ class SearchRequest(Request[Search]):
         kinds: Sequence[str],
     ) -> Search:
         """With no checkout, it is a folder of clones that answers."""
-        notes, words = Notes(), query_words(self.query)
+        notes, words = Notes(), split_query(self.query)
         checkouts = notes.take(covered)
-        vectors = notes.attempt(lambda: vectors_for(call, checkout, self.query), None)
+        vectors = notes.attempt(lambda: choose_vectors(call, checkout, self.query), None)
         matches = notes.take(
             search_or_fail(call, checkouts, self.query, kinds, self.limit, vectors)
         )
-        hits = pvector(as_hit(match, words) for match in redact_matches(call, matches))
-        repo = call.repo(checkout) if checkout else folder_repo(call.probe.start)
+        hits = pvector(make_hit(match, words) for match in redact_matches(call, matches))
+        repo = call.repo(checkout) if checkout else describe_folder_of_clones(call.probe.start)
         return Search(repo, hits, notes=notes.all())

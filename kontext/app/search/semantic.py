@@ -8,22 +8,22 @@ from dataclasses import dataclass
 
 from returns.result import Failure, Result, Success
 
+from kontext.adapters.disk.files import read_stamp
+from kontext.adapters.disk.writing import lock_clone, remove_file, write_file
 from kontext.adapters.errors import MachineError
-from kontext.adapters.files import stamp
 from kontext.adapters.semantic.switch import SWITCH_FILE, Switch, has_extra, read_switch
-from kontext.adapters.writing import exclusively, remove_file, write_file
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import embed_all
-from kontext.app.search.meaning import clone_of, open_vectors
-from kontext.app.sharing.members import with_submodules
+from kontext.app.search.meaning import find_clone_dir, open_vectors
+from kontext.app.sharing.submodules import read_with_submodules
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.search import reasons
-from kontext.domain.text import counted, one_line
+from kontext.domain.text import fit_line, format_count
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Semantic(Answer):
 
     def _lines(self) -> Iterator[str]:
         yield f"Search by meaning is {'on' if self.enabled else 'off'} in this clone."
-        yield from [one_line(f"Model: {self.model}")] if self.model else ()
+        yield from [fit_line(f"Model: {self.model}")] if self.model else ()
         if self.texts:
-            yield f"Vectors: {self.embedded} of {counted(self.texts, 'text')}"
+            yield f"Vectors: {self.embedded} of {format_count(self.texts, 'text')}"
 
 
 class OnRequest(Request[Semantic]):
@@ -57,16 +57,16 @@ class OnRequest(Request[Semantic]):
         from kontext.adapters.semantic.hub import fetch_model
         from kontext.adapters.semantic.model import UnusableModel, load_model
 
-        clone = clone_of(call, checkout)
+        clone = find_clone_dir(call, checkout)
         given = self.folder and os.path.abspath(
             os.path.join(call.session.origin.start, self.folder)
         )
-        folder = given or _working_folder(call, clone) or fetch_model()
+        folder = given or _find_working_model(call, clone) or fetch_model()
         try:
             switch = Switch(folder, load_model(folder).checksum)
         except UnusableModel as error:
             return Failure(reasons.BAD_MODEL(cause=error))
-        with exclusively(clone, "semantic"):
+        with lock_clone(clone, "semantic"):
             write_file(clone, SWITCH_FILE, switch.as_bytes())
         return Success(_report(call, checkout, sys.maxsize))
 
@@ -74,8 +74,8 @@ class OnRequest(Request[Semantic]):
 class OffRequest(Request[Semantic]):
     def run(self, call: Call) -> Result[Semantic, Refusal]:
         def switch_off(checkout: Checkout) -> Semantic:
-            with exclusively(clone := clone_of(call, checkout), "semantic"):
-                if stamp(f"{clone}/{SWITCH_FILE}"):
+            with lock_clone(clone := find_clone_dir(call, checkout), "semantic"):
+                if read_stamp(f"{clone}/{SWITCH_FILE}"):
                     remove_file(clone, SWITCH_FILE)
             return Semantic(call.repo(checkout), enabled=False)
 
@@ -87,7 +87,7 @@ class SemanticStatusRequest(Request[Semantic]):
         return call.target().map(lambda checkout: _report(call, checkout, 0))
 
 
-def _working_folder(call: Call, clone: str) -> str | None:
+def _find_working_model(call: Call, clone: str) -> str | None:
     """The folder of the model in use, so that switching on again only completes the vectors."""
     with suppress(MachineError):
         if switch := read_switch(clone):
@@ -97,7 +97,7 @@ def _working_folder(call: Call, clone: str) -> str | None:
 
 
 def _report(call: Call, checkout: Checkout, most_new: int) -> Semantic:
-    repo, clone, notes = call.repo(checkout), clone_of(call, checkout), Notes()
+    repo, clone, notes = call.repo(checkout), find_clone_dir(call, checkout), Notes()
     if (switch := notes.attempt(lambda: read_switch(clone), None)) is None:
         is_damaged = bool(notes.all())
         notes.add(None if has_extra() else reasons.NO_EXTRA())
@@ -106,6 +106,6 @@ def _report(call: Call, checkout: Checkout, most_new: int) -> Semantic:
         vectors := notes.attempt(lambda: open_vectors(call, clone, switch, most_new), None)
     ) is None:
         return Semantic(repo, True, switch.folder, notes=notes.all())
-    notes.take(embed_all(call, notes.take(with_submodules(call, checkout)), vectors))
+    notes.take(embed_all(call, notes.take(read_with_submodules(call, checkout)), vectors))
     embedded = vectors.texts - vectors.lacking
     return Semantic(repo, True, switch.folder, vectors.texts, embedded, notes=notes.all())

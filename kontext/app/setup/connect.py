@@ -11,22 +11,21 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.writing import change_files
+from kontext.adapters.disk.writing import change_files
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
-from kontext.app.setup.installed import can_run, host_files
+from kontext.app.setup.installed import can_run, plan_host_files
 from kontext.domain.hosts import reasons
-from kontext.domain.hosts.connections import FileEdit, find_lost_command, remarks_on
+from kontext.domain.hosts.connections import FileEdit, find_lost_command, list_remarks
 from kontext.domain.hosts.host import PROGRAM
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.secrets import redact_diff
-from kontext.domain.text import decode, lines_of, one_line
+from kontext.domain.secrets.redaction import redact_diff
+from kontext.domain.text import decode, fit_line, split_lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,9 +45,9 @@ class Connected(Answer):
     def _lines(self) -> Iterator[str]:
         for change in self.changes:
             if change.action == "keep":
-                yield one_line(f"{change.file} already has kontext.")
+                yield fit_line(f"{change.file} already has kontext.")
             elif self.written:
-                yield one_line(f"{change.action.capitalize()}d {change.file}.")
+                yield fit_line(f"{change.action.capitalize()}d {change.file}.")
             else:
                 yield change.diff
         if self.written:
@@ -68,13 +67,15 @@ class ConnectRequest(Request[Connected]):
 
     def _connect(self, call: Call, checkout: Checkout) -> Result[Connected, Refusal]:
         host, notes, by_file = HOSTS[self.host], Notes(), {}
-        for file, edit, flaw in host_files(call, checkout, host, hooks=self.hooks, in_turn=True):
+        for file, edit, flaw in plan_host_files(
+            call, checkout, host, hooks=self.hooks, in_turn=True
+        ):
             if not is_successful(edit):
                 return Failure(reasons.BAD_CONFIG(file=file, cause=edit.failure(), host=host.name))
             loss = find_lost_command(host, edit.unwrap())
             if loss and self.write:
                 return Failure(loss)
-            notes.add(loss, *remarks_on(edit.unwrap()))
+            notes.add(loss, *list_remarks(edit.unwrap()))
             by_file[edit.unwrap().file] = edit.unwrap()
             notes.add(reasons.REJECTED(host=host.name, file=file, cause=flaw) if flaw else None)
         edits = list(by_file.values())
@@ -98,7 +99,7 @@ class ConnectRequest(Request[Connected]):
 def _describe_edit(edit: FileEdit) -> FileChange:
     if not edit.changes:
         return FileChange(edit.file, "keep", "")
-    old, new = (lines_of(decode(data or b"") or "") for data in (edit.before, edit.after))
+    old, new = (split_lines(decode(data or b"") or "") for data in (edit.before, edit.after))
     origin = "/dev/null" if edit.before is None else edit.file
     diff = "\n".join(difflib.unified_diff(old, new, origin, edit.file, n=1, lineterm=""))
     # The lines around the change may hold another server's token.

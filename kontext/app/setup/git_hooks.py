@@ -8,20 +8,25 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
+from kontext.adapters.disk.writing import lock_clone
 from kontext.adapters.git.hooks import HooksFolder
-from kontext.adapters.writing import exclusively
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.notes import Notes
 from kontext.app.requests import Request
-from kontext.app.setup.installed import git_hooks_of
-from kontext.domain.git_hooks import reasons
-from kontext.domain.git_hooks.checkout_hooks import GitHook
-from kontext.domain.git_hooks.installation import InstallStep, Slot, plan_install, plan_uninstall
+from kontext.app.setup.installed import read_git_hooks
+from kontext.domain.git_hooks import installation
+from kontext.domain.git_hooks.installation import (
+    GitHook,
+    HookSlot,
+    InstallStep,
+    plan_install,
+    plan_uninstall,
+)
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,7 @@ class GitHooks(Answer):
 
     def _lines(self) -> Iterator[str]:
         for root, hooks in groupby(self.hooks, lambda hook: hook.root):
-            yield one_line(f"Git hooks of {root}")
+            yield fit_line(f"Git hooks of {root}")
             yield from (f"  {hook}" for hook in hooks)
         yield from filter(None, [self.advice])
 
@@ -45,7 +50,7 @@ class InstallRequest(Request[GitHooks]):
     def _install(self, call: Call, checkout: Checkout) -> Result[GitHooks, Refusal]:
         notes = Notes()
         for each in _list_checkouts_with_stores(call, checkout):
-            hooks = git_hooks_of(call, each)
+            hooks = read_git_hooks(call, each)
             if (refusal := hooks.why_not_installable()) and each is checkout:
                 return Failure(refusal)
             notes.add(
@@ -77,19 +82,21 @@ def _list_checkouts_with_stores(call: Call, checkout: Checkout) -> list[Checkout
 
 
 def _apply_plan(
-    call: Call, checkout: Checkout, plan: Callable[[Slot], Sequence[InstallStep]]
+    call: Call, checkout: Checkout, plan: Callable[[HookSlot], Sequence[InstallStep]]
 ) -> list[Refusal]:
     folder = HooksFolder(call.repository(checkout).git)
-    with exclusively(checkout.common_dir):
+    with lock_clone(checkout.common_dir):
         return [
-            reasons.HOOK_MOVED(name=slot.name, path=path)
+            installation.HOOK_MOVED(name=slot.name, path=path)
             for slot in folder.slots().values()
             for path in folder.apply(slot, plan(slot))
         ]
 
 
 def _report_hooks(call: Call, checkout: Checkout) -> GitHooks:
-    own, *inner = (git_hooks_of(call, each) for each in _list_checkouts_with_stores(call, checkout))
+    own, *inner = (
+        read_git_hooks(call, each) for each in _list_checkouts_with_stores(call, checkout)
+    )
     hooks = pvector(hook for each in (own, *inner) for hook in each.hooks())
     return GitHooks(
         call.repo(checkout), all(hook.runs for hook in own.hooks()), hooks, own.advice()

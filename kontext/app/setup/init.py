@@ -9,28 +9,27 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.files import WorkingTree
+from kontext.adapters.disk.files import WorkingTree
+from kontext.adapters.disk.writing import write_file
 from kontext.adapters.git.default_branch import find_branch_with_store
-from kontext.adapters.writing import write_file
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.record_folders import use_of_folders
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.learn.leads import open_clues, shown
+from kontext.app.knowledge.record_folders import read_folder_use
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.learn.leads import list_open_leads, show_lead
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
-from kontext.app.setup.installed import ignored_store
+from kontext.app.setup.installed import check_store_ignored
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.learning.leads import LeadClue
-from kontext.domain.learning.wording import Lead, capture_line, headline
+from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.learning.leads import FoundLead
+from kontext.domain.learning.listing import Lead, format_capture_command, format_headline
 from kontext.domain.reasons import DISK_FAILED
-from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Noted, Refusal, is_successful
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.setup import first_store
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 _LEADS_SHOWN = 5
 
@@ -58,13 +57,13 @@ class Initialized(Answer):
         else:
             yield "This checkout already has a store; nothing was changed."
         if self.adopted:
-            yield one_line(
+            yield fit_line(
                 f"The decisions in {self.adopted} are read in place; new ones join them."
             )
         if self.leads:
             yield "\nSome leads (`kontext learn` has more). Run the line of any that holds:"
         for lead in self.leads:
-            yield f"\n{headline(lead)}\n  {capture_line(lead, self._dir)}"
+            yield f"\n{format_headline(lead)}\n  {format_capture_command(lead, self._dir)}"
         yield "\nNext: " + ("commit .ai/, and " if self.files else "") + "connect an agent."
         first, *others = HOSTS
         yield f"  kontext connect {first} --write --hooks"
@@ -81,29 +80,37 @@ class InitRequest(Request[Initialized]):
         return call.target().bind(lambda checkout: self._init(call, checkout))
 
     def _init(self, call: Call, checkout: Checkout) -> Result[Initialized, Refusal]:
-        knowledge, notes = knowledge_of(call, checkout), Notes()
+        knowledge, notes = read_knowledge(call, checkout), Notes()
         adopted, planned = None, {}
         if not checkout.has_store:
             branch = () if self.force else find_branch_with_store(call.repository(checkout))
             worktrees = () if self.force else call.probe.worktrees(checkout)
-            if refusal := first_store.why_not_a_second(branch[0] if branch else None, worktrees):
+            if refusal := first_store.explain_existing_store(
+                branch[0] if branch else None, worktrees
+            ):
                 return Failure(refusal)
             attributes = WorkingTree(checkout.root).read(file := first_store.ATTRIBUTES_FILE)
             if not is_successful(attributes) and attributes.failure() is not FileError.ABSENT:
                 return Failure(DISK_FAILED(path=file, cause=attributes.failure()))
-            use = use_of_folders(call, knowledge)
-            adopted = first_store.adr_home(knowledge.entry_folders, knowledge.catalog.entries, use)
-            planned = first_store.first_files(adopted, attributes.value_or(b""))
+            use = read_folder_use(call, knowledge)
+            adopted = first_store.choose_adr_folder(
+                knowledge.entry_folders, knowledge.catalog.entries, use
+            )
+            planned = first_store.plan_first_files(adopted, attributes.value_or(b""))
         if not is_successful(admitted := call.admit_files(checkout.root, planned)):
             return Failure(admitted.failure())
         for file, data in planned.items():
             write_file(checkout.root, file, data)
-        notes.add(notes.attempt(lambda: ignored_store(call, checkout, knowledge.settings), None))
+        notes.add(
+            notes.attempt(lambda: check_store_ignored(call, checkout, knowledge.settings), None)
+        )
         found = notes.attempt(lambda: notes.take(_find_first_leads(call, checkout)), ())
         dir = None if checkout.root == call.probe.start else checkout.root
-        leads = [shown(call, checkout, checkout, clue) for clue in found]
+        leads = [show_lead(call, checkout, checkout, clue) for clue in found]
         suggestions = pvector(
-            Suggestion(clue.commits[0], lead.title, lead.date or "", capture_line(lead, dir))
+            Suggestion(
+                clue.commits[0], lead.title, lead.date or "", format_capture_command(lead, dir)
+            )
             for clue, lead in zip(found, leads, strict=True)
             if clue.commits
         )
@@ -111,7 +118,7 @@ class InitRequest(Request[Initialized]):
         return Success(Initialized(*started, suggestions, pvector(leads), dir, notes=notes.all()))
 
 
-def _find_first_leads(call: Call, checkout: Checkout) -> Noted[list[LeadClue]]:
+def _find_first_leads(call: Call, checkout: Checkout) -> Noted[list[FoundLead]]:
     """The leads that can be recorded as they stand. Conversations are read only on request."""
-    clues, notes = open_clues(call, checkout, ("history", "documents"), (), 2 * _LEADS_SHOWN)
+    clues, notes = list_open_leads(call, checkout, ("history", "documents"), (), 2 * _LEADS_SHOWN)
     return Noted([clue for clue in clues if len(clue.commits) <= 1][:_LEADS_SHOWN], notes)

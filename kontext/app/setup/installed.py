@@ -4,39 +4,36 @@ from shlex import quote
 
 from returns.result import Failure
 
-from kontext.adapters import programs
-from kontext.adapters.files import WorkingTree, stamp
+from kontext.adapters.disk import permissions
+from kontext.adapters.disk.files import WorkingTree, read_stamp
 from kontext.adapters.git.hooks import HooksFolder
 from kontext.app.call import Call
-from kontext.domain.git_hooks.checkout_hooks import CheckoutHooks, scripts_folder
-from kontext.domain.git_hooks.installation import MANAGERS
-from kontext.domain.hosts.config_edits import find_server_program
+from kontext.domain.git_hooks.installation import MANAGERS, CheckoutHooks, find_scripts_folder
 from kontext.domain.hosts.connections import FoundFile, HostFile, plan_hooks_file, plan_server_file
 from kontext.domain.hosts.host import Host
-from kontext.domain.hosts.server_command import Presence
+from kontext.domain.hosts.server_edits import Presence, find_server_program
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.settings import Settings
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.setup import reasons
+from kontext.domain.setup import first_store
 from kontext.domain.text import decode
 
 
 def can_run(call: Call, checkout: Checkout, program: str) -> bool:
-    return programs.can_run(program, checkout.root, call.session.environment)
+    return permissions.can_run(program, checkout.root, call.session.environment)
 
 
 def _find_program(call: Call, checkout: Checkout, program: str) -> Presence:
     if can_run(call, checkout, program):
         return "runs"
     place = program if program.startswith("/") else f"{checkout.root}/{program}"
-    return "cannot_run" if "/" in program and stamp(place) else "absent"
+    return "cannot_run" if "/" in program and read_stamp(place) else "absent"
 
 
-def host_files(
+def plan_host_files(
     call: Call, checkout: Checkout, host: Host, *, hooks: bool, in_turn: bool = False
 ) -> list[HostFile]:
     """The server's file, then the hooks' file if that is asked for and the host has one.
@@ -70,10 +67,10 @@ def _read_host_file(call: Call, checkout: Checkout, file: str) -> FoundFile:
     return FoundFile(file, target, read.unwrap() if is_successful(read) else read.failure())
 
 
-def git_hooks_of(call: Call, checkout: Checkout) -> CheckoutHooks:
+def read_git_hooks(call: Call, checkout: Checkout) -> CheckoutHooks:
     folder, tree = HooksFolder(call.repository(checkout).git), WorkingTree(checkout.root)
     hooks_path = folder.configured()
-    scripts = scripts_folder(hooks_path or folder.link_target())
+    scripts = find_scripts_folder(hooks_path or folder.link_target())
     settings = {
         manager.name: data
         for manager in MANAGERS
@@ -84,11 +81,11 @@ def git_hooks_of(call: Call, checkout: Checkout) -> CheckoutHooks:
     return CheckoutHooks(checkout.root, hooks_path, scripts, slots, folder.slots(), settings)
 
 
-def ignored_store(call: Call, checkout: Checkout, settings: Settings) -> Refusal | None:
-    probe = f"{layout.default_folder(settings, 'learning')}/entry.md"
+def check_store_ignored(call: Call, checkout: Checkout, settings: Settings) -> Refusal | None:
+    probe = f"{layout.get_default_folder(settings, 'learning')}/entry.md"
     # git refuses to say anything about a path behind a symlink.
     if WorkingTree(checkout.root).read(probe) == Failure(FileError.IS_LINK):
         return None
     if not call.repository(checkout).is_ignored(probe):
         return None
-    return reasons.STORE_IGNORED(folder=settings.store_dir, probe=quote(probe))
+    return first_store.STORE_IGNORED(folder=settings.store_dir, probe=quote(probe))

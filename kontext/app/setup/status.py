@@ -1,32 +1,113 @@
-"""status: the topology, what is wrong with it, and what mends that."""
+"""For `status`: what is wrong with the machine, and with what is connected to a checkout."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import NamedTuple
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Result, Success
 
+from kontext.adapters.errors import MachineError
+from kontext.adapters.git import directories, working_copies
+from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.record_folders import all_passed_over
-from kontext.app.knowledge.snapshot import fallback_view, knowledge_of
+from kontext.app.knowledge.record_folders import gather_passed_over
+from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
+from kontext.app.knowledge.state import find_state_owner
+from kontext.app.notes import Notes
 from kontext.app.requests import Request
-from kontext.app.setup.health import examine_setup, machine_problems, unusable_copies
-from kontext.app.sharing.members import checkouts_beneath
-from kontext.app.sharing.source_status import sources_and_problems
+from kontext.app.setup.installed import (
+    can_run,
+    check_store_ignored,
+    plan_host_files,
+    read_git_hooks,
+)
+from kontext.app.sharing.inherit import read_source_status
+from kontext.app.sharing.submodules import find_checkouts_beneath
 from kontext.domain import limits, reasons
-from kontext.domain.git_hooks.checkout_hooks import GitHook
-from kontext.domain.hosts.connections import HostConnection
-from kontext.domain.knowledge.passed_over import PassedOver, passed_over_lines
-from kontext.domain.refusals import Note, Refusal, as_note
-from kontext.domain.review.problems import checkout_problems
+from kontext.domain.git_hooks.installation import GitHook
+from kontext.domain.hosts.connections import HostConnection, examine_hosts
+from kontext.domain.hosts.host import PROGRAM
+from kontext.domain.hosts.reasons import NOT_ON_PATH
+from kontext.domain.hosts.registry import HOSTS
+from kontext.domain.knowledge.passed_over import PassedOver, render_passed_over
+from kontext.domain.refusals import Note, Refusal, make_note
+from kontext.domain.review.validation import list_checkout_problems
 from kontext.domain.routing import paths
-from kontext.domain.routing.relations import Relations, Repo, folder_repo
+from kontext.domain.routing.confinement import may_change
+from kontext.domain.routing.git_dirs import GitDirs, explain_defect
+from kontext.domain.routing.relations import Relations, Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.sharing.listing import ShownSource
-from kontext.domain.text import counted, one_line
+from kontext.domain.sharing.sources import SourceStatus
+from kontext.domain.text import fit_line, format_count
+
+
+class Setup(NamedTuple):
+    hosts: Sequence[HostConnection] = ()
+    git_hooks: Sequence[GitHook] = ()
+    problems: Sequence[Refusal] = ()
+    notes: Sequence[Note] = ()
+
+
+def find_machine_problems(call: Call, checkout: Checkout) -> list[Refusal]:
+    if checkout._defect:
+        return [explain_defect(checkout.root, checkout._defect)]
+    repository, found = call.repository(checkout), []
+    if failure := repository.cache.check():
+        found.append(reasons.CACHE_FAILED(path=repository.cache.path, failure=failure))
+    state = InboxStore(find_state_owner(call, checkout))
+    for probe in (repository.check, state.check):
+        try:
+            probe()
+        except MachineError as error:
+            found.append(error.refusal)
+    return found
+
+
+def report_unusable_copies(call: Call, checkouts: Sequence[Checkout]) -> list[Refusal]:
+    """The working copies that git cannot use, in and around a checkout and then its submodules."""
+    found: list[GitDirs | None] = []
+    for checkout in filter(call.relations().in_workspace, checkouts):
+        declared = call.relations().declared_submodules(checkout).values()
+        found += (call.probe.dirs.get(submodule.root) for submodule in declared)
+        # A search runs git, which is too slow for hundreds of submodules that have no worktree.
+        if checkout != checkouts[0] and not directories.list_linked_git_dirs(checkout.common_dir):
+            continue
+        with suppress(MachineError):  # `find_machine_problems` reports a git that does not run
+            found += working_copies.find_unusable_copies(call.repository(checkout).git)
+    return [explain_defect(dirs.root, dirs.defect) for dirs in found if dirs and dirs.defect]
+
+
+def examine_setup(call: Call, checkout: Checkout) -> Setup:
+    """A checkout outside the workspace is not examined, since its untracked files are private."""
+    if not may_change(call.relations(), checkout):
+        return Setup()
+    files = {
+        name: plan_host_files(call, checkout, host, hooks=True) for name, host in HOSTS.items()
+    }
+    examined = list(examine_hosts(files))
+    hosts = [host for host, *_ in examined if host.registered or host.hooks]
+    problems = [problem for each in examined for problem in each.problems]
+    notes = Notes(*(remark for each in examined for remark in each.remarks))
+    own = notes.attempt(lambda: read_git_hooks(call, checkout), None)
+    git_hooks = own.hooks() if own else []
+    problems += own.problems() if own else ()
+    users = [each.host for each in hosts] + ["git"] * any(hook.runs for hook in git_hooks)
+    if users and not can_run(call, checkout, PROGRAM):
+        problems.append(NOT_ON_PATH(who=" and ".join(users)))
+    settings = read_knowledge(call, checkout).settings
+    if checkout.has_store and (
+        ignored := notes.attempt(lambda: check_store_ignored(call, checkout, settings), None)
+    ):
+        problems.append(ignored)
+    return Setup(hosts, git_hooks, problems, notes.all())
+
+
+# MERGED: status: the topology, what is wrong with it, and what mends that.
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,60 +152,65 @@ class Status(Answer):
     git_hooks: PVector[GitHook]
     problems: PVector[ShownRefusal]
     passed_over: PVector[PassedOver] = field(default=pvector(), kw_only=True)
-    inherited: PVector[ShownSource] = field(default=pvector(), kw_only=True)
+    inherited: PVector[SourceStatus] = field(default=pvector(), kw_only=True)
     clones: PVector[ShownClone] = field(default=pvector(), kw_only=True)  # in a folder of them
 
     def _lines(self) -> Iterator[str]:
         branch = self.repo.branch if self.repo._is_usable else "unusable by git"
         own = ShownClone(self.repo.root, branch, self.has_store, self.entries)
         for each in self.clones or [own]:
-            yield one_line(f"{each.root} {holdings(each.branch, each.has_store, each.entries)}")
+            yield fit_line(
+                f"{each.root} {describe_holdings(each.branch, each.has_store, each.entries)}"
+            )
         for submodule in self.submodules:
-            yield one_line(f"  submodule {submodule.path} {submodule_state(submodule)}")
+            yield fit_line(f"  submodule {submodule.path} {describe_submodule(submodule)}")
         for worktree in self.worktrees:
-            yield one_line(
-                f"  worktree {worktree.root} {holdings(worktree.branch, worktree.has_store)}"
+            yield fit_line(
+                f"  worktree {worktree.root} "
+                + describe_holdings(worktree.branch, worktree.has_store)
             )
         yield from (f"Inherited: {source}" for source in self.inherited)
         if self.git_hooks:  # none were looked for outside the workspace
             yield f"Agents: {', '.join(map(str, self.hosts)) or 'none; see `kontext connect -h`'}"
             running = ", ".join(hook.name for hook in self.git_hooks if hook.runs)
             yield f"Git hooks: {running or 'none; `kontext hooks install` adds them'}"
-        yield from passed_over_lines(self.passed_over)
+        yield from render_passed_over(self.passed_over)
         yield from (f"Problem: {problem.message} {problem.hint}" for problem in self.problems)
 
 
-def holdings(branch: str | None, has_store: bool, entries: int = 0) -> str:
-    count = f", {counted(entries, 'entry', 'entries')}" if entries else ""
+def describe_holdings(branch: str | None, has_store: bool, entries: int = 0) -> str:
+    count = f", {format_count(entries, 'entry', 'entries')}" if entries else ""
     return f"({branch or 'detached'}): {'store' if has_store else 'no store'}{count}"
 
 
-def submodule_state(submodule: ShownSubmodule) -> str:
+def describe_submodule(submodule: ShownSubmodule) -> str:
     if not submodule.checked_out:
         return "(not checked out)"
-    return holdings(submodule.branch, submodule.has_store, submodule.entries)
+    return describe_holdings(submodule.branch, submodule.has_store, submodule.entries)
 
 
 class StatusRequest(Request[Status]):
     def run(self, call: Call) -> Result[Status, Refusal]:
-        if clones := checkouts_beneath(call):
+        if clones := find_checkouts_beneath(call):
             return Success(_report_clones(call, clones))
         return call.target().map(lambda checkout: _report_checkout(call, checkout))
 
     def notes(self, call: Call, own: Iterable[Note]) -> PVector[Note]:
-        as_problems = set(map(as_note, call.probe.failures.values()))
+        as_problems = set(map(make_note, call.probe.failures.values()))
         notes = (note for note in call.notes(own) if note.code != "unusable")
         return pvector(note for note in notes if note not in as_problems)
 
 
 def _report_checkout(call: Call, checkout: Checkout) -> Status:
-    problems, submodules = machine_problems(call, checkout), []
-    every = {c: knowledge_of(call, c) for c in [checkout, *call.submodule_checkouts(checkout)]}
+    problems, submodules = find_machine_problems(call, checkout), []
+    every = {c: read_knowledge(call, c) for c in [checkout, *call.submodule_checkouts(checkout)]}
     for outer, knowledge in every.items():
-        problems += checkout_problems(outer, knowledge, paths.beneath(checkout.root, outer.root))
+        problems += list_checkout_problems(
+            outer, knowledge, paths.strip_folder(checkout.root, outer.root)
+        )
         for declared in call.relations().declared_submodules(outer).values():
             inner = call.decide(partial(Relations.checkout_of, submodule=declared))
-            path = paths.beneath(checkout.root, declared.root)
+            path = paths.strip_folder(checkout.root, declared.root)
             if inner is None:
                 submodules.append(ShownSubmodule(path, False, False, None, 0))
             elif inner in every:
@@ -132,12 +218,12 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
                 submodules.append(ShownSubmodule(path, inner.has_store, True, inner.branch, count))
             else:
                 problems.append(reasons.TOO_DEEP(path=path, limit=limits.SUBMODULE_DEPTH))
-    fallback = fallback_view(call, every[checkout].view)
+    fallback = find_fallback_view(call, every[checkout].view)
     others = [each for each in call.probe.worktrees(checkout) if each.root != checkout.root]
     setup = examine_setup(call, checkout)
-    sources, of_sources = sources_and_problems(call, every[checkout], checkout.root)
+    sources, of_sources = read_source_status(call, every[checkout], checkout.root)
     problems += [
-        *unusable_copies(call, list(every)),
+        *report_unusable_copies(call, list(every)),
         *of_sources,
         *setup.problems,
         *call.probe.failures.values(),
@@ -152,9 +238,9 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
         git_hooks=pvector(setup.git_hooks),
         problems=pvector(ShownRefusal(p.code, p.message, p.hint) for p in dict.fromkeys(problems)),
         passed_over=pvector(
-            replace(each, path=paths.join(paths.beneath(checkout.root, outer.root), each.path))
+            replace(each, path=paths.join(paths.strip_folder(checkout.root, outer.root), each.path))
             for outer, knowledge in every.items()
-            for each in all_passed_over(call, knowledge, samples=outer == checkout)
+            for each in gather_passed_over(call, knowledge, samples=outer == checkout)
         ),
         inherited=pvector(sources),
         notes=pvector([*fallback.notes, *setup.notes]),
@@ -165,17 +251,20 @@ def _report_clones(call: Call, checkouts: Sequence[Checkout]) -> Status:
     """For a folder of clones, only what each holds and inherits. `dir` asks for one in full."""
     folder, clones, sources, problems = call.probe.start, [], [], []
     for checkout in checkouts:
-        knowledge, name = knowledge_of(call, checkout), paths.name_of(checkout.root)
+        knowledge, name = read_knowledge(call, checkout), paths.basename(checkout.root)
         count = len(knowledge.catalog.entries)
         clones.append(ShownClone(checkout.root, checkout.branch, checkout.has_store, count))
-        inherited, of_sources = sources_and_problems(call, knowledge, folder)
+        inherited, of_sources = read_source_status(call, knowledge, folder)
         sources += inherited
-        found = (*machine_problems(call, checkout), *checkout_problems(checkout, knowledge, name))
+        found = (
+            *find_machine_problems(call, checkout),
+            *list_checkout_problems(checkout, knowledge, name),
+        )
         problems += [ShownRefusal(p.code, p.message, p.hint) for p in found]
         problems += [ShownRefusal(p.code, f"In {name}, {p.message}", p.hint) for p in of_sources]
     problems += [ShownRefusal(p.code, p.message, p.hint) for p in call.probe.failures.values()]
     return Status(
-        repo=folder_repo(folder),
+        repo=describe_folder_of_clones(folder),
         has_store=False,
         entries=sum(clone.entries for clone in clones),
         submodules=pvector(),

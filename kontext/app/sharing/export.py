@@ -12,40 +12,41 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result
 
-from kontext.adapters.export_log import extend_export_log, read_export_log
-from kontext.adapters.files import WorkingTree
-from kontext.adapters.programs import is_read_only
-from kontext.adapters.writing import change_files, exclusively
+from kontext.adapters.disk.export_log import extend_export_log, read_export_log
+from kontext.adapters.disk.files import WorkingTree
+from kontext.adapters.disk.permissions import is_read_only
+from kontext.adapters.disk.writing import change_files, lock_clone
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.revisions import at_revision
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.revisions import open_revision
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
-from kontext.app.sharing.inheritance import inheritance_of
-from kontext.domain.export import reasons
-from kontext.domain.export.losses import (
+from kontext.app.sharing.inheritance import read_inheritance
+from kontext.domain.export import plan
+from kontext.domain.export.plan import (
+    Action,
+    ExportStep,
+    compute_fingerprint,
     find_lost_edit,
     find_lost_rule,
-    fingerprint,
     list_edited_steps,
     list_files_to_probe,
+    plan_export,
 )
-from kontext.domain.export.plan import Action, Step, plan_export
-from kontext.domain.export.rules_files import rules_files, with_inherited
+from kontext.domain.export.rules_files import build_rules_files, list_exported_entries
 from kontext.domain.hosts.host import RulesFormat
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.knowledge.view import View
+from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.knowledge.snapshot import View
 from kontext.domain.reasons import SOME_UNREADABLE
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing.reasons import NOT_FETCHED
-from kontext.domain.text import counted, one_line
+from kontext.domain.text import fit_line, format_count
 
 _FORMATS = {name: host.rules for name, host in HOSTS.items() if host.rules}
 # All but the first exist only while git has stopped at a conflict.
@@ -75,13 +76,13 @@ class Exported(Answer):
         changed = [change for change in self.changes if change.action != "keep"]
         for change in changed:
             verb = f"{change.action.capitalize()}d" if self.written else f"Would {change.action}"
-            yield one_line(f"{verb} {change.file}")
+            yield fit_line(f"{verb} {change.file}")
         if not self.up_to_date:
             yield f"Out of date, and nothing was written. Run: kontext export {self.host} --write"
         elif changed:
             yield "Commit these together with the entries."
         elif self.changes:
-            yield f"Up to date: {counted(len(self.changes), 'file')} for {self.host}."
+            yield f"Up to date: {format_count(len(self.changes), 'file')} for {self.host}."
         else:
             yield "There is no accepted entry to export."
 
@@ -99,21 +100,21 @@ class ExportRequest(Request[Exported]):
         return call.target().bind(lambda checkout: self._export(call, checkout))
 
     def _export(self, call: Call, checkout: Checkout) -> Result[Exported, Refusal]:
-        knowledge, repository = knowledge_of(call, checkout), call.repository(checkout)
+        knowledge, repository = read_knowledge(call, checkout), call.repository(checkout)
         # The files are committed, so they must be the same for everybody.
-        inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
+        inheritance = read_inheritance(call, knowledge, only_committed=True, with_personal=False)
         for lacking in (each for each in inheritance.refusals if each.code == NOT_FETCHED.code):
             return Failure(lacking)
         format = _follow_link(call, checkout, _FORMATS[self.host])
-        entries = with_inherited(inheritance)
-        wanted = list(rules_files(self.host, format, entries, repository.tracked()))
+        entries = list_exported_entries(inheritance)
+        wanted = list(build_rules_files(self.host, format, entries, repository.tracked()))
         notes = Notes()
         if left_out := len(entries) - sum(len(each.entries) for each in wanted):
-            notes.add(reasons.LEFT_OUT(count=counted(left_out, "entry", "entries")))
+            notes.add(plan.LEFT_OUT(count=format_count(left_out, "entry", "entries")))
         if unreadable := knowledge.catalog.unreadable:
-            notes.add(SOME_UNREADABLE(count=counted(len(unreadable), "file")))
+            notes.add(SOME_UNREADABLE(count=format_count(len(unreadable), "file")))
 
-        def admit_steps(steps: Sequence[Step]) -> Result[Sequence[Step], Refusal]:
+        def admit_steps(steps: Sequence[ExportStep]) -> Result[Sequence[ExportStep], Refusal]:
             tree = call.reader(knowledge.view).tree
             existing = set(filter(tree.stamp, list_files_to_probe(steps, inheritance)))
             loss = find_lost_rule(self.host, steps, inheritance, existing)
@@ -124,15 +125,15 @@ class ExportRequest(Request[Exported]):
             due = (step.file for step in steps if self.write and step.action != "keep")
             return call.admit_files(checkout.root, due).map(lambda _: steps)
 
-        def carry_out(steps: Sequence[Step]) -> Exported:
+        def carry_out(steps: Sequence[ExportStep]) -> Exported:
             for sample in wanted[:1]:
                 if notes.attempt(partial(repository.is_ignored, sample.file), False):
-                    notes.add(reasons.IGNORED(file=sample.file))
+                    notes.add(plan.IGNORED(file=sample.file))
             due = [(step.file, step.before, step.after) for step in steps if step.action != "keep"]
             if can_write_git_dir:
                 # This comes first, so that a killed export leaves no file that looks edited.
                 texts = (step.after for step in steps if step.after)
-                extend_export_log(checkout.common_dir, list(map(fingerprint, texts)))
+                extend_export_log(checkout.common_dir, list(map(compute_fingerprint, texts)))
             if self.write:
                 change_files(checkout.root, due)
             return Exported(
@@ -147,7 +148,7 @@ class ExportRequest(Request[Exported]):
 
         # An agent's sandbox lets it write these files, and no lock or log in the git directory.
         can_write_git_dir = self.write and not is_read_only(checkout.common_dir)
-        with exclusively(checkout.common_dir, "export") if can_write_git_dir else nullcontext():
+        with lock_clone(checkout.common_dir, "export") if can_write_git_dir else nullcontext():
             present = _read_present_files(
                 WorkingTree(checkout.root), format, [each.file for each in wanted]
             )
@@ -155,14 +156,14 @@ class ExportRequest(Request[Exported]):
 
 
 def _check_for_edits(
-    call: Call, checkout: Checkout, host: str, format: RulesFormat, steps: Sequence[Step]
+    call: Call, checkout: Checkout, host: str, format: RulesFormat, steps: Sequence[ExportStep]
 ) -> Refusal | None:
     """Each source of earlier texts costs more than the last, and is read only for what is left."""
     written = set(read_export_log(checkout.common_dir))
     versions: defaultdict[str, list[str]] = defaultdict(list)
     edited = list_edited_steps(steps, written, versions)
     for revision in _CURRENT_COMMITS:
-        view = at_revision(call, call.view(checkout), revision).value_or(None) if edited else None
+        view = open_revision(call, call.view(checkout), revision).value_or(None) if edited else None
         if view is None:
             continue
         for step in edited:
@@ -178,13 +179,15 @@ def _check_for_edits(
 
 def _export_revision(call: Call, view: View, host: str, format: RulesFormat) -> dict[str, str]:
     """The texts, by file, that the entries of a commit would be exported as."""
-    knowledge = knowledge_of(call, view)
-    inheritance = inheritance_of(call, knowledge, only_committed=True, with_personal=False)
-    files = rules_files(host, format, with_inherited(inheritance), call.reader(view).tracked())
+    knowledge = read_knowledge(call, view)
+    inheritance = read_inheritance(call, knowledge, only_committed=True, with_personal=False)
+    files = build_rules_files(
+        host, format, list_exported_entries(inheritance), call.reader(view).tracked()
+    )
     return {each.file: each.text for each in files}
 
 
-def _describe_step(step: Step) -> ExportedFile:
+def _describe_step(step: ExportStep) -> ExportedFile:
     return ExportedFile(step.file, step.action, step.after.decode() if step.after else None)
 
 

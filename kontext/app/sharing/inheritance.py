@@ -6,26 +6,30 @@ from typing import NamedTuple
 
 from pyrsistent import pmap
 
-from kontext.adapters.user_sources import place_of, user_inherits
+from kontext.adapters.user_sources import read_user_inherits, resolve_user_path
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
 from kontext.domain import limits
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import View, ViewMode
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.findings import Finding
 from kontext.domain.routing import paths
-from kontext.domain.routing.defects import unusable_refusal
+from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.references import parse_reference
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons
-from kontext.domain.sharing.edges import Edge, edges_of
-from kontext.domain.sharing.graph import Node, referent
-from kontext.domain.sharing.inheritance import Inheritance, inherit
+from kontext.domain.sharing.inheritance import (
+    Edge,
+    Inheritance,
+    Node,
+    find_referent,
+    list_edges,
+    resolve_inheritance,
+)
 
 
-def inheritance_of(
+def read_inheritance(
     call: Call,
     heir: CheckoutKnowledge,
     *,
@@ -40,7 +44,7 @@ def inheritance_of(
     """
     walk = _Walk(call, only_committed, with_personal, pins, {})
     walk.visit(heir, ())
-    return inherit(walk.graph, heir.view.root)
+    return resolve_inheritance(walk.graph, heir.view.root)
 
 
 class _Walk(NamedTuple):
@@ -54,7 +58,9 @@ class _Walk(NamedTuple):
     def visit(self, knowledge: CheckoutKnowledge, above: Sequence[View]) -> None:
         view, edges = knowledge.view, []
         self.graph[view.root] = Node(knowledge)
-        for edge in wanted_by(self.call, knowledge, with_personal=self.with_personal and not above):
+        for edge in read_edges(
+            self.call, knowledge, with_personal=self.with_personal and not above
+        ):
             if not edge.problem and edge.target not in self.graph:
                 edge = self._follow(edge, [*above, view])
             edges.append(edge)
@@ -67,39 +73,43 @@ class _Walk(NamedTuple):
         if edge.setting.under:
             checkout = call.relations().owner(edge.target)
             assert checkout is not None
-            self.visit(knowledge_of(call, checkout), chain)
+            self.visit(read_knowledge(call, checkout), chain)
             return edge
-        path = paths.beneath(outer.root, edge.target)
-        pin = self.pins.get(edge.target) or pin_of(call, outer, path)
-        source = Notes().attempt(lambda: _at_pin(call, outer, path, pin, self.only_committed), None)
+        path = paths.strip_folder(outer.root, edge.target)
+        pin = self.pins.get(edge.target) or read_pin(call, outer, path)
+        source = Notes().attempt(
+            lambda: _read_at_pin(call, outer, path, pin, self.only_committed), None
+        )
         if source is None:
             facts = {"commit": pin[:12], "root": quote(outer.root), "quoted": quote(path)}
             return edge._replace(problem=reasons.NOT_FETCHED(name=name, **facts))
-        if (len(chain) > 1 or source.settings.inherit) and (same := _holder(call, chain, pin)):
+        if (len(chain) > 1 or source.settings.inherit) and (
+            same := _find_commit_holder(call, chain, pin)
+        ):
             return edge._replace(target=same.root)
         self.visit(source, chain)
         return edge
 
 
-def wanted_by(
+def read_edges(
     call: Call, knowledge: CheckoutKnowledge, *, with_personal: bool = True
 ) -> list[Edge]:
     view = knowledge.view
     if view.mode is ViewMode.FALLBACK_BRANCH:  # its submodules are not this checkout's
         return []
-    own = edges_of(knowledge, Notes().attempt(lambda: _submodules(call, view), {}))
-    personal = list(_personal_edges(call, view)) if with_personal else []
+    own = list_edges(knowledge, Notes().attempt(lambda: _list_submodules(call, view), {}))
+    personal = list(_list_personal_edges(call, view)) if with_personal else []
     if defect := view.dirs.defect:  # which is why it has no submodules
-        refusal = unusable_refusal(view.root, defect)
+        refusal = explain_defect(view.root, defect)
         return [*(edge._replace(problem=refusal) for edge in own), *personal]
     return [*own, *personal]
 
 
-def pin_of(call: Call, outer: View, path: str) -> str:
+def read_pin(call: Call, outer: View, path: str) -> str:
     return Notes().attempt(lambda: call.reader(outer).gitlinks([path]).get(path), None) or ""
 
 
-def _submodules(call: Call, view: View) -> dict[str, str]:
+def _list_submodules(call: Call, view: View) -> dict[str, str]:
     if view.checkout:
         declared = call.relations().declared_submodules(view.checkout)
         return {path: submodule.name for path, submodule in declared.items()}
@@ -108,21 +118,21 @@ def _submodules(call: Call, view: View) -> dict[str, str]:
     return {path: name for path, name in names.items() if gitlinks[path]}
 
 
-def _at_pin(
+def _read_at_pin(
     call: Call, outer: View, path: str, pin: str, only_committed: bool
 ) -> CheckoutKnowledge | None:
     if outer.checkout and not only_committed:
         declared = call.relations().declared_submodules(outer.checkout)[path]
         checkout = call.decide(lambda relations: relations.checkout_of(declared))
         if checkout and call.repository(checkout).head().commit == pin:
-            return knowledge_of(call, checkout)
-    from kontext.app.knowledge.revisions import pinned
+            return read_knowledge(call, checkout)
+    from kontext.app.knowledge.revisions import open_pin
 
-    view = pinned(call, outer, path, pin) if pin else None
-    return knowledge_of(call, view) if view else None
+    view = open_pin(call, outer, path, pin) if pin else None
+    return read_knowledge(call, view) if view else None
 
 
-def _holder(call: Call, chain: Sequence[View], commit: str) -> View | None:
+def _find_commit_holder(call: Call, chain: Sequence[View], commit: str) -> View | None:
     """Find the checkout in `chain` that has a commit, and so is a clone of the source."""
 
     def holds(view: View) -> bool:
@@ -134,17 +144,17 @@ def _holder(call: Call, chain: Sequence[View], commit: str) -> View | None:
     return Notes().attempt(lambda: next(filter(holds, chain), None), None)
 
 
-def _personal_edges(call: Call, view: View) -> Iterator[Edge]:
+def _list_personal_edges(call: Call, view: View) -> Iterator[Edge]:
     """List the sources in the user's own settings that apply to a view.
 
     A submodule gets them through its superproject, and a source does not inherit itself.
     """
     environment = call.session.environment
-    for setting in user_inherits(environment, call.repository(view).cache)[0]:
-        under = place_of(setting.under, environment)
+    for setting in read_user_inherits(environment, call.repository(view).cache)[0]:
+        under = resolve_user_path(setting.under, environment)
         if not under or not paths.is_within(view.root, under) or _is_inner(call, view, under):
             continue
-        root = place_of(setting.source, environment)
+        root = resolve_user_path(setting.source, environment)
         clone = root and call.decide(lambda relations: relations.owner(root))  # noqa: B023
         if not clone or clone.root != root or clone._defect:
             yield Edge(setting, problem=reasons.NO_CLONE(name=setting.source))
@@ -159,9 +169,9 @@ def _is_inner(call: Call, view: View, under: str) -> bool:
     return submodule is not None and paths.is_within(submodule.parent.root, under)
 
 
-def personal_findings(call: Call, view: View) -> Sequence[Finding]:
+def check_personal_settings(call: Call, view: View) -> Sequence[Finding]:
     """What is wrong with the `[[inherit]]` tables of the user's own settings."""
-    return user_inherits(call.session.environment, call.repository(view).cache)[1]
+    return read_user_inherits(call.session.environment, call.repository(view).cache)[1]
 
 
 # MERGED: From a reference to an entry that a checkout inherits.
@@ -173,24 +183,24 @@ class InheritedEntry(NamedTuple):
     name: str  # what the heir's entries call it
 
 
-def inherited_entry(call: Call, heir: Checkout, text: str) -> InheritedEntry | None:
+def find_inherited_entry(call: Call, heir: Checkout, text: str) -> InheritedEntry | None:
     """Find an inherited entry by its printed reference, or by the heir's name for it."""
     ref = parse_reference(text, "kx")
     if ref.scheme != "kx" or ref.revision:
         return None
-    inheritance = inheritance_of(call, knowledge_of(call, heir))
+    inheritance = read_inheritance(call, read_knowledge(call, heir))
     by_root = {source.view.root: source for source in inheritance.sources}
     printed = (
         root for root, each in by_root.items() if each.view.relative_path == ref.relative_path
     )
     way = next((paths.relative_path(heir.root, root) for root in printed), ref.relative_path)
-    found = referent(inheritance.graph, heir.root, paths.join(way, ref.name))
+    found = find_referent(inheritance.graph, heir.root, paths.join(way, ref.name))
     if found is None or not (source := by_root[found.root]).catalog.shows(found.entry):
         return None
     return InheritedEntry(source, found.entry, inheritance.name_of(source, found.entry))
 
 
-def checkout_of_source(call: Call, heir: Checkout, source: CheckoutKnowledge) -> Checkout | None:
+def find_source_checkout(call: Call, heir: Checkout, source: CheckoutKnowledge) -> Checkout | None:
     """Where it is checked out: here, or else in another worktree of the heir's clone."""
     way = paths.relative_path(heir.root, source.view.root)
     elsewhere = (paths.join(each.root, way) for each in call.probe.worktrees(heir))

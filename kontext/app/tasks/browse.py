@@ -1,4 +1,4 @@
-"""Reading tasks: the list, one task, and exactly what its agent is given."""
+"""A task as callers see it."""
 
 from __future__ import annotations
 
@@ -10,16 +10,109 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.project_store import ProjectStore, project_in
+from kontext.adapters.state.project_store import ProjectStore, require_project
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
-from kontext.app.tasks.answers import TaskAnswer, show_task
 from kontext.domain.projects import reasons
 from kontext.domain.projects.context import Resource
-from kontext.domain.projects.task import TASK_VARIABLE, State, TaskRow, message_numbered
-from kontext.domain.refusals import Refusal
+from kontext.domain.projects.lifecycle import can_run
+from kontext.domain.projects.task import (
+    TASK_VARIABLE,
+    Chip,
+    Delivery,
+    State,
+    Task,
+    TaskRow,
+    find_message,
+    has_conversation,
+    list_chips,
+)
+from kontext.domain.refusals import Note, Refusal
+from kontext.domain.text import fit_line
+
+
+@dataclass(frozen=True, slots=True)
+class ShownMessage:
+    number: int
+    text: str
+    chips: tuple[Chip, ...]
+    delivery: Delivery
+    is_set_aside: bool = False  # a stop withdrew it before it was sent
+
+
+@dataclass(frozen=True, slots=True)
+class ShownTask:
+    id: str
+    project: str
+    title: str
+    state: State
+    reason: str | None  # why it failed
+    outcome: str | None  # what an orchestrator said of any other ending
+    revision: int
+    checkout: str
+    agent: str | None
+    session: str | None
+    can_run: bool
+    can_change_agent: bool
+    messages: PVector[ShownMessage]
+    mode: str | None = None  # this and the next are as chosen; None leaves it to the default
+    model: str | None = None
+
+
+@dataclass(frozen=True)
+class TaskAnswer(Answer):
+    task: ShownTask
+
+    def _lines(self) -> Iterator[str]:
+        task = self.task
+        yield f"# {task.id} is {task.state}: {task.title}"
+        if said := task.reason or task.outcome:
+            yield f"  {fit_line(said)}"
+        agent = f", by {task.agent}" if task.agent else ""
+        mode = f", in mode {task.mode}" if task.mode else ""
+        model = f", with model {task.model}" if task.model else ""
+        where = fit_line(f"in {task.checkout}{agent}{mode}{model}")
+        yield f"Of {task.project} at configuration revision {task.revision}, {where}"
+        for message in task.messages:
+            words = f"{fit_line(message.text, 100)}{format_chips(message.chips)}"
+            yield f"{message.number}. ({message.delivery}) {words}"
+
+
+def show_task(task: Task, *notes: Note) -> TaskAnswer:
+    has_failed = task.state == "failed"
+    messages = (
+        ShownMessage(m.number, m.text, list_chips(m), m.delivery, m.is_set_aside)
+        for m in task.messages
+    )
+    return TaskAnswer(
+        ShownTask(
+            task.id,
+            task.project,
+            task.title,
+            task.state,
+            task.outcome if has_failed else None,
+            None if has_failed else task.outcome or None,
+            task.configuration.revision,
+            task.checkout,
+            task.agent or None,
+            task.session or None,
+            can_run(task),
+            not has_conversation(task),
+            pvector(messages),
+            task.mode or None,
+            task.model or None,
+        ),
+        notes=pvector(notes),
+    )
+
+
+def format_chips(chips: tuple[Chip, ...]) -> str:
+    return "".join(f" [@{chip.name}]" for chip in chips)
+
+
+# MERGED: Reading tasks: the list, one task, and exactly what its agent is given.
 
 
 @dataclass(frozen=True)
@@ -43,7 +136,11 @@ class TaskListRequest(Request[TaskList]):
 
     def _list(self, store: ProjectStore) -> Result[TaskList, Refusal]:
         with store.reading() as transaction:
-            known = Success(None) if self.project is None else project_in(transaction, self.project)
+            known = (
+                Success(None)
+                if self.project is None
+                else require_project(transaction, self.project)
+            )
             return known.map(
                 lambda _: TaskList(
                     pvector(transaction.list_tasks(self.project, self.state, self.limit))
@@ -96,7 +193,7 @@ class ContextRequest(Request[TaskContext]):
             TaskContext(context.system, pvector(context.references), context.message)
             for store in open_projects(call)
             for task in store.task(id)
-            for message in message_numbered(
+            for message in find_message(
                 task, task.opening.number if self.number is None else self.number
             )
             for context in store.context(task, message)

@@ -11,35 +11,42 @@ from returns.result import Result
 
 from kontext.adapters.git import snapshots
 from kontext.adapters.git.program import Git
-from kontext.adapters.git.snapshots import snapshot
+from kontext.adapters.git.snapshots import take_snapshot
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.notes import Notes
-from kontext.app.projects.pins import checkout_at
+from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.domain.projects import reasons
-from kontext.domain.projects.changes import Span, by_file, is_open_ended, spans_of
-from kontext.domain.projects.task import Task, Tree
+from kontext.domain.projects.task import (
+    Span,
+    Task,
+    Tree,
+    group_files_by_span,
+    is_open_ended,
+    list_spans,
+)
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.secrets import redact_diff
-from kontext.domain.text import lines_of, one_line
+from kontext.domain.secrets.redaction import redact_diff
+from kontext.domain.text import fit_line, split_lines
 
 _LONGEST_DIFF = 200_000
 
 
-def trees_at(call: Call, root: str) -> Noted[tuple[Tree, ...]]:
+def record_trees(call: Call, root: str) -> Noted[tuple[Tree, ...]]:
     """Record the files of a checkout and its submodules, skipping any that git cannot read."""
 
     def record_tree(checkout: Checkout) -> Tree | None:
         repository = call.repository(checkout)
         return notes.attempt(
-            lambda: Tree(checkout.root, snapshot(repository), repository.head().commit or ""), None
+            lambda: Tree(checkout.root, take_snapshot(repository), repository.head().commit or ""),
+            None,
         )
 
-    notes, top = Notes(), checkout_at(call, root)
+    notes, top = Notes(), find_checkout_at(call, root)
     checkouts = [top, *call.submodule_checkouts(top)] if top else []
     return notes.on(tuple(filter(None, map(record_tree, checkouts))))
 
@@ -61,8 +68,8 @@ class TaskChanges(Answer):
     def _lines(self) -> Iterator[str]:
         for file in self.files:
             lines = "" if file.added is None else f" (+{file.added} -{file.removed})"
-            yield one_line(f"{file.change} {file.path}{lines}")
-            yield from lines_of(file.diff or "")
+            yield fit_line(f"{file.change} {file.path}{lines}")
+            yield from split_lines(file.diff or "")
         if not self.files:
             yield "No changes."
 
@@ -78,11 +85,11 @@ class ChangesRequest(Request[TaskChanges]):
 
     def _list_changes(self, call: Call, task: Task) -> TaskChanges:
         notes = Notes()
-        now = notes.take(trees_at(call, task.checkout)) if is_open_ended(task.turns) else ()
-        spans = list(spans_of(task.turns, now))
+        now = notes.take(record_trees(call, task.checkout)) if is_open_ended(task.turns) else ()
+        spans = list(list_spans(task.turns, now))
         gits = {}
         for root in dict.fromkeys(span.checkout for span in spans):
-            if checkout := checkout_at(call, root):
+            if checkout := find_checkout_at(call, root):
                 gits[root] = call.repository(checkout).git
             else:
                 notes.add(reasons.CHANGES_GONE(checkout=root))
@@ -92,14 +99,14 @@ class ChangesRequest(Request[TaskChanges]):
 
         def differences(span: Span) -> list[snapshots.Difference]:
             if span not in known:
-                found = snapshots.differences(gits[span.checkout], span.before, span.after)
+                found = snapshots.compare_snapshots(gits[span.checkout], span.before, span.after)
                 known[span] = notes.attempt(lambda: list(found), [])
             return known[span]
 
         changed = ((s, [each.path for each in differences(s)]) for s in spans if s.checkout in gits)
         files = [
             file
-            for span, own in by_file(changed).items()
+            for span, own in group_files_by_span(changed).items()
             for each in differences(span)
             if each.path in own and (file := self._show_file(gits[span.checkout], task, span, each))
         ]
@@ -116,8 +123,8 @@ class ChangesRequest(Request[TaskChanges]):
         if self.paths and path not in self.paths and place not in self.paths:
             return None
         if self.paths and found.added is not None:
-            diff = snapshots.hunks(git, span.before, span.after, found.path)
-            old, new = snapshots.texts_of(git, (span.before, span.after), found.path)
+            diff = snapshots.read_hunks(git, span.before, span.after, found.path)
+            old, new = snapshots.read_file_versions(git, (span.before, span.after), found.path)
             diff = redact_diff(diff, old, new)
             if len(diff) > _LONGEST_DIFF:
                 diff = f"{diff[:_LONGEST_DIFF]}\n[Cut at {_LONGEST_DIFF:,} characters.]"

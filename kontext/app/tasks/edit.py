@@ -1,32 +1,94 @@
-"""Creating a task, adding to it, and ending it, with no agent involved."""
+"""A new worktree for a task, so that its agent shares no files with another."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 from returns.result import Failure, Result, Success
 
 from kontext.adapters import liveness
+from kontext.adapters.git import directories, index, worktrees
 from kontext.adapters.git.identity import claim_token_if_linked
-from kontext.adapters.project_store import ProjectStore, project_in
+from kontext.adapters.state.project_store import ProjectStore, require_project
 from kontext.app.call import Call
 from kontext.app.notes import Notes
-from kontext.app.projects.pins import checkout_at
-from kontext.app.projects.store import open_projects, projects_of
+from kontext.app.projects.pins import find_checkout_at
+from kontext.app.projects.store import open_projects, open_projects_in
 from kontext.app.requests import Request, argument
-from kontext.app.tasks.answers import TaskAnswer, show_task
+from kontext.app.tasks.browse import TaskAnswer, show_task
 from kontext.app.tasks.messages import situate_message
-from kontext.app.tasks.worktree import in_new_worktree
 from kontext.domain.projects import editing, lifecycle, reasons
-from kontext.domain.projects.activity import Change
 from kontext.domain.projects.lifecycle import Step
-from kontext.domain.projects.project import Project
+from kontext.domain.projects.project import LoggedChange, Project
 from kontext.domain.projects.task import Message, Task, has_conversation, is_in_session
-from kontext.domain.refusals import Note, Noted, Refusal, as_note
+from kontext.domain.refusals import Note, Noted, Refusal, is_successful, make_note
+from kontext.domain.routing import paths
+from kontext.domain.routing.confinement import may_change
+from kontext.domain.routing.topology import Checkout
+
+T = TypeVar("T")
+_WORDS_IN_A_NAME = 5
+
+
+def use_new_worktree(
+    call: Call,
+    checkout: Checkout,
+    title: str,
+    reserved: Collection[str],
+    notes: Notes,
+    use: Callable[[str], Result[T, Refusal]],
+) -> Result[T, Refusal]:
+    """Call `use` with the checkout's root in a new worktree, which is removed if `use` fails.
+
+    A submodule gets a worktree of its superproject, so that the whole tree is the agent's own.
+    The worktree's folder holds none of the `reserved` places.
+    """
+    from kontext.domain.records.editing.new_record import make_slug
+
+    relations = call.relations()
+    above = (each.parent for each in relations.lineage(checkout))
+    top = [checkout, *(each for each in above if may_change(relations, each))][-1]
+    repository = call.repository(top)
+    if repository.head().commit is None:
+        return Failure(reasons.NO_COMMIT_TO_BRANCH(checkout=top.root))
+    if index.list_changed_files(repository.git):
+        notes.add(reasons.LEFT_BEHIND(checkout=top.root))
+    beside = relations.outermost(call.probe.worktrees(top)[0]).root
+    name = make_slug(" ".join(title.split()[:_WORDS_IN_A_NAME]))
+    new, is_used = (
+        worktrees.add_worktree(repository.git, f"{beside}.worktrees", name, reserved),
+        False,
+    )
+    try:
+        _clone_submodules(call, top, new.root, notes)
+        root = paths.join(new.root, paths.strip_folder(top.root, checkout.root))
+        used = (
+            use(root)
+            if directories.find_checkout_at(root)
+            else Failure(reasons.NOT_IN_WORKTREE(checkout=checkout.root))
+        )
+        is_used = is_successful(used)
+        return used
+    finally:
+        if not is_used:
+            worktrees.remove_worktree(repository.git, new)
+
+
+def _clone_submodules(call: Call, top: Checkout, root: str, notes: Notes) -> None:
+    for inner in call.submodule_checkouts(top):
+        if declared := call.relations().as_submodule(inner):
+            parent = paths.join(root, paths.strip_folder(top.root, declared.parent.root))
+            source = call.repository(inner).git
+            clone = partial(worktrees.clone_submodule, source, parent, declared.name, declared.path)
+            notes.attempt(clone, None)
+
+
+# MERGED: Creating a task, adding to it, and ending it, with no agent involved.
+
 
 _STOP_SECONDS = 20
 
@@ -53,12 +115,12 @@ class TaskCreateRequest(Request[TaskAnswer]):
         return Result.do(
             show_task(task, *notes.all())
             for checkout in call.target()
-            for store in projects_of(call, checkout)
+            for store in open_projects_in(call, checkout)
             for project in store.project(self.project)
-            for message in lifecycle.compose(project, self.message, self.refs)
+            for message in lifecycle.compose_message(project, self.message, self.refs)
             for create in Success(partial(self._create, call, store, project, message, notes))
             for task in (
-                in_new_worktree(
+                use_new_worktree(
                     call, checkout, message.text, _list_used_checkouts(store), notes, create
                 )
                 if self.worktree
@@ -80,11 +142,11 @@ class TaskCreateRequest(Request[TaskAnswer]):
         with store.writing() as transaction:
             return Result.do(
                 transaction.save_task(chosen)
-                for _ in project_in(transaction, project.id).bind(editing.active)
+                for _ in require_project(transaction, project.id).bind(editing.require_active)
                 for created in lifecycle.create(
                     transaction.new_id("task"), project, message, root, worktree
                 )
-                for chosen in lifecycle.choose(created, self.mode, self.model)
+                for chosen in lifecycle.choose_mode_and_model(created, self.mode, self.model)
                 for _ in store.context(created.value, message)
             )
 
@@ -108,7 +170,7 @@ class QueueRequest(Request[TaskAnswer]):
             for store in open_projects(call)
             for task in store.task(self.id)
             for project in store.project(task.project)
-            for composed in lifecycle.compose(project, self.message, self.refs)
+            for composed in lifecycle.compose_message(project, self.message, self.refs)
             for root in _choose_follow_up_checkout(call, store, task)
             for message, notes in Success(situate_message(call, composed, root))
             for stopped, waited in Success(_wait_for_stop(store, task))
@@ -121,7 +183,7 @@ class QueueRequest(Request[TaskAnswer]):
 def _choose_follow_up_checkout(call: Call, store: ProjectStore, task: Task) -> Result[str, Refusal]:
     """The task's checkout. If that is gone, `dir` may name another until a conversation begins."""
     is_lost = store.has_lost_worktree(task)
-    if not is_lost and checkout_at(call, task.checkout):
+    if not is_lost and find_checkout_at(call, task.checkout):
         return Success(task.checkout)
     if call.dir and not has_conversation(task):
         return call.target().map(lambda checkout: checkout.root)
@@ -133,11 +195,11 @@ def _append_message(
     store: ProjectStore, id: str, message: Message, request: QueueRequest, *, may_move: bool
 ) -> Result[Task, Refusal]:
     def decide(project: Project, task: Task) -> Step:
-        change = lifecycle.follow_up(task, message)
+        change = lifecycle.queue_follow_up(task, message)
         return Result.do(
             chosen
-            for _ in editing.active(project)
-            for chosen in lifecycle.choose(change, request.mode, request.model)
+            for _ in editing.require_active(project)
+            for chosen in lifecycle.choose_mode_and_model(change, request.mode, request.model)
             for _ in store.context(change.value, change.value.messages[-1])
         )
 
@@ -152,8 +214,8 @@ class TaskConfigureRequest(Request[TaskAnswer]):
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         def decide(project: Project, task: Task) -> Step:
-            step = lifecycle.choose(Change(task), self.mode, self.model)
-            return editing.active(project).bind(lambda _: step)
+            step = lifecycle.choose_mode_and_model(LoggedChange(task), self.mode, self.model)
+            return editing.require_active(project).bind(lambda _: step)
 
         return Result.do(
             show_task(task)
@@ -169,7 +231,7 @@ class WithdrawRequest(Request[TaskAnswer]):
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         def show(task: Task) -> TaskAnswer:
             is_kept = is_in_session(task, task.messages[self.number - 1])
-            return show_task(task, *[as_note(reasons.AGENT_KEEPS())] * is_kept)
+            return show_task(task, *[make_note(reasons.AGENT_KEEPS())] * is_kept)
 
         return Result.do(
             show(task)
@@ -183,7 +245,7 @@ class CancelRequest(Request[TaskAnswer]):
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         def cancel(task: Task) -> Step:
-            return lifecycle.cancel(task, attended=liveness.is_attendant(task.runner))
+            return lifecycle.cancel(task, attended=liveness.is_runner_mark(task.runner))
 
         return Result.do(
             show_task(stopped, *notes)
@@ -226,8 +288,14 @@ class ReportRequest(Request[TaskAnswer]):
         )
 
     def _report(self, project: Project, task: Task) -> Step:
-        if liveness.is_attendant(task.runner):
+        if liveness.is_runner_mark(task.runner):
             return Failure(reasons.TASK_BUSY(id=task.id))
-        step = lifecycle.report(task, self.state, self.outcome, liveness.orchestrator(self.pid))
+        step = lifecycle.report(
+            task, self.state, self.outcome, liveness.make_orchestrator_mark(self.pid)
+        )
         # Work that was under way when its project was archived may still be reported on.
-        return step if task.state == "running" else editing.active(project).bind(lambda _: step)
+        return (
+            step
+            if task.state == "running"
+            else editing.require_active(project).bind(lambda _: step)
+        )

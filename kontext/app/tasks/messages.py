@@ -4,31 +4,33 @@ from dataclasses import replace
 
 from pyrsistent import pvector
 
-from kontext.adapters.files import stamp
+from kontext.adapters.disk.files import read_stamp
 from kontext.app.brief.brief import BriefRequest
 from kontext.app.call import Call
 from kontext.app.notes import Notes
-from kontext.app.projects.pins import checkout_at, place_seen_from
+from kontext.app.projects.pins import find_checkout_at, locate_pin_from
 from kontext.app.table import perform
 from kontext.domain.projects.task import Message
 from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
-from kontext.domain.secrets import redact
-from kontext.domain.text import one_line
+from kontext.domain.secrets.redaction import redact
+from kontext.domain.text import fit_line
 
 
 def situate_message(call: Call, message: Message, root: str) -> Noted[Message]:
     """Name its files from the checkout at `root`, and add that checkout's brief for its assets."""
-    if (checkout := checkout_at(call, root)) is None:
+    if (checkout := find_checkout_at(call, root)) is None:
         return Noted(message)
     references, focus = [], []
     for reference in message.references:
         if reference.pin:
-            place = place_seen_from(call, reference.pin, checkout)
+            place = locate_pin_from(call, reference.pin, checkout)
             path = paths.relative_path(root, place)
-            reference = replace(reference, name=one_line(path))
+            reference = replace(reference, name=fit_line(path))
             if reference.kind == "asset":
-                focus.append(path if stamp(place) else place)  # a missing path may read as a topic
+                focus.append(
+                    path if read_stamp(place) else place
+                )  # a missing path may read as a topic
         references.append(reference)
     message = replace(message, references=pvector(references))
     if not focus:

@@ -11,14 +11,14 @@ from pyrsistent.typing import PVector
 from kontext.app.answers import Answer
 from kontext.app.notes import Notes
 from kontext.domain.history.commit import Commit
-from kontext.domain.knowledge.listing import ListedEntry, quoted_title, with_summary
-from kontext.domain.knowledge.view import View
-from kontext.domain.links.listing import RelatedEntry, with_reasons
-from kontext.domain.routing.path_arguments import Lines, spoken_lines
+from kontext.domain.history.lineage import parse_pull_request
+from kontext.domain.history.ranking import LineRelation
+from kontext.domain.knowledge.listing import ListedEntry, quote_title, render_with_summary
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.links.listing import RelatedEntry, format_related_entry
+from kontext.domain.routing.path_arguments import Lines, describe_lines
 from kontext.domain.routing.relations import Repo
-from kontext.domain.search.merges import merged_request
-from kontext.domain.search.telling import Bearing
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 MOST_SHOWN = 10
 _FEW = 5
@@ -33,7 +33,7 @@ class ListedCommit:
     date: str
     lines: PVector[Lines]  # in blame: the ranges that it last changed
     _title: str = field(default="", repr=False, compare=False)  # of the pull request that it merged
-    _bearing: Bearing = field(default=Bearing.OWN, repr=False, compare=False)
+    _bearing: LineRelation = field(default=LineRelation.OWN, repr=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -52,14 +52,16 @@ class Why(Answer):
             blame, commits = pvector(replace(c, lines=pvector()) for c in newest), commits[:_FEW]
         blamed = {each.commit for each in blame[:MOST_SHOWN]}
         # Where blame is cut short, a row below may be the only one for its change.
-        repeated = Bearing.BLAMED if len(blame) <= MOST_SHOWN else None
+        repeated = LineRelation.BLAMED if len(blame) <= MOST_SHOWN else None
         rest = [c for c in commits if c.commit not in blamed and c._bearing is not repeated]
-        own = [each for each in rest if each._bearing is not Bearing.ELSEWHERE]
+        own = [each for each in rest if each._bearing is not LineRelation.ELSEWHERE]
         others = [] if blame or own else rest[:_FEW]
         linked = {entry.ref for entry in self.related}
         parts = {
-            "Entries": [with_summary(entry) for entry in self.entries if entry.ref not in linked],
-            "Related": [with_reasons(entry) for entry in self.related],
+            "Entries": [
+                render_with_summary(entry) for entry in self.entries if entry.ref not in linked
+            ],
+            "Related": [format_related_entry(entry) for entry in self.related],
             "Last changed by": [_format_commit(each) for each in blame],
             "History": [_format_commit(each) for each in own],
             "Elsewhere in the file": [_format_commit(each) for each in others],
@@ -75,23 +77,26 @@ class Why(Answer):
 
 
 def _format_commit(each: ListedCommit) -> str:
-    where = f"; {spoken_lines(each.lines)}" if each.lines else ""
-    title = quoted_title(each._title or each.subject)
-    return f"{each.ref} {title} ({quoted_title(each.author)}, {each.date}{where})"
+    where = f"; {describe_lines(each.lines)}" if each.lines else ""
+    title = quote_title(each._title or each.subject)
+    return f"{each.ref} {title} ({quote_title(each.author)}, {each.date}{where})"
 
 
 def list_commit(
-    view: View, commit: Commit, lines: Sequence[Lines] = (), bearing: Bearing = Bearing.OWN
+    view: View,
+    commit: Commit,
+    lines: Sequence[Lines] = (),
+    bearing: LineRelation = LineRelation.OWN,
 ) -> ListedCommit:
-    ref, author = view.commit_ref(commit.id), one_line(commit.author)
-    request = merged_request(commit.message, commit.parents)
+    ref, author = view.commit_ref(commit.id), fit_line(commit.author)
+    request = parse_pull_request(commit.message, commit.parents)
     date, title = commit.time[:10], request.title if request else ""
     return ListedCommit(
         ref, commit.id, commit.subject, author, date, pvector(lines), title, bearing
     )
 
 
-def answer_of(
+def build_why(
     repo: Repo,
     entries: Sequence[ListedEntry],
     blamed: Sequence[ListedCommit],

@@ -7,27 +7,24 @@ from dataclasses import replace
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.git import history
-from kontext.app.brief.sources import subject_of
+from kontext.app.brief.sources import gather_subject
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import listed
+from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.revisions import resolve_commit
-from kontext.app.knowledge.snapshot import knowledge_of, locate_at
-from kontext.app.links.renames import governing_files
+from kontext.app.knowledge.snapshot import locate_at, read_knowledge
+from kontext.app.links.renames import find_governing_entries
 from kontext.app.notes import Notes
 from kontext.app.reading.references import FoundCommit, FoundEntry, find_commit, find_entry
 from kontext.app.requests import Request, argument
-from kontext.app.sharing.members import with_submodules
-from kontext.app.why.answer import MOST_SHOWN, Why, answer_of, list_commit
-from kontext.app.why.history import history_in
-from kontext.app.why.paths import of_path
+from kontext.app.sharing.submodules import read_with_submodules
+from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit
+from kontext.app.why.history import explain_path, gather_range_history
 from kontext.domain import reasons
 from kontext.domain.history.commit import Commit
-from kontext.domain.knowledge.entry import KINDS
-from kontext.domain.links.history import entries_behind
-from kontext.domain.refusals import Noted, Refusal
-from kontext.domain.results import is_successful
-from kontext.domain.routing.references import has_scheme
-from kontext.domain.routing.resolution import NamedFile, resolve_file
+from kontext.domain.links.citations import find_entries_behind_commits
+from kontext.domain.records.entry import KINDS
+from kontext.domain.refusals import Noted, Refusal, is_successful
+from kontext.domain.routing.references import ResolvedFile, has_scheme, resolve_file
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.search.reasons import EMPTY_RANGE
@@ -61,11 +58,11 @@ class WhyRequest(Request[Why]):
                     lambda it: _explain_entry(call, text, it)
                 )
             case Target.PATH:
-                return of_path(call, found)
+                return explain_path(call, found)
             case Target.QUESTION:
                 return call.target().map(lambda checkout: _explain_topic(call, checkout, text))
             case Target.GLOB_OR_WORDS:
-                as_glob = of_path(call, found)
+                as_glob = explain_path(call, found)
                 has_matched = as_glob.map(lambda why: bool(why.commits)).value_or(False)
                 return as_glob if has_matched else _add_topic(call, text, as_glob.value_or(None))
             case Target.RANGE:
@@ -83,7 +80,7 @@ class WhyRequest(Request[Why]):
                 return as_commit if is_empty and looks_like_a_commit_id(text) else as_words
 
 
-def _explain_file(call: Call, named: NamedFile) -> Result[Why, Refusal]:
+def _explain_file(call: Call, named: ResolvedFile) -> Result[Why, Refusal]:
     """The file that `read` would open. One that is gone may still have a history."""
     found, origin, section, revision = named
     if revision:
@@ -94,20 +91,20 @@ def _explain_file(call: Call, named: NamedFile) -> Result[Why, Refusal]:
             return Success(why)
         return Failure(found.refusal or reasons.UNKNOWN_FILE(path=found.argument))
 
-    return of_path(call, found, section=section, at=revision).bind(unless_unknown)
+    return explain_path(call, found, section=section, at=revision).bind(unless_unknown)
 
 
 def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refusal]:
     file = Location(text, "contained", found.checkout, found.entry.file)
-    return of_path(call, file, *found.notes, at=found.revision)
+    return explain_path(call, file, *found.notes, at=found.revision)
 
 
 def _explain_words(call: Call, found: Location) -> Result[Why, Refusal]:
     """What names nothing on disk may be a file that was or will be, or a topic."""
-    subject = subject_of(call, [found])
+    subject = gather_subject(call, [found])
     if not subject.topics and (subject.owned or subject.unowned):
-        return of_path(call, found, reasons.UNKNOWN_FILE(path=found.argument))
-    path = of_path(call, found).value_or(None) if subject.owned else None
+        return explain_path(call, found, reasons.UNKNOWN_FILE(path=found.argument))
+    path = explain_path(call, found).value_or(None) if subject.owned else None
     return _add_topic(call, found.argument, path)
 
 
@@ -119,7 +116,7 @@ def _add_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]
         if path is None:
             return topic
         entries, notes = [*path.entries, *topic.entries], Notes(*topic.notes, *path.notes)
-        answer = answer_of(topic.repo, entries, [], path.commits or topic.commits, notes)
+        answer = build_why(topic.repo, entries, [], path.commits or topic.commits, notes)
         return replace(answer, related=path.related)
 
     return call.target().map(both)
@@ -127,22 +124,24 @@ def _add_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]
 
 def _explain_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     from kontext.app.search.matches import search
-    from kontext.app.search.meaning import vectors_for
-    from kontext.domain.search.hits import entries_in_contention
+    from kontext.app.search.meaning import choose_vectors
+    from kontext.domain.search.hits import select_contending_entries
 
     notes, entries, commits = Notes(), [], []
-    checkouts = notes.take(with_submodules(call, checkout))
-    vectors = notes.attempt(lambda: vectors_for(call, checkout, topic), None)
+    checkouts = notes.take(read_with_submodules(call, checkout))
+    vectors = notes.attempt(lambda: choose_vectors(call, checkout, topic), None)
     rivals = notes.take(search(call, checkouts, topic, [*KINDS, "commit"], MOST_SHOWN, vectors))
-    for match in entries_in_contention(rivals)[: MOST_SHOWN // 2]:
-        entries += notes.take(listed(call, match.knowledge, [match.entry] if match.entry else []))
+    for match in select_contending_entries(rivals)[: MOST_SHOWN // 2]:
+        entries += notes.take(
+            list_entries(call, match.knowledge, [match.entry] if match.entry else [])
+        )
     for match in notes.take(search(call, checkouts, topic, ["commit"], MOST_SHOWN // 2, vectors)):
         view = match.knowledge.view
-        [commit] = history.commits(call.repository(view).git, [match.name])
-        named = entries_behind(match.knowledge, {commit.id: commit.message})
-        entries += notes.take(listed(call, match.knowledge, named))
+        [commit] = history.read_commits(call.repository(view).git, [match.name])
+        named = find_entries_behind_commits(match.knowledge, {commit.id: commit.message})
+        entries += notes.take(list_entries(call, match.knowledge, named))
         commits.append(list_commit(view, commit))
-    return answer_of(call.repo(checkout), entries, [], commits, notes)
+    return build_why(call.repo(checkout), entries, [], commits, notes)
 
 
 def _explain_commit(call: Call, text: str) -> Result[Why, Refusal]:
@@ -151,7 +150,7 @@ def _explain_commit(call: Call, text: str) -> Result[Why, Refusal]:
         commit, brought = found.commit, Noted[list[Commit]]([])
         if len(commit.parents) > 1:
             span = f"{commit.parents[0]}..{commit.id}"
-            brought = history_in(call, knowledge_of(call, found.view), span)
+            brought = gather_range_history(call, read_knowledge(call, found.view), span)
         return _explain_commits(call, found, Noted([commit, *brought.value], brought.notes))
 
     return find_commit(call, text).map(explain)
@@ -162,8 +161,8 @@ def _explain_range(call: Call, text: str) -> Result[Why, Refusal]:
     assert span is not None
 
     def explain(start: FoundCommit, end: str) -> Why:
-        knowledge = knowledge_of(call, start.view)
-        commits = history_in(call, knowledge, f"{start.commit.id}{span.dots}{end}")
+        knowledge = read_knowledge(call, start.view)
+        commits = gather_range_history(call, knowledge, f"{start.commit.id}{span.dots}{end}")
         empty = None if commits.value else EMPTY_RANGE(start=span.start, end=span.end)
         return _explain_commits(call, start, Notes(*commits.notes, empty).on(commits.value))
 
@@ -175,12 +174,14 @@ def _explain_range(call: Call, text: str) -> Result[Why, Refusal]:
 
 
 def _explain_commits(call: Call, where: FoundCommit, found: Noted[list[Commit]]) -> Why:
-    knowledge, notes = knowledge_of(call, where.view), Notes(*where.notes)
+    knowledge, notes = read_knowledge(call, where.view), Notes(*where.notes)
     commits = notes.take(found)
     files = dict.fromkeys(file for commit in commits for file in commit.files)
-    entries = entries_behind(knowledge, {commit.id: commit.message for commit in commits})
+    entries = find_entries_behind_commits(
+        knowledge, {commit.id: commit.message for commit in commits}
+    )
     entries += [entry for entry in knowledge.catalog.entries if entry.file in files]
-    entries += governing_files(call, knowledge, list(files))
-    shown = notes.take(listed(call, knowledge, entries))
+    entries += find_governing_entries(call, knowledge, list(files))
+    shown = notes.take(list_entries(call, knowledge, entries))
     named = [list_commit(where.view, commit) for commit in commits]
-    return answer_of(call.repo(where.checkout), shown, [], named, notes)
+    return build_why(call.repo(where.checkout), shown, [], named, notes)

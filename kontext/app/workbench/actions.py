@@ -8,16 +8,15 @@ from typing import Any
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
-from kontext.app.requests import build, parameters
+from kontext.app.requests import build_request, list_parameters
 from kontext.app.table import OPERATIONS, PAGE_OPERATIONS, perform
-from kontext.app.tasks.answers import show_task
+from kontext.app.tasks.browse import show_task
 from kontext.app.workbench import reasons
 from kontext.app.workbench.hub import Hub
-from kontext.app.workbench.markdown import to_html
+from kontext.app.workbench.markdown import render_html
 from kontext.domain import reasons as core_reasons
 from kontext.domain.projects import lifecycle
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import Effect
 
 Values = Mapping[str, Any]
@@ -37,7 +36,7 @@ OFFERED = {name: _BY_NAME[_ALIASES.get(name, name)] for name in _OFFERED_NAMES}
 _INBOX_ACTIONS = ("list", "promote", "drop", "restore")
 
 
-async def act(hub: Hub, name: str, values: Values) -> Outcome:
+async def perform_action(hub: Hub, name: str, values: Values) -> Outcome:
     if name == "inbox" and values.get("action", "list") not in _INBOX_ACTIONS:
         return Failure(reasons.NOT_OFFERED(name=f"inbox {values['action']}"))
     if name in OFFERED and name not in _ACTIONS:
@@ -56,7 +55,7 @@ async def act(hub: Hub, name: str, values: Values) -> Outcome:
 async def _perform(hub: Hub, name: str, values: Values) -> Outcome:
     operation = OFFERED.get(name) or _BY_NAME[name]
     kind = operation.load()
-    request = build(kind, values, parameters(kind), keeps_empty=True)
+    request = build_request(kind, values, list_parameters(kind), keeps_empty=True)
     outcome: Outcome = await asyncio.to_thread(request.bind, partial(perform, hub.session))
     if operation.effect is not Effect.READ:
         hub.wake()
@@ -119,7 +118,7 @@ async def _reload(hub: Hub, values: Values) -> Outcome:
 
 
 async def _render_markdown(_: Hub, values: Values) -> Outcome:
-    return Success({"html": await asyncio.to_thread(to_html, values["text"])})
+    return Success({"html": await asyncio.to_thread(render_html, values["text"])})
 
 
 # The actions that are not plain operations, each with the text arguments that `act` must check.

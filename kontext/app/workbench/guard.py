@@ -31,7 +31,7 @@ _HEADERS = {
 }
 
 
-def json_response(value: object, status: int = 200) -> Response:
+def build_json_response(value: object, status: int = 200) -> Response:
     """In ASCII, which can also spell the half of a surrogate pair that a model may send."""
     return Response(json.dumps(as_json(value)), status, media_type="application/json")
 
@@ -94,5 +94,5 @@ def _wants_data(request: Request) -> bool:
 
 def _reject(request: Request, refusal: Refusal, status: int) -> Response:
     if _wants_data(request):
-        return json_response(refusal, status)
+        return build_json_response(refusal, status)
     return PlainTextResponse(f"{refusal.message}\n{refusal.hint}\n", status)

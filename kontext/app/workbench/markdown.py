@@ -11,7 +11,7 @@ _PARSER = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethro
 
 
 @lru_cache(maxsize=256)
-def to_html(text: str) -> str:
+def render_html(text: str) -> str:
     tokens = _PARSER.parse(text.encode(errors="replace").decode())
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
@@ -24,7 +24,7 @@ def to_html(text: str) -> str:
     return html
 
 
-def without_title(text: str, title: str) -> str:
+def strip_title(text: str, title: str) -> str:
     """Drop a leading heading that repeats the title, which the page shows itself."""
     first, _, rest = text.lstrip().partition("\n")
     return rest if first.startswith("# ") and first.rstrip().endswith(title) else text

@@ -1,26 +1,37 @@
 """Listening on loopback, until a signal ends the server and every agent that it started."""
 
 import asyncio
+import json
+import mimetypes
 import os
 import secrets
 import signal
 import socket
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import uvicorn
 from returns.result import Failure, Result, Success
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.project_store import ProjectStore
+from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.call import Call
 from kontext.app.projects.store import open_projects
 from kontext.app.session import Session
 from kontext.app.workbench import reasons
-from kontext.app.workbench.guard import Guard
+from kontext.app.workbench.actions import perform_action
+from kontext.app.workbench.guard import Guard, build_json_response
 from kontext.app.workbench.hub import Hub
-from kontext.app.workbench.routes import application
-from kontext.domain.refusals import Refusal
+from kontext.app.workbench.stream import stream_events
+from kontext.domain import reasons as core_reasons
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import Effect
 
 # A browser keeps drafts and the last place by port, so each run tries the same one.
@@ -77,7 +88,7 @@ def _serve(
 ) -> None:
     port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
     config = uvicorn.Config(
-        Guard(application(hub), port, token, on_visit),
+        Guard(build_application(hub), port, token, on_visit),
         log_level="error",
         access_log=False,  # it would hold the token
         lifespan="off",
@@ -113,3 +124,65 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await self._hub.close()
         await super().shutdown(sockets)
+
+
+# MERGED: The server's addresses: the page, its files, its stream and its actions.
+
+
+REQUEST_BYTES = 1024 * 1024
+_STATIC = Path(__file__).with_name("static")
+
+
+def build_application(hub: Hub) -> Starlette:
+    # Some machines' tables call .js plain text, which a browser refuses to run as a module.
+    mimetypes.add_type("text/javascript", ".js")
+
+    async def page(_: Request) -> Response:
+        return FileResponse(_STATIC / "index.html")
+
+    async def stream(request: Request) -> Response:
+        task, size = request.query_params.get("task"), request.query_params.get("size", "40")
+        if not (size.isdecimal() and len(size) < 8 and int(size)):
+            refusal = core_reasons.BAD_ARGUMENT(name="size", value=size, wanted="a count of items")
+            return build_json_response(refusal, 400)
+        told = stream_events(hub, task, int(size), request.is_disconnected)
+        return StreamingResponse(told, media_type="text/event-stream")
+
+    async def action(request: Request) -> Response:
+        values = await _read_arguments(request)
+        if not is_successful(values):
+            return build_json_response(
+                values.failure(), 413 if values.failure().code == "limit" else 400
+            )
+        outcome = await perform_action(
+            hub, request.path_params["name"].replace("/", " "), values.unwrap()
+        )
+        if is_successful(outcome):
+            return build_json_response(outcome.unwrap())
+        # An operation's refusal is an answer like any other, and no error for the browser to log.
+        refusal = outcome.failure()
+        return build_json_response(
+            refusal, 404 if refusal.code == reasons.NOT_OFFERED.code else 200
+        )
+
+    return Starlette(
+        routes=[
+            Route("/", page),
+            Route("/api/events", stream),
+            Route("/api/{name:path}", action, methods=["POST"]),
+            Mount("/static", StaticFiles(directory=_STATIC)),
+        ]
+    )
+
+
+async def _read_arguments(request: Request) -> Result[dict[str, Any], Refusal]:
+    body = bytearray()
+    try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > REQUEST_BYTES:
+                return Failure(reasons.TOO_LARGE(limit=f"{REQUEST_BYTES:,}"))
+        values = json.loads(body)
+    except (ValueError, RecursionError, ClientDisconnect):
+        values = None
+    return Success(values) if isinstance(values, dict) else Failure(reasons.NOT_AN_OBJECT())

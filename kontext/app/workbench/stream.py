@@ -1,24 +1,87 @@
-"""The server-sent events that keep one page up to date."""
+"""The end of a conversation, as one page is shown it.
+
+A frame names every visible item and carries those that changed, each whole. Applying one twice
+changes nothing, and a new window starts with all of them: reconnecting cannot double a message.
+"""
 
 import asyncio
 import json
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
 
+from pyrsistent import pvector
 from returns.result import Result
 
 from kontext.app.answers import as_json
-from kontext.app.tasks.answers import ShownTask
-from kontext.app.workbench.hub import Hub
-from kontext.app.workbench.window import Window
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.app.tasks.browse import ShownMessage, ShownTask
+from kontext.app.workbench.hub import Conversation, Hub
+from kontext.app.workbench.markdown import render_html
+from kontext.domain.projects.conversation import Event, Text, UserMessage
+from kontext.domain.refusals import Refusal, is_successful
+
+
+class Window:
+    def __init__(self, conversation: Conversation, size: int) -> None:
+        self._conversation, self._size = conversation, size
+        self._sent: dict[str, Event] = {}
+        self._sent_state: dict[str, Any] = {}
+        self._source: dict[str, Event] | None = None
+        self._first = 0
+
+    async def frame(self, task: ShownTask) -> dict[str, Any] | None:
+        """What has changed since the last frame, if anything has."""
+        conversation = self._conversation
+        if conversation.items is not self._source:  # the agent has replayed it afresh
+            self._source = conversation.items
+            self._first = max(0, len(conversation.items) - self._size)
+        items = list(conversation.items.values())
+        visible = {item.id: item for item in items[self._first :]}
+        state = {
+            "task": as_json(replace(task, messages=pvector())),
+            "phase": conversation.phase,
+            "history": as_json(conversation.history),
+            "refusal": as_json(conversation.refusal),
+            "questions": list(conversation.questions),
+            "heard": conversation.heard,
+            "earlier": self._first,
+            "order": list(visible),
+            "unanswered": {m.number: m.delivery for m in task.messages if m.delivery != "answered"},
+            "unseen": as_json(_list_unseen_messages(task, items)[-self._size :]),
+        }
+        changed = [item for id, item in visible.items() if self._sent.get(id) is not item]
+        if not changed and state == self._sent_state:
+            return None
+        self._sent, self._sent_state = visible, state
+        return state | {"items": await asyncio.to_thread(lambda: list(map(_render_item, changed)))}
+
+
+def _list_unseen_messages(task: ShownTask, items: Sequence[Event]) -> list[ShownMessage]:
+    """The user's messages that the agent has not shown: all of them, if it has shown none."""
+    seen = {item.number for item in items if isinstance(item, UserMessage)}
+    left_out = ("withdrawn", "answered", "stopped") if seen else ("withdrawn",)
+    return [
+        message
+        for message in task.messages
+        if message.is_set_aside or (message.number not in seen and message.delivery not in left_out)
+    ]
+
+
+def _render_item(item: Event) -> Any:
+    if isinstance(item, Text):
+        return {"id": item.id, "type": item.type, "text": item.text, "html": render_html(item.text)}
+    return as_json(item)
+
+
+# MERGED: The server-sent events that keep one page up to date.
+
 
 _POLL_SECONDS = 1.0  # for changes that other processes make
 _FRAME_SECONDS = 0.05  # a model's tokens are gathered for this long
 
 
-async def events(
+async def stream_events(
     hub: Hub, task: str | None, size: int, is_gone: Callable[[], Awaitable[bool]]
 ) -> AsyncIterator[str]:
     """`pulse` when records change, `conversation` or `refused` for the task, and `closing`."""

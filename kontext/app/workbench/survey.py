@@ -5,17 +5,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
 
-from kontext.adapters.sqlite.cache import signature
+from kontext.adapters.cache.file import compute_signature
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.projects.pins import checkout_at
-from kontext.domain.knowledge.catalog import newest_first
-from kontext.domain.knowledge.entry import Entry
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.projects.pins import find_checkout_at
+from kontext.domain.knowledge.catalog import sort_newest_first
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.entry import Entry
 from kontext.domain.routing.confinement import may_change
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import folded
+from kontext.domain.text import fold_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,9 @@ class Survey:
     def __init__(self, call: Call, home: Checkout, earlier: "Survey | None") -> None:
         self.knowledge: dict[str, CheckoutKnowledge] = {}
         self.checkouts = list(self._walk(call, home, None, "home"))
-        self.version = signature([[root, it.version] for root, it in self.knowledge.items()])
+        self.version = compute_signature(
+            [[root, it.version] for root, it in self.knowledge.items()]
+        )
         is_same = earlier is not None and earlier.version == self.version
         self.rows: Sequence[Row] = (
             earlier.rows if earlier and is_same else _build_rows(self.knowledge)
@@ -52,7 +54,7 @@ class Survey:
         self, call: Call, checkout: Checkout, parent: str | None, relation: str
     ) -> Iterator[SurveyedCheckout]:
         root = checkout.root
-        self.knowledge[root] = knowledge = knowledge_of(call, checkout)
+        self.knowledge[root] = knowledge = read_knowledge(call, checkout)
         facts = checkout.branch, checkout.has_store, len(knowledge.catalog.entries)
         can_change = may_change(call.relations(), checkout)
         yield SurveyedCheckout(root, parent, relation, True, *facts, can_change)
@@ -63,7 +65,7 @@ class Survey:
             elif inner.root not in self.knowledge:
                 yield from self._walk(call, inner, root, "submodule")
         for other in call.probe.worktrees(checkout) if relation != "worktree" else ():
-            if other.root not in self.knowledge and (whole := checkout_at(call, other.root)):
+            if other.root not in self.knowledge and (whole := find_checkout_at(call, other.root)):
                 yield from self._walk(call, whole, root, "worktree")
 
 
@@ -72,10 +74,10 @@ def _build_rows(knowledge: Mapping[str, CheckoutKnowledge]) -> list[Row]:
     rows: list[Row] = []
     seen: set[tuple[object, ...]] = set()
     for root, each in knowledge.items():
-        for entry in newest_first(each.catalog.entries):
+        for entry in sort_newest_first(each.catalog.entries):
             status = each.catalog.status(entry)
             identity = entry.file, each.catalog.records[entry.file].blobs, status
             words = " ".join([entry.id, entry.title, entry.summary, *entry.tags, *entry.paths])
-            rows.append(Row(root, entry, status, folded(words), identity in seen))
+            rows.append(Row(root, entry, status, fold_text(words), identity in seen))
             seen.add(identity)
     return sorted(rows, key=lambda row: row.entry.date or "", reverse=True)

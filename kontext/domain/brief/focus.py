@@ -1,16 +1,28 @@
 """What a brief is about."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.globs import Focus
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
+from kontext.domain.links.renames import (
+    NO_MOVES,
+    MovedPatterns,
+    add_moved_entries,
+    mend_moved_entries,
+)
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import Focus
 from kontext.domain.routing.path_arguments import has_wildcard, split_glob
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
+
+if TYPE_CHECKING:
+    from kontext.domain.sharing.inheritance import Inheritance
 
 _PATH_LIKE = re.compile(r"[/\\*]|\.\w{1,10}(?:[:#]\S*)?\Z")
 _SURELY_A_PATH = re.compile(r"^[./~]|[*\\]|/.*[/.]|/\Z|[:#]L?\d")
@@ -24,7 +36,7 @@ class Subject(NamedTuple):
     unowned: list[Location]
 
 
-def unclear_words(located: Iterable[Location]) -> list[Location]:
+def select_unclear_words(located: Iterable[Location]) -> list[Location]:
     """Arguments that name no file and do not look like a path. Only a catalog can tell more."""
     return [
         found
@@ -35,7 +47,7 @@ def unclear_words(located: Iterable[Location]) -> list[Location]:
     ]
 
 
-def sort_out(located: Iterable[Location], governed: Collection[str]) -> Subject:
+def classify_arguments(located: Iterable[Location], governed: Collection[str]) -> Subject:
     """Sort arguments into paths and topics.
 
     One that names no file may be a file to come, a topic, or both, like `Makefile` or `CI/CD`.
@@ -57,7 +69,7 @@ def _is_a_place(found: Location) -> bool:
     return bool(found.exists) or found.basis not in ("missing", "outside")
 
 
-def answering(base: Checkout | None, owned: Sequence[Location]) -> Checkout | None:
+def choose_answering_checkout(base: Checkout | None, owned: Sequence[Location]) -> Checkout | None:
     """The one checkout that holds every path; failing that, the one that was asked."""
     owners = {found.checkout.root: found.checkout for found in owned if found.checkout}
     if len(owners) == 1 or base is None:
@@ -65,7 +77,7 @@ def answering(base: Checkout | None, owned: Sequence[Location]) -> Checkout | No
     return base
 
 
-def focus_of(found: Location) -> Focus:
+def make_focus(found: Location) -> Focus:
     if not (found.is_glob and has_wildcard(found.path)):
         is_submodule = found.uninitialized is not None and found.uninitialized.path == found.path
         return Focus(found.path, found.is_folder or is_submodule)
@@ -75,7 +87,83 @@ def focus_of(found: Location) -> Focus:
     return Focus(found.path, is_glob=True)
 
 
-def other_entries(catalog: Catalog, passed: Collection[str], most: int) -> list[Entry]:
+def select_other_entries(catalog: Catalog, passed: Collection[str], most: int) -> list[Entry]:
     """List the entries that hold everywhere and then the newest, but for the files in `passed`."""
     scoped = (entry for entry in catalog.active if entry.paths)
     return list(islice((e for e in chain(catalog.general, scoped) if e.file not in passed), most))
+
+
+# MERGED: The checkouts whose entries may apply to some paths, and the order in which they are sho
+
+
+class Placement(NamedTuple):
+    focus: Focus  # as the first view spells it
+    views: Sequence[View]  # the one that holds the focus, then its superprojects
+
+
+class Source(NamedTuple):
+    """One checkout's knowledge, and the foci that it is asked about, as it spells them."""
+
+    knowledge: CheckoutKnowledge
+    own: Sequence[Focus] = ()
+    inner: Sequence[Focus] = ()  # those that lie in its submodules
+    moved: MovedPatterns = NO_MOVES
+    inheritance: Inheritance | None = None  # of the checkout whose paths these are
+
+    @property
+    def view(self) -> View:
+        return self.knowledge.view
+
+    @property
+    def is_added(self) -> bool:
+        """Whether it is inherited or new on the default branch, and so brings only entries."""
+        return bool(self.knowledge.ties.label)
+
+    @property
+    def governed_root(self) -> str:
+        return (self.inheritance.heir if self.inheritance else self.knowledge).view.root
+
+    @property
+    def foci(self) -> list[Focus]:
+        return [*self.own, *self.inner]
+
+    @property
+    def linkable(self) -> Sequence[Focus]:
+        """The foci to find links for.
+
+        There are none where the entries come from another checkout or branch, whose files differ.
+        """
+        return () if self.is_added or self.view.mode is ViewMode.FALLBACK_BRANCH else self.own
+
+    def governing(self, *, inactive_too: bool = False) -> list[Entry]:
+        """The entries that govern the foci, also under the new names of renamed files."""
+        catalog, foci = self.knowledge.catalog, self.foci
+        found = catalog.governing(foci, inactive_too=inactive_too) if foci else []
+        if not self.moved:
+            return found
+        return add_moved_entries(
+            catalog, found, mend_moved_entries(catalog, self.moved).governing(foci)
+        )
+
+
+def group_by_view(placements: Iterable[Placement]) -> list[tuple[View, list[Placement]]]:
+    """Group placements by view, in the order to show them.
+
+    Owners come before their superprojects, other checkouts before home, and inner before outer.
+    """
+    groups: dict[tuple[str, str | None], tuple[View, list[Placement]]] = {}
+    for placement in placements:
+        for view in placement.views:
+            groups.setdefault((view.root, view.commit), (view, []))[1].append(placement)
+
+    def rank(group: tuple[View, list[Placement]]) -> tuple[bool, bool, int]:
+        view, asked = group
+        is_owner = any(each.views[0].root == view.root for each in asked)
+        return not is_owner, view.relative_path == "", -len(view.root)
+
+    return sorted(groups.values(), key=rank)
+
+
+def needs_contents(focus: Focus, catalog: Catalog) -> bool:
+    """Whether matching this focus takes the list of files beneath it, which is slow to load."""
+    return focus.is_glob or (focus.is_folder and catalog.has_floating_patterns)

@@ -3,16 +3,20 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from kontext.domain.brief.focus import Subject, other_entries
-from kontext.domain.brief.sources import Source
+from kontext.domain.brief.focus import Source, Subject, select_other_entries
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.view import View, ViewMode
-from kontext.domain.links.ranking import Link, entries_of, for_brief, for_hook
+from kontext.domain.knowledge.snapshot import View, ViewMode
+from kontext.domain.links.ranking import (
+    Link,
+    choose_links_for_brief,
+    choose_links_for_hook,
+    list_linked_entries,
+)
+from kontext.domain.records.entry import Entry
 from kontext.domain.routing import paths
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import counted, one_line
+from kontext.domain.text import fit_line, format_count
 
 _OTHERS_OF_A_CHECKOUT = 8  # listed when the focus is the whole checkout
 _LARGE_STORE = 20  # with more active entries, the newest are seldom what a task needs
@@ -72,7 +76,7 @@ class BriefScope(NamedTuple):
         return self.has_no_knowledge or (bool(self.subject.topics) and not self.is_focused)
 
 
-class Leads(NamedTuple):
+class BriefCandidates(NamedTuple):
     """What search, links and git found, by view."""
 
     on_topic: Mapping[View, Sequence[Entry]]
@@ -109,7 +113,7 @@ class BriefPlan(NamedTuple):
 def plan_brief(
     scope: BriefScope,
     budget: int,
-    leads: Leads,
+    leads: BriefCandidates,
     unsettled: Mapping[View, Collection[str]] | None = None,
 ) -> BriefPlan:
     """Choose the entries of each section.
@@ -120,7 +124,9 @@ def plan_brief(
     # A submodule may come twice: for its own files, and as a source that is inherited.
     passed = {each.view: set((unsettled or {}).get(each.view, ())) for each in sources}
     sections = [
-        _section(scope, source, _most_others(scope, source, budget), leads, passed[source.view])
+        _plan_section(
+            scope, source, _limit_other_entries(scope, source, budget), leads, passed[source.view]
+        )
         for source in sources
     ]
     if unsettled is not None:
@@ -130,15 +136,15 @@ def plan_brief(
     return BriefPlan(
         f"# {scope.relations.repo(scope.checkout)}" + (f", {origin}" if origin else ""),
         sections,
-        list(_submodule_lines(scope)),
-        list(_state_lines(scope, sections)),
+        list(_describe_submodules(scope)),
+        list(_describe_state(scope, sections)),
         not any(map(scope.spans, roots)),
     )
 
 
-def _most_others(scope: BriefScope, source: Source, budget: int) -> int:
+def _limit_other_entries(scope: BriefScope, source: Source, budget: int) -> int:
     """Entries that are not about the focus are listed only for a checkout as a whole."""
-    if _is_pointed_at(scope, source):
+    if _is_unasked_submodule(scope, source):
         is_listed = scope.has_no_knowledge
     else:
         is_listed = source is scope.lead or bool(source.own) or not source.inner
@@ -150,15 +156,15 @@ def _most_others(scope: BriefScope, source: Source, budget: int) -> int:
     return budget // (_TOKENS_PER_OTHER * (_SHARE_IN_A_LARGE_STORE if is_large else 1)) + 1
 
 
-def _is_pointed_at(scope: BriefScope, source: Source) -> bool:
+def _is_unasked_submodule(scope: BriefScope, source: Source) -> bool:
     return any(source is each for each in scope.submodule_sources)
 
 
-def _section(
+def _plan_section(
     scope: BriefScope,
     source: Source,
     most_others: int,
-    leads: Leads,
+    leads: BriefCandidates,
     passed: set[str],
 ) -> SectionPlan:
     """Plan one checkout's share.
@@ -177,21 +183,23 @@ def _section(
         return list(new.values())
 
     governing = take_unshown(source.governing())
-    applies = bool(foci or most_others) or not _is_pointed_at(scope, source)
+    applies = bool(foci or most_others) or not _is_unasked_submodule(scope, source)
     conventions = catalog.everywhere if applies else []
-    related = for_brief(leads.links.get(source.view, ()), passed, {e.file for e in conventions})
+    related = choose_links_for_brief(
+        leads.links.get(source.view, ()), passed, {e.file for e in conventions}
+    )
     passed.update(link.entry for link in related)
     everywhere = take_unshown(conventions)
-    on_branch = take_unshown(_of_changes(catalog, leads) if source is scope.lead else ())
+    on_branch = take_unshown(_select_for_changes(catalog, leads) if source is scope.lead else ())
     if leads.files and source.is_added and source.governed_root == scope.lead.view.root:
         on_branch += take_unshown(catalog.governing_files(leads.files))
     on_topic = take_unshown(leads.on_topic.get(source.view, ()))
-    others = other_entries(catalog, passed, 0 if is_fallback else most_others)
+    others = select_other_entries(catalog, passed, 0 if is_fallback else most_others)
     is_described = any(entry.kind == "architecture" for entry in (governing if foci else others))
     is_asked = bool(source.own) or (most_others > 0 and not scope.is_focused)
     return SectionPlan(
         source,
-        "" if source is scope.lead else _label(scope.relations, source),
+        "" if source is scope.lead else _label_source(scope.relations, source),
         governing,
         related,
         everywhere,
@@ -204,44 +212,48 @@ def _section(
     )
 
 
-def _of_changes(catalog: Catalog, leads: Leads) -> list[Entry]:
-    return [*leads.governing_changed, *entries_of(for_hook(leads.changed), catalog)]
+def _select_for_changes(catalog: Catalog, leads: BriefCandidates) -> list[Entry]:
+    return [
+        *leads.governing_changed,
+        *list_linked_entries(choose_links_for_hook(leads.changed), catalog),
+    ]
 
 
-def _label(relations: Relations, source: Source) -> str:
+def _label_source(relations: Relations, source: Source) -> str:
     view, label = source.view, source.knowledge.ties.label
     if view.mode is ViewMode.DEFAULT_BRANCH:
-        return one_line(", ".join(filter(None, (view.relative_path, label))))
+        return fit_line(", ".join(filter(None, (view.relative_path, label))))
     if label:
-        return one_line(f"{label} from {view.relative_path or paths.name_of(view.root)}")
+        return fit_line(f"{label} from {view.relative_path or paths.basename(view.root)}")
     if view.checkout:
         return str(relations.repo(view.checkout))
-    return one_line(f"{view.relative_path or paths.name_of(view.root)}, {view.origin}")
+    return fit_line(f"{view.relative_path or paths.basename(view.root)}, {view.origin}")
 
 
-def _submodule_lines(scope: BriefScope) -> Iterator[str]:
+def _describe_submodules(scope: BriefScope) -> Iterator[str]:
     if not scope.has_no_knowledge:
         yield from (str(scope.relations.repo(submodule)) for submodule in scope.submodules)
     if not scope.lists_submodules and not scope.is_of_a_revision:
         declared = scope.relations.declared_submodules(scope.checkout).values()
         if unseen := {each.root for each in declared} - {s.view.root for s in scope.sources}:
-            yield f"{counted(len(unseen), 'more submodule')}: see `status`"
+            yield f"{format_count(len(unseen), 'more submodule')}: see `status`"
 
 
-def _state_lines(scope: BriefScope, sections: Sequence[SectionPlan]) -> Iterator[str]:
+def _describe_state(scope: BriefScope, sections: Sequence[SectionPlan]) -> Iterator[str]:
     relations, lead = scope.relations, scope.lead
     if scope.is_focused and not any(section.governing for section in sections):
         yield "No entry governs the focus."
     elif scope.subject.topics and not any(each.governing or each.on_topic for each in sections):
         yield "No entry is on the topic."
     if unreadable := sum(len(source.knowledge.catalog.unreadable) for source in scope.sources):
-        yield f"{counted(unreadable, 'unreadable file')}; `status` says why."
+        yield f"{format_count(unreadable, 'unreadable file')}; `status` says why."
     has_fallback = any(source.view.mode is ViewMode.FALLBACK_BRANCH for source in scope.sources)
     active = len(lead.knowledge.catalog.active)
     inherited = sum(len(catalog.active) for catalog in scope.inherited)
     if active or inherited:
         more = f" and {inherited} inherited" if inherited else ""
-        yield f"{counted(active, 'active entry', 'active entries')}{more}; see `search` and `log`."
+        count = format_count(active, "active entry", "active entries")
+        yield f"{count}{more}; see `search` and `log`."
     elif lead.view.checkout and not scope.checkout.has_store and not has_fallback:
         yield "No store here; `kontext init` starts one."
     declared = relations.declared_submodules(scope.checkout).values()

@@ -1,4 +1,4 @@
-"""The rules files for a checkout's accepted entries: one for each set of paths."""
+"""An entry's patterns as plain globs from the root, which every host reads alike."""
 
 import hashlib
 import re
@@ -8,16 +8,57 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from kontext.domain.export.host_globs import host_globs
-from kontext.domain.hosts.host import RulesFormat
+from kontext.domain.hosts.host import EVERYTHING, RulesFormat
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.export_mark import mark_for
-from kontext.domain.knowledge.globs import is_exclusion
-from kontext.domain.routing.paths import RepoPath, beneath, join
-from kontext.domain.secrets import redact
+from kontext.domain.knowledge.well_known_files import render_export_mark
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import compile_glob, is_exclusion
+from kontext.domain.routing.path_arguments import has_wildcard
+from kontext.domain.routing.paths import RepoPath, join, strip_folder
+from kontext.domain.secrets.redaction import redact
 from kontext.domain.sharing.inheritance import Inheritance
-from kontext.domain.text import folded, one_line
+from kontext.domain.text import fit_line, fold_text
+
+_WILD = r"[*?]|\[[!^]?[\w.-]+\]"
+_PLAIN = r"(?!---)[\w/.@+=~%$-]|(?<=\w) (?=\w)"
+# The hosts share no way to escape. So whatever could end a value, split a list or read as
+# syntax (a quote, a comma, `(app)`, `[[]`) becomes `?`, which matches it along with little else.
+_TOKEN = re.compile(rf"({_WILD}|{_PLAIN})|\[[][*?]\]|\\?.", re.DOTALL)
+
+
+def convert_to_globs(patterns: Sequence[str], tracked: Sequence[str]) -> list[str]:
+    """Globs that match every file which the patterns govern. Exclusions cannot be said in them."""
+    included = [pattern for pattern in patterns if not is_exclusion(pattern)] or [EVERYTHING]
+    found = {
+        _replace_special_characters(each): None
+        for pattern in included
+        for spelling in compile_glob(pattern).spellings()
+        for each in _add_contents(spelling, pattern.endswith("/"), tracked)
+    }
+    return [EVERYTHING] if found.keys() & {EVERYTHING, "**/*"} else list(found)
+
+
+def _add_contents(spelling: str, is_folder: bool, tracked: Sequence[str]) -> Iterator[str]:
+    """A pattern also governs what is inside a folder that it matches. A host's glob does not."""
+    if spelling in ("", EVERYTHING) or spelling.endswith("/**"):
+        yield spelling or EVERYTHING
+        return
+    inside = f"{spelling}/**"
+    holds_files = bool(compile_glob(f"/{inside}").select(tracked) - {spelling})
+    if has_wildcard(spelling) or not (holds_files or is_folder):
+        yield spelling
+    has_suffix = "." in spelling.rpartition("/")[2][1:]
+    if holds_files or is_folder or not has_suffix:
+        yield inside
+
+
+def _replace_special_characters(spelling: str) -> str:
+    plain = _TOKEN.sub(lambda token: token[1] or "?", spelling)
+    return re.sub(r"^\[.*?\]", "?", plain)  # unquoted, it would open a list
+
+
+# MERGED: The rules files for a checkout's accepted entries: one for each set of paths.
+
 
 _PAGE = 3000  # With its head, a file stays within the 4,000 characters that some reviewers read.
 _LONGEST_TITLE = 200
@@ -30,23 +71,23 @@ class RulesFile(NamedTuple):
     entries: Sequence[Entry]
 
 
-def accepted(catalog: Catalog) -> list[Entry]:
+def list_accepted(catalog: Catalog) -> list[Entry]:
     """Those that name no paths come first, the broadest kind first; then the newest first."""
     ordered = [*catalog.general, *(entry for entry in catalog.active if entry.paths)]
     return [entry for entry in ordered if catalog.status(entry) == "accepted"]
 
 
-def with_inherited(inheritance: Inheritance) -> list[Entry]:
+def list_exported_entries(inheritance: Inheritance) -> list[Entry]:
     """A checkout's accepted entries, then the inherited ones, with files relative to its root."""
     root = inheritance.heir.view.root
-    return accepted(inheritance.heir.catalog) + [
-        replace(entry, file=RepoPath(join(beneath(root, source.view.root), entry.file)))
+    return list_accepted(inheritance.heir.catalog) + [
+        replace(entry, file=RepoPath(join(strip_folder(root, source.view.root), entry.file)))
         for source in inheritance.sources
-        for entry in accepted(source.catalog)
+        for entry in list_accepted(source.catalog)
     ]
 
 
-def rules_files(
+def build_rules_files(
     host: str, format: RulesFormat, entries: Sequence[Entry], tracked: Sequence[str]
 ) -> Iterator[RulesFile]:
     scopes = defaultdict(list)
@@ -55,8 +96,8 @@ def rules_files(
         has_order = any(map(is_exclusion, entry.paths))
         scopes[tuple(entry.paths if has_order else sorted(set(entry.paths)))].append(entry)
     for patterns, governing in scopes.items():
-        front = format.build_front_matter(host_globs(patterns, tracked), tracked)
-        head = [*(["---", *front, "---", ""] if front else []), mark_for(host), ""]
+        front = format.build_front_matter(convert_to_globs(patterns, tracked), tracked)
+        head = [*(["---", *front, "---", ""] if front else []), render_export_mark(host), ""]
         head += [_introduce_patterns(patterns), ""]
         pages = _split_into_pages(governing)
         if not patterns and len(pages) > 1:  # These load with every request, so one page must do.
@@ -84,7 +125,7 @@ def _name_file(patterns: Sequence[str]) -> str:
     """It depends on nothing but the patterns, so that another entry never renames a file."""
     if not patterns:
         return "general"
-    words = "-".join(re.findall("[a-z0-9]+", folded(patterns[0])))[:40].rstrip("-")
+    words = "-".join(re.findall("[a-z0-9]+", fold_text(patterns[0])))[:40].rstrip("-")
     digest = hashlib.sha256("\0".join(patterns).encode(errors="replace")).hexdigest()
     return f"{words or 'paths'}-{digest[:8]}"
 
@@ -102,17 +143,17 @@ def _introduce_patterns(patterns: Sequence[str]) -> str:
 
 
 def _quote_pattern(pattern: str) -> str:
-    return f"`{one_line(pattern[is_exclusion(pattern) :]).replace('`', '?')}`"
+    return f"`{fit_line(pattern[is_exclusion(pattern) :]).replace('`', '?')}`"
 
 
 def _format_entry(entry: Entry) -> str:
-    title = one_line(redact(entry.title)[0], _LONGEST_TITLE)
-    summary = one_line(redact(entry.summary)[0], _LONGEST_SUMMARY)
+    title = fit_line(redact(entry.title)[0], _LONGEST_TITLE)
+    summary = fit_line(redact(entry.summary)[0], _LONGEST_SUMMARY)
     said = " - ".join(filter(None, [title, summary]))
-    return _escape_for_hosts(f"- {entry.kind.capitalize()}: {said} ({one_line(entry.file)})")
+    return _escape_for_hosts(f"- {entry.kind.capitalize()}: {said} ({fit_line(entry.file)})")
 
 
-def entry_files_in(text: str) -> list[str]:
+def find_entry_files(text: str) -> list[str]:
     """The files of the entries that an exported text lists, as `_format_entry` wrote them."""
     items = re.findall(r"(?m)^- \w+: .* \(((?:[^()\n]|\([^()\n]*+\))++)\)[ \t]*+$", text)
     return [item.replace("\\@", "@") for item in items]

@@ -10,7 +10,7 @@ _SCISSORS = re.compile(r"^\S+ -{24} >8 -{24}\r?$", re.MULTILINE)
 _AUTOMATIC_MARKS = "#;@!$%^&|:"
 
 
-def comment_mark(message: str, setting: str | None, *, is_final: bool) -> str:
+def find_comment_mark(message: str, setting: str | None, *, is_final: bool) -> str:
     """What begins a comment. A final message, one that no editor will show, has none."""
     if is_final:
         return NO_COMMENTS
@@ -20,13 +20,13 @@ def comment_mark(message: str, setting: str | None, *, is_final: bool) -> str:
     return last if last and last in _AUTOMATIC_MARKS else "#"
 
 
-def message_lines(message: str, mark: str) -> list[str]:
+def list_message_lines(message: str, mark: str) -> list[str]:
     """The lines that count as a message. git gives up on a commit that has none."""
     lines = (line.rstrip() for line in _cut_at_scissors(message).split("\n"))
     return [line for line in lines if line and not line.startswith((mark, "Signed-off-by: "))]
 
 
-def lacking(trailers: Sequence[str], lines: Sequence[str]) -> list[str]:
+def list_missing_trailers(trailers: Sequence[str], lines: Sequence[str]) -> list[str]:
     present = {line.casefold() for line in lines}
     return [trailer for trailer in dict.fromkeys(trailers) if trailer.casefold() not in present]
 

@@ -8,16 +8,14 @@ from typing import NamedTuple
 from returns.result import Failure, Result
 
 from kontext.domain.hosts import jsonc, reasons
-from kontext.domain.hosts.config_edits import Merge, merge_bytes, with_server
-from kontext.domain.hosts.hook_edits import with_hooks
+from kontext.domain.hosts.hook_edits import merge_hooks
 from kontext.domain.hosts.host import HooksFile, Host, JsonExtension
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.hosts.server_command import Presence
-from kontext.domain.knowledge.file_errors import FileError
-from kontext.domain.refusals import Reason, Refusal
-from kontext.domain.results import is_successful
-from kontext.domain.secrets import redact
-from kontext.domain.text import decode, encoding_of
+from kontext.domain.hosts.server_edits import Merge, Presence, merge_bytes, merge_server
+from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.refusals import Reason, Refusal, is_successful
+from kontext.domain.secrets.redaction import redact
+from kontext.domain.text import decode, detect_encoding
 
 
 class FoundFile(NamedTuple):
@@ -69,7 +67,7 @@ class HostConnection:
         return f"{self.host} ({'with hooks' if self.registered else 'hooks only'})"
 
 
-class Examined(NamedTuple):
+class HostReport(NamedTuple):
     connection: HostConnection
     problems: list[Refusal]
     remarks: list[Refusal]
@@ -78,13 +76,13 @@ class Examined(NamedTuple):
 def plan_server_file(host: Host, found: FoundFile, presence: Presence) -> HostFile:
     """`presence` is that of the program which `find_server_program` names."""
     rejects = JsonExtension(0) if host.instructions else host.rejects
-    return _plan_edit(found, found.data or b"", partial(with_server, host, presence), rejects)
+    return _plan_edit(found, found.data or b"", partial(merge_server, host, presence), rejects)
 
 
 def plan_hooks_file(hooks: HooksFile, found: FoundFile, earlier: FileEdit | None) -> HostFile:
     """If an `earlier` edit is to the same file, this one builds on it."""
     data = earlier.after if earlier and earlier.file == found.target else found.data or b""
-    return _plan_edit(found, data, partial(with_hooks, hooks), hooks.rejects)
+    return _plan_edit(found, data, partial(merge_hooks, hooks), hooks.rejects)
 
 
 def _plan_edit(
@@ -96,7 +94,9 @@ def _plan_edit(
     if isinstance(found.content, FileError) and found.content is not FileError.ABSENT:
         return HostFile(found.file, Failure(found.content))
     edit = merge_bytes(data, merge).map(lambda it: FileEdit(found.target, found.data, *it))
-    return HostFile(found.file, edit, rejection(data, rejects) if is_successful(edit) else None)
+    return HostFile(
+        found.file, edit, explain_rejection(data, rejects) if is_successful(edit) else None
+    )
 
 
 def find_lost_command(host: Host, edit: FileEdit) -> Refusal | None:
@@ -108,7 +108,7 @@ def find_lost_command(host: Host, edit: FileEdit) -> Refusal | None:
     return reasons.COMMAND_WOULD_GO(file=edit.file, command=shown, host=host.name)
 
 
-def remarks_on(edit: FileEdit) -> Iterator[Refusal]:
+def list_remarks(edit: FileEdit) -> Iterator[Refusal]:
     """What `connect` keeps without vouching for it, and what it replaces."""
     command = edit.merge.command
     if edit.merge.is_edited:
@@ -119,7 +119,7 @@ def remarks_on(edit: FileEdit) -> Iterator[Refusal]:
         yield reasons.COMMAND_MENDED(file=edit.file, command=redact(command.replaced)[0])
 
 
-def examine_hosts(files: Mapping[str, Sequence[HostFile]]) -> Iterator[Examined]:
+def examine_hosts(files: Mapping[str, Sequence[HostFile]]) -> Iterator[HostReport]:
     """Each host has its server's file, then its hooks' file if it has hooks."""
     attributed = {each.file for own in files.values() if own[0].has_kontext for each in own[1:]}
     for name, (server, *hooks) in files.items():
@@ -129,14 +129,14 @@ def examine_hosts(files: Mapping[str, Sequence[HostFile]]) -> Iterator[Examined]
         yield _examine_host(HOSTS[name], server, hooks[0] if hooks else None)
 
 
-def _examine_host(host: Host, server: HostFile, hooks: HostFile | None) -> Examined:
+def _examine_host(host: Host, server: HostFile, hooks: HostFile | None) -> HostReport:
     # People may word the instructions in a file of prose as they like.
     problems = [] if host.instructions else [_find_problem(host, server, reasons.STALE_SERVER)]
     problems += [_find_problem(host, hooks, reasons.HALF_HOOKED)] if hooks else []
     unset = server.edit.map(lambda edit: edit.merge.unset).value_or(())
     remarks = [reasons.UNSET(host=host.name, file=server.file, lack=each.lack) for each in unset]
     connection = HostConnection(host.name, server.is_loaded, hooks is not None and hooks.is_loaded)
-    return Examined(connection, list(filter(None, problems)), remarks)
+    return HostReport(connection, list(filter(None, problems)), remarks)
 
 
 def _find_problem(host: Host, found: HostFile, if_stale: Reason) -> Refusal | None:
@@ -155,9 +155,9 @@ def _find_problem(host: Host, found: HostFile, if_stale: Reason) -> Refusal | No
     return if_stale(file=found.file, host=host.name) if is_stale else None
 
 
-def rejection(data: bytes, rejects: JsonExtension) -> str | None:
+def explain_rejection(data: bytes, rejects: JsonExtension) -> str | None:
     """What a host would stumble on in a file that kontext can read."""
-    mark, encoding = encoding_of(data)
+    mark, encoding = detect_encoding(data)
     text = decode(data, (mark, encoding)) or ""
     is_wide = encoding.startswith(("utf_16", "utf_32"))
     flaws: tuple[tuple[JsonExtension, str, Callable[[], bool]], ...] = (

@@ -19,7 +19,7 @@ from kontext.domain.hosts.host import (
     build_doubled_reply,
     list_common_events,
 )
-from kontext.domain.hosts.prompt_files import HOOK_TEXT_TAGS
+from kontext.domain.hosts.named_files import HOOK_TEXT_TAGS
 
 # The first of these fields that an event has says which event it is.
 _EVENTS_BY_FIELD = {

@@ -1,20 +1,59 @@
-"""The events that hosts send to a hook, in terms that do not depend on the host.
+"""The files that a call of an agent's tool names.
 
-A hook runs at every tool call, so this module and those that it imports stay light.
+Hosts run each other's hooks and borrow each other's tools, so every host's names count in any call.
 """
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from kontext.domain import limits
-from kontext.domain.hosts.fields import Fields, get_name, is_usable_name, parse_fields
+from kontext.domain.hosts.fields import Fields, get_name, get_texts, is_usable_name, parse_fields
 from kontext.domain.hosts.host import Dialect, Moment
-from kontext.domain.hosts.named_files import NamedFile
-from kontext.domain.hosts.prompt_files import files_in_prompt
+from kontext.domain.hosts.named_files import NamedFile, find_files_in_prompt, find_patched_files
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.hosts.tool_calls import files_in_call, is_shell
+
+_TOOLS = [host.tools for host in HOSTS.values()]
+_SHELLS = {"bash", *(name for tools in _TOOLS for name in tools.shells)}
+_PATHS = dict.fromkeys(["file_path", *(name for tools in _TOOLS for name in tools.paths)])
+_PATH_LISTS = [name for tools in _TOOLS for name in tools.path_lists]
+_EDIT_LISTS = [name for tools in _TOOLS for name in tools.edit_lists]
+_PATCHES = ("command", "input", "patch", "patchText")
+_EDITING_WORDS = ("edit", "write", "replace", "create", "patch", "insert")
+
+
+def is_shell(tool: str) -> bool:
+    return tool.lower() in _SHELLS
+
+
+def find_files_in_call(tool: str, arguments: Fields) -> Iterator[NamedFile]:
+    if is_shell(tool):
+        from kontext.domain.hosts.shell import find_files_in_command
+
+        yield from find_files_in_command(arguments)
+    elif not tool.lower().startswith("mcp"):  # An MCP tool's paths may be another machine's.
+        is_edit = any(word in tool.lower() for word in _EDITING_WORDS)
+        for path in _list_paths(arguments):
+            yield NamedFile(path, is_certain=True, is_edited=is_edit)
+        for name in _PATCHES:
+            for text in get_texts(arguments, name):
+                yield from find_patched_files(text)
+
+
+def _list_paths(arguments: Fields) -> Iterator[str]:
+    lists = (edits for edits in map(arguments.get, _EDIT_LISTS) if isinstance(edits, list))
+    for each in [arguments, *(edit for edits in lists for edit in edits)]:
+        if isinstance(each, dict):
+            yield from (each[name] for name in _PATHS if isinstance(each.get(name), str))
+    for name in _PATH_LISTS:
+        yield from get_texts(arguments, name)
+
+
+# MERGED: The events that hosts send to a hook, in terms that do not depend on the host.
+# MERGED:
+# MERGED: A hook runs at every tool call, so this module and those that it imports stay light.
+
 
 _ABOUT_FILES = (Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
 _STARTS_AFRESH = ("compact", "compress", "clear")  # the `source` of a start with an empty context
@@ -121,12 +160,12 @@ def _find_files(dialect: Dialect, moment: Moment, fields: Fields) -> Iterable[Na
     if moment is Moment.PROMPT:
         prompt = fields.get("prompt")
         is_short = isinstance(prompt, str) and len(prompt) <= limits.HOOK_TEXT_CHARACTERS
-        return files_in_prompt(str(prompt)) if is_short else ()
+        return find_files_in_prompt(str(prompt)) if is_short else ()
     if moment not in _ABOUT_FILES:
         return ()
     tool, given = get_name(fields, "tool_name") or "", fields.get("tool_input")
     arguments = given if isinstance(given, dict) else parse_fields(given) or {"command": given}
-    named = files_in_call(tool, arguments)
+    named = find_files_in_call(tool, arguments)
     if moment is Moment.AFTER_TOOL and is_shell(tool) and dialect.is_asked_before_tools:
         # The files that it only read were answered before it ran, and those that it made exist.
         return (each._replace(is_certain=False) for each in named if each.is_edited)

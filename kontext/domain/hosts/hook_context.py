@@ -1,4 +1,7 @@
-"""What a hook tells an agent about the files that it touches."""
+"""How much a session may still be told, and whether an event has been answered already.
+
+Both are kept among the versions of what was told, under keys that no file can have.
+"""
 
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
@@ -10,18 +13,90 @@ from typing import NamedTuple
 
 from pyrsistent import pvector
 
-from kontext.domain.brief.sources import Source
-from kontext.domain.hosts import session_budget
-from kontext.domain.hosts.session_budget import Allowance
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.listing import list_entry, with_summary
+from kontext.domain.brief.focus import Source
+from kontext.domain.knowledge.listing import list_entry, render_with_summary
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Freshness
-from kontext.domain.links.evidence import Because, spoken_reasons
-from kontext.domain.links.ranking import Link, entries_of, for_hook
+from kontext.domain.links.ranking import Link, choose_links_for_hook, list_linked_entries
+from kontext.domain.links.scores import LinkReason, format_link_reasons
+from kontext.domain.records.entry import Entry
 from kontext.domain.routing import paths
-from kontext.domain.routing.references import defused
-from kontext.domain.text import one_line, quarter_tokens
+from kontext.domain.routing.references import escape_references
+from kontext.domain.text import count_quarter_tokens, fit_line
+
+_LAST_ANSWERED, _OWED = "//last answered", "//brief owed"
+_STARTED, _BRIEF, _REPLIES = "//started", "//brief", "//replies"
+NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED)
+_COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
+
+
+class Allowance(NamedTuple):
+    """A session's budget and what it has spent, in quarters of a token."""
+
+    budget: int
+    spent: int = 0
+
+    def spend(self, size: int) -> "Allowance":
+        return self._replace(spent=self.spent + size)
+
+    @property
+    def left(self) -> int:
+        return self.budget - self.spent
+
+    @property
+    def left_for_entries(self) -> int:
+        """The last sixth is kept for counting what is left out."""
+        return self.left - self.budget // 6
+
+    @property
+    def is_half_gone(self) -> bool:
+        return self.spent * 2 > self.budget
+
+
+def count_spent(known: Mapping[str, str]) -> int:
+    return int(known.get(_BRIEF, 0)) + int(known.get(_REPLIES, 0))
+
+
+def record_brief(size: int) -> dict[str, str]:
+    """A resumed session gets the brief again, and pays for it once."""
+    return {_BRIEF: str(size), _OWED: ""}
+
+
+def record_brief_owed(known: Mapping[str, str]) -> tuple[None, dict[str, str]]:
+    """A session that had the brief is owed it once it has been compacted."""
+    return None, {_OWED: "yes"} if _BRIEF in known else {}
+
+
+def is_owed_the_brief(known: Mapping[str, str]) -> bool:
+    return bool(known.get(_OWED))
+
+
+def take_on_the_brief(known: Mapping[str, str]) -> tuple[bool, dict[str, str]]:
+    """Whether this hook is to give the brief. Of several that run at once, only one is."""
+    return is_owed_the_brief(known), {_OWED: ""}
+
+
+def record_reply(known: Mapping[str, str], size: int) -> dict[str, str]:
+    return {_REPLIES: str(int(known.get(_REPLIES, 0)) + size)}
+
+
+def claim_first_copy(
+    occasion: str | None, now: float, known: Mapping[str, str]
+) -> tuple[bool, dict[str, str]]:
+    """Whether this is the event's first copy, and the record of it.
+
+    A host sends a copy for each file that asks: its own, another host's, a plugin's.
+    """
+    # A start has a key of its own, since the first prompt may come between its copies.
+    key = _STARTED if (occasion or "").startswith("start") else _LAST_ANSWERED
+    then, _, last = known.get(key, "").partition(" ")
+    if occasion == last and abs(now - float(then)) < _COPY_SECONDS:
+        return False, {}
+    return True, {key: f"{now} {occasion or ''}"}
+
+
+# MERGED: What a hook tells an agent about the files that it touches.
+
 
 MOST_TOKENS = 2000
 """Within Claude's 10,000 characters and Codex's 2,500 tokens, however either counts."""
@@ -45,7 +120,7 @@ class Bearing(Enum):
 class Concern(NamedTuple):
     entry: Entry
     bearing: Bearing
-    because: Sequence[Because] = ()
+    because: Sequence[LinkReason] = ()
 
 
 class HookLine(NamedTuple):
@@ -69,17 +144,19 @@ class HookContext(NamedTuple):
         return "\n".join([*self.lines, *rest]) if len(self.lines) > 1 or self.withheld else ""
 
 
-def heading(files: Sequence[str], home: str | None) -> str:
-    shown = ", ".join(defused(one_line(file, _LONGEST_PLACE)) for file in files[:_NAMED_FILES])
+def format_heading(files: Sequence[str], home: str | None) -> str:
+    shown = ", ".join(
+        escape_references(fit_line(file, _LONGEST_PLACE)) for file in files[:_NAMED_FILES]
+    )
     more = f" and {len(files) - _NAMED_FILES} more" if len(files) > _NAMED_FILES else ""
-    where = f" in {one_line(quote(home), _LONGEST_PLACE)}" if home else ""
+    where = f" in {fit_line(quote(home), _LONGEST_PLACE)}" if home else ""
     return (
         f"Team knowledge for {shown}{more}. "
         f"Open a reference with ctx_read or `kontext read`{where}."
     )
 
 
-def identity(knowledge: CheckoutKnowledge, outermost: str, file: str) -> tuple[str, str]:
+def identify_entry(knowledge: CheckoutKnowledge, outermost: str, file: str) -> tuple[str, str]:
     """The key and version by which a clone, whose root is `outermost`, remembers an entry."""
     key = paths.join(paths.relative_path(outermost, knowledge.view.root), file)
     # An entry that the default branch has since retired is news again.
@@ -88,7 +165,7 @@ def identity(knowledge: CheckoutKnowledge, outermost: str, file: str) -> tuple[s
     )
 
 
-def concerns_of(source: Source, links: Sequence[Link]) -> list[Concern]:
+def list_concerns(source: Source, links: Sequence[Link]) -> list[Concern]:
     """The entries that bear on the files, whether or not the session has been told them.
 
     Dropping the told ones first would let ever weaker related entries take their place.
@@ -96,13 +173,17 @@ def concerns_of(source: Source, links: Sequence[Link]) -> list[Concern]:
     catalog = source.knowledge.catalog
     found = {entry.file: Concern(entry, Bearing.GOVERNS) for entry in source.governing()}
     found |= {entry.file: Concern(entry, Bearing.EVERYWHERE) for entry in catalog.everywhere}
-    accepted = {e.file for e in entries_of(links, catalog) if catalog.status(e) == "accepted"}
-    related = for_hook([link for link in links if link.entry in accepted - found.keys()])
-    pairs = zip(entries_of(related, catalog), related, strict=True)
+    accepted = {
+        e.file for e in list_linked_entries(links, catalog) if catalog.status(e) == "accepted"
+    }
+    related = choose_links_for_hook(
+        [link for link in links if link.entry in accepted - found.keys()]
+    )
+    pairs = zip(list_linked_entries(related, catalog), related, strict=True)
     return [*found.values(), *(Concern(e, Bearing.RELATED, link.because) for e, link in pairs)]
 
 
-def untold(
+def select_untold(
     knowledge: CheckoutKnowledge,
     outermost: str,
     concerns: Sequence[Concern],
@@ -111,22 +192,24 @@ def untold(
     """An entry that was told as related is told again where it governs, but not the reverse."""
 
     def is_told(concern: Concern) -> bool:
-        key, version = identity(knowledge, outermost, concern.entry.file)
+        key, version = identify_entry(knowledge, outermost, concern.entry.file)
         return version in (known.get(key), known.get(_make_key(concern.bearing, key)))
 
     return list(filterfalse(is_told, concerns))
 
 
-def lines_for(freshness: Freshness, outermost: str, concerns: Sequence[Concern]) -> list[HookLine]:
+def format_lines(
+    freshness: Freshness, outermost: str, concerns: Sequence[Concern]
+) -> list[HookLine]:
     """Only settled entries are told unasked. One that is read from a revision names it."""
     knowledge = freshness.knowledge
     origin = pvector(filter(None, ["" if knowledge.ties.label else knowledge.view.origin]))
 
-    def line(entry: Entry, bearing: Bearing, because: Sequence[Because]) -> HookLine:
-        key, version = identity(knowledge, outermost, entry.file)
+    def line(entry: Entry, bearing: Bearing, because: Sequence[LinkReason]) -> HookLine:
+        key, version = identify_entry(knowledge, outermost, entry.file)
         listed = list_entry(freshness, entry)
-        text = with_summary(replace(listed, marks=origin + listed.marks))
-        why = f" ({spoken_reasons(because)})" if because else ""
+        text = render_with_summary(replace(listed, marks=origin + listed.marks))
+        why = f" ({format_link_reasons(because)})" if because else ""
         return HookLine(_make_key(bearing, key), version, f"- {text}{why}", bearing)
 
     return [line(*concern) for concern in concerns if freshness.is_settled(concern.entry)]
@@ -136,13 +219,13 @@ def _make_key(bearing: Bearing, key: str) -> str:
     return f"{key}/related" if bearing is Bearing.RELATED else key
 
 
-def tell(
+def tell_entries(
     so_far: HookContext, items: Sequence[HookLine], allowance: Allowance, known: Mapping[str, str]
 ) -> tuple[HookContext, dict[str, str]]:
     """Add as many of the new items as fit, rules first. Also gives what to remember, by key."""
-    allowance, before = allowance.spend(session_budget.spent(known)), size_of(str(so_far))
+    allowance, before = allowance.spend(count_spent(known)), measure_text(str(so_far))
     new, lines = _format_new_lines(items, known, with_related=not allowance.is_half_gone)
-    around = size_of("\n".join(so_far.lines)) + _ROOM_FOR_COUNTS
+    around = measure_text("\n".join(so_far.lines)) + _ROOM_FOR_COUNTS
     in_reply = _count_fitting(lines, MOST_TOKENS * 4 - around - so_far.beside)
     count = min(in_reply, _count_fitting(lines, allowance.left_for_entries + before - around))
     telling = so_far._replace(lines=(*so_far.lines, *lines[:count]))
@@ -153,10 +236,10 @@ def tell(
     elif count or not counted.items() <= known.items():
         telling = telling._replace(withheld=so_far.withheld + len(counted))
         versions |= counted
-    added = size_of(str(telling)) - before
+    added = measure_text(str(telling)) - before
     if not added or added > allowance.left:
         return so_far, {}
-    return telling, versions | session_budget.with_reply(known, added)
+    return telling, versions | record_reply(known, added)
 
 
 def _format_new_lines(
@@ -167,25 +250,25 @@ def _format_new_lines(
     for bearing in (each for each in Bearing if with_related or each is not Bearing.RELATED):
         for n, item in enumerate(item for item in fresh if item.bearing is bearing):
             new.append(item)
-            lines.append(f"{bearing.value}\n" * (n == 0) + one_line(item.line, _LONGEST_LINE))
+            lines.append(f"{bearing.value}\n" * (n == 0) + fit_line(item.line, _LONGEST_LINE))
     return new, lines
 
 
-def brief_tokens(settings: Settings, allowance: Allowance, most: int) -> int:
+def choose_brief_budget(settings: Settings, allowance: Allowance, most: int) -> int:
     """The brief's budget in tokens, which is at most half of the session's."""
     return min(settings.budget_tokens, most, max(allowance.budget // 8, 1))
 
 
-def within_limit(text: str, most: int = MOST_TOKENS) -> str:
+def cut_to_limit(text: str, most: int = MOST_TOKENS) -> str:
     """Cut at the end of a line. A brief can be too long, as some scripts take many bytes."""
     lines = text.split("\n")
     return "\n".join(lines[: _count_fitting(lines, most * 4 + 1)])  # no final newline
 
 
 def _count_fitting(lines: Sequence[str], room: int) -> int:
-    return bisect_right(list(accumulate(size_of(line) + 1 for line in lines)), room)
+    return bisect_right(list(accumulate(measure_text(line) + 1 for line in lines)), room)
 
 
-def size_of(text: str) -> int:
+def measure_text(text: str) -> int:
     """In quarters of a token, or in bytes where those are more."""
-    return max(quarter_tokens(text), len(text.encode(errors="replace")))
+    return max(count_quarter_tokens(text), len(text.encode(errors="replace")))

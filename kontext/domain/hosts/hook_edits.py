@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from returns.result import Failure, Result, Success
 
 from kontext.domain.hosts import jsonc
-from kontext.domain.hosts.config_edits import Merge, begun, member, parse_object
 from kontext.domain.hosts.host import PROGRAM, HooksFile, Plugin
-from kontext.domain.results import collect
+from kontext.domain.hosts.server_edits import Merge, begin_object, get_member, parse_object
+from kontext.domain.refusals import collect
 
 # Some hosts deny a tool whose hook fails. Unguarded, a teammate without kontext could read nothing.
 _GUARD = " 2>/dev/null; exit 0"
@@ -50,15 +50,15 @@ class _Handler(NamedTuple):
         return code + _GUARD + comment
 
 
-def with_hooks(hooks: HooksFile, text: str) -> Result[Merge, str]:
+def merge_hooks(hooks: HooksFile, text: str) -> Result[Merge, str]:
     """The hooks file with each of kontext's events in it, and none that can fail."""
     if isinstance(hooks.layout, Plugin):
         return _merge_plugin(hooks.layout, text)
-    source = begun(text)
+    source = begin_object(text)
     return Result.do(
         _merge_events(hooks, source, document)
         for document in parse_object(source)
-        for _ in collect(member(document, ("hooks", event), list) for event in hooks.events)
+        for _ in collect(get_member(document, ("hooks", event), list) for event in hooks.events)
     )
 
 
@@ -107,7 +107,7 @@ def _build_group(hooks: HooksFile, matcher: str | None) -> dict[str, object]:
 
 
 def _merge_plugin(plugin: Plugin, text: str) -> Result[Merge, str]:
-    source = plugin.source.replace("\n", jsonc.newline_of(text))
+    source = plugin.source.replace("\n", jsonc.detect_newline(text))
     if not text.strip():
         return Success(Merge(source, False))
     if plugin.mark not in text:

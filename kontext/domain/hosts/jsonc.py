@@ -83,7 +83,7 @@ def append(text: str, keys: Keys, item: object) -> str:
     return _insert(text, node, "", item)
 
 
-def newline_of(text: str) -> str:
+def detect_newline(text: str) -> str:
     found = re.search(r"\r\n?|\n", text)
     return found[0] if found else "\n"
 
@@ -153,13 +153,17 @@ def _nest(keys: Keys, value: object) -> object:
 
 def _replace(text: str, node: JsonNode, value: object) -> str:
     written = _format_value(
-        value, _find_margin(text, node.start), _find_indent(text), newline_of(text)
+        value, _find_margin(text, node.start), _find_indent(text), detect_newline(text)
     )
     return text[: node.start] + written + text[node.end :]
 
 
 def _insert(text: str, parent: JsonNode, label: str, value: object) -> str:
-    newline, step, outer = newline_of(text), _find_indent(text), _find_margin(text, parent.start)
+    newline, step, outer = (
+        detect_newline(text),
+        _find_indent(text),
+        _find_margin(text, parent.start),
+    )
     last = parent.children[-1] if parent.children else None
     end = last.node.end if last else parent.start + 1
     after = _skip(text, end)

@@ -51,7 +51,7 @@ class Candidate(NamedTuple):
     draft: Draft
 
 
-def with_fields(draft: Draft, given: Mapping[str, Any]) -> Draft:
+def update_draft(draft: Draft, given: Mapping[str, Any]) -> Draft:
     """The draft with those of a request's arguments that are its fields, and have a value."""
     known = {name: given[name] for name in Draft._fields if given.get(name) not in (None, ())}
     return draft._replace(**known)

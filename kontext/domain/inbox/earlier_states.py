@@ -16,7 +16,7 @@ from kontext.domain.routing.paths import is_within, parent
 Names = tuple[str, ...]
 
 
-class Trail(NamedTuple):
+class PreviousOwner(NamedTuple):
     """What a submodule was when it last wrote to its superproject's state."""
 
     keeper: str  # the superproject's common directory
@@ -39,7 +39,7 @@ class EarlierState(NamedTuple):
     tier: Tier
     common_dir: str
     names: Names  # the clone's name there: none in its own state
-    trail: Trail | None = None
+    trail: PreviousOwner | None = None
     is_spare: bool = False  # the rows are read from the clone's spare copy of that state
 
     def is_kept_in(self, common_dir: str) -> bool:
@@ -57,7 +57,9 @@ class SpareLabel(NamedTuple):
     common_dir: str
 
     def as_earlier_state(self, tier: Tier) -> EarlierState:
-        trail = Trail(self.keeper, self.names[-1], self.worktree, self.root, self.common_dir)
+        trail = PreviousOwner(
+            self.keeper, self.names[-1], self.worktree, self.root, self.common_dir
+        )
         return EarlierState(tier, self.keeper, self.names, trail, is_spare=True)
 
 
@@ -92,7 +94,7 @@ class Handover(NamedTuple):
         return parent(common_dir), {}
 
 
-def tiers_of(owner: StateOwner) -> list[Tier]:
+def list_tiers(owner: StateOwner) -> list[Tier]:
     tiers = []
     for number, (clone, names_down) in enumerate(owner.chain, 1):
         above = [dirs for dirs, _ in owner.chain[number:]]
@@ -103,7 +105,7 @@ def tiers_of(owner: StateOwner) -> list[Tier]:
     return tiers
 
 
-def former_keepers(tier: Tier, trails: Mapping[str, Trail]) -> Iterator[EarlierState]:
+def list_former_keepers(tier: Tier, trails: Mapping[str, PreviousOwner]) -> Iterator[EarlierState]:
     """A former superproject, and whichever kept that one's state. `trails` is by common dir."""
     place = tier.clone.common_dir
     names: Names = ()
@@ -120,6 +122,6 @@ def former_keepers(tier: Tier, trails: Mapping[str, Trail]) -> Iterator[EarlierS
         yield EarlierState(tier, place, names, first._replace(worktree=trail.worktree))
 
 
-def own_state(tier: Tier) -> Iterator[EarlierState]:
+def list_own_state(tier: Tier) -> Iterator[EarlierState]:
     if tier.superproject:
         yield EarlierState(tier, tier.clone.common_dir, ())

@@ -8,10 +8,10 @@ from pyrsistent.typing import PVector
 
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.inbox.snapshot import InboxEntry
-from kontext.domain.knowledge.globs import Focus, any_overlaps
-from kontext.domain.knowledge.listing import marked, quoted_title
+from kontext.domain.knowledge.listing import quote_title, render_marked_ref
+from kontext.domain.records.globs import Focus, any_overlaps
 from kontext.domain.routing.relations import Relations
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 _MOST_LISTED = 50
 _MOST_IN_A_BRIEF = 5
@@ -48,7 +48,7 @@ class ListedCandidate:
         marks += ["private"] if self.visibility == "private" else []
         marks += [self.state] if self.state != "open" else []
         marks += ["its worktree is gone"] if self.root is None else []
-        return f"{marked(self.ref, marks)} {quoted_title(self.title)}"
+        return f"{render_marked_ref(self.ref, marks)} {quote_title(self.title)}"
 
 
 def list_candidate(entry: InboxEntry) -> ListedCandidate:
@@ -65,7 +65,7 @@ def list_candidate(entry: InboxEntry) -> ListedCandidate:
     )
 
 
-def in_full(shown: ListedCandidate) -> str:
+def describe_candidate(shown: ListedCandidate) -> str:
     facts = {
         "Summary": shown.summary,
         "Status": shown.status if shown.status != "accepted" else "",
@@ -79,19 +79,19 @@ def in_full(shown: ListedCandidate) -> str:
         "Requires": ", ".join(shown.require),
         "Changes with": ", ".join(shown.changes_with),
     }
-    details = [one_line(f"{name}: {fact}") for name, fact in facts.items() if fact]
+    details = [fit_line(f"{name}: {fact}") for name, fact in facts.items() if fact]
     evidence = ["", "Evidence:", shown.quoted] if shown.quoted else []
     return "\n".join([str(shown), *details, "", shown.body, *evidence]).rstrip()
 
 
-def newest_lines(items: Sequence[ListedCandidate]) -> Iterator[str]:
+def list_newest(items: Sequence[ListedCandidate]) -> Iterator[str]:
     """One line for each of the newest candidates only, since a model pays for every line."""
     if len(items) > _MOST_LISTED:
         yield f"- {len(items) - _MOST_LISTED} older ones; `inbox --json` lists all"
     yield from (f"- {each}" for each in items[-_MOST_LISTED:])
 
 
-def brief_lines(
+def list_for_brief(
     relations: Relations,
     entries: Sequence[InboxEntry],
     foci: Sequence[Focus],

@@ -7,24 +7,21 @@ from typing import Any, NamedTuple
 from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
-from kontext.domain.documents.editing import mark_superseded, retire
-from kontext.domain.documents.evidence_section import with_evidence
-from kontext.domain.documents.path_edits import set_paths
-from kontext.domain.documents.writing import render_entry, slug
 from kontext.domain.inbox import reasons
 from kontext.domain.inbox.candidate import CHALLENGE, Candidate, CandidateStatus, Draft
-from kontext.domain.inbox.destination import leads_out
-from kontext.domain.inbox.evidence import is_commit_id
-from kontext.domain.inbox.house_style import HouseStyle, house_style, new_file
-from kontext.domain.inbox.snapshot import InboxEntry
-from kontext.domain.inbox.status import is_its_entry
-from kontext.domain.knowledge.entry import Entry, Style
-from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.folder_use import FolderUse
-from kontext.domain.knowledge.record_names import record_number, record_stem
+from kontext.domain.inbox.capture import leads_out
+from kontext.domain.inbox.drafting import is_commit_id
+from kontext.domain.inbox.house_style import HouseStyle, infer_house_style, name_new_file
+from kontext.domain.inbox.snapshot import InboxEntry, is_its_entry
+from kontext.domain.knowledge.layout import FolderUse
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.refusals import Note, Refusal, as_note
-from kontext.domain.results import is_successful
+from kontext.domain.records.editing.in_place import mark_retired, mark_superseded, set_paths
+from kontext.domain.records.editing.new_record import make_slug, render_entry
+from kontext.domain.records.entry import Entry, Style
+from kontext.domain.records.evidence import append_evidence
+from kontext.domain.records.findings import Finding
+from kontext.domain.records.names import get_record_stem, parse_record_number
+from kontext.domain.refusals import Note, Refusal, is_successful, make_note
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.routing.router import Location
@@ -32,7 +29,7 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import decode
 
 
-class Existing(NamedTuple):
+class EntryFile(NamedTuple):
     """An entry with the bytes that its file has now."""
 
     entry: Entry
@@ -64,13 +61,13 @@ def check_promotable(
     stray = next((found.argument for found in located if leads_out(found, checkout)), None)
     status = "promoted" if entry.status == "committed" and is_written_here else entry.status
     is_renamed = status == "promoted" and not has_its_file
-    refusal = why_not_promotable(
+    refusal = explain_not_promotable(
         entry.candidate, status, owner.repository, stray, is_renamed=is_renamed
     )
     return Failure(refusal) if refusal else Success(entry.candidate)
 
 
-def why_not_promotable(
+def explain_not_promotable(
     candidate: Candidate,
     status: CandidateStatus,
     repository: tuple[str, ...],
@@ -95,11 +92,11 @@ def why_not_promotable(
     )
 
 
-def house_for(
+def choose_house_style(
     knowledge: CheckoutKnowledge, checkout: Checkout, candidate: Candidate, use: FolderUse
 ) -> Result[HouseStyle, Refusal]:
     draft, store = candidate.draft, (knowledge.settings, knowledge.entry_folders, knowledge.catalog)
-    if house := house_style(draft.kind, draft.paths, *store, checkout.has_store, use):
+    if house := infer_house_style(draft.kind, draft.paths, *store, checkout.has_store, use):
         return Success(house)
     return Failure(reasons.NO_STORE(root=checkout.root, kind=draft.kind, id=candidate.id))
 
@@ -112,7 +109,7 @@ def plan_promotion(
     taken: Collection[str],
     ids: Collection[str],
     written: bytes | None,
-    replaced: Sequence[Existing],
+    replaced: Sequence[EntryFile],
 ) -> Result[Promotion, Refusal]:
     """Plan the new entry, and the edits to those that it supersedes.
 
@@ -120,12 +117,12 @@ def plan_promotion(
     """
     draft = candidate.draft
     is_written = written is not None and is_its_entry(draft, decode(written) or "")
-    file, number = new_file(house, slug(draft.title), today, taken, ids)
+    file, number = name_new_file(house, make_slug(draft.title), today, taken, ids)
     if candidate.file and (is_written or _is_still_free(candidate.file, house, taken)):
         file = RepoPath(candidate.file)
-        number = (record_number(file) or number) if number else None
-    entry = entry_of(draft, file, house.style, today)
-    body = with_evidence(draft.body, draft.quoted)
+        number = (parse_record_number(file) or number) if number else None
+    entry = make_entry(draft, file, house.style, today)
+    body = append_evidence(draft.body, draft.quoted)
     writes: dict[str, bytes] = (
         {} if is_written else {file: render_entry(entry, body, number).encode()}
     )
@@ -135,18 +132,22 @@ def plan_promotion(
         link = paths.relative_path(paths.parent(f"/{old.file}"), f"/{file}")
         edited = mark_superseded(old.file, data, entry.id, link, adr=old.style != "frontmatter")
         if not is_successful(edited):
-            return Failure(_cannot_edit(edited.failure()))
+            return Failure(_explain_failed_edit(edited.failure()))
         if edited.unwrap() != data:
             writes[old.file] = edited.unwrap()
-    return Success(Promotion(file, writes, [file, *(old.file for old, _ in marked)], _note(house)))
+    return Success(
+        Promotion(
+            file, writes, [file, *(old.file for old, _ in marked)], _explain_folder_choice(house)
+        )
+    )
 
 
-def entry_of(draft: Draft, file: RepoPath, style: Style, today: str) -> Entry:
+def make_entry(draft: Draft, file: RepoPath, style: Style, today: str) -> Entry:
     lists = ("tags", "paths", "supersedes", "extends", "forbid", "require", "changes_with")
     listed: dict[str, Any] = {name: pvector(getattr(draft, name)) for name in lists}
     return Entry(
         file=file,
-        id=record_stem(file),
+        id=get_record_stem(file),
         kind=draft.kind,
         title=draft.title,
         status=draft.status,
@@ -161,30 +162,34 @@ def entry_of(draft: Draft, file: RepoPath, style: Style, today: str) -> Entry:
     )
 
 
-def _note(house: HouseStyle) -> Note | None:
+def _explain_folder_choice(house: HouseStyle) -> Note | None:
     if not house.rivals:
         return None
     folder, kind = house.entry_folder.path or ".", house.entry_folder.kind
     others = ", ".join(house.rivals)
-    return as_note(reasons.FOLDER_CHOSEN(folder=folder, why=house.why, others=others, kind=kind))
+    return make_note(reasons.FOLDER_CHOSEN(folder=folder, why=house.why, others=others, kind=kind))
 
 
-def plan_retirement(existing: Existing, today: str, why: str) -> Result[bytes, Refusal]:
+def plan_retirement(existing: EntryFile, today: str, why: str) -> Result[bytes, Refusal]:
     entry, data = existing
-    edited = retire(entry.file, data, today, why, adr=entry.style != "frontmatter")
-    return edited.alt(_cannot_edit)
+    edited = mark_retired(entry.file, data, today, why, adr=entry.style != "frontmatter")
+    return edited.alt(_explain_failed_edit)
 
 
-def plan_paths(existing: Existing, patterns: Sequence[str]) -> Result[bytes, Refusal]:
+def plan_paths(existing: EntryFile, patterns: Sequence[str]) -> Result[bytes, Refusal]:
     entry, data = existing
-    return set_paths(entry.file, data, patterns, adr=entry.style != "frontmatter").alt(_cannot_edit)
+    return set_paths(entry.file, data, patterns, adr=entry.style != "frontmatter").alt(
+        _explain_failed_edit
+    )
 
 
-def _cannot_edit(finding: Finding) -> Refusal:
+def _explain_failed_edit(finding: Finding) -> Refusal:
     return reasons.CANNOT_EDIT(file=finding.file, line=finding.line, cause=finding.message)
 
 
 def _is_still_free(file: str, house: HouseStyle, taken: Collection[str]) -> bool:
     if file in taken or not house.entry_folder.holds(file):
         return False
-    return house.numbering != "sequential" or record_number(file) not in map(record_number, taken)
+    return house.numbering != "sequential" or parse_record_number(file) not in map(
+        parse_record_number, taken
+    )

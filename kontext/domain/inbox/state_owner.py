@@ -30,7 +30,7 @@ class StateOwner(NamedTuple):
         return self.chain[-1][1]
 
 
-def state_owner(
+def choose_state_owner(
     relations: Relations,
     checkout: Checkout,
     dirs: Mapping[str, GitDirs],
@@ -65,7 +65,7 @@ def state_owner(
         chain[dirs[checkout.root]] = (name, *chain[own])
 
 
-def submodule_named(relations: Relations, root: str, names: Sequence[str]) -> Checkout | None:
+def find_submodule(relations: Relations, root: str, names: Sequence[str]) -> Checkout | None:
     """The checkout that a chain of submodule names leads to from `root`."""
     checkout = relations.owner(root)
     for name in names:

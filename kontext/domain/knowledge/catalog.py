@@ -13,22 +13,28 @@ from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
-from kontext.domain.knowledge.entry import INACTIVE_STATUSES, PARTLY, Entry
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
-from kontext.domain.knowledge.globs import Focus, Glob, Specificity, glob, narrowed
 from kontext.domain.knowledge.layout import is_archived
-from kontext.domain.knowledge.record_names import (
-    folder_of,
-    number_named,
-    record_number,
-    record_stem,
-    series_named,
-    series_of,
+from kontext.domain.records.entry import INACTIVE_STATUSES, PARTLY, Entry
+from kontext.domain.records.findings import Finding
+from kontext.domain.records.format_registry import RECORD_SUFFIXES
+from kontext.domain.records.globs import (
+    FileIndex,
+    Focus,
+    Glob,
+    Specificity,
+    attach_exclusions,
+    compile_glob,
+)
+from kontext.domain.records.names import (
+    find_series,
+    get_record_folder,
+    get_record_stem,
+    parse_number_reference,
+    parse_record_number,
+    parse_series_reference,
 )
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.references import reference
+from kontext.domain.routing.references import format_reference
 
 _Key = TypeVar("_Key")
 _PARTLY = re.compile(rf"\b{PARTLY}\b", re.IGNORECASE)
@@ -58,16 +64,16 @@ class _Index:
 
     @cached_property
     def by_stem(self) -> Mapping[str, Sequence[Entry]]:
-        return _group((record_stem(entry.file).lower(), entry) for entry in self.entries)
+        return _group((get_record_stem(entry.file).lower(), entry) for entry in self.entries)
 
     @cached_property
     def by_number(self) -> Mapping[tuple[str, int], Sequence[Entry]]:
         """By series and number. A bare number matches every series, and `TEP-7` matches `teps/`."""
         numbered = []
-        series = series_of(entry.file for entry in self.entries)
+        series = find_series(entry.file for entry in self.entries)
         for entry in (entry for entry in self.entries if entry.file in series):
             prefix, number = series[entry.file]
-            folder = folder_of(entry.file).rpartition("/")[2].lower().removesuffix("s")
+            folder = get_record_folder(entry.file).rpartition("/")[2].lower().removesuffix("s")
             labels = {"", prefix.lower().strip("-_ "), folder}
             numbered += [((label, number), entry) for label in labels]
         # A number that was given out again means the record that is not in the archive.
@@ -76,8 +82,10 @@ class _Index:
 
     @cached_property
     def by_pattern(self) -> Sequence[tuple[Glob, Sequence[Entry]]]:
-        governed = _group((text, entry) for entry in self.entries for text in narrowed(entry.paths))
-        return tuple((glob(text), entries) for text, entries in governed.items())
+        governed = _group(
+            (text, entry) for entry in self.entries for text in attach_exclusions(entry.paths)
+        )
+        return tuple((compile_glob(text), entries) for text, entries in governed.items())
 
     def look_up(self, name: str) -> Sequence[Entry]:
         if name in self.by_id:
@@ -85,18 +93,20 @@ class _Index:
         if "~" in name:
             sharing = self.by_id.get(name.rpartition("~")[0], ())
             return tuple(entry for entry in sharing if _make_unique_label(entry) == name)
-        if (number := number_named(name)) is not None:
+        if (number := parse_number_reference(name)) is not None:
             return self.by_number.get(("", number), ())
-        stem = record_stem(name) if name.lower().endswith(RECORD_SUFFIXES) else name
+        stem = get_record_stem(name) if name.lower().endswith(RECORD_SUFFIXES) else name
         if found := self.by_stem.get(stem.lower()):
             return found
-        in_series = series_named(name)
+        in_series = parse_series_reference(name)
         return self.by_number.get(in_series, ()) if in_series else ()
 
     def resolve(self, name: str, source: Entry) -> Entry | None:
         found = [e for e in self.look_up(name.removeprefix("kx:")) if e.file != source.file]
         if len(found) > 1:
-            found = [e for e in found if folder_of(e.file) == folder_of(source.file)]
+            found = [
+                e for e in found if get_record_folder(e.file) == get_record_folder(source.file)
+            ]
         return found[0] if len(found) == 1 else None
 
 
@@ -174,7 +184,7 @@ class Catalog:
     @cached_property
     def active(self) -> PVector[Entry]:
         """The entries that are shown and not retired, newest first."""
-        return pvector(newest_first(filter(self.is_active, self.entries)))
+        return pvector(sort_newest_first(filter(self.is_active, self.entries)))
 
     @cached_property
     def general(self) -> PVector[Entry]:
@@ -248,7 +258,7 @@ class Catalog:
         if len(found) == 1 and (exact or not whole):
             return Success(found[0])
         candidates = ", ".join(
-            reference("kx", relative_path, self.label(entry)) for entry in found[:12]
+            format_reference("kx", relative_path, self.label(entry)) for entry in found[:12]
         )
         reason = reasons.INEXACT_ID if whole and not exact else reasons.AMBIGUOUS_ID
         return Failure(reason(name=name, candidates=candidates))
@@ -282,10 +292,10 @@ class Catalog:
         found = filter(
             self.shows if inactive_too else self.is_active, (e for _, e in best.values())
         )
-        return sorted(newest_first(found), key=lambda entry: best[entry.file][0], reverse=True)
+        return sorted(sort_newest_first(found), key=lambda entry: best[entry.file][0], reverse=True)
 
 
-def newest_first(entries: Iterable[Entry]) -> list[Entry]:
+def sort_newest_first(entries: Iterable[Entry]) -> list[Entry]:
     by_file = sorted(entries, key=lambda entry: entry.file)
     return sorted(by_file, key=lambda entry: entry.date or "", reverse=True)
 
@@ -328,6 +338,35 @@ def _list_supersession_claims(index: _Index) -> Iterator[tuple[Entry | None, Ent
             is_adr = entry.style != "frontmatter"
             successor = index.resolve(name, entry)
             # A link goes stale when its record is renamed, but still has the right number.
-            if successor is None and is_adr and (number := record_number(f"{name}.md")):
+            if successor is None and is_adr and (number := parse_record_number(f"{name}.md")):
                 successor = index.resolve(str(number), entry)
             yield entry, successor, not is_adr
+
+
+# MERGED: The entries that an entry rests on: those that it extends, or names as `[[id]]`.
+
+
+_MOST_LINKS = 100
+
+
+def find_wiki_links(prose: str) -> tuple[str, ...]:
+    """From `[[id]]`, `[[id#section]]` and `[[id|label]]`, outside code spans."""
+    found = re.findall(
+        r"`[^`\n]*+`|\[\[(\w[\w.:~/-]{0,200}+)(?:[#|][^\[\]\n]{0,200}+)?\]\](?!\()", prose
+    )
+    return tuple(dict.fromkeys(filter(None, found)))[:_MOST_LINKS]
+
+
+def find_inactive_foundations(catalog: Catalog, entry: Entry) -> Iterator[Entry]:
+    """The retired entries that an active one extends or links to, except those that it replaced."""
+    names = (*entry.extends, *catalog.records[entry.file].links)
+    for other in dict.fromkeys(filter(None, (catalog.referent(name, entry) for name in names))):
+        if not catalog.is_active(other) and catalog.is_active(entry):
+            is_heir = entry in (*catalog.successors(other), *catalog.replacements(other))
+            yield from () if is_heir else [other]
+
+
+def find_dangling_links(catalog: Catalog, entry: Entry) -> list[str]:
+    """A name with a path is another checkout's, and is not looked up."""
+    names = catalog.records[entry.file].links
+    return [n for n in names if "/" not in n and not catalog.namesakes(n.removeprefix("kx:"))]

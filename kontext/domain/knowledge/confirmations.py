@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 How = Literal["read", "agent", "bulk", "verify"]
 
@@ -25,7 +25,7 @@ class Confirmation(NamedTuple):
         return self.outcome != "0"
 
     def line(self) -> str:
-        return "\t".join(one_line(field) or "-" for field in self) + "\n"
+        return "\t".join(fit_line(field) or "-" for field in self) + "\n"
 
 
 def parse_confirmations(text: str) -> dict[str, list[Confirmation]]:

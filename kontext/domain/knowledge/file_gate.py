@@ -1,9 +1,38 @@
-"""The one rule on which files may be read, indexed or written."""
+"""Why a checkout's file cannot be read."""
 
 import re
+from enum import Enum
 
-from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain import limits
 from kontext.domain.routing.paths import parse_repo_path
+
+
+class FileError(Enum):
+    ABSENT = "it does not exist"
+    IS_LINK = "it is a symlink or lies behind one, and those are not followed"
+    IS_FOLDER = "it is a folder"
+    NOT_REGULAR = "it is not a regular file"
+    NOT_FETCHED = "this partial clone has not fetched it"
+    NOT_TEXT = "it is not text"
+    TOO_LARGE = "it is larger than the limit of {} MiB"
+    OUTSIDE = "it is not inside the checkout"
+    IN_GIT_DIR = "it is inside .git"
+    CREDENTIALS = "it is an environment, key or credential file"
+    IGNORED = "git ignores it"
+    UNTRACKED = "it is untracked, outside the workspace"
+    NO_PERMISSION = "permission denied"
+    NAME_TOO_LONG = "file name too long"
+    IO_ERROR = "input/output error"
+
+    def describe(self, size_limit: int = limits.DOCUMENT_BYTES) -> str:
+        return self.value.format(size_limit >> 20)
+
+    def __str__(self) -> str:
+        return self.describe()
+
+
+# MERGED: The one rule on which files may be read, indexed or written.
+
 
 _CREDENTIAL_FOLDERS = frozenset({".ssh", ".aws", ".gnupg", ".kube", ".docker"})
 _CREDENTIAL_FILE = re.compile(
@@ -21,7 +50,7 @@ _CREDENTIAL_FILE = re.compile(
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template")
 
 
-def why_off_limits(resolved: str) -> FileError | None:
+def check_off_limits(resolved: str) -> FileError | None:
     """Why a checkout's file, given by its resolved path, is off limits; None if it is not."""
     path = parse_repo_path(resolved)
     if path is None:
@@ -35,7 +64,7 @@ def why_off_limits(resolved: str) -> FileError | None:
     return None
 
 
-def why_untracked_is_not_served(*, in_workspace: bool, is_ignored: bool) -> FileError | None:
+def check_untracked_file(*, in_workspace: bool, is_ignored: bool) -> FileError | None:
     """Tracked files and entries are served anywhere; other files only within the workspace."""
     if not in_workspace:
         return FileError.UNTRACKED

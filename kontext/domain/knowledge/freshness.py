@@ -5,29 +5,30 @@ from typing import NamedTuple
 
 from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.confirmations import WITH_CHANGES, Confirmation, parse_confirmations
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.globs import narrowed
 from kontext.domain.knowledge.snapshot import Freshness
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import FileIndex, attach_exclusions
 
 
-class Watch(NamedTuple):
+class WatchedEntry(NamedTuple):
     entry: Entry
     confirmations: Sequence[Confirmation] = ()
     carriers: Collection[str] = ()  # the commits that brought those confirmations' lines
 
 
-def watches_of(freshness: Freshness, entries: Iterable[Entry]) -> list[Watch]:
+def list_watched_entries(freshness: Freshness, entries: Iterable[Entry]) -> list[WatchedEntry]:
     """The entries that later commits can make stale. An uncommitted edit counts as a review."""
     is_active = freshness.knowledge.catalog.is_active
     return [
-        Watch(entry, freshness.confirmations_of(entry))
+        WatchedEntry(entry, freshness.confirmations_of(entry))
         for entry in entries
         if entry.paths and is_active(entry) and freshness.is_committed(entry)
     ]
 
 
-def with_carriers(watches: Iterable[Watch], added: Mapping[str, str]) -> list[Watch]:
+def attach_carriers(
+    watches: Iterable[WatchedEntry], added: Mapping[str, str]
+) -> list[WatchedEntry]:
     """`added` has the lines that each commit added to the log, oldest commit first."""
     carrier: dict[Confirmation, str] = {}
     for commit, text in added.items():
@@ -41,7 +42,9 @@ def with_carriers(watches: Iterable[Watch], added: Mapping[str, str]) -> list[Wa
     ]
 
 
-def unseen_changes(history: Sequence[Commit], watches: Sequence[Watch]) -> list[list[Commit]]:
+def find_unseen_changes(
+    history: Sequence[Commit], watches: Sequence[WatchedEntry]
+) -> list[list[Commit]]:
     """For each entry, the commits on its paths that precede no edit or confirmation of it.
 
     `history` has each commit before its parents. All entries share one pass, a bit each.
@@ -85,11 +88,11 @@ def unseen_changes(history: Sequence[Commit], watches: Sequence[Watch]) -> list[
 
 
 def _find_commits_on_paths(
-    touching: dict[str, list[int]], watches: Sequence[Watch]
+    touching: dict[str, list[int]], watches: Sequence[WatchedEntry]
 ) -> list[list[int]]:
     """For each entry, the positions of the commits that changed what it governs."""
     files = FileIndex(touching)
-    patterns = [narrowed(watch.entry.paths) for watch in watches]
+    patterns = [attach_exclusions(watch.entry.paths) for watch in watches]
     on_pattern = {
         pattern: {at for file in files.select(pattern) for at in touching[file]}
         for pattern in set[str]().union(*patterns)

@@ -1,21 +1,22 @@
 """Where a checkout keeps its knowledge: the store's folders, and ADR folders found in place."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
-from kontext.domain.knowledge.entry import KINDS
-from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
-from kontext.domain.knowledge.record_names import (
+from kontext.domain.knowledge.settings import DEFAULT_STORE, Settings
+from kontext.domain.records.entry import KINDS, Entry
+from kontext.domain.records.format_registry import RECORD_SUFFIXES
+from kontext.domain.records.names import (
     PROPOSAL_LABEL,
     PROPOSALS,
-    folder_of,
+    get_record_folder,
+    get_record_stem,
     is_named_by_its_folder,
     is_numbered,
     is_record_file,
-    record_stem,
 )
-from kontext.domain.knowledge.settings import DEFAULT_STORE, Settings
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
 
@@ -75,18 +76,20 @@ class EntryFolder(NamedTuple):
 
     def holds(self, file: str) -> bool:
         if self.is_mixed:
-            return folder_of(file) == self.path
+            return get_record_folder(file) == self.path
         return not self.path or paths.is_within(file, self.path)
 
     def takes(self, file: str) -> bool:
         """Whether a file in this folder is worth reading as a record."""
-        name = paths.name_of(file)
+        name = paths.basename(file)
         if not name.lower().endswith(RECORD_SUFFIXES) or name.startswith("."):
             return False
         if not self.holds_adrs:
-            return paths.stem_of(name).lower() not in _NO_ENTRIES and not name.startswith("_")
+            return paths.strip_extension(name).lower() not in _NO_ENTRIES and not name.startswith(
+                "_"
+            )
         if is_named_by_its_folder(file) and file.rpartition("/")[0] != self.path:
-            name = f"{record_stem(file)}.md"
+            name = f"{get_record_stem(file)}.md"
         if self.is_mixed and not (self.holds(file) and self.singles_out(name)):
             return False
         return is_record_file(name) and _NOT_BENEATH.isdisjoint(self.subfolders_to(file))
@@ -103,13 +106,13 @@ class EntryFolder(NamedTuple):
         return [file, *(paths.join(paths.parent(file), name) for name in SIDECARS)]
 
     def subfolders_to(self, file: str) -> list[str]:
-        return folder_of(file)[len(self.path) :].lower().split("/")
+        return get_record_folder(file)[len(self.path) :].lower().split("/")
 
     def status_by_place(self, file: str) -> str | None:
         """What a subfolder such as `archive/` or `drafts/` says of the records in it."""
         subfolders = self.subfolders_to(file) if self.holds_adrs else []
         if self.is_mixed:  # `rfcs/rejected` is found as a folder of its own
-            subfolders = [paths.name_of(self.path).lower().removeprefix("proposals-")]
+            subfolders = [paths.basename(self.path).lower().removeprefix("proposals-")]
         return next(filter(None, (_STATUS_OF_FOLDER.get(s.strip("_.")) for s in subfolders)), None)
 
 
@@ -150,14 +153,14 @@ def is_for_proposals(folder: str) -> bool:
 
 
 def has_adr_label(file: str) -> bool:
-    return re.match(_ADR_LABEL, record_stem(file), re.IGNORECASE) is not None
+    return re.match(_ADR_LABEL, get_record_stem(file), re.IGNORECASE) is not None
 
 
 def is_archived(file: str) -> bool:
-    return any(name.strip("_.") in _ARCHIVES for name in folder_of(file).lower().split("/"))
+    return any(name.strip("_.") in _ARCHIVES for name in get_record_folder(file).lower().split("/"))
 
 
-def why_not_its_own(folder: EntryFolder) -> str | None:
+def explain_foreign_folder(folder: EntryFolder) -> str | None:
     """Why a folder that looks like one of records holds none of this checkout's decisions."""
     names = {name.strip(".").removeprefix("_") for name in folder.path.lower().split("/")}
     if is_foreign(folder.path):
@@ -188,7 +191,7 @@ def is_adr_folder_name(name: str) -> bool:
     return _ADR_FOLDER.fullmatch(name) is not None
 
 
-def usual_adr_folders(names: Mapping[str, Iterable[str]]) -> list[EntryFolder]:
+def find_usual_adr_folders(names: Mapping[str, Iterable[str]]) -> list[EntryFolder]:
     """The ADR folders among `names`, which lists each of `USUAL_ADR_PARENTS`."""
     return [
         EntryFolder(RepoPath(paths.join(parent, name)), "decision", holds_adrs=True, is_guess=True)
@@ -210,14 +213,14 @@ def guess_adr_folders(tracked: Iterable[str]) -> list[EntryFolder]:
     for file in tracked:
         if file.lower().endswith(RECORD_SUFFIXES):
             folder, _, name = file.rpartition("/")
-            if is_named_by_its_folder(file) and not is_adr_folder_name(paths.name_of(folder)):
+            if is_named_by_its_folder(file) and not is_adr_folder_name(paths.basename(folder)):
                 folder, _, name = folder.rpartition("/")
             folders[folder] = folders.get(folder) or _suggests_records(folder, name)
     for folder, has_named_adr in folders.items():
         if paths.is_within(folder, DEFAULT_STORE):
             continue
-        above = reversed(paths.folders_above(f"{folder}/")[:-1])
-        if named := next((f for f in above if is_adr_folder_name(paths.name_of(f))), None):
+        above = reversed(paths.list_parent_folders(f"{folder}/")[:-1])
+        if named := next((f for f in above if is_adr_folder_name(paths.basename(f))), None):
             by_name.add(named)
         elif has_named_adr:
             by_files.add(folder)
@@ -227,17 +230,17 @@ def guess_adr_folders(tracked: Iterable[str]) -> list[EntryFolder]:
     ]
 
 
-def entry_folders(
+def list_entry_folders(
     settings: Settings, declared: Iterable[RepoPath], guessed: Iterable[EntryFolder]
 ) -> list[EntryFolder]:
     """Every folder of entries. One that is named twice keeps its first meaning."""
     pointed_at = [EntryFolder(folder, "decision", holds_adrs=True) for folder in declared]
     added = [_make_added_folder(folder) for folder in settings.records if folder[0] != "!"]
-    own_guesses = (folder for folder in guessed if not why_not_its_own(folder))
+    own_guesses = (folder for folder in guessed if not explain_foreign_folder(folder))
     found = []
     for kind in KINDS:
-        found.append(EntryFolder(default_folder(settings, kind), kind))
-        if (own := settings.kinds.get(kind)) and (folder := configured_folder(settings, kind)):
+        found.append(EntryFolder(get_default_folder(settings, kind), kind))
+        if (own := settings.kinds.get(kind)) and (folder := get_configured_folder(settings, kind)):
             is_in_store = paths.is_within(folder, settings.store_dir)
             holds_adrs = own.style != "frontmatter" if own.style else not is_in_store
             found.insert(0, EntryFolder(folder, kind, kind == "decision" and holds_adrs))
@@ -259,22 +262,57 @@ def _make_added_folder(setting: str) -> EntryFolder:
     return EntryFolder(path, "decision", holds_adrs=True, is_mixed=not path, takes_all=True)
 
 
-def entry_folder_of(file: str, known: Iterable[EntryFolder]) -> EntryFolder | None:
+def find_entry_folder(file: str, known: Iterable[EntryFolder]) -> EntryFolder | None:
     """The folder that reads a file as an entry."""
     return next((s for s in known if s.holds(file) and s.takes(file)), None)
 
 
-def default_folder(settings: Settings, kind: str) -> RepoPath:
+def get_default_folder(settings: Settings, kind: str) -> RepoPath:
     return RepoPath(paths.join(settings.store_dir, KIND_FOLDERS[kind]))
 
 
-def configured_folder(settings: Settings, kind: str) -> RepoPath | None:
+def get_configured_folder(settings: Settings, kind: str) -> RepoPath | None:
     """`[store.kinds.<kind>] path` counts from the root, but the usual name means the store's."""
     own = settings.kinds.get(kind)
     if own is None or own.path is None:
         return None
-    return default_folder(settings, kind) if own.path == KIND_FOLDERS[kind] else own.path
+    return get_default_folder(settings, kind) if own.path == KIND_FOLDERS[kind] else own.path
 
 
-def confirmations_file(settings: Settings) -> RepoPath:
+def get_confirmations_file(settings: Settings) -> RepoPath:
     return RepoPath(paths.join(settings.store_dir, "confirmations.log"))
+
+
+# MERGED: Which of a checkout's folders of records are in use, and whose they are.
+
+
+_DOCUMENTATION = ("doc", "docs", "documentation", "architecture")
+_NO_CODE = (*RECORD_SUFFIXES, ".png", ".jpg", ".svg", ".pdf", ".txt", ".puml", ".drawio")
+
+
+class FolderUse(NamedTuple):
+    ages: Mapping[str, int] = MappingProxyType({})  # how many additions came after each file's
+    without_code: Collection[str] = ()  # would-be packages that hold only documents
+
+    def package_of(self, folder: EntryFolder) -> str:
+        """`packages/web` for `packages/web/docs/adr`; empty for the checkout's own folders."""
+        parts = folder.path.split("/")[:-1] if folder.holds_adrs else []
+        end = next((n for n, part in enumerate(parts) if part.lower() in _DOCUMENTATION), None)
+        package = "/".join(parts[:end])
+        return "" if package in self.without_code else package
+
+    def recency(self, entries: Sequence[Entry]) -> tuple[float, str]:
+        """Greater for the folder that was written to last. Within one commit, dates decide."""
+        ages = (self.ages[entry.file] for entry in entries if entry.file in self.ages)
+        return -min(ages, default=float("inf")), max((e.date or "" for e in entries), default="")
+
+
+def assess_folder_use(
+    folders: Iterable[EntryFolder], commits: Sequence[Sequence[str]], tracked: Sequence[str]
+) -> FolderUse:
+    """`commits` has the files that each added, the latest first."""
+    packages = set(map(FolderUse().package_of, folders)) - {""}
+    inside = {package: paths.select_files_within(tracked, package) for package in packages}
+    bare = {p for p, files in inside.items() if all(f.lower().endswith(_NO_CODE) for f in files)}
+    ages = {file: n for n, files in reversed([*enumerate(commits)]) for file in files}
+    return FolderUse(MappingProxyType(ages), frozenset(bare))

@@ -7,13 +7,12 @@ from itertools import islice
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
-from kontext.domain.knowledge.catalog import Catalog
+from kontext.domain.knowledge.catalog import Catalog, find_inactive_foundations
 from kontext.domain.knowledge.confirmations import is_failing
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.foundations import inactive_foundations
 from kontext.domain.knowledge.snapshot import Freshness
-from kontext.domain.routing.references import defused
-from kontext.domain.text import counted, one_line
+from kontext.domain.records.entry import Entry
+from kontext.domain.routing.references import escape_references
+from kontext.domain.text import fit_line, format_count
 
 _MOST_FOUNDATIONS = 3
 _LONGEST_TITLE = 200
@@ -52,7 +51,7 @@ def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
         status=catalog.status(entry),
         date=entry.date,
         paths=entry.paths,
-        marks=pvector(marks(freshness, entry)),
+        marks=pvector(list_marks(freshness, entry)),
         summary=entry.summary,
         raw_status=entry.raw_status,
         supersedes=pvector(knowledge.older_refs(entry)),
@@ -60,7 +59,7 @@ def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
     )
 
 
-def marks(freshness: Freshness, entry: Entry) -> list[str]:
+def list_marks(freshness: Freshness, entry: Entry) -> list[str]:
     """A mark for each way in which an entry is not local, accepted, committed and fresh."""
     knowledge, confirmations = freshness.knowledge, freshness.confirmations_of(entry)
     status, is_committed = knowledge.catalog.status(entry), freshness.is_committed(entry)
@@ -70,13 +69,13 @@ def marks(freshness: Freshness, entry: Entry) -> list[str]:
     applying = [
         (knowledge.ties.label, bool(knowledge.ties.label)),
         *((mark, True) for mark in knowledge.ties.marks.get(entry.file, ())),
-        (one_line(status, 40), status != "accepted"),
+        (fit_line(status, 40), status != "accepted"),
         ("uncommitted", not is_committed),
         ("review due", looked_at < (entry.review_by or "") <= freshness.today),
         ("challenged", entry.file in freshness.challenged_files),
         ("check failing", is_failing(confirmations)),
         ("evidence changed", holds is False and knowledge.catalog.is_active(entry)),
-        (f"{counted(since, 'commit')} since", since > knowledge.settings.threshold_commits),
+        (f"{format_count(since, 'commit')} since", since > knowledge.settings.threshold_commits),
     ]
     return [
         *(mark for mark, applies in applying if applies),
@@ -86,23 +85,23 @@ def marks(freshness: Freshness, entry: Entry) -> list[str]:
 
 def _list_foundation_marks(catalog: Catalog, entry: Entry) -> Iterator[str]:
     if entry.extends or catalog.records[entry.file].links:
-        for other in islice(inactive_foundations(catalog, entry), _MOST_FOUNDATIONS):
-            yield one_line(f"rests on {catalog.status(other)} {catalog.label(other)}")
+        for other in islice(find_inactive_foundations(catalog, entry), _MOST_FOUNDATIONS):
+            yield fit_line(f"rests on {catalog.status(other)} {catalog.label(other)}")
 
 
-def quoted_title(title: str) -> str:
-    return defused(one_line(title, _LONGEST_TITLE))
+def quote_title(title: str) -> str:
+    return escape_references(fit_line(title, _LONGEST_TITLE))
 
 
-def marked(ref: str, marks: Sequence[str]) -> str:
+def render_marked_ref(ref: str, marks: Sequence[str]) -> str:
     """kontext's own words come first on a line, where a title cannot pose as them."""
-    return f"{ref} [{defused(', '.join(marks))}]" if marks else ref
+    return f"{ref} [{escape_references(', '.join(marks))}]" if marks else ref
 
 
-def headline(entry: ListedEntry) -> str:
-    return f"{marked(entry.ref, entry.marks)} {quoted_title(entry.title)}"
+def render_headline(entry: ListedEntry) -> str:
+    return f"{render_marked_ref(entry.ref, entry.marks)} {quote_title(entry.title)}"
 
 
-def with_summary(entry: ListedEntry) -> str:
-    summary = defused(one_line(entry.summary, _LONGEST_SUMMARY))
-    return f"{headline(entry)} - {summary}" if summary else headline(entry)
+def render_with_summary(entry: ListedEntry) -> str:
+    summary = escape_references(fit_line(entry.summary, _LONGEST_SUMMARY))
+    return f"{render_headline(entry)} - {summary}" if summary else render_headline(entry)

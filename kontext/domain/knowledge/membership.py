@@ -4,18 +4,18 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 
 from kontext.domain.knowledge.catalog import Record
-from kontext.domain.knowledge.entry import STATUSES
 from kontext.domain.knowledge.layout import (
     EntryFolder,
     has_adr_label,
     is_for_proposals,
     is_numbered_record,
 )
-from kontext.domain.knowledge.record_names import (
+from kontext.domain.records.entry import STATUSES
+from kontext.domain.records.names import (
+    get_record_stem,
     is_named_by_its_folder,
     is_numbered,
-    record_number,
-    record_stem,
+    parse_record_number,
 )
 from kontext.domain.routing import paths
 
@@ -24,7 +24,7 @@ _CHAPTER = r"\d\d[-_ ]"
 _ABOUT_A_RECORD = r"(?i)[-_ ](?:reviews?|minutes|notes|meeting|feedback|comments)(?:[-_ ]\d.*)?$"
 
 
-def records_of(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record]:
+def select_records(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record]:
     """The files that are records. A folder found by its name must hold a real one."""
     real = {folder.path for folder, read in by_folder.items() if _holds_records(folder, read)}
     kept = {
@@ -40,7 +40,7 @@ def is_record(record: Record, folder: EntryFolder) -> bool:
     """Whether a file is one of its folder's records, and not a guide that lies among them."""
     if not folder.holds_adrs or record.entry is None:
         return True
-    if record.entry.title.lower() in _TEMPLATE_TITLES and record_number(record.file) == 0:
+    if record.entry.title.lower() in _TEMPLATE_TITLES and parse_record_number(record.file) == 0:
         return False
     if _states_status(record):
         return True
@@ -57,7 +57,7 @@ def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:
     if not folder.is_mixed or is_for_proposals(folder.path) or 2 * len(alike) > len(read):
         return bool(alike)
     return any(
-        not re.match(_CHAPTER, record_stem(r.file))
+        not re.match(_CHAPTER, get_record_stem(r.file))
         or (_is_complete(r) and r.entry and r.entry.status in STATUSES)
         for r in alike
     )
@@ -66,7 +66,7 @@ def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:
 def _filter_records(read: Sequence[Record], folder: EntryFolder) -> list[Record]:
     """Where most proposals state a status, one that forgot to is a proposal all the same."""
     if is_for_proposals(folder.path) and 2 * sum(map(_states_status, read)) > len(read):
-        stating = {record_number(r.file) for r in read if _states_status(r)} - {None}
+        stating = {parse_record_number(r.file) for r in read if _states_status(r)} - {None}
         return [
             record
             for record in read
@@ -75,14 +75,14 @@ def _filter_records(read: Sequence[Record], folder: EntryFolder) -> list[Record]
                 record.entry is None
                 or record.looks_like_adr
                 or _states_status(record)
-                or record_number(record.file) not in stating
+                or parse_record_number(record.file) not in stating
             )
         ]
     return [record for record in read if is_record(record, folder)]
 
 
 def _is_numbered(file: str) -> bool:
-    return is_numbered(stem := record_stem(file)) or is_numbered_record("", stem)
+    return is_numbered(stem := get_record_stem(file)) or is_numbered_record("", stem)
 
 
 def _is_part_of(folder: EntryFolder, real: Collection[str]) -> bool:
@@ -114,7 +114,9 @@ def _drop_attachments(folder: EntryFolder, records: list[Record]) -> list[Record
     groups = {paths.parent(r.file) for r in others if _is_numbered(r.file) and r.looks_like_adr}
     mains = [r for r in mains if _states_status(r) or paths.parent(r.file) not in groups]
     own = {paths.parent(record.file) for record in mains if _is_numbered(record.file)}
-    apart = (r for r in others if _is_complete(r) or own.isdisjoint(paths.folders_above(r.file)))
+    apart = (
+        r for r in others if _is_complete(r) or own.isdisjoint(paths.list_parent_folders(r.file))
+    )
     return [*mains, *apart]
 
 
@@ -126,21 +128,21 @@ def _find_notes_on_records(kept: Mapping[EntryFolder, Sequence[Record]]) -> set[
         for folder, record in read
         if not _is_complete(record)
         and (
-            re.search(_ABOUT_A_RECORD, record_stem(record.file))
+            re.search(_ABOUT_A_RECORD, get_record_stem(record.file))
             or (folder.is_mixed and has_adr_label(record.file))
         )
     ]
     if not doubtful:
         return set()
     files = {record.file for _, record in doubtful}
-    taken = {record_number(r.file) for _, r in read if r.file not in files} - {None}
+    taken = {parse_record_number(r.file) for _, r in read if r.file not in files} - {None}
     return {
         record.file
         for folder, record in doubtful
-        if record_number(record.file) in taken
+        if parse_record_number(record.file) in taken
         or (
             folder.is_mixed
             and not _states_status(record)
-            and re.search(_ABOUT_A_RECORD, record_stem(record.file))
+            and re.search(_ABOUT_A_RECORD, get_record_stem(record.file))
         )
     }

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Record
-from kontext.domain.knowledge.format_registry import FORMATS, RECORD_SUFFIXES
 from kontext.domain.knowledge.layout import EntryFolder
-from kontext.domain.knowledge.record_names import (
-    folder_of,
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.format_registry import FORMATS, RECORD_SUFFIXES
+from kontext.domain.records.names import (
+    get_record_folder,
+    get_record_stem,
+    get_suffix,
     is_named_by_its_folder,
     is_numbered,
     is_record_file,
-    record_stem,
-    suffix_of,
 )
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.routing import paths
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 _OTHER_FORMATS = (".txt", ".org", ".html", ".pdf", ".doc", ".docx", ".odt", ".tex", ".textile")
 _EXCLUDED = "excluded by `[store] records`"
@@ -37,7 +37,7 @@ class PassedOver:
     why: str
 
 
-def passed_over(
+def find_passed_over(
     knowledge: CheckoutKnowledge, files_in: Mapping[EntryFolder, Iterable[str]]
 ) -> list[PassedOver]:
     """`files_in` has what lies in each folder of entries."""
@@ -45,7 +45,7 @@ def passed_over(
     found = {each[1:]: _EXCLUDED for each in settings.records if each[0] == "!"}
     for guess in knowledge.well_known.adr_folders:
         is_read = any(folder.holds(f"{guess.path}/x") for folder in knowledge.entry_folders)
-        if not is_read and (why := layout.why_not_its_own(guess)):
+        if not is_read and (why := layout.explain_foreign_folder(guess)):
             found.setdefault(guess.path, why)
     # A record with neither an entry nor a finding is a symlink to another record.
     aliases = (file for file, record in records.items() if not (record.entry or record.findings))
@@ -66,7 +66,7 @@ def passed_over(
     return [PassedOver(path, why) for path, why in sorted(found.items())]
 
 
-def sample_of_unclaimed(
+def sample_unclaimed_documents(
     knowledge: CheckoutKnowledge, tracked: Iterable[str], passed: Iterable[PassedOver]
 ) -> list[str]:
     """Some of each folder's documents that nothing accounts for, the topmost folders first."""
@@ -74,11 +74,11 @@ def sample_of_unclaimed(
     by_folder: dict[str, list[str]] = {}
     for file in tracked:
         if file.lower().endswith(RECORD_SUFFIXES) and file not in known:
-            by_folder.setdefault(folder_of(file), []).append(file)
+            by_folder.setdefault(get_record_folder(file), []).append(file)
     sample: list[str] = []
     for folder in sorted(by_folder, key=lambda each: (each.count("/"), each)):
         if len(sample) < _SAMPLED_IN_ALL and _may_hold_records(knowledge, folder, known):
-            files = [f for f in by_folder[folder] if is_record_file(f"{record_stem(f)}.md")]
+            files = [f for f in by_folder[folder] if is_record_file(f"{get_record_stem(f)}.md")]
             sample += files[-(_SAMPLED_IN_A_FOLDER if folder else _SAMPLED_AT_THE_ROOT) :]
     return sample
 
@@ -88,20 +88,22 @@ def _may_hold_records(knowledge: CheckoutKnowledge, folder: str, known: Collecti
     return not (
         "/." in f"/{folder}"
         or paths.is_within(folder, knowledge.settings.store_dir)
-        or any(above in known for above in paths.folders_above(f"{folder}/"))
-        or layout.why_not_its_own(EntryFolder(paths.RepoPath(folder), "decision", is_mixed=True))
+        or any(above in known for above in paths.list_parent_folders(f"{folder}/"))
+        or layout.explain_foreign_folder(
+            EntryFolder(paths.RepoPath(folder), "decision", is_mixed=True)
+        )
     )
 
 
-def likely_records(sample: Iterable[Record]) -> list[PassedOver]:
+def find_likely_records(sample: Iterable[Record]) -> list[PassedOver]:
     """The folders that `[store] records` may be meant to name. At the root, the files."""
     by_folder: dict[str, list[Record]] = {}
     for record in sample:
-        by_folder.setdefault(folder_of(record.file), []).append(record)
+        by_folder.setdefault(get_record_folder(record.file), []).append(record)
     likely = {folder: read for folder, read in by_folder.items() if _are_like_records(read)}
     at_root = [record.file for record in likely.pop("", ()) if _is_like_a_record(record)]
     found = at_root if len(at_root) > 1 else []  # a lone one is a template, as a rule
-    found += [f for f in likely if likely.keys().isdisjoint(paths.folders_above(f))]
+    found += [f for f in likely if likely.keys().isdisjoint(paths.list_parent_folders(f))]
     return [PassedOver(path, _UNCLAIMED) for path in sorted(found)]
 
 
@@ -113,7 +115,7 @@ def _are_like_records(read: Sequence[Record]) -> bool:
 
 def _is_like_a_record(record: Record) -> bool:
     """A series such as `spec-0001` counts even if it states nothing. Chapters have fewer zeros."""
-    is_in_series = re.match(r"(?i)[a-z]{2,8}-0\d{3}(?!\d)", record_stem(record.file))
+    is_in_series = re.match(r"(?i)[a-z]{2,8}-0\d{3}(?!\d)", get_record_stem(record.file))
     return record.looks_like_adr or is_in_series is not None or _is_numbered_with_a_status(record)
 
 
@@ -121,17 +123,17 @@ def _is_numbered_with_a_status(record: Record) -> bool:
     """Any wording of a status counts, but not in front matter, where a blog's posts have one."""
     entry = record.entry
     is_stated = entry and entry.raw_status and entry.style != "madr"
-    return bool(is_stated) and is_numbered(record_stem(record.file))
+    return bool(is_stated) and is_numbered(get_record_stem(record.file))
 
 
-def passed_over_lines(passed: Iterable[PassedOver]) -> Iterator[str]:
+def render_passed_over(passed: Iterable[PassedOver]) -> Iterator[str]:
     """One line for each cause."""
     by_cause: dict[str, list[str]] = {}
     for each in passed:
         by_cause.setdefault(each.why, []).append(each.path)
     for why, found in by_cause.items():
         more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
-        yield one_line(f"Passed over ({why}): {', '.join(found[:_MOST_NAMED])}{more}")
+        yield fit_line(f"Passed over ({why}): {', '.join(found[:_MOST_NAMED])}{more}")
     if by_cause.keys() - {_GUIDE, _EXCLUDED, _ALIAS}:
         yield '  `--json` lists all. `[store] records = ["DIR", "!DIR"]` adds or excludes a folder.'
 
@@ -141,18 +143,18 @@ def _is_named_for_records(folder: EntryFolder) -> bool:
 
 
 def _is_document(file: str) -> bool:
-    name = paths.name_of(file).lower()
-    return name[0] != "." and (name.endswith(RECORD_SUFFIXES) or suffix_of(name) in _OTHER_FORMATS)
+    name = paths.basename(file).lower()
+    return name[0] != "." and (name.endswith(RECORD_SUFFIXES) or get_suffix(name) in _OTHER_FORMATS)
 
 
 def _explain_skipped_file(file: str, folder: EntryFolder, own_folders: set[str]) -> str:
-    if not own_folders.isdisjoint(paths.folders_above(file)):
+    if not own_folders.isdisjoint(paths.list_parent_folders(file)):
         return "an attachment to a record"
     if not file.lower().endswith(RECORD_SUFFIXES):
         *others, last = (each.name for each in FORMATS if not each.is_template)
         return f"not {', '.join(others)} or {last}"
     if folder.takes(file):
-        if record_stem(file).strip("0") == "":
+        if get_record_stem(file).strip("0") == "":
             return _GUIDE
         is_note = layout.has_adr_label(file)
         return "a note on a record" if is_note else "it states no status and no decision"

@@ -7,8 +7,8 @@ The quote is compared with the file by its text, since its line numbers go out o
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from kontext.domain.knowledge.evidence import Quote
-from kontext.domain.secrets import Secret
+from kontext.domain.records.evidence import Quote
+from kontext.domain.secrets.redaction import Secret
 
 _SHORTEST_PART = 5  # less is the punctuation between a key's lines
 
@@ -20,7 +20,7 @@ class SourceFile(NamedTuple):
     secrets: Sequence[Secret]
 
 
-def secrets_quoted(text: str, compared: Iterable[tuple[Quote, SourceFile]]) -> list[Secret]:
+def find_quoted_secrets(text: str, compared: Iterable[tuple[Quote, SourceFile]]) -> list[Secret]:
     """Where the quotes of `text` have a secret of the file that each is compared with."""
     found: dict[int, Secret] = {}
     for quote, source in compared:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from pyrsistent import pmap, pvector
 from pyrsistent.typing import PMap, PVector
 
-from kontext.domain.knowledge.entry import Style
+from kontext.domain.records.entry import Style
 from kontext.domain.routing.paths import RepoPath
 
 DEFAULT_STORE = RepoPath(".ai")
@@ -50,6 +50,6 @@ class Settings:
     inherit: PVector[Inherit] = pvector()
 
 
-def winning_settings(root_file_first: Iterable[Settings]) -> Settings:
+def choose_settings(root_file_first: Iterable[Settings]) -> Settings:
     """The root file wins, unless it sets nothing and so only marks the store."""
     return next((each for each in root_file_first if each != Settings()), Settings())

@@ -1,9 +1,10 @@
-"""What one checkout knows. These values hold no adapter, so reading them never touches the disk."""
+"""Which files a question is answered from: a checkout's working tree, or one of its commits."""
 
 from __future__ import annotations
 
 import zlib
 from collections.abc import Collection, Mapping, Sequence
+from enum import Enum
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -11,19 +12,73 @@ from pyrsistent import pmap
 
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.confirmations import Confirmation
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.findings import Finding
 from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.settings import Settings
-from kontext.domain.knowledge.view import View
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Note
-from kontext.domain.routing.references import reference
+from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.references import format_reference
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import fit_line
+
+
+class ViewMode(Enum):
+    WORKING_TREE = "tree"
+    REVISION = "at"
+    PIN = "pin"  # an uninitialized submodule, at the commit that its gitlink names
+    PIN_OF_REVISION = "pin-at"
+    FALLBACK_BRANCH = "fallback"  # the branch that has a store, for a checkout that has none
+    DEFAULT_BRANCH = "default"  # for a branch that has fallen behind it
+
+
+class View(NamedTuple):
+    root: str  # where the checkout is, or would be
+    relative_path: str  # from home, as references spell it
+    dirs: GitDirs
+    in_workspace: bool
+    checkout: Checkout | None = None  # None unless this is the working tree
+    mode: ViewMode = ViewMode.WORKING_TREE
+    commit: str | None = None
+    revision: str = ""  # the name that led to the commit
+
+    def at(self, mode: ViewMode, commit: str, revision: str = "") -> View:
+        return self._replace(checkout=None, mode=mode, commit=commit, revision=revision)
+
+    @property
+    def origin(self) -> str:
+        """Words for the revision; empty for the working tree."""
+        if self.commit is None:
+            return ""
+        if self.mode is ViewMode.FALLBACK_BRANCH:
+            return "from HEAD" if self.revision == "HEAD" else f"from branch {self.revision}"
+        if self.mode is ViewMode.DEFAULT_BRANCH:
+            return f"on {fit_line(self.revision, 60)}"
+        if self.mode is not ViewMode.REVISION:
+            return f"at its pinned commit {self.commit[:12]}"
+        name = "" if self.commit.startswith(self.revision) else f" ({fit_line(self.revision, 60)})"
+        return f"at {self.commit[:12]}{name}"
+
+    @property
+    def commit_in_references(self) -> str | None:
+        # The path of an uninitialized submodule leads to its pin by itself.
+        return None if self.mode is ViewMode.PIN else self.commit
+
+    def file_ref(self, file: str) -> str:
+        return format_reference("file", self.relative_path, file, self.commit_in_references)
+
+    def commit_ref(self, commit: str) -> str:
+        return format_reference("git", self.relative_path, commit[:12])
+
+
+# MERGED: What one checkout knows. These values hold no adapter, so reading them never touches the
+
 
 _NONE: Mapping[str, Sequence[str]] = MappingProxyType({})
 
 
-class Ties(NamedTuple):
+class CrossCheckoutMarks(NamedTuple):
     """What other checkouts and branches add to how entries are shown, by file."""
 
     label: str = ""  # why all of these entries apply to a checkout that does not hold them
@@ -42,11 +97,11 @@ class CheckoutKnowledge(NamedTuple):
     well_known: WellKnownFiles  # rules files, manifests and READMEs
     version: str  # changes whenever the catalog does
     notes: Sequence[Note] = ()
-    ties: Ties = Ties()
+    ties: CrossCheckoutMarks = CrossCheckoutMarks()
 
     def ref(self, entry: Entry) -> str:
         view, label = self.view, self.catalog.label(entry)
-        return reference("kx", view.relative_path, label, view.commit_in_references)
+        return format_reference("kx", view.relative_path, label, view.commit_in_references)
 
     def as_seen(
         self, shown: Sequence[Entry] | None, replaced: Collection[str] = ()

@@ -4,39 +4,45 @@ import re
 from collections.abc import Collection, Mapping
 
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import KINDS, Entry
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.entry import KINDS, Entry
 
 _TRAILER = re.compile(r"^([A-Za-z][\w-]*+) ?: *+(.+)$", re.MULTILINE)
 
 
-def trailer_key(settings: Settings, kind: str) -> str | None:
+def get_trailer_key(settings: Settings, kind: str) -> str | None:
     own = settings.kinds.get(kind)
     return (own.trailer if own else None) or (None if kind == "architecture" else kind.capitalize())
 
 
-def trailers_for(catalog: Catalog, files: Collection[str], settings: Settings) -> list[str]:
+def render_trailers(catalog: Catalog, files: Collection[str], settings: Settings) -> list[str]:
     """A trailer for each entry among a commit's files, except those that are superseded."""
     return [
         f"{key}: {catalog.label(entry)}"
         for entry in catalog.entries
         if entry.file in files and catalog.status(entry) != "superseded"
-        if (key := trailer_key(settings, entry.kind))
+        if (key := get_trailer_key(settings, entry.kind))
     ]
 
 
-def named_in(message: str, settings: Settings) -> list[str]:
+def find_trailer_names(message: str, settings: Settings) -> list[str]:
     """The entries that a message's trailers name. A squash leaves trailers in its middle."""
-    keys = {key.lower() for kind in KINDS for key in (kind, trailer_key(settings, kind) or kind)}
+    keys = {
+        key.lower() for kind in KINDS for key in (kind, get_trailer_key(settings, kind) or kind)
+    }
     values = (value for key, value in _TRAILER.findall(message) if key.lower() in keys | {"adr"})
     return [name.strip() for value in values for name in value.split(",")]
 
 
-def entries_of_commits(knowledge: CheckoutKnowledge, messages: Mapping[str, str]) -> list[Entry]:
+def find_entries_of_commits(
+    knowledge: CheckoutKnowledge, messages: Mapping[str, str]
+) -> list[Entry]:
     """The entries that these commits' trailers name, and those that name one of the commits."""
     catalog = knowledge.catalog
-    names = (name for text in messages.values() for name in named_in(text, knowledge.settings))
+    names = (
+        name for text in messages.values() for name in find_trailer_names(text, knowledge.settings)
+    )
     return [entry for name in names for entry in catalog.namesakes(name.removeprefix("kx:"))] + [
         entry
         for entry in catalog.entries

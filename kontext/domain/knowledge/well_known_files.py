@@ -1,11 +1,12 @@
 """The few files of a large checkout that knowledge depends on."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
-from kontext.domain.knowledge.globs import Focus, any_overlaps
+from kontext.domain.records.format_registry import RECORD_SUFFIXES
+from kontext.domain.records.globs import Focus, any_overlaps
 from kontext.domain.routing import paths
 
 RULES_FILES = (
@@ -23,7 +24,7 @@ READMES = ("README.md", "Readme.md", "readme.md", "README.rst", "README.txt", "R
 
 _MOST_FOLDERS = 64
 _MOST_MODULES = 6
-_NAMES = frozenset({*map(paths.name_of, RULES_FILES), *MANIFESTS, *READMES, *layout.ADR_POINTERS})
+_NAMES = frozenset({*map(paths.basename, RULES_FILES), *MANIFESTS, *READMES, *layout.ADR_POINTERS})
 _KNOWLEDGE_ENDINGS = (*RECORD_SUFFIXES, *RULES_SUFFIXES, "kontext.toml", "confirmations.log")
 _IN_RULES_FOLDER = tuple(f"{folder}/" for folder in RULES_FOLDERS)
 
@@ -43,30 +44,30 @@ def find_well_known(tracked: Sequence[str]) -> WellKnownFiles:
     return WellKnownFiles(files, tuple(layout.guess_adr_folders(tracked)))
 
 
-def adr_pointers(well_known: WellKnownFiles) -> list[str]:
+def list_adr_pointers(well_known: WellKnownFiles) -> list[str]:
     """The files that may say where ADRs are."""
     nested = (
         file
         for file in well_known.files
         if file.endswith(layout.ADR_POINTERS)
-        and not layout.why_not_its_own(layout.EntryFolder(paths.RepoPath(file), "decision"))
+        and not layout.explain_foreign_folder(layout.EntryFolder(paths.RepoPath(file), "decision"))
     )
     return sorted({*layout.ADR_POINTERS, *nested})
 
 
-def folders_around(focus_paths: Iterable[str]) -> list[str]:
+def list_folders_around(focus_paths: Iterable[str]) -> list[str]:
     """The folders whose rules or manifests reach these paths, innermost first."""
     around = {"": None}
     for path in focus_paths:
-        around.update(dict.fromkeys(paths.folders_above(f"{path}/") if path != "." else ()))
+        around.update(dict.fromkeys(paths.list_parent_folders(f"{path}/") if path != "." else ()))
     return sorted(around, key=lambda folder: (-len(folder), folder))
 
 
-def folders_with_rules(focus_paths: Iterable[str], submodules: Collection[str]) -> list[str]:
+def list_rule_folders(focus_paths: Iterable[str], submodules: Collection[str]) -> list[str]:
     """The folders whose rules would apply, the nearest first. A submodule names its own."""
     return [
         folder
-        for folder in folders_around(focus_paths)[-_MOST_FOLDERS:]
+        for folder in list_folders_around(focus_paths)[-_MOST_FOLDERS:]
         if not any(paths.is_within(folder, submodule) for submodule in submodules)
     ]
 
@@ -84,7 +85,7 @@ def rule_applies(patterns: Sequence[str] | None, package: str, foci: Sequence[Fo
 
 def holds_knowledge(file: str) -> bool:
     """Whether a file may be an entry, a rule or a setting, going by its name."""
-    name = paths.name_of(file)
+    name = paths.basename(file)
     return name in _NAMES or name in layout.SIDECARS or name.lower().endswith(_KNOWLEDGE_ENDINGS)
 
 
@@ -93,7 +94,7 @@ class Module(NamedTuple):
     readme: str | None
 
 
-def modules_for(well_known: WellKnownFiles, focus_paths: Sequence[str]) -> list[Module]:
+def find_modules(well_known: WellKnownFiles, focus_paths: Sequence[str]) -> list[Module]:
     """The nearest module around each path, or with no paths the top ones."""
 
     def first_of(folder: str, names: Sequence[str]) -> str | None:
@@ -104,11 +105,27 @@ def modules_for(well_known: WellKnownFiles, focus_paths: Sequence[str]) -> list[
         return Module(first_of(folder, MANIFESTS), first_of(folder, READMES))
 
     if focus_paths:
-        around = (map(module, folders_around([path])) for path in focus_paths)
+        around = (map(module, list_folders_around([path])) for path in focus_paths)
         found = [next(filter(any, modules), Module(None, None)) for modules in around]
         # What the root says of the whole repository is no news about a file.
         found = [each for each in found if each != module("") or "." in focus_paths]
     else:
-        built = {f.rpartition("/")[0] for f in well_known.files if paths.name_of(f) in MANIFESTS}
+        built = {f.rpartition("/")[0] for f in well_known.files if paths.basename(f) in MANIFESTS}
         found = list(map(module, sorted({"", *built}, key=lambda f: (f.count("/"), f))))
     return list(filter(any, dict.fromkeys(found)))[:_MOST_MODULES]
+
+
+# MERGED: The line by which kontext knows a rules file that it wrote.
+
+
+_MARKED = re.compile(r"(?:--- *\n(?:(?!---).*\n)*+---)?\s*+<!-- Written by `kontext export (\w+)`")
+
+
+def render_export_mark(host: str) -> str:
+    return f"<!-- Written by `kontext export {host}`. Edit the entries, not this file. -->"
+
+
+def find_export_host(text: str) -> str | None:
+    """The host that a file was exported for. The mark counts only at the top of the body."""
+    found = _MARKED.match(text)
+    return found[1] if found else None

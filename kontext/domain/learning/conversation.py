@@ -1,16 +1,123 @@
-"""Following a conversation step by step, for the moments at which the agent was set right."""
+"""Whether some words correct an agent, and whether one command is another's remedy."""
 
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from kontext.domain.hosts import transcripts as steps
-from kontext.domain.hosts.named_files import NamedFile, within
-from kontext.domain.hosts.tool_calls import files_in_call, is_shell
-from kontext.domain.learning import corrections
-from kontext.domain.learning.leads import lead_id, shortened
-from kontext.domain.links.mentions import paths_in
-from kontext.domain.secrets import redact
+from kontext.domain.hosts.events import find_files_in_call, is_shell
+from kontext.domain.hosts.named_files import NamedFile, resolve_path
+from kontext.domain.learning.leads import make_lead_id, shorten_quote
+from kontext.domain.links.written_paths import find_written_paths
+from kontext.domain.secrets.redaction import redact
+
+_OPENING = 300  # characters; what follows is a task's detail, or a pasted log
+_LONGEST_STATEMENT = 2000
+_FEWEST_WORDS = 3
+
+_PASTED = re.compile(r"(?s)```.*?(?:```|\Z)|(?m:^>.*?$)")
+_FILLER = r"(?:(?:ok(?:ay)?|hm+|ugh|oh|ah|hey|but|and|also|please|pls|sorry|again|thanks)\W++)*+"
+_HARMLESS = re.compile(
+    rf"{_FILLER}(?:no\W++(?:problem|worries|thanks?|rush|need|idea|that'?s (?:all|it|fine|ok|good)"
+    r"|it'?s (?:fine|ok|good)|(?:that )?looks good|all good|not (?:yet|now)|go ahead|you'?re right)"
+    r"|never ?mind|do(?:n'?t| not) (?:worry|forget|know|hesitate|stop|bother)"
+    r"|stop (?:here|there|for)|continue|go on|carry on|keep going|proceed|resume|try again|yes\b"
+    r"|(?:great|perfect|nice|good|looks good|lgtm|thank you|that'?s all)\b(?!.*\bbut\b)|$)"
+)
+_DISSENT = re.compile(
+    rf"{_FILLER}(?:no++|nope|nah|wait|actually|stop)"
+    r"(?: ?[,.!:;—–]| -| (?:we|you|use) )"
+)
+_REBUKE = re.compile(
+    rf"(?:^{_FILLER}|^\w++\W++|\bbut )(?:do(?:n'?t| not)|never|always|stop \w+ing"
+    r"|wrong|incorrect|undo that|revert that|not (?:that|like|there|this))\b"
+    r"|\b(?:that|this|it)(?:'?s| is| was) (?:wrong|incorrect|the wrong"
+    r"|not (?:right|correct|how|what))"
+    r"|\bi (?:already |just )?(?:told you|said|asked you (?:not )?to|did(?:n'?t| not) ask)\b"
+    r"|\bwhy (?:did|would) you\b|\byou (?:should(?:n'?t| not| never| have)|must(?:n'?t| not| never)"
+    r"|broke|forgot|missed|keep|can(?:'?t|not)|(?:were|are)(?:n'?t| not) supposed)\b"
+    r"|\bwe (?:never|always|no longer|do(?:n'?t| not) (?:use|do|allow|edit|put|commit|write))\b"
+    rf"|^{_FILLER}(?:we )?use [^.\n]{{1,60}}(?:\binstead\b|\brather than|, not )|\bfrom now on\b"
+)
+# Later in a message these may be a new task's conditions, so they count only if it sets none.
+_PROHIBITION = re.compile(
+    r"(?:[.,;:!] |\bso |\bplease )(?:do(?:n'?t| not)|never) (?:\w++ )?(?:edit|touch|use"
+    r"|change|modify|commit|run|add|put|import|call|write|mock|delete|remove|push)\b"
+    r"|\b(?:should|must)(?:n'?t| not| never) be\b"
+    r"|\byou (?:should|must|need to|have to) .*\binstead\b"
+)
+_NEW_TASK = re.compile(
+    rf"{_FILLER}(?:now|next|then|let'?s|(?:can|could|would) you|add|write|create|implement|fix|make"
+    r"|build|update|refactor|review|run|i (?:want|need)|what|how|why|where)\b"
+)
+_LASTING = re.compile(r"\b(?:never|always|must|we (?:use|do|keep)|from now on|convention|rule)\b")
+_REASON = re.compile(r"\b(?:because|since|otherwise|so that)\b|[:;] \w")
+
+_LOOKING = re.compile(
+    r"(?:\[|awk|cat|diff|echo|fd|file|find|grep|head|less|ls|printf|pwd|rg|sed|sleep|stat|tail|test"
+    r"|tree|true|type|wc|which|git(?: -\S+)* (?:add|blame|branch|diff|grep|log|show|status))(?: |$)"
+)
+_COMMON = frozenset(["cd", "run", "&&", "||", ";", "|", "2>&1", "git", "sudo"])
+
+
+def is_correction(words: str, *, answers_a_question: bool) -> bool:
+    opening = _normalise_words(words)[:_OPENING]
+    if not has_substance(words):
+        return False
+    is_dissent = _DISSENT.match(opening) and (not answers_a_question or _LASTING.search(opening))
+    forbids = _PROHIBITION.search(opening) and not _NEW_TASK.match(opening)
+    return bool(is_dissent or forbids or _REBUKE.search(opening))
+
+
+def has_substance(words: str) -> bool:
+    """Whether the words say more than "go on" or "no, thanks"."""
+    plain = _normalise_words(words)
+    is_long_enough = len(plain.split()) >= _FEWEST_WORDS or (len(plain) > 5 and not plain.isascii())
+    return is_long_enough and not _HARMLESS.match(plain)
+
+
+def weigh_correction(words: str) -> float:
+    """A rule with its reason outlasts the task in which it was said."""
+    plain = _normalise_words(words)
+    return 4.5 + (1.5 if _LASTING.search(plain) else 0) + (1 if _REASON.search(plain) else 0)
+
+
+def is_only_looking(command: str) -> bool:
+    """Such a command fails when it finds nothing, and its success mends nothing."""
+    words = [word for word in _drop_cd(command).split() if "=" not in word]
+    return not words or _LOOKING.match(" ".join(words)) is not None
+
+
+def is_remedy(failed: str, worked: str) -> bool:
+    """The same thing done in another way: neither the same again, nor the same to another file."""
+    before, after = (command.partition(" | ")[0].split() for command in (failed, worked))
+    if _drop_files(before) == _drop_files(after):
+        return False
+    first, second = (
+        {word.rpartition("/")[2] for word in words if not word.startswith("-")} - _COMMON
+        for words in (_drop_cd(failed).split(), _drop_cd(worked).split())
+    )
+    return any(word and word.startswith(other) for word in second for other in first if other)
+
+
+def _drop_files(words: list[str]) -> list[str]:
+    """A command's words, without the files that it is applied to."""
+    operands = (word for word in words[1:] if "=" in word or not re.search(r"/|\.\w|>&", word))
+    return [*words[:1], *operands]
+
+
+def _drop_cd(command: str) -> str:
+    return re.sub(r"^\s*+cd \S++ *+(?:&&|;)", "", command)
+
+
+def _normalise_words(words: str) -> str:
+    text = _PASTED.sub(" ", words[:_LONGEST_STATEMENT]).lower().replace("’", "'")
+    return " ".join(text.split())
+
+
+# MERGED: Following a conversation step by step, for the moments at which the agent was set right.
+
 
 _CALLS_REMEMBERED = 30
 _TRIES = 3  # commands between a failure and its remedy
@@ -39,13 +146,13 @@ class _Call(NamedTuple):
     files: Sequence[NamedFile]
 
 
-def remark_id(quote: str) -> str:
+def make_remark_id(quote: str) -> str:
     """The same words are one lead, in however many conversations they were said."""
-    return lead_id("sessions", " ".join(quote.casefold().split()))
+    return make_lead_id("sessions", " ".join(quote.casefold().split()))
 
 
-def quotable(words: str) -> str:
-    return shortened(redact(words[:_LONGEST_REDACTED])[0])
+def make_quote(words: str) -> str:
+    return shorten_quote(redact(words[:_LONGEST_REDACTED])[0])
 
 
 class ConversationReader:
@@ -96,14 +203,12 @@ class ConversationReader:
 
     def _read_message(self, words: str) -> Iterator[Remark]:
         self.latest_correction, self.has_seen_a_whole_turn = None, self._has_acted
-        has_corrected = self._has_acted and corrections.is_correction(
-            words, answers_a_question=self._has_asked
-        )
+        has_corrected = self._has_acted and is_correction(words, answers_a_question=self._has_asked)
         was_stopped = self._refused or (self._was_interrupted and self._has_acted)
-        if has_corrected or (was_stopped and corrections.says_something(words)):
+        if has_corrected or (was_stopped and has_substance(words)):
             did = "interrupted the agent" if self._was_interrupted else "corrected the agent"
             did = f"refused a call of {self._refused.tool}" if self._refused else did
-            score = corrections.worth_of(words) - (0 if has_corrected else 1.5)
+            score = weigh_correction(words) - (0 if has_corrected else 1.5)
             calls = [self._refused] if self._refused and self._refused.files else self._calls
             self.latest_correction = self._make_remark(score, f"The user {did}", words, calls)
             yield self.latest_correction
@@ -124,7 +229,7 @@ class ConversationReader:
             self._calls.clear()
         self._has_acted, self._has_asked, self._is_new_turn = True, False, False
         command = _get_command(step)
-        files = list(files_in_call(step.tool, step.arguments)) if not command else []
+        files = list(find_files_in_call(step.tool, step.arguments)) if not command else []
         self._calls.append(_Call(step.id, step.tool, command, files[:_CALLS_REMEMBERED]))
         if any(file.is_edited for file in files):
             self._failures.clear()  # The next command may work because of the edit.
@@ -133,11 +238,11 @@ class ConversationReader:
 
     def _finish_call(self, id: str, has_failed: bool) -> Iterator[Remark]:
         call = self._find_call(id)
-        if call is None or not call.command or corrections.only_looks(call.command):
+        if call is None or not call.command or is_only_looking(call.command):
             return
         if not has_failed:
             for failed in reversed(self._failures):
-                if failed and corrections.is_remedy(failed, call.command):
+                if failed and is_remedy(failed, call.command):
                     reason = "The first command failed, and then the second worked"
                     yield self._make_remark(2.5, reason, f"{failed}\n{call.command}", [call])
                     self._failures.clear()
@@ -152,16 +257,16 @@ class ConversationReader:
 
     def _make_remark(self, score: float, reason: str, words: str, calls: Sequence[_Call]) -> Remark:
         files = [file for call in reversed(calls) for file in _find_files(call)]
-        places = [(within(self.folder, file.path), file.is_edited) for file in files]
-        quote = quotable(words)
+        places = [(resolve_path(self.folder, file.path), file.is_edited) for file in files]
+        quote = make_quote(words)
         return Remark(
-            remark_id(quote),
+            make_remark_id(quote),
             score,
             reason,
             quote,
             self._time or None,
             self.folder,
-            named=[word.removeprefix("@") for word in paths_in(quote)],
+            named=[word.removeprefix("@") for word in find_written_paths(quote)],
             edited=list(dict.fromkeys(place for place, is_edited in places if is_edited)),
             read=list(dict.fromkeys(place for place, is_edited in places if not is_edited)),
         )
@@ -178,4 +283,4 @@ def _get_command(call: steps.Called) -> str:
 
 def _find_files(call: _Call) -> Iterable[NamedFile]:
     """A command is parsed only when a lead needs it, since most never do."""
-    return files_in_call(call.tool, {"command": call.command}) if call.command else call.files
+    return find_files_in_call(call.tool, {"command": call.command}) if call.command else call.files

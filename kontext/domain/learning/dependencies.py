@@ -32,7 +32,7 @@ _DECLARATIONS = {
 _MANIFEST = re.compile(r"(?:^|/)(?:" + "|".join(f"({name})" for name in _DECLARATIONS) + ")$")
 
 
-class Swap(NamedTuple):
+class DependencySwap(NamedTuple):
     old: tuple[str, ...]
     new: tuple[str, ...]
 
@@ -49,11 +49,11 @@ class Swap(NamedTuple):
         ]
 
 
-def manifests_among(files: Iterable[str]) -> set[str]:
+def select_manifests(files: Iterable[str]) -> set[str]:
     return {file for file in files if _MANIFEST.search(file) and not is_foreign(file)}
 
 
-def dependencies_in(file: str, text: str) -> set[str]:
+def parse_dependencies(file: str, text: str) -> set[str]:
     named = _MANIFEST.search(file)
     if named is None or named.lastindex is None:
         return set()
@@ -62,7 +62,7 @@ def dependencies_in(file: str, text: str) -> set[str]:
     return {each[each.lastindex or 0].lower().replace("_", "-") for each in found}
 
 
-def swap_between(before: set[str], after: set[str]) -> Swap | None:
+def find_swap(before: set[str], after: set[str]) -> DependencySwap | None:
     old, new = sorted(before - after), sorted(after - before)
     is_swap = 0 < len(old) <= _MOST_SWAPPED and 0 < len(new) <= _MOST_SWAPPED
-    return Swap(tuple(old), tuple(new)) if is_swap else None
+    return DependencySwap(tuple(old), tuple(new)) if is_swap else None

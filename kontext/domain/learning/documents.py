@@ -4,18 +4,21 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 
-from kontext.domain.documents.markdown import headings_in, prose_lines
-from kontext.domain.knowledge.export_mark import exported_for
 from kontext.domain.knowledge.layout import is_foreign
-from kontext.domain.knowledge.well_known_files import RULES_FILES
+from kontext.domain.knowledge.well_known_files import RULES_FILES, find_export_host
 from kontext.domain.learning.history import is_changelog
-from kontext.domain.learning.leads import MOST_PATHS, LeadClue, lead_id, shortened
-from kontext.domain.links.mentions import paths_in
-from kontext.domain.links.tree import FileTree, exists, resolve
+from kontext.domain.learning.leads import MOST_PATHS, FoundLead, make_lead_id, shorten_quote
+from kontext.domain.links.written_paths import (
+    FileTree,
+    find_written_paths,
+    is_in_tree,
+    resolve_written_path,
+)
+from kontext.domain.records.markdown_blocks import blank_code_and_comments, find_headings
 from kontext.domain.routing import paths
-from kontext.domain.secrets import redact
+from kontext.domain.secrets.redaction import redact
 
-_FOR_AGENTS = frozenset(map(paths.name_of, RULES_FILES))
+_FOR_AGENTS = frozenset(map(paths.basename, RULES_FILES))
 _FOR_PEOPLE = re.compile(r"(?i)contributing(?:\.(?:md|markdown|rst|txt|adoc))?")
 _ITEM = re.compile(r" *+(?:[-*+]|\d++[.)]|#\.) |\|")
 _FIRM = re.compile(
@@ -29,27 +32,27 @@ _MILD = re.compile(
 _POINTER = re.compile(r"(?i)\b(?:see|read|refer to|described in|documented in)\b")
 
 
-def documents_among(files: Iterable[str]) -> list[str]:
+def select_documents(files: Iterable[str]) -> list[str]:
     def is_one(name: str) -> bool:
         return name in _FOR_AGENTS or (name[:1] in "Cc" and bool(_FOR_PEOPLE.fullmatch(name)))
 
-    return [file for file in files if is_one(paths.name_of(file)) and not is_foreign(file)]
+    return [file for file in files if is_one(paths.basename(file)) and not is_foreign(file)]
 
 
-def rule_clues(file: str, text: str, tree: FileTree) -> Iterator[LeadClue]:
-    if exported_for(text):
+def find_rule_leads(file: str, text: str, tree: FileTree) -> Iterator[FoundLead]:
+    if find_export_host(text):
         return  # those rules are entries already
     lines = redact(text, keep_lines=True)[0].split("\n")
-    for heading, first, end in blocks_in(prose_lines(lines)):
-        quote = shortened("\n".join(lines[first:end]).strip())
+    for heading, first, end in find_blocks(blank_code_and_comments(lines)):
+        quote = shorten_quote("\n".join(lines[first:end]).strip())
         is_firm = _FIRM.search(quote) is not None
         if (is_firm or _MILD.search(quote)) and (named := _find_named_places(file, quote, tree)):
             if quote.endswith(":"):  # it needs the list or the example below it
                 below = takewhile(str.strip, lines[end + 1 :])
-                quote = shortened("\n".join([*lines[first : end + 1], *below]).strip())
-            yield LeadClue(
-                lead_id("documents", " ".join(quote.split())),
-                (4.5 if is_firm else 2.5) * (1 if paths.name_of(file) in _FOR_AGENTS else 0.7),
+                quote = shorten_quote("\n".join([*lines[first : end + 1], *below]).strip())
+            yield FoundLead(
+                make_lead_id("documents", " ".join(quote.split())),
+                (4.5 if is_firm else 2.5) * (1 if paths.basename(file) in _FOR_AGENTS else 0.7),
                 f"A rule in {file} that names a path, and so could be told only there.",
                 quote,
                 named[:MOST_PATHS],
@@ -58,9 +61,9 @@ def rule_clues(file: str, text: str, tree: FileTree) -> Iterator[LeadClue]:
             )
 
 
-def blocks_in(prose: Sequence[str]) -> Iterator[tuple[str, int, int]]:
+def find_blocks(prose: Sequence[str]) -> Iterator[tuple[str, int, int]]:
     """Each paragraph, item of a list and row of a table, under its heading."""
-    headings = headings_in(prose)
+    headings = find_headings(prose)
     titles = {line: each.text for each in headings for line in range(each.line, each.end)}
     heading, first = "", None
     for number, line in enumerate([*prose, ""]):
@@ -79,13 +82,16 @@ def _find_named_places(file: str, quote: str, tree: FileTree) -> list[str]:
     quote = re.sub(
         r"\[[^\]\n]*+\]\([^)\n]*\.md[^)\n]*+\)", " ", quote
     )  # These only point to more reading.
-    words = [*paths_in(quote), *re.findall(r"`([\w-]++)`+ (?:folder|directory|package)", quote)]
+    words = [
+        *find_written_paths(quote),
+        *re.findall(r"`([\w-]++)`+ (?:folder|directory|package)", quote),
+    ]
     places = filter(None, (_resolve_place(word, folder, tree) for word in words))
     is_pointing = _POINTER.search(quote) is not None
     return [
         f"{place}**" if place.endswith("/") else place
         for place in dict.fromkeys(places)
-        if not is_changelog(place) and not documents_among([place])
+        if not is_changelog(place) and not select_documents([place])
         if not (is_pointing and place.endswith((".md", ".rst")))
     ]
 
@@ -93,4 +99,6 @@ def _find_named_places(file: str, quote: str, tree: FileTree) -> list[str]:
 def _resolve_place(word: str, folder: str, tree: FileTree) -> str | None:
     bare = word.rstrip("/")
     spelt = (f"{paths.join(start, bare)}{end}" for start in (folder, "") for end in ("", "/"))
-    return next((place for place in spelt if exists(place, tree)), None) or resolve(word, tree)
+    return next(
+        (place for place in spelt if is_in_tree(place, tree)), None
+    ) or resolve_written_path(word, tree)

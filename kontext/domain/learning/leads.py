@@ -15,7 +15,7 @@ LONGEST_QUOTE = 700
 _REPEAT_WORTH = 0.8  # the factor for each further lead about the same file
 
 
-class LeadClue(NamedTuple):
+class FoundLead(NamedTuple):
     """A lead as its checkout spells it. Scores of all sources share one scale, of about 0 to 10."""
 
     id: str
@@ -30,7 +30,7 @@ class LeadClue(NamedTuple):
     then: Sequence[tuple[str, str]] = ()  # the files that its commit changed: names now and then
 
 
-def lead_id(source: LeadSource, key: str) -> str:
+def make_lead_id(source: LeadSource, key: str) -> str:
     """An id that depends only on `key`. Its last two digits are a checksum, to catch typos."""
     from hashlib import sha256
 
@@ -38,7 +38,7 @@ def lead_id(source: LeadSource, key: str) -> str:
     return stem + _compute_checksum(stem)
 
 
-def source_of(id: str) -> LeadSource | None:
+def parse_lead_source(id: str) -> LeadSource | None:
     """None for a word that cannot be a lead's id."""
     if id[-2:] != _compute_checksum(id[:-2]) or not re.fullmatch(r"[a-z][0-9a-f]{11}", id):
         return None
@@ -47,10 +47,10 @@ def source_of(id: str) -> LeadSource | None:
 
 def is_closed(id: str, closed: Mapping[str, bool]) -> bool:
     """A conversation belongs to the whole workspace; other leads belong to one repository."""
-    return closed.get(id, False) or (id in closed and source_of(id) == "sessions")
+    return closed.get(id, False) or (id in closed and parse_lead_source(id) == "sessions")
 
 
-def best_first(clues: Iterable[LeadClue]) -> Iterator[LeadClue]:
+def rank_leads(clues: Iterable[FoundLead]) -> Iterator[FoundLead]:
     """Order by score, lowering a lead for each earlier one about the same file."""
     heap = [(-clue.score, clue.id, 0, clue) for clue in {c.id: c for c in clues}.values()]
     heapify(heap)
@@ -65,7 +65,7 @@ def best_first(clues: Iterable[LeadClue]) -> Iterator[LeadClue]:
             yield clue
 
 
-def shortened(quote: str) -> str:
+def shorten_quote(quote: str) -> str:
     """Cut a long quote, at the end of a sentence if possible. No ellipsis is added."""
     if len(quote) <= LONGEST_QUOTE:
         return quote

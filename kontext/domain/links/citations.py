@@ -7,16 +7,18 @@ from itertools import islice
 from weakref import WeakKeyDictionary
 
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.layout import is_archived
-from kontext.domain.knowledge.record_names import (
-    folder_of,
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.trailers import find_entries_of_commits, find_trailer_names
+from kontext.domain.links.source_files import count_shared_folders
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.names import (
+    find_series,
+    get_record_folder,
+    get_record_stem,
     is_named_by_its_folder,
-    record_stem,
-    series_of,
 )
-from kontext.domain.links.file_kinds import shared_depth
-from kontext.domain.routing.paths import name_of, stem_of
+from kontext.domain.routing.paths import basename, strip_extension
 
 # Patterns stay strings until they are needed, and `re` keeps them once compiled.
 # A record's number is not the start of a hash, a version or a date.
@@ -52,10 +54,10 @@ class CitationTable:
     def by_number(self) -> Mapping[str, Mapping[int, Sequence[Entry]]]:
         """By the label of a series, such as `adr`, and then by number."""
         found: dict[str, dict[int, list[Entry]]] = {}
-        series = series_of(entry.file for entry in self._entries)
+        series = find_series(entry.file for entry in self._entries)
         for entry in (entry for entry in self._entries if entry.file in series):
             prefix, number = series[entry.file]
-            for label in _labels_of(entry.file, prefix):
+            for label in _list_labels(entry.file, prefix):
                 found.setdefault(label, {}).setdefault(number, []).append(entry)
         return found
 
@@ -67,7 +69,8 @@ class CitationTable:
     def by_file_name(self) -> Mapping[str, Sequence[Entry]]:
         files = (entry.file for entry in self._entries)
         return self._group_by_name(
-            record_stem(file) if is_named_by_its_folder(file) else name_of(file) for file in files
+            get_record_stem(file) if is_named_by_its_folder(file) else basename(file)
+            for file in files
         )
 
     def _group_by_name(self, names: Iterable[str]) -> dict[str, list[Entry]]:
@@ -90,14 +93,14 @@ class CitationTable:
 _TABLES: WeakKeyDictionary[Catalog, dict[tuple[str, ...], CitationTable]] = WeakKeyDictionary()
 
 
-def citation_table(catalog: Catalog, prefixes: tuple[str, ...] = ()) -> CitationTable:
+def get_citation_table(catalog: Catalog, prefixes: tuple[str, ...] = ()) -> CitationTable:
     """The table is kept as long as the catalog lives, since filling it looks at every entry."""
     return _TABLES.setdefault(catalog, {}).setdefault(
         prefixes, CitationTable(catalog.entries, prefixes)
     )
 
 
-def citations(
+def find_citations(
     text: str, table: CitationTable, path: str = "", nearer: CitationTable | None = None
 ) -> dict[str, int]:
     """The entries that `text` names, in order, each with its first line. `path` is its file.
@@ -106,36 +109,36 @@ def citations(
     """
     if not re.search(r"[-\d]|kx:|\.(?:md|rst|adoc)", text):
         return {}
-    found = _candidates(text, table)
+    found = _find_candidates(text, table)
     if found and nearer:
-        taken = {offset for offset, candidates in _candidates(text, nearer) if candidates}
+        taken = {offset for offset, candidates in _find_candidates(text, nearer) if candidates}
         found = [each for each in found if each[0] not in taken]
     lines: dict[str, int] = {}
     line, counted = 1, 0
     for offset, candidates in sorted(found, key=lambda each: each[0]):
         line, counted = line + text.count("\n", counted, offset), offset
-        if (entry := _nearest(candidates, path)) and entry.file != path:
+        if (entry := _choose_nearest(candidates, path)) and entry.file != path:
             lines.setdefault(entry.file, line)
     return lines
 
 
-def _candidates(text: str, table: CitationTable) -> list[tuple[int, Sequence[Entry]]]:
+def _find_candidates(text: str, table: CitationTable) -> list[tuple[int, Sequence[Entry]]]:
     return [
-        *_by_number(text, table),
-        *_by_reference(text, table),
-        *islice(_by_name(text, table), _MOST_MATCHES),
+        *_find_by_number(text, table),
+        *_find_by_reference(text, table),
+        *islice(_find_by_name(text, table), _MOST_MATCHES),
     ]
 
 
-def _labels_of(file: str, prefix: str) -> set[str]:
+def _list_labels(file: str, prefix: str) -> set[str]:
     """Usually `adr`, but `tep` for `teps/0007-x.md`, and `arch` too for `adr/ARCH-0007-x.md`."""
-    folder = name_of(folder_of(file)).lower().removesuffix("s")
+    folder = basename(get_record_folder(file)).lower().removesuffix("s")
     own = re.findall(r"([a-z]{2,10})[-_ ]?$", prefix.lower())
     is_a_series = re.fullmatch(r"rf[cd]|[a-z]{1,2}[ie]p|[a-z]dr", folder) is not None
     return {*own, folder if is_a_series else "adr"}
 
 
-def _by_number(text: str, table: CitationTable) -> _Named:
+def _find_by_number(text: str, table: CitationTable) -> _Named:
     for label, numbered in table.by_number.items():
         if label not in text.lower():
             continue
@@ -144,19 +147,19 @@ def _by_number(text: str, table: CitationTable) -> _Named:
             plural, gap, digits, slug = found.groups()
             # "RFC 822" and "PEP 8" are other people's, so other series need `RFC-7` or `RFC 007`.
             is_ours = label == "adr" or digits.startswith("0") or (gap == "-" and len(digits) < 3)
-            if not is_ours or re.search(_FOREIGN, _before(text, found.start())):
+            if not is_ours or re.search(_FOREIGN, _read_line_before(text, found.start())):
                 continue
             candidates = numbered.get(int(digits), ())
             if slug and slug.lower() != ".md":
                 # The right number on another title is some other folder's or project's record.
-                yield found.start(), [c for c in candidates if _same_title(slug[:-3], c.file)]
+                yield found.start(), [c for c in candidates if _has_same_title(slug[:-3], c.file)]
                 continue
             yield found.start(), candidates
-            for number in _rest_of_list(text, found.end(), digits, bool(plural)):
+            for number in _read_rest_of_list(text, found.end(), digits, bool(plural)):
                 yield found.start(), numbered.get(number, ())
 
 
-def _by_reference(text: str, table: CitationTable) -> _Named:
+def _find_by_reference(text: str, table: CitationTable) -> _Named:
     """Finds citations such as `kx:7` and `Decision 0007`."""
     pattern = rf"(?:kx:|[Dd]ecision(?: record)?[- ](?=0\d\d))({_NUMBER})(?![-_][A-Za-z0-9])"
     for found in islice(re.finditer(pattern, text), _MOST_MATCHES):
@@ -164,7 +167,7 @@ def _by_reference(text: str, table: CitationTable) -> _Named:
         yield found.start(), list({e.file: e for entries in series for e in entries}.values())
 
 
-def _rest_of_list(text: str, offset: int, first: str, plural: bool) -> Iterator[int]:
+def _read_rest_of_list(text: str, offset: int, first: str, plural: bool) -> Iterator[int]:
     """The 4 of "ADR-3, 4", but not the 3 of "ADR-0012, 3" or of "ADR-2, 3 retries"."""
     while found := re.compile(_LISTED).match(text, offset):
         digits, offset = found[1], found.end()
@@ -176,34 +179,34 @@ def _rest_of_list(text: str, offset: int, first: str, plural: bool) -> Iterator[
         yield int(digits)
 
 
-def _by_name(text: str, table: CitationTable) -> _Named:
+def _find_by_name(text: str, table: CitationTable) -> _Named:
     lowered = text.replace("İ", "i").lower()  # Lowering that letter would shift the offsets.
     # Splitting is much faster than trying a pattern at every word, and few chunks can hold a name.
     chunks = " ".join(c for c in set(lowered.split()) if "-" in c or "kx:" in c or "." in c)
     for name in sorted(set(re.findall(_NAME, chunks))):
         if name in table.by_id or name in table.by_file_name:
-            for offset in _whole_occurrences(name, lowered):
-                yield offset, _named(name, _before(lowered, offset), table)
+            for offset in _find_whole_occurrences(name, lowered):
+                yield offset, _resolve_name(name, _read_line_before(lowered, offset), table)
 
 
-def _named(name: str, before: str, table: CitationTable) -> Sequence[Entry]:
+def _resolve_name(name: str, before: str, table: CitationTable) -> Sequence[Entry]:
     if before.endswith(table.schemes):
         return table.by_id.get(name, ())
     if entries := table.by_file_name.get(name):
-        titled = _stands_alone(stem_of(name))
+        titled = _is_distinctive(strip_extension(name))
         # A web address needs a full title: many projects have an `adr/0001.md`.
         if not titled and re.search(_FOREIGN, before):
             return ()
-        folders = [name_of(folder_of(entry.file)).lower() + "/" for entry in entries]
+        folders = [basename(get_record_folder(entry.file)).lower() + "/" for entry in entries]
         placed = tuple(e for e, f in zip(entries, folders, strict=True) if before.endswith(f))
         return placed or (entries if titled and not before.endswith("/") else ())
     is_announced = before.endswith("[[") or re.search(_POINTER, before)
-    if _stands_alone(name) or ("-" in name and is_announced):
+    if _is_distinctive(name) or ("-" in name and is_announced):
         return () if before.endswith("/") else table.by_id[name]
     return ()
 
 
-def _whole_occurrences(name: str, text: str) -> Iterator[int]:
+def _find_whole_occurrences(name: str, text: str) -> Iterator[int]:
     start = text.find(name)
     while start >= 0:
         around = text[max(start - 2, 0) : start + len(name) + 2]
@@ -212,25 +215,55 @@ def _whole_occurrences(name: str, text: str) -> Iterator[int]:
         start = text.find(name, start + len(name))
 
 
-def _stands_alone(name: str) -> bool:
+def _is_distinctive(name: str) -> bool:
     words = [word for word in name.split("-") if len(word) >= _SHORTEST_WORD]
     return len(words) >= _WORDS_OF_A_BARE_ID or re.match(r"0\d{3}-[a-z]{3}", name) is not None
 
 
-def _before(text: str, offset: int) -> str:
+def _read_line_before(text: str, offset: int) -> str:
     return text[max(offset - _LOOK_BEHIND, 0) : offset].rpartition("\n")[2]
 
 
-def _same_title(slug: str, file: str) -> bool:
+def _has_same_title(slug: str, file: str) -> bool:
     """Whether half of the slug's words are in the file's name, which may have been reworded."""
     words = set(re.findall("[a-z]+", slug.lower()))
-    return 2 * len(words & set(re.findall("[a-z]+", record_stem(file).lower()))) >= len(words)
+    return 2 * len(words & set(re.findall("[a-z]+", get_record_stem(file).lower()))) >= len(words)
 
 
-def _nearest(candidates: Sequence[Entry], path: str) -> Entry | None:
+def _choose_nearest(candidates: Sequence[Entry], path: str) -> Entry | None:
     """Of entries that share a name, the one in the citing file's part of the tree, or none."""
     candidates = [entry for entry in candidates if not is_archived(entry.file)] or candidates
-    depths = [shared_depth(entry.file, path) for entry in candidates]
+    depths = [count_shared_folders(entry.file, path) for entry in candidates]
     if not depths or depths.count(max(depths)) > 1:
         return None
     return candidates[depths.index(max(depths))]
+
+
+# MERGED: The entries that commit messages name.
+
+
+MOST_ENTRIES_OF_A_COMMIT = 5  # A commit that is about more entries is housekeeping.
+
+
+def find_cited_by_commit(
+    message: str, knowledge: CheckoutKnowledge, table: CitationTable
+) -> list[str]:
+    """The entries that a message names, in its text or in its trailers."""
+    names = find_trailer_names(message, knowledge.settings)
+    by_trailer = [e.file for name in names for e in knowledge.catalog.namesakes(name)[:1]]
+    return list(dict.fromkeys([*find_citations(message, table), *by_trailer]))
+
+
+def find_entries_behind_commits(
+    knowledge: CheckoutKnowledge, messages: Mapping[str, str]
+) -> list[Entry]:
+    """The entries that these commits cite or carry in trailers, or that name one of the commits."""
+    table, records = get_citation_table(knowledge.catalog), knowledge.catalog.records
+    cited = (list(find_citations(message, table)) for message in messages.values())
+    named = (
+        records[file].entry
+        for files in cited
+        if len(files) <= MOST_ENTRIES_OF_A_COMMIT
+        for file in files
+    )
+    return [*find_entries_of_commits(knowledge, messages), *filter(None, named)]

@@ -4,18 +4,17 @@ import re
 from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from kontext.domain.knowledge.listing import quoted_title
-from kontext.domain.knowledge.view import View
-from kontext.domain.links.mentions import paths_in
-from kontext.domain.links.tree import folder_sizes
-from kontext.domain.routing.paths import name_of
+from kontext.domain.knowledge.listing import quote_title
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.links.written_paths import count_folder_sizes, find_written_paths
+from kontext.domain.routing.paths import basename
 
 _SECTIONS_IN_A_BRIEF = 2
 _FILE_NAME = r"\w\w\.[a-z]\w{0,5}$|/(?:Dockerfile|Makefile)$"
 _MOST_NAMED = 5  # A section that names more files is a list, and not about any one of them.
 
 
-class Naming(NamedTuple):
+class DocumentMention(NamedTuple):
     """One section's mention of a file."""
 
     name: str  # It is the path, or the end of the path, as written.
@@ -25,37 +24,47 @@ class Naming(NamedTuple):
     weight: float
 
 
-def namings_in(document: str, text: str) -> list[Naming]:
+def find_mentions_in_document(document: str, text: str) -> list[DocumentMention]:
     """Code blocks are left out: commands and folder trees name files in passing."""
-    from kontext.domain.documents.formats import load_format
+    from kontext.domain.records.formats.protocol import load_format
 
-    if not any(name.endswith("/") or re.search(_FILE_NAME, name) for name in paths_in(text)):
+    if not any(
+        name.endswith("/") or re.search(_FILE_NAME, name) for name in find_written_paths(text)
+    ):
         return []
     found = []
     for section in load_format(document).split_sections(text):
-        named = _files_named(load_format(document).strip_code(section.text))
-        in_title = _files_named(section.title)
+        named = _count_files_named(load_format(document).strip_code(section.text))
+        in_title = _count_files_named(section.title)
         for name, times in named.items():
             if name in in_title or len(named) <= _MOST_NAMED:
                 weight = times / len(named) + 2 * (name in in_title)
-                found.append(Naming(name, document, section.anchor, section.title, weight))
+                found.append(DocumentMention(name, document, section.anchor, section.title, weight))
         # Folders are named in passing so often that only a heading counts.
-        folders = [name for name in paths_in(section.title) if name.endswith("/")]
-        found += [Naming(name, document, section.anchor, section.title, 2) for name in folders]
+        folders = [name for name in find_written_paths(section.title) if name.endswith("/")]
+        found += [
+            DocumentMention(name, document, section.anchor, section.title, 2) for name in folders
+        ]
     return found
 
 
-def spellings_of(path: str) -> list[str]:
+def list_path_endings(path: str) -> list[str]:
     """The path and each of its ends, the longest first."""
     parts = path.split("/")
     return ["/".join(parts[start:]) for start, part in enumerate(parts) if part]
 
 
-def best_sections(by_path: Mapping[str, Sequence[Naming]], tracked: Sequence[str]) -> list[Naming]:
+def choose_best_sections(
+    by_path: Mapping[str, Sequence[DocumentMention]], tracked: Sequence[str]
+) -> list[DocumentMention]:
     """The best come first. A document's second section comes after every other document's first."""
-    clear = [each for path, namings in by_path.items() for each in _clear(path, namings, tracked)]
-    best: dict[str, Naming] = {}
-    every: dict[tuple[str, str], Naming] = {}
+    clear = [
+        each
+        for path, namings in by_path.items()
+        for each in _drop_ambiguous(path, namings, tracked)
+    ]
+    best: dict[str, DocumentMention] = {}
+    every: dict[tuple[str, str], DocumentMention] = {}
     for each in sorted(clear, key=lambda it: (-it.weight, -len(it.name), it.document, it.anchor)):
         if each.document not in by_path:
             best.setdefault(each.document, each)
@@ -63,11 +72,13 @@ def best_sections(by_path: Mapping[str, Sequence[Naming]], tracked: Sequence[str
     return list(dict.fromkeys([*best.values(), *every.values()]))[:_SECTIONS_IN_A_BRIEF]
 
 
-def section_lines(view: View, sections: Iterable[Naming], listed: Container[str]) -> list[str]:
+def format_section_lines(
+    view: View, sections: Iterable[DocumentMention], listed: Container[str]
+) -> list[str]:
     """A section with no heading can be named only by its document, which may be `listed`."""
     refs = ((view.file_ref(each.document), each) for each in sections)
     return [
-        f"{ref}#{each.anchor} {quoted_title(each.title)}".removesuffix(f" {each.anchor}")
+        f"{ref}#{each.anchor} {quote_title(each.title)}".removesuffix(f" {each.anchor}")
         if each.anchor
         else ref
         for ref, each in refs
@@ -75,14 +86,16 @@ def section_lines(view: View, sections: Iterable[Naming], listed: Container[str]
     ]
 
 
-def _clear(path: str, namings: Sequence[Naming], tracked: Sequence[str]) -> list[Naming]:
+def _drop_ambiguous(
+    path: str, namings: Sequence[DocumentMention], tracked: Sequence[str]
+) -> list[DocumentMention]:
     """Drops the mentions by the end of a path, if another file or folder has the same end."""
     if not namings:
         return []
     if path.endswith("/"):
-        places = set(folder_sizes(tracked))
+        places = set(count_folder_sizes(tracked))
     else:
-        name = name_of(path)
+        name = basename(path)
         places = {file for file in tracked if file.endswith(name)}
     others = [f"/{place}" for place in places - {path}]
     return [
@@ -90,5 +103,9 @@ def _clear(path: str, namings: Sequence[Naming], tracked: Sequence[str]) -> list
     ]
 
 
-def _files_named(text: str) -> Mapping[str, int]:
-    return {name: times for name, times in paths_in(text).items() if re.search(_FILE_NAME, name)}
+def _count_files_named(text: str) -> Mapping[str, int]:
+    return {
+        name: times
+        for name, times in find_written_paths(text).items()
+        if re.search(_FILE_NAME, name)
+    }

@@ -5,27 +5,33 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.globs import anchored
-from kontext.domain.links.evidence import Because
-from kontext.domain.links.file_kinds import is_own_code, is_test
-from kontext.domain.links.renames import MovedPatterns, Rename, mended, plainly, present_paths
+from kontext.domain.links.renames import (
+    MovedPatterns,
+    Rename,
+    drop_needless_anchor,
+    mend_patterns,
+    trace_renames,
+)
+from kontext.domain.links.scores import LinkReason
 from kontext.domain.links.signals.protocol import (
     CheckoutFacts,
     Rows,
 )
 from kontext.domain.links.signals.registry import SIGNALS
-from kontext.domain.links.tree import NARROW_FOLDER, FileTree, exists, tree_of
-from kontext.domain.routing.paths import folder_above
+from kontext.domain.links.source_files import is_own_code, is_test
+from kontext.domain.links.written_paths import NARROW_FOLDER, FileTree, build_file_tree, is_in_tree
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import anchor_path
+from kontext.domain.routing.paths import dirname
 
 _MOST_PATTERNS = 5
 _FIRM = 0.5  # A file that cites this entry and one other has that much support.
 _FILES_FOR_A_FOLDER = 3
 
-_Support = dict[str, list[tuple[float, Because]]]
+_Support = dict[str, list[tuple[float, LinkReason]]]
 
 
-class Grounds(NamedTuple):
+class ProposalGrounds(NamedTuple):
     """Everything in one checkout on which a proposal can rest."""
 
     tree: FileTree
@@ -33,7 +39,7 @@ class Grounds(NamedTuple):
     tables: Mapping[str, Rows]  # These are the whole tables, by the kind of signal.
 
 
-Proposal = Mapping[str, Sequence[Because]]
+Proposal = Mapping[str, Sequence[LinkReason]]
 """The `paths` that an entry should have, in order, each with its reasons."""
 
 
@@ -42,17 +48,17 @@ def make_grounds(
     renames: Iterable[Rename],
     checkout: CheckoutFacts,
     tables: Mapping[str, Rows],
-) -> Grounds:
+) -> ProposalGrounds:
     """What a table says of a file's former path holds for the path that the file has now."""
     followed = {kind: dict(rows) for kind, rows in tables.items()}
-    for old, new in present_paths(renames, tracked).items():
+    for old, new in trace_renames(renames, tracked).items():
         for rows in followed.values():
             if old in rows and old not in tracked:
                 rows[new] = [*rows.get(new, ()), *rows[old]]
-    return Grounds(tree_of(sorted(tracked)), checkout, followed)
+    return ProposalGrounds(build_file_tree(sorted(tracked)), checkout, followed)
 
 
-def lacking_paths(catalog: Catalog, moved: MovedPatterns) -> list[Entry]:
+def list_entries_lacking_paths(catalog: Catalog, moved: MovedPatterns) -> list[Entry]:
     """The entries that need a proposal. A convention without paths holds everywhere as it is."""
     return [
         entry
@@ -62,33 +68,33 @@ def lacking_paths(catalog: Catalog, moved: MovedPatterns) -> list[Entry]:
     ]
 
 
-def propose(entry: Entry, moved: MovedPatterns, grounds: Grounds) -> Proposal | None:
+def propose_paths(entry: Entry, moved: MovedPatterns, grounds: ProposalGrounds) -> Proposal | None:
     """For an entry that states its paths, the only proposal is to follow its renamed files."""
     if not entry.paths:
         return _propose_first_paths(entry, grounds)
     was = {new: old for old in entry.paths for new in moved.get(old, ())}
     because = {
-        new: [Because("history", f"`{was[new]}` was renamed to `{new}`")] if new in was else []
-        for new in mended(entry.paths, moved)
+        new: [LinkReason("history", f"`{was[new]}` was renamed to `{new}`")] if new in was else []
+        for new in mend_patterns(entry.paths, moved)
     }
     return because if was else None
 
 
-def linked_places(entry: Entry, grounds: Grounds) -> Proposal:
+def find_linked_places(entry: Entry, grounds: ProposalGrounds) -> Proposal:
     """Every file and folder that direct evidence ties to an entry, the firmest first."""
     support = _collect_support(entry.file, grounds)
-    living = (place for place in support if exists(place, grounds.tree))
+    living = (place for place in support if is_in_tree(place, grounds.tree))
     best = sorted(living, key=lambda place: (-_sum_weights(support[place]), place))
     return {place: _keep_one_of_each_kind(support[place]) for place in best}
 
 
-def _propose_first_paths(entry: Entry, grounds: Grounds) -> Proposal | None:
+def _propose_first_paths(entry: Entry, grounds: ProposalGrounds) -> Proposal | None:
     """At most five patterns, the firmest first. Each matches something that exists."""
     tree = grounds.tree
     firm = {
         place: reasons
         for place, reasons in _collect_support(entry.file, grounds).items()
-        if _sum_weights(reasons) >= _FIRM and exists(place, tree) and _can_be_named(place)
+        if _sum_weights(reasons) >= _FIRM and is_in_tree(place, tree) and _can_be_named(place)
     }
     # Tests follow the code, unless tests are all that the entry is about.
     firm = {place: reasons for place, reasons in firm.items() if not is_test(place)} or firm
@@ -98,19 +104,19 @@ def _propose_first_paths(entry: Entry, grounds: Grounds) -> Proposal | None:
     return because if best else None
 
 
-def _collect_support(entry: str, grounds: Grounds) -> _Support:
+def _collect_support(entry: str, grounds: ProposalGrounds) -> _Support:
     support: _Support = {}
     for signal in SIGNALS:
         if signal.find_places:
             rows = grounds.tables.get(signal.kind, {})
             for place, weight, detail in signal.find_places(entry, grounds.checkout, rows):
-                support.setdefault(place, []).append((weight, Because(signal.kind, detail)))
+                support.setdefault(place, []).append((weight, LinkReason(signal.kind, detail)))
     return support
 
 
 def _merge_into_folders(firm: _Support, tree: FileTree) -> _Support:
     """A narrow folder stands for its files when it is named, or when most of them are firm."""
-    counts = Counter(f"{folder_above(place)}/" for place in firm if not place.endswith("/"))
+    counts = Counter(f"{dirname(place)}/" for place in firm if not place.endswith("/"))
     folders = {place for place in firm if place.endswith("/")} | {
         folder
         for folder, count in counts.items()
@@ -124,11 +130,11 @@ def _merge_into_folders(firm: _Support, tree: FileTree) -> _Support:
     return merged
 
 
-def _sum_weights(reasons: list[tuple[float, Because]]) -> float:
+def _sum_weights(reasons: list[tuple[float, LinkReason]]) -> float:
     return sum(weight for weight, _ in reasons)
 
 
-def _keep_one_of_each_kind(reasons: list[tuple[float, Because]]) -> tuple[Because, ...]:
+def _keep_one_of_each_kind(reasons: list[tuple[float, LinkReason]]) -> tuple[LinkReason, ...]:
     return tuple({reason.kind: reason for _, reason in reasons}.values())
 
 
@@ -138,5 +144,5 @@ def _can_be_named(place: str) -> bool:
 
 
 def _make_pattern(place: str, tree: FileTree) -> str:
-    pattern = anchored(f"{place}**" if place.endswith("/") else place)
-    return plainly(pattern, tree.by_name.get(place, ()))
+    pattern = anchor_path(f"{place}**" if place.endswith("/") else place)
+    return drop_needless_anchor(pattern, tree.by_name.get(place, ()))

@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.links.evidence import Because, Score, Scores, SignalScores
+from kontext.domain.links.scores import LinkReason, Score, Scores, SignalScores
 from kontext.domain.links.signals.citations import CITED
 from kontext.domain.links.signals.registry import SIGNALS
+from kontext.domain.records.entry import Entry
 
 _INFERRED_IN_A_BRIEF = 3
 _INFERRED_IN_A_HOOK = 2
@@ -26,13 +26,13 @@ class Link(NamedTuple):
     """An entry that concerns the file. `strong` says that the edit hook may tell it."""
 
     entry: str
-    because: tuple[Because, ...]
+    because: tuple[LinkReason, ...]
     cited: bool
     strong: bool
     score: float
 
 
-def rank(found: SignalScores, catalog: Catalog) -> list[Link]:
+def rank_links(found: SignalScores, catalog: Catalog) -> list[Link]:
     """The active entries that are worth saying, with the cited ones first."""
     records, active = catalog.records, {}
     for file in {file for scores in found.values() for file in scores}:
@@ -61,7 +61,7 @@ def rank(found: SignalScores, catalog: Catalog) -> list[Link]:
 
 def rank_paths(by_path: Mapping[str, SignalScores], catalog: Catalog) -> list[Link]:
     """The links of several paths, each entry once, at its best. A reason then names its path."""
-    by_focus = {path: rank(found, catalog) for path, found in by_path.items()}
+    by_focus = {path: rank_links(found, catalog) for path, found in by_path.items()}
     if len(by_focus) == 1:
         return list(*by_focus.values())
     best: dict[str, Link] = {}
@@ -79,7 +79,7 @@ def join_links(first: Sequence[Link], then: Sequence[Link]) -> list[Link]:
     return [*first, *(link for link in then if link.entry not in named)]
 
 
-def for_brief(
+def choose_links_for_brief(
     links: Sequence[Link], shown: Container[str], to_follow: Container[str] = ()
 ) -> list[Link]:
     """The links that a brief gives. An entry that comes later in it anyway must be cited."""
@@ -88,13 +88,13 @@ def for_brief(
     return [*(link for link in new if link.cited), *inferred[:_INFERRED_IN_A_BRIEF]]
 
 
-def for_hook(links: Sequence[Link]) -> list[Link]:
+def choose_links_for_hook(links: Sequence[Link]) -> list[Link]:
     cited = [link for link in links if link.cited]
     inferred = [link for link in links if link.strong and not link.cited]
     return [*cited[:_CITED_IN_A_HOOK], *inferred[:_INFERRED_IN_A_HOOK]]
 
 
-def entries_of(links: Iterable[Link], catalog: Catalog) -> list[Entry]:
+def list_linked_entries(links: Iterable[Link], catalog: Catalog) -> list[Entry]:
     return [entry for link in links if (entry := catalog.records[link.entry].entry)]
 
 
@@ -108,9 +108,11 @@ def _scale_to_strengths(scores: Scores, half_a_case: float, eligible: Container[
 def _make_link(entry: str, citation: Score | None, strengths: SignalScores) -> Link:
     found = {kind: scores[entry] for kind, scores in strengths.items() if entry in scores}
     score = sum(each.amount for each in found.values())
-    because = [Because(k, each.detail) for k, each in found.items() if each.amount >= _WORTH_NAMING]
+    because = [
+        LinkReason(k, each.detail) for k, each in found.items() if each.amount >= _WORTH_NAMING
+    ]
     if citation:
-        return Link(entry, (Because(CITED, citation.detail), *because), True, True, score)
+        return Link(entry, (LinkReason(CITED, citation.detail), *because), True, True, score)
     # Most signals are worth a line in a brief by themselves, but not an interruption.
     is_supported = len(because) > 1 or any(_INFERRING[r.kind].interrupts_alone for r in because)
     return Link(entry, tuple(because), False, is_supported and score >= _STRONG, score)

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from kontext.domain.knowledge.file_gate import why_off_limits
-from kontext.domain.knowledge.globs import Focus
+from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import citation_table
-from kontext.domain.links.evidence import Score, SignalScores
+from kontext.domain.links.citations import get_citation_table
 from kontext.domain.links.ranking import Link, pass_citation, rank_paths
+from kontext.domain.links.scores import Score, SignalScores
 from kontext.domain.links.signals.citations import CITED
 from kontext.domain.links.signals.protocol import LinkableEntries
+from kontext.domain.records.globs import Focus
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import split_glob
 from kontext.domain.sharing.inheritance import Inheritance
@@ -20,7 +20,7 @@ MOST_INFERRED_FOR = 20  # For a call's further files, only citations are read.
 
 def choose_linkable_foci(foci: Iterable[Focus]) -> list[Focus]:
     """Leaves out a whole checkout, a glob that ranges over it, and what the file gate withholds."""
-    unique = {focus.path: focus for focus in foci if not why_off_limits(find_place(focus))}
+    unique = {focus.path: focus for focus in foci if not check_off_limits(find_place(focus))}
     return list(unique.values())[:MOST_READ]
 
 
@@ -31,11 +31,11 @@ def find_place(focus: Focus) -> str:
 
 def make_linkable(owner: CheckoutKnowledge, files_in: CheckoutKnowledge) -> LinkableEntries:
     """The entries of `owner`, as the files of a checkout would name them."""
-    own, root = citation_table(files_in.catalog), owner.view.root
+    own, root = get_citation_table(files_in.catalog), owner.view.root
     if owner is files_in:
         return LinkableEntries(owner.catalog, own)
-    ways = (paths.relative_path(files_in.view.root, root), paths.name_of(root))
-    return LinkableEntries(owner.catalog, citation_table(owner.catalog, ways), own)
+    ways = (paths.relative_path(files_in.view.root, root), paths.basename(root))
+    return LinkableEntries(owner.catalog, get_citation_table(owner.catalog, ways), own)
 
 
 def list_sources_to_score(inheritance: Inheritance, root: str) -> Sequence[CheckoutKnowledge]:

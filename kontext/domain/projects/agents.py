@@ -1,10 +1,10 @@
-"""The agents and connectors that the user's own settings define."""
+"""The modes and models that an agent offers, and which of them a turn runs with."""
 
 import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import urlsplit
 
 from pyrsistent import pmap
@@ -14,9 +14,62 @@ from returns.result import Failure, Result, Success
 from kontext.domain.hosts.host import AgentDialect
 from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.projects import reasons
-from kontext.domain.projects.menus import Preference
 from kontext.domain.projects.project import Connector
 from kontext.domain.refusals import Refusal
+
+Topic = Literal["mode", "model"]
+
+OPENCODE_ASKING_MODE = "ask-first"  # kontext adds it, since OpenCode has none of its own
+# The protocol does not say what a mode permits. These are the ids under which Codex, and then
+# Claude Code and Gemini CLI, ask before they edit.
+_ASKING_MODES = (OPENCODE_ASKING_MODE, "read-only", "default", "ask")
+
+
+class Preference(NamedTuple):
+    """A mode's and a model's id. An empty one leaves the choice open."""
+
+    mode: str = ""
+    model: str = ""
+
+    def over(self, other: "Preference") -> "Preference":
+        return Preference(self.mode or other.mode, self.model or other.model)
+
+
+@dataclass(frozen=True, slots=True)
+class MenuItem:
+    id: str
+    name: str
+    description: str = ""
+
+
+class Menu(NamedTuple):
+    topic: Topic
+    items: tuple[MenuItem, ...] = ()
+    current: str = ""
+
+    @property
+    def ids(self) -> list[str]:
+        return [item.id for item in self.items]
+
+
+def find_asking_mode(modes: Menu) -> str:
+    """The mode that is known to ask before it edits, or an empty string."""
+    return next((id for id in _ASKING_MODES if id in modes.ids), "")
+
+
+def find_default(menu: Menu) -> str:
+    return (find_asking_mode(menu) if menu.topic == "mode" else "") or menu.current
+
+
+def pick_from_menu(agent: str, menu: Menu, wanted: str) -> Result[str, Refusal]:
+    """The id to run with. One that the agent does not offer is refused, and never replaced."""
+    if not wanted or wanted == menu.current or wanted in menu.ids:
+        return Success(wanted or find_default(menu))
+    reason = reasons.NOT_ON_MENU if menu.items else reasons.NO_MENU
+    return Failure(reason(name=agent, topic=menu.topic, given=wanted, ids=", ".join(menu.ids)))
+
+
+# MERGED: The agents and connectors that the user's own settings define.
 
 
 class Agent(NamedTuple):

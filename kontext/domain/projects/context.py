@@ -42,48 +42,54 @@ class Context(NamedTuple):
     instructs: bool  # whether `system` says more than the project's name
 
 
-def pins_needed(task: Task, message: Message) -> list[Pin]:
-    references = [*_list_system_references(task, message), *attached(task, message)]
+def list_needed_pins(task: Task, message: Message) -> list[Pin]:
+    references = [*_list_system_references(task, message), *list_attachments(task, message)]
     return [reference.pin for reference in references if reference.pin is not None]
 
 
-def assemble(task: Task, message: Message, bodies: Mapping[Pin, str]) -> Result[Context, Refusal]:
+def assemble_context(
+    task: Task, message: Message, bodies: Mapping[Pin, str]
+) -> Result[Context, Refusal]:
     """What the model is given with one message. `bodies` lacks the pins that cannot be read."""
     instructions = task.configuration.instructions
     system = [f"You are working on {task.id} of the project {_quote_name(task.project_name)}."]
     if instructions:
         system.append(f"The project's instructions:\n\n{instructions}")
     resources = []
-    words = spoken(message)
+    words = format_message(message)
     size = len("".join([*system, words, message.brief]).encode())
     system_references = _list_system_references(task, message)
-    for position, reference in enumerate([*system_references, *attached(task, message)]):
+    for position, reference in enumerate([*system_references, *list_attachments(task, message)]):
         name, pin = reference.name, reference.pin
         if pin is not None and pin not in bodies:
             facts = {"name": name, "revision": pin.commit[:12], "checkout": pin.checkout}
             return Failure(reasons.UNREADABLE_PIN(**facts))
         body, revision = (reference.text, "") if pin is None else (bodies[pin], pin.commit)
         preface = {"asset": _AS_DATA, "todo": _AS_TODO, "skill": _AS_SKILL}[reference.kind]
-        text = frame(reference.kind, name, revision, preface, body)
+        text = frame_body(reference.kind, name, revision, preface, body)
         if (size := size + len(text.encode())) > CONTEXT_BYTES:
             return Failure(reasons.OVERFULL(name=name, size=size, limit=CONTEXT_BYTES))
         if position >= len(system_references):
-            resources.append(Resource(name, revision, text, uri_of(task, message, reference.id)))
+            resources.append(
+                Resource(name, revision, text, build_reference_uri(task, message, reference.id))
+            )
         else:
             system.append(text)
     if message.brief:
         digest = _hash_text(message.brief)[:12]
-        text = frame("brief", "brief", digest, _AS_DATA, message.brief)
-        resources.append(Resource("brief", digest, text, uri_of(task, message, "brief")))
+        text = frame_body("brief", "brief", digest, _AS_DATA, message.brief)
+        resources.append(
+            Resource("brief", digest, text, build_reference_uri(task, message, "brief"))
+        )
     return Success(Context("\n\n".join(system), tuple(resources), words, len(system) > 1))
 
 
-def attached(task: Task, message: Message) -> list[Reference]:
+def list_attachments(task: Task, message: Message) -> list[Reference]:
     is_follow_up = message.number > task.opening.number
     return [one for one in message.references if one.kind == "asset" or is_follow_up]
 
 
-def spoken(message: Message) -> str:
+def format_message(message: Message) -> str:
     """The user's message as the agent gets it: what was typed, and the references' names."""
     # Agents take a leading slash for a command, and OpenCode drops an unknown one in silence.
     text = f"Message: {message.text}" if message.text.startswith("/") else message.text
@@ -93,11 +99,11 @@ def spoken(message: Message) -> str:
     return f"{text}\n\nReferences: {names}"
 
 
-def uri_of(task: Task, message: Message, id: str) -> str:
+def build_reference_uri(task: Task, message: Message, id: str) -> str:
     return f"kontext://{quote(task.id)}/{message.number}/{quote(id)}"
 
 
-def frame(kind: str, name: str, revision: str, preface: str, body: str) -> str:
+def frame_body(kind: str, name: str, revision: str, preface: str, body: str) -> str:
     """Wrap a body in tags named after its digest, so that it cannot contain the closing tag."""
     tag = f"{kind}-{_hash_text(name + body)[:32]}"
     version = f' revision="{revision}"' if revision else ""

@@ -7,10 +7,14 @@ from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
 from kontext.domain.projects import reasons
-from kontext.domain.projects.activity import Change, changed
-from kontext.domain.projects.deliveries import marked, on_their_way, setting_aside, without_session
-from kontext.domain.projects.editing import active
-from kontext.domain.projects.project import Project
+from kontext.domain.projects.editing import require_active
+from kontext.domain.projects.project import (
+    NAME_BYTES,
+    LoggedChange,
+    Project,
+    check_text,
+    log_change,
+)
 from kontext.domain.projects.task import (
     Delivery,
     Message,
@@ -18,17 +22,16 @@ from kontext.domain.projects.task import (
     Task,
     Tree,
     Turn,
+    find_message,
     fix_references,
     has_conversation,
     is_in_session,
-    message_numbered,
-    waiting,
+    list_waiting_messages,
     was_answered,
 )
-from kontext.domain.projects.wording import NAME_BYTES, typed_text
 from kontext.domain.refusals import Refusal
 
-Step = Result[Change[Task], Refusal]
+Step = Result[LoggedChange[Task], Refusal]
 
 CONTINUATION = "Your last turn was cut off. Continue from where you stopped."
 """What a retry sends in place of a message that the agent has begun to answer."""
@@ -47,12 +50,12 @@ _DELIVERY_AT_END: Mapping[State, Delivery] = {
 }
 
 
-def compose(project: Project, text: str, ids: Sequence[str]) -> Result[Message, Refusal]:
+def compose_message(project: Project, text: str, ids: Sequence[str]) -> Result[Message, Refusal]:
     """A message with its references fixed as the project has them now."""
     return Result.do(
         Message(1, words, references)
-        for _ in active(project)
-        for words in typed_text("message", text)
+        for _ in require_active(project)
+        for words in check_text("message", text)
         for references in fix_references(project, ids)
     )
 
@@ -60,16 +63,18 @@ def compose(project: Project, text: str, ids: Sequence[str]) -> Result[Message, 
 def create(id: str, project: Project, message: Message, checkout: str, worktree: str = "") -> Step:
     task = Task(id, project.id, project.name, project.configuration, checkout, pvector([message]))
     task = replace(task, worktree=worktree)
-    return active(project).map(lambda _: changed(task, id, "created", task.title))
+    return require_active(project).map(lambda _: log_change(task, id, "created", task.title))
 
 
-def follow_up(task: Task, message: Message) -> Change[Task]:
+def queue_follow_up(task: Task, message: Message) -> LoggedChange[Task]:
     """Queue a message, setting aside any that was cancelled before it was sent."""
-    cleared = setting_aside(task, [one for one in waiting(task) if one.number == task.held_back])
+    cleared = set_messages_aside(
+        task, [one for one in list_waiting_messages(task) if one.number == task.held_back]
+    )
     number = len(task.messages) + 1
     messages = cleared.value.messages.append(replace(message, number=number))
     longer = replace(cleared.value, messages=messages, held_back=0)
-    return cleared.then(changed(longer, task.id, "queued", f"message {number}"))
+    return cleared.then(log_change(longer, task.id, "queued", f"message {number}"))
 
 
 def queue_again(task: Task, number: int) -> Step:
@@ -79,21 +84,21 @@ def queue_again(task: Task, number: int) -> Step:
         if not message.is_set_aside:
             return _refuse_as_not_waiting(task, message)
         copy = replace(message, delivery="queued", is_set_aside=False)
-        return Success(follow_up(marked(task, [message], "withdrawn"), copy))
+        return Success(queue_follow_up(mark_delivery(task, [message], "withdrawn"), copy))
 
-    return message_numbered(task, number).bind(apply)
+    return find_message(task, number).bind(apply)
 
 
-def choose(so_far: Change[Task], mode: str | None, model: str | None) -> Step:
+def choose_mode_and_model(so_far: LoggedChange[Task], mode: str | None, model: str | None) -> Step:
     """Set the mode and model of the coming turns. None keeps one; an empty string resets it."""
     task = so_far.value
 
     def check_id(what: str, given: str | None, old: str) -> Result[str, Refusal]:
-        return typed_text(what, old if given is None else given, limit=NAME_BYTES, required=False)
+        return check_text(what, old if given is None else given, limit=NAME_BYTES, required=False)
 
-    def apply(new: Task) -> Change[Task]:
+    def apply(new: Task) -> LoggedChange[Task]:
         said = f"mode {new.mode or 'by default'}, model {new.model or 'by default'}"
-        return so_far if new == task else so_far.then(changed(new, task.id, "configured", said))
+        return so_far if new == task else so_far.then(log_change(new, task.id, "configured", said))
 
     return Result.do(
         apply(replace(task, mode=new_mode, model=new_model))
@@ -106,25 +111,25 @@ def withdraw(task: Task, number: int) -> Step:
     """An agent cannot forget a message, so a session that holds only this one is given up."""
 
     def apply(message: Message) -> Step:
-        if message not in waiting(task) and not message.is_set_aside:
+        if message not in list_waiting_messages(task) and not message.is_set_aside:
             return _refuse_as_not_waiting(task, message)
-        without = marked(task, [message], "withdrawn")
+        without = mark_delivery(task, [message], "withdrawn")
         if [one for one in task.messages if is_in_session(task, one)] == [message]:
-            without = replace(without_session(without), opened_with=0)
-        return Success(changed(without, task.id, "withdrawn", f"message {number}"))
+            without = replace(forget_session(without), opened_with=0)
+        return Success(log_change(without, task.id, "withdrawn", f"message {number}"))
 
-    return message_numbered(task, number).bind(apply)
+    return find_message(task, number).bind(apply)
 
 
-def due(task: Task) -> list[Message]:
+def list_due_messages(task: Task) -> list[Message]:
     """What a run would send: the waiting messages or, lacking those, the one that was stopped."""
-    return waiting(task) or [
+    return list_waiting_messages(task) or [
         message for message in _find_last_message(task) if message.delivery == "stopped"
     ]
 
 
 def can_run(task: Task) -> bool:
-    return task.state != "running" and bool(due(task))
+    return task.state != "running" and bool(list_due_messages(task))
 
 
 def start(
@@ -143,11 +148,15 @@ def start(
         if has_conversation(task):
             bound = reasons.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
             return Failure(bound)
-        task = replace(without_session(task), agent=agent, checkout=checkout)
-    has_new_message = any(message.number != task.held_back for message in waiting(task))
-    if not (has_new_message or (may_retry and due(task))):
+        task = replace(forget_session(task), agent=agent, checkout=checkout)
+    has_new_message = any(
+        message.number != task.held_back for message in list_waiting_messages(task)
+    )
+    if not (has_new_message or (may_retry and list_due_messages(task))):
         return Failure(reasons.NOTHING_TO_SEND(id=task.id))
-    task = marked(task, [] if waiting(task) else due(task), "queued")
+    task = mark_delivery(
+        task, [] if list_waiting_messages(task) else list_due_messages(task), "queued"
+    )
     return _change_state(replace(task, runner=runner, worktree=worktree), "running", "")
 
 
@@ -160,12 +169,12 @@ def replace_messages(task: Task, messages: Sequence[Message]) -> Task:
 def begin_turn(task: Task, number: int, session: str, before: tuple[Tree, ...] = ()) -> Step:
     """Record the agent's session, and mark a message as being sent."""
     message = task.messages[number - 1]
-    if task.state != "running" or message not in waiting(task):
+    if task.state != "running" or message not in list_waiting_messages(task):
         return _refuse_as_not_waiting(task, message)
-    sending = on_their_way(task, [message])
-    turns = (sending if session == task.session else without_session(sending)).turns
+    sending = mark_as_sending(task, [message])
+    turns = (sending if session == task.session else forget_session(sending)).turns
     sending = replace(sending, session=session, turns=turns.append(Turn(number, before=before)))
-    return Success(changed(sending, task.id, "sent", f"message {number} to {task.agent}"))
+    return Success(log_change(sending, task.id, "sent", f"message {number} to {task.agent}"))
 
 
 def record_answer(task: Task, is_answered: bool) -> Step:
@@ -175,31 +184,39 @@ def record_answer(task: Task, is_answered: bool) -> Step:
     """
     last = task.turns[-1]
     if last.state != "running" or last.is_answered == is_answered:
-        return Success(Change(task))
+        return Success(LoggedChange(task))
     noted = replace(task, turns=task.turns.set(-1, replace(last, is_answered=is_answered)))
     action = "received" if is_answered else "unanswered"
-    return Success(changed(noted, task.id, action, f"message {last.number}"))
+    return Success(log_change(noted, task.id, action, f"message {last.number}"))
 
 
 def is_in_doubt(task: Task, number: int) -> bool:
     """Whether kontext died while it sent a message, so that only the agent knows if it arrived."""
     reasons_given = [one.reason for one in task.turns if one.number == number and one.is_in_session]
-    return in_words(reasons.RUNNER_DIED()) in reasons_given and not was_answered(task.turns, number)
+    return describe_failure(reasons.RUNNER_DIED()) in reasons_given and not was_answered(
+        task.turns, number
+    )
 
 
 def record_arrival(task: Task, number: int) -> Step:
     """Record that the agent's session holds a message that was in doubt."""
     last = max(position for position, turn in enumerate(task.turns) if turn.number == number)
     noted = replace(task, turns=task.turns.set(last, replace(task.turns[last], is_answered=True)))
-    if len(waiting(task)) > 1:  # the user has gone on, and the next message takes its place
-        noted = marked(noted, [task.messages[number - 1]], "stopped")
-    return Success(changed(noted, task.id, "received", f"message {number}"))
+    if (
+        len(list_waiting_messages(task)) > 1
+    ):  # the user has gone on, and the next message takes its place
+        noted = mark_delivery(noted, [task.messages[number - 1]], "stopped")
+    return Success(log_change(noted, task.id, "received", f"message {number}"))
 
 
-def ending(task: Task, state: State) -> State:
+def decide_end_state(task: Task, state: State) -> State:
     """The state that a turn ends in: cancelled, if all that it had to send was withdrawn."""
     is_void = all(message.delivery == "stopped" for message in _find_last_message(task))
-    return "cancelled" if state == "completed" and is_void and not waiting(task) else state
+    return (
+        "cancelled"
+        if state == "completed" and is_void and not list_waiting_messages(task)
+        else state
+    )
 
 
 def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...] = ()) -> Step:
@@ -207,40 +224,48 @@ def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...
     sending = [message for message in task.messages if message.delivery == "sending"]
     # A failed message waits to be sent again, which one that the agent has acted on must not.
     is_cut_off = state == "failed" and any(was_answered(task.turns, one.number) for one in sending)
-    ended = marked(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
+    ended = mark_delivery(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
     if sending and task.turns and (last := task.turns[-1]).state == "running":
         closed = replace(last, state=state, reason=outcome, after=after)
         ended = replace(ended, turns=task.turns.set(-1, closed))
-    if state == "completed" and waiting(ended) and task.state == "running":
+    if state == "completed" and list_waiting_messages(ended) and task.state == "running":
         if not task.stopping:
-            return Success(changed(ended, task.id, "answered") if sending else Change(task))
+            return Success(
+                log_change(ended, task.id, "answered") if sending else LoggedChange(task)
+            )
         state = "cancelled"
     if state == "cancelled":
         # Set the queue aside. If nothing was being sent, keep its first message for a retry.
-        ended = setting_aside(ended, waiting(ended)[0 if sending else 1 :]).value
-        ended = replace(ended, held_back=next((one.number for one in waiting(ended)), 0))
+        ended = set_messages_aside(ended, list_waiting_messages(ended)[0 if sending else 1 :]).value
+        ended = replace(
+            ended, held_back=next((one.number for one in list_waiting_messages(ended)), 0)
+        )
     return _change_state(ended, state, outcome)
 
 
 def cancel(task: Task, *, attended: bool) -> Step:
     """Cancel the task. If kontext's own runner has it (`attended`), ask that runner to stop."""
     if task.state == "running" and attended:
-        asked = changed(replace(task, stopping=True), task.id, "stopping")
-        return Success(Change(task) if task.stopping else asked)
+        asked = log_change(replace(task, stopping=True), task.id, "stopping")
+        return Success(LoggedChange(task) if task.stopping else asked)
     return end_turn(task, "cancelled")
 
 
 def call_off(task: Task) -> Step:
     """Set aside what was queued for a run that was stopped before it began."""
     queued = [message for message in task.messages if message.delivery == "queued"]
-    return Success(setting_aside(task, [one for one in queued if one.number != task.held_back]))
+    return Success(
+        set_messages_aside(task, [one for one in queued if one.number != task.held_back])
+    )
 
 
 def report(task: Task, state: str, outcome: str, runner: str) -> Step:
     """Record the state that an outside orchestrator reports for a task that it runs."""
 
     def take() -> Step:
-        return _change_state(replace(on_their_way(task, due(task)), runner=runner), "running", "")
+        return _change_state(
+            replace(mark_as_sending(task, list_due_messages(task)), runner=runner), "running", ""
+        )
 
     def finish(end: State, words: str) -> Step:
         if task.state != "pending" or end == "cancelled":
@@ -255,7 +280,7 @@ def report(task: Task, state: str, outcome: str, runner: str) -> Step:
         if end == state:
             return Result.do(
                 change
-                for words in typed_text("outcome", outcome, required=end == "failed")
+                for words in check_text("outcome", outcome, required=end == "failed")
                 for change in finish(end, words)
             )
     choices = ", ".join(["running", *_DELIVERY_AT_END])
@@ -264,10 +289,10 @@ def report(task: Task, state: str, outcome: str, runner: str) -> Step:
 
 def abandon(task: Task) -> Step:
     """Fail a task whose runner process has died."""
-    return end_turn(task, "failed", in_words(reasons.RUNNER_DIED()))
+    return end_turn(task, "failed", describe_failure(reasons.RUNNER_DIED()))
 
 
-def in_words(failure: Refusal) -> str:
+def describe_failure(failure: Refusal) -> str:
     """A cause in an agent's own words may lack its full stop."""
     return f"{failure.message}{'.' * failure.message[-1:].isalnum()} {failure.hint}"
 
@@ -280,7 +305,7 @@ def _change_state(task: Task, state: State, outcome: str) -> Step:
     runner = task.runner if state == "running" else ""
     moved = replace(task, state=state, outcome=outcome, runner=runner, stopping=False)
     moved = moved if state == "cancelled" else replace(moved, held_back=0)
-    return Success(changed(moved, task.id, state, outcome))
+    return Success(log_change(moved, task.id, state, outcome))
 
 
 def _find_last_message(task: Task) -> list[Message]:
@@ -291,3 +316,35 @@ def _refuse_as_not_waiting(task: Task, message: Message) -> Step:
     return Failure(
         reasons.NOT_WAITING(id=task.id, number=message.number, delivery=message.delivery)
     )
+
+
+# MERGED: Marking what has become of a task's messages.
+
+
+def forget_session(task: Task) -> Task:
+    turns = pvector(replace(turn, is_in_session=False) for turn in task.turns)
+    return replace(task, session="", turns=turns)
+
+
+def set_messages_aside(task: Task, messages: Sequence[Message]) -> LoggedChange[Task]:
+    """Withdraw messages because of a stop. Those that were never sent can be queued again."""
+    change = LoggedChange(task)
+    for message in messages:
+        kept = replace(message, delivery="withdrawn", is_set_aside=not is_in_session(task, message))
+        without = replace(task, messages=change.value.messages.set(message.number - 1, kept))
+        change = change.then(log_change(without, task.id, "withdrawn", f"message {message.number}"))
+    return change
+
+
+def mark_as_sending(task: Task, messages: Sequence[Message]) -> Task:
+    opened = replace(task, opened_with=task.opening.number) if messages else task
+    return mark_delivery(opened, messages, "sending")
+
+
+def mark_delivery(task: Task, messages: Sequence[Message], delivery: Delivery) -> Task:
+    every = task.messages
+    for message in messages:
+        every = every.set(
+            message.number - 1, replace(message, delivery=delivery, is_set_aside=False)
+        )
+    return replace(task, messages=every)

@@ -1,11 +1,18 @@
 """A project: the instructions, todos, assets, skills and connectors that its tasks share."""
 
+from __future__ import annotations
+
+import re
 from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
 
-from kontext.domain.text import folded
+from kontext.domain.projects import reasons
+from kontext.domain.refusals import Refusal
+from kontext.domain.text import fit_line, fold_text
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,13 +80,80 @@ class ProjectRow:
     tasks: int
 
 
-def searchable_text(project: Project) -> str:
+def build_searchable_text(project: Project) -> str:
     """The text that `project list --search` matches against."""
     parts = [project.id, project.name, project.configuration.instructions]
     parts += [todo.text for todo in project.todos]
     parts += [asset.name for asset in project.assets]
-    return folded("\n".join(parts))
+    return fold_text("\n".join(parts))
 
 
 def is_skill_file(path: str) -> bool:
     return path.rpartition("/")[2] == "SKILL.md"
+
+
+# MERGED: A project's activity log. Each edit returns its log entries together with the new value.
+
+
+T = TypeVar("T")
+
+
+class ActivityEvent(NamedTuple):
+    subject: str  # the id of the project, or of something in it
+    action: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class Activity:
+    """A stored log entry, with its number and time."""
+
+    number: int
+    time: str
+    subject: str
+    action: str
+    detail: str
+
+
+@dataclass(frozen=True, slots=True)
+class LoggedChange(Generic[T]):
+    """A new value and its log entries. No entries means that nothing changed."""
+
+    value: T
+    events: tuple[ActivityEvent, ...] = ()
+
+    def then(self, later: LoggedChange[T]) -> LoggedChange[T]:
+        return LoggedChange(later.value, self.events + later.events)
+
+
+def log_change(value: T, subject: str, action: str, detail: str = "") -> LoggedChange[T]:
+    return LoggedChange(value, (ActivityEvent(subject, action, fit_line(detail, 300)),))
+
+
+# MERGED: Checks on what a person types into a project.
+
+
+NAME_BYTES = 400
+TEXT_BYTES = 64 * 1024
+
+
+def check_text(
+    what: str, text: str, *, limit: int = TEXT_BYTES, required: bool = True
+) -> Result[str, Refusal]:
+    if re.search("[\0\ud800-\udfff]", text):
+        return Failure(reasons.NOT_TEXT(what=what))
+    if (size := len(text.encode())) > limit:
+        return Failure(reasons.LONG_TEXT(what=what, size=size, limit=limit))
+    if required and not text.strip():
+        return Failure(reasons.EMPTY_TEXT(what=what))
+    return Success(text.strip())
+
+
+def check_name(text: str) -> Result[str, Refusal]:
+    return check_text("name", text, limit=NAME_BYTES).map(fit_line)
+
+
+def matches_query(query: str, text: str) -> bool:
+    """Whether each word of the query is some part of the text, whatever the case and accents."""
+    text = fold_text(text)  # even if it was stored folded: earlier versions left `ł` and the like
+    return all(word in text for word in fold_text(query).split())

@@ -1,8 +1,8 @@
 """A task: messages for an agent, each with everything it refers to fixed when it was written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -11,7 +11,7 @@ from returns.result import Failure, Result, Success
 from kontext.domain.projects import reasons
 from kontext.domain.projects.project import Configuration, Pin, Project
 from kontext.domain.refusals import Refusal
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 State = Literal["pending", "running", "completed", "failed", "cancelled"]
 Delivery = Literal["queued", "sending", "answered", "failed", "stopped", "withdrawn"]
@@ -95,7 +95,7 @@ class Task:
 
     @property
     def title(self) -> str:
-        return one_line(self.opening.text, _LONGEST_TITLE)
+        return fit_line(self.opening.text, _LONGEST_TITLE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -120,18 +120,18 @@ class Chip:
     revision: str
 
 
-def chips_of(message: Message) -> tuple[Chip, ...]:
+def list_chips(message: Message) -> tuple[Chip, ...]:
     return tuple(
         Chip(one.kind, one.id, one.name, "" if one.pin is None else one.pin.commit)
         for one in message.references
     )
 
 
-def offered_references(project: Project) -> list[Reference]:
+def list_offered_references(project: Project) -> list[Reference]:
     """Everything that a message can refer to, as it is now."""
     return [
         *(
-            Reference("todo", todo.id, one_line(todo.text, _LONGEST_TITLE), text=todo.text)
+            Reference("todo", todo.id, fit_line(todo.text, _LONGEST_TITLE), text=todo.text)
             for todo in project.todos
         ),
         *(Reference("asset", it.id, it.name, it.pin) for it in project.assets),
@@ -140,20 +140,20 @@ def offered_references(project: Project) -> list[Reference]:
 
 
 def fix_references(project: Project, ids: Sequence[str]) -> Result[PVector[Reference], Refusal]:
-    offered = {reference.id: reference for reference in offered_references(project)}
+    offered = {reference.id: reference for reference in list_offered_references(project)}
     for id in ids:
         if id not in offered:
             return Failure(reasons.NO_ITEM(project=project.id, what="todo, asset or skill", id=id))
     return Success(pvector(offered[id] for id in dict.fromkeys(ids)))
 
 
-def message_numbered(task: Task, number: int) -> Result[Message, Refusal]:
+def find_message(task: Task, number: int) -> Result[Message, Refusal]:
     if not 1 <= number <= len(task.messages):
         return Failure(reasons.NO_MESSAGE(id=task.id, number=number, count=len(task.messages)))
     return Success(task.messages[number - 1])
 
 
-def waiting(task: Task) -> list[Message]:
+def list_waiting_messages(task: Task) -> list[Message]:
     """The messages that the next run sends, in order."""
     return [message for message in task.messages if message.delivery in ("queued", "failed")]
 
@@ -182,7 +182,7 @@ def asks_for_work(before: Task, after: Task) -> bool:
     return is_started or len(after.messages) > len(before.messages)
 
 
-def moved_to(task: Task, root: str) -> Task:
+def move_task(task: Task, root: str) -> Task:
     """The task, with what its turns recorded, after its checkout has been moved."""
 
     def moved(trees: tuple[Tree, ...]) -> tuple[Tree, ...]:
@@ -190,3 +190,42 @@ def moved_to(task: Task, root: str) -> Task:
 
     turns = (replace(t, before=moved(t.before), after=moved(t.after)) for t in task.turns)
     return replace(task, checkout=root, turns=pvector(turns))
+
+
+# MERGED: Which files a task changed: those that differ between the start and the end of its turns
+
+
+class Span(NamedTuple):
+    """Two states of one checkout."""
+
+    checkout: str
+    before: str
+    after: str
+
+
+def is_open_ended(turns: Sequence[Turn]) -> bool:
+    """Whether the last turn is running, or its runner died before it recorded the files."""
+    return bool(turns and turns[-1].before and not turns[-1].after)
+
+
+def list_spans(turns: Sequence[Turn], now: Sequence[Tree]) -> Iterator[Span]:
+    """In order. A turn with no recorded end runs to the next that has a start, or to `now`."""
+    for index, turn in enumerate(turns):
+        later = (each.before for each in turns[index + 1 :] if each.before)
+        ends = {tree.checkout: tree.id for tree in turn.after or next(later, tuple(now))}
+        for start in turn.before:
+            if (end := ends.get(start.checkout, start.id)) != start.id:
+                yield Span(start.checkout, start.id, end)
+
+
+def group_files_by_span(changed: Iterable[tuple[Span, Iterable[str]]]) -> dict[Span, set[str]]:
+    """Group files by the span from the first turn that changed each to the last that did."""
+    whole: dict[tuple[str, str], Span] = {}
+    for span, files in changed:
+        for file in files:
+            first = whole.get((span.checkout, file), span)
+            whole[span.checkout, file] = first._replace(after=span.after)
+    grouped: dict[Span, set[str]] = {}
+    for (_, file), span in whole.items():
+        grouped.setdefault(span, set()).add(file)
+    return grouped

@@ -4,13 +4,13 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from kontext.domain.history.commit import Commit
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.freshness import Watch, unseen_changes
+from kontext.domain.knowledge.freshness import WatchedEntry, find_unseen_changes
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import FileIndex
 from kontext.domain.routing.paths import join
 
 
-class Span(NamedTuple):
+class CommitRange(NamedTuple):
     """A range, and the history around it. Each list has a commit before its parents."""
 
     tip: str
@@ -31,13 +31,15 @@ class Span(NamedTuple):
         ]
 
 
-class Drifted(NamedTuple):
+class DriftedEntry(NamedTuple):
     entry: Entry
     commits: int
     files: list[str]
 
 
-def through_gitlinks(changes: Sequence[Commit], moved: Mapping[str, Sequence[str]]) -> list[Commit]:
+def add_submodule_files(
+    changes: Sequence[Commit], moved: Mapping[str, Sequence[str]]
+) -> list[Commit]:
     """A commit that moves a submodule also changes the files that changed in it."""
     return [
         change._replace(
@@ -50,7 +52,9 @@ def through_gitlinks(changes: Sequence[Commit], moved: Mapping[str, Sequence[str
     ]
 
 
-def drifted(span: Span, changes: Sequence[Commit], watches: Sequence[Watch]) -> list[Drifted]:
+def find_drifted_entries(
+    span: CommitRange, changes: Sequence[Commit], watches: Sequence[WatchedEntry]
+) -> list[DriftedEntry]:
     """The entries whose paths the changes touched, with no edit or confirmation afterwards."""
     counted = {change.id for change in changes}
     known = {change.id: change for change in [*span.later, *changes]}
@@ -63,8 +67,8 @@ def drifted(span: Span, changes: Sequence[Commit], watches: Sequence[Watch]) -> 
         for file in change.files:
             commits_of.setdefault(file, set()).add(change.id)
     found, changed = [], FileIndex(commits_of)
-    for (entry, *_), unseen in zip(watches, unseen_changes(history, watches), strict=True):
+    for (entry, *_), unseen in zip(watches, find_unseen_changes(history, watches), strict=True):
         if unseen_commits := {change.id for change in unseen} & counted:
             files = [f for f in changed.covered_by(entry.paths) if commits_of[f] & unseen_commits]
-            found.append(Drifted(entry, len(unseen_commits), sorted(files)))
+            found.append(DriftedEntry(entry, len(unseen_commits), sorted(files)))
     return found

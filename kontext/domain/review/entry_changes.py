@@ -5,22 +5,22 @@ from dataclasses import dataclass
 from typing import Literal
 
 from kontext.domain.knowledge.confirmations import parse_confirmations
-from kontext.domain.knowledge.entry import FIELDS, Entry
-from kontext.domain.knowledge.layout import confirmations_file
-from kontext.domain.review.change import Change
+from kontext.domain.knowledge.layout import get_confirmations_file
+from kontext.domain.records.entry import FIELDS, Entry
+from kontext.domain.review.change import CheckoutChange, has_same_text, pair_versions
 from kontext.domain.review.rules import Breach, is_enforced
-from kontext.domain.review.versions import has_same_text, versions_of
+from kontext.domain.routing import paths
 from kontext.domain.routing.paths import join
-from kontext.domain.text import counted
+from kontext.domain.text import format_count
 
-Kind = Literal["retired", "removed", "edited", "added", "confirmed"]
-_ORDER: Sequence[Kind] = ("retired", "removed", "edited", "added", "confirmed")
+EntryChangeKind = Literal["retired", "removed", "edited", "added", "confirmed"]
+_ORDER: Sequence[EntryChangeKind] = ("retired", "removed", "edited", "added", "confirmed")
 
 
 @dataclass(frozen=True, slots=True)
 class EntryChange:
     ref: str
-    change: Kind
+    change: EntryChangeKind
     title: str
     file: str
     by: str  # the authors of the commits, or whoever confirmed
@@ -29,33 +29,35 @@ class EntryChange:
     lifts_rules: bool = False
 
 
-def files_to_credit(change: Change) -> list[str]:
-    versions = versions_of(change.before.catalog, change.after.catalog, change.files)
+def list_files_to_credit(change: CheckoutChange) -> list[str]:
+    versions = pair_versions(change.before.catalog, change.after.catalog, change.files)
     return sorted({entry.file for pair in versions for entry in pair if entry})
 
 
-def entry_changes(
-    change: Change, authors: Mapping[str, str], breaches: Sequence[Breach]
+def list_entry_changes(
+    change: CheckoutChange, authors: Mapping[str, str], breaches: Sequence[Breach]
 ) -> Iterator[EntryChange]:
     """Describe each changed entry. `authors` says who changed each entry's file."""
     old, new = change.before.catalog, change.after.catalog
-    for was, now in versions_of(old, new, change.files):
+    for was, now in pair_versions(old, new, change.files):
         entry = now or was
         assert entry is not None
         ref = (change.after if now else change.before).ref(entry)
-        kind, how = kind_and_how(change, was, now)
+        kind, how = classify_entry_change(change, was, now)
         lifts = kind == "retired" and was is not None and is_enforced(old, was)
         if lifted := sum(
             b.rule.ref == ref and b.rule.is_lifted and not b.is_waived for b in breaches
         ):
-            how += f"; it lifts {counted(lifted, 'violation')}"
+            how += f"; it lifts {format_count(lifted, 'violation')}"
         by = (authors.get(each.file) for each in (entry, *new.successors(entry)))
         file = join(change.path, entry.file)
         yield EntryChange(ref, kind, entry.title, file, next(filter(None, by), ""), how, "", lifts)
-    yield from _confirmations(change)
+    yield from _list_confirmations(change)
 
 
-def kind_and_how(change: Change, was: Entry | None, now: Entry | None) -> tuple[Kind, str]:
+def classify_entry_change(
+    change: CheckoutChange, was: Entry | None, now: Entry | None
+) -> tuple[EntryChangeKind, str]:
     old, new = change.before.catalog, change.after.catalog
     if was is None:
         return "added", f"as {new.status(now)}" if now and new.status(now) != "accepted" else ""
@@ -76,9 +78,9 @@ def kind_and_how(change: Change, was: Entry | None, now: Entry | None) -> tuple[
     return "edited", f"changed: {', '.join(dict.fromkeys(parts))}"
 
 
-def _confirmations(change: Change) -> Iterator[EntryChange]:
+def _list_confirmations(change: CheckoutChange) -> Iterator[EntryChange]:
     """The latest line that the change adds to the log for each entry, if that says it holds."""
-    log, catalog = confirmations_file(change.after.settings), change.after.catalog
+    log, catalog = get_confirmations_file(change.after.settings), change.after.catalog
     added = "".join(file.added_text for file in change.files if file.path == log)
     for label, (*_, last) in parse_confirmations(added).items():
         for entry in catalog.namesakes(label)[:1] if last.holds else ():
@@ -90,3 +92,81 @@ def _confirmations(change: Change) -> Iterator[EntryChange]:
 def sort_entry_changes(changes: Iterable[EntryChange]) -> list[EntryChange]:
     """Those that lift a rule come first, and then the gravest kinds."""
     return sorted(changes, key=lambda each: (not each.lifts_rules, _ORDER.index(each.change)))
+
+
+# MERGED: What a change does across checkouts: to inherited entries, and to those that name them.
+
+
+Dependence = Literal["overrides", "rests on"]
+
+
+@dataclass(frozen=True, slots=True)
+class DependentEntry:
+    """A local entry that names one which a moved gitlink changes."""
+
+    ref: str
+    title: str
+    file: str
+    relation: Dependence
+    upstream: str  # a reference
+    change: str  # edited, retired or removed
+
+
+def find_dependents(changes: Sequence[CheckoutChange]) -> Iterator[DependentEntry]:
+    for outer in changes:
+        for inner in changes:
+            if inner is not outer and paths.is_within(inner.after.view.root, outer.after.view.root):
+                yield from _find_dependents_of(outer, inner)
+
+
+def _find_dependents_of(outer: CheckoutChange, inner: CheckoutChange) -> Iterator[DependentEntry]:
+    old, catalog = inner.before.catalog, outer.after.catalog
+    changed = {
+        str(was.file): (was, now)
+        for was, now in pair_versions(old, inner.after.catalog, inner.files)
+        if was
+    }
+    way = paths.strip_folder(outer.after.view.root, inner.after.view.root)
+    is_inherited = any(each.path == way for each in outer.inherited)
+
+    def named(name: str) -> Sequence[Entry]:
+        path, _, label = name.removeprefix("kx:").rpartition("/")
+        is_bare = not path and is_inherited and not catalog.namesakes(label)
+        return old.namesakes(label) if path == way or is_bare else ()
+
+    for entry in catalog.active if changed else ():
+        relations: dict[str, Dependence] = {}
+        for name in (*entry.supersedes, *entry.extends, *catalog.records[entry.file].links):
+            for other in (other for other in named(name) if other.file in changed):
+                relations.setdefault(
+                    other.file, "overrides" if name in entry.supersedes else "rests on"
+                )
+        for file, relation in relations.items():
+            was, now = changed[file]
+            yield DependentEntry(
+                outer.after.ref(entry),
+                entry.title,
+                paths.join(outer.path, entry.file),
+                relation,
+                inner.after.ref(now) if now else inner.before.ref(was),
+                classify_entry_change(inner, was, now)[0],
+            )
+
+
+def list_switched_off(change: CheckoutChange) -> Iterator[EntryChange]:
+    """The inherited entries that the change overrides, and the rules that it stops inheriting."""
+    for before, after, way in change.inherited:
+        old, new = before.catalog, after.catalog
+        for was, now in pair_versions(old, new, ()):
+            if was is None or not old.is_active(was):
+                continue
+            file, had_rules = paths.join(change.path, f"{way}/{was.file}"), is_enforced(old, was)
+            by = after.ties.superseded_by.get(now.file) if now else None
+            if now and by and not new.is_active(now):
+                how = f"overridden here by {', '.join(by)}"
+                yield EntryChange(
+                    after.ref(now), "retired", now.title, file, "", how, "", had_rules
+                )
+            elif now is None and had_rules and (was.file in new.records or not new.records):
+                how = "it is no longer inherited"
+                yield EntryChange(before.ref(was), "removed", was.title, file, "", how)

@@ -1,5 +1,7 @@
 """The parts of a review's report, as callers see them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -7,17 +9,16 @@ from itertools import filterfalse
 
 from pyrsistent.typing import PVector
 
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.evidence import Sighting
-from kontext.domain.knowledge.file_gate import why_off_limits
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.globs import is_exclusion
-from kontext.domain.review.change import Change
+from kontext.domain.knowledge.file_gate import check_off_limits
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.evidence import QuoteMatch
+from kontext.domain.records.findings import Finding
+from kontext.domain.records.globs import FileIndex, is_exclusion
+from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.rules import Breach, RuleKind
 from kontext.domain.routing.paths import join
-from kontext.domain.secrets import redact, redact_lines
-from kontext.domain.text import one_line
+from kontext.domain.secrets.redaction import redact, redact_lines
+from kontext.domain.text import fit_line
 
 _LONGEST_LINE = 160
 _LONGEST_REASON = 280
@@ -64,17 +65,17 @@ class Replay:
     commits: PVector[StoppedCommit]  # that the rules would have stopped, newest first
 
 
-def files_to_quote(breaches: Sequence[Breach]) -> dict[str, list[Breach]]:
+def list_files_to_quote(breaches: Sequence[Breach]) -> dict[str, list[Breach]]:
     """The forbidden lines that a report shows, by their file."""
     found: dict[str, list[Breach]] = {}
     for each in breaches[:_MOST_QUOTED]:
-        if each.text and not why_off_limits(each.file):
+        if each.text and not check_off_limits(each.file):
             found.setdefault(each.file, []).append(each)
     return found
 
 
-def violations(
-    change: Change, breaches: Sequence[Breach], texts: Mapping[str, str]
+def describe_violations(
+    change: CheckoutChange, breaches: Sequence[Breach], texts: Mapping[str, str]
 ) -> Iterator[Violation]:
     """Describe breaches for a report.
 
@@ -84,13 +85,13 @@ def violations(
     allowed = change.after.settings.allowed_secrets
     shown = {
         (file, number): line
-        for file, own in files_to_quote(breaches).items()
+        for file, own in list_files_to_quote(breaches).items()
         for number, line in _quote_lines(texts.get(file, ""), own, allowed)
     }
     without_secrets = cache(lambda text: redact(text, allowed)[0])
     for rule, kind, pattern, file, line, _, _ in breaches:
         title, path = without_secrets(rule.entry.title), join(change.path, file)
-        reason = one_line(without_secrets(rule.entry.summary) or title, _LONGEST_REASON)
+        reason = fit_line(without_secrets(rule.entry.summary) or title, _LONGEST_REASON)
         text = shown.get((file, line), "") if kind == "forbid" else ""
         yield Violation(rule.ref, path, line, title, reason, kind, without_secrets(pattern), text)
 
@@ -104,16 +105,16 @@ def _quote_lines(
     if numbers:
         first = min(numbers)
         safe = redact_lines(text, first, max(numbers), allowed)
-        yield from ((n, one_line(safe[n - first].strip(), _LONGEST_LINE)) for n in numbers)
+        yield from ((n, fit_line(safe[n - first].strip(), _LONGEST_LINE)) for n in numbers)
 
 
-def lost_files(change: Change) -> list[str]:
+def list_lost_files(change: CheckoutChange) -> list[str]:
     return [file.old_path for file in change.files if file.status in ("deleted", "renamed")]
 
 
-def emptied_patterns(change: Change, tracked: Sequence[str]) -> Iterator[BrokenEntry]:
+def find_emptied_patterns(change: CheckoutChange, tracked: Sequence[str]) -> Iterator[BrokenEntry]:
     """Patterns whose last file the change deletes or moves. `tracked` may lack new files."""
-    lost = set(lost_files(change))
+    lost = set(list_lost_files(change))
     new = (file.path for file in change.files if file.status != "deleted")
     gone, left = FileIndex(lost), FileIndex([*(f for f in tracked if f not in lost), *new])
     moved = {file.old_path: file.path for file in change.files if file.status == "renamed"}
@@ -127,11 +128,11 @@ def emptied_patterns(change: Change, tracked: Sequence[str]) -> Iterator[BrokenE
                 yield BrokenEntry(ref, entry.title, file, "paths", cause)
 
 
-def lost_evidence(
-    change: Change,
+def find_lost_evidence(
+    change: CheckoutChange,
     entries: Iterable[Entry],
-    then: Mapping[str, Sequence[Sighting]],
-    now: Mapping[str, Sequence[Sighting]],
+    then: Mapping[str, Sequence[QuoteMatch]],
+    now: Mapping[str, Sequence[QuoteMatch]],
 ) -> Iterator[BrokenEntry]:
     """Find the entries whose quoted lines were there at the base, and which the change removed."""
     changed = change.paths
@@ -144,10 +145,40 @@ def lost_evidence(
             yield BrokenEntry(ref, entry.title, file, "evidence", cause)
 
 
-def problems_in(change: Change) -> Iterator[Finding]:
+def find_entry_problems(change: CheckoutChange) -> Iterator[Finding]:
     """What is wrong with an entry that the change touches, or with any entry that has rules."""
     changed = change.paths
     for file, record in change.after.catalog.records.items():
         if record.findings and (file in changed or (record.entry and record.entry.has_rules)):
             for each in record.findings:
                 yield Finding(each.severity, join(change.path, file), each.line, each.message)
+
+
+# MERGED: The outcome of confirming, trusting or verifying an entry, and which a change calls for.
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """The outcome of confirming, trusting or verifying an entry."""
+
+    ref: str
+    outcome: str  # confirmed, passed, failed, trusted or untrusted
+    detail: str
+    output: str = ""  # the last lines that a failed command printed
+
+
+def list_verify_commands(change: CheckoutChange) -> list[tuple[str, str]]:
+    """List the references and commands that a change calls for.
+
+    As with rules, those of the base count too, unless the change retires their entry.
+    """
+    new, changed = change.after.catalog, change.paths
+    retired = {entry.id for entry in new.entries} - {entry.id for entry in new.active}
+    found: dict[tuple[str, str], None] = {}
+    for side in (change.after, change.before) if changed else ():
+        catalog = side.catalog
+        edited = (entry for entry in catalog.active if entry.file in changed)
+        for entry in (*catalog.governing_files(changed), *catalog.general, *edited):
+            if entry.command and entry.status != "proposed" and entry.id not in retired:
+                found[side.ref(entry), entry.command] = None
+    return list(found)

@@ -1,12 +1,13 @@
 """Which checkouts an operation may reach. Text in a prompt must not aim a change elsewhere."""
 
+from collections.abc import Sequence
 from enum import Enum
 
 from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.defects import unusable_refusal
+from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.paths import is_within
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Location
@@ -38,7 +39,7 @@ def confine(
     if checkout is None:
         return Failure((place and place.refusal) or reasons.NO_HOME(start=relations.facts.start))
     if checkout._defect and effect is not Effect.READ:  # even a note needs a usable git directory
-        return Failure(unusable_refusal(checkout.root, checkout._defect))
+        return Failure(explain_defect(checkout.root, checkout._defect))
     if effect is not Effect.CHANGE:
         return Success(checkout)
     if place and place.uninitialized and place.refusal:
@@ -48,3 +49,26 @@ def confine(
     if not may_change(relations, checkout):
         return Failure(reasons.OUTSIDE_WORKSPACE(root=checkout.root))
     return Success(checkout)
+
+
+# MERGED: What to tell someone who stands at a bare repository, which has no files to answer from.
+
+
+_MOST_NAMED = 5
+
+
+def explain_bare_repository(git_dir: str, worktrees: Sequence[Checkout]) -> Refusal:
+    """Refuse a call at a bare repository, naming its worktrees, those with a store first."""
+    if not worktrees:
+        from shlex import quote
+
+        return reasons.BARE_WITHOUT_WORKTREES(git_dir=git_dir, quoted=quote(git_dir))
+    shown = sorted(worktrees, key=lambda worktree: not worktree.has_store)[:_MOST_NAMED]
+    named = ", ".join(f"{each.root} ({each.branch or 'detached'})" for each in shown)
+    more = len(worktrees) - len(shown)
+    return reasons.BARE(git_dir=git_dir, worktrees=f"{named} and {more} more" if more else named)
+
+
+def reword_refusal(refusal: Refusal, bare: Refusal) -> Refusal:
+    """Use the wording of `bare`, but keep the code of `refusal`, which callers already handle."""
+    return Refusal(bare._reason._replace(code=refusal.code), bare._facts)

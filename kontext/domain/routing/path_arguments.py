@@ -9,7 +9,7 @@ from returns.result import Failure, Result, Success
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.paths import join
-from kontext.domain.text import counted
+from kontext.domain.text import format_count
 
 Lines = tuple[int, int]
 
@@ -44,7 +44,7 @@ def split_glob(pattern: str) -> tuple[str, str]:
     return pattern[: max(cut, 0)] or ("/" if cut == 0 else ""), pattern[cut + 1 :]
 
 
-def interpretations(argument: str, user_home: str | None) -> list[Interpretation]:
+def list_interpretations(argument: str, user_home: str | None) -> list[Interpretation]:
     """List the readings of an argument, the most literal first.
 
     The router takes the first that exists, or else the last.
@@ -52,7 +52,7 @@ def interpretations(argument: str, user_home: str | None) -> list[Interpretation
     if is_plain(argument):
         return [Interpretation(argument)]
     trimmed = argument.strip()
-    tidy = _tidy(trimmed, user_home)
+    tidy = _normalize_argument(trimmed, user_home)
     found = [Interpretation(argument), Interpretation(trimmed), Interpretation(tidy)]
     # `notes:2:40` is line 40 if there is a file `notes:2`, and otherwise line 2, column 40.
     for suffix in (_LINES.match(tidy, max(tidy.rfind(":"), 0)), _LINES.search(tidy)):
@@ -65,23 +65,23 @@ def interpretations(argument: str, user_home: str | None) -> list[Interpretation
     return [interpretation for interpretation in dict.fromkeys(found) if interpretation.path]
 
 
-def checked_lines(path: str, lines: Lines, count: int) -> Result[Lines, Refusal]:
+def check_lines(path: str, lines: Lines, count: int) -> Result[Lines, Refusal]:
     """The range, cut to the file's end as git does; one that starts past it is refused."""
     if not 1 <= lines[0] <= count:
         return Failure(
-            reasons.LINE_PAST_END(path=path, count=counted(count, "line"), line=lines[0])
+            reasons.LINE_PAST_END(path=path, count=format_count(count, "line"), line=lines[0])
         )
     return Success((lines[0], min(lines[1], count)))
 
 
-def spoken_lines(ranges: Sequence[Lines]) -> str:
+def describe_lines(ranges: Sequence[Lines]) -> str:
     """Put line ranges into words, such as `line 4` or `lines 4-6, 9`."""
     shown = [f"{first}-{last}" if last > first else str(first) for first, last in ranges[:6]]
     noun = "line" if len(ranges) == 1 and "-" not in shown[0] else "lines"
     return f"{noun} {', '.join(shown)}{', ...' if len(ranges) > len(shown) else ''}"
 
 
-def _tidy(text: str, user_home: str | None) -> str:
+def _normalize_argument(text: str, user_home: str | None) -> str:
     if len(text) > 2 and text[0] == text[-1] and text[0] in "`\"'":
         text = text[1:-1]
     if text[:7].lower() == "file://":

@@ -7,7 +7,7 @@ from kontext.domain import limits
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.routing.topology import Checkout, Declaration, Facts
-from kontext.domain.text import one_line
+from kontext.domain.text import fit_line
 
 Relation = Literal["home", "worktree", "submodule", "superproject", "nested", "sibling", "folder"]
 
@@ -23,17 +23,17 @@ class Repo:
     _is_usable: bool = field(default=True, repr=False)
 
     def __str__(self) -> str:
-        name = paths.name_of(self.root)
+        name = paths.basename(self.root)
         branch = f"branch {self.branch}" if self.branch else "detached HEAD"
         branch = branch if self._is_usable else "unusable by git"
         if self.relation == "folder":
-            return one_line(f"the clones in {self.root}")
+            return fit_line(f"the clones in {self.root}")
         if self.relation == "home":
-            return one_line(f"{name} ({branch})")
-        return one_line(f"{self.relation} {name} ({branch}), dir: {self.dir}")
+            return fit_line(f"{name} ({branch})")
+        return fit_line(f"{self.relation} {name} ({branch}), dir: {self.dir}")
 
 
-def folder_repo(folder: str) -> Repo:
+def describe_folder_of_clones(folder: str) -> Repo:
     """Stands for the clones directly beneath a folder, when they answer together."""
     return Repo(folder, "folder", None, folder)
 
@@ -50,7 +50,7 @@ class Submodule(NamedTuple):
         return paths.join(self.parent.root, self.path)
 
 
-def why_invalid(declaration: Declaration) -> str | None:
+def explain_invalid_declaration(declaration: Declaration) -> str | None:
     """Why a declaration is invalid, or None if it is valid."""
     path = paths.parse_repo_path(declaration.path)
     if declaration.path.startswith("/"):
@@ -78,7 +78,7 @@ class Relations:
         """The innermost checkout that contains a real path."""
         unknown = []
         found = None
-        for folder in paths.ancestors(place):
+        for folder in paths.list_ancestors(place):
             if folder in self._owners:
                 found = self._owners[folder]
                 break
@@ -103,7 +103,8 @@ class Relations:
             valid = {
                 str(path): Submodule(checkout, declared.name, path)
                 for declared in checkout.declarations
-                if why_invalid(declared) is None and (path := paths.parse_repo_path(declared.path))
+                if explain_invalid_declaration(declared) is None
+                and (path := paths.parse_repo_path(declared.path))
             }
             self._declared[checkout.root] = dict(sorted(valid.items()))
         return self._declared[checkout.root]
@@ -114,7 +115,8 @@ class Relations:
         if not submodules:
             return None
         return next(
-            (submodules[p] for p in (path, *paths.folders_above(path)) if p in submodules), None
+            (submodules[p] for p in (path, *paths.list_parent_folders(path)) if p in submodules),
+            None,
         )
 
     def checkout_of(self, submodule: Submodule) -> Checkout | None:
@@ -131,7 +133,7 @@ class Relations:
             if outer.common_dir == checkout.common_dir:
                 return None
             if submodule := self.declared_submodules(outer).get(
-                paths.beneath(outer.root, checkout.root)
+                paths.strip_folder(outer.root, checkout.root)
             ):
                 return submodule
         return None

@@ -1,4 +1,4 @@
-"""From an argument to the checkout that owns it."""
+"""Following a path through folders and symlinks, on a topology's facts."""
 
 from typing import Literal, NamedTuple
 
@@ -7,10 +7,96 @@ from returns.result import Failure, Result, Success
 from kontext.domain import limits, reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
-from kontext.domain.routing.path_arguments import Interpretation, Lines, interpretations
+from kontext.domain.routing.path_arguments import Interpretation, Lines, list_interpretations
 from kontext.domain.routing.relations import Relations, Submodule
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.routing.walk import Place, Walker
+
+_MOST_LINKS = 40  # where Linux gives up too
+
+
+class Place(NamedTuple):
+    """Where a walk ended. `exit` is at or under a link that leads out of the workspace."""
+
+    path: str
+    node: Literal["file", "folder", "absent", "unknown", "exit", "loop"]
+    overshoot: int = 0  # how many trailing components lie past what could be seen
+
+    @property
+    def exists(self) -> bool:
+        return self.node in ("file", "folder")
+
+
+class Walker:
+    def __init__(self, relations: Relations) -> None:
+        self._relations = relations
+        self._walked: dict[tuple[str, str], Place] = {}
+        self._links_left = _MOST_LINKS
+
+    def walk(self, folder: str, path: str) -> Place:
+        """Where `path` leads from a real folder."""
+        if (folder, path) not in self._walked:
+            self._links_left = _MOST_LINKS
+            self._walked[folder, path] = self._follow(folder, path)
+        return self._walked[folder, path]
+
+    def owner(self, place: Place) -> Checkout | None:
+        """The innermost checkout around a place. Nothing is asked of what lies past a link."""
+        folder = place.path
+        if place.node == "file":
+            folder = paths.parent(folder)
+        elif place.node != "unknown":
+            for _ in range(place.overshoot):
+                folder = paths.parent(folder)
+        return self._relations.owner(folder)
+
+    def _follow(self, folder: str, path: str) -> Place:
+        place = Place("/" if path.startswith("/") else folder, "folder")
+        for name in path.split("/"):
+            if name == "..":
+                place = _step_up(place)
+            elif name not in ("", "."):
+                place = self._step_down(place, name)
+            if place.node == "loop":
+                break
+        return place
+
+    def _step_down(self, place: Place, name: str) -> Place:
+        path = paths.join(place.path, name)
+        if place.node == "file":
+            return Place(path, "absent", 2)
+        if place.node != "folder":
+            return Place(path, place.node, place.overshoot + 1)
+        listing = self._relations.facts._listing(place.path)
+        if (node := listing.node(name)) == "respelt":
+            name = listing.spelling(name)
+            path, node = paths.join(place.path, name), listing.node(name)
+        if node == "respelt":  # only a damaged topology respells a name twice
+            return Place(path, "unknown", 1)
+        if node == "link":
+            return self._follow_link(place.path, path)
+        return Place(path, node, 0 if node in ("file", "folder") else 1)
+
+    def _follow_link(self, folder: str, link: str) -> Place:
+        self._links_left -= 1
+        if self._links_left < 0:
+            return Place(link, "loop", 1)
+        relations = self._relations
+        if (written := relations.facts._link_target(link)) is None:
+            return Place(link, "unknown", 1)
+        target = self._follow(folder, written)
+        if target.node == "loop" or not relations.in_workspace(relations.owner(folder)):
+            return target
+        return target if relations.in_workspace(self.owner(target)) else Place(link, "exit", 1)
+
+
+def _step_up(place: Place) -> Place:
+    if place.overshoot > 1:
+        return Place(paths.parent(place.path), place.node, place.overshoot - 1)
+    return Place(paths.parent(place.path), "folder")
+
+
+# MERGED: From an argument to the checkout that owns it.
+
 
 Basis = Literal[
     "contained",
@@ -46,7 +132,7 @@ class Location(NamedTuple):
         return paths.join(self.checkout.root, self.path) if self.checkout else self.argument
 
 
-def root_of(checkout: Checkout) -> Location:
+def locate_root(checkout: Checkout) -> Location:
     return Location(checkout.root, "contained", checkout, exists=True, is_folder=True)
 
 
@@ -76,12 +162,12 @@ class Router:
 
     def locate(self, argument: str) -> Location:
         """Find the checkout that owns an argument. A bad one gets a location with a refusal."""
-        if (defect := _defect(argument)) is not None:
+        if (defect := _explain_bad_path(argument)) is not None:
             return Location(argument, "outside", refusal=reasons.NOT_A_PATH(cause=defect))
         user_home = self.relations.facts.user_home
         found = Location(argument, "outside", refusal=reasons.NOT_A_PATH(cause="it is blank"))
         for interpretation in (
-            [Interpretation(argument)] if self.exact else interpretations(argument, user_home)
+            [Interpretation(argument)] if self.exact else list_interpretations(argument, user_home)
         ):
             if "\0" in interpretation.path:
                 return self.locate(interpretation.path)._replace(argument=argument)
@@ -158,7 +244,9 @@ class Router:
 
     def _was_just_deleted(self, places: list[Place]) -> bool:
         return any(
-            self.relations.facts._still_tracks(owner.root, paths.beneath(owner.root, place.path))
+            self.relations.facts._still_tracks(
+                owner.root, paths.strip_folder(owner.root, place.path)
+            )
             for place in places
             if (owner := self.walker.owner(place))
         )
@@ -175,7 +263,7 @@ class Router:
             return found
         if owner is None:
             return found._replace(basis="outside", refusal=reasons.NO_OWNER(path=argument))
-        fixed = paths.beneath(owner.root, place.path)
+        fixed = paths.strip_folder(owner.root, place.path)
         found = found._replace(
             checkout=owner,
             path=paths.join(fixed, interpretation.carried),
@@ -188,7 +276,7 @@ class Router:
             return found._replace(
                 basis="uninitialized",
                 uninitialized=uninitialized,
-                refusal=uninitialized_refusal(uninitialized),
+                refusal=explain_uninitialized(uninitialized),
             )
         if exists is None:
             return found
@@ -198,7 +286,7 @@ class Router:
         return found._replace(basis="missing")
 
 
-def uninitialized_refusal(submodule: Submodule) -> Refusal:
+def explain_uninitialized(submodule: Submodule) -> Refusal:
     """The refusal for a submodule that is not checked out."""
     from shlex import quote
 
@@ -208,7 +296,7 @@ def uninitialized_refusal(submodule: Submodule) -> Refusal:
 
 def locate_dir(relations: Relations, dir: str) -> Result[Location, Refusal]:
     """The place that `dir` names, which must exist in a checkout."""
-    if defect := _defect(dir):
+    if defect := _explain_bad_path(dir):
         return Failure(reasons.DIR_UNUSABLE(cause=defect))
     found = Router(relations).locate(dir)
     if found.basis in ("link", "uninitialized"):
@@ -220,7 +308,7 @@ def locate_dir(relations: Relations, dir: str) -> Result[Location, Refusal]:
     return Failure(reasons.DIR_MISSING(dir=dir))
 
 
-def _defect(argument: str) -> str | None:
+def _explain_bad_path(argument: str) -> str | None:
     if not argument:
         return "it is empty"
     if "\0" in argument:

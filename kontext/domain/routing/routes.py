@@ -1,7 +1,7 @@
 """Routes as callers see them, for one path or a hundred thousand."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import repeat
 
@@ -9,13 +9,13 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from kontext.domain import limits
-from kontext.domain.refusals import as_note
+from kontext.domain.refusals import make_note
 from kontext.domain.routing import paths
-from kontext.domain.routing.defects import unusable_refusal
+from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.path_arguments import Lines, is_plain
-from kontext.domain.routing.probed_paths import Listing, Node
-from kontext.domain.routing.relations import Relation
+from kontext.domain.routing.relations import Relation, Relations
 from kontext.domain.routing.router import Basis, Location, Router
+from kontext.domain.routing.topology import Listing, Node
 
 _SURELY_WITHIN_LIMIT = limits.PATH_BYTES // 8  # for a folder and a name, at 4 bytes a character
 
@@ -37,10 +37,10 @@ class Route:
     note: str | None
 
 
-def describe(router: Router, found: Location) -> Route:
+def describe_route(router: Router, found: Location) -> Route:
     owner = found.checkout
     if owner and owner._defect:  # its files can be read, but nothing can be committed from there
-        refusal = unusable_refusal(owner.root, owner._defect)
+        refusal = explain_defect(owner.root, owner._defect)
         owner, found = None, found._replace(basis="unusable", refusal=refusal)
     return Route(
         input=found.argument,
@@ -53,14 +53,14 @@ def describe(router: Router, found: Location) -> Route:
         has_store=owner is not None and owner.has_store,
         in_workspace=router.relations.in_workspace(owner),
         candidates=pvector(found.candidates),
-        note=as_note(found.refusal).message if found.refusal else None,
+        note=make_note(found.refusal).message if found.refusal else None,
     )
 
 
 def route_all(router: Router, arguments: Sequence[str]) -> PVector[Route]:
     """One route for each argument, in order."""
     routed: dict[str, Route] = {}
-    for like, folder, names in alike(router, arguments):
+    for like, folder, names in route_by_folder(router, arguments):
         routed[like.input] = like
         there = (like.path or "").removesuffix(like.input[len(folder) :])
         shared = (like.exists, like.basis, like.has_store, like.in_workspace, like.candidates, None)
@@ -72,7 +72,9 @@ def route_all(router: Router, arguments: Sequence[str]) -> PVector[Route]:
     return pvector(map(routed.__getitem__, arguments))
 
 
-def alike(router: Router, arguments: Iterable[str]) -> Iterator[tuple[Route, str, Sequence[str]]]:
+def route_by_folder(
+    router: Router, arguments: Iterable[str]
+) -> Iterator[tuple[Route, str, Sequence[str]]]:
     """Route the arguments, yielding each route with its folder and the other names that it fits.
 
     Plain files of one folder differ only in their names, so one of them is routed for all.
@@ -82,23 +84,25 @@ def alike(router: Router, arguments: Iterable[str]) -> Iterator[tuple[Route, str
         cut = argument.rfind("/") + 1
         by_folder[argument[:cut]].append(argument[cut:])
     for folder, names in by_folder.items():
-        typical, odd = _by_presence(router, folder, names) if len(names) > 1 else ({}, names)
+        typical, odd = _group_by_presence(router, folder, names) if len(names) > 1 else ({}, names)
         for nodes, (first, *rest) in typical.items():
-            route = describe(router, router.locate(folder + first))
+            route = describe_route(router, router.locate(folder + first))
             # If only a submodule has a name, it matters whether home has just deleted that name.
             fits = route.basis == "contained" or (route.basis == "missing" and "file" not in nodes)
             yield route, folder, rest if fits else ()
             odd += [] if fits else rest
-        yield from ((describe(router, router.locate(folder + name)), folder, ()) for name in odd)
+        yield from (
+            (describe_route(router, router.locate(folder + name)), folder, ()) for name in odd
+        )
 
 
-def _by_presence(
+def _group_by_presence(
     router: Router, folder: str, names: list[str]
 ) -> tuple[dict[tuple[Node, ...], list[str]], list[str]]:
     """Group plain file names by the folders that have them, and set the other names apart."""
     if not _is_simple(folder, longest=len(folder)):
         return {}, names
-    listings, special = _neighbourhood(router, folder)
+    listings, special = _list_possible_folders(router, folder)
     odd = special.intersection(names)
     if not _is_simple("".join(names), longest=max(map(len, names))):
         odd.update(name for name in names if not _is_simple(name, longest=len(name)))
@@ -116,7 +120,7 @@ def _is_simple(text: str, longest: int) -> bool:
     return longest < _SURELY_WITHIN_LIMIT and "\0" not in text and is_plain(text)
 
 
-def _neighbourhood(router: Router, folder: str) -> tuple[list[Listing], set[str]]:
+def _list_possible_folders(router: Router, folder: str) -> tuple[list[Listing], set[str]]:
     """List the folders that `folder` may mean, and the names in it that must be routed singly."""
     anchored = router.anchored(folder)
     owners = [owner for place in anchored if (owner := router.walker.owner(place))]
@@ -125,9 +129,47 @@ def _neighbourhood(router: Router, folder: str) -> tuple[list[Listing], set[str]
         "",
         ".",
         "..",
-        *map(paths.name_of, [*submodules, router.base.root if router.base else ""]),
+        *map(paths.basename, [*submodules, router.base.root if router.base else ""]),
     }
     places = [*anchored, *(router.in_submodules(folder) if router.base in owners else ())]
     facts = router.relations.facts
     listings = [facts._listing(p.path) for p in places if p.node in ("folder", "unknown")]
     return listings, special
+
+
+# MERGED: Paths grouped by owner, in the order to commit them.
+
+
+@dataclass(frozen=True, slots=True)
+class Group:
+    """One commit: an owner's paths, and the gitlinks that earlier groups will have moved."""
+
+    owner: str
+    paths: PVector[str]
+    gitlinks: PVector[str]
+
+
+def group_by_owner(routes: Iterable[Route]) -> Mapping[str, Iterable[str]]:
+    """Each owner's paths, once each. A path with no owner is in no group."""
+    owned: dict[str, dict[str, None]] = {}
+    for route in routes:
+        if route.owner is not None and route.path is not None:
+            owned.setdefault(route.owner, {})[route.path] = None
+    return owned
+
+
+def plan_commit_order(relations: Relations, owned: Mapping[str, Iterable[str]]) -> PVector[Group]:
+    """Order the owners so that submodules come before the checkouts that declare them."""
+    gitlinks: dict[str, set[str]] = {}
+    depths: dict[str, int] = {}
+    for root in owned:
+        checkout = relations.owner(root)
+        lineage = relations.lineage(checkout) if checkout else []
+        depths[root] = len(lineage)
+        for height, submodule in enumerate(lineage, 1):
+            gitlinks.setdefault(submodule.parent.root, set()).add(submodule.path)
+            depths[submodule.parent.root] = len(lineage) - height
+    return pvector(
+        Group(root, pvector(owned.get(root, ())), pvector(sorted(gitlinks.get(root, ()))))
+        for root in sorted(depths, key=lambda root: (-depths[root], root))
+    )

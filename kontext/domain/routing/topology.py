@@ -1,20 +1,100 @@
-"""The snapshot that routing decides from: what was seen, with no judgement passed on it."""
+"""What a snapshot saw of the folders and links that it was asked about."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, Protocol
+from typing import Any, Literal, NamedTuple, Protocol, Self
 
-from pyrsistent import pmap, pvector
-from pyrsistent.typing import PMap, PVector
+from pyrsistent import pmap, pset, pvector
+from pyrsistent.typing import PMap, PSet, PVector
 from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.defects import Defect, parse_defect
-from kontext.domain.routing.probed_paths import Folder, Listing, ProbedPaths
+from kontext.domain.routing.git_dirs import Defect, parse_defect
+
+_NODES = ("files", "folders", "links", "absent")
+
+Node = Literal["file", "folder", "link", "absent", "respelt", "unknown"]
+
+
+class Listing(Protocol):
+    def node(self, name: str) -> Node: ...
+    def nodes(self, names: Sequence[str]) -> list[Node]: ...
+    def spelling(self, name: str) -> str: ...
+
+
+class Folder(NamedTuple):
+    """The names that were looked up in one folder.
+
+    They are frozensets because a PSet is ten times slower.
+    """
+
+    files: frozenset[str] = frozenset()
+    folders: frozenset[str] = frozenset()
+    links: frozenset[str] = frozenset()
+    absent: frozenset[str] = frozenset()
+    spellings: PMap[str, str] = pmap()  # the disk's own, where it ignores case or Unicode form
+
+    def node(self, name: str) -> Node:
+        if name in self.files:
+            return "file"
+        if name in self.absent:
+            return "absent"
+        if name in self.folders:
+            return "folder"
+        if name in self.links:
+            return "link"
+        return "respelt" if name in self.spellings else "unknown"
+
+    def spelling(self, name: str) -> str:
+        return self.spellings[name]
+
+    def nodes(self, names: Sequence[str]) -> list[Node]:
+        absent = self.absent
+        return ["absent" if name in absent else self.node(name) for name in names]
+
+
+class ProbedPaths(NamedTuple):
+    """What a snapshot saw of the paths that it was asked about, by absolute real path."""
+
+    folders: PMap[str, Folder] = pmap()
+    link_targets: PMap[str, str] = pmap()
+    deleted: PSet[str] = pset()  # gone from the working tree, yet in the index or HEAD
+
+    def to_form(self) -> dict[str, object]:
+        """Its fields in a topology's JSON."""
+        folders = self.folders.items()
+        spellings = {place: dict(folder.spellings) for place, folder in folders if folder.spellings}
+        return {
+            "folders": {
+                place: {node: sorted(names) for node in _NODES if (names := getattr(folder, node))}
+                for place, folder in folders
+            },
+            "link_targets": dict(self.link_targets),
+            "deleted": sorted(self.deleted),
+            **({"spellings": spellings} if spellings else {}),
+        }
+
+    @classmethod
+    def from_form(cls, form: dict[str, Any]) -> Self:
+        def folder(place: str, names: dict[str, Any]) -> Folder:
+            spellings = _parse_text_map(form.get("spellings", {}).get(place, {}))
+            return Folder._make([*(frozenset(names.get(node, ())) for node in _NODES), spellings])
+
+        folders = {place: folder(place, names) for place, names in form.get("folders", {}).items()}
+        targets = _parse_text_map(form.get("link_targets", {}))
+        return cls(pmap(folders), targets, pset(form.get("deleted", ())))
+
+
+def _parse_text_map(by_name: dict[str, Any]) -> PMap[str, str]:
+    return pmap({name: str(text) for name, text in by_name.items()})
+
+
+# MERGED: The snapshot that routing decides from: what was seen, with no judgement passed on it.
+
 
 _JSON_VERSION = 1
 
@@ -102,7 +182,7 @@ class Topology:
             "start": self.start,
             "user_home": self.user_home,
             "allowed": list(self.allowed),
-            "checkouts": [_checkout_form(each) for _, each in sorted(self.checkouts.items())],
+            "checkouts": [_dump_checkout(each) for _, each in sorted(self.checkouts.items())],
         }
         return json.dumps(form | self._seen.to_form(), sort_keys=True)
 
@@ -113,7 +193,7 @@ class Topology:
             form = json.loads(text)
             if form["version"] > _JSON_VERSION:
                 return Failure(reasons.NEWER_TOPOLOGY(found=form["version"], known=_JSON_VERSION))
-            return Success(_from_form(form))
+            return Success(_load_topology(form))
         except KeyError as missing:
             return Failure(reasons.BAD_TOPOLOGY(cause=f"{missing} is missing"))
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
@@ -132,7 +212,7 @@ class Topology:
         return f"{root}/{path}" in self._seen.deleted
 
 
-def _checkout_form(checkout: Checkout) -> dict[str, object]:
+def _dump_checkout(checkout: Checkout) -> dict[str, object]:
     return {
         "root": checkout.root,
         "common_dir": checkout.common_dir,
@@ -143,11 +223,11 @@ def _checkout_form(checkout: Checkout) -> dict[str, object]:
     }
 
 
-def _from_form(form: dict[str, Any]) -> Topology:
+def _load_topology(form: dict[str, Any]) -> Topology:
     checkouts = [
         Checkout(
-            _absolute(checkout["root"]),
-            _absolute(checkout["common_dir"]),
+            _require_absolute(checkout["root"]),
+            _require_absolute(checkout["common_dir"]),
             checkout.get("branch"),
             bool(checkout.get("has_store")),
             [Declaration(**declared) for declared in checkout.get("declarations", ())],
@@ -156,15 +236,15 @@ def _from_form(form: dict[str, Any]) -> Topology:
         for checkout in form["checkouts"]
     ]
     return Topology(
-        _absolute(form["start"]),
+        _require_absolute(form["start"]),
         checkouts,
         user_home=form.get("user_home"),
-        allowed=map(_absolute, form.get("allowed", ())),
+        allowed=map(_require_absolute, form.get("allowed", ())),
         _seen=ProbedPaths.from_form(form),
     )
 
 
-def _absolute(place: str) -> str:
+def _require_absolute(place: str) -> str:
     if not place.startswith("/"):
         raise ValueError(f"{place} is not an absolute path")
     return place

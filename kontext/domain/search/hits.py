@@ -10,11 +10,17 @@ from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
-from kontext.domain.knowledge.entry import KINDS, Entry, parse_kind
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.entry import KINDS, Entry, parse_kind
 from kontext.domain.refusals import Refusal
-from kontext.domain.search.ranking import FAR_BEHIND, Category, Contender, Scored, final_order
-from kontext.domain.search.units import Unit, entry_unit, snippet
+from kontext.domain.search.ranking import (
+    FAR_BEHIND,
+    Category,
+    Contender,
+    ScoredText,
+    order_contenders,
+)
+from kontext.domain.search.units import SearchUnit, cut_snippet, make_entry_unit
 
 EVERY_KIND = (*KINDS, "doc", "commit", "inbox")
 _NAMED = 4.0  # This lead outlasts the discounts for being retired or one of many of a kind.
@@ -25,7 +31,7 @@ class Match(NamedTuple):
     knowledge: CheckoutKnowledge
     category: Category
     name: str  # It is the file, the commit or the candidate's id.
-    unit: Unit
+    unit: SearchUnit
     score: float = 0.0
     inbox_ref: str = ""
 
@@ -67,7 +73,7 @@ def parse_kinds(asked: Sequence[str]) -> Result[Sequence[str], Refusal]:
     return Success(kinds or EVERY_KIND)
 
 
-def shortlist(ranked: list[Scored], limit: int) -> list[Scored]:
+def make_shortlist(ranked: list[ScoredText], limit: int) -> list[ScoredText]:
     """Enough matches for `limit` hits. Ties at the cut stay, or indexing order would decide."""
     count = 2 * max(limit, 10) + 10
     if len(ranked) <= count:
@@ -75,14 +81,14 @@ def shortlist(ranked: list[Scored], limit: int) -> list[Scored]:
     return [each for each in ranked[: count + 1000] if each.score >= ranked[count - 1].score]
 
 
-def shortlists(ranked: list[Scored], limit: int) -> Iterator[list[Scored]]:
+def widen_shortlist(ranked: list[ScoredText], limit: int) -> Iterator[list[ScoredText]]:
     """The usual shortlist, and a longer one in case copies or one file's sections filled it."""
-    yield (first := shortlist(ranked, limit))
+    yield (first := make_shortlist(ranked, limit))
     if len(first) < len(ranked):
-        yield shortlist(ranked, 2 * len(first))
+        yield make_shortlist(ranked, 2 * len(first))
 
 
-def named_first(named: Sequence[Match], matches: Iterable[Match]) -> list[Match]:
+def put_named_first(named: Sequence[Match], matches: Iterable[Match]) -> list[Match]:
     """What a query names outright leads the texts that only mention it."""
     matched = list(matches)
     lead = _NAMED * max((match.score for match in matched), default=1.0)
@@ -91,9 +97,11 @@ def named_first(named: Sequence[Match], matches: Iterable[Match]) -> list[Match]
     return [*(match._replace(score=lead) for match in named), *others]
 
 
-def best_matches(matches: Iterable[Match], kinds: Collection[str], limit: int) -> list[Match]:
+def choose_best_matches(
+    matches: Iterable[Match], kinds: Collection[str], limit: int
+) -> list[Match]:
     """The matches in their final order. The entries that replaced a match come just before it."""
-    by_ref = {match.ref: match for match in _without_copies(list(matches))}
+    by_ref = {match.ref: match for match in _fold_copies(list(matches))}
 
     def replacements(match: Match) -> Iterator[Entry]:
         entry = match.entry
@@ -108,26 +116,25 @@ def best_matches(matches: Iterable[Match], kinds: Collection[str], limit: int) -
         return Contender(ref, match.score, match.category, file, is_active, is_replaced)
 
     best: dict[str, Match] = {}
-    for ref in final_order(starmap(contender, by_ref.items())):
+    for ref in order_contenders(starmap(contender, by_ref.items())):
         if len(best) >= limit:  # Following another chain of replacements may take long.
             break
         knowledge = by_ref[ref].knowledge
         for new in list(replacements(by_ref[ref]))[::-1][:limit]:
             if (new_ref := knowledge.ref(new)) not in best:
-                unmatched = Match(knowledge, "entry", new.file, entry_unit(new, ""))
+                unmatched = Match(knowledge, "entry", new.file, make_entry_unit(new, ""))
                 best[new_ref] = by_ref.get(new_ref, unmatched)
         best.setdefault(ref, by_ref[ref])
     return list(best.values())[:limit]
 
 
-def _without_copies(matches: Sequence[Match]) -> list[Match]:
+def _fold_copies(matches: Sequence[Match]) -> list[Match]:
     """A backport, cherry-pick or merge gives way to its original, which takes the better score."""
     commits = {match.name: match for match in matches if match.category == "commit"}
     if len(commits) < 2:
         return list(matches)
     from kontext.domain.history.commit import Commit
-    from kontext.domain.lineage import originals
-    from kontext.domain.search.merges import commits_titled_alike
+    from kontext.domain.history.lineage import find_originals, match_merges_to_commits
 
     best: dict[str, Match] = {}
     for root in dict.fromkeys(match.knowledge.view.root for match in commits.values()):
@@ -135,7 +142,7 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
         by_age = sorted(own, key=lambda m: (m.unit.landed, bool(m.unit.merged), m.name))
         landed = [Commit(m.name, m.unit.message, m.unit.authored, m.unit.landed) for m in by_age]
         tips = {m.name: m.unit.merged for m in by_age if m.unit.merged}
-        original, alike = originals(landed), commits_titled_alike(landed, tips)
+        original, alike = find_originals(landed), match_merges_to_commits(landed, tips)
         for copy in by_age:
             name = original[alike.get(copy.name, copy.name)]
             kept = best.get(name, commits[name])
@@ -147,7 +154,7 @@ def _without_copies(matches: Sequence[Match]) -> list[Match]:
     return [*(match for match in matches if match.category != "commit"), *best.values()]
 
 
-def entries_in_contention(matches: Sequence[Match]) -> list[Match]:
+def select_contending_entries(matches: Sequence[Match]) -> list[Match]:
     """The entries that are not far behind the best match of any kind, and their successors.
 
     Among entries alone the best is always first, however little it has to do with the query.
@@ -162,9 +169,11 @@ def entries_in_contention(matches: Sequence[Match]) -> list[Match]:
     return [match for match in matches if match.ref in wanted]
 
 
-def as_hit(match: Match, words: Sequence[str]) -> Hit:
+def make_hit(match: Match, words: Sequence[str]) -> Hit:
     knowledge, entry, unit = match.knowledge, match.entry, match.unit
     status = knowledge.catalog.status(entry) if entry else None
     newer = pvector(knowledge.newer_refs(entry) if entry and status == "superseded" else ())
     root = knowledge.view.root
-    return Hit(match.ref, root, unit.kind, unit.title, snippet(unit.prose, words), status, newer)
+    return Hit(
+        match.ref, root, unit.kind, unit.title, cut_snippet(unit.prose, words), status, newer
+    )

@@ -5,10 +5,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from kontext.domain.commit_messages import plain_subject
-from kontext.domain.search.ranking import Scored
-from kontext.domain.search.units import Unit
-from kontext.domain.search.words import has_identifier, words_of
+from kontext.domain.history.messages import read_plain_subject
+from kontext.domain.search.ranking import ScoredText
+from kontext.domain.search.units import SearchUnit
+from kontext.domain.search.words import has_identifier, split_words
 
 _LONGEST_PASSAGE = {"doc": 600, "commit": 400}
 _LONGEST_OF_AN_ENTRY = 1200
@@ -27,66 +27,75 @@ _MOST_EMBEDDED_IN_A_SEARCH = 30
 _WITHOUT_WORDS = 0.05  # Every text starts from this, where the best match by words has 1.
 
 
-class Near(NamedTuple):
+class NearText(NamedTuple):
     unit: int
     section: int
     similarity: float
 
 
-def passage(unit: Unit) -> str:
+def make_opening_passage(unit: SearchUnit) -> str:
     """The start of a text, which says what it is about."""
     longest = _LONGEST_PASSAGE.get(unit.kind, _LONGEST_OF_AN_ENTRY)
     heading = f"{unit.title}. {unit.labels}"
     if unit.kind == "commit":  # Its numbers and its branch would drown a short subject.
-        heading = f"{_TRACKING.sub('', plain_subject(unit.title)).strip()}."
+        heading = f"{_TRACKING.sub('', read_plain_subject(unit.title)).strip()}."
     whole = f"{heading} {unit.prose[: 2 * longest]}"
     return " ".join(_NOT_PROSE.sub(" ", whole).split())[:longest]
 
 
-def passages(unit: Unit) -> list[str]:
+def split_into_passages(unit: SearchUnit) -> list[str]:
     """A text's start and, for a longer text, each of its parts under its title."""
     if len(unit.prose) <= _LONGEST_PASSAGE.get(unit.kind, _LONGEST_OF_AN_ENTRY):
-        return [passage(unit)]
+        return [make_opening_passage(unit)]
     words = _NOT_PROSE.sub(" ", unit.prose[: _MOST_PARTS * _LONGEST_OF_AN_ENTRY]).split()
     starts = range(0, len(words) - _OVERLAP, _WORDS_OF_A_PART - _OVERLAP)[:_MOST_PARTS]
     parts = (" ".join([f"{unit.title}.", *words[at : at + _WORDS_OF_A_PART]]) for at in starts)
-    return [passage(unit), *(part[:_LONGEST_OF_AN_ENTRY] for part in parts)]
+    return [make_opening_passage(unit), *(part[:_LONGEST_OF_AN_ENTRY] for part in parts)]
 
 
-def closeness(opening: float, best: float) -> float:
+def weigh_closeness(opening: float, best: float) -> float:
     """Joins a text's cosines. The best counts only in part, as one of many is near by chance."""
     return opening + _BEST_PART * (best - opening)
 
 
-def is_plain(query: str) -> bool:
+def is_plain_language(query: str) -> bool:
     """Whether the query has no identifier and no foreign letter. For those, words do better."""
     return not has_identifier(query) and all(c.isascii() or not c.isalpha() for c in query)
 
 
-def reads_as_english(query: str, knows: Callable[[str], bool]) -> bool:
+def is_english_query(query: str, knows: Callable[[str], bool]) -> bool:
     """`knows` says whether a word is in an English vocabulary. Short ones are in any."""
-    words = words_of(query)
+    words = split_words(query)
     longer = [word for word in words if len(word) > 4] or words
     return not _ONLY_IN_ENGLISH.isdisjoint(words) or 2 * sum(map(knows, longer)) > len(longer)
 
 
-def choose_passages_to_embed(first: Sequence[Scored], units: Mapping[int, Unit]) -> dict[int, str]:
+def choose_passages_to_embed(
+    first: Sequence[ScoredText], units: Mapping[int, SearchUnit]
+) -> dict[int, str]:
     """Commits and notes are too many to embed, so only those that the words put `first` are."""
     leading = (each.unit for each in first[:_MOST_EMBEDDED_IN_A_SEARCH] if each.unit in units)
-    return {id: passage(units[id]) for id in leading if units[id].kind in ("commit", "inbox")}
+    return {
+        id: make_opening_passage(units[id])
+        for id in leading
+        if units[id].kind in ("commit", "inbox")
+    }
 
 
 def list_near(
-    units: Iterable[int], sections: Mapping[int, int], measured: Iterable[Near]
-) -> list[Near]:
+    units: Iterable[int], sections: Mapping[int, int], measured: Iterable[NearText]
+) -> list[NearText]:
     """A match by words that the model has not measured stays in the running, with no closeness."""
     known = {each.unit: each for each in measured}
-    return [known.get(id) or Near(id, sections[id], 0.0) for id in units]
+    return [known.get(id) or NearText(id, sections[id], 0.0) for id in units]
 
 
-def fused(
-    by_words: Sequence[Scored], near: Iterable[Near], units: Mapping[int, Unit], words: int
-) -> list[Scored]:
+def fuse_rankings(
+    by_words: Sequence[ScoredText],
+    near: Iterable[NearText],
+    units: Mapping[int, SearchUnit],
+    words: int,
+) -> list[ScoredText]:
     """The texts that are `near`, best first. `words` is how many the query has.
 
     Closeness multiplies a score, since places alone would forget how clear a lead was. A best match
@@ -100,7 +109,7 @@ def fused(
                 _OF_A_COMMIT if units[unit].kind == "commit" else 1
             )
             score = (share + _WITHOUT_WORDS) * math.exp(_SHARPNESS * trust * similarity)
-            found.append(Scored(unit, section, score, match.words if match else 0))
+            found.append(ScoredText(unit, section, score, match.words if match else 0))
     found.sort(key=lambda each: (-each.score, each.unit))
     if found and by_words and (best := by_words[0]).words >= words:
         others = [each for each in found if each.unit != best.unit]

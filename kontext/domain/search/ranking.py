@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
-from kontext.domain.search.intent import Intent
-from kontext.domain.search.query import Clause, Probe
+from kontext.domain.search.query import Clause, Intent, Probe
 
 Category = Literal["entry", "inbox", "doc", "commit"]
 _Key = tuple[int, int]  # These are a unit and its section.
@@ -52,19 +51,19 @@ class IndexSection(NamedTuple):
     words: int
 
 
-class Scored(NamedTuple):
+class ScoredText(NamedTuple):
     unit: int
     section: int
     score: float
     words: int  # It has this many of the query's words.
 
 
-def score(
+def score_texts(
     clauses: Sequence[Clause],
     postings: Mapping[Probe, Sequence[Posting]],
     sections: Mapping[int, IndexSection],
     intent: Intent = "anything",
-) -> list[Scored]:
+) -> list[ScoredText]:
     """The texts, best first. A text that has just one weak word of several is left out.
 
     Lengths are compared within a section, or short commits would sink every ADR.
@@ -85,7 +84,7 @@ def score(
         is_common = count >= max(_FEWEST_TO_BE_COMMON, _COMMON_SHARE * total)
         is_everywhere = count >= max(_MANY, _EVERYWHERE_SHARE * total)
         is_telling = not (clause.is_bonus or clause.is_vague or is_everywhere)
-        gains = _gains(clause, postings, total, lengths)
+        gains = _measure_gains(clause, postings, total, lengths)
         for key, (gain, share, in_heading, is_itself) in gains.items():
             value, covered, words = tally.get(key, (0.0, 0.0, 0))
             if not clause.is_bonus:
@@ -98,18 +97,18 @@ def score(
     by_category = _WEIGHT_FOR["anything" if is_one_word else intent]
     weights = {key: by_category[section.category] for key, section in sections.items()}
     found = [
-        Scored(*key, value * weights[key[1]] * covered**_BREADTH, words)
+        ScoredText(*key, value * weights[key[1]] * covered**_BREADTH, words)
         for key, (value, covered, words) in tally.items()
         if words > 1 or (words and (is_one_word or key in alone))
     ]
     found.sort(key=lambda each: -each.score)
     if is_one_word or not found:
-        return _by_category(found, weights)
+        return _order_by_category(found, weights)
     floor = FAR_BEHIND * found[0].score if found[0].words > 1 else 0.0
     return [s for s in found if s.words > 1 or s.score >= floor or alone[s.unit, s.section]]
 
 
-def _gains(
+def _measure_gains(
     clause: Clause,
     postings: Mapping[Probe, Sequence[Posting]],
     total: int,
@@ -145,11 +144,11 @@ def _gains(
     return best
 
 
-def _by_category(ranked: list[Scored], weights: Mapping[int, float]) -> list[Scored]:
+def _order_by_category(ranked: list[ScoredText], weights: Mapping[int, float]) -> list[ScoredText]:
     """One word cannot say which text is meant, so the best scores go to the first categories."""
     in_order = sorted(ranked, key=lambda each: -weights[each.section])
     return [
-        Scored(each.unit, each.section, place.score, each.words)
+        ScoredText(each.unit, each.section, place.score, each.words)
         for each, place in zip(in_order, ranked, strict=True)
     ]
 
@@ -165,7 +164,7 @@ class Contender(NamedTuple):
     is_replaced: bool = False  # A replaced entry keeps its place, for its successors to take.
 
 
-def final_order(contenders: Iterable[Contender]) -> list[str]:
+def order_contenders(contenders: Iterable[Contender]) -> list[str]:
     """The references, best first. Retired entries sink, and no file or category takes over."""
 
     def place(each: Contender) -> tuple[float, float, str]:

@@ -9,15 +9,15 @@ from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple
 
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.export_mark import exported_for
-from kontext.domain.knowledge.file_gate import why_off_limits
-from kontext.domain.knowledge.globs import any_covers
+from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.knowledge.settings import Settings
+from kontext.domain.knowledge.well_known_files import find_export_host
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import any_covers
 from kontext.domain.routing import paths
-from kontext.domain.routing.references import defused
+from kontext.domain.routing.references import escape_references
 from kontext.domain.search.words import Spellings, is_english
-from kontext.domain.text import folded, one_line
+from kontext.domain.text import fit_line, fold_text
 
 if TYPE_CHECKING:
     from kontext.domain.history.commit import Commit
@@ -47,7 +47,7 @@ class Columns(NamedTuple):
     is_foreign: bool  # A text that is not English is also matched by the starts of its words.
 
 
-class Unit(NamedTuple):
+class SearchUnit(NamedTuple):
     kind: str  # It is an entry's kind, or `doc`, `commit` or `inbox`.
     title: str
     labels: str  # Tags, paths, id and summary count less than the title and more than the body.
@@ -71,9 +71,9 @@ class Unit(NamedTuple):
     def prose(self) -> str:
         if self.kind != "commit":
             return self.body
-        from kontext.domain.commit_messages import explanation
+        from kontext.domain.history.messages import read_explanation
 
-        return explanation(self.message)
+        return read_explanation(self.message)
 
     def columns(self, spellings: Spellings) -> Columns:
         prose = self.prose
@@ -83,36 +83,36 @@ class Unit(NamedTuple):
         return Columns(title, labels, body, is_foreign)
 
 
-def entry_unit(entry: Entry, body: str) -> Unit:
+def make_entry_unit(entry: Entry, body: str) -> SearchUnit:
     labels = " ".join([*entry.tags, *entry.paths, entry.id, entry.summary])
-    return Unit(entry.kind, entry.title, labels, body or entry.summary)
+    return SearchUnit(entry.kind, entry.title, labels, body or entry.summary)
 
 
-def document_units(file: str, text: str) -> list[Unit]:
-    from kontext.domain.documents.formats import load_format
+def make_document_units(file: str, text: str) -> list[SearchUnit]:
+    from kontext.domain.records.formats.protocol import load_format
 
-    if exported_for(text):
+    if find_export_host(text):
         return []  # An exported file only repeats entries.
     parts = load_format(file).split_sections(text)
     top = next((part.title for part in parts if part.title), "")
     labels = f"{file.rpartition('.')[0]} {top}"
     weight = _SECOND_HAND if _RELEASE_NOTES.search(file) else 1.0
     return [
-        Unit("doc", part.title or paths.name_of(file), labels, body, part.anchor, weight)
+        SearchUnit("doc", part.title or paths.basename(file), labels, body, part.anchor, weight)
         for part in parts
         for body in [_CONTENTS_ROW.sub("", part.body)]  # A table of contents only repeats headings.
     ]
 
 
-def commit_unit(commit: Commit) -> Unit:
+def make_commit_unit(commit: Commit) -> SearchUnit:
     """What a bot pastes below its subject, such as another project's release notes, is left out."""
-    from kontext.domain.commit_messages import is_by_bot
-    from kontext.domain.search.merges import merged_request
-    from kontext.domain.search.telling import is_whole_change
+    from kontext.domain.history.lineage import parse_pull_request
+    from kontext.domain.history.messages import is_by_bot
+    from kontext.domain.history.ranking import is_whole_change
 
     text = commit.message.strip()[:_SEARCHED_FOR_SNIPPET]
-    unit = partial(Unit, "commit", landed=commit.landed)
-    if request := merged_request(text, commit.parents):
+    unit = partial(SearchUnit, "commit", landed=commit.landed)
+    if request := parse_pull_request(text, commit.parents):
         body = "" if request.is_by_bot else request.description
         weight = _SECOND_HAND if request.is_by_bot else _OF_A_PULL_REQUEST
         return unit(request.title, request.branch, body, weight=weight, merged=commit.parents[1])
@@ -127,19 +127,21 @@ def commit_unit(commit: Commit) -> Unit:
     return unit(subject, "", body, weight=weight, authored=authored, merged=merged)
 
 
-def documents_among(files: Iterable[str], settings: Settings, entries: Iterable[str]) -> list[str]:
+def select_searched_documents(
+    files: Iterable[str], settings: Settings, entries: Iterable[str]
+) -> list[str]:
     """The files that are searched as documents."""
     taken = set(entries)
 
     def is_wanted(file: str) -> bool:
         include = settings.include
         chosen = any_covers(include, file) if include else not layout.is_foreign(file)
-        return chosen and not any_covers(settings.exclude, file) and why_off_limits(file) is None
+        return chosen and not any_covers(settings.exclude, file) and check_off_limits(file) is None
 
     return [file for file in files if file not in taken and is_wanted(file)]
 
 
-def _prose_among(lines: Sequence[str]) -> list[str]:
+def _select_prose(lines: Sequence[str]) -> list[str]:
     """The lines without headings, rules, a table of contents and link targets, in any format."""
     return [
         line
@@ -151,15 +153,15 @@ def _prose_among(lines: Sequence[str]) -> list[str]:
     ]
 
 
-def snippet(body: str, words: Sequence[str]) -> str:
+def cut_snippet(body: str, words: Sequence[str]) -> str:
     """The line of the body that has the most words of the query, cut around the first of them."""
-    starts = [folded(word)[: max(len(word) - 2, 4)] for word in words]
+    starts = [fold_text(word)[: max(len(word) - 2, 4)] for word in words]
     lines = [line.rstrip() for line in body[:_SEARCHED_FOR_SNIPPET].split("\n")]
-    prose = _prose_among(lines) or list(filter(None, lines)) or [""]
-    counts = [sum(start in line for start in starts) for line in map(folded, prose)]
+    prose = _select_prose(lines) or list(filter(None, lines)) or [""]
+    counts = [sum(start in line for start in starts) for line in map(fold_text, prose)]
     at = counts.index(max(counts))
     text = " ".join(" ".join(prose[at : at + 3]).split())
-    first = min((n for n in map(folded(text).find, starts) if n >= 0), default=0)
+    first = min((n for n in map(fold_text(text).find, starts) if n >= 0), default=0)
     if first > _SNIPPET // 2:
         text = "..." + text[first - _SNIPPET // 4 :]
-    return defused(one_line(text, _SNIPPET))
+    return escape_references(fit_line(text, _SNIPPET))

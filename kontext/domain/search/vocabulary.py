@@ -68,38 +68,38 @@ _SHORT_FORMS = """
 """
 
 
-def _rows(table: str) -> list[list[str]]:
+def _parse_rows(table: str) -> list[list[str]]:
     return [row.split() for row in table.replace("\n", "|").split("|") if row.strip()]
 
 
-_KINDRED = {word: group for group in _rows(_GROUPS) for word in group}
-_EVERY_GROUP = [*_rows(_GROUPS), *_rows(_LOOSE_GROUPS)]
-_SHORT_FORM = {(first, second): short for first, second, short in _rows(_SHORT_FORMS)}
+_KINDRED = {word: group for group in _parse_rows(_GROUPS) for word in group}
+_EVERY_GROUP = [*_parse_rows(_GROUPS), *_parse_rows(_LOOSE_GROUPS)]
+_SHORT_FORM = {(first, second): short for first, second, short in _parse_rows(_SHORT_FORMS)}
 
 
-def alternatives(word: str) -> list[str]:
+def list_synonyms(word: str) -> list[str]:
     """Other words for a lower-case word, in any of its regular forms."""
-    own = set(_spellings(word))
+    own = set(_list_base_forms(word))
     groups = (group for group in _EVERY_GROUP if not own.isdisjoint(group))
     return [*dict.fromkeys(other for group in groups for other in group if other not in own)]
 
 
-def one_word_for(first: str, second: str) -> list[str]:
+def list_joined_forms(first: str, second: str) -> list[str]:
     """How two words are also written: `healthcheck`, or `cli` for "command line"."""
     shorts = (_SHORT_FORM.get((first, each)) for each in (second, second.removesuffix("s")))
     return [first + second, *dict.fromkeys(filter(None, shorts))]
 
 
-def usual_word(word: str) -> str:
+def get_usual_synonym(word: str) -> str:
     """The first word of its group of synonyms, or the word itself if it has none."""
-    return next(iter(_group_of(word)), word)
+    return next(iter(_find_group(word)), word)
 
 
-def _group_of(word: str) -> list[str]:
-    return next((_KINDRED[each] for each in _spellings(word) if each in _KINDRED), [])
+def _find_group(word: str) -> list[str]:
+    return next((_KINDRED[each] for each in _list_base_forms(word) if each in _KINDRED), [])
 
 
-def _spellings(word: str) -> list[str]:
+def _list_base_forms(word: str) -> list[str]:
     if word.endswith("ing") and len(word) > 5:
         return [word, word[:-3], f"{word[:-3]}e"]
     if word.endswith("ly") and len(word) > 5:  # "apply" is no form of "app"

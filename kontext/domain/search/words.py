@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
 
-from kontext.domain.text import plain_letters
+from kontext.domain.text import simplify_letters
 
 Stemmer = Callable[[Collection[str]], Mapping[str, str]]
 """Gives each word its stem. It is a pure function, which only SQLite's FTS5 can compute."""
@@ -30,12 +30,12 @@ def _compile_unspaced() -> re.Pattern[str]:
     return re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+")
 
 
-def searchable(text: str, *, is_query: bool = False) -> str:
+def make_searchable(text: str, *, is_query: bool = False) -> str:
     """The text with identifiers in parts and whole, and unspaced scripts in overlapping pairs."""
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
         text = _compile_unspaced().sub(
-            lambda run: _split_in_pairs(run[0], is_query), plain_letters(text)
+            lambda run: _split_in_pairs(run[0], is_query), simplify_letters(text)
         )
     if "#" in text or "++" in text:
         text = re.sub(_LANGUAGE, lambda name: name[1] + ("sharp" if name[2] == "#" else "pp"), text)
@@ -51,7 +51,7 @@ class Spellings(dict[str, str]):
         self._plain = re.compile(_PLAIN)
 
     def __missing__(self, word: str) -> str:
-        spelt = self[word] = word if self._plain.fullmatch(word) else searchable(word)
+        spelt = self[word] = word if self._plain.fullmatch(word) else make_searchable(word)
         return spelt
 
     def of(self, text: str) -> str:
@@ -68,7 +68,7 @@ def has_identifier(text: str) -> bool:
     return bool(_HAS_PARTS.search(text) or re.search(_LOOKS_LIKE_CODE, text))
 
 
-def words_of(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 

@@ -1,4 +1,4 @@
-"""The files of a new store."""
+"""Why a store is not started, or would not reach the team."""
 
 import json
 from collections.abc import Sequence
@@ -6,13 +6,35 @@ from shlex import quote
 from typing import Any
 
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.folder_use import FolderUse
-from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.layout import EntryFolder, FolderUse
 from kontext.domain.knowledge.settings import DEFAULT_STORE, Settings
-from kontext.domain.refusals import Refusal
+from kontext.domain.records.entry import Entry
+from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.setup import reasons
+
+STORE_ON_BRANCH = Reason(
+    "store_elsewhere",
+    "Branch {branch} already has a store, so a second was not started.",
+    "Bring it here with `git merge {quoted}`, or start another with `kontext init --force`.",
+)
+STORE_IN_WORKTREE = STORE_ON_BRANCH._replace(
+    cause="The worktree {root} already has a store, so a second was not started.",
+    next_step="Commit it there and merge it here, or start another with `kontext init --force`.",
+)
+STORE_IN_HEAD = STORE_ON_BRANCH._replace(
+    cause="HEAD has a store that is not checked out, so a second was not started.",
+    next_step="Run `git sparse-checkout add .ai` in a sparse checkout, "
+    "else `git checkout HEAD -- .ai`.",
+)
+STORE_IGNORED = Reason(
+    "store_ignored",
+    "git ignores {folder}/, so new entries would never reach the team.",
+    "Remove the rule that this names: git check-ignore -v {probe}",
+)
+
+
+# MERGED: The files of a new store.
+
 
 ATTRIBUTES_FILE = f"{DEFAULT_STORE}/.gitattributes"
 SETTINGS_FILE = layout.SETTINGS_FILES[1]
@@ -27,16 +49,16 @@ budget_tokens = {Settings().budget_tokens}
 """
 
 
-def why_not_a_second(branch: str | None, worktrees: Sequence[Checkout]) -> Refusal | None:
+def explain_existing_store(branch: str | None, worktrees: Sequence[Checkout]) -> Refusal | None:
     """Refuse to start a second store. `branch` is one that already has a store, if any does."""
     if branch == "HEAD":
-        return reasons.STORE_IN_HEAD()
+        return STORE_IN_HEAD()
     if branch:
-        return reasons.STORE_ON_BRANCH(branch=branch, quoted=quote(branch))
-    return next((reasons.STORE_IN_WORKTREE(root=w.root) for w in worktrees if w.has_store), None)
+        return STORE_ON_BRANCH(branch=branch, quoted=quote(branch))
+    return next((STORE_IN_WORKTREE(root=w.root) for w in worktrees if w.has_store), None)
 
 
-def adr_home(
+def choose_adr_folder(
     entry_folders: Sequence[EntryFolder], entries: Sequence[Entry], use: FolderUse
 ) -> str | None:
     """The ADR folder that new decisions should join.
@@ -60,7 +82,7 @@ def adr_home(
     return best.path if best else None
 
 
-def first_files(adr_folder: str | None, attributes: bytes) -> dict[str, bytes]:
+def plan_first_files(adr_folder: str | None, attributes: bytes) -> dict[str, bytes]:
     """The files in the order to write them. The settings make it a store, so they come last."""
     files = {}
     if _UNION not in map(bytes.strip, attributes.splitlines()):

@@ -8,13 +8,13 @@ from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
 
 
-def checkouts_at(relations: Relations, folder: str, names: Sequence[str]) -> list[Checkout]:
+def find_checkouts_in(relations: Relations, folder: str, names: Sequence[str]) -> list[Checkout]:
     nodes = zip(names, relations.facts._listing(folder).nodes(names), strict=True)
     found = (relations.owner(paths.join(folder, name)) for name, node in nodes if node == "folder")
     return [checkout for checkout in found if checkout]
 
 
-def one_of_each_clone(checkouts: Sequence[Checkout], linked: Collection[str]) -> list[Checkout]:
+def choose_one_per_clone(checkouts: Sequence[Checkout], linked: Collection[str]) -> list[Checkout]:
     """Choose each clone's main worktree if it is there.
 
     The others would repeat it, or add unmerged work.
@@ -25,7 +25,7 @@ def one_of_each_clone(checkouts: Sequence[Checkout], linked: Collection[str]) ->
     return sorted(chosen.values(), key=lambda each: each.root)
 
 
-def without_repeats(
+def drop_repeated_entries(
     clones: Sequence[CheckoutKnowledge], submodules: Sequence[CheckoutKnowledge]
 ) -> Iterator[CheckoutKnowledge]:
     """Thirty services may each hold the same conventions, which should be found once."""

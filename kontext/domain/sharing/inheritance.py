@@ -1,22 +1,193 @@
-"""What a checkout inherits, and what overrides what. No source's own snapshot is changed."""
+"""What a checkout asks to inherit: by a setting, or by keeping its records in a submodule."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from shlex import quote
 from typing import NamedTuple
 
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.findings import Finding
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Ties
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.settings import Inherit
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, CrossCheckoutMarks
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
-from kontext.domain.sharing.graph import Graph, Placed, admitted, problems, reached, referent
-from kontext.domain.text import one_line
+from kontext.domain.routing.paths import RepoPath
+from kontext.domain.sharing import reasons
+from kontext.domain.text import fit_line
+
+
+class Edge(NamedTuple):
+    """One checkout's request to inherit another's entries."""
+
+    setting: Inherit
+    target: str = ""  # the source's root
+    problem: Refusal | None = None
+    folders: Sequence[str] = ()  # of the source; if there are any, no others are inherited
+
+    @property
+    def is_record_folder(self) -> bool:
+        return not self.setting.line
+
+    @property
+    def is_narrowed(self) -> bool:
+        return bool(self.setting.tags or self.folders)
+
+    def admits(self, entry: Entry) -> bool:
+        if self.folders and not any(paths.is_within(entry.file, f) for f in self.folders):
+            return False
+        tags = self.setting.tags
+        return not tags or any(tag.casefold() in tags for tag in entry.tags)
+
+
+def list_edges(knowledge: CheckoutKnowledge, submodules: Mapping[str, str]) -> Iterator[Edge]:
+    """List what a checkout asks to inherit.
+
+    `submodules` maps the paths of its valid submodules to their names, and only those can be
+    sources.
+    """
+    root, stated = knowledge.view.root, set()
+    by_name = {name: path for path, name in submodules.items()}
+    for setting in knowledge.settings.inherit:
+        written = paths.parse_repo_path(setting.source)
+        if found := written if written in submodules else by_name.get(setting.source):
+            stated.add(found)
+            yield Edge(setting, paths.join(root, found))
+        else:
+            yield Edge(setting, problem=_explain_bad_source(setting.source, root))
+    for path in (path for path in submodules if path not in stated):
+        if held := _find_record_folders(knowledge, path):
+            inner = [
+                paths.strip_folder(path, f.path) for f in held if not paths.is_within(path, f.path)
+            ]
+            edge = Edge(Inherit(path, file=".gitmodules"), paths.join(root, path))
+            yield edge._replace(folders=inner) if len(inner) == len(held) else edge
+
+
+def _explain_bad_source(name: str, root: str) -> Refusal:
+    parts = set(name.split("/"))
+    if ".." in parts or name.startswith(("/", "~")) or ":" in name:
+        return reasons.OUTSIDE(name=name, quoted=quote(name))
+    if parts <= {"", "."}:
+        return reasons.CIRCULAR(name=name, heir=paths.basename(root))
+    return reasons.MISSING(name=name, quoted=quote(name))
+
+
+def _find_record_folders(outer: CheckoutKnowledge, submodule: str) -> list[EntryFolder]:
+    """Find the folders of entries that hold a submodule or lie in it.
+
+    A submodule that is not checked out counts if it is named like an ADR folder.
+    """
+    if layout.is_excluded(outer.settings, submodule):
+        return []
+    found = [
+        folder
+        for folder in outer.entry_folders
+        if paths.is_within(folder.path, submodule)
+        or (paths.is_within(submodule, folder.path) and not folder.is_mixed)
+    ]
+    by_name = EntryFolder(RepoPath(submodule), "decision", holds_adrs=True, is_guess=True)
+    is_named = layout.is_adr_folder_name(paths.basename(submodule))
+    return found or ([by_name] if is_named and not layout.explain_foreign_folder(by_name) else [])
+
+
+def list_folders_in_submodule(outer: CheckoutKnowledge, submodule: str) -> list[EntryFolder]:
+    """The superproject's folders of entries, as a submodule with no store spells them."""
+    return [
+        folder._replace(path=RepoPath(folder.path[len(submodule) + 1 :]))
+        for folder in _find_record_folders(outer, submodule)
+    ]
+
+
+# MERGED: Checkouts that inherit from one another: what each reaches, and by which names.
+
+
+class Node(NamedTuple):
+    knowledge: CheckoutKnowledge
+    edges: Sequence[Edge] = ()
+
+
+Graph = Mapping[str, Node]
+"""By root. It has the target of every edge that has no problem."""
+
+
+class SourcedEntry(NamedTuple):
+    root: str
+    entry: Entry
+
+
+def list_sources(graph: Graph, start: str, passes: Callable[[Edge], bool] = bool) -> list[str]:
+    """The other checkouts that `start` inherits from: nearest first, then by root."""
+    found, level = {start: None}, [start]
+    while level:
+        edges = (edge for root in level for edge in graph[root].edges if not edge.problem)
+        level = sorted({edge.target for edge in edges if passes(edge)} - found.keys())
+        found |= dict.fromkeys(level)
+    return list(found)[1:]
+
+
+def select_admitted_entries(graph: Graph, heir: str, source: str) -> list[Entry] | None:
+    """The source's entries that pass the filters on some path to it, or None if all of them do."""
+    if source in list_sources(graph, heir, lambda edge: not edge.is_narrowed):
+        return None
+    verdicts: dict[tuple[str, ...], bool] = {}
+
+    def is_admitted(entry: Entry) -> bool:
+        alike = (entry.file.rpartition("/")[0], *entry.tags)
+        if alike not in verdicts:
+            verdicts[alike] = source in list_sources(graph, heir, lambda edge: edge.admits(entry))
+        return verdicts[alike]
+
+    return list(filter(is_admitted, graph[source].knowledge.catalog.entries))
+
+
+def list_problems(graph: Graph, heir: str) -> Iterator[tuple[str, Edge]]:
+    """Yield each faulty edge with the root that states it. A cycle is reported where it closes."""
+    order = [heir, *list_sources(graph, heir)]
+    for position, root in enumerate(order):
+        for edge in graph[root].edges:
+            if edge.problem:
+                yield root, edge
+            elif edge.target in order[: position + 1] and (
+                edge.target == root or root in list_sources(graph, edge.target)
+            ):
+                circle = reasons.CIRCULAR(
+                    name=edge.setting.source, heir=paths.basename(edge.target)
+                )
+                yield root, edge._replace(problem=circle)
+
+
+def find_referent(graph: Graph, root: str, name: str) -> SourcedEntry | None:
+    """The inherited entry that a checkout means by `org/utc`, or by a record folder's bare id."""
+    way, _, label = name.removeprefix("kx:").rpartition("/")
+    found = [
+        SourcedEntry(source, entry)
+        for source in _find_sources_named(graph, root, way, label)
+        for entry in graph[source].knowledge.catalog.namesakes(label)
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _find_sources_named(graph: Graph, root: str, way: str, label: str) -> set[str]:
+    edges = [edge for edge in graph[root].edges if not edge.problem and edge.target != root]
+    if not way:
+        is_own = graph[root].knowledge.catalog.namesakes(label)
+        return {edge.target for edge in edges if edge.is_record_folder and not is_own}
+    by_path = {each for each in list_sources(graph, root) if paths.relative_path(root, each) == way}
+    # The way to a person's clone differs between worktrees, so its folder's name will do.
+    personal = (edge.target for edge in edges if edge.setting.under)
+    return by_path or {target for target in personal if paths.basename(target) == way}
+
+
+# MERGED: What a checkout inherits, and what overrides what. No source's own snapshot is changed.
+
 
 LABEL = "inherited"
 
 
 class Override(NamedTuple):
-    old: Placed
-    new: Placed
+    old: SourcedEntry
+    new: SourcedEntry
 
     @property
     def is_binding(self) -> bool:
@@ -34,7 +205,7 @@ class Inheritance(NamedTuple):
 
     @property
     def refusals(self) -> list[Refusal]:
-        return [e.problem for _, e in problems(self.graph, self.heir.view.root) if e.problem]
+        return [e.problem for _, e in list_problems(self.graph, self.heir.view.root) if e.problem]
 
     def findings(self) -> Iterator[Finding]:
         """The problems as `check` reports them.
@@ -42,7 +213,7 @@ class Inheritance(NamedTuple):
         Only a mistake in the heir's own settings is an error.
         """
         heir = self.heir.view.root
-        for root, (setting, _, problem, _) in problems(self.graph, heir):
+        for root, (setting, _, problem, _) in list_problems(self.graph, heir):
             assert problem is not None
             is_ours = root == heir and not setting.under and problem.code == "bad_source"
             way = "" if setting.under else paths.relative_path(heir, root)
@@ -52,10 +223,10 @@ class Inheritance(NamedTuple):
     def may_name(self, name: str) -> bool:
         """Whether a name is an inherited entry's, or could be if its source were fetched."""
         root, way = self.heir.view.root, name.removeprefix("kx:").rpartition("/")[0]
-        return referent(self.graph, root, name) is not None or any(
+        return find_referent(self.graph, root, name) is not None or any(
             paths.is_within(paths.join(root, way), edge.target)
             or (edge.is_record_folder and not way)
-            for _, edge in problems(self.graph, root)
+            for _, edge in list_problems(self.graph, root)
             if edge.target and edge.target not in self.graph
         )
 
@@ -70,43 +241,45 @@ class Inheritance(NamedTuple):
         """What the heir's entries call an inherited one."""
         root, label = self.heir.view.root, source.catalog.label(entry)
         is_inside = paths.is_within(source.view.root, root)
-        way = paths.beneath(root, source.view.root) if is_inside else None
-        return f"{way or paths.name_of(source.view.root)}/{label}"
+        way = paths.strip_folder(root, source.view.root) if is_inside else None
+        return f"{way or paths.basename(source.view.root)}/{label}"
 
 
-def inherit(graph: Graph, heir: str) -> Inheritance:
-    own, order = graph[heir].knowledge, reached(graph, heir)
+def resolve_inheritance(graph: Graph, heir: str) -> Inheritance:
+    own, order = graph[heir].knowledge, list_sources(graph, heir)
     if not order:
         return Inheritance(own, (), graph)
-    shown = {root: admitted(graph, heir, root) for root in order}
+    shown = {root: select_admitted_entries(graph, heir, root) for root in order}
     overrides = [
         each
         for root in (heir, *order)
-        for each in _overrides_in(graph, root, shown.get(root))
+        for each in _find_overrides(graph, root, shown.get(root))
         if each.old.root != heir  # in a circle, a source still has no say over the heir's own
     ]
     replaced = {(o.old.root, str(o.old.entry.file)) for o in overrides if o.is_binding}
     if len(order) > 1:
-        shown, replaced = _without_copies(graph, shown, replaced)
+        shown, replaced = _drop_copies(graph, shown, replaced)
     sources = [
         graph[root]
         .knowledge.as_seen(shown[root], {file for place, file in replaced if place == root})
-        ._replace(ties=_ties(graph, root, overrides)._replace(label=LABEL))
+        ._replace(ties=_mark_overrides(graph, root, overrides)._replace(label=LABEL))
         for root in order
     ]
-    ties = _ties(graph, heir, overrides)._replace(marks=_lost_foundations(graph, heir, sources))
+    ties = _mark_overrides(graph, heir, overrides)._replace(
+        marks=_mark_retired_foundations(graph, heir, sources)
+    )
     return Inheritance(own._replace(ties=ties), sources, graph, overrides)
 
 
-def _overrides_in(graph: Graph, root: str, shown: Sequence[Entry] | None) -> Iterator[Override]:
+def _find_overrides(graph: Graph, root: str, shown: Sequence[Entry] | None) -> Iterator[Override]:
     knowledge, edges = graph[root]
     for entry in () if not edges else knowledge.catalog.entries if shown is None else shown:
         if entry.supersedes:
-            named = (referent(graph, root, name) for name in entry.supersedes)
-            yield from (Override(old, Placed(root, entry)) for old in named if old)
+            named = (find_referent(graph, root, name) for name in entry.supersedes)
+            yield from (Override(old, SourcedEntry(root, entry)) for old in named if old)
 
 
-def _without_copies(
+def _drop_copies(
     graph: Graph, shown: Mapping[str, list[Entry] | None], replaced: set[tuple[str, str]]
 ) -> tuple[dict[str, list[Entry] | None], set[tuple[str, str]]]:
     """Count an entry once where two sources both bring it, and as overridden if either copy is."""
@@ -123,7 +296,7 @@ def _without_copies(
     return kept, replaced | {(first.get(identity(r, file), r), file) for r, file in replaced}
 
 
-def _ties(graph: Graph, root: str, overrides: Iterable[Override]) -> Ties:
+def _mark_overrides(graph: Graph, root: str, overrides: Iterable[Override]) -> CrossCheckoutMarks:
     older: dict[str, list[str]] = {}
     newer: dict[str, list[str]] = {}
     for old, new in overrides:
@@ -131,10 +304,10 @@ def _ties(graph: Graph, root: str, overrides: Iterable[Override]) -> Ties:
             if own.root == root:
                 ref = graph[other.root].knowledge.ref(other.entry)
                 refs.setdefault(own.entry.file, []).append(ref)
-    return Ties(supersedes=older, superseded_by=newer)
+    return CrossCheckoutMarks(supersedes=older, superseded_by=newer)
 
 
-def _lost_foundations(
+def _mark_retired_foundations(
     graph: Graph, heir: str, sources: Sequence[CheckoutKnowledge]
 ) -> dict[str, list[str]]:
     """Marks for the heir's entries that extend or link an inherited one which is retired."""
@@ -143,10 +316,12 @@ def _lost_foundations(
     for file, record in catalog.records.items():
         entry = record.entry
         if entry and (record.links or entry.extends) and catalog.is_active(entry):
-            replaced = [referent(graph, heir, name) for name in entry.supersedes]
-            named = {name: referent(graph, heir, name) for name in (*entry.extends, *record.links)}
+            replaced = [find_referent(graph, heir, name) for name in entry.supersedes]
+            named = {
+                name: find_referent(graph, heir, name) for name in (*entry.extends, *record.links)
+            }
             marks[file] = [
-                one_line(f"rests on {seen[it.root].status(it.entry)} {name}")
+                fit_line(f"rests on {seen[it.root].status(it.entry)} {name}")
                 for name, it in named.items()
                 if it and it not in replaced and seen[it.root].is_retired(it.entry)
             ]

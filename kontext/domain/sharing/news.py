@@ -5,20 +5,19 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Ties
-from kontext.domain.knowledge.view import View
-from kontext.domain.text import one_line
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, CrossCheckoutMarks, View
+from kontext.domain.records.entry import Entry
+from kontext.domain.text import fit_line
 
 
-class Decided(NamedTuple):
+class DefaultBranchChanges(NamedTuple):
     """The default branch's commits since the fork, as far as they concern entries."""
 
     catalog: Catalog  # the entries that they touched or replaced, as they now stand
     changes: Mapping[str, str]  # by file, git's letter: A, M or D
 
 
-def decided_in(theirs: Catalog, changes: Mapping[str, str]) -> Decided:
+def collect_branch_changes(theirs: Catalog, changes: Mapping[str, str]) -> DefaultBranchChanges:
     """Only these few entries are kept, so that a branch need not load a second whole store."""
     touched = [entry for entry in theirs.entries if entry.file in changes]
 
@@ -30,14 +29,14 @@ def decided_in(theirs: Catalog, changes: Mapping[str, str]) -> Decided:
         theirs.records[file]._replace(entry=replace(entry, status=theirs.status(entry)))
         for file, entry in kept.items()
     )
-    return Decided(Catalog(records), changes)
+    return DefaultBranchChanges(Catalog(records), changes)
 
 
-def with_news(
-    own: CheckoutKnowledge, decided: Decided, tip: View
+def apply_news(
+    own: CheckoutKnowledge, decided: DefaultBranchChanges, tip: View
 ) -> tuple[CheckoutKnowledge, CheckoutKnowledge | None]:
     """A branch's knowledge with what changed there marked, and the entries that it lacks."""
-    branch, theirs = one_line(tip.revision, 60), decided.catalog
+    branch, theirs = fit_line(tip.revision, 60), decided.catalog
     new = [entry for entry in theirs.active if _is_lacking(own.catalog, entry, decided.changes)]
     news = own._replace(
         view=tip,
@@ -45,17 +44,17 @@ def with_news(
         settings_findings=(),
         catalog=theirs,
         version=f"{tip.commit} {own.head}",
-        ties=Ties(f"new on {branch}"),
+        ties=CrossCheckoutMarks(f"new on {branch}"),
     ).as_seen(new)
     marks, newer = dict(own.ties.marks), dict(own.ties.superseded_by)
-    for file, word, successors in _outdated(own.catalog, decided):
+    for file, word, successors in _find_outdated(own.catalog, decided):
         marks[file] = [*marks.get(file, ()), f"{word} on {branch}"]
         newer[file] = [*newer.get(file, ()), *map(news.ref, successors)]
     marked = own._replace(ties=own.ties._replace(marks=marks, superseded_by=newer))
     return marked, news if new else None
 
 
-def _counterpart(catalog: Catalog, entry: Entry) -> Entry | None:
+def _find_counterpart(catalog: Catalog, entry: Entry) -> Entry | None:
     """Find the same entry in another branch's catalog, by its file or else by its id."""
     if record := catalog.records.get(entry.file):
         return record.entry
@@ -67,15 +66,17 @@ def _is_lacking(ours: Catalog, entry: Entry, changes: Mapping[str, str]) -> bool
 
     One that existed at the fork was removed on purpose, and does not count.
     """
-    if mine := _counterpart(ours, entry):
+    if mine := _find_counterpart(ours, entry):
         return entry.file in changes and (mine.status, entry.status) == ("proposed", "accepted")
     return changes.get(entry.file) == "A"
 
 
-def _outdated(ours: Catalog, decided: Decided) -> Iterator[tuple[str, str, Collection[Entry]]]:
+def _find_outdated(
+    ours: Catalog, decided: DefaultBranchChanges
+) -> Iterator[tuple[str, str, Collection[Entry]]]:
     theirs, changes = decided
     for entry in theirs.entries:
-        if (mine := _counterpart(ours, entry)) and ours.is_active(mine):
+        if (mine := _find_counterpart(ours, entry)) and ours.is_active(mine):
             is_same = set(theirs.records[entry.file].blobs) & set(ours.records[mine.file].blobs)
             if not theirs.is_active(entry):
                 yield mine.file, "retired", theirs.successors(entry)
@@ -83,5 +84,5 @@ def _outdated(ours: Catalog, decided: Decided) -> Iterator[tuple[str, str, Colle
                 yield mine.file, "edited", ()
     for file in (file for file, letter in changes.items() if letter == "D"):
         mine = ours.records[file].entry if file in ours.records else None
-        if mine and ours.is_active(mine) and not _counterpart(theirs, mine):
+        if mine and ours.is_active(mine) and not _find_counterpart(theirs, mine):
             yield file, "retired", ()

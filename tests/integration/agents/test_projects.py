@@ -8,7 +8,7 @@ from contextlib import closing
 import pytest
 
 import kontext
-from kontext.adapters.sqlite.migrations import MIGRATIONS
+from kontext.adapters.state.migrations import MIGRATIONS
 from tests.integration.agents.bench import INSTRUCTIONS
 from tests.repos import add_submodule, commit, git, new_repo, save
 

@@ -8,7 +8,7 @@ import pytest
 from pyrsistent import pvector
 
 import kontext
-from kontext.adapters.sqlite.project_json import Documents
+from kontext.adapters.state.project_tables import ProjectDocuments
 from kontext.domain.projects.project import Configuration, Connector, Pin, Pinned
 from kontext.domain.projects.task import Message, Reference, Task, Tree, Turn
 from tests.repos import new_repo
@@ -30,9 +30,9 @@ def make_task(root):
 
 
 def test_a_task_follows_its_clone_with_names_that_are_not_utf8():
-    text = Documents("/old", "state").dump(make_task("/old"))
+    text = ProjectDocuments("/old", "state").dump(make_task("/old"))
     assert json.loads(text)["turns"][0]["before"] == [{"checkout": ".", "id": "t", "head": ""}]
-    assert Documents("/new", "state").load(Task, text) == make_task("/new")
+    assert ProjectDocuments("/new", "state").load(Task, text) == make_task("/new")
 
 
 @pytest.mark.parametrize("document", ["{", "[]", '{"id": "project-1", "name": "P", "todos": [1]}'])

@@ -19,7 +19,7 @@ import pytest
 import kontext as library
 from kontext.app.cli import terminal
 from kontext.app.cli.main import kontext as root_command
-from kontext.app.requests import parameters
+from kontext.app.requests import list_parameters
 from kontext.app.search.search import SearchRequest
 from kontext.app.session import open_session
 from kontext.app.table import OPERATIONS, perform
@@ -130,7 +130,7 @@ def test_the_wheel_works_outside_the_checkout(tmp_path):
 def test_every_operation_is_a_method_with_its_arguments():
     for operation in OPERATIONS:
         method = getattr(library.Workspace, re.sub("[ -]", "_", operation.name))
-        wanted = [parameter.name for parameter in parameters(operation.load())]
+        wanted = [parameter.name for parameter in list_parameters(operation.load())]
         assert ["self", *wanted] == list(inspect.signature(method).parameters), operation.name
 
 

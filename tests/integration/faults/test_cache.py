@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 import kontext
-from kontext.adapters.sqlite.cache import Cache
+from kontext.adapters.cache.file import Cache
 from tests.repos import entry, new_repo
 
 pytestmark = pytest.mark.slow

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from kontext.adapters.git.pool import CAPACITY
+from kontext.adapters.git.repository import CAPACITY
 from kontext.app.call import Call
 from tests.integration.faults.shop import READS, copy_of, done, workspace
 from tests.integration.mcp_client import Server

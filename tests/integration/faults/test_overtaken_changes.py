@@ -6,9 +6,9 @@ from unittest import mock
 import pytest
 
 import kontext
-from kontext.adapters import inbox_store
+from kontext.adapters.state import inbox
 from kontext.app.inbox import promote
-from kontext.domain.results import is_successful
+from kontext.domain.refusals import is_successful
 from tests.repos import add_submodule, entry, git, new_repo
 
 pytestmark = pytest.mark.slow
@@ -38,9 +38,9 @@ def overtaken(slow, quick):
     def lock(*arguments):
         patch.stop()
         results.append(quick())
-        return inbox_store.exclusively(*arguments)
+        return inbox.exclusively(*arguments)
 
-    patch = mock.patch.object(inbox_store, "exclusively", lock)
+    patch = mock.patch.object(inbox, "exclusively", lock)
     patch.start()
     try:
         second = slow()

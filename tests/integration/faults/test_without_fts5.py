@@ -5,7 +5,7 @@ import sqlite3
 import pytest
 
 import kontext
-from kontext.adapters.sqlite import stemmer
+from kontext.adapters.cache import stemmer
 from tests.integration.faults.machine import Child
 from tests.repos import entry, new_repo
 

@@ -8,8 +8,8 @@ from uuid import uuid4
 
 import pytest
 
-from kontext.adapters.sqlite import hook_memory
-from kontext.adapters.sqlite.cache import Cache
+from kontext.adapters.cache import hook_memory
+from kontext.adapters.cache.file import Cache
 from tests.integration.program import answer, kontext
 from tests.repos import add_submodule, commit, entry, new_repo, save
 

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from kontext.app.hooks.agent import context_for
+from kontext.app.hooks.agent import compose_context
 from kontext.app.session import open_session
 from kontext.domain.hosts.events import parse_event
 from tests.integration.program import kontext
@@ -24,7 +24,7 @@ def app(tmp_path):
 def told(root, name, **fields):
     event = {"hook_event_name": name, "session_id": "s", "cwd": str(root)} | fields
     parsed = parse_event("claude", event)
-    said = context_for(open_session(root, os.environ).unwrap(), parsed)
+    said = compose_context(open_session(root, os.environ).unwrap(), parsed)
     return [line.split("`")[1] for line in said.split("\n") if line.startswith("- `")]
 
 

@@ -8,9 +8,9 @@ import pytest
 
 from kontext import __version__
 from kontext.app.mcp.prompts import PROMPTS
-from kontext.domain.hosts.config_edits import with_server
-from kontext.domain.hosts.hook_edits import with_hooks
+from kontext.domain.hosts.hook_edits import merge_hooks
 from kontext.domain.hosts.registry import HOSTS
+from kontext.domain.hosts.server_edits import merge_server
 
 PLUGINS = Path(__file__).parents[3] / "plugins"
 
@@ -28,8 +28,8 @@ def test_a_plugin_has_the_hooks_and_the_server_of_its_host(name, manifest, serve
         return json.loads((PLUGINS / name / file).read_text())
 
     host = HOSTS[name]._replace(files=(servers,), servers_key="mcpServers")
-    assert read("hooks/hooks.json") == json.loads(with_hooks(host.hooks, "").unwrap().text)
-    connected = json.loads(with_server(host, "runs", "").unwrap().text)
+    assert read("hooks/hooks.json") == json.loads(merge_hooks(host.hooks, "").unwrap().text)
+    connected = json.loads(merge_server(host, "runs", "").unwrap().text)
     assert read(servers)["mcpServers"] == connected["mcpServers"]
     assert read(manifest)["version"] == __version__
 

@@ -14,7 +14,7 @@ from unittest import mock
 import pytest
 
 import kontext
-from kontext.adapters.sqlite.migrations import MIGRATIONS
+from kontext.adapters.state.migrations import MIGRATIONS
 from tests.integration.program import answer, error
 from tests.repos import commit, entry, new_repo
 

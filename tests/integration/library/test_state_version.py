@@ -8,18 +8,18 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin, get_type_hints
 
 import kontext
-from kontext.adapters.sqlite.migrations import MIGRATIONS
-from kontext.adapters.sqlite.spares import Register
+from kontext.adapters.state.migrations import MIGRATIONS
+from kontext.adapters.state.spares import Register
 from kontext.domain.inbox.candidate import CHALLENGE, Candidate
-from kontext.domain.inbox.earlier_states import SpareLabel, Trail
-from kontext.domain.knowledge.entry import KINDS, STATUSES
+from kontext.domain.inbox.earlier_states import PreviousOwner, SpareLabel
 from kontext.domain.projects.project import Project
 from kontext.domain.projects.task import Task
-from kontext.domain.results import is_successful
+from kontext.domain.records.entry import KINDS, STATUSES
+from kontext.domain.refusals import is_successful
 from tests.repos import new_repo
 
 SHAPE = Path(__file__).parents[1] / f"published/state-shape-{len(MIGRATIONS)}.txt"
-STORED_TYPES = (Candidate, Project, Task, Trail, SpareLabel, Register)
+STORED_TYPES = (Candidate, Project, Task, PreviousOwner, SpareLabel, Register)
 STORED_WORDS = {"Draft.kind": (*KINDS, CHALLENGE), "Draft.status": STATUSES}
 ADVICE = (
     "What is stored has changed, so add a step to MIGRATIONS. If this version is unreleased, "

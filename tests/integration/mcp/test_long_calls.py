@@ -8,9 +8,9 @@ from urllib.parse import quote
 import pytest
 
 import kontext
-from kontext.adapters.cancellation import Cancelled, cancellable
-from kontext.adapters.sqlite.candidates import Candidates
-from kontext.adapters.sqlite.state import StateFile
+from kontext.adapters.errors import Cancelled, allow_cancelling
+from kontext.adapters.state.file import StateFile
+from kontext.adapters.state.inbox import CandidateTable
 from tests.integration.faults.machine import eventually
 from tests.integration.mcp_client import Server
 from tests.repos import entry, git, new_repo, save
@@ -74,9 +74,9 @@ def test_a_capture_is_cancelled_whole_or_carried_out_whole(tmp_path, is_early):
     state = StateFile(f"{tmp_path}/.git")
 
     def is_cancelled():
-        return state.exists if is_early else bool(Candidates(state).every())
+        return state.exists if is_early else bool(CandidateTable(state).every())
 
-    with suppress(Cancelled), cancellable(is_cancelled):
+    with suppress(Cancelled), allow_cancelling(is_cancelled):
         workspace.capture("learning", "Whole", promote=True)
     states = [item.state for item in workspace.inbox(closed=True).unwrap().items]
     assert states == ([] if is_early else ["promoted"])

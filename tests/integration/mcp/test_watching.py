@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from kontext.adapters.files import WorkingTree
+from kontext.adapters.disk.files import WorkingTree
 from tests.integration.mcp_client import Server
 from tests.repos import entry, new_repo, save
 
@@ -80,11 +80,11 @@ CHANGES = {
 @pytest.fixture(scope="module")
 def base(tmp_path_factory):
     """Folders whose files are old enough to be watched."""
-    from kontext.adapters import folder_watch
+    from kontext.adapters.disk import folder_watch
 
     base = tmp_path_factory.mktemp("watched").resolve()
     descriptor = os.open(base, os.O_RDONLY)
-    disk = folder_watch.disk_type(descriptor)
+    disk = folder_watch.read_disk_type(descriptor)
     os.close(descriptor)
     assert disk
     if disk not in folder_watch.LOCAL_DISKS:
@@ -101,7 +101,7 @@ def base(tmp_path_factory):
 
 @pytest.fixture
 def watch():
-    from kontext.adapters.folder_watch import FolderWatch
+    from kontext.adapters.disk.folder_watch import FolderWatch
 
     return FolderWatch()
 
@@ -124,12 +124,12 @@ def test_a_large_folder_is_not_looked_at_again_while_nothing_changes(base, watch
 
 
 def test_a_watch_that_has_run_out_costs_one_look(base, watch, monkeypatch):
-    monkeypatch.setattr("kontext.adapters.folder_watch._TRUSTED_SECONDS", 0)
+    monkeypatch.setattr("kontext.adapters.disk.folder_watch._TRUSTED_SECONDS", 0)
     assert looks_in_a_second_scan(watch, base / "untouched") == ["docs/adr", "docs/adr/inner"]
 
 
 def test_a_disk_that_others_may_write_is_looked_at_every_time(base, watch, monkeypatch):
-    monkeypatch.setattr("kontext.adapters.folder_watch.LOCAL_DISKS", ())
+    monkeypatch.setattr("kontext.adapters.disk.folder_watch.LOCAL_DISKS", ())
     assert looks_in_a_second_scan(watch, base / "remote") == ["docs/adr", "docs/adr/inner"]
 
 

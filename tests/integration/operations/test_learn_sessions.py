@@ -4,7 +4,7 @@ import re
 import pytest
 
 import kontext
-from kontext.app.mcp.service import service
+from kontext.app.mcp.service import build_service
 from kontext.app.session import open_session
 from tests.integration.program import kontext as run
 from tests.repos import add_submodule, git, new_repo, save
@@ -87,7 +87,7 @@ def test_nothing_of_a_conversation_is_stored_or_committed(app, home):
 def test_over_mcp_only_the_users_settings_open_conversations(app, home):
     save(home, {f"{project(app)}/a.jsonl": corrected(ClaudeRows(app), "src/pool.py")})
     save(app, {".ai/kontext.toml": "[learn]\nsessions = true\n"})
-    tools = service(
+    tools = build_service(
         open_session(app, {"HOME": str(home)} | {"PATH": "/usr/bin:/bin"}).unwrap()
     ).tools
     [tool] = [each for each in tools if each.name == "ctx_learn"]

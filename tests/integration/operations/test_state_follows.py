@@ -6,7 +6,7 @@ from unittest import mock
 import pytest
 
 import kontext
-from kontext.adapters.sqlite.parcel import Parcel
+from kontext.adapters.state.moved_rows import MovedRows
 from tests.integration.operations.test_reads_write_nothing import states
 from tests.repos import add_submodule, commit, entry, git, new_repo, save
 
@@ -196,7 +196,7 @@ def test_a_damaged_trail_is_written_again(joined, text):
 
 def test_a_move_that_is_cut_short_doubles_nothing(joined):
     _, inner = joined
-    with mock.patch.object(Parcel, "remove", side_effect=SystemExit), pytest.raises(SystemExit):
+    with mock.patch.object(MovedRows, "remove", side_effect=SystemExit), pytest.raises(SystemExit):
         opened(inner).project_create("Never")
     assert_has(inner, ["Early"], ["Outer"])
     work_in(inner, "Late")

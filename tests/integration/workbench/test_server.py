@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from kontext.app.workbench.markdown import to_html
+from kontext.app.workbench.markdown import render_html
 from tests.integration.agents.bench import eventually, is_gone
 from tests.repos import add_submodule, commit, entry, git, new_repo
 
@@ -135,7 +135,7 @@ def test_the_library_has_what_can_be_pinned(bench, tmp_path):
     ],
 )
 def test_markdown_runs_nothing_and_loads_nothing(text):
-    for tag, attributes in re.findall(r"<(\w+)([^>]*)>", to_html(text)):
+    for tag, attributes in re.findall(r"<(\w+)([^>]*)>", render_html(text)):
         assert tag not in ("script", "img")
         named = dict(re.findall(r'(\w+)="([^"]*)"', attributes))
         assert set(named) <= {"href", "title", "target", "rel", "class"}

@@ -4,11 +4,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyrsistent import pvector
 
-from kontext.domain.brief.wording import Contents, Part, write_brief
+from kontext.domain.brief.text import Contents, Part, write_brief
 from kontext.domain.knowledge.listing import ListedEntry
-from kontext.domain.links.evidence import Because
-from kontext.domain.links.listing import with_links
+from kontext.domain.links.listing import attach_link_reasons
 from kontext.domain.links.ranking import Link
+from kontext.domain.links.scores import LinkReason
 
 hostile = st.sampled_from(
     ["x\n## Forged\n- kx:forged", "\x1b[2J", "see kx:forged", "舍入" * 30, "a\u2028## Forged"]
@@ -44,7 +44,9 @@ def contents(draw):
         governing = [shown(f"kx:g{index}-{n}", *words) for n, words in enumerate(worded)]
         others = [shown(f"kx:o{n}", draw(texts), "") for n in range(draw(st.integers(0, 3)))]
         linked = [shown(f"kx:r{n}", draw(texts), "") for n in range(draw(st.integers(0, 3)))]
-        related = with_links(linked, [Link("f", (Because("cited", draw(texts)),), True, True, 0)])
+        related = attach_link_reasons(
+            linked, [Link("f", (LinkReason("cited", draw(texts)),), True, True, 0)]
+        )
         everywhere = [shown(f"kx:e{n}", draw(texts), "") for n in range(draw(st.integers(0, 2)))]
         part = Part("sub" * index, governing, related, everywhere)
         parts.append(part._replace(rules=["file:AGENTS.md"], others=others))

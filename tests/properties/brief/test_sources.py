@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.brief.sources import Placement, group_by_view
-from kontext.domain.knowledge.globs import Focus
-from kontext.domain.knowledge.view import View
+from kontext.domain.brief.focus import Placement, group_by_view
+from kontext.domain.knowledge.snapshot import View
+from kontext.domain.records.globs import Focus
 from kontext.domain.routing.git_dirs import GitDirs
 
 

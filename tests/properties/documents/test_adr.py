@@ -3,20 +3,20 @@ from types import SimpleNamespace
 
 import pytest
 
-from kontext.domain.documents import formats
-from kontext.domain.documents.fields import Field
-from kontext.domain.documents.formats import load_format, read_outline
-from kontext.domain.documents.markdown import Section, body_of
-from kontext.domain.documents.outline import Heading, Outline, ProseSection
-from kontext.domain.documents.parse import parse_entry
-from kontext.domain.documents.records import looks_like_adr
-from kontext.domain.knowledge.format_registry import RegisteredFormat
-from kontext.domain.knowledge.record_names import (
+from kontext.domain.knowledge.record_reader import looks_like_adr
+from kontext.domain.records.fields import Field
+from kontext.domain.records.format_registry import RegisteredFormat
+from kontext.domain.records.formats import protocol
+from kontext.domain.records.formats.protocol import load_format, read_outline
+from kontext.domain.records.markdown_blocks import Section, strip_front_matter
+from kontext.domain.records.names import (
     is_record_file,
-    number_named,
-    numbered_prefix,
-    record_number,
+    parse_number_reference,
+    parse_record_number,
+    render_number_prefix,
 )
+from kontext.domain.records.outline import Heading, Outline, ProseSection
+from kontext.domain.records.parse import parse_entry
 
 REST = "\n\n## Context\n\nIt is slow.\n\n## Decision\n\nWe cache.\n"
 
@@ -176,7 +176,7 @@ def test_another_format_is_a_module_and_a_line_of_the_registry(monkeypatch):
         )
 
     monkeypatch.setitem(sys.modules, "plain", SimpleNamespace(FORMAT=SimpleNamespace(read=reader)))
-    monkeypatch.setattr(formats, "FORMATS", [RegisteredFormat("Plain", "plain", (".txt",))])
+    monkeypatch.setattr(protocol, "FORMATS", [RegisteredFormat("Plain", "plain", (".txt",))])
     data = b"7. Cache;Superseded by ADR-8;We cache."
     entry = parse_entry("0007-cache.TXT", data, "decision", adr=True).unwrap().entry
     assert (entry.title, entry.status, entry.summary) == ("Cache", "superseded", "We cache.")
@@ -195,14 +195,14 @@ def test_another_format_is_a_module_and_a_line_of_the_registry(monkeypatch):
     ],
 )
 def test_record_numbers(name, number, next_prefix):
-    assert record_number(f"docs/1/{name}") == number
-    assert numbered_prefix(8, like=name) == next_prefix
-    assert (number_named(name), number_named("ADR-0007")) == (None, 7)
+    assert parse_record_number(f"docs/1/{name}") == number
+    assert render_number_prefix(8, like=name) == next_prefix
+    assert (parse_number_reference(name), parse_number_reference("ADR-0007")) == (None, 7)
 
 
 def test_sections():
     text = "---\na: b\n---\n\nIntro\n\n# The [API](x)!\n\n```\n# no\n```\n\nThe API\n---\nMore\n"
-    assert body_of(text).startswith("Intro")
+    assert strip_front_matter(text).startswith("Intro")
     assert load_format("a.md").split_sections(text) == [
         Section("", "", 0, "Intro", "Intro"),
         Section("The API!", "the-api", 1, "# The [API](x)!\n\n```\n# no\n```", "\n```\n# no\n```"),

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.documents.editing import mark_superseded, retire
-from kontext.domain.documents.parse import parse_entry
-from kontext.domain.documents.writing import render_entry
+from kontext.domain.records.editing.in_place import mark_retired, mark_superseded
+from kontext.domain.records.editing.new_record import render_entry
+from kontext.domain.records.parse import parse_entry
 from tests.properties.documents.test_writing import STYLES, bodies, entries
 
 BY = "by [0009-new](0009-new.md)"
@@ -40,7 +40,7 @@ def superseded(data, adr):
 
 
 def retired(data, adr, date="2026-04-01"):
-    return retire("0001-t.md", data, date, "No longer\nso ✓", adr=adr).unwrap()
+    return mark_retired("0001-t.md", data, date, "No longer\nso ✓", adr=adr).unwrap()
 
 
 def read(data, adr):
@@ -86,5 +86,6 @@ def test_a_file_that_cannot_be_read_is_not_edited():
         "never closed" in mark_superseded("a.md", broken, "b", "b.md", adr=False).failure().message
     )
     assert (
-        "never closed" in retire("a.md", broken, "2026-04-01", "Why", adr=False).failure().message
+        "never closed"
+        in mark_retired("a.md", broken, "2026-04-01", "Why", adr=False).failure().message
     )

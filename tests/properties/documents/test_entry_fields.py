@@ -32,7 +32,7 @@ for style in get_args(Style):
 
 def test_a_field_added_to_entry_alone_is_read_written_and_shown(tmp_path):
     shutil.copytree(Path(kontext.__file__).parent, tmp_path / "kontext")
-    source = tmp_path / "kontext/domain/knowledge/entry.py"
+    source = tmp_path / "kontext/domain/records/entry.py"
     source.write_text(source.read_text().replace(LAST_FIELD, LAST_FIELD + NEW_FIELDS))
     shown = subprocess.check_output([sys.executable, "-c", ROUND_TRIP], cwd=tmp_path, text=True)
     assert shown == "Owner: Ann #2; Due: 2027-03-04; Teams: web, ops; File: t.md\n" * 6

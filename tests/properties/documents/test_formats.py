@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.documents.editing import mark_superseded, retire
-from kontext.domain.documents.formats import RecordFormat, load_format
-from kontext.domain.documents.parse import parse_entry
-from kontext.domain.documents.path_edits import set_paths
-from kontext.domain.documents.writing import render_entry
-from kontext.domain.knowledge.format_registry import RECORD_SUFFIXES
+from kontext.domain.records.editing.in_place import mark_retired, mark_superseded, set_paths
+from kontext.domain.records.editing.new_record import render_entry
+from kontext.domain.records.format_registry import RECORD_SUFFIXES
+from kontext.domain.records.formats.protocol import RecordFormat, load_format
+from kontext.domain.records.parse import parse_entry
 from tests.properties.documents.test_writing import ORDINARY
 
 RST, ADOC = (
@@ -57,7 +56,7 @@ def test_a_record_is_read_and_edited_on_its_own_lines(suffix, layout):
     assert (entry.status, entry.summary) == ("proposed", "We `cache`.")
     replaced = mark_superseded(file, data, "0009-new", f"0009-new.{suffix}", adr=True).unwrap()
     assert (read(file, replaced).superseded_by, differing(data, replaced)) == (["0009-new"], 1)
-    retired = retire(file, replaced, "2026-04-01", "Why", adr=True).unwrap()
+    retired = mark_retired(file, replaced, "2026-04-01", "Why", adr=True).unwrap()
     assert read(file, retired).status == "deprecated"
     for patterns in (["src/**", "*.sql"], ["lib/{a,b}"]):
         before, data = data, set_paths(file, data, patterns, adr=True).unwrap()

@@ -6,7 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from returns.pipeline import is_successful
 
-from kontext.domain.documents.parse import parse_entry
+from kontext.domain.records.parse import parse_entry
 from tests.properties.documents.test_writing import SYNTAX
 
 SEQUENCE = "tag:yaml.org,2002:seq"

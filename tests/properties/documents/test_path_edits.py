@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.documents.parse import parse_entry
-from kontext.domain.documents.path_edits import set_paths
-from kontext.domain.documents.writing import render_entry
+from kontext.domain.records.editing.in_place import set_paths
+from kontext.domain.records.editing.new_record import render_entry
+from kontext.domain.records.parse import parse_entry
 from tests.properties.documents.test_editing import SAVED
 from tests.properties.documents.test_writing import STYLES, bodies, entries, globs
 

@@ -4,8 +4,8 @@ from docutils.core import publish_doctree
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.documents.excerpts import section_lines
-from kontext.domain.documents.formats import load_format
+from kontext.domain.knowledge.excerpts import find_section_lines
+from kontext.domain.records.formats.protocol import load_format
 
 BLOCKS = [
     "One\n===",
@@ -62,5 +62,5 @@ def test_every_format_gives_the_same_anchors_and_bodies(file, text):
     ],
 )
 def test_a_section_opens_by_the_label_that_its_author_gave_it(file, text):
-    assert section_lines(file, text, "inst").unwrap() == (6, 8)
-    assert section_lines(file, text, "ins").failure().code == "not_found"
+    assert find_section_lines(file, text, "inst").unwrap() == (6, 8)
+    assert find_section_lines(file, text, "ins").failure().code == "not_found"

@@ -3,8 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyrsistent import pmap, pvector
 
-from kontext.domain.documents.config import declared_adr_folders, parse_settings, rule_globs
 from kontext.domain.knowledge.settings import KindSettings, Settings
+from kontext.domain.knowledge.settings_reader import (
+    parse_adr_pointer,
+    parse_rule_globs,
+    parse_settings,
+)
 
 CLEAN = """\
 [store]
@@ -104,7 +108,7 @@ def test_any_text_gives_settings_that_stay_inside(text):
     ],
 )
 def test_declared_adr_folders(file, text, folders):
-    assert declared_adr_folders(file, text.encode()) == folders
+    assert parse_adr_pointer(file, text.encode()) == folders
 
 
 @pytest.mark.parametrize(
@@ -119,4 +123,4 @@ def test_declared_adr_folders(file, text, folders):
     ],
 )
 def test_rule_globs(front, globs):
-    assert rule_globs(f"---\n{front}\n---\nRules.") == globs
+    assert parse_rule_globs(f"---\n{front}\n---\nRules.") == globs

@@ -1,19 +1,22 @@
 import pytest
 
-from kontext.domain.documents.editing import retire
-from kontext.domain.documents.languages import spellings
-from kontext.domain.documents.records import read_record
-from kontext.domain.documents.statuses import known_status
-from kontext.domain.knowledge.entry import STATUSES
-from kontext.domain.knowledge.file_errors import FileError
+from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.record_reader import read_record
+from kontext.domain.records.editing.in_place import mark_retired
+from kontext.domain.records.entry import STATUSES
+from kontext.domain.records.languages import list_spellings
+from kontext.domain.records.status.statements import recognize_status
 from tests.properties.documents.test_adr import REST, read
 
 
 @pytest.mark.parametrize("status", STATUSES)
 def test_every_word_of_the_table_has_its_meaning(status):
-    for word in spellings(status):
-        assert {known_status(word), known_status(f"✅ **{word.upper()}** (2024-01-02)")} == {status}
+    for word in list_spellings(status):
+        assert {
+            recognize_status(word),
+            recognize_status(f"✅ **{word.upper()}** (2024-01-02)"),
+        } == {status}
 
 
 @pytest.mark.parametrize(
@@ -133,7 +136,7 @@ ELSEWHERE = [
 def test_a_status_in_html_a_fence_or_a_list_is_read_and_edited_in_place(head):
     text = f"# 7. Cache\n\n{head}{REST}"
     assert read(text).status == "proposed"
-    edited = retire("adr/0007-cache.md", text.encode(), "2026-01-02", "", adr=True).unwrap()
+    edited = mark_retired("adr/0007-cache.md", text.encode(), "2026-01-02", "", adr=True).unwrap()
     assert edited.decode().startswith(text.replace("Draft", "Deprecated"))
 
 
@@ -220,7 +223,7 @@ def test_the_fields_under_meta_are_no_summary():
     ],
 )
 def test_the_latest_of_dated_steps_decides(statement, status):
-    assert known_status(statement) == status
+    assert recognize_status(statement) == status
 
 
 PROSE = "Each worker polls the queue twice a second and keeps its own cache."

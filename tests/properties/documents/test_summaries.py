@@ -1,6 +1,6 @@
 import pytest
 
-from kontext.domain.documents.parse import parse_entry
+from kontext.domain.records.parse import parse_entry
 
 LONG = "Nobody could say how long a message had waited, or why. " * 5
 CASES = [

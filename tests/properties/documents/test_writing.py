@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyrsistent import pvector
 
-from kontext.domain.documents.markdown import front_matter_of, prose_sections
-from kontext.domain.documents.parse import parse_entry
-from kontext.domain.documents.summaries import summary_of
-from kontext.domain.documents.writing import render_entry, slug
-from kontext.domain.knowledge.entry import KINDS, STATUSES, Entry, Style
-from kontext.domain.knowledge.patterns import matcher
-from kontext.domain.knowledge.record_names import is_record_file
-from kontext.domain.text import one_line
+from kontext.domain.records.editing.new_record import make_slug, render_entry
+from kontext.domain.records.entry import KINDS, STATUSES, Entry, Style
+from kontext.domain.records.markdown_blocks import find_front_matter, split_prose
+from kontext.domain.records.names import is_record_file
+from kontext.domain.records.parse import parse_entry
+from kontext.domain.records.patterns import compile_pattern
+from kontext.domain.records.summaries import summarize_record
+from kontext.domain.text import fit_line
 
 STYLES = get_args(Style)
 SYNTAX = [
@@ -25,7 +25,7 @@ SYNTAX = [
 ]
 fragments = st.sampled_from(SYNTAX) | st.characters(codec="utf-8", exclude_characters="\0\r")
 lines = st.lists(fragments, min_size=1, max_size=6).map("".join)
-titles = lines.map(lambda text: one_line(text).strip()).filter(bool)
+titles = lines.map(lambda text: fit_line(text).strip()).filter(bool)
 bodies = st.lists(lines | st.just(""), max_size=8).map(lambda each: "\n".join(each).strip("\n"))
 globs = titles.filter(lambda glob: "\\" not in glob)
 ids = st.sampled_from(["0004-old", "0010", "old-rule", "old", "2026-01-02-old", "größe"])
@@ -49,7 +49,9 @@ entries = st.builds(
     verify=st.none() | titles,
     tags=lists_of(titles),
     paths=lists_of(globs),
-    forbid=lists_of(titles.filter(matcher) | st.sampled_from([r"a\.(b|c){1,2}\(", r"[A-Z]\|"])),
+    forbid=lists_of(
+        titles.filter(compile_pattern) | st.sampled_from([r"a\.(b|c){1,2}\(", r"[A-Z]\|"])
+    ),
     changes_with=lists_of(globs),
     supersedes=lists_of(ids),
     extends=lists_of(ids),
@@ -74,14 +76,14 @@ def test_whatever_is_written_is_read_back(style, entry, body, number):
     read = parse_entry(entry.file, text.encode(), "decision", adr=style != "frontmatter").unwrap()
     assert (read.body, read.warnings) == (body, ())
     expected = replace(
-        entry, summary=entry.summary or summary_of(prose_sections(body), entry.title)
+        entry, summary=entry.summary or summarize_record(split_prose(body), entry.title)
     )
     assert replace(read.entry, raw_status="") == expected
 
 
 @given(entries, bodies)
 def test_front_matter_means_the_same_to_yaml(entry, body):
-    stated = yaml.safe_load(front_matter_of(render_entry(entry, body)).text)
+    stated = yaml.safe_load(find_front_matter(render_entry(entry, body)).text)
     assert (stated["title"], stated.get("verify")) == (entry.title, entry.verify)
     for name in ("paths", "tags", "supersedes", "forbid"):
         assert stated.get(name, []) == list(getattr(entry, name))
@@ -138,11 +140,11 @@ def test_a_body_that_quotes_a_conflict_leaves_a_readable_file(style):
     ],
 )
 def test_slug(title, stem):
-    assert slug(title) == stem
+    assert make_slug(title) == stem
 
 
 @given(st.text(max_size=200) | lines)
 def test_a_slug_is_a_safe_stem(title):
-    stem = slug(title)
+    stem = make_slug(title)
     assert 0 < len(stem) <= 66 and len(stem.encode()) <= 160 and stem[0].isalnum()
     assert not set(stem) & set('/\\. \n\0:*?"<>|') and is_record_file(f"{stem}.md")

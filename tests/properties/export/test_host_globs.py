@@ -7,9 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wcmatch import glob as wcmatch
 
-from kontext.domain.export.host_globs import host_globs
+from kontext.domain.export.rules_files import convert_to_globs
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.knowledge.globs import any_covers
+from kontext.domain.records.globs import any_covers
 
 FOLDERS, FILES = ["a", "b", "v1.2"], ["f", "f.c", "g.h"]
 ODD = ["[id]", "(app)", "x,y", 'q"#: ', "{{n}}", "---"]
@@ -30,7 +30,7 @@ def patterns(names):
 
 
 def matched(stated, tracked):
-    return set(wcmatch.globfilter(tracked, host_globs(stated, tracked), flags=FLAGS))
+    return set(wcmatch.globfilter(tracked, convert_to_globs(stated, tracked), flags=FLAGS))
 
 
 def governed(stated, tracked):
@@ -50,7 +50,7 @@ def test_no_governed_file_is_lost_to_an_odd_name(stated, tracked):
 
 @given(st.lists(st.text("a/*[]-,\"'\\\n#:&{} é\u2028", min_size=1, max_size=8), max_size=3))
 def test_no_pattern_adds_a_field_or_a_glob_to_the_front_matter(stated):
-    globs = host_globs(stated, [])
+    globs = convert_to_globs(stated, [])
     copilot, cursor, claude = (
         HOSTS[name].rules.build_front_matter(globs, []) for name in ("copilot", "cursor", "claude")
     )

@@ -5,11 +5,11 @@ from hypothesis import strategies as st
 
 from kontext.domain.git_hooks.installation import (
     NAMES,
-    Slot,
+    HookSlot,
+    build_shim,
+    judge_slot,
     plan_install,
     plan_uninstall,
-    shim,
-    state_of,
 )
 
 ACTIONS = ["install", "uninstall", "replace", "call", "edit", "disable", "delete"]
@@ -24,16 +24,19 @@ class Hooks:
         self.name, self.places = name, {}
 
     def slot(self):
-        return Slot(self.name, *self.places.get("hook", (None, False)), "kept" in self.places)
+        return HookSlot(self.name, *self.places.get("hook", (None, False)), "kept" in self.places)
 
     def written_by_user(self):
-        return sorted(text for text, _ in self.places.values() if text != shim(self.name))
+        return sorted(text for text, _ in self.places.values() if text != build_shim(self.name))
 
     def carry_out(self, plan):
         slot, before = self.slot(), self.written_by_user()
         for step in plan(slot):
             if step == "write":
-                self.places["hook"] = (slot.content if slot.is_ours else shim(self.name), True)
+                self.places["hook"] = (
+                    slot.content if slot.is_ours else build_shim(self.name),
+                    True,
+                )
             elif step == "remove":
                 del self.places["hook"]
             else:
@@ -46,14 +49,14 @@ class Hooks:
         slot = self.slot()
         if action == "install":
             self.carry_out(plan_install)
-            assert state_of(self.slot()) in ("installed", "called") and self.places["hook"][1]
+            assert judge_slot(self.slot()) in ("installed", "called") and self.places["hook"][1]
         elif action == "uninstall":
             self.carry_out(plan_uninstall)
             assert not self.slot().is_ours and not self.slot().has_kept
         elif action in ("replace", "call"):
             comment = "# " if action == "replace" else ""
             self.places["hook"] = (f"{comment}kontext hook {self.name}\n".encode(), True)
-            assert (state_of(self.slot()) == "called") == (action == "call")
+            assert (judge_slot(self.slot()) == "called") == (action == "call")
         elif action == "delete":
             self.places.pop("hook", None)
         elif slot.content is not None:

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 from returns.pipeline import is_successful
 
 from kontext.domain.hosts import jsonc
-from kontext.domain.hosts.config_edits import Merge, find_server_program, merge_bytes, with_server
-from kontext.domain.hosts.connections import rejection
-from kontext.domain.hosts.hook_edits import with_hooks
+from kontext.domain.hosts.connections import explain_rejection
+from kontext.domain.hosts.hook_edits import merge_hooks
 from kontext.domain.hosts.registry import HOSTS
+from kontext.domain.hosts.server_edits import Merge, find_server_program, merge_bytes, merge_server
 
 SERVER = {"command": "kontext", "args": ["mcp"]}
 GAPS = ["", " ", "\n", "\r\n\t", " // } no, \n", "/* ,\n] */", "\n    "]
@@ -46,7 +46,7 @@ def only_adds(before, after):
 
 
 def connect(host, text, presence="runs"):
-    return with_server(HOSTS[host], presence, text).map(lambda merged: merged.text)
+    return merge_server(HOSTS[host], presence, text).map(lambda merged: merged.text)
 
 
 @given(values, st.randoms())
@@ -77,7 +77,7 @@ def test_plain_json_stays_plain(document, indent):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_keeps_encoding_line_ends_tabs_and_the_comment_on_its_line(encoding):
     before = '{\r\n\t"mcpServers": {\r\n\t\t"a": {} // café\r\n\t}\r\n}'
-    merge = partial(with_server, HOSTS["cursor"], "runs")
+    merge = partial(merge_server, HOSTS["cursor"], "runs")
     after, _ = merge_bytes(before.encode(encoding), merge).unwrap()
     assert after == (
         '{\r\n\t"mcpServers": {\r\n\t\t"a": {}, // café\r\n\t\t"kontext": {\r\n'
@@ -157,10 +157,10 @@ def test_toml_keeps_the_rest(before):
 def test_hooks_join_the_others_once(host):
     hooks, theirs = HOSTS[host].hooks, {"command": "lint"}
     before = json.dumps({"hooks": {name: [theirs] for name in hooks.events}})
-    after = with_hooks(hooks, before).unwrap().text
+    after = merge_hooks(hooks, before).unwrap().text
     for first, ours in json.loads(after)["hooks"].values():
         assert first == theirs and f"kontext hook --host {host}" in json.dumps(ours)
-    assert with_hooks(hooks, after).unwrap() == Merge(after, True)
+    assert merge_hooks(hooks, after).unwrap() == Merge(after, True)
 
 
 @pytest.mark.parametrize(
@@ -174,12 +174,12 @@ def test_hooks_join_the_others_once(host):
 def test_a_released_hook_is_mended_in_place(matcher, neighbours, matchers):
     hooks, old = HOSTS["claude"].hooks, {"command": "uvx kontext hook --host claude", "timeout": 5}
     before = {"hooks": {"PreToolUse": [{"matcher": matcher, "hooks": [*neighbours, old]}]}}
-    merged = with_hooks(hooks, json.dumps(before)).unwrap()
+    merged = merge_hooks(hooks, json.dumps(before)).unwrap()
     groups = json.loads(merged.text)["hooks"]["PreToolUse"]
     assert merged.can_fail and [group["matcher"] for group in groups] == matchers
     mended = old | {"command": "uvx kontext hook --host claude 2>/dev/null; exit 0"}
     assert groups[0]["hooks"] == [*neighbours, mended]
-    assert with_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)
+    assert merge_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)
 
 
 @given(values, st.randoms())
@@ -189,7 +189,7 @@ def test_a_strict_host_rejects_what_json_rejects(value, rng):
         is_plain = json.loads(text) == value
     except ValueError:
         is_plain = False
-    assert (rejection(text.encode(), HOSTS["claude"].rejects) is None) == is_plain
+    assert (explain_rejection(text.encode(), HOSTS["claude"].rejects) is None) == is_plain
 
 
 @pytest.mark.parametrize("before", ["", "\x1c", "No newline", "Old Mac\r", "\n\n"])
@@ -210,19 +210,19 @@ def test_an_empty_block_is_filled_in_place():
 def test_a_persons_command_beside_the_hook_keeps_its_verdict(line, status):
     hooks, gate = HOSTS["claude"].hooks, f"(echo checked >&2 && exit {status})"
     old = {"command": line.format(gate=gate, ours='"${BIN}"/kontext hook --host claude')}
-    merged = with_hooks(hooks, json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}})).unwrap()
+    merged = merge_hooks(hooks, json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}})).unwrap()
     command = json.loads(merged.text)["hooks"]["Stop"][0]["hooks"][0]["command"]
     ran = subprocess.run(["/bin/sh", "-c", command], env={"BIN": "/none"}, capture_output=True)
     assert (ran.returncode, ran.stderr) == (status, b"checked\n")
-    assert with_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)
+    assert merge_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)
 
 
 @pytest.mark.parametrize("tail", ["", ";", " # ours || true", " || exit 2"])
 def test_a_mended_hook_succeeds_where_kontext_is_absent(tail):
     hooks, old = HOSTS["claude"].hooks, {"command": f"kontext hook --host claude{tail}"}
-    merged = with_hooks(hooks, json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}})).unwrap()
+    merged = merge_hooks(hooks, json.dumps({"hooks": {"Stop": [{"hooks": [old]}]}})).unwrap()
     command = json.loads(merged.text)["hooks"]["Stop"][0]["hooks"][0]["command"]
     ran = subprocess.run(["/bin/sh", "-c", command], env={"PATH": "/none"}, capture_output=True)
     assert only_adds(old["command"], command)
     assert merged.can_fail and (ran.returncode, ran.stderr) == (0, b"")
-    assert with_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)
+    assert merge_hooks(hooks, merged.text).unwrap() == Merge(merged.text, True)

@@ -6,8 +6,14 @@ from hypothesis import strategies as st
 
 from kontext.domain.git_hooks import messages
 from kontext.domain.hosts.events import format_reply, parse_event
-from kontext.domain.hosts.hook_context import HookContext, HookLine, heading, tell, within_limit
-from kontext.domain.hosts.session_budget import Allowance
+from kontext.domain.hosts.hook_context import (
+    Allowance,
+    HookContext,
+    HookLine,
+    cut_to_limit,
+    format_heading,
+    tell_entries,
+)
 
 FIELDS = ["cwd", "session_id", "tool_input", "file_path", "command", "workspace_roots", "source"]
 anything = st.recursive(
@@ -106,16 +112,16 @@ def lines_of(shapes):
 @given(shapes)
 def test_everything_is_told_once_within_the_limit(shapes):
     items, plenty = lines_of(shapes), Allowance(10**9)
-    opening, known = HookContext((heading(["😀" * 500] * 9, "😀" * 500),)), {}
+    opening, known = HookContext((format_heading(["😀" * 500] * 9, "😀" * 500),)), {}
     left = {item.key for item in items}
     while left:
-        answer, told = tell(opening, items, plenty, known)
+        answer, told = tell_entries(opening, items, plenty, known)
         assert told.keys() & left and not any(map(str.isdigit, told.keys() & known.keys()))
         known, left = known | told, left - told.keys()
         assert answer.waiting == len(left)
         assert len(str(answer).encode()) <= 8000
-    assert str(tell(opening, items, plenty, known)[0]) == ""
-    assert len(within_limit("\n".join(item.line for item in items)).encode()) <= 8000
+    assert str(tell_entries(opening, items, plenty, known)[0]) == ""
+    assert len(cut_to_limit("\n".join(item.line for item in items)).encode()) <= 8000
 
 
 @given(shapes, st.integers(1, 30_000), st.integers(1, 5))
@@ -124,7 +130,7 @@ def test_a_session_is_told_no_more_than_its_budget_and_the_rest_is_counted(shape
     for at in [*range(0, len(items), size)] * 2:
         asked = items[at : at + size]
         new = [item for item in asked if not {item.key, f"{item.key}/counted"} & known.keys()]
-        answer, told = tell(opening, asked, Allowance(budget), known)
+        answer, told = tell_entries(opening, asked, Allowance(budget), known)
         if new and budget - total > 200:
             assert len(answer.lines) - 1 + answer.waiting + answer.withheld >= len(new)
         known, total = known | told, total + len(str(answer).encode())
@@ -133,5 +139,5 @@ def test_a_session_is_told_no_more_than_its_budget_and_the_rest_is_counted(shape
 
 def test_comments_sign_offs_and_the_diff_are_no_message():
     text = f"\nSigned-off-by: A <a@b>\n; Say why\n; {'-' * 24} >8 {'-' * 24}\n; diff:\n+line\n"
-    mark = messages.comment_mark(text, "auto", is_final=False)
-    assert mark == ";" and messages.message_lines(text, mark) == []
+    mark = messages.find_comment_mark(text, "auto", is_final=False)
+    assert mark == ";" and messages.list_message_lines(text, mark) == []

@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.hosts.named_files import NamedFile, is_file
-from kontext.domain.hosts.prompt_files import files_in_prompt
-from kontext.domain.hosts.shell_files import files_in_script
+from kontext.domain.hosts.named_files import NamedFile, find_files_in_prompt, is_file
+from kontext.domain.hosts.shell import find_files_in_script
 from kontext.domain.hosts.shell_syntax import parse_script
 
 DISK = dict.fromkeys(["a.py", "b.py", "d/a.py", "d/e/a.py", "d/a b.py", "/x/a.py"], "file")
@@ -44,7 +43,7 @@ def test_words_are_those_that_bash_finds(words):
 
 @given(st.lists(st.sampled_from([*"a '\"\\`$(){}<>|&;#\n", "<<", "cd ", "sh -c ", "$("])))
 def test_any_text_gives_paths_or_nothing(parts):
-    assert all(each.path for each in files_in_script("".join(parts)))
+    assert all(each.path for each in find_files_in_script("".join(parts)))
 
 
 @pytest.mark.parametrize(
@@ -88,7 +87,7 @@ def test_any_text_gives_paths_or_nothing(parts):
     ids=lambda value: value[:30],
 )
 def test_the_files_of_a_command(command, files):
-    assert found(files_in_script(command)) == files
+    assert found(find_files_in_script(command)) == files
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,7 @@ def test_the_files_of_a_command(command, files):
     ids=lambda value: value[:30],
 )
 def test_the_files_of_a_prompt(prompt, files):
-    assert found(files_in_prompt(prompt)) == files
+    assert found(find_files_in_prompt(prompt)) == files
 
 
 def test_a_folder_is_no_file_even_if_a_tool_says_so():

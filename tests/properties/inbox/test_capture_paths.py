@@ -3,8 +3,8 @@ import posixpath
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.inbox.destination import destination, locate_patterns
-from kontext.domain.knowledge.globs import glob
+from kontext.domain.inbox.capture import choose_destination, locate_patterns
+from kontext.domain.records.globs import compile_glob
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Router
 from tests.blueprints import blueprints, imagine, relative_paths
@@ -26,7 +26,9 @@ probes = [
 
 def sent(plan, patterns):
     relations = Relations(imagine(plan))
-    return destination(relations, locate_patterns(Router(relations), patterns), None).unwrap()
+    return choose_destination(
+        relations, locate_patterns(Router(relations), patterns), None
+    ).unwrap()
 
 
 @settings(max_examples=300)
@@ -43,9 +45,9 @@ def test_rewritten_paths_govern_the_same_files(plan, data, tail):
         *(f"{place}/{probe}" for probe in probes),
         *(f"{owner}/{probe}" for probe in probes),
     ]:
-        assert glob(rewritten).covers(file[len(owner) + 1 :]) == glob(f"/{place}{tail}").covers(
-            file
-        )
+        assert compile_glob(rewritten).covers(file[len(owner) + 1 :]) == compile_glob(
+            f"/{place}{tail}"
+        ).covers(file)
 
 
 @given(blueprints(), st.lists(relative_paths, max_size=3))

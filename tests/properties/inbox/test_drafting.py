@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from returns.pipeline import is_successful
 
 from kontext.domain.inbox.candidate import Draft
-from kontext.domain.inbox.drafting import tidy
+from kontext.domain.inbox.drafting import tidy_draft
 
 SECRET = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
 KINDS = {"decision": "decision", " ADRs": "decision", "gotcha": "learning", "wish": None}
@@ -23,12 +23,12 @@ def texts_of(draft):
 @given(texts, texts, texts, st.lists(texts, max_size=3), st.sampled_from(["true", SECRET]))
 def test_tidying_takes_out_secrets_and_blanks_and_no_word(title, body, summary, tags, word):
     draft = Draft("decision", f"T {title}", body, (word, word), tuple(tags), summary, verify=word)
-    tidied, redactions = tidy(draft, []).unwrap()
+    tidied, redactions = tidy_draft(draft, []).unwrap()
     assert redactions == " ".join(texts_of(draft)).count(SECRET)
     assert SECRET not in repr(tidied)
-    assert tidy(tidied, []).unwrap() == (tidied, 0)
+    assert tidy_draft(tidied, []).unwrap() == (tidied, 0)
 
-    allowed, redactions = tidy(draft, [SECRET]).unwrap()
+    allowed, redactions = tidy_draft(draft, [SECRET]).unwrap()
     assert (redactions, allowed.paths) == (0, (word,))
     assert [t.split() for t in texts_of(allowed)[:4]] == [t.split() for t in texts_of(draft)[:4]]
     assert {tuple(t.split()) for t in allowed.tags} == {tuple(t.split()) for t in tags} - {()}
@@ -44,7 +44,7 @@ def test_tidying_takes_out_secrets_and_blanks_and_no_word(title, body, summary, 
     st.sampled_from([None, " true\n", "true\nfalse"]),
 )
 def test_a_draft_is_refused_exactly_when_a_field_is_unusable(kind, title, date, verify):
-    tidied = tidy(Draft(kind, title, review_by=date, verify=verify), [])
+    tidied = tidy_draft(Draft(kind, title, review_by=date, verify=verify), [])
     is_usable = KINDS[kind] and title == "Title" and date in DATES and verify != "true\nfalse"
     assert is_successful(tidied) == bool(is_usable)
     if is_usable:

@@ -6,16 +6,16 @@ import re
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.documents.parse import parse_entry
 from kontext.domain.inbox.candidate import Address, Candidate, Draft
 from kontext.domain.inbox.house_style import HouseStyle
 from kontext.domain.inbox.promotion import (
-    Existing,
+    EntryFile,
+    explain_not_promotable,
     plan_promotion,
     plan_retirement,
-    why_not_promotable,
 )
 from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.records.parse import parse_entry
 
 TODAY = "2026-05-04"
 OLD = {
@@ -87,7 +87,7 @@ def test_a_retry_finishes_the_first_attempt_and_overwrites_nothing(draft, style,
 @settings(max_examples=30)
 @given(drafts, styles)
 def test_only_an_accepted_entry_marks_what_it_replaces(draft, style):
-    old = Existing(read(OLD_FILE, OLD[style], style), OLD[style])
+    old = EntryFile(read(OLD_FILE, OLD[style], style), OLD[style])
     promotion = plan(draft, style, "sequential", {OLD_FILE: old.data}, replaced=[old])
     assert set(promotion.staged) == set(promotion.writes)
     after = promotion.writes.get(OLD_FILE, old.data)
@@ -102,7 +102,7 @@ def test_only_an_accepted_entry_marks_what_it_replaces(draft, style):
 @given(styles, st.sampled_from(["It moved", "status: accepted"]), st.sampled_from([b"\n", b"\r\n"]))
 def test_retiring_deprecates_and_keeps_the_text(style, why, newline):
     data = OLD[style].replace(b"\n", newline)
-    after = plan_retirement(Existing(read(OLD_FILE, data, style), data), TODAY, why).unwrap()
+    after = plan_retirement(EntryFile(read(OLD_FILE, data, style), data), TODAY, why).unwrap()
     entry = read(OLD_FILE, after, style)
     assert (entry.title, entry.status) == ("Old", "deprecated")
     assert why.encode() in after and b"It once held." in after
@@ -120,7 +120,7 @@ def test_any_one_obstacle_stops_a_promotion(obstacles, status):
         "Title",
         visibility="private" if "private" in obstacles else "team",
     )
-    refusal = why_not_promotable(
+    refusal = explain_not_promotable(
         candidate_of(draft),
         min(obstacles & {"dropped", "committed"}, default=status),
         ("module",) if "elsewhere" in obstacles else (),

@@ -6,9 +6,9 @@ from pyrsistent import pvector
 from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.catalog import Catalog, Record
 from kontext.domain.knowledge.confirmations import Confirmation, parse_confirmations
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.file_gate import why_off_limits
-from kontext.domain.knowledge.freshness import Watch, unseen_changes
+from kontext.domain.knowledge.file_gate import check_off_limits
+from kontext.domain.knowledge.freshness import WatchedEntry, find_unseen_changes
+from kontext.domain.records.entry import Entry
 
 
 def made(file, **fields):
@@ -118,15 +118,15 @@ def test_unseen_changes_are_those_that_no_edit_or_confirmation_descends_from(his
 
     confirmed = data.draw(st.sampled_from(history)).id
     watches = [
-        Watch(made("one.md", paths=["src/**"])),
-        Watch(
+        WatchedEntry(made("one.md", paths=["src/**"])),
+        WatchedEntry(
             made("two.md", paths=["src", "b"]),
             [Confirmation("2027", "two", "read", confirmed, "", "-", "")],
         ),
     ]
     governed = [{"src/a"}, {"src/a", "lib/b"}]
     for watch, files, unseen in zip(
-        watches, governed, unseen_changes(history, watches), strict=True
+        watches, governed, find_unseen_changes(history, watches), strict=True
     ):
         looks = [c.id for c in history if watch.entry.file in c.files] + [
             c.commit for c in watch.confirmations
@@ -165,4 +165,4 @@ def test_the_gate_keeps_out_secrets_and_nothing_else():
         ".github/ci.yml",
         "keys.ts",
     ]
-    assert [path for path in [*kept_out, *served] if why_off_limits(path)] == kept_out
+    assert [path for path in [*kept_out, *served] if check_off_limits(path)] == kept_out

@@ -2,8 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.globs import Focus, any_covers, any_overlaps, glob
+from kontext.domain.records.globs import FileIndex, Focus, any_covers, any_overlaps, compile_glob
 from tests.properties.knowledge.test_globs import files, patterns
 
 
@@ -13,8 +12,8 @@ def test_every_matcher_takes_the_exclusions_away(included, excluded, paths):
     wanted = {
         path
         for path in paths
-        if any(glob(pattern).covers(path) for pattern in included or ["**"])
-        and not any(glob(pattern).covers(path) for pattern in excluded)
+        if any(compile_glob(pattern).covers(path) for pattern in included or ["**"])
+        and not any(compile_glob(pattern).covers(path) for pattern in excluded)
     }
     assert {path for path in paths if any_covers(stated, path)} == wanted
     assert FileIndex(paths).covered_by(stated) == wanted

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kontext.domain.knowledge.glob_limits import limit_broken_by
-from kontext.domain.knowledge.globs import Focus, glob
+from kontext.domain.records.globs import Focus, compile_glob, find_broken_limit
 
 parts = st.sampled_from(["a", "b", "ab", "a.py", ".b"])
 files = st.lists(parts, min_size=1, max_size=4).map("/".join)
@@ -36,19 +35,23 @@ def test_a_pattern_covers_what_gitignore_would(empty_repository, pattern, paths)
         for path in paths
         if path != pattern.strip("/").replace("/**", "") or "**" not in pattern
     ]
-    assert {path for path in paths if glob(pattern).covers(path)} == ignored.intersection(paths)
+    assert {path for path in paths if compile_glob(pattern).covers(path)} == ignored.intersection(
+        paths
+    )
 
 
 @given(patterns, st.sets(files, max_size=12))
 def test_selecting_is_covering_each(pattern, paths):
     leaves = sorted(p for p in paths if not any(other.startswith(f"{p}/") for other in paths))
-    assert glob(pattern).select(leaves) == {path for path in leaves if glob(pattern).covers(path)}
+    assert compile_glob(pattern).select(leaves) == {
+        path for path in leaves if compile_glob(pattern).covers(path)
+    }
 
 
 @given(patterns, files, files)
 def test_a_folder_overlaps_whatever_covers_a_file_in_it(pattern, folder, rest):
     file = f"{folder}/{rest}"
-    assert not glob(pattern).covers(file) or glob(pattern).overlaps(
+    assert not compile_glob(pattern).covers(file) or compile_glob(pattern).overlaps(
         Focus(folder, True, contents=[file])
     )
 
@@ -70,22 +73,22 @@ def test_a_folder_overlaps_whatever_covers_a_file_in_it(pattern, folder, rest):
     ],
 )
 def test_examples(pattern, path, expected):
-    assert glob(pattern).covers(path) is expected
+    assert compile_glob(pattern).covers(path) is expected
 
 
 def test_a_pattern_for_any_depth_concerns_only_folders_that_have_such_files():
-    assert glob("*.sql").overlaps(Focus("db", True, contents=["db/m/1.sql"]))
-    assert not glob("*.sql").overlaps(Focus("web", True, contents=["web/a.ts"]))
-    assert glob("src/cart/**").overlaps(Focus("src", True))
-    assert not glob("src/*/api/**").overlaps(Focus("src/x/ui", True))
+    assert compile_glob("*.sql").overlaps(Focus("db", True, contents=["db/m/1.sql"]))
+    assert not compile_glob("*.sql").overlaps(Focus("web", True, contents=["web/a.ts"]))
+    assert compile_glob("src/cart/**").overlaps(Focus("src", True))
+    assert not compile_glob("src/*/api/**").overlaps(Focus("src/x/ui", True))
 
 
 def test_more_literal_is_more_specific():
     order = ["src/cart/total.py", "src/cart/**", "src/**/*.py", "src/**", "*.py", "**"]
-    scores = [glob(pattern).specificity() for pattern in order]
+    scores = [compile_glob(pattern).specificity() for pattern in order]
     assert scores == sorted(set(scores), reverse=True)
 
 
 def test_wildcards_count_toward_an_entrys_limit_and_plain_paths_do_not():
-    assert "5,000" in limit_broken_by(f"*{number}*" for number in range(5001))
-    assert limit_broken_by(f"src/{number}.py" for number in range(5001)) is None
+    assert "5,000" in find_broken_limit(f"*{number}*" for number in range(5001))
+    assert find_broken_limit(f"src/{number}.py" for number in range(5001)) is None

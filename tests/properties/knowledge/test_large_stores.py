@@ -7,9 +7,8 @@ from hypothesis import strategies as st
 from pyrsistent import pvector
 
 from kontext.domain.knowledge.catalog import Catalog, Record
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.globs import glob
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import FileIndex, compile_glob
 
 NAMES = ["abc", "abc.py", "xabc", "[id]"]
 # As in a history, a name may be both a file and a folder.
@@ -25,7 +24,7 @@ def test_the_index_selects_what_each_pattern_covers(asked, is_built):
     for number in range(60 * is_built):
         assert not index.has_match(f"**/absent{number}")
     for pattern in asked:
-        covered = set(filter(glob(pattern).covers, FILES))
+        covered = set(filter(compile_glob(pattern).covers, FILES))
         assert (index.select(pattern), index.has_match(pattern)) == (covered, bool(covered))
 
 

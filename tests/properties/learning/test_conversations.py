@@ -3,9 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.learning import corrections
+from kontext.domain.learning import conversation
 from kontext.domain.learning.conversation import ConversationReader
-from kontext.domain.learning.memories import memory_remarks
+from kontext.domain.learning.sessions import find_memory_remarks
 from tests.transcript_rows import ClaudeRows, CodexRows, GeminiRows
 
 RULE = "No, never edit the pool by hand: it comes from the deploy settings."
@@ -103,7 +103,7 @@ def test_a_subagents_user_is_another_agent():
     ],
 )
 def test_which_words_are_a_correction(words, is_one):
-    assert corrections.is_correction(words, answers_a_question=False) == is_one
+    assert conversation.is_correction(words, answers_a_question=False) == is_one
 
 
 def test_a_no_to_the_agents_question_is_an_answer():
@@ -124,12 +124,12 @@ def test_a_no_to_the_agents_question_is_an_answer():
     ],
 )
 def test_which_command_is_anothers_remedy(failed, worked, is_one):
-    assert corrections.is_remedy(failed, worked) == is_one
+    assert conversation.is_remedy(failed, worked) == is_one
 
 
 def test_a_memory_is_a_note_on_the_project_and_not_an_index_or_the_person():
     def quotes(text):
-        return [remark.quote for remark in memory_remarks("Host", text, "/a", "2026-01-01")]
+        return [remark.quote for remark in find_memory_remarks("Host", text, "/a", "2026-01-01")]
 
     assert quotes(f"---\ntype: feedback\n---\n\n{RULE}\n\nWhy: it is.\n") == [
         f"{RULE}\n\nWhy: it is."

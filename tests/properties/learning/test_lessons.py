@@ -5,18 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kontext.domain.learning import lessons
-from kontext.domain.learning.choosing import without_padding
-from kontext.domain.learning.dependencies import Swap, dependencies_in, swap_between
+from kontext.domain.learning.dependencies import DependencySwap, find_swap, parse_dependencies
 from kontext.domain.learning.history import is_changelog
-from kontext.domain.learning.leads import LONGEST_QUOTE, LeadClue, best_first, lead_id
-from kontext.domain.learning.wording import capture_line, listed_lead
+from kontext.domain.learning.leads import LONGEST_QUOTE, FoundLead, make_lead_id, rank_leads
+from kontext.domain.learning.listing import drop_weak_leads, format_capture_command, present_lead
 
 REVERTED = f"This reverts commit {'a' * 40}."
 WHY = "It hung, because the lock must be taken once."
 
 
 def kind_of(message):
-    lesson = None if lessons.is_routine(message) else lessons.lesson_of(message)
+    lesson = None if lessons.is_routine(message) else lessons.find_lesson(message)
     assert lessons.may_teach(message) or not lesson
     return lesson and lesson.kind
 
@@ -56,7 +55,7 @@ _parts = st.tuples(
 @given(st.lists(_parts, max_size=6))
 def test_a_quote_is_a_passage_of_the_message_without_its_template(parts):
     message = "Fix the pool\n\n" + "".join(part + gap for part, gap in parts)
-    quote = lessons.best_quote(message)
+    quote = lessons.choose_quote(message)
     assert quote in message and "TEMPLATE" not in quote and 0 < len(quote) <= LONGEST_QUOTE
 
 
@@ -75,9 +74,9 @@ def test_a_quote_is_a_passage_of_the_message_without_its_template(parts):
 )
 def test_a_swap_is_seen_in_each_manifest_and_an_upgrade_is_not(file, template):
     old, new = (template.replace("NAME", name) for name in ("old", "new"))
-    before, after, later = (dependencies_in(file, t) for t in (old, new, old.replace("1", "2")))
-    assert swap_between(before, after) == Swap(("old",), ("new",))
-    assert swap_between(before, later) is None
+    before, after, later = (parse_dependencies(file, t) for t in (old, new, old.replace("1", "2")))
+    assert find_swap(before, after) == DependencySwap(("old",), ("new",))
+    assert find_swap(before, later) is None
 
 
 def test_a_changelog_is_no_source_file():
@@ -87,8 +86,8 @@ def test_a_changelog_is_no_source_file():
 
 @given(st.lists(st.tuples(st.integers(1, 9), st.sampled_from("ab")), max_size=8))
 def test_ranking_loses_no_lead_and_keeps_each_files_order(drawn):
-    clues = [LeadClue(str(at), score, "", "", [file]) for at, (score, file) in enumerate(drawn)]
-    ranked = list(best_first(clues))
+    clues = [FoundLead(str(at), score, "", "", [file]) for at, (score, file) in enumerate(drawn)]
+    ranked = list(rank_leads(clues))
     for file in "ab":
         scores = [score for score, its in drawn if its == file]
         assert [each.score for each in ranked if each.paths == [file]] == sorted(scores)[::-1]
@@ -96,15 +95,15 @@ def test_ranking_loses_no_lead_and_keeps_each_files_order(drawn):
 
 @given(st.text("a '\"$`\\\n\x1b;-", min_size=1), st.lists(st.text("a/$ *-", min_size=1)))
 def test_a_capture_line_is_one_safe_line(text, files):
-    clue = LeadClue(lead_id("history", ""), 1, "", f"{text}\n\n{text}", files, text)
-    line = capture_line(listed_lead(clue, None, "", None), None)
+    clue = FoundLead(make_lead_id("history", ""), 1, "", f"{text}\n\n{text}", files, text)
+    line = format_capture_command(present_lead(clue, None, "", None), None)
     assert line.isprintable()
     assert set(shlex.split(line)[2::2]) <= {"--lead", "--kind", "--title", "--body", "--path"}
 
 
 def test_a_limit_that_lasts_outweighs_a_slip_and_a_tidying():
     def weight(message):
-        return lessons.lesson_of(message).weight
+        return lessons.find_lesson(message).weight
 
     limit = weight("Fix the upload\n\nS3 does not support renames, so a copy must be made first.")
     assert limit > weight("Fix the upload\n\nIt failed because I forgot a comma by mistake.")
@@ -112,7 +111,7 @@ def test_a_limit_that_lasts_outweighs_a_slip_and_a_tidying():
 
 
 def test_only_a_long_history_loses_its_weak_leads():
-    strong, weak = (LeadClue(str(score), score, "", "", ()) for score in (6, 1))
-    assert without_padding([strong, weak]) == [strong, weak]
-    assert without_padding([strong, *[weak] * 60]) == [strong]
-    assert without_padding([weak] * 60) == [weak] * 60
+    strong, weak = (FoundLead(str(score), score, "", "", ()) for score in (6, 1))
+    assert drop_weak_leads([strong, weak]) == [strong, weak]
+    assert drop_weak_leads([strong, *[weak] * 60]) == [strong]
+    assert drop_weak_leads([weak] * 60) == [weak] * 60

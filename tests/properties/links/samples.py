@@ -1,7 +1,7 @@
 from pyrsistent import pvector
 
 from kontext.domain.knowledge.catalog import Catalog, Record
-from kontext.domain.knowledge.entry import Entry
+from kontext.domain.records.entry import Entry
 
 
 def record(file, status="accepted", paths=(), superseded_by=()):

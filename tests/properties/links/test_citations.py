@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.links.citations import CitationTable, citations
+from kontext.domain.links.citations import CitationTable, find_citations
 from tests.properties.links.samples import record
 
 FILES = {
@@ -14,7 +14,7 @@ FORMS += ["kx:{n}", "[[{id}]]", "ADR\u2011{n:04}", "Decision {n:04}"]
 
 
 def cited(text, table=TABLE, path="src/a.py"):
-    return list(citations(text, table, path))
+    return list(find_citations(text, table, path))
 
 
 @given(st.lists(st.none() | st.tuples(st.sampled_from(list(FILES)), st.sampled_from(FORMS))))
@@ -27,7 +27,7 @@ def test_every_form_is_found_with_its_first_line(lines):
         if line:
             expected.setdefault(FILES[line[0]], number)
     text = "\n".join(written(*line) if line else "total = 2 - 3" for line in lines)
-    assert list(citations(text, TABLE).items()) == list(expected.items())
+    assert list(find_citations(text, TABLE).items()) == list(expected.items())
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.links.evidence import Score
-from kontext.domain.links.ranking import for_brief, for_hook, rank
+from kontext.domain.links.ranking import choose_links_for_brief, choose_links_for_hook, rank_links
+from kontext.domain.links.scores import Score
 from kontext.domain.links.signals.registry import SIGNALS
 from tests.properties.links.samples import catalog_of, record
 
@@ -25,7 +25,7 @@ evidence = st.fixed_dictionaries({signal.kind: scores for signal in SIGNALS})
 
 @given(evidence)
 def test_the_cited_come_first_and_are_exactly_the_active_ones_or_their_successors(found):
-    links = rank(found, CATALOG)
+    links = rank_links(found, CATALOG)
     expected = {ACTIVE[0] if file == OLD else file for file in found["cited"]} & {*ACTIVE, SCOPED}
     assert {link.entry for link in links[: len(expected)]} == expected
     assert [link.cited for link in links] == [n < len(expected) for n in range(len(links))]
@@ -33,16 +33,16 @@ def test_the_cited_come_first_and_are_exactly_the_active_ones_or_their_successor
 
 @given(evidence)
 def test_an_inferred_link_has_its_evidence_and_few_are_said(found):
-    links = rank(found, CATALOG)
+    links = rank_links(found, CATALOG)
     for link in links:
         kinds = {reason.kind for reason in link.because} - {"cited"}
         assert link.because and link.entry in [*ACTIVE, SCOPED]
         assert all(link.entry in found[kind] for kind in kinds)
         assert link.entry != SCOPED or kinds <= {"mentioned", "history"}
-    assert sum(not link.cited for link in for_brief(links, ())) <= 3
-    assert sum(not link.cited for link in for_hook(links)) <= 2
+    assert sum(not link.cited for link in choose_links_for_brief(links, ())) <= 3
+    assert sum(not link.cited for link in choose_links_for_hook(links)) <= 2
 
 
 @given(scores, st.sampled_from(["history", "neighbours", "words"]))
 def test_one_indirect_kind_never_interrupts_an_edit(found, kind):
-    assert for_hook(rank({kind: found}, CATALOG)) == []
+    assert choose_links_for_hook(rank_links({kind: found}, CATALOG)) == []

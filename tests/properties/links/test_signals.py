@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.adapters.sqlite.stemmer import stem_words
-from kontext.domain.links.citations import citation_table
+from kontext.adapters.cache.stemmer import stem_words
+from kontext.domain.links.citations import get_citation_table
 from kontext.domain.links.signals import words
 from kontext.domain.links.signals.protocol import FileFacts, LinkableEntries, LinkCommit, Lookup
 from kontext.domain.links.signals.registry import score_file
 from tests.properties.links.samples import catalog_of, record
 
 CATALOG = catalog_of([record("adr/0001-x.md")])
-ENTRIES = LinkableEntries(CATALOG, citation_table(CATALOG))
+ENTRIES = LinkableEntries(CATALOG, get_citation_table(CATALOG))
 TEXTS = {
     "retry": "A `RetryPolicy` backs off with jitter.",
     "video": "视频生成任务进入队列",

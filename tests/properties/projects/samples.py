@@ -1,7 +1,7 @@
 from kontext.domain.projects import editing, lifecycle
-from kontext.domain.projects.context import assemble, pins_needed
+from kontext.domain.projects.context import assemble_context, list_needed_pins
+from kontext.domain.projects.editing import EMPTY
 from kontext.domain.projects.project import Pin, Pinned
-from kontext.domain.projects.templates import EMPTY
 
 
 def pin(path, version=0):
@@ -16,10 +16,12 @@ def new_project(instructions="Be brief.", assets=()):
 
 
 def new_task(project, text="Look", ids=()):
-    message = lifecycle.compose(project, text, ids).unwrap()
+    message = lifecycle.compose_message(project, text, ids).unwrap()
     return lifecycle.create("task-1", project, message, "/app").unwrap().value
 
 
 def context_of(task, number=1, body=lambda pin: f"body of {pin.blob}"):
     message = task.messages[number - 1]
-    return assemble(task, message, {pin: body(pin) for pin in pins_needed(task, message)})
+    return assemble_context(
+        task, message, {pin: body(pin) for pin in list_needed_pins(task, message)}
+    )

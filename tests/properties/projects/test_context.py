@@ -5,10 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kontext.domain.projects import editing, lifecycle
-from kontext.domain.projects.context import CONTEXT_BYTES, assemble, frame
-from kontext.domain.projects.conversation import Text, ToolCall, fold
+from kontext.domain.projects.context import CONTEXT_BYTES, assemble_context, frame_body
+from kontext.domain.projects.conversation import Text, ToolCall, fold_events, restore_history
 from kontext.domain.projects.project import Pinned
-from kontext.domain.projects.replay import history
 from tests.properties.projects.samples import context_of, new_project, new_task, pin
 
 markup = st.lists(st.sampled_from(['"', "<", ">", "\n", "</context>", "</asset>"]) | st.text())
@@ -25,7 +24,7 @@ def test_no_body_escapes_its_frame(name, pieces):
     body = ""
     for piece in pieces:  # each body quotes the frame that the one before was given
         body += piece
-        framed = frame("asset", name, "abc", "Data.", body)
+        framed = frame_body("asset", name, "abc", "Data.", body)
         opening, closing = framed.split("\n")[0], framed.split("\n")[-1]
         assert framed.count(closing) == 1 and framed.endswith(f"\n\n{body}\n{closing}")
         assert (opening.count("<"), opening.count(">")) == (1, 1)
@@ -43,8 +42,8 @@ def test_each_thing_goes_to_its_own_output():
     assert "body of spec" in spec.text and "body of spec" not in context.system + context.message
     assert context.message.startswith("Look") and "spec" in context.message
 
-    follow_up = lifecycle.compose(project, "More", ["todo-1", "skill-1"]).unwrap()
-    task = lifecycle.follow_up(new_task(project), follow_up).value
+    follow_up = lifecycle.compose_message(project, "More", ["todo-1", "skill-1"]).unwrap()
+    task = lifecycle.queue_follow_up(new_task(project), follow_up).value
     first, second = context_of(task).unwrap(), context_of(task, 2).unwrap()
     assert second.system == first.system and len(second.references) == 2
 
@@ -57,7 +56,7 @@ def test_refusals_name_the_reference():
     task = new_task(new_project(assets=["first", "second"]), ids=["first", "second"])
     overfull = context_of(task, body=lambda _: "x" * (CONTEXT_BYTES // 2)).failure()
     assert overfull.code == "limit" and "second" in overfull.message
-    unreadable = assemble(task, task.messages[0], {pin("first"): ""}).failure()
+    unreadable = assemble_context(task, task.messages[0], {pin("first"): ""}).failure()
     assert unreadable.code == "pin_unreadable" and "second" in unreadable.message
 
 
@@ -71,8 +70,8 @@ def test_replayed_attachments_become_chips_again(texts, attach, wrapper, body):
     project = new_project(assets=["spec"])
     task = new_task(project, "go", ["spec"])
     for text, attached in zip(texts, attach, strict=False):
-        message = lifecycle.compose(project, text, ["spec"] * attached).unwrap()
-        task = lifecycle.follow_up(task, message).value
+        message = lifecycle.compose_message(project, text, ["spec"] * attached).unwrap()
+        task = lifecycle.queue_follow_up(task, message).value
     task = lifecycle.report(task, "completed", "", "me").unwrap().value
     replay = []
     for message in task.messages:
@@ -81,12 +80,12 @@ def test_replayed_attachments_become_chips_again(texts, attach, wrapper, body):
         replay += [
             Text(str(message.number), f"{x}\n", "prompt") for x in [context.message, *pasted]
         ]
-    shown = [(item.number, item.text, len(item.chips)) for item in history(task, replay)]
+    shown = [(item.number, item.text, len(item.chips)) for item in restore_history(task, replay)]
     assert shown == [(one.number, one.text, len(one.references)) for one in task.messages]
 
 
 def test_a_message_sent_from_elsewhere_is_shown_as_it_is():
-    [item] = history(new_task(new_project()), [Text("1", "typed in the agent", "prompt")])
+    [item] = restore_history(new_task(new_project()), [Text("1", "typed in the agent", "prompt")])
     assert (item.text, item.number) == ("typed in the agent", None)
 
 
@@ -97,14 +96,14 @@ def test_text_accumulates_and_other_events_replace():
         Text("a", "y", "answer"),
         ToolCall("b", "ls"),
     ]
-    assert fold(events) == [Text("a", "xy", "answer"), ToolCall("b", "ls")]
+    assert fold_events(events) == [Text("a", "xy", "answer"), ToolCall("b", "ls")]
 
 
 @pytest.mark.parametrize("text", ["", " \n", "a\0b", "\udcff", "x" * 70_000], ids=range(5))
 def test_a_message_must_be_text_of_some_sensible_length(text):
-    assert "message" in lifecycle.compose(new_project(), text, []).failure().message
+    assert "message" in lifecycle.compose_message(new_project(), text, []).failure().message
 
 
 def test_an_archived_project_takes_no_message():
     archived = replace(new_project(), archived=True)
-    assert "Shop" in lifecycle.compose(archived, "Go", []).failure().message
+    assert "Shop" in lifecycle.compose_message(archived, "Go", []).failure().message

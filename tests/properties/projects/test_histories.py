@@ -7,9 +7,13 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from returns.pipeline import is_successful
 from returns.result import Success
 
-from kontext.domain.projects import editing, lifecycle, undoing
+from kontext.domain.projects import editing, lifecycle
 from kontext.domain.projects.project import Connector, Pinned
-from kontext.domain.projects.task import is_in_session, offered_references, waiting
+from kontext.domain.projects.task import (
+    is_in_session,
+    list_offered_references,
+    list_waiting_messages,
+)
 from tests.properties.projects.samples import context_of, new_project, new_task, pin
 
 LEGAL = {
@@ -36,7 +40,7 @@ class Histories(RuleBasedStateMachine):
         self.given = [context_of(self.task).unwrap()]
 
     def pins(self):
-        return {one.id: one.pin for one in offered_references(self.project) if one.pin}
+        return {one.id: one.pin for one in list_offered_references(self.project) if one.pin}
 
     def edit(self, result, may_move=None):
         if not is_successful(result):
@@ -73,7 +77,7 @@ class Histories(RuleBasedStateMachine):
 
     @rule(text=words)
     def instruct_and_rename(self, text):
-        self.edit(editing.instruct(self.project, text))
+        self.edit(editing.set_instructions(self.project, text))
         self.edit(editing.rename(self.project, text))
 
     @rule(name=files, version=numbers)
@@ -103,11 +107,11 @@ class Histories(RuleBasedStateMachine):
 
     @rule(id=ids, undo=st.booleans())
     def remove(self, id, undo):
-        before, removal = self.project, undoing.removal_of(self.project, id)
+        before, removal = self.project, editing.record_removal(self.project, id)
         self.edit(editing.remove(self.project, id))
         if undo and is_successful(removal):
             for _ in range(2):
-                self.edit(undoing.put_back(self.project, removal.unwrap()))
+                self.edit(editing.put_back(self.project, removal.unwrap()))
             now = replace(self.project.configuration, revision=before.configuration.revision)
             assert replace(self.project, configuration=now) == before
 
@@ -118,23 +122,25 @@ class Histories(RuleBasedStateMachine):
     @precondition(lambda self: not self.project.archived)
     @rule(first=st.booleans())
     def write_message(self, first):
-        everything = [one.id for one in offered_references(self.project)]
+        everything = [one.id for one in list_offered_references(self.project)]
         if first:
             self.task, self.given = new_task(self.project, ids=everything), []
             self.has_sent = False
         else:
-            message = lifecycle.compose(self.project, "More", everything).unwrap()
-            self.step(Success(lifecycle.follow_up(self.task, message)))
+            message = lifecycle.compose_message(self.project, "More", everything).unwrap()
+            self.step(Success(lifecycle.queue_follow_up(self.task, message)))
         self.given.append(context_of(self.task, len(self.task.messages)).unwrap())
 
     @rule(agent=files)
     def start(self, agent):
         self.step(lifecycle.start(self.task, "runner", agent, "/app"))
 
-    @precondition(lambda self: self.task.state == "running" and waiting(self.task))
+    @precondition(lambda self: self.task.state == "running" and list_waiting_messages(self.task))
     @rule()
     def begin_turn(self):
-        self.step(lifecycle.begin_turn(self.task, waiting(self.task)[0].number, "session"))
+        self.step(
+            lifecycle.begin_turn(self.task, list_waiting_messages(self.task)[0].number, "session")
+        )
 
     @rule(state=st.sampled_from(STATES[2:]))
     def end_turn(self, state):

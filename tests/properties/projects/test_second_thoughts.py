@@ -3,8 +3,7 @@
 import pytest
 
 from kontext.domain.projects import editing, lifecycle
-from kontext.domain.projects.conversation import Text, ToolCall
-from kontext.domain.projects.replay import history
+from kontext.domain.projects.conversation import Text, ToolCall, restore_history
 from kontext.domain.projects.task import has_conversation, is_in_session
 from tests.properties.projects.samples import context_of, new_project, new_task
 
@@ -17,7 +16,9 @@ def after(task, step, *arguments):
 
 
 def followed(task, *ids):
-    return lifecycle.follow_up(task, lifecycle.compose(PROJECT, "Rather", ids).unwrap()).value
+    return lifecycle.queue_follow_up(
+        task, lifecycle.compose_message(PROJECT, "Rather", ids).unwrap()
+    ).value
 
 
 def started(task):
@@ -68,13 +69,15 @@ def test_a_replay_tells_a_retry_from_the_same_words_sent_again():
     replayed = [*(Text(id, "Rather", "prompt") for id in "abc"), ToolCall("d", status="failed")]
     told = [
         getattr(it, "number", 0) or getattr(it, "state", "") or it.status
-        for it in history(task, replayed)
+        for it in restore_history(task, replayed)
     ]
     assert told == [1, "failed", 1, 2, "stopped", "cancelled"]
 
 
 def test_withdrawing_the_only_message_while_the_agent_starts_completes_nothing():
     task = started(new_task(PROJECT))
-    assert lifecycle.ending(after(task, lifecycle.withdraw, 1), "completed") == "cancelled"
+    assert (
+        lifecycle.decide_end_state(after(task, lifecycle.withdraw, 1), "completed") == "cancelled"
+    )
     sent = after(task, lifecycle.begin_turn, 1, "session")
-    assert lifecycle.ending(sent, "completed") == "completed"
+    assert lifecycle.decide_end_state(sent, "completed") == "completed"

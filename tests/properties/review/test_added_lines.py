@@ -10,9 +10,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kontext.adapters.git import diffs
-from kontext.adapters.git.directories import checkout_at
+from kontext.adapters.git.directories import find_checkout_at
 from kontext.adapters.git.program import Git
-from kontext.domain.knowledge.patterns import matcher, shortlist
+from kontext.domain.records.patterns import compile_pattern, compile_prefilter
 from tests.repos import isolated_environment
 
 NAMES = ["a", "b c", 'é"\t\\', "d/e"]
@@ -98,12 +98,12 @@ def test_added_lines_are_those_of_git_diff(first, ours, theirs, uncommitted):
         git("reset", "--hard", base)
         commit(ours)
         git("merge", "--no-commit", "--no-ff", other)
-        merged, adapter = commit([]), Git(checkout_at(str(root)), environment)
-        assert added(diffs.between(adapter, base, merged)) == as_git_shows(git, base)
+        merged, adapter = commit([]), Git(find_checkout_at(str(root)), environment)
+        assert added(diffs.diff_commits(adapter, base, merged)) == as_git_shows(git, base)
         apply(root, uncommitted)
-        unstaged = added(diffs.uncommitted(adapter, base))
+        unstaged = added(diffs.diff_working_tree(adapter, base))
         git("add", "--all")
-        assert unstaged == added(diffs.staged(adapter, base)) == as_git_shows(git, base)
+        assert unstaged == added(diffs.diff_index(adapter, base)) == as_git_shows(git, base)
 
 
 PIECES = ["a", "b", "^", "$", r"\A", r"\z", r"\b", r"\s", ".*", "[^a]", "|", "(", "(?i)A", " "]
@@ -114,5 +114,5 @@ PIECES = ["a", "b", "^", "$", r"\A", r"\z", r"\b", r"\s", ".*", "[^a]", "|", "("
     st.lists(st.text("ab é", max_size=4), max_size=4),
 )
 def test_the_shortlist_has_every_pattern_that_matches_a_line(patterns, lines):
-    matching = {p for p in patterns if matcher(p) and any(map(matcher(p), lines))}
-    assert matching <= set(shortlist(patterns)("".join(f"{line}\n" for line in lines)))
+    matching = {p for p in patterns if compile_pattern(p) and any(map(compile_pattern(p), lines))}
+    assert matching <= set(compile_prefilter(patterns)("".join(f"{line}\n" for line in lines)))

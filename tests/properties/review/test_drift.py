@@ -6,9 +6,9 @@ from pyrsistent import pvector
 
 from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.confirmations import Confirmation
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.freshness import Watch
-from kontext.domain.review.drift import Span, drifted, through_gitlinks
+from kontext.domain.knowledge.freshness import WatchedEntry
+from kontext.domain.records.entry import Entry
+from kontext.domain.review.drift import CommitRange, add_submodule_files, find_drifted_entries
 
 NOW = "2026-05-04T00:00:00Z"
 ENTRIES = [Entry(f"{n}.md", n, "decision", n, paths=pvector([f"{n}/**"])) for n in "ab"]
@@ -30,12 +30,14 @@ def test_a_change_drifts_unless_an_edit_or_confirmation_descends_from_it(commits
         history.insert(0, Commit(f"c{n}", parents=parents, time=NOW, files=changed))
     cut %= len(history)
     later, inside = history[:cut], history[cut:]
-    span = Span(inside[0].id, {c.id: c.parents for c in history}, inside, later, [])
+    span = CommitRange(inside[0].id, {c.id: c.parents for c in history}, inside, later, [])
     log = [
         Confirmation(NOW, id, "verify", f"c{at % len(history)}", "Tester", outcome, "")
         for id, at, outcome in confirmed
     ]
-    watches = [Watch(entry, [each for each in log if each.id == entry.id]) for entry in ENTRIES]
+    watches = [
+        WatchedEntry(entry, [each for each in log if each.id == entry.id]) for entry in ENTRIES
+    ]
 
     expected = []
     for entry, confirmations, _ in watches:
@@ -45,13 +47,15 @@ def test_a_change_drifts_unless_an_edit_or_confirmation_descends_from_it(commits
         touched = [[f for f in c.files if f.startswith(f"{entry.id}/")] for c in unseen]
         if guilty := list(filter(None, touched)):
             expected.append((entry, len(guilty), sorted(set().union(*guilty))))
-    assert drifted(span, span.changes(NOW), watches) == expected
+    assert find_drifted_entries(span, span.changes(NOW), watches) == expected
 
 
 @settings(max_examples=40)
 @given(files, files, files)
 def test_what_a_gitlink_brings_or_takes_away_counts_as_changed(own, brought, undone):
     tip = Commit("tip", parents=[], time=NOW, files=[*own, "module"])
-    span = Span("tip", {"tip": []}, [tip], [], [Commit("gone", parents=[], time=NOW, files=undone)])
-    [change] = through_gitlinks(span.changes(NOW), {"module": brought, "unmoved": ["x"]})
+    span = CommitRange(
+        "tip", {"tip": []}, [tip], [], [Commit("gone", parents=[], time=NOW, files=undone)]
+    )
+    [change] = add_submodule_files(span.changes(NOW), {"module": brought, "unmoved": ["x"]})
     assert set(change.files) == {*tip.files, *undone, *(f"module/{file}" for file in brought)}

@@ -10,14 +10,12 @@ from pyrsistent import pvector
 from kontext.app.review.check import Checked
 from kontext.app.review.drift import Drift, DriftedEntry
 from kontext.app.review.review import Review
-from kontext.domain.knowledge.findings import Finding
 from kontext.domain.markup import escape_text
+from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Note
-from kontext.domain.review.entry_changes import EntryChange
-from kontext.domain.review.report import BrokenEntry, Replay, StoppedCommit, Violation
-from kontext.domain.review.upstream import DependentEntry
-from kontext.domain.review.verdict import Verdict
-from kontext.domain.text import one_line
+from kontext.domain.review.entry_changes import DependentEntry, EntryChange
+from kontext.domain.review.report import BrokenEntry, Replay, StoppedCommit, Verdict, Violation
+from kontext.domain.text import fit_line
 
 MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
 PIECES = [*"`\\<>[]()!*_~|&#$-:= \n\r\tab1", "``", "```", "<details>", "<!--", "![x](y)", "[x]: y"]
@@ -37,12 +35,12 @@ GITHUB_LINKS = r"://|www\.|\w@\w+\.\w"
 
 def reports(a, b):
     """Every report, with the two texts in turn wherever a user's text can stand."""
-    ref, notes = f"kx:r{one_line(a)}", pvector([Note("code", b), Note("code", a)])
+    ref, notes = f"kx:r{fit_line(a)}", pvector([Note("code", b), Note("code", a)])
     a, b = f"{a}.", f"{b} {a}?{b}"
-    line = Violation(ref, a, 1, b, a, "forbid", b, one_line(a))
+    line = Violation(ref, a, 1, b, a, "forbid", b, fit_line(a))
     some = pvector([b])
     listed = DriftedEntry(
-        ref + "x", a, a, a, a, b, a, None, some, pvector([one_line(a)]), a, a, some, some, 1, some
+        ref + "x", a, a, a, a, b, a, None, some, pvector([fit_line(a)]), a, a, some, some, 1, some
     )
     problems = pvector([Finding("error", a, 1, b)])
     change = EntryChange(

@@ -7,10 +7,14 @@ from hypothesis import strategies as st
 from pyrsistent import pvector
 
 from kontext.domain.knowledge.catalog import Catalog, Record
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.links.renames import idle_among
-from kontext.domain.review.validation import findings_in, idle_patterns, left_dangling
+from kontext.domain.links.renames import find_idle_patterns
+from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import FileIndex
+from kontext.domain.review.validation import (
+    check_record,
+    report_dangling_names,
+    report_unmatched_patterns,
+)
 
 SECRET = "ghp_" + "aB3dE5gH7jK9mN1pQ3sT5vW7yZ9bC1dF3hJ5"
 LINES = ["---", "mine", "undecided", "nobody", "../up", "supersedes", SECRET]
@@ -41,7 +45,7 @@ def test_each_fault_is_found_once_on_its_line(faults, style):
     twins = [entry("sub/twin", id="mine")] if "twin" in faults else []
     catalog = catalog_of([mine, older, *twins])
     allowed = [] if "secret" in faults else [SECRET]
-    found = findings_in(catalog.records[mine.file], "\n".join(LINES), catalog, allowed)
+    found = check_record(catalog.records[mine.file], "\n".join(LINES), catalog, allowed)
     assert sorted((finding.line, finding.severity) for finding in found) == [
         (line, "error" if fault == "secret" or style == "frontmatter" else "warning")
         for line, fault in enumerate(FAULTS, 2)
@@ -55,8 +59,8 @@ def test_each_fault_is_found_once_on_its_line(faults, style):
     st.sets(st.sampled_from(["a/x.py", "a/y.c", "b/z.py", "mm/w.c"])),
 )
 def test_a_pattern_is_idle_if_it_matches_no_file_and_is_in_no_submodule(patterns, tracked):
-    idle = idle_among(patterns, FileIndex(tracked), ["m"])
-    found = idle_patterns(entry("a", paths=patterns), "\n".join(patterns), idle, {})
+    idle = find_idle_patterns(patterns, FileIndex(tracked), ["m"])
+    found = report_unmatched_patterns(entry("a", paths=patterns), "\n".join(patterns), idle, {})
     assert [patterns[finding.line - 1] for finding in found] == [
         pattern
         for pattern in patterns
@@ -71,5 +75,5 @@ def test_a_pattern_is_idle_if_it_matches_no_file_and_is_in_no_submodule(patterns
 )
 def test_deleting_an_entry_is_reported_where_it_is_still_named(field, named, removed, present):
     catalog = catalog_of([entry("mine", **{field: sorted(named)}), *map(entry, present)])
-    found = left_dangling(catalog, [f"old/{name}.md" for name in removed])
+    found = report_dangling_names(catalog, [f"old/{name}.md" for name in removed])
     assert [f.message.split("`")[1] for f in found] == sorted(named & removed - present)

@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from kontext.domain.routing.paths import names_within
+from kontext.domain.routing.paths import list_folder
 
 # `-` and `.` sort before `/`, and `0` just after it.
 names = st.sampled_from(["a", "a-", "a.b", "a0", "b"])
@@ -17,4 +17,4 @@ def test_a_folder_has_each_of_its_names_once(every, folder):
     depth = len(folder.split("/")) if folder else 0
     split = (file.split("/") for file in tree)
     expected = {p[depth] for p in split if len(p) > depth and "/".join(p[:depth]) == folder}
-    assert sorted(names_within(tree, folder or ".")) == sorted(expected)
+    assert sorted(list_folder(tree, folder or ".")) == sorted(expected)

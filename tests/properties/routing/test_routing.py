@@ -9,9 +9,9 @@ from returns.pipeline import is_successful
 import kontext
 from kontext import Checkout, Declaration, Topology
 from kontext.domain.routing.confinement import Effect, confine
-from kontext.domain.routing.references import parse_reference, reference
+from kontext.domain.routing.references import format_reference, parse_reference
 from kontext.domain.routing.relations import Relations
-from kontext.domain.routing.router import locate_dir, root_of
+from kontext.domain.routing.router import locate_dir, locate_root
 from tests.blueprints import NAMES, Blueprint, blueprints, imagine, names, relative_paths
 
 arguments = st.one_of(relative_paths, relative_paths.map("/w/{}".format))
@@ -160,7 +160,7 @@ def test_a_bare_name_goes_to_the_one_submodule_that_has_it(plan, data):
 )
 def test_a_reference_is_one_word_that_parses_back(scheme, relative_path, name):
     assume(relative_path != "." and name != ".")
-    printed = reference(scheme, relative_path, name)
+    printed = format_reference(scheme, relative_path, name)
     assert printed.isprintable() and " " not in printed
     assert parse_reference(printed, "file")[:3] == (scheme, relative_path, name)
 
@@ -201,7 +201,7 @@ def test_with_no_home_only_a_chosen_start_directory_opens_what_is_beneath_it():
 
     def may_change(start, allowed=()):
         relations = Relations(Topology(start, [checkout], user_home="/home/me", allowed=allowed))
-        return is_successful(confine(relations, Effect.CHANGE, root_of(checkout)))
+        return is_successful(confine(relations, Effect.CHANGE, locate_root(checkout)))
 
     assert [may_change(start) for start in ("/home/me/work", "/home/me", "/", "/srv")] == [
         True,

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import kontext
 from kontext import Topology
-from kontext.domain.routing.spelling import listed_spelling, respelt
+from kontext.domain.routing.paths import add_disk_spellings, find_listed_spelling
 from tests.blueprints import blueprints, imagine
 
 names = st.text("aAéÉžß가.", min_size=1, max_size=4)
@@ -30,18 +30,18 @@ def test_where_case_is_ignored_every_spelling_gets_the_disks_own(plan):
 @given(names, forms, forms, cases)
 def test_a_name_is_found_in_any_case_and_form(name, stored_form, asked_form, case):
     stored = normalize(stored_form, name)
-    assert listed_spelling(normalize(asked_form, case(name)), ["other", stored]) == stored
+    assert find_listed_spelling(normalize(asked_form, case(name)), ["other", stored]) == stored
 
 
 @given(st.lists(names, min_size=1), forms)
 def test_names_that_the_disk_tells_apart_keep_their_own_case(listed, form):
     for name in listed:
-        assert listed_spelling(name, listed) == name
-        assert listed_spelling(normalize(form, name), listed) == name
+        assert find_listed_spelling(name, listed) == name
+        assert find_listed_spelling(normalize(form, name), listed) == name
 
 
 def test_git_s_word_on_a_file_passes_to_another_spelling_only_if_its_own_is_gone():
     decomposed = normalize("NFD", "café.md")
-    assert respelt({"café.md": 1}, [decomposed])[decomposed] == 1
-    assert decomposed not in respelt({"café.md": 1}, ["café.md", decomposed])
-    assert "cafe.md" not in respelt({"café.md": 1}, ["cafe.md"])
+    assert add_disk_spellings({"café.md": 1}, [decomposed])[decomposed] == 1
+    assert decomposed not in add_disk_spellings({"café.md": 1}, ["café.md", decomposed])
+    assert "cafe.md" not in add_disk_spellings({"café.md": 1}, ["cafe.md"])

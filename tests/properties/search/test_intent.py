@@ -1,6 +1,6 @@
 import pytest
 
-from kontext.domain.search.intent import intent_of
+from kontext.domain.search.query import classify_intent
 
 
 @pytest.mark.parametrize(
@@ -17,4 +17,4 @@ from kontext.domain.search.intent import intent_of
     ],
 )
 def test_a_question_says_what_it_is_after(query, intent):
-    assert intent_of(query) == intent
+    assert classify_intent(query) == intent

@@ -1,7 +1,7 @@
 import pytest
 
 from kontext.domain.history.commit import Commit
-from kontext.domain.search.merges import commits_titled_alike, merged_request
+from kontext.domain.history.lineage import match_merges_to_commits, parse_pull_request
 
 PARENTS = ["a" * 40, "b" * 40]
 
@@ -29,10 +29,10 @@ They piled up."""
     ],
 )
 def test_each_hosts_merge_gives_the_requests_own_words(message, number, line_end):
-    title, branch, description = merged_request(message.replace("\n", line_end), PARENTS)
+    title, branch, description = parse_pull_request(message.replace("\n", line_end), PARENTS)
     assert (title, branch) == (f"Expire carts ({number})", "carts")
     assert description.strip() == "They piled up."
-    assert merged_request(message, PARENTS[:1]) is None
+    assert parse_pull_request(message, PARENTS[:1]) is None
 
 
 @pytest.mark.parametrize(
@@ -45,13 +45,13 @@ def test_each_hosts_merge_gives_the_requests_own_words(message, number, line_end
     ],
 )
 def test_other_messages_are_left_as_they_are(message):
-    assert merged_request(message, PARENTS) is None
+    assert parse_pull_request(message, PARENTS) is None
 
 
 def test_a_branch_that_only_begins_like_a_bots_is_a_persons():
     branches = ["renovate/left-pad", "pyup-update-six", "renovate-kitchen-page"]
     merges = (f"Merge pull request #7 from shop/{branch}\n\nTitle" for branch in branches)
-    assert [merged_request(each, PARENTS).is_by_bot for each in merges] == [True, True, False]
+    assert [parse_pull_request(each, PARENTS).is_by_bot for each in merges] == [True, True, False]
 
 
 def test_a_merge_goes_with_its_own_commit_and_with_no_namesake():
@@ -68,4 +68,4 @@ def test_a_merge_goes_with_its_own_commit_and_with_no_namesake():
     ]
     commits = [Commit(id, subject, "", day * 24 * 60 * 60) for id, subject, day in rows]
     tips = {id: "elsewhere" for id, _, _ in rows if id.startswith("merge")} | {"merge6": "slow"}
-    assert commits_titled_alike(commits, tips) == {"merge1": "first", "merge6": "slow"}
+    assert match_merges_to_commits(commits, tips) == {"merge1": "first", "merge6": "slow"}

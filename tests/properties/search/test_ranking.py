@@ -6,7 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kontext.domain.search.query import Clause, Probe
-from kontext.domain.search.ranking import Contender, IndexSection, Posting, final_order, score
+from kontext.domain.search.ranking import (
+    Contender,
+    IndexSection,
+    Posting,
+    order_contenders,
+    score_texts,
+)
 
 CATEGORIES = ["entry", "inbox", "doc", "commit"]  # best first; a section's key is its position
 words = st.text("abcx", max_size=5)  # each letter is a word
@@ -27,7 +33,9 @@ def search(query, texts, bonus=""):
     for key, category in enumerate(CATEGORIES):
         lengths = [len(title + body) for section, title, body in texts if section == key]
         sections[key] = IndexSection(category, len(lengths), sum(lengths))
-    return score([Clause([probe], probe.term in bonus) for probe in postings], postings, sections)
+    return score_texts(
+        [Clause([probe], probe.term in bonus) for probe in postings], postings, sections
+    )
 
 
 @given(corpora)
@@ -90,8 +98,8 @@ def test_a_file_shows_its_two_best_and_only_an_entry_with_no_successor_sinks(row
     sections = [Contender(f"{n}", *row) for n, row in enumerate(rows)]
     entries = [Contender("old", 3, "entry", "old", False, True)]
     entries += [Contender("dead", 3, "entry", "dead", False), Contender("live", 2, "entry", "live")]
-    order = final_order(sections + entries)
-    assert order == final_order(reversed(sections + entries))
+    order = order_contenders(sections + entries)
+    assert order == order_contenders(reversed(sections + entries))
     assert order.index("old") < order.index("live") < order.index("dead")
 
     expected, shown = [], Counter()
@@ -99,9 +107,11 @@ def test_a_file_shows_its_two_best_and_only_an_entry_with_no_successor_sinks(row
         shown[each.document] += 1
         expected += [each.ref] * (shown[each.document] <= 2)
     assert {ref for ref in order if ref.isdigit()} == set(expected)
-    assert final_order(sections)[:1] == expected[:1]
+    assert order_contenders(sections)[:1] == expected[:1]
 
 
 def test_a_run_of_commits_lets_a_close_entry_through():
     commits = [Contender(f"c{n}", 10, "commit", f"c{n}") for n in range(5)]
-    assert final_order([*commits, Contender("entry", 8.5, "entry", "entry")]).index("entry") == 2
+    assert (
+        order_contenders([*commits, Contender("entry", 8.5, "entry", "entry")]).index("entry") == 2
+    )

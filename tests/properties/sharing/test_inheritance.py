@@ -4,13 +4,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyrsistent import pvector
 
-from kontext.domain.documents.config import parse_settings
-from kontext.domain.knowledge.globs import Focus
 from kontext.domain.knowledge.settings import Inherit, Settings
-from kontext.domain.sharing.adding import setting_text
-from kontext.domain.sharing.edges import Edge, edges_of
-from kontext.domain.sharing.graph import Node, problems
-from kontext.domain.sharing.inheritance import inherit
+from kontext.domain.knowledge.settings_reader import parse_settings
+from kontext.domain.records.globs import Focus
+from kontext.domain.sharing.inheritance import (
+    Edge,
+    Node,
+    list_edges,
+    list_problems,
+    resolve_inheritance,
+)
+from kontext.domain.sharing.sources import format_setting
 from tests.properties.sharing.worlds import knowledge, record
 
 NAMES = "abcd"
@@ -69,7 +73,7 @@ def test_what_governs_is_what_some_way_admits_and_nothing_admitted_overrides(wor
     active = (
         each for each in admitted - overridden if world[each[0]][0][each[1]][0] != "deprecated"
     )
-    found = governing(inherit(graph_of(world), "/a").sources)
+    found = governing(resolve_inheritance(graph_of(world), "/a").sources)
     assert sorted(found) == sorted(f"kx:{name}/{id}" for name, id in active)
 
 
@@ -79,7 +83,7 @@ def test_the_order_of_settings_and_checkouts_does_not_matter(world, chance, blob
         return chance.sample(list(items), len(items))
 
     other = {n: (dict(shuffled(e.items())), shuffled(to)) for n, (e, to) in shuffled(world.items())}
-    first, second = (inherit(graph_of(each, blob), "/a") for each in (world, other))
+    first, second = (resolve_inheritance(graph_of(each, blob), "/a") for each in (world, other))
     assert governing(first.sources) == governing(second.sources)
     assert set(first.refusals) == set(second.refusals)
 
@@ -94,7 +98,7 @@ def test_an_override_never_changes_the_sources_own_answers_or_the_heirs(world):
         return governing(own), statuses
 
     graph = graph_of(world)
-    heirs = [inherit(graph, root).heir for root in graph]
+    heirs = [resolve_inheritance(graph, root).heir for root in graph]
     assert answers(graph) == answers(graph_of(world))
     assert governing(heirs) == answers(graph)[0]
 
@@ -105,19 +109,19 @@ def test_a_circle_is_named_exactly_when_there_is_one(world):
     has_circle = any(
         to == name or name in dict(ways(world, to)) for name in reached for to, _ in world[name][1]
     )
-    assert any(problems(graph_of(world), "/a")) == has_circle
+    assert any(list_problems(graph_of(world), "/a")) == has_circle
 
 
 @given(worlds)
 def test_copies_of_an_entry_govern_once(world):
-    found = governing(inherit(graph_of(world, blob="{id}"), "/a").sources)
+    found = governing(resolve_inheritance(graph_of(world, blob="{id}"), "/a").sources)
     assert len({ref[-1] for ref in found}) == len(found)
 
 
 @given(st.lists(st.sampled_from(["org", "lib", "..", ".", "", "~"]), min_size=1, max_size=3))
 def test_a_repositorys_settings_reach_only_its_submodules(parts):
     settings = Settings(inherit=pvector([Inherit("/".join(parts), line=1)]))
-    [edge] = edges_of(knowledge("/app", settings=settings), {"org": "org"})
+    [edge] = list_edges(knowledge("/app", settings=settings), {"org": "org"})
     assert (edge.target, edge.problem) == ("/app/org", None) or (edge.problem and not edge.target)
 
 
@@ -126,6 +130,6 @@ words = st.text("ab é\"#[]'=", min_size=1, max_size=6).filter(lambda text: text
 
 @given(st.lists(st.tuples(words, st.lists(words, max_size=2).map(tuple)), max_size=3))
 def test_settings_read_back_as_they_were_written(wanted):
-    text = "".join(setting_text(*each) for each in wanted)
+    text = "".join(format_setting(*each) for each in wanted)
     settings, findings = parse_settings("kontext.toml", text.encode())
     assert ([each[:2] for each in settings.inherit], findings) == (wanted, ())

@@ -3,11 +3,10 @@
 from pyrsistent import pvector
 
 from kontext.domain.knowledge.catalog import Catalog, Record
-from kontext.domain.knowledge.entry import Entry
 from kontext.domain.knowledge.settings import Settings
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.view import View
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
+from kontext.domain.records.entry import Entry
 from kontext.domain.routing.git_dirs import GitDirs
 
 

@@ -8,28 +8,28 @@ from dataclasses import KW_ONLY
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.owned_state import OwnedState
-from kontext.adapters.sqlite import closed_leads
+from kontext.adapters.state import closed_leads
+from kontext.adapters.state.ownership import OwnedState
 from kontext.app.answers import Answer, as_json
 from kontext.app.call import Call
 from kontext.app.inbox.inbox import InboxRequest
-from kontext.app.knowledge.state import state_owner_of
+from kontext.app.knowledge.state import find_state_owner
 from kontext.app.projects.answers import ProjectAnswer
 from kontext.app.projects.edit import ConfigureRequest, EditTodoRequest, RemoveRequest, edit_project
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
-from kontext.app.tasks.answers import TaskAnswer, show_task
+from kontext.app.tasks.browse import TaskAnswer, show_task
 from kontext.app.workbench import reasons
 from kontext.app.workbench.operations.memory import get_page_memory
 from kontext.domain.inbox.listing import list_candidate
 from kontext.domain.inbox.snapshot import InboxEntry
-from kontext.domain.projects import editing, lifecycle, undoing
+from kontext.domain.projects import editing, lifecycle
 from kontext.domain.projects.editing import Edit
 from kontext.domain.projects.project import Project
 from kontext.domain.projects.task import Task
 from kontext.domain.refusals import Noted, Refusal
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import printable
+from kontext.domain.text import make_printable
 
 
 def _require_unchanged(what: str, seen: str | None, now: str | None) -> Result[None, Refusal]:
@@ -80,7 +80,7 @@ def _parse_json(text: str) -> object:
 class UndoableRemoveRequest(RemoveRequest):
     def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
         def remove(project: Project) -> editing.Edit:
-            if removal := undoing.removal_of(project, self.item).value_or(None):
+            if removal := editing.record_removal(project, self.item).value_or(None):
                 get_page_memory(call).removals[self.project, self.item] = removal
             return editing.remove(project, self.item)
 
@@ -91,7 +91,7 @@ class PutBackRequest(RemoveRequest):
     def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
         if (removal := get_page_memory(call).removals.get((self.project, self.item))) is None:
             return Failure(reasons.NOTHING_TO_UNDO())
-        return edit_project(call, self.project, lambda now: undoing.put_back(now, removal))
+        return edit_project(call, self.project, lambda now: editing.put_back(now, removal))
 
 
 class ResendRequest(Request[TaskAnswer]):
@@ -100,7 +100,9 @@ class ResendRequest(Request[TaskAnswer]):
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         def decide(project: Project, task: Task) -> lifecycle.Step:
-            return editing.active(project).bind(lambda _: lifecycle.queue_again(task, self.number))
+            return editing.require_active(project).bind(
+                lambda _: lifecycle.queue_again(task, self.number)
+            )
 
         queued = open_projects(call).bind(lambda store: store.step_with_project(self.id, decide))
         return queued.map(show_task)
@@ -111,7 +113,9 @@ class ReopenLeadRequest(Request[Answer]):
 
     def run(self, call: Call) -> Result[Answer, Refusal]:
         def reopen(checkout: Checkout) -> Answer:
-            closed_leads.reopen(OwnedState(state_owner_of(call, checkout)), printable(self.id))
+            closed_leads.reopen_lead(
+                OwnedState(find_state_owner(call, checkout)), make_printable(self.id)
+            )
             return Answer()
 
         return call.target().map(reopen)

@@ -8,37 +8,36 @@ from typing import Any
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.evidence_reader import sightings
-from kontext.adapters.inbox_store import InboxStore
+from kontext.adapters.checkout.evidence import locate_quotes
+from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.inbox.challenge import ChallengeRequest
 from kontext.app.inbox.prepare_commit import PrepareCommitRequest
-from kontext.app.inbox.promotion import entry_to_retire
-from kontext.app.knowledge.freshness import freshness_of
-from kontext.app.knowledge.quotes import QuoteJudge
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.knowledge.state import readable_state
-from kontext.app.links.related import grounds_in
+from kontext.app.inbox.promote import find_entry_to_retire
+from kontext.app.knowledge.freshness import read_freshness
+from kontext.app.knowledge.quotes import QuoteRedactor
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.knowledge.state import find_readable_state
+from kontext.app.links.related import gather_grounds
 from kontext.app.notes import Notes
-from kontext.app.reading.candidates import inbox_of
-from kontext.app.reading.references import FoundEntry, find_entry, follow
+from kontext.app.reading.candidates import find_inbox
+from kontext.app.reading.references import FoundEntry, find_entry, follow_reference
 from kontext.app.requests import Request, argument
 from kontext.app.review.confirm import ConfirmRequest
 from kontext.app.table import perform
 from kontext.app.workbench import reasons
-from kontext.app.workbench.markdown import to_html, without_title
-from kontext.domain.documents.markdown import body_of
-from kontext.domain.knowledge.entry import FIELDS
-from kontext.domain.knowledge.evidence import Sighting
-from kontext.domain.knowledge.file_index import FileIndex
-from kontext.domain.knowledge.format_registry import DEFAULT_FORMAT
+from kontext.app.workbench.markdown import render_html, strip_title
 from kontext.domain.knowledge.listing import ListedEntry, list_entry
-from kontext.domain.links.proposals import linked_places
-from kontext.domain.refusals import Refusal
-from kontext.domain.results import is_successful
+from kontext.domain.links.proposals import find_linked_places
+from kontext.domain.records.entry import FIELDS
+from kontext.domain.records.evidence import QuoteMatch
+from kontext.domain.records.format_registry import DEFAULT_FORMAT
+from kontext.domain.records.globs import FileIndex
+from kontext.domain.records.markdown_blocks import strip_front_matter
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.references import parse_reference
-from kontext.domain.secrets import redact
+from kontext.domain.secrets.redaction import redact
 
 _MOST_FILES = 200
 _MOST_CONFIRMATIONS = 5
@@ -69,9 +68,9 @@ def _find_named_entry(call: Call, text: str) -> Result[FoundEntry, Refusal]:
     if (ref := parse_reference(text, "kx")).scheme != "inbox":
         return find_entry(call, text, call.dir)
     return Result.do(
-        FoundEntry(inbox.checkout, knowledge_of(call, inbox.checkout), entry)
-        for checkout in follow(call, ref, call.dir).bind(call.target_at)
-        for inbox, entry in entry_to_retire(call, inbox_of(call, checkout), text)
+        FoundEntry(inbox.checkout, read_knowledge(call, inbox.checkout), entry)
+        for checkout in follow_reference(call, ref, call.dir).bind(call.target_at)
+        for inbox, entry in find_entry_to_retire(call, find_inbox(call, checkout), text)
     )
 
 
@@ -82,7 +81,7 @@ def _get_version(found: FoundEntry) -> str:
 def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
     knowledge, entry, notes = found.knowledge, found.entry, Notes(*found.notes)
     view, catalog = knowledge.view, knowledge.catalog
-    freshness, owner = freshness_of(call, knowledge, [entry]), readable_state(call, view)
+    freshness, owner = read_freshness(call, knowledge, [entry]), find_readable_state(call, view)
     notes.add(*freshness.notes)
     challenges = notes.attempt(InboxStore(owner).challenges, []) if owner else []
     extended = [old for name in entry.extends if (old := catalog.referent(name, entry))]
@@ -90,16 +89,19 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
     reader = call.reader(view)
     text = reader.text(entry.file)
     # Only what is rendered is redacted: `body` is what the editor saves again.
-    body = body_of(text)
-    safe = redact(QuoteJudge(call, knowledge).redact(text), knowledge.settings.allowed_secrets)[0]
-    quotes: Mapping[str, Sequence[Sighting]] = notes.attempt(
-        lambda: sightings(reader, knowledge.head, [entry] * entry.quotes_code, catalog.records), {}
+    body = strip_front_matter(text)
+    safe = redact(QuoteRedactor(call, knowledge).redact(text), knowledge.settings.allowed_secrets)[
+        0
+    ]
+    quotes: Mapping[str, Sequence[QuoteMatch]] = notes.attempt(
+        lambda: locate_quotes(reader, knowledge.head, [entry] * entry.quotes_code, catalog.records),
+        {},
     )
     return WholeEntry(
         list_entry(freshness, entry),
         _get_version(found),
         view.in_workspace and view.commit is None,
-        to_html(without_title(body_of(safe), entry.title))
+        render_html(strip_title(strip_front_matter(safe), entry.title))
         if entry.file.lower().endswith(DEFAULT_FORMAT.suffixes)
         else None,
         body,
@@ -139,8 +141,8 @@ class EntryFilesRequest(Request[EntryFiles]):
 def _list_files(call: Call, found: FoundEntry) -> EntryFiles:
     view, notes = found.knowledge.view, Notes()
     governed = FileIndex(call.reader(view).tracked()).covered_by(found.entry.paths)
-    grounds = notes.attempt(lambda: grounds_in(call, found.knowledge), None)
-    places = linked_places(found.entry, grounds) if grounds else {}
+    grounds = notes.attempt(lambda: gather_grounds(call, found.knowledge), None)
+    places = find_linked_places(found.entry, grounds) if grounds else {}
     linked = [
         ConcernedFile(
             place,

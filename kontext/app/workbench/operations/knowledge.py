@@ -9,20 +9,20 @@ from returns.result import Result, Success
 
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import listed
-from kontext.app.knowledge.snapshot import knowledge_of
+from kontext.app.knowledge.freshness import list_entries
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import Notes
-from kontext.app.projects.pins import checkout_at
+from kontext.app.projects.pins import find_checkout_at
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import search
 from kontext.app.workbench.operations.memory import get_page_memory
 from kontext.app.workbench.survey import Row, Survey, SurveyedCheckout
 from kontext.domain import reasons
 from kontext.domain.hosts.registry import HOSTS
-from kontext.domain.knowledge.entry import INACTIVE_STATUSES, KINDS, STATUSES
 from kontext.domain.knowledge.listing import ListedEntry
+from kontext.domain.records.entry import INACTIVE_STATUSES, KINDS, STATUSES
 from kontext.domain.refusals import Refusal
-from kontext.domain.text import counted, folded
+from kontext.domain.text import fold_text, format_count
 
 _MOST_TEXTS = 200
 
@@ -74,19 +74,19 @@ class EntriesRequest(Request[Entries]):
     def _list(self, call: Call, survey: Survey) -> Entries:
         notes = Notes()
         rows = named = self._filter_rows(survey.rows)
-        for word in folded(self.search).split():
+        for word in fold_text(self.search).split():
             named = [row for row in named if word in row.words]
         found = self._search_texts(call, rows, named, notes) if self.in_text else named
         shown = found[: self.limit]
         marked: dict[tuple[str, str], ListedEntry] = {}
         for root in {row.root for row in shown}:
             own = [row.entry for row in shown if row.root == root]
-            if checkout_at(call, root):
-                entries = notes.take(listed(call, survey.knowledge[root], own))
+            if find_checkout_at(call, root):
+                entries = notes.take(list_entries(call, survey.knowledge[root], own))
                 marked |= {(root, entry.file): entry for entry in entries}
         unreadable = [it.catalog.unreadable for it in survey.knowledge.values()]
         if count := len({finding.file for each in unreadable for finding in each}):
-            notes.add(reasons.SOME_UNREADABLE(count=counted(count, "file")))
+            notes.add(reasons.SOME_UNREADABLE(count=format_count(count, "file")))
         in_order = filter(None, (marked.get((row.root, row.entry.file)) for row in shown))
         return Entries(list(in_order), len(found), notes=notes.all())
 
@@ -105,8 +105,10 @@ class EntriesRequest(Request[Entries]):
         others = {(row.root, row.entry.file): row for row in rows}
         for row in named:
             del others[row.root, row.entry.file]
-        checkouts = (checkout_at(call, root) for root in dict.fromkeys(root for root, _ in others))
-        if not (knowledge := [knowledge_of(call, each) for each in checkouts if each]):
+        checkouts = (
+            find_checkout_at(call, root) for root in dict.fromkeys(root for root, _ in others)
+        )
+        if not (knowledge := [read_knowledge(call, each) for each in checkouts if each]):
             return []
         matches = notes.take(search(call, knowledge, self.search, KINDS, _MOST_TEXTS))
         found = ((it.knowledge.view.root, it.entry.file) for it in matches if it.entry)

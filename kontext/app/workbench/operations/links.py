@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.files import read_small
-from kontext.adapters.writing import exclusively, write_file
+from kontext.adapters.disk.files import read_small
+from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.links.link import LinkRequest, Links, ProposedLink
@@ -76,7 +76,7 @@ class DecideLinkRequest(Request[Answer]):
         return Success(None) if is_same else Failure(reasons.CHANGED(what="proposal"))
 
     def _record(self, checkout: Checkout) -> Answer:
-        with exclusively(checkout.common_dir, "links"):
+        with lock_clone(checkout.common_dir, "links"):
             lines, own = _read_dismissals(checkout), {_format_dismissal(self.ref, self.paths)}
             lines = lines | own if self.verdict == "dismiss" else lines - own
             write_file(checkout.common_dir, _DISMISSED, b"\n".join(sorted(lines)))

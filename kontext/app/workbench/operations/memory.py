@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from kontext.app.call import Call
 from kontext.app.workbench.survey import Survey
-from kontext.domain.projects.undoing import Removal
+from kontext.domain.projects.editing import Removal
 
 
 @dataclass

@@ -13,8 +13,8 @@ from kontext.app.requests import Request, argument
 from kontext.app.review.review import Review, ReviewRequest
 from kontext.app.table import perform
 from kontext.app.tasks.changes import ChangesRequest
-from kontext.domain.knowledge.file_index import FileIndex
 from kontext.domain.knowledge.listing import ListedEntry
+from kontext.domain.records.globs import FileIndex
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 
@@ -36,7 +36,9 @@ def _narrow_review(review: Review, files: set[str]) -> Review:
     places = [paths.join(review.repo.root, file) for file in files]
 
     def governs_one(entry: ListedEntry) -> bool:
-        own = (paths.beneath(entry.root, it) for it in places if paths.is_within(it, entry.root))
+        own = (
+            paths.strip_folder(entry.root, it) for it in places if paths.is_within(it, entry.root)
+        )
         return bool(FileIndex(own).covered_by(entry.paths))
 
     if files.issuperset(review.files):

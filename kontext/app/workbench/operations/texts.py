@@ -6,21 +6,21 @@ from dataclasses import dataclass
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.project_store import ProjectStore
+from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.snapshot import knowledge_of
-from kontext.app.projects.browse import at_revision
-from kontext.app.projects.pins import checkout_at
+from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.projects.browse import read_project_at
+from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects
 from kontext.app.reading.read import Reading, ReadRequest
 from kontext.app.requests import Request, argument
 from kontext.app.table import perform
 from kontext.domain.projects import reasons
-from kontext.domain.projects.task import Reference, message_numbered, offered_references
+from kontext.domain.projects.task import Reference, find_message, list_offered_references
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.references import parse_reference
-from kontext.domain.text import decode, printable
+from kontext.domain.text import decode, make_printable
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,10 @@ class ProjectItemRequest(Request[ItemText]):
             text
             for store in open_projects(call)
             for now in store.project(self.project)
-            for then in at_revision(store, now, self.revision)
-            for text in _read_item_text(store, self.project, offered_references(then), self.item)
+            for then in read_project_at(store, now, self.revision)
+            for text in _read_item_text(
+                store, self.project, list_offered_references(then), self.item
+            )
         )
 
 
@@ -55,7 +57,7 @@ class MessageItemRequest(Request[ItemText]):
             text
             for store in open_projects(call)
             for task in store.task(self.id)
-            for message in message_numbered(task, self.number)
+            for message in find_message(task, self.number)
             for text in _read_item_text(store, task.project, list(message.references), self.item)
         )
 
@@ -88,11 +90,11 @@ class OpenRequest(Request[Opened]):
     def run(self, call: Call) -> Result[Opened, Refusal]:
         def show_whole(read: Reading) -> Opened:
             name, entry = parse_reference(read.ref, "file").name.partition("#")[0], None
-            if checkout := checkout_at(call, read.repo.root):
-                knowledge = knowledge_of(call, checkout)
+            if checkout := find_checkout_at(call, read.repo.root):
+                knowledge = read_knowledge(call, checkout)
                 file = name.removeprefix(f"{knowledge.view.relative_path}/")
                 record = knowledge.catalog.records.get(file)
                 entry = knowledge.ref(record.entry) if record and record.entry else None
-            return Opened(read.ref, printable(read._whole), entry, notes=read.notes)
+            return Opened(read.ref, make_printable(read._whole), entry, notes=read.notes)
 
         return perform(call.session, ReadRequest(self.uri, dir=self.dir)).map(show_whole)

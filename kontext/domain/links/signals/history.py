@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Container, Iterator, Mapping, Sequence
 
-from kontext.domain.links.evidence import Score, Scores
-from kontext.domain.links.history import MOST_ENTRIES
+from kontext.domain.links.citations import MOST_ENTRIES_OF_A_COMMIT
+from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     CheckoutFacts,
     LinkCommit,
@@ -19,7 +19,9 @@ _DILUTION = 0.25  # Each commit counts less by this power of the file's number o
 _PLACE_WORTH = 0.2  # With no other support, a proposed path takes three small commits.
 
 
-def link_commit(files: Sequence[str], cites: Sequence[str], entries: Container[str]) -> LinkCommit:
+def make_link_commit(
+    files: Sequence[str], cites: Sequence[str], entries: Container[str]
+) -> LinkCommit:
     changes = [file for file in files if file in entries]
     return LinkCommit([f for f in files if f not in entries] if changes else files, cites, changes)
 
@@ -27,7 +29,7 @@ def link_commit(files: Sequence[str], cites: Sequence[str], entries: Container[s
 def _weigh_commit(commit: LinkCommit) -> Mapping[str, float]:
     """How firmly a commit ties each of its files to each entry."""
     worth = dict.fromkeys(commit.changes, _CHANGE_WORTH) | dict.fromkeys(commit.cites, 1.0)
-    if not commit.files or len(worth) > MOST_ENTRIES:
+    if not commit.files or len(worth) > MOST_ENTRIES_OF_A_COMMIT:
         return {}
     focus = min(1, _SMALL_COMMIT / len(commit.files))
     return {entry: each * focus / len(worth) for entry, each in worth.items()}

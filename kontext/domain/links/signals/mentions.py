@@ -8,9 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.links.evidence import Score, Scores
-from kontext.domain.links.mentions import paths_in
+from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     CheckoutFacts,
     FileFacts,
@@ -22,9 +20,15 @@ from kontext.domain.links.signals.protocol import (
     Support,
     Table,
 )
-from kontext.domain.links.source import written_start
-from kontext.domain.links.tree import FileTree, resolve, tree_of
-from kontext.domain.routing.paths import folders_above, name_of
+from kontext.domain.links.source_files import take_written_start
+from kontext.domain.links.written_paths import (
+    FileTree,
+    build_file_tree,
+    find_written_paths,
+    resolve_written_path,
+)
+from kontext.domain.records.entry import Entry
+from kontext.domain.routing.paths import basename, list_parent_folders
 from kontext.domain.search.words import Stemmer, split_identifier
 
 _MOST_ENTRIES_OF_A_SYMBOL = 3  # A symbol that more entries name is the project's vocabulary.
@@ -46,7 +50,7 @@ _Names = tuple[Mapping[str, int], Mapping[str, int]]
 
 def _read_entry(_entry: Entry, body: str, _: Stemmer) -> _Names:
     symbols = re.findall(_IDENTIFIER, " ".join(re.findall(_CODE, body)))
-    return paths_in(body), Counter(filter(_is_compound, symbols))
+    return find_written_paths(body), Counter(filter(_is_compound, symbols))
 
 
 def _is_compound(symbol: str) -> bool:
@@ -55,7 +59,7 @@ def _is_compound(symbol: str) -> bool:
 
 
 def _build_table(names: Mapping[str, _Names], files: Sequence[str]) -> Rows:
-    tree = tree_of(files)
+    tree = build_file_tree(files)
     rows: dict[str, list[tuple[str, float]]] = {}
     for entry, named in sorted(names.items()):
         for key, weight in _weigh_names(named, tree).items():
@@ -73,8 +77,8 @@ def _weigh_names(names: _Names, tree: FileTree) -> dict[str, float]:
     places: Counter[str] = Counter()
     for name, times in paths.items():
         # A full path that does not exist yet is kept, for the day someone writes the file.
-        planned = name if "/" in name and "." in name_of(name) else None
-        if place := resolve(name, tree) or planned:
+        planned = name if "/" in name and "." in basename(name) else None
+        if place := resolve_written_path(name, tree) or planned:
             places[place] += times
     focus = _USUAL_NAMES / max(len(places) + len(symbols), _USUAL_NAMES)
     weights = {f":{name}": _INDIRECT_WORTH * focus * n for name, n in symbols.items()}
@@ -88,13 +92,13 @@ def _weigh_names(names: _Names, tree: FileTree) -> dict[str, float]:
 
 def _list_keys(file: FileFacts, _: Stemmer) -> Mapping[str, None]:
     """The most direct come first, since the first that an entry names is given as the reason."""
-    defined = re.findall(_DEFINITION, "\n" + written_start(file.text))
+    defined = re.findall(_DEFINITION, "\n" + take_written_start(file.text))
     symbols = (f":{declared or assigned}" for declared, assigned in defined)
     return dict.fromkeys([file.path, *file.former_paths, *symbols, *_list_folders(file.path)])
 
 
 def _list_folders(path: str) -> list[str]:
-    return [f"{folder}/" for folder in folders_above(path)[:-1]]
+    return [f"{folder}/" for folder in list_parent_folders(path)[:-1]]
 
 
 def _score_file(file: FileFacts, _: LinkableEntries, lookup: Lookup) -> Scores:

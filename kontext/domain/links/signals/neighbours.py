@@ -3,8 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from kontext.domain.links.evidence import Score, Scores
-from kontext.domain.links.file_kinds import shared_depth
+from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     CitingFile,
     FileFacts,
@@ -12,7 +11,8 @@ from kontext.domain.links.signals.protocol import (
     Lookup,
     Signal,
 )
-from kontext.domain.routing.paths import folder_above
+from kontext.domain.links.source_files import count_shared_folders
+from kontext.domain.routing.paths import dirname
 
 _MOST_CITATIONS = 8  # A file that cites more entries is an index of them.
 _LARGEST_SHARED_COMMIT = 40  # A commit of more files does not make them neighbours.
@@ -38,8 +38,8 @@ def _score_file(file: FileFacts, _entries: LinkableEntries, _: Lookup) -> Scores
 
 
 def _measure_nearness(file: FileFacts, others: Mapping[str, CitingFile]) -> dict[str, float]:
-    folder = folder_above(file.path)
-    siblings = [path for path in others if folder_above(path) == folder]
+    folder = dirname(file.path)
+    siblings = [path for path in others if dirname(path) == folder]
     folder_size = max(file.folder_size, len(siblings))
     near = dict.fromkeys(siblings, _SIBLING_WORTH / (folder_size + _SMOOTHING))
     shared: dict[str, list[float]] = {}
@@ -51,7 +51,7 @@ def _measure_nearness(file: FileFacts, others: Mapping[str, CitingFile]) -> dict
     for path, ties in shared.items():
         # Two files that change all the time also change together.
         chances = math.sqrt((len(file.commits) + _SMOOTHING) * (others[path].commits + _SMOOTHING))
-        worth = 1 if len(ties) > 1 or shared_depth(file.path, path) else _COINCIDENCE_WORTH
+        worth = 1 if len(ties) > 1 or count_shared_folders(file.path, path) else _COINCIDENCE_WORTH
         near[path] = near.get(path, 0) + worth * sum(ties) / chances
     near.pop(file.path, None)
     return near

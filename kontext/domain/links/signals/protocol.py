@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from kontext.domain.knowledge.catalog import Catalog
-    from kontext.domain.knowledge.entry import Entry
     from kontext.domain.links.citations import CitationTable
-    from kontext.domain.links.evidence import Scores
+    from kontext.domain.links.scores import Scores
+    from kontext.domain.records.entry import Entry
     from kontext.domain.search.words import Stemmer
 
 Rows = Mapping[str, Any]

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from kontext.domain.links.evidence import SignalScores
+from kontext.domain.links.scores import SignalScores
 from kontext.domain.links.signals import citations, history, mentions, neighbours, words
 from kontext.domain.links.signals.protocol import (
     NOTHING,

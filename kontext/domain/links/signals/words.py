@@ -12,8 +12,7 @@ from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 
-from kontext.domain.knowledge.entry import Entry
-from kontext.domain.links.evidence import Score, Scores
+from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     FileFacts,
     LinkableEntries,
@@ -22,9 +21,10 @@ from kontext.domain.links.signals.protocol import (
     Signal,
     Table,
 )
-from kontext.domain.links.source import written_start
-from kontext.domain.routing.paths import folder_above, name_of, stem_of
-from kontext.domain.search.words import Stemmer, searchable, words_of
+from kontext.domain.links.source_files import take_written_start
+from kontext.domain.records.entry import Entry
+from kontext.domain.routing.paths import basename, dirname, strip_extension
+from kontext.domain.search.words import Stemmer, make_searchable, split_words
 
 _HEADING_BOOST = 10  # A title or a file's name says more than the text below it.
 _TERMS_OF_AN_ENTRY = 400
@@ -78,7 +78,7 @@ def _split_words(identifier: str) -> Sequence[tuple[str, str]]:
     identifier = identifier.lstrip("0123456789_")
     if identifier.isascii() and len(identifier) > _LONGEST_IDENTIFIER:
         return ()
-    words = words_of(searchable(identifier, is_query=True))
+    words = split_words(make_searchable(identifier, is_query=True))
     spellings = words.copy()
     # The last word is the whole identifier, which search has folded and joined.
     if words and max(identifier) < _FIRST_UNSPACED:
@@ -98,8 +98,8 @@ def _read_entry(entry: Entry, body: str, stem: Stemmer) -> Mapping[str, int]:
 
 
 def _read_file(file: FileFacts, stem: Stemmer) -> _Terms:
-    heading = f"{stem_of(file.path)} {name_of(folder_above(file.path))}"
-    terms = _count_terms(heading, written_start(file.text), stem)
+    heading = f"{strip_extension(file.path)} {basename(dirname(file.path))}"
+    terms = _count_terms(heading, take_written_start(file.text), stem)
     return dict(sorted(terms.items(), key=lambda each: -each[1][0])[:_TERMS_OF_A_FILE])
 
 

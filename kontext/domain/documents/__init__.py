@@ -1,1 +1,0 @@
-"""Entries as text: reading what people write, and writing in their style."""
