@@ -1,6 +1,6 @@
-"""Where a checkout's git directories are, and the one-line files in them.
+"""Where the git directories of checkouts and submodules are, and the one-line files in them.
 
-This is read by hand because it locates the cache that lets a warm call skip importing pygit2.
+These are read by hand because they locate the cache that lets a warm call skip git altogether.
 """
 
 import os
@@ -18,6 +18,7 @@ _OBJECT_ID = re.compile(r"[0-9a-f]{40}(?:[0-9a-f]{24})?")
 ROOT_NOTE = "kontext-root"  # git keeps no record of the checkout of a `--separate-git-dir`
 
 _REFTABLE_STUB = "refs/heads/.invalid"
+SHELTER_PREFIX = "worktree-"  # of the folders that keep submodules after their worktree is gone
 
 
 class Head(NamedTuple):
@@ -179,12 +180,6 @@ def is_shallow(dirs: GitDirs) -> bool:
 
 def _read_line(place: str) -> str:
     return os.fsdecode(read_small(place) or b"").replace("\0", "").rstrip("\r\n")
-
-
-# MERGED: Finding the repositories of submodules, in any worktree of a clone.
-
-
-SHELTER_PREFIX = "worktree-"  # of the folders that keep submodules after their worktree is gone
 
 
 def locate_modules_folder(dirs: GitDirs) -> str:

@@ -1,4 +1,4 @@
-"""Searching files for a text, and finding which of them changed or were renamed."""
+"""Asking git for files: those that hold a text, were changed or renamed, or are untracked."""
 
 import os
 import time
@@ -14,6 +14,8 @@ from kontext.domain.records.format_registry import DOCUMENT_SUFFIXES
 from kontext.domain.routing.paths import list_parent_folders
 
 _PLAIN = ("-z", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+_MOST_EMPTY_FOLDERS = 2000
+_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
 
 
 def list_staged_renames(git: Git) -> list[Rename]:
@@ -54,13 +56,6 @@ def find_files_with(git: Git, text: str, commit: str | None, submodule: str = ""
     asked = ("grep", "-z", "-l", "-I", "-F", "--no-textconv", "-f", "-", *where)
     found = git.run(*asked, stdin=text.encode(errors="replace"), ok=(0, 1))
     return [file.removeprefix(f"{commit}:") for file in split_paths(found)]
-
-
-# MERGED: Documents that git does not track yet, found again only when some folder has changed.
-
-
-_MOST_EMPTY_FOLDERS = 2000
-_OTHERS = ("ls-files", "-z", "--others", "--exclude-standard")
 
 
 def list_untracked_documents(repository: Repository) -> list[str]:

@@ -1,4 +1,7 @@
-"""Reading commits with `git log`, which walks history many times faster than libgit2."""
+"""Reading commits and blame with the git program.
+
+It walks history many times faster than libgit2, whose blame is also wrong in a partial clone.
+"""
 
 import json
 import os
@@ -32,6 +35,7 @@ _WITH_FILES = ("--name-only", "--no-renames", "--ignore-submodules=none")
 _ONE_PARENT = ("--min-parents=1", "--max-parents=1")
 _NO_DATE = "1970-01-01"  # git accepts any number as a commit's time
 _MOST_ADDING_COMMITS = 200
+_HUNK = re.compile(rb"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)$", re.MULTILINE)
 
 
 def read_commits(
@@ -191,12 +195,6 @@ def _parse_commit(record: bytes, has_statuses: bool) -> Commit:
         files, renames = [new for _, new in pairs], [pair for pair in pairs if pair[0]]
     time, date = clock.format_utc(written), date if len(date) == len(_NO_DATE) else _NO_DATE
     return Commit(id, message, author, landed, parents.split(), time, written, date, files, renames)
-
-
-# MERGED: Who last changed which lines. libgit2's blame is far slower, and wrong in partial clones
-
-
-_HUNK = re.compile(rb"^([0-9a-f]{40,64}) (\d+) (\d+) (\d+)$", re.MULTILINE)
 
 
 def blame_lines(

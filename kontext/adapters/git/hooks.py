@@ -1,4 +1,7 @@
-"""Installing and removing kontext's git hooks, without losing the hooks that were there."""
+"""The files that git hooks involve: the hooks folder, and the message of a commit being made.
+
+Installing and removing kontext's hooks never loses the hooks that were there before.
+"""
 
 import json
 import os
@@ -20,6 +23,17 @@ from kontext.domain.git_hooks.installation import (
     InstallStep,
     build_shim,
 )
+
+_REPLAYS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
+_PLACING = ("--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add")
+
+
+class PendingTrailers(NamedTuple):
+    """Trailers that wait for the editor to close."""
+
+    trailers: list[str]
+    mark: str
+    offered: list[str]  # what the message said when the editor opened
 
 
 class HooksFolder:
@@ -143,21 +157,6 @@ def _are_twins(one: str, other: str) -> bool:
         return filecmp.cmp(one, other, shallow=False)
     except OSError:
         return False
-
-
-# MERGED: The message of the commit that git is making.
-
-
-_REPLAYS = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD")
-_PLACING = ("--no-divider", "--where=end", "--if-exists=addIfDifferent", "--if-missing=add")
-
-
-class PendingTrailers(NamedTuple):
-    """Trailers that wait for the editor to close."""
-
-    trailers: list[str]
-    mark: str
-    offered: list[str]  # what the message said when the editor opened
 
 
 class MessageFile:

@@ -1,4 +1,8 @@
-"""A token for each worktree, which tells it from a later one of the same name."""
+"""Files in a git directory by which a checkout is recognised after it has moved.
+
+A worktree has a token, which tells it from a later worktree of the same name. A submodule has a
+record of the superproject that keeps its state.
+"""
 
 import json
 import os
@@ -84,24 +88,21 @@ def find_root_with_token(claimed: str, last_seen: str, common_dirs: Iterable[str
     return next((paths.join(dirs.root, path) for dirs in found), None)
 
 
-# MERGED: A file in a submodule's git directory that says which superproject keeps its state.
-
-
 def read_previous_owners(common_dirs: Iterable[str]) -> dict[str, PreviousOwner]:
     """The record of each of these clones, of the superprojects that those name, and so on."""
     found: dict[str, PreviousOwner] = {}
     pending = list(common_dirs)
     for place in pending:  # the list grows while it is walked
-        if place not in found and (trail := _read_trail(place)):
-            found[place] = trail
-            pending.append(trail.keeper)
+        if place not in found and (owner := _read_owner(place)):
+            found[place] = owner
+            pending.append(owner.keeper)
     return found
 
 
 def record_owner(tier: Tier) -> None:
     """Record which superproject keeps the clone's state, or remove the record if none does."""
     place = tier.clone.common_dir
-    wanted = tier.superproject and _encode_trail(tier, tier.superproject.common_dir)
+    wanted = tier.superproject and _encode_owner(tier, tier.superproject.common_dir)
     if read_small(f"{place}/{TRAIL_FILE}") != wanted:
         with lock_clone(place, "identity"):
             if wanted:
@@ -115,15 +116,15 @@ def find_main_root(clone: GitDirs) -> str:
     return (main or clone).root
 
 
-def _encode_trail(tier: Tier, keeper: str) -> bytes:
+def _encode_owner(tier: Tier, keeper: str) -> bytes:
     # Places are relative to the keeper, so that the two can be moved or copied together.
     places = (find_main_root(tier.clone), tier.clone.common_dir)
     root, common_dir = (os.path.relpath(place, keeper) for place in places)
-    trail = PreviousOwner(keeper, tier.names[-1], claim_token(tier.holder), root, common_dir)
-    return json.dumps(trail._asdict()).encode()
+    owner = PreviousOwner(keeper, tier.names[-1], claim_token(tier.holder), root, common_dir)
+    return json.dumps(owner._asdict()).encode()
 
 
-def _read_trail(place: str) -> PreviousOwner | None:
+def _read_owner(place: str) -> PreviousOwner | None:
     try:
         stored = PreviousOwner(**json.loads(read_small(f"{place}/{TRAIL_FILE}") or b""))
     except (ValueError, TypeError, RecursionError):

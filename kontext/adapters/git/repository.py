@@ -1,4 +1,7 @@
-"""One opened repository. Each answer is remembered under a stamp of what it depends on."""
+"""An opened repository, and the pool that keeps a few of them open between calls.
+
+Each of a repository's answers is cached under a stamp of the files that it depends on.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +26,8 @@ from kontext.domain.routing.paths import parse_repo_path, select_files_within
 
 if TYPE_CHECKING:
     from kontext.adapters.git.object_readers import QuickestObjects
+
+CAPACITY = 16
 
 
 class Repository:
@@ -235,12 +240,6 @@ class Repository:
 
 def _keep_gitlinks(items: Mapping[str, TreeItem]) -> dict[str, str]:
     return {path: item.id for path, item in items.items() if item.mode == GITLINK}
-
-
-# MERGED: The bounded set of opened repositories that outlives a call.
-
-
-CAPACITY = 16
 
 
 class Pool:

@@ -1,4 +1,4 @@
-"""A commit's files, read through the same methods as a working tree's."""
+"""Files read from git as if they were on disk: a commit's, and those a sparse checkout omits."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -88,10 +88,9 @@ class CommitTree:
         return Success(data) if isinstance(data, bytes) else Failure(data)
 
 
-# MERGED: A sparse checkout's working tree, with the documents outside its cone read from git.
-
-
 class SparseTree(WorkingTree):
+    """A sparse checkout's working tree, with the documents outside its cone read from git."""
+
     def __init__(self, root: str, repository: Repository) -> None:
         super().__init__(root)
         self._repository = repository

@@ -1,7 +1,8 @@
-"""Making the repositories of a worktree's submodules outlive the worktree.
+"""Making a worktree, with its submodules cloned from the checkouts that are already here.
 
-Git keeps them in `worktrees/ID/modules`, and deletes them with the worktree. If that folder is a
-symlink to a shelter, `worktree remove`, `worktree prune` and `gc` delete only the link.
+Git keeps those submodules' repositories in `worktrees/ID/modules`, and deletes them with the
+worktree. So that folder is made a symlink to a shelter: `worktree remove`, `worktree prune` and
+`gc` then delete only the link.
 """
 
 import os
@@ -22,44 +23,9 @@ from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import basename, is_within
 
 
-def shelter_modules(worktree: GitDirs, *, expects_more: bool = False) -> None:
-    """Move a linked worktree's submodule repositories to where they outlive it. It is repeatable.
-
-    Git refuses to move or remove a worktree that has a `modules` folder, even an empty one, so
-    one that has none gets it only if the caller `expects_more` submodules.
-    """
-    link = f"{worktree.git_dir}/modules"
-    if not worktree.is_linked or os.path.islink(link):
-        return
-    shelter = _locate_shelter(worktree, claim_token(worktree))
-    kept = f"{shelter}/modules"
-    if not (expects_more or os.path.isdir(link) or os.path.isdir(kept)):
-        return
-    with lock_clone(worktree.common_dir, "modules"), report_os_errors(link):
-        if os.path.islink(link):
-            return
-        if os.path.isdir(link):
-            if resolve_real_path(shelter) != shelter:
-                return  # at another depth, the repositories would lose their working trees
-            os.makedirs(shelter, exist_ok=True)
-            os.rename(link, kept)
-        os.makedirs(kept, exist_ok=True)
-        os.symlink(os.path.relpath(kept, worktree.git_dir), link)
-
-
-def discard_shelter(worktree: GitDirs) -> None:
-    """Only for a worktree in which nothing has been done."""
-    if token := read_token(worktree):
-        shutil.rmtree(_locate_shelter(worktree, token), ignore_errors=True)
-
-
-def _locate_shelter(worktree: GitDirs, token: str) -> str:
-    """It is as deep as the worktree's git directory, so each relative `core.worktree` holds."""
-    name = f"{SHELTER_PREFIX}{basename(worktree.git_dir)[:40]}-{token}"
-    return f"{worktree.common_dir}/kontext/{name}"
-
-
-# MERGED: Making a worktree, with its submodules cloned from the checkouts that are already here.
+class Worktree(NamedTuple):
+    root: str
+    branch: str
 
 
 class _GitAcrossCheckouts(Git):
@@ -74,11 +40,6 @@ def _run(git: Git, *arguments: str, settings: Sequence[str] = (), **extra: str) 
     no_hooks = f"core.hooksPath={os.devnull}"
     across = _GitAcrossCheckouts(git.dirs, git._inherited)
     across.run(*arguments, settings=[*settings, no_hooks], extra=extra)
-
-
-class Worktree(NamedTuple):
-    root: str
-    branch: str
 
 
 def add_worktree(git: Git, folder: str, name: str, reserved: Collection[str] = ()) -> Worktree:
@@ -135,3 +96,40 @@ def clone_submodule(source: Git, parent_root: str, name: str, path: str) -> None
     clone = directories.find_checkout_at(f"{parent_root}/{path}")
     if clone and (origin := source.line("config", "remote.origin.url")):
         _run(Git(clone, source._inherited), "config", "--", "remote.origin.url", origin)
+
+
+def shelter_modules(worktree: GitDirs, *, expects_more: bool = False) -> None:
+    """Move a linked worktree's submodule repositories to where they outlive it. It is repeatable.
+
+    Git refuses to move or remove a worktree that has a `modules` folder, even an empty one, so
+    one that has none gets it only if the caller `expects_more` submodules.
+    """
+    link = f"{worktree.git_dir}/modules"
+    if not worktree.is_linked or os.path.islink(link):
+        return
+    shelter = _locate_shelter(worktree, claim_token(worktree))
+    kept = f"{shelter}/modules"
+    if not (expects_more or os.path.isdir(link) or os.path.isdir(kept)):
+        return
+    with lock_clone(worktree.common_dir, "modules"), report_os_errors(link):
+        if os.path.islink(link):
+            return
+        if os.path.isdir(link):
+            if resolve_real_path(shelter) != shelter:
+                return  # at another depth, the repositories would lose their working trees
+            os.makedirs(shelter, exist_ok=True)
+            os.rename(link, kept)
+        os.makedirs(kept, exist_ok=True)
+        os.symlink(os.path.relpath(kept, worktree.git_dir), link)
+
+
+def discard_shelter(worktree: GitDirs) -> None:
+    """Only for a worktree in which nothing has been done."""
+    if token := read_token(worktree):
+        shutil.rmtree(_locate_shelter(worktree, token), ignore_errors=True)
+
+
+def _locate_shelter(worktree: GitDirs, token: str) -> str:
+    """It is as deep as the worktree's git directory, so each relative `core.worktree` holds."""
+    name = f"{SHELTER_PREFIX}{basename(worktree.git_dir)[:40]}-{token}"
+    return f"{worktree.common_dir}/kontext/{name}"

@@ -1,6 +1,7 @@
-"""Which commits are one change: an original, its backports and its cherry-picks.
+"""Which commits are one change: an original, its backports, its cherry-picks and its merge.
 
-A wrong fold hides a change, and a missed one only repeats it, so doubt keeps commits apart.
+Joining two different changes hides one of them, while missing a copy only repeats it. So commits
+stay apart when there is doubt.
 """
 
 import re
@@ -19,6 +20,26 @@ _MOST_SECONDS_APART = 90 * 24 * 60 * 60  # a subject such as "Fix CI" comes roun
 _KEPT_OF_A_CUT_SUBJECT = 60  # GitHub cuts a title at about 70 characters, a branch's mark included
 _UPGRADE = re.compile(r"\bbump \S++ from \S++ to \S")  # made anew for each branch, with no mark
 _by_time = attrgetter("landed")
+_FORMS = (
+    # GitHub, Bitbucket Cloud, GitLab and Gitea, in that order.
+    r"Merge pull request (?P<number>#\d++) from (?:[^\s/]++/)?(?P<branch>\S++)",
+    r"Merged in (?P<branch>\S++) \(pull request (?P<number>#\d++)\)",
+    r"Merge branch '(?P<branch>\S+)' into '\S+'(?=\n.*\nSee merge request \S*?(?P<number>!\d++))",
+    r"Merge pull request '(?P<title>[^\n]+)' \((?P<number>#\d++)\) from (?P<branch>\S++) into \S++",
+)
+_BOILERPLATE = re.compile(r"^(?:See merge request \S++$|Automatic merge from .*+)", re.MULTILINE)
+_BRANCH_OF_A_BOT = re.compile(r"renovate/|(?:dependabot|greenkeeper|pyup|pre-commit-ci)[-/]")
+
+
+class PullRequest(NamedTuple):
+    title: str  # with its number, as a squashed one has it
+    branch: str
+    description: str
+
+    @property
+    def is_by_bot(self) -> bool:
+        """The merge's author is whoever pressed the button, so only the branch can tell."""
+        return _BRANCH_OF_A_BOT.match(self.branch) is not None
 
 
 class _Aliases(NamedTuple):
@@ -126,31 +147,6 @@ def _separate_second_attempts(
         found[commit] = change if commit == change else standing[change]
         earlier |= dict.fromkeys(own.undone_as, change)
     return found
-
-
-# MERGED: The pull request behind a merge, whose own subject names only a branch.
-
-
-_FORMS = (
-    # GitHub, Bitbucket Cloud, GitLab and Gitea, in that order.
-    r"Merge pull request (?P<number>#\d++) from (?:[^\s/]++/)?(?P<branch>\S++)",
-    r"Merged in (?P<branch>\S++) \(pull request (?P<number>#\d++)\)",
-    r"Merge branch '(?P<branch>\S+)' into '\S+'(?=\n.*\nSee merge request \S*?(?P<number>!\d++))",
-    r"Merge pull request '(?P<title>[^\n]+)' \((?P<number>#\d++)\) from (?P<branch>\S++) into \S++",
-)
-_BOILERPLATE = re.compile(r"^(?:See merge request \S++$|Automatic merge from .*+)", re.MULTILINE)
-_BRANCH_OF_A_BOT = re.compile(r"renovate/|(?:dependabot|greenkeeper|pyup|pre-commit-ci)[-/]")
-
-
-class PullRequest(NamedTuple):
-    title: str  # with its number, as a squashed one has it
-    branch: str
-    description: str
-
-    @property
-    def is_by_bot(self) -> bool:
-        """The merge's author is whoever pressed the button, so only the branch can tell."""
-        return _BRANCH_OF_A_BOT.match(self.branch) is not None
 
 
 def parse_pull_request(message: str, parents: Sequence[str]) -> PullRequest | None:
