@@ -10,9 +10,7 @@ from kontext.adapters.errors import MachineError
 from kontext.adapters.git import file_search, history
 from kontext.adapters.links.index import LinkIndex
 from kontext.domain.links.citations import find_citations
-from kontext.domain.links.signals.protocol import (
-    Table,
-)
+from kontext.domain.links.signals.protocol import Table
 from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.links.source_files import is_own_code
 from kontext.domain.records.entry import Entry
@@ -128,7 +126,7 @@ def _build_table(index: LinkIndex, kind: str, table: Table) -> _Steps:
     """Build a signal's table anew, from what is kept of each entry that it covers."""
     catalog, tables = index.knowledge.catalog, index.tables
     entries = {
-        f"{catalog.records[entry.file].blobs[0]} {entry.file}": entry
+        f"{catalog.records[entry.file].blobs[0]} {entry.id} {entry.file}": entry
         for entry in filter(table.covers, catalog.active)
     }
     key = [compute_signature(list(entries)), index.files_signature if table.uses_files else None]

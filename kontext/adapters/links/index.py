@@ -1,4 +1,4 @@
-"""Answering from the link index: the few rows that one file or folder needs."""
+"""Answering from the link index: the few rows that one file needs, and where files have moved."""
 
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
@@ -20,12 +20,7 @@ from kontext.domain.links.renames import (
     find_moved_patterns,
 )
 from kontext.domain.links.signals.history import make_link_commit
-from kontext.domain.links.signals.protocol import (
-    CitingFile,
-    LinkCommit,
-    Rows,
-    Signal,
-)
+from kontext.domain.links.signals.protocol import CitingFile, LinkCommit, Rows, Signal
 from kontext.domain.records.globs import FileIndex
 
 _COMMITS_OF_A_FILE = 100  # A query needs no more than the newest.
@@ -130,29 +125,25 @@ def read_staged_renames(reader: CheckoutReader) -> Sequence[Rename]:
     )
 
 
-# MERGED: Patterns that match nothing, and where their files went. Cached, for the sake of warm ca
-
-
 def recall_idle_patterns(
     reader: CheckoutReader, knowledge: CheckoutKnowledge, submodules: Sequence[str]
 ) -> Sequence[str]:
+    """The patterns of entries that match no tracked file. They are cached for warm calls."""
+
     def find() -> list[str]:
         patterns = sorted(
             {pattern for entry in knowledge.catalog.active for pattern in entry.paths}
         )
         tracked = FileIndex(reader.tracked() if patterns else ())
-        return find_idle_patterns(patterns, tracked, submodules) + find_idle_exclusions(
-            patterns, tracked
-        )
+        idle = find_idle_patterns(patterns, tracked, submodules)
+        return idle + find_idle_exclusions(patterns, tracked)
 
-    name, key = (
-        f"{reader.view.mode.value}:idle",
-        [knowledge.version, reader.files_stamp(), submodules],
-    )
-    return reader.repository.cache.remember(name, key, find)
+    key = [knowledge.version, reader.files_stamp(), submodules]
+    return reader.repository.cache.remember(f"{reader.view.mode.value}:idle", key, find)
 
 
 def recall_moved_patterns(index: LinkIndex, idle: Sequence[str]) -> MovedPatterns:
+    """Where the files of the `idle` patterns went, by committed and staged renames."""
     reader = index.reader
 
     def find() -> MovedPatterns:

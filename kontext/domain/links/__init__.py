@@ -5,6 +5,6 @@ Each signal (see `signals`) scores entries from a snapshot of facts about one fi
 `proposals` goes the other way, from an entry to its files. An entry is known here by its file.
 
     file = FileFacts("pay/sum.py", "# Whole cents, see ADR-2.")
-    entries = LinkableEntries(catalog, citation_table(catalog))
-    rank(score_file(file, entries), catalog)  # docs/adr/0002-cents.md, "cited at line 1"
+    entries = LinkableEntries(catalog, get_citation_table(catalog))
+    rank_links(score_file(file, entries), catalog)  # docs/adr/0002-cents.md, "cited at line 1"
 """

@@ -1,4 +1,4 @@
-"""Which entries a text names: by number, by id, by `kx:` reference or by file name."""
+"""Which entries a file or a commit message names: by number, id, `kx:` reference or file name."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -36,6 +36,8 @@ _WORDS_OF_A_BARE_ID = 3
 _SHORTEST_WORD = 3
 _LOOK_BEHIND = 200
 _MOST_MATCHES = 1_000  # Each form is limited, so that a generated file cannot stall a hook.
+
+MOST_ENTRIES_OF_A_COMMIT = 5  # A commit that is about more entries is housekeeping.
 
 
 _Named = Iterator[tuple[int, Sequence[Entry]]]
@@ -120,6 +122,30 @@ def find_citations(
         if (entry := _choose_nearest(candidates, path)) and entry.file != path:
             lines.setdefault(entry.file, line)
     return lines
+
+
+def find_cited_by_commit(
+    message: str, knowledge: CheckoutKnowledge, table: CitationTable
+) -> list[str]:
+    """The entries that a message names, in its text or in its trailers."""
+    names = find_trailer_names(message, knowledge.settings)
+    by_trailer = [e.file for name in names for e in knowledge.catalog.namesakes(name)[:1]]
+    return list(dict.fromkeys([*find_citations(message, table), *by_trailer]))
+
+
+def find_entries_behind_commits(
+    knowledge: CheckoutKnowledge, messages: Mapping[str, str]
+) -> list[Entry]:
+    """The entries that these commits cite or carry in trailers, or that name one of the commits."""
+    table, records = get_citation_table(knowledge.catalog), knowledge.catalog.records
+    cited = (list(find_citations(message, table)) for message in messages.values())
+    named = (
+        records[file].entry
+        for files in cited
+        if len(files) <= MOST_ENTRIES_OF_A_COMMIT
+        for file in files
+    )
+    return [*find_entries_of_commits(knowledge, messages), *filter(None, named)]
 
 
 def _find_candidates(text: str, table: CitationTable) -> list[tuple[int, Sequence[Entry]]]:
@@ -237,33 +263,3 @@ def _choose_nearest(candidates: Sequence[Entry], path: str) -> Entry | None:
     if not depths or depths.count(max(depths)) > 1:
         return None
     return candidates[depths.index(max(depths))]
-
-
-# MERGED: The entries that commit messages name.
-
-
-MOST_ENTRIES_OF_A_COMMIT = 5  # A commit that is about more entries is housekeeping.
-
-
-def find_cited_by_commit(
-    message: str, knowledge: CheckoutKnowledge, table: CitationTable
-) -> list[str]:
-    """The entries that a message names, in its text or in its trailers."""
-    names = find_trailer_names(message, knowledge.settings)
-    by_trailer = [e.file for name in names for e in knowledge.catalog.namesakes(name)[:1]]
-    return list(dict.fromkeys([*find_citations(message, table), *by_trailer]))
-
-
-def find_entries_behind_commits(
-    knowledge: CheckoutKnowledge, messages: Mapping[str, str]
-) -> list[Entry]:
-    """The entries that these commits cite or carry in trailers, or that name one of the commits."""
-    table, records = get_citation_table(knowledge.catalog), knowledge.catalog.records
-    cited = (list(find_citations(message, table)) for message in messages.values())
-    named = (
-        records[file].entry
-        for files in cited
-        if len(files) <= MOST_ENTRIES_OF_A_COMMIT
-        for file in files
-    )
-    return [*find_entries_of_commits(knowledge, messages), *filter(None, named)]

@@ -13,10 +13,7 @@ from kontext.domain.links.renames import (
     trace_renames,
 )
 from kontext.domain.links.scores import LinkReason
-from kontext.domain.links.signals.protocol import (
-    CheckoutFacts,
-    Rows,
-)
+from kontext.domain.links.signals.protocol import CheckoutFacts, Rows
 from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.links.source_files import is_own_code, is_test
 from kontext.domain.links.written_paths import NARROW_FOLDER, FileTree, build_file_tree, is_in_tree

@@ -1,4 +1,4 @@
-"""What a path says about its file, as far as links care."""
+"""Which files are worth reading for links, going by their paths, and which part of each."""
 
 import codecs
 import re
@@ -15,6 +15,10 @@ _OF_THE_PAST = (
     r"(?i)(?:^|/)[._]?(?:change(?:log|s|set)s?|history|news|release[-_ ]?notes?|releases"
     r"|archived?s?|migrati(?:ng|ons?)|upgrad(?:es?|ing))(?:[-_./]|$)"
 )
+
+_LONGEST_WORDED = 40_000  # A file's first characters say what it is about.
+_LONGEST_WRITTEN_LINE = 2_000
+_BINARY_PROBE = 8_000  # Git looks as far for a NUL.
 
 
 def is_prose(path: str) -> bool:
@@ -39,14 +43,6 @@ def is_about_the_past(path: str) -> bool:
 def count_shared_folders(one: str, other: str) -> int:
     """How many folders below the root hold both paths."""
     return len(set(list_parent_folders(one)) & set(list_parent_folders(other))) - 1
-
-
-# MERGED: The part of a file that is worth reading for links.
-
-
-_LONGEST_WORDED = 40_000  # A file's first characters say what it is about.
-_LONGEST_WRITTEN_LINE = 2_000
-_BINARY_PROBE = 8_000  # Git looks as far for a NUL.
 
 
 def decode_source(content: bytes) -> str:

@@ -1,4 +1,7 @@
-"""Which file or narrow folder a written name means. Folders end with a slash."""
+"""The paths that a text names, and which file or narrow folder each of them means.
+
+A *place* is a file, or a folder with a slash at its end.
+"""
 
 import re
 from collections import Counter
@@ -9,12 +12,37 @@ from kontext.domain.routing.paths import basename, dirname, list_parent_folders,
 
 NARROW_FOLDER = 30  # A folder with more files, at any depth, is too wide to be linked.
 
+_ADDRESS = r"://\S*"
+_PATH_LIKE = r"[A-Za-zÀ-ɏЀ-ӿ0-9_@./\[\]-]+"
+# Only backticks show where `app/(shop)/page.tsx` ends, or a Chinese name in Chinese text.
+# An odd character is `(`, `+` or beyond ASCII. The class is negated, which is faster to compile.
+_ODD_CHARACTER = r"[^\0-')*,-\x7f]"
+_ODD_PATH = rf"`(?=[^`\s]*?{_ODD_CHARACTER})((?![^`]*\(\))[\w@.+()\[\]/-]+(?:/|\.[a-z]\w*))`"
+_BARE_FILE = r"`((?:Make|Docker|Container|Just|Jenkins|Gem|Rake|Proc)file)`"
+
 
 class FileTree(NamedTuple):
     """The repository's files and folders under their last name, and the files in each folder."""
 
     by_name: Mapping[str, tuple[str, ...]]
     folder_sizes: Mapping[str, int]
+
+
+def find_written_paths(text: str) -> Counter[str]:
+    # No path has a blank in it, and few words have what a path needs.
+    text = " ".join([word for word in text.split() if "/" in word or "." in word or "`" in word])
+    words = re.findall(_PATH_LIKE, re.sub(f"{_ADDRESS}|{_ODD_PATH}", " ", text))
+    words += re.findall(_ODD_PATH, text)
+    paths = (_trim_path(word) for word in words if "/" in word or "." in word.rstrip("."))
+    return Counter([*filter(None, paths), *re.findall(_BARE_FILE, text)])
+
+
+def _trim_path(word: str) -> str:
+    """The word without the punctuation of a sentence, a Markdown link or a relative path."""
+    word = word.lstrip("[").rstrip(".]")
+    while word.startswith(("./", "../", "/")):
+        word = word.partition("/")[2]
+    return word
 
 
 def build_file_tree(files: Collection[str]) -> FileTree:
@@ -69,32 +97,3 @@ def _find_places_ending_with(spelling: str, tree: FileTree) -> list[str]:
         if f"/{place}".endswith(endings)
         or ("/" in spelling and f"/{place}".rpartition(".")[0].endswith(endings[0]))
     ]
-
-
-# MERGED: The paths that a text names.
-
-
-_ADDRESS = r"://\S*"
-_PATH_LIKE = r"[A-Za-zÀ-ɏЀ-ӿ0-9_@./\[\]-]+"
-# Only backticks show where `app/(shop)/page.tsx` ends, or a Chinese name in Chinese text.
-# An odd character is `(`, `+` or beyond ASCII. The class is negated, which is faster to compile.
-_ODD_CHARACTER = r"[^\0-')*,-\x7f]"
-_ODD_PATH = rf"`(?=[^`\s]*?{_ODD_CHARACTER})((?![^`]*\(\))[\w@.+()\[\]/-]+(?:/|\.[a-z]\w*))`"
-_BARE_FILE = r"`((?:Make|Docker|Container|Just|Jenkins|Gem|Rake|Proc)file)`"
-
-
-def find_written_paths(text: str) -> Counter[str]:
-    # No path has a blank in it, and few words have what a path needs.
-    text = " ".join([word for word in text.split() if "/" in word or "." in word or "`" in word])
-    words = re.findall(_PATH_LIKE, re.sub(f"{_ADDRESS}|{_ODD_PATH}", " ", text))
-    words += re.findall(_ODD_PATH, text)
-    paths = (_trim_path(word) for word in words if "/" in word or "." in word.rstrip("."))
-    return Counter([*filter(None, paths), *re.findall(_BARE_FILE, text)])
-
-
-def _trim_path(word: str) -> str:
-    """The word without the punctuation of a sentence, a Markdown link or a relative path."""
-    word = word.lstrip("[").rstrip(".]")
-    while word.startswith(("./", "../", "/")):
-        word = word.partition("/")[2]
-    return word

@@ -1,4 +1,4 @@
-"""Any text as a query: the words that matter, and the ways that each may be found."""
+"""Any text as a query: the words that matter, how each may be found, and what it is after."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -12,6 +12,19 @@ LONGEST_QUERY = 4000
 _MOST_WORDS = 32
 _PHRASE = 0.9
 _VOWELS = "aeiouyаеиоуыэюя"
+
+Intent = Literal["anything", "reason", "trouble"]
+"""What a question is after, which says what kind of text is likely to answer it."""
+
+_LONGEST_READ = 400
+_REASON = re.compile(r"\W*+(?:why|how come)\b|.*\b(?:rationale|reason (?:for|behind|why))\b")
+_ADVICE = re.compile(r"\W*+(?:how (?:do|can|should|to)|(?:can|should|may|must|do) (?:i|we))\b")
+_TROUBLE = re.compile(
+    r"\b(?:bugs?|crash\w*+|fail(?:s|ed|ing|ures?)?|errors?|wrong(?:ly)?|incorrect(?:ly)?|broken?"
+    r"|breaks|hangs?|hanging|hung|stuck|leak\w*+|missing|lost|warnings?|regress\w++|flaky|fix\w*+"
+    r"|traceback|segfault|panic\w*+|deadlock\w*+|corrupt\w*+|unexpected\w*+|ignored|twice"
+    r"|(?:does|do|did|is|was|are|were|wo|ca)n['’]?t|not|no longer|was|were|did|had|gave)\b"
+)
 
 
 class Probe(NamedTuple):
@@ -42,7 +55,7 @@ def may_name_something(query: str) -> bool:
 
 
 def list_words_to_stem(words: Sequence[str]) -> list[str]:
-    """Every word whose indexed form `clauses` needs."""
+    """Every word whose indexed form `build_clauses` needs."""
     joined = [one for pair in pairwise(words) for one in list_joined_forms(*pair)]
     return list(
         dict.fromkeys([*words, *joined, *(w for word in words for w in list_synonyms(word))])
@@ -50,7 +63,7 @@ def list_words_to_stem(words: Sequence[str]) -> list[str]:
 
 
 def build_clauses(words: Sequence[str], stems: Mapping[str, str]) -> list[Clause]:
-    """`stems` has each of `spellings(words)` as the index would hold it."""
+    """`stems` has each of `list_words_to_stem(words)` as the index would hold it."""
     found = {stems[word]: _build_clause(word, words, stems) for word in words if word in stems}
     together = [Probe(f"{first} {second}", "phrase", _PHRASE) for first, second in pairwise(words)]
     return [*found.values(), *(Clause([probe], is_bonus=True) for probe in together)]
@@ -74,22 +87,6 @@ def _build_clause(word: str, words: Sequence[str], stems: Mapping[str, str]) -> 
 def _cut_ending(stem: str) -> str:
     start = stem[: min(len(stem) - 2, 6)] if len(stem) > 5 else stem[:4]
     return start[:3] + start[3:].rstrip(_VOWELS)
-
-
-# MERGED: What a question is after, which says what kind of text is likely to answer it.
-
-
-Intent = Literal["anything", "reason", "trouble"]
-
-_LONGEST_READ = 400
-_REASON = re.compile(r"\W*+(?:why|how come)\b|.*\b(?:rationale|reason (?:for|behind|why))\b")
-_ADVICE = re.compile(r"\W*+(?:how (?:do|can|should|to)|(?:can|should|may|must|do) (?:i|we))\b")
-_TROUBLE = re.compile(
-    r"\b(?:bugs?|crash\w*+|fail(?:s|ed|ing|ures?)?|errors?|wrong(?:ly)?|incorrect(?:ly)?|broken?"
-    r"|breaks|hangs?|hanging|hung|stuck|leak\w*+|missing|lost|warnings?|regress\w++|flaky|fix\w*+"
-    r"|traceback|segfault|panic\w*+|deadlock\w*+|corrupt\w*+|unexpected\w*+|ignored|twice"
-    r"|(?:does|do|did|is|was|are|were|wo|ca)n['’]?t|not|no longer|was|were|did|had|gave)\b"
-)
 
 
 def classify_intent(query: str) -> Intent:

@@ -5,13 +5,7 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 
 from kontext.domain.links.citations import MOST_ENTRIES_OF_A_COMMIT
 from kontext.domain.links.scores import Score, Scores
-from kontext.domain.links.signals.protocol import (
-    CheckoutFacts,
-    LinkCommit,
-    Rows,
-    Signal,
-    Support,
-)
+from kontext.domain.links.signals.protocol import CheckoutFacts, LinkCommit, Rows, Signal, Support
 
 _SMALL_COMMIT = 10  # A commit of up to this many files counts in full.
 _CHANGE_WORTH = 0.25  # Changing an entry is worth less than citing it, as it is done in passing.
