@@ -17,7 +17,7 @@ _JOINT = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|_")
 # These are compiled on first use, since a hook loads this module and needs none of them.
 _LANGUAGE = r"\b([CFcf])(#|\+\+)(?!\w)"
 _LOOKS_LIKE_CODE = r"[A-Za-z]\d|[A-Za-z](?:[./]|::)\w\w|^\s*+[^\s-]++-\S++\s*+$|[`#+]|--\w"
-_PLAIN = r"[(`*\"']*+[A-Z]?[!\"$-*,-@\[-^`-~]*+"  # `make_searchable` leaves such a word as it is.
+_PLAIN = r"[(`*\"']*+[A-Z]?[!\"$-*,-@\[-^`-~]*+"  # Such a word needs no change.
 _ACCENTED = r"[^\W\x00-\x7f]"
 _ENGLISH_MARKERS = frozenset(
     "the of and is are it that for with we this be not from when should".split()  # noqa: SIM905
@@ -45,7 +45,7 @@ def make_searchable(text: str, *, is_query: bool = False) -> str:
 
 
 class Spellings(dict[str, str]):
-    """`make_searchable` for many texts. They share most of their words, so each is worked out once."""
+    """`make_searchable` for many texts, which share most words. Each word is worked out once."""
 
     def __init__(self) -> None:
         self._plain = re.compile(_PLAIN)

@@ -4,9 +4,12 @@ The table has a row for each file (`a/b.py`), folder (`a/`) and symbol (`:Name`)
 A row lists those entries, each with a weight.
 """
 
+from __future__ import annotations
+
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
@@ -29,7 +32,9 @@ from kontext.domain.links.written_paths import (
 )
 from kontext.domain.records.entry import Entry
 from kontext.domain.routing.paths import basename, list_parent_folders
-from kontext.domain.search.words import Stemmer, split_identifier
+
+if TYPE_CHECKING:
+    from kontext.domain.search.words import Stemmer
 
 _MOST_ENTRIES_OF_A_SYMBOL = 3  # A symbol that more entries name is the project's vocabulary.
 _INDIRECT_WORTH = 0.5  # Naming a symbol or a folder is worth less than naming the file.
@@ -55,6 +60,8 @@ def _read_entry(_entry: Entry, body: str, _: Stemmer) -> _Names:
 
 def _is_compound(symbol: str) -> bool:
     """A single word in backticks, such as `config`, is too common to point to a definition."""
+    from kontext.domain.search.words import split_identifier  # A warm hook reads no entry.
+
     return sum(len(re.sub(r"\d", "", part)) > 1 for part in split_identifier(symbol)) > 1
 
 

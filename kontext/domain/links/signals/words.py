@@ -4,6 +4,8 @@ A term is a word as search would index it. The table has a row for each term: ho
 it, and its weight in those for which it matters.
 """
 
+from __future__ import annotations
+
 import math
 import re
 from collections import Counter
@@ -11,6 +13,7 @@ from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
@@ -24,7 +27,9 @@ from kontext.domain.links.signals.protocol import (
 from kontext.domain.links.source_files import take_written_start
 from kontext.domain.records.entry import Entry
 from kontext.domain.routing.paths import basename, dirname, strip_extension
-from kontext.domain.search.words import Stemmer, make_searchable, split_words
+
+if TYPE_CHECKING:
+    from kontext.domain.search.words import Stemmer
 
 _HEADING_BOOST = 10  # A title or a file's name says more than the text below it.
 _TERMS_OF_AN_ENTRY = 400
@@ -58,7 +63,7 @@ def _count_terms(heading: str, text: str, stem: Stemmer) -> _Terms:
     counts: dict[str, int] = {}
     spellings: dict[str, str] = {}
     for identifier, times in Counter(re.findall(r"\w+", f"{text} {heading}")).items():
-        for word, spelling in _split_words(identifier):
+        for word, spelling in _list_words(identifier):
             counts[word] = counts.get(word, 0) + times
             spellings.setdefault(word, spelling)
     stems = stem(counts)
@@ -66,15 +71,18 @@ def _count_terms(heading: str, text: str, stem: Stemmer) -> _Terms:
     for word, term in stems.items():
         times, spelling = terms.get(term, (0, spellings[word]))
         terms[term] = times + counts[word], min(spelling, spellings[word], key=len)
-    in_heading = (word for each in re.findall(r"\w+", heading) for word, _ in _split_words(each))
+    in_heading = (word for each in re.findall(r"\w+", heading) for word, _ in _list_words(each))
     for term in {stems[word] for word in in_heading if word in stems}:
         terms[term] = terms[term][0] * _HEADING_BOOST, terms[term][1]
     return terms
 
 
 @lru_cache(_IDENTIFIERS_REMEMBERED)  # The texts of one repository share most of their words.
-def _split_words(identifier: str) -> Sequence[tuple[str, str]]:
+def _list_words(identifier: str) -> Sequence[tuple[str, str]]:
     """Search's words for it that could say something, each with the spelling to show."""
+    # A hook needs the tokenizer only in a checkout that has entries without `paths`.
+    from kontext.domain.search.words import make_searchable, split_words
+
     identifier = identifier.lstrip("0123456789_")
     if identifier.isascii() and len(identifier) > _LONGEST_IDENTIFIER:
         return ()
