@@ -1,4 +1,4 @@
-"""What an agent is started with, and the protocol's forms for it."""
+"""What an agent is started with: its environment, its session's arguments and its prompt."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -8,6 +8,10 @@ from acp import schema
 
 from kontext.domain.projects.agents import Agent, Server
 from kontext.domain.projects.context import Context, Resource
+
+_CODEX_CONFIGURATION = "CODEX_CONFIG"
+# Each turn is a new process, and Codex would call its model before kontext's server is up.
+_CODEX_STARTUP_GRACE = {"mcp_optional_startup_grace_ms": 15_000}
 
 
 class Launch(NamedTuple):
@@ -62,24 +66,21 @@ def _build_mcp_server(server: Server) -> schema.HttpMcpServer | schema.McpServer
     return schema.McpServerStdio(name=name, command=command[0], args=[*command[1:]], env=variables)
 
 
-# MERGED: What Codex must be told through its environment before it uses the servers that it is gi
-
-
-_CONFIGURATION = "CODEX_CONFIG"
-# Each turn is a new process, and Codex would call its model before kontext's server is up.
-_PATIENCE = {"mcp_optional_startup_grace_ms": 15_000}
-
-
 def add_codex_variables(environment: Mapping[str, str]) -> dict[str, str]:
-    """Other agents ignore these variables, so Codex may go by any name in the settings."""
+    """What Codex must be told before it uses the servers that it is given.
+
+    Every agent gets these variables, since the user's settings may give Codex any name.
+    """
     try:
-        configuration = json.dumps(_PATIENCE | json.loads(environment.get(_CONFIGURATION) or "{}"))
+        configuration = json.dumps(
+            _CODEX_STARTUP_GRACE | json.loads(environment.get(_CODEX_CONFIGURATION) or "{}")
+        )
     except (ValueError, TypeError):
-        configuration = environment[_CONFIGURATION]  # Codex will say what is wrong with it
+        configuration = environment[_CODEX_CONFIGURATION]  # Codex will say what is wrong with it
     return {
         # Otherwise Codex drops a server that its own configuration names too, and the `kontext`
         # that `connect codex` puts there knows of no task.
         "DISABLE_MCP_CONFIG_FILTERING": "true",
         **environment,
-        _CONFIGURATION: configuration,
+        _CODEX_CONFIGURATION: configuration,
     }

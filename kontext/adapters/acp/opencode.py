@@ -1,4 +1,9 @@
-"""What OpenCode gets through its configuration: the system prompt, and a mode that asks."""
+"""What OpenCode needs beside the protocol.
+
+It takes the system prompt, and a mode that asks, through its configuration. Its own server on
+loopback tells two things that the protocol does not: the permission rules as it has merged them,
+and a subagent's request for permission, on which it would otherwise wait for ever.
+"""
 
 import argparse
 import asyncio
@@ -19,51 +24,12 @@ from kontext.adapters.acp.updates import Listener
 from kontext.domain.projects.agents import OPENCODE_ASKING_MODE
 from kontext.domain.projects.opencode_permissions import Permissions, Rule, plan_permissions
 
-PASSWORD_VARIABLE = "OPENCODE_SERVER_PASSWORD"
+_PASSWORD_VARIABLE = "OPENCODE_SERVER_PASSWORD"
 _CONFIGURATION = "OPENCODE_CONFIG_CONTENT"
 _ASKING = {
     "mode": "primary",
     "description": "Asks before it edits, runs a command or starts a subagent.",
 }
-
-
-@contextlib.contextmanager
-def configure_opencode(
-    system: str, permissions: Mapping[str, Permissions], inherited: Mapping[str, str]
-) -> Iterator[dict[str, str]]:
-    """An environment that points OpenCode to a temporary file holding the system prompt.
-
-    `permissions` go after those that each agent has already.
-    """
-    try:
-        configuration = {**json.loads(inherited.get(_CONFIGURATION) or "{}")}
-        instructions = [*configuration.get("instructions", [])]
-        agents = {**configuration.get("agent", {})}
-        agents[OPENCODE_ASKING_MODE] = _ASKING | agents.get(OPENCODE_ASKING_MODE, {})
-        for name, added in permissions.items():
-            agent = {**agents.get(name, {})}
-            own = agent.get("permission", {})
-            agent["permission"] = {**({"*": own} if isinstance(own, str) else own), **added}
-            agents[name] = agent
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"{_CONFIGURATION} does not hold a JSON object") from error
-    with tempfile.NamedTemporaryFile(prefix="kontext-task-", suffix=".md") as file:
-        file.write(system.encode())
-        file.flush()
-        yield {
-            **inherited,
-            _CONFIGURATION: json.dumps(
-                configuration | {"instructions": [*instructions, file.name], "agent": agents}
-            ),
-            # Without a password, it opens a port through which any local program can drive it.
-            PASSWORD_VARIABLE: secrets.token_urlsafe(),
-        }
-
-
-# MERGED: OpenCode's own server on loopback, for two things that it does not tell over the protoco
-# MERGED:
-# MERGED: One is the permission rules, as it has merged them from all of its configuration files.
-# MERGED: is a subagent's request for permission, on which it would otherwise wait for ever.
 
 
 _LOOPBACK = "127.0.0.1"
@@ -81,7 +47,9 @@ class OpenCodeServer:
     def __init__(self, checkout: str, environment: Mapping[str, str]) -> None:
         self._query = urlencode({"directory": checkout})
         user = environment.get("OPENCODE_SERVER_USERNAME", "opencode")
-        self._login = base64.b64encode(f"{user}:{environment[PASSWORD_VARIABLE]}".encode()).decode()
+        self._login = base64.b64encode(
+            f"{user}:{environment[_PASSWORD_VARIABLE]}".encode()
+        ).decode()
         with socket.create_server((_LOOPBACK, 0)) as free:
             self._port: int = free.getsockname()[1]
 
@@ -144,3 +112,36 @@ class OpenCodeServer:
                 return json.load(response)
 
         return await asyncio.to_thread(exchange)
+
+
+@contextlib.contextmanager
+def configure_opencode(
+    system: str, permissions: Mapping[str, Permissions], inherited: Mapping[str, str]
+) -> Iterator[dict[str, str]]:
+    """An environment that points OpenCode to a temporary file holding the system prompt.
+
+    `permissions` go after those that each agent has already.
+    """
+    try:
+        configuration = {**json.loads(inherited.get(_CONFIGURATION) or "{}")}
+        instructions = [*configuration.get("instructions", [])]
+        agents = {**configuration.get("agent", {})}
+        agents[OPENCODE_ASKING_MODE] = _ASKING | agents.get(OPENCODE_ASKING_MODE, {})
+        for name, added in permissions.items():
+            agent = {**agents.get(name, {})}
+            own = agent.get("permission", {})
+            agent["permission"] = {**({"*": own} if isinstance(own, str) else own), **added}
+            agents[name] = agent
+    except (ValueError, TypeError) as error:
+        raise ValueError(f"{_CONFIGURATION} does not hold a JSON object") from error
+    with tempfile.NamedTemporaryFile(prefix="kontext-task-", suffix=".md") as file:
+        file.write(system.encode())
+        file.flush()
+        yield {
+            **inherited,
+            _CONFIGURATION: json.dumps(
+                configuration | {"instructions": [*instructions, file.name], "agent": agents}
+            ),
+            # Without a password, it opens a port through which any local program can drive it.
+            _PASSWORD_VARIABLE: secrets.token_urlsafe(),
+        }

@@ -278,6 +278,21 @@ async def connect(launch: Launch) -> AsyncIterator[Result[AgentSession, Refusal]
         yield outcome
 
 
+def read_menus(
+    agent: Agent, checkout: str, environment: Mapping[str, str]
+) -> Result[tuple[Menu, Menu], Refusal]:
+    """Start an agent only to learn its modes and its models. No model is called."""
+    inquiry = _inquire(Launch(agent, checkout, environment))
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # a caller of the library, whose own loop cannot be entered again
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(asyncio.run, inquiry).result()
+    return asyncio.run(inquiry)
+
+
 @contextlib.asynccontextmanager
 async def _start(
     launch: Launch, permissions: Mapping[str, Permissions]
@@ -308,24 +323,6 @@ def _explain_error(error: acp.RequestError) -> str:
     data = error.data
     details = data.get("details") or data.get("message") if isinstance(data, dict) else data
     return f"{error}: {details}" if details and str(details) not in str(error) else str(error)
-
-
-# MERGED: Starting an agent only to learn its modes and models. No model is called.
-
-
-def read_menus(
-    agent: Agent, checkout: str, environment: Mapping[str, str]
-) -> Result[tuple[Menu, Menu], Refusal]:
-    """The modes, and the models."""
-    inquiry = _inquire(Launch(agent, checkout, environment))
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        pass
-    else:  # a caller of the library, whose own loop cannot be entered again
-        with ThreadPoolExecutor(1) as pool:
-            return pool.submit(asyncio.run, inquiry).result()
-    return asyncio.run(inquiry)
 
 
 async def _inquire(launch: Launch) -> Result[tuple[Menu, Menu], Refusal]:

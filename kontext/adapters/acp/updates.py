@@ -1,4 +1,4 @@
-"""The protocol's session updates, as conversation events."""
+"""What an agent sends during a turn, turned into conversation events and questions for the user."""
 
 import asyncio
 import difflib
@@ -168,59 +168,6 @@ class Translator:
         return new
 
 
-def _read_command_status(raw_output: object) -> str:
-    """OpenCode calls a command completed however it ended, and gives the truth only here."""
-    details = raw_output.get("metadata") if isinstance(raw_output, Mapping) else None
-    if not isinstance(details, Mapping) or details.get("exit", 0) == 0:
-        return ""
-    is_aborted = details["exit"] is None and "User aborted" in _get_nested_text(details, "output")
-    return "stopped" if is_aborted else "failed"
-
-
-def _read_attachment(id: str, content: object) -> Attachment:
-    match content:
-        case schema.ImageContentBlock() | schema.AudioContentBlock():
-            return Attachment(id, content.type, content.mime_type, data=content.data)
-        case schema.ResourceContentBlock():
-            return Attachment(id, content.uri, content.mime_type or "")
-        case schema.EmbeddedResourceContentBlock(resource=schema.TextResourceContents() as text):
-            return Attachment(id, text.uri, text.mime_type or "", text=text.text)
-        case schema.EmbeddedResourceContentBlock(resource=schema.BlobResourceContents() as blob):
-            return Attachment(id, blob.uri, blob.mime_type or "", data=blob.blob)
-        case _:
-            return Attachment(id, "unknown content")
-
-
-def _format_tool_content(part: object) -> str:
-    match part:
-        case schema.ContentToolCallContent(content=schema.TextContentBlock(text=text)):
-            return text
-        case schema.ContentToolCallContent(content=content):
-            attachment = _read_attachment("", content)
-            return attachment.text or f"[{attachment.name}]"
-        case schema.FileEditToolCallContent(path=path, old_text=old, new_text=new):
-            before, after = (old or "").splitlines(), new.splitlines()
-            return "\n".join(difflib.unified_diff(before, after, path, path, lineterm=""))
-        case _:
-            return ""
-
-
-def _format_raw(raw: object) -> str:
-    if raw is None or raw == {}:
-        return ""
-    return raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False)
-
-
-def _get_nested_text(meta: Mapping[str, Any] | None, *keys: str) -> str:
-    value: object = meta
-    for key in keys:
-        value = value.get(key) if isinstance(value, Mapping) else None
-    return value if isinstance(value, str) else ""
-
-
-# MERGED: Passing an agent's updates and permission requests on to kontext's callbacks.
-
-
 class Listener:
     """The client's side of the protocol. It offers the agent no files and no terminal."""
 
@@ -287,3 +234,53 @@ class Listener:
         self.ask = None
         for question in self.questions:
             question.cancel()
+
+
+def _read_command_status(raw_output: object) -> str:
+    """OpenCode calls a command completed however it ended, and gives the truth only here."""
+    details = raw_output.get("metadata") if isinstance(raw_output, Mapping) else None
+    if not isinstance(details, Mapping) or details.get("exit", 0) == 0:
+        return ""
+    is_aborted = details["exit"] is None and "User aborted" in _get_nested_text(details, "output")
+    return "stopped" if is_aborted else "failed"
+
+
+def _read_attachment(id: str, content: object) -> Attachment:
+    match content:
+        case schema.ImageContentBlock() | schema.AudioContentBlock():
+            return Attachment(id, content.type, content.mime_type, data=content.data)
+        case schema.ResourceContentBlock():
+            return Attachment(id, content.uri, content.mime_type or "")
+        case schema.EmbeddedResourceContentBlock(resource=schema.TextResourceContents() as text):
+            return Attachment(id, text.uri, text.mime_type or "", text=text.text)
+        case schema.EmbeddedResourceContentBlock(resource=schema.BlobResourceContents() as blob):
+            return Attachment(id, blob.uri, blob.mime_type or "", data=blob.blob)
+        case _:
+            return Attachment(id, "unknown content")
+
+
+def _format_tool_content(part: object) -> str:
+    match part:
+        case schema.ContentToolCallContent(content=schema.TextContentBlock(text=text)):
+            return text
+        case schema.ContentToolCallContent(content=content):
+            attachment = _read_attachment("", content)
+            return attachment.text or f"[{attachment.name}]"
+        case schema.FileEditToolCallContent(path=path, old_text=old, new_text=new):
+            before, after = (old or "").splitlines(), new.splitlines()
+            return "\n".join(difflib.unified_diff(before, after, path, path, lineterm=""))
+        case _:
+            return ""
+
+
+def _format_raw(raw: object) -> str:
+    if raw is None or raw == {}:
+        return ""
+    return raw if isinstance(raw, str) else json.dumps(raw, ensure_ascii=False)
+
+
+def _get_nested_text(meta: Mapping[str, Any] | None, *keys: str) -> str:
+    value: object = meta
+    for key in keys:
+        value = value.get(key) if isinstance(value, Mapping) else None
+    return value if isinstance(value, str) else ""

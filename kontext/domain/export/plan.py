@@ -1,4 +1,8 @@
-"""Why an export is refused, and what its answer should mention."""
+"""What an export must change, and whether that would lose anything.
+
+Only a file with kontext's mark is ever touched. An export is refused if it would drop a person's
+edit, or the rule of an entry that was not understood.
+"""
 
 import hashlib
 import re
@@ -19,19 +23,19 @@ from kontext.domain.secrets.redaction import redact
 from kontext.domain.sharing.inheritance import Inheritance
 from kontext.domain.text import decode
 
-IN_THE_WAY = Reason(
+_IN_THE_WAY = Reason(
     "file_in_the_way",
     "Nothing was written, because {file} is in the way: {cause}.",
     "Move it, then run: kontext export {host} --write",
 )
-UNCOMMITTED_EDIT = Reason(
+_UNCOMMITTED_EDIT = Reason(
     "would_lose_text",
     "Nothing was written, because {file} has an uncommitted edit that an export would drop: "
     "{edit}.",
     "Put what should stay into an entry or a rules file of your own, delete this file, then run: "
     "kontext export {host} --write",
 )
-RULE_IN_DOUBT = Reason(
+_RULE_IN_DOUBT = Reason(
     "would_lose_rule",
     "Nothing was written, because {file} would lose the rule of {entry}, which may still hold: "
     "{cause}.",
@@ -50,10 +54,10 @@ IGNORED = Reason(
 )
 
 
-# MERGED: What must change for the exported files to be up to date. Only a marked file is ever tou
-
-
 Action = Literal["create", "update", "remove", "keep"]
+
+
+_CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: .*)?|={7}")
 
 
 class ExportStep(NamedTuple):
@@ -77,7 +81,7 @@ def plan_export(
         if file in present and file not in ours:
             found = present[file]
             cause = found if isinstance(found, FileError) else "it lacks kontext's mark"
-            return Failure(IN_THE_WAY(file=file, cause=cause, host=host))
+            return Failure(_IN_THE_WAY(file=file, cause=cause, host=host))
         before = ours.pop(file, None)
         is_current = before is not None and list_significant_lines(
             decode(before) or ""
@@ -90,12 +94,6 @@ def plan_export(
 def list_significant_lines(text: str) -> list[str]:
     """What is left when git or an editor has changed line ends and blank space."""
     return [line.rstrip() for line in text.split("\n") if line.strip()]
-
-
-# MERGED: What an export would lose: a person's edit, or the rule of an entry that was not underst
-
-
-_CONFLICT_MARKER = re.compile(r"(?:<{7}|\|{7}|>{7})(?: .*)?|={7}")
 
 
 def compute_fingerprint(data: bytes) -> str:
@@ -136,7 +134,7 @@ def find_lost_edit(
         # Secrets are sought in the whole text, since a line alone may not look like one.
         shown = (line for line in list_significant_lines(redact(text)[0]) if line not in known)
         edit = ", ".join(f'"{line}"' for line in shown) or "lines that were removed or moved"
-        return UNCOMMITTED_EDIT(file=file, edit=edit, host=host)
+        return _UNCOMMITTED_EDIT(file=file, edit=edit, host=host)
     return None
 
 
@@ -152,7 +150,7 @@ def find_lost_rule(
     """The refusal for the first entry that would leave the export without having been retired."""
     for file, entry in _list_dropped_entries(steps, inheritance):
         if cause := _explain_doubt(entry, inheritance, existing):
-            return RULE_IN_DOUBT(file=file, entry=entry, cause=cause, host=host)
+            return _RULE_IN_DOUBT(file=file, entry=entry, cause=cause, host=host)
     return None
 
 

@@ -1,4 +1,7 @@
-"""An entry's patterns as plain globs from the root, which every host reads alike."""
+"""The rules files for a checkout's accepted entries: one for each set of paths.
+
+An entry's patterns become plain globs from the root, which every host reads alike.
+"""
 
 import hashlib
 import re
@@ -24,6 +27,55 @@ _PLAIN = r"(?!---)[\w/.@+=~%$-]|(?<=\w) (?=\w)"
 # The hosts share no way to escape. So whatever could end a value, split a list or read as
 # syntax (a quote, a comma, `(app)`, `[[]`) becomes `?`, which matches it along with little else.
 _TOKEN = re.compile(rf"({_WILD}|{_PLAIN})|\[[][*?]\]|\\?.", re.DOTALL)
+
+
+_PAGE = 3000  # With its head, a file stays within the 4,000 characters that some reviewers read.
+_LONGEST_TITLE = 200
+_LONGEST_SUMMARY = 600
+
+
+class RulesFile(NamedTuple):
+    file: str
+    text: str
+    entries: Sequence[Entry]
+
+
+def list_exported_entries(inheritance: Inheritance) -> list[Entry]:
+    """A checkout's accepted entries, then the inherited ones, with files relative to its root."""
+    root = inheritance.heir.view.root
+    return _list_accepted(inheritance.heir.catalog) + [
+        replace(entry, file=RepoPath(join(strip_folder(root, source.view.root), entry.file)))
+        for source in inheritance.sources
+        for entry in _list_accepted(source.catalog)
+    ]
+
+
+def _list_accepted(catalog: Catalog) -> list[Entry]:
+    """Those that name no paths come first, the broadest kind first; then the newest first."""
+    ordered = [*catalog.general, *(entry for entry in catalog.active if entry.paths)]
+    return [entry for entry in ordered if catalog.status(entry) == "accepted"]
+
+
+def build_rules_files(
+    host: str, format: RulesFormat, entries: Sequence[Entry], tracked: Sequence[str]
+) -> Iterator[RulesFile]:
+    scopes = defaultdict(list)
+    for entry in entries:
+        # Only with an exclusion does the order of patterns matter.
+        has_order = any(map(is_exclusion, entry.paths))
+        scopes[tuple(entry.paths if has_order else sorted(set(entry.paths)))].append(entry)
+    for patterns, governing in scopes.items():
+        front = format.build_front_matter(convert_to_globs(patterns, tracked), tracked)
+        head = [*(["---", *front, "---", ""] if front else []), render_export_mark(host), ""]
+        head += [_introduce_patterns(patterns), ""]
+        pages = _split_into_pages(governing)
+        if not patterns and len(pages) > 1:  # These load with every request, so one page must do.
+            head[-2] += f" {len(governing) - len(pages[0])} more are not listed here."
+            del pages[1:]
+        for number, page in enumerate(pages, 1):
+            name = _name_file(patterns) + (f"-{number}" if number > 1 else "")
+            text = "\n".join([*head, *page.values(), ""])
+            yield RulesFile(f"{format.folder}/{name}{format.suffix}", text, list(page))
 
 
 def convert_to_globs(patterns: Sequence[str], tracked: Sequence[str]) -> list[str]:
@@ -55,58 +107,6 @@ def _add_contents(spelling: str, is_folder: bool, tracked: Sequence[str]) -> Ite
 def _replace_special_characters(spelling: str) -> str:
     plain = _TOKEN.sub(lambda token: token[1] or "?", spelling)
     return re.sub(r"^\[.*?\]", "?", plain)  # unquoted, it would open a list
-
-
-# MERGED: The rules files for a checkout's accepted entries: one for each set of paths.
-
-
-_PAGE = 3000  # With its head, a file stays within the 4,000 characters that some reviewers read.
-_LONGEST_TITLE = 200
-_LONGEST_SUMMARY = 600
-
-
-class RulesFile(NamedTuple):
-    file: str
-    text: str
-    entries: Sequence[Entry]
-
-
-def list_accepted(catalog: Catalog) -> list[Entry]:
-    """Those that name no paths come first, the broadest kind first; then the newest first."""
-    ordered = [*catalog.general, *(entry for entry in catalog.active if entry.paths)]
-    return [entry for entry in ordered if catalog.status(entry) == "accepted"]
-
-
-def list_exported_entries(inheritance: Inheritance) -> list[Entry]:
-    """A checkout's accepted entries, then the inherited ones, with files relative to its root."""
-    root = inheritance.heir.view.root
-    return list_accepted(inheritance.heir.catalog) + [
-        replace(entry, file=RepoPath(join(strip_folder(root, source.view.root), entry.file)))
-        for source in inheritance.sources
-        for entry in list_accepted(source.catalog)
-    ]
-
-
-def build_rules_files(
-    host: str, format: RulesFormat, entries: Sequence[Entry], tracked: Sequence[str]
-) -> Iterator[RulesFile]:
-    scopes = defaultdict(list)
-    for entry in entries:
-        # Only with an exclusion does the order of patterns matter.
-        has_order = any(map(is_exclusion, entry.paths))
-        scopes[tuple(entry.paths if has_order else sorted(set(entry.paths)))].append(entry)
-    for patterns, governing in scopes.items():
-        front = format.build_front_matter(convert_to_globs(patterns, tracked), tracked)
-        head = [*(["---", *front, "---", ""] if front else []), render_export_mark(host), ""]
-        head += [_introduce_patterns(patterns), ""]
-        pages = _split_into_pages(governing)
-        if not patterns and len(pages) > 1:  # These load with every request, so one page must do.
-            head[-2] += f" {len(governing) - len(pages[0])} more are not listed here."
-            del pages[1:]
-        for number, page in enumerate(pages, 1):
-            name = _name_file(patterns) + (f"-{number}" if number > 1 else "")
-            text = "\n".join([*head, *page.values(), ""])
-            yield RulesFile(f"{format.folder}/{name}{format.suffix}", text, list(page))
 
 
 def _split_into_pages(entries: Sequence[Entry]) -> list[dict[Entry, str]]:

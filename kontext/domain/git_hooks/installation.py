@@ -1,4 +1,4 @@
-"""Why git hooks are not installed, or do not run."""
+"""Installing git hooks beside those that are there, taking them out, and saying who runs them."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -8,11 +8,11 @@ from typing import Literal, NamedTuple
 from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.routing import paths
 
-HOOKS_MANAGED = Reason(
+_HOOKS_MANAGED = Reason(
     "hooks_managed", "{cause} the git hooks of {root}, so none was installed.", ""
 )
-HOOK_BROKEN = Reason("broken_git_hook", "Git hook {hook}.", "Run: kontext hooks install")
-HOOKS_BYPASSED = Reason(
+_HOOK_BROKEN = Reason("broken_git_hook", "Git hook {hook}.", "Run: kontext hooks install")
+_HOOKS_BYPASSED = Reason(
     "broken_git_hook",
     "core.hooksPath is {folder}, so git does not run the hooks that kontext installed.",
     "`kontext hooks install` prints the lines to add there; `kontext hooks uninstall` tidies up.",
@@ -20,9 +20,6 @@ HOOKS_BYPASSED = Reason(
 HOOK_MOVED = Reason(
     "hook_moved", "A {name} hook that git no longer runs is now {path}.", "Delete it when you like."
 )
-
-
-# MERGED: Installing git hooks beside those that are there, and taking them out again.
 
 
 NAMES = ("pre-commit", "prepare-commit-msg", "commit-msg")
@@ -57,6 +54,15 @@ kontext hook {name} "$@" || [ $? -ne 1 ]
 HookState = Literal["installed", "called", "absent", "disabled", "displaced"]
 """`called`: somebody else's hook runs kontext. `displaced`: an earlier hook is still set aside."""
 InstallStep = Literal["shelve", "retire-kept", "write", "remove", "retire", "restore"]
+
+
+_WORDS: dict[HookState, str] = {
+    "installed": "installed",
+    "called": "run by another hook",
+    "absent": "not installed",
+    "disabled": "not executable",
+    "displaced": "removed or overwritten",
+}
 
 
 class HookSlot(NamedTuple):
@@ -112,65 +118,6 @@ MANAGERS = (
         ),
     ),
 )
-
-
-def build_shim(name: str) -> bytes:
-    guard = f'[ -e "$1{DUE_SUFFIX}" ] || exit 0\n' if name == "commit-msg" else ""
-    return _SHIM.format(
-        mark=_MARK, kept=KEPT, name=name, names="|".join(NAMES), guard=guard
-    ).encode()
-
-
-def calls_kontext(name: str, text: bytes | None) -> bool:
-    """Whether a script, or a manager's settings, has a line that runs this hook of kontext's."""
-    call = rf"(?m)^[^#\n]*?(?:kontext['\"]? hook |id: kontext-){name}(?![\w-])"
-    return re.search(call.encode(), text or b"") is not None
-
-
-def find_manager(slots: Mapping[str, HookSlot]) -> HookManager | None:
-    """The program that wrote one of these hooks, and would write over ours."""
-    scripts = b"\n".join(slot.content or b"" for slot in slots.values())
-    return next((m for m in MANAGERS if re.search(m.signature.encode(), scripts)), None)
-
-
-def judge_slot(slot: HookSlot) -> HookState:
-    if slot.is_ours:
-        return "installed" if slot.is_executable else "disabled"
-    if slot.is_executable and calls_kontext(slot.name, slot.content):
-        return "called"
-    return "displaced" if slot.has_kept else "absent"
-
-
-def plan_install(slot: HookSlot) -> list[InstallStep]:
-    if judge_slot(slot) in ("installed", "called"):
-        return []
-    if slot.is_ours or slot.content is None:
-        return ["write"]
-    return ["retire-kept", "shelve", "write"] if slot.has_kept else ["shelve", "write"]
-
-
-def plan_uninstall(slot: HookSlot) -> list[InstallStep]:
-    """No step loses a byte that kontext did not write."""
-    restore: list[InstallStep] = ["restore"] if slot.has_kept else []
-    if slot.content is None:
-        return restore
-    if not slot.is_ours:
-        return ["retire-kept"] if slot.has_kept else []
-    if slot.content != build_shim(slot.name):
-        return ["retire", *restore]
-    return restore or ["remove"]
-
-
-# MERGED: Who runs one checkout's git hooks, and whether kontext is among them.
-
-
-_WORDS: dict[HookState, str] = {
-    "installed": "installed",
-    "called": "run by another hook",
-    "absent": "not installed",
-    "disabled": "not executable",
-    "displaced": "removed or overwritten",
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -240,13 +187,60 @@ class CheckoutHooks(NamedTuple):
         hooks = self.hooks()
         was_installed = any(slot.is_ours or slot.has_kept for slot in self.own_slots.values())
         if was_installed and self.hooks_path and not any(hook.runs for hook in hooks):
-            yield HOOKS_BYPASSED(folder=self.hooks_path)
+            yield _HOOKS_BYPASSED(folder=self.hooks_path)
         elif was_installed:
-            yield from (HOOK_BROKEN(hook=hook) for hook in hooks if not hook.runs)
+            yield from (_HOOK_BROKEN(hook=hook) for hook in hooks if not hook.runs)
 
     def _refuse_as_managed(self, advice: str, cause: str) -> Refusal:
-        reason = HOOKS_MANAGED._replace(next_step=advice)
+        reason = _HOOKS_MANAGED._replace(next_step=advice)
         return reason(cause=cause, root=self.root, folder=self.scripts)
+
+
+def build_shim(name: str) -> bytes:
+    guard = f'[ -e "$1{DUE_SUFFIX}" ] || exit 0\n' if name == "commit-msg" else ""
+    return _SHIM.format(
+        mark=_MARK, kept=KEPT, name=name, names="|".join(NAMES), guard=guard
+    ).encode()
+
+
+def calls_kontext(name: str, text: bytes | None) -> bool:
+    """Whether a script, or a manager's settings, has a line that runs this hook of kontext's."""
+    call = rf"(?m)^[^#\n]*?(?:kontext['\"]? hook |id: kontext-){name}(?![\w-])"
+    return re.search(call.encode(), text or b"") is not None
+
+
+def find_manager(slots: Mapping[str, HookSlot]) -> HookManager | None:
+    """The program that wrote one of these hooks, and would write over ours."""
+    scripts = b"\n".join(slot.content or b"" for slot in slots.values())
+    return next((m for m in MANAGERS if re.search(m.signature.encode(), scripts)), None)
+
+
+def judge_slot(slot: HookSlot) -> HookState:
+    if slot.is_ours:
+        return "installed" if slot.is_executable else "disabled"
+    if slot.is_executable and calls_kontext(slot.name, slot.content):
+        return "called"
+    return "displaced" if slot.has_kept else "absent"
+
+
+def plan_install(slot: HookSlot) -> list[InstallStep]:
+    if judge_slot(slot) in ("installed", "called"):
+        return []
+    if slot.is_ours or slot.content is None:
+        return ["write"]
+    return ["retire-kept", "shelve", "write"] if slot.has_kept else ["shelve", "write"]
+
+
+def plan_uninstall(slot: HookSlot) -> list[InstallStep]:
+    """No step loses a byte that kontext did not write."""
+    restore: list[InstallStep] = ["restore"] if slot.has_kept else []
+    if slot.content is None:
+        return restore
+    if not slot.is_ours:
+        return ["retire-kept"] if slot.has_kept else []
+    if slot.content != build_shim(slot.name):
+        return ["retire", *restore]
+    return restore or ["remove"]
 
 
 def find_scripts_folder(hooks_folder: str | None) -> str | None:

@@ -3,7 +3,7 @@
 from kontext.domain.hosts.host import Host
 
 # Every release has written this text, so any other between the marks is a person's. If it changes,
-# `config_edits` must learn to recognise and replace this one.
+# `server_edits` must learn to recognise and replace this one.
 _INSTRUCTIONS = """## Team knowledge
 
 - Before you edit, run `kontext brief --focus PATH` (MCP: `ctx_brief`) for the decisions that

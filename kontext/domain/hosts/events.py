@@ -1,6 +1,6 @@
-"""The files that a call of an agent's tool names.
+"""The events that hosts send to a hook, and the files that their tool calls name.
 
-Hosts run each other's hooks and borrow each other's tools, so every host's names count in any call.
+A hook runs at every tool call, so this module and those that it imports stay light.
 """
 
 import json
@@ -14,6 +14,7 @@ from kontext.domain.hosts.host import Dialect, Moment
 from kontext.domain.hosts.named_files import NamedFile, find_files_in_prompt, find_patched_files
 from kontext.domain.hosts.registry import HOSTS
 
+# Hosts run each other's hooks, so every host's names count in any call.
 _TOOLS = [host.tools for host in HOSTS.values()]
 _SHELLS = {"bash", *(name for tools in _TOOLS for name in tools.shells)}
 _PATHS = dict.fromkeys(["file_path", *(name for tools in _TOOLS for name in tools.paths)])
@@ -21,38 +22,6 @@ _PATH_LISTS = [name for tools in _TOOLS for name in tools.path_lists]
 _EDIT_LISTS = [name for tools in _TOOLS for name in tools.edit_lists]
 _PATCHES = ("command", "input", "patch", "patchText")
 _EDITING_WORDS = ("edit", "write", "replace", "create", "patch", "insert")
-
-
-def is_shell(tool: str) -> bool:
-    return tool.lower() in _SHELLS
-
-
-def find_files_in_call(tool: str, arguments: Fields) -> Iterator[NamedFile]:
-    if is_shell(tool):
-        from kontext.domain.hosts.shell import find_files_in_command
-
-        yield from find_files_in_command(arguments)
-    elif not tool.lower().startswith("mcp"):  # An MCP tool's paths may be another machine's.
-        is_edit = any(word in tool.lower() for word in _EDITING_WORDS)
-        for path in _list_paths(arguments):
-            yield NamedFile(path, is_certain=True, is_edited=is_edit)
-        for name in _PATCHES:
-            for text in get_texts(arguments, name):
-                yield from find_patched_files(text)
-
-
-def _list_paths(arguments: Fields) -> Iterator[str]:
-    lists = (edits for edits in map(arguments.get, _EDIT_LISTS) if isinstance(edits, list))
-    for each in [arguments, *(edit for edits in lists for edit in edits)]:
-        if isinstance(each, dict):
-            yield from (each[name] for name in _PATHS if isinstance(each.get(name), str))
-    for name in _PATH_LISTS:
-        yield from get_texts(arguments, name)
-
-
-# MERGED: The events that hosts send to a hook, in terms that do not depend on the host.
-# MERGED:
-# MERGED: A hook runs at every tool call, so this module and those that it imports stay light.
 
 
 _ABOUT_FILES = (Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
@@ -113,6 +82,33 @@ def parse_event(flag: str, sent: Fields) -> HookEvent | None:
 def format_reply(event: HookEvent, text: str) -> str:
     """A reply holds only text, because a permission decision would skip the user's own prompt."""
     return json.dumps(event.dialect.build_reply(event.name, event.moment, text))
+
+
+def is_shell(tool: str) -> bool:
+    return tool.lower() in _SHELLS
+
+
+def find_files_in_call(tool: str, arguments: Fields) -> Iterator[NamedFile]:
+    if is_shell(tool):
+        from kontext.domain.hosts.shell import find_files_in_command
+
+        yield from find_files_in_command(arguments)
+    elif not tool.lower().startswith("mcp"):  # An MCP tool's paths may be another machine's.
+        is_edit = any(word in tool.lower() for word in _EDITING_WORDS)
+        for path in _list_paths(arguments):
+            yield NamedFile(path, is_certain=True, is_edited=is_edit)
+        for name in _PATCHES:
+            for text in get_texts(arguments, name):
+                yield from find_patched_files(text)
+
+
+def _list_paths(arguments: Fields) -> Iterator[str]:
+    lists = (edits for edits in map(arguments.get, _EDIT_LISTS) if isinstance(edits, list))
+    for each in [arguments, *(edit for edits in lists for edit in edits)]:
+        if isinstance(each, dict):
+            yield from (each[name] for name in _PATHS if isinstance(each.get(name), str))
+    for name in _PATH_LISTS:
+        yield from get_texts(arguments, name)
 
 
 def _use_common_names(sent: Fields) -> Fields:

@@ -1,6 +1,8 @@
-"""How much a session may still be told, and whether an event has been answered already.
+"""What a hook tells an agent about the files that it touches, within the session's budget.
 
-Both are kept among the versions of what was told, under keys that no file can have.
+Functions are given `known`, what the session has been told so far, and return what to add to it.
+It maps each entry's key to the version that was told. The tokens spent, and the last event that was
+answered, are kept there too, under keys that no file can have.
 """
 
 from bisect import bisect_right
@@ -30,6 +32,17 @@ NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED)
 _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
 
 
+MOST_TOKENS = 2000
+"""Within Claude's 10,000 characters and Codex's 2,500 tokens, however either counts."""
+
+_LONGEST_PLACE = 200
+_LONGEST_LINE = 1000  # so that one line always fits with the heading
+_NAMED_FILES = 3
+_WAITING = "- {} more will follow; `kontext log --kind all --path FILE` lists them all."
+_WITHHELD = "- {} more are past this session's budget; ctx_brief or `kontext brief` has them."
+_ROOM_FOR_COUNTS = len(_WAITING + _WITHHELD) + 16
+
+
 class Allowance(NamedTuple):
     """A session's budget and what it has spent, in quarters of a token."""
 
@@ -51,62 +64,6 @@ class Allowance(NamedTuple):
     @property
     def is_half_gone(self) -> bool:
         return self.spent * 2 > self.budget
-
-
-def count_spent(known: Mapping[str, str]) -> int:
-    return int(known.get(_BRIEF, 0)) + int(known.get(_REPLIES, 0))
-
-
-def record_brief(size: int) -> dict[str, str]:
-    """A resumed session gets the brief again, and pays for it once."""
-    return {_BRIEF: str(size), _OWED: ""}
-
-
-def record_brief_owed(known: Mapping[str, str]) -> tuple[None, dict[str, str]]:
-    """A session that had the brief is owed it once it has been compacted."""
-    return None, {_OWED: "yes"} if _BRIEF in known else {}
-
-
-def is_owed_the_brief(known: Mapping[str, str]) -> bool:
-    return bool(known.get(_OWED))
-
-
-def take_on_the_brief(known: Mapping[str, str]) -> tuple[bool, dict[str, str]]:
-    """Whether this hook is to give the brief. Of several that run at once, only one is."""
-    return is_owed_the_brief(known), {_OWED: ""}
-
-
-def record_reply(known: Mapping[str, str], size: int) -> dict[str, str]:
-    return {_REPLIES: str(int(known.get(_REPLIES, 0)) + size)}
-
-
-def claim_first_copy(
-    occasion: str | None, now: float, known: Mapping[str, str]
-) -> tuple[bool, dict[str, str]]:
-    """Whether this is the event's first copy, and the record of it.
-
-    A host sends a copy for each file that asks: its own, another host's, a plugin's.
-    """
-    # A start has a key of its own, since the first prompt may come between its copies.
-    key = _STARTED if (occasion or "").startswith("start") else _LAST_ANSWERED
-    then, _, last = known.get(key, "").partition(" ")
-    if occasion == last and abs(now - float(then)) < _COPY_SECONDS:
-        return False, {}
-    return True, {key: f"{now} {occasion or ''}"}
-
-
-# MERGED: What a hook tells an agent about the files that it touches.
-
-
-MOST_TOKENS = 2000
-"""Within Claude's 10,000 characters and Codex's 2,500 tokens, however either counts."""
-
-_LONGEST_PLACE = 200
-_LONGEST_LINE = 1000  # so that one line always fits with the heading
-_NAMED_FILES = 3
-_WAITING = "- {} more will follow; `kontext log --kind all --path FILE` lists them all."
-_WITHHELD = "- {} more are past this session's budget; ctx_brief or `kontext brief` has them."
-_ROOM_FOR_COUNTS = len(_WAITING + _WITHHELD) + 16
 
 
 class Bearing(Enum):
@@ -239,7 +196,7 @@ def tell_entries(
     added = measure_text(str(telling)) - before
     if not added or added > allowance.left:
         return so_far, {}
-    return telling, versions | record_reply(known, added)
+    return telling, versions | _record_reply(known, added)
 
 
 def _format_new_lines(
@@ -272,3 +229,45 @@ def _count_fitting(lines: Sequence[str], room: int) -> int:
 def measure_text(text: str) -> int:
     """In quarters of a token, or in bytes where those are more."""
     return max(count_quarter_tokens(text), len(text.encode(errors="replace")))
+
+
+def count_spent(known: Mapping[str, str]) -> int:
+    return int(known.get(_BRIEF, 0)) + int(known.get(_REPLIES, 0))
+
+
+def record_brief(size: int) -> dict[str, str]:
+    """A resumed session gets the brief again, and pays for it once."""
+    return {_BRIEF: str(size), _OWED: ""}
+
+
+def record_brief_owed(known: Mapping[str, str]) -> tuple[None, dict[str, str]]:
+    """A session that had the brief is owed it once it has been compacted."""
+    return None, {_OWED: "yes"} if _BRIEF in known else {}
+
+
+def is_owed_the_brief(known: Mapping[str, str]) -> bool:
+    return bool(known.get(_OWED))
+
+
+def take_on_the_brief(known: Mapping[str, str]) -> tuple[bool, dict[str, str]]:
+    """Whether this hook is to give the brief. Of several that run at once, only one is."""
+    return is_owed_the_brief(known), {_OWED: ""}
+
+
+def _record_reply(known: Mapping[str, str], size: int) -> dict[str, str]:
+    return {_REPLIES: str(int(known.get(_REPLIES, 0)) + size)}
+
+
+def claim_first_copy(
+    occasion: str | None, now: float, known: Mapping[str, str]
+) -> tuple[bool, dict[str, str]]:
+    """Whether this is the event's first copy, and the record of it.
+
+    A host sends a copy for each file that asks: its own, another host's, a plugin's.
+    """
+    # A start has a key of its own, since the first prompt may come between its copies.
+    key = _STARTED if (occasion or "").startswith("start") else _LAST_ANSWERED
+    then, _, last = known.get(key, "").partition(" ")
+    if occasion == last and abs(now - float(then)) < _COPY_SECONDS:
+        return False, {}
+    return True, {key: f"{now} {occasion or ''}"}

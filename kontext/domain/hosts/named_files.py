@@ -1,4 +1,4 @@
-"""Words that may name files, and which of them do."""
+"""The words of a prompt, a patch or a command that may name files, and which of them do."""
 
 import re
 from collections import defaultdict
@@ -8,6 +8,16 @@ from typing import Literal, NamedTuple
 PathKind = Literal["file", "folder", "other", "absent"]
 
 _PATCHED_FILE = r"(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)"
+
+
+HOOK_TEXT_TAGS = ("<hook_context>", "</hook_context>")
+"""What stands between these came from a hook, and the host has put it before the prompt."""
+
+_QUOTED = r"""`([^`\n]{1,300})`|"([^"\n]{1,300})"|(?<!\w)'([^'\n]{1,300})'"""
+# \u2013 to \u2026 are dashes, curly quotes and the ellipsis; the last two ranges are CJK's signs.
+_WORD = r"""(?:\\ |[^\s"'`<>,;|«»\u2013-\u2026\u3001-\u3011\uff01-\uff1f])++"""
+_AFTER_A_PATH = r"#\w|:\d|::|\(\d"
+_ASCII_PATH = r"(?a)[\w./-]*\w\.\w+"
 
 
 class NamedFile(NamedTuple):
@@ -48,19 +58,6 @@ def find_patched_files(patch: str) -> Iterator[NamedFile]:
     """The files of a patch in the format of `apply_patch`."""
     found: Iterable[str] = re.findall(_PATCHED_FILE, patch) if "*** " in patch else ()
     return (NamedFile(path, True, True) for path in map(str.strip, found) if path)
-
-
-# MERGED: The files that a prompt may name.
-
-
-HOOK_TEXT_TAGS = ("<hook_context>", "</hook_context>")
-"""What stands between these came from a hook, and the host has put it before the prompt."""
-
-_QUOTED = r"""`([^`\n]{1,300})`|"([^"\n]{1,300})"|(?<!\w)'([^'\n]{1,300})'"""
-# \u2013 to \u2026 are dashes, curly quotes and the ellipsis; the last two ranges are CJK's signs.
-_WORD = r"""(?:\\ |[^\s"'`<>,;|«»\u2013-\u2026\u3001-\u3011\uff01-\uff1f])++"""
-_AFTER_A_PATH = r"#\w|:\d|::|\(\d"
-_ASCII_PATH = r"(?a)[\w./-]*\w\.\w+"
 
 
 def find_files_in_prompt(prompt: str) -> Iterator[NamedFile]:

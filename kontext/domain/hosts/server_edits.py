@@ -1,8 +1,8 @@
-"""Whether the command of a host's `kontext` server is kept, mended, or a person's to mend.
+"""Registering kontext in a host's main file: as a server in JSON or TOML, or as instructions.
 
-No command is ever run to find out. A program that is on this machine may be a wrapper around
-`kontext mcp`, so it is kept. Only a command that is known not to work is replaced, and only if it
-holds nothing but a dead name.
+A server that is already there may have a command of its own, which is never run to try it. A
+program that is on this machine may be a wrapper around `kontext mcp`, so it is kept. A command is
+replaced only if it is known not to work, and holds nothing but a dead name.
 """
 
 import json
@@ -29,79 +29,14 @@ ServerValues = dict[tuple[str | int, ...], Any]
 _USUAL = [PROGRAM, "mcp"]
 
 
+_BEGIN, _END = "<!-- kontext:begin -->", "<!-- kontext:end -->"
+
+
 class CommandPlan(NamedTuple):
     fields: ServerValues  # the values to set
     custom: str | None = None  # a command that is kept, though it does not name `kontext mcp`
     replaced: str | None = None  # the command that `fields` replace
     is_lossy: bool = False  # that command holds something which a person chose
-
-
-def get_program(host: Host, server: Mapping[str, Any]) -> str:
-    """The program that the server starts. Empty if it has no well-formed command."""
-    command = server.get("command")
-    if host.has_one_command_list:
-        program = command[0] if isinstance(command, list) and command else None
-    else:
-        program = command if isinstance(server.get("args"), list | None) else None
-    return program if isinstance(program, str) else ""
-
-
-def plan_command(host: Host, server: Mapping[str, Any], presence: Presence) -> CommandPlan:
-    """`presence` is that of the server's program."""
-    command, arguments = server.get("command"), server.get("args")
-    required: ServerValues = {}
-    if host.has_one_command_list:
-        words = _make_list(command)
-        required = _select_changed(server, {"type": host.server_type})
-    else:
-        words = [command, *_make_list(arguments)] if command else _make_list(arguments)
-    program = get_program(host, server)
-    line = " ".join(word if isinstance(word, str) else json.dumps(word) for word in words)
-    if not program:
-        presence = "absent"
-    elif _is_found_by_host(program, server):
-        presence = "runs"
-
-    if program and PROGRAM in line and "mcp" in " ".join(map(str, words[1:])).split():
-        if program != PROGRAM and basename(program) == PROGRAM and presence != "runs":
-            keys = ("command", 0) if host.has_one_command_list else ("command",)
-            is_lossy = presence == "cannot_run"
-            return CommandPlan(required | {keys: PROGRAM}, replaced=line, is_lossy=is_lossy)
-        return CommandPlan(required)
-    if program != PROGRAM and presence == "runs":
-        return CommandPlan(required, custom=line)
-
-    usual: dict[str, Any] = {"type": host.server_type}
-    usual |= {"command": _USUAL} if host.has_one_command_list else {"command": PROGRAM}
-    usual |= {} if host.has_one_command_list else {"args": _USUAL[1:]}
-    # A lone name, or kontext with one mistaken subcommand, holds nothing worth keeping.
-    is_bare = re.fullmatch(rf"\S*|{PROGRAM} \w+", line) is not None
-    is_lossy = not is_bare or presence == "cannot_run"
-    return CommandPlan(_select_changed(server, usual), replaced=line or None, is_lossy=is_lossy)
-
-
-def _is_found_by_host(program: str, server: Mapping[str, Any]) -> bool:
-    """Whether a variable, or the server's own folder or PATH, decides where the program is."""
-    if re.search(r"[$%{]|^~", program):
-        return True
-    if "/" in program:
-        return "cwd" in server and not program.startswith("/")
-    environments = (server.get("env"), server.get("environment"))
-    return any(isinstance(each, dict) and "PATH" in each for each in environments)
-
-
-def _select_changed(server: Mapping[str, Any], wanted: Mapping[str, Any]) -> ServerValues:
-    return {(key,): value for key, value in wanted.items() if value and server.get(key) != value}
-
-
-def _make_list(value: object) -> list[Any]:
-    return value if isinstance(value, list) else [] if value is None else [value]
-
-
-# MERGED: What a host's file of servers says about kontext, and what it should say.
-
-
-_BEGIN, _END = "<!-- kontext:begin -->", "<!-- kontext:end -->"
 
 
 class Merge(NamedTuple):
@@ -132,7 +67,7 @@ def find_server_program(host: Host, text: str) -> str:
     """The program whose presence `merge_server` must be told. Empty if the file names none."""
     if host.instructions:
         return ""
-    return _parse_server(host, text).map(lambda it: get_program(host, it or {})).value_or("")
+    return _parse_server(host, text).map(lambda it: _get_program(host, it or {})).value_or("")
 
 
 def merge_server(host: Host, presence: Presence, text: str) -> Result[Merge, str]:
@@ -174,7 +109,69 @@ def _plan_local_command(
 ) -> Result[CommandPlan, str]:
     if "url" in server or "httpUrl" in server:
         return Failure(f"it has a remote server called `{PROGRAM}`, which needs another name")
-    return Success(plan_command(host, server, presence))
+    return Success(_plan_command(host, server, presence))
+
+
+def _get_program(host: Host, server: Mapping[str, Any]) -> str:
+    """The program that the server starts. Empty if it has no well-formed command."""
+    command = server.get("command")
+    if host.has_one_command_list:
+        program = command[0] if isinstance(command, list) and command else None
+    else:
+        program = command if isinstance(server.get("args"), list | None) else None
+    return program if isinstance(program, str) else ""
+
+
+def _plan_command(host: Host, server: Mapping[str, Any], presence: Presence) -> CommandPlan:
+    """`presence` is that of the server's program."""
+    command, arguments = server.get("command"), server.get("args")
+    required: ServerValues = {}
+    if host.has_one_command_list:
+        words = _make_list(command)
+        required = _select_changed(server, {"type": host.server_type})
+    else:
+        words = [command, *_make_list(arguments)] if command else _make_list(arguments)
+    program = _get_program(host, server)
+    line = " ".join(word if isinstance(word, str) else json.dumps(word) for word in words)
+    if not program:
+        presence = "absent"
+    elif _is_found_by_host(program, server):
+        presence = "runs"
+
+    if program and PROGRAM in line and "mcp" in " ".join(map(str, words[1:])).split():
+        if program != PROGRAM and basename(program) == PROGRAM and presence != "runs":
+            keys = ("command", 0) if host.has_one_command_list else ("command",)
+            is_lossy = presence == "cannot_run"
+            return CommandPlan(required | {keys: PROGRAM}, replaced=line, is_lossy=is_lossy)
+        return CommandPlan(required)
+    if program != PROGRAM and presence == "runs":
+        return CommandPlan(required, custom=line)
+
+    usual: dict[str, Any] = {"type": host.server_type}
+    usual |= {"command": _USUAL} if host.has_one_command_list else {"command": PROGRAM}
+    usual |= {} if host.has_one_command_list else {"args": _USUAL[1:]}
+    # A lone name, or kontext with one mistaken subcommand, holds nothing worth keeping.
+    is_bare = re.fullmatch(rf"\S*|{PROGRAM} \w+", line) is not None
+    is_lossy = not is_bare or presence == "cannot_run"
+    return CommandPlan(_select_changed(server, usual), replaced=line or None, is_lossy=is_lossy)
+
+
+def _is_found_by_host(program: str, server: Mapping[str, Any]) -> bool:
+    """Whether a variable, or the server's own folder or PATH, decides where the program is."""
+    if re.search(r"[$%{]|^~", program):
+        return True
+    if "/" in program:
+        return "cwd" in server and not program.startswith("/")
+    environments = (server.get("env"), server.get("environment"))
+    return any(isinstance(each, dict) and "PATH" in each for each in environments)
+
+
+def _select_changed(server: Mapping[str, Any], wanted: Mapping[str, Any]) -> ServerValues:
+    return {(key,): value for key, value in wanted.items() if value and server.get(key) != value}
+
+
+def _make_list(value: object) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
 
 
 def get_member(document: Any, keys: Sequence[str], kind: type) -> Result[Any, str]:

@@ -1,4 +1,8 @@
-"""Whether some words correct an agent, and whether one command is another's remedy."""
+"""Following a conversation step by step, for the moments at which the agent was set right.
+
+Those are a correction by the user, a refused or interrupted call, and a failed command that another
+one remedied.
+"""
 
 import re
 from collections import deque
@@ -61,64 +65,6 @@ _LOOKING = re.compile(
 _COMMON = frozenset(["cd", "run", "&&", "||", ";", "|", "2>&1", "git", "sudo"])
 
 
-def is_correction(words: str, *, answers_a_question: bool) -> bool:
-    opening = _normalise_words(words)[:_OPENING]
-    if not has_substance(words):
-        return False
-    is_dissent = _DISSENT.match(opening) and (not answers_a_question or _LASTING.search(opening))
-    forbids = _PROHIBITION.search(opening) and not _NEW_TASK.match(opening)
-    return bool(is_dissent or forbids or _REBUKE.search(opening))
-
-
-def has_substance(words: str) -> bool:
-    """Whether the words say more than "go on" or "no, thanks"."""
-    plain = _normalise_words(words)
-    is_long_enough = len(plain.split()) >= _FEWEST_WORDS or (len(plain) > 5 and not plain.isascii())
-    return is_long_enough and not _HARMLESS.match(plain)
-
-
-def weigh_correction(words: str) -> float:
-    """A rule with its reason outlasts the task in which it was said."""
-    plain = _normalise_words(words)
-    return 4.5 + (1.5 if _LASTING.search(plain) else 0) + (1 if _REASON.search(plain) else 0)
-
-
-def is_only_looking(command: str) -> bool:
-    """Such a command fails when it finds nothing, and its success mends nothing."""
-    words = [word for word in _drop_cd(command).split() if "=" not in word]
-    return not words or _LOOKING.match(" ".join(words)) is not None
-
-
-def is_remedy(failed: str, worked: str) -> bool:
-    """The same thing done in another way: neither the same again, nor the same to another file."""
-    before, after = (command.partition(" | ")[0].split() for command in (failed, worked))
-    if _drop_files(before) == _drop_files(after):
-        return False
-    first, second = (
-        {word.rpartition("/")[2] for word in words if not word.startswith("-")} - _COMMON
-        for words in (_drop_cd(failed).split(), _drop_cd(worked).split())
-    )
-    return any(word and word.startswith(other) for word in second for other in first if other)
-
-
-def _drop_files(words: list[str]) -> list[str]:
-    """A command's words, without the files that it is applied to."""
-    operands = (word for word in words[1:] if "=" in word or not re.search(r"/|\.\w|>&", word))
-    return [*words[:1], *operands]
-
-
-def _drop_cd(command: str) -> str:
-    return re.sub(r"^\s*+cd \S++ *+(?:&&|;)", "", command)
-
-
-def _normalise_words(words: str) -> str:
-    text = _PASTED.sub(" ", words[:_LONGEST_STATEMENT]).lower().replace("’", "'")
-    return " ".join(text.split())
-
-
-# MERGED: Following a conversation step by step, for the moments at which the agent was set right.
-
-
 _CALLS_REMEMBERED = 30
 _TRIES = 3  # commands between a failure and its remedy
 _LONGEST_COMMAND = 4000
@@ -144,15 +90,6 @@ class _Call(NamedTuple):
     tool: str
     command: str
     files: Sequence[NamedFile]
-
-
-def make_remark_id(quote: str) -> str:
-    """The same words are one lead, in however many conversations they were said."""
-    return make_lead_id("sessions", " ".join(quote.casefold().split()))
-
-
-def make_quote(words: str) -> str:
-    return shorten_quote(redact(words[:_LONGEST_REDACTED])[0])
 
 
 class ConversationReader:
@@ -272,6 +209,15 @@ class ConversationReader:
         )
 
 
+def make_remark_id(quote: str) -> str:
+    """The same words are one lead, in however many conversations they were said."""
+    return make_lead_id("sessions", " ".join(quote.casefold().split()))
+
+
+def make_quote(words: str) -> str:
+    return shorten_quote(redact(words[:_LONGEST_REDACTED])[0])
+
+
 def _get_command(call: steps.Called) -> str:
     given = call.arguments.get("command") or call.arguments.get("cmd")
     if isinstance(given, list):  # a program with its arguments, often a shell with a script
@@ -284,3 +230,58 @@ def _get_command(call: steps.Called) -> str:
 def _find_files(call: _Call) -> Iterable[NamedFile]:
     """A command is parsed only when a lead needs it, since most never do."""
     return find_files_in_call(call.tool, {"command": call.command}) if call.command else call.files
+
+
+def is_correction(words: str, *, answers_a_question: bool) -> bool:
+    opening = _normalise_words(words)[:_OPENING]
+    if not has_substance(words):
+        return False
+    is_dissent = _DISSENT.match(opening) and (not answers_a_question or _LASTING.search(opening))
+    forbids = _PROHIBITION.search(opening) and not _NEW_TASK.match(opening)
+    return bool(is_dissent or forbids or _REBUKE.search(opening))
+
+
+def has_substance(words: str) -> bool:
+    """Whether the words say more than "go on" or "no, thanks"."""
+    plain = _normalise_words(words)
+    is_long_enough = len(plain.split()) >= _FEWEST_WORDS or (len(plain) > 5 and not plain.isascii())
+    return is_long_enough and not _HARMLESS.match(plain)
+
+
+def weigh_correction(words: str) -> float:
+    """A rule with its reason outlasts the task in which it was said."""
+    plain = _normalise_words(words)
+    return 4.5 + (1.5 if _LASTING.search(plain) else 0) + (1 if _REASON.search(plain) else 0)
+
+
+def is_only_looking(command: str) -> bool:
+    """Such a command fails when it finds nothing, and its success mends nothing."""
+    words = [word for word in _drop_cd(command).split() if "=" not in word]
+    return not words or _LOOKING.match(" ".join(words)) is not None
+
+
+def is_remedy(failed: str, worked: str) -> bool:
+    """The same thing done in another way: neither the same again, nor the same to another file."""
+    before, after = (command.partition(" | ")[0].split() for command in (failed, worked))
+    if _drop_files(before) == _drop_files(after):
+        return False
+    first, second = (
+        {word.rpartition("/")[2] for word in words if not word.startswith("-")} - _COMMON
+        for words in (_drop_cd(failed).split(), _drop_cd(worked).split())
+    )
+    return any(word and word.startswith(other) for word in second for other in first if other)
+
+
+def _drop_files(words: list[str]) -> list[str]:
+    """A command's words, without the files that it is applied to."""
+    operands = (word for word in words[1:] if "=" in word or not re.search(r"/|\.\w|>&", word))
+    return [*words[:1], *operands]
+
+
+def _drop_cd(command: str) -> str:
+    return re.sub(r"^\s*+cd \S++ *+(?:&&|;)", "", command)
+
+
+def _normalise_words(words: str) -> str:
+    text = _PASTED.sub(" ", words[:_LONGEST_STATEMENT]).lower().replace("’", "'")
+    return " ".join(text.split())

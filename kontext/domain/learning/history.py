@@ -1,4 +1,4 @@
-"""The leads in a repository's history."""
+"""The leads in a repository's history, and whether the change behind each is still there."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -33,12 +33,24 @@ _REASONS = {
 }
 
 
+_SHORTEST_DISTINCTIVE = 12  # characters; shorter lines recur by chance
+_MOSTLY = 4  # a change is a removal if it removes this many times the lines that it adds
+_LEAST_SHARE = 0.25
+_FEWEST_JUDGED, _SMALL_CHANGE = 2, 15  # lines
+_FORMATTING = str.maketrans("", "", " \t\r\n\"',;")
+
+
 class Past(NamedTuple):
     """The commits that may teach something, and what has become of their files."""
 
     commits: Sequence[Commit]  # the newest first
     today: str  # the date of the newest commit, so that a quiet repository does not age
     names_now: Mapping[str, str]  # of every file that is still there, by any name that it has had
+
+
+class Survival(NamedTuple):
+    changed: int  # lines
+    surviving: int
 
 
 def find_latest_date(commits: Sequence[Commit]) -> str:
@@ -205,21 +217,6 @@ def _weigh_age(date: str, today: str) -> float:
 
 def _subtract_years(date: str, years: int) -> str:
     return f"{int(date[:4]) - years:04}{date[4:]}" if date else ""
-
-
-# MERGED: Whether what a commit did to a file is still there.
-
-
-_SHORTEST_DISTINCTIVE = 12  # characters; shorter lines recur by chance
-_MOSTLY = 4  # a change is a removal if it removes this many times the lines that it adds
-_LEAST_SHARE = 0.25
-_FEWEST_JUDGED, _SMALL_CHANGE = 2, 15  # lines
-_FORMATTING = str.maketrans("", "", " \t\r\n\"',;")
-
-
-class Survival(NamedTuple):
-    changed: int  # lines
-    surviving: int
 
 
 def measure_survival(before: str, after: str, today: str) -> Survival:

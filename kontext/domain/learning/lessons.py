@@ -1,6 +1,7 @@
-"""How much an explanation is worth, by its words: a fact that lasts, or the story of one change.
+"""Whether a commit's message teaches something, and the passage of it that does.
 
-Everything here reads lower case, since a pattern that ignores case takes several times as long.
+A passage is weighed by its cues: words that mark a lasting fact, and not the story of one change.
+The patterns read lower case, since one that ignores case takes several times as long.
 """
 
 import re
@@ -11,27 +12,27 @@ from kontext.domain.learning.leads import LONGEST_QUOTE, shorten_quote
 from kontext.domain.records.markdown_blocks import strip_front_matter
 from kontext.domain.secrets.redaction import redact
 
-CAUSE = re.compile(
+_CAUSE = re.compile(
     r"\b(?:because|caus(?:ed|es|ing)|(?:can|could|would|may|will|root) cause|otherwise|due to"
     r"|so that|(?:leads?|led|leading) to|result(?:s|ed|ing) in|(?:which|this|that) mean[st]"
     r"|to (?:avoid|prevent)|the (?:reason|cause|problem) (?:is|was)|turns out|as a result"
     r"|since (?:it|we|they|the|this|that|there|a)|without (?:this|it)|therefore|that's why"
     r"|(?:before|prior to) this (?:change|patch|fix|commit|pr))\b|, (?:so|as) (?!well)\w"
 )
-HARM = re.compile(
+_HARM = re.compile(
     r"\b(?:deadlock|race\b|racy|leak|crash|hang(?:s|ing)?\b|hung\b|corrupt|smuggl|vulnerab|inject"
     r"ion|overflow(?!ing)|silently|data loss|los[et]\b|out of memory|oom\b|segfault|panic|outage"
     r"|incident|stale|infinite|forever|tim(?:e[ds]|ing) out|exhaust|starv|denial of|attack|unsafe"
     r"|malicious|stuck|twice|truncat|incompatib|inconsisten|breaks\b|block(?:s|ed|ing) the"
     r"|quadratic|exponential|backtrack|overwrit|drift|downtime|bypass)"
 )
-CHOICE = re.compile(
+_CHOICE = re.compile(
     r"\b(?:instead of|rather than|in favou?r of|decid(?:e|ed|es)|from now on|cho(?:o?se)"
     r"|(?:switch|migrat)\w* (?:\S+ ){0,4}?(?:to|from)|replac\w+ (?:\S+ ){1,5}?(?:with|by)"
     r"|adopt\w*|standardi[sz]\w+ on|stop using|trade-?offs?)\b"
 )
 # What a tool cannot do stays true when the change is long forgotten. So it is in the present tense.
-LIMIT = re.compile(
+_LIMIT = re.compile(
     r"\b(?:(?:does|do|will|wo)(?: not|n't) (?:\w+ly )?(?:support|allow|accept|guarantee|handle|work"
     r"|like|apply|permit|let|provide|preserve|respect|honou?r|follow|expose|recogni[sz]e|understand)"
     r"|can(?:not|'t)|no way (?:to|of)|(?:not|n't|im) ?possible|not (?:\w+-)?safe"
@@ -84,40 +85,6 @@ _EVERYDAY = re.compile(
 _STORY = re.compile(r"\b(?:i|i've|i'm|my|also|additionally|tests?|originally)\b")
 
 
-class _Cue(NamedTuple):
-    pattern: re.Pattern[str]
-    first: float  # the weight of the first match
-    second: float  # for a second distinct match; a third adds nothing
-
-
-_CUES = (
-    _Cue(CAUSE, 2.0, 0.25),
-    _Cue(HARM, 1.25, 0.75),
-    _Cue(LIMIT, 1.5, 0.75),
-    _Cue(_BEHAVIOUR, 1.0, 0.5),
-    _Cue(_RULE, 1.0, 0.5),
-    _Cue(_CONSEQUENCE, 1.0, 0.25),
-    _Cue(CHOICE, 0.5, 0),
-)
-
-
-def weigh_cues(prose: str) -> float:
-    """Several kinds of cue count for more than many of one kind."""
-    counts = ((cue, len(set(cue.pattern.findall(prose)))) for cue in _CUES)
-    return sum(cue.first + (cue.second if count > 1 else 0) for cue, count in counts if count)
-
-
-def estimate_lasting_share(subject: str, prose: str) -> float:
-    """Less for what tidies, adds a feature, hedges, mends a slip or tells the story of the work."""
-    doubts = len(set(_DOUBT.findall(f"{subject}\n{prose}")))
-    doubts += 2 if _TIDYING.match(subject) else 0
-    stories = bool(_EVERYDAY.match(subject)) + (len(_STORY.findall(prose)) > 1)
-    return float(0.6**doubts * 0.75**stories)
-
-
-# MERGED: Whether a commit's message teaches something, and the passage of it that does.
-
-
 LessonKind = Literal["revert", "fix", "choice"]
 
 _LONGEST_READ = 6000
@@ -125,9 +92,8 @@ _SHORTEST_EXPLANATION = 10
 _LEAST_WEIGHT = 2.0
 _FEWEST_WORDS_OF_A_CAUSE = 8
 
-# The patterns are for lower case: one that ignores case takes several times as long.
 _BACK = re.compile(r"revert|roll ?back|back out")
-_HINT = re.compile(f"{CAUSE.pattern}|{CHOICE.pattern}|{_BACK.pattern}")
+_HINT = re.compile(f"{_CAUSE.pattern}|{_CHOICE.pattern}|{_BACK.pattern}")
 _ROUTINE = re.compile(
     r"\W*+(?:merge (?:pull|pr|branch|remote|tag|main|master)\b|(?:\S+: )?bump|wip\b"
     r"|fixup!|squash!|amend!"
@@ -143,6 +109,23 @@ _SQUASHED = re.compile(r"\n\s*\n\* ")  # the subject of a commit that was squash
 _INNER_SUBJECT = re.compile(r"(?:\* |(?:fix|feat|chore|build|refactor)[(:]).*")
 _REVERT_SUBJECT = re.compile(r'(?i)^(?:partial(?:ly)? )?revert\w*:? *(?:".*"|\S+$)?')
 _REVERT_LINE = re.compile(r"(?i)(?:this )?(?:partially )?reverts (?:commit )?\S+|[0-9a-f]{40}\.?")
+
+
+class _Cue(NamedTuple):
+    pattern: re.Pattern[str]
+    first: float  # the weight of the first match
+    second: float  # for a second distinct match; a third adds nothing
+
+
+_CUES = (
+    _Cue(_CAUSE, 2.0, 0.25),
+    _Cue(_HARM, 1.25, 0.75),
+    _Cue(_LIMIT, 1.5, 0.75),
+    _Cue(_BEHAVIOUR, 1.0, 0.5),
+    _Cue(_RULE, 1.0, 0.5),
+    _Cue(_CONSEQUENCE, 1.0, 0.25),
+    _Cue(_CHOICE, 0.5, 0),
+)
 
 
 class Lesson(NamedTuple):
@@ -163,7 +146,7 @@ def is_fix(message: str) -> bool:
 
 def is_fix_of_behaviour(message: str) -> bool:
     subject = messages.read_subject(message).lower()
-    return is_fix(message) and estimate_lasting_share(subject, "") == 1
+    return is_fix(message) and _estimate_lasting_share(subject, "") == 1
 
 
 def may_teach(message: str) -> bool:
@@ -172,7 +155,7 @@ def may_teach(message: str) -> bool:
     if _HINT.search(subject) or _BACK.search(body):
         return True
     has_body = len(body) > _SHORTEST_EXPLANATION
-    return has_body and bool(_FIX.search(subject) or CAUSE.search(body) or LIMIT.search(body))
+    return has_body and bool(_FIX.search(subject) or _CAUSE.search(body) or _LIMIT.search(body))
 
 
 def find_lesson(message: str) -> Lesson | None:
@@ -181,18 +164,18 @@ def find_lesson(message: str) -> Lesson | None:
     prose, weight = _extract_prose(explanation), _weigh_passage(explanation)
     squashed = len(_SQUASHED.findall(message[:_LONGEST_READ]))
     # In a large squash, the paragraph may be about a step that a later step took back.
-    share = estimate_lasting_share(subject, prose) * (0.6 if not prose or squashed > 3 else 1)
+    share = _estimate_lasting_share(subject, prose) * (0.6 if not prose or squashed > 3 else 1)
     if messages.is_revert(subject if squashed > 1 else message):
         weight = max(weight, _weigh_passage(_REVERT_SUBJECT.sub("", subject)))
         return Lesson("revert", (weight + 2) * share, quote) if weight or prose else None
     kind: LessonKind = "fix" if _FIX.search(subject) else "choice"
     # A fix may explain its cause in any words at all.
     is_told = kind == "fix" and len(prose.split()) >= _FEWEST_WORDS_OF_A_CAUSE
-    if CHOICE.search(subject) or CAUSE.search(subject) or (is_told and share == 1):
+    if _CHOICE.search(subject) or _CAUSE.search(subject) or (is_told and share == 1):
         weight = max(weight, _LEAST_WEIGHT)
-    elif weight < _LEAST_WEIGHT or not (is_told or CAUSE.search(prose) or LIMIT.search(prose)):
+    elif weight < _LEAST_WEIGHT or not (is_told or _CAUSE.search(prose) or _LIMIT.search(prose)):
         return None
-    is_grave = HARM.search(subject) or LIMIT.search(subject)
+    is_grave = _HARM.search(subject) or _LIMIT.search(subject)
     return Lesson(kind, (weight + (0.5 if is_grave else 0)) * share, quote)
 
 
@@ -200,11 +183,13 @@ def find_lesson_in_note(text: str) -> Lesson | None:
     """For the release note that a commit brought, where some projects explain their fixes."""
     note = shorten_quote(redact(strip_front_matter(text))[0].strip())
     prose = _extract_prose(note)
-    if not (CAUSE.search(prose) or (len(prose) > 160 and HARM.search(prose))):
+    if not (_CAUSE.search(prose) or (len(prose) > 160 and _HARM.search(prose))):
         return None
     # Its first sentence says what was fixed; the cause takes another.
     weight = (
-        _weigh_passage(note) * estimate_lasting_share("", prose) * (1 if len(prose) > 220 else 0.75)
+        _weigh_passage(note)
+        * _estimate_lasting_share("", prose)
+        * (1 if len(prose) > 220 else 0.75)
     )
     return Lesson("fix", weight, note) if weight >= _LEAST_WEIGHT else None
 
@@ -234,6 +219,20 @@ def choose_quote(message: str) -> str:
     return shorten_quote(text[start:end])
 
 
+def _weigh_cues(prose: str) -> float:
+    """Several kinds of cue count for more than many of one kind."""
+    counts = ((cue, len(set(cue.pattern.findall(prose)))) for cue in _CUES)
+    return sum(cue.first + (cue.second if count > 1 else 0) for cue, count in counts if count)
+
+
+def _estimate_lasting_share(subject: str, prose: str) -> float:
+    """Less for what tidies, adds a feature, hedges, mends a slip or tells the story of the work."""
+    doubts = len(set(_DOUBT.findall(f"{subject}\n{prose}")))
+    doubts += 2 if _TIDYING.match(subject) else 0
+    stories = bool(_EVERYDAY.match(subject)) + (len(_STORY.findall(prose)) > 1)
+    return float(0.6**doubts * 0.75**stories)
+
+
 def _extract_explanation(quote: str, message: str) -> str:
     """The quote without the commit's subject, or those of commits that were squashed into it."""
     body = quote.removeprefix(messages.read_subject(message))
@@ -243,7 +242,7 @@ def _extract_explanation(quote: str, message: str) -> str:
 def _has_substance(paragraph: str) -> bool:
     is_a_subject = _INNER_SUBJECT.fullmatch(paragraph.strip())
     prose = _extract_prose(paragraph)
-    return len(prose.split()) > 2 and (not is_a_subject or bool(CAUSE.search(prose)))
+    return len(prose.split()) > 2 and (not is_a_subject or bool(_CAUSE.search(prose)))
 
 
 def _find_paragraphs(text: str) -> list[tuple[int, int]]:
@@ -261,7 +260,7 @@ def _find_paragraphs(text: str) -> list[tuple[int, int]]:
 def _weigh_passage(passage: str) -> float:
     prose = _extract_prose(passage)
     is_a_list = len(re.findall(r"(?m)^[*-] ", passage)) > 2  # of changes, with no one lesson
-    return weigh_cues(prose) * (0.7 if is_a_list else 1) + (0.5 if len(prose) > 160 else 0)
+    return _weigh_cues(prose) * (0.7 if is_a_list else 1) + (0.5 if len(prose) > 160 else 0)
 
 
 def _extract_prose(passage: str) -> str:

@@ -1,4 +1,4 @@
-"""A lead as it is shown, and the command that would record it."""
+"""Which leads are listed, how each is shown, and the command that would record it."""
 
 import re
 import shlex
@@ -24,6 +24,10 @@ _CONVENTIONAL_PREFIX = r"^[a-z]+(?:\([^)]*\))?!?: +(?=\S)"
 _PLAIN_PATH = r"[\w.][\w .+@/-]*(?:/\*\*)?"
 
 
+_MANY_LEADS = 50
+_PADDING = 1.6  # a score below which a commit has seldom given a reason that lasts
+
+
 @dataclass(frozen=True, slots=True)
 class Lead:
     id: str
@@ -35,6 +39,47 @@ class Lead:
     date: str | None
     ref: str | None  # opens the source; a conversation has none
     repo: Repo  # the owner of the paths
+
+
+def drop_weak_leads(history: Sequence[FoundLead]) -> Sequence[FoundLead]:
+    """Drop the weak leads of a long history, where chance words alone could fill a list."""
+    if len(history) < _MANY_LEADS:
+        return history
+    least = min(_PADDING, max(clue.score for clue in history) / 2)
+    return [clue for clue in history if clue.score >= least]
+
+
+def drop_recorded_leads(clues: Iterable[FoundLead], entries: Sequence[Entry]) -> list[FoundLead]:
+    """Drop the leads that an entry cites, so that one which a teammate has used is gone too."""
+    titles = {entry.title.casefold() for entry in entries}
+    commits = {commit[:7] for entry in entries for commit in entry.commits}
+    passages = {ref.partition(":")[2].partition(":")[2] for e in entries for ref in e.external_refs}
+
+    def is_recorded(clue: FoundLead) -> bool:
+        if clue.passage:
+            file, first, last = clue.passage
+            spellings = (f"L{first}-{last}", f"L{first}" if first == last else "")
+            return any(f"{file}#{lines}" in passages for lines in spellings)
+        return len(clue.commits) == 1 and (
+            clue.commits[0][:7] in commits or make_title(clue.title).casefold() in titles
+        )
+
+    return [clue for clue in clues if not (entries and is_recorded(clue))]
+
+
+def focus_lead(
+    clue: FoundLead, foci: Sequence[Focus], most: int | None = MOST_PATHS
+) -> FoundLead | None:
+    """The lead with the paths that were asked about first; None if it has none of them."""
+
+    def is_asked(path: str) -> bool:
+        spelt = path if path.endswith("/**") else anchor_path(path)
+        return any(map(compile_glob(spelt).overlaps, foci))
+
+    asked = list(filter(is_asked, clue.paths)) if foci else []
+    if foci and not asked:
+        return None
+    return clue._replace(paths=list(dict.fromkeys([*asked, *clue.paths]))[:most])
 
 
 def present_lead(clue: FoundLead, repo: Repo, folder: str, ref: str | None) -> Lead:
@@ -101,51 +146,3 @@ def _drop_title(lead: Lead) -> str:
 
 def _select_plain_paths(files: Sequence[str]) -> list[str]:
     return [file for file in files if re.fullmatch(_PLAIN_PATH, file)]
-
-
-# MERGED: Which leads are still to be offered.
-
-
-_MANY_LEADS = 50
-_PADDING = 1.6  # a score below which a commit has seldom given a reason that lasts
-
-
-def drop_weak_leads(history: Sequence[FoundLead]) -> Sequence[FoundLead]:
-    """Drop the weak leads of a long history, where chance words alone could fill a list."""
-    if len(history) < _MANY_LEADS:
-        return history
-    least = min(_PADDING, max(clue.score for clue in history) / 2)
-    return [clue for clue in history if clue.score >= least]
-
-
-def drop_recorded_leads(clues: Iterable[FoundLead], entries: Sequence[Entry]) -> list[FoundLead]:
-    """Drop the leads that an entry cites, so that one which a teammate has used is gone too."""
-    titles = {entry.title.casefold() for entry in entries}
-    commits = {commit[:7] for entry in entries for commit in entry.commits}
-    passages = {ref.partition(":")[2].partition(":")[2] for e in entries for ref in e.external_refs}
-
-    def is_recorded(clue: FoundLead) -> bool:
-        if clue.passage:
-            file, first, last = clue.passage
-            spellings = (f"L{first}-{last}", f"L{first}" if first == last else "")
-            return any(f"{file}#{lines}" in passages for lines in spellings)
-        return len(clue.commits) == 1 and (
-            clue.commits[0][:7] in commits or make_title(clue.title).casefold() in titles
-        )
-
-    return [clue for clue in clues if not (entries and is_recorded(clue))]
-
-
-def focus_lead(
-    clue: FoundLead, foci: Sequence[Focus], most: int | None = MOST_PATHS
-) -> FoundLead | None:
-    """The lead with the paths that were asked about first; None if it has none of them."""
-
-    def is_asked(path: str) -> bool:
-        spelt = path if path.endswith("/**") else anchor_path(path)
-        return any(map(compile_glob(spelt).overlaps, foci))
-
-    asked = list(filter(is_asked, clue.paths)) if foci else []
-    if foci and not asked:
-        return None
-    return clue._replace(paths=list(dict.fromkeys([*asked, *clue.paths]))[:most])

@@ -1,4 +1,4 @@
-"""The notes that a host keeps for itself about a project, which no teammate sees."""
+"""From many conversations, and the notes that hosts keep, to leads: each once, with one owner."""
 
 import re
 from collections import Counter
@@ -22,6 +22,27 @@ from kontext.domain.secrets.redaction import redact
 _ABOUT_THE_PERSON = re.compile(r"(?m)^\s*type: *[\"']?user\b")
 _INDEX_LINE = re.compile(r"\W*\[[^\]]*\]\([^)]*\.md\)")
 _FEWEST_WORDS = 4
+
+
+T = TypeVar("T")
+
+_MOST_KEPT = 1000
+
+
+class _RepeatedRemark(NamedTuple):
+    remark: Remark  # as it was last said
+    host: str
+    times: int
+
+    @property
+    def score(self) -> float:
+        """What had to be said again is the more worth recording."""
+        return self.remark.score + min(self.times - 1, 3) * 0.75
+
+    @property
+    def reason(self) -> str:
+        where = f", in {self.host}" if self.host else ""
+        return self.remark.reason + where + (f", {self.times} times." if self.times > 1 else ".")
 
 
 def find_memory_remarks(host: str, text: str, folder: str, date: str) -> Iterator[Remark]:
@@ -48,30 +69,6 @@ def find_memory_remarks(host: str, text: str, folder: str, date: str) -> Iterato
                 folder,
                 [*find_written_paths(quote)],
             )
-
-
-# MERGED: From what was said in many conversations to leads: each thing once, with one owner.
-
-
-T = TypeVar("T")
-
-_MOST_KEPT = 1000
-
-
-class _RepeatedRemark(NamedTuple):
-    remark: Remark  # as it was last said
-    host: str
-    times: int
-
-    @property
-    def score(self) -> float:
-        """What had to be said again is the more worth recording."""
-        return self.remark.score + min(self.times - 1, 3) * 0.75
-
-    @property
-    def reason(self) -> str:
-        where = f", in {self.host}" if self.host else ""
-        return self.remark.reason + where + (f", {self.times} times." if self.times > 1 else ".")
 
 
 def merge_remarks(remarks: Iterable[tuple[str, Remark]]) -> list[Remark]:
