@@ -1,4 +1,4 @@
-"""Reading objects with the git program, and choosing between that and pygit2."""
+"""Reading refs, trees and blobs: the interface, git's answers, and when to use pygit2."""
 
 from __future__ import annotations
 
@@ -6,10 +6,10 @@ import io
 import os
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git.objects import Objects, TreeItem
+from kontext.adapters.git.objects import TreeItem
 from kontext.adapters.git.program import Git, split_paths
 from kontext.domain import limits
 from kontext.domain.text import decode
@@ -24,6 +24,23 @@ _NO_REPLACEMENTS = {"GIT_NO_REPLACE_OBJECTS": "1"}
 # Git exits with 128 at a revision such as `HEAD@{99}`. Older versions also do so at an object
 # that a partial clone lacks, after answering for the earlier ones.
 _OK_OR_DIED = (0, 128)
+
+
+class Objects(Protocol):
+    def commit(self, revision: str) -> str | None:
+        """The commit that a revision names."""
+
+    def list_branches(self) -> dict[str, str]:
+        """Local and remote branches by full name; a remote's HEAD holds its target's name."""
+
+    def items(self, commit: str, paths: Iterable[str]) -> dict[str, TreeItem]:
+        """Those of the paths that the commit has."""
+
+    def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
+        """Everything but folders beneath some folders, or else in the whole tree."""
+
+    def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
+        """Contents by id. None stands for one past the size limit; a missing one is left out."""
 
 
 class QuickestObjects:

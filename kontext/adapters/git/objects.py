@@ -1,7 +1,7 @@
-"""Refs, trees and blobs: what can be asked about them."""
+"""The items of git trees, and the contents of blobs, as every reader returns them."""
 
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple, Protocol
+from collections.abc import Mapping
+from typing import NamedTuple
 
 from kontext.domain.knowledge.file_gate import FileError
 
@@ -19,23 +19,6 @@ class TreeItem(NamedTuple):
     @property
     def is_file(self) -> bool:
         return self.mode not in (GITLINK, SYMLINK, FOLDER)
-
-
-class Objects(Protocol):
-    def commit(self, revision: str) -> str | None:
-        """The commit that a revision names."""
-
-    def list_branches(self) -> dict[str, str]:
-        """Local and remote branches by full name; a remote's HEAD holds its target's name."""
-
-    def items(self, commit: str, paths: Iterable[str]) -> dict[str, TreeItem]:
-        """Those of the paths that the commit has."""
-
-    def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
-        """Everything but folders beneath some folders, or else in the whole tree."""
-
-    def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
-        """Contents by id. None stands for one past the size limit; a missing one is left out."""
 
 
 def get_content(blobs: Mapping[str, bytes | None], name: str) -> bytes | FileError:

@@ -19,13 +19,13 @@ from kontext.adapters.disk.files import Scanner, scan_every_time
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.git.directories import Head
-from kontext.adapters.git.objects import GITLINK, Objects, TreeItem
+from kontext.adapters.git.objects import GITLINK, TreeItem
 from kontext.adapters.git.program import Git, split_paths
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import parse_repo_path, select_files_within
 
 if TYPE_CHECKING:
-    from kontext.adapters.git.object_readers import QuickestObjects
+    from kontext.adapters.git.object_readers import Objects, QuickestObjects
 
 CAPACITY = 16
 
