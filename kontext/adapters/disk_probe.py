@@ -1,4 +1,4 @@
-"""One folder on disk, and the names that routing has asked of it."""
+"""Gathering a topology: the disk is asked each question once, and the answers are frozen."""
 
 import os
 import stat
@@ -32,7 +32,17 @@ from kontext.domain.routing.topology import (
 _MOST_SINGLE_PROBES = 16
 
 
+class Origin(NamedTuple):
+    """Where a session stands. All are real paths."""
+
+    start: str
+    user_home: str | None
+    allowed: PVector[str] = pvector()
+
+
 class DiskListing:
+    """One folder on disk, and the names that routing has asked of it."""
+
     def __init__(self, folder: str) -> None:
         self._folder = folder
         self._seen: dict[str, Node] = {}
@@ -101,21 +111,6 @@ class DiskListing:
                 return {item.name: _classify_item(item) for item in items}
         except OSError:
             return None
-
-
-def _classify_item(item: os.DirEntry[str]) -> Node:
-    return "link" if item.is_symlink() else "folder" if item.is_dir() else "file"
-
-
-# MERGED: Gathering a topology: the disk is asked each question once, and the answers are frozen.
-
-
-class Origin(NamedTuple):
-    """Where a session stands. All are real paths."""
-
-    start: str
-    user_home: str | None
-    allowed: PVector[str] = pvector()
 
 
 class DiskProbe:
@@ -251,3 +246,7 @@ def has_store(root: str) -> bool:
     tree = files.WorkingTree(root)
     at_root = [layout.ROOT_SETTINGS] if tree.is_file(layout.ROOT_SETTINGS) else []
     return layout.is_store(at_root, tree.names(DEFAULT_STORE))
+
+
+def _classify_item(item: os.DirEntry[str]) -> Node:
+    return "link" if item.is_symlink() else "folder" if item.is_dir() else "file"

@@ -1,4 +1,8 @@
-"""Errors of the machine, as opposed to refusals of a request."""
+"""The two ways in which an adapter stops a call: an error of the machine, and cancellation.
+
+A cancelled call stops before it reads, while it waits for a child, and before a change begins. A
+change that has begun is finished, so cancelling never leaves half of one.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -6,6 +10,8 @@ from contextvars import ContextVar
 
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
+
+_is_cancelled: ContextVar[Callable[[], bool] | None] = ContextVar("is_cancelled", default=None)
 
 
 class MachineError(Exception):
@@ -16,6 +22,10 @@ class MachineError(Exception):
         self.refusal = refusal
 
 
+class Cancelled(Exception):
+    """This is no `MachineError`, because a read would turn that into a note and carry on."""
+
+
 @contextmanager
 def report_os_errors(path: str) -> Iterator[None]:
     """Turn the operating system's errors on a path into one that names it."""
@@ -23,19 +33,6 @@ def report_os_errors(path: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise MachineError(reasons.DISK_FAILED(path=path, cause=error.strerror or error)) from error
-
-
-# MERGED: Stopping a call that nobody waits for any more.
-# MERGED:
-# MERGED: Adapters stop before they read, while they wait for a child, and before a change begins.
-# MERGED: that has begun is finished, so cancelling never leaves half of one.
-
-
-_is_cancelled: ContextVar[Callable[[], bool] | None] = ContextVar("is_cancelled", default=None)
-
-
-class Cancelled(Exception):
-    """This is no `MachineError`, because a read would turn that into a note and carry on."""
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from kontext.domain.records.evidence import (
     QuoteMatch,
     holds_quote,
     list_code_refs,
+    match_quotes,
     pick_search_text,
 )
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
@@ -82,8 +83,6 @@ class _QuoteFinder:
         self.strayed = False  # a quote left its file, so a change to any file may matter
 
     def seek_all(self, entry: Entry) -> Iterator[QuoteMatch]:
-        from kontext.domain.records.evidence import match_quotes
-
         refs = list(list_code_refs(entry))
         stated = match_quotes(self._read_text(entry.file), refs)
         for ref in refs:

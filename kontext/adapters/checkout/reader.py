@@ -27,6 +27,7 @@ from kontext.domain.knowledge.well_known_files import (
     RULES_FOLDERS,
     RULES_SUFFIXES,
     WellKnownFiles,
+    find_export_host,
     find_well_known,
 )
 from kontext.domain.refusals import is_successful
@@ -37,6 +38,9 @@ from kontext.domain.text import decode
 if TYPE_CHECKING:
     from kontext.adapters.checkout.store import Tree
     from kontext.adapters.git.history import Progress
+
+_MOST_LINKS = 16  # to folders within one folder of rules
+_FIRST_NAMES = frozenset(place.partition("/")[0] for place in (*RULES_FILES, *RULES_FOLDERS))
 
 
 class CheckoutReader:
@@ -129,7 +133,6 @@ class CheckoutReader:
 
         def parse() -> dict[str, Sequence[str] | None]:
             from kontext.domain.knowledge.settings_reader import parse_rule_globs
-            from kontext.domain.knowledge.well_known_files import find_export_host
 
             read = ((file, self.tree.read(file).value_or(None)) for file in stamps)
             texts = ((file, decode(data)) for file, data in read if data is not None)
@@ -169,15 +172,11 @@ class CheckoutReader:
         return self._cache.keep(f"{self._slot}:since", key, counts)
 
 
-# MERGED: Finding one folder's rules files. Teams share them by symlinks, which lead to the real f
-
-
-_MOST_LINKS = 16  # to folders within one folder of rules
-_FIRST_NAMES = frozenset(place.partition("/")[0] for place in (*RULES_FILES, *RULES_FOLDERS))
-
-
 def _find_rules_files(tree: Tree, package: str) -> tuple[list[str], list[str]]:
-    """The files that always apply in a folder, and those that may say where they do."""
+    """The files that always apply in a folder, and those that may say where they do.
+
+    Teams share rules by symlinks, so each file is given by its real path.
+    """
     present = _FIRST_NAMES.intersection(tree.names(package))
     if not present:
         return [], []

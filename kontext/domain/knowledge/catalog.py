@@ -1,4 +1,4 @@
-"""One checkout's entries taken together: their names, their supersession, what they govern."""
+"""One checkout's entries together: their names, how they relate, and what they govern."""
 
 import re
 import zlib
@@ -38,6 +38,8 @@ from kontext.domain.routing.references import format_reference
 
 _Key = TypeVar("_Key")
 _PARTLY = re.compile(rf"\b{PARTLY}\b", re.IGNORECASE)
+
+_MOST_LINKS = 100
 
 
 class Record(NamedTuple):
@@ -300,6 +302,29 @@ def sort_newest_first(entries: Iterable[Entry]) -> list[Entry]:
     return sorted(by_file, key=lambda entry: entry.date or "", reverse=True)
 
 
+def find_wiki_links(prose: str) -> tuple[str, ...]:
+    """From `[[id]]`, `[[id#section]]` and `[[id|label]]`, outside code spans."""
+    found = re.findall(
+        r"`[^`\n]*+`|\[\[(\w[\w.:~/-]{0,200}+)(?:[#|][^\[\]\n]{0,200}+)?\]\](?!\()", prose
+    )
+    return tuple(dict.fromkeys(filter(None, found)))[:_MOST_LINKS]
+
+
+def find_inactive_foundations(catalog: Catalog, entry: Entry) -> Iterator[Entry]:
+    """The retired entries that an active one extends or links to, except those that it replaced."""
+    names = (*entry.extends, *catalog.records[entry.file].links)
+    for other in dict.fromkeys(filter(None, (catalog.referent(name, entry) for name in names))):
+        if not catalog.is_active(other) and catalog.is_active(entry):
+            is_heir = entry in (*catalog.successors(other), *catalog.replacements(other))
+            yield from () if is_heir else [other]
+
+
+def find_dangling_links(catalog: Catalog, entry: Entry) -> list[str]:
+    """A name with a path is another checkout's, and is not looked up."""
+    names = catalog.records[entry.file].links
+    return [n for n in names if "/" not in n and not catalog.namesakes(n.removeprefix("kx:"))]
+
+
 def _make_unique_label(entry: Entry) -> str:
     return f"{entry.id}~{zlib.crc32(entry.file.encode(errors='surrogateescape')):08x}"
 
@@ -341,32 +366,3 @@ def _list_supersession_claims(index: _Index) -> Iterator[tuple[Entry | None, Ent
             if successor is None and is_adr and (number := parse_record_number(f"{name}.md")):
                 successor = index.resolve(str(number), entry)
             yield entry, successor, not is_adr
-
-
-# MERGED: The entries that an entry rests on: those that it extends, or names as `[[id]]`.
-
-
-_MOST_LINKS = 100
-
-
-def find_wiki_links(prose: str) -> tuple[str, ...]:
-    """From `[[id]]`, `[[id#section]]` and `[[id|label]]`, outside code spans."""
-    found = re.findall(
-        r"`[^`\n]*+`|\[\[(\w[\w.:~/-]{0,200}+)(?:[#|][^\[\]\n]{0,200}+)?\]\](?!\()", prose
-    )
-    return tuple(dict.fromkeys(filter(None, found)))[:_MOST_LINKS]
-
-
-def find_inactive_foundations(catalog: Catalog, entry: Entry) -> Iterator[Entry]:
-    """The retired entries that an active one extends or links to, except those that it replaced."""
-    names = (*entry.extends, *catalog.records[entry.file].links)
-    for other in dict.fromkeys(filter(None, (catalog.referent(name, entry) for name in names))):
-        if not catalog.is_active(other) and catalog.is_active(entry):
-            is_heir = entry in (*catalog.successors(other), *catalog.replacements(other))
-            yield from () if is_heir else [other]
-
-
-def find_dangling_links(catalog: Catalog, entry: Entry) -> list[str]:
-    """A name with a path is another checkout's, and is not looked up."""
-    names = catalog.records[entry.file].links
-    return [n for n in names if "/" not in n and not catalog.namesakes(n.removeprefix("kx:"))]

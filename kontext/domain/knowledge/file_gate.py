@@ -1,10 +1,25 @@
-"""Why a checkout's file cannot be read."""
+"""The one rule on which files may be read, indexed or written, and why a file cannot be."""
 
 import re
 from enum import Enum
 
 from kontext.domain import limits
 from kontext.domain.routing.paths import parse_repo_path
+
+_CREDENTIAL_FOLDERS = frozenset({".ssh", ".aws", ".gnupg", ".kube", ".docker"})
+_CREDENTIAL_FILE = re.compile(
+    r"""
+    \.env(?:rc|[._-].*)? | .*\.env
+    | .*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfstate|tfvars)
+    | id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z).*
+    | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token)
+    | \.?credentials(?:\.(?:json|ya?ml|toml|ini|xml|txt|csv))?
+    | \.?secrets?\.(?:json|ya?ml|toml|ini|txt)
+    | (?:service[-_]?account|client_secret).*\.json
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_TEMPLATE_ENDINGS = (".example", ".sample", ".template")
 
 
 class FileError(Enum):
@@ -29,25 +44,6 @@ class FileError(Enum):
 
     def __str__(self) -> str:
         return self.describe()
-
-
-# MERGED: The one rule on which files may be read, indexed or written.
-
-
-_CREDENTIAL_FOLDERS = frozenset({".ssh", ".aws", ".gnupg", ".kube", ".docker"})
-_CREDENTIAL_FILE = re.compile(
-    r"""
-    \.env(?:rc|[._-].*)? | .*\.env
-    | .*\.(?:pem|key|p12|pfx|p8|ppk|jks|keystore|kdbx|tfstate|tfvars)
-    | id_(?:rsa|dsa|ecdsa|ed25519)(?!.*\.pub\Z).*
-    | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|dockercfg|vault-token)
-    | \.?credentials(?:\.(?:json|ya?ml|toml|ini|xml|txt|csv))?
-    | \.?secrets?\.(?:json|ya?ml|toml|ini|txt)
-    | (?:service[-_]?account|client_secret).*\.json
-    """,
-    re.VERBOSE | re.DOTALL,
-)
-_TEMPLATE_ENDINGS = (".example", ".sample", ".template")
 
 
 def check_off_limits(resolved: str) -> FileError | None:

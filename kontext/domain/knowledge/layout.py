@@ -1,4 +1,7 @@
-"""Where a checkout keeps its knowledge: the store's folders, and ADR folders found in place."""
+"""Where a checkout keeps its knowledge: the store's folders, and ADR folders found in place.
+
+Everything here goes by names. `membership` then decides by contents which files are records.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -63,6 +66,9 @@ _STATUS_OF_FOLDER = {
     **dict.fromkeys(("rejected", "declined", "withdrawn"), "rejected"),
 }
 
+_DOCUMENTATION = ("doc", "docs", "documentation", "architecture")
+_NO_CODE = (*RECORD_SUFFIXES, ".png", ".jpg", ".svg", ".pdf", ".txt", ".puml", ".drawio")
+
 
 class EntryFolder(NamedTuple):
     """A folder of entries."""
@@ -114,6 +120,25 @@ class EntryFolder(NamedTuple):
         if self.is_mixed:  # `rfcs/rejected` is found as a folder of its own
             subfolders = [paths.basename(self.path).lower().removeprefix("proposals-")]
         return next(filter(None, (_STATUS_OF_FOLDER.get(s.strip("_.")) for s in subfolders)), None)
+
+
+class FolderUse(NamedTuple):
+    """Which of a checkout's folders of records are in use, and which package each is for."""
+
+    ages: Mapping[str, int] = MappingProxyType({})  # how many additions came after each file's
+    without_code: Collection[str] = ()  # would-be packages that hold only documents
+
+    def package_of(self, folder: EntryFolder) -> str:
+        """`packages/web` for `packages/web/docs/adr`; empty for the checkout's own folders."""
+        parts = folder.path.split("/")[:-1] if folder.holds_adrs else []
+        end = next((n for n, part in enumerate(parts) if part.lower() in _DOCUMENTATION), None)
+        package = "/".join(parts[:end])
+        return "" if package in self.without_code else package
+
+    def recency(self, entries: Sequence[Entry]) -> tuple[float, str]:
+        """Greater for the folder that was written to last. Within one commit, dates decide."""
+        ages = (self.ages[entry.file] for entry in entries if entry.file in self.ages)
+        return -min(ages, default=float("inf")), max((e.date or "" for e in entries), default="")
 
 
 def is_numbered_record(folder: str, name: str) -> bool:
@@ -281,30 +306,6 @@ def get_configured_folder(settings: Settings, kind: str) -> RepoPath | None:
 
 def get_confirmations_file(settings: Settings) -> RepoPath:
     return RepoPath(paths.join(settings.store_dir, "confirmations.log"))
-
-
-# MERGED: Which of a checkout's folders of records are in use, and whose they are.
-
-
-_DOCUMENTATION = ("doc", "docs", "documentation", "architecture")
-_NO_CODE = (*RECORD_SUFFIXES, ".png", ".jpg", ".svg", ".pdf", ".txt", ".puml", ".drawio")
-
-
-class FolderUse(NamedTuple):
-    ages: Mapping[str, int] = MappingProxyType({})  # how many additions came after each file's
-    without_code: Collection[str] = ()  # would-be packages that hold only documents
-
-    def package_of(self, folder: EntryFolder) -> str:
-        """`packages/web` for `packages/web/docs/adr`; empty for the checkout's own folders."""
-        parts = folder.path.split("/")[:-1] if folder.holds_adrs else []
-        end = next((n for n, part in enumerate(parts) if part.lower() in _DOCUMENTATION), None)
-        package = "/".join(parts[:end])
-        return "" if package in self.without_code else package
-
-    def recency(self, entries: Sequence[Entry]) -> tuple[float, str]:
-        """Greater for the folder that was written to last. Within one commit, dates decide."""
-        ages = (self.ages[entry.file] for entry in entries if entry.file in self.ages)
-        return -min(ages, default=float("inf")), max((e.date or "" for e in entries), default="")
 
 
 def assess_folder_use(

@@ -1,4 +1,7 @@
-"""A file of an entry folder as a `Record`: its entry or its errors, and its git blob ids."""
+"""A file of an entry folder as a `Record`: its entry or its errors, and its git blob ids.
+
+A record may keep its status in a sidecar, a YAML file beside it such as a KEP's `kep.yaml`.
+"""
 
 import hashlib
 import re
@@ -25,6 +28,8 @@ from kontext.domain.text import decode
 
 _INDENTED_CODE = r"(?m)^(?: {4}|\t)[ \t]*+(?![-*+] |\d+\. ).*"
 
+_SIDECAR_FIELDS = ("status", "date")
+
 
 def read_record(
     file: str, data: bytes, entry_folder: EntryFolder, sidecar: bytes | FileError = b""
@@ -38,7 +43,7 @@ def read_record(
     )
     decides = is_adr and any(is_decision_heading(each.text) for each in outline.headings)
     if not is_successful(parsed):
-        return Record(file, None, (parsed.failure(),), compute_blob_ids(data), is_adr, decides)
+        return Record(file, None, (parsed.failure(),), _compute_blob_ids(data), is_adr, decides)
     entry, body, warnings = parsed.unwrap()
     placed = entry_folder.status_by_place(file)
     is_active = entry.status not in INACTIVE_STATUSES
@@ -46,25 +51,18 @@ def read_record(
     if placed and (not entry.raw_status or (placed != "proposed" and is_active)):
         entry = replace(entry, status=placed)
     return Record(
-        file, entry, warnings, compute_blob_ids(data), is_adr, decides, _read_wiki_links(file, body)
+        file,
+        entry,
+        warnings,
+        _compute_blob_ids(data),
+        is_adr,
+        decides,
+        _read_wiki_links(file, body),
     )
 
 
-def _is_vouched_for(file: str, outline: Outline, folder: EntryFolder) -> bool:
-    """A numbered file in a folder named for records needs only a status or a Decision heading."""
-    stem, is_named = get_record_stem(file), not folder.is_mixed or is_for_proposals(folder.path)
-    if not (is_named and is_numbered(stem)) and not is_in_its_series(folder.path, stem):
-        return False
-    has_status = any(f.name == "status" and f.raw for f in (*outline.fields, *outline.metadata))
-    decides = not folder.is_mixed and any(is_decision_heading(h.text) for h in outline.headings)
-    return has_status or decides
-
-
-def _read_wiki_links(file: str, body: str) -> tuple[str, ...]:
-    if "[[" not in body or not load_format(file).has_wiki_links:
-        return ()
-    lines = blank_code_and_comments(body.split("\n"))
-    return find_wiki_links(re.sub(_INDENTED_CODE, "", "\n".join(lines)))
+def make_unreadable_record(file: str, error: FileError) -> Record:
+    return Record(file, None, (make_error(file, 1, str(error)),))
 
 
 def looks_like_adr(outline: Outline) -> bool:
@@ -84,22 +82,29 @@ def looks_like_adr(outline: Outline) -> bool:
     return any(re.match(r"['\"\[]?ADR[-_ ]?\d", title) for title in titles)
 
 
-def make_unreadable_record(file: str, error: FileError) -> Record:
-    return Record(file, None, (make_error(file, 1, str(error)),))
+def _is_vouched_for(file: str, outline: Outline, folder: EntryFolder) -> bool:
+    """A numbered file in a folder named for records needs only a status or a Decision heading."""
+    stem, is_named = get_record_stem(file), not folder.is_mixed or is_for_proposals(folder.path)
+    if not (is_named and is_numbered(stem)) and not is_in_its_series(folder.path, stem):
+        return False
+    has_status = any(f.name == "status" and f.raw for f in (*outline.fields, *outline.metadata))
+    decides = not folder.is_mixed and any(is_decision_heading(h.text) for h in outline.headings)
+    return has_status or decides
 
 
-def compute_blob_ids(data: bytes) -> tuple[str, ...]:
+def _read_wiki_links(file: str, body: str) -> tuple[str, ...]:
+    if "[[" not in body or not load_format(file).has_wiki_links:
+        return ()
+    lines = blank_code_and_comments(body.split("\n"))
+    return find_wiki_links(re.sub(_INDENTED_CODE, "", "\n".join(lines)))
+
+
+def _compute_blob_ids(data: bytes) -> tuple[str, ...]:
     """Short ids for the bytes under either object format, with or without line-end conversion."""
     forms = dict.fromkeys([data, data.replace(b"\r\n", b"\n")])
     blobs = (b"blob %d\0%b" % (len(form), form) for form in forms)
     hashes = (hashlib.new(n, b, usedforsecurity=False) for b in blobs for n in ("sha1", "sha256"))
     return tuple(each.hexdigest()[:16] for each in hashes)
-
-
-# MERGED: Fields that a record keeps in a YAML file beside it, as a KEP does in its `kep.yaml`.
-
-
-_SIDECAR_FIELDS = ("status", "date")
 
 
 def _apply_sidecar(file: str, outline: Outline, data: bytes | FileError) -> Outline:

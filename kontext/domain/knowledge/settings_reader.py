@@ -1,4 +1,7 @@
-"""Readers for `kontext.toml`, `.adr-dir`, `.log4brains.yml`, and the globs of a rules file."""
+"""Reading settings: `kontext.toml`, `[[inherit]]` tables, ADR pointers and a rules file's globs.
+
+A bad value is reported with its line and takes its default, so one typo does not lose the rest.
+"""
 
 import re
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
@@ -37,12 +40,14 @@ _A_FOLDER = "a folder inside the checkout, with no `..` and outside `.git`"
 _FOLDERS = "a list of folders inside the checkout, with `!` before each that is to be left out"
 _GLOBS = "a list of globs within the limits of 4 KiB and 1,000 expansions"
 
+_MOST_SOURCES = 64
+
 
 def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...]]:
     """The settings in a `kontext.toml`. A bad value is reported and takes its default."""
     stated, findings = read_toml(file, data)
     inherit, of_inherit = parse_inherits(file, stated)
-    stated = {key: setting for key, setting in stated.items() if not is_inherit_key(key)}
+    stated = {key: setting for key, setting in stated.items() if not _is_inherit_key(key)}
     findings += of_inherit
     known = ["inherit.from"]
 
@@ -92,19 +97,34 @@ def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...
     return settings, tuple(sorted(findings, key=lambda each: (each.line, each.message)))
 
 
-def _report_unknown_settings(
-    file: str, stated: Mapping[str, Setting], known: Sequence[str], reported: Container[int]
-) -> Iterator[Finding]:
-    for key, (_, line) in stated.items():
-        # `?` stands for a table whose header could not be read.
-        if key not in known and line not in reported and not key.startswith("?"):
-            from difflib import get_close_matches
-
-            meant = "".join(
-                f"; did you mean `{k}`?" for k in get_close_matches(key, known, 1, 0.75)
-            )
-            cause = f"`{fit_line(key, 60)}` is no setting, and is ignored{meant}"
-            yield Finding("warning", file, line, cause)
+def parse_inherits(
+    file: str, stated: Mapping[str, Setting], *, is_personal: bool = False
+) -> tuple[list[Inherit], list[Finding]]:
+    """A table with a bad value is left out whole, so that it cannot bring more than was meant."""
+    found: list[Inherit] = []
+    findings = []
+    places = ("from", "under") if is_personal else ("from",)
+    for table in _find_inherit_tables(stated):
+        line = table.get("from", next(iter(table.values()))).line
+        causes = [
+            (each.line, f"`{fit_line(key, 60)}` is none of {', '.join((*places, 'tags'))}")
+            for key, each in table.items()
+            if key not in (*places, "tags")
+        ]
+        written = {
+            key: _parse_source_path(table[key].value) if key in table else None for key in places
+        }
+        causes += [(line, f"`{key}` must be a path") for key in places if not written[key]]
+        if (tags := _parse_tags(table["tags"].value) if "tags" in table else ()) is None:
+            causes.append((table["tags"].line, "`tags` must be a list of words"))
+        if len(found) == _MOST_SOURCES:
+            causes.append((line, f"it is past the limit of {_MOST_SOURCES} sources"))
+        for at, cause in causes[:1]:
+            findings.append(make_error(file, at, f"this `[[inherit]]` is ignored: {cause}"))
+        if not causes:
+            source, under = written["from"] or "", written.get("under") or ""
+            found.append(Inherit(source, tags or (), file, line, under))
+    return found, findings
 
 
 def parse_adr_pointer(file: str, data: bytes) -> list[RepoPath]:
@@ -136,6 +156,21 @@ def parse_rule_globs(text: str) -> tuple[str, ...] | None:
         return ()
     # Cursor attaches a rule with no globs and `alwaysApply: false` only on request.
     return globs or (() if always or mode else None)
+
+
+def _report_unknown_settings(
+    file: str, stated: Mapping[str, Setting], known: Sequence[str], reported: Container[int]
+) -> Iterator[Finding]:
+    for key, (_, line) in stated.items():
+        # `?` stands for a table whose header could not be read.
+        if key not in known and line not in reported and not key.startswith("?"):
+            from difflib import get_close_matches
+
+            meant = "".join(
+                f"; did you mean `{k}`?" for k in get_close_matches(key, known, 1, 0.75)
+            )
+            cause = f"`{fit_line(key, 60)}` is no setting, and is ignored{meant}"
+            yield Finding("warning", file, line, cause)
 
 
 def _find_kind_tables(
@@ -226,44 +261,8 @@ def _parse_trailer(value: object) -> str | None:
     return word if re.fullmatch(r"[A-Za-z][A-Za-z0-9-]{0,60}", word) else None
 
 
-# MERGED: The `[[inherit]]` tables of a repository's settings, or of a person's.
-
-
-_MOST_SOURCES = 64
-
-
-def is_inherit_key(key: str) -> bool:
+def _is_inherit_key(key: str) -> bool:
     return key.partition(".")[0] == "inherit"
-
-
-def parse_inherits(
-    file: str, stated: Mapping[str, Setting], *, is_personal: bool = False
-) -> tuple[list[Inherit], list[Finding]]:
-    """A table with a bad value is left out whole, so that it cannot bring more than was meant."""
-    found: list[Inherit] = []
-    findings = []
-    places = ("from", "under") if is_personal else ("from",)
-    for table in _find_inherit_tables(stated):
-        line = table.get("from", next(iter(table.values()))).line
-        causes = [
-            (each.line, f"`{fit_line(key, 60)}` is none of {', '.join((*places, 'tags'))}")
-            for key, each in table.items()
-            if key not in (*places, "tags")
-        ]
-        written = {
-            key: _parse_source_path(table[key].value) if key in table else None for key in places
-        }
-        causes += [(line, f"`{key}` must be a path") for key in places if not written[key]]
-        if (tags := _parse_tags(table["tags"].value) if "tags" in table else ()) is None:
-            causes.append((table["tags"].line, "`tags` must be a list of words"))
-        if len(found) == _MOST_SOURCES:
-            causes.append((line, f"it is past the limit of {_MOST_SOURCES} sources"))
-        for at, cause in causes[:1]:
-            findings.append(make_error(file, at, f"this `[[inherit]]` is ignored: {cause}"))
-        if not causes:
-            source, under = written["from"] or "", written.get("under") or ""
-            found.append(Inherit(source, tags or (), file, line, under))
-    return found, findings
 
 
 def _find_inherit_tables(stated: Mapping[str, Setting]) -> Iterator[dict[str, Setting]]:

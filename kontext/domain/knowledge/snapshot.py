@@ -1,4 +1,7 @@
-"""Which files a question is answered from: a checkout's working tree, or one of its commits."""
+"""What one checkout knows, in its working tree or at one of its commits.
+
+These values hold no adapter, so reading them never touches the disk.
+"""
 
 from __future__ import annotations
 
@@ -23,6 +26,8 @@ from kontext.domain.routing.references import format_reference
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import fit_line
 
+_NONE: Mapping[str, Sequence[str]] = MappingProxyType({})
+
 
 class ViewMode(Enum):
     WORKING_TREE = "tree"
@@ -34,6 +39,8 @@ class ViewMode(Enum):
 
 
 class View(NamedTuple):
+    """The files that a question is answered from: a working tree, or one of its commits."""
+
     root: str  # where the checkout is, or would be
     relative_path: str  # from home, as references spell it
     dirs: GitDirs
@@ -70,12 +77,6 @@ class View(NamedTuple):
 
     def commit_ref(self, commit: str) -> str:
         return format_reference("git", self.relative_path, commit[:12])
-
-
-# MERGED: What one checkout knows. These values hold no adapter, so reading them never touches the
-
-
-_NONE: Mapping[str, Sequence[str]] = MappingProxyType({})
 
 
 class CrossCheckoutMarks(NamedTuple):

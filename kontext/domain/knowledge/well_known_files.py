@@ -1,4 +1,8 @@
-"""The few files of a large checkout that knowledge depends on."""
+"""The files that kontext knows by name: agents' rules, manifests, READMEs and ADR pointers.
+
+They are picked out of the tracked files once, so that no call searches a large checkout for them.
+A rules file that kontext exported is told from the team's own by a mark at its top.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -27,6 +31,8 @@ _MOST_MODULES = 6
 _NAMES = frozenset({*map(paths.basename, RULES_FILES), *MANIFESTS, *READMES, *layout.ADR_POINTERS})
 _KNOWLEDGE_ENDINGS = (*RECORD_SUFFIXES, *RULES_SUFFIXES, "kontext.toml", "confirmations.log")
 _IN_RULES_FOLDER = tuple(f"{folder}/" for folder in RULES_FOLDERS)
+
+_MARKED = re.compile(r"(?:--- *\n(?:(?!---).*\n)*+---)?\s*+<!-- Written by `kontext export (\w+)`")
 
 
 class WellKnownFiles(NamedTuple):
@@ -113,12 +119,6 @@ def find_modules(well_known: WellKnownFiles, focus_paths: Sequence[str]) -> list
         built = {f.rpartition("/")[0] for f in well_known.files if paths.basename(f) in MANIFESTS}
         found = list(map(module, sorted({"", *built}, key=lambda f: (f.count("/"), f))))
     return list(filter(any, dict.fromkeys(found)))[:_MOST_MODULES]
-
-
-# MERGED: The line by which kontext knows a rules file that it wrote.
-
-
-_MARKED = re.compile(r"(?:--- *\n(?:(?!---).*\n)*+---)?\s*+<!-- Written by `kontext export (\w+)`")
 
 
 def render_export_mark(host: str) -> str:

@@ -1,4 +1,7 @@
-"""Lines of code that an entry quotes as its evidence, and whether a text still has them."""
+"""Code that an entry quotes as evidence: its Evidence section, and whether a file still has it.
+
+A `code:` reference in `external_refs` names the lines, and the section holds a copy of them.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +14,11 @@ from kontext.domain.routing.paths import basename, is_within, parse_repo_path
 
 _CODE_REF = r"code:([^@\s]*+(?:@[^@\s:]++:[^@\s]++)?)@([^:\s]++):(.+?)#L(\d{1,9})(?:-L?(\d{1,9}))?"
 _REDACTED = "[redacted: "
+
+HEADING = "## Evidence"
+_HEADING = re.compile(r"(?im)^(?:[#=]{1,6} ++)?evidence[ \t]*+$")
+_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+|-{4}(?=$))[^`]*+")
+_PLACE = re.compile(r"(?:`\+?|^[-* ]*+)([^`\n]+?)(?::|#L)(\d{1,9})(?!\d)")
 
 
 class CodeRef(NamedTuple):
@@ -66,21 +74,6 @@ def pick_search_text(quote: str) -> str:
     """Some text that every file with the quote has, to search a whole tree by."""
     text = re.sub(r"\[redacted: [^]]*+\]", " ", quote)
     return max(re.findall(r"\w++", text) or text.split(), key=len, default="")
-
-
-def _strip_spacing(text: str) -> str:
-    lines = ("".join(line.split()) for line in text.split("\n"))
-    return "\n".join(["", *filter(None, lines), ""])
-
-
-# MERGED: The `Evidence` section of an entry: writing it, and finding its quotes in any format.
-
-
-HEADING = "## Evidence"
-
-_HEADING = re.compile(r"(?im)^(?:[#=]{1,6} ++)?evidence[ \t]*+$")
-_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+|-{4}(?=$))[^`]*+")
-_PLACE = re.compile(r"(?:`\+?|^[-* ]*+)([^`\n]+?)(?::|#L)(\d{1,9})(?!\d)")
 
 
 def render_quote(path: str, ref: CodeRef, lines: Sequence[str]) -> str:
@@ -154,3 +147,8 @@ def _find_code_blocks(lines: Sequence[str]) -> Iterator[tuple[str, str]]:
         if "".join(code).strip():
             yield caption, "\n".join(code).strip("\n")
         caption = ""
+
+
+def _strip_spacing(text: str) -> str:
+    lines = ("".join(line.split()) for line in text.split("\n"))
+    return "\n".join(["", *filter(None, lines), ""])

@@ -1,7 +1,8 @@
-"""A field as a file states it, and its value as text or as a list.
+"""A field as a file states it: reading its value as text or as a list, and writing one.
 
 People write `title: Auth: tokens #12` and `paths: [**/*.sql]`, which YAML misreads or rejects.
-So a value is taken as written, and only a quoted one with escapes goes to a YAML parser.
+So a value is taken as written, and only a quoted one with escapes goes to a YAML parser. What
+kontext writes is quoted so that both it and any YAML parser read it back unchanged.
 """
 
 import re
@@ -30,6 +31,9 @@ _CODE_POINT = r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})"
 _BULLET = re.compile(r"^[ \t]*+(?:-|[*+•–](?=[ \t]))[ \t]*+", re.MULTILINE)
 
 FieldValue = str | Sequence[str]
+
+_PLAIN = re.compile(r"[^\W\d_][\w ,./()'+*-]*+")
+_NOT_TEXT_TO_YAML = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
 
 
 class Field(NamedTuple):
@@ -90,9 +94,62 @@ def parse_list(raw: str) -> list[str]:
     return [text for item in items if (text := parse_item(item))]
 
 
+def parse_item(raw: str) -> str:
+    value = raw.strip()
+    if len(value) > 2 and value[0] == value[-1] == "`":
+        return value.strip("`")
+    text = parse_text(value)
+    if value.startswith('"') and not text.isprintable() and not re.search(_CODE_POINT, value):
+        return value[1:-1]  # "src\new\table" is a Windows path, not a newline and a tab
+    return text
+
+
 def is_unclosed_list(raw: str) -> bool:
     value = raw.strip()
     return value.startswith("[") and "]" not in value
+
+
+def render_front_matter(fields: Mapping[str, FieldValue]) -> str:
+    def spell(name: str, value: FieldValue) -> str:
+        if name in PATTERN_FIELDS:
+            return f"[{', '.join(map(_single_quote, value))}]"
+        if not isinstance(value, str):
+            return render_flow_list(value)
+        return (
+            value
+            if name in DATE_FIELDS and re.fullmatch(r"[0-9-]+", value)
+            else render_scalar(value)
+        )
+
+    lines = (f"{name}: {spell(name, value)}\n" for name, value in fields.items())
+    return f"---\n{''.join(lines)}---"
+
+
+def render_scalar(text: str) -> str:
+    is_plain = _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT_TO_YAML
+    return text if is_plain and not text.endswith(" ") else double_quote(text)
+
+
+def render_flow_list(items: Iterable[str]) -> str:
+    spelt = (
+        double_quote(item) if re.search(r"[,()']", item) else render_scalar(item) for item in items
+    )
+    return f"[{', '.join(spelt)}]"
+
+
+def render_markdown_link(label: str, target: str) -> str:
+    return f"[{re.sub(r'[][|<]', '', label)}]({quote(target, errors='replace')})"
+
+
+def double_quote(text: str, also_escaped: str = "") -> str:
+    def escape(char: str) -> str:
+        if char in '"\\':
+            return f"\\{char}"
+        if char.isprintable() and char not in also_escaped:
+            return char
+        return f"\\u{ord(char):04x}" if char <= "\uffff" else f"\\U{ord(char):08x}"
+
+    return f'"{"".join(map(escape, text))}"'
 
 
 def _strip_brackets(value: str) -> str | None:
@@ -127,16 +184,6 @@ def _split_items(text: str, separators: str) -> list[str]:
         items.append("".join(pieces) + text[position:end])
         position = end + 1
     return items
-
-
-def parse_item(raw: str) -> str:
-    value = raw.strip()
-    if len(value) > 2 and value[0] == value[-1] == "`":
-        return value.strip("`")
-    text = parse_text(value)
-    if value.startswith('"') and not text.isprintable() and not re.search(_CODE_POINT, value):
-        return value[1:-1]  # "src\new\table" is a Windows path, not a newline and a tab
-    return text
 
 
 def _strip_item_comment(item: str) -> str:
@@ -179,56 +226,6 @@ def _parse_yaml_scalar(token: str, as_written: str) -> str:
         return as_written
 
 
-# MERGED: Quoting for written values, so that kontext and any YAML parser read them back unchanged
-
-
-_PLAIN = re.compile(r"[^\W\d_][\w ,./()'+*-]*+")
-_NOT_TEXT_TO_YAML = frozenset({"y", "n", "yes", "no", "on", "off", "true", "false", "null"})
-
-
-def render_scalar(text: str) -> str:
-    is_plain = _PLAIN.fullmatch(text) and text.lower() not in _NOT_TEXT_TO_YAML
-    return text if is_plain and not text.endswith(" ") else double_quote(text)
-
-
-def render_flow_list(items: Iterable[str]) -> str:
-    spelt = (
-        double_quote(item) if re.search(r"[,()']", item) else render_scalar(item) for item in items
-    )
-    return f"[{', '.join(spelt)}]"
-
-
 def _single_quote(text: str) -> str:
     """In single quotes, where a backslash stands for itself."""
     return "'{}'".format(text.replace("'", "''")) if text.isprintable() else double_quote(text)
-
-
-def double_quote(text: str, also_escaped: str = "") -> str:
-    def escape(char: str) -> str:
-        if char in '"\\':
-            return f"\\{char}"
-        if char.isprintable() and char not in also_escaped:
-            return char
-        return f"\\u{ord(char):04x}" if char <= "\uffff" else f"\\U{ord(char):08x}"
-
-    return f'"{"".join(map(escape, text))}"'
-
-
-def render_markdown_link(label: str, target: str) -> str:
-    return f"[{re.sub(r'[][|<]', '', label)}]({quote(target, errors='replace')})"
-
-
-def render_front_matter(fields: Mapping[str, FieldValue]) -> str:
-    def spell(name: str, value: FieldValue) -> str:
-        if name in PATTERN_FIELDS:
-            return f"[{', '.join(map(_single_quote, value))}]"
-        if not isinstance(value, str):
-            return render_flow_list(value)
-        return (
-            value
-            if name in DATE_FIELDS and re.fullmatch(r"[0-9-]+", value)
-            else render_scalar(value)
-        )
-
-    lines = (f"{name}: {spell(name, value)}\n" for name, value in fields.items())
-    return f"---\n{''.join(lines)}---"

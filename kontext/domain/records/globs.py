@@ -1,4 +1,7 @@
-"""The git-style patterns in an entry's `paths`."""
+"""The git-style patterns in an entry's `paths`: their limits, and the files that they cover.
+
+`Glob` matches one pattern. `FileIndex` matches many patterns against many files.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +12,6 @@ from functools import cached_property, lru_cache
 from posixpath import commonprefix
 from typing import NamedTuple
 
-from kontext.domain import limits
 from kontext.domain.limits import DOCUMENT_BYTES, GLOB_EXPANSIONS, PATH_BYTES
 from kontext.domain.routing.path_arguments import has_wildcard, split_glob
 from kontext.domain.routing.paths import is_within, join, select_files_within, strip_folder
@@ -18,6 +20,15 @@ _NOT_LITERAL = re.compile(r"\[.*\]|[*?/\\]")
 _EXCEPT = "\0"  # no pattern holds one
 
 Specificity = tuple[int, int]
+
+_EXPANSIONS_IN_ALL = 5 * GLOB_EXPANSIONS
+# With this few commas and braces and no range, a glob cannot reach the limit.
+_SAFE_BRACES = GLOB_EXPANSIONS.bit_length() - 1
+_MOST_BRACES = 100
+_MOST_EXCLUSIONS = 100  # each is tried for each other pattern
+
+_GRAM = 3
+_SCANS_PER_INDEX = 50  # building the index costs about this many passes over the files
 
 
 class Focus(NamedTuple):
@@ -86,7 +97,7 @@ class _Alternative(NamedTuple):
 
 
 class Glob:
-    """A pattern, read once. It may be one of `narrowed`, which has exclusions."""
+    """A pattern, read once. It may carry exclusions, from `attach_exclusions`."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -170,156 +181,9 @@ class Glob:
         )
 
 
-@lru_cache(maxsize=32_768)
-def compile_glob(pattern: str) -> Glob:
-    return Glob(pattern)
-
-
-def is_exclusion(pattern: str) -> bool:
-    return pattern.startswith("!") and pattern != "!"
-
-
-def attach_exclusions(patterns: Iterable[str]) -> list[str]:
-    """An entry's patterns as texts for `glob`, each with the `!patterns` that take from it.
-
-    An exclusion holds wherever it stands, but a later pattern inside it brings that part back.
-    Exclusions alone take from everything.
-    """
-    stated = list(patterns)
-    exclusions = [(at, each[1:]) for at, each in enumerate(stated) if is_exclusion(each)]
-    if not exclusions:
-        return stated
-    included = [(at, each) for at, each in enumerate(stated) if not is_exclusion(each)]
-
-    def taking_from(at: int, pattern: str) -> list[str]:
-        inner = pattern.removeprefix("./").strip("/")
-        return [
-            each
-            for before, each in exclusions
-            if before > at or not compile_glob(each).covers(inner)
-        ]
-
-    return [_EXCEPT.join([p, *taking_from(at, p)]) for at, p in included or [(-1, "**")]]
-
-
-def any_covers(patterns: Iterable[str], path: str) -> bool:
-    """Whether an entry with these `paths` governs a file."""
-    return any(compile_glob(pattern).covers(path) for pattern in attach_exclusions(patterns))
-
-
-def any_overlaps(patterns: Iterable[str], foci: Sequence[Focus]) -> bool:
-    return any(
-        compile_glob(pattern).overlaps(focus)
-        for pattern in attach_exclusions(patterns)
-        for focus in foci
-    )
-
-
-def anchor_path(path: str) -> str:
-    """The pattern for exactly this path: a bare `src` would match at any depth."""
-    if path == ".":
-        return "**"
-    # An alternative in braces may be bare even where the whole pattern is not.
-    is_anchored = path == "**" or ("/" in path and "{" not in path.partition("/")[0])
-    return path if is_anchored else f"/{path}"
-
-
-def _expand_braces(pattern: str) -> list[str]:
-    """What the braces stand for; nothing if that is past the limit."""
-    if "{" not in pattern:
-        return [pattern]
-    import bracex
-
-    try:
-        return bracex.expand(pattern, keep_escapes=True, limit=limits.GLOB_EXPANSIONS)
-    except (bracex.ExpansionLimitException, RecursionError, OverflowError, ValueError):
-        return []
-
-
-def _parse_alternative(pattern: str) -> _Alternative:
-    parts = [part for part in pattern.split("/") if part not in ("", ".")]
-    if len(parts) == 1 and not pattern.startswith(("/", "./")) and parts != ["**"]:
-        parts.insert(0, "**")
-    fixed, wild = split_glob("/".join(parts))
-    only_inside = wild.endswith("/**")
-    wild = wild.removesuffix("/**")
-    return _Alternative(fixed, wild, max(_NOT_LITERAL.split(wild), key=len), only_inside)
-
-
-@lru_cache(maxsize=4096)
-def _compile_matcher(*patterns: str) -> Callable[[str], bool]:
-    from wcmatch import glob as wcmatch
-
-    flags = wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.FORCEUNIX | wcmatch.CASE
-    return wcmatch.compile(patterns, flags=flags, limit=0).match
-
-
-# MERGED: The globs in an entry's `paths`: Windows separators, and limits on length and expansion.
-
-
-_EXPANSIONS_IN_ALL = 5 * GLOB_EXPANSIONS
-# With this few commas and braces and no range, a glob cannot reach the limit.
-_SAFE_BRACES = GLOB_EXPANSIONS.bit_length() - 1
-_MOST_BRACES = 100
-_MOST_EXCLUSIONS = 100  # each is tried for each other pattern
-
-
-def normalize_slashes(glob: str) -> str:
-    """`src\\cart\\**` as `src/cart/**`. A backslash that escapes a glob character stays."""
-    if "\\" not in glob:
-        return glob
-    if "/" in glob or re.search(r"\\[\]} ]", glob):
-        return re.sub(r"\\\\|\\(?=\w)", lambda found: "/" if found[0] == "\\" else found[0], glob)
-    return re.sub(r"\\++", "/", glob)
-
-
-def find_broken_limit(globs: Iterable[str]) -> str | None:
-    """A message that names the limit, if the globs are too long or their braces expand too far."""
-    globs = list(globs)
-    if len(globs) > _MOST_EXCLUSIONS and sum(g[:1] == "!" for g in globs) > _MOST_EXCLUSIONS:
-        return f"the globs have more than the limit of {_MOST_EXCLUSIONS} exclusions"
-    in_all = size = 0
-    for glob in globs:
-        if len(glob) * 4 > PATH_BYTES and len(glob.encode(errors="replace")) > PATH_BYTES:
-            return "a path is longer than the limit of 4 KiB"
-        # Each wildcard pattern may have to be compiled, so it counts even without braces.
-        expansions = _bound_expansions(glob) if "{" in glob else int(has_wildcard(glob))
-        if expansions > GLOB_EXPANSIONS:
-            return f"a glob has more than the limit of {GLOB_EXPANSIONS:,} expansions"
-        in_all += expansions
-        if in_all > _EXPANSIONS_IN_ALL:
-            return f"the globs have more than the limit of {_EXPANSIONS_IN_ALL:,} expansions in all"
-        size += expansions * len(glob)
-        if size > DOCUMENT_BYTES:
-            return "the globs expand to more than the limit of 1 MiB"
-    return None
-
-
-def _bound_expansions(glob: str) -> int:
-    """An upper bound on the number of patterns that the braces stand for."""
-    commas, braces = glob.count(","), glob.count("{")
-    if braces == 1 and ".." not in glob:
-        return commas + 1
-    if max(commas, braces) <= _SAFE_BRACES and ".." not in glob:
-        return 1 << commas
-    if braces > _MOST_BRACES:  # bracex recurses on each
-        return GLOB_EXPANSIONS + 1
-    import bracex
-
-    try:
-        return len(bracex.expand(glob, keep_escapes=True, limit=GLOB_EXPANSIONS))
-    except (bracex.ExpansionLimitException, ValueError, OverflowError):
-        return GLOB_EXPANSIONS + 1
-
-
-# MERGED: Matching many patterns against many files, without trying each pattern on each file.
-
-
-_GRAM = 3
-_SCANS_PER_INDEX = 50  # building the index costs about this many passes over the files
-
-
 class FileIndex:
+    """Matches many patterns against many files, without trying each pattern on each file."""
+
     def __init__(self, files: Iterable[str]) -> None:
         self._files = sorted(files)
         self._scanned = 0
@@ -376,6 +240,138 @@ class FileIndex:
             for gram in _split_grams(file):
                 found.setdefault(gram, []).append(file)
         return found
+
+
+@lru_cache(maxsize=32_768)
+def compile_glob(pattern: str) -> Glob:
+    return Glob(pattern)
+
+
+def is_exclusion(pattern: str) -> bool:
+    return pattern.startswith("!") and pattern != "!"
+
+
+def attach_exclusions(patterns: Iterable[str]) -> list[str]:
+    """An entry's patterns as texts for `Glob`, each with the `!patterns` that take from it.
+
+    An exclusion holds wherever it stands, but a later pattern inside it brings that part back.
+    Exclusions alone take from everything.
+    """
+    stated = list(patterns)
+    exclusions = [(at, each[1:]) for at, each in enumerate(stated) if is_exclusion(each)]
+    if not exclusions:
+        return stated
+    included = [(at, each) for at, each in enumerate(stated) if not is_exclusion(each)]
+
+    def taking_from(at: int, pattern: str) -> list[str]:
+        inner = pattern.removeprefix("./").strip("/")
+        return [
+            each
+            for before, each in exclusions
+            if before > at or not compile_glob(each).covers(inner)
+        ]
+
+    return [_EXCEPT.join([p, *taking_from(at, p)]) for at, p in included or [(-1, "**")]]
+
+
+def any_covers(patterns: Iterable[str], path: str) -> bool:
+    """Whether an entry with these `paths` governs a file."""
+    return any(compile_glob(pattern).covers(path) for pattern in attach_exclusions(patterns))
+
+
+def any_overlaps(patterns: Iterable[str], foci: Sequence[Focus]) -> bool:
+    return any(
+        compile_glob(pattern).overlaps(focus)
+        for pattern in attach_exclusions(patterns)
+        for focus in foci
+    )
+
+
+def anchor_path(path: str) -> str:
+    """The pattern for exactly this path: a bare `src` would match at any depth."""
+    if path == ".":
+        return "**"
+    # An alternative in braces may be bare even where the whole pattern is not.
+    is_anchored = path == "**" or ("/" in path and "{" not in path.partition("/")[0])
+    return path if is_anchored else f"/{path}"
+
+
+def normalize_slashes(glob: str) -> str:
+    """`src\\cart\\**` as `src/cart/**`. A backslash that escapes a glob character stays."""
+    if "\\" not in glob:
+        return glob
+    if "/" in glob or re.search(r"\\[\]} ]", glob):
+        return re.sub(r"\\\\|\\(?=\w)", lambda found: "/" if found[0] == "\\" else found[0], glob)
+    return re.sub(r"\\++", "/", glob)
+
+
+def find_broken_limit(globs: Iterable[str]) -> str | None:
+    """A message that names the limit, if the globs are too long or their braces expand too far."""
+    globs = list(globs)
+    if len(globs) > _MOST_EXCLUSIONS and sum(g[:1] == "!" for g in globs) > _MOST_EXCLUSIONS:
+        return f"the globs have more than the limit of {_MOST_EXCLUSIONS} exclusions"
+    in_all = size = 0
+    for glob in globs:
+        if len(glob) * 4 > PATH_BYTES and len(glob.encode(errors="replace")) > PATH_BYTES:
+            return "a path is longer than the limit of 4 KiB"
+        # Each wildcard pattern may have to be compiled, so it counts even without braces.
+        expansions = _bound_expansions(glob) if "{" in glob else int(has_wildcard(glob))
+        if expansions > GLOB_EXPANSIONS:
+            return f"a glob has more than the limit of {GLOB_EXPANSIONS:,} expansions"
+        in_all += expansions
+        if in_all > _EXPANSIONS_IN_ALL:
+            return f"the globs have more than the limit of {_EXPANSIONS_IN_ALL:,} expansions in all"
+        size += expansions * len(glob)
+        if size > DOCUMENT_BYTES:
+            return "the globs expand to more than the limit of 1 MiB"
+    return None
+
+
+def _expand_braces(pattern: str) -> list[str]:
+    """What the braces stand for; nothing if that is past the limit."""
+    if "{" not in pattern:
+        return [pattern]
+    import bracex
+
+    try:
+        return bracex.expand(pattern, keep_escapes=True, limit=GLOB_EXPANSIONS)
+    except (bracex.ExpansionLimitException, RecursionError, OverflowError, ValueError):
+        return []
+
+
+def _parse_alternative(pattern: str) -> _Alternative:
+    parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    if len(parts) == 1 and not pattern.startswith(("/", "./")) and parts != ["**"]:
+        parts.insert(0, "**")
+    fixed, wild = split_glob("/".join(parts))
+    only_inside = wild.endswith("/**")
+    wild = wild.removesuffix("/**")
+    return _Alternative(fixed, wild, max(_NOT_LITERAL.split(wild), key=len), only_inside)
+
+
+@lru_cache(maxsize=4096)
+def _compile_matcher(*patterns: str) -> Callable[[str], bool]:
+    from wcmatch import glob as wcmatch
+
+    flags = wcmatch.GLOBSTAR | wcmatch.DOTGLOB | wcmatch.FORCEUNIX | wcmatch.CASE
+    return wcmatch.compile(patterns, flags=flags, limit=0).match
+
+
+def _bound_expansions(glob: str) -> int:
+    """An upper bound on the number of patterns that the braces stand for."""
+    commas, braces = glob.count(","), glob.count("{")
+    if braces == 1 and ".." not in glob:
+        return commas + 1
+    if max(commas, braces) <= _SAFE_BRACES and ".." not in glob:
+        return 1 << commas
+    if braces > _MOST_BRACES:  # bracex recurses on each
+        return GLOB_EXPANSIONS + 1
+    import bracex
+
+    try:
+        return len(bracex.expand(glob, keep_escapes=True, limit=GLOB_EXPANSIONS))
+    except (bracex.ExpansionLimitException, ValueError, OverflowError):
+        return GLOB_EXPANSIONS + 1
 
 
 def _split_grams(text: str) -> set[str]:

@@ -1,4 +1,4 @@
-"""The structure of a Markdown file: its front matter, its prose and its sections."""
+"""The blocks of a Markdown file: its front matter, its prose, its headings and its sections."""
 
 import re
 from collections.abc import Sequence

@@ -1,4 +1,8 @@
-"""The regular expressions of `forbid` and `require`. RE2 cannot backtrack, so none can stall."""
+"""The regular expressions of `forbid` and `require`: reading them from a field, and matching.
+
+Commas, brackets and `#` are a pattern's own characters, so these lists are not split as others are.
+Matching uses RE2, which cannot backtrack, so a repository's pattern cannot stall a call.
+"""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -12,6 +16,27 @@ from kontext.domain.text import fit_line
 _LONGEST_QUOTE = 80
 # These change their meaning when a pattern is tried on many lines at once.
 _ABOUT_THE_WHOLE_TEXT = ("\\A", "\\z", "-m")
+
+_BULLET = re.compile(r"[ \t]*+[-*+][ \t]++(.*)")
+_ENCLOSED = re.compile(rf"(?:{QUOTED}|``.+?``|`[^`]++`)(?=\s*+(?:[,;]|#|\Z))", re.DOTALL)
+_BETWEEN = re.compile(r"(?:[\s,;]|(?<!\S)#(?: [^\n]*+|$))*+", re.MULTILINE)
+_IN_A_BARE_ITEM = re.compile(r"\\.|[,\n{}\[\]()]")
+_FLOW_LIST = re.compile(r"\s*+\[(.*)\](?:\s++# [^\n]*+)?\s*+", re.DOTALL)
+_CLASSES = re.compile(r"[^\[\]'\"`]*+\]")  # as in `[A-Z]+[0-9]`, which is no list
+_SENTENCE = re.compile(r"(?:[^\W\d_]++[,.]?(?: |\Z)){4,}")
+
+
+def parse_patterns(field: Field) -> list[tuple[int, str]]:
+    """Each pattern, with the line that it is on."""
+    # In a table, a `|` that is not the cell's end has to be escaped.
+    raw = field.raw.replace("\\|", "|") if field.style == "table" else field.raw
+    flow = _FLOW_LIST.fullmatch(raw)
+    if flow and not _CLASSES.match(flow[1]):
+        found = list(_parse_items(flow[1], field.line + raw.count("\n", 0, flow.start(1))))
+    else:
+        lines = enumerate(raw.split("\n"), field.line)
+        found = [each for number, line in lines for each in _parse_line(line, number, field)]
+    return [(line, pattern) for line, pattern in found if pattern]
 
 
 def explain_invalid_pattern(pattern: str) -> str | None:
@@ -65,44 +90,6 @@ def compile_prefilter(patterns: Iterable[str]) -> Callable[[str], Sequence[str]]
     ]
 
 
-def _make_multiline(pattern: str) -> bytes:
-    return f"(?m){pattern}".encode(errors="replace")
-
-
-def _make_options() -> Any:
-    import re2
-
-    options = re2.Options()
-    options.log_errors = False
-    options.never_capture = True
-    return options
-
-
-# MERGED: The patterns that a field lists. Commas, brackets and `#` are a pattern's own characters
-
-
-_BULLET = re.compile(r"[ \t]*+[-*+][ \t]++(.*)")
-_ENCLOSED = re.compile(rf"(?:{QUOTED}|``.+?``|`[^`]++`)(?=\s*+(?:[,;]|#|\Z))", re.DOTALL)
-_BETWEEN = re.compile(r"(?:[\s,;]|(?<!\S)#(?: [^\n]*+|$))*+", re.MULTILINE)
-_IN_A_BARE_ITEM = re.compile(r"\\.|[,\n{}\[\]()]")
-_FLOW_LIST = re.compile(r"\s*+\[(.*)\](?:\s++# [^\n]*+)?\s*+", re.DOTALL)
-_CLASSES = re.compile(r"[^\[\]'\"`]*+\]")  # as in `[A-Z]+[0-9]`, which is no list
-_SENTENCE = re.compile(r"(?:[^\W\d_]++[,.]?(?: |\Z)){4,}")
-
-
-def parse_patterns(field: Field) -> list[tuple[int, str]]:
-    """Each pattern, with the line that it is on."""
-    # In a table, a `|` that is not the cell's end has to be escaped.
-    raw = field.raw.replace("\\|", "|") if field.style == "table" else field.raw
-    flow = _FLOW_LIST.fullmatch(raw)
-    if flow and not _CLASSES.match(flow[1]):
-        found = list(_parse_items(flow[1], field.line + raw.count("\n", 0, flow.start(1))))
-    else:
-        lines = enumerate(raw.split("\n"), field.line)
-        found = [each for number, line in lines for each in _parse_line(line, number, field)]
-    return [(line, pattern) for line, pattern in found if pattern]
-
-
 def _parse_line(line: str, number: int, field: Field) -> Iterator[tuple[int, str]]:
     bullet = _BULLET.match(line)
     text = (bullet[1] if bullet else line).strip()
@@ -134,3 +121,16 @@ def _find_end_of_bare_item(text: str, start: int) -> int:
             return mark.start()
         depth += (mark[0] in "{[(") - (mark[0] in "}])")
     return len(text)
+
+
+def _make_multiline(pattern: str) -> bytes:
+    return f"(?m){pattern}".encode(errors="replace")
+
+
+def _make_options() -> Any:
+    import re2
+
+    options = re2.Options()
+    options.log_errors = False
+    options.never_capture = True
+    return options

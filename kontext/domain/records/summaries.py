@@ -1,4 +1,9 @@
-"""A summary for a record that states none: a sentence or two that say what it decides, or none."""
+"""A summary for a record that states none: a sentence or two that say what it decides.
+
+The text is taken from the Decision section if there is one, and else from an abstract or from a
+sentence such as `We decided to ...`. A sentence is kept only if it says something when it is read
+apart from the record. If none does, the summary is empty, because a wrong one would mislead.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,6 +27,50 @@ _BESIDE_THE_POINT = (
     r"|.*\b(?:options?|alternatives?|consequences|scope|non-goals)\b|.*不采用)"
 )
 _NUMBERED_POINT = r"(?:D-?\d++|Decision \d++|\d++(?:\.\d++)*+)[a-z]?[\s.:)—–-]++(.+)"
+
+_MOST_LINES = 60
+_LONGEST_LABEL = 30
+
+_SENTENCE_END = r"`[^`]*+`|\([^()]*+\)|（[^（）]*+）|(?P<end>[.!?][\"”']?(?= [^a-z])|。)"
+_ABBREVIATION = r"(?i)\b(?:e\.g|i\.e|vs|cf|incl|approx|no|fig|[a-z])\.$"
+_ELSEWHERE = r"(?:below|above|(?:this|the following|the next) \w++|(?:the )?[\w -]{0,30}sections?)"
+_POINTER = (
+    r"(?i)(?:see|refer to|for (?:more )?details|details (?:are|follow))\b|详见|参见"
+    rf"|(?:\w++ ){{0,4}}(?:described|detailed|outlined|specified|listed|shown) (?:in )?{_ELSEWHERE}"
+    r"|(?:tbd|todo|n/a|none|\{[^{}]*+\})\W*+$|(?:out of scope|non-goals?)\b"
+    r"|this (?:ADR|record) is (?:proposed|accepted)\b|the \w++ below\b"
+    r"|(?:\w++ ){0,6}(?:described|detailed|outlined|proposed) (?:in )?"
+    rf"{_ELSEWHERE}\W*+$|(?:yes|no|accepted|approved|agreed|done)\W*+$"
+    r"|(?:\w++ ){1,3}th(?:e|is) (?:proposal|decision)(?: as written)?\W*+$"
+    r"|(?:\w++ ){0,3}option \w{1,2}\b[^:(—–]{0,60}$"
+)
+_TRAILING_POINTER = (
+    r"(?i),? because (?:it )?comes out best(?: \(see below\))?| \(see [^()]*+\)"
+    r"|,? (?:\w++ )?as follows(?=\.$)"
+)
+_DECIDES = (
+    r"\b[Ww]e (?:have |will )?(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propose)\b|\bWe will\b"
+    r"|\bThis (?:\w++ ){1,2}(?:proposes|decides|adopts|introduces)\b"
+)
+_DECIDES_IN_CHINESE = (
+    r"(?:^|[。；])\s*+(?:(?:因此|故|现)?(?:我们(?:据此|因此)?)?决定|我们(?:否决|采用|选择)|确立)"
+)
+_THE_PAST = r"^(?:Previously|Currently|Today|Until now|At present|Historically)\b|此前|过去|目前"
+_NEEDS_ITS_LIST = (
+    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|provides|follows)$"
+    r"|\b(?:following|these|below)\b|如下|以下"
+)
+_FIELD_LINE = (
+    r"(?i)(?:- )?[*_]*+(?:status|date|deciders?|authors?|owners?|reviewers?|area|kind|tags|paths"
+    r"|relat\w++(?: \w++)?|(?:technical )?story|issues?|tickets?|prs?|version"
+    r"|super[sc]ede\w++(?: by)?"
+    r"|amend\w++(?: by)?|extends|depends on|(?:last )?updated|created|consulted|informed)[*_]*+ ?:"
+)
+_FILLER = frozenset(
+    {"a", "an", "the", "we", "will", "shall", "to", "use", "have", "decided", "chosen", "option"}
+    | {"is", "are", "be", "for", "of", "our"}
+)
+_NO_PUNCTUATION = str.maketrans(dict.fromkeys(".,:;!\"'`*。", " "))
 
 
 class _Paragraph(NamedTuple):
@@ -61,15 +110,15 @@ def summarize_record(sections: Sequence[ProseSection], title: str = "") -> str:
     return "" if _tells_the_past(text) else text
 
 
+def is_decision_heading(heading: str) -> bool:
+    return classify_heading(heading) == "decision" or re.match(_DECISION, heading) is not None
+
+
 def _is_a_summary(body: str, title: str) -> bool:
     """Whether a whole body can stand as it is, as most captured ones can."""
     if len(body) > _LONGEST or not body.endswith(".") or "because" in body:
         return False
     return not _says_nothing(body, title)
-
-
-def is_decision_heading(heading: str) -> bool:
-    return classify_heading(heading) == "decision" or re.match(_DECISION, heading) is not None
 
 
 def _summarize_decision(sections: Sequence[ProseSection], title: str) -> str:
@@ -199,13 +248,6 @@ def _shorten(text: str) -> str:
     return text[: word_end if word_end > 0 else _LONGEST - 3].rstrip(",;: ") + "..."
 
 
-# MERGED: Text above a record's first heading, where labels such as `Decision:` stand for headings
-
-
-_MOST_LINES = 60
-_LONGEST_LABEL = 30
-
-
 def _find_labelled_decision(lines: Sequence[str]) -> list[str]:
     """What stands after the label of the decision, up to the label of another part."""
     meanings = [classify_heading(label) if label else None for label in _list_labels(lines)]
@@ -247,51 +289,6 @@ def _opens_a_part(line: str, own: str) -> bool:
     label = _find_label(line)
     is_alike = own.endswith(":") and line.endswith(":") and line[:2] == own[:2]
     return bool(label) and (is_alike or classify_heading(label) is not None)
-
-
-# MERGED: Sentences of a record, and whether one says anything when it is read apart from the rest
-
-
-_SENTENCE_END = r"`[^`]*+`|\([^()]*+\)|（[^（）]*+）|(?P<end>[.!?][\"”']?(?= [^a-z])|。)"
-_ABBREVIATION = r"(?i)\b(?:e\.g|i\.e|vs|cf|incl|approx|no|fig|[a-z])\.$"
-_ELSEWHERE = r"(?:below|above|(?:this|the following|the next) \w++|(?:the )?[\w -]{0,30}sections?)"
-_POINTER = (
-    r"(?i)(?:see|refer to|for (?:more )?details|details (?:are|follow))\b|详见|参见"
-    rf"|(?:\w++ ){{0,4}}(?:described|detailed|outlined|specified|listed|shown) (?:in )?{_ELSEWHERE}"
-    r"|(?:tbd|todo|n/a|none|\{[^{}]*+\})\W*+$|(?:out of scope|non-goals?)\b"
-    r"|this (?:ADR|record) is (?:proposed|accepted)\b|the \w++ below\b"
-    r"|(?:\w++ ){0,6}(?:described|detailed|outlined|proposed) (?:in )?"
-    rf"{_ELSEWHERE}\W*+$|(?:yes|no|accepted|approved|agreed|done)\W*+$"
-    r"|(?:\w++ ){1,3}th(?:e|is) (?:proposal|decision)(?: as written)?\W*+$"
-    r"|(?:\w++ ){0,3}option \w{1,2}\b[^:(—–]{0,60}$"
-)
-_TRAILING_POINTER = (
-    r"(?i),? because (?:it )?comes out best(?: \(see below\))?| \(see [^()]*+\)"
-    r"|,? (?:\w++ )?as follows(?=\.$)"
-)
-_DECIDES = (
-    r"\b[Ww]e (?:have |will )?(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propose)\b|\bWe will\b"
-    r"|\bThis (?:\w++ ){1,2}(?:proposes|decides|adopts|introduces)\b"
-)
-_DECIDES_IN_CHINESE = (
-    r"(?:^|[。；])\s*+(?:(?:因此|故|现)?(?:我们(?:据此|因此)?)?决定|我们(?:否决|采用|选择)|确立)"
-)
-_THE_PAST = r"^(?:Previously|Currently|Today|Until now|At present|Historically)\b|此前|过去|目前"
-_NEEDS_ITS_LIST = (
-    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|provides|follows)$"
-    r"|\b(?:following|these|below)\b|如下|以下"
-)
-_FIELD_LINE = (
-    r"(?i)(?:- )?[*_]*+(?:status|date|deciders?|authors?|owners?|reviewers?|area|kind|tags|paths"
-    r"|relat\w++(?: \w++)?|(?:technical )?story|issues?|tickets?|prs?|version"
-    r"|super[sc]ede\w++(?: by)?"
-    r"|amend\w++(?: by)?|extends|depends on|(?:last )?updated|created|consulted|informed)[*_]*+ ?:"
-)
-_FILLER = frozenset(
-    {"a", "an", "the", "we", "will", "shall", "to", "use", "have", "decided", "chosen", "option"}
-    | {"is", "are", "be", "for", "of", "our"}
-)
-_NO_PUNCTUATION = str.maketrans(dict.fromkeys(".,:;!\"'`*。", " "))
 
 
 def _split_sentences(text: str) -> list[str]:

@@ -44,6 +44,6 @@ def test_a_change_to_a_parser_rebuilds_the_cache_and_a_copy_of_the_same_code_doe
             return db.execute("PRAGMA user_version").fetchone()
 
     assert layout() == layout(PYTHONPATH=str(copy.parent))
-    with (copy / "domain/documents/parse.py").open("a") as parser:
+    with (copy / "domain/records/parse.py").open("a") as parser:
         parser.write("CHANGED = True\n")
     assert layout() != layout(PYTHONPATH=str(copy.parent))

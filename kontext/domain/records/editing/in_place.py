@@ -1,4 +1,8 @@
-"""Superseding or retiring an entry in place, leaving all other bytes as they are."""
+"""Changing a record's status or its `paths` in place, in the style of its other fields.
+
+Every edit is parsed again before it is returned. If the file does not read back as was meant,
+the edit is refused, and the person is asked to make it by hand.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -30,6 +34,8 @@ from kontext.domain.routing.paths import RepoPath
 from kontext.domain.text import fit_line
 
 _NEW_STATUS_LINE = {"bullet": "- Status: {}", "bold": "**Status:** {}", "nygard": "Status: {}"}
+
+_NEW_PATHS_LINE = {"bullet": "- Paths: ", "nygard": "Paths: "}
 
 
 def mark_superseded(
@@ -80,6 +86,32 @@ def mark_retired(
         if not any(row.startswith("Retired on ") and row.endswith(stored) for row in source.lines):
             changes.append(_append_paragraph(source, f"Retired on {fit_line(date)}{why}"))
         return _verify_status(file, source.apply(changes), "deprecated", adr)
+
+    return build_entry(outline, file, "decision", adr=adr).bind(edit)
+
+
+def set_paths(
+    file: RepoPath, data: bytes, patterns: Sequence[str], *, adr: bool
+) -> Result[bytes, Finding]:
+    """The file with these patterns as its `paths`, and reading as it did in every other way."""
+    wanted = list(dict.fromkeys(patterns))
+    outline = read_outline(file, data, adr=adr)
+
+    def edit(parsed: ParsedEntry) -> Result[bytes, Finding]:
+        if list(parsed.entry.paths) == wanted:
+            return Success(data)
+        source = split_source(data)
+        expected = replace(parsed.entry, paths=pvector(wanted))
+        for changes in _propose_path_edits(source, outline, wanted, load_format(file)):
+            new = source.apply(changes)
+            read = parse_entry(file, new, "decision", adr=adr)
+            if (
+                is_successful(read)
+                and replace(read.unwrap().entry, style=expected.style) == expected
+            ):
+                return Success(new)
+        cause = find_broken_limit(wanted) or "its paths cannot be changed safely: set them by hand"
+        return Failure(make_error(file, 1, cause))
 
     return build_entry(outline, file, "decision", adr=adr).bind(edit)
 
@@ -144,38 +176,6 @@ def _append_paragraph(source: SourceLines, paragraph: str) -> LineEdit:
         return LineEdit(end, end, ["", paragraph, ""])
     gap = [""] if source.lines[-2].strip() else []
     return LineEdit(end - 1, end - 1, [*gap, paragraph])
-
-
-# MERGED: Setting a record's `paths` in place, in the style of its other fields.
-
-
-_NEW_PATHS_LINE = {"bullet": "- Paths: ", "nygard": "Paths: "}
-
-
-def set_paths(
-    file: RepoPath, data: bytes, patterns: Sequence[str], *, adr: bool
-) -> Result[bytes, Finding]:
-    """The file with these patterns as its `paths`, and reading as it did in every other way."""
-    wanted = list(dict.fromkeys(patterns))
-    outline = read_outline(file, data, adr=adr)
-
-    def edit(parsed: ParsedEntry) -> Result[bytes, Finding]:
-        if list(parsed.entry.paths) == wanted:
-            return Success(data)
-        source = split_source(data)
-        expected = replace(parsed.entry, paths=pvector(wanted))
-        for changes in _propose_path_edits(source, outline, wanted, load_format(file)):
-            new = source.apply(changes)
-            read = parse_entry(file, new, "decision", adr=adr)
-            if (
-                is_successful(read)
-                and replace(read.unwrap().entry, style=expected.style) == expected
-            ):
-                return Success(new)
-        cause = find_broken_limit(wanted) or "its paths cannot be changed safely: set them by hand"
-        return Failure(make_error(file, 1, cause))
-
-    return build_entry(outline, file, "decision", adr=adr).bind(edit)
 
 
 def _propose_path_edits(

@@ -1,4 +1,7 @@
-"""A file as lines that can be changed, while every other byte stays as it was saved."""
+"""Edits to a file's lines and to its front matter, which leave every other byte as it was saved.
+
+The file keeps its encoding, its byte order mark and each line's own ending.
+"""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -53,9 +56,6 @@ def split_source(data: bytes) -> SourceLines:
     mark, encoding = detect_encoding(data)
     pieces = re.split(r"(\r\n|\r|\n)", data[len(mark) :].decode(encoding))
     return SourceLines(mark, encoding, pieces[::2], pieces[1::2])
-
-
-# MERGED: Setting fields of YAML or TOML front matter, each on its own lines.
 
 
 def find_front_matter_field(outline: Outline, name: str) -> Field | None:

@@ -1,4 +1,7 @@
-"""A status that is stated in no field: as a badge, in a quotation, or under any heading."""
+"""A status that no field states: a badge, a quotation, a banner, or a word under any heading.
+
+These are guesses, so they count only for a record that has no status field.
+"""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,6 +41,16 @@ _HEADER_LINES = 12
 
 _Section = tuple[Heading, range]
 
+_CALLOUT = r"(?i)[\W_]*+(?:(?:note|warning|caution|important|danger|update)\b[\W_]*+)?"
+_SENTENCE = (
+    r"(?i)this (?:ADR|decision|record|document) "
+    r"(?:is|was|has been)(?: now)? [*_]*+(?:super[sc]eded|deprecated|reverted|rejected)"
+    r"|super[sc]eded[*_]*+ by[*_:]*+ (?:\[|ADR)"
+)
+_ONE_WORD = r"([^\W\d_]++)[*_`\"\]]*+ *+(?:$|[:：.!—–(]|- )"
+_WRAPPERS = ("meta", "metadata", "adr", "decision", "params", "extra")
+_NESTED_STATUS = r"(?im)(?:^[ \t]++|[{,] *+)status:([^,}\n]++)"
+
 
 def find_informal_status(
     prose: Sequence[str], preamble: range, sections: Sequence[_Section]
@@ -66,6 +79,31 @@ def find_fenced_status(
             if len(fenced) == 1 and recognize_status(line := lines[fenced.start]):
                 return [cut_field("status", line, fenced.start, (0, len(line)), "nygard")]
     return []
+
+
+def find_banner(preamble: Iterable[str]) -> str:
+    """`This ADR was superseded` anywhere above the first section, or a stamp below the title."""
+    is_on_top = True
+    for line in filter(None, preamble):
+        text = re.sub(_CALLOUT, "", line, count=1)
+        if re.match(_SENTENCE, text) or (is_on_top and _is_a_stamp(line, text)):
+            return text
+        is_on_top = is_on_top and (not text or LABELLED_LINE.match(line) is not None)
+    return ""
+
+
+def find_banner_in_metadata(metadata: Sequence[Field]) -> str:
+    """What a site generator's front matter says: a nested `status`, or `deprecated: true`."""
+    nested = (re.search(_NESTED_STATUS, f.raw) for f in metadata if f.name in _WRAPPERS)
+    flags = (f for f in metadata if f.name in ("deprecated", "draft"))
+    said = [parse_word(found[1]) for found in nested if found]
+    return next(iter(said + [f.name for f in flags if parse_word(f.raw).lower() == "true"]), "")
+
+
+def find_later_status(metadata: Sequence[Field]) -> str | None:
+    """Some teams keep `status: accepted` for good, and add `implementation: superseded` later."""
+    said = (fold_text(parse_word(f.raw)) for f in metadata if f.name == "implementation")
+    return next(map(map_meanings(*INACTIVE_STATUSES).get, said), None)
 
 
 def _find_fenced_lines(lines: Sequence[str], part: range) -> range:
@@ -196,31 +234,6 @@ def _is_a_status(statement: str) -> bool:
     return (is_short and not offers_choices(statement)) or names_a_successor(statement)
 
 
-# MERGED: A status that is announced rather than labelled. It counts only if no field states one.
-
-
-_CALLOUT = r"(?i)[\W_]*+(?:(?:note|warning|caution|important|danger|update)\b[\W_]*+)?"
-_SENTENCE = (
-    r"(?i)this (?:ADR|decision|record|document) "
-    r"(?:is|was|has been)(?: now)? [*_]*+(?:super[sc]eded|deprecated|reverted|rejected)"
-    r"|super[sc]eded[*_]*+ by[*_:]*+ (?:\[|ADR)"
-)
-_ONE_WORD = r"([^\W\d_]++)[*_`\"\]]*+ *+(?:$|[:：.!—–(]|- )"
-_WRAPPERS = ("meta", "metadata", "adr", "decision", "params", "extra")
-_NESTED_STATUS = r"(?im)(?:^[ \t]++|[{,] *+)status:([^,}\n]++)"
-
-
-def find_banner(preamble: Iterable[str]) -> str:
-    """`This ADR was superseded` anywhere above the first section, or a stamp below the title."""
-    is_on_top = True
-    for line in filter(None, preamble):
-        text = re.sub(_CALLOUT, "", line, count=1)
-        if re.match(_SENTENCE, text) or (is_on_top and _is_a_stamp(line, text)):
-            return text
-        is_on_top = is_on_top and (not text or LABELLED_LINE.match(line) is not None)
-    return ""
-
-
 def _is_a_stamp(line: str, text: str) -> bool:
     """`> **Deprecated**: see ADR-3`, but not `**Rejected:** Redis`, which names an alternative."""
     if (word := re.match(_ONE_WORD, text)) is None:
@@ -230,17 +243,3 @@ def _is_a_stamp(line: str, text: str) -> bool:
     if is_alone:
         return status is not None or word[1].lower() in ("draft", "proposed")
     return status is not None and (status != "rejected" or line.startswith(">"))
-
-
-def find_banner_in_metadata(metadata: Sequence[Field]) -> str:
-    """What a site generator's front matter says: a nested `status`, or `deprecated: true`."""
-    nested = (re.search(_NESTED_STATUS, f.raw) for f in metadata if f.name in _WRAPPERS)
-    flags = (f for f in metadata if f.name in ("deprecated", "draft"))
-    said = [parse_word(found[1]) for found in nested if found]
-    return next(iter(said + [f.name for f in flags if parse_word(f.raw).lower() == "true"]), "")
-
-
-def find_later_status(metadata: Sequence[Field]) -> str | None:
-    """Some teams keep `status: accepted` for good, and add `implementation: superseded` later."""
-    said = (fold_text(parse_word(f.raw)) for f in metadata if f.name == "implementation")
-    return next(map(map_meanings(*INACTIVE_STATUSES).get, said), None)

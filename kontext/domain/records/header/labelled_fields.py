@@ -1,4 +1,4 @@
-"""Fields written in Markdown: as labelled lines, as table rows, or under a heading."""
+"""Fields in a record's text: labelled lines, rows of a table, or a value under a heading."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -37,6 +37,9 @@ _NEXT_ON_LINE = re.compile(
 _MOST_ON_A_LINE = 8
 _MOST_LABEL_WORDS = 5
 _LONGEST_ROW = 16 * 1024
+
+_CELL = r"<t(?P<kind>[dh])\b[^<>]*+>(?:\s|<(?!/?t[dhr]\b)[^<>]*+>)*+(?P<text>[^<\n]*+)"
+_LONGEST_TABLE = 8 * 1024
 
 
 @lru_cache(maxsize=1024)  # a team's records have the same headings
@@ -171,13 +174,6 @@ def _read_row_fields(prose: Sequence[str], number: int) -> Iterator[Field]:
         for name, cell in zip(names, _split_cells(beneath), strict=False):
             if name:
                 yield cut_field(name, beneath, number + 2, cell.span(), "table")
-
-
-# MERGED: The fields in a table that a Markdown record writes in HTML.
-
-
-_CELL = r"<t(?P<kind>[dh])\b[^<>]*+>(?:\s|<(?!/?t[dhr]\b)[^<>]*+>)*+(?P<text>[^<\n]*+)"
-_LONGEST_TABLE = 8 * 1024
 
 
 def _read_html_table(prose: Sequence[str], numbers: range) -> Iterator[Field]:

@@ -1,4 +1,7 @@
-"""From a status as written, such as `**Approved** in v2`, to one of the five statuses."""
+"""From a status as written, such as `**Approved** in v2`, to one of the five statuses.
+
+A Status section may also be a log with a dated line for each change, of which the latest counts.
+"""
 
 import re
 from collections.abc import Sequence
@@ -24,6 +27,20 @@ _OF_THE_RECORD = r"\b(?:this|adr|decision|record|rfc|proposal|no longer|anymore)
 _SHORTEST_PROSE = 8  # words
 _LONGEST_STATEMENT = 1000
 _LONGEST_UNKNOWN = 60
+
+_DAY = r"\d{4}-\d\d-\d\d"
+_LOG_LINE = (
+    rf"[-*+| ]*+(?:{_DAY}[-–—:|* ]++(?P<after>[^|]++)"
+    rf"|(?P<before>\w++[-–—:|*( ]++(?:on )?{_DAY}\)?)[.| ]*+$)"
+)
+_IN_PART = r"(?i)\bpart|\bonly\b|\bamended\b"
+
+
+class StatusChange(NamedTuple):
+    dates: list[str]
+    line: int
+    span: tuple[int, int]  # of the status, in its line
+    status: str
 
 
 def normalize_status(statement: str) -> str:
@@ -52,6 +69,23 @@ def recognize_status(statement: str) -> str | None:
     )
 
 
+def find_latest_status(prose: Sequence[str], part: range) -> StatusChange | None:
+    """The status with the latest date, if the section states more than one."""
+    filled = [number for number in part if prose[number].strip()]
+    changes = (
+        list(filter(None, (_parse_log_line(prose[n], n) for n in filled))) if filled[1:] else []
+    )
+    if not changes:
+        return None
+    latest = max(changes)
+    above = filter(None, (recognize_status(prose[n]) for n in filled if n < changes[0].line))
+    # An undated status above the log is the current one, unless the log has since ended it.
+    if current := next(above, None):
+        is_ended = latest.status in INACTIVE_STATUSES and current not in INACTIVE_STATUSES
+        return latest if is_ended else None
+    return latest if len(changes) > 1 else None
+
+
 def is_running_prose(statement: str) -> bool:
     """A sentence that names neither the record nor any status. In doubt, it is a statement."""
     text = _normalize_words(_strip_markup(statement))
@@ -62,6 +96,31 @@ def is_running_prose(statement: str) -> bool:
     )
 
 
+def strip_strikeouts(statement: str) -> str:
+    """The statement without `~~this~~` and `<del>this</del>`."""
+    struck = r"~~[^~]*+~~|<(?:del|s|strike)>[^<]*+</\w++>"
+    return re.sub(struck, "", statement[:_LONGEST_STATEMENT]).strip()
+
+
+def put_verb_first(statement: str) -> str:
+    """`superseded by ADR-3` for `已被 ADR-3 取代`, where the verb follows the successor."""
+    if statement.isascii() or max(statement) < "\u3040":
+        return statement
+    verbs = "|".join(list_spellings("follows_successor"))
+    successor = r"\[[^\[\]]*+\](?:\([^()]*+\))?|`[^`]++`|[A-Za-z0-9][A-Za-z0-9 #./-]*+"
+    found = re.match(rf"[\s*_]*+已?[被由]? ?({successor})[ *]*+(?:{verbs})", statement)
+    return f"superseded by {found[1].strip()}" if found else statement
+
+
+def offers_choices(text: str) -> bool:
+    """Whether this is a template's `proposed | accepted | rejected`, left as it was."""
+    choices = [
+        map_meanings(*STATUSES).get(_normalize_words(choice))
+        for choice in re.split(r"[|/]| or ", text)
+    ]
+    return len(set(choices) - {None}) > 1
+
+
 def _find_latest_step(text: str) -> str:
     """`Approved` in `Filed 2024-01-02; Approved 2024-02-03`, if every step is as plain."""
     pattern = r" *+([^\W\d]++)[,: (]++(?:on )?(\d{4}-\d\d-\d\d)[). ]*+"
@@ -70,12 +129,6 @@ def _find_latest_step(text: str) -> str:
     known = [step for step in dated if _find_opening_status(step[2])]
     # A later `Reviewed 2024-05-06` does not undo an approval.
     return max(known)[2] if known and len(dated) == len(steps) else ""
-
-
-def strip_strikeouts(statement: str) -> str:
-    """The statement without `~~this~~` and `<del>this</del>`."""
-    struck = r"~~[^~]*+~~|<(?:del|s|strike)>[^<]*+</\w++>"
-    return re.sub(struck, "", statement[:_LONGEST_STATEMENT]).strip()
 
 
 def _strip_markup(text: str) -> str:
@@ -101,60 +154,6 @@ def _find_opening_status(text: str) -> str | None:
     opening, known = re.sub(f"^{_LEAD_IN}", "", words).split(), map_meanings(*STATUSES)
     phrases = (" ".join(opening[:length]) for length in range(_LONGEST_PHRASE, 0, -1))
     return next(filter(None, map(known.get, phrases)), None)
-
-
-def put_verb_first(statement: str) -> str:
-    """`superseded by ADR-3` for `已被 ADR-3 取代`, where the verb follows the successor."""
-    if statement.isascii() or max(statement) < "\u3040":
-        return statement
-    verbs = "|".join(list_spellings("follows_successor"))
-    successor = r"\[[^\[\]]*+\](?:\([^()]*+\))?|`[^`]++`|[A-Za-z0-9][A-Za-z0-9 #./-]*+"
-    found = re.match(rf"[\s*_]*+已?[被由]? ?({successor})[ *]*+(?:{verbs})", statement)
-    return f"superseded by {found[1].strip()}" if found else statement
-
-
-def offers_choices(text: str) -> bool:
-    """Whether this is a template's `proposed | accepted | rejected`, left as it was."""
-    choices = [
-        map_meanings(*STATUSES).get(_normalize_words(choice))
-        for choice in re.split(r"[|/]| or ", text)
-    ]
-    return len(set(choices) - {None}) > 1
-
-
-# MERGED: A Status section that is a log, with a dated line for each change.
-
-
-_DAY = r"\d{4}-\d\d-\d\d"
-_LOG_LINE = (
-    rf"[-*+| ]*+(?:{_DAY}[-–—:|* ]++(?P<after>[^|]++)"
-    rf"|(?P<before>\w++[-–—:|*( ]++(?:on )?{_DAY}\)?)[.| ]*+$)"
-)
-_IN_PART = r"(?i)\bpart|\bonly\b|\bamended\b"
-
-
-class StatusChange(NamedTuple):
-    dates: list[str]
-    line: int
-    span: tuple[int, int]  # of the status, in its line
-    status: str
-
-
-def find_latest_status(prose: Sequence[str], part: range) -> StatusChange | None:
-    """The status with the latest date, if the section states more than one."""
-    filled = [number for number in part if prose[number].strip()]
-    changes = (
-        list(filter(None, (_parse_log_line(prose[n], n) for n in filled))) if filled[1:] else []
-    )
-    if not changes:
-        return None
-    latest = max(changes)
-    above = filter(None, (recognize_status(prose[n]) for n in filled if n < changes[0].line))
-    # An undated status above the log is the current one, unless the log has since ended it.
-    if current := next(above, None):
-        is_ended = latest.status in INACTIVE_STATUSES and current not in INACTIVE_STATUSES
-        return latest if is_ended else None
-    return latest if len(changes) > 1 else None
 
 
 def _parse_log_line(line: str, number: int) -> StatusChange | None:

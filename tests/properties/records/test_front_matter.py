@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from returns.pipeline import is_successful
 
 from kontext.domain.records.parse import parse_entry
-from tests.properties.documents.test_writing import SYNTAX
+from tests.properties.records.test_writing import SYNTAX
 
 SEQUENCE = "tag:yaml.org,2002:seq"
 FILE = ".ai/decisions/auth.md"

@@ -11,7 +11,7 @@ from kontext.domain.records.editing.new_record import render_entry
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
 from kontext.domain.records.formats.protocol import RecordFormat, load_format
 from kontext.domain.records.parse import parse_entry
-from tests.properties.documents.test_writing import ORDINARY
+from tests.properties.records.test_writing import ORDINARY
 
 RST, ADOC = (
     "\n\nDecision\n--------\n\nWe ``cache``.\n",

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from kontext.domain.records.editing.in_place import set_paths
 from kontext.domain.records.editing.new_record import render_entry
 from kontext.domain.records.parse import parse_entry
-from tests.properties.documents.test_editing import SAVED
-from tests.properties.documents.test_writing import STYLES, bodies, entries, globs
+from tests.properties.records.test_editing import SAVED
+from tests.properties.records.test_writing import STYLES, bodies, entries, globs
 
 WANTED = ["src/**", "*.sql"]
 FLOW, CODE = '[src/**, "*.sql"]', "`src/**`, `*.sql`"

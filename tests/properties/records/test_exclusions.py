@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kontext.domain.records.globs import FileIndex, Focus, any_covers, any_overlaps, compile_glob
-from tests.properties.knowledge.test_globs import files, patterns
+from tests.properties.records.test_globs import files, patterns
 
 
 @given(st.lists(patterns, max_size=2), st.lists(patterns, min_size=1, max_size=2), st.sets(files))

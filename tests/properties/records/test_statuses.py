@@ -7,7 +7,7 @@ from kontext.domain.records.editing.in_place import mark_retired
 from kontext.domain.records.entry import STATUSES
 from kontext.domain.records.languages import list_spellings
 from kontext.domain.records.status.statements import recognize_status
-from tests.properties.documents.test_adr import REST, read
+from tests.properties.records.test_adr import REST, read
 
 
 @pytest.mark.parametrize("status", STATUSES)

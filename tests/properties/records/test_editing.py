@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from kontext.domain.records.editing.in_place import mark_retired, mark_superseded
 from kontext.domain.records.editing.new_record import render_entry
 from kontext.domain.records.parse import parse_entry
-from tests.properties.documents.test_writing import STYLES, bodies, entries
+from tests.properties.records.test_writing import STYLES, bodies, entries
 
 BY = "by [0009-new](0009-new.md)"
 # Each file, with a slot for the only part that may change: before and after being superseded.

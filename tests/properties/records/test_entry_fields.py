@@ -5,19 +5,19 @@ from pathlib import Path
 
 import kontext
 
-LAST_FIELD = '    external_refs: Annotated[PVector[str], Stated("list")] = pvector()\n'
+LAST_FIELD = '    external_refs: Annotated[PVector[str], FieldSpec("list")] = pvector()\n'
 NEW_FIELDS = """\
-    owner: Annotated[str | None, Stated("text", "Owner")] = None
-    due_on: Annotated[str | None, Stated("date", "Due")] = None
-    teams: Annotated[PVector[str], Stated("list", "Teams")] = pvector()
+    owner: Annotated[str | None, FieldSpec("text", "Owner")] = None
+    due_on: Annotated[str | None, FieldSpec("date", "Due")] = None
+    teams: Annotated[PVector[str], FieldSpec("list", "Teams")] = pvector()
 """
 ROUND_TRIP = """
 from dataclasses import fields, replace
 from typing import get_args
-from kontext.domain.documents.excerpts import of_entry
-from kontext.domain.documents.parse import parse_entry
-from kontext.domain.documents.writing import render_entry
-from kontext.domain.knowledge.entry import Style
+from kontext.domain.knowledge.excerpts import render_entry_excerpt
+from kontext.domain.records.parse import parse_entry
+from kontext.domain.records.editing.new_record import render_entry
+from kontext.domain.records.entry import Style
 from kontext.domain.knowledge.listing import ListedEntry
 
 typed = b"# T\\n\\n- Owner: Ann #2\\n- Due on: 4 March 2027\\n- Teams: web, ops\\n"
@@ -26,7 +26,7 @@ for style in get_args(Style):
     text = render_entry(replace(first, style=style), "Body.")
     entry = parse_entry("t.md", text.encode(), "decision", adr=True).unwrap().entry
     listed = ListedEntry(*(getattr(entry, field.name, "") for field in fields(ListedEntry)))
-    print(*of_entry(entry, listed, "t.md", "", 1).split("\\n")[3:], sep="; ")
+    print(*render_entry_excerpt(entry, listed, "t.md", "", 1).split("\\n")[3:], sep="; ")
 """
 
 
