@@ -6,8 +6,9 @@ from benchmarks.measuring import times_in_turn
 from benchmarks.notes import note
 from benchmarks.report import Table, amount
 from benchmarks.server import Server
-from kontext.adapters.state.file import StateFile
-from kontext.adapters.state.inbox import CandidateTable
+from kontext.adapters.state.inbox import InboxStore
+from kontext.domain.inbox.state_owner import StateOwner
+from kontext.domain.routing.git_dirs import GitDirs
 
 INTERACTIVE_MS = 250
 _FIRST = 10_000  # past the numbers of the entries
@@ -15,10 +16,11 @@ _FIRST = 10_000  # past the numbers of the entries
 
 def _fill(root, count):
     """One real capture, then its like in a single transaction. Returns each one's id and note."""
-    table = CandidateTable(StateFile(f"{root}/.git"))
-    [model] = table.find_by_id(kontext.open(root).unwrap().capture("learning", "First").unwrap().id)
+    dirs = GitDirs(str(root), f"{root}/.git", f"{root}/.git")
+    store = InboxStore(StateOwner([(dirs, ())], dirs))
+    model = store.get(kontext.open(root).unwrap().capture("learning", "First").unwrap().id)
     waiting = [(f"c{number:07}", note(_FIRST + number)) for number in range(count - 1)]
-    table.put(
+    store.put(
         model._replace(
             id=id,
             draft=model.draft._replace(title=n.title, body=n.body, paths=(f"{n.module}/**",)),

@@ -1,4 +1,4 @@
-"""The tables of the full-text index, in the cache, and keeping them up to date.
+"""The full-text index in the cache: keeping it up to date, and searching it.
 
 A *source* (one version of a file, a commit, a note) is indexed once, as one or more units. A
 *section* lists the sources that one checkout has in one category, so worktrees share commits.
@@ -44,6 +44,17 @@ _SCHEMA = (
 )
 _BATCH = 2500
 _MOST_VARIABLES = 900
+_COUNTS = "sum(col = 'title') AS t, sum(col = 'labels') AS l, sum(col = 'body') AS b"
+_LOOKUPS = {
+    "exact": f"SELECT doc, {_COUNTS} FROM mentions WHERE term = :term GROUP BY doc",
+    # It starts after the term itself, which is often the commonest in its range.
+    "prefix": f"""SELECT doc, {_COUNTS} FROM mentions
+        WHERE term >= :term || '0' AND term <= :last GROUP BY doc""",
+    "inflected": """SELECT doc, 0 AS t, sum(col = 'title') AS l, count(*) AS b
+        FROM foreign_mentions WHERE term >= :term AND term <= :last GROUP BY doc""",
+    "phrase": """SELECT rowid AS doc, 0 AS t, 1 AS l, 0 AS b
+        FROM words WHERE words MATCH '"' || :term || '"'""",
+}
 
 Loaded = Sequence[SearchUnit] | str
 """A source's units, or why it was skipped."""
@@ -201,22 +212,6 @@ class Sections:
             db.execute("DELETE FROM texts WHERE id = ?", (row,))
         db.execute("DELETE FROM units WHERE source = ?", (source,))
         db.execute("DELETE FROM sources WHERE id = ?", (source,))
-
-
-# MERGED: Asking the full-text index.
-
-
-_COUNTS = "sum(col = 'title') AS t, sum(col = 'labels') AS l, sum(col = 'body') AS b"
-_LOOKUPS = {
-    "exact": f"SELECT doc, {_COUNTS} FROM mentions WHERE term = :term GROUP BY doc",
-    # It starts after the term itself, which is often the commonest in its range.
-    "prefix": f"""SELECT doc, {_COUNTS} FROM mentions
-        WHERE term >= :term || '0' AND term <= :last GROUP BY doc""",
-    "inflected": """SELECT doc, 0 AS t, sum(col = 'title') AS l, count(*) AS b
-        FROM foreign_mentions WHERE term >= :term AND term <= :last GROUP BY doc""",
-    "phrase": """SELECT rowid AS doc, 0 AS t, 1 AS l, 0 AS b
-        FROM words WHERE words MATCH '"' || :term || '"'""",
-}
 
 
 class IndexedUnit(NamedTuple):

@@ -1,4 +1,4 @@
-"""The inbox and the trusted commands, in the state database."""
+"""A checkout's candidates and trusted commands, in the state that owns them."""
 
 import json
 import sqlite3
@@ -9,7 +9,6 @@ from functools import cache
 from kontext.adapters.disk.writing import lock_clone
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git.identity import claim_token, read_token
-from kontext.adapters.state.file import StateFile
 from kontext.adapters.state.ownership import OwnedState
 from kontext.domain import reasons
 from kontext.domain.inbox.candidate import Address, Candidate, Draft
@@ -20,44 +19,61 @@ _VERSION_1_FIELDS = Draft._fields[: Draft._fields.index("about") + 1]
 _COLUMNS = "id, repository, worktree, stage, created, file, draft"
 
 
-class CandidateTable:
-    def __init__(self, state: StateFile) -> None:
-        self._state = state
+@contextmanager
+def lock_inboxes(*owners: StateOwner) -> Iterator[None]:
+    """Whoever changes a candidate holds this from reading it to writing it. It does not nest.
 
-    def list_in(self, repository: tuple[str, ...], *, dropped_too: bool = False) -> list[Candidate]:
+    A transaction would not do: a promotion commits twice, with files and the index in between.
+    """
+    with ExitStack() as held:
+        for common_dir in sorted({owner.common_dir for owner in owners}):
+            held.enter_context(lock_clone(common_dir, "promotion"))
+        for owner in dict.fromkeys(owners):
+            OwnedState(owner).take_over()
+        yield
+
+
+class InboxStore:
+    def __init__(self, owner: StateOwner) -> None:
+        self._state = OwnedState(owner)
+        self._repository = json.dumps(owner.repository)
+        self._owner = owner
+
+    def address(self) -> Address:
+        """This checkout's inbox. Its worktree token is empty until one has been claimed."""
+        return Address(self._owner.repository, read_token(self._owner.worktree) or "")
+
+    def claim_address(self) -> Address:
+        return Address(self._owner.repository, claim_token(self._owner.worktree))
+
+    def of(self, repository: Names, *, dropped_too: bool = False) -> list[Candidate]:
         """One repository's candidates, from all its worktrees, oldest first."""
-        return self._select(
-            "repository = ? AND (? OR stage != 'dropped')", json.dumps(repository), dropped_too
-        )
+        where = "repository = ? AND (? OR stage != 'dropped')"
+        return self._select(where, json.dumps(repository), dropped_too)
 
-    def list_challenges(self, repository: tuple[str, ...]) -> list[Candidate]:
-        return self._select(
-            "repository = ? AND stage = 'open' AND is_challenge", json.dumps(repository)
-        )
+    def challenges(self) -> list[Candidate]:
+        return self._select("repository = ? AND stage = 'open' AND is_challenge", self._repository)
 
-    def list_reserved(self, repository: tuple[str, ...]) -> list[Candidate]:
+    def reserved(self) -> list[Candidate]:
         """The candidates whose promotion has reserved a file."""
-        return self._select("repository = ? AND file IS NOT NULL", json.dumps(repository))
+        return self._select("repository = ? AND file IS NOT NULL", self._repository)
 
-    def list_repositories(self) -> list[tuple[str, ...]]:
+    def get(self, id: str) -> Candidate | None:
+        return next(iter(self._select("id = ?", id.encode(errors="replace").decode())), None)
+
+    def repositories(self) -> set[Names]:
         with self._state.reading() as db, self._reporting_damage():
             rows = db.execute("SELECT DISTINCT repository FROM candidates")
-            return [tuple(json.loads(names)) for [names] in rows]
-
-    def every(self) -> list[Candidate]:
-        return self._select("TRUE")
+            return {tuple(json.loads(names)) for [names] in rows}
 
     def check(self) -> None:
         """Raises `MachineError` if the state is damaged or newer, or a note cannot be read."""
         self._state.check()
-        self.every()
-
-    def find_by_id(self, id: str) -> list[Candidate]:
-        return self._select("id = ?", id.encode(errors="replace").decode())
+        self._select("TRUE")
 
     def add(self, candidate: Candidate, if_there: Callable[[Candidate], Candidate]) -> Candidate:
         """Save a candidate. If its inbox has the same draft, save `if_there(existing)` instead."""
-        with self._state.writing() as db:
+        with lock_inboxes(self._owner), self._state.writing() as db:
             where = "fingerprint = ? AND repository = ? AND worktree = ?"
             repository, worktree = candidate.address
             asked = (_compute_fingerprint(candidate.draft), json.dumps(repository), worktree)
@@ -66,7 +82,16 @@ class CandidateTable:
             _save_candidate(db, candidate)
         return candidate
 
+    def drop_if_unchanged(self, challenges: Iterable[Candidate]) -> list[Candidate]:
+        """Drop challenges that were read without the lock, and return those that were dropped."""
+        with lock_inboxes(self._owner):
+            seen = {each.id: each.draft for each in challenges}
+            same = [each for each in self.challenges() if seen.get(each.id) == each.draft]
+            self.put([each._replace(stage="dropped") for each in same])
+        return same
+
     def put(self, candidates: Iterable[Candidate]) -> None:
+        """Save all or none. The caller must have held `lock_inboxes` since it read them."""
         with self._state.writing() as db:
             for candidate in candidates:
                 _save_candidate(db, candidate)
@@ -76,17 +101,14 @@ class CandidateTable:
         with self._state.writing() as db:
             db.executemany("DELETE FROM candidates WHERE id = ?", ((id,) for id in ids))
 
-    def is_trusted(self, repository: tuple[str, ...], command: str) -> bool:
+    def is_trusted(self, command: str) -> bool:
+        query = "SELECT 1 FROM trusted_commands WHERE repository = ? AND command = ?"
         with self._state.reading() as db:
-            asked = "SELECT 1 FROM trusted_commands WHERE repository = ? AND command = ?"
-            return (
-                db.execute(asked, (json.dumps(repository), json.dumps(command))).fetchone()
-                is not None
-            )
+            return bool(db.execute(query, (self._repository, json.dumps(command))).fetchone())
 
-    def trust(self, repository: tuple[str, ...], command: str, now: str) -> None:
+    def trust(self, command: str, now: str) -> None:
         with self._state.writing() as db:
-            row = (json.dumps(repository), json.dumps(command), now)
+            row = (self._repository, json.dumps(command), now)
             db.execute("INSERT OR IGNORE INTO trusted_commands VALUES (?, ?, ?)", row)
 
     def _select(self, where: str, *values: object) -> list[Candidate]:
@@ -143,76 +165,3 @@ def _compute_fingerprint(draft: Draft) -> str:
 
     values = draft if any(draft[len(_VERSION_1_FIELDS) :]) else draft[: len(_VERSION_1_FIELDS)]
     return hashlib.sha256(json.dumps(values).encode()).hexdigest()[:32]
-
-
-# MERGED: One checkout's candidates and trusted commands, in the state that owns them.
-
-
-@contextmanager
-def lock_inboxes(*owners: StateOwner) -> Iterator[None]:
-    """Whoever changes a candidate holds this from reading it to writing it. It does not nest.
-
-    A transaction would not do: a promotion commits twice, with files and the index in between.
-    """
-    with ExitStack() as held:
-        for common_dir in sorted({owner.common_dir for owner in owners}):
-            held.enter_context(lock_clone(common_dir, "promotion"))
-        for owner in dict.fromkeys(owners):
-            OwnedState(owner).take_over()
-        yield
-
-
-class InboxStore:
-    def __init__(self, owner: StateOwner) -> None:
-        self._table = CandidateTable(OwnedState(owner))
-        self._owner = owner
-
-    def address(self) -> Address:
-        """This checkout's inbox. Its worktree token is empty until one has been claimed."""
-        return Address(self._owner.repository, read_token(self._owner.worktree) or "")
-
-    def claim_address(self) -> Address:
-        return Address(self._owner.repository, claim_token(self._owner.worktree))
-
-    def of(self, repository: Names, *, dropped_too: bool = False) -> list[Candidate]:
-        return self._table.list_in(repository, dropped_too=dropped_too)
-
-    def challenges(self) -> list[Candidate]:
-        return self._table.list_challenges(self._owner.repository)
-
-    def reserved(self) -> list[Candidate]:
-        return self._table.list_reserved(self._owner.repository)
-
-    def get(self, id: str) -> Candidate | None:
-        return next(iter(self._table.find_by_id(id)), None)
-
-    def repositories(self) -> set[Names]:
-        return set(self._table.list_repositories())
-
-    def check(self) -> None:
-        self._table.check()
-
-    def add(self, candidate: Candidate, if_there: Callable[[Candidate], Candidate]) -> Candidate:
-        with lock_inboxes(self._owner):
-            return self._table.add(candidate, if_there)
-
-    def drop_if_unchanged(self, challenges: Iterable[Candidate]) -> list[Candidate]:
-        """Drop challenges that were read without the lock, and return those that were dropped."""
-        with lock_inboxes(self._owner):
-            seen = {each.id: each.draft for each in challenges}
-            same = [each for each in self.challenges() if seen.get(each.id) == each.draft]
-            self.put([each._replace(stage="dropped") for each in same])
-        return same
-
-    def put(self, candidates: Iterable[Candidate]) -> None:
-        """Save all or none. The caller must have held `lock_inboxes` since it read them."""
-        self._table.put(candidates)
-
-    def remove(self, ids: Iterable[str]) -> None:
-        self._table.remove(ids)
-
-    def is_trusted(self, command: str) -> bool:
-        return self._table.is_trusted(self._owner.repository, command)
-
-    def trust(self, command: str, now: str) -> None:
-        self._table.trust(self._owner.repository, command, now)

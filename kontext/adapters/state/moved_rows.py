@@ -1,4 +1,7 @@
-"""A clone's projects, with their tasks and activity, on their way from one state to another."""
+"""Moving a clone's candidates, trusted commands, leads and projects from one state to another.
+
+Delivering the same rows twice changes nothing, so an interrupted move can be repeated.
+"""
 
 import json
 import sqlite3
@@ -16,6 +19,9 @@ from kontext.domain.inbox.earlier_states import Handover
 from kontext.domain.routing import paths
 
 _Row = tuple[Any, ...]
+_CANDIDATE_COLUMNS = (
+    "id, repository, worktree, stage, fingerprint, is_challenge, created, file, draft"
+)
 
 
 class _ProjectRows(NamedTuple):
@@ -26,7 +32,7 @@ class _ProjectRows(NamedTuple):
     activity: list[_Row]
 
 
-class MovedProjects:
+class _MovedProjects:
     def __init__(
         self, db: sqlite3.Connection, handover: Handover, rename: Callable[[str], str | None]
     ) -> None:
@@ -126,25 +132,19 @@ def _read_project(db: sqlite3.Connection, id: str, repository: str) -> _ProjectR
     return _ProjectRows(repository, row, configurations, tasks, activity)
 
 
-# MERGED: Moving a clone's rows from one state to another. Delivering them twice changes nothing.
-
-
-_CANDIDATE = "id, repository, worktree, stage, fingerprint, is_challenge, created, file, draft"
-
-
 class MovedRows:
     def __init__(self, db: sqlite3.Connection, handover: Handover) -> None:
         self._handover, self._earlier = handover, handover.earlier
         self._rename = cache(self._translate_name)
         self._candidates = [
             row
-            for row in db.execute(f"SELECT {_CANDIDATE} FROM candidates ORDER BY rowid")
+            for row in db.execute(f"SELECT {_CANDIDATE_COLUMNS} FROM candidates ORDER BY rowid")
             if self._rename(row[1]) and handover.worktree(row[2]) is not None
         ]
         trusted = db.execute("SELECT repository, command, pinned FROM trusted_commands")
         self._trusted = [row for row in trusted if self._rename(row[0])]
         self._leads = [row for row in closed_leads.read_rows(db) if self._rename(row[0])]
-        self._projects = MovedProjects(db, handover, self._rename)
+        self._projects = _MovedProjects(db, handover, self._rename)
 
     @property
     def is_empty(self) -> bool:
@@ -155,7 +155,8 @@ class MovedRows:
         if self._earlier.is_kept_in(common_dir):
             self.remove(db)
         db.executemany(
-            f"INSERT OR IGNORE INTO candidates ({_CANDIDATE}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            f"INSERT OR IGNORE INTO candidates ({_CANDIDATE_COLUMNS})"
+            " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 (id, self._rename(names), self._handover.worktree(token), *rest)
                 for id, names, token, *rest in self._candidates

@@ -1,4 +1,8 @@
-"""Projects and tasks as JSON. Their fields are part of the state's format, and of its version."""
+"""Projects, their configuration revisions, tasks and activity, as rows of the state.
+
+Each project and task is one JSON document. The fields of those types are therefore part of the
+state's format, and changing one needs a new version.
+"""
 
 from __future__ import annotations
 
@@ -28,6 +32,7 @@ from kontext.domain.routing import paths
 Document = TypeVar("Document", Project, Configuration, Task)
 
 _PATH_FIELDS = ("checkout", "git_dir")
+_LARGEST = 2**63 - 1
 
 
 class ProjectDocuments:
@@ -92,12 +97,6 @@ def _map_paths(change: Callable[[str], str], plain: Any) -> Any:
 
 def _dump_compactly(plain: object) -> str:
     return json.dumps(plain, separators=(",", ":"))
-
-
-# MERGED: Projects, their configuration revisions, tasks and activity, in the clone's state.
-
-
-_LARGEST = 2**63 - 1
 
 
 def allocate_id(db: sqlite3.Connection, kind: str) -> str:

@@ -1,4 +1,4 @@
-"""The modes and models that an agent offers, and which of them a turn runs with."""
+"""The agents and connectors in the user's settings, and the mode and model that a turn uses."""
 
 import re
 import tomllib
@@ -67,9 +67,6 @@ def pick_from_menu(agent: str, menu: Menu, wanted: str) -> Result[str, Refusal]:
         return Success(wanted or find_default(menu))
     reason = reasons.NOT_ON_MENU if menu.items else reasons.NO_MENU
     return Failure(reason(name=agent, topic=menu.topic, given=wanted, ids=", ".join(menu.ids)))
-
-
-# MERGED: The agents and connectors that the user's own settings define.
 
 
 class Agent(NamedTuple):

@@ -1,4 +1,4 @@
-"""The events of a conversation, live or replayed by the agent.
+"""The events of a conversation, and matching an agent's replay with the task's own messages.
 
 Every event has an `id`. A `Text` adds to the item with its id; any other event replaces it.
 """
@@ -144,9 +144,6 @@ def build_user_message(id: str, message: Message) -> UserMessage:
 def find_refusing_option(permission: Permission) -> Option | None:
     """The option that denies one request. Only the user may choose to deny always."""
     return next((option for option in permission.options if option.kind == "reject_once"), None)
-
-
-# MERGED: Matching an agent's replay of a session with the task's own messages and turns.
 
 
 class _Sending(NamedTuple):

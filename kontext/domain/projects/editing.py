@@ -1,4 +1,4 @@
-"""Starting points for a project."""
+"""Creating a project from a template, every change to one, and undoing a removal."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +22,10 @@ from kontext.domain.projects.project import (
     log_change,
 )
 from kontext.domain.refusals import Refusal
+
+Edit = Result[LoggedChange[Project], Refusal]
+Identified = TypeVar("Identified", Todo, Pinned)
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,13 +78,6 @@ def find_template(name: str) -> Result[Template, Refusal]:
     return Failure(reasons.UNKNOWN_CHOICE(given=name, what="template", choices=choices))
 
 
-# MERGED: Every change that can be made to a project.
-
-
-Edit = Result[LoggedChange[Project], Refusal]
-Identified = TypeVar("Identified", Todo, Pinned)
-
-
 def create(
     id: str, name: str, instructions: str | None, template: Template, todo_ids: Sequence[str]
 ) -> Edit:
@@ -123,7 +120,7 @@ def rename(project: Project, name: str) -> Edit:
 
 def set_instructions(project: Project, instructions: str) -> Edit:
     return Result.do(
-        revise_configuration(
+        _revise_configuration(
             project, replace(project.configuration, instructions=text), "instructions"
         )
         for _ in require_active(project)
@@ -167,7 +164,7 @@ def add_asset(project: Project, asset: Pinned) -> Edit:
         return require_active(project).map(LoggedChange)
     added = replace(project, assets=project.assets.append(asset))
     return require_active(project).map(
-        lambda _: log_change(added, asset.id, "added", describe_pinned(asset))
+        lambda _: log_change(added, asset.id, "added", _describe_pinned(asset))
     )
 
 
@@ -177,7 +174,7 @@ def add_skill(project: Project, skill: Pinned) -> Edit:
         return require_active(project).map(LoggedChange)
     new = replace(old, skills=old.skills.append(skill))
     return require_active(project).map(
-        lambda _: revise_configuration(project, new, f"added skill {describe_pinned(skill)}")
+        lambda _: _revise_configuration(project, new, f"added skill {_describe_pinned(skill)}")
     )
 
 
@@ -187,7 +184,7 @@ def add_connector(project: Project, connector: Connector) -> Edit:
         return require_active(project).map(LoggedChange)
     new = replace(old, connectors=old.connectors.append(connector))
     return require_active(project).map(
-        lambda _: revise_configuration(project, new, f"added {connector.name}")
+        lambda _: _revise_configuration(project, new, f"added {connector.name}")
     )
 
 
@@ -215,7 +212,7 @@ def remove(project: Project, id: str) -> Edit:
             return log_change(replace(project, assets=assets), id, "removed", item.name)
         else:
             new = replace(old, skills=old.skills.remove(item))
-        return revise_configuration(project, new, f"removed {item.name}")
+        return _revise_configuration(project, new, f"removed {item.name}")
 
     return Result.do(
         apply(item) for _ in require_active(project) for item in find_item(project, id)
@@ -236,10 +233,10 @@ def move_pin(project: Project, id: str, latest: Pin, name: str = "") -> Edit:
         if item in project.assets:
             assets = _replace_item(project.assets, item, moved)
             return log_change(
-                replace(project, assets=assets), id, "updated", describe_pinned(moved)
+                replace(project, assets=assets), id, "updated", _describe_pinned(moved)
             )
         new = replace(project.configuration, skills=_replace_item(skills, item, moved))
-        return revise_configuration(project, new, f"updated skill {describe_pinned(moved)}")
+        return _revise_configuration(project, new, f"updated skill {_describe_pinned(moved)}")
 
     skills = project.configuration.skills
     return Result.do(
@@ -254,7 +251,7 @@ def update_connector(project: Project, latest: Connector) -> Edit:
     connectors = pvector(latest if one.name == latest.name else one for one in old.connectors)
     new = replace(old, connectors=connectors)
     return require_active(project).map(
-        lambda _: revise_configuration(project, new, f"updated {latest.name}")
+        lambda _: _revise_configuration(project, new, f"updated {latest.name}")
     )
 
 
@@ -279,7 +276,7 @@ def _log_if_changed(
     return LoggedChange(old) if new == old else log_change(new, subject, action, detail)
 
 
-def revise_configuration(
+def _revise_configuration(
     project: Project, configuration: Configuration, what: str
 ) -> LoggedChange[Project]:
     if configuration == project.configuration:
@@ -289,14 +286,8 @@ def revise_configuration(
     return log_change(replace(project, configuration=revised), project.id, "configured", detail)
 
 
-def describe_pinned(item: Pinned) -> str:
+def _describe_pinned(item: Pinned) -> str:
     return f"{item.name} at {item.pin.commit[:12]}"
-
-
-# MERGED: Putting back what was removed from a project.
-
-
-T = TypeVar("T")
 
 
 class Removal(NamedTuple):
@@ -341,8 +332,8 @@ def put_back(project: Project, removal: Removal) -> Edit:
         else:
             assets = insert(project.assets, item)
             return log_change(
-                replace(project, assets=assets), item.id, "put back", describe_pinned(item)
+                replace(project, assets=assets), item.id, "put back", _describe_pinned(item)
             )
-        return revise_configuration(project, new, f"put back {item.name}")
+        return _revise_configuration(project, new, f"put back {item.name}")
 
     return require_active(project).map(lambda _: apply(project.configuration))

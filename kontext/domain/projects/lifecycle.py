@@ -68,7 +68,7 @@ def create(id: str, project: Project, message: Message, checkout: str, worktree:
 
 def queue_follow_up(task: Task, message: Message) -> LoggedChange[Task]:
     """Queue a message, setting aside any that was cancelled before it was sent."""
-    cleared = set_messages_aside(
+    cleared = _set_messages_aside(
         task, [one for one in list_waiting_messages(task) if one.number == task.held_back]
     )
     number = len(task.messages) + 1
@@ -84,7 +84,7 @@ def queue_again(task: Task, number: int) -> Step:
         if not message.is_set_aside:
             return _refuse_as_not_waiting(task, message)
         copy = replace(message, delivery="queued", is_set_aside=False)
-        return Success(queue_follow_up(mark_delivery(task, [message], "withdrawn"), copy))
+        return Success(queue_follow_up(_mark_delivery(task, [message], "withdrawn"), copy))
 
     return find_message(task, number).bind(apply)
 
@@ -113,9 +113,9 @@ def withdraw(task: Task, number: int) -> Step:
     def apply(message: Message) -> Step:
         if message not in list_waiting_messages(task) and not message.is_set_aside:
             return _refuse_as_not_waiting(task, message)
-        without = mark_delivery(task, [message], "withdrawn")
+        without = _mark_delivery(task, [message], "withdrawn")
         if [one for one in task.messages if is_in_session(task, one)] == [message]:
-            without = replace(forget_session(without), opened_with=0)
+            without = replace(_forget_session(without), opened_with=0)
         return Success(log_change(without, task.id, "withdrawn", f"message {number}"))
 
     return find_message(task, number).bind(apply)
@@ -148,13 +148,13 @@ def start(
         if has_conversation(task):
             bound = reasons.SESSION_BOUND(id=task.id, agent=task.agent, checkout=task.checkout)
             return Failure(bound)
-        task = replace(forget_session(task), agent=agent, checkout=checkout)
+        task = replace(_forget_session(task), agent=agent, checkout=checkout)
     has_new_message = any(
         message.number != task.held_back for message in list_waiting_messages(task)
     )
     if not (has_new_message or (may_retry and list_due_messages(task))):
         return Failure(reasons.NOTHING_TO_SEND(id=task.id))
-    task = mark_delivery(
+    task = _mark_delivery(
         task, [] if list_waiting_messages(task) else list_due_messages(task), "queued"
     )
     return _change_state(replace(task, runner=runner, worktree=worktree), "running", "")
@@ -171,8 +171,8 @@ def begin_turn(task: Task, number: int, session: str, before: tuple[Tree, ...] =
     message = task.messages[number - 1]
     if task.state != "running" or message not in list_waiting_messages(task):
         return _refuse_as_not_waiting(task, message)
-    sending = mark_as_sending(task, [message])
-    turns = (sending if session == task.session else forget_session(sending)).turns
+    sending = _mark_as_sending(task, [message])
+    turns = (sending if session == task.session else _forget_session(sending)).turns
     sending = replace(sending, session=session, turns=turns.append(Turn(number, before=before)))
     return Success(log_change(sending, task.id, "sent", f"message {number} to {task.agent}"))
 
@@ -205,7 +205,7 @@ def record_arrival(task: Task, number: int) -> Step:
     if (
         len(list_waiting_messages(task)) > 1
     ):  # the user has gone on, and the next message takes its place
-        noted = mark_delivery(noted, [task.messages[number - 1]], "stopped")
+        noted = _mark_delivery(noted, [task.messages[number - 1]], "stopped")
     return Success(log_change(noted, task.id, "received", f"message {number}"))
 
 
@@ -224,7 +224,7 @@ def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...
     sending = [message for message in task.messages if message.delivery == "sending"]
     # A failed message waits to be sent again, which one that the agent has acted on must not.
     is_cut_off = state == "failed" and any(was_answered(task.turns, one.number) for one in sending)
-    ended = mark_delivery(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
+    ended = _mark_delivery(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
     if sending and task.turns and (last := task.turns[-1]).state == "running":
         closed = replace(last, state=state, reason=outcome, after=after)
         ended = replace(ended, turns=task.turns.set(-1, closed))
@@ -236,7 +236,9 @@ def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...
         state = "cancelled"
     if state == "cancelled":
         # Set the queue aside. If nothing was being sent, keep its first message for a retry.
-        ended = set_messages_aside(ended, list_waiting_messages(ended)[0 if sending else 1 :]).value
+        ended = _set_messages_aside(
+            ended, list_waiting_messages(ended)[0 if sending else 1 :]
+        ).value
         ended = replace(
             ended, held_back=next((one.number for one in list_waiting_messages(ended)), 0)
         )
@@ -255,7 +257,7 @@ def call_off(task: Task) -> Step:
     """Set aside what was queued for a run that was stopped before it began."""
     queued = [message for message in task.messages if message.delivery == "queued"]
     return Success(
-        set_messages_aside(task, [one for one in queued if one.number != task.held_back])
+        _set_messages_aside(task, [one for one in queued if one.number != task.held_back])
     )
 
 
@@ -264,7 +266,7 @@ def report(task: Task, state: str, outcome: str, runner: str) -> Step:
 
     def take() -> Step:
         return _change_state(
-            replace(mark_as_sending(task, list_due_messages(task)), runner=runner), "running", ""
+            replace(_mark_as_sending(task, list_due_messages(task)), runner=runner), "running", ""
         )
 
     def finish(end: State, words: str) -> Step:
@@ -318,15 +320,12 @@ def _refuse_as_not_waiting(task: Task, message: Message) -> Step:
     )
 
 
-# MERGED: Marking what has become of a task's messages.
-
-
-def forget_session(task: Task) -> Task:
+def _forget_session(task: Task) -> Task:
     turns = pvector(replace(turn, is_in_session=False) for turn in task.turns)
     return replace(task, session="", turns=turns)
 
 
-def set_messages_aside(task: Task, messages: Sequence[Message]) -> LoggedChange[Task]:
+def _set_messages_aside(task: Task, messages: Sequence[Message]) -> LoggedChange[Task]:
     """Withdraw messages because of a stop. Those that were never sent can be queued again."""
     change = LoggedChange(task)
     for message in messages:
@@ -336,12 +335,12 @@ def set_messages_aside(task: Task, messages: Sequence[Message]) -> LoggedChange[
     return change
 
 
-def mark_as_sending(task: Task, messages: Sequence[Message]) -> Task:
+def _mark_as_sending(task: Task, messages: Sequence[Message]) -> Task:
     opened = replace(task, opened_with=task.opening.number) if messages else task
-    return mark_delivery(opened, messages, "sending")
+    return _mark_delivery(opened, messages, "sending")
 
 
-def mark_delivery(task: Task, messages: Sequence[Message], delivery: Delivery) -> Task:
+def _mark_delivery(task: Task, messages: Sequence[Message], delivery: Delivery) -> Task:
     every = task.messages
     for message in messages:
         every = every.set(

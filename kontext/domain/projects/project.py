@@ -1,4 +1,8 @@
-"""A project: the instructions, todos, assets, skills and connectors that its tasks share."""
+"""A project, its activity log, and the checks on what a person types into it.
+
+A project holds the instructions, todos, assets, skills and connectors that its tasks share. Every
+change to a project or a task is a `LoggedChange`, which carries its own entries for the log.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +17,10 @@ from returns.result import Failure, Result, Success
 from kontext.domain.projects import reasons
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import fit_line, fold_text
+
+T = TypeVar("T")
+NAME_BYTES = 400
+TEXT_BYTES = 64 * 1024
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,12 +100,6 @@ def is_skill_file(path: str) -> bool:
     return path.rpartition("/")[2] == "SKILL.md"
 
 
-# MERGED: A project's activity log. Each edit returns its log entries together with the new value.
-
-
-T = TypeVar("T")
-
-
 class ActivityEvent(NamedTuple):
     subject: str  # the id of the project, or of something in it
     action: str
@@ -128,13 +130,6 @@ class LoggedChange(Generic[T]):
 
 def log_change(value: T, subject: str, action: str, detail: str = "") -> LoggedChange[T]:
     return LoggedChange(value, (ActivityEvent(subject, action, fit_line(detail, 300)),))
-
-
-# MERGED: Checks on what a person types into a project.
-
-
-NAME_BYTES = 400
-TEXT_BYTES = 64 * 1024
 
 
 def check_text(

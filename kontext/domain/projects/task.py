@@ -1,4 +1,8 @@
-"""A task: messages for an agent, each with everything it refers to fixed when it was written."""
+"""A task: messages for an agent, and the turns in which they were sent.
+
+What a message refers to is fixed when it is written. A turn records the checkouts' files before
+and after it, which tells which files the task changed.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -190,9 +194,6 @@ def move_task(task: Task, root: str) -> Task:
 
     turns = (replace(t, before=moved(t.before), after=moved(t.after)) for t in task.turns)
     return replace(task, checkout=root, turns=pvector(turns))
-
-
-# MERGED: Which files a task changed: those that differ between the start and the end of its turns
 
 
 class Span(NamedTuple):

@@ -13,7 +13,18 @@ from pathlib import Path
 from tests.integration.program import kontext
 
 ROOT = Path(__file__).parents[3]
-HEAVY = {"click", "pygit2", "mcp", "rich", "yaml", "markdown_it", "docutils", "re2", "subprocess"}
+HEAVY = {
+    "msgspec",
+    "click",
+    "pygit2",
+    "mcp",
+    "rich",
+    "yaml",
+    "markdown_it",
+    "docutils",
+    "re2",
+    "subprocess",
+}
 
 
 def run_hook(folder, **event):

@@ -10,7 +10,6 @@ import pytest
 import kontext
 from kontext.adapters.errors import Cancelled, allow_cancelling
 from kontext.adapters.state.file import StateFile
-from kontext.adapters.state.inbox import CandidateTable
 from tests.integration.faults.machine import eventually
 from tests.integration.mcp_client import Server
 from tests.repos import entry, git, new_repo, save
@@ -74,7 +73,10 @@ def test_a_capture_is_cancelled_whole_or_carried_out_whole(tmp_path, is_early):
     state = StateFile(f"{tmp_path}/.git")
 
     def is_cancelled():
-        return state.exists if is_early else bool(CandidateTable(state).every())
+        if is_early:
+            return state.exists
+        with state.reading() as db:
+            return bool(db.execute("SELECT 1 FROM candidates").fetchone())
 
     with suppress(Cancelled), allow_cancelling(is_cancelled):
         workspace.capture("learning", "Whole", promote=True)
