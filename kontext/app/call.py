@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
-from pyrsistent.typing import PVector
 from returns.result import Result, Success
 
 from kontext.adapters import clock
@@ -14,7 +13,7 @@ from kontext.adapters.git.repository import OpenRepositories, Repository
 from kontext.app.notes import Notes
 from kontext.app.session import Session
 from kontext.domain.knowledge.snapshot import View
-from kontext.domain.refusals import Note, Refusal, collect
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing.confinement import Effect, confine
 from kontext.domain.routing.relations import Relations, Repo
 from kontext.domain.routing.router import Location, Router, locate_dir, locate_root
@@ -40,6 +39,7 @@ class Call:
         self._readers: dict[View, CheckoutReader] = {}
         self._live_relations = Relations(self.probe)
         self._frozen: tuple[int, Relations] | None = None
+        self.notes = Notes(self.probe.failures.values())
         self.home = self._live_relations.home
         self.dir: Location | None = None
 
@@ -58,13 +58,8 @@ class Call:
         """Resolve `dir`, and return the call."""
         found = self.place_of(dir)
         self.dir = found.value_or(None)
+        self.notes.add(self.dir.refusal if self.dir else None, lasting=True)
         return found.map(lambda _: self)
-
-    def notes(self, own: Iterable[Note] = ()) -> PVector[Note]:
-        """Some notes, among those on `dir`, the knowledge that was read, and the topology."""
-        of_knowledge = (note for each in self.knowledge.values() for note in each.notes)
-        of_dir = self.dir.refusal if self.dir else None
-        return Notes(of_dir, *of_knowledge, *own, *self.probe.failures.values()).all()
 
     def relations(self) -> Relations:
         """The snapshot of all that has been probed so far."""

@@ -74,9 +74,9 @@ class Request(_Dataclass, Generic[A_co]):
         """The table's effect, unless these arguments ask for more."""
         return usual
 
-    def notes(self, call: Call, own: Iterable[Note]) -> PVector[Note]:
-        """An answer's own notes, among those of the snapshots that it was decided from."""
-        return call.notes(own)
+    def select_notes(self, call: Call) -> PVector[Note]:
+        """The notes for the answer: all of the call's, unless it shows some in another way."""
+        return call.notes.all()
 
 
 def list_parameters(kind: type[Request[Answer]]) -> list[Parameter]:

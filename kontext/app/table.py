@@ -219,7 +219,7 @@ def _run(session: Session, operation: Operation, request: Request[A]) -> Result[
         with Call(session, request.effect(operation.effect)) as call:
             answer = call.enter(request.dir).bind(request.run)
             if is_successful(answer):
-                return answer.map(lambda it: replace(it, notes=request.notes(call, it.notes)))
+                return answer.map(lambda it: replace(it, notes=request.select_notes(call)))
             from kontext.app.refusals import suggest_worktrees
 
             refusal = suggest_worktrees(call, request.dir, answer.failure())

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Generic, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from pyrsistent import pmap
 from pyrsistent.typing import PMap
@@ -12,7 +12,6 @@ from returns.result import Failure, Result, Success
 
 from kontext.domain.text import fit_line
 
-T_co = TypeVar("T_co", covariant=True)
 _LONGEST_FACT = 600
 
 
@@ -61,13 +60,6 @@ class Note:
 
     code: str
     message: str
-
-
-class Noted(NamedTuple, Generic[T_co]):
-    """A value, and what an answer that uses it should mention."""
-
-    value: T_co
-    notes: Sequence[Note] = ()
 
 
 def make_note(refusal: Refusal) -> Note:

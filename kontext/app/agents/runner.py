@@ -197,10 +197,7 @@ def _admit(
 def _situate_messages(session: Session, task: Task, checkout: str) -> list[Message]:
     """A task that is run in another checkout gets that one's brief and names."""
     with Call(session, Effect.READ) as call:
-        return [
-            situate_message(call, each, checkout).value
-            for each in lifecycle.list_due_messages(task)
-        ]
+        return [situate_message(call, each, checkout) for each in lifecycle.list_due_messages(task)]
 
 
 def _check_sendable(store: ProjectStore, task: Task) -> Result[object, Refusal]:
@@ -290,7 +287,7 @@ class _Run:
     def _record_trees(self) -> tuple[Tree, ...]:
         """A turn goes ahead even if git cannot say what it changes."""
         with suppress(MachineError), Call(self._session, Effect.READ) as call:
-            return record_trees(call, self._task.checkout).value
+            return record_trees(call, self._task.checkout)
         return ()
 
     async def _run_turn(self, prefix: str) -> Result[State, Refusal] | None:

@@ -23,7 +23,7 @@ from kontext.app.knowledge.state import find_readable_state
 from kontext.app.links.gathering import find_document_sections, find_own_links
 from kontext.app.links.related import find_links
 from kontext.app.links.renames import find_governing_entries
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.app.requests import Request, argument, declare_at_argument
 from kontext.domain import reasons
 from kontext.domain.brief.focus import Source, Subject, choose_answering_checkout
@@ -43,7 +43,7 @@ from kontext.domain.links.listing import RelatedEntry, attach_link_reasons
 from kontext.domain.links.ranking import Link, join_links, list_linked_entries
 from kontext.domain.records.entry import KINDS, Entry
 from kontext.domain.records.globs import Focus
-from kontext.domain.refusals import Noted, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import escape_references
 from kontext.domain.routing.relations import Repo
@@ -92,19 +92,20 @@ class BriefRequest(Request[Brief]):
         subject = gather_subject(call, locate_at(call, self.focus, call.dir, self.at))
         if (checkout := choose_answering_checkout(call.base, subject.owned)) is None:
             return Failure(reasons.NO_HOME(start=call.probe.start))
-        notes = Notes(*(found.refusal for found in (*subject.owned, *subject.unowned)))
+        call.notes.add(*(found.refusal for found in (*subject.owned, *subject.unowned)))
         whole = call.dir if call.dir and call.dir.uninitialized else locate_root(checkout)
-        sources = gather_sources(call, subject.owned or [whole], call.base, self.at).map(notes.take)
+        sources = gather_sources(call, subject.owned or [whole], call.base, self.at)
         if not is_successful(sources):
             return Failure(sources.failure())
-        scope = notes.take(gather_scope(call, checkout, subject, sources.unwrap(), self.at))
-        leads = notes.take(gather_candidates(call, scope))
-        unsettled = list_unsettled_files(call, scope) if only_settled else None
+        scope = gather_scope(call, checkout, subject, sources.unwrap(), self.at)
+        leads = gather_candidates(call, scope)
+        with call.notes.apart():
+            unsettled = list_unsettled_files(call, scope) if only_settled else None
 
         budget = self.budget_tokens or scope.lead.knowledge.settings.budget_tokens
         plan = plan_brief(scope, budget, leads, unsettled)
-        parts = [notes.take(gather_part(call, scope, section)) for section in plan.sections]
-        notices = [note.message for note in call.notes(notes.all())]
+        parts = [gather_part(call, scope, section) for section in plan.sections]
+        notices = [note.message for note in call.notes.all()]
         contents = Contents(
             plan.heading,
             checkout.root,
@@ -119,9 +120,7 @@ class BriefRequest(Request[Brief]):
         governing = pvector(entry for part in parts for entry in part.governing)
         related = pvector(entry for part in parts for entry in part.related)
         text = write_brief(contents, budget)
-        return Success(
-            (Brief(call.repo(checkout), text, governing, related, notes=notes.all()), contents)
-        )
+        return Success((Brief(call.repo(checkout), text, governing, related), contents))
 
     def _format_log_command(self) -> str:
         """The call that lists what governs the focus."""
@@ -142,25 +141,23 @@ def list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
         earlier = list_files_changed_on_branch(repository)
         return list(dict.fromkeys([*index.list_changed_files(repository.git), *earlier]))
 
-    return Notes().attempt(gather, [])
+    return attempt_quietly(gather, [])
 
 
 # MERGED: The rules files and modules around a focus.
 
 
-def find_rules_files(
-    call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]
-) -> Noted[list[str]]:
+def find_rules_files(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
     """References to the rules files that apply, the nearest first."""
-    view, reader, notes = knowledge.view, call.reader(knowledge.view), Notes()
+    view, reader = knowledge.view, call.reader(knowledge.view)
     submodules = call.relations().declared_submodules(view.checkout) if view.checkout else {}
     packages = list_rule_folders([focus.path for focus in foci], submodules)
     rules = [(p, *rule) for p in packages for rule in reader.rule_scopes(p).items()]
     if any(globs for *_, globs in rules) and any(f.is_folder or f.is_glob for f in foci):
-        foci = [focus.with_contents(notes.attempt(reader.tracked, ())) for focus in foci]
+        foci = [focus.with_contents(call.notes.attempt(reader.tracked, ())) for focus in foci]
     found = {file: None for package, file, globs in rules if rule_applies(globs, package, foci)}
-    served = [file for file in found if not notes.take(explain_not_served(call, knowledge, file))]
-    return notes.on(list(map(view.file_ref, served)))
+    served = [file for file in found if not explain_not_served(call, knowledge, file)]
+    return list(map(view.file_ref, served))
 
 
 def describe_modules(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
@@ -186,25 +183,22 @@ _MOST_ON_TOPIC = 12
 
 def gather_scope(
     call: Call, checkout: Checkout, subject: Subject, sources: Sequence[Source], at: str | None
-) -> Noted[BriefScope]:
-    notes = Notes()
+) -> BriefScope:
     if not subject.owned:  # the checkout as a whole is no focus, except to its superprojects
         sources = [source._replace(own=()) for source in sources]
     lead = next((source for source in sources if source.view.root == checkout.root), None)
     if lead is None and at is None:  # the paths lie in several other checkouts
-        lead, *fallback = notes.take(gather_view_sources(call, call.view(checkout)))
+        lead, *fallback = gather_view_sources(call, call.view(checkout))
         sources = [*sources, lead, *fallback]
     lead = lead or Source(read_knowledge(call, checkout))
     scope = BriefScope(call.relations(), checkout, subject, at is not None, lead, sources)
     if not scope.lists_submodules:
-        return notes.on(scope)
+        return scope
     shown = {source.view.root for source in sources}
     inner = call.submodule_checkouts(checkout)
     others = [each for each in inner if each.root not in shown and _seems_to_have_entries(each)]
     read = [Source(read_knowledge(call, each)) for each in others if scope.reads_submodules]
-    return notes.on(
-        scope._replace(relations=call.relations(), submodules=others, submodule_sources=read)
-    )
+    return scope._replace(relations=call.relations(), submodules=others, submodule_sources=read)
 
 
 def _seems_to_have_entries(checkout: Checkout) -> bool:
@@ -214,33 +208,33 @@ def _seems_to_have_entries(checkout: Checkout) -> bool:
     return checkout.has_store or any(map(layout.suggests_adrs, names))
 
 
-def gather_candidates(call: Call, scope: BriefScope) -> Noted[BriefCandidates]:
-    on_topic, notes = _search_topic(call, scope)
+def gather_candidates(call: Call, scope: BriefScope) -> BriefCandidates:
+    on_topic = _search_topic(call, scope)
     links: dict[View, list[Link]] = {}
     for source in scope.sources:
         links[source.view] = join_links(links.get(source.view, ()), find_links(call, source))
     if not scope.leads_with_changes:
-        return Noted(BriefCandidates(on_topic, links), notes)
+        return BriefCandidates(on_topic, links)
 
     knowledge = scope.lead.knowledge
     files = list_branch_files(call, knowledge)
     changed = find_own_links(call, knowledge, list(map(Focus, files)))
     governing = find_governing_entries(call, knowledge, files)
-    return Noted(BriefCandidates(on_topic, links, changed, governing, files), notes)
+    return BriefCandidates(on_topic, links, changed, governing, files)
 
 
-def _search_topic(call: Call, scope: BriefScope) -> Noted[Mapping[View, Sequence[Entry]]]:
+def _search_topic(call: Call, scope: BriefScope) -> Mapping[View, Sequence[Entry]]:
     sources = (*scope.sources, *scope.submodule_sources)
     stocked = [source.knowledge for source in sources if source.knowledge.catalog.entries]
     if not scope.subject.topics or not stocked:
-        return Noted({})
+        return {}
     from kontext.app.search.matches import search
 
-    matches, notes = search(call, stocked, " ".join(scope.subject.topics), KINDS, _MOST_ON_TOPIC)
+    matches = search(call, stocked, " ".join(scope.subject.topics), KINDS, _MOST_ON_TOPIC)
     found: dict[View, list[Entry]] = {}
     for match in matches:
         found.setdefault(match.knowledge.view, []).extend([match.entry] if match.entry else [])
-    return Noted(found, notes)
+    return found
 
 
 def list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]:
@@ -255,13 +249,13 @@ def list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]:
     }
 
 
-def gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Noted[Part]:
-    source, knowledge, notes = plan.source, plan.source.knowledge, Notes()
+def gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
+    source, knowledge = plan.source, plan.source.knowledge
     part, related = Part(plan.label), list_linked_entries(plan.related, knowledge.catalog)
     chosen = (plan.governing, related, plan.everywhere, plan.on_branch, plan.on_topic, plan.others)
     if any(chosen):
         freshness = read_freshness(call, knowledge, [entry for each in chosen for entry in each])
-        notes.add(*freshness.notes)
+
         governing, linked, everywhere, on_branch, on_topic, others = (
             [list_entry(freshness, entry) for entry in each] for each in chosen
         )
@@ -270,7 +264,7 @@ def gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Noted[Part]
         )
         part = part._replace(on_topic=on_topic, others=others)
     if plan.shows_rules:
-        part = part._replace(rules=notes.take(find_rules_files(call, knowledge, source.foci)))
+        part = part._replace(rules=find_rules_files(call, knowledge, source.foci))
     if sections := find_document_sections(call, knowledge, source.linkable):
         part = part._replace(documents=format_section_lines(source.view, sections, part.rules))
     if plan.shows_modules:
@@ -280,7 +274,7 @@ def gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Noted[Part]
         from kontext.domain.inbox.listing import list_for_brief
 
         inbox = read_open_candidates(call, source.view)
-        notes.add(*inbox.notes)
-        lines = list_for_brief(call.relations(), inbox.entries, source.foci, scope.subject.topics)
+
+        lines = list_for_brief(call.relations(), inbox, source.foci, scope.subject.topics)
         part = part._replace(inbox=list(lines))
-    return notes.on(part)
+    return part

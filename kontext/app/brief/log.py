@@ -14,7 +14,6 @@ from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.snapshot import find_fallback_view, locate_at, read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.reading.references import FoundView, find_view
 from kontext.app.requests import Request, argument, declare_at_argument
 from kontext.app.sharing.inheritance import read_inheritance
@@ -26,12 +25,12 @@ from kontext.domain.knowledge.excerpts import count_on_page
 from kontext.domain.knowledge.listing import ListedEntry, render_headline
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.entry import KINDS, Entry, parse_kind
-from kontext.domain.refusals import Note, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import format_count
 
-_Chosen = tuple[Checkout, Sequence[tuple[CheckoutKnowledge, Sequence[Entry]]], Sequence[Note]]
+_Chosen = tuple[Checkout, Sequence[tuple[CheckoutKnowledge, Sequence[Entry]]]]
 
 
 @dataclass(frozen=True)
@@ -85,21 +84,18 @@ class LogRequest(Request[Log]):
         def choose(found: FoundView) -> _Chosen:
             inheritance = read_inheritance(call, read_knowledge(call, found.view))
             knowledge = inheritance.heir
-            catalog, notes = (
-                knowledge.catalog,
-                Notes(
-                    *found.notes, *inheritance.refusals, *find_fallback_view(call, found.view).notes
-                ),
-            )
+            catalog = knowledge.catalog
+            call.notes.add(*inheritance.refusals)
+            find_fallback_view(call, found.view)  # for its note
             if catalog.unreadable:
-                notes.add(
+                call.notes.add(
                     reasons.SOME_UNREADABLE(count=format_count(len(catalog.unreadable), "file"))
                 )
             sections = [
                 (each, sort_newest_first(each.catalog.entries) if self.all else each.catalog.active)
                 for each in (knowledge, *inheritance.sources)
             ]
-            return found.checkout, sections, notes.all()
+            return found.checkout, sections
 
         return find_view(call, call.dir, self.at).map(choose)
 
@@ -111,20 +107,18 @@ class LogRequest(Request[Log]):
         checkout = choose_answering_checkout(call.base, located)
         assert checkout is not None
         return Result.do(
-            (checkout, [(s.knowledge, s.governing(inactive_too=self.all)) for s in sources], notes)
-            for sources, notes in gather_sources(call, located, call.base, self.at)
+            (checkout, [(s.knowledge, s.governing(inactive_too=self.all)) for s in sources])
+            for sources in gather_sources(call, located, call.base, self.at)
         )
 
     def _list(self, call: Call, chosen: _Chosen, kinds: Sequence[str]) -> Log:
-        checkout, sections, notes = chosen[0], chosen[1], Notes(*chosen[2])
+        checkout, sections = chosen
         entries = [
             entry
             for knowledge, every in sections
-            for entry in notes.take(
-                list_entries(call, knowledge, [e for e in every if e.kind in kinds])
-            )
+            for entry in list_entries(call, knowledge, [e for e in every if e.kind in kinds])
         ]
         asked = entries[self.offset :][: self.limit]
         shown = asked[: count_on_page(map(_format_item, asked))] if call.session.is_agent else asked
-        notes.add(explain_page(len(entries), self.offset, len(asked), len(shown)))
-        return Log(call.repo(checkout), pvector(shown), notes=notes.all())
+        call.notes.add(explain_page(len(entries), self.offset, len(asked), len(shown)))
+        return Log(call.repo(checkout), pvector(shown))

@@ -7,7 +7,6 @@ from returns.result import Result, Success
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
-from kontext.app.notes import Notes
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.app.sharing.news import read_news
 from kontext.domain.brief.focus import (
@@ -22,7 +21,7 @@ from kontext.domain.brief.focus import (
 )
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.records.globs import Focus
-from kontext.domain.refusals import Noted, Refusal, collect
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
@@ -39,26 +38,23 @@ def gather_subject(call: Call, located: Sequence[Location]) -> Subject:
 
 def gather_sources(
     call: Call, located: Sequence[Location], base: Checkout | None = None, at: str | None = None
-) -> Result[Noted[list[Source]], Refusal]:
+) -> Result[list[Source], Refusal]:
     """Gather the knowledge that may apply to some owned paths, innermost first."""
-    notes = Notes()
 
-    def gather(placements: Sequence[Placement]) -> Noted[list[Source]]:
+    def gather(placements: Sequence[Placement]) -> list[Source]:
         groups = group_by_view(placements)
-        found = [notes.take(gather_view_sources(call, view, asked)) for view, asked in groups]
-        return notes.on([source for sources in found for source in sources])
+        found = [gather_view_sources(call, view, asked) for view, asked in groups]
+        return [source for sources in found for source in sources]
 
-    placed = collect(_place_focus(call, found, base, at).map(notes.take) for found in located)
+    placed = collect(_place_focus(call, found, base, at) for found in located)
     return placed.map(gather)
 
 
-def gather_view_sources(
-    call: Call, view: View, asked: Sequence[Placement] = ()
-) -> Noted[list[Source]]:
+def gather_view_sources(call: Call, view: View, asked: Sequence[Placement] = ()) -> list[Source]:
     """A view's own source, that of its fallback or default branch, and those that it inherits."""
     inheritance = read_inheritance(call, read_knowledge(call, view))
-    notes = Notes(*inheritance.refusals)
-    fallback = notes.take(find_fallback_view(call, view))
+    call.notes.add(*inheritance.refusals)
+    fallback = find_fallback_view(call, view)
 
     def source(knowledge: CheckoutKnowledge, asked: Sequence[Placement]) -> Source:
         own, inner = [], []
@@ -67,7 +63,7 @@ def gather_view_sources(
             if needs_contents(focus, knowledge.catalog) and not (is_own and focus.path == "."):
                 is_of_fallback = is_own and knowledge.view == fallback
                 reader = call.reader(knowledge.view if is_of_fallback else holder)
-                focus = focus.with_contents(notes.attempt(reader.tracked, ()))
+                focus = focus.with_contents(call.notes.attempt(reader.tracked, ()))
             if is_own:
                 own.append(focus)
             else:
@@ -79,24 +75,22 @@ def gather_view_sources(
     branches = (
         (inheritance.heir, read_knowledge(call, fallback))
         if fallback
-        else notes.take(read_news(call, inheritance))
+        else read_news(call, inheritance)
     )
     found = [source(each, asked) for each in branches if each]
     for each in inheritance.sources:  # a source is not asked twice about its own files
         outside = [it for it in asked if all(v.root != each.view.root for v in it.views)]
         found += [source(each, outside)] if outside or not asked else []
-    return notes.on(found)
+    return found
 
 
 def _place_focus(
     call: Call, found: Location, base: Checkout | None, at: str | None
-) -> Result[Noted[Placement], Refusal]:
+) -> Result[Placement, Refusal]:
     assert found.checkout is not None
     superprojects = [call.view(each.parent) for each in call.relations().lineage(found.checkout)]
     if at is None and found.uninitialized is None:
-        return Success(
-            Noted(Placement(make_focus(found), [call.view(found.checkout), *superprojects]))
-        )
+        return Success(Placement(make_focus(found), [call.view(found.checkout), *superprojects]))
     from kontext.app.knowledge import revisions
 
     def outward(inward: list[View]) -> Placement:
@@ -114,4 +108,4 @@ def _place_focus(
         return Placement(focus, [*reversed(inward), *above])
 
     held = revisions.find_views_holding(call, found, base, at)
-    return held.map(lambda views: Noted(outward(views.value), views.notes))
+    return held.map(outward)

@@ -10,14 +10,13 @@ from kontext.app.knowledge.freshness import read_freshness
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.gathering import prepare_links
 from kontext.app.links.related import find_links
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.app.session import Session
 from kontext.domain.hosts import hook_context
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.hook_context import Allowance, HookContext, HookLine
 from kontext.domain.hosts.host import Moment
 from kontext.domain.hosts.named_files import match_partial_paths
-from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.router import Location, locate_root
@@ -91,9 +90,9 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
         return True
     from kontext.app.sharing.submodules import read_with_submodules
 
-    sources = gather_sources(call, [locate_root(home)]).value_or(Noted([])).value
+    sources = gather_sources(call, [locate_root(home)]).value_or([])
     has_entries = any(source.knowledge.catalog.entries for source in sources)
-    return has_entries or len(read_with_submodules(call, home).value) > 1
+    return has_entries or len(read_with_submodules(call, home)) > 1
 
 
 def _tell_brief(call: Call, memory: SessionMemory, home: Checkout, most_tokens: int) -> str:
@@ -102,7 +101,9 @@ def _tell_brief(call: Call, memory: SessionMemory, home: Checkout, most_tokens: 
 
     settings = read_knowledge(call, home).settings
     budget = hook_context.choose_brief_budget(settings, _read_allowance(call, home), most_tokens)
-    composed = BriefRequest(budget_tokens=budget).compose(call, only_settled=True).value_or(None)
+    request = BriefRequest(budget_tokens=budget)
+    with call.notes.apart():  # the brief shows its own notes, and none of the hook's other work
+        composed = request.compose(call, only_settled=True).value_or(None)
     if composed is None:
         return ""
     prepare_links(call, read_knowledge(call, home))
@@ -145,7 +146,7 @@ def _list_untold_lines(
     call: Call, outermost: Checkout, owned: list[Location], known: Mapping[str, str]
 ) -> list[HookLine]:
     lines: dict[str, HookLine] = {}
-    for source in gather_sources(call, owned).value_or(Noted([])).value:
+    for source in gather_sources(call, owned).value_or([]):
         knowledge = source.knowledge
         concerns = hook_context.list_concerns(source, find_links(call, source))
         if new := hook_context.select_untold(knowledge, outermost.root, concerns, known):
@@ -163,6 +164,6 @@ def resolve_partial_paths(call: Call, home: Checkout, endings: Sequence[str]) ->
     tracked = (
         f"{checkout.root}/{file}"
         for checkout in (home, *call.submodule_checkouts(home))
-        for file in Notes().attempt(call.repository(checkout).tracked, ())
+        for file in attempt_quietly(call.repository(checkout).tracked, ())
     )
     return match_partial_paths(endings, tracked)

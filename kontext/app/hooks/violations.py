@@ -9,7 +9,7 @@ from kontext.app.call import Call
 from kontext.app.hooks.memory import SessionMemory
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.app.review.before_after import read_knowledge_at_base
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.review import warnings
@@ -26,11 +26,11 @@ _AT_THE_END = "kontext: your edits still break the team's rules."
 
 def warn_after_edit(call: Call, memory: SessionMemory, files: Sequence[str]) -> str:
     """Where git fails, the rest of the reply is still given."""
-    return Notes().attempt(lambda: _check_edit(call, memory, files), "")
+    return attempt_quietly(lambda: _check_edit(call, memory, files), "")
 
 
 def warn_at_turn_end(call: Call, memory: SessionMemory) -> str:
-    return Notes().attempt(lambda: _check_turn(call, memory), "")
+    return attempt_quietly(lambda: _check_turn(call, memory), "")
 
 
 def _check_edit(call: Call, memory: SessionMemory, files: Sequence[str]) -> str:

@@ -18,7 +18,6 @@ from kontext.app.call import Call
 from kontext.app.inbox.drafts import check_draft, find_entry_owners
 from kontext.app.inbox.similar_entries import find_similar_entries
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.reading.candidates import find_inbox, locate_paths, read_candidates
 from kontext.app.requests import Request, argument
 from kontext.domain.inbox.candidate import Candidate, Draft, update_draft
@@ -33,7 +32,7 @@ from kontext.domain.inbox.capture import (
 from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.knowledge.listing import ListedEntry, render_headline
 from kontext.domain.records.entry import STATUSES
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
@@ -148,7 +147,7 @@ class CaptureRequest(Request[Captured]):
                 call, checkout, draft._replace(paths=where.paths), lead
             )
             for tidied in check_draft(call, checkout, whole, count_redacted(whole.quoted))
-            for captured in self._file(call, where, tidied.value, lead, Notes(*tidied.notes))
+            for captured in self._file(call, where, tidied, lead)
         )
 
     def _choose_destination(self, call: Call, dir: Checkout | None) -> Result[Destination, Refusal]:
@@ -170,29 +169,27 @@ class CaptureRequest(Request[Captured]):
         return gather_evidence(call, checkout, draft, self.evidence, commits)
 
     def _file(
-        self, call: Call, where: Destination, draft: Draft, lead: UsedLead | None, notes: Notes
+        self, call: Call, where: Destination, draft: Draft, lead: UsedLead | None
     ) -> Result[Captured, Refusal]:
         knowledge = read_knowledge(call, where.checkout)
-        related = notes.take(find_similar_entries(call, knowledge, draft))
-        entry = notes.take(file_draft(call, where.checkout, draft))
+        related = find_similar_entries(call, knowledge, draft)
+        entry = file_draft(call, where.checkout, draft)
         if lead:
             lead.close(call, where.checkout)
-        notes.add(where.why_it_stayed)
+        call.notes.add(where.why_it_stayed)
         repo, paths = call.repo(where.checkout), pvector(draft.paths)
         filed = Captured(repo, entry.candidate.id, entry.ref, paths, where.moved, pvector(related))
         if not self.promote:
-            return Success(replace(filed, notes=notes.all()))
+            return Success(filed)
         from kontext.app.inbox.promote import promote_candidates
 
-        written = (
-            promote_candidates(call, [entry])
-            .map(notes.take)
-            .alt(lambda it: explain_failed_promotion(it, entry))
+        written = promote_candidates(call, [entry]).alt(
+            lambda it: explain_failed_promotion(it, entry)
         )
-        return written.map(lambda it: replace(filed, entries=pvector(it), notes=notes.all()))
+        return written.map(lambda it: replace(filed, entries=pvector(it)))
 
 
-def file_draft(call: Call, checkout: Checkout, draft: Draft) -> Noted[InboxEntry]:
+def file_draft(call: Call, checkout: Checkout, draft: Draft) -> InboxEntry:
     inbox = find_inbox(call, checkout)
     store = InboxStore(inbox.owner)
     id = f"n{os.urandom(5).hex()}"  # a letter first, so that no client takes it for a number
@@ -200,5 +197,6 @@ def file_draft(call: Call, checkout: Checkout, draft: Draft) -> Noted[InboxEntry
         Candidate(id, store.claim_address(), "open", clock.format_utc(), None, draft),
         reopen_if_dropped,
     )
-    [entry], notes = read_candidates(call, inbox, [kept])
-    return Notes(*notes, None if kept.id == id else explain_duplicate(entry)).on(entry)
+    [entry] = read_candidates(call, inbox, [kept])
+    call.notes.add(None if kept.id == id else explain_duplicate(entry))
+    return entry

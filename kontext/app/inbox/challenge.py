@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
 from kontext.app.call import Call
 from kontext.app.inbox.capture import Captured, file_draft
 from kontext.app.inbox.drafts import check_draft
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.reading.references import FoundEntry, find_entry
+from kontext.app.reading.references import FoundEntry, find_entry_quietly
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import find_inherited_entry, find_source_checkout
 from kontext.domain import reasons
@@ -32,12 +31,11 @@ class ChallengeRequest(Request[Captured]):
                 filed.candidate.id,
                 filed.ref,
                 entry.paths,
-                notes=pvector([*redacted, *notes]),
             )
             for checkout, knowledge, entry, *_ in _find_challenged_entry(call, self.id)
             for draft in plan_challenge(knowledge, entry, self.why)
-            for tidied, redacted in check_draft(call, checkout, draft)
-            for filed, notes in Success(file_draft(call, checkout, tidied))
+            for tidied in check_draft(call, checkout, draft)
+            for filed in Success(file_draft(call, checkout, tidied))
         )
 
 
@@ -46,6 +44,6 @@ def _find_challenged_entry(call: Call, text: str) -> Result[FoundEntry, Refusal]
     heir = call.base
     found = heir and find_inherited_entry(call, heir, text)
     if not heir or not found or not (source := find_source_checkout(call, heir, found.source)):
-        return find_entry(call, text, call.dir)
+        return find_entry_quietly(call, text, call.dir)
     own = read_knowledge(call, found.source.view)
     return call.admit(source).map(lambda checkout: FoundEntry(checkout, own, found.entry))

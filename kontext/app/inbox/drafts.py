@@ -9,15 +9,14 @@ from kontext.adapters.git import history
 from kontext.app.call import Call
 from kontext.app.knowledge.served_files import read_served_text
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
-from kontext.app.reading.references import FoundEntry, find_entry
+from kontext.app.reading.references import FoundEntry, find_entry_quietly
 from kontext.app.sharing.inheritance import find_inherited_entry
 from kontext.domain.inbox import drafting, reasons
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.inbox.capture import EntryOwners
 from kontext.domain.inbox.drafting import UNUSABLE, EvidenceRef, tidy_draft
 from kontext.domain.records.evidence import CodeRef
-from kontext.domain.refusals import Noted, Refusal, collect
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import format_count
@@ -31,7 +30,9 @@ def find_entry_owners(call: Call, names: Iterable[str], asked: Sequence[Checkout
 
     def owner(checkout: Checkout, name: str) -> Checkout | None:
         found = (
-            find_entry(call, name, locate_root(checkout)).map(lambda it: it.checkout).value_or(None)
+            find_entry_quietly(call, name, locate_root(checkout))
+            .map(lambda it: it.checkout)
+            .value_or(None)
         )
         return (
             checkout if found not in asked and find_inherited_entry(call, checkout, name) else found
@@ -45,7 +46,7 @@ def find_entry_owners(call: Call, names: Iterable[str], asked: Sequence[Checkout
 
 def check_draft(
     call: Call, checkout: Checkout, draft: Draft, already_redacted: int = 0
-) -> Result[Noted[Draft], Refusal]:
+) -> Result[Draft, Refusal]:
     """The draft tidied and redacted, with the entries that it names spelt as their labels."""
 
     def label(name: str, found: FoundEntry) -> Result[str, Refusal]:
@@ -56,20 +57,22 @@ def check_draft(
     def spelt(name: str) -> Result[str, Refusal]:
         if inherited := find_inherited_entry(call, checkout, name):
             return Success(inherited.name)
-        return find_entry(call, name, locate_root(checkout)).bind(lambda found: label(name, found))
+        return find_entry_quietly(call, name, locate_root(checkout)).bind(
+            lambda found: label(name, found)
+        )
 
     def labels(names: Sequence[str]) -> Result[tuple[str, ...], Refusal]:
         found = collect(map(spelt, filter(str.strip, names)))
         return found.map(lambda every: tuple(dict.fromkeys(every)))
 
+    def note_redactions(tidied: Draft, count: int) -> Draft:
+        if total := count + already_redacted:
+            call.notes.add(reasons.REDACTED(count=format_count(total, "secret")))
+        return tidied
+
     return Result.do(
-        Notes(reasons.REDACTED(count=format_count(secrets, "secret")) if secrets else None).on(
-            tidied._replace(supersedes=supersedes, extends=extends)
-        )
-        for tidied, found in tidy_draft(
-            draft, read_knowledge(call, checkout).settings.allowed_secrets
-        )
-        for secrets in Success(found + already_redacted)
+        note_redactions(tidied._replace(supersedes=supersedes, extends=extends), count)
+        for tidied, count in tidy_draft(draft, _read_allowed_secrets(call, checkout))
         for supersedes in labels(draft.supersedes)
         for extends in labels(draft.extends)
     )

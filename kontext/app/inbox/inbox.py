@@ -15,7 +15,6 @@ from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.inbox.drafts import check_draft
 from kontext.app.inbox.locking import change_candidates
-from kontext.app.notes import Notes
 from kontext.app.reading.candidates import (
     find_candidates,
     find_inbox,
@@ -28,22 +27,29 @@ from kontext.app.requests import Request, argument
 from kontext.domain.inbox import reasons as inbox_reasons
 from kontext.domain.inbox.candidate import Candidate, Draft, update_draft
 from kontext.domain.inbox.capture import spell_patterns
-from kontext.domain.inbox.editing import check_editable, plan_drop, plan_move, plan_restore
+from kontext.domain.inbox.editing import (
+    check_editable,
+    explain_drop,
+    explain_move,
+    plan_drop,
+    plan_move,
+    plan_restore,
+)
 from kontext.domain.inbox.listing import (
     ListedCandidate,
     describe_candidate,
     list_candidate,
     list_newest,
 )
-from kontext.domain.inbox.snapshot import Inbox, InboxEntry, InboxSnapshot, is_listed
+from kontext.domain.inbox.snapshot import Inbox, InboxEntry, is_listed
 from kontext.domain.records.entry import STATUSES
-from kontext.domain.refusals import Note, Noted, Refusal, collect
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.router import locate_root
 from kontext.domain.routing.topology import Checkout
 
 _ACTIONS = ("list", "show", "edit", "move", "drop", "restore", "promote")
-_Changed = Result[Noted[Sequence[InboxEntry]], Refusal]
+_Changed = Result[Sequence[InboxEntry], Refusal]
 
 
 @dataclass(frozen=True)
@@ -103,26 +109,22 @@ class InboxRequest(Request[InboxItems]):
     )
 
     def run(self, call: Call) -> Result[InboxItems, Refusal]:
-        def shown(
-            checkout: Checkout, entries: Sequence[InboxEntry], notes: Sequence[Note]
-        ) -> InboxItems:
+        def show(checkout: Checkout, entries: Sequence[InboxEntry]) -> InboxItems:
             items = pvector(map(list_candidate, entries))
-            return InboxItems(
-                call.repo(checkout), items, self.action == "show", notes=pvector(notes)
-            )
+            return InboxItems(call.repo(checkout), items, self.action == "show")
 
         if self.action == "list":
-            return call.target().map(lambda checkout: shown(checkout, *self._list(call, checkout)))
+            return call.target().map(lambda checkout: show(checkout, self._list(call, checkout)))
         if not self.ids:
             refusal = inbox_reasons.NEEDS_IDS(action=self.action, where="`inbox`")
             return call.target().bind(lambda _: Failure(refusal))
         return Result.do(
-            shown(done[0].inbox.checkout, done, notes)
+            show(done[0].inbox.checkout, done)
             for found in find_candidates(call, self.ids)
-            for done, notes in self._act(call, found)
+            for done in self._act(call, found)
         )
 
-    def _list(self, call: Call, checkout: Checkout) -> InboxSnapshot:
+    def _list(self, call: Call, checkout: Checkout) -> list[InboxEntry]:
         inner = call.submodule_checkouts(checkout) if self.all else []
         inboxes = [find_inbox(call, each) for each in (checkout, *inner)]
         read = [read_inbox(call, inbox, closed_too=self.closed) for inbox in inboxes]
@@ -132,8 +134,7 @@ class InboxRequest(Request[InboxItems]):
                 if names[: len(own.repository)] == own.repository:
                     read.append(read_inbox(call, inboxes[0], names, closed_too=self.closed))
         is_shown = partial(is_listed, call.relations(), whole_workspace=self.all)
-        entries = [entry for each in read for entry in filter(is_shown, each.entries)]
-        return InboxSnapshot(entries, [note for each in read for note in each.notes])
+        return [entry for each in read for entry in filter(is_shown, each)]
 
     def _act(self, call: Call, found: Sequence[InboxEntry]) -> _Changed:
         match self.action:
@@ -145,7 +146,7 @@ class InboxRequest(Request[InboxItems]):
                 from kontext.app.inbox.promote import promote_candidates
 
                 return promote_candidates(call, found).map(
-                    lambda it: Noted([reread_candidate(call, e) for e in found], it.notes)
+                    lambda _: [reread_candidate(call, each) for each in found]
                 )
             case "move":
                 to = call.place_of(self.to).bind(call.target_at) if self.to else call.target()
@@ -153,9 +154,9 @@ class InboxRequest(Request[InboxItems]):
             case "edit":
                 return _change(call, found, partial(self._edit, call))
             case _:
-                return Success(Noted(found))
+                return Success(found)
 
-    def _edit(self, call: Call, entry: InboxEntry) -> Result[Noted[Candidate], Refusal]:
+    def _edit(self, call: Call, entry: InboxEntry) -> Result[Candidate, Refusal]:
         checkout, draft = entry.inbox.checkout, update_draft(entry.candidate.draft, vars(self))
         origin = call.dir if checkout == call.base else locate_root(checkout)
 
@@ -168,46 +169,48 @@ class InboxRequest(Request[InboxItems]):
             changes_with=spelt(self.changes_with) if self.changes_with else draft.changes_with,
         )
         return Result.do(
-            Noted(candidate._replace(draft=tidied), notes)
+            candidate._replace(draft=tidied)
             for candidate in check_editable(entry)
-            for tidied, notes in check_draft(call, checkout, draft)
+            for tidied in check_draft(call, checkout, draft)
         )
 
 
 def drop_candidates(call: Call, found: Sequence[InboxEntry]) -> _Changed:
-    return _change(call, found, lambda entry: Success(plan_drop(entry)))
+    def drop(entry: InboxEntry) -> Result[Candidate, Refusal]:
+        call.notes.add(explain_drop(entry))
+        return Success(plan_drop(entry))
+
+    return _change(call, found, drop)
 
 
 def _change(
     call: Call,
     found: Sequence[InboxEntry],
-    decide: Callable[[InboxEntry], Result[Noted[Candidate], Refusal]],
+    decide: Callable[[InboxEntry], Result[Candidate, Refusal]],
 ) -> _Changed:
-    def save(changed: Sequence[Noted[Candidate]]) -> Noted[Sequence[InboxEntry]]:
-        notes = Notes()
-        pairs = list(zip((e.inbox for e in found), map(notes.take, changed), strict=True))
+    def save(changed: Sequence[Candidate]) -> Sequence[InboxEntry]:
+        pairs = list(zip((e.inbox for e in found), changed, strict=True))
         for owner in dict.fromkeys(inbox.owner for inbox, _ in pairs):
             InboxStore(owner).put([new for inbox, new in pairs if inbox.owner == owner])
-        return notes.on([reread_candidate(call, entry) for entry in found])
+        return [reread_candidate(call, entry) for entry in found]
 
     return change_candidates(call, found, lambda latest: collect(map(decide, latest)).map(save))
 
 
 def _move(call: Call, found: Sequence[InboxEntry], to: Inbox) -> _Changed:
-    def carry_out(
-        latest: Sequence[InboxEntry], drafts: Sequence[Noted[Draft]]
-    ) -> Noted[Sequence[InboxEntry]]:
-        store, notes = InboxStore(to.owner), Notes()
+    def carry_out(latest: Sequence[InboxEntry], drafts: Sequence[Draft]) -> Sequence[InboxEntry]:
+        store = InboxStore(to.owner)
         address = store.claim_address()
         moved = [
             entry.candidate._replace(address=address, stage="open", file=None, draft=draft)
-            for entry, draft in zip(latest, map(notes.take, drafts), strict=True)
+            for entry, draft in zip(latest, drafts, strict=True)
         ]
+        call.notes.add(*map(explain_move, latest, drafts))
         store.put(moved)  # first: a crash between the two steps leaves two notes, and never none
         for entry in latest:
             if entry.inbox.owner.common_dir != to.owner.common_dir:
                 InboxStore(entry.inbox.owner).remove([entry.candidate.id])
-        return notes.on([read_candidate(call, to, each) for each in moved])
+        return [read_candidate(call, to, each) for each in moved]
 
     def move(latest: Sequence[InboxEntry]) -> _Changed:
         plans = (call.decide(partial(plan_move, entry=entry, to=to)) for entry in latest)

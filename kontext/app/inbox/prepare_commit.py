@@ -20,7 +20,6 @@ from kontext.app.inbox.promote import find_entry_to_retire, list_written_entry, 
 from kontext.app.knowledge.editing import write_and_stage
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.related import list_entries_for_change
-from kontext.app.notes import Notes
 from kontext.app.reading.candidates import find_candidates, find_inbox, read_inbox
 from kontext.app.reading.references import read_entry_file
 from kontext.app.requests import Request, argument
@@ -37,7 +36,7 @@ from kontext.domain.knowledge.trailers import render_trailers
 from kontext.domain.links.listing import RelatedEntry, format_related_entry
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.findings import Finding
-from kontext.domain.refusals import Noted, Refusal, collect, is_successful
+from kontext.domain.refusals import Refusal, collect, is_successful
 from kontext.domain.review import formats
 from kontext.domain.review.entry_changes import DependentEntry, EntryChange
 from kontext.domain.routing.relations import Repo
@@ -120,17 +119,16 @@ class PrepareCommitRequest(Request[CommitReport]):
 
     def run(self, call: Call) -> Result[CommitReport, Refusal]:
         # Every id is looked up before anything is done to any.
-        notes = Notes()
         return Result.do(
-            _build_report(call, checkout, [*new, *old], notes)
+            _build_report(call, checkout, [*new, *old])
             for checkout in call.target()
             for promoted in find_candidates(call, self.promote)
             for dropped in find_candidates(call, self.drop)
             for retired in self._find_entries_to_retire(call, find_inbox(call, checkout))
             for _ in check_distinct(promoted, dropped)
-            for new in promote_candidates(call, promoted).map(notes.take)
-            for old in _retire(call, retired).map(notes.take)
-            for _ in drop_candidates(call, dropped).map(notes.take)
+            for new in promote_candidates(call, promoted)
+            for old in _retire(call, retired)
+            for _ in drop_candidates(call, dropped)
         )
 
     def _find_entries_to_retire(
@@ -141,9 +139,9 @@ class PrepareCommitRequest(Request[CommitReport]):
 
 def _retire(
     call: Call, entries: Sequence[tuple[Inbox, Entry]]
-) -> Result[Noted[list[ListedEntry]], Refusal]:
+) -> Result[list[ListedEntry], Refusal]:
     """Mark each as deprecated, for the reasons that its open challenges give, and stage it."""
-    written, notes = [], Notes()
+    written = []
     for (checkout, owner), entry in entries:
         with lock_inboxes(owner):
             drafts = (challenge.draft for challenge in InboxStore(owner).challenges())
@@ -154,17 +152,13 @@ def _retire(
             ):
                 return Failure(new.failure())
             write_and_stage(call, checkout, {entry.file: new.unwrap()}, [entry.file])
-        written += notes.take(list_written_entry(call, checkout, entry.file))
-    return Success(notes.on(written))
+        written += list_written_entry(call, checkout, entry.file)
+    return Success(written)
 
 
-def _build_report(
-    call: Call, checkout: Checkout, written: Sequence[ListedEntry], notes: Notes
-) -> CommitReport:
+def _build_report(call: Call, checkout: Checkout, written: Sequence[ListedEntry]) -> CommitReport:
     def offered_in(checkout: Checkout) -> list[InboxEntry]:
-        snapshot = read_inbox(call, find_inbox(call, checkout))
-        notes.add(*snapshot.notes)
-        return list(filter(is_offered_for_commit, snapshot.entries))
+        return list(filter(is_offered_for_commit, read_inbox(call, find_inbox(call, checkout))))
 
     knowledge = read_knowledge(call, checkout)
     staged, inheritance = read_staged(call, knowledge), read_inheritance(call, knowledge)
@@ -176,7 +170,7 @@ def _build_report(
         problems += check_renames(call, knowledge, staged)
         trailers = render_trailers(staged.catalog, staged.contents, knowledge.settings)
     else:
-        problems = notes.take(check_files(call, checkout, set(files)))
+        problems = check_files(call, checkout, set(files))
         trailers = render_trailers(knowledge.catalog, set(files), knowledge.settings)
     offered, work = list(map(list_candidate, offered_in(checkout))), {}
     for submodule in call.submodule_checkouts(checkout):
@@ -186,10 +180,8 @@ def _build_report(
     order = (
         plan_commit_order(call.relations(), work | {checkout.root: files}) if work else pvector()
     )
-    governing, related = notes.take(list_entries_for_change(call, inheritance, files))
-    upstream = notes.take(
-        read_upstream_changes(call, checkout, set(files), is_staged=bool(staged.files))
-    )
+    governing, related = list_entries_for_change(call, inheritance, files)
+    upstream = read_upstream_changes(call, checkout, set(files), is_staged=bool(staged.files))
     return CommitReport(
         repo=call.repo(checkout),
         staged=bool(staged.files),
@@ -205,5 +197,4 @@ def _build_report(
         upstream=pvector(upstream.changes),
         dependents=pvector(upstream.dependents),
         _dirs=pvector(call.relations().dir_value(group.owner) for group in order),
-        notes=notes.all(),
     )

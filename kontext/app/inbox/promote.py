@@ -24,7 +24,6 @@ from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.quotes import QuoteRedactor
 from kontext.app.knowledge.record_folders import read_folder_use
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.reading.candidates import (
     find_candidate,
     find_candidates,
@@ -34,7 +33,7 @@ from kontext.app.reading.candidates import (
     read_inbox,
     reread_candidate,
 )
-from kontext.app.reading.references import find_entry, read_entry_file
+from kontext.app.reading.references import find_entry_quietly, read_entry_file
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain import reasons
@@ -53,7 +52,7 @@ from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.listing import ListedEntry, render_headline
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.entry import Entry
-from kontext.domain.refusals import Note, Noted, Refusal, collect, is_successful
+from kontext.domain.refusals import Refusal, collect, is_successful
 from kontext.domain.routing.paths import join
 from kontext.domain.routing.references import parse_reference
 from kontext.domain.routing.relations import Repo
@@ -89,34 +88,31 @@ class PromoteRequest(Request[Promoted]):
         if not self.ids:
             return Failure(inbox_reasons.NEEDS_IDS(action="promote", where="`inbox`"))
         return Result.do(
-            Promoted(call.repo(found[0].inbox.checkout), pvector(entries), notes=pvector(notes))
+            Promoted(call.repo(found[0].inbox.checkout), pvector(entries))
             for found in find_candidates(call, self.ids)
-            for entries, notes in promote_candidates(call, found)
+            for entries in promote_candidates(call, found)
         )
 
 
 def _promote_all(call: Call, checkout: Checkout) -> Result[Promoted, Refusal]:
-    entries, notes = read_inbox(call, find_inbox(call, checkout))
+    entries = read_inbox(call, find_inbox(call, checkout))
     found = list(filter(awaits_promotion, entries))
-    return (promote_candidates(call, found) if found else Success(Noted([]))).map(
-        lambda it: Promoted(
-            call.repo(checkout), pvector(it.value), notes=Notes(*notes, *it.notes).all()
-        )
-    )
+    written = promote_candidates(call, found) if found else Success([])
+    return written.map(lambda it: Promoted(call.repo(checkout), pvector(it)))
 
 
 def promote_candidates(
     call: Call, found: Sequence[InboxEntry]
-) -> Result[Noted[list[ListedEntry]], Refusal]:
+) -> Result[list[ListedEntry], Refusal]:
     """Promote the candidates. If any would be refused, nothing is written."""
     return change_candidates(call, found, partial(_promote, call))
 
 
-def _promote(call: Call, found: Sequence[InboxEntry]) -> Result[Noted[list[ListedEntry]], Refusal]:
+def _promote(call: Call, found: Sequence[InboxEntry]) -> Result[list[ListedEntry], Refusal]:
     for entry in found:
         if not is_successful(rehearsed := _plan(call, entry)):
             return Failure(rehearsed.failure())
-    written, notes = [], Notes()
+    written = []
     for entry in found:
         # Planned again: another process, or the candidate before, may have taken the name.
         call.knowledge.clear()
@@ -124,21 +120,21 @@ def _promote(call: Call, found: Sequence[InboxEntry]) -> Result[Noted[list[Liste
         if not is_successful(plan := _plan(call, latest)):
             return Failure(plan.failure())
         _carry_out(call, latest, plan.unwrap())
-        notes.add(plan.unwrap().note)
-        written += notes.take(list_written_entry(call, entry.inbox.checkout, plan.unwrap().file))
-        notes.add(*_replay_rules(call, entry.inbox.checkout, plan.unwrap().file))
-    return Success(notes.on(written))
+        call.notes.add(plan.unwrap().note)
+        written += list_written_entry(call, entry.inbox.checkout, plan.unwrap().file)
+        _replay_rules(call, entry.inbox.checkout, plan.unwrap().file)
+    return Success(written)
 
 
-def _replay_rules(call: Call, checkout: Checkout, file: str) -> Sequence[Note]:
-    """Say how many past commits a new entry's rules would have stopped."""
+def _replay_rules(call: Call, checkout: Checkout, file: str) -> None:
+    """Note how many past commits a new entry's rules would have stopped."""
     knowledge = read_knowledge(call, checkout)
     record = knowledge.catalog.records.get(file)
     if record is None or record.entry is None or not record.entry.has_rules:
-        return ()
+        return
     from kontext.app.review.replay import summarize_replay
 
-    return summarize_replay(call, knowledge, record.entry)
+    summarize_replay(call, knowledge, record.entry)
 
 
 def _plan(call: Call, entry: InboxEntry) -> Result[Promotion, Refusal]:
@@ -211,7 +207,7 @@ def list_taken_files(call: Call, entry: InboxEntry, entry_folder: EntryFolder) -
     return taken | set(index.list_committed_versions(call.repository(checkout), [folder or "."]))
 
 
-def list_written_entry(call: Call, checkout: Checkout, file: str) -> Noted[list[ListedEntry]]:
+def list_written_entry(call: Call, checkout: Checkout, file: str) -> list[ListedEntry]:
     """The entry in a file that has just been written."""
     knowledge = read_knowledge(call, checkout)
     record = knowledge.catalog.records.get(file)
@@ -238,6 +234,6 @@ def find_entry_to_retire(
         return challenged(inbox, challenge)
     if challenge or text.strip().startswith("inbox:"):
         return find_candidate(call, text).bind(lambda it: challenged(it.inbox, it.candidate))
-    return find_entry(call, text, call.dir).map(
+    return find_entry_quietly(call, text, call.dir).map(
         lambda it: (find_inbox(call, it.checkout), it.entry)
     )

@@ -3,7 +3,6 @@
 from kontext.adapters.cache.stemmer import stem_words
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
-from kontext.app.notes import Notes
 from kontext.app.reading.candidates import read_open_candidates
 from kontext.app.search.matches import search
 from kontext.app.search.meaning import choose_vectors
@@ -12,29 +11,25 @@ from kontext.domain.inbox.similarity import as_related, choose_similar, join_cla
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.entry import KINDS, Entry
-from kontext.domain.refusals import Noted
 
 _MOST_SEARCHED = 8
 
 
 def find_similar_entries(
     call: Call, knowledge: CheckoutKnowledge, draft: Draft
-) -> Noted[list[ListedEntry]]:
-    """A capture is filed all the same if SQLite cannot search, and then a note says so."""
-    notes = Notes()
-    return notes.on(notes.attempt(lambda: _find_similar(call, knowledge, draft, notes), []))
-
-
-def _find_similar(
-    call: Call, knowledge: CheckoutKnowledge, draft: Draft, notes: Notes
 ) -> list[ListedEntry]:
-    vectors = notes.attempt(
+    """A capture is filed all the same if SQLite cannot search, and then a note says so."""
+    return call.notes.attempt(lambda: _find_similar(call, knowledge, draft), [])
+
+
+def _find_similar(call: Call, knowledge: CheckoutKnowledge, draft: Draft) -> list[ListedEntry]:
+    vectors = call.notes.attempt(
         lambda: choose_vectors(call, knowledge.view.checkout, draft.title), None
     )
-    matches = notes.take(search(call, [knowledge], draft.title, KINDS, _MOST_SEARCHED, vectors))
+    matches = search(call, [knowledge], draft.title, KINDS, _MOST_SEARCHED, vectors)
     found = [entry for match in matches if (entry := match.entry)]
-    pending, more = read_open_candidates(call, knowledge.view)
-    notes.add(*more)
+    pending = read_open_candidates(call, knowledge.view)
+
     claims = list_claims(draft, knowledge.catalog, found, pending, stem_words)
     cosines = []
     if vectors:
@@ -43,7 +38,7 @@ def _find_similar(
     related = []
     for each in choose_similar(draft, claims, stem_words, cosines):
         if isinstance(each, Entry):
-            related += notes.take(list_entries(call, knowledge, [each]))
+            related += list_entries(call, knowledge, [each])
         else:
             related.append(as_related(each))
     return related

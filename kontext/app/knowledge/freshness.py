@@ -5,38 +5,39 @@ from collections.abc import Mapping, Sequence
 from kontext.adapters import clock
 from kontext.app.call import Call
 from kontext.app.knowledge.state import find_readable_state
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.confirmations import Confirmation
 from kontext.domain.knowledge.freshness import WatchedEntry, attach_carriers, list_watched_entries
 from kontext.domain.knowledge.listing import ListedEntry, list_entry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Freshness, ViewMode
 from kontext.domain.records.entry import Entry
-from kontext.domain.refusals import Noted
 from kontext.domain.routing.paths import add_disk_spellings
 
 
 def read_freshness(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[Entry]) -> Freshness:
     """History is read only if one of the chosen entries needs it."""
-    view, reader, notes = knowledge.view, call.reader(knowledge.view), Notes()
+    view, reader = knowledge.view, call.reader(knowledge.view)
     if view.mode is ViewMode.DEFAULT_BRANCH:  # its few entries are kept without their tree
         return Freshness(knowledge, clock.read_today(), None, {}, (), {})
     committed = None
     if view.commit is None:
         folders = [folder.path for folder in knowledge.entry_folders]
-        committed = notes.attempt(
+        committed = call.notes.attempt(
             lambda: reader.repository.committed_blobs(knowledge.head, folders), None
         )
         committed = committed and add_disk_spellings(committed, knowledge.catalog.records)
     log = layout.get_confirmations_file(knowledge.settings)
-    confirmed: Mapping[str, Sequence[Confirmation]] = notes.attempt(
+    confirmed: Mapping[str, Sequence[Confirmation]] = call.notes.attempt(
         lambda: reader.confirmations(log), {}
     )
     so_far = Freshness(knowledge, clock.read_today(), committed, confirmed, (), {})
-    holds: Mapping[str, bool] = notes.attempt(lambda: _check_evidence(call, knowledge, chosen), {})
+    holds: Mapping[str, bool] = call.notes.attempt(
+        lambda: _check_evidence(call, knowledge, chosen), {}
+    )
     # An inherited entry is about another's files, so its own history cannot leave it behind.
     watched = () if knowledge.ties.label else (e for e in chosen if e.file not in holds)
-    since: Mapping[str, int] = notes.attempt(
+    since: Mapping[str, int] = call.notes.attempt(
         lambda: reader.commits_since(
             knowledge,
             list_watched_entries(so_far, watched),
@@ -49,10 +50,10 @@ def read_freshness(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[En
     if owner := find_readable_state(call, view):
         from kontext.adapters.state.inbox import InboxStore
 
-        challenged = {each.draft.about for each in notes.attempt(InboxStore(owner).challenges, ())}
-    return so_far._replace(
-        challenged_files=challenged, commits_since=since, evidence_holds=holds, notes=notes.all()
-    )
+        challenged = {
+            each.draft.about for each in call.notes.attempt(InboxStore(owner).challenges, ())
+        }
+    return so_far._replace(challenged_files=challenged, commits_since=since, evidence_holds=holds)
 
 
 def list_watches(call: Call, freshness: Freshness) -> list[WatchedEntry]:
@@ -68,7 +69,7 @@ def list_watches(call: Call, freshness: Freshness) -> list[WatchedEntry]:
     )
     # A partial clone may lack the log's earlier versions, and can do without.
     return attach_carriers(
-        watches, Notes().attempt(lambda: read_appended_lines(repository, head, log), {})
+        watches, attempt_quietly(lambda: read_appended_lines(repository, head, log), {})
     )
 
 
@@ -86,9 +87,9 @@ def _check_evidence(
 
 def list_entries(
     call: Call, knowledge: CheckoutKnowledge, entries: Sequence[Entry]
-) -> Noted[list[ListedEntry]]:
+) -> list[ListedEntry]:
     """The entries with their references and marks."""
     if not entries:
-        return Noted([])
+        return []
     freshness = read_freshness(call, knowledge, entries)
-    return Noted([list_entry(freshness, entry) for entry in entries], freshness.notes)
+    return [list_entry(freshness, entry) for entry in entries]

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from kontext.adapters.checkout.evidence import find_files_with_quote
 from kontext.adapters.git.object_readers import read_texts
 from kontext.app.call import Call
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.knowledge.quoted_secrets import SourceFile, find_quoted_secrets
@@ -35,7 +35,7 @@ class QuoteRedactor:
 
     def redact(self, text: str) -> str:
         """Redact a text that is to be shown. If git fails, its quotes are left out whole."""
-        if (secrets := Notes().attempt(lambda: self.find_secrets(text), None)) is not None:
+        if (secrets := attempt_quietly(lambda: self.find_secrets(text), None)) is not None:
             return replace_secrets(text, secrets)
         for quote in find_all_quotes(text):
             text = text.replace(quote.text, UNCHECKED)

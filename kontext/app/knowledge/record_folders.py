@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from kontext.adapters.checkout.store import scan_folder
 from kontext.adapters.git.history import list_added_files
 from kontext.app.call import Call
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge.layout import EntryFolder, FolderUse, assess_folder_use
 from kontext.domain.knowledge.passed_over import (
     PassedOver,
@@ -31,7 +31,7 @@ def gather_passed_over(
     from kontext.domain.knowledge.record_reader import read_record
 
     reader = call.reader(knowledge.view)
-    sample = sample_unclaimed_documents(knowledge, Notes().attempt(reader.tracked, ()), passed)
+    sample = sample_unclaimed_documents(knowledge, attempt_quietly(reader.tracked, ()), passed)
     contents = {file: reader.tree.read(file).value_or(b"") for file in sample}
     anywhere = EntryFolder(RepoPath(""), "decision", holds_adrs=True, is_mixed=True)
     read = (read_record(file, data, anywhere) for file, data in contents.items() if data)
@@ -62,5 +62,5 @@ def read_folder_use(call: Call, knowledge: CheckoutKnowledge) -> FolderUse:
     commits: Sequence[Sequence[str]] = ()
     if len(used) > 1 and knowledge.head:
         wanted = [folder.path or "." for folder in used]
-        commits = Notes().attempt(lambda: list_added_files(repository.git, wanted), ())
-    return assess_folder_use(used, commits, Notes().attempt(repository.tracked, ()) if used else ())
+        commits = attempt_quietly(lambda: list_added_files(repository.git, wanted), ())
+    return assess_folder_use(used, commits, attempt_quietly(repository.tracked, ()) if used else ())

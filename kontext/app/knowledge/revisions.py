@@ -6,11 +6,11 @@ from returns.result import Failure, Result, Success
 
 from kontext.adapters.git import directories
 from kontext.app.call import Call
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain import reasons
 from kontext.domain.history.default_branch import rank_branches
 from kontext.domain.knowledge.snapshot import View, ViewMode
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
@@ -20,7 +20,7 @@ def resolve_commit(call: Call, view: View, revision: str) -> Result[str, Refusal
     repository = call.repository(view)
     if commit := repository.objects.commit(revision):
         return Success(commit)
-    if len(found := Notes().attempt(lambda: repository.commits_starting(revision), ())) > 1:
+    if len(found := attempt_quietly(lambda: repository.commits_starting(revision), ())) > 1:
         return Failure(reasons.AMBIGUOUS_ID(name=revision, candidates=", ".join(found)))
     branches = rank_branches(repository.objects.list_branches())
     known = ", ".join(tip.name for tip in branches[:8]) or "none yet"
@@ -34,7 +34,7 @@ def open_revision(call: Call, view: View, revision: str) -> Result[View, Refusal
 
 def find_views_holding(
     call: Call, found: Location, base: Checkout | None, at: str | None
-) -> Result[Noted[list[View]], Refusal]:
+) -> Result[list[View], Refusal]:
     """The views that hold a location, innermost last: its owner's, then any pins beneath it.
 
     A revision is first taken as one of `base`, whose gitlinks then pin the submodule.
@@ -45,13 +45,15 @@ def find_views_holding(
         return Success(_descend(call, owner, found.path))
     superprojects = [each.parent for each in call.relations().lineage(found.checkout)]
     if base in superprojects and (outer := open_revision(call, call.view(base), at).value_or(None)):
-        views = _descend(call, outer, paths.strip_folder(outer.root, found.place))
-        if any(view.root == owner.root for view in views.value):
+        with call.notes.apart() as own:
+            views = _descend(call, outer, paths.strip_folder(outer.root, found.place))
+        if any(view.root == owner.root for view in views):
+            call.notes.add(*own)
             return Success(views)
     return open_revision(call, owner, at).map(lambda view: _descend(call, view, found.path))
 
 
-def _descend(call: Call, view: View, path: str) -> Noted[list[View]]:
+def _descend(call: Call, view: View, path: str) -> list[View]:
     """Follow a path through the gitlinks that it lies under, as far as the objects are at hand."""
     around = [path, *paths.list_parent_folders(path)]
     if view.checkout:
@@ -61,10 +63,10 @@ def _descend(call: Call, view: View, path: str) -> Noted[list[View]]:
     for submodule in around:
         if commit := gitlinks.get(submodule):
             if (inner := open_pin(call, view, submodule, commit)) is None:
-                return Notes(reasons.PIN_UNREADABLE(commit=commit[:12], path=submodule)).on([view])
-            views, notes = _descend(call, inner, paths.strip_folder(submodule, path))
-            return Noted([view, *views], notes)
-    return Noted([view])
+                call.notes.add(reasons.PIN_UNREADABLE(commit=commit[:12], path=submodule))
+                return [view]
+            return [view, *_descend(call, inner, paths.strip_folder(submodule, path))]
+    return [view]
 
 
 def open_pins_beneath(call: Call, view: View, submodules: Sequence[str], depth: int) -> list[View]:

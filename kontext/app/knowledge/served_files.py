@@ -4,28 +4,25 @@ from returns.result import Failure, Result, Success
 
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.domain import reasons
 from kontext.domain.knowledge.file_gate import FileError, check_off_limits, check_untracked_file
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.router import Location
 from kontext.domain.text import decode
 
 
-def explain_not_served(
-    call: Call, knowledge: CheckoutKnowledge, file: str
-) -> Noted[FileError | None]:
+def explain_not_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> FileError | None:
     """Say why a file is withheld, if it is. The file must exist and have passed the file gate."""
-    view, notes = knowledge.view, Notes()
+    view = knowledge.view
     if view.commit or file in knowledge.well_known.files or file in knowledge.catalog.records:
-        return Noted(None)
+        return None
     repository = call.repository(view)
-    if notes.attempt(lambda: repository.is_tracked(file), False):
-        return Noted(None)
-    is_ignored = view.in_workspace and notes.attempt(lambda: repository.is_ignored(file), True)
-    return notes.on(check_untracked_file(in_workspace=view.in_workspace, is_ignored=is_ignored))
+    if call.notes.attempt(lambda: repository.is_tracked(file), False):
+        return None
+    is_ignored = view.in_workspace and call.notes.attempt(lambda: repository.is_ignored(file), True)
+    return check_untracked_file(in_workspace=view.in_workspace, is_ignored=is_ignored)
 
 
 def read_served_text(call: Call, view: View, file: str, found: Location) -> Result[str, Refusal]:
@@ -38,11 +35,12 @@ def read_served_text(call: Call, view: View, file: str, found: Location) -> Resu
 
     tree = call.reader(view).tree
     is_folder = file == "." or (found.is_folder and not found.is_glob)
-    error = (
-        (FileError.IS_FOLDER if is_folder else check_off_limits(file))
-        or (None if tree.stamp(file) else FileError.ABSENT)
-        or explain_not_served(call, read_knowledge(call, view), file).value
-    )
+    with call.notes.apart():
+        error = (
+            (FileError.IS_FOLDER if is_folder else check_off_limits(file))
+            or (None if tree.stamp(file) else FileError.ABSENT)
+            or explain_not_served(call, read_knowledge(call, view), file)
+        )
     read = Failure(error) if error else tree.read(file)
     texts = read.map(decode).bind(
         lambda t: Failure(FileError.NOT_TEXT) if t is None else Success(t)

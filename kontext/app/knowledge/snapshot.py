@@ -4,14 +4,13 @@ from collections.abc import Sequence
 
 from kontext.adapters.git.default_branch import find_branch_with_store
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.fallback_branch import note_fallback_branch, note_superproject_store
 from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.settings import DEFAULT_STORE
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
-from kontext.domain.refusals import Note, Noted
+from kontext.domain.refusals import Note
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import split_glob
 from kontext.domain.routing.router import Location, Router
@@ -19,7 +18,7 @@ from kontext.domain.routing.topology import Checkout
 
 
 def read_knowledge(call: Call, of: Checkout | View) -> CheckoutKnowledge:
-    """Read once for each call. The operations table adds its notes to the answer."""
+    """Read a checkout's or a view's entries and settings, once for each call."""
     view = of if isinstance(of, View) else call.view(of)
     if view not in call.knowledge:
         call.knowledge[view] = _read_store(call, view)
@@ -27,18 +26,19 @@ def read_knowledge(call: Call, of: Checkout | View) -> CheckoutKnowledge:
 
 
 def _read_store(call: Call, view: View) -> CheckoutKnowledge:
-    reader, notes = call.reader(view), Notes()
+    reader = call.reader(view)
     if view.commit:
         well_known = reader.well_known()
     else:  # a working tree's entries can be read without git
-        well_known = notes.attempt(reader.well_known, WellKnownFiles(frozenset(), ()))
-    head = view.commit or notes.attempt(lambda: reader.repository.head().commit, None)
+        none = WellKnownFiles(frozenset(), ())
+        well_known = call.notes.attempt(reader.well_known, none, lasting=True)
+    head = view.commit or call.notes.attempt(
+        lambda: reader.repository.head().commit, None, lasting=True
+    )
     submodules = list(call.relations().declared_submodules(view.checkout)) if view.checkout else []
     given = _find_superproject_folders(call, view)
     settings, findings, folders, catalog, version = reader.store(well_known, submodules, given)
-    return CheckoutKnowledge(
-        view, head, settings, findings, folders, catalog, well_known, version, notes.all()
-    )
+    return CheckoutKnowledge(view, head, settings, findings, folders, catalog, well_known, version)
 
 
 def _find_superproject_folders(call: Call, view: View) -> list[EntryFolder]:
@@ -58,16 +58,17 @@ def _find_superproject_folders(call: Call, view: View) -> list[EntryFolder]:
     return list_folders_in_submodule(read_knowledge(call, outer), path)
 
 
-def find_fallback_view(call: Call, view: View) -> Noted[View | None]:
+def find_fallback_view(call: Call, view: View) -> View | None:
     """For a working tree with no store: the branch that has one, and a note that names it."""
-    checkout, notes = view.checkout, Notes()
+    checkout = view.checkout
     if checkout is None or checkout.has_store:
-        return Noted(None)
-    if not (found := notes.attempt(lambda: find_branch_with_store(call.repository(view)), ())):
-        return Notes(*notes.all(), _point_to_superproject(call, checkout)).on(None)
+        return None
+    if not (found := call.notes.attempt(lambda: find_branch_with_store(call.repository(view)), ())):
+        call.notes.add(_point_to_superproject(call, checkout))
+        return None
     branch, commit = found
-    note = note_fallback_branch(branch, call.probe.worktrees(checkout))
-    return Noted(view.at(ViewMode.FALLBACK_BRANCH, commit, branch), [note])
+    call.notes.add(note_fallback_branch(branch, call.probe.worktrees(checkout)))
+    return view.at(ViewMode.FALLBACK_BRANCH, commit, branch)
 
 
 def _point_to_superproject(call: Call, checkout: Checkout) -> Note | None:

@@ -59,7 +59,8 @@ def resolve_used_lead(call: Call, given: str, paths: Sequence[str]) -> Result[Us
             return lead
         from kontext.app.learn.sessions import read_workspace_leads
 
-        said = read_workspace_leads(call, lead.checkout).value
+        with call.notes.apart():
+            said = read_workspace_leads(call, lead.checkout)
         found = ((owner, clue) for owner in said for clue in said[owner] if clue.id == lead.id)
         return lead._replace(touched=[join(it.root, p) for it, clue in found for p in clue.paths])
 

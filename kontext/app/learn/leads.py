@@ -15,7 +15,6 @@ from kontext.adapters.state.ownership import OwnedState
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.knowledge.state import find_state_owner
-from kontext.app.notes import Notes
 from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.learning import documents, history, listing
@@ -37,7 +36,6 @@ from kontext.domain.learning.leads import (
 from kontext.domain.learning.listing import Lead, present_lead
 from kontext.domain.links.written_paths import build_file_tree
 from kontext.domain.records.globs import Focus
-from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
 
@@ -171,12 +169,12 @@ def list_open_leads(
     foci: Sequence[Focus],
     limit: int,
     said: Iterable[FoundLead] = (),
-) -> Noted[list[FoundLead]]:
+) -> list[FoundLead]:
     """The best that are neither closed nor recorded. `said` are this checkout's from sessions."""
-    knowledge, notes = read_knowledge(call, checkout), Notes()
+    knowledge = read_knowledge(call, checkout)
     reader, clues = call.reader(knowledge.view), list(said)
     if "history" in sources:
-        past = notes.attempt(lambda: read_history_leads(reader, knowledge), ())
+        past = call.notes.attempt(lambda: read_history_leads(reader, knowledge), ())
         clues += past if foci else listing.drop_weak_leads(past)
     if "documents" in sources:
         clues += _find_document_leads(reader)
@@ -192,7 +190,7 @@ def list_open_leads(
     while len(found) < limit and (batch := list(islice(ranked, _COMPARED_AT_ONCE))):
         checked = (listing.focus_lead(clue, foci) for clue in select_surviving_leads(reader, batch))
         found += rank_leads(filter(None, checked))
-    return notes.on(found[:limit])
+    return found[:limit]
 
 
 def find_owned_lead(call: Call, id: str, checkouts: Iterable[Checkout]) -> OwnedLead | None:

@@ -15,14 +15,13 @@ from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.learn.closing import check_sessions_allowed, close_lead, find_lead
 from kontext.app.learn.leads import list_open_leads, show_lead
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.domain.brief.focus import make_focus
 from kontext.domain.learning import reasons
 from kontext.domain.learning.leads import SOURCES, FoundLead, parse_lead_source
 from kontext.domain.learning.listing import Lead, format_lead
 from kontext.domain.records.globs import Focus
-from kontext.domain.refusals import Noted, Refusal, collect
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.paths import is_within
 from kontext.domain.routing.relations import Repo
@@ -97,23 +96,19 @@ class LearnRequest(Request[Leads]):
         asked = call.base or next(iter(foci))
         sources = [each for each in SOURCES if self.source in (None, each) and not self.transcript]
 
-        def best(said: SessionClues, notes: Notes) -> Leads:
+        def best(said: SessionClues) -> Leads:
             lists = []
             for checkout in dict.fromkeys([*foci, *self._list_other_owners(call, asked, said)]):
                 own, paths = sources if checkout in foci else (), foci.get(checkout, ())
                 found = list_open_leads(
                     call, checkout, own, paths, self.limit, said.get(checkout, ())
                 )
-                lists.append([(checkout, clue) for clue in notes.take(found)])
+                lists.append([(checkout, clue) for clue in found])
             ranked = islice(merge(*lists, key=lambda each: -each[1].score), self.limit)
             leads = pvector(show_lead(call, asked, *each) for each in ranked)
-            return Leads(
-                call.repo(asked), leads, _is_for_agent=call.session.is_agent, notes=notes.all()
-            )
+            return Leads(call.repo(asked), leads, _is_for_agent=call.session.is_agent)
 
-        return self._read_conversations(call, asked).map(
-            lambda said: best(said.value, Notes(*said.notes))
-        )
+        return self._read_conversations(call, asked).map(best)
 
     def _list_other_owners(self, call: Call, asked: Checkout, said: SessionClues) -> list[Checkout]:
         """A workspace is asked about all that was said in it, and a submodule about its own."""
@@ -122,10 +117,8 @@ class LearnRequest(Request[Leads]):
             it for it in said if not self.paths and (is_whole or is_within(it.root, asked.root))
         ]
 
-    def _read_conversations(
-        self, call: Call, asked: Checkout
-    ) -> Result[Noted[SessionClues], Refusal]:
-        nothing, is_asked_for = Success(Noted(SessionClues())), self.source or self.transcript
+    def _read_conversations(self, call: Call, asked: Checkout) -> Result[SessionClues, Refusal]:
+        nothing, is_asked_for = Success(SessionClues()), self.source or self.transcript
         if self.source not in (None, "sessions"):
             refusal = reasons.TRANSCRIPT_IS_A_SESSION(source=self.source)
             return Failure(refusal) if self.transcript else nothing

@@ -9,13 +9,12 @@ from kontext.adapters.disk.transcripts import TranscriptFile, find_transcripts, 
 from kontext.adapters.errors import MachineError
 from kontext.app.call import Call
 from kontext.app.learn.leads import read_closed_leads
-from kontext.app.notes import Notes
 from kontext.domain.hosts.named_files import resolve_path
 from kontext.domain.learning import sessions
 from kontext.domain.learning.conversation import ConversationReader, Remark
 from kontext.domain.learning.leads import FoundLead
 from kontext.domain.learning.sessions import find_memory_remarks
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
@@ -24,8 +23,8 @@ _MOST_FILES = 12
 _TAILS = (256 * 1024, 2 * 1024 * 1024, 16 * 1024 * 1024)
 
 
-def read_workspace_leads(call: Call, asked: Checkout) -> Noted[dict[Checkout, list[FoundLead]]]:
-    top, notes = call.relations().outermost(asked), Notes()
+def read_workspace_leads(call: Call, asked: Checkout) -> dict[Checkout, list[FoundLead]]:
+    top = call.relations().outermost(asked)
     environment = call.session.environment
     roots = list(dict.fromkeys(each.root for each in (top, *call.probe.worktrees(top))))
 
@@ -45,23 +44,24 @@ def read_workspace_leads(call: Call, asked: Checkout) -> Noted[dict[Checkout, li
             try:
                 yield from _read_remarks(transcript)
             except MachineError as error:
-                notes.add(error.refusal)
-            notes.add(transcript.problem())
+                call.notes.add(error.refusal)
+            call.notes.add(transcript.problem())
         for root in [*roots, *(each.root for each in call.submodule_checkouts(top))]:
             for host, text, date in read_memories(root, environment):
                 yield from (("", remark) for remark in find_memory_remarks(host, text, root, date))
 
-    return notes.on(_route_remarks(call, asked, sessions.merge_remarks(remarks())))
+    return _route_remarks(call, asked, sessions.merge_remarks(remarks()))
 
 
 def read_transcript_leads(
     call: Call, asked: Checkout, file: str
-) -> Result[Noted[dict[Checkout, list[FoundLead]]], Refusal]:
+) -> Result[dict[Checkout, list[FoundLead]], Refusal]:
     transcript = TranscriptFile(resolve_path(call.probe.start, file))
     remarks = sessions.merge_remarks(_read_remarks(transcript))
     if (problem := transcript.problem()) and transcript.host is None:
         return Failure(problem)
-    return Success(Notes(problem).on(_route_remarks(call, asked, remarks)))
+    call.notes.add(problem)
+    return Success(_route_remarks(call, asked, remarks))
 
 
 def find_last_correction(file: str) -> Remark | None:

@@ -11,7 +11,7 @@ from kontext.adapters.checkout.reader import CheckoutReader
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.served_files import explain_not_served
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citations import find_citations
 from kontext.domain.links.ranking import Link, rank_paths
@@ -62,7 +62,7 @@ def _make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bo
 def prepare_links(call: Call, knowledge: CheckoutKnowledge) -> None:
     """Build the index ahead of the calls that will have no time to."""
     if knowledge.catalog.entries:
-        Notes().attempt(lambda: use_link_index(call, knowledge, lambda _: None), None)
+        attempt_quietly(lambda: use_link_index(call, knowledge, lambda _: None), None)
 
 
 def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[Link]:
@@ -76,7 +76,7 @@ def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focu
         named = {focus.path for focus in foci}
         return [link for link in rank_paths(by_path, knowledge.catalog) if link.entry not in named]
 
-    return Notes().attempt(lambda: use_link_index(call, knowledge, read), [])
+    return attempt_quietly(lambda: use_link_index(call, knowledge, read), [])
 
 
 def score_inherited(
@@ -84,7 +84,7 @@ def score_inherited(
 ) -> dict[str, SignalScores]:
     """By path, what ties the heir's files to a source's entries. No index is kept of those."""
     entries, foci = make_linkable(source, heir), choose_linkable_foci(foci)
-    found = Notes().attempt(lambda: _score_foci(call, heir, foci, entries, None), {})
+    found = attempt_quietly(lambda: _score_foci(call, heir, foci, entries, None), {})
     return {focus.path: found.get(focus.path, {}) for focus in foci}
 
 
@@ -157,7 +157,8 @@ def _score_folder(
 def _is_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> bool:
     """A file that is yet to be written has nothing to withhold."""
     exists = call.reader(knowledge.view).tree.stamp(file)
-    return not (exists and explain_not_served(call, knowledge, file).value)
+    with call.notes.apart():
+        return not (exists and explain_not_served(call, knowledge, file))
 
 
 def _read_text(reader: CheckoutReader, file: str) -> str:
@@ -194,4 +195,4 @@ def find_document_sections(
         )
         return choose_best_sections(namings, reader.tracked()) if any(namings.values()) else []
 
-    return Notes().attempt(gather, [])
+    return attempt_quietly(gather, [])

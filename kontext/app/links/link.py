@@ -16,7 +16,6 @@ from kontext.app.knowledge.editing import write_and_stage
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.related import gather_grounds
 from kontext.app.links.renames import gather_moved_patterns
-from kontext.app.notes import Notes
 from kontext.app.reading.references import FoundEntry, find_entry, read_entry_file
 from kontext.app.requests import Request, argument
 from kontext.domain.inbox.promotion import EntryFile, plan_paths
@@ -25,7 +24,7 @@ from kontext.domain.links import reasons
 from kontext.domain.links.proposals import Proposal, list_entries_lacking_paths, propose_paths
 from kontext.domain.links.scores import LinkReason, format_link_reasons
 from kontext.domain.records.entry import Entry
-from kontext.domain.refusals import Noted, Refusal, collect
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
@@ -86,14 +85,14 @@ class LinkRequest(Request[Links]):
     def _link(
         self, call: Call, checkout: Checkout, named: Sequence[FoundEntry]
     ) -> Result[Links, Refusal]:
-        notes = Notes(*(note for found in named for note in found.notes))
+
         asked = list({each.ref: each for each in named}.values()) or _find_entries_lacking_paths(
             call, checkout
         )
-        proposed = notes.take(_make_proposals(call, asked, explains=bool(named)))
+        proposed = _make_proposals(call, asked, explains=bool(named))
         links = pvector(_describe_proposal(*each) for each in proposed)
         written = _write(call, proposed if self.write else [])
-        return written.map(lambda n: Links(call.repo(checkout), links, n > 0, notes=notes.all()))
+        return written.map(lambda n: Links(call.repo(checkout), links, n > 0))
 
 
 def _describe_proposal(found: FoundEntry, proposal: Proposal) -> ProposedLink:
@@ -110,8 +109,8 @@ def _find_entries_lacking_paths(call: Call, checkout: Checkout) -> list[FoundEnt
 
 def _make_proposals(
     call: Call, asked: Sequence[FoundEntry], *, explains: bool
-) -> Noted[list[tuple[FoundEntry, Proposal]]]:
-    notes, proposed = Notes(), []
+) -> list[tuple[FoundEntry, Proposal]]:
+    proposed = []
     owners = {found.knowledge.view: found.knowledge for found in asked}
     evidence = {
         v: (gather_moved_patterns(call, k), gather_grounds(call, k)) for v, k in owners.items()
@@ -121,8 +120,8 @@ def _make_proposals(
             proposed.append((found, proposal))
         elif explains:
             reason = reasons.HAS_PATHS if found.entry.paths else reasons.NO_EVIDENCE
-            notes.add(reason(ref=found.ref, file=found.entry.file))
-    return notes.on(proposed)
+            call.notes.add(reason(ref=found.ref, file=found.entry.file))
+    return proposed
 
 
 def _write(call: Call, proposed: Sequence[tuple[FoundEntry, Proposal]]) -> Result[int, Refusal]:

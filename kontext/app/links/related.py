@@ -10,7 +10,6 @@ from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.links.gathering import find_own_links, score_inherited, use_link_index
 from kontext.app.links.renames import find_governing_entries
-from kontext.app.notes import Notes
 from kontext.domain.brief.focus import Source
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
@@ -26,7 +25,6 @@ from kontext.domain.links.signals.protocol import CheckoutFacts
 from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import Focus
-from kontext.domain.refusals import Noted
 from kontext.domain.sharing.inheritance import Inheritance
 
 if TYPE_CHECKING:
@@ -46,15 +44,15 @@ def find_links(call: Call, source: Source) -> list[Link]:
 
 def list_related_entries(
     call: Call, source: Source, governing: Iterable[Entry]
-) -> Noted[list[RelatedEntry]]:
+) -> list[RelatedEntry]:
     """The related entries that a brief on the source's paths would give."""
     knowledge = source.knowledge
     catalog, shown = knowledge.catalog, {entry.file for entry in governing}
     links = choose_links_for_brief(
         find_links(call, source), shown, {e.file for e in catalog.everywhere}
     )
-    entries, notes = list_entries(call, knowledge, list_linked_entries(links, catalog))
-    return Noted(attach_link_reasons(entries, links), notes)
+    entries = list_entries(call, knowledge, list_linked_entries(links, catalog))
+    return attach_link_reasons(entries, links)
 
 
 def gather_grounds(call: Call, knowledge: CheckoutKnowledge) -> ProposalGrounds:
@@ -71,13 +69,14 @@ def gather_grounds(call: Call, knowledge: CheckoutKnowledge) -> ProposalGrounds:
 
 def list_entries_for_change(
     call: Call, inheritance: Inheritance, files: Sequence[str]
-) -> Noted[tuple[list[ListedEntry], list[RelatedEntry]]]:
+) -> tuple[list[ListedEntry], list[RelatedEntry]]:
     """What governs the files of a change, and what is related to them."""
-    heir, notes, foci = inheritance.heir, Notes(*inheritance.refusals), list(map(Focus, files))
+    heir, foci = inheritance.heir, list(map(Focus, files))
+    call.notes.add(*inheritance.refusals)
     inherited = ((each, inheritance.governing_files(each, files)) for each in inheritance.sources)
     governing, related = [], []
     for knowledge, entries in ((heir, find_governing_entries(call, heir, files)), *inherited):
         source = Source(knowledge, foci, inheritance=inheritance)
-        governing += notes.take(list_entries(call, knowledge, entries))
-        related += notes.take(list_related_entries(call, source, entries))
-    return notes.on((governing, related))
+        governing += list_entries(call, knowledge, entries)
+        related += list_related_entries(call, source, entries)
+    return (governing, related)

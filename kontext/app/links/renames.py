@@ -12,7 +12,7 @@ from kontext.adapters.links.index import (
 )
 from kontext.app.call import Call
 from kontext.app.links.gathering import use_link_index
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.renames import (
     MovedPatterns,
@@ -36,7 +36,7 @@ def gather_moved_patterns(call: Call, knowledge: CheckoutKnowledge) -> MovedPatt
             return {}
         return use_link_index(call, knowledge, lambda index: recall_moved_patterns(index, idle))
 
-    return Notes().attempt(gather, {}) if knowledge.catalog.entries else {}
+    return attempt_quietly(gather, {}) if knowledge.catalog.entries else {}
 
 
 def find_governing_entries(

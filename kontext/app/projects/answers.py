@@ -9,11 +9,9 @@ from pyrsistent.typing import PVector
 from kontext.adapters.user_settings import read_user_settings
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.projects.pins import find_pin_root, read_pin_status
 from kontext.domain.projects import reasons
 from kontext.domain.projects.project import Connector, Pinned, Project, Todo
-from kontext.domain.refusals import Note, Noted
 from kontext.domain.text import fit_line
 
 
@@ -99,37 +97,39 @@ class SkillAnswer(Answer):
         yield str(self.skill)
 
 
-def show_project(call: Call, project: Project, *earlier: Note) -> ProjectAnswer:
-    configuration, notes = project.configuration, Notes(*earlier)
+def show_project(call: Call, project: Project) -> ProjectAnswer:
+    configuration = project.configuration
+
     shown = ShownProject(
         project.id,
         project.name,
         project.archived,
         configuration.revision,
         configuration.instructions,
-        pvector(notes.take(show_pin(call, skill)) for skill in configuration.skills),
-        pvector(notes.take(_show_connector(call, each)) for each in configuration.connectors),
+        pvector(show_pin(call, skill) for skill in configuration.skills),
+        pvector(_show_connector(call, each) for each in configuration.connectors),
         project.todos,
-        pvector(notes.take(show_pin(call, asset)) for asset in project.assets),
+        pvector(show_pin(call, asset) for asset in project.assets),
     )
-    return ProjectAnswer(shown, notes=notes.all())
+    return ProjectAnswer(shown)
 
 
-def show_pin(call: Call, item: Pinned) -> Noted[ShownPin]:
+def show_pin(call: Call, item: Pinned) -> ShownPin:
     pin = item.pin
-    now, notes = read_pin_status(call, pin)
+    now = read_pin_status(call, pin)
     place = find_pin_root(call, pin), pin.path, pin.commit, pin.blob
     marks = now == "outdated", now == "ahead", now == "gone"
-    return Noted(ShownPin(item.id, item.name, *place, *marks), notes)
+    return ShownPin(item.id, item.name, *place, *marks)
 
 
-def _show_connector(call: Call, pinned: Connector) -> Noted[ShownConnector]:
+def _show_connector(call: Call, pinned: Connector) -> ShownConnector:
     server = read_user_settings(call.session.environment).bind(lambda s: s.server(pinned.name))
     differs = server.map(lambda current: current.connector != pinned).value_or(False)
     refusal = server.swap().value_or(None)
     is_gone = refusal is not None and refusal.code == reasons.UNKNOWN_CONNECTOR.code
     shown = ShownConnector(pinned.name, pinned.command, pinned.url, differs, is_gone)
-    return Notes(refusal).on(shown)
+    call.notes.add(refusal)
+    return shown
 
 
 def _format_todo(todo: Todo) -> str:

@@ -12,7 +12,6 @@ from kontext.adapters.state.project_store import ProjectStore
 from kontext.adapters.state.project_tables import ProjectTransaction
 from kontext.adapters.user_settings import read_user_settings
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.projects.answers import (
     AssetAnswer,
     ProjectAnswer,
@@ -35,7 +34,7 @@ from kontext.domain.projects.project import (
     Todo,
     is_skill_file,
 )
-from kontext.domain.refusals import Note, Noted, Refusal
+from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing.confinement import may_change
 
 
@@ -47,15 +46,13 @@ class _PinRequest(Request[A_co]):
         "Pin this revision of the file's checkout, and not HEAD.", default=None
     )
 
-    def _pin(
-        self, call: Call, kind: Literal["asset", "skill"], notes: Notes
-    ) -> Result[ShownPin, Refusal]:
+    def _pin(self, call: Call, kind: Literal["asset", "skill"]) -> Result[ShownPin, Refusal]:
         return Result.do(
-            notes.take(show_pin(call, item))
+            show_pin(call, item)
             for store in _open_own_projects(call)
             for _ in store.project(self.project).bind(editing.require_active)
             for file in find_pinnable(call, self.path, self.at)
-            for item in self._add(call, store, file, kind, notes)
+            for item in self._add(call, store, file, kind)
         )
 
     def _add(
@@ -64,7 +61,6 @@ class _PinRequest(Request[A_co]):
         store: ProjectStore,
         file: PinnableFile,
         kind: Literal["asset", "skill"],
-        notes: Notes,
     ) -> Result[Pinned, Refusal]:
         if kind == "skill" and not is_skill_file(file.pin.path):
             return Failure(reasons.NOT_A_SKILL(name=file.name))
@@ -72,7 +68,7 @@ class _PinRequest(Request[A_co]):
         def add(project: Project, transaction: ProjectTransaction) -> Edit:
             item = Pinned(transaction.new_id(kind), file.name, file.pin)
             added = (editing.add_asset if kind == "asset" else editing.add_skill)(project, item)
-            return added.map(lambda change: notes.take(_protect_from_gc(call, store, file, change)))
+            return added.map(lambda change: _protect_from_gc(call, store, file, change))
 
         def find_added(project: Project) -> Pinned:
             items = project.assets if kind == "asset" else project.configuration.skills
@@ -80,7 +76,9 @@ class _PinRequest(Request[A_co]):
             assert item is not None
             if item.pin.blob != file.pin.blob:
                 advice = f"`kontext project update {project.id} {item.id}` moves it to latest"
-                notes.add(Note("already_pinned", f"{item.name} keeps its earlier pin: {advice}."))
+                call.notes.add(
+                    Note("already_pinned", f"{item.name} keeps its earlier pin: {advice}.")
+                )
             return item
 
         return store.edit(self.project, add).map(find_added)
@@ -88,14 +86,12 @@ class _PinRequest(Request[A_co]):
 
 class AddAssetRequest(_PinRequest[AssetAnswer]):
     def run(self, call: Call) -> Result[AssetAnswer, Refusal]:
-        notes = Notes()
-        return self._pin(call, "asset", notes).map(lambda pin: AssetAnswer(pin, notes=notes.all()))
+        return self._pin(call, "asset").map(lambda pin: AssetAnswer(pin))
 
 
 class AddSkillRequest(_PinRequest[SkillAnswer]):
     def run(self, call: Call) -> Result[SkillAnswer, Refusal]:
-        notes = Notes()
-        return self._pin(call, "skill", notes).map(lambda pin: SkillAnswer(pin, notes=notes.all()))
+        return self._pin(call, "skill").map(lambda pin: SkillAnswer(pin))
 
 
 class AddConnectorRequest(Request[ProjectAnswer]):
@@ -116,15 +112,14 @@ class UpdateRequest(Request[ProjectAnswer]):
     item: str = argument("An asset's or skill's id, or a connector's name.", positional=True)
 
     def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
-        notes = Notes()
         return Result.do(
-            show_project(call, updated, *notes.all())
+            show_project(call, updated)
             for store in open_projects(call)
-            for updated in store.edit(self.project, partial(self._update, call, store, notes))
+            for updated in store.edit(self.project, partial(self._update, call, store))
         )
 
     def _update(
-        self, call: Call, store: ProjectStore, notes: Notes, project: Project, _: ProjectTransaction
+        self, call: Call, store: ProjectStore, project: Project, _: ProjectTransaction
     ) -> Edit:
         def update(item: Todo | Pinned | Connector) -> Edit:
             if isinstance(item, Todo):
@@ -135,7 +130,7 @@ class UpdateRequest(Request[ProjectAnswer]):
                     lambda c: editing.update_connector(project, c)
                 )
             return Result.do(
-                notes.take(_protect_from_gc(call, store, file, change))
+                _protect_from_gc(call, store, file, change)
                 for file in find_latest(call, item.name, item.pin)
                 for change in editing.move_pin(project, item.id, file.pin, file.name)
             )
@@ -152,14 +147,14 @@ def _open_own_projects(call: Call) -> Result[ProjectStore, Refusal]:
 
 def _protect_from_gc(
     call: Call, store: ProjectStore, file: PinnableFile, change: LoggedChange[Project]
-) -> Noted[LoggedChange[Project]]:
+) -> LoggedChange[Project]:
     """Write the ref that keeps a pin from `git gc`, before the pin is saved."""
     if change.events and not may_change(call.relations(), file.checkout):
         risk = "is outside the workspace, where nothing keeps its commit from a rebase and `git gc`"
-        return Noted(change, [Note("pin_not_kept", f"{file.name} {risk}.")])
-    if change.events:
+        call.notes.add(Note("pin_not_kept", f"{file.name} {risk}."))
+    elif change.events:
         store.pins.keep(call.repository(file.checkout).git, file.pin, file.content)
-    return Noted(change)
+    return change
 
 
 def _find_connector(call: Call, name: str) -> Result[Connector, Refusal]:

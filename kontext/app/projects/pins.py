@@ -17,7 +17,6 @@ from kontext.adapters.git.pins import find_pin_fork, read_former_roots
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.reading.references import FoundEntry, find_entry
 from kontext.app.requests import Request, argument
 from kontext.domain import reasons as core_reasons
@@ -26,7 +25,7 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.projects import reasons
 from kontext.domain.projects.pins import PinStatus, check_pinnable, compare_pin, find_moved_checkout
 from kontext.domain.projects.project import Pin, is_skill_file
-from kontext.domain.refusals import Noted, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import (
@@ -71,12 +70,12 @@ def find_latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal
     return _read_committed(call, checkout, pin.path, None)
 
 
-def read_pin_status(call: Call, pin: Pin) -> Noted[PinStatus]:
-    checkout, notes = find_pin_checkout(call, pin), Notes()
+def read_pin_status(call: Call, pin: Pin) -> PinStatus:
+    checkout = find_pin_checkout(call, pin)
     if checkout is None:
-        return Noted("gone")
+        return "gone"
     unknown: PinStatus = "current"
-    return notes.on(notes.attempt(lambda: _compare_in_checkout(call, checkout, pin), unknown))
+    return call.notes.attempt(lambda: _compare_in_checkout(call, checkout, pin), unknown)
 
 
 def _compare_in_checkout(call: Call, checkout: Checkout, pin: Pin) -> PinStatus:

@@ -12,7 +12,6 @@ from kontext.adapters.state.inbox import InboxStore
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.knowledge.state import find_readable_state, find_state_owner
-from kontext.app.notes import Notes
 from kontext.app.reading.references import follow_reference
 from kontext.domain.inbox import reasons
 from kontext.domain.inbox.candidate import Address, Candidate
@@ -21,7 +20,6 @@ from kontext.domain.inbox.snapshot import (
     Inbox,
     InboxEntry,
     InboxFacts,
-    InboxSnapshot,
     assess_candidates,
     check_access,
     find_submodule_names,
@@ -49,28 +47,28 @@ def read_inbox(
     *,
     closed_too: bool = False,
     with_quotes: bool = True,
-) -> InboxSnapshot:
+) -> list[InboxEntry]:
     """The candidates of its repository, or of another, whichever worktree holds them."""
     names = inbox.owner.repository if repository is None else repository
     stored = InboxStore(inbox.owner).of(names, dropped_too=closed_too)
     exactly = closed_too and repository is None
-    entries, notes = _assess(call, inbox, stored, exactly=exactly)
+    entries = _assess(call, inbox, stored, exactly=exactly)
     wanted = [each for each in entries if closed_too or each.status == "open"]
-    return InboxSnapshot(_add_quotes(call, wanted) if with_quotes else wanted, notes)
+    return _add_quotes(call, wanted) if with_quotes else wanted
 
 
-def read_open_candidates(call: Call, view: View) -> InboxSnapshot:
+def read_open_candidates(call: Call, view: View) -> list[InboxEntry]:
     """Read the open candidates for an answer that can do without an unusable or foreign inbox."""
-    checkout, owner, notes = view.checkout, find_readable_state(call, view), Notes()
+    checkout, owner = view.checkout, find_readable_state(call, view)
     if checkout is None or owner is None:
-        return InboxSnapshot()
-    found = notes.attempt(lambda: read_inbox(call, Inbox(checkout, owner), with_quotes=False), None)
-    return found or InboxSnapshot((), notes.all())
+        return []
+    return call.notes.attempt(
+        lambda: read_inbox(call, Inbox(checkout, owner), with_quotes=False), []
+    )
 
 
-def read_candidates(call: Call, inbox: Inbox, candidates: Sequence[Candidate]) -> InboxSnapshot:
-    entries, notes = _assess(call, inbox, candidates, exactly=False)
-    return InboxSnapshot(_add_quotes(call, entries), notes)
+def read_candidates(call: Call, inbox: Inbox, candidates: Sequence[Candidate]) -> list[InboxEntry]:
+    return _add_quotes(call, _assess(call, inbox, candidates, exactly=False))
 
 
 def _add_quotes(call: Call, entries: Sequence[InboxEntry]) -> list[InboxEntry]:
@@ -89,15 +87,15 @@ def _add_quotes(call: Call, entries: Sequence[InboxEntry]) -> list[InboxEntry]:
 
 def _assess(
     call: Call, inbox: Inbox, candidates: Sequence[Candidate], *, exactly: bool
-) -> InboxSnapshot:
+) -> list[InboxEntry]:
     """Unless `exactly`, an entry in the working tree counts as promoted without asking git."""
     if not candidates:
-        return InboxSnapshot()
+        return []
     holders = {
         a: _find_holder(call, inbox, a) for a in dict.fromkeys(c.address for c in candidates)
     }
     promoted = [c for c in candidates if c.stage in ("promoting", "promoted")]
-    here, written, notes = [], set(), Notes()
+    here, written = [], set()
     for candidate in promoted:
         if (holder := holders[candidate.address]) is None or holder == inbox.checkout:
             here.append(candidate)
@@ -107,14 +105,17 @@ def _assess(
     committed: Sequence[str] = ()
     if unsure := select_unsure(promoted, written, exactly=exactly):
         repository = call.repository(inbox.checkout)
-        committed = notes.attempt(lambda: index.find_committed_candidates(repository, unsure), ())
+        committed = call.notes.attempt(
+            lambda: index.find_committed_candidates(repository, unsure), ()
+        )
     catalog = read_knowledge(call, inbox.checkout).catalog
     facts = InboxFacts(catalog, holders, written, set(committed))
-    return InboxSnapshot(assess_candidates(call.relations(), inbox, candidates, facts), notes.all())
+    return assess_candidates(call.relations(), inbox, candidates, facts)
 
 
 def read_candidate(call: Call, inbox: Inbox, candidate: Candidate) -> InboxEntry:
-    return read_candidates(call, inbox, [candidate]).entries[0]
+    with call.notes.apart():
+        return read_candidates(call, inbox, [candidate])[0]
 
 
 def reread_candidate(call: Call, entry: InboxEntry) -> InboxEntry:

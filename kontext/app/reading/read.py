@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from typing import NamedTuple
 
-from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
 from kontext.app.answers import Answer
@@ -25,7 +24,7 @@ from kontext.app.requests import Request, argument, declare_at_argument
 from kontext.domain.knowledge import excerpts
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.records.markdown_blocks import strip_front_matter
-from kontext.domain.refusals import Note, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import Lines
 from kontext.domain.routing.references import has_scheme, parse_reference, resolve_file
@@ -50,7 +49,6 @@ class _OpenedText(NamedTuple):
     checkout: Checkout
     ref: str
     text: str
-    notes: Sequence[Note] = ()
 
 
 class ReadRequest(Request[Reading]):
@@ -81,16 +79,15 @@ class ReadRequest(Request[Reading]):
                 ref,
                 make_printable(excerpts.cut_page(text, self.offset)),
                 text,
-                notes=pvector(notes),
             )
-            for checkout, ref, text, notes in (
+            for checkout, ref, text in (
                 by_scheme[scheme] if has_scheme(self.uri) else self._open_path_or_id
             )(call)
         )
 
     def _open_path_or_id(self, call: Call) -> Result[_OpenedText, Refusal]:
         """A path if there is such a file, else an id."""
-        as_file = self._open_file(call)
+        as_file = call.notes.keep_if_successful(lambda: self._open_file(call))
         if is_successful(as_file) or as_file.failure().code != "not_found":
             return as_file
         as_entry = self._open_entry(call)
@@ -100,13 +97,13 @@ class ReadRequest(Request[Reading]):
     def _open_entry(self, call: Call) -> Result[_OpenedText, Refusal]:
         def show(found: FoundEntry) -> _OpenedText:
             view, entry = found.knowledge.view, found.entry
-            [shown], notes = list_entries(call, found.knowledge, [entry])
+            [shown] = list_entries(call, found.knowledge, [entry])
             body = _read_redacted_body(call, found) if self.level == 2 else ""
             text = excerpts.render_entry_excerpt(
                 entry, shown, view.file_ref(entry.file), body, self.level
             )
             text = redact(text, found.knowledge.settings.allowed_secrets)[0]
-            return _OpenedText(found.checkout, shown.ref, text, [*found.notes, *notes])
+            return _OpenedText(found.checkout, shown.ref, text)
 
         return find_entry(call, self.uri, call.dir, self.at).map(show)
 
@@ -126,7 +123,7 @@ class ReadRequest(Request[Reading]):
             allowed = read_knowledge(call, found.view).settings.allowed_secrets
             message = redact(commit.message, allowed)[0]
             text = excerpts.render_commit_excerpt(ref, byline, message, commit.files, self.level)
-            return _OpenedText(found.checkout, ref, text, found.notes)
+            return _OpenedText(found.checkout, ref, text)
 
         return find_commit(call, self.uri).map(show)
 
@@ -140,10 +137,8 @@ class ReadRequest(Request[Reading]):
             return Failure(found.refusal)
         base = None if revision else origin.checkout if origin else call.home
         return Result.do(
-            _OpenedText(
-                checkout, view.file_ref(file) + (f"#{section}" if section else ""), shown, notes
-            )
-            for checkout, view, notes in find_view(call, found, at, base)
+            _OpenedText(checkout, view.file_ref(file) + (f"#{section}" if section else ""), shown)
+            for checkout, view in find_view(call, found, at, base)
             for file in Success(paths.strip_folder(view.root, found.place))
             for text in read_served_text(call, view, file, found)
             for safe in Success(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from returns.result import Failure, Result, Success
@@ -11,14 +10,13 @@ from kontext.adapters.disk.files import WorkingTree
 from kontext.app.call import Call
 from kontext.app.knowledge import revisions
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.sharing.inheritance import find_inherited_entry
 from kontext.domain import reasons
 from kontext.domain.inbox import reasons as inbox_reasons
 from kontext.domain.inbox.promotion import EntryFile
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.records.entry import Entry
-from kontext.domain.refusals import Note, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import (
@@ -37,14 +35,13 @@ if TYPE_CHECKING:
 class FoundView(NamedTuple):
     checkout: Checkout  # that answers; for a pin, the one that declares it
     view: View
-    notes: Sequence[Note] = ()
 
 
 class FoundEntry(NamedTuple):
     checkout: Checkout
     knowledge: CheckoutKnowledge
     entry: Entry
-    notes: Sequence[Note] = ()
+
     revision: str | None = None  # that its reference named
 
     @property
@@ -56,7 +53,6 @@ class FoundCommit(NamedTuple):
     checkout: Checkout
     view: View
     commit: Commit
-    notes: Sequence[Note] = ()
 
 
 def follow_reference(
@@ -72,22 +68,20 @@ def find_view(
 
     def innermost(checkout: Checkout) -> Result[FoundView, Refusal]:
         found = place or locate_root(checkout)
-        notes = Notes(found.refusal)
+        call.notes.add(found.refusal)
         if at is None and (found.uninitialized is None or call.effect is not Effect.READ):
-            return Success(FoundView(checkout, call.view(checkout), notes.all()))
-        view = revisions.find_views_holding(call, found, base, at).map(
-            lambda held: notes.take(held)[-1]
-        )
-        return view.map(
-            lambda it: FoundView(checkout, it, Notes(*notes.all(), _explain_origin(it)).all())
-        )
+            return Success(FoundView(checkout, call.view(checkout)))
+        held = revisions.find_views_holding(call, found, base, at)
+        return held.map(lambda views: FoundView(checkout, _note_origin(call, views[-1])))
 
     return call.target_at(place).bind(innermost)
 
 
-def _explain_origin(view: View) -> Refusal | None:
-    name = paths.basename(view.root)
-    return reasons.FROM_OBJECTS(name=name, origin=view.origin) if view.origin else None
+def _note_origin(call: Call, view: View) -> View:
+    """Say so if a view is read from git's objects, and return it."""
+    if view.origin:
+        call.notes.add(reasons.FROM_OBJECTS(name=paths.basename(view.root), origin=view.origin))
+    return view
 
 
 def find_entry(
@@ -100,9 +94,8 @@ def find_entry(
     base = None if ref.revision else dir.checkout if dir else call.home
     is_plain_read = call.effect is Effect.READ and not at and not (dir and dir.uninitialized)
     if base and is_plain_read and (inherited := find_inherited_entry(call, base, text)):
-        view = inherited.source.view
-        notes = Notes(_explain_origin(view)).all()
-        return Success(FoundEntry(view.checkout or base, inherited.source, inherited.entry, notes))
+        view = _note_origin(call, inherited.source.view)
+        return Success(FoundEntry(view.checkout or base, inherited.source, inherited.entry))
 
     def find(ref: ParsedReference) -> Result[FoundEntry, Refusal]:
         return Result.do(
@@ -112,24 +105,29 @@ def find_entry(
             for entry in _look_up(call, found, ref.name, place)
         )
 
-    as_named, typed = find(ref), split_commit_id(ref)
-    return find(typed) if typed and not is_successful(as_named) else as_named
+    as_named = call.notes.keep_if_successful(lambda: find(ref))
+    if is_successful(as_named) or not (typed := split_commit_id(ref)):
+        return as_named
+    return call.notes.keep_if_successful(lambda: find(typed))
+
+
+def find_entry_quietly(call: Call, text: str, dir: Location | None) -> Result[FoundEntry, Refusal]:
+    """Find an entry that the answer does not show, and so needs no note on where it was read."""
+    with call.notes.apart():
+        return find_entry(call, text, dir)
 
 
 def _look_up(
     call: Call, found: FoundView, name: str, place: Location | None
 ) -> Result[FoundEntry, Refusal]:
-    checkout, view, notes = found
+    checkout, view = found
     if place and place.refusal and view.checkout:
         return Failure(place.refusal)  # the reference led under a link or an empty submodule
     knowledge, is_read = read_knowledge(call, view), call.effect is Effect.READ
     entry = knowledge.catalog.find(name, view.root, view.relative_path, whole=not is_read)
-    if is_read and not is_successful(entry):
-        fallback, more = find_fallback_view(call, view)
-        if fallback:
-            notes = Notes(*notes, *more, _explain_origin(fallback)).all()
-            return _look_up(call, FoundView(checkout, fallback, notes), name, None)
-    return entry.map(lambda it: FoundEntry(checkout, knowledge, it, notes))
+    if is_read and not is_successful(entry) and (fallback := find_fallback_view(call, view)):
+        return _look_up(call, FoundView(checkout, _note_origin(call, fallback)), name, None)
+    return entry.map(lambda it: FoundEntry(checkout, knowledge, it))
 
 
 def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
@@ -137,10 +135,12 @@ def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
     from kontext.adapters.git import history
 
     def read(found: FoundView, id: str) -> FoundCommit:
-        git, notes = call.repository(found.view).git, Notes(*found.notes)
-        with_files = notes.attempt(lambda: history.read_commits(git, [id], with_files=True), None)
+        git = call.repository(found.view).git
+        with_files = call.notes.attempt(
+            lambda: history.read_commits(git, [id], with_files=True), None
+        )
         [commit] = with_files or history.read_commits(git, [id])
-        return FoundCommit(found.checkout, found.view, commit, notes.all())
+        return FoundCommit(found.checkout, found.view, commit)
 
     def resolve(found: FoundView) -> Result[FoundCommit, Refusal]:
         own = revisions.resolve_commit(call, found.view, ref.name)
@@ -148,14 +148,15 @@ def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
         if is_unknown and not ref.relative_path and ref.name.isalnum():
             for inner in call.submodule_checkouts(found.checkout):
                 if id := call.repository(inner).commit_with_id(ref.name):
-                    return Success(read(FoundView(inner, call.view(inner), found.notes), id))
+                    return Success(read(FoundView(inner, call.view(inner)), id))
         return own.map(lambda id: read(found, id))
 
     ref = parse_reference(text, "git")
     place = follow_reference(call, ref, call.dir)
     if not is_successful(place):  # a branch such as `feature/x`
         ref = ref._replace(relative_path="", name=f"{ref.relative_path}/{ref.name}")
-    return find_view(call, place.unwrap() if is_successful(place) else call.dir).bind(resolve)
+    start = place.unwrap() if is_successful(place) else call.dir
+    return call.notes.keep_if_successful(lambda: find_view(call, start).bind(resolve))
 
 
 def read_entry_file(call: Call, root: str, entry: Entry) -> Result[EntryFile, Refusal]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
 
@@ -13,10 +13,9 @@ from returns.result import Result, Success
 
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.refusals import refuse_bare_start
 from kontext.app.requests import Request, argument
-from kontext.domain.refusals import Note, Refusal
+from kontext.domain.refusals import Note, Refusal, make_note
 from kontext.domain.routing.router import Router
 from kontext.domain.routing.routes import (
     Group,
@@ -68,9 +67,10 @@ class RouteRequest(Request[Routing]):
         )
         routes = route_all(router(relations), self.paths)
         groups = plan_commit_order(relations, group_by_owner(routes)) if self.plan else pvector()
+        call.notes.add(None if call.dir else refuse_bare_start(call))
         return Success(Routing(call.home.root if call.home else None, routes, groups))
 
-    def notes(self, call: Call, own: Iterable[Note]) -> PVector[Note]:
-        # Each route has its own note on `dir`.
-        bare = None if call.dir else refuse_bare_start(call)
-        return Notes(bare, *call.probe.failures.values()).all()
+    def select_notes(self, call: Call) -> PVector[Note]:
+        """Each route has its own note on `dir`."""
+        of_dir = make_note(call.dir.refusal) if call.dir and call.dir.refusal else None
+        return pvector(note for note in call.notes.all() if note != of_dir)

@@ -9,7 +9,7 @@ from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.gathering import score_inherited, use_link_index
 from kontext.app.links.renames import find_governing_entries
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.app.review.changes import Range, read_changes
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
@@ -20,7 +20,7 @@ from kontext.domain.links.source_files import is_own_code
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.evidence import QuoteMatch
 from kontext.domain.records.globs import Focus
-from kontext.domain.refusals import Noted, is_successful
+from kontext.domain.refusals import is_successful
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.entry_changes import (
     DependentEntry,
@@ -73,7 +73,7 @@ def find_concerned_entries(call: Call, change: CheckoutChange) -> tuple[list[Ent
         return rank_links({CITED: score_citations(named)}, catalog)
 
     files = dict.fromkeys(entry.file for entry in find_governing_entries(call, known, change.paths))
-    links: Sequence[Link] = Notes().attempt(lambda: use_link_index(call, known, cited), ())
+    links: Sequence[Link] = attempt_quietly(lambda: use_link_index(call, known, cited), ())
     return _keep_active(catalog, files), _keep_active(
         catalog, (e.entry for e in links if e.entry not in files)
     )
@@ -132,17 +132,18 @@ class Upstream(NamedTuple):
 
 def read_upstream_changes(
     call: Call, checkout: Checkout, files: Collection[str], *, is_staged: bool
-) -> Noted[Upstream]:
+) -> Upstream:
     """What moving submodules' pins does to entries. `files` are those that the commit changes."""
     moved = [path for path in call.relations().declared_submodules(checkout) if path in files]
     head = call.repository(checkout).head().commit
     if not moved or head is None:
-        return Noted(Upstream())
+        return Upstream()
     found = read_changes(call, Range(call.view(checkout), head, is_staged, only=moved))
     if not is_successful(found):
-        return Notes(found.failure()).on(Upstream())
-    changes, notes = found.unwrap()
+        call.notes.add(found.failure())
+        return Upstream()
+    changes = found.unwrap()
     inner = (
         it for each in changes[1:] for it in list_entry_changes(each, find_authors(call, each), ())
     )
-    return Noted(Upstream(sort_entry_changes(inner), list(find_dependents(changes))), notes)
+    return Upstream(sort_entry_changes(inner), list(find_dependents(changes)))

@@ -5,12 +5,10 @@ from collections.abc import Sequence
 from kontext.adapters.git import index
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.sharing.inheritance import read_edges, read_inheritance
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import SETTINGS_FILES
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
-from kontext.domain.refusals import Noted
 from kontext.domain.review.change import (
     ChangedFile,
     CheckoutChange,
@@ -61,11 +59,11 @@ def _read_versions_at(
 # MERGED: What a checkout inherits before a change and after it.
 
 
-def add_inherited_sides(call: Call, change: CheckoutChange) -> Noted[CheckoutChange]:
+def add_inherited_sides(call: Call, change: CheckoutChange) -> CheckoutChange:
     """Add the inherited sources as committed, so that editing one cannot switch off its rules."""
     old, new = change.before, change.after
     if not change.files or not (read_edges(call, new) or old.settings.inherit):
-        return Noted(change)
+        return change
     moved = [
         file for file in change.files if file.content == "gitlink" and not file.is_in_submodule
     ]
@@ -78,7 +76,8 @@ def add_inherited_sides(call: Call, change: CheckoutChange) -> Noted[CheckoutCha
         _pair_sides(then.get(root), now.get(root), paths.relative_path(new.view.root, root))
         for root in {**now, **then}
     ]
-    return Notes(*after.refusals).on(change._replace(after=after.heir, inherited=sides))
+    call.notes.add(*after.refusals)
+    return change._replace(after=after.heir, inherited=sides)
 
 
 def _list_new_pins(heir: CheckoutKnowledge, moved: Sequence[ChangedFile]) -> dict[str, str]:

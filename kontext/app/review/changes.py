@@ -17,7 +17,6 @@ from kontext.adapters.git.objects import get_content
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
-from kontext.app.notes import Notes
 from kontext.app.review.before_after import (
     add_inherited_sides,
     read_knowledge_at_base,
@@ -27,7 +26,7 @@ from kontext.domain import limits, reasons
 from kontext.domain.history.default_branch import has_several_branches
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.snapshot import View
-from kontext.domain.refusals import Noted, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.review import reasons as review_reasons
 from kontext.domain.review.base import (
     BranchPosition,
@@ -68,7 +67,7 @@ class Range(NamedTuple):
         return self.view.commit is None and not self.is_staged
 
 
-def read_changes(call: Call, span: Range) -> Result[Noted[list[CheckoutChange]], Refusal]:
+def read_changes(call: Call, span: Range) -> Result[list[CheckoutChange], Refusal]:
     """The checkout's own part first, then its submodules'."""
     try:
         return Success(_read_changes(call, span, limits.SUBMODULE_DEPTH))
@@ -78,12 +77,12 @@ def read_changes(call: Call, span: Range) -> Result[Noted[list[CheckoutChange]],
         raise
 
 
-def _read_changes(call: Call, span: Range, depth: int) -> Noted[list[CheckoutChange]]:
-    notes, known = Notes(), read_knowledge(call, span.view)
+def _read_changes(call: Call, span: Range, depth: int) -> list[CheckoutChange]:
+    known = read_knowledge(call, span.view)
     own = _list_own_files(call, span, known.head)
     files, inner = list(own), []
-    for path, part in _list_submodule_ranges(call, span, own, notes) if depth else ():
-        found = notes.take(_read_changes(call, part, depth - 1))
+    for path, part in _list_submodule_ranges(call, span, own) if depth else ():
+        found = _read_changes(call, part, depth - 1)
         files += [file.seen_from(path) for file in found[0].files]
         inner += [each for each in found if each.files]
     after = read_knowledge_in_index(call, known) if span.is_staged else known
@@ -96,9 +95,9 @@ def _read_changes(call: Call, span: Range, depth: int) -> Noted[list[CheckoutCha
             at_fork = read_knowledge_at_base(call, change.before, span.target_fork).catalog
             target = merge_catalogs(at_fork, change.before.catalog, target)
         change = change._replace(target=target)
-    change = notes.take(add_inherited_sides(call, change))
-    change = notes.take(add_contents(call, span, change, find_rules(call, change), inner))
-    return notes.on([change, *inner])
+    change = add_inherited_sides(call, change)
+    change = add_contents(call, span, change, find_rules(call, change), inner)
+    return [change, *inner]
 
 
 def find_rules(call: Call, change: CheckoutChange) -> list[Rule]:
@@ -130,7 +129,7 @@ def _list_own_files(call: Call, span: Range, head: str | None) -> list[ChangedFi
 
 
 def _list_submodule_ranges(
-    call: Call, outer: Range, own: Sequence[ChangedFile], notes: Notes
+    call: Call, outer: Range, own: Sequence[ChangedFile]
 ) -> Iterator[tuple[str, Range]]:
     """Each runs from the old pin to the new one or to the working tree.
 
@@ -151,12 +150,12 @@ def _list_submodule_ranges(
 
             inner = open_pin(call, view, path, link.new_id)
             if inner is None:
-                notes.add(reasons.PIN_UNREADABLE(commit=link.new_id[:12], path=path))
+                call.notes.add(reasons.PIN_UNREADABLE(commit=link.new_id[:12], path=path))
         if inner is None:
             continue
         repository, base = call.repository(inner), link.old_id
         if base and not repository.objects.commit(base):
-            notes.add(reasons.PIN_UNREADABLE(commit=base[:12], path=path))
+            call.notes.add(reasons.PIN_UNREADABLE(commit=base[:12], path=path))
             base = None
         only = [
             paths.strip_folder(path, file) for file in outer.only if paths.is_within(file, path)
@@ -171,7 +170,7 @@ def add_contents(
     change: CheckoutChange,
     rules: Sequence[Rule],
     inner: Sequence[CheckoutChange] = (),
-) -> Noted[CheckoutChange]:
+) -> CheckoutChange:
     """Read what a patch does not tell: a text that git takes for binary, or a file moved in."""
     wanted: dict[str, ChangedFile] = {}
     if any(file.content == "binary" or file.status == "renamed" for file in change.files):
@@ -179,7 +178,7 @@ def add_contents(
             if scope.rule.entry.forbid or scope.rule.entry.require:
                 binary = (f for f in scope.files if f.content == "binary" and f.status != "deleted")
                 wanted |= {file.path: file for file in (*binary, *scope.moved_in)}
-    notes, completed = Notes(), {}
+    completed = {}
     holders = {
         paths.join(part.path, file.path): (Range(part.after.view, part.base), file)
         for part in (inner if wanted else ())
@@ -193,7 +192,7 @@ def add_contents(
         data = _read_new_contents(call, holder, own)
         if not isinstance(data, bytes):
             if file.content == "text" and data is FileError.TOO_LARGE:
-                notes.add(review_reasons.NOT_CHECKED(path=file.path, cause=data))
+                call.notes.add(review_reasons.NOT_CHECKED(path=file.path, cause=data))
         elif (text := decode(data)) is not None:
             added = (
                 _find_added_runs(call, holder, own, text)
@@ -201,7 +200,7 @@ def add_contents(
                 else file.added
             )
             completed[file.path] = file._replace(content="text", added=added, whole=text)
-    return notes.on(change._replace(files=[completed.get(f.path, f) for f in change.files]))
+    return change._replace(files=[completed.get(f.path, f) for f in change.files])
 
 
 def _read_new_contents(call: Call, span: Range, file: ChangedFile) -> bytes | FileError:

@@ -17,13 +17,12 @@ from kontext.app.links.renames import (
     gather_moved_patterns,
     gather_staged_moves,
 )
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.review.before_after import read_staged
 from kontext.app.sharing.inheritance import check_personal_settings, read_inheritance
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.findings import Finding
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import StagedCommit
 from kontext.domain.review.validation import (
     add_quoted_secrets,
@@ -62,7 +61,7 @@ class CheckRequest(Request[Checked]):
         return call.target().map(lambda checkout: self._check(call, checkout))
 
     def _check(self, call: Call, checkout: Checkout) -> Checked:
-        knowledge, notes, renames = read_knowledge(call, checkout), Notes(), []
+        knowledge, renames = read_knowledge(call, checkout), []
         if self.staged:
             staged = read_staged(call, knowledge)
             count, renames = len(staged.contents), check_renames(call, knowledge, staged)
@@ -70,11 +69,9 @@ class CheckRequest(Request[Checked]):
             found = [*check_commit(call, knowledge, staged), *renames]
             found += (each for each in inheritance.findings() if each.file in staged.files)
         else:
-            count, found = len(knowledge.catalog.records), notes.take(check_files(call, checkout))
+            count, found = len(knowledge.catalog.records), check_files(call, checkout)
         passed = all(finding.severity != "error" for finding in found)
-        return Checked(
-            call.repo(checkout), passed, count, pvector(found), bool(renames), notes=notes.all()
-        )
+        return Checked(call.repo(checkout), passed, count, pvector(found), bool(renames))
 
 
 def check_commit(call: Call, knowledge: CheckoutKnowledge, staged: StagedCommit) -> list[Finding]:
@@ -99,13 +96,13 @@ def _add_quoted_secrets(
 
 def check_files(
     call: Call, checkout: Checkout, only: Collection[str] | None = None
-) -> Noted[list[Finding]]:
+) -> list[Finding]:
     """Check the entries and settings as they are saved: all, or those among some files."""
-    knowledge, notes = read_knowledge(call, checkout), Notes()
+    knowledge = read_knowledge(call, checkout)
     reader = call.reader(knowledge.view)
     texts = {f: reader.text(f) for f in knowledge.catalog.records if only is None or f in only}
     submodules = list(call.relations().declared_submodules(checkout))
-    tracked, moved = notes.attempt(reader.tracked, ()), gather_moved_patterns(call, knowledge)
+    tracked, moved = call.notes.attempt(reader.tracked, ()), gather_moved_patterns(call, knowledge)
     inheritance = read_inheritance(call, knowledge)
     found = check_saved(knowledge, texts, tracked, submodules, moved, inheritance.may_name)
     found = _add_quoted_secrets(call, knowledge, found, texts)
@@ -114,7 +111,7 @@ def check_files(
     found += (
         replace(each, severity="warning") for each in check_personal_settings(call, knowledge.view)
     )
-    return notes.on([finding for finding in found if only is None or finding.file in only])
+    return [finding for finding in found if only is None or finding.file in only]
 
 
 def check_renames(call: Call, knowledge: CheckoutKnowledge, staged: StagedCommit) -> list[Finding]:

@@ -19,15 +19,14 @@ from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.state import find_state_owner
-from kontext.app.notes import Notes
-from kontext.app.reading.references import FoundEntry, find_entry
+from kontext.app.reading.references import FoundEntry, find_entry_quietly
 from kontext.app.requests import Request, argument
 from kontext.domain.inbox import reasons as inbox_reasons
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.confirmations import WITH_CHANGES, Confirmation, How
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import FileIndex
-from kontext.domain.refusals import Noted, Refusal, collect
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.report import Verdict, list_verify_commands
 from kontext.domain.routing.relations import Repo
@@ -73,12 +72,12 @@ class ConfirmRequest(Request[Verdicts]):
         by_root: dict[str, list[FoundEntry]] = {}
         for found in entries:
             by_root.setdefault(found.checkout.root, []).append(found)
-        notes, plans = Notes(), []
+        plans = []
         for together in by_root.values():
             store = InboxStore(find_state_owner(call, together[0].checkout))
             refs: dict[str | None, str] = {found.entry.file: found.ref for found in together}
             answered = [each for each in store.challenges() if each.draft.about in refs]
-            lines = notes.take(build_log_lines(call, together, how, "-", self.reason))
+            lines = build_log_lines(call, together, how, "-", self.reason)
             plans.append((lines, store, answered, refs))
         closed: set[str] = set()
         for lines, store, answered, refs in plans:
@@ -89,7 +88,7 @@ class ConfirmRequest(Request[Verdicts]):
             Verdict(ref, "confirmed", "its challenges are closed" if ref in closed else "")
             for ref in (found.ref for found in entries)
         ]
-        return build_verdicts(call, entries, results, notes)
+        return build_verdicts(call, entries, results)
 
 
 def find_entries(
@@ -101,7 +100,7 @@ def find_entries(
     each = (
         Result.do(
             found
-            for found in find_entry(call, text, call.dir)
+            for found in find_entry_quietly(call, text, call.dir)
             for _ in call.admit_file(
                 found.checkout.root, layout.get_confirmations_file(found.knowledge.settings)
             )
@@ -116,20 +115,18 @@ def require_commands(entries: Sequence[FoundEntry]) -> Result[Sequence[FoundEntr
     return Failure(inbox_reasons.NO_VERIFY(ref=lacking.ref)) if lacking else Success(entries)
 
 
-def build_verdicts(
-    call: Call, found: Sequence[FoundEntry], results: Sequence[Verdict], notes: Notes
-) -> Verdicts:
-    return Verdicts(call.repo(found[0].checkout), pvector(results), notes=notes.all())
+def build_verdicts(call: Call, found: Sequence[FoundEntry], results: Sequence[Verdict]) -> Verdicts:
+    return Verdicts(call.repo(found[0].checkout), pvector(results))
 
 
 def build_log_lines(
     call: Call, entries: Sequence[FoundEntry], how: How, outcome: str, reason: str
-) -> Noted[LogLines]:
+) -> LogLines:
     """A line of the confirmations log for each of one checkout's entries."""
     checkout, knowledge = entries[0].checkout, entries[0].knowledge
-    repository, settings, notes = call.repository(checkout), knowledge.settings, Notes()
-    changed = FileIndex(notes.attempt(lambda: index.list_changed_files(repository.git), ()))
-    who = notes.attempt(lambda: repository.read_setting("user.name"), None) or ""
+    repository, settings = call.repository(checkout), knowledge.settings
+    changed = FileIndex(call.notes.attempt(lambda: index.list_changed_files(repository.git), ()))
+    who = call.notes.attempt(lambda: repository.read_setting("user.name"), None) or ""
     time, reason = clock.format_utc(), fit_line(redact(reason, settings.allowed_secrets)[0], 1000)
 
     def line(entry: Entry) -> str:
@@ -145,7 +142,7 @@ def build_log_lines(
         ).line()
 
     lines = "".join(line(found.entry) for found in entries)
-    return notes.on(LogLines(checkout, layout.get_confirmations_file(settings), lines))
+    return LogLines(checkout, layout.get_confirmations_file(settings), lines)
 
 
 def append_log_lines(lines: LogLines) -> None:
@@ -179,7 +176,7 @@ class TrustRequest(Request[Verdicts]):
             InboxStore(find_state_owner(call, found.checkout)).trust(
                 result.detail, clock.format_utc()
             )
-        return Success(build_verdicts(call, entries, results, Notes()))
+        return Success(build_verdicts(call, entries, results))
 
 
 # MERGED: verify: run entries' trusted commands.
@@ -207,18 +204,17 @@ class VerifyRequest(Request[Verdicts]):
 
     def _verify_all(self, call: Call, entries: Sequence[FoundEntry]) -> Verdicts:
         """Nothing is recorded until every command has run, so a cancelled call leaves nothing."""
-        notes = Notes()
-        outcomes = [notes.take(self._verify(call, found)) for found in entries]
+        outcomes = [self._verify(call, found) for found in entries]
         for _, lines in outcomes:
             append_log_lines(lines)
-        return build_verdicts(call, entries, [verdict for verdict, _ in outcomes], notes)
+        return build_verdicts(call, entries, [verdict for verdict, _ in outcomes])
 
-    def _verify(self, call: Call, found: FoundEntry) -> Noted[tuple[Verdict, LogLines]]:
+    def _verify(self, call: Call, found: FoundEntry) -> tuple[Verdict, LogLines]:
         command, root = found.entry.verify or "", found.checkout.root
         verdict = _run(call, found.ref, command, root, self.timeout)
         outcome, detail = ("0", verdict.detail) if verdict.detail else ("1", "exit status 0")
-        lines, notes = build_log_lines(call, [found], "verify", outcome, detail)
-        return Noted((verdict, lines), notes)
+        lines = build_log_lines(call, [found], "verify", outcome, detail)
+        return (verdict, lines)
 
 
 def verify_change(call: Call, change: CheckoutChange) -> Iterator[Verdict]:

@@ -18,7 +18,6 @@ from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries, list_watches, read_freshness
 from kontext.app.knowledge.revisions import open_pin, resolve_commit
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.review.changes import find_position
 from kontext.domain import limits, reasons
@@ -26,7 +25,7 @@ from kontext.domain.history.commit import Commit
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.markup import format_code_span
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.review.base import choose_drift_base
 from kontext.domain.review.drift import CommitRange, add_submodule_files, find_drifted_entries
 from kontext.domain.review.formats import format_entry
@@ -55,9 +54,9 @@ def _find_base(call: Call, view: View, asked: str | None) -> Result[str | None, 
 
 def list_changed_checkouts(
     call: Call, view: View, base: str, tip: str, depth: int = limits.SUBMODULE_DEPTH
-) -> Noted[list[ChangedCheckout]]:
+) -> list[ChangedCheckout]:
     """The submodules whose gitlinks the range moved, then the checkout itself."""
-    knowledge, notes, found, moved = read_knowledge(call, view), Notes(), [], {}
+    knowledge, found, moved = read_knowledge(call, view), [], {}
     span = _read_span(call, knowledge, base, tip)
     changes, objects = span.changes(clock.format_utc()), call.repository(view).objects
     touched = {file for change in changes for file in change.files} if depth else set()
@@ -69,14 +68,12 @@ def list_changed_checkouts(
             call, view, path, pins[path]
         )
         if inner and call.repository(inner).objects.commit(before.id):
-            found += notes.take(
-                list_changed_checkouts(call, inner, before.id, pins[path], depth - 1)
-            )
+            found += list_changed_checkouts(call, inner, before.id, pins[path], depth - 1)
             moved[path] = sorted({file for change in found[-1].changes for file in change.files})
         else:
             lacking = before.id if inner else pins[path]
-            notes.add(reasons.PIN_UNREADABLE(commit=lacking[:12], path=path))
-    return notes.on([*found, ChangedCheckout(knowledge, span, add_submodule_files(changes, moved))])
+            call.notes.add(reasons.PIN_UNREADABLE(commit=lacking[:12], path=path))
+    return [*found, ChangedCheckout(knowledge, span, add_submodule_files(changes, moved))]
 
 
 def _read_span(call: Call, knowledge: CheckoutKnowledge, base: str, tip: str) -> CommitRange:
@@ -161,25 +158,21 @@ class DriftRequest(Request[Drift]):
         )
 
     def _drift(self, call: Call, checkout: Checkout, base: str | None) -> Drift:
-        knowledge, notes = read_knowledge(call, checkout), Notes()
+        knowledge = read_knowledge(call, checkout)
         view, head = knowledge.view, knowledge.head
         if directories.is_shallow(view.dirs):
-            notes.add(reasons.SHALLOW_HISTORY(path="."))
-        changed = (
-            notes.take(list_changed_checkouts(call, view, base, head)) if base and head else []
-        )
-        entries = pvector(
-            entry for each in changed for entry in notes.take(_list_drifted(call, each))
-        )
-        return Drift(call.repo(checkout), base, entries, self.fail, notes=notes.all())
+            call.notes.add(reasons.SHALLOW_HISTORY(path="."))
+        changed = list_changed_checkouts(call, view, base, head) if base and head else []
+        entries = pvector(entry for each in changed for entry in _list_drifted(call, each))
+        return Drift(call.repo(checkout), base, entries, self.fail)
 
 
-def _list_drifted(call: Call, changed: ChangedCheckout) -> Noted[list[DriftedEntry]]:
+def _list_drifted(call: Call, changed: ChangedCheckout) -> list[DriftedEntry]:
     knowledge, span, changes = changed
     freshness = read_freshness(call, knowledge, ())
     left_behind = find_drifted_entries(span, changes, list_watches(call, freshness))
-    shown, notes = list_entries(call, knowledge, [each.entry for each in left_behind])
-    entries = [
+    shown = list_entries(call, knowledge, [each.entry for each in left_behind])
+    return [
         DriftedEntry(
             **{field.name: getattr(entry, field.name) for field in fields(entry)},
             commits=each.commits,
@@ -187,4 +180,3 @@ def _list_drifted(call: Call, changed: ChangedCheckout) -> Noted[list[DriftedEnt
         )
         for each, entry in zip(left_behind, shown, strict=True)
     ]
-    return Noted(entries, [*freshness.notes, *notes])

@@ -9,9 +9,8 @@ from kontext.adapters import clock
 from kontext.adapters.git import diffs, directories, history
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.reading.candidates import find_candidate
-from kontext.app.reading.references import find_entry
+from kontext.app.reading.references import find_entry_quietly
 from kontext.app.review.changes import Range, add_contents, find_range
 from kontext.app.review.violations import read_changed
 from kontext.domain.history.commit import Commit
@@ -20,7 +19,7 @@ from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import FileIndex
-from kontext.domain.refusals import Note, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.review import reasons
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.report import (
@@ -59,7 +58,7 @@ def replay_named_rule(
 
 
 def _find_rule(call: Call, name: str) -> Result[tuple[Checkout, CheckoutKnowledge, Rule], Refusal]:
-    entry = find_entry(call, name, call.dir).map(
+    entry = find_entry_quietly(call, name, call.dir).map(
         lambda it: (it.checkout, it.knowledge, Rule(it.ref, it.entry, it.knowledge.catalog))
     )
     if is_successful(entry):
@@ -74,12 +73,11 @@ def _find_rule(call: Call, name: str) -> Result[tuple[Checkout, CheckoutKnowledg
     return candidate if is_successful(candidate) or name.startswith("inbox:") else entry
 
 
-def summarize_replay(call: Call, knowledge: CheckoutKnowledge, entry: Entry) -> Sequence[Note]:
-    notes, rule = Notes(), Rule(knowledge.ref(entry), entry, knowledge.catalog)
-    if found := notes.attempt(lambda: replay_rule(call, knowledge, rule, quotes=False), None):
+def summarize_replay(call: Call, knowledge: CheckoutKnowledge, entry: Entry) -> None:
+    rule = Rule(knowledge.ref(entry), entry, knowledge.catalog)
+    if found := call.notes.attempt(lambda: replay_rule(call, knowledge, rule, quotes=False), None):
         stopped, examined = len(found.commits), format_count(found.examined, "commit")
-        notes.add(reasons.WOULD_HAVE_STOPPED(ref=rule.ref, stopped=stopped, examined=examined))
-    return notes.all()
+        call.notes.add(reasons.WOULD_HAVE_STOPPED(ref=rule.ref, stopped=stopped, examined=examined))
 
 
 def replay_rule(
@@ -126,7 +124,8 @@ def _judge_commits(
         files = patches.get(commit.id, [])
         change = CheckoutChange(knowledge, knowledge, None, files, earlier=commit.files)
         span = Range(knowledge.view.at(ViewMode.REVISION, commit.id), None)
-        change = add_contents(call, span, change, [rule]).value
+        with call.notes.apart():
+            change = add_contents(call, span, change, [rule])
         unwaived = [each for each in find_breaches(change, [rule]) if not each.is_waived]
         texts = read_changed(call, span, list_files_to_quote(unwaived)) if quotes else {}
         yield commit, list(describe_violations(change, unwaived, texts))

@@ -14,7 +14,6 @@ from kontext._version import __version__
 from kontext.app.answers import Report
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.review.affected_entries import (
     find_authors,
@@ -180,10 +179,10 @@ class ReviewRequest(Request[Review]):
         if self.replay:
             return self._replay(call, self.replay)
         return Result.do(
-            self._review(call, checkout, changes, Notes(*notes))
+            self._review(call, checkout, changes)
             for checkout in call.target()
             for span in self._find_range(call, call.view(checkout))
-            for changes, notes in read_changes(call, span)
+            for changes in read_changes(call, span)
         )
 
     def _find_range(self, call: Call, view: View) -> Result[Range, Refusal]:
@@ -192,9 +191,7 @@ class ReviewRequest(Request[Review]):
         found = find_range(call, view, self.base)
         return found.map(lambda span: span._replace(is_staged=self.staged))
 
-    def _review(
-        self, call: Call, checkout: Checkout, changes: Sequence[CheckoutChange], notes: Notes
-    ) -> Review:
+    def _review(self, call: Call, checkout: Checkout, changes: Sequence[CheckoutChange]) -> Review:
         found: list[Violation] = []
         waived: list[Violation] = []
         knowledge: list[EntryChange] = []
@@ -210,7 +207,7 @@ class ReviewRequest(Request[Review]):
             knowledge += list_switched_off(change)
             own = (change.after, *find_concerned_entries(call, change))
             for source, by_paths, by_name in (own, *find_concerned_inherited(call, change)):
-                shown = notes.take(list_entries(call, source, [*by_paths, *by_name]))
+                shown = list_entries(call, source, [*by_paths, *by_name])
                 governing += shown[: len(by_paths)]
                 cited += shown[len(by_paths) :]
         return Review(
@@ -230,7 +227,6 @@ class ReviewRequest(Request[Review]):
             dependents=pvector(find_dependents(changes)),
             _is_a_gate=self.fail,
             _format=self.format,
-            notes=notes.all(),
         )
 
     def _run_commands(self, call: Call, changes: Sequence[CheckoutChange]) -> list[Verdict]:

@@ -36,7 +36,7 @@ def find_binding_breaches(
         breaches = find_change_breaches(call, change, is_one_commit=not change.path)
         return [each for each in breaches if each.is_binding]
 
-    found = read_changes(call, span).map(lambda parts: [(it, binding(it)) for it in parts.value])
+    found = read_changes(call, span).map(lambda parts: [(it, binding(it)) for it in parts])
     pairs = ((change, each) for change, breaches in found.value_or([]) for each in breaches)
     if span.only and any(depends_on_other_files(*each) for each in pairs):
         return find_binding_breaches(call, span._replace(only=()))

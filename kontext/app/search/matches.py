@@ -11,13 +11,11 @@ from kontext.adapters.cache.stemmer import stem_words
 from kontext.adapters.git.file_search import list_untracked_documents
 from kontext.app.call import Call
 from kontext.app.knowledge.state import find_readable_state
-from kontext.app.notes import Notes
 from kontext.app.search.meaning import rerank_by_meaning
 from kontext.domain import reasons
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citations import find_citations, get_citation_table
 from kontext.domain.records.entry import KINDS
-from kontext.domain.refusals import Noted
 from kontext.domain.routing.paths import join
 from kontext.domain.search import query
 from kontext.domain.search.hits import Match, choose_best_matches, put_named_first, widen_shortlist
@@ -71,13 +69,11 @@ def search(
     kinds: Collection[str],
     limit: int,
     vectors: Vectors | None = None,
-) -> Noted[list[Match]]:
+) -> list[Match]:
     """The best matches, or none and a note if SQLite cannot search."""
-    notes = Notes()
-    found = notes.attempt(
-        lambda: search_or_fail(call, checkouts, text, kinds, limit, vectors), None
+    return call.notes.attempt(
+        lambda: search_or_fail(call, checkouts, text, kinds, limit, vectors), []
     )
-    return found or notes.on([])
 
 
 def search_or_fail(
@@ -87,21 +83,21 @@ def search_or_fail(
     kinds: Collection[str],
     limit: int,
     vectors: Vectors | None = None,
-) -> Noted[list[Match]]:
+) -> list[Match]:
     """The best matches. The index is the one in the first checkout's cache."""
-    words, notes = query.split_query(text), Notes()
+    words = query.split_query(text)
     if not words or not limit:
-        return Noted([])
+        return []
     owners: list[CheckoutKnowledge] = []  # for each feed
     feeds: list[Feed] = []
     candidates = {}
     for knowledge in checkouts:
-        own = notes.take(_gather_feeds(call, knowledge, kinds))
+        own = _gather_feeds(call, knowledge, kinds)
         if "inbox" in kinds and find_readable_state(call, knowledge.view):
             from kontext.app.reading.candidates import read_open_candidates
 
-            entries, more = read_open_candidates(call, knowledge.view)
-            notes.add(*more)
+            entries = read_open_candidates(call, knowledge.view)
+
             candidates[knowledge.view.root] = {e.candidate.id: e for e in entries}
             drafts = {entry.candidate.id: entry.candidate.draft for entry in entries}
             own.append(search_feeds.make_inbox_feed(knowledge.view.root, drafts))
@@ -122,7 +118,7 @@ def search_or_fail(
             ref = entry.ref if entry else ""
             yield Match(owners[n], feeds[n].category, name, unit, each.score, ref)
 
-    def look_up(index: SearchIndex) -> Noted[list[Match]]:
+    def look_up(index: SearchIndex) -> list[Match]:
         ranked = index.ranked(clauses, kinds, classify_intent(text))
         if vectors:
             ranked = rerank_by_meaning(index, vectors, ranked, text, kinds, limit)
@@ -135,43 +131,38 @@ def search_or_fail(
             for n, section in index.synced.items()
             for each in section.skipped[:_MOST_SKIPPED_NAMED]
         )
-        return Notes(*index.failures, *skipped).on(matches)
+        call.notes.add(*index.failures, *skipped)
+        return matches
 
     cache = call.repository(checkouts[0].view).cache
-    matches = notes.take(
-        cache.use(lambda db: look_up(SearchIndex(db, feeds, call.session.progress)))
-    )
+    matches = cache.use(lambda db: look_up(SearchIndex(db, feeds, call.session.progress)))
     if vectors and vectors.lacking:
-        notes.add(PARTLY_EMBEDDED(lacking=vectors.lacking, texts=vectors.texts))
-    return notes.on(matches)
+        call.notes.add(PARTLY_EMBEDDED(lacking=vectors.lacking, texts=vectors.texts))
+    return matches
 
 
-def embed_all(call: Call, checkouts: Sequence[CheckoutKnowledge], vectors: Vectors) -> Noted[None]:
+def embed_all(call: Call, checkouts: Sequence[CheckoutKnowledge], vectors: Vectors) -> None:
     """Give entries and documents their vectors, as far as `vectors` may make new ones."""
-    notes = Notes()
-    feeds = [
-        f for each in checkouts for f in notes.take(_gather_feeds(call, each, [*KINDS, "doc"]))
-    ]
+    feeds = [f for each in checkouts for f in _gather_feeds(call, each, [*KINDS, "doc"])]
     cache = call.repository(checkouts[0].view).cache
     cache.use(lambda db: vectors.of_sections(SearchIndex(db, feeds, call.session.progress)))
-    return notes.on(None)
 
 
-def _gather_feeds(
-    call: Call, knowledge: CheckoutKnowledge, kinds: Collection[str]
-) -> Noted[list[Feed]]:
-    view, reader, notes, feeds = knowledge.view, call.reader(knowledge.view), Notes(), []
+def _gather_feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[str]) -> list[Feed]:
+    view, reader, feeds = knowledge.view, call.reader(knowledge.view), []
     if any(kind in kinds for kind in KINDS):
         feeds.append(search_feeds.make_entry_feed(reader, knowledge))
     if "doc" in kinds and view.checkout:
-        files = [*notes.attempt(lambda: search_feeds.list_tracked_documents(reader, knowledge), ())]
+        files = [
+            *call.notes.attempt(lambda: search_feeds.list_tracked_documents(reader, knowledge), ())
+        ]
         if view.in_workspace:
-            new = notes.attempt(lambda: list_untracked_documents(reader.repository), ())
+            new = call.notes.attempt(lambda: list_untracked_documents(reader.repository), ())
             files += select_searched_documents(new, knowledge.settings, knowledge.catalog.records)
         feeds.append(search_feeds.make_document_feed(reader, files))
     if "commit" in kinds and view.checkout:
         feeds.append(search_feeds.make_commit_feed(reader, knowledge.head))
-    return notes.on(feeds)
+    return feeds
 
 
 # MERGED: Taking the secrets out of the few matches that a search shows, each judged by its who

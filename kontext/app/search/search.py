@@ -11,14 +11,13 @@ from returns.result import Result
 
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import redact_matches, search_or_fail
 from kontext.app.search.meaning import choose_vectors
 from kontext.app.sharing.submodules import read_with_submodules
 from kontext.domain.knowledge.listing import quote_title, render_marked_ref
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.search.hits import Hit, make_hit, parse_kinds
@@ -62,7 +61,7 @@ class SearchRequest(Request[Search]):
             from kontext.app.sharing.submodules import find_checkouts_beneath, read_clones
 
             if clones := find_checkouts_beneath(call):
-                every = Noted(read_clones(call, clones))
+                every = read_clones(call, clones)
                 return parse_kinds(self.kinds).map(lambda it: self._search(call, None, every, it))
         return Result.do(
             self._search(call, checkout, read_with_submodules(call, checkout), kinds)
@@ -74,16 +73,14 @@ class SearchRequest(Request[Search]):
         self,
         call: Call,
         checkout: Checkout | None,
-        covered: Noted[Sequence[CheckoutKnowledge]],
+        checkouts: Sequence[CheckoutKnowledge],
         kinds: Sequence[str],
     ) -> Search:
         """With no checkout, it is a folder of clones that answers."""
-        notes, words = Notes(), split_query(self.query)
-        checkouts = notes.take(covered)
-        vectors = notes.attempt(lambda: choose_vectors(call, checkout, self.query), None)
-        matches = notes.take(
-            search_or_fail(call, checkouts, self.query, kinds, self.limit, vectors)
-        )
+        words = split_query(self.query)
+
+        vectors = call.notes.attempt(lambda: choose_vectors(call, checkout, self.query), None)
+        matches = search_or_fail(call, checkouts, self.query, kinds, self.limit, vectors)
         hits = pvector(make_hit(match, words) for match in redact_matches(call, matches))
         repo = call.repo(checkout) if checkout else describe_folder_of_clones(call.probe.start)
-        return Search(repo, hits, notes=notes.all())
+        return Search(repo, hits)

@@ -14,7 +14,6 @@ from kontext.adapters.errors import MachineError
 from kontext.adapters.semantic.switch import SWITCH_FILE, Switch, has_extra, read_switch
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import embed_all
 from kontext.app.search.meaning import find_clone_dir, open_vectors
@@ -97,15 +96,16 @@ def _find_working_model(call: Call, clone: str) -> str | None:
 
 
 def _report(call: Call, checkout: Checkout, most_new: int) -> Semantic:
-    repo, clone, notes = call.repo(checkout), find_clone_dir(call, checkout), Notes()
-    if (switch := notes.attempt(lambda: read_switch(clone), None)) is None:
-        is_damaged = bool(notes.all())
-        notes.add(None if has_extra() else reasons.NO_EXTRA())
-        return Semantic(repo, is_damaged, notes=notes.all())
+    repo, clone = call.repo(checkout), find_clone_dir(call, checkout)
+    with call.notes.apart() as damage:
+        switch = call.notes.attempt(lambda: read_switch(clone), None)
+    if switch is None:
+        call.notes.add(*damage, None if has_extra() else reasons.NO_EXTRA())
+        return Semantic(repo, bool(damage))
     if (
-        vectors := notes.attempt(lambda: open_vectors(call, clone, switch, most_new), None)
+        vectors := call.notes.attempt(lambda: open_vectors(call, clone, switch, most_new), None)
     ) is None:
-        return Semantic(repo, True, switch.folder, notes=notes.all())
-    notes.take(embed_all(call, notes.take(read_with_submodules(call, checkout)), vectors))
+        return Semantic(repo, True, switch.folder)
+    embed_all(call, read_with_submodules(call, checkout), vectors)
     embedded = vectors.texts - vectors.lacking
-    return Semantic(repo, True, switch.folder, vectors.texts, embedded, notes=notes.all())
+    return Semantic(repo, True, switch.folder, vectors.texts, embedded)

@@ -14,7 +14,6 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.disk.writing import change_files
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.setup.installed import can_run, plan_host_files
 from kontext.domain.hosts import reasons
@@ -66,7 +65,7 @@ class ConnectRequest(Request[Connected]):
         return call.target().bind(lambda checkout: self._connect(call, checkout))
 
     def _connect(self, call: Call, checkout: Checkout) -> Result[Connected, Refusal]:
-        host, notes, by_file = HOSTS[self.host], Notes(), {}
+        host, by_file = HOSTS[self.host], {}
         for file, edit, flaw in plan_host_files(
             call, checkout, host, hooks=self.hooks, in_turn=True
         ):
@@ -75,9 +74,11 @@ class ConnectRequest(Request[Connected]):
             loss = find_lost_command(host, edit.unwrap())
             if loss and self.write:
                 return Failure(loss)
-            notes.add(loss, *list_remarks(edit.unwrap()))
+            call.notes.add(loss, *list_remarks(edit.unwrap()))
             by_file[edit.unwrap().file] = edit.unwrap()
-            notes.add(reasons.REJECTED(host=host.name, file=file, cause=flaw) if flaw else None)
+            call.notes.add(
+                reasons.REJECTED(host=host.name, file=file, cause=flaw) if flaw else None
+            )
         edits = list(by_file.values())
         if self.write:
             due = [edit for edit in edits if edit.changes]
@@ -87,13 +88,11 @@ class ConnectRequest(Request[Connected]):
             change_files(checkout.root, [(e.file, e.before, e.after) for e in due])
         if self.hooks and not host.hooks:
             known = ", ".join(each.name for each in HOSTS.values() if each.hooks)
-            notes.add(reasons.NO_AGENT_HOOKS(host=host.name, known=known))
+            call.notes.add(reasons.NO_AGENT_HOOKS(host=host.name, known=known))
         if not can_run(call, checkout, PROGRAM):
-            notes.add(reasons.NOT_ON_PATH(who=host.name))
+            call.notes.add(reasons.NOT_ON_PATH(who=host.name))
         changes = pvector(map(_describe_edit, edits))
-        return Success(
-            Connected(call.repo(checkout), host.name, self.write, changes, notes=notes.all())
-        )
+        return Success(Connected(call.repo(checkout), host.name, self.write, changes))
 
 
 def _describe_edit(edit: FileEdit) -> FileChange:

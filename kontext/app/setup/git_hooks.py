@@ -12,7 +12,6 @@ from kontext.adapters.disk.writing import lock_clone
 from kontext.adapters.git.hooks import HooksFolder
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.requests import Request
 from kontext.app.setup.installed import read_git_hooks
 from kontext.domain.git_hooks import installation
@@ -48,15 +47,14 @@ class InstallRequest(Request[GitHooks]):
         return call.target().bind(lambda checkout: self._install(call, checkout))
 
     def _install(self, call: Call, checkout: Checkout) -> Result[GitHooks, Refusal]:
-        notes = Notes()
         for each in _list_checkouts_with_stores(call, checkout):
             hooks = read_git_hooks(call, each)
             if (refusal := hooks.why_not_installable()) and each is checkout:
                 return Failure(refusal)
-            notes.add(
+            call.notes.add(
                 refusal, *(_apply_plan(call, each, plan_install) if hooks.is_ours_to_write else ())
             )
-        return Success(replace(_report_hooks(call, checkout), notes=notes.all()))
+        return Success(_report_hooks(call, checkout))
 
 
 class UninstallRequest(Request[GitHooks]):
@@ -64,11 +62,10 @@ class UninstallRequest(Request[GitHooks]):
         return call.target().map(lambda checkout: self._uninstall(call, checkout))
 
     def _uninstall(self, call: Call, checkout: Checkout) -> GitHooks:
-        notes = Notes()
         for each in [checkout, *call.submodule_checkouts(checkout)]:
-            notes.add(*_apply_plan(call, each, plan_uninstall))
+            call.notes.add(*_apply_plan(call, each, plan_uninstall))
             HooksFolder(call.repository(each).git).tidy()
-        return replace(_report_hooks(call, checkout), advice=None, notes=notes.all())
+        return replace(_report_hooks(call, checkout), advice=None)
 
 
 class HooksStatusRequest(Request[GitHooks]):

@@ -17,7 +17,6 @@ from kontext.app.call import Call
 from kontext.app.knowledge.record_folders import read_folder_use
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.learn.leads import list_open_leads, show_lead
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.setup.installed import check_store_ignored
 from kontext.domain.hosts.registry import HOSTS
@@ -25,7 +24,7 @@ from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.learning.leads import FoundLead
 from kontext.domain.learning.listing import Lead, format_capture_command, format_headline
 from kontext.domain.reasons import DISK_FAILED
-from kontext.domain.refusals import Noted, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.setup import first_store
@@ -80,7 +79,7 @@ class InitRequest(Request[Initialized]):
         return call.target().bind(lambda checkout: self._init(call, checkout))
 
     def _init(self, call: Call, checkout: Checkout) -> Result[Initialized, Refusal]:
-        knowledge, notes = read_knowledge(call, checkout), Notes()
+        knowledge = read_knowledge(call, checkout)
         adopted, planned = None, {}
         if not checkout.has_store:
             branch = () if self.force else find_branch_with_store(call.repository(checkout))
@@ -101,10 +100,12 @@ class InitRequest(Request[Initialized]):
             return Failure(admitted.failure())
         for file, data in planned.items():
             write_file(checkout.root, file, data)
-        notes.add(
-            notes.attempt(lambda: check_store_ignored(call, checkout, knowledge.settings), None)
+        call.notes.add(
+            call.notes.attempt(
+                lambda: check_store_ignored(call, checkout, knowledge.settings), None
+            )
         )
-        found = notes.attempt(lambda: notes.take(_find_first_leads(call, checkout)), ())
+        found = call.notes.attempt(lambda: _find_first_leads(call, checkout), ())
         dir = None if checkout.root == call.probe.start else checkout.root
         leads = [show_lead(call, checkout, checkout, clue) for clue in found]
         suggestions = pvector(
@@ -115,10 +116,10 @@ class InitRequest(Request[Initialized]):
             if clue.commits
         )
         started = (call.repo(checkout), pvector(planned), adopted)
-        return Success(Initialized(*started, suggestions, pvector(leads), dir, notes=notes.all()))
+        return Success(Initialized(*started, suggestions, pvector(leads), dir))
 
 
-def _find_first_leads(call: Call, checkout: Checkout) -> Noted[list[FoundLead]]:
+def _find_first_leads(call: Call, checkout: Checkout) -> list[FoundLead]:
     """The leads that can be recorded as they stand. Conversations are read only on request."""
-    clues, notes = list_open_leads(call, checkout, ("history", "documents"), (), 2 * _LEADS_SHOWN)
-    return Noted([clue for clue in clues if len(clue.commits) <= 1][:_LEADS_SHOWN], notes)
+    clues = list_open_leads(call, checkout, ("history", "documents"), (), 2 * _LEADS_SHOWN)
+    return [clue for clue in clues if len(clue.commits) <= 1][:_LEADS_SHOWN]

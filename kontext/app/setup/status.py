@@ -1,6 +1,6 @@
 """For `status`: what is wrong with the machine, and with what is connected to a checkout."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,7 +18,6 @@ from kontext.app.call import Call
 from kontext.app.knowledge.record_folders import gather_passed_over
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
 from kontext.app.knowledge.state import find_state_owner
-from kontext.app.notes import Notes
 from kontext.app.requests import Request
 from kontext.app.setup.installed import (
     can_run,
@@ -50,7 +49,6 @@ class Setup(NamedTuple):
     hosts: Sequence[HostConnection] = ()
     git_hooks: Sequence[GitHook] = ()
     problems: Sequence[Refusal] = ()
-    notes: Sequence[Note] = ()
 
 
 def find_machine_problems(call: Call, checkout: Checkout) -> list[Refusal]:
@@ -92,8 +90,8 @@ def examine_setup(call: Call, checkout: Checkout) -> Setup:
     examined = list(examine_hosts(files))
     hosts = [host for host, *_ in examined if host.registered or host.hooks]
     problems = [problem for each in examined for problem in each.problems]
-    notes = Notes(*(remark for each in examined for remark in each.remarks))
-    own = notes.attempt(lambda: read_git_hooks(call, checkout), None)
+    call.notes.add(*(remark for each in examined for remark in each.remarks))
+    own = call.notes.attempt(lambda: read_git_hooks(call, checkout), None)
     git_hooks = own.hooks() if own else []
     problems += own.problems() if own else ()
     users = [each.host for each in hosts] + ["git"] * any(hook.runs for hook in git_hooks)
@@ -101,10 +99,10 @@ def examine_setup(call: Call, checkout: Checkout) -> Setup:
         problems.append(NOT_ON_PATH(who=" and ".join(users)))
     settings = read_knowledge(call, checkout).settings
     if checkout.has_store and (
-        ignored := notes.attempt(lambda: check_store_ignored(call, checkout, settings), None)
+        ignored := call.notes.attempt(lambda: check_store_ignored(call, checkout, settings), None)
     ):
         problems.append(ignored)
-    return Setup(hosts, git_hooks, problems, notes.all())
+    return Setup(hosts, git_hooks, problems)
 
 
 # MERGED: status: the topology, what is wrong with it, and what mends that.
@@ -195,9 +193,9 @@ class StatusRequest(Request[Status]):
             return Success(_report_clones(call, clones))
         return call.target().map(lambda checkout: _report_checkout(call, checkout))
 
-    def notes(self, call: Call, own: Iterable[Note]) -> PVector[Note]:
+    def select_notes(self, call: Call) -> PVector[Note]:
         as_problems = set(map(make_note, call.probe.failures.values()))
-        notes = (note for note in call.notes(own) if note.code != "unusable")
+        notes = (note for note in call.notes.all() if note.code != "unusable")
         return pvector(note for note in notes if note not in as_problems)
 
 
@@ -218,7 +216,7 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
                 submodules.append(ShownSubmodule(path, inner.has_store, True, inner.branch, count))
             else:
                 problems.append(reasons.TOO_DEEP(path=path, limit=limits.SUBMODULE_DEPTH))
-    fallback = find_fallback_view(call, every[checkout].view)
+    find_fallback_view(call, every[checkout].view)  # for its note
     others = [each for each in call.probe.worktrees(checkout) if each.root != checkout.root]
     setup = examine_setup(call, checkout)
     sources, of_sources = read_source_status(call, every[checkout], checkout.root)
@@ -243,7 +241,6 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
             for each in gather_passed_over(call, knowledge, samples=outer == checkout)
         ),
         inherited=pvector(sources),
-        notes=pvector([*fallback.notes, *setup.notes]),
     )
 
 

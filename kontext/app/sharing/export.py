@@ -20,7 +20,6 @@ from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.revisions import open_revision
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.export import plan
@@ -108,11 +107,10 @@ class ExportRequest(Request[Exported]):
         format = _follow_link(call, checkout, _FORMATS[self.host])
         entries = list_exported_entries(inheritance)
         wanted = list(build_rules_files(self.host, format, entries, repository.tracked()))
-        notes = Notes()
         if left_out := len(entries) - sum(len(each.entries) for each in wanted):
-            notes.add(plan.LEFT_OUT(count=format_count(left_out, "entry", "entries")))
+            call.notes.add(plan.LEFT_OUT(count=format_count(left_out, "entry", "entries")))
         if unreadable := knowledge.catalog.unreadable:
-            notes.add(SOME_UNREADABLE(count=format_count(len(unreadable), "file")))
+            call.notes.add(SOME_UNREADABLE(count=format_count(len(unreadable), "file")))
 
         def admit_steps(steps: Sequence[ExportStep]) -> Result[Sequence[ExportStep], Refusal]:
             tree = call.reader(knowledge.view).tree
@@ -121,14 +119,14 @@ class ExportRequest(Request[Exported]):
             loss = loss or _check_for_edits(call, checkout, self.host, format, steps)
             if loss and self.write:
                 return Failure(loss)
-            notes.add(loss)
+            call.notes.add(loss)
             due = (step.file for step in steps if self.write and step.action != "keep")
             return call.admit_files(checkout.root, due).map(lambda _: steps)
 
         def carry_out(steps: Sequence[ExportStep]) -> Exported:
             for sample in wanted[:1]:
-                if notes.attempt(partial(repository.is_ignored, sample.file), False):
-                    notes.add(plan.IGNORED(file=sample.file))
+                if call.notes.attempt(partial(repository.is_ignored, sample.file), False):
+                    call.notes.add(plan.IGNORED(file=sample.file))
             due = [(step.file, step.before, step.after) for step in steps if step.action != "keep"]
             if can_write_git_dir:
                 # This comes first, so that a killed export leaves no file that looks edited.
@@ -143,7 +141,6 @@ class ExportRequest(Request[Exported]):
                 self.write or not due,
                 pvector(map(_describe_step, steps)),
                 self.check,
-                notes=notes.all(),
             )
 
         # An agent's sandbox lets it write these files, and no lock or log in the git directory.

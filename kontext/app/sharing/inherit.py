@@ -16,7 +16,7 @@ from kontext.adapters.git.default_branch import count_commits_behind
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import check_personal_settings, read_edges, read_inheritance
 from kontext.domain import reasons as core_reasons
@@ -89,8 +89,8 @@ class InheritRequest(Request[Inherited]):
         call.knowledge.clear()
         inheritance = read_inheritance(call, read_knowledge(call, checkout))
         count = sum(len(s.catalog.entries) for s in inheritance.sources if s.view.root == root)
-        notes = Notes(*inheritance.refusals).all()
-        return written.map(lambda it: Inherited(call.repo(checkout), path, it, count, notes=notes))
+        call.notes.add(*inheritance.refusals)
+        return written.map(lambda it: Inherited(call.repo(checkout), path, it, count))
 
 
 def _find_clone_url(call: Call, checkout: Checkout, found: Location) -> str | None:
@@ -98,7 +98,7 @@ def _find_clone_url(call: Call, checkout: Checkout, found: Location) -> str | No
     if clone is None or clone == checkout or found.path != ".":
         return None
     repository = call.repository(clone)
-    return Notes().attempt(lambda: repository.read_setting("remote.origin.url"), None) or clone.root
+    return attempt_quietly(lambda: repository.read_setting("remote.origin.url"), None) or clone.root
 
 
 def _write_setting(call: Call, checkout: Checkout, setting: str) -> Result[str | None, Refusal]:
@@ -125,7 +125,7 @@ def read_source_status(
 
     def shown(source: CheckoutKnowledge) -> SourceStatus:
         view, pin = source.view, None if source.view.root in personal else source.head
-        lag = pin and Notes().attempt(
+        lag = pin and attempt_quietly(
             lambda: count_commits_behind(
                 call.repository(view), pin, _read_followed_branch(call, view.root)
             ),

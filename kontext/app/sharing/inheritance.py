@@ -9,7 +9,7 @@ from pyrsistent import pmap
 from kontext.adapters.user_sources import read_user_inherits, resolve_user_path
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain import limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
 from kontext.domain.records.entry import Entry
@@ -77,7 +77,7 @@ class _Walk(NamedTuple):
             return edge
         path = paths.strip_folder(outer.root, edge.target)
         pin = self.pins.get(edge.target) or read_pin(call, outer, path)
-        source = Notes().attempt(
+        source = attempt_quietly(
             lambda: _read_at_pin(call, outer, path, pin, self.only_committed), None
         )
         if source is None:
@@ -97,7 +97,7 @@ def read_edges(
     view = knowledge.view
     if view.mode is ViewMode.FALLBACK_BRANCH:  # its submodules are not this checkout's
         return []
-    own = list_edges(knowledge, Notes().attempt(lambda: _list_submodules(call, view), {}))
+    own = list_edges(knowledge, attempt_quietly(lambda: _list_submodules(call, view), {}))
     personal = list(_list_personal_edges(call, view)) if with_personal else []
     if defect := view.dirs.defect:  # which is why it has no submodules
         refusal = explain_defect(view.root, defect)
@@ -106,7 +106,7 @@ def read_edges(
 
 
 def read_pin(call: Call, outer: View, path: str) -> str:
-    return Notes().attempt(lambda: call.reader(outer).gitlinks([path]).get(path), None) or ""
+    return attempt_quietly(lambda: call.reader(outer).gitlinks([path]).get(path), None) or ""
 
 
 def _list_submodules(call: Call, view: View) -> dict[str, str]:
@@ -141,7 +141,7 @@ def _find_commit_holder(call: Call, chain: Sequence[View], commit: str) -> View 
             f"holds:{commit[:2]}", commit, lambda: repository.objects.commit(commit) is not None
         )
 
-    return Notes().attempt(lambda: next(filter(holds, chain), None), None)
+    return attempt_quietly(lambda: next(filter(holds, chain), None), None)
 
 
 def _list_personal_edges(call: Call, view: View) -> Iterator[Edge]:

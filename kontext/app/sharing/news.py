@@ -6,11 +6,10 @@ from kontext.adapters.cache import codecs
 from kontext.adapters.git.default_branch import Divergence, find_divergence, list_changes_on_default
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
-from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
 from kontext.domain.sharing.inheritance import Inheritance
 from kontext.domain.sharing.news import DefaultBranchChanges, apply_news, collect_branch_changes
@@ -25,10 +24,10 @@ _CODEC: codecs.Codec[DefaultBranchChanges] = codecs.Codec(
 _Branches = tuple[CheckoutKnowledge, CheckoutKnowledge | None]
 
 
-def read_news(call: Call, inheritance: Inheritance) -> Noted[_Branches]:
+def read_news(call: Call, inheritance: Inheritance) -> _Branches:
     """The heir's knowledge with its outdated entries marked, and the entries that it lacks."""
     own = inheritance.heir
-    checkout, head, no_news = own.view.checkout, own.head, Noted((own, None))
+    checkout, head, no_news = own.view.checkout, own.head, (own, None)
     if checkout is None or head is None:
         return no_news
     if not (checkout.has_store or own.catalog.entries or inheritance.sources):
@@ -36,7 +35,7 @@ def read_news(call: Call, inheritance: Inheritance) -> Noted[_Branches]:
     if checkout.branch is None and call.relations().as_submodule(checkout):
         return no_news  # it is where its superproject wants it
 
-    def gather() -> Noted[_Branches]:
+    def gather() -> _Branches:
         repository = call.repository(own.view)
         if (ahead := find_divergence(repository, checkout.branch, head)) is None:
             return no_news
@@ -49,10 +48,10 @@ def read_news(call: Call, inheritance: Inheritance) -> Noted[_Branches]:
             _CODEC,
         )
         moved = (pin for pin in pins if decided.changes.get(pin) == "M")
-        notes = Notes(*(MOVED_THERE(branch=ahead.branch, name=pin) for pin in moved))
-        return notes.on(apply_news(own, decided, tip))
+        call.notes.add(*(MOVED_THERE(branch=ahead.branch, name=pin) for pin in moved))
+        return apply_news(own, decided, tip)
 
-    return Notes().attempt(gather, no_news)
+    return attempt_quietly(gather, no_news)
 
 
 def _read_changes(

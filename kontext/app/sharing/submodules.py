@@ -5,12 +5,10 @@ from functools import partial
 from kontext.adapters.disk.files import WorkingTree
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.refusals import refuse_bare_start
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain import limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.refusals import Noted
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing.clones import (
     choose_one_per_clone,
@@ -19,9 +17,9 @@ from kontext.domain.sharing.clones import (
 )
 
 
-def read_with_submodules(call: Call, checkout: Checkout) -> Noted[list[CheckoutKnowledge]]:
+def read_with_submodules(call: Call, checkout: Checkout) -> list[CheckoutKnowledge]:
     """A checkout, then its submodules that have knowledge, at their pins if uninitialized."""
-    live, notes = [checkout, *call.submodule_checkouts(checkout)], Notes()
+    live = [checkout, *call.submodule_checkouts(checkout)]
     relations, views = call.relations(), list(map(call.view, live))
     for outer in live:
         depth = len(relations.lineage(outer)) - len(relations.lineage(checkout))
@@ -31,8 +29,8 @@ def read_with_submodules(call: Call, checkout: Checkout) -> Noted[list[CheckoutK
 
             left = limits.SUBMODULE_DEPTH - depth
             pins = partial(revisions.open_pins_beneath, call, call.view(outer), absent, left)
-            views += notes.attempt(pins, ())
-    notes.add(*find_fallback_view(call, views[0]).notes)
+            views += call.notes.attempt(pins, ())
+    find_fallback_view(call, views[0])  # for its note
     own, *inner = (read_knowledge(call, view) for view in views)
     knowing = (
         k for k in inner if k.catalog.entries or (k.view.checkout and k.view.checkout.has_store)
@@ -40,7 +38,7 @@ def read_with_submodules(call: Call, checkout: Checkout) -> Noted[list[CheckoutK
     # Overrides show, a source is read at its pin, and a person's sources are among them.
     inheritance = read_inheritance(call, own)
     by_root = {each.view.root: each for each in (inheritance.heir, *knowing, *inheritance.sources)}
-    return notes.on(list(by_root.values()))
+    return list(by_root.values())
 
 
 # MERGED: The clones directly beneath a start directory that is in no checkout.

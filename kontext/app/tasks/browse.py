@@ -29,7 +29,7 @@ from kontext.domain.projects.task import (
     has_conversation,
     list_chips,
 )
-from kontext.domain.refusals import Note, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.text import fit_line
 
 
@@ -80,7 +80,7 @@ class TaskAnswer(Answer):
             yield f"{message.number}. ({message.delivery}) {words}"
 
 
-def show_task(task: Task, *notes: Note) -> TaskAnswer:
+def show_task(task: Task) -> TaskAnswer:
     has_failed = task.state == "failed"
     messages = (
         ShownMessage(m.number, m.text, list_chips(m), m.delivery, m.is_set_aside)
@@ -104,7 +104,6 @@ def show_task(task: Task, *notes: Note) -> TaskAnswer:
             task.mode or None,
             task.model or None,
         ),
-        notes=pvector(notes),
     )
 
 

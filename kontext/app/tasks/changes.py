@@ -14,7 +14,6 @@ from kontext.adapters.git.program import Git
 from kontext.adapters.git.snapshots import take_snapshot
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
@@ -27,7 +26,7 @@ from kontext.domain.projects.task import (
     is_open_ended,
     list_spans,
 )
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.secrets.redaction import redact_diff
@@ -36,19 +35,19 @@ from kontext.domain.text import fit_line, split_lines
 _LONGEST_DIFF = 200_000
 
 
-def record_trees(call: Call, root: str) -> Noted[tuple[Tree, ...]]:
+def record_trees(call: Call, root: str) -> tuple[Tree, ...]:
     """Record the files of a checkout and its submodules, skipping any that git cannot read."""
 
     def record_tree(checkout: Checkout) -> Tree | None:
         repository = call.repository(checkout)
-        return notes.attempt(
+        return call.notes.attempt(
             lambda: Tree(checkout.root, take_snapshot(repository), repository.head().commit or ""),
             None,
         )
 
-    notes, top = Notes(), find_checkout_at(call, root)
+    top = find_checkout_at(call, root)
     checkouts = [top, *call.submodule_checkouts(top)] if top else []
-    return notes.on(tuple(filter(None, map(record_tree, checkouts))))
+    return tuple(filter(None, map(record_tree, checkouts)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,23 +83,22 @@ class ChangesRequest(Request[TaskChanges]):
         return found.map(lambda task: self._list_changes(call, task))
 
     def _list_changes(self, call: Call, task: Task) -> TaskChanges:
-        notes = Notes()
-        now = notes.take(record_trees(call, task.checkout)) if is_open_ended(task.turns) else ()
+        now = record_trees(call, task.checkout) if is_open_ended(task.turns) else ()
         spans = list(list_spans(task.turns, now))
         gits = {}
         for root in dict.fromkeys(span.checkout for span in spans):
             if checkout := find_checkout_at(call, root):
                 gits[root] = call.repository(checkout).git
             else:
-                notes.add(reasons.CHANGES_GONE(checkout=root))
+                call.notes.add(reasons.CHANGES_GONE(checkout=root))
         if task.opened_with and not any(turn.before for turn in task.turns):
-            notes.add(reasons.CHANGES_UNRECORDED())
+            call.notes.add(reasons.CHANGES_UNRECORDED())
         known: dict[Span, list[snapshots.Difference]] = {}
 
         def differences(span: Span) -> list[snapshots.Difference]:
             if span not in known:
                 found = snapshots.compare_snapshots(gits[span.checkout], span.before, span.after)
-                known[span] = notes.attempt(lambda: list(found), [])
+                known[span] = call.notes.attempt(lambda: list(found), [])
             return known[span]
 
         changed = ((s, [each.path for each in differences(s)]) for s in spans if s.checkout in gits)
@@ -113,7 +111,7 @@ class ChangesRequest(Request[TaskChanges]):
         starts = (tree for turn in task.turns for tree in turn.before)
         base = next((tree.head for tree in starts if tree.checkout == task.checkout), "")
         in_order = pvector(sorted(files, key=lambda file: file.path))
-        return TaskChanges(in_order, base or None, notes=notes.all())
+        return TaskChanges(in_order, base or None)
 
     def _show_file(
         self, git: Git, task: Task, span: Span, found: snapshots.Difference

@@ -15,7 +15,6 @@ from kontext.adapters.git import directories, index, worktrees
 from kontext.adapters.git.identity import claim_token_if_linked
 from kontext.adapters.state.project_store import ProjectStore, require_project
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects, open_projects_in
 from kontext.app.requests import Request, argument
@@ -25,7 +24,7 @@ from kontext.domain.projects import editing, lifecycle, reasons
 from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.project import LoggedChange, Project
 from kontext.domain.projects.task import Message, Task, has_conversation, is_in_session
-from kontext.domain.refusals import Note, Noted, Refusal, is_successful, make_note
+from kontext.domain.refusals import Note, Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import may_change
 from kontext.domain.routing.topology import Checkout
@@ -39,7 +38,6 @@ def use_new_worktree(
     checkout: Checkout,
     title: str,
     reserved: Collection[str],
-    notes: Notes,
     use: Callable[[str], Result[T, Refusal]],
 ) -> Result[T, Refusal]:
     """Call `use` with the checkout's root in a new worktree, which is removed if `use` fails.
@@ -56,7 +54,7 @@ def use_new_worktree(
     if repository.head().commit is None:
         return Failure(reasons.NO_COMMIT_TO_BRANCH(checkout=top.root))
     if index.list_changed_files(repository.git):
-        notes.add(reasons.LEFT_BEHIND(checkout=top.root))
+        call.notes.add(reasons.LEFT_BEHIND(checkout=top.root))
     beside = relations.outermost(call.probe.worktrees(top)[0]).root
     name = make_slug(" ".join(title.split()[:_WORDS_IN_A_NAME]))
     new, is_used = (
@@ -64,7 +62,7 @@ def use_new_worktree(
         False,
     )
     try:
-        _clone_submodules(call, top, new.root, notes)
+        _clone_submodules(call, top, new.root)
         root = paths.join(new.root, paths.strip_folder(top.root, checkout.root))
         used = (
             use(root)
@@ -78,13 +76,13 @@ def use_new_worktree(
             worktrees.remove_worktree(repository.git, new)
 
 
-def _clone_submodules(call: Call, top: Checkout, root: str, notes: Notes) -> None:
+def _clone_submodules(call: Call, top: Checkout, root: str) -> None:
     for inner in call.submodule_checkouts(top):
         if declared := call.relations().as_submodule(inner):
             parent = paths.join(root, paths.strip_folder(top.root, declared.parent.root))
             source = call.repository(inner).git
             clone = partial(worktrees.clone_submodule, source, parent, declared.name, declared.path)
-            notes.attempt(clone, None)
+            call.notes.attempt(clone, None)
 
 
 # MERGED: Creating a task, adding to it, and ending it, with no agent involved.
@@ -111,18 +109,15 @@ class TaskCreateRequest(Request[TaskAnswer]):
     )
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
-        notes = Notes()
         return Result.do(
-            show_task(task, *notes.all())
+            show_task(task)
             for checkout in call.target()
             for store in open_projects_in(call, checkout)
             for project in store.project(self.project)
             for message in lifecycle.compose_message(project, self.message, self.refs)
-            for create in Success(partial(self._create, call, store, project, message, notes))
+            for create in Success(partial(self._create, call, store, project, message))
             for task in (
-                use_new_worktree(
-                    call, checkout, message.text, _list_used_checkouts(store), notes, create
-                )
+                use_new_worktree(call, checkout, message.text, _list_used_checkouts(store), create)
                 if self.worktree
                 else create(checkout.root)
             )
@@ -134,10 +129,9 @@ class TaskCreateRequest(Request[TaskAnswer]):
         store: ProjectStore,
         project: Project,
         composed: Message,
-        notes: Notes,
         root: str,
     ) -> Result[Task, Refusal]:
-        message = notes.take(situate_message(call, composed, root))
+        message = situate_message(call, composed, root)
         worktree = claim_token_if_linked(root)
         with store.writing() as transaction:
             return Result.do(
@@ -166,14 +160,14 @@ class QueueRequest(Request[TaskAnswer]):
 
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         return Result.do(
-            show_task(longer, *notes, *waited)
+            show_task(longer)
             for store in open_projects(call)
             for task in store.task(self.id)
             for project in store.project(task.project)
             for composed in lifecycle.compose_message(project, self.message, self.refs)
             for root in _choose_follow_up_checkout(call, store, task)
-            for message, notes in Success(situate_message(call, composed, root))
-            for stopped, waited in Success(_wait_for_stop(store, task))
+            for message in Success(situate_message(call, composed, root))
+            for stopped in Success(_wait_for_stop(call, store, task))
             for longer in _append_message(
                 store, stopped.id, message, self, may_move=root != task.checkout
             )
@@ -231,7 +225,8 @@ class WithdrawRequest(Request[TaskAnswer]):
     def run(self, call: Call) -> Result[TaskAnswer, Refusal]:
         def show(task: Task) -> TaskAnswer:
             is_kept = is_in_session(task, task.messages[self.number - 1])
-            return show_task(task, *[make_note(reasons.AGENT_KEEPS())] * is_kept)
+            call.notes.add(reasons.AGENT_KEEPS() if is_kept else None)
+            return show_task(task)
 
         return Result.do(
             show(task)
@@ -248,21 +243,24 @@ class CancelRequest(Request[TaskAnswer]):
             return lifecycle.cancel(task, attended=liveness.is_runner_mark(task.runner))
 
         return Result.do(
-            show_task(stopped, *notes)
+            show_task(stopped)
             for store in open_projects(call)
             for task in store.step(self.id, cancel)
-            for stopped, notes in Success(_wait_for_stop(store, task))
+            for stopped in Success(_wait_for_stop(call, store, task))
         )
 
 
-def _wait_for_stop(store: ProjectStore, task: Task) -> Noted[Task]:
+def _wait_for_stop(call: Call, store: ProjectStore, task: Task) -> Task:
     """Wait for a stop in progress, which would withdraw whatever is queued before it ends."""
     deadline = time.monotonic() + _STOP_SECONDS
     while task.stopping and time.monotonic() < deadline:
         time.sleep(0.05)
         task = store.task(task.id).value_or(task)
-    late = Note("still_stopping", "Its runner has been asked to stop, and has not yet.")
-    return Noted(task, [late] if task.stopping else [])
+    if task.stopping:
+        call.notes.add(
+            Note("still_stopping", "Its runner has been asked to stop, and has not yet.")
+        )
+    return task
 
 
 class ReportRequest(Request[TaskAnswer]):

@@ -7,20 +7,18 @@ from pyrsistent import pvector
 from kontext.adapters.disk.files import read_stamp
 from kontext.app.brief.brief import BriefRequest
 from kontext.app.call import Call
-from kontext.app.notes import Notes
 from kontext.app.projects.pins import find_checkout_at, locate_pin_from
 from kontext.app.table import perform
 from kontext.domain.projects.task import Message
-from kontext.domain.refusals import Noted
 from kontext.domain.routing import paths
 from kontext.domain.secrets.redaction import redact
 from kontext.domain.text import fit_line
 
 
-def situate_message(call: Call, message: Message, root: str) -> Noted[Message]:
+def situate_message(call: Call, message: Message, root: str) -> Message:
     """Name its files from the checkout at `root`, and add that checkout's brief for its assets."""
     if (checkout := find_checkout_at(call, root)) is None:
-        return Noted(message)
+        return message
     references, focus = [], []
     for reference in message.references:
         if reference.pin:
@@ -34,9 +32,10 @@ def situate_message(call: Call, message: Message, root: str) -> Noted[Message]:
         references.append(reference)
     message = replace(message, references=pvector(references))
     if not focus:
-        return Noted(message)
+        return message
     # The agent's own kontext is started in its checkout, with no other folder allowed.
     origin = call.session.origin._replace(start=root, allowed=pvector())
     brief = perform(call.session._replace(origin=origin), BriefRequest(focus))
     text = brief.map(lambda it: redact(it.text)[0]).value_or("")
-    return Notes(brief.swap().value_or(None)).on(replace(message, brief=text))
+    call.notes.add(brief.swap().value_or(None))
+    return replace(message, brief=text)

@@ -9,7 +9,6 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 
 from kontext.app.answers import Answer
-from kontext.app.notes import Notes
 from kontext.domain.history.commit import Commit
 from kontext.domain.history.lineage import parse_pull_request
 from kontext.domain.history.ranking import LineRelation
@@ -101,7 +100,6 @@ def build_why(
     entries: Sequence[ListedEntry],
     blamed: Sequence[ListedCommit],
     commits: Sequence[ListedCommit],
-    notes: Notes,
 ) -> Why:
     unique = {entry.ref: entry for entry in entries}.values()
-    return Why(repo, pvector(unique), pvector(blamed), pvector(commits), notes=notes.all())
+    return Why(repo, pvector(unique), pvector(blamed), pvector(commits))

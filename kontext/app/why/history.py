@@ -21,7 +21,7 @@ from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.served_files import read_served_text
 from kontext.app.links.related import list_related_entries
-from kontext.app.notes import Notes
+from kontext.app.notes import attempt_quietly
 from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit
 from kontext.domain import limits, reasons
 from kontext.domain.brief.focus import Source, make_focus
@@ -42,7 +42,7 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.knowledge.trailers import find_trailer_names
 from kontext.domain.links.citations import find_entries_behind_commits
 from kontext.domain.records.globs import Focus, compile_glob
-from kontext.domain.refusals import Note, Noted, Refusal, is_successful
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import Lines, check_lines, describe_lines
 from kontext.domain.routing.router import Location
@@ -57,7 +57,6 @@ _FEW = 3
 class PathHistory(NamedTuple):
     blamed: Sequence[tuple[Commit, Sequence[Lines]]]  # in the file's order
     telling: Sequence[tuple[Commit, LineRelation]]
-    notes: Sequence[Note]
 
 
 def check_asked_lines(
@@ -81,7 +80,7 @@ def check_asked_lines(
 def gather_path_history(
     call: Call, knowledge: CheckoutKnowledge, focus: Focus, lines: Lines | None, most: int
 ) -> PathHistory:
-    view, head, path, notes = knowledge.view, knowledge.head, focus.path, Notes()
+    view, head, path = knowledge.view, knowledge.head, focus.path
     git, is_file = call.repository(view).git, call.reader(view).tree.is_file(path)
     ignored = _read_ignored_revisions(call, knowledge)
     old_path = _find_name_in_head(call, knowledge, path) if is_file else path
@@ -94,15 +93,15 @@ def gather_path_history(
     with ThreadPoolExecutor(2) as beside:  # each is a walk through history, in a process
         walk = beside.submit(newest, _MOST_READ)
         walk_of_lines = beside.submit(_read_commits_of_lines, git, knowledge, path, old_path, lines)
-        ranges = notes.take(_read_blame(call, knowledge, path, lines, ignored)) if is_file else {}
-        commits = notes.attempt(walk.result, ())
+        ranges = _read_blame(call, knowledge, path, lines, ignored) if is_file else {}
+        commits = call.notes.attempt(walk.result, ())
         touching = walk_of_lines.result()
     known = {commit.id: commit for commit in commits} | (touching or {})
     known |= {
         c.id: c for c in history.read_commits(git, [id for id in ranges if id and id not in known])
     }
     if directories.is_shallow(view.dirs) and any(not commit.parents for commit in known.values()):
-        notes.add(reasons.SHALLOW_HISTORY(path=path))
+        call.notes.add(reasons.SHALLOW_HISTORY(path=path))
     blamed = [id for id in ranges if id]
 
     def choose(among: Sequence[Commit]) -> list[tuple[Commit, LineRelation]]:
@@ -115,22 +114,21 @@ def gather_path_history(
 
     telling = choose(commits)
     if len(commits) == _MOST_READ and len(telling) < _FEW:  # bots wrote nearly all of them
-        telling = choose(notes.attempt(partial(newest, _MOST_READ_PAST_ROUTINE), commits))
-    return PathHistory([(known[id], ranges[id]) for id in blamed], telling, notes.all())
+        telling = choose(call.notes.attempt(partial(newest, _MOST_READ_PAST_ROUTINE), commits))
+    return PathHistory([(known[id], ranges[id]) for id in blamed], telling)
 
 
-def gather_range_history(
-    call: Call, knowledge: CheckoutKnowledge, span: str
-) -> Noted[list[Commit]]:
+def gather_range_history(call: Call, knowledge: CheckoutKnowledge, span: str) -> list[Commit]:
     """The changes in a range of commit ids, with their files, the most telling first."""
-    git, notes = call.repository(knowledge.view).git, Notes()
+    git = call.repository(knowledge.view).git
     read = partial(history.read_range, git, span, _MOST_READ_PAST_ROUTINE)
-    commits = notes.attempt(read, None) or read(with_files=False)  # a partial clone lacks trees
+    # A partial clone lacks the trees that naming the files takes.
+    commits = call.notes.attempt(read, None) or read(with_files=False)
     if len(commits) == _MOST_READ_PAST_ROUTINE:
-        notes.add(search_reasons.LONG_RANGE(count=len(commits)))
+        call.notes.add(search_reasons.LONG_RANGE(count=len(commits)))
     changes = group_copies(commits, _read_sources(git, commits, with_files=True))
     telling = _rank(changes, knowledge, _read_ignored_revisions(call, knowledge))
-    return notes.on(telling or [change[0] for change in changes])
+    return telling or [change[0] for change in changes]
 
 
 def _rank(
@@ -161,7 +159,7 @@ def _read_commits_of_lines(
         return {commit.id: commit for commit in found}
 
     head = knowledge.head
-    return Notes().attempt(partial(walk, head, lines), None) if head else None
+    return attempt_quietly(partial(walk, head, lines), None) if head else None
 
 
 def _read_ignored_revisions(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
@@ -173,20 +171,20 @@ def _read_sources(git: Git, commits: Sequence[Commit], *, with_files: bool = Fal
     """The commits that these were copied from, where the clone has them on any branch."""
     named = sorted({id for commit in commits for id in find_copied_commits(commit.message)})
     read = partial(history.read_commits, git, named, with_files=with_files, skip_missing=True)
-    return Notes().attempt(read, [])
+    return attempt_quietly(read, [])
 
 
 def _add_files_of_sweeps(git: Git, commits: Sequence[Commit]) -> list[Commit]:
     """Add the files to the commits that may be a reformatting, which is judged by their number."""
     unsure = [commit.id for commit in commits if mentions_tidying(commit.message)]
-    counted = Notes().attempt(lambda: history.read_commits(git, unsure, with_files=True), [])
+    counted = attempt_quietly(lambda: history.read_commits(git, unsure, with_files=True), [])
     by_id = {commit.id: commit for commit in counted}
     return [by_id.get(commit.id, commit) for commit in commits]
 
 
 def _read_blame(
     call: Call, knowledge: CheckoutKnowledge, path: str, lines: Lines | None, ignored: Sequence[str]
-) -> Noted[Mapping[str | None, Sequence[Lines]]]:
+) -> Mapping[str | None, Sequence[Lines]]:
     view, repository = knowledge.view, call.repository(knowledge.view)
     try:
         ranges = blame_lines(
@@ -199,19 +197,21 @@ def _read_blame(
                 cause = reasons.NOT_COMMITTED(what=f"`{path}`")
             elif config.is_partial(view.dirs):
                 cause = reasons.PARTIAL_HISTORY(path=path)
-        return Notes(cause).on({})
+        call.notes.add(cause)
+        return {}
     edited = ranges.get(None)
     what = f"{describe_lines(edited)} of `{path}`" if edited else None
-    return Notes(reasons.NOT_COMMITTED(what=what) if what else None).on(ranges)
+    call.notes.add(reasons.NOT_COMMITTED(what=what) if what else None)
+    return ranges
 
 
 # MERGED: `why` of a file, some of its lines, a folder or a glob.
 
 
 def explain_path(
-    call: Call, found: Location, *earlier: Note | Refusal, section: str = "", at: str | None = None
+    call: Call, found: Location, *, section: str = "", at: str | None = None
 ) -> Result[Why, Refusal]:
-    notes = Notes(*earlier, found.refusal)
+    call.notes.add(found.refusal)
 
     def explain(checkout: Checkout, sources: Sequence[Source]) -> Result[Why, Refusal]:
         view = sources[0].view
@@ -220,13 +220,9 @@ def explain_path(
             return Failure(reasons.FILE_WITHHELD(path=found.argument, cause=cause))
         is_file = call.reader(view).tree.is_file(path)  # a name with wildcards may be a real one
         focus = Focus(path) if is_file else make_focus(found._replace(path=path))
-        governing = [
-            e for s in sources for e in notes.take(list_entries(call, s.knowledge, s.governing()))
-        ]
+        governing = [e for s in sources for e in list_entries(call, s.knowledge, s.governing())]
         owner = sources[0]
-        related = [
-            e for s in sources for e in notes.take(list_related_entries(call, s, s.governing()))
-        ]
+        related = [e for s in sources for e in list_related_entries(call, s, s.governing())]
         return (
             (
                 _find_section_lines(call, view, path, found, section)
@@ -244,15 +240,13 @@ def explain_path(
         lines: Lines | None,
         governing: list[ListedEntry],
     ) -> Why:
-        blamed, telling, more = gather_path_history(call, knowledge, focus, lines, MOST_SHOWN)
-        notes.add(*more)
+        blamed, telling = gather_path_history(call, knowledge, focus, lines, MOST_SHOWN)
+
         shown = {c.id: c.message for c, _ in [*blamed, *telling]}
-        named = notes.take(
-            list_entries(call, knowledge, find_entries_behind_commits(knowledge, shown))
-        )
+        named = list_entries(call, knowledge, find_entries_behind_commits(knowledge, shown))
         blame = [list_commit(knowledge.view, commit, ranges) for commit, ranges in blamed]
         explaining = [list_commit(knowledge.view, commit, (), how) for commit, how in telling]
-        why = build_why(call.repo(checkout), [*governing, *named], blame, explaining, notes)
+        why = build_why(call.repo(checkout), [*governing, *named], blame, explaining)
         return replace(why, _is_of_whole_path=lines is None)
 
     if found.basis == "link" and found.refusal:
@@ -261,7 +255,7 @@ def explain_path(
         why
         for checkout in call.target_at(found)
         for sources in gather_sources(call, [found], None, at)
-        for why in explain(checkout, notes.take(sources))
+        for why in explain(checkout, sources)
     )
 
 

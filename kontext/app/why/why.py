@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from returns.result import Failure, Result, Success
@@ -13,7 +14,6 @@ from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.revisions import resolve_commit
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
 from kontext.app.links.renames import find_governing_entries
-from kontext.app.notes import Notes
 from kontext.app.reading.references import FoundCommit, FoundEntry, find_commit, find_entry
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.submodules import read_with_submodules
@@ -23,7 +23,7 @@ from kontext.domain import reasons
 from kontext.domain.history.commit import Commit
 from kontext.domain.links.citations import find_entries_behind_commits
 from kontext.domain.records.entry import KINDS
-from kontext.domain.refusals import Noted, Refusal, is_successful
+from kontext.domain.refusals import Note, Refusal, is_successful
 from kontext.domain.routing.references import ResolvedFile, has_scheme, resolve_file
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
@@ -62,9 +62,10 @@ class WhyRequest(Request[Why]):
             case Target.QUESTION:
                 return call.target().map(lambda checkout: _explain_topic(call, checkout, text))
             case Target.GLOB_OR_WORDS:
-                as_glob = explain_path(call, found)
-                has_matched = as_glob.map(lambda why: bool(why.commits)).value_or(False)
-                return as_glob if has_matched else _add_topic(call, text, as_glob.value_or(None))
+                path, notes = _try_path(call, found)
+                why = Success(path) if path and path.commits else _add_topic(call, text, path)
+                call.notes.add(*notes)
+                return why
             case Target.RANGE:
                 return _explain_range(call, text)
             case Target.COMMIT:
@@ -96,16 +97,26 @@ def _explain_file(call: Call, named: ResolvedFile) -> Result[Why, Refusal]:
 
 def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refusal]:
     file = Location(text, "contained", found.checkout, found.entry.file)
-    return explain_path(call, file, *found.notes, at=found.revision)
+    return explain_path(call, file, at=found.revision)
 
 
 def _explain_words(call: Call, found: Location) -> Result[Why, Refusal]:
     """What names nothing on disk may be a file that was or will be, or a topic."""
     subject = gather_subject(call, [found])
     if not subject.topics and (subject.owned or subject.unowned):
-        return explain_path(call, found, reasons.UNKNOWN_FILE(path=found.argument))
-    path = explain_path(call, found).value_or(None) if subject.owned else None
-    return _add_topic(call, found.argument, path)
+        call.notes.add(reasons.UNKNOWN_FILE(path=found.argument))
+        return explain_path(call, found)
+    path, notes = _try_path(call, found) if subject.owned else (None, ())
+    why = _add_topic(call, found.argument, path)
+    call.notes.add(*notes)
+    return why
+
+
+def _try_path(call: Call, found: Location) -> tuple[Why | None, Collection[Note]]:
+    """Explain words as a path, if they can be one. Its notes are to follow the topic's."""
+    with call.notes.apart() as notes:
+        why = explain_path(call, found).value_or(None)
+    return why, notes if why else ()
 
 
 def _add_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]:
@@ -115,8 +126,8 @@ def _add_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]
         topic = _explain_topic(call, checkout, words)
         if path is None:
             return topic
-        entries, notes = [*path.entries, *topic.entries], Notes(*topic.notes, *path.notes)
-        answer = build_why(topic.repo, entries, [], path.commits or topic.commits, notes)
+        entries = [*path.entries, *topic.entries]
+        answer = build_why(topic.repo, entries, [], path.commits or topic.commits)
         return replace(answer, related=path.related)
 
     return call.target().map(both)
@@ -127,31 +138,29 @@ def _explain_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     from kontext.app.search.meaning import choose_vectors
     from kontext.domain.search.hits import select_contending_entries
 
-    notes, entries, commits = Notes(), [], []
-    checkouts = notes.take(read_with_submodules(call, checkout))
-    vectors = notes.attempt(lambda: choose_vectors(call, checkout, topic), None)
-    rivals = notes.take(search(call, checkouts, topic, [*KINDS, "commit"], MOST_SHOWN, vectors))
+    entries, commits = [], []
+    checkouts = read_with_submodules(call, checkout)
+    vectors = call.notes.attempt(lambda: choose_vectors(call, checkout, topic), None)
+    rivals = search(call, checkouts, topic, [*KINDS, "commit"], MOST_SHOWN, vectors)
     for match in select_contending_entries(rivals)[: MOST_SHOWN // 2]:
-        entries += notes.take(
-            list_entries(call, match.knowledge, [match.entry] if match.entry else [])
-        )
-    for match in notes.take(search(call, checkouts, topic, ["commit"], MOST_SHOWN // 2, vectors)):
+        entries += list_entries(call, match.knowledge, [match.entry] if match.entry else [])
+    for match in search(call, checkouts, topic, ["commit"], MOST_SHOWN // 2, vectors):
         view = match.knowledge.view
         [commit] = history.read_commits(call.repository(view).git, [match.name])
         named = find_entries_behind_commits(match.knowledge, {commit.id: commit.message})
-        entries += notes.take(list_entries(call, match.knowledge, named))
+        entries += list_entries(call, match.knowledge, named)
         commits.append(list_commit(view, commit))
-    return build_why(call.repo(checkout), entries, [], commits, notes)
+    return build_why(call.repo(checkout), entries, [], commits)
 
 
 def _explain_commit(call: Call, text: str) -> Result[Why, Refusal]:
     def explain(found: FoundCommit) -> Why:
         """A merge changes nothing itself, so the commits that it brought in explain it."""
-        commit, brought = found.commit, Noted[list[Commit]]([])
+        commit, brought = found.commit, list[Commit]()
         if len(commit.parents) > 1:
             span = f"{commit.parents[0]}..{commit.id}"
             brought = gather_range_history(call, read_knowledge(call, found.view), span)
-        return _explain_commits(call, found, Noted([commit, *brought.value], brought.notes))
+        return _explain_commits(call, found, [commit, *brought])
 
     return find_commit(call, text).map(explain)
 
@@ -163,8 +172,9 @@ def _explain_range(call: Call, text: str) -> Result[Why, Refusal]:
     def explain(start: FoundCommit, end: str) -> Why:
         knowledge = read_knowledge(call, start.view)
         commits = gather_range_history(call, knowledge, f"{start.commit.id}{span.dots}{end}")
-        empty = None if commits.value else EMPTY_RANGE(start=span.start, end=span.end)
-        return _explain_commits(call, start, Notes(*commits.notes, empty).on(commits.value))
+        empty = None if commits else EMPTY_RANGE(start=span.start, end=span.end)
+        call.notes.add(empty)
+        return _explain_commits(call, start, commits)
 
     return Result.do(
         explain(start, end)
@@ -173,15 +183,15 @@ def _explain_range(call: Call, text: str) -> Result[Why, Refusal]:
     )
 
 
-def _explain_commits(call: Call, where: FoundCommit, found: Noted[list[Commit]]) -> Why:
-    knowledge, notes = read_knowledge(call, where.view), Notes(*where.notes)
-    commits = notes.take(found)
+def _explain_commits(call: Call, where: FoundCommit, commits: list[Commit]) -> Why:
+    knowledge = read_knowledge(call, where.view)
+
     files = dict.fromkeys(file for commit in commits for file in commit.files)
     entries = find_entries_behind_commits(
         knowledge, {commit.id: commit.message for commit in commits}
     )
     entries += [entry for entry in knowledge.catalog.entries if entry.file in files]
     entries += find_governing_entries(call, knowledge, list(files))
-    shown = notes.take(list_entries(call, knowledge, entries))
+    shown = list_entries(call, knowledge, entries)
     named = [list_commit(where.view, commit) for commit in commits]
-    return build_why(call.repo(where.checkout), shown, [], named, notes)
+    return build_why(call.repo(where.checkout), shown, [], named)

@@ -9,7 +9,7 @@ from kontext.domain.inbox.candidate import Candidate, Draft
 from kontext.domain.inbox.capture import respell_patterns
 from kontext.domain.inbox.listing import ListedCandidate
 from kontext.domain.inbox.snapshot import Inbox, InboxEntry, find_submodule_names
-from kontext.domain.refusals import Noted, Reason, Refusal, make_note
+from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.routing.relations import Relations
 
 
@@ -23,23 +23,26 @@ def check_editable(entry: InboxEntry) -> Result[Candidate, Refusal]:
     return Success(candidate._replace(stage="dropped" if is_dropped else "open", file=None))
 
 
-def plan_drop(entry: InboxEntry) -> Noted[Candidate]:
-    """Drop a candidate. If it was already promoted, its entry stays, and a note says so."""
+def plan_drop(entry: InboxEntry) -> Candidate:
+    return entry.candidate._replace(stage="dropped")
+
+
+def explain_drop(entry: InboxEntry) -> Refusal | None:
+    """Say that the entry stays, if the candidate that is dropped was already promoted."""
     file = entry.candidate.file if entry.status == "promoted" else None
-    notes = [make_note(reasons.ENTRY_STAYS(file=file))] if file else []
-    return Noted(entry.candidate._replace(stage="dropped"), notes)
+    return reasons.ENTRY_STAYS(file=file) if file else None
 
 
-def plan_restore(entry: InboxEntry) -> Noted[Candidate]:
-    return Noted(entry.candidate._replace(stage="open"))
+def plan_restore(entry: InboxEntry) -> Candidate:
+    return entry.candidate._replace(stage="open")
 
 
-def plan_move(relations: Relations, entry: InboxEntry, to: Inbox) -> Result[Noted[Draft], Refusal]:
+def plan_move(relations: Relations, entry: InboxEntry, to: Inbox) -> Result[Draft, Refusal]:
     """The draft as the other inbox should hold it."""
     here, draft = entry.inbox, entry.candidate.draft
     is_same_state = here.owner.common_dir == to.owner.common_dir
     if is_same_state and entry.candidate.address.repository == to.owner.repository:
-        return Success(Noted(draft))
+        return Success(draft)
     if draft.about:
         return Failure(reasons.CHALLENGE_STAYS(id=entry.candidate.id))
     # A note of a submodule that is checked out nowhere is listed by the checkout that declares it.
@@ -47,11 +50,18 @@ def plan_move(relations: Relations, entry: InboxEntry, to: Inbox) -> Result[Note
     declared = relations.declared_submodules(here.checkout).values()
     origin = next((each.root for each in declared if (each.name,) == name), here.checkout.root)
     paths = respell_patterns(relations, draft.paths, origin, to.checkout)
-    named = ", ".join([*draft.supersedes, *draft.extends])
-    notes = [make_note(reasons.RELATIONS_LEFT(names=named))] if named else []
+
     together = respell_patterns(relations, draft.changes_with, origin, to.checkout)
     moved = draft._replace(paths=paths, changes_with=together, supersedes=(), extends=())
-    return Success(Noted(moved, notes))
+    return Success(moved)
+
+
+def explain_move(entry: InboxEntry, moved: Draft) -> Refusal | None:
+    """Name the entries that a candidate stops superseding or extending when it is moved."""
+    draft = entry.candidate.draft
+    if moved.supersedes or moved.extends or not (draft.supersedes or draft.extends):
+        return None
+    return reasons.RELATIONS_LEFT(names=", ".join([*draft.supersedes, *draft.extends]))
 
 
 # MERGED: A candidate as a text for an editor, and the changes that were made to it there.

@@ -9,7 +9,7 @@ from kontext.domain.inbox import reasons
 from kontext.domain.inbox.candidate import CHALLENGE, Address, Candidate, CandidateStatus, Draft
 from kontext.domain.inbox.state_owner import StateOwner
 from kontext.domain.knowledge.catalog import Catalog
-from kontext.domain.refusals import Note, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect, may_change
 from kontext.domain.routing.references import format_reference
 from kontext.domain.routing.relations import Relations
@@ -40,11 +40,6 @@ class InboxEntry(NamedTuple):
     @property
     def ref(self) -> str:
         return format_reference("inbox", self.relative_path, self.candidate.id)
-
-
-class InboxSnapshot(NamedTuple):
-    entries: Sequence[InboxEntry] = ()  # oldest first
-    notes: Sequence[Note] = ()
 
 
 # MERGED: What became of a candidate. A file's name proves nothing: another entry may have taken i

@@ -20,7 +20,6 @@ from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.findings import Finding
-from kontext.domain.refusals import Note
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.references import format_reference
 from kontext.domain.routing.topology import Checkout
@@ -97,7 +96,6 @@ class CheckoutKnowledge(NamedTuple):
     catalog: Catalog
     well_known: WellKnownFiles  # rules files, manifests and READMEs
     version: str  # changes whenever the catalog does
-    notes: Sequence[Note] = ()
     ties: CrossCheckoutMarks = CrossCheckoutMarks()
 
     def ref(self, entry: Entry) -> str:
@@ -130,7 +128,6 @@ class Freshness(NamedTuple):
     confirmations: Mapping[str, Sequence[Confirmation]]
     challenged_files: Collection[str | None]
     commits_since: Mapping[str, int]  # by file, for the entries that were asked about
-    notes: Sequence[Note] = ()
     evidence_holds: Mapping[str, bool] = pmap()  # by file, where quotes can be checked
 
     def is_committed(self, entry: Entry) -> bool:

@@ -27,7 +27,7 @@ from kontext.domain.projects import editing, lifecycle
 from kontext.domain.projects.editing import Edit
 from kontext.domain.projects.project import Project
 from kontext.domain.projects.task import Task
-from kontext.domain.refusals import Noted, Refusal
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import make_printable
 
@@ -62,7 +62,7 @@ class SeenInboxRequest(InboxRequest):
 
     def _act(
         self, call: Call, found: Sequence[InboxEntry]
-    ) -> Result[Noted[Sequence[InboxEntry]], Refusal]:
+    ) -> Result[Sequence[InboxEntry], Refusal]:
         if self.seen is None:
             return super()._act(call, found)
         if [as_json(list_candidate(entry)) for entry in found] != [_parse_json(self.seen)]:

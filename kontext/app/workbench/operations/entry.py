@@ -20,7 +20,6 @@ from kontext.app.knowledge.quotes import QuoteRedactor
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.knowledge.state import find_readable_state
 from kontext.app.links.related import gather_grounds
-from kontext.app.notes import Notes
 from kontext.app.reading.candidates import find_inbox
 from kontext.app.reading.references import FoundEntry, find_entry, follow_reference
 from kontext.app.requests import Request, argument
@@ -79,11 +78,11 @@ def _get_version(found: FoundEntry) -> str:
 
 
 def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
-    knowledge, entry, notes = found.knowledge, found.entry, Notes(*found.notes)
+    knowledge, entry = found.knowledge, found.entry
     view, catalog = knowledge.view, knowledge.catalog
     freshness, owner = read_freshness(call, knowledge, [entry]), find_readable_state(call, view)
-    notes.add(*freshness.notes)
-    challenges = notes.attempt(InboxStore(owner).challenges, []) if owner else []
+
+    challenges = call.notes.attempt(InboxStore(owner).challenges, []) if owner else []
     extended = [old for name in entry.extends if (old := catalog.referent(name, entry))]
     related = [*extended, *catalog.predecessors(entry), *catalog.successors(entry)]
     reader = call.reader(view)
@@ -93,7 +92,7 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
     safe = redact(QuoteRedactor(call, knowledge).redact(text), knowledge.settings.allowed_secrets)[
         0
     ]
-    quotes: Mapping[str, Sequence[QuoteMatch]] = notes.attempt(
+    quotes: Mapping[str, Sequence[QuoteMatch]] = call.notes.attempt(
         lambda: locate_quotes(reader, knowledge.head, [entry] * entry.quotes_code, catalog.records),
         {},
     )
@@ -111,7 +110,6 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
         {it.quote: it.found_in and view.file_ref(it.found_in) for it in quotes.get(entry.file, ())},
         [each.draft.body for each in challenges if each.draft.about == entry.file],
         [each._asdict() for each in freshness.confirmations_of(entry)[-_MOST_CONFIRMATIONS:]],
-        notes=notes.all(),
     )
 
 
@@ -135,13 +133,15 @@ class EntryFilesRequest(Request[EntryFiles]):
     ref: str = argument("An entry's reference.")
 
     def run(self, call: Call) -> Result[EntryFiles, Refusal]:
-        return _find_named_entry(call, self.ref).map(lambda found: _list_files(call, found))
+        with call.notes.apart():
+            named = _find_named_entry(call, self.ref)
+        return named.map(lambda found: _list_files(call, found))
 
 
 def _list_files(call: Call, found: FoundEntry) -> EntryFiles:
-    view, notes = found.knowledge.view, Notes()
+    view = found.knowledge.view
     governed = FileIndex(call.reader(view).tracked()).covered_by(found.entry.paths)
-    grounds = notes.attempt(lambda: gather_grounds(call, found.knowledge), None)
+    grounds = call.notes.attempt(lambda: gather_grounds(call, found.knowledge), None)
     places = find_linked_places(found.entry, grounds) if grounds else {}
     linked = [
         ConcernedFile(
@@ -153,7 +153,7 @@ def _list_files(call: Call, found: FoundEntry) -> EntryFiles:
         if place not in governed
     ]
     first = [ConcernedFile(path, view.file_ref(path)) for path in sorted(governed)[:_MOST_FILES]]
-    return EntryFiles(first, len(governed), linked[:_MOST_FILES], notes=notes.all())
+    return EntryFiles(first, len(governed), linked[:_MOST_FILES])
 
 
 @dataclass(frozen=True)
@@ -170,17 +170,19 @@ class JudgeRequest(Request[Judged]):
     seen: str | None = argument("The `version` that was read.", default=None)
 
     def run(self, call: Call) -> Result[Judged, Refusal]:
-        return _find_named_entry(call, self.ref).bind(lambda found: self._judge(call, found))
+        with call.notes.apart():
+            named = _find_named_entry(call, self.ref)
+        return named.bind(lambda found: self._judge(call, found))
 
     def _judge(self, call: Call, found: FoundEntry) -> Result[Judged, Refusal]:
         if self.seen not in (None, _get_version(found)):
             return Failure(reasons.CHANGED(what="entry"))
-        root, notes = found.checkout.root, Notes()
+        root = found.checkout.root
         for step in self._plan_steps(found.knowledge.catalog.label(found.entry), root):
             if not is_successful(done := perform(call.session, step)):
                 return Failure(done.failure())
-            notes.add(*done.unwrap().notes)
-        return Success(Judged(root, found.entry.title, found.entry.file, notes=notes.all()))
+            call.notes.add(*done.unwrap().notes)
+        return Success(Judged(root, found.entry.title, found.entry.file))
 
     def _plan_steps(self, id: str, root: str) -> list[Request[Answer]]:
         if self.verdict == "confirm":

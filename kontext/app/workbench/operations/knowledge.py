@@ -11,7 +11,6 @@ from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.notes import Notes
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import search
@@ -72,23 +71,22 @@ class EntriesRequest(Request[Entries]):
         )
 
     def _list(self, call: Call, survey: Survey) -> Entries:
-        notes = Notes()
         rows = named = self._filter_rows(survey.rows)
         for word in fold_text(self.search).split():
             named = [row for row in named if word in row.words]
-        found = self._search_texts(call, rows, named, notes) if self.in_text else named
+        found = self._search_texts(call, rows, named) if self.in_text else named
         shown = found[: self.limit]
         marked: dict[tuple[str, str], ListedEntry] = {}
         for root in {row.root for row in shown}:
             own = [row.entry for row in shown if row.root == root]
             if find_checkout_at(call, root):
-                entries = notes.take(list_entries(call, survey.knowledge[root], own))
+                entries = list_entries(call, survey.knowledge[root], own)
                 marked |= {(root, entry.file): entry for entry in entries}
         unreadable = [it.catalog.unreadable for it in survey.knowledge.values()]
         if count := len({finding.file for each in unreadable for finding in each}):
-            notes.add(reasons.SOME_UNREADABLE(count=format_count(count, "file")))
+            call.notes.add(reasons.SOME_UNREADABLE(count=format_count(count, "file")))
         in_order = filter(None, (marked.get((row.root, row.entry.file)) for row in shown))
-        return Entries(list(in_order), len(found), notes=notes.all())
+        return Entries(list(in_order), len(found))
 
     def _filter_rows(self, rows: Sequence[Row]) -> Sequence[Row]:
         root, kind, status = self.checkout, self.kind, self.status
@@ -99,9 +97,7 @@ class EntriesRequest(Request[Entries]):
             return [row for row in rows if row.status not in INACTIVE_STATUSES]
         return rows if status == "any" else [row for row in rows if row.status == status]
 
-    def _search_texts(
-        self, call: Call, rows: Sequence[Row], named: Sequence[Row], notes: Notes
-    ) -> list[Row]:
+    def _search_texts(self, call: Call, rows: Sequence[Row], named: Sequence[Row]) -> list[Row]:
         others = {(row.root, row.entry.file): row for row in rows}
         for row in named:
             del others[row.root, row.entry.file]
@@ -110,6 +106,6 @@ class EntriesRequest(Request[Entries]):
         )
         if not (knowledge := [read_knowledge(call, each) for each in checkouts if each]):
             return []
-        matches = notes.take(search(call, knowledge, self.search, KINDS, _MOST_TEXTS))
+        matches = search(call, knowledge, self.search, KINDS, _MOST_TEXTS)
         found = ((it.knowledge.view.root, it.entry.file) for it in matches if it.entry)
         return [others[key] for key in found if key in others]

@@ -43,7 +43,8 @@ class Proposals(Answer):
 class ProposalsRequest(Request[Proposals]):
     def run(self, call: Call) -> Result[Proposals, Refusal]:
         def split_dismissed(proposed: Links, dismissed: set[bytes]) -> Proposals:
-            answer = Proposals([], [], notes=proposed.notes)
+            call.notes.add(*proposed.notes)
+            answer = Proposals([], [])
             for link in proposed.links:
                 is_dismissed = _format_dismissal(link.ref, link.paths) in dismissed
                 (answer.dismissed if is_dismissed else answer.links).append(link)

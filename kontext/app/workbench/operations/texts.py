@@ -95,6 +95,7 @@ class OpenRequest(Request[Opened]):
                 file = name.removeprefix(f"{knowledge.view.relative_path}/")
                 record = knowledge.catalog.records.get(file)
                 entry = knowledge.ref(record.entry) if record and record.entry else None
-            return Opened(read.ref, make_printable(read._whole), entry, notes=read.notes)
+            call.notes.add(*read.notes)
+            return Opened(read.ref, make_printable(read._whole), entry)
 
         return perform(call.session, ReadRequest(self.uri, dir=self.dir)).map(show_whole)
