@@ -42,7 +42,10 @@ def open_session(
     allow: Iterable[StrPath] = (),
     capacity: int = CAPACITY,
 ) -> Result[Session, Refusal]:
-    """For entry points only: relative paths are taken from the process's directory."""
+    """Open a session.
+
+    Only entry points call this, since relative paths are taken from the process's directory.
+    """
     folders = []
     for given in (start, *allow):
         if not os.path.isdir(given) or not (folder := _resolve_folder(given)):

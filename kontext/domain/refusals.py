@@ -1,4 +1,7 @@
-"""Expected failures and notes, as data that one place puts into words."""
+"""Expected failures and notes, as data that one place puts into words.
+
+The two helpers for `Result` stand in for those of `returns`, which take 4 ms to import.
+"""
 
 from __future__ import annotations
 
@@ -13,6 +16,9 @@ from returns.result import Failure, Result, Success
 from kontext.domain.text import fit_line
 
 _LONGEST_FACT = 600
+
+T = TypeVar("T")
+E = TypeVar("E")
 
 
 class Reason(NamedTuple):
@@ -65,13 +71,6 @@ class Note:
 def make_note(refusal: Refusal) -> Note:
     """Turn the refusal of one part of an answer into a note on the whole."""
     return Note(refusal.code, f"{refusal.message} {refusal.hint}")
-
-
-# MERGED: Two helpers for `Result`. Those in `returns` take 4 ms to import, which every hook would
-
-
-T = TypeVar("T")
-E = TypeVar("E")
 
 
 def is_successful(result: Result[object, object]) -> bool:

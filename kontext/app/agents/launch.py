@@ -1,4 +1,4 @@
-"""From the user's settings to the commands that a task's agent and its connectors run."""
+"""Starting a task's agent: its command and its connectors', and its session's mode and model."""
 
 import sys
 from collections.abc import Mapping
@@ -97,9 +97,6 @@ def _resolve_connectors(
             server = server._replace(connector=replace(pinned, command=(program, *arguments)))
         servers.append(server)
     return Success(servers)
-
-
-# MERGED: Putting an open session into the mode and model that its turn shall run with.
 
 
 async def apply_mode_and_model(

@@ -1,4 +1,8 @@
-"""brief: what an agent should know before it touches some paths."""
+"""brief: what an agent should know before it touches some paths.
+
+It gathers in stages: the scope, the candidates from search and links, and then the details of only
+what the plan chose.
+"""
 
 from __future__ import annotations
 
@@ -51,6 +55,8 @@ from kontext.domain.routing.router import locate_root
 from kontext.domain.routing.topology import Checkout
 
 _LONGEST_ECHO = 120
+
+_MOST_ON_TOPIC = 12
 
 
 @dataclass(frozen=True)
@@ -130,9 +136,6 @@ class BriefRequest(Request[Brief]):
         return " ".join(["log", *(f"{flag} {quote(value)}" for flag, value in flags)])
 
 
-# MERGED: The files that the work on a branch has touched so far.
-
-
 def list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
     """List the uncommitted files, then those committed since the branch left the default one."""
     repository = call.repository(knowledge.view)
@@ -142,9 +145,6 @@ def list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
         return list(dict.fromkeys([*index.list_changed_files(repository.git), *earlier]))
 
     return attempt_quietly(gather, [])
-
-
-# MERGED: The rules files and modules around a focus.
 
 
 def find_rules_files(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
@@ -173,12 +173,6 @@ def describe_modules(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Fo
         return f"{ref} {escape_references(said)}" if said else ref
 
     return list(map(describe, find_modules(knowledge.well_known, [focus.path for focus in foci])))
-
-
-# MERGED: What a brief draws on: first its scope, then the details of what its plan chose.
-
-
-_MOST_ON_TOPIC = 12
 
 
 def gather_scope(

@@ -1,4 +1,7 @@
-"""`kontext task run`, `send` and `history`: the commands that start an agent."""
+"""`kontext task run`, `send` and `history`, which show a conversation in a terminal.
+
+The agent's answers go to standard output, and everything else to standard error.
+"""
 
 from __future__ import annotations
 
@@ -33,6 +36,9 @@ T = TypeVar("T")
 _agent = click.option("--agent", help="A preset, or an agent from your settings.")
 _mode = click.option("--mode", help="One of the agent's modes; by default one that asks first.")
 _model = click.option("--model", help="One of the agent's models; `project agent` lists both.")
+
+_LONGEST_LINE = 200
+_OUTPUT_LINES = 8
 
 
 def _task_command(function: Callable[..., None]) -> click.Command:
@@ -88,7 +94,6 @@ def send(
 def history(id: str, dir: str | None, wants_json: bool) -> None:
     """Show a task's conversation, loaded from its agent."""
     session = _open_agent_session(wants_json)
-    import asyncio
 
     from kontext.app.agents.runner import load_history
 
@@ -162,13 +167,6 @@ def _converse(
     elif failure is not None:
         refuse(failure)
     sys.exit(0 if shown.task.state == "completed" else 1)
-
-
-# MERGED: A conversation in a terminal: answers on standard output, the rest on standard error.
-
-
-_LONGEST_LINE = 200
-_OUTPUT_LINES = 8
 
 
 class Transcript:

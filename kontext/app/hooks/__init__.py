@@ -1,1 +1,6 @@
-"""`kontext hook`, which agent hosts and git run."""
+"""`kontext hook`, which agent hosts and git run.
+
+An agent waits for a hook at every tool call, so `main` reads the event with almost nothing
+imported, and stops if it names no file. For an edit of `pricing/src/round.ts`, `agent` replies with
+the governing entries that the session has not been told yet. `git` holds the commit hooks.
+"""

@@ -156,9 +156,6 @@ def _list_untold_lines(
     return list(lines.values())
 
 
-# MERGED: The files that a prompt names without their folders.
-
-
 def resolve_partial_paths(call: Call, home: Checkout, endings: Sequence[str]) -> list[str]:
     """Absolute paths, from what home and its submodules track."""
     tracked = (

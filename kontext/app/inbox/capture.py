@@ -15,7 +15,7 @@ from kontext.adapters import clock
 from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.inbox.drafts import check_draft, find_entry_owners
+from kontext.app.inbox.drafts import check_draft, find_entry_owners, gather_evidence
 from kontext.app.inbox.similar_entries import find_similar_entries
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.reading.candidates import find_inbox, locate_paths, read_candidates
@@ -164,7 +164,6 @@ class CaptureRequest(Request[Captured]):
         commits = lead.commits(checkout) if lead else []
         if not (self.evidence or commits):
             return Success(draft)
-        from kontext.app.inbox.drafts import gather_evidence
 
         return gather_evidence(call, checkout, draft, self.evidence, commits)
 

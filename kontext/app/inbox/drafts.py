@@ -1,4 +1,4 @@
-"""Checking a draft against the checkout that is to keep it."""
+"""Checking a draft against the checkout that is to keep it, and gathering its evidence."""
 
 from collections.abc import Iterable, Sequence
 
@@ -76,9 +76,6 @@ def check_draft(
         for supersedes in labels(draft.supersedes)
         for extends in labels(draft.extends)
     )
-
-
-# MERGED: The lines, commits and URLs that a capture gives as its evidence.
 
 
 def gather_evidence(

@@ -184,9 +184,6 @@ def _carry_out(call: Call, entry: InboxEntry, plan: Promotion) -> None:
     store.put([begun._replace(stage="promoted")])
 
 
-# MERGED: What writing or editing an entry depends on: the files that are there, and the names tak
-
-
 def read_superseded_entries(
     call: Call, knowledge: CheckoutKnowledge, names: Sequence[str]
 ) -> Result[Sequence[EntryFile], Refusal]:

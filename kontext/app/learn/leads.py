@@ -1,4 +1,4 @@
-"""What a checkout's history has to teach, and whether each lesson's code is still there."""
+"""A checkout's open leads, from its history and its documents."""
 
 from collections.abc import Collection, Iterable, Sequence
 from itertools import islice
@@ -43,6 +43,8 @@ _MOST_MOVES = 4  # of one file
 _MOST_COMMITS_OF_MANIFESTS = 300
 _MOST_RELEASE_NOTES = 600
 _MOST_FILES_COMPARED = 8
+
+_COMPARED_AT_ONCE = 50
 
 
 def read_history_leads(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[FoundLead]:
@@ -144,12 +146,6 @@ def _follow_renames(
             old: now if now in tracked else renames.get(now, now) for old, now in names.items()
         }
     return {old: now for old, now in names.items() if now in tracked}
-
-
-# MERGED: A checkout's leads from every source, without those that were used or dismissed.
-
-
-_COMPARED_AT_ONCE = 50
 
 
 class OwnedLead(NamedTuple):

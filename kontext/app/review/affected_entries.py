@@ -1,4 +1,4 @@
-"""What a review says of one checkout's part of a change."""
+"""The entries that a change affects: those that govern it, break by it, or come with a new pin."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
@@ -120,9 +120,6 @@ def _find_lost_evidence(call: Call, change: CheckoutChange) -> Iterable[BrokenEn
         reader = call.reader(after.view.at(ViewMode.REVISION, change.base))
         then = locate_quotes(reader, change.base, earlier, before.catalog.records)
     return find_lost_evidence(change, lost, then, now)
-
-
-# MERGED: What the gitlinks that the next commit moves do to the knowledge.
 
 
 class Upstream(NamedTuple):

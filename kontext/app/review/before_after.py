@@ -1,4 +1,4 @@
-"""What a checkout knew at the base of a change, or knows in its index."""
+"""A checkout's own and inherited knowledge on each side of a change, and in its index."""
 
 from collections.abc import Sequence
 
@@ -56,9 +56,6 @@ def _read_versions_at(
     return known._replace(catalog=staged.catalog)
 
 
-# MERGED: What a checkout inherits before a change and after it.
-
-
 def add_inherited_sides(call: Call, change: CheckoutChange) -> CheckoutChange:
     """Add the inherited sources as committed, so that editing one cannot switch off its rules."""
     old, new = change.before, change.after
@@ -91,9 +88,6 @@ def _pair_sides(
     assert either is not None
     empty = either._replace(catalog=Catalog(()))
     return InheritedSides(before or empty, after or empty, way)
-
-
-# MERGED: What the next commit holds, read from its index and not from the disk.
 
 
 def read_staged(call: Call, knowledge: CheckoutKnowledge) -> StagedCommit:

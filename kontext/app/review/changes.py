@@ -1,4 +1,4 @@
-"""The change that is reviewed, in a checkout and in its submodules."""
+"""The change that is reviewed: where it starts, and its files in a checkout and its submodules."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -218,9 +218,6 @@ def _find_added_runs(call: Call, span: Range, file: ChangedFile, text: str) -> l
 
 def _read_blob(call: Call, span: Range, name: str) -> bytes | FileError:
     return get_content(read_blobs(call.repository(span.view).git, [name]), name)
-
-
-# MERGED: Gathering what decides where a review starts, and which branch the change is meant for.
 
 
 def find_range(call: Call, view: View, asked: str | None) -> Result[Range, Refusal]:

@@ -1,4 +1,4 @@
-"""confirm: record that entries still hold."""
+"""confirm, trust and verify: recording that entries hold, by a reading or by their commands."""
 
 from __future__ import annotations
 
@@ -33,6 +33,9 @@ from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.secrets.redaction import redact
 from kontext.domain.text import fit_line, split_lines
+
+_OUTPUT_LINES = 20
+_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -150,9 +153,6 @@ def append_log_lines(lines: LogLines) -> None:
         append_line(lines.checkout.root, lines.file, lines.text)
 
 
-# MERGED: trust: a person approves entries' verify commands for this clone.
-
-
 class TrustRequest(Request[Verdicts]):
     ids: Sequence[str] = argument("Entries' ids or references.", positional=True)
     _: KW_ONLY
@@ -177,13 +177,6 @@ class TrustRequest(Request[Verdicts]):
                 result.detail, clock.format_utc()
             )
         return Success(build_verdicts(call, entries, results))
-
-
-# MERGED: verify: run entries' trusted commands.
-
-
-_OUTPUT_LINES = 20
-_SECONDS = 60
 
 
 class VerifyRequest(Request[Verdicts]):

@@ -1,4 +1,4 @@
-"""What a range of commits changed, in a checkout and in the submodules that it moved."""
+"""drift: the entries whose code changed in a range of commits while nobody looked at them."""
 
 from __future__ import annotations
 
@@ -32,6 +32,8 @@ from kontext.domain.review.formats import format_entry
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import format_count
+
+_FILES_SHOWN = 5
 
 
 class ChangedCheckout(NamedTuple):
@@ -100,12 +102,6 @@ def _find_checkout_at_or_after(call: Call, outer: View, path: str, commit: str) 
     is_known = head is not None and repository.objects.commit(commit) is not None
     descends = is_known and repository.is_ancestor(commit, head or "")
     return call.view(checkout) if descends else None
-
-
-# MERGED: drift: the entries whose code changed in a range while nobody looked at them.
-
-
-_FILES_SHOWN = 5
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""The rules that a change breaks."""
+"""The rules that a change breaks, and those breaches as a report shows them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -41,9 +41,6 @@ def find_binding_breaches(
     if span.only and any(depends_on_other_files(*each) for each in pairs):
         return find_binding_breaches(call, span._replace(only=()))
     return found
-
-
-# MERGED: Breaches as a report shows them, each forbidden line judged by the whole of its file.
 
 
 def report_violations(

@@ -1,4 +1,8 @@
-"""The entries and commits that a query names outright, as in "ADR-8" or by a commit's id."""
+"""Finding the best matches for a query, and taking the secrets out of those that are shown.
+
+All checkouts are searched in one index, so that their matches are ranked together. What a query
+names outright, such as "ADR-8" or a commit's id, comes first.
+"""
 
 from __future__ import annotations
 
@@ -35,6 +39,8 @@ if TYPE_CHECKING:
     from kontext.adapters.semantic.vectors import Vectors
     from kontext.domain.search.ranking import ScoredText
 
+_MOST_SKIPPED_NAMED = 3
+
 
 def _find_named_matches(
     call: Call, knowledge: CheckoutKnowledge, query: str, kinds: Collection[str]
@@ -54,12 +60,6 @@ def _find_commit_by_id(call: Call, knowledge: CheckoutKnowledge, digits: str) ->
     if id := repository.commit_with_id(digits):
         [commit] = history.read_commits(repository.git, [id])
         yield Match(knowledge, "commit", id, make_commit_unit(commit))
-
-
-# MERGED: Running a query over some checkouts, in one index so that all matches are ranked toge
-
-
-_MOST_SKIPPED_NAMED = 3
 
 
 def search(
@@ -163,9 +163,6 @@ def _gather_feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[st
     if "commit" in kinds and view.checkout:
         feeds.append(search_feeds.make_commit_feed(reader, knowledge.head))
     return feeds
-
-
-# MERGED: Taking the secrets out of the few matches that a search shows, each judged by its who
 
 
 def redact_matches(call: Call, matches: Iterable[Match]) -> Iterator[Match]:

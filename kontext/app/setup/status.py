@@ -1,4 +1,4 @@
-"""For `status`: what is wrong with the machine, and with what is connected to a checkout."""
+"""status: the topology, what is wrong with it or with the machine, and what mends that."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -103,9 +103,6 @@ def examine_setup(call: Call, checkout: Checkout) -> Setup:
     ):
         problems.append(ignored)
     return Setup(hosts, git_hooks, problems)
-
-
-# MERGED: status: the topology, what is wrong with it, and what mends that.
 
 
 @dataclass(frozen=True, slots=True)

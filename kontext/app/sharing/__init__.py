@@ -1,1 +1,7 @@
-"""TODO"""
+"""Knowledge that crosses checkouts, branches and tools.
+
+After `kontext inherit org`, `inheritance` reads the submodule `org` at its pin, so that its entries
+govern this checkout too. `news` adds what the default branch has decided since this branch left it,
+and `submodules` reads everything beneath a checkout. `export` writes entries as a host's rules
+files.
+"""

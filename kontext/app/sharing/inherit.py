@@ -1,4 +1,4 @@
-"""inherit: let a submodule's entries govern this checkout."""
+"""inherit: let a submodule's entries govern this checkout, and say how its sources stand."""
 
 from __future__ import annotations
 
@@ -111,9 +111,6 @@ def _write_setting(call: Call, checkout: Checkout, setting: str) -> Result[str |
     added = sources.add_setting(file, tree.read(file), setting)
     admitted = added.bind(lambda data: call.admit_file(checkout.root, file).map(lambda _: data))
     return admitted.map(lambda data: write_file(checkout.root, file, data)).map(lambda _: file)
-
-
-# MERGED: For `status`: what a checkout inherits, and how far each pin is behind.
 
 
 def read_source_status(

@@ -1,4 +1,4 @@
-"""The checkouts that one inherits from, each read at its pin."""
+"""The checkouts that one inherits from, each read at its pin, and their entries by reference."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from shlex import quote
@@ -172,9 +172,6 @@ def _is_inner(call: Call, view: View, under: str) -> bool:
 def check_personal_settings(call: Call, view: View) -> Sequence[Finding]:
     """What is wrong with the `[[inherit]]` tables of the user's own settings."""
     return read_user_inherits(call.session.environment, call.repository(view).cache)[1]
-
-
-# MERGED: From a reference to an entry that a checkout inherits.
 
 
 class InheritedEntry(NamedTuple):

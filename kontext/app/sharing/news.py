@@ -12,7 +12,12 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
 from kontext.domain.routing import paths
 from kontext.domain.sharing.inheritance import Inheritance
-from kontext.domain.sharing.news import DefaultBranchChanges, apply_news, collect_branch_changes
+from kontext.domain.sharing.news import (
+    DefaultBranchChanges,
+    apply_news,
+    collect_branch_changes,
+    wants_news,
+)
 from kontext.domain.sharing.reasons import MOVED_THERE
 
 _CODEC: codecs.Codec[DefaultBranchChanges] = codecs.Codec(
@@ -28,12 +33,8 @@ def read_news(call: Call, inheritance: Inheritance) -> _Branches:
     """The heir's knowledge with its outdated entries marked, and the entries that it lacks."""
     own = inheritance.heir
     checkout, head, no_news = own.view.checkout, own.head, (own, None)
-    if checkout is None or head is None:
+    if checkout is None or head is None or not wants_news(call.relations(), checkout, inheritance):
         return no_news
-    if not (checkout.has_store or own.catalog.entries or inheritance.sources):
-        return no_news
-    if checkout.branch is None and call.relations().as_submodule(checkout):
-        return no_news  # it is where its superproject wants it
 
     def gather() -> _Branches:
         repository = call.repository(own.view)

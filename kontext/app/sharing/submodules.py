@@ -1,4 +1,4 @@
-"""The knowledge of a checkout and of everything beneath it."""
+"""The knowledge of everything beneath a checkout, or beneath a folder of clones."""
 
 from functools import partial
 
@@ -39,9 +39,6 @@ def read_with_submodules(call: Call, checkout: Checkout) -> list[CheckoutKnowled
     inheritance = read_inheritance(call, own)
     by_root = {each.view.root: each for each in (inheritance.heir, *knowing, *inheritance.sources)}
     return list(by_root.values())
-
-
-# MERGED: The clones directly beneath a start directory that is in no checkout.
 
 
 def find_checkouts_beneath(call: Call) -> list[Checkout]:

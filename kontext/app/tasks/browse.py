@@ -1,4 +1,4 @@
-"""A task as callers see it."""
+"""Reading tasks: the list, one task, and exactly what its agent is given."""
 
 from __future__ import annotations
 
@@ -109,9 +109,6 @@ def show_task(task: Task) -> TaskAnswer:
 
 def format_chips(chips: tuple[Chip, ...]) -> str:
     return "".join(f" [@{chip.name}]" for chip in chips)
-
-
-# MERGED: Reading tasks: the list, one task, and exactly what its agent is given.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""A new worktree for a task, so that its agent shares no files with another."""
+"""Creating a task, in a new worktree if asked, adding to it and ending it, with no agent."""
 
 from __future__ import annotations
 
@@ -31,6 +31,8 @@ from kontext.domain.routing.topology import Checkout
 
 T = TypeVar("T")
 _WORDS_IN_A_NAME = 5
+
+_STOP_SECONDS = 20
 
 
 def use_new_worktree(
@@ -83,12 +85,6 @@ def _clone_submodules(call: Call, top: Checkout, root: str) -> None:
             source = call.repository(inner).git
             clone = partial(worktrees.clone_submodule, source, parent, declared.name, declared.path)
             call.notes.attempt(clone, None)
-
-
-# MERGED: Creating a task, adding to it, and ending it, with no agent involved.
-
-
-_STOP_SECONDS = 20
 
 
 def _declare_choice(topic: str) -> Any:

@@ -1,4 +1,4 @@
-"""The commits behind a path or in a range, and who last changed its lines."""
+"""`why` of a path or a range: the commits behind it, and who last changed its lines."""
 
 from __future__ import annotations
 
@@ -203,9 +203,6 @@ def _read_blame(
     what = f"{describe_lines(edited)} of `{path}`" if edited else None
     call.notes.add(reasons.NOT_COMMITTED(what=what) if what else None)
     return ranges
-
-
-# MERGED: `why` of a file, some of its lines, a folder or a glob.
 
 
 def explain_path(

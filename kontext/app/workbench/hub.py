@@ -1,4 +1,7 @@
-"""One task's conversation while the server runs: held in memory, and never written down."""
+"""What the server holds between requests: the conversations, and who waits for a change.
+
+A conversation is held in memory, and never written down.
+"""
 
 import asyncio
 import time
@@ -26,6 +29,8 @@ from kontext.domain.refusals import Refusal, is_successful
 
 Phase = Literal["starting", "working", "asking", "stopping"]
 _Progress = tuple[tuple[int, str], ...]
+
+_IDLE_CONVERSATIONS_KEPT = 20
 
 
 class Conversation:
@@ -191,12 +196,6 @@ def _summarise_progress(task: ShownTask) -> _Progress:
     """What changes whenever the agent's session gains a turn."""
     unsent = ("queued", "withdrawn")
     return tuple((m.number, m.delivery) for m in task.messages if m.delivery not in unsent)
-
-
-# MERGED: What the server holds between requests: conversations, and who waits for a change.
-
-
-_IDLE_CONVERSATIONS_KEPT = 20
 
 
 class Hub:

@@ -1,4 +1,4 @@
-"""Listening on loopback, until a signal ends the server and every agent that it started."""
+"""The server: its addresses, and listening on loopback until a signal ends it and its agents."""
 
 import asyncio
 import json
@@ -37,6 +37,9 @@ from kontext.domain.routing.confinement import Effect
 # A browser keeps drafts and the last place by port, so each run tries the same one.
 USUAL_PORT = 5668
 _LOOPBACK = "127.0.0.1"
+
+REQUEST_BYTES = 1024 * 1024
+_STATIC = Path(__file__).with_name("static")
 
 
 def serve(
@@ -124,13 +127,6 @@ class _Server(uvicorn.Server):
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await self._hub.close()
         await super().shutdown(sockets)
-
-
-# MERGED: The server's addresses: the page, its files, its stream and its actions.
-
-
-REQUEST_BYTES = 1024 * 1024
-_STATIC = Path(__file__).with_name("static")
 
 
 def build_application(hub: Hub) -> Starlette:

@@ -1,7 +1,8 @@
-"""The end of a conversation, as one page is shown it.
+"""The server-sent events that keep one page up to date.
 
-A frame names every visible item and carries those that changed, each whole. Applying one twice
-changes nothing, and a new window starts with all of them: reconnecting cannot double a message.
+A page is shown the end of a conversation. A frame names every visible item, and carries those that
+changed, each whole. Applying one twice changes nothing, and a new window starts with all of them,
+so reconnecting cannot double a message.
 """
 
 import asyncio
@@ -20,6 +21,9 @@ from kontext.app.workbench.hub import Conversation, Hub
 from kontext.app.workbench.markdown import render_html
 from kontext.domain.projects.conversation import Event, Text, UserMessage
 from kontext.domain.refusals import Refusal, is_successful
+
+_POLL_SECONDS = 1.0  # for changes that other processes make
+_FRAME_SECONDS = 0.05  # a model's tokens are gathered for this long
 
 
 class Window:
@@ -72,13 +76,6 @@ def _render_item(item: Event) -> Any:
     if isinstance(item, Text):
         return {"id": item.id, "type": item.type, "text": item.text, "html": render_html(item.text)}
     return as_json(item)
-
-
-# MERGED: The server-sent events that keep one page up to date.
-
-
-_POLL_SECONDS = 1.0  # for changes that other processes make
-_FRAME_SECONDS = 0.05  # a model's tokens are gathered for this long
 
 
 async def stream_events(

@@ -1,4 +1,4 @@
-"""What a brief is about."""
+"""What a brief is about, and the checkouts whose entries may apply to that, in order."""
 
 from __future__ import annotations
 
@@ -91,9 +91,6 @@ def select_other_entries(catalog: Catalog, passed: Collection[str], most: int) -
     """List the entries that hold everywhere and then the newest, but for the files in `passed`."""
     scoped = (entry for entry in catalog.active if entry.paths)
     return list(islice((e for e in chain(catalog.general, scoped) if e.file not in passed), most))
-
-
-# MERGED: The checkouts whose entries may apply to some paths, and the order in which they are sho
 
 
 class Placement(NamedTuple):

@@ -1,4 +1,8 @@
-"""Fitting lines to a budget: each grows through its forms, the most needed first."""
+"""The brief's text, and fitting it to a budget.
+
+Each line has several forms, from short to full, each with a priority. Forms are granted in order of
+priority for as long as they fit.
+"""
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
@@ -19,6 +23,10 @@ from kontext.domain.text import count_quarter_tokens, fit_line
 
 Form = tuple[int, str]
 """A priority (lower is needed more) and one way to write a line."""
+
+_LONGEST_PATHS = 80
+_ROOM_FOR_COUNTS = 1000  # with less, only what governs is counted when it is left out
+_SHORTEST_LINE = 7  # "- kx:a" and a newline
 
 
 class Block(NamedTuple):
@@ -98,14 +106,6 @@ def explain_page(total: int, offset: int, asked: int, shown: int) -> Refusal | N
     if end < total:
         return reasons.MORE_MATCH(count=total - end)
     return reasons.PAST_THE_END(count=total) if total and not shown else None
-
-
-# MERGED: The brief's text: its sections, their order, and what gives way first.
-
-
-_LONGEST_PATHS = 80
-_ROOM_FOR_COUNTS = 1000  # with less, only what governs is counted when it is left out
-_SHORTEST_LINE = 7  # "- kx:a" and a newline
 
 
 class _Priority(IntEnum):

@@ -1,4 +1,4 @@
-"""Where a capture goes, and how its paths are spelt there."""
+"""Deciding a capture: where it goes, how its paths are spelt there, and when it is a duplicate."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -22,6 +22,9 @@ from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Location, Router, locate_root
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import fit_line
+
+EntryOwners = Mapping[str, Mapping[Checkout, Checkout]]
+"""For each name in `supersedes` and `extends`: who owns that entry, by the checkout asked."""
 
 
 class Destination(NamedTuple):
@@ -179,13 +182,6 @@ def leads_out(found: Location, checkout: Checkout) -> bool:
     is_inside = found.checkout is not None and paths.is_within(found.place, checkout.root)
     is_unusable = found.checkout is not None and found.checkout._defect is not None
     return found.basis == "link" or is_unusable or not is_inside
-
-
-# MERGED: Deciding a capture: where it finally goes, and when it is a duplicate.
-
-
-EntryOwners = Mapping[str, Mapping[Checkout, Checkout]]
-"""For each name in `supersedes` and `extends`: who owns that entry, by the checkout asked."""
 
 
 def plan_capture(

@@ -1,4 +1,4 @@
-"""From what a caller sent to a draft that is fit to keep."""
+"""From what a caller sent, with its evidence, to a draft that is fit to keep."""
 
 import re
 from collections.abc import Sequence
@@ -21,6 +21,14 @@ from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.secrets.redaction import find_secrets, redact, redact_lines
 from kontext.domain.text import fit_line, format_count, split_lines
+
+_MOST_LINES = 200
+_MOST_OF_A_MESSAGE = 12
+UNUSABLE = Reason(
+    "bad_evidence",
+    "`{given}` cannot be evidence: {cause}.",
+    "Give PATH:LINES, such as src/jar.py:40-45, a commit of this repository, or a URL.",
+)
 
 
 def tidy_draft(draft: Draft, allowed_secrets: Sequence[str]) -> Result[tuple[Draft, int], Refusal]:
@@ -103,19 +111,6 @@ def _parse_date(text: str) -> str | None:
 
     readings = parse_dates(text)
     return readings[0] if len(readings) == 1 else None
-
-
-# MERGED: What `capture --evidence` adds to a draft.
-
-
-_MOST_LINES = 200
-_MOST_OF_A_MESSAGE = 12
-
-UNUSABLE = Reason(
-    "bad_evidence",
-    "`{given}` cannot be evidence: {cause}.",
-    "Give PATH:LINES, such as src/jar.py:40-45, a commit of this repository, or a URL.",
-)
 
 
 class EvidenceRef(NamedTuple):

@@ -1,4 +1,4 @@
-"""Editing, dropping and moving candidates."""
+"""Editing, dropping and moving candidates, and the form in which a person edits one."""
 
 from typing import Any
 
@@ -11,6 +11,15 @@ from kontext.domain.inbox.listing import ListedCandidate
 from kontext.domain.inbox.snapshot import Inbox, InboxEntry, find_submodule_names
 from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.routing.relations import Relations
+
+NEEDS_A_TERMINAL = Reason(
+    "needs_terminal",
+    "`inbox review` asks a person about each candidate, and here is no terminal.",
+    "Use `inbox list`, and then `promote` or `inbox drop`.",
+)
+_UNREADABLE = Reason("bad_argument", "The edit was not saved: {cause}.", "Edit it again.")
+_TEXTS = ("title", "kind", "summary")
+_LISTS = {"path": "paths", "forbid": "forbid", "require": "require", "changes with": "changes_with"}
 
 
 def check_editable(entry: InboxEntry) -> Result[Candidate, Refusal]:
@@ -62,20 +71,6 @@ def explain_move(entry: InboxEntry, moved: Draft) -> Refusal | None:
     if moved.supersedes or moved.extends or not (draft.supersedes or draft.extends):
         return None
     return reasons.RELATIONS_LEFT(names=", ".join([*draft.supersedes, *draft.extends]))
-
-
-# MERGED: A candidate as a text for an editor, and the changes that were made to it there.
-
-
-NEEDS_A_TERMINAL = Reason(
-    "needs_terminal",
-    "`inbox review` asks a person about each candidate, and here is no terminal.",
-    "Use `inbox list`, and then `promote` or `inbox drop`.",
-)
-_UNREADABLE = Reason("bad_argument", "The edit was not saved: {cause}.", "Edit it again.")
-
-_TEXTS = ("title", "kind", "summary")
-_LISTS = {"path": "paths", "forbid": "forbid", "require": "require", "changes with": "changes_with"}
 
 
 def write_form(item: ListedCandidate) -> str:

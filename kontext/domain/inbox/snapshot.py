@@ -1,4 +1,8 @@
-"""One checkout's inbox: its own candidates, its other worktrees', and those left ownerless."""
+"""One checkout's inbox: what became of each candidate, and who may see it or act on it.
+
+The inbox holds the checkout's own candidates, its other worktrees', and those left ownerless. A
+promoted one is recognised by its text, since another entry may have taken its file's name.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -14,6 +18,8 @@ from kontext.domain.routing.confinement import Effect, may_change
 from kontext.domain.routing.references import format_reference
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
+
+_DISTINCTIVE_LENGTH = 16  # a shorter line could be in any text
 
 
 class Inbox(NamedTuple):
@@ -40,12 +46,6 @@ class InboxEntry(NamedTuple):
     @property
     def ref(self) -> str:
         return format_reference("inbox", self.relative_path, self.candidate.id)
-
-
-# MERGED: What became of a candidate. A file's name proves nothing: another entry may have taken i
-
-
-_DISTINCTIVE_LENGTH = 16  # a shorter line could be in any text
 
 
 class InboxFacts(NamedTuple):
@@ -136,9 +136,6 @@ def select_unsure(
 ) -> list[Candidate]:
     """Select those to look for in history. Unless `exactly`, an entry on disk is proof enough."""
     return [c for c in promoted if exactly or c.stage == "promoting" or c.id not in written]
-
-
-# MERGED: Who may see a candidate, and who may act on it.
 
 
 def check_access(

@@ -1,1 +1,7 @@
-"""Keeping knowledge true: validation, drift and what a commit should carry."""
+"""Keeping knowledge true: the rules that a change breaks, invalid entries, and drift.
+
+`base` chooses where a change starts, and `change` holds its added lines with the knowledge on both
+sides. If an entry has `forbid: toFixed`, `rules` finds each added line that matches in its paths,
+even if the change deletes that entry. `report` and `entry_changes` describe the outcome, which
+`formats` writes for CI and `warnings` for an agent.
+"""

@@ -1,4 +1,4 @@
-"""A change, as it is reviewed: its files with their added lines, and the knowledge around it."""
+"""A change under review: its files, their added lines, and the entries before and after it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -108,9 +108,6 @@ def select_merge_changes(
     return [narrowed(file, others[file.path]) for file in files if file.path in others]
 
 
-# MERGED: The entries in the commit that is being made, as its index has them.
-
-
 class StagedCommit(NamedTuple):
     files: Collection[str]  # all that the commit changes
     catalog: Catalog  # as the commit would leave it
@@ -157,9 +154,6 @@ def read_staged_commit(
             else:
                 del contents[file]
     return StagedCommit(files, Catalog(records.values()), contents, removed)
-
-
-# MERGED: An entry before and after a change.
 
 
 class EntryVersions(NamedTuple):

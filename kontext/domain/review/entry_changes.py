@@ -1,4 +1,4 @@
-"""What a change does to the entries themselves."""
+"""What a change does to entries: its checkout's own, inherited ones, and those that name them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +15,8 @@ from kontext.domain.text import format_count
 
 EntryChangeKind = Literal["retired", "removed", "edited", "added", "confirmed"]
 _ORDER: Sequence[EntryChangeKind] = ("retired", "removed", "edited", "added", "confirmed")
+
+Dependence = Literal["overrides", "rests on"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,12 +94,6 @@ def _list_confirmations(change: CheckoutChange) -> Iterator[EntryChange]:
 def sort_entry_changes(changes: Iterable[EntryChange]) -> list[EntryChange]:
     """Those that lift a rule come first, and then the gravest kinds."""
     return sorted(changes, key=lambda each: (not each.lifts_rules, _ORDER.index(each.change)))
-
-
-# MERGED: What a change does across checkouts: to inherited entries, and to those that name them.
-
-
-Dependence = Literal["overrides", "rests on"]
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,6 @@
-"""A review as Markdown, for a person, a model, or a CI job's log and summary.
+"""A review as Markdown, as GitHub's workflow commands, and as SARIF 2.1.0.
 
-Whatever a user wrote goes through `escape_text` or into code, each piece by itself.
+In Markdown, whatever a user wrote goes through `escape_text` or into code, each piece by itself.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -27,6 +27,10 @@ DEPENDENTS = "Local entries to read again"
 MOST_LISTED = 20
 MOST_GOVERNING = 10
 _MOST_PLACES = 10  # for one entry
+
+_IN_A_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
+_IN_A_PROPERTY = {**_IN_A_MESSAGE, ord(":"): "%3A", ord(","): "%2C"}
+_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 def format_section(
@@ -118,14 +122,6 @@ def _escape_prose(text: str, longest: int | None = None) -> str:
 
 def _count_omitted(count: int, indent: str) -> list[str]:
     return [f"{indent}- {count} more: `review --json` lists all"] if count > 0 else []
-
-
-# MERGED: A review as remarks on lines: GitHub's workflow commands, and SARIF 2.1.0.
-
-
-_IN_A_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
-_IN_A_PROPERTY = {**_IN_A_MESSAGE, ord(":"): "%3A", ord(","): "%2C"}
-_SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 
 
 class Annotation(NamedTuple):

@@ -154,9 +154,6 @@ def find_entry_problems(change: CheckoutChange) -> Iterator[Finding]:
                 yield Finding(each.severity, join(change.path, file), each.line, each.message)
 
 
-# MERGED: The outcome of confirming, trusting or verifying an entry, and which a change calls for.
-
-
 @dataclass(frozen=True, slots=True)
 class Verdict:
     """The outcome of confirming, trusting or verifying an entry."""

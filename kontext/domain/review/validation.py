@@ -1,4 +1,4 @@
-"""Entries that compete: two successors of one entry, or two with one title."""
+"""What `check` and `status` find wrong with entries, settings and submodule declarations."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -69,9 +69,6 @@ def _is_same_series(one: Entry, other: Entry) -> bool:
     """
     are_adrs = "frontmatter" not in (one.style, other.style)
     return not are_adrs or get_record_folder(one.file) == get_record_folder(other.file)
-
-
-# MERGED: What `check` finds wrong with entries.
 
 
 def _is_never(_name: str) -> bool:
@@ -229,9 +226,6 @@ def _find_inconsistencies(
 
 def _find_line(text: str, needle: str) -> int:
     return text.count("\n", 0, max(text.find(needle), 0)) + 1
-
-
-# MERGED: What `status` reports of one checkout's declarations, settings and entries.
 
 
 def list_checkout_problems(

@@ -1,4 +1,7 @@
-"""Words for where a rule is broken, which the hooks share with the report."""
+"""What an agent is told of the rules that it broke: after the edit, and once more at the end.
+
+The report and the git hooks share its words for a breach.
+"""
 
 import json
 import zlib
@@ -15,6 +18,12 @@ from kontext.domain.routing.references import escape_references
 from kontext.domain.text import fit_line
 
 LONGEST_CODE = 200
+
+_KEY = "//violation "  # a session's memory also has files as keys, and none begins so
+_SETTLED = "settled"  # the breach is gone, and is reported again if it returns
+_REPEATED = "repeated"
+_MOST_TOLD = 8
+_LONGEST_REASON = 280
 
 
 def describe_breach(file: str, line: int, rule: str, pattern: str) -> str:
@@ -35,16 +44,6 @@ def explain_waiver(refs: Collection[str]) -> str:
 
 def quote_code(text: str, longest: int | None = LONGEST_CODE) -> str:
     return format_code_span(escape_references(fit_line(text, longest)))
-
-
-# MERGED: What an agent is told of the rules that it broke: after the edit, and once more at the e
-
-
-_KEY = "//violation "  # a session's memory also has files as keys, and none begins so
-_SETTLED = "settled"  # the breach is gone, and is reported again if it returns
-_REPEATED = "repeated"
-_MOST_TOLD = 8
-_LONGEST_REASON = 280
 
 
 class LocatedBreach(NamedTuple):

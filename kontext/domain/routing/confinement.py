@@ -1,4 +1,7 @@
-"""Which checkouts an operation may reach. Text in a prompt must not aim a change elsewhere."""
+"""Which checkouts an operation may reach, and what to say where there is none.
+
+Text in a prompt must not be able to aim a change outside the workspace.
+"""
 
 from collections.abc import Sequence
 from enum import Enum
@@ -12,6 +15,8 @@ from kontext.domain.routing.paths import is_within
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
+
+_MOST_NAMED = 5
 
 
 class Effect(Enum):
@@ -49,12 +54,6 @@ def confine(
     if not may_change(relations, checkout):
         return Failure(reasons.OUTSIDE_WORKSPACE(root=checkout.root))
     return Success(checkout)
-
-
-# MERGED: What to tell someone who stands at a bare repository, which has no files to answer from.
-
-
-_MOST_NAMED = 5
 
 
 def explain_bare_repository(git_dir: str, worktrees: Sequence[Checkout]) -> Refusal:

@@ -1,10 +1,12 @@
-"""Working copies that git cannot use, or that would use another folder's index."""
+"""Where a checkout keeps its git data, and the defects that make git unable to use it."""
 
 from typing import Literal, NamedTuple
 
 from kontext.domain.refusals import Reason, Refusal
 
 DefectKind = Literal["orphaned", "moved", "copied", "displaced", "dangling", "jj", "bare"]
+
+_NOWHERE = "/dev/null"  # nothing can be read or made beneath it
 
 
 class Defect(NamedTuple):
@@ -65,12 +67,6 @@ def parse_defect(kind: DefectKind, place: str) -> Defect:
     if kind not in _REASONS:
         raise ValueError(f"{kind} is not a known defect")
     return Defect(kind, str(place))
-
-
-# MERGED: Where a checkout keeps its git data.
-
-
-_NOWHERE = "/dev/null"  # nothing can be read or made beneath it
 
 
 class GitDirs(NamedTuple):

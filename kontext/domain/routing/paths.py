@@ -1,4 +1,8 @@
-"""Two kinds of path, both slash-separated and normal: absolute places and repository paths."""
+"""Two kinds of path, both slash-separated and normal: absolute places and repository paths.
+
+Some disks take names that differ only in case or Unicode form for one. The last functions here
+compare such names.
+"""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -7,6 +11,8 @@ from unicodedata import normalize
 
 RepoPath = NewType("RepoPath", str)
 """Relative to a checkout's root, with no `.`, `..` or empty component."""
+
+T = TypeVar("T")
 
 
 def parse_repo_path(text: str) -> RepoPath | None:
@@ -98,12 +104,6 @@ def dirname(path: str) -> str:
 def strip_extension(path: str) -> str:
     name = basename(path)
     return name.rpartition(".")[0] or name
-
-
-# MERGED: Names that differ only in case or Unicode form, which some disks take for one.
-
-
-T = TypeVar("T")
 
 
 def fold_name(name: str) -> str:

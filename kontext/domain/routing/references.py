@@ -1,4 +1,7 @@
-"""References, which open as printed: `kx:billing/cents`, `file:docs/a.md#setup`, `git:1a2b3c`."""
+"""References, and the places that they name.
+
+Each opens as it is printed: `kx:billing/cents`, `file:docs/a.md#setup`, `git:1a2b3c`.
+"""
 
 import re
 from typing import Literal, NamedTuple, cast
@@ -101,9 +104,6 @@ def _unescape(text: str) -> str:
     return _ESCAPES.sub(
         lambda run: bytes.fromhex(run[0].replace("%", "")).decode(errors="surrogateescape"), text
     )
-
-
-# MERGED: From a printed reference to the place that it names.
 
 
 class ResolvedFile(NamedTuple):

@@ -1,4 +1,4 @@
-"""Following a path through folders and symlinks, on a topology's facts."""
+"""From an argument, through folders and symlinks, to the checkout that owns it."""
 
 from typing import Literal, NamedTuple
 
@@ -12,6 +12,18 @@ from kontext.domain.routing.relations import Relations, Submodule
 from kontext.domain.routing.topology import Checkout
 
 _MOST_LINKS = 40  # where Linux gives up too
+
+Basis = Literal[
+    "contained",
+    "inferred",
+    "ambiguous",
+    "missing",
+    "link",
+    "uninitialized",
+    "unusable",
+    "outside",
+    "unprobed",
+]
 
 
 class Place(NamedTuple):
@@ -93,22 +105,6 @@ def _step_up(place: Place) -> Place:
     if place.overshoot > 1:
         return Place(paths.parent(place.path), place.node, place.overshoot - 1)
     return Place(paths.parent(place.path), "folder")
-
-
-# MERGED: From an argument to the checkout that owns it.
-
-
-Basis = Literal[
-    "contained",
-    "inferred",
-    "ambiguous",
-    "missing",
-    "link",
-    "uninitialized",
-    "unusable",
-    "outside",
-    "unprobed",
-]
 
 
 class Location(NamedTuple):

@@ -1,4 +1,4 @@
-"""Routes as callers see them, for one path or a hundred thousand."""
+"""Routes as callers see them, for one path or a hundred thousand, and their order of commits."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -135,9 +135,6 @@ def _list_possible_folders(router: Router, folder: str) -> tuple[list[Listing], 
     facts = router.relations.facts
     listings = [facts._listing(p.path) for p in places if p.node in ("folder", "unknown")]
     return listings, special
-
-
-# MERGED: Paths grouped by owner, in the order to commit them.
 
 
 @dataclass(frozen=True, slots=True)

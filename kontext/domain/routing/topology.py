@@ -1,4 +1,4 @@
-"""What a snapshot saw of the folders and links that it was asked about."""
+"""The snapshot that routing decides from: the checkouts, folders and links that were seen."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from kontext.domain.routing.git_dirs import Defect, parse_defect
 _NODES = ("files", "folders", "links", "absent")
 
 Node = Literal["file", "folder", "link", "absent", "respelt", "unknown"]
+
+_JSON_VERSION = 1
 
 
 class Listing(Protocol):
@@ -91,12 +93,6 @@ class ProbedPaths(NamedTuple):
 
 def _parse_text_map(by_name: dict[str, Any]) -> PMap[str, str]:
     return pmap({name: str(text) for name, text in by_name.items()})
-
-
-# MERGED: The snapshot that routing decides from: what was seen, with no judgement passed on it.
-
-
-_JSON_VERSION = 1
 
 
 @dataclass(frozen=True, slots=True)

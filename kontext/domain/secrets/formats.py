@@ -93,7 +93,7 @@ def find_private_keys(text: str) -> Iterator[Span]:
 def _find_end_of_key(
     text: str, begin: re.Match[str], following: re.Match[str] | None
 ) -> int | None:
-    """A key that was cut short ends with its last line."""
+    """Find where a private key ends. One that was cut short ends with its last line."""
     body = text[begin.end() : following.start() if following else None]
     lines = re.match(_KEY_BODY, body, re.MULTILINE)
     has_lines = lines is not None and lines[1] is not None

@@ -49,7 +49,7 @@ _TYPE = (
 )
 _BLOCK = r"(?:[|>][+-]?)?\r?\n[ \t]{1,40}+"
 _OTHER_FIELDS = rf"(?:(?:type|description|scope|sensitive){_BLANK}[:=].{{1,120}}+{_BREAK}){{0,3}}+"
-# What may stand between a name and its value. The first that fits is taken.
+# A joint is what may stand between a name and its value. The first that fits is taken.
 _JOINTS = {
     "pair": rf",?{_BREAK}(?:</\w{{1,9}}>{_BREAK}<(?:string|value)>"
     rf"|(?:\{{{_BREAK})?{_OTHER_FIELDS}{_QUOTE}?(?:Parameter)?(?:[Vv]alue|default){_QUOTE}?"
@@ -200,14 +200,14 @@ def _classify_context(
     return ValueContext.PROSE if is_argument else ValueContext.CODE
 
 
-def _is_secret(value: str, name: _Name, doubt: ValueContext) -> bool:
+def _is_secret(value: str, name: _Name, context: ValueContext) -> bool:
     if not name.is_password:
         # In prose, a commit's id is likelier than a key of just that length.
         is_commit = (
-            doubt is ValueContext.PROSE and name.is_vague and re.fullmatch("[0-9a-f]{40}", value)
+            context is ValueContext.PROSE and name.is_vague and re.fullmatch("[0-9a-f]{40}", value)
         )
-        shortest = max(name.shortest, 16 * (doubt is ValueContext.PROSE))
+        shortest = max(name.shortest, 16 * (context is ValueContext.PROSE))
         return not is_commit and is_token(value, shortest)
     if name.is_vague:
         return is_token(value, 8) and not any(map(reads_as_words, value.split("/")))
-    return is_password(value, doubt)
+    return is_password(value, context)

@@ -31,7 +31,7 @@ _SAME_COMMAND = r"\b(?:[^\n|;]|(?<=\\)\n){0,300}?(?:\s|, ?[\"'])"
 _USER = r"(?:-[a-zA-Z]{0,4}u|-U|-a|--user|--proxy-user|--auth)[ =]?[\"']?[^\s:\"']{0,100}+:(?!//)"
 _WORD = r" [^\s|;&]{1,100}+"
 _FIELD = r"\s++\S{1,100}+"  # of a netrc file
-# By a text that must be there, which spares most scans from compiling the pattern.
+# Each key lists texts, one of which must be present. Most scans then never compile the pattern.
 _PASSWORD_PLACES = {
     "curl|http |xh ": rf"{_START}(?:curl|http|xh){_SAME_COMMAND}{_USER}([^\s\"'`]{{1,200}}+)",
     "mysql|mariadb": rf"{_START}(?:mysql\w{{0,8}}|mariadb){_SAME_COMMAND}-p{_ARGUMENT}",

@@ -1,4 +1,4 @@
-"""Finding credentials in text, and taking them out.
+"""Running every rule over a text, and replacing the secrets that they find.
 
 What gives a secret away may stand on another line: the name above a value, or the first line of a
 private key. So an excerpt is never judged by itself. It is cut with `redact_lines`.

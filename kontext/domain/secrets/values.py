@@ -8,7 +8,7 @@ Span = tuple[str, int, int]  # a rule's name, a start and an end
 
 
 class ValueContext(Enum):
-    """What else the place of a value may hold."""
+    """What else, besides a secret, may stand where a value was found."""
 
     LITERAL = auto()  # only a placeholder or a message
     CODE = auto()  # also a variable or a type
@@ -46,20 +46,20 @@ _NUMERONYM = r"(?i)(?<![a-z0-9])(?:k[38]s|i18n|l10n|[ao]11y|e2e|b2[bc]|p2p)(?![a
 _SENTENCE_WORDS = r"(?i)\b(?:pass\w*|is|are|be|not|no|the|an?|to|too|of|or|at|in|must|from|for)\b"
 
 
-def is_password(value: str, doubt: ValueContext) -> bool:
+def is_password(value: str, context: ValueContext) -> bool:
     if len(value) < 6 or is_placeholder(value):
         return False
     if " " in value:
-        return doubt is ValueContext.LITERAL and _is_passphrase(value)
+        return context is ValueContext.LITERAL and _is_passphrase(value)
     if not value.isascii():
         return _has_digit_or_sign(value) and value[0].isascii() and value[0].isalpha()
     if not reads_as_words(value):
-        return doubt is ValueContext.LITERAL or _is_mixed(value) or len(value) >= 12
-    if doubt is ValueContext.LITERAL:
+        return context is ValueContext.LITERAL or _is_mixed(value) or len(value) >= 12
+    if context is ValueContext.LITERAL:
         return "password" not in value.lower() or _has_digit_or_sign(value)
     # `Summer2024!` is one, while `hashed2` and `newPassword1` are variables.
     is_variable = re.search(r"(?i)pass|pw|hash|secret|plain|input|str|^\d", value)
-    sign = r"[!#%^@]|\d$" if doubt is ValueContext.CODE else r"[!#%^@]|\d\d$"
+    sign = r"[!#%^@]|\d$" if context is ValueContext.CODE else r"[!#%^@]|\d\d$"
     return not is_variable and re.search(sign, value) is not None
 
 
@@ -129,14 +129,14 @@ def _has_digit_or_sign(value: str) -> bool:
 
 
 def _is_mixed(value: str) -> bool:
-    """Digits or signs among its letters, or ever-changing case."""
+    """Whether it has digits or signs among its letters, or changes case repeatedly."""
     if re.search(r"[A-Za-z]", value) and _has_digit_or_sign(value):
         return True
     return len(re.findall(r"[a-z][A-Z]", value)) >= 2
 
 
 def _is_passphrase(value: str) -> bool:
-    """As against a message, such as `Too short`."""
+    """Whether text with spaces is a passphrase, and not a message such as `Too short`."""
     words = value.split()
     if not value.isascii() or re.search(_SENTENCE_WORDS, value):
         return False

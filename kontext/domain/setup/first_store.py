@@ -1,4 +1,4 @@
-"""Why a store is not started, or would not reach the team."""
+"""The files of a new store, and the reasons not to start one."""
 
 import json
 from collections.abc import Sequence
@@ -31,9 +31,6 @@ STORE_IGNORED = Reason(
     "git ignores {folder}/, so new entries would never reach the team.",
     "Remove the rule that this names: git check-ignore -v {probe}",
 )
-
-
-# MERGED: The files of a new store.
 
 
 ATTRIBUTES_FILE = f"{DEFAULT_STORE}/.gitattributes"

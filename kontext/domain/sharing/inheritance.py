@@ -1,4 +1,8 @@
-"""What a checkout asks to inherit: by a setting, or by keeping its records in a submodule."""
+"""What a checkout inherits, and what overrides what.
+
+Checkouts form a graph, with an edge for each `[[inherit]]` and for each submodule that holds a
+folder of records. The heir sees a copy of each source that it reaches, so no snapshot changes.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from shlex import quote
@@ -15,6 +19,8 @@ from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.sharing import reasons
 from kontext.domain.text import fit_line
+
+LABEL = "inherited"
 
 
 class Edge(NamedTuple):
@@ -99,9 +105,6 @@ def list_folders_in_submodule(outer: CheckoutKnowledge, submodule: str) -> list[
     ]
 
 
-# MERGED: Checkouts that inherit from one another: what each reaches, and by which names.
-
-
 class Node(NamedTuple):
     knowledge: CheckoutKnowledge
     edges: Sequence[Edge] = ()
@@ -177,12 +180,6 @@ def _find_sources_named(graph: Graph, root: str, way: str, label: str) -> set[st
     # The way to a person's clone differs between worktrees, so its folder's name will do.
     personal = (edge.target for edge in edges if edge.setting.under)
     return by_path or {target for target in personal if paths.basename(target) == way}
-
-
-# MERGED: What a checkout inherits, and what overrides what. No source's own snapshot is changed.
-
-
-LABEL = "inherited"
 
 
 class Override(NamedTuple):

@@ -7,6 +7,9 @@ from typing import NamedTuple
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, CrossCheckoutMarks, View
 from kontext.domain.records.entry import Entry
+from kontext.domain.routing.relations import Relations
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.sharing.inheritance import Inheritance
 from kontext.domain.text import fit_line
 
 
@@ -15,6 +18,13 @@ class DefaultBranchChanges(NamedTuple):
 
     catalog: Catalog  # the entries that they touched or replaced, as they now stand
     changes: Mapping[str, str]  # by file, git's letter: A, M or D
+
+
+def wants_news(relations: Relations, checkout: Checkout, inheritance: Inheritance) -> bool:
+    """A submodule with a detached HEAD does not, since it is where its superproject wants it."""
+    has_knowledge = checkout.has_store or inheritance.heir.catalog.entries or inheritance.sources
+    is_pinned = checkout.branch is None and relations.as_submodule(checkout)
+    return bool(has_knowledge) and not is_pinned
 
 
 def collect_branch_changes(theirs: Catalog, changes: Mapping[str, str]) -> DefaultBranchChanges:

@@ -1,4 +1,4 @@
-"""Adding a source: the text of the setting, or the command that must come first."""
+"""Adding a source to the settings, and showing one in `status`."""
 
 import json
 import re
@@ -92,9 +92,6 @@ def add_setting(file: str, read: Result[bytes, FileError], setting: str) -> Resu
     if not wanted or [each[:2] for each in new] != [each[:2] for each in (*old, *wanted)]:
         return Failure(reasons.CANNOT_ADD(file=file, cause="it would not be read back"))
     return Success(after)
-
-
-# MERGED: A source as `status` shows it.
 
 
 @dataclass(frozen=True, slots=True)
