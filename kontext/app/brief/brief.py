@@ -103,14 +103,14 @@ class BriefRequest(Request[Brief]):
         sources = gather_sources(call, subject.owned or [whole], call.base, self.at)
         if not is_successful(sources):
             return Failure(sources.failure())
-        scope = gather_scope(call, checkout, subject, sources.unwrap(), self.at)
-        leads = gather_candidates(call, scope)
+        scope = _gather_scope(call, checkout, subject, sources.unwrap(), self.at)
+        leads = _gather_candidates(call, scope)
         with call.notes.apart():
-            unsettled = list_unsettled_files(call, scope) if only_settled else None
+            unsettled = _list_unsettled_files(call, scope) if only_settled else None
 
         budget = self.budget_tokens or scope.lead.knowledge.settings.budget_tokens
         plan = plan_brief(scope, budget, leads, unsettled)
-        parts = [gather_part(call, scope, section) for section in plan.sections]
+        parts = [_gather_part(call, scope, section) for section in plan.sections]
         notices = [note.message for note in call.notes.all()]
         contents = Contents(
             plan.heading,
@@ -136,7 +136,7 @@ class BriefRequest(Request[Brief]):
         return " ".join(["log", *(f"{flag} {quote(value)}" for flag, value in flags)])
 
 
-def list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
+def _list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
     """List the uncommitted files, then those committed since the branch left the default one."""
     repository = call.repository(knowledge.view)
 
@@ -147,7 +147,7 @@ def list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
     return attempt_quietly(gather, [])
 
 
-def find_rules_files(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
+def _find_rules_files(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
     """References to the rules files that apply, the nearest first."""
     view, reader = knowledge.view, call.reader(knowledge.view)
     submodules = call.relations().declared_submodules(view.checkout) if view.checkout else {}
@@ -160,7 +160,7 @@ def find_rules_files(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Fo
     return list(map(view.file_ref, served))
 
 
-def describe_modules(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
+def _describe_modules(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
     """What manifests and READMEs say of the module around each focus, or of the top ones."""
     reader = call.reader(knowledge.view)
 
@@ -175,7 +175,7 @@ def describe_modules(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Fo
     return list(map(describe, find_modules(knowledge.well_known, [focus.path for focus in foci])))
 
 
-def gather_scope(
+def _gather_scope(
     call: Call, checkout: Checkout, subject: Subject, sources: Sequence[Source], at: str | None
 ) -> BriefScope:
     if not subject.owned:  # the checkout as a whole is no focus, except to its superprojects
@@ -202,7 +202,7 @@ def _seems_to_have_entries(checkout: Checkout) -> bool:
     return checkout.has_store or any(map(layout.suggests_adrs, names))
 
 
-def gather_candidates(call: Call, scope: BriefScope) -> BriefCandidates:
+def _gather_candidates(call: Call, scope: BriefScope) -> BriefCandidates:
     on_topic = _search_topic(call, scope)
     links: dict[View, list[Link]] = {}
     for source in scope.sources:
@@ -211,7 +211,7 @@ def gather_candidates(call: Call, scope: BriefScope) -> BriefCandidates:
         return BriefCandidates(on_topic, links)
 
     knowledge = scope.lead.knowledge
-    files = list_branch_files(call, knowledge)
+    files = _list_branch_files(call, knowledge)
     changed = find_own_links(call, knowledge, list(map(Focus, files)))
     governing = find_governing_entries(call, knowledge, files)
     return BriefCandidates(on_topic, links, changed, governing, files)
@@ -231,7 +231,7 @@ def _search_topic(call: Call, scope: BriefScope) -> Mapping[View, Sequence[Entry
     return found
 
 
-def list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]:
+def _list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]:
     every = (
         read_freshness(call, s.knowledge, ()) for s in (*scope.sources, *scope.submodule_sources)
     )
@@ -243,7 +243,7 @@ def list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]:
     }
 
 
-def gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
+def _gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
     source, knowledge = plan.source, plan.source.knowledge
     part, related = Part(plan.label), list_linked_entries(plan.related, knowledge.catalog)
     chosen = (plan.governing, related, plan.everywhere, plan.on_branch, plan.on_topic, plan.others)
@@ -258,11 +258,11 @@ def gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
         )
         part = part._replace(on_topic=on_topic, others=others)
     if plan.shows_rules:
-        part = part._replace(rules=find_rules_files(call, knowledge, source.foci))
+        part = part._replace(rules=_find_rules_files(call, knowledge, source.foci))
     if sections := find_document_sections(call, knowledge, source.linkable):
         part = part._replace(documents=format_section_lines(source.view, sections, part.rules))
     if plan.shows_modules:
-        part = part._replace(modules=describe_modules(call, knowledge, source.own))
+        part = part._replace(modules=_describe_modules(call, knowledge, source.own))
     if plan.shows_inbox and find_readable_state(call, source.view):
         from kontext.app.reading.candidates import read_open_candidates
         from kontext.domain.inbox.listing import list_for_brief

@@ -36,7 +36,7 @@ def demo(start: str, folder: str) -> None:
     a sibling clone.
     """
     try:
-        home = build_example(os.path.realpath(os.path.join(start, folder)), os.environ)
+        home = _build_example(os.path.realpath(os.path.join(start, folder)), os.environ)
     except MachineError as error:
         refuse(error.refusal)
     session = open_session(home, os.environ).unwrap()
@@ -84,7 +84,7 @@ _CONVENTIONS = _write_decision(
 )
 
 
-def build_example(folder: str, environment: Mapping[str, str]) -> str:
+def _build_example(folder: str, environment: Mapping[str, str]) -> str:
     """Build the repositories in an empty or new folder, and return home's root."""
     with Scaffold(folder, environment) as scaffold:
         scaffold.repository(

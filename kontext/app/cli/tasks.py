@@ -147,7 +147,7 @@ def _converse(
         dir=dir,
         may_retry=queued is None,
     )
-    result = run_until_interrupted(running)
+    result = _run_until_interrupted(running)
     transcript.finish()
     if result is None:
         shown = _unwrap_or_refuse(perform(session, TaskShowRequest(id, dir=dir)), wants_json)
@@ -270,7 +270,7 @@ def _format_tool_call(call: said.ToolCall) -> str:
     return "\n".join([heading, *shown, *more])
 
 
-def run_until_interrupted(work: Coroutine[object, None, T]) -> T | None:
+def _run_until_interrupted(work: Coroutine[object, None, T]) -> T | None:
     """Return the work's result, or None once it has tidied up after Ctrl-C, a kill or a hangup."""
 
     async def attend() -> T | None:

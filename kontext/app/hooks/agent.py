@@ -62,7 +62,7 @@ def _answer_files(call: Call, memory: SessionMemory, event: HookEvent) -> str:
     if call.home and not first and memory.take_on_the_brief():
         first = _tell_brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
     if event.partial_paths and call.home and _has_knowledge(call, call.home):
-        files += resolve_partial_paths(call, call.home, event.partial_paths)
+        files += _resolve_partial_paths(call, call.home, event.partial_paths)
     return _join_texts(first, _tell_entries(call, memory, files, hook_context.measure_text(first)))
 
 
@@ -156,7 +156,7 @@ def _list_untold_lines(
     return list(lines.values())
 
 
-def resolve_partial_paths(call: Call, home: Checkout, endings: Sequence[str]) -> list[str]:
+def _resolve_partial_paths(call: Call, home: Checkout, endings: Sequence[str]) -> list[str]:
     """Absolute paths, from what home and its submodules track."""
     tracked = (
         f"{checkout.root}/{file}"

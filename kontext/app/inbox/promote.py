@@ -160,12 +160,12 @@ def _plan(call: Call, entry: InboxEntry) -> Result[Promotion, Refusal]:
         for house in promotable.bind(
             lambda _: choose_house_style(knowledge, checkout, candidate, use)
         )
-        for replaced in read_superseded_entries(call, knowledge, candidate.draft.supersedes)
+        for replaced in _read_superseded_entries(call, knowledge, candidate.draft.supersedes)
         for plan in plan_promotion(
             candidate,
             house,
             today=clock.read_today(),
-            taken=list_taken_files(call, entry, house.entry_folder),
+            taken=_list_taken_files(call, entry, house.entry_folder),
             ids=[each.id for each in knowledge.catalog.entries],
             written=tree.read(candidate.file).value_or(None) if candidate.file else None,
             replaced=replaced,
@@ -184,7 +184,7 @@ def _carry_out(call: Call, entry: InboxEntry, plan: Promotion) -> None:
     store.put([begun._replace(stage="promoted")])
 
 
-def read_superseded_entries(
+def _read_superseded_entries(
     call: Call, knowledge: CheckoutKnowledge, names: Sequence[str]
 ) -> Result[Sequence[EntryFile], Refusal]:
     """Read the entries that a draft supersedes. Inherited ones are left out, as none is edited."""
@@ -194,7 +194,7 @@ def read_superseded_entries(
     return collect(found.bind(partial(read_entry_file, call, root)) for found in named)
 
 
-def list_taken_files(call: Call, entry: InboxEntry, entry_folder: EntryFolder) -> set[str]:
+def _list_taken_files(call: Call, entry: InboxEntry, entry_folder: EntryFolder) -> set[str]:
     """The files that any worktree has, any commit had, or another candidate is about to write."""
     (checkout, owner), folder = entry.inbox, entry_folder.path
     trees = (WorkingTree(each.root) for each in call.probe.worktrees(checkout))

@@ -47,7 +47,7 @@ _MOST_FILES_COMPARED = 8
 _COMPARED_AT_ONCE = 50
 
 
-def read_history_leads(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[FoundLead]:
+def _read_history_leads(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> list[FoundLead]:
     """Each lead names all of its files that still exist, even if its change is gone from them."""
     head, git, catalog = knowledge.head, reader.repository.git, knowledge.catalog
     if head is None:
@@ -76,7 +76,7 @@ def read_history_leads(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> 
     return reader.repository.cache.remember("leads", key, read, make_typed_codec(list[FoundLead]))
 
 
-def select_surviving_leads(reader: CheckoutReader, clues: Sequence[FoundLead]) -> list[FoundLead]:
+def _select_surviving_leads(reader: CheckoutReader, clues: Sequence[FoundLead]) -> list[FoundLead]:
     """The leads whose change is still there, with the files that hold most of it."""
 
     def sides(clue: FoundLead) -> dict[str, tuple[str, str]]:
@@ -170,7 +170,7 @@ def list_open_leads(
     knowledge = read_knowledge(call, checkout)
     reader, clues = call.reader(knowledge.view), list(said)
     if "history" in sources:
-        past = call.notes.attempt(lambda: read_history_leads(reader, knowledge), ())
+        past = call.notes.attempt(lambda: _read_history_leads(reader, knowledge), ())
         clues += past if foci else listing.drop_weak_leads(past)
     if "documents" in sources:
         clues += _find_document_leads(reader)
@@ -184,7 +184,9 @@ def list_open_leads(
     ranked, found = rank_leads(filter(None, wanted)), list[FoundLead]()
     # Comparing a change with today's code is slow, so it is done only as far as the list goes.
     while len(found) < limit and (batch := list(islice(ranked, _COMPARED_AT_ONCE))):
-        checked = (listing.focus_lead(clue, foci) for clue in select_surviving_leads(reader, batch))
+        checked = (
+            listing.focus_lead(clue, foci) for clue in _select_surviving_leads(reader, batch)
+        )
         found += rank_leads(filter(None, checked))
     return found[:limit]
 
@@ -194,9 +196,11 @@ def find_owned_lead(call: Call, id: str, checkouts: Iterable[Checkout]) -> Owned
     for checkout in dict.fromkeys(checkouts):
         knowledge, reader = read_knowledge(call, checkout), call.reader(call.view(checkout))
         is_a_rule = parse_lead_source(id) == "documents"
-        clues = _find_document_leads(reader) if is_a_rule else read_history_leads(reader, knowledge)
+        clues = (
+            _find_document_leads(reader) if is_a_rule else _read_history_leads(reader, knowledge)
+        )
         for clue in (each for each in clues if each.id == id):
-            [checked] = select_surviving_leads(reader, [clue]) or [clue]
+            [checked] = _select_surviving_leads(reader, [clue]) or [clue]
             return OwnedLead(checkout, checked._replace(paths=checked.paths[:MOST_PATHS]))
     return None
 

@@ -69,7 +69,7 @@ class ConfirmRequest(Request[Verdicts]):
 
     def run(self, call: Call) -> Result[Verdicts, Refusal]:
         how: How = "agent" if call.session.is_agent else "bulk" if len(self.ids) > 1 else "read"
-        return find_entries(call, self.ids, "confirm").map(partial(self._confirm, call, how))
+        return _find_entries(call, self.ids, "confirm").map(partial(self._confirm, call, how))
 
     def _confirm(self, call: Call, how: How, entries: Sequence[FoundEntry]) -> Verdicts:
         by_root: dict[str, list[FoundEntry]] = {}
@@ -80,21 +80,21 @@ class ConfirmRequest(Request[Verdicts]):
             store = InboxStore(find_state_owner(call, together[0].checkout))
             refs: dict[str | None, str] = {found.entry.file: found.ref for found in together}
             answered = [each for each in store.challenges() if each.draft.about in refs]
-            lines = build_log_lines(call, together, how, "-", self.reason)
+            lines = _build_log_lines(call, together, how, "-", self.reason)
             plans.append((lines, store, answered, refs))
         closed: set[str] = set()
         for lines, store, answered, refs in plans:
-            append_log_lines(lines)
+            _append_log_lines(lines)
             dropped = store.drop_if_unchanged(answered) if answered else []
             closed.update(refs[each.draft.about] for each in dropped)
         results = [
             Verdict(ref, "confirmed", "its challenges are closed" if ref in closed else "")
             for ref in (found.ref for found in entries)
         ]
-        return build_verdicts(call, entries, results)
+        return _build_verdicts(call, entries, results)
 
 
-def find_entries(
+def _find_entries(
     call: Call, ids: Sequence[str], action: str
 ) -> Result[Sequence[FoundEntry], Refusal]:
     """Entries whose confirmations log this call may write."""
@@ -113,16 +113,18 @@ def find_entries(
     return collect(each)
 
 
-def require_commands(entries: Sequence[FoundEntry]) -> Result[Sequence[FoundEntry], Refusal]:
+def _require_commands(entries: Sequence[FoundEntry]) -> Result[Sequence[FoundEntry], Refusal]:
     lacking = next((found for found in entries if found.entry.command is None), None)
     return Failure(inbox_reasons.NO_VERIFY(ref=lacking.ref)) if lacking else Success(entries)
 
 
-def build_verdicts(call: Call, found: Sequence[FoundEntry], results: Sequence[Verdict]) -> Verdicts:
+def _build_verdicts(
+    call: Call, found: Sequence[FoundEntry], results: Sequence[Verdict]
+) -> Verdicts:
     return Verdicts(call.repo(found[0].checkout), pvector(results))
 
 
-def build_log_lines(
+def _build_log_lines(
     call: Call, entries: Sequence[FoundEntry], how: How, outcome: str, reason: str
 ) -> LogLines:
     """A line of the confirmations log for each of one checkout's entries."""
@@ -148,7 +150,7 @@ def build_log_lines(
     return LogLines(checkout, layout.get_confirmations_file(settings), lines)
 
 
-def append_log_lines(lines: LogLines) -> None:
+def _append_log_lines(lines: LogLines) -> None:
     with lock_clone(lines.checkout.common_dir, "confirmations"):
         append_line(lines.checkout.root, lines.file, lines.text)
 
@@ -159,7 +161,7 @@ class TrustRequest(Request[Verdicts]):
     yes: bool = argument("Do not ask.", default=False)
 
     def run(self, call: Call) -> Result[Verdicts, Refusal]:
-        found = find_entries(call, self.ids, "trust").bind(require_commands)
+        found = _find_entries(call, self.ids, "trust").bind(_require_commands)
         return found.bind(lambda entries: self._trust(call, entries))
 
     def _trust(self, call: Call, entries: Sequence[FoundEntry]) -> Result[Verdicts, Refusal]:
@@ -176,7 +178,7 @@ class TrustRequest(Request[Verdicts]):
             InboxStore(find_state_owner(call, found.checkout)).trust(
                 result.detail, clock.format_utc()
             )
-        return Success(build_verdicts(call, entries, results))
+        return Success(_build_verdicts(call, entries, results))
 
 
 class VerifyRequest(Request[Verdicts]):
@@ -191,7 +193,7 @@ class VerifyRequest(Request[Verdicts]):
     def run(self, call: Call) -> Result[Verdicts, Refusal]:
         return Result.do(
             self._verify_all(call, found)
-            for found in find_entries(call, self.ids, "verify").bind(require_commands)
+            for found in _find_entries(call, self.ids, "verify").bind(_require_commands)
             for _ in _require_trust(call, found)
         )
 
@@ -199,14 +201,14 @@ class VerifyRequest(Request[Verdicts]):
         """Nothing is recorded until every command has run, so a cancelled call leaves nothing."""
         outcomes = [self._verify(call, found) for found in entries]
         for _, lines in outcomes:
-            append_log_lines(lines)
-        return build_verdicts(call, entries, [verdict for verdict, _ in outcomes])
+            _append_log_lines(lines)
+        return _build_verdicts(call, entries, [verdict for verdict, _ in outcomes])
 
     def _verify(self, call: Call, found: FoundEntry) -> tuple[Verdict, LogLines]:
         command, root = found.entry.verify or "", found.checkout.root
         verdict = _run(call, found.ref, command, root, self.timeout)
         outcome, detail = ("0", verdict.detail) if verdict.detail else ("1", "exit status 0")
-        lines = build_log_lines(call, [found], "verify", outcome, detail)
+        lines = _build_log_lines(call, [found], "verify", outcome, detail)
         return (verdict, lines)
 
 

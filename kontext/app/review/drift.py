@@ -54,7 +54,7 @@ def _find_base(call: Call, view: View, asked: str | None) -> Result[str | None, 
     )
 
 
-def list_changed_checkouts(
+def _list_changed_checkouts(
     call: Call, view: View, base: str, tip: str, depth: int = limits.SUBMODULE_DEPTH
 ) -> list[ChangedCheckout]:
     """The submodules whose gitlinks the range moved, then the checkout itself."""
@@ -70,7 +70,7 @@ def list_changed_checkouts(
             call, view, path, pins[path]
         )
         if inner and call.repository(inner).objects.commit(before.id):
-            found += list_changed_checkouts(call, inner, before.id, pins[path], depth - 1)
+            found += _list_changed_checkouts(call, inner, before.id, pins[path], depth - 1)
             moved[path] = sorted({file for change in found[-1].changes for file in change.files})
         else:
             lacking = before.id if inner else pins[path]
@@ -158,7 +158,7 @@ class DriftRequest(Request[Drift]):
         view, head = knowledge.view, knowledge.head
         if directories.is_shallow(view.dirs):
             call.notes.add(reasons.SHALLOW_HISTORY(path="."))
-        changed = list_changed_checkouts(call, view, base, head) if base and head else []
+        changed = _list_changed_checkouts(call, view, base, head) if base and head else []
         entries = pvector(entry for each in changed for entry in _list_drifted(call, each))
         return Drift(call.repo(checkout), base, entries, self.fail)
 

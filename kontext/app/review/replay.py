@@ -44,7 +44,7 @@ def replay_named_rule(
 ) -> Result[tuple[Checkout, Replay], Refusal]:
     """Replay the rules of an entry or a candidate, over the commits since `base` if it is given."""
     return Result.do(
-        (checkout, replay_rule(call, knowledge, rule, since))
+        (checkout, _replay_rule(call, knowledge, rule, since))
         for checkout, knowledge, rule in _find_rule(call, name)
         for _ in (
             Success(None) if rule.entry.has_rules else Failure(reasons.NO_RULES(ref=rule.ref))
@@ -75,12 +75,12 @@ def _find_rule(call: Call, name: str) -> Result[tuple[Checkout, CheckoutKnowledg
 
 def summarize_replay(call: Call, knowledge: CheckoutKnowledge, entry: Entry) -> None:
     rule = Rule(knowledge.ref(entry), entry, knowledge.catalog)
-    if found := call.notes.attempt(lambda: replay_rule(call, knowledge, rule, quotes=False), None):
+    if found := call.notes.attempt(lambda: _replay_rule(call, knowledge, rule, quotes=False), None):
         stopped, examined = len(found.commits), format_count(found.examined, "commit")
         call.notes.add(reasons.WOULD_HAVE_STOPPED(ref=rule.ref, stopped=stopped, examined=examined))
 
 
-def replay_rule(
+def _replay_rule(
     call: Call,
     knowledge: CheckoutKnowledge,
     rule: Rule,

@@ -51,7 +51,7 @@ class Setup(NamedTuple):
     problems: Sequence[Refusal] = ()
 
 
-def find_machine_problems(call: Call, checkout: Checkout) -> list[Refusal]:
+def _find_machine_problems(call: Call, checkout: Checkout) -> list[Refusal]:
     if checkout._defect:
         return [explain_defect(checkout.root, checkout._defect)]
     repository, found = call.repository(checkout), []
@@ -66,7 +66,7 @@ def find_machine_problems(call: Call, checkout: Checkout) -> list[Refusal]:
     return found
 
 
-def report_unusable_copies(call: Call, checkouts: Sequence[Checkout]) -> list[Refusal]:
+def _report_unusable_copies(call: Call, checkouts: Sequence[Checkout]) -> list[Refusal]:
     """The working copies that git cannot use, in and around a checkout and then its submodules."""
     found: list[GitDirs | None] = []
     for checkout in filter(call.relations().in_workspace, checkouts):
@@ -75,12 +75,12 @@ def report_unusable_copies(call: Call, checkouts: Sequence[Checkout]) -> list[Re
         # A search runs git, which is too slow for hundreds of submodules that have no worktree.
         if checkout != checkouts[0] and not directories.list_linked_git_dirs(checkout.common_dir):
             continue
-        with suppress(MachineError):  # `find_machine_problems` reports a git that does not run
+        with suppress(MachineError):  # `_find_machine_problems` reports a git that does not run
             found += working_copies.find_unusable_copies(call.repository(checkout).git)
     return [explain_defect(dirs.root, dirs.defect) for dirs in found if dirs and dirs.defect]
 
 
-def examine_setup(call: Call, checkout: Checkout) -> Setup:
+def _examine_setup(call: Call, checkout: Checkout) -> Setup:
     """A checkout outside the workspace is not examined, since its untracked files are private."""
     if not may_change(call.relations(), checkout):
         return Setup()
@@ -197,7 +197,7 @@ class StatusRequest(Request[Status]):
 
 
 def _report_checkout(call: Call, checkout: Checkout) -> Status:
-    problems, submodules = find_machine_problems(call, checkout), []
+    problems, submodules = _find_machine_problems(call, checkout), []
     every = {c: read_knowledge(call, c) for c in [checkout, *call.submodule_checkouts(checkout)]}
     for outer, knowledge in every.items():
         problems += list_checkout_problems(
@@ -215,10 +215,10 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
                 problems.append(reasons.TOO_DEEP(path=path, limit=limits.SUBMODULE_DEPTH))
     find_fallback_view(call, every[checkout].view)  # for its note
     others = [each for each in call.probe.worktrees(checkout) if each.root != checkout.root]
-    setup = examine_setup(call, checkout)
+    setup = _examine_setup(call, checkout)
     sources, of_sources = read_source_status(call, every[checkout], checkout.root)
     problems += [
-        *report_unusable_copies(call, list(every)),
+        *_report_unusable_copies(call, list(every)),
         *of_sources,
         *setup.problems,
         *call.probe.failures.values(),
@@ -251,7 +251,7 @@ def _report_clones(call: Call, checkouts: Sequence[Checkout]) -> Status:
         inherited, of_sources = read_source_status(call, knowledge, folder)
         sources += inherited
         found = (
-            *find_machine_problems(call, checkout),
+            *_find_machine_problems(call, checkout),
             *list_checkout_problems(checkout, knowledge, name),
         )
         problems += [ShownRefusal(p.code, p.message, p.hint) for p in found]

@@ -76,7 +76,7 @@ class _Walk(NamedTuple):
             self.visit(read_knowledge(call, checkout), chain)
             return edge
         path = paths.strip_folder(outer.root, edge.target)
-        pin = self.pins.get(edge.target) or read_pin(call, outer, path)
+        pin = self.pins.get(edge.target) or _read_pin(call, outer, path)
         source = attempt_quietly(
             lambda: _read_at_pin(call, outer, path, pin, self.only_committed), None
         )
@@ -105,7 +105,7 @@ def read_edges(
     return [*own, *personal]
 
 
-def read_pin(call: Call, outer: View, path: str) -> str:
+def _read_pin(call: Call, outer: View, path: str) -> str:
     return attempt_quietly(lambda: call.reader(outer).gitlinks([path]).get(path), None) or ""
 
 

@@ -35,7 +35,7 @@ _WORDS_IN_A_NAME = 5
 _STOP_SECONDS = 20
 
 
-def use_new_worktree(
+def _use_new_worktree(
     call: Call,
     checkout: Checkout,
     title: str,
@@ -113,7 +113,7 @@ class TaskCreateRequest(Request[TaskAnswer]):
             for message in lifecycle.compose_message(project, self.message, self.refs)
             for create in Success(partial(self._create, call, store, project, message))
             for task in (
-                use_new_worktree(call, checkout, message.text, _list_used_checkouts(store), create)
+                _use_new_worktree(call, checkout, message.text, _list_used_checkouts(store), create)
                 if self.worktree
                 else create(checkout.root)
             )

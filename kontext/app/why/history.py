@@ -59,7 +59,7 @@ class PathHistory(NamedTuple):
     telling: Sequence[tuple[Commit, LineRelation]]
 
 
-def check_asked_lines(
+def _check_asked_lines(
     call: Call, view: View, path: str, found: Location
 ) -> Result[Lines | None, Refusal]:
     """The range that a location names, checked against the file's length."""
@@ -77,7 +77,7 @@ def check_asked_lines(
     return check_lines(path, found.lines, data.count(b"\n") + (data[-1:] not in (b"", b"\n")))
 
 
-def gather_path_history(
+def _gather_path_history(
     call: Call, knowledge: CheckoutKnowledge, focus: Focus, lines: Lines | None, most: int
 ) -> PathHistory:
     view, head, path = knowledge.view, knowledge.head, focus.path
@@ -224,7 +224,7 @@ def explain_path(
             (
                 _find_section_lines(call, view, path, found, section)
                 if section
-                else check_asked_lines(call, view, path, found)
+                else _check_asked_lines(call, view, path, found)
             )
             .map(lambda lines: with_history(checkout, owner.knowledge, focus, lines, governing))
             .map(lambda why: replace(why, related=pvector(related)))
@@ -237,7 +237,7 @@ def explain_path(
         lines: Lines | None,
         governing: list[ListedEntry],
     ) -> Why:
-        blamed, telling = gather_path_history(call, knowledge, focus, lines, MOST_SHOWN)
+        blamed, telling = _gather_path_history(call, knowledge, focus, lines, MOST_SHOWN)
 
         shown = {c.id: c.message for c, _ in [*blamed, *telling]}
         named = list_entries(call, knowledge, find_entries_behind_commits(knowledge, shown))

@@ -91,7 +91,7 @@ def _serve(
 ) -> None:
     port, token = listener.getsockname()[1], secrets.token_urlsafe(32)
     config = uvicorn.Config(
-        Guard(build_application(hub), port, token, on_visit),
+        Guard(_build_application(hub), port, token, on_visit),
         log_level="error",
         access_log=False,  # it would hold the token
         lifespan="off",
@@ -129,7 +129,7 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def build_application(hub: Hub) -> Starlette:
+def _build_application(hub: Hub) -> Starlette:
     # Some machines' tables call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")
 

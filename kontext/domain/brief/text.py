@@ -42,7 +42,7 @@ class FittedText(NamedTuple):
     shown: list[int]  # how many lines of each block
 
 
-def fit_blocks(blocks: Sequence[Block], quarters: int) -> FittedText | None:
+def _fit_blocks(blocks: Sequence[Block], quarters: int) -> FittedText | None:
     """The fullest text within the budget, or None if not even the essential counts fit."""
     shown: list[dict[int, str]] = [{} for _ in blocks]
     left = (
@@ -79,7 +79,7 @@ def fit_blocks(blocks: Sequence[Block], quarters: int) -> FittedText | None:
     return FittedText("\n".join(written), list(map(len, shown)))
 
 
-def cut_to_budget(text: str, quarters: int) -> str:
+def _cut_to_budget(text: str, quarters: int) -> str:
     """As much of the text's start as the budget holds."""
     text = text[: max(quarters, 0)]
     while count_quarter_tokens(text) > max(quarters, 0):
@@ -162,11 +162,11 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
     governing = [entry for part in parts for entry in part.governing]
     notices = Block("", [[(_Priority.NOTICE, fit_line(notice))] for notice in contents.notices])
     if contents.is_narrow and all(part.says_nothing for part in parts):
-        fitted = fit_blocks([notices, _make_empty_block(contents)], room)
+        fitted = _fit_blocks([notices, _make_empty_block(contents)], room)
         return (
             _prepend_source(contents, fitted.text)
             if fitted
-            else cut_to_budget(contents.source, quarters)
+            else _cut_to_budget(contents.source, quarters)
         )
     counts = room >= _ROOM_FOR_COUNTS
     rest = [
@@ -201,7 +201,7 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
                 _make_governing_block(heading, entries, count, room)
                 for heading, entries in sections
             ]
-            if (fitted := fit_blocks([notices, *blocks, *rest], room)) is None:
+            if (fitted := _fit_blocks([notices, *blocks, *rest], room)) is None:
                 continue
             shown = fitted.shown[1 : 1 + len(blocks)]
             has_each_a_line = all(
@@ -227,9 +227,9 @@ def _make_empty_block(contents: Contents) -> Block:
 
 def _write_count_only(contents: Contents, total: int, quarters: int) -> str:
     if not total:
-        return cut_to_budget(contents.source, quarters)
-    count = cut_to_budget(f"{total} govern: {fit_line(contents.listing)}", quarters)
-    source = cut_to_budget(contents.source, quarters - count_quarter_tokens(count) - 1)
+        return _cut_to_budget(contents.source, quarters)
+    count = _cut_to_budget(f"{total} govern: {fit_line(contents.listing)}", quarters)
+    source = _cut_to_budget(contents.source, quarters - count_quarter_tokens(count) - 1)
     return f"{source}\n{count}" if source else count
 
 

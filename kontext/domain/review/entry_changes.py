@@ -45,7 +45,7 @@ def list_entry_changes(
         entry = now or was
         assert entry is not None
         ref = (change.after if now else change.before).ref(entry)
-        kind, how = classify_entry_change(change, was, now)
+        kind, how = _classify_entry_change(change, was, now)
         lifts = kind == "retired" and was is not None and is_enforced(old, was)
         if lifted := sum(
             b.rule.ref == ref and b.rule.is_lifted and not b.is_waived for b in breaches
@@ -57,7 +57,7 @@ def list_entry_changes(
     yield from _list_confirmations(change)
 
 
-def classify_entry_change(
+def _classify_entry_change(
     change: CheckoutChange, was: Entry | None, now: Entry | None
 ) -> tuple[EntryChangeKind, str]:
     old, new = change.before.catalog, change.after.catalog
@@ -145,7 +145,7 @@ def _find_dependents_of(outer: CheckoutChange, inner: CheckoutChange) -> Iterato
                 paths.join(outer.path, entry.file),
                 relation,
                 inner.after.ref(now) if now else inner.before.ref(was),
-                classify_entry_change(inner, was, now)[0],
+                _classify_entry_change(inner, was, now)[0],
             )
 
 

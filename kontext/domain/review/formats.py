@@ -57,14 +57,14 @@ def format_violations(heading: str, violations: Sequence[Violation]) -> Iterator
     def lines(group: Sequence[Violation]) -> str:
         first = group[0]
         reason = f" - {_escape_prose(first.reason)}" if first.reason != first.title else ""
-        places = [f"  - {format_place(each)}" for each in group[:_MOST_PLACES]]
+        places = [f"  - {_format_place(each)}" for each in group[:_MOST_PLACES]]
         more = _count_omitted(len(group) - _MOST_PLACES, "  ")
         return "\n".join([_format_title(first.ref, first.title) + reason, *places, *more])
 
     return format_section(heading, list(groups.values()), lines)
 
 
-def format_place(violation: Violation) -> str:
+def _format_place(violation: Violation) -> str:
     where = describe_breach(violation.file, violation.line, violation.rule, violation.pattern)
     quoted = f": {quote_code(violation.text)}" if violation.text else ""
     return where + quoted
@@ -106,7 +106,7 @@ def format_replay(replay: Replay) -> Iterator[str]:
     for commit in replay.commits[:MOST_LISTED]:
         yield f"- {_format_title(commit.ref, commit.subject)} ({commit.date})"
         others = len(commit.violations) - 1
-        yield f"  - {format_place(commit.violations[0])}" + (
+        yield f"  - {_format_place(commit.violations[0])}" + (
             f", and {others} more" if others else ""
         )
     yield from _count_omitted(stopped - MOST_LISTED, "")

@@ -72,7 +72,7 @@ def collect_rules(
     return rules
 
 
-def collect_inherited_rules(sources: Iterable[InheritedSides]) -> list[Rule]:
+def _collect_inherited_rules(sources: Iterable[InheritedSides]) -> list[Rule]:
     return [
         rule._replace(source=path)
         for before, after, path in sources
@@ -81,7 +81,7 @@ def collect_inherited_rules(sources: Iterable[InheritedSides]) -> list[Rule]:
 
 
 def collect_binding_rules(change: CheckoutChange) -> list[Rule]:
-    return [*_collect_own_rules(change), *collect_inherited_rules(change.inherited)]
+    return [*_collect_own_rules(change), *_collect_inherited_rules(change.inherited)]
 
 
 def _collect_own_rules(change: CheckoutChange) -> list[Rule]:
@@ -153,7 +153,7 @@ def depends_on_other_files(change: CheckoutChange, breach: Breach) -> bool:
     return is_new or breach.kind == "changes_with"
 
 
-def has_waiver(text: str, rule: Rule) -> bool:
+def _has_waiver(text: str, rule: Rule) -> bool:
     """Whether the text has `kontext: allow ID` with a whole name of the rule's entry."""
     for listed in re.findall(_WAIVER, text) if "kontext:" in text else ():
         for word in listed.split(","):
@@ -212,7 +212,7 @@ def _find_forbidden_lines(scopes: Sequence[RuleScope]) -> Iterator[Breach]:
             if rules and (matches := compile_pattern(pattern)):
                 for number, line in (each for each in file.added_lines() if matches(each[1])):
                     for rule in rules:
-                        is_waived = has_waiver(line, rule)
+                        is_waived = _has_waiver(line, rule)
                         yield Breach(rule, "forbid", pattern, file.path, number, line, is_waived)
 
 
@@ -238,7 +238,7 @@ def _find_missing_changes(scope: RuleScope, changed: FileIndex) -> Iterator[Brea
 
 
 def _make_file_breach(rule: Rule, kind: RuleKind, pattern: str, file: ChangedFile) -> Breach:
-    waiver = next((number for number, line in file.added_lines() if has_waiver(line, rule)), None)
+    waiver = next((number for number, line in file.added_lines() if _has_waiver(line, rule)), None)
     first = file.added[0].first_line if file.added else 1
     return Breach(rule, kind, pattern, file.path, waiver or first, "", waiver is not None)
 

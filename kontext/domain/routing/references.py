@@ -64,7 +64,7 @@ def split_commit_id(ref: ParsedReference) -> ParsedReference | None:
     return _split_revision(ref, _TYPED_REVISION)
 
 
-def split_revision_name(ref: ParsedReference) -> ParsedReference | None:
+def _split_revision_name(ref: ParsedReference) -> ParsedReference | None:
     """Read `a.py@v1.0` as a file and a revision, which is likely only if `a.py` exists."""
     return _split_revision(ref, _NAMED_REVISION)
 
@@ -138,7 +138,7 @@ def resolve_file(relations: Relations, text: str, dir: Location | None) -> Resol
         return named
     if typed := split_commit_id(ref):
         return _resolve_file_reference(relations, typed, dir)
-    if (other := split_revision_name(ref)) and (not is_there or "@" in named.section):
+    if (other := _split_revision_name(ref)) and (not is_there or "@" in named.section):
         earlier = _resolve_file_reference(relations, other, dir)
         file = earlier.location
         return earlier if file.exists and not (file.is_folder or file.is_glob) else named

@@ -272,7 +272,7 @@ class Router:
             return found._replace(
                 basis="uninitialized",
                 uninitialized=uninitialized,
-                refusal=explain_uninitialized(uninitialized),
+                refusal=_explain_uninitialized(uninitialized),
             )
         if exists is None:
             return found
@@ -282,7 +282,7 @@ class Router:
         return found._replace(basis="missing")
 
 
-def explain_uninitialized(submodule: Submodule) -> Refusal:
+def _explain_uninitialized(submodule: Submodule) -> Refusal:
     """The refusal for a submodule that is not checked out."""
     from shlex import quote
 

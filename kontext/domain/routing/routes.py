@@ -37,7 +37,7 @@ class Route:
     note: str | None
 
 
-def describe_route(router: Router, found: Location) -> Route:
+def _describe_route(router: Router, found: Location) -> Route:
     owner = found.checkout
     if owner and owner._defect:  # its files can be read, but nothing can be committed from there
         refusal = explain_defect(owner.root, owner._defect)
@@ -86,13 +86,13 @@ def route_by_folder(
     for folder, names in by_folder.items():
         typical, odd = _group_by_presence(router, folder, names) if len(names) > 1 else ({}, names)
         for nodes, (first, *rest) in typical.items():
-            route = describe_route(router, router.locate(folder + first))
+            route = _describe_route(router, router.locate(folder + first))
             # If only a submodule has a name, it matters whether home has just deleted that name.
             fits = route.basis == "contained" or (route.basis == "missing" and "file" not in nodes)
             yield route, folder, rest if fits else ()
             odd += [] if fits else rest
         yield from (
-            (describe_route(router, router.locate(folder + name)), folder, ()) for name in odd
+            (_describe_route(router, router.locate(folder + name)), folder, ()) for name in odd
         )
 
 

@@ -119,7 +119,7 @@ class SourcedEntry(NamedTuple):
     entry: Entry
 
 
-def list_sources(graph: Graph, start: str, passes: Callable[[Edge], bool] = bool) -> list[str]:
+def _list_sources(graph: Graph, start: str, passes: Callable[[Edge], bool] = bool) -> list[str]:
     """The other checkouts that `start` inherits from: nearest first, then by root."""
     found, level = {start: None}, [start]
     while level:
@@ -129,16 +129,16 @@ def list_sources(graph: Graph, start: str, passes: Callable[[Edge], bool] = bool
     return list(found)[1:]
 
 
-def select_admitted_entries(graph: Graph, heir: str, source: str) -> list[Entry] | None:
+def _select_admitted_entries(graph: Graph, heir: str, source: str) -> list[Entry] | None:
     """The source's entries that pass the filters on some path to it, or None if all of them do."""
-    if source in list_sources(graph, heir, lambda edge: not edge.is_narrowed):
+    if source in _list_sources(graph, heir, lambda edge: not edge.is_narrowed):
         return None
     verdicts: dict[tuple[str, ...], bool] = {}
 
     def is_admitted(entry: Entry) -> bool:
         alike = (entry.file.rpartition("/")[0], *entry.tags)
         if alike not in verdicts:
-            verdicts[alike] = source in list_sources(graph, heir, lambda edge: edge.admits(entry))
+            verdicts[alike] = source in _list_sources(graph, heir, lambda edge: edge.admits(entry))
         return verdicts[alike]
 
     return list(filter(is_admitted, graph[source].knowledge.catalog.entries))
@@ -146,13 +146,13 @@ def select_admitted_entries(graph: Graph, heir: str, source: str) -> list[Entry]
 
 def list_problems(graph: Graph, heir: str) -> Iterator[tuple[str, Edge]]:
     """Yield each faulty edge with the root that states it. A cycle is reported where it closes."""
-    order = [heir, *list_sources(graph, heir)]
+    order = [heir, *_list_sources(graph, heir)]
     for position, root in enumerate(order):
         for edge in graph[root].edges:
             if edge.problem:
                 yield root, edge
             elif edge.target in order[: position + 1] and (
-                edge.target == root or root in list_sources(graph, edge.target)
+                edge.target == root or root in _list_sources(graph, edge.target)
             ):
                 circle = reasons.CIRCULAR(
                     name=edge.setting.source, heir=paths.basename(edge.target)
@@ -176,7 +176,9 @@ def _find_sources_named(graph: Graph, root: str, way: str, label: str) -> set[st
     if not way:
         is_own = graph[root].knowledge.catalog.namesakes(label)
         return {edge.target for edge in edges if edge.is_record_folder and not is_own}
-    by_path = {each for each in list_sources(graph, root) if paths.relative_path(root, each) == way}
+    by_path = {
+        each for each in _list_sources(graph, root) if paths.relative_path(root, each) == way
+    }
     # The way to a person's clone differs between worktrees, so its folder's name will do.
     personal = (edge.target for edge in edges if edge.setting.under)
     return by_path or {target for target in personal if paths.basename(target) == way}
@@ -243,10 +245,10 @@ class Inheritance(NamedTuple):
 
 
 def resolve_inheritance(graph: Graph, heir: str) -> Inheritance:
-    own, order = graph[heir].knowledge, list_sources(graph, heir)
+    own, order = graph[heir].knowledge, _list_sources(graph, heir)
     if not order:
         return Inheritance(own, (), graph)
-    shown = {root: select_admitted_entries(graph, heir, root) for root in order}
+    shown = {root: _select_admitted_entries(graph, heir, root) for root in order}
     overrides = [
         each
         for root in (heir, *order)

@@ -43,7 +43,7 @@ def format_setting(path: str, tags: Sequence[str]) -> str:
     return "".join(f"{line}\n" for line in lines)
 
 
-def append_setting(before: bytes, text: str, setting: str) -> bytes:
+def _append_setting(before: bytes, text: str, setting: str) -> bytes:
     """The file, whose text is `text`, with a table at its end in its own encoding and line ends."""
     gap = "" if not text.strip() else "\n" if text.endswith("\n") else "\n\n"
     marks = {b"\xff\xfe\0\0": "utf-32-le", b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}
@@ -86,7 +86,7 @@ def add_setting(file: str, read: Result[bytes, FileError], setting: str) -> Resu
     if not is_successful(read) and read.failure() is not FileError.ABSENT:
         return Failure(reasons.CANNOT_ADD(file=file, cause=read.failure()))
     before = read.value_or(b"")
-    after = append_setting(before, decode(before) or "", setting)
+    after = _append_setting(before, decode(before) or "", setting)
     old, new = (parse_settings(file, data)[0].inherit for data in (before, after))
     wanted = parse_settings(file, setting.encode(errors="replace"))[0].inherit
     if not wanted or [each[:2] for each in new] != [each[:2] for each in (*old, *wanted)]:
