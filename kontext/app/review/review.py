@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -21,14 +21,13 @@ from kontext.app.review.affected_entries import (
     find_concerned_entries,
     find_concerned_inherited,
 )
-from kontext.app.review.changes import Range, find_range, read_changes
+from kontext.app.review.changes import Range, find_range, find_rules, read_changes
 from kontext.app.review.violations import find_change_breaches, report_violations
 from kontext.domain.knowledge.listing import ListedEntry, quote_title
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Refusal
 from kontext.domain.review import formats, reasons
-from kontext.domain.review import formats as remarks
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.entry_changes import (
     DependentEntry,
@@ -46,6 +45,7 @@ from kontext.domain.review.report import (
     find_entry_problems,
 )
 from kontext.domain.review.rules import split_breaches
+from kontext.domain.review.unchecked import Unchecked
 from kontext.domain.review.warnings import explain_waiver
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
@@ -68,22 +68,28 @@ class Review(Report):
     cited: PVector[ListedEntry] = pvector()
     replay: Replay | None = None
     dependents: PVector[DependentEntry] = pvector()
+    rules: int = 0  # how many entries' rules were applied
+    unchecked: PVector[Unchecked] = pvector()
+    passed: bool = field(init=False)
     _is_a_gate: bool = False
     _format: str = "markdown"
 
+    def __post_init__(self) -> None:
+        has_failed = self.violations or self.unchecked or self._list_failed_commands()
+        object.__setattr__(self, "passed", not has_failed)
+
     def _has_failed(self) -> bool:
-        return self._is_a_gate and bool(self.violations or self._list_failed_commands())
+        return self._is_a_gate and not self.passed
 
     def _list_failed_commands(self) -> list[Verdict]:
         return [each for each in self.verified if each.outcome == "failed"]
 
     def __str__(self) -> str:
         if self._format == "sarif":
-            return json.dumps(
-                remarks.format_sarif(self.violations, self.waived, __version__), indent=2
-            )
+            log = formats.format_sarif(self.violations, self.waived, self.unchecked, __version__)
+            return json.dumps(log, indent=2)
         if self._format == "github":
-            return "\n".join(map(remarks.format_workflow_command, self._annotations()))
+            return "\n".join(map(formats.format_workflow_command, self._annotations()))
         return super().__str__()
 
     def _lines(self) -> Iterator[str]:
@@ -101,6 +107,7 @@ class Review(Report):
         yield from formats.format_section(
             "Failed `verify` commands", self._list_failed_commands(), formats.format_verdict
         )
+        yield from formats.format_unchecked(self.unchecked)
         yield from formats.format_violations("Waived", self.waived)
         others = [each for each in self.knowledge if not each.lifts_rules]
         yield from formats.format_section("Knowledge", others, formats.format_entry_change)
@@ -123,25 +130,27 @@ class Review(Report):
         yield from formats.format_section("Other `verify` commands", ran, formats.format_verdict)
 
     def _heading(self) -> str:
-        found = [
-            format_count(len(self.violations), "violation") if self.violations else "no violations"
-        ]
+        found = [format_count(len(self.violations), "violation")] if self.violations else []
         if failed := self._list_failed_commands():
             found.append(format_count(len(failed), "failed command"))
+        if self.unchecked:
+            found.append(f"{format_count(len(self.unchecked), 'thing')} not checked")
         since = f" since {self.base[:12]}" if self.base else ""
         files = format_count(len(self.files), "file")
-        return f"## kontext review: {' and '.join(found)} in {files} changed{since}"
+        outcome = " and ".join(found) or "no violations"
+        return f"## kontext review: {outcome} in {files} changed{since}"
 
-    def _annotations(self) -> Iterator[remarks.Annotation]:
-        yield from map(remarks.annotate_violation, self.violations)
+    def _annotations(self) -> Iterator[formats.Annotation]:
+        yield from map(formats.annotate_violation, self.violations)
         for each in self._list_failed_commands():
-            yield remarks.Annotation("error", f"{each.ref}: its verify command failed", each.detail)
-        yield from remarks.annotate_entries(self.knowledge, self.broken, self.problems)
+            yield formats.Annotation("error", f"{each.ref}: its verify command failed", each.detail)
+        yield from map(formats.annotate_unchecked, self.unchecked)
+        yield from formats.annotate_entries(self.knowledge, self.broken, self.problems)
         for it in self.dependents:
             said = f"{it.ref} {quote_title(it.title)} - {formats.describe_dependence(it)}"
-            yield remarks.Annotation("notice", it.ref, said, it.file)
-        yield from (remarks.annotate_violation(each, is_waived=True) for each in self.waived)
-        yield from (remarks.Annotation("notice", "kontext", note.message) for note in self.notes)
+            yield formats.Annotation("notice", it.ref, said, it.file)
+        yield from (formats.annotate_violation(each, is_waived=True) for each in self.waived)
+        yield from (formats.Annotation("notice", "kontext", note.message) for note in self.notes)
 
 
 class ReviewRequest(Request[Review]):
@@ -225,6 +234,7 @@ class ReviewRequest(Request[Review]):
             governing=pvector(governing),
             cited=pvector(cited),
             dependents=pvector(find_dependents(changes)),
+            rules=len({rule.ref for change in changes for rule in find_rules(call, change)}),
             _is_a_gate=self.fail,
             _format=self.format,
         )

@@ -12,6 +12,7 @@ from kontext.domain.markup import escape_for_ci, escape_text, format_code_block
 from kontext.domain.records.findings import Finding
 from kontext.domain.review.entry_changes import DependentEntry, EntryChange
 from kontext.domain.review.report import BrokenEntry, Replay, Verdict, Violation
+from kontext.domain.review.unchecked import Unchecked
 from kontext.domain.review.warnings import (
     LONGEST_CODE,
     describe_breach,
@@ -26,6 +27,7 @@ T = TypeVar("T")
 DEPENDENTS = "Local entries to read again"
 MOST_LISTED = 20
 MOST_GOVERNING = 10
+_UNCHECKED = "Could not check"
 _MOST_PLACES = 10  # for one entry
 
 _IN_A_MESSAGE = str.maketrans({"%": "%25", "\r": "%0D", "\n": "%0A"})
@@ -68,6 +70,12 @@ def _format_place(violation: Violation) -> str:
     where = describe_breach(violation.file, violation.line, violation.rule, violation.pattern)
     quoted = f": {quote_code(violation.text)}" if violation.text else ""
     return where + quoted
+
+
+def format_unchecked(unchecked: Sequence[Unchecked]) -> Iterator[str]:
+    return format_section(
+        _UNCHECKED, unchecked, lambda it: f"{quote_code(it.what)} - {_escape_prose(it.reason)}"
+    )
 
 
 def format_entry(each: ListedEntry) -> str:
@@ -139,6 +147,10 @@ def annotate_violation(each: Violation, *, is_waived: bool = False) -> Annotatio
     )
 
 
+def annotate_unchecked(each: Unchecked) -> Annotation:
+    return Annotation("error", f"{_UNCHECKED} {each.what}", each.reason)
+
+
 def annotate_entries(
     changes: Iterable[EntryChange], broken: Iterable[BrokenEntry], problems: Iterable[Finding]
 ) -> Iterator[Annotation]:
@@ -160,8 +172,16 @@ def format_workflow_command(each: Annotation) -> str:
     return escape_for_ci(command)
 
 
-def format_sarif(violations: Sequence[Violation], waived: Sequence[Violation], version: str) -> Any:
-    """Write a SARIF log, in which a waived line is a result that is suppressed in its source."""
+def format_sarif(
+    violations: Sequence[Violation],
+    waived: Sequence[Violation],
+    unchecked: Sequence[Unchecked],
+    version: str,
+) -> Any:
+    """Write a SARIF log, in which a waived line is a result that is suppressed in its source.
+
+    What was not checked makes the run unsuccessful, which tells a reader that results are missing.
+    """
     rules = {
         each.ref: {
             "id": each.ref,
@@ -177,7 +197,12 @@ def format_sarif(violations: Sequence[Violation], waived: Sequence[Violation], v
         *(_format_sarif_result(each) | suppressed for each in waived),
     ]
     driver = {"name": "kontext", "version": version, "rules": list(rules.values())}
-    run = {"tool": {"driver": driver}, "results": results}
+    errors = [
+        {"level": "error", "message": {"text": f"{_UNCHECKED} {each.what}: {each.reason}"}}
+        for each in unchecked
+    ]
+    invocation = {"executionSuccessful": not errors, "toolExecutionNotifications": errors}
+    run = {"tool": {"driver": driver}, "invocations": [invocation], "results": results}
     return {"$schema": _SARIF_SCHEMA, "version": "2.1.0", "runs": [run]}
 
 
