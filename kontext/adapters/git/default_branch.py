@@ -1,6 +1,6 @@
 """Finding the default branch, and where HEAD left it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
@@ -72,6 +72,29 @@ def list_files_changed_on_branch(repository: Repository) -> Sequence[str]:
 
     key = [*_stamp_branches(repository), *repository.list_merging()]
     return repository.cache.remember("branch-files", key, ask)
+
+
+def list_merged_blobs(
+    repository: Repository, head: str | None, folders: Sequence[str], slot: str
+) -> Mapping[str, Sequence[str]]:
+    """The short ids that the default branch has for the files beneath these folders.
+
+    Every copy of that branch counts, and so does the commit at which `head` left it.
+    """
+
+    def ask() -> dict[str, list[str]]:
+        default = find_default_branch(repository)
+        commits = {tip.commit for tip in default.tips} if default else set()
+        if head and head not in commits:
+            commits |= {fork for tip in commits if (fork := repository.find_fork_point(tip, head))}
+        found: dict[str, list[str]] = {}
+        for commit in commits:
+            for path, item in repository.objects.files(commit, *folders).items():
+                found.setdefault(path, []).append(item.id[:16])
+        return found
+
+    key = [*_stamp_branches(repository), head, *folders]
+    return repository.cache.remember(f"{slot}:merged", key, ask)
 
 
 def find_divergence(repository: Repository, branch: str | None, head: str) -> Divergence | None:

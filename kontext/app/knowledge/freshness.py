@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from kontext.adapters import clock
+from kontext.adapters.git.default_branch import list_merged_blobs
 from kontext.app.call import Call
 from kontext.app.knowledge.state import find_readable_state
 from kontext.app.notes import attempt_quietly
@@ -53,7 +54,21 @@ def read_freshness(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[En
         challenged = {
             each.draft.about for each in call.notes.attempt(InboxStore(owner).challenges, ())
         }
-    return so_far._replace(challenged_files=challenged, commits_since=since, evidence_holds=holds)
+    return so_far._replace(
+        challenged_files=challenged,
+        commits_since=since,
+        evidence_holds=holds,
+        merged=attempt_quietly(lambda: _read_merged_proposals(call, knowledge), {}),
+    )
+
+
+def _read_merged_proposals(call: Call, knowledge: CheckoutKnowledge) -> Mapping[str, Sequence[str]]:
+    """Branches are looked at only in a checkout that has a proposal."""
+    if all(entry.status != "proposed" for entry in knowledge.catalog.entries):
+        return {}
+    view, folders = knowledge.view, [folder.path for folder in knowledge.entry_folders]
+    merged = list_merged_blobs(call.repository(view), knowledge.head, folders, view.mode.value)
+    return add_disk_spellings(merged, knowledge.catalog.records)
 
 
 def list_watches(call: Call, freshness: Freshness) -> list[WatchedEntry]:

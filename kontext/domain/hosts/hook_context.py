@@ -130,11 +130,10 @@ def list_concerns(source: Source, links: Sequence[Link]) -> list[Concern]:
     catalog = source.knowledge.catalog
     found = {entry.file: Concern(entry, Bearing.GOVERNS) for entry in source.governing()}
     found |= {entry.file: Concern(entry, Bearing.EVERYWHERE) for entry in catalog.everywhere}
-    accepted = {
-        e.file for e in list_linked_entries(links, catalog) if catalog.status(e) == "accepted"
-    }
+    linked = list_linked_entries(links, catalog)
+    tellable = {e.file for e in linked if catalog.status(e) in ("accepted", "proposed")}
     related = choose_links_for_hook(
-        [link for link in links if link.entry in accepted - found.keys()]
+        [link for link in links if link.entry in tellable - found.keys()]
     )
     pairs = zip(list_linked_entries(related, catalog), related, strict=True)
     return [*found.values(), *(Concern(e, Bearing.RELATED, link.because) for e, link in pairs)]

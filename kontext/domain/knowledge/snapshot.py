@@ -129,6 +129,8 @@ class Freshness(NamedTuple):
     challenged_files: Collection[str | None]
     commits_since: Mapping[str, int]  # by file, for the entries that were asked about
     evidence_holds: Mapping[str, bool] = pmap()  # by file, where quotes can be checked
+    # The default branch's blob ids by file. None if the entries were read from that branch.
+    merged: Mapping[str, Sequence[str]] | None = None
 
     def is_committed(self, entry: Entry) -> bool:
         """Whether HEAD holds the entry as it is now."""
@@ -136,8 +138,17 @@ class Freshness(NamedTuple):
         return self.committed is None or self.committed.get(entry.file) in blobs
 
     def is_settled(self, entry: Entry) -> bool:
-        """Accepted and committed, and so fit to show to an agent that did not ask."""
-        return self.knowledge.catalog.status(entry) == "accepted" and self.is_committed(entry)
+        """Whether an entry is fit to show to an agent that did not ask.
+
+        Many teams merge a proposal and never change its status, so being merged is enough for one.
+        """
+        status = self.knowledge.catalog.status(entry)
+        is_agreed = status == "accepted" or (status == "proposed" and self._is_merged(entry))
+        return is_agreed and self.is_committed(entry)
+
+    def _is_merged(self, entry: Entry) -> bool:
+        blobs = self.knowledge.catalog.records[entry.file].blobs
+        return self.merged is None or any(id in blobs for id in self.merged.get(entry.file, ()))
 
     def confirmations_of(self, entry: Entry) -> Sequence[Confirmation]:
         return self.confirmations.get(self.knowledge.catalog.label(entry), ())

@@ -152,7 +152,6 @@ def test_only_committed_accepted_entries_are_told_and_a_change_is_told_again(tmp
         tmp_path,
         entry("firm", "Firm", "a.py")
         | entry("edited", "Unreviewed once", "a.py")
-        | entry("idea", "Unreviewed idea", "a.py", status="proposed")
         | entry("odd", "Unreviewed odd", "a.py", status="who knows"),
     )
     save(root, entry("new", "Unreviewed file", "a.py") | entry("edited", "Unreviewed edit", "a.py"))
