@@ -220,9 +220,9 @@ def _run(session: Session, operation: Operation, request: Request[A]) -> Result[
             answer = call.enter(request.dir).bind(request.run)
             if is_successful(answer):
                 return answer.map(lambda it: replace(it, notes=request.select_notes(call)))
-            from kontext.app.refusals import suggest_worktrees
+            from kontext.app.refusals import suggest_checkouts
 
-            refusal = suggest_worktrees(call, request.dir, answer.failure())
+            refusal = suggest_checkouts(call, request.dir, answer.failure())
     except MachineError as error:
         refusal = error.refusal
     from kontext.app.refusals import explain_sandbox

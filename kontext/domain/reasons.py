@@ -15,6 +15,7 @@ NO_HOME = Reason(
     "kontext was started in {start}, which is in no git checkout.",
     "Name the checkout that should answer with `dir`, or pass absolute paths.",
 )
+IN_A_FOLDER = Reason("no_owner", "{cause}", "Name one of the clones here with `dir`: {clones}.")
 BARE = Reason(
     "no_owner",
     "{git_dir} is a bare repository, with no files of its own.",
@@ -57,7 +58,7 @@ START_MISSING = Reason(
 OUTSIDE_WORKSPACE = Reason(
     "outside_workspace",
     "{root} is outside the workspace, so nothing may be changed or run there.",
-    "A person can use `kontext -C DIR`, or start the server with `--allow DIR`.",
+    "A person can use `kontext -C {quoted}`, or start the server with `--allow {quoted}`.",
 )
 LINK_OUT_OF_WORKSPACE = OUTSIDE_WORKSPACE._replace(
     cause="`{path}` leads through a symlink out of the workspace, so nothing is changed there."

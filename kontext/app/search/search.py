@@ -11,10 +11,11 @@ from returns.result import Result
 
 from kontext.app.answers import Answer
 from kontext.app.call import Call
+from kontext.app.clones import find_clones
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import redact_matches, search_or_fail
 from kontext.app.search.meaning import choose_vectors
-from kontext.app.sharing.submodules import read_with_submodules
+from kontext.app.sharing.submodules import read_clones, read_with_submodules
 from kontext.domain.knowledge.listing import quote_title, render_marked_ref
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.refusals import Refusal
@@ -57,14 +58,12 @@ class SearchRequest(Request[Search]):
     limit: int = argument("At most this many hits.", default=10)
 
     def run(self, call: Call) -> Result[Search, Refusal]:
-        if call.base is None:
-            from kontext.app.sharing.submodules import find_checkouts_beneath, read_clones
-
-            if clones := find_checkouts_beneath(call):
-                every = read_clones(call, clones)
-                return parse_kinds(self.kinds).map(lambda it: self._search(call, None, every, it))
+        clones = list(call.notes.attempt(lambda: find_clones(call), {}).values())
+        others = read_clones(call, clones)
+        if clones and call.base is None:
+            return parse_kinds(self.kinds).map(lambda it: self._search(call, None, others, it))
         return Result.do(
-            self._search(call, checkout, read_with_submodules(call, checkout), kinds)
+            self._search(call, checkout, _join(read_with_submodules(call, checkout), others), kinds)
             for kinds in parse_kinds(self.kinds)
             for checkout in call.target()
         )
@@ -84,3 +83,11 @@ class SearchRequest(Request[Search]):
         hits = pvector(make_hit(match, words) for match in redact_matches(call, matches))
         repo = call.repo(checkout) if checkout else describe_folder_of_clones(call.probe.start)
         return Search(repo, hits)
+
+
+def _join(
+    own: Sequence[CheckoutKnowledge], clones: Sequence[CheckoutKnowledge]
+) -> list[CheckoutKnowledge]:
+    """A meta-repository may also inherit from one of its clones, which is then searched once."""
+    roots = {each.view.root for each in own}
+    return [*own, *(each for each in clones if each.view.root not in roots)]

@@ -1,6 +1,6 @@
 """status: the topology, what is wrong with it or with the machine, and what mends that."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,9 +15,11 @@ from kontext.adapters.git import directories, working_copies
 from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
+from kontext.app.clones import find_clones, get_folder
 from kontext.app.knowledge.record_folders import gather_passed_over
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
 from kontext.app.knowledge.state import find_state_owner
+from kontext.app.notes import attempt_quietly
 from kontext.app.requests import Request
 from kontext.app.setup.installed import (
     can_run,
@@ -26,7 +28,6 @@ from kontext.app.setup.installed import (
     read_git_hooks,
 )
 from kontext.app.sharing.inherit import read_source_status
-from kontext.app.sharing.submodules import find_checkouts_beneath
 from kontext.domain import limits, reasons
 from kontext.domain.git_hooks.installation import GitHook
 from kontext.domain.hosts.connections import HostConnection, examine_hosts
@@ -127,6 +128,7 @@ class ShownClone:
     branch: str | None
     has_store: bool
     entries: int
+    _link: str = field(default="", repr=False)  # the way to it, where that is not its own path
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,10 +155,9 @@ class Status(Answer):
     def _lines(self) -> Iterator[str]:
         branch = self.repo.branch if self.repo._is_usable else "unusable by git"
         own = ShownClone(self.repo.root, branch, self.has_store, self.entries)
-        for each in self.clones or [own]:
-            yield fit_line(
-                f"{each.root} {describe_holdings(each.branch, each.has_store, each.entries)}"
-            )
+        for each in self.clones if self.repo.relation == "folder" else [own, *self.clones]:
+            held = describe_holdings(each.branch, each.has_store, each.entries)
+            yield fit_line(f"{each.root} {held}" + f", linked as {each._link}" * bool(each._link))
         for submodule in self.submodules:
             yield fit_line(f"  submodule {submodule.path} {describe_submodule(submodule)}")
         for worktree in self.worktrees:
@@ -186,9 +187,11 @@ def describe_submodule(submodule: ShownSubmodule) -> str:
 
 class StatusRequest(Request[Status]):
     def run(self, call: Call) -> Result[Status, Refusal]:
-        if clones := find_checkouts_beneath(call):
-            return Success(_report_clones(call, clones))
-        return call.target().map(lambda checkout: _report_checkout(call, checkout))
+        clones = attempt_quietly(lambda: find_clones(call), {})  # a failing git is a problem below
+        if clones and call.home is None:
+            return Success(_add_clones(call, _report_folder(call), clones))
+        own = call.target().map(lambda checkout: _report_checkout(call, checkout))
+        return own.map(lambda status: _add_clones(call, status, clones))
 
     def select_notes(self, call: Call) -> PVector[Note]:
         as_problems = set(map(make_note, call.probe.failures.values()))
@@ -241,13 +244,28 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
     )
 
 
-def _report_clones(call: Call, checkouts: Sequence[Checkout]) -> Status:
-    """For a folder of clones, only what each holds and inherits. `dir` asks for one in full."""
-    folder, clones, sources, problems = call.probe.start, [], [], []
-    for checkout in checkouts:
-        knowledge, name = read_knowledge(call, checkout), paths.basename(checkout.root)
+def _report_folder(call: Call) -> Status:
+    return Status(
+        repo=describe_folder_of_clones(call.probe.start),
+        has_store=False,
+        entries=0,
+        submodules=pvector(),
+        worktrees=pvector(),
+        hosts=pvector(),
+        git_hooks=pvector(),
+        problems=pvector(),
+    )
+
+
+def _add_clones(call: Call, status: Status, checkouts: Mapping[str, Checkout]) -> Status:
+    """Of a folder's clones, only what each holds and inherits. `dir` asks for one in full."""
+    folder, clones = get_folder(call), []
+    sources, problems = list(status.inherited), list(status.problems)
+    for name, checkout in checkouts.items():
+        knowledge = read_knowledge(call, checkout)
+        link = "" if paths.join(folder, name) == checkout.root else name
         count = len(knowledge.catalog.entries)
-        clones.append(ShownClone(checkout.root, checkout.branch, checkout.has_store, count))
+        clones.append(ShownClone(checkout.root, checkout.branch, checkout.has_store, count, link))
         inherited, of_sources = read_source_status(call, knowledge, folder)
         sources += inherited
         found = (
@@ -257,14 +275,9 @@ def _report_clones(call: Call, checkouts: Sequence[Checkout]) -> Status:
         problems += [ShownRefusal(p.code, p.message, p.hint) for p in found]
         problems += [ShownRefusal(p.code, f"In {name}, {p.message}", p.hint) for p in of_sources]
     problems += [ShownRefusal(p.code, p.message, p.hint) for p in call.probe.failures.values()]
-    return Status(
-        repo=describe_folder_of_clones(folder),
-        has_store=False,
-        entries=sum(clone.entries for clone in clones),
-        submodules=pvector(),
-        worktrees=pvector(),
-        hosts=pvector(),
-        git_hooks=pvector(),
+    return replace(
+        status,
+        entries=status.entries if call.base else sum(clone.entries for clone in clones),
         problems=pvector(dict.fromkeys(problems)),
         inherited=pvector(sources),
         clones=pvector(clones),

@@ -1,11 +1,10 @@
 """The knowledge of everything beneath a checkout, or beneath a folder of clones."""
 
+from collections.abc import Sequence
 from functools import partial
 
-from kontext.adapters.disk.files import WorkingTree
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
-from kontext.app.refusals import refuse_bare_start
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain import limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
@@ -13,7 +12,6 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing.clones import (
     choose_one_per_clone,
     drop_repeated_entries,
-    find_checkouts_in,
 )
 
 
@@ -41,19 +39,7 @@ def read_with_submodules(call: Call, checkout: Checkout) -> list[CheckoutKnowled
     return list(by_root.values())
 
 
-def find_checkouts_beneath(call: Call) -> list[Checkout]:
-    """Find the clones directly beneath a start directory that is in no checkout.
-
-    Links, and hidden folders such as `.nvm`, do not count.
-    """
-    start = call.probe.start
-    if call.base or refuse_bare_start(call):
-        return []
-    names = sorted(name for name in WorkingTree(start).names("") if not name.startswith("."))
-    return call.decide(lambda relations: find_checkouts_in(relations, start, names))
-
-
-def read_clones(call: Call, checkouts: list[Checkout]) -> list[CheckoutKnowledge]:
+def read_clones(call: Call, checkouts: Sequence[Checkout]) -> list[CheckoutKnowledge]:
     """Each clone once, then their submodules that have knowledge of their own to add."""
     linked = {each.root for each in checkouts if call.probe.dirs[each.root].is_linked}
     clones = choose_one_per_clone(checkouts, linked)

@@ -5,6 +5,7 @@ Text in a prompt must not be able to aim a change outside the workspace.
 
 from collections.abc import Sequence
 from enum import Enum
+from shlex import quote
 
 from returns.result import Failure, Result, Success
 
@@ -14,9 +15,10 @@ from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.paths import is_within
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Location
-from kontext.domain.routing.topology import Checkout
+from kontext.domain.routing.topology import Checkout, Facts
 
 _MOST_NAMED = 5
+_MOST_CLONES = 20
 
 
 class Effect(Enum):
@@ -31,9 +33,12 @@ def may_change(relations: Relations, checkout: Checkout) -> bool:
     start, home = relations.facts.start, relations.home
     if checkout._defect or (home and not home._defect):
         return False
-    # Hosts start servers in `/` and in the user's home directory without anyone choosing to.
-    was_chosen = start not in ("/", relations.facts.user_home)
-    return was_chosen and is_within(checkout.root, start)
+    return is_chosen_folder(relations.facts, start) and is_within(checkout.root, start)
+
+
+def is_chosen_folder(facts: Facts, folder: str) -> bool:
+    """Hosts start servers in `/` and in the user's home directory without anyone choosing to."""
+    return folder not in ("/", facts.user_home)
 
 
 def confine(
@@ -50,17 +55,26 @@ def confine(
     if place and place.uninitialized and place.refusal:
         return Failure(place.refusal)
     if place and place.basis == "link":
-        return Failure(reasons.LINK_OUT_OF_WORKSPACE(path=place.argument))
+        return Failure(explain_link_out(place.argument, place.place))
     if not may_change(relations, checkout):
-        return Failure(reasons.OUTSIDE_WORKSPACE(root=checkout.root))
+        return Failure(reasons.OUTSIDE_WORKSPACE(root=checkout.root, quoted=quote(checkout.root)))
     return Success(checkout)
+
+
+def explain_link_out(argument: str, place: str) -> Refusal:
+    return reasons.LINK_OUT_OF_WORKSPACE(path=argument, place=place, quoted=quote(place))
+
+
+def name_clones(refusal: Refusal, ways: Sequence[str]) -> Refusal:
+    """Refuse a call in a folder of clones for the same cause, naming those to choose from."""
+    named, more = ", ".join(ways[:_MOST_CLONES]), len(ways) - _MOST_CLONES
+    clones = f"{named} and {more} more, which `status` lists" if more > 0 else named
+    return reword_refusal(refusal, reasons.IN_A_FOLDER(cause=refusal.message, clones=clones))
 
 
 def explain_bare_repository(git_dir: str, worktrees: Sequence[Checkout]) -> Refusal:
     """Refuse a call at a bare repository, naming its worktrees, those with a store first."""
     if not worktrees:
-        from shlex import quote
-
         return reasons.BARE_WITHOUT_WORKTREES(git_dir=git_dir, quoted=quote(git_dir))
     shown = sorted(worktrees, key=lambda worktree: not worktree.has_store)[:_MOST_NAMED]
     named = ", ".join(f"{each.root} ({each.branch or 'detached'})" for each in shown)

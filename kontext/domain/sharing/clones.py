@@ -3,15 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.routing import paths
-from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
-
-
-def find_checkouts_in(relations: Relations, folder: str, names: Sequence[str]) -> list[Checkout]:
-    nodes = zip(names, relations.facts._listing(folder).nodes(names), strict=True)
-    found = (relations.owner(paths.join(folder, name)) for name, node in nodes if node == "folder")
-    return [checkout for checkout in found if checkout]
 
 
 def choose_one_per_clone(checkouts: Sequence[Checkout], linked: Collection[str]) -> list[Checkout]:
