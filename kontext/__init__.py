@@ -42,6 +42,7 @@ if TYPE_CHECKING:
     from kontext.app.tasks.browse import TaskAnswer, TaskContext, TaskList
     from kontext.app.tasks.changes import TaskChanges
     from kontext.app.why.answer import Why
+    from kontext.app.worktrees.adding import WorktreeAnswer
     from kontext.domain.refusals import Note, Refusal
     from kontext.domain.routing.routes import Group, Route
     from kontext.domain.routing.topology import Checkout, Declaration, Topology
@@ -92,6 +93,7 @@ __all__ = [
     "Verdicts",
     "Why",
     "Workspace",
+    "WorktreeAnswer",
     "__version__",
     "open",
     "plan",
@@ -132,6 +134,7 @@ _HOMES = {
     "app.tasks.browse": "TaskAnswer TaskContext TaskList",
     "app.tasks.changes": "TaskChanges",
     "app.why.answer": "Why",
+    "app.worktrees.adding": "WorktreeAnswer",
     "domain.refusals": "Note Refusal",
     "domain.routing.routes": "Group Route",
     "domain.routing.topology": "Checkout Declaration Topology",

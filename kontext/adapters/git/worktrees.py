@@ -1,101 +1,114 @@
-"""Making a worktree, with its submodules cloned from the checkouts that are already here.
+"""Making a worktree, and sheltering the repositories of its submodules.
 
-Git keeps those submodules' repositories in `worktrees/ID/modules`, and deletes them with the
-worktree. So that folder is made a symlink to a shelter: `worktree remove`, `worktree prune` and
-`gc` then delete only the link.
+Git keeps those repositories in `worktrees/ID/modules`, and deletes them with the worktree. So that
+folder is made a symlink to a shelter: `worktree remove`, `worktree prune` and `gc` then delete only
+the link.
 """
 
 import os
 import shutil
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from itertools import count
-from typing import NamedTuple
 
 from kontext.adapters.disk.spelling import resolve_real_path
-from kontext.adapters.disk.writing import lock_clone
+from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.errors import MachineError, begin_change, report_os_errors
 from kontext.adapters.git import directories
 from kontext.adapters.git.directories import SHELTER_PREFIX
 from kontext.adapters.git.identity import claim_token, read_token
-from kontext.adapters.git.program import Git
+from kontext.adapters.git.program import Git, split_paths
+from kontext.adapters.git.targets import TARGET_FILE
+from kontext.domain import reasons
+from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.routing.git_dirs import GitDirs
-from kontext.domain.routing.paths import basename, is_within
+from kontext.domain.routing.paths import basename
+
+NO_HOOKS = (f"core.hooksPath={os.devnull}",)
+_INCLUDE_FILE = ".worktreeinclude"
 
 
-class Worktree(NamedTuple):
-    root: str
-    branch: str
-
-
-class _GitAcrossCheckouts(Git):
-    """For commands that run git in another checkout, which must not inherit this one's index."""
+class PlainGit(Git):
+    """For commands that run hooks or git in another checkout, which must not get this index."""
 
     def _environment(self) -> dict[str, str]:
-        own = ("GIT_WORK_TREE", "GIT_INDEX_FILE")
+        own = ("GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_LITERAL_PATHSPECS")
         return {name: value for name, value in super()._environment().items() if name not in own}
 
+    def open(self, dirs: GitDirs) -> "PlainGit":
+        return PlainGit(dirs, self._inherited)
 
-def _run(git: Git, *arguments: str, settings: Sequence[str] = (), **extra: str) -> None:
-    no_hooks = f"core.hooksPath={os.devnull}"
-    across = _GitAcrossCheckouts(git.dirs, git._inherited)
-    across.run(*arguments, settings=[*settings, no_hooks], extra=extra)
+    def open_at(self, root: str) -> "PlainGit | None":
+        dirs = directories.find_checkout_at(root)
+        return self.open(dirs) if dirs else None
+
+    def resolve(self, revision: str) -> str | None:
+        """The commit that a revision names, if it is here."""
+        asked = ("--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        return self.run("rev-parse", *asked, ok=(0, 1, 128)).decode().strip() or None
+
+    def read_branch(self) -> str | None:
+        ref = self.line("symbolic-ref", "--quiet", "HEAD")
+        return ref and ref.removeprefix(LOCAL)
 
 
-def add_worktree(git: Git, folder: str, name: str, reserved: Collection[str] = ()) -> Worktree:
-    """Add a worktree on a new branch from HEAD, whose submodules' repositories will outlive it.
+def is_valid_branch_name(git: PlainGit, name: str) -> bool:
+    if "\0" in name or name.startswith("-") or name in ("@", "HEAD"):
+        return False
+    said = git.run("check-ref-format", "--normalize", LOCAL + name, ok=(0, 1))
+    return os.fsdecode(said) == f"{LOCAL}{name}\n"
 
-    The name gets a number if its branch or its folder is taken, or holds a `reserved` place.
-    """
 
-    def is_free(place: Worktree) -> bool:
-        root = resolve_real_path(place.root)
-        if os.path.lexists(place.root) or any(is_within(each, root) for each in reserved):
-            return False
-        return not git.line("rev-parse", "--quiet", "--verify", f"refs/heads/{place.branch}")
+def find_branch_named(git: PlainGit, revision: str) -> str | None:
+    """The local branch that a revision such as `HEAD` or `origin/release` stands for."""
+    asked = ("--quiet", "--verify", "--symbolic-full-name", "--end-of-options", revision)
+    ref = git.line("rev-parse", *asked) or ""
+    if ref.startswith(LOCAL):
+        return ref.removeprefix(LOCAL)
+    return ref.split("/", 3)[-1] if ref.startswith("refs/remotes/") else None
 
+
+def add_worktree(git: PlainGit, root: str, branch: str | None, start: str) -> PlainGit:
+    """Add a worktree at the commit `start`, on a new branch or on none."""
     begin_change()
-    names = (name if number == 1 else f"{name}-{number}" for number in count(1))
-    with lock_clone(git.dirs.common_dir, "worktrees"):
-        new = next(filter(is_free, (Worktree(f"{folder}/{it}", f"task-{it}") for it in names)))
-        try:
-            _run(git, "worktree", "add", "--quiet", "-b", new.branch, "--", new.root, "HEAD")
-            if dirs := directories.find_checkout_at(resolve_real_path(new.root)):
-                has_submodules = os.path.lexists(f"{new.root}/.gitmodules")
-                shelter_modules(dirs, expects_more=has_submodules)
-        except MachineError:
-            remove_worktree(git, new)
-            raise
-    return new._replace(root=resolve_real_path(new.root))
+    on = ("-b", branch) if branch else ("--detach",)
+    git.run("worktree", "add", "--quiet", *on, "--", root, start, settings=NO_HOOKS)
+    if (new := git.open_at(resolve_real_path(root))) is None:
+        raise MachineError(reasons.GIT_FAILED(command="worktree", root=root, cause="it made none"))
+    return new
 
 
-def remove_worktree(git: Git, new: Worktree) -> None:
+def record_target(worktree: GitDirs, target: str) -> None:
+    write_file(worktree.git_dir, TARGET_FILE, os.fsencode(target))
+
+
+def take_back_worktree(git: PlainGit, root: str, branch: str) -> None:
     """Remove a worktree that has just been added, and its branch."""
-    if dirs := directories.find_checkout_at(resolve_real_path(new.root)):
+    if dirs := directories.find_checkout_at(resolve_real_path(root)):
         discard_shelter(dirs)
     steps: Sequence[Sequence[str]] = [
-        ("worktree", "remove", "--force", "--force", "--", new.root),
-        ("branch", "--quiet", "-D", new.branch),
+        ("worktree", "remove", "--force", "--force", "--", root),
+        ("branch", "--quiet", "-D", branch),
     ]
     for step in steps:
         with suppress(MachineError):
-            _run(git, *step)
+            git.run(*step, settings=NO_HOOKS)
 
 
-def clone_submodule(source: Git, parent_root: str, name: str, path: str) -> None:
-    """Check out a new worktree's submodule at its pin, from `source` and with no connection."""
-    if (dirs := directories.find_checkout_at(parent_root)) is None:
+def copy_included_files(original: PlainGit, root: str) -> None:
+    """Copy the ignored files that `.worktreeinclude` names, and replace none that is there."""
+    source = original.dirs.root
+    named = filter(os.path.isfile, [f"{source}/{_INCLUDE_FILE}", f"{root}/{_INCLUDE_FILE}"])
+    if not (options := [f"--exclude-from={file}" for file in named]):
         return
-    local = [f"submodule.{name}.url={source.dirs.root}", f"submodule.{name}.active=true"]
-    _run(
-        Git(dirs, source._inherited),
-        *("submodule", "--quiet", "update", "--checkout", "--", path),
-        settings=[*local, "protocol.file.allow=always"],
-        GIT_ALLOW_PROTOCOL="file",
-    )
-    clone = directories.find_checkout_at(f"{parent_root}/{path}")
-    if clone and (origin := source.line("config", "remote.origin.url")):
-        _run(Git(clone, source._inherited), "config", "--", "remote.origin.url", origin)
+    matched = original.run("ls-files", "-z", "--others", "--ignored", *options)
+    asked = b"".join(b"./" + os.fsencode(path) + b"\0" for path in split_paths(matched))
+    for path in split_paths(original.run("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1))):
+        place = os.path.normpath(f"{root}/{path}")
+        is_free = resolve_real_path(place) == place and not os.path.lexists(place)
+        if is_free and not path.endswith("/"):  # a folder here is another repository
+            with report_os_errors(place):
+                os.makedirs(os.path.dirname(place), exist_ok=True)
+                shutil.copy2(f"{source}/{path}", place, follow_symlinks=False)
 
 
 def shelter_modules(worktree: GitDirs, *, expects_more: bool = False) -> None:

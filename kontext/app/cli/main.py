@@ -22,6 +22,7 @@ _STANDALONE = {
 _GROUPS: dict[str, str] = {
     "hooks": "Check entries and add trailers when git commits.",
     "semantic": "Search by meaning too, with a small local model.",
+    "worktree": "Give each agent a tree, and bring their work together.",
     "project": "Gather what a piece of work needs.",
     "task": "Hand an agent pinned references and instructions.",
 }

@@ -66,6 +66,7 @@ from kontext.app.tasks.edit import (
     WithdrawRequest,
 )
 from kontext.app.why.why import WhyRequest
+from kontext.app.worktrees.adding import WorktreeAddRequest, WorktreeInitRequest
 from kontext.domain.refusals import Refusal
 
 P = ParamSpec("P")
@@ -137,6 +138,8 @@ class Workspace:
     semantic_on = _make_method(OnRequest)
     semantic_off = _make_method(OffRequest)
     semantic_status = _make_method(SemanticStatusRequest)
+    worktree_add = _make_method(WorktreeAddRequest)
+    worktree_init = _make_method(WorktreeInitRequest)
     project_create = _make_method(ProjectCreateRequest)
     project_list = _make_method(ProjectListRequest)
     project_show = _make_method(ProjectShowRequest)

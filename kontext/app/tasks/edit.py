@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY
 from functools import partial
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from returns.result import Failure, Result, Success
 
 from kontext.adapters import liveness
-from kontext.adapters.git import directories, index, worktrees
+from kontext.adapters.git import directories, index
 from kontext.adapters.git.identity import claim_token_if_linked
 from kontext.adapters.state.project_store import ProjectStore, require_project
 from kontext.app.call import Call
@@ -20,14 +20,16 @@ from kontext.app.projects.store import open_projects, open_projects_in
 from kontext.app.requests import Request, argument
 from kontext.app.tasks.browse import TaskAnswer, show_task
 from kontext.app.tasks.messages import situate_message
+from kontext.app.worktrees.adding import add_task_worktree
+from kontext.app.worktrees.finding import find_top
 from kontext.domain.projects import editing, lifecycle, reasons
 from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.project import LoggedChange, Project
 from kontext.domain.projects.task import Message, Task, has_conversation, is_in_session
-from kontext.domain.refusals import Note, Refusal, is_successful
+from kontext.domain.refusals import Note, Refusal
 from kontext.domain.routing import paths
-from kontext.domain.routing.confinement import may_change
 from kontext.domain.routing.topology import Checkout
+from kontext.domain.worktrees.naming import Worktree
 
 T = TypeVar("T")
 _WORDS_IN_A_NAME = 5
@@ -39,52 +41,29 @@ def _use_new_worktree(
     call: Call,
     checkout: Checkout,
     title: str,
-    reserved: Collection[str],
     use: Callable[[str], Result[T, Refusal]],
 ) -> Result[T, Refusal]:
     """Call `use` with the checkout's root in a new worktree, which is removed if `use` fails.
 
     A submodule gets a worktree of its superproject, so that the whole tree is the agent's own.
-    The worktree's folder holds none of the `reserved` places.
     """
     from kontext.domain.records.editing.new_record import make_slug
 
-    relations = call.relations()
-    above = (each.parent for each in relations.lineage(checkout))
-    top = [checkout, *(each for each in above if may_change(relations, each))][-1]
+    top = find_top(call, checkout)
     repository = call.repository(top)
     if repository.head().commit is None:
         return Failure(reasons.NO_COMMIT_TO_BRANCH(checkout=top.root))
     if index.list_changed_files(repository.git):
         call.notes.add(reasons.LEFT_BEHIND(checkout=top.root))
-    beside = relations.outermost(call.probe.worktrees(top)[0]).root
-    name = make_slug(" ".join(title.split()[:_WORDS_IN_A_NAME]))
-    new, is_used = (
-        worktrees.add_worktree(repository.git, f"{beside}.worktrees", name, reserved),
-        False,
-    )
-    try:
-        _clone_submodules(call, top, new.root)
+
+    def use_checkout(new: Worktree) -> Result[T, Refusal]:
         root = paths.join(new.root, paths.strip_folder(top.root, checkout.root))
-        used = (
-            use(root)
-            if directories.find_checkout_at(root)
-            else Failure(reasons.NOT_IN_WORKTREE(checkout=checkout.root))
-        )
-        is_used = is_successful(used)
-        return used
-    finally:
-        if not is_used:
-            worktrees.remove_worktree(repository.git, new)
+        if not directories.find_checkout_at(root):
+            return Failure(reasons.NOT_IN_WORKTREE(checkout=checkout.root))
+        return use(root)
 
-
-def _clone_submodules(call: Call, top: Checkout, root: str) -> None:
-    for inner in call.submodule_checkouts(top):
-        if declared := call.relations().as_submodule(inner):
-            parent = paths.join(root, paths.strip_folder(top.root, declared.parent.root))
-            source = call.repository(inner).git
-            clone = partial(worktrees.clone_submodule, source, parent, declared.name, declared.path)
-            call.notes.attempt(clone, None)
+    name = make_slug(" ".join(title.split()[:_WORDS_IN_A_NAME]))
+    return add_task_worktree(call, top, name, use_checkout)
 
 
 def _declare_choice(topic: str) -> Any:
@@ -113,7 +92,7 @@ class TaskCreateRequest(Request[TaskAnswer]):
             for message in lifecycle.compose_message(project, self.message, self.refs)
             for create in Success(partial(self._create, call, store, project, message))
             for task in (
-                _use_new_worktree(call, checkout, message.text, _list_used_checkouts(store), create)
+                _use_new_worktree(call, checkout, message.text, create)
                 if self.worktree
                 else create(checkout.root)
             )
@@ -139,11 +118,6 @@ class TaskCreateRequest(Request[TaskAnswer]):
                 for chosen in lifecycle.choose_mode_and_model(created, self.mode, self.model)
                 for _ in store.context(created.value, message)
             )
-
-
-def _list_used_checkouts(store: ProjectStore) -> set[str]:
-    with store.reading() as transaction:
-        return transaction.list_task_checkouts()
 
 
 class QueueRequest(Request[TaskAnswer]):

@@ -1,0 +1,215 @@
+"""Checking out a worktree's submodules from the repositories that the clone already has.
+
+Each gets a repository of its own, a local clone whose objects are hard links. A worktree of the
+original would be a trap: one `git submodule update` there rewrites the original's `core.worktree`.
+"""
+
+import os
+import re
+import shutil
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from kontext.adapters.disk.spelling import resolve_real_path
+from kontext.adapters.errors import report_os_errors
+from kontext.adapters.git import directories
+from kontext.adapters.git.program import split_paths
+from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit, copy_included_files
+from kontext.domain.routing import paths
+from kontext.domain.routing.git_dirs import GitDirs
+
+_LOCAL_ONLY = {"GIT_ALLOW_PROTOCOL": "file"}
+_TRANSFER = (*NO_HOOKS, "protocol.file.allow=always", "protocol.version=2", "gc.auto=0")
+_SOURCE = "kontext-source"
+# These settings describe one repository and its working tree, so a copy must have its own.
+_OWN_SETTING = re.compile(
+    r"core\.(repositoryformatversion|bare|worktree|sparsecheckout\w*)$"
+    r"|(extensions|branch|include|includeif|index)\."
+)
+
+
+class Pinned(NamedTuple):
+    name: str
+    path: str
+    pin: str
+
+
+class MissingPin(NamedTuple):
+    root: str
+    pin: str
+    is_used: bool  # another checkout of the clone has this submodule checked out
+
+
+def list_pinned(git: PlainGit, commit: str | None = None) -> list[Pinned]:
+    """The submodules that are both declared and pinned, in a commit or else in the index."""
+    if commit is None and not os.path.lexists(f"{git.dirs.root}/.gitmodules"):
+        return []
+    source = ("--blob", f"{commit}:.gitmodules") if commit else ("--file", ".gitmodules")
+    asked = ("-z", "--no-includes", *source, "--get-regexp", r"^submodule\..*\.path$")
+    names = {}
+    for row in split_paths(git.run("config", *asked, ok=(0, 1, 128))):
+        key, _, declared = row.partition("\n")
+        name = key.removeprefix("submodule.").removesuffix(".path")
+        if (path := paths.parse_repo_path(declared)) and paths.parse_repo_path(name):
+            names[str(path)] = name
+    listing = ("ls-tree", "-z", "-r", commit) if commit else ("ls-files", "-z", "--stage")
+    literal = {"GIT_LITERAL_PATHSPECS": "1"}
+    rows = split_paths(git.run(*listing, "--", *names, extra=literal)) if names else []
+    found = {}
+    for details, _, place in (row.partition("\t") for row in rows):
+        if details.startswith("160000") and place in names:
+            found[place] = Pinned(names[place], place, details.split()[2 if commit else 1])
+    return list(found.values())
+
+
+def list_copies(parents: Iterable[GitDirs], pinned: Pinned) -> list[GitDirs]:
+    """Every repository of one submodule beneath these parents, the first parent's own first."""
+    found = (
+        dirs
+        for parent in parents
+        for dirs in directories.find_submodule_repositories(
+            parent._replace(git_dir=parent.common_dir), pinned.name, pinned.path
+        )
+    )
+    return list({dirs.common_dir: _drop_working_tree(dirs) for dirs in found}.values())
+
+
+def _drop_working_tree(dirs: GitDirs) -> GitDirs:
+    return GitDirs(dirs.common_dir, dirs.common_dir, dirs.common_dir)
+
+
+def open_bare(git: PlainGit, dirs: GitDirs) -> PlainGit:
+    """A repository without its working tree. If that is gone, git stops looking for it."""
+    recorded = directories.read_recorded_root(dirs.common_dir)
+    if recorded and not os.path.isdir(recorded):
+        file = f"{dirs.common_dir}/config"
+        git.run("config", "--file", file, "--unset", "core.worktree", ok=(0, 5))
+    return git.open(_drop_working_tree(dirs))
+
+
+def find_holder(git: PlainGit, copies: Iterable[GitDirs], commit: str) -> PlainGit | None:
+    opened = (open_bare(git, dirs) for dirs in copies)
+    return next((each for each in opened if each.resolve(commit)), None)
+
+
+def fetch_commits(git: PlainGit, source: GitDirs, *refspecs: str) -> None:
+    """Copy commits from another repository on this disk. A refspec may begin with a bare id."""
+    options = ("--quiet", "--no-tags", "--no-recurse-submodules", "--no-write-fetch-head")
+    git.run(
+        *("fetch", *options, "--no-auto-gc", "--update-shallow", "--stdin", source.common_dir),
+        stdin=os.fsencode("".join(f"{each}\n" for each in refspecs)),
+        settings=_TRANSFER,
+        extra=_LOCAL_ONLY,
+    )
+
+
+def fill_submodules(
+    git: PlainGit, branch: str, parents: Sequence[GitDirs] = ()
+) -> Iterator[MissingPin]:
+    """Check out the empty submodules at any depth, on `branch`. Yield those that cannot be.
+
+    `parents` are all the repositories of this checkout's own project, the original first.
+    """
+    for pinned in list_pinned(git):
+        root = f"{git.dirs.root}/{pinned.path}"
+        if resolve_real_path(root) != root:
+            continue
+        copies = list_copies([*parents, git.dirs], pinned)
+        if inner := git.open_at(root):
+            if os.path.isdir(f"{root}/.git") and not directories.list_linked_git_dirs(
+                f"{root}/.git"
+            ):
+                git.run("submodule", "--quiet", "absorbgitdirs", "--", pinned.path)
+                inner = git.open_at(root) or inner
+            if not inner.read_branch():
+                inner.run("checkout", "-q", "-b", _find_free_name(inner, branch), settings=NO_HOOKS)
+        elif (inner := check_out_submodule(git, pinned, copies, branch)) is None:
+            is_used = any(directories.find_checkout_using(each.git_dir) for each in copies)
+            yield MissingPin(root, pinned.pin, is_used)
+            continue
+        if copies and (original := directories.find_checkout_using(copies[0].git_dir)):
+            copy_included_files(git.open(original), root)
+        yield from fill_submodules(inner, branch, copies)
+
+
+def _find_free_name(git: PlainGit, branch: str) -> str:
+    """A name that no branch has, or is a folder of."""
+    listed = git.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+    taken = os.fsdecode(listed).split()
+    flat = branch.replace("/", "-")
+    names = [branch, *(f"{flat}-{number}" for number in range(2, len(taken) + 3))]
+    return next(
+        name
+        for name in names
+        if not any(paths.is_within(name, old) or paths.is_within(old, name) for old in taken)
+    )
+
+
+def check_out_submodule(
+    parent: PlainGit, pinned: Pinned, copies: Sequence[GitDirs], branch: str | None
+) -> PlainGit | None:
+    """Fill an empty submodule, on a new branch or on none. None if no copy has its pin."""
+    if (holder := find_holder(parent, copies, pinned.pin)) is None:
+        return None
+    root = f"{parent.dirs.root}/{pinned.path}"
+    git_dir = f"{directories.locate_modules_folder(parent.dirs)}/{pinned.name}"
+    with report_os_errors(git_dir):
+        if not directories.find_repository_at(git_dir):
+            clone_repository(open_bare(parent, copies[0]), git_dir)
+        bare = open_bare(parent, GitDirs(git_dir, git_dir, git_dir))
+        if not bare.resolve(pinned.pin):
+            fetch_commits(bare, holder.dirs, pinned.pin)
+        os.makedirs(root, exist_ok=True)
+        bare.run("config", "core.worktree", os.path.relpath(root, git_dir))
+        if os.path.lexists(f"{git_dir}/index"):  # it describes files that are no longer there
+            os.unlink(f"{git_dir}/index")
+        on = ("-b", _find_free_name(bare, branch)) if branch else ("--detach",)
+        bare.run("checkout", "--quiet", *on, pinned.pin, settings=NO_HOOKS)
+        # The link comes last, so that a folder that is half filled never passes for a checkout.
+        with open(f"{root}/.git", "wb") as link:
+            link.write(os.fsencode(f"gitdir: {os.path.relpath(git_dir, root)}\n"))
+    return parent.open_at(root)
+
+
+def clone_repository(original: PlainGit, git_dir: str) -> None:
+    """Make a repository with the original's objects, remotes, settings and hooks."""
+    source, draft = original.dirs.common_dir, f"{git_dir}.kontext-draft"
+    shutil.rmtree(draft, ignore_errors=True)
+    rows = split_paths(original.run("config", "-z", "--local", "--includes", "--list"))
+    settings = [
+        row.replace("\n", "=", 1) for row in rows if not _OWN_SETTING.match(row.split("\n")[0])
+    ]
+    if os.path.isdir(f"{source}/lfs"):
+        settings.insert(0, f"lfs.storage={source}/lfs")
+    original.run(
+        *("clone", "--quiet", "--no-checkout", "--template=", f"--origin={_SOURCE}"),
+        *(f"--config={each}" for each in settings),
+        *("--", source, draft),
+        settings=_TRANSFER,
+        extra=_LOCAL_ONLY,
+    )
+    new = original.open(GitDirs(draft, f"{draft}/.git", f"{draft}/.git"))
+    new.run("remote", "remove", _SOURCE, settings=NO_HOOKS)
+    _copy_remote_branches(original, new)
+    if os.path.isdir(f"{source}/info"):
+        skipped = shutil.ignore_patterns("sparse-checkout", "refs")
+        shutil.copytree(f"{source}/info", f"{draft}/.git/info", ignore=skipped, dirs_exist_ok=True)
+    if os.path.isdir(hooks := resolve_real_path(f"{source}/hooks")):
+        os.symlink(os.path.relpath(hooks, git_dir), f"{draft}/.git/hooks")
+    os.rename(f"{draft}/.git", git_dir)
+    os.rmdir(draft)
+
+
+def _copy_remote_branches(original: PlainGit, new: PlainGit) -> None:
+    listed = original.run(
+        "for-each-ref", "--format=%(refname) %(objectname) %(symref)", "refs/remotes"
+    )
+    refs = [line.split(" ") for line in os.fsdecode(listed).split("\n") if line]
+    # A shallow original is cloned by its local branches alone, so the rest may not have come.
+    if refs and directories.is_shallow(original.dirs):
+        fetch_commits(new, original.dirs, *{commit for _, commit, _ in refs})
+    updates = "".join(f"update {ref} {commit}\n" for ref, commit, named in refs if not named)
+    new.run("update-ref", "--stdin", stdin=os.fsencode(updates), settings=NO_HOOKS)
+    for ref, _, named in refs:
+        if named:
+            new.run("symbolic-ref", ref, named, settings=NO_HOOKS)

@@ -1,0 +1,37 @@
+"""The branch that a worktree's work is meant for."""
+
+import os
+import re
+
+from kontext.adapters.disk.files import read_small
+from kontext.adapters.git.default_branch import find_default_branch
+from kontext.adapters.git.repository import Repository
+from kontext.domain.history.default_branch import LOCAL
+from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.worktrees.naming import choose_target
+
+# This file is in the worktree's own git directory, so git moves and deletes it with the worktree.
+TARGET_FILE = "kontext-target"
+_CREATED_FROM = re.compile(r"[^\n]*\tbranch: Created from (?:refs/heads/)?([^\n]+)")
+
+
+def list_starting_points(dirs: GitDirs, branch: str | None) -> list[str]:
+    """What a linked worktree was made from, as kontext recorded it and as git's reflog did."""
+    if not dirs.is_linked:
+        return []
+    recorded = os.fsdecode(read_small(f"{dirs.git_dir}/{TARGET_FILE}") or b"").split()
+    reflog = branch and read_small(f"{dirs.common_dir}/logs/{LOCAL}{branch}", 2048)
+    created = _CREATED_FROM.match(os.fsdecode(reflog or b""))
+    return [*recorded, *(created.groups() if created else ())]
+
+
+def find_target(repository: Repository) -> str | None:
+    """The branch that the worktree was made from, or else the default branch."""
+    branch = repository.head().branch
+    refs = repository.objects.list_branches()
+    local = {ref.removeprefix(LOCAL) for ref in refs if ref.startswith(LOCAL)}
+    made_from = list_starting_points(repository.dirs, branch)
+    if target := choose_target(branch, made_from, local):
+        return target
+    default = find_default_branch(repository)
+    return default.name if default else None

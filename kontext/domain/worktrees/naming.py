@@ -1,0 +1,44 @@
+"""Which worktree a word names, and which branch its work is meant for."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from returns.result import Failure, Result, Success
+
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.paths import basename
+from kontext.domain.worktrees import reasons
+
+
+@dataclass(frozen=True, slots=True)
+class Worktree:
+    root: str
+    branch: str | None
+    target: str | None  # None if it was made from no branch, and there is no default one
+
+
+class _Named(Protocol):
+    @property
+    def root(self) -> str: ...
+    @property
+    def branch(self) -> str | None: ...
+
+
+W = TypeVar("W", bound=_Named)
+
+
+def choose_worktree(which: str, place: str, worktrees: Sequence[W]) -> Result[W, Refusal]:
+    """The worktree with this folder name, branch or path. `place` is `which` read as a path."""
+    found = [w for w in worktrees if which in (basename(w.root), w.branch) or w.root == place]
+    if len(found) > 1:
+        roots = ", ".join(each.root for each in found)
+        return Failure(reasons.AMBIGUOUS_WORKTREE(which=which, roots=roots))
+    return Success(found[0]) if found else Failure(reasons.NO_WORKTREE(which=which))
+
+
+def choose_target(
+    branch: str | None, made_from: Sequence[str], local: Collection[str]
+) -> str | None:
+    """The branch that a worktree was made from, if that is another one and still exists."""
+    return next((name for name in made_from if name in local and name != branch), None)
