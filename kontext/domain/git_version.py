@@ -2,6 +2,8 @@
 
 import re
 
+from returns.result import Failure, Result, Success
+
 from kontext.domain import reasons
 from kontext.domain.refusals import Refusal
 
@@ -9,10 +11,10 @@ from kontext.domain.refusals import Refusal
 OLDEST = (2, 31)
 
 
-def check_git_version(said: str) -> Refusal | None:
-    """Refuse unless the output of `git version` shows that it is recent enough."""
+def parse_git_version(said: str) -> Result[tuple[int, int], Refusal]:
+    """The version in the output of `git version`, if it is recent enough."""
     found = re.search(r"^git version ((\d+)\.(\d+)\S*)", said, re.MULTILINE)
-    if found and (int(found[2]), int(found[3])) >= OLDEST:
-        return None
+    if found and (numbers := (int(found[2]), int(found[3]))) >= OLDEST:
+        return Success(numbers)
     version = found[1] if found else "of an unknown version"
-    return reasons.GIT_TOO_OLD(version=version, oldest=".".join(map(str, OLDEST)))
+    return Failure(reasons.GIT_TOO_OLD(version=version, oldest=".".join(map(str, OLDEST))))

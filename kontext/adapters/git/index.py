@@ -30,11 +30,11 @@ def list_staged_changes(git: Git) -> dict[str, TreeItem | None]:
         "--no-ext-diff",
         "--ignore-submodules=dirty",
     )
-    changes = _parse_raw(git.run("diff", "--cached", *plain, "--"))
+    changes = parse_raw(git.run("diff", "--cached", *plain, "--"))
     return {path: new if new.mode else None for path, _, new in changes}
 
 
-def _parse_raw(output: bytes) -> Iterator[tuple[str, TreeItem, TreeItem]]:
+def parse_raw(output: bytes) -> Iterator[tuple[str, TreeItem, TreeItem]]:
     """Each path in a `--raw -z` diff, with its old and new versions. An absent one has mode 0."""
     rows = split_paths(output)
     for details, path in zip(rows[::2], rows[1::2], strict=True):
@@ -42,7 +42,7 @@ def _parse_raw(output: bytes) -> Iterator[tuple[str, TreeItem, TreeItem]]:
         yield path, TreeItem(int(old_mode, 8), old_id), TreeItem(int(new_mode, 8), new_id)
 
 
-def list_changed_files(git: Git) -> list[str]:
+def list_changed_files(git: Git, *places: str) -> list[str]:
     """Every path that differs from HEAD or is untracked. Submodules are not looked into."""
     asked = (
         "--porcelain",
@@ -51,7 +51,7 @@ def list_changed_files(git: Git) -> list[str]:
         "--untracked-files=all",
         "--ignore-submodules=dirty",
     )
-    rows = split_paths(git.run_on_files("status", *asked))
+    rows = split_paths(git.run_on_files("status", *asked, "--", *places))
     return [row[3:] for row in rows if not row.endswith("/")]  # such a row is a nested clone
 
 
@@ -62,7 +62,7 @@ def stage_files(git: Git, files: Iterable[str]) -> None:
 
 def read_index_of_edited(git: Git, files: Collection[str]) -> dict[str, TreeItem]:
     """What the index holds of those files that have unstaged changes."""
-    edits = _parse_raw(git.run_on_files("diff-files", "--raw", "-z", "--ignore-submodules"))
+    edits = parse_raw(git.run_on_files("diff-files", "--raw", "-z", "--ignore-submodules"))
     return {path: indexed for path, indexed, _ in edits if path in files}
 
 
@@ -102,7 +102,7 @@ def list_committed_versions(
         every = (*_UNSHARED, "--all", "--full-history", "--format=")
         raw = ("--raw", "--no-abbrev", "--no-renames", "-z")
         versions: dict[str, list[str]] = {}
-        for path, _, new in _parse_raw(repository.git.run("log", *every, *raw, "--", *wanted)):
+        for path, _, new in parse_raw(repository.git.run("log", *every, *raw, "--", *wanted)):
             versions.setdefault(path, []).extend([new.id] if new.mode else [])
         return versions
 

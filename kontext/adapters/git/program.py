@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 from kontext.adapters.errors import Cancelled, MachineError, can_be_cancelled, stop_if_cancelled
 from kontext.domain import reasons
-from kontext.domain.git_version import check_git_version
+from kontext.domain.git_version import parse_git_version
+from kontext.domain.refusals import is_successful
 from kontext.domain.routing.git_dirs import GitDirs, explain_defect
 
 if TYPE_CHECKING:
@@ -47,7 +48,7 @@ _WRITING_COMMANDS = (
     "update-ref",
     "worktree",
 )
-_checked_paths: set[str | None] = set()  # the values of PATH whose git is recent enough
+_versions: dict[str | None, tuple[int, int]] = {}  # of the git that each value of PATH leads to
 
 
 def split_paths(output: bytes) -> list[str]:
@@ -62,6 +63,16 @@ def parse_name_status(items: Iterable[str]) -> Iterator[tuple[str, str]]:
         yield next(words) if status.startswith("R") else "", next(words)
 
 
+def read_version(root: str, environment: Mapping[str, str]) -> tuple[int, int]:
+    """Raises `MachineError` if git is too old."""
+    if (path := environment.get("PATH")) not in _versions:
+        said = _run(root, (), ["version"], environment)
+        if not is_successful(version := parse_git_version(said.decode(errors="replace"))):
+            raise MachineError(version.failure())
+        _versions[path] = version.unwrap()
+    return _versions[path]
+
+
 def run_program(
     root: str,
     options: Sequence[str],
@@ -73,11 +84,7 @@ def run_program(
     written_path: str = "",
 ) -> bytes:
     """Standard output. The first run in a process makes sure that git is recent enough."""
-    if (path := environment.get("PATH")) not in _checked_paths:
-        said = _run(root, (), ["version"], environment)
-        if refusal := check_git_version(said.decode(errors="replace")):
-            raise MachineError(refusal)
-        _checked_paths.add(path)
+    read_version(root, environment)
     return _run(root, options, arguments, environment, stdin, ok, outlives_us, written_path)
 
 
@@ -199,16 +206,18 @@ class Git:
     def run_on_files(self, *arguments: str, stdin: bytes = b"", index_file: str = "") -> bytes:
         """Run a command that reads the working tree, with every configured filter switched off."""
         names = self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
-        drivers = {name.rpartition(".")[0] for name in split_paths(names)}
-        keys = [f"{d}.{key}" for d in drivers for key in ("clean", "smudge", "process", "required")]
-        given = self._inherited.get("GIT_CONFIG_COUNT", "")
-        first = int(given) if given.isdecimal() else 0
-        # Through the environment, since `-c` cannot spell a driver with `=` in its name.
-        extra = {"GIT_CONFIG_COUNT": str(first + len(keys))}
-        for number, key in enumerate(keys, first):
-            extra |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+        extra = self.override_settings(dict.fromkeys(split_paths(names), ""))
         extra["GIT_INDEX_FILE"] = index_file or self.index_file
         return self.run(*arguments, stdin=stdin, extra=extra)
+
+    def override_settings(self, settings: Mapping[str, str]) -> dict[str, str]:
+        """The environment that sets these, since `-c` cannot spell a key with `=` in it."""
+        given = self._inherited.get("GIT_CONFIG_COUNT", "")
+        first = int(given) if given.isdecimal() else 0
+        extra = {"GIT_CONFIG_COUNT": str(first + len(settings))}
+        for number, (key, value) in enumerate(settings.items(), first):
+            extra |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": value}
+        return extra
 
     def _environment(self) -> dict[str, str]:
         kept = {

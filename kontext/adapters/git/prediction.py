@@ -1,0 +1,330 @@
+"""What merging two states of a superproject would do, found without touching either.
+
+Uncommitted work first becomes a commit in a scratch object store, which pins such commits of its
+submodules. Git's own merge then runs on commits alone. Where both sides moved a gitlink, git's
+verdict depends on where it runs, so the two pins are merged inside the submodule instead.
+
+    with Predictor() as predictor:
+        mine = predictor.snapshot(read_work(repositories, dirs))
+        files = predictor.find_conflicts(git, mine, target_commit)
+        is_landed = predictor.has_landed(git, mine, target_commit)
+"""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from kontext.adapters.errors import MachineError, report_os_errors
+from kontext.adapters.git import directories
+from kontext.adapters.git.index import parse_raw
+from kontext.adapters.git.objects import GITLINK, TreeItem
+from kontext.adapters.git.program import Git, read_version, split_paths
+from kontext.adapters.git.work import Work, find_submodule_checkout
+from kontext.domain import reasons
+from kontext.domain.routing.git_dirs import GitDirs
+
+_HAS_MERGE_TREE = (2, 38)
+_MOST_EARLIER_TARGETS = 30
+_SETTINGS = ("core.splitIndex=false", "core.safecrlf=false", "core.looseCompression=0")
+_TEXT_MERGE = "git merge-file --quiet %A %O %B || exit 1"
+# With a fixed author and date, the same work always becomes the same commit.
+_AUTHOR = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "kontext"), ("EMAIL", "kontext"), ("DATE", "@4000000000 +0000"))
+}
+
+
+class _Merge(NamedTuple):
+    tree: str
+    unmerged: Mapping[str, Mapping[int, TreeItem]]  # by path and stage: 1 base, 2 ours, 3 theirs
+
+    def list_moved_pins(self) -> dict[str, tuple[str, str]]:
+        return {
+            path: (stages[2].id, stages[3].id)
+            for path, stages in self.unmerged.items()
+            if all(side in stages and stages[side].mode == GITLINK for side in (2, 3))
+        }
+
+
+class _ScratchGit(Git):
+    """Writes its objects and its index to a scratch folder, and runs no hook."""
+
+    def __init__(self, git: Git, folder: str, prefix: str, *, use_drivers: bool) -> None:
+        super().__init__(git.dirs, git._inherited)
+        self.prefix = prefix  # the path from the outermost root, with a slash if it is not empty
+        self._folder, self._use_drivers = folder, use_drivers
+
+    @property
+    def index_file(self) -> str:
+        return f"{self._folder}/index"
+
+    def run(self, *arguments: str, settings: Sequence[str] = (), **options: Any) -> bytes:
+        no_hooks = f"core.hooksPath={os.devnull}"
+        return super().run(*arguments, settings=[*_SETTINGS, no_hooks, *settings], **options)
+
+    def _environment(self) -> dict[str, str]:
+        return (
+            super()._environment() | _AUTHOR | {"GIT_OBJECT_DIRECTORY": f"{self._folder}/objects"}
+        )
+
+    @cached_property
+    def driver_overrides(self) -> dict[str, str]:
+        if self._use_drivers:
+            return {}
+        asked = ("-z", "--name-only", "--get-regexp", r"^filter\.|^merge\..*\.driver$")
+        names = split_paths(self.run("config", *asked, ok=(0, 1)))
+        return self.override_settings(
+            {name: _TEXT_MERGE if name.startswith("merge.") else "" for name in names}
+        )
+
+    def write_commit(self, tree: str, *parents: str) -> str:
+        options = [word for parent in parents for word in ("-p", parent)]
+        return self.line("commit-tree", "--no-gpg-sign", "-m", "Work", *options, tree) or ""
+
+    def compare(self, old: str, new: str) -> dict[str, tuple[TreeItem, TreeItem]]:
+        asked = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", old, new, "--")
+        rows = parse_raw(self.run("diff-tree", *asked)) if old != new else ()
+        return {path: (before, after) for path, before, after in rows}
+
+    def find_fork(self, commit: str, *others: str) -> str | None:
+        """None if they share no history, or one of them is not here."""
+        if commit in others:
+            return commit
+        return self.run("merge-base", commit, *others, ok=(0, 1, 128)).decode().strip() or None
+
+    def write_empty_tree(self) -> str:
+        return self.line("mktree") or ""
+
+    def merge(self, ours: str, theirs: str) -> _Merge:
+        if read_version(self.dirs.root, self._environment()) < _HAS_MERGE_TREE:
+            return self._merge_in_scratch_tree(ours, theirs)
+        asked = ("--write-tree", "-z", "--allow-unrelated-histories", ours, theirs)
+        output = self.run("merge-tree", *asked, ok=(0, 1), extra=self.driver_overrides)
+        if not output:  # exit status 1 also stands for a commit that is not here
+            cause = f"{ours} or {theirs} is not a commit here"
+            raise MachineError(
+                reasons.GIT_FAILED(command="merge-tree", root=self.dirs.root, cause=cause)
+            )
+        tree, *rows = split_paths(output)
+        end = rows.index("") if "" in rows else len(rows)
+        unmerged, messages = _parse_stages(rows[:end]), iter(rows[end + 1 :])
+        # A folder that was split by renames conflicts without leaving any file unmerged.
+        for count in messages:
+            if not count.isdecimal():
+                break
+            paths = [next(messages) for _ in range(int(count))]
+            kind, _ = next(messages), next(messages)
+            if kind.startswith("CONFLICT") and "dir" in kind and unmerged.keys().isdisjoint(paths):
+                unmerged[paths[0]] = {}
+        return _Merge(tree, unmerged)
+
+    def _merge_in_scratch_tree(self, ours: str, theirs: str) -> _Merge:
+        """An older git merges only in a working tree. An empty one will do."""
+        bases = (self.line("merge-base", "--all", ours, theirs) or self.write_empty_tree()).split()
+        with tempfile.TemporaryDirectory(dir=self._folder) as root:
+            place = {"GIT_DIR": self.dirs.git_dir, "GIT_WORK_TREE": root} | self.driver_overrides
+            git = _ScratchGit(self, self._folder, self.prefix, use_drivers=True)
+            git.dirs = self.dirs._replace(root=root)
+            whole = ["core.sparseCheckout=false"]
+            git.run("read-tree", ours, extra=place, settings=whole)
+            merging = ("merge-recursive", *bases, "--", ours, theirs)
+            git.run(*merging, ok=(0, 1), extra=place, settings=whole)
+            rows = split_paths(git.run("ls-files", "-z", "--unmerged", extra=place))
+            unmerged = _parse_stages(rows)
+            git.run("update-index", "--force-remove", "--", *unmerged, extra=place)
+            return _Merge(git.run("write-tree", extra=place).decode().strip(), unmerged)
+
+
+def _parse_stages(rows: Sequence[str]) -> dict[str, dict[int, TreeItem]]:
+    unmerged: dict[str, dict[int, TreeItem]] = {}
+    for row in rows:
+        details, _, path = row.partition("\t")
+        mode, object_id, stage = details.split(" ")
+        unmerged.setdefault(path, {})[int(stage)] = TreeItem(int(mode, 8), object_id)
+    return unmerged
+
+
+class Predictor:
+    """For the worktrees of one clone. Each `git` is a checkout's, and paths are from its root.
+
+    No merge driver or filter of the user's runs, unless `use_drivers` is given.
+    """
+
+    def __init__(self, *, use_drivers: bool = False) -> None:
+        self._use_drivers = use_drivers
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._gits: dict[GitDirs, _ScratchGit] = {}
+        self._holders: dict[str, list[GitDirs]] = {}  # each submodule's repositories, by prefix
+        self._alternates: set[str] = set()
+        self._snapshots: dict[str, str] = {}
+
+    def __enter__(self) -> Predictor:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def snapshot(self, work: Work) -> str:
+        """The commit that `git add --all` and `git commit` would make, deepest submodule first."""
+        if (key := work.compute_signature()) not in self._snapshots:
+            self._snapshots[key] = self._commit_work(work, "")
+        return self._snapshots[key]
+
+    def find_conflicts(self, git: Git, ours: str, theirs: str) -> list[str]:
+        """The files that conflict. A submodule is named itself if its pins cannot be merged."""
+        return sorted(self._find_conflicts(self._open(git), ours, theirs))
+
+    def has_landed(self, git: Git, commit: str, target: str) -> bool:
+        """Whether the target lacks nothing of a commit. A squash or a rebase counts."""
+        return self._has_landed(self._open(git), commit, target)
+
+    def list_changes(self, git: Git, commit: str, *others: str) -> dict[str, str]:
+        """A, D or M for each file that a commit has changed since it forked from the `others`."""
+        scratch = self._open(git)
+        return self._list_changes(scratch, scratch.find_fork(commit, *others), commit)
+
+    def _commit_work(self, work: Work, prefix: str) -> str:
+        git = self._open(work.git, prefix)
+        inner = {
+            path: self._commit_work(it, f"{prefix}{path}/") for path, it in work.submodules.items()
+        }
+        pins = {
+            path: inner[path]
+            for path, it in work.submodules.items()
+            if inner[path] != it.head
+            or (path in work.edited and not self._is_left_behind(git, work, path))
+        }
+        files = [path for path in work.edited if path not in inner]
+        if work.head and not files and not pins:
+            return work.head
+        with report_os_errors(git.index_file):
+            with suppress(FileNotFoundError):
+                os.unlink(git.index_file)
+            with suppress(FileNotFoundError):  # with its time, by which git mistrusts recent files
+                shutil.copy2(work.git.index_file, git.index_file)
+        update = ("update-index", "--add", "--remove", "--replace", "-z")
+        if files:
+            # Removals go first, since a folder may have replaced a file.
+            files.sort(key=lambda path: os.path.isfile(f"{git.dirs.root}/{path}"))
+            listed = b"".join(os.fsencode(path) + b"\0" for path in files)
+            git.run(*update, "--stdin", stdin=listed, extra=git.driver_overrides)
+        if pins:
+            rows = "".join(f"{GITLINK:o} {commit}\t{path}\0" for path, commit in pins.items())
+            git.run(*update, "--index-info", stdin=os.fsencode(rows), extra=git.driver_overrides)
+        tree = git.run("write-tree", "--missing-ok", extra=git.driver_overrides).decode().strip()
+        return git.write_commit(tree, *filter(None, [work.head]))
+
+    def _is_left_behind(self, git: _ScratchGit, work: Work, path: str) -> bool:
+        """A pull leaves a submodule behind its pin until it is updated, which is nobody's work."""
+        pin = work.git.line("rev-parse", "--quiet", "--verify", f":0:{path}")
+        head = work.submodules[path].head
+        inner = pin and self._enter(git, path, work.head or "HEAD")
+        return bool(pin and head and inner and inner.find_fork(head, pin) == head)
+
+    def _find_conflicts(self, git: _ScratchGit, ours: str, theirs: str) -> list[str]:
+        merged = git.merge(ours, theirs)
+        pins = merged.list_moved_pins()
+        found = [
+            git.prefix + _strip_side(path, ours, theirs)
+            for path in merged.unmerged
+            if path not in pins
+        ]
+        for path, (our_pin, their_pin) in pins.items():
+            inner = self._enter(git, path, ours)
+            if not inner or not (fork := inner.find_fork(our_pin, their_pin)):
+                found.append(git.prefix + path)
+            elif fork not in (our_pin, their_pin):
+                found += self._find_conflicts(inner, our_pin, their_pin)
+        return list(dict.fromkeys(found))
+
+    def _has_landed(self, git: _ScratchGit, commit: str, target: str) -> bool:
+        if (fork := git.find_fork(commit, target)) in (commit, None):
+            return fork is not None
+        assert fork is not None
+        if not git.compare(fork, commit).keys() <= git.compare(fork, target).keys():
+            return False
+        merged = git.merge(target, commit)
+        if not (disputed := merged.unmerged.keys() - merged.list_moved_pins().keys()):
+            return self._adds_nothing(git, merged, target)
+        # The target may have taken the work, and then changed the same lines again.
+        asked = ("--reverse", f"{fork}..{target}", "--", *disputed)
+        earlier = git.run("rev-list", *asked).decode().split()[:_MOST_EARLIER_TARGETS]
+        return any(self._adds_nothing(git, git.merge(it, commit), it) for it in earlier)
+
+    def _adds_nothing(self, git: _ScratchGit, merged: _Merge, target: str) -> bool:
+        pins = merged.list_moved_pins()
+        if (
+            merged.unmerged.keys() - pins.keys()
+            or git.compare(target, merged.tree).keys() - pins.keys()
+        ):
+            return False
+        return all(
+            (inner := self._enter(git, path, target)) and self._has_landed(inner, theirs, ours)
+            for path, (ours, theirs) in pins.items()
+        )
+
+    def _list_changes(self, git: _ScratchGit, old: str | None, new: str) -> dict[str, str]:
+        changes: dict[str, str] = {}
+        for path, (before, after) in git.compare(old or git.write_empty_tree(), new).items():
+            within: dict[str, str] = {}
+            inner = self._enter(git, path, new) if before.mode == after.mode == GITLINK else None
+            if inner and (fork := inner.find_fork(after.id, before.id)):
+                within = self._list_changes(inner, fork, after.id)
+            letter = "A" if not before.mode else "M" if after.mode else "D"
+            changes |= within or {git.prefix + path: letter}
+        return changes
+
+    def _open(self, git: Git, prefix: str = "") -> _ScratchGit:
+        if git.dirs not in self._gits:
+            self._borrow_objects([git.dirs])
+            assert self._scratch is not None
+            self._gits[git.dirs] = _ScratchGit(
+                git, self._scratch.name, prefix, use_drivers=self._use_drivers
+            )
+        return self._gits[git.dirs]
+
+    def _enter(self, git: _ScratchGit, path: str, commit: str) -> _ScratchGit | None:
+        """A submodule's git, which reads the objects of that submodule in every worktree."""
+        prefix = f"{git.prefix}{path}/"
+        if prefix not in self._holders:
+            name = _find_submodule_name(git, commit, path)
+            self._holders[prefix] = [
+                found
+                for parent in dict.fromkeys([git.dirs, *self._holders.get(git.prefix, ())])
+                for found in directories.find_submodule_repositories(parent, name, path)
+            ]
+            self._borrow_objects(self._holders[prefix])
+        dirs = find_submodule_checkout(git.dirs, path) or next(iter(self._holders[prefix]), None)
+        return dirs and self._open(Git(dirs, git._inherited), prefix)
+
+    def _borrow_objects(self, repositories: Sequence[GitDirs]) -> None:
+        with report_os_errors("a temporary folder"):
+            if self._scratch is None:
+                self._scratch = tempfile.TemporaryDirectory(prefix="kontext-")
+                os.makedirs(f"{self._scratch.name}/objects/info")
+            new = {f"{dirs.common_dir}/objects" for dirs in repositories} - self._alternates
+            self._alternates |= new
+            with open(f"{self._scratch.name}/objects/info/alternates", "ab") as file:
+                file.writelines(os.fsencode(folder) + b"\n" for folder in sorted(new))
+
+
+def _find_submodule_name(git: Git, commit: str, path: str) -> str:
+    asked = ("--blob", f"{commit}:.gitmodules", "--get-regexp", r"^submodule\..*\.path$")
+    for row in split_paths(git.run("config", "-z", "--no-includes", *asked, ok=(0, 1, 128))):
+        key, _, value = row.partition("\n")
+        if value.strip("/") == path:
+            return key.removeprefix("submodule.").removesuffix(".path")
+    return path
+
+
+def _strip_side(path: str, ours: str, theirs: str) -> str:
+    """Git moves a file that is in a folder's way to `PATH~COMMIT`."""
+    return path.removesuffix(f"~{ours}").removesuffix(f"~{theirs}")

@@ -1,0 +1,94 @@
+"""Reading what a checkout and its submodules hold beyond their commits. Nothing is written."""
+
+from __future__ import annotations
+
+import contextvars
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+from kontext.adapters.cache.file import compute_signature
+from kontext.adapters.disk.files import read_stamp
+from kontext.adapters.git import directories, index
+from kontext.adapters.git.objects import GITLINK
+from kontext.adapters.git.program import Git
+from kontext.adapters.git.repository import OpenRepositories
+from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.paths import is_within, strip_folder
+
+
+class Work(NamedTuple):
+    """One checkout as it stands."""
+
+    git: Git
+    head: str | None
+    edited: Mapping[str, int]  # the stamp of each path that differs from HEAD or is untracked
+    submodules: Mapping[str, Work]  # those that are checked out
+
+    @property
+    def is_dirty(self) -> bool:
+        return any(each.edited for each in self.walk())
+
+    def walk(self) -> Iterator[Work]:
+        yield self
+        for submodule in self.submodules.values():
+            yield from submodule.walk()
+
+    def compute_signature(self) -> str:
+        """A cache key, which changes whenever the work does."""
+        return compute_signature([(it.git.dirs.root, it.head, it.edited) for it in self.walk()])
+
+
+def read_work(repositories: OpenRepositories, dirs: GitDirs, only: str = ".") -> Work:
+    """With `only`, a path from the checkout's root, edits to other files are left out."""
+    return read_works(repositories, [dirs], only)[0]
+
+
+def read_works(
+    repositories: OpenRepositories, checkouts: Sequence[GitDirs], only: str = "."
+) -> list[Work]:
+    """Nearly all of the time goes to `git status`, so several run at once."""
+    with ThreadPoolExecutor(min(8, (os.cpu_count() or 1) + 1)) as pool:
+        running = []
+
+        def start(dirs: GitDirs, wanted: str) -> Work:
+            repository, edited = repositories.get(dirs), dict[str, int]()
+            git, head = repository.git, repository.head().commit
+            pins = repository.cache.remember(
+                "pins",
+                repository.index_stamp(),
+                lambda: [
+                    path
+                    for path, item in repository.list_staged(["."], with_conflicts=True).items()
+                    if item.mode == GITLINK
+                ],
+            )
+            inner = {
+                p: strip_folder(p, wanted) for p in pins if wanted == "." or is_within(wanted, p)
+            }
+            place = "." if wanted == "." else next(iter(inner), wanted)
+            running.append(
+                pool.submit(contextvars.copy_context().run, _stamp_edits, git, place, edited)
+            )
+            submodules = {
+                path: start(found, "." if wanted == "." else rest)
+                for path, rest in inner.items()
+                if (found := find_submodule_checkout(dirs, path))
+            }
+            return Work(git, head, edited, submodules)
+
+        works = [start(dirs, only) for dirs in checkouts]
+        for each in running:
+            each.result()
+    return works
+
+
+def find_submodule_checkout(parent: GitDirs, path: str) -> GitDirs | None:
+    root = f"{parent.root}/{path}"
+    return directories.find_checkout_at(root) if os.path.realpath(root) == root else None
+
+
+def _stamp_edits(git: Git, place: str, edited: dict[str, int]) -> None:
+    for path in index.list_changed_files(git, *([] if place == "." else [place])):
+        edited[path] = read_stamp(f"{git.dirs.root}/{path}")
