@@ -25,6 +25,7 @@ from kontext.adapters.git import directories
 from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
 from kontext.adapters.git.program import Git, read_version, split_paths
+from kontext.adapters.git.repository import list_fork_points
 from kontext.adapters.git.work import Work, find_submodule_checkout
 from kontext.domain import reasons
 from kontext.domain.routing.git_dirs import GitDirs
@@ -95,9 +96,7 @@ class _ScratchGit(Git):
 
     def find_fork(self, commit: str, *others: str) -> str | None:
         """None if they share no history, or one of them is not here."""
-        if commit in others:
-            return commit
-        return self.run("merge-base", commit, *others, ok=(0, 1, 128)).decode().strip() or None
+        return next(iter(list_fork_points(self, commit, *others)), None)
 
     def write_empty_tree(self) -> str:
         return self.line("mktree") or ""
@@ -127,7 +126,7 @@ class _ScratchGit(Git):
 
     def _merge_in_scratch_tree(self, ours: str, theirs: str) -> _Merge:
         """An older git merges only in a working tree. An empty one will do."""
-        bases = (self.line("merge-base", "--all", ours, theirs) or self.write_empty_tree()).split()
+        bases = list_fork_points(self, ours, theirs) or [self.write_empty_tree()]
         with tempfile.TemporaryDirectory(dir=self._folder) as root:
             place = {"GIT_DIR": self.dirs.git_dir, "GIT_WORK_TREE": root} | self.driver_overrides
             git = _ScratchGit(self, self._folder, self.prefix, use_drivers=True)

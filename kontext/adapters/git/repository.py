@@ -238,6 +238,13 @@ class Repository:
         return {path: TreeItem(*item) for path, item in found.items()}
 
 
+def list_fork_points(git: Git, commit: str, *others: str) -> list[str]:
+    """Every best fork point, the latest first. There is none if a commit is not here."""
+    if commit in others:
+        return [commit]
+    return git.run("merge-base", "--all", commit, *others, ok=(0, 1, 128)).decode().split()
+
+
 def _keep_gitlinks(items: Mapping[str, TreeItem]) -> dict[str, str]:
     return {path: item.id for path, item in items.items() if item.mode == GITLINK}
 
