@@ -2,6 +2,7 @@
 
 Its arguments switch abilities off: `no-system`, `no-attachments`, `no-load`, `no-greeting`,
 `no-login`. `version-2` changes its protocol; `modes` and `odd-modes` give it a list of modes.
+`older` resumes a session in place of loading it, and lists its models in the older way.
 A message's first word picks its behaviour. Everything that it is sent is appended to $AGENT_LOG.
 """
 
@@ -121,6 +122,9 @@ def turn(prompt):
 
 
 def opened():
+    if "older" in sys.argv:
+        models = [{"modelId": size, "name": size} for size in ("small", "large")]
+        return {"models": {"currentModelId": "small", "availableModels": models}}
     ids = ["bold", "default"] * ("modes" in sys.argv) + ["bold", "shy"] * ("odd-modes" in sys.argv)
     modes = {"currentModeId": "bold", "availableModes": [{"id": id, "name": id} for id in ids]}
     sizes = [{"value": size, "name": f"\x1b[2J{size}"} for size in ("small", "large")]
@@ -139,6 +143,9 @@ def answer(method, params):
                 "promptCapabilities": {"embeddedContext": "no-attachments" not in sys.argv},
                 "sessionCapabilities": {} if "no-system" in sys.argv else {"systemPrompt": {}},
             }
+            if "older" in sys.argv:
+                abilities["loadSession"] = False
+                abilities["sessionCapabilities"]["resume"] = {}
             version = 2 if "version-2" in sys.argv else 1
             login = {"id": "key", "name": "A key", "description": "Set AGENT_KEY."}
             return {
@@ -152,6 +159,8 @@ def answer(method, params):
         case "session/load":
             for line in TRANSCRIPT.read_text().splitlines():
                 send(method="session/update", params=json.loads(line))
+            return opened()
+        case "session/resume":
             return opened()
         case "session/set_config_option":
             return {"configOptions": []}

@@ -5,19 +5,37 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from acp import schema
+from pydantic import BaseModel, Field, ValidationError
 
 from kontext.domain.projects.agents import Menu, MenuItem, Topic
 
-OpenedSession = schema.NewSessionResponse | schema.LoadSessionResponse
+OpenedSession = (
+    schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
+)
 
 
 class Offer(NamedTuple):
     menu: Menu
-    option: str | None = None  # the configuration option that sets it, unless `set_mode` does
+    option: str | None = (
+        None  # the configuration option that sets it, unless the topic has a method
+    )
 
 
-def find_offer(reply: OpenedSession, topic: Topic) -> Offer:
-    """Configuration options replace the protocol's older list of modes, where there are both."""
+class _ListedModel(BaseModel):
+    id: str = Field(alias="modelId")
+    name: str | None = None
+    description: str | None = None
+
+
+class _ModelList(BaseModel):
+    """The protocol's older list of models, which agents still send and the SDK drops."""
+
+    current: str = Field(alias="currentModelId")
+    available: list[_ListedModel] = Field(alias="availableModels")
+
+
+def find_offer(reply: OpenedSession, topic: Topic, older_models: object) -> Offer:
+    """Configuration options replace the protocol's older lists, where there are both."""
     for option in reply.config_options or ():
         if isinstance(option, schema.SessionConfigOptionSelect) and (
             (option.category or option.id) == topic
@@ -26,7 +44,16 @@ def find_offer(reply: OpenedSession, topic: Topic) -> Offer:
     if topic == "mode" and (modes := reply.modes) is not None:
         items = (MenuItem(one.id, one.name, one.description or "") for one in modes.available_modes)
         return Offer(Menu(topic, tuple(items), modes.current_mode_id))
-    return Offer(Menu(topic))
+    return Offer(_read_model_list(older_models) if topic == "model" else Menu(topic))
+
+
+def _read_model_list(sent: object) -> Menu:
+    try:
+        models = _ModelList.model_validate(sent)
+    except ValidationError:
+        return Menu("model")
+    items = (MenuItem(it.id, it.name or it.id, it.description or "") for it in models.available)
+    return Menu("model", tuple(items), models.current)
 
 
 def _list_items(option: schema.SessionConfigOptionSelect) -> Iterator[MenuItem]:

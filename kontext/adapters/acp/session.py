@@ -24,7 +24,7 @@ from kontext.adapters.acp.process import AgentProcess, start_process
 from kontext.adapters.acp.updates import Listener, Translator
 from kontext.domain.projects import reasons
 from kontext.domain.projects.agents import Agent, Menu, Topic
-from kontext.domain.projects.conversation import Ask, Event, Tell
+from kontext.domain.projects.conversation import Ask, Event, Notice, Tell
 from kontext.domain.projects.opencode_permissions import Permissions
 from kontext.domain.projects.task import State
 from kontext.domain.refusals import Refusal, is_successful
@@ -55,6 +55,7 @@ class AgentSession:
         self._server = server
         self._relay: asyncio.Task[None] | None = None
         self._usage_in_reply: object = None
+        self._older_models: object = None
         self._has_finished = self._has_echoed_error = False
         self._abilities = schema.AgentCapabilities()
         self._logins = ""
@@ -105,7 +106,7 @@ class AgentSession:
     async def load(self, id: str) -> Result[list[Event], Refusal]:
         """Reopen a session, and give what the agent replays of it."""
         if not self._abilities.load_session:
-            return Failure(reasons.AGENT_LACKS(name=self._name, ability="reopen a session"))
+            return await self._resume(id)
         replayed: list[Event] = []
         self._listener.tell = replayed.append
         reply = await self._call(
@@ -114,15 +115,26 @@ class AgentSession:
         self._raise_fault()
         return reply.map(lambda old: self._keep_session(id, old)).map(lambda _: replayed)
 
+    async def _resume(self, id: str) -> Result[list[Event], Refusal]:
+        if self._get_session_abilities().resume is None:
+            return Failure(reasons.AGENT_LACKS(name=self._name, ability="reopen a session"))
+        reply = await self._call(self._connection.resume_session(id, **self._build_setting()))
+        said = f"{self._name} remembers the earlier turns, but cannot show them."
+        unshown: list[Event] = [Notice("unreplayed", said, "info")]
+        return reply.map(lambda old: self._keep_session(id, old)).map(lambda _: unshown)
+
     def menu(self, topic: Topic) -> Menu:
         """As it was when the session was opened."""
-        return find_offer(self._opened, topic).menu
+        return find_offer(self._opened, topic, self._older_models).menu
 
     async def switch(self, topic: Topic, id: str) -> Result[object, Refusal]:
-        menu, option = find_offer(self._opened, topic)
+        menu, option = find_offer(self._opened, topic, self._older_models)
         # A mode is set even if it seems to hold, because a change of model may have moved it.
         if id not in menu.ids or (topic == "model" and id == menu.current):
             return Success(None)
+        if option is None and topic == "model":  # The SDK has no method for the older list.
+            asked = {"sessionId": self.id, "modelId": id}
+            return await self._call(self._connection._conn.send_request("session/set_model", asked))
         if option is None:
             return await self._call(self._connection.set_session_mode(self.id, id))
         return await self._call(self._connection.set_config_option(option, self.id, id))
@@ -176,10 +188,12 @@ class AgentSession:
         return self._fail(translator.last_words) if translator.broken else Success("completed")
 
     def _observe(self, event: StreamEvent) -> None:
-        """Many agents count tokens in the reply that ends a turn, where the schema has no field."""
+        """Keep what the schema has no field for: a turn's tokens, and the older list of models."""
         result = event.message.get("result")
         if isinstance(result, dict) and "stopReason" in result:
             self._usage_in_reply = result.get("usage")
+        if isinstance(result, dict) and "models" in result:
+            self._older_models = result["models"]
 
     async def _relay_questions(self, server: OpenCodeServer) -> None:
         with contextlib.suppress(Exception), self._listener.noting_faults():  # `prompt` raises it

@@ -9,7 +9,7 @@ from tests.repos import isolated_environment, new_repo
 SCRIPTED = Path(__file__).parents[2] / "agents/scripted.py"
 QUIRKS = (
     *("no-system", "no-attachments", "no-load", "no-greeting", "no-login"),
-    *("version-2", "modes", "odd-modes"),
+    *("version-2", "modes", "odd-modes", "older"),
 )
 
 

@@ -83,6 +83,16 @@ def test_a_conversation_stays_with_its_agent_and_is_never_silently_begun_again(b
     assert bench.deliveries(task) == ["answered", "queued", "withdrawn"]
 
 
+def test_an_agent_that_only_resumes_and_has_the_older_list_of_models(bench, tmp_path):
+    task = bench.task("Go")
+    bench.answer("task", "run", task, "--agent", "older")
+    bench.answer("task", "send", task, "--message", "More", "--model", "large")
+    assert prompts(bench) == ["Go", "More"]
+    sent = (tmp_path / "agent.log").read_text()
+    assert sent.count("session/new") == 1 and '"modelId": "large"' in sent
+    assert "cannot show them" in bench.run("task", "history", task).stdout
+
+
 def test_a_failed_message_goes_first_unless_it_is_withdrawn(bench):
     task = bench.task("ramble")
     bench.error("task", "run", task)
