@@ -21,6 +21,7 @@ from kontext.app.answers import Answer
 from kontext.app.brief.sources import gather_sources, gather_subject, gather_view_sources
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import read_freshness
+from kontext.app.knowledge.rules_files import find_rules_files
 from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
 from kontext.app.knowledge.state import find_readable_state
@@ -35,12 +36,11 @@ from kontext.domain.brief.plan import BriefCandidates, BriefScope, SectionPlan, 
 from kontext.domain.brief.text import Contents, Part, write_brief
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.listing import ListedEntry, list_entry
+from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.knowledge.well_known_files import (
     Module,
     find_modules,
-    list_rule_folders,
-    rule_applies,
 )
 from kontext.domain.links.documents import format_section_lines
 from kontext.domain.links.listing import RelatedEntry, attach_link_reasons
@@ -50,7 +50,7 @@ from kontext.domain.records.globs import Focus
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import escape_references
-from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.router import locate_root
 from kontext.domain.routing.topology import Checkout
 
@@ -97,7 +97,7 @@ class BriefRequest(Request[Brief]):
         """A hook asks for `only_settled`: accepted, committed entries, and no inbox."""
         subject = gather_subject(call, locate_at(call, self.focus, call.dir, self.at))
         if (checkout := choose_answering_checkout(call.base, subject.owned)) is None:
-            return Failure(reasons.NO_HOME(start=call.probe.start))
+            return self._compose_for_folder(call, subject, only_settled)
         call.notes.add(*(found.refusal for found in (*subject.owned, *subject.unowned)))
         whole = call.dir if call.dir and call.dir.uninitialized else locate_root(checkout)
         sources = gather_sources(call, subject.owned or [whole], call.base, self.at)
@@ -123,10 +123,29 @@ class BriefRequest(Request[Brief]):
             plan.is_narrow,
             [section.source.knowledge for section in plan.sections],
         )
+        if not (scope.is_focused or self.at):
+            from kontext.app.brief.clones import summarize_clones
+
+            clones = summarize_clones(call, subject.topics, budget, only_settled=only_settled)
+            contents = contents._replace(clones=clones)
         governing = pvector(entry for part in parts for entry in part.governing)
         related = pvector(entry for part in parts for entry in part.related)
         text = write_brief(contents, budget)
         return Success((Brief(call.repo(checkout), text, governing, related), contents))
+
+    def _compose_for_folder(
+        self, call: Call, subject: Subject, only_settled: bool
+    ) -> Result[tuple[Brief, Contents], Refusal]:
+        """The brief of a folder of clones that is in no checkout."""
+        from kontext.app.brief.clones import summarize_clones
+
+        budget, start = self.budget_tokens or Settings().budget_tokens, call.probe.start
+        clones = summarize_clones(call, subject.topics, budget, only_settled=only_settled)
+        if self.at or not clones or not all(found.exists for found in subject.unowned):
+            return Failure(reasons.NO_HOME(start=start))
+        repo, notices = describe_folder_of_clones(start), [n.message for n in call.notes.all()]
+        contents = Contents(f"# {repo}", "", "", notices, (), (), (), clones=clones)
+        return Success((Brief(repo, write_brief(contents, budget), pvector()), contents))
 
     def _format_log_command(self) -> str:
         """The call that lists what governs the focus."""
@@ -147,15 +166,11 @@ def _list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:
     return attempt_quietly(gather, [])
 
 
-def _find_rules_files(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[str]:
+def _list_rules_references(
+    call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]
+) -> list[str]:
     """References to the rules files that apply, the nearest first."""
-    view, reader = knowledge.view, call.reader(knowledge.view)
-    submodules = call.relations().declared_submodules(view.checkout) if view.checkout else {}
-    packages = list_rule_folders([focus.path for focus in foci], submodules)
-    rules = [(p, *rule) for p in packages for rule in reader.rule_scopes(p).items()]
-    if any(globs for *_, globs in rules) and any(f.is_folder or f.is_glob for f in foci):
-        foci = [focus.with_contents(call.notes.attempt(reader.tracked, ())) for focus in foci]
-    found = {file: None for package, file, globs in rules if rule_applies(globs, package, foci)}
+    view, found = knowledge.view, find_rules_files(call, knowledge.view, foci)
     served = [file for file in found if not explain_not_served(call, knowledge, file)]
     return list(map(view.file_ref, served))
 
@@ -258,7 +273,7 @@ def _gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
         )
         part = part._replace(on_topic=on_topic, others=others)
     if plan.shows_rules:
-        part = part._replace(rules=_find_rules_files(call, knowledge, source.foci))
+        part = part._replace(rules=_list_rules_references(call, knowledge, source.foci))
     if sections := find_document_sections(call, knowledge, source.linkable):
         part = part._replace(documents=format_section_lines(source.view, sections, part.rules))
     if plan.shows_modules:

@@ -17,8 +17,9 @@ from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.hook_context import Allowance, HookContext, HookLine
 from kontext.domain.hosts.host import Moment
 from kontext.domain.hosts.named_files import match_partial_paths
+from kontext.domain.knowledge.settings import Settings
 from kontext.domain.routing import paths
-from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.confinement import Effect, is_chosen_folder
 from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
 
@@ -59,8 +60,8 @@ def _answer_files(call: Call, memory: SessionMemory, event: HookEvent) -> str:
         from kontext.app.hooks.violations import warn_after_edit
 
         first = warn_after_edit(call, memory, event.edited)
-    if call.home and not first and memory.take_on_the_brief():
-        first = _tell_brief(call, memory, call.home, hook_context.MOST_TOKENS // 2)
+    if not first and memory.take_on_the_brief():
+        first = _tell_brief(call, memory, hook_context.MOST_TOKENS // 2)
     if event.partial_paths and call.home and _has_knowledge(call, call.home):
         files += _resolve_partial_paths(call, call.home, event.partial_paths)
     return _join_texts(first, _tell_entries(call, memory, files, hook_context.measure_text(first)))
@@ -76,12 +77,19 @@ def _request_capture(call: Call, memory: SessionMemory, event: HookEvent) -> str
 
 
 def _answer_start(call: Call, memory: SessionMemory, event: HookEvent) -> str:
-    home = call.home if call.home and _has_knowledge(call, call.home) else None
-    if home and not memory.is_first_copy(call.relations().outermost(home)):
+    speaks = (call.home and _has_knowledge(call, call.home)) or _has_knowing_clones(call)
+    if speaks and memory.keeper and not memory.is_first_copy(memory.keeper):
         return ""
     if event.is_fresh_start:
         memory.forget()
-    return _tell_brief(call, memory, home, hook_context.MOST_TOKENS) if home else ""
+    return _tell_brief(call, memory, hook_context.MOST_TOKENS) if speaks else ""
+
+
+def _has_knowing_clones(call: Call) -> bool:
+    from kontext.app.brief.clones import count_clone_entries
+
+    is_chosen = is_chosen_folder(call.probe, call.probe.start)
+    return is_chosen and any(clone.has_knowledge for clone in count_clone_entries(call))
 
 
 def _has_knowledge(call: Call, home: Checkout) -> bool:
@@ -95,21 +103,29 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
     return has_entries or len(read_with_submodules(call, home)) > 1
 
 
-def _tell_brief(call: Call, memory: SessionMemory, home: Checkout, most_tokens: int) -> str:
+def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
     from kontext.app.brief.brief import BriefRequest
     from kontext.domain.brief.text import list_fully_shown
 
-    settings = read_knowledge(call, home).settings
+    home = call.home
+    settings = read_knowledge(call, home).settings if home else Settings()
     budget = hook_context.choose_brief_budget(settings, _read_allowance(call, home), most_tokens)
     request = BriefRequest(budget_tokens=budget)
     with call.notes.apart():  # the brief shows its own notes, and none of the hook's other work
         composed = request.compose(call, only_settled=True).value_or(None)
     if composed is None:
         return ""
-    prepare_links(call, read_knowledge(call, home))
     text = hook_context.cut_to_limit(composed[0].text, most_tokens)
-    outermost = call.relations().outermost(home)
-    versions = hook_context.record_brief(hook_context.measure_text(text))
+    for clone in composed[1].clones:
+        if clone.has_knowledge and not clone.checkout._defect:
+            memory.enlist(clone.checkout)
+    if memory.keeper:
+        paid = hook_context.record_brief(hook_context.measure_text(text))
+        memory.claim(memory.keeper, lambda _: (None, paid))
+    if home is None:
+        return text
+    prepare_links(call, read_knowledge(call, home))
+    outermost, versions = call.relations().outermost(home), {}
     for knowledge, entry in list_fully_shown(composed[1], text):
         key, version = hook_context.identify_entry(knowledge, outermost.root, entry.file)
         versions[key] = version
@@ -128,7 +144,12 @@ def _tell_entries(call: Call, memory: SessionMemory, files: Sequence[str], besid
     heading = hook_context.format_heading(list(spellings), call.home.root if call.home else None)
     answer = HookContext((heading,), beside=beside)
     for outermost, owned in by_clone.items():
-        lines = _list_untold_lines(call, outermost, owned, memory.recall(outermost))
+        known = memory.recall(outermost)
+        lines = _list_untold_lines(call, outermost, owned, known)
+        if any(each.checkout != memory.loaded for each in owned):
+            from kontext.app.hooks.other_rules import list_untold_rules
+
+            lines += list_untold_rules(call, memory.loaded, owned, known)
         if lines and memory.is_first_copy(outermost):
             allowance = _read_allowance(call, outermost).spend(memory.spent_elsewhere(outermost))
             answer = memory.claim(
@@ -137,9 +158,12 @@ def _tell_entries(call: Call, memory: SessionMemory, files: Sequence[str], besid
     return str(answer)
 
 
-def _read_allowance(call: Call, otherwise: Checkout) -> Allowance:
-    outermost = call.relations().outermost(call.home or otherwise)
-    return Allowance(read_knowledge(call, outermost).settings.session_tokens * 4)
+def _read_allowance(call: Call, otherwise: Checkout | None) -> Allowance:
+    inner = call.home or otherwise
+    settings = (
+        read_knowledge(call, call.relations().outermost(inner)).settings if inner else Settings()
+    )
+    return Allowance(settings.session_tokens * 4)
 
 
 def _list_untold_lines(

@@ -1,35 +1,82 @@
 """What a session has been told, which each clone keeps for its own entries."""
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import TypeVar
 
 from kontext.adapters import clock
 from kontext.adapters.cache import hook_memory
 from kontext.adapters.cache.file import Cache
-from kontext.adapters.disk.files import WorkingTree, read_stamp
-from kontext.adapters.git import directories
+from kontext.adapters.disk.files import read_stamp
 from kontext.app.call import Call
+from kontext.app.notes import attempt_quietly
 from kontext.domain.hosts import hook_context
 from kontext.domain.hosts.events import HookEvent
-from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
 
 T = TypeVar("T")
 
-_MOST_NEIGHBOURS = 500
+_MOST_ASKED = 8  # of a folder's clones, for the keeper that the session has
 
 
 class SessionMemory:
     """The outermost clone remembers, since an agent moves in and out of submodules.
+
+    One clone, the keeper, also remembers what holds for the whole session, and which other clones
+    have told it something. Those name the keeper in turn, since the agent may `cd` into one.
 
     Nothing is remembered for an event that names no session.
     """
 
     def __init__(self, call: Call, event: HookEvent) -> None:
         self._call, self._listener, self._occasion = call, event.listener, event.occasion
-        self._home = call.home and call.relations().outermost(call.home)
         self._is_first: bool | None = None
+
+    @cached_property
+    def keeper(self) -> Checkout | None:
+        """The outermost checkout where the session began, or the first clone of that folder."""
+        if self._named_keeper:
+            return self._named_keeper
+        return self._candidates[0] if self._candidates else None
+
+    @property
+    def loaded(self) -> Checkout | None:
+        """The checkout whose rules files the host has loaded, if the agent is still in it."""
+        return None if self._named_keeper else self._call.home
+
+    @cached_property
+    def _candidates(self) -> list[Checkout]:
+        if home := self._call.home:
+            return [self._call.relations().outermost(home)]
+        from kontext.adapters.disk.permissions import is_read_only
+
+        clones = self._list_folder_clones()
+        return [each for each in clones if not (each._defect or is_read_only(each.common_dir))]
+
+    @cached_property
+    def _named_keeper(self) -> Checkout | None:
+        for candidate in self._candidates[:_MOST_ASKED]:
+            if root := self.recall(candidate).get(hook_context.KEEPER):
+                [found] = self._call.locate([root], None, exact=True)
+                if found.checkout and found.checkout.root == root:
+                    return found.checkout
+        return None
+
+    def _list_folder_clones(self) -> list[Checkout]:
+        from kontext.app.clones import find_clones
+
+        return list(attempt_quietly(lambda: find_clones(self._call), {}).values())
+
+    def enlist(self, outermost: Checkout) -> None:
+        """Let a clone and the keeper know of each other."""
+        keeper, listener = self.keeper, self._listener
+        if not (keeper and listener) or (
+            self._call.home and keeper.common_dir == outermost.common_dir
+        ):
+            return
+        hook_memory.record_other_clone(self._get_cache(keeper), listener, outermost.common_dir)
+        named = {hook_context.KEEPER: keeper.root}
+        hook_memory.claim(self._get_cache(outermost), listener, lambda _: (None, named))
 
     def recall(self, outermost: Checkout) -> dict[str, str]:
         return (
@@ -43,10 +90,7 @@ class SessionMemory:
     ) -> T:
         if self._listener is None:
             return choose({})[0]
-        if self._home and self._home.common_dir != outermost.common_dir:
-            hook_memory.record_other_clone(
-                self._get_cache(self._home), self._listener, outermost.common_dir
-            )
+        self.enlist(outermost)
         return hook_memory.claim(self._get_cache(outermost), self._listener, choose)
 
     def is_first_copy(self, outermost: Checkout) -> bool:
@@ -57,10 +101,10 @@ class SessionMemory:
         return self._is_first
 
     def spent_elsewhere(self, outermost: Checkout) -> int:
-        """What the other clones have told, as far as home knows of them."""
-        if not (self._home and self._listener):
+        """What the other clones have told, as far as the keeper knows of them."""
+        if not (self.keeper and self._listener):
             return 0
-        others = {self._home.common_dir, *hook_memory.list_other_clones(self.recall(self._home))}
+        others = {self.keeper.common_dir, *hook_memory.list_other_clones(self.recall(self.keeper))}
         recall = partial(hook_memory.recall, listener=self._listener)
         return sum(
             _use_cache(each, lambda cache: hook_context.count_spent(recall(cache)), 0)
@@ -68,25 +112,21 @@ class SessionMemory:
         )
 
     def owe_the_brief(self) -> None:
-        if self._home:
-            self.claim(self._home, hook_context.record_brief_owed)
+        if self.keeper:
+            self.claim(self.keeper, hook_context.record_brief_owed)
 
     def take_on_the_brief(self) -> bool:
-        if not (self._home and hook_context.is_owed_the_brief(self.recall(self._home))):
+        if not (self.keeper and hook_context.is_owed_the_brief(self.recall(self.keeper))):
             return False  # This is the usual case, and it needs no write.
-        return self.claim(self._home, hook_context.take_on_the_brief)
+        return self.claim(self.keeper, hook_context.take_on_the_brief)
 
     def forget(self) -> None:
         if self._listener is None:
             return
-        if self._home:
-            self.is_first_copy(self._home)  # The next start must not count as a copy of the last.
-            clones = [self._home.common_dir]
-        else:  # The session is in a folder that holds several clones.
-            start = self._call.probe.start
-            names = sorted(WorkingTree(start).names(""))[:_MOST_NEIGHBOURS]
-            found = (directories.find_checkout_at(paths.join(start, name)) for name in names)
-            clones = [dirs.common_dir for dirs in found if dirs]
+        if self.keeper is None:
+            return
+        self.is_first_copy(self.keeper)  # The next start must not count as a copy of the last.
+        clones = [each.common_dir for each in (self.keeper, *self._list_folder_clones())]
         kept = hook_context.NEVER_FORGOTTEN
         forget = partial(hook_memory.forget, listener=self._listener, but=kept)
         # Each clone names the others that it pointed to and forgets them, so this loop ends.

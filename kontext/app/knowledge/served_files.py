@@ -3,6 +3,7 @@
 from returns.result import Failure, Result, Success
 
 from kontext.app.call import Call
+from kontext.app.knowledge.rules_files import find_holder
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.domain import reasons
 from kontext.domain.knowledge.file_gate import FileError, check_off_limits, check_untracked_file
@@ -18,6 +19,7 @@ def explain_not_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> F
     view = knowledge.view
     if view.commit or file in knowledge.well_known.files or file in knowledge.catalog.records:
         return None
+    view, file = find_holder(call, view, file)
     repository = call.repository(view)
     if call.notes.attempt(lambda: repository.is_tracked(file), False):
         return None

@@ -9,6 +9,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from kontext.domain import reasons
+from kontext.domain.brief.clones import CloneSummary, describe_clone
 from kontext.domain.knowledge.listing import (
     ListedEntry,
     render_headline,
@@ -144,7 +145,7 @@ class Part(NamedTuple):
 
 class Contents(NamedTuple):
     source: str  # the first line
-    root: str
+    root: str  # empty for a plain folder of clones
     listing: str  # the call that lists what governs the focus
     notices: Sequence[str]
     parts: Sequence[Part]
@@ -152,6 +153,7 @@ class Contents(NamedTuple):
     state: Sequence[str]
     is_narrow: bool = False
     knowledge: Sequence[CheckoutKnowledge] = ()  # behind each part
+    clones: Sequence[CloneSummary] = ()
 
 
 def write_brief(contents: Contents, budget_tokens: int) -> str:
@@ -161,13 +163,14 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
     parts, remainder = contents.parts, f"- {{}} more: {fit_line(contents.listing)}"
     governing = [entry for part in parts for entry in part.governing]
     notices = Block("", [[(_Priority.NOTICE, fit_line(notice))] for notice in contents.notices])
-    if contents.is_narrow and all(part.says_nothing for part in parts):
+    if contents.is_narrow and not contents.clones and all(part.says_nothing for part in parts):
         fitted = _fit_blocks([notices, _make_empty_block(contents)], room)
         return (
             _prepend_source(contents, fitted.text)
             if fitted
             else _cut_to_budget(contents.source, quarters)
         )
+    checkout = [f"Checkout: {contents.root}"] if contents.root else []
     counts = room >= _ROOM_FOR_COUNTS
     rest = [
         *(_make_related_block(part, counts) for part in parts),
@@ -187,11 +190,12 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
             _make_entries_block(_make_heading("Other entries", p), p.others, _Priority.OTHER_TITLE)
             for p in parts
         ),
+        *_make_clone_blocks(contents.clones),
         _make_context_block("## Submodules with knowledge", contents.submodules),
         _make_context_block(
             "## Inbox (not reviewed)", [line for part in parts for line in part.inbox]
         ),
-        _make_context_block("## State", [*contents.state, f"Checkout: {contents.root}"]),
+        _make_context_block("## State", [*contents.state, *checkout]),
     ]
     sectioned = [(_make_heading("Governs the focus", part), part.governing) for part in parts]
     # Headings are dropped before any reference is, and a count stands in only for those dropped.
@@ -295,6 +299,22 @@ def _make_entries_block(
             for e in entries
         ],
     )
+
+
+def _make_clone_blocks(clones: Sequence[CloneSummary]) -> Iterator[Block]:
+    """The clones that know something come first, in case there is no room for all."""
+    ordered = sorted(clones, key=lambda clone: not clone.has_knowledge)
+    yield Block(
+        "## Clones (give one as `dir`, or a path in it as the focus)",
+        [
+            [(_Priority.CONTEXT if it.has_knowledge else _Priority.OTHER_TITLE, describe_clone(it))]
+            for it in ordered
+        ],
+        "- {} more: `status` lists them",
+    )
+    for clone in ordered:
+        titles = [[(_Priority.OTHER_TITLE, f"- {render_headline(e)}")] for e in clone.shown]
+        yield Block(f"## Entries of {clone.name}", titles)
 
 
 def _describe_with_paths(entry: ListedEntry) -> str:

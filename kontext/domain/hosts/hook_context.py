@@ -28,7 +28,8 @@ from kontext.domain.text import count_quarter_tokens, fit_line
 
 _LAST_ANSWERED, _OWED = "//last answered", "//brief owed"
 _STARTED, _BRIEF, _REPLIES = "//started", "//brief", "//replies"
-NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED)
+KEEPER = "//keeper"  # the root of the checkout that remembers for the session as a whole
+NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED, KEEPER)
 _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
 
 
@@ -71,6 +72,7 @@ class Bearing(Enum):
 
     GOVERNS = "These govern it:"
     EVERYWHERE = "These hold everywhere:"
+    RULES = "Read these rules files of its checkout, which your host may not have loaded:"
     RELATED = "These are related to it, and not stated as rules for it:"
 
 
