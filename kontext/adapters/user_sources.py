@@ -1,8 +1,8 @@
-"""The clones that the user's own settings inherit. Every call looks, so little is imported."""
+"""What the user's own settings say about sources. Every call looks, so little is imported."""
 
 import os
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple
 
 from kontext.adapters.cache.codecs import Codec, load_inherit
@@ -10,13 +10,14 @@ from kontext.adapters.cache.file import Cache
 from kontext.adapters.disk.files import read_small
 from kontext.adapters.disk.spelling import resolve_real_path
 from kontext.domain import limits
-from kontext.domain.knowledge.settings import Inherit
+from kontext.domain.knowledge.settings import PersonalSources
 from kontext.domain.records.findings import Finding
 
-_Stated = tuple[Sequence[Inherit], Sequence[Finding]]
-_CODEC: Codec[_Stated] = Codec(
-    lambda stated: [stated[0], list(map(astuple, stated[1]))],
-    lambda form: (list(map(load_inherit, form[0])), [Finding(*each) for each in form[1]]),
+_CODEC: Codec[PersonalSources] = Codec(
+    lambda it: [it.inherit, list(map(astuple, it.findings)), *it[2:]],
+    lambda form: PersonalSources(
+        list(map(load_inherit, form[0])), [Finding(*each) for each in form[1]], *form[2:]
+    ),
 )
 
 
@@ -32,20 +33,19 @@ def get_home(environment: Mapping[str, str]) -> str:
     return home if os.path.isabs(home) else "/nonexistent"
 
 
-def read_user_inherits(environment: Mapping[str, str], cache: Cache) -> _Stated:
+def read_personal_sources(environment: Mapping[str, str], cache: Cache) -> PersonalSources:
     file = locate_settings_file(environment)
     data = read_small(file, limits.DOCUMENT_BYTES) or b""
-    if b"inherit" not in data.replace(b"\0", b"").lower():
-        return (), ()
+    plain = data.replace(b"\0", b"").lower()
+    if not any(word in plain for word in (b"inherit", b"clones", b"discover")):
+        return PersonalSources()
 
-    def parse() -> _Stated:
-        from kontext.domain.knowledge.lenient_toml import read_toml
-        from kontext.domain.knowledge.settings_reader import parse_inherits
+    def parse() -> PersonalSources:
+        from kontext.domain.knowledge.settings_reader import parse_personal_sources
 
-        # Other lines may hold credentials, so nothing that is wrong with them is quoted here.
-        return parse_inherits(file, read_toml(file, data)[0], is_personal=True)
+        return parse_personal_sources(file, data)
 
-    return cache.remember("user-inherits", [file, len(data), zlib.crc32(data)], parse, _CODEC)
+    return cache.remember("personal-sources", [file, len(data), zlib.crc32(data)], parse, _CODEC)
 
 
 def resolve_user_path(written: str, environment: Mapping[str, str]) -> str | None:

@@ -21,6 +21,7 @@ from kontext.domain.routing.topology import Checkout
 
 if TYPE_CHECKING:
     from kontext.adapters.checkout.reader import CheckoutReader
+    from kontext.adapters.git.nearby import FoundClone
     from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 
 T = TypeVar("T")
@@ -36,6 +37,7 @@ class Call:
         self.repositories = OpenRepositories(session.pool)
         self.probe = DiskProbe(session.origin, self.repositories)
         self.knowledge: dict[View, CheckoutKnowledge] = {}  # whoever writes an entry clears this
+        self.nearby_clones: dict[str, list[FoundClone]] = {}  # by the root that they are near
         self._readers: dict[View, CheckoutReader] = {}
         self._live_relations = Relations(self.probe)
         self._frozen: tuple[int, Relations] | None = None

@@ -91,14 +91,16 @@ def dump_settings(settings: Settings) -> list[Any]:
         *numbers,
         *map(list, lists),
         [*settings.inherit],
+        settings.discover,
     ]
 
 
 def load_settings(form: list[Any]) -> Settings:
-    store_dir, kinds, budget, session, threshold, *lists, inherit = form
+    store_dir, kinds, budget, session, threshold, *lists, inherit, discover = form
     by_kind = pmap({kind: KindSettings(*own) for kind, own in kinds.items()})
     lists.append(map(load_inherit, inherit))
-    return Settings(store_dir, by_kind, budget, session, threshold, *map(pvector, lists))
+    values = [budget, session, threshold, *map(pvector, lists), discover]
+    return Settings(store_dir, by_kind, *values)
 
 
 def load_inherit(form: list[Any]) -> Inherit:

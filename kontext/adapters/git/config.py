@@ -45,6 +45,18 @@ def is_partial(dirs: GitDirs) -> bool:
     )
 
 
+def has_remotes(common_dir: str) -> bool:
+    return re.search(rb"(?i)\[\s*remote\b", _read(f"{common_dir}/config")) is not None
+
+
+def read_remote_urls(common_dir: str) -> list[str]:
+    """The URLs that a clone fetches from. The team's is first: `upstream`, or else `origin`."""
+    settings = _parse_settings(_read(f"{common_dir}/config")) if has_remotes(common_dir) else {}
+    keys = [key for key in settings if re.fullmatch(r"remote\..*\.url", key)]
+    keys.sort(key=lambda key: (key != "remote.upstream.url", key != "remote.origin.url"))
+    return [settings[key] for key in keys]
+
+
 def _read(file: str) -> bytes:
     text = read_small(file, _USUAL_BYTES) or b""
     return text if len(text) < _USUAL_BYTES else read_small(file, _MOST_BYTES) or b""

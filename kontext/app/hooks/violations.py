@@ -81,7 +81,7 @@ def _may_break_a_rule(call: Call, edited: Location) -> bool:
     ):
         known = read_knowledge(call, checkout)
         file = paths.strip_folder(checkout.root, edited.place)
-        for source in read_inheritance(call, known).sources:
+        for source in read_inheritance(call, known, with_unpinned=False).sources:
             rules += warnings.select_governing_rules(collect_rules(source, source), file)
         if not (checkout.has_store or known.catalog.entries):
             continue

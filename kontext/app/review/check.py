@@ -19,7 +19,11 @@ from kontext.app.links.renames import (
 )
 from kontext.app.requests import Request, argument
 from kontext.app.review.before_after import read_staged
-from kontext.app.sharing.inheritance import check_personal_settings, read_inheritance
+from kontext.app.sharing.inheritance import (
+    check_personal_settings,
+    read_inheritance,
+    read_name_test,
+)
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Refusal
@@ -65,7 +69,7 @@ class CheckRequest(Request[Checked]):
         if self.staged:
             staged = read_staged(call, knowledge)
             count, renames = len(staged.contents), check_renames(call, knowledge, staged)
-            inheritance = read_inheritance(call, knowledge)
+            inheritance = read_inheritance(call, knowledge, with_unpinned=False)
             found = [*check_commit(call, knowledge, staged), *renames]
             found += (each for each in inheritance.findings() if each.file in staged.files)
         else:
@@ -76,7 +80,7 @@ class CheckRequest(Request[Checked]):
 
 def check_commit(call: Call, knowledge: CheckoutKnowledge, staged: StagedCommit) -> list[Finding]:
     """Check the entries and settings as they are staged."""
-    may_name = read_inheritance(call, knowledge).may_name
+    may_name = read_name_test(call, knowledge)
     found = check_staged(staged, knowledge.settings.allowed_secrets, may_name)
     entries = (file for file in staged.contents if file in staged.catalog.records)
     texts = {file: decode(staged.contents[file]) or "" for file in entries}
@@ -103,8 +107,10 @@ def check_files(
     texts = {f: reader.text(f) for f in knowledge.catalog.records if only is None or f in only}
     submodules = list(call.relations().declared_submodules(checkout))
     tracked, moved = call.notes.attempt(reader.tracked, ()), gather_moved_patterns(call, knowledge)
-    inheritance = read_inheritance(call, knowledge)
-    found = check_saved(knowledge, texts, tracked, submodules, moved, inheritance.may_name)
+    inheritance = read_inheritance(call, knowledge, with_unpinned=False)
+    found = check_saved(
+        knowledge, texts, tracked, submodules, moved, read_name_test(call, knowledge)
+    )
     found = _add_quoted_secrets(call, knowledge, found, texts)
     found += inheritance.findings()
     found += _find_files_leaving(call, knowledge)

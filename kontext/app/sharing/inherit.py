@@ -1,4 +1,4 @@
-"""inherit: let a submodule's entries govern this checkout, and say how its sources stand."""
+"""inherit: let another repository's entries govern this checkout, and say how its sources stand."""
 
 from __future__ import annotations
 
@@ -10,9 +10,11 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
+from kontext.adapters.disk.approvals import APPROVALS_FILE, read_approvals
 from kontext.adapters.disk.files import WorkingTree
-from kontext.adapters.disk.writing import lock_clone, write_file
+from kontext.adapters.disk.writing import append_line, lock_clone, write_file
 from kontext.adapters.git.default_branch import count_commits_behind
+from kontext.adapters.git.nearby import read_remotes
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
@@ -22,12 +24,15 @@ from kontext.app.sharing.inheritance import check_personal_settings, read_edges,
 from kontext.domain import reasons as core_reasons
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.refusals import Refusal
+from kontext.domain.refusals import Refusal, is_successful
+from kontext.domain.review.rules import collect_rules
 from kontext.domain.routing import paths
 from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.remotes import identify_remote, remove_credentials
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons, sources
+from kontext.domain.sharing.inheritance import Edge
 from kontext.domain.sharing.sources import SourceStatus
 from kontext.domain.text import fit_line, format_count
 
@@ -35,10 +40,11 @@ from kontext.domain.text import fit_line, format_count
 @dataclass(frozen=True)
 class Inherited(Answer):
     repo: Repo
-    path: str  # of the submodule
+    path: str  # of the submodule, or the URL of the remote
     file: str | None = None  # the settings, if this call changed them
     entries: int = 0
     commands: PVector[str] = pvector()  # to run first, where there is no such submodule yet
+    approved: bool = False  # whether this call approved a remote for the clone
 
     def _lines(self) -> Iterator[str]:
         count = format_count(self.entries, "entry", "entries")
@@ -47,6 +53,8 @@ class Inherited(Answer):
             yield from (f"  {fit_line(command)}" for command in self.commands)
         elif self.file:
             yield fit_line(f"Inheriting {count} from {self.path}. Commit {self.file}.")
+        elif self.approved:
+            yield fit_line(f"Approved {self.path} for this clone, which inherits {count} from it.")
         else:
             yield fit_line(f"Already inheriting {count} from {self.path}; nothing was changed.")
 
@@ -55,11 +63,18 @@ class InheritRequest(Request[Inherited]):
     path: str = argument("A submodule; or a clone or URL to make one of.", positional=True)
     _: KW_ONLY
     tags: Sequence[str] = argument("Only the entries with this tag.", default=(), flag="--tag")
+    remote: bool = argument(
+        "Name a clone or URL by its remote, with no submodule, and approve it for this clone.",
+        default=False,
+    )
 
     def run(self, call: Call) -> Result[Inherited, Refusal]:
         return call.target().bind(lambda checkout: self._inherit(call, checkout))
 
     def _inherit(self, call: Call, checkout: Checkout) -> Result[Inherited, Refusal]:
+        if self.remote:
+            found_url = _find_remote_url(call, checkout, self.path)
+            return found_url.bind(lambda url: self._add_remote(call, checkout, url))
         if sources.is_url(self.path):
             return Success(self._suggest_commands(call, checkout, self.path, None))
         [found] = call.locate([self.path], call.dir)
@@ -92,6 +107,44 @@ class InheritRequest(Request[Inherited]):
         call.notes.add(*inheritance.refusals)
         return written.map(lambda it: Inherited(call.repo(checkout), path, it, count))
 
+    def _add_remote(self, call: Call, checkout: Checkout, url: str) -> Result[Inherited, Refusal]:
+        from kontext.app.sharing.nearby import find_nearby_clones
+
+        identity = identify_remote(url) or ""
+        clones = [each for each in find_nearby_clones(call, checkout) if identity in each.remotes]
+        # The settings may know a fork's clone by its other remote.
+        aliases = {identity, *(each for clone in clones for each in clone.remotes)}
+        with lock_clone(checkout.common_dir, "settings"):
+            named = read_knowledge(call, checkout).settings.inherit
+            edges = [Edge(s) for s in named if s.is_remote and identify_remote(s.source) in aliases]
+            setting = sources.plan_setting(edges, url, self.tags, "remote")
+            written = setting.bind(lambda text: _write_setting(call, checkout, text))
+            wanted = {identify_remote(edge.setting.source) or "" for edge in edges} or {identity}
+            new = sorted(wanted.difference(read_approvals(checkout.common_dir)))
+            for each in new if is_successful(written) else ():
+                append_line(checkout.common_dir, APPROVALS_FILE, f"{each}\n")
+        call.knowledge.clear()
+        inheritance = read_inheritance(call, read_knowledge(call, checkout))
+        roots = {clone.root for clone in clones}
+        count = sum(len(s.catalog.entries) for s in inheritance.sources if s.view.root in roots)
+        call.notes.add(*inheritance.problems)
+        repo = call.repo(checkout)
+        return written.map(lambda it: Inherited(repo, url, it, count, approved=bool(new)))
+
+
+def _find_remote_url(call: Call, checkout: Checkout, text: str) -> Result[str, Refusal]:
+    """A URL, or a clone's, without credentials. For a fork, that is its `upstream`."""
+    if not text.startswith("/") and identify_remote(text):
+        url: str | None = remove_credentials(text)
+    else:
+        [found] = call.locate([text], call.dir)
+        clone = found.checkout if found.path == "." else None
+        url = next(iter(read_remotes(clone.common_dir).values()), None) if clone else None
+    if url is None:
+        return Failure(reasons.NO_REMOTE(name=remove_credentials(text)))
+    is_own = identify_remote(url) in read_remotes(checkout.common_dir)
+    return Failure(reasons.ITSELF()) if is_own else Success(url)
+
 
 def _find_clone_url(call: Call, checkout: Checkout, found: Location) -> str | None:
     clone = found.checkout
@@ -118,10 +171,10 @@ def read_source_status(
 ) -> tuple[list[SourceStatus], list[Refusal]]:
     """Paths are spelt from the root `asked`."""
     inheritance = read_inheritance(call, heir)
-    personal = {e.target for e in inheritance.graph[heir.view.root].edges if e.setting.under}
 
     def shown(source: CheckoutKnowledge) -> SourceStatus:
-        view, pin = source.view, None if source.view.root in personal else source.head
+        view, how = source.view, inheritance.explain_source(source)
+        pin = source.head if how == "submodule" else None
         lag = pin and attempt_quietly(
             lambda: count_commits_behind(
                 call.repository(view), pin, _read_followed_branch(call, view.root)
@@ -130,10 +183,14 @@ def read_source_status(
         )
         upstream, count = lag or (None, None)
         path, entries = paths.relative_path(asked, view.root), len(source.catalog.entries)
-        return SourceStatus(path, entries, pin, upstream, count)
+        is_idle = how in ("remote", "discovered") and bool(collect_rules(source, source))
+        return SourceStatus(path, entries, pin, upstream, count, how, view.origin, is_idle)
 
     def off_their_pins() -> Iterator[Refusal]:
-        for view in (source.view for source in inheritance.sources if source.view.commit):
+        pinned = (
+            each for each in inheritance.sources if inheritance.explain_source(each) == "submodule"
+        )
+        for view in (source.view for source in pinned if source.view.commit):
             owner = call.decide(lambda relations: relations.owner(view.root))  # noqa: B023
             if owner and owner.root == view.root:
                 path = paths.relative_path(heir.view.root, view.root)
@@ -142,7 +199,7 @@ def read_source_status(
     flaws = check_personal_settings(call, heir.view)
     unread = (core_reasons.BAD_FILE(file=f.file, line=f.line, cause=f.message) for f in flaws)
     return list(map(shown, inheritance.sources)), [
-        *inheritance.refusals,
+        *inheritance.problems,
         *off_their_pins(),
         *unread,
     ]

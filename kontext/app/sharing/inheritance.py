@@ -1,12 +1,13 @@
 """The checkouts that one inherits from, each read at its pin, and their entries by reference."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from shlex import quote
 from typing import NamedTuple
 
 from pyrsistent import pmap
 
-from kontext.adapters.user_sources import read_user_inherits, resolve_user_path
+from kontext.adapters.git.config import has_remotes
+from kontext.adapters.user_sources import read_personal_sources, resolve_user_path
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import attempt_quietly
@@ -21,6 +22,7 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons
 from kontext.domain.sharing.inheritance import (
     Edge,
+    Graph,
     Inheritance,
     Node,
     find_referent,
@@ -35,16 +37,27 @@ def read_inheritance(
     *,
     only_committed: bool = False,
     with_personal: bool = True,
+    with_unpinned: bool = True,
     pins: Mapping[str, str] = pmap(),
 ) -> Inheritance:
     """Read what a checkout inherits.
 
     A submodule's working tree is read if it is at its pin, and `pins` replaces the pins of some
-    roots.
+    roots. Clones next door differ between machines, so a gate asks for none: `with_unpinned`
+    leaves them out, and so does `only_committed`.
     """
     walk = _Walk(call, only_committed, with_personal, pins, {})
     walk.visit(heir, ())
+    if with_unpinned and not only_committed:
+        walk.add_unpinned(heir.view)
     return resolve_inheritance(walk.graph, heir.view.root)
+
+
+def read_name_test(call: Call, heir: CheckoutKnowledge) -> Callable[[str], bool]:
+    """Whether a name may be an inherited entry's, whichever clones this machine has."""
+    inheritance = read_inheritance(call, heir, with_unpinned=False)
+    is_shared = has_remotes(heir.view.dirs.common_dir)
+    return lambda name: inheritance.may_name(name) or inheritance.may_name_unpinned(name, is_shared)
 
 
 class _Walk(NamedTuple):
@@ -65,6 +78,26 @@ class _Walk(NamedTuple):
                 edge = self._follow(edge, [*above, view])
             edges.append(edge)
         self.graph[view.root] = Node(knowledge, edges)
+
+    def add_unpinned(self, view: View) -> None:
+        call, graph = self.call, self.graph
+        is_named = any(s.is_remote for it in graph.values() for s in it.knowledge.settings.inherit)
+        if not (is_named or has_remotes(view.dirs.common_dir)):
+            return
+        checkout = call.relations().owner(view.root)
+        is_own = view.mode in (ViewMode.WORKING_TREE, ViewMode.REVISION)
+        if not (is_own and checkout and checkout.root == view.root):
+            return
+        from kontext.app.sharing.nearby import read_nearby_sources
+
+        def read_graph(outer: Checkout) -> Graph:
+            return read_inheritance(call, read_knowledge(call, outer), with_unpinned=False).graph
+
+        edges, sources = read_nearby_sources(call, checkout, graph, read_graph)
+        for source in sources:
+            self.visit(source, [view])
+        for root, more in edges.items():
+            graph[root] = graph[root]._replace(edges=[*graph[root].edges, *more])
 
     def _follow(self, edge: Edge, chain: Sequence[View]) -> Edge:
         call, outer, name = self.call, chain[-1], edge.setting.source
@@ -150,7 +183,7 @@ def _list_personal_edges(call: Call, view: View) -> Iterator[Edge]:
     A submodule gets them through its superproject, and a source does not inherit itself.
     """
     environment = call.session.environment
-    for setting in read_user_inherits(environment, call.repository(view).cache)[0]:
+    for setting in read_personal_sources(environment, call.repository(view).cache).inherit:
         under = resolve_user_path(setting.under, environment)
         if not under or not paths.is_within(view.root, under) or _is_inner(call, view, under):
             continue
@@ -170,8 +203,8 @@ def _is_inner(call: Call, view: View, under: str) -> bool:
 
 
 def check_personal_settings(call: Call, view: View) -> Sequence[Finding]:
-    """What is wrong with the `[[inherit]]` tables of the user's own settings."""
-    return read_user_inherits(call.session.environment, call.repository(view).cache)[1]
+    """What is wrong with the sources in the user's own settings."""
+    return read_personal_sources(call.session.environment, call.repository(view).cache).findings
 
 
 class InheritedEntry(NamedTuple):

@@ -1,6 +1,6 @@
 """A store's shared settings, with their defaults."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -8,6 +8,7 @@ from pyrsistent import pmap, pvector
 from pyrsistent.typing import PMap, PVector
 
 from kontext.domain.records.entry import Style
+from kontext.domain.records.findings import Finding
 from kontext.domain.routing.paths import RepoPath
 
 DEFAULT_STORE = RepoPath(".ai")
@@ -30,8 +31,18 @@ class Inherit(NamedTuple):
     source: str  # as written
     tags: tuple[str, ...] = ()  # in lower case; with any, only entries that have one
     file: str = ""
-    line: int = 0  # 0 for a record folder, which needs no setting
+    line: int = 0  # 0 for a record folder or a discovered source, which need no setting
     under: str = ""  # in a person's settings: the folder whose checkouts inherit
+    is_remote: bool = False  # `source` is a URL, which is looked for among the clones nearby
+
+
+class PersonalSources(NamedTuple):
+    """What a person's own settings say about sources."""
+
+    inherit: Sequence[Inherit] = ()
+    findings: Sequence[Finding] = ()
+    clones: Sequence[str] = ()  # folders, as written
+    discover: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +59,7 @@ class Settings:
     allowed_secrets: PVector[str] = pvector()
     records: PVector[str] = pvector()  # more folders of decisions; `!path` for what is none
     inherit: PVector[Inherit] = pvector()
+    discover: bool = True
 
 
 def choose_settings(root_file_first: Iterable[Settings]) -> Settings:

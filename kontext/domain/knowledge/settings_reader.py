@@ -10,7 +10,13 @@ from typing import TypeVar, get_args
 from pyrsistent import pmap, pvector
 
 from kontext.domain.knowledge.lenient_toml import Setting, read_toml
-from kontext.domain.knowledge.settings import Inherit, KindSettings, Numbering, Settings
+from kontext.domain.knowledge.settings import (
+    Inherit,
+    KindSettings,
+    Numbering,
+    PersonalSources,
+    Settings,
+)
 from kontext.domain.limits import DOCUMENT_BYTES, PATH_BYTES
 from kontext.domain.records.entry import KINDS, Style, parse_kind
 from kontext.domain.records.fields import parse_list, parse_word
@@ -19,6 +25,7 @@ from kontext.domain.records.globs import find_broken_limit, normalize_slashes
 from kontext.domain.records.header.front_matter import split_fields
 from kontext.domain.records.markdown_blocks import find_front_matter
 from kontext.domain.routing.paths import RepoPath, basename, join, parse_repo_path
+from kontext.domain.routing.remotes import identify_remote, remove_credentials
 from kontext.domain.text import decode, fit_line
 
 _Value = TypeVar("_Value")
@@ -46,10 +53,10 @@ _MOST_SOURCES = 64
 def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...]]:
     """The settings in a `kontext.toml`. A bad value is reported and takes its default."""
     stated, findings = read_toml(file, data)
-    inherit, of_inherit = parse_inherits(file, stated)
+    inherit, of_inherit = _parse_inherits(file, stated)
     stated = {key: setting for key, setting in stated.items() if not _is_inherit_key(key)}
     findings += of_inherit
-    known = ["inherit.from"]
+    known = ["inherit.from", "inherit.remote"]
 
     def take(key: str, read: Callable[[object], _Value | None], wanted: str) -> _Value | None:
         known.append(key)
@@ -92,20 +99,39 @@ def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...
         allowed_secrets=pvector(take("secrets.allow", _parse_texts, "a list of strings") or ()),
         records=pvector(take("store.records", _parse_folders, _FOLDERS) or ()),
         inherit=pvector(inherit),
+        discover=take("discover", _parse_switch, "true or false") is not False,
     )
     findings += _report_unknown_settings(file, stated, known, {each.line for each in findings})
     return settings, tuple(sorted(findings, key=lambda each: (each.line, each.message)))
 
 
-def parse_inherits(
+def parse_personal_sources(file: str, data: bytes) -> PersonalSources:
+    # Other lines may hold credentials, so nothing that is wrong with them is quoted here.
+    stated = read_toml(file, data)[0]
+    inherit, findings = _parse_inherits(file, stated, is_personal=True)
+    clones, discover = (
+        stated.get("clones", Setting([], 0)),
+        stated.get("discover", Setting(True, 0)),
+    )
+    folders = _parse_texts(clones.value)
+    if folders is None or not all(re.match(r"/|~(?:/|$)", folder) for folder in folders):
+        cause = "`clones` must be a list of folders, each absolute or starting with `~/`"
+        findings.append(make_error(file, clones.line, cause))
+    if (is_on := _parse_switch(discover.value)) is None:
+        findings.append(make_error(file, discover.line, "`discover` must be true or false"))
+    return PersonalSources(inherit, findings, folders or (), is_on is not False)
+
+
+def _parse_inherits(
     file: str, stated: Mapping[str, Setting], *, is_personal: bool = False
 ) -> tuple[list[Inherit], list[Finding]]:
     """A table with a bad value is left out whole, so that it cannot bring more than was meant."""
     found: list[Inherit] = []
     findings = []
-    places = ("from", "under") if is_personal else ("from",)
     for table in _find_inherit_tables(stated):
-        line = table.get("from", next(iter(table.values()))).line
+        is_remote = "remote" in table and not is_personal
+        places = ("from", "under") if is_personal else ("remote",) if is_remote else ("from",)
+        line = table.get(places[0], next(iter(table.values()))).line
         causes = [
             (each.line, f"`{fit_line(key, 60)}` is none of {', '.join((*places, 'tags'))}")
             for key, each in table.items()
@@ -114,6 +140,9 @@ def parse_inherits(
         written = {
             key: _parse_source_path(table[key].value) if key in table else None for key in places
         }
+        source = written[places[0]] or ""
+        if is_remote and not identify_remote(source):
+            causes.append((line, "`remote` must be a URL that `git clone` takes"))
         causes += [(line, f"`{key}` must be a path") for key in places if not written[key]]
         if (tags := _parse_tags(table["tags"].value) if "tags" in table else ()) is None:
             causes.append((table["tags"].line, "`tags` must be a list of words"))
@@ -122,8 +151,11 @@ def parse_inherits(
         for at, cause in causes[:1]:
             findings.append(make_error(file, at, f"this `[[inherit]]` is ignored: {cause}"))
         if not causes:
-            source, under = written["from"] or "", written.get("under") or ""
-            found.append(Inherit(source, tags or (), file, line, under))
+            source, under = (
+                remove_credentials(source) if is_remote else source,
+                written.get("under"),
+            )
+            found.append(Inherit(source, tags or (), file, line, under or "", is_remote))
     return found, findings
 
 
@@ -231,6 +263,11 @@ def _parse_folders(value: object) -> list[str] | None:
 def _parse_count(value: object) -> int | None:
     digits = re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,_ '\xa0]\d{3}){1,2})(?:\.0)?", str(value).strip())
     return int(re.sub(r"\D", "", digits[1])) if digits else None
+
+
+def _parse_switch(value: object) -> bool | None:
+    words = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
+    return words.get(str(value).strip().lower())
 
 
 def _parse_texts(value: object) -> list[str] | None:

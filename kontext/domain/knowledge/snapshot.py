@@ -35,6 +35,7 @@ class ViewMode(Enum):
     PIN_OF_REVISION = "pin-at"
     FALLBACK_BRANCH = "fallback"  # the branch that has a store, for a checkout that has none
     DEFAULT_BRANCH = "default"  # for a branch that has fallen behind it
+    UNPINNED = "unpinned"  # a source next door, at its default branch
 
 
 class View(NamedTuple):
@@ -59,7 +60,7 @@ class View(NamedTuple):
             return ""
         if self.mode is ViewMode.FALLBACK_BRANCH:
             return "from HEAD" if self.revision == "HEAD" else f"from branch {self.revision}"
-        if self.mode is ViewMode.DEFAULT_BRANCH:
+        if self.mode in (ViewMode.DEFAULT_BRANCH, ViewMode.UNPINNED):
             return f"on {fit_line(self.revision, 60)}"
         if self.mode is not ViewMode.REVISION:
             return f"at its pinned commit {self.commit[:12]}"
@@ -100,7 +101,9 @@ class CheckoutKnowledge(NamedTuple):
 
     def ref(self, entry: Entry) -> str:
         view, label = self.view, self.catalog.label(entry)
-        return format_reference("kx", view.relative_path, label, view.commit_in_references)
+        # Whoever inherits a source next door opens its entries at its default branch anyway.
+        commit = None if view.mode is ViewMode.UNPINNED else view.commit_in_references
+        return format_reference("kx", view.relative_path, label, commit)
 
     def as_seen(
         self, shown: Sequence[Entry] | None, replaced: Collection[str] = ()

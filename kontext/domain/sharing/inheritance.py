@@ -1,12 +1,13 @@
 """What a checkout inherits, and what overrides what.
 
 Checkouts form a graph, with an edge for each `[[inherit]]` and for each submodule that holds a
-folder of records. The heir sees a copy of each source that it reaches, so no snapshot changes.
+folder of records; `nearby` adds those to clones next door. The heir sees a copy of each source that
+it reaches, so no snapshot changes.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from shlex import quote
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.layout import EntryFolder
@@ -17,10 +18,13 @@ from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
+from kontext.domain.routing.remotes import get_repository_name
 from kontext.domain.sharing import reasons
 from kontext.domain.text import fit_line
 
 LABEL = "inherited"
+
+How = Literal["submodule", "settings", "remote", "discovered"]
 
 
 class Edge(NamedTuple):
@@ -33,7 +37,13 @@ class Edge(NamedTuple):
 
     @property
     def is_record_folder(self) -> bool:
-        return not self.setting.line
+        return not (self.setting.line or self.setting.is_remote)
+
+    @property
+    def how(self) -> How:
+        if self.setting.is_remote:
+            return "remote" if self.setting.line else "discovered"
+        return "settings" if self.setting.under else "submodule"
 
     @property
     def is_narrowed(self) -> bool:
@@ -54,7 +64,7 @@ def list_edges(knowledge: CheckoutKnowledge, submodules: Mapping[str, str]) -> I
     """
     root, stated = knowledge.view.root, set()
     by_name = {name: path for path, name in submodules.items()}
-    for setting in knowledge.settings.inherit:
+    for setting in (each for each in knowledge.settings.inherit if not each.is_remote):
         written = paths.parse_repo_path(setting.source)
         if found := written if written in submodules else by_name.get(setting.source):
             stated.add(found)
@@ -151,6 +161,8 @@ def list_problems(graph: Graph, heir: str) -> Iterator[tuple[str, Edge]]:
         for edge in graph[root].edges:
             if edge.problem:
                 yield root, edge
+            elif edge.setting.is_remote:  # Two repositories may well name each other.
+                continue
             elif edge.target in order[: position + 1] and (
                 edge.target == root or root in _list_sources(graph, edge.target)
             ):
@@ -181,7 +193,26 @@ def _find_sources_named(graph: Graph, root: str, way: str, label: str) -> set[st
     }
     # The way to a person's clone differs between worktrees, so its folder's name will do.
     personal = (edge.target for edge in edges if edge.setting.under)
-    return by_path or {target for target in personal if paths.basename(target) == way}
+    by_folder = {target for target in personal if paths.basename(target) == way}
+    unpinned = _name_unpinned_sources(graph, root).items()
+    by_remote = {
+        target
+        for target, name in unpinned
+        if way.lower() == name.lower() or way == paths.basename(target)
+    }
+    return by_path or by_folder or by_remote
+
+
+def _list_edges_from(graph: Graph, start: str) -> list[Edge]:
+    """The edges that lead to `start`'s sources, nearest first."""
+    roots = (start, *_list_sources(graph, start))
+    return [edge for root in roots for edge in graph[root].edges if not edge.problem]
+
+
+def _name_unpinned_sources(graph: Graph, start: str) -> dict[str, str]:
+    """Their repositories' names by root. Unlike their folders', those are the same for all."""
+    edges = (edge for edge in reversed(_list_edges_from(graph, start)) if edge.setting.is_remote)
+    return {edge.target: get_repository_name(edge.setting.source) for edge in edges}
 
 
 class Override(NamedTuple):
@@ -203,8 +234,25 @@ class Inheritance(NamedTuple):
     overrides: Sequence[Override] = ()
 
     @property
-    def refusals(self) -> list[Refusal]:
+    def problems(self) -> list[Refusal]:
         return [e.problem for _, e in list_problems(self.graph, self.heir.view.root) if e.problem]
+
+    @property
+    def refusals(self) -> list[Refusal]:
+        """The problems that any answer notes."""
+        return [each for each in self.problems if each.code not in reasons.ONLY_FOR_STATUS]
+
+    def explain_source(self, source: CheckoutKnowledge) -> How:
+        """How it came to be a source. What comes through an unpinned source is unpinned too."""
+        heir, root = self.heir.view.root, source.view.root
+        edges = _list_edges_from(self.graph, heir)
+        is_binding = root in _list_sources(
+            self.graph, heir, lambda edge: not edge.setting.is_remote
+        )
+        edges = [edge for edge in edges if edge.setting.is_remote != is_binding]
+        direct = [edge for edge in edges if edge.target == root]
+        above = (edge for edge in edges if root in _list_sources(self.graph, edge.target))
+        return (direct[0] if direct else next(above)).how
 
     def findings(self) -> Iterator[Finding]:
         """The problems as `check` reports them.
@@ -229,6 +277,18 @@ class Inheritance(NamedTuple):
             if edge.target and edge.target not in self.graph
         )
 
+    def may_name_unpinned(self, name: str, has_remotes: bool) -> bool:
+        """Whether a name could be that of an entry in a clone next door, on some machine.
+
+        A gate never looks for such clones, so that it decides the same everywhere.
+        """
+        way, settings = name.removeprefix("kx:").rpartition("/")[0], self.heir.settings
+        pinned = {paths.relative_path(self.heir.view.root, root) for root in self.graph}
+        may_have_one = any(each.is_remote for each in settings.inherit) or (
+            has_remotes and settings.discover
+        )
+        return may_have_one and way not in ("", *pinned) and "/" not in way.removeprefix("../")
+
     def governing_files(self, source: CheckoutKnowledge, files: Iterable[str]) -> list[Entry]:
         """The source's entries that govern these files of the heir, but for files inside the
         source.
@@ -241,6 +301,7 @@ class Inheritance(NamedTuple):
         root, label = self.heir.view.root, source.catalog.label(entry)
         is_inside = paths.is_within(source.view.root, root)
         way = paths.strip_folder(root, source.view.root) if is_inside else None
+        way = _name_unpinned_sources(self.graph, root).get(source.view.root, way)
         return f"{way or paths.basename(source.view.root)}/{label}"
 
 

@@ -53,3 +53,47 @@ MOVED_THERE = Reason(
     "{branch} has moved the pin of `{name}` since this branch left it.",
     "Merge or rebase to inherit the same entries.",
 )
+NOT_CLONED = Reason(
+    "source_not_cloned",
+    "The team's records in {url} are not inherited: no clone nearby has that remote.",
+    "Run: {command}",
+)
+NOT_APPROVED = Reason(
+    "source_not_approved",
+    "The settings name {url}, which is another owner's, so it is not inherited until a person "
+    "approves it.",
+    "If its records may be shown to agents here, run: {command}",
+)
+NOT_NAMED = Reason(
+    "source_suggested",
+    "{file} names {url}, a records repository that is cloned at {root}.",
+    "To inherit its records, run: {command}",
+)
+CLONED_TWICE = Reason(
+    "source_twice",
+    "{url} is cloned twice: {used} answers, and {other} is left out.",
+    "Move or remove the one that should not answer.",
+)
+UNREADABLE = Reason(
+    "source_unreadable",
+    "{root} is not inherited, as it cannot be read: {cause}",
+    "Mend that, or clone it again as yourself.",
+)
+NO_DEFAULT_BRANCH = Reason(
+    "source_unreadable",
+    "{root} is not inherited: it is empty, or its default branch is unknown.",
+    "Run there: git fetch origin && git remote set-head origin --auto",
+)
+NO_ENTRIES = Reason(
+    "source_empty",
+    "{root} is not inherited: {branch} has no entries there.",
+    "Fetch it, or run `kontext status` there, which says what was passed over.",
+)
+NO_REMOTE = Reason(
+    "bad_source",
+    "`{name}` is neither a remote's URL nor the root of a clone that has a remote.",
+    "Give the URL that `git clone` takes.",
+)
+
+ONLY_FOR_STATUS = (NOT_APPROVED.code, CLONED_TWICE.code)
+"""These are a person's to settle. A brief would ask the agent to approve a source for itself."""

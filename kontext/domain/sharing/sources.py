@@ -18,14 +18,16 @@ from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons
-from kontext.domain.sharing.inheritance import Edge
+from kontext.domain.sharing.inheritance import Edge, How
 from kontext.domain.text import decode, fit_line, format_count
 
 
-def plan_setting(edges: Sequence[Edge], path: str, tags: Sequence[str]) -> Result[str, Refusal]:
+def plan_setting(
+    edges: Sequence[Edge], path: str, tags: Sequence[str], key: str = "from"
+) -> Result[str, Refusal]:
     """The `[[inherit]]` table to add.
 
-    It is empty if `edges`, which lead to the submodule, already say the same.
+    It is empty if `edges`, which lead to the source, already say the same.
     """
     stated = [edge.setting for edge in edges if not edge.is_record_folder]
     wanted = {tag.casefold() for tag in tags}
@@ -33,12 +35,12 @@ def plan_setting(edges: Sequence[Edge], path: str, tags: Sequence[str]) -> Resul
         return Success("")
     if stated:
         return Failure(reasons.OTHER_TAGS(name=path, at=f"{stated[0].file}:{stated[0].line}"))
-    return Success(format_setting(path, tags))
+    return Success(format_setting(path, tags, key))
 
 
-def format_setting(path: str, tags: Sequence[str]) -> str:
+def format_setting(path: str, tags: Sequence[str], key: str = "from") -> str:
     """Write the table. Its strings are written as JSON, which is valid TOML too."""
-    lines = ["[[inherit]]", f"from = {json.dumps(path, ensure_ascii=False)}"]
+    lines = ["[[inherit]]", f"{key} = {json.dumps(path, ensure_ascii=False)}"]
     lines += [f"tags = {json.dumps(list(tags), ensure_ascii=False)}"] if tags else []
     return "".join(f"{line}\n" for line in lines)
 
@@ -98,16 +100,24 @@ def add_setting(file: str, read: Result[bytes, FileError], setting: str) -> Resu
 class SourceStatus:
     path: str
     entries: int  # that are inherited
-    pin: str | None  # None for a clone that the user's own settings name
+    pin: str | None  # only a submodule has one
     upstream: str | None  # the remote branch, as it was last fetched
     behind: int | None  # its commits that the pin lacks
+    how: How = "submodule"
+    _origin: str = ""  # words for the branch that an unpinned source answers from
+    _has_idle_rules: bool = False
 
     def __str__(self) -> str:
         state = f"pinned at {self.pin[:12]}" if self.pin else "by your own settings"
+        if self.how in ("remote", "discovered"):
+            named = "named by its remote" if self.how == "remote" else self.how
+            state = f"{named}, read {self._origin}"
         if self.behind:
             state += (
                 f", {format_count(self.behind, 'commit')} behind {self.upstream} as last fetched"
             )
         elif self.upstream:
             state += f", up to date with {self.upstream} as last fetched"
-        return fit_line(f"{self.path} ({state}): {format_count(self.entries, 'entry', 'entries')}")
+        line = f"{self.path} ({state}): {format_count(self.entries, 'entry', 'entries')}"
+        idle = "; its rules bind nobody, as only a submodule's pin is the same on every machine"
+        return fit_line(line) + idle * self._has_idle_rules

@@ -1,0 +1,57 @@
+"""Remote URLs: when two name one repository, and when they have one owner."""
+
+import re
+from collections.abc import Iterable
+
+_WITH_SCHEME = (
+    r"(?P<scheme>[A-Za-z][\w+.-]*://)(?P<user>[^/]*@)?(?P<host>\[[^/]*\]|[^/:@]*)(?::\d*)?"
+)
+_LIKE_SCP = r"(?P<user>[^/]*@)?(?P<host>\w[\w.-]*):(?![:/]/|:)"
+
+
+def _split_url(url: str) -> tuple[re.Match[str] | None, str]:
+    """The part up to the path, and the path without a query, which may hold a token."""
+    start = re.match(rf"{_WITH_SCHEME}(?=/)", url) or re.match(_LIKE_SCP, url)
+    return start, re.split(r"[?#]", url[start.end() :])[0] if start else url
+
+
+def identify_remote(url: str) -> str | None:
+    """Spell a remote as `host/owner/name`, whatever its scheme, user, port, case or ending.
+
+    A repository on disk has an empty host. None means that the text is no remote.
+    """
+    start, path = _split_url(url)
+    names = [name for name in path.lower().split("/") if name not in ("", ".")]
+    if url.startswith("-") or not url.isprintable() or not (start or url.startswith("/")):
+        return None
+    if not names or ".." in names:
+        return None
+    host = start["host"].lower() if start else ""
+    return "/".join([host, *names]).removesuffix(".git").rstrip("/")
+
+
+def identify_remotes(urls: Iterable[str]) -> set[str]:
+    return set(filter(None, map(identify_remote, urls)))
+
+
+def remove_credentials(url: str) -> str:
+    """An ssh login such as `git@` stays, since the URL does not work without it."""
+    start, path = _split_url(url)
+    if start is None:
+        return url
+    user = start["user"] or ""
+    is_login = ":" not in user and "ssh" in start.groupdict().get("scheme", "ssh").lower()
+    return (start[0] if is_login else start[0].replace(user, "", 1)) + path
+
+
+def get_repository_name(url: str) -> str:
+    """The folder that `git clone` would make."""
+    return re.split(r"[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
+
+
+def have_same_owner(one: str, other: str) -> bool:
+    """Compare two identities. A group owns its subgroups, but a host does not own its users."""
+    outer, inner = sorted((each.split("/")[:-1] for each in (one, other)), key=len)
+    if not outer or not outer[0]:  # A folder on disk says nothing of who owns what is in it.
+        return False
+    return outer == inner or (len(outer) > 1 and inner[: len(outer)] == outer)
