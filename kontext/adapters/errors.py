@@ -1,4 +1,4 @@
-"""The two ways in which an adapter stops a call: an error of the machine, and cancellation.
+"""How an adapter stops a call: an error of the machine, cancellation, and lack of time.
 
 A cancelled call stops before it reads, while it waits for a child, and before a change begins. A
 change that has begun is finished, so cancelling never leaves half of one.
@@ -24,6 +24,13 @@ class MachineError(Exception):
 
 class Cancelled(Exception):
     """This is no `MachineError`, because a read would turn that into a note and carry on."""
+
+
+class OutOfTime(Exception):
+    """A hook's time ran out while a store was being read. What was read is kept for the next call.
+
+    This is no `MachineError` either, so that nobody takes it for a lasting fact about the store.
+    """
 
 
 @contextmanager

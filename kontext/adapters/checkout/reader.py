@@ -12,7 +12,7 @@ from kontext.adapters.cache import codecs
 from kontext.adapters.checkout.store import Store, read_store
 from kontext.adapters.checkout.symlinks import resolve_symlinks
 from kontext.adapters.disk.files import WorkingTree, read_stamp
-from kontext.adapters.errors import MachineError
+from kontext.adapters.errors import MachineError, OutOfTime
 from kontext.adapters.git import directories
 from kontext.adapters.git.repository import Repository
 from kontext.domain import limits, reasons
@@ -49,6 +49,7 @@ class CheckoutReader:
         self.view = view
         self._cache = repository.cache
         self._slot = view.mode.value  # views of one mode share rows, which bounds the cache's size
+        self._is_out_of_time = False
 
     @cached_property
     def tree(self) -> Tree:
@@ -97,8 +98,17 @@ class CheckoutReader:
         well_known: WellKnownFiles,
         submodules: Sequence[str],
         given: Sequence[layout.EntryFolder],
+        has_time: Callable[[], bool],
     ) -> Store:
-        return read_store(self.tree, well_known, self._cache, self._slot, submodules, given)
+        if self._is_out_of_time:
+            raise OutOfTime
+        try:
+            return read_store(
+                self.tree, well_known, self._cache, self._slot, submodules, given, has_time
+            )
+        except OutOfTime:  # A call may ask many times, and each would take one more step.
+            self._is_out_of_time = True
+            raise
 
     def submodule_names(self) -> dict[str, str]:
         """By path, as `.gitmodules` has them."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import astuple
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -14,6 +14,7 @@ from kontext.adapters.cache.codecs import Codec
 from kontext.adapters.cache.file import Cache, compute_signature
 from kontext.adapters.checkout.symlinks import resolve_symlinks
 from kontext.adapters.disk.files import Stamp, WorkingTree
+from kontext.adapters.errors import OutOfTime
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Catalog, Record
 from kontext.domain.knowledge.file_gate import FileError
@@ -30,6 +31,8 @@ if TYPE_CHECKING:
     from kontext.adapters.git.trees import CommitTree
 
     Tree = WorkingTree | CommitTree
+
+_FILES_IN_A_STEP = 100
 
 
 class Store(NamedTuple):
@@ -60,8 +63,12 @@ def read_store(
     slot: str,
     submodules: Sequence[str] = (),
     given: Sequence[EntryFolder] = (),
+    has_time: Callable[[], bool] = lambda: True,
 ) -> Store:
-    """Skips the files of `submodules`. `given` are entry folders that a superproject names."""
+    """Skips the files of `submodules`. `given` are entry folders that a superproject names.
+
+    Raises `OutOfTime` rather than return a part of the store.
+    """
     pointers = list_adr_pointers(well_known)
     key = [[file, tree.stamp(file)] for file in (*layout.SETTINGS_FILES, *pointers)]
     setup = cache.remember(f"{slot}:setup", key, lambda: _read_setup(tree, pointers), _SETUP)
@@ -81,9 +88,10 @@ def read_store(
     name, arrangement = f"{slot}:store", [list(folder) for folder in folders]
     before = cache.recall(name, arrangement, codec)
     if before is None or before.stamps != stamps or _find_newly_readable(tree, before.catalog):
-        before = cache.keep(
-            name, arrangement, _read_changed_files(tree, folders, stamps, before), codec
-        )
+        parsed = _read_changed_files(tree, folders, stamps, before, has_time)
+        before = cache.keep(name, arrangement, parsed, codec)
+        if parsed.stamps != stamps:
+            raise OutOfTime
     return Store(setup.settings, setup.findings, folders, before.catalog, before.signature)
 
 
@@ -154,8 +162,10 @@ def _read_changed_files(
     folders: list[EntryFolder],
     stamps: list[dict[str, Stamp]],
     before: _Parsed | None,
+    has_time: Callable[[], bool],
 ) -> _Parsed:
-    by_folder = []
+    """The files that there was no time for get no stamp, so the next call takes them for new."""
+    by_folder, stamps = [], stamps.copy()
     claimed: set[str] = set()
     opened = _find_newly_readable(tree, before.catalog) if before else set()
     for index, folder in enumerate(folders):
@@ -170,7 +180,13 @@ def _read_changed_files(
         ]
         known = {record.file for record in kept}
         changed = [f for f in current if f not in known and (f == folder.path or folder.takes(f))]
-        by_folder.append(kept + _read_records(tree, folder, changed, current))
+        for done in range(0, len(changed), _FILES_IN_A_STEP):
+            if done and not has_time():
+                unread = set(changed[done:])
+                stamps[index] = {f: it for f, it in stamps[index].items() if f not in unread}
+                break
+            kept += _read_records(tree, folder, changed[done : done + _FILES_IN_A_STEP], current)
+        by_folder.append(kept)
         claimed.update(record.file for record in by_folder[-1])
     catalog = _build_catalog(folders, by_folder)
     version = compute_signature([folders, stamps, [*map(str, catalog.unreadable)]])
@@ -180,8 +196,6 @@ def _read_changed_files(
 def _read_records(
     tree: Tree, folder: EntryFolder, wanted: list[str], present: Container[str]
 ) -> list[Record]:
-    if not wanted:
-        return []
     from kontext.domain.knowledge.record_reader import make_unreadable_record, read_record
 
     sidecars = {f: each for f in wanted for each in folder.sources_of(f)[1:] if each in present}

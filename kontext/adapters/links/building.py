@@ -6,10 +6,10 @@ from contextlib import closing
 
 from kontext.adapters.cache.file import compute_signature, transaction
 from kontext.adapters.cache.stemmer import stem_words
+from kontext.adapters.disk.files import WorkingTree
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import file_search, history
 from kontext.adapters.links.index import LinkIndex
-from kontext.domain.links.citations import find_citations
 from kontext.domain.links.signals.protocol import Table
 from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.links.source_files import is_own_code
@@ -28,10 +28,12 @@ def build_link_index(
     index: LinkIndex,
     has_time_for: Callable[[float], bool],
     progress: Callable[[str, int, int], None],
+    *,
+    with_tables: bool = True,
 ) -> None:
     """A part for which there is no time, or that git cannot give, stays as it was."""
-    moment, is_whole = index.moment, True
-    for part in _list_parts(index):
+    moment, is_whole = index.moment, with_tables
+    for part in _list_parts(index, with_tables):
         try:
             with closing(part) as steps:
                 for seconds, done, total in steps:
@@ -43,21 +45,22 @@ def build_link_index(
             is_whole = False
     if is_whole:
         with transaction(index.tables.db):
-            _mark_built(index, {"all": moment, "names": [index.knowledge.version, index.names]})
+            _mark_built(index, {"all": moment, "names": [index.versions, index.names]})
 
 
-def _list_parts(index: LinkIndex) -> Iterator[_Steps]:
+def _list_parts(index: LinkIndex, with_tables: bool) -> Iterator[_Steps]:
     """The parts that direct signals need come first, since a hook may have time for only some."""
-    tables = [(signal, signal.table) for signal in SIGNALS if signal.table]
+    tables = [(signal, signal.table) for signal in SIGNALS if signal.table and with_tables]
     yield _index_commits(index)
     yield from (_build_table(index, s.kind, table) for s, table in tables if s.is_direct)
     yield _index_folder_sizes(index)
     yield _index_citing_files(index)
     yield from (_build_table(index, s.kind, table) for s, table in tables if not s.is_direct)
+    yield from [_index_messages(index)] if with_tables else []
 
 
-def _mark_built(index: LinkIndex, parts: Mapping[str, object]) -> None:
-    index.tables.put("built", parts)
+def _mark_built(index: LinkIndex, parts: Mapping[str, object], *, shared: bool = False) -> None:
+    (index.shared if shared else index.tables).put("built", parts)
     index.built.update(parts)
 
 
@@ -75,7 +78,15 @@ def _index_commits(index: LinkIndex) -> _Steps:
     with transaction(index.tables.db):
         known = index.commits.numbers()
         index.commits.set_members([known[id] for id in ids if id in known])
-        _mark_built(index, {"commits": key})
+        _mark_built(index, {"commits": key}, shared=True)
+
+
+def _index_messages(index: LinkIndex) -> _Steps:
+    """A query reads the messages that it lacks, so this only saves later queries the time."""
+    unread = index.commits.list_unread()
+    for done in range(0, len(unread), _COMMITS):
+        yield _STEP_SECONDS, done, len(unread)
+        index.commits.read(unread[done : done + _COMMITS])
 
 
 def _index_citing_files(index: LinkIndex) -> _Steps:
@@ -91,16 +102,15 @@ def _index_citing_files(index: LinkIndex) -> _Steps:
     if changed is None:
         changed, pending, cited = list(index.reader.repository.objects.files(head)), [], {}
     pending = sorted({*pending, *filter(is_own_code, changed)})
-    done = 0
+    linkable, done = index.owner.linkable, 0
+    pattern = linkable.citable.make_grep_pattern()
     try:
         while files := pending[done : done + _FILES]:
             yield _STEP_SECONDS, done, len(pending)
-            lines = file_search.find_matching_lines(
-                git, head, index.citable.make_grep_pattern(), files
-            )
+            lines = file_search.find_matching_lines(git, head, pattern, files)
             for file in files:
                 cited.pop(file, None)
-                if file in lines and (entries := find_citations(lines[file], index.citable, file)):
+                if file in lines and (entries := linkable.find_cited(lines[file], file)):
                     cited[file] = list(entries)
             done += len(files)
     finally:  # This runs when time is out too, so that the next call goes on from here.
@@ -118,13 +128,13 @@ def _index_folder_sizes(index: LinkIndex) -> _Steps:
     files = index.reader.tracked()
     yield len(files) * _SECONDS_PER_FILE, 0, 1
     with transaction(index.tables.db):
-        index.tables.replace("sizes", Counter(map(dirname, files)))
-        _mark_built(index, {"sizes": index.files_signature})
+        index.shared.replace("sizes", Counter(map(dirname, files)))
+        _mark_built(index, {"sizes": index.files_signature}, shared=True)
 
 
 def _build_table(index: LinkIndex, kind: str, table: Table) -> _Steps:
     """Build a signal's table anew, from what is kept of each entry that it covers."""
-    catalog, tables = index.knowledge.catalog, index.tables
+    catalog, tables = index.owner.knowledge.catalog, index.tables
     entries = {
         f"{catalog.records[entry.file].blobs[0]} {entry.id} {entry.file}": entry
         for entry in filter(table.covers, catalog.active)
@@ -148,16 +158,19 @@ def _read_entries(
     """Keep what the table needs of these versions of the entries, and forget other versions."""
     from kontext.domain.records.markdown_blocks import strip_front_matter
 
-    tables = index.tables
+    tables, reader = index.tables, index.owner.reader
     known = tables.keys(part)
     new = [(version, entry) for version, entry in entries.items() if version not in known]
     for done in range(0, len(new), _ENTRIES):
         yield _STEP_SECONDS, done, len(new)
+        batch = new[done : done + _ENTRIES]
+        if not isinstance(reader.tree, WorkingTree):
+            reader.tree.prefetch([entry.file for _, entry in batch])
         read = {
             version: table.read_entry(
-                entry, strip_front_matter(index.reader.text(entry.file)), stem_words
+                entry, strip_front_matter(reader.text(entry.file)), stem_words
             )
-            for version, entry in new[done : done + _ENTRIES]
+            for version, entry in batch
         }
         with transaction(tables.db):
             tables.put(part, read)

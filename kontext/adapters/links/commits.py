@@ -17,11 +17,14 @@ _OURS = "CROSS JOIN link_members AS m ON m.scope = :scope AND m.number = t.numbe
 
 class IndexedCommits:
     def __init__(
-        self, tables: LinkTables, names: str, cited_by: Callable[[str], list[str]]
+        self, tables: LinkTables, owner: str, names: str, cited_by: Callable[[str], list[str]]
     ) -> None:
-        """`names` changes whenever `cited_by` could read a message differently."""
+        """Citations are kept for each `owner` of entries, which is a source's root or empty.
+
+        `names` changes whenever `cited_by` could read a message differently.
+        """
         self._db, self._scope = tables.db, tables.scope
-        self._names, self._cited_by = names, cited_by
+        self._owner, self._names, self._cited_by = owner, names, cited_by
 
     def numbers(self) -> dict[str, int]:
         """The number of every commit that any checkout of the clone has indexed, by its id."""
@@ -29,15 +32,13 @@ class IndexedCommits:
 
     def add(self, commits: Iterable[Commit]) -> None:
         db = self._db
-        read = [(c, self._cited_by(c.message[:_LONGEST_MESSAGE])) for c in commits]
+        read = list(commits)
         with transaction(db):
-            for commit, cites in read:
+            for commit in read:
                 files = commit.files if len(commit.files) <= _LARGEST_COMMIT else []
                 message, renames = commit.message[:_LONGEST_MESSAGE], commit.renames
-                row = (commit.id, encode_row(files), self._names, encode_row(cites), message)
-                added = db.execute(
-                    "INSERT OR IGNORE INTO link_commits VALUES (NULL, ?, ?, ?, ?, ?)", row
-                )
+                row = (commit.id, encode_row(files), message)
+                added = db.execute("INSERT OR IGNORE INTO link_commits VALUES (NULL, ?, ?, ?)", row)
                 if added.rowcount:
                     touches = [(os.fsencode(file), added.lastrowid) for file in files]
                     moves = [(os.fsencode(b), added.lastrowid, os.fsencode(a)) for a, b in renames]
@@ -65,11 +66,11 @@ class IndexedCommits:
             positions.update(self._db.execute(query, self._bind(first=path, last=last)))
         with detect_damage():
             newest = sorted(positions, key=positions.__getitem__)[:most]
-        return self._read(newest)
+        return self.read(newest)
 
     def every(self) -> list[tuple[list[str], list[str]]]:
         query = "SELECT number FROM link_members WHERE scope = :scope ORDER BY position"
-        return self._read([number for [number] in self._db.execute(query, self._bind())])
+        return self.read([number for [number] in self._db.execute(query, self._bind())])
 
     def former_paths(self, path: str) -> list[str]:
         query = f"SELECT old FROM link_renames AS t {_OURS} WHERE new = :path ORDER BY position"
@@ -94,19 +95,31 @@ class IndexedCommits:
             rows = self._db.execute(query, self._bind())
             return [(os.fsdecode(old), os.fsdecode(new)) for old, new in rows]
 
-    def _read(self, numbers: Sequence[int]) -> list[tuple[list[str], list[str]]]:
-        query = """SELECT number, files, cites, iif(names IS ?, NULL, CAST(message AS TEXT))
-            FROM json_each(?) CROSS JOIN link_commits ON number = value"""
+    def list_unread(self) -> list[int]:
+        """The checkout's commits whose messages were never read for the owner's entries."""
+        query = """SELECT number FROM link_members AS m WHERE scope = :scope AND NOT EXISTS
+            (SELECT 1 FROM link_cites WHERE owner = :owner AND number = m.number)
+            ORDER BY position"""
+        return [number for [number] in self._db.execute(query, self._bind(owner=self._owner))]
+
+    def read(self, numbers: Sequence[int]) -> list[tuple[list[str], list[str]]]:
+        """Each commit's files and citations."""
+        query = """SELECT t.number, files, coalesce(cites, :none),
+                iif(names IS :names, NULL, CAST(message AS TEXT))
+            FROM json_each(:numbers) CROSS JOIN link_commits AS t ON t.number = value
+            LEFT JOIN link_cites AS c ON owner = :owner AND c.number = t.number"""
+        owner = os.fsencode(self._owner)
+        asked = {"none": encode_row([]), "names": self._names, "numbers": json.dumps(numbers)}
         with detect_damage():
-            rows = self._db.execute(query, (self._names, json.dumps(numbers))).fetchall()
+            rows = self._db.execute(query, {**asked, "owner": owner}).fetchall()
             files, cites = (decode_rows([row[column] for row in rows]) for column in (1, 2))
         # Messages are read again only when they are needed after the entries' names have changed.
         stale = {n: self._cited_by(row[3]) for n, row in enumerate(rows) if row[3] is not None}
         if stale:
             with transaction(self._db):
-                update = "UPDATE link_commits SET names = ?, cites = ? WHERE number = ?"
                 self._db.executemany(
-                    update, ((self._names, encode_row(c), rows[n][0]) for n, c in stale.items())
+                    "REPLACE INTO link_cites VALUES (?, ?, ?, ?)",
+                    ((owner, rows[n][0], self._names, encode_row(c)) for n, c in stale.items()),
                 )
         return [(files[n], stale.get(n, cites[n])) for n in range(len(rows))]
 

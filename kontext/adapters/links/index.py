@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from kontext.adapters.cache.file import compute_signature
 from kontext.adapters.checkout.reader import CheckoutReader
@@ -11,7 +12,7 @@ from kontext.adapters.git import directories
 from kontext.adapters.links.commits import IndexedCommits
 from kontext.adapters.links.tables import LinkTables
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import find_cited_by_commit, get_citation_table
+from kontext.domain.links.citations import LinkableEntries, find_cited_by_commit
 from kontext.domain.links.renames import (
     MovedPatterns,
     Rename,
@@ -26,16 +27,40 @@ from kontext.domain.records.globs import FileIndex
 _COMMITS_OF_A_FILE = 100  # A query needs no more than the newest.
 
 
+class EntryOwner(NamedTuple):
+    """The checkout whose entries are linked: the one that has the files, or a source of it."""
+
+    reader: CheckoutReader
+    knowledge: CheckoutKnowledge
+    linkable: LinkableEntries
+
+
 class LinkIndex:
-    """It is valid within one `Cache.use`. What has not been indexed yet is simply absent."""
+    """One checkout's files and commits, linked to one owner's entries.
+
+    It is valid within one `Cache.use`. What has not been indexed yet is simply absent.
+    """
 
     def __init__(
-        self, db: sqlite3.Connection, reader: CheckoutReader, knowledge: CheckoutKnowledge
+        self,
+        db: sqlite3.Connection,
+        reader: CheckoutReader,
+        knowledge: CheckoutKnowledge,
+        owner: EntryOwner,
     ) -> None:
-        self.reader, self.knowledge = reader, knowledge
-        self.tables = LinkTables(db, knowledge.view.root, knowledge.view.mode.value)
-        self.built = self.tables.starting("built")  # It says what each part was built from.
-        self.citable = get_citation_table(knowledge.catalog)
+        self.reader, self.knowledge, self.owner = reader, knowledge, owner
+        root, mode = knowledge.view.root, knowledge.view.mode.value
+        self._source = owner.knowledge.view.root if owner.linkable.is_inherited else ""
+        self.shared = LinkTables(db, root, mode)  # These parts are the same for every owner.
+        self.tables = LinkTables(db, root, f"{mode}:{self._source}")
+        # It says what each part was built from.
+        self.built = self.shared.starting("built") | self.tables.starting("built")
+
+    @cached_property
+    def versions(self) -> str:
+        """Changes whenever the entries do, or the ways in which they can be cited."""
+        names = self.owner.linkable.citable.source
+        return f"{self.knowledge.version} {self.owner.knowledge.version} {names}"
 
     @cached_property
     def history_key(self) -> str:
@@ -44,7 +69,7 @@ class LinkIndex:
     @cached_property
     def moment(self) -> str:
         """Changes whenever anything that the index is built from may have."""
-        return f"{self.knowledge.version} {self.history_key} {self.reader.files_stamp()}"
+        return f"{self.versions} {self.history_key} {self.reader.files_stamp()}"
 
     @cached_property
     def files_signature(self) -> str:
@@ -62,14 +87,16 @@ class LinkIndex:
     def names(self) -> str:
         """Changes whenever a citation could mean another entry."""
         version, names = self.built.get("names", ("", ""))
-        entries = self.knowledge.catalog.entries
-        is_current = version == self.knowledge.version
-        return str(names) if is_current else compute_signature([(e.file, e.id) for e in entries])
+        if version == self.versions:
+            return str(names)
+        catalogs = self.knowledge.catalog, self.owner.knowledge.catalog
+        entries = [[(entry.file, entry.id) for entry in each.entries] for each in catalogs]
+        return compute_signature([entries, self.owner.linkable.citable.source])
 
     @cached_property
     def commits(self) -> IndexedCommits:
-        cited_by = partial(find_cited_by_commit, knowledge=self.knowledge, table=self.citable)
-        return IndexedCommits(self.tables, self.names, cited_by)
+        cited_by = partial(find_cited_by_commit, self.owner.linkable, self.knowledge)
+        return IndexedCommits(self.shared, self._source, self.names, cited_by)
 
     @cached_property
     def citers(self) -> Mapping[str, CitingFile]:
@@ -79,7 +106,7 @@ class LinkIndex:
         }
 
     def folder_size(self, folder: str) -> int:
-        return int(self.tables.one("sizes", folder) or 0)
+        return int(self.shared.one("sizes", folder) or 0)
 
     def count_entries(self, signal: Signal) -> int:
         """How many entries the signal's table was built from, which is 0 until it is built."""
@@ -97,9 +124,9 @@ class LinkIndex:
             if paths is None
             else self.commits.touching(paths, _COMMITS_OF_A_FILE)
         )
-        return [
-            make_link_commit(files, cites, self.knowledge.catalog.records) for files, cites in found
-        ]
+        # A commit here cannot change a source's entry, whatever its file is called.
+        entries = () if self._source else self.knowledge.catalog.records
+        return [make_link_commit(files, cites, entries) for files, cites in found]
 
     def former_paths(self, path: str) -> list[str]:
         is_new = self.knowledge.view.commit is None and not self.commits.count(path)

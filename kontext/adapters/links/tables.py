@@ -10,11 +10,12 @@ from typing import Any
 from kontext.adapters.cache.file import CacheDamage, detect_damage, transaction
 
 _TABLES = (
-    "link_scopes (id INTEGER PRIMARY KEY, root BLOB, mode TEXT, UNIQUE (root, mode))",
+    "link_scopes (id INTEGER PRIMARY KEY, root BLOB, mode BLOB, UNIQUE (root, mode))",
     """link_rows (scope INTEGER, part TEXT, key BLOB, value BLOB, PRIMARY KEY (scope, part, key))
         WITHOUT ROWID""",
-    """link_commits (number INTEGER PRIMARY KEY, id TEXT UNIQUE, files BLOB, names TEXT,
-        cites BLOB, message TEXT)""",
+    "link_commits (number INTEGER PRIMARY KEY, id TEXT UNIQUE, files BLOB, message TEXT)",
+    """link_cites (owner BLOB, number INTEGER, names TEXT, cites BLOB, PRIMARY KEY (owner, number))
+        WITHOUT ROWID""",
     "link_touches (path BLOB, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID",
     "link_renames (new BLOB, number INTEGER, old BLOB, PRIMARY KEY (new, number)) WITHOUT ROWID",
     """link_members (scope INTEGER, number INTEGER, position INTEGER, PRIMARY KEY (scope, number))
@@ -29,7 +30,7 @@ class LinkTables:
 
     def __init__(self, db: sqlite3.Connection, root: str, mode: str) -> None:
         self.db = db
-        place = os.fsencode(root), mode
+        place = os.fsencode(root), os.fsencode(mode)
         find = "SELECT id FROM link_scopes WHERE root = ? AND mode = ?"
         is_made = db.execute("SELECT 1 FROM sqlite_master WHERE name = 'link_members'").fetchone()
         if not (is_made and (row := db.execute(find, place).fetchone())):

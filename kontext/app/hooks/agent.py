@@ -12,6 +12,7 @@ from kontext.app.links.gathering import prepare_links
 from kontext.app.links.related import find_links
 from kontext.app.notes import attempt_quietly
 from kontext.app.session import Session
+from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.hosts import hook_context
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.hook_context import Allowance, HookContext, HookLine
@@ -124,7 +125,7 @@ def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
         memory.claim(memory.keeper, lambda _: (None, paid))
     if home is None:
         return text
-    prepare_links(call, read_knowledge(call, home))
+    prepare_links(call, read_inheritance(call, read_knowledge(call, home)))
     outermost, versions = call.relations().outermost(home), {}
     for knowledge, entry in list_fully_shown(composed[1], text):
         key, version = hook_context.identify_entry(knowledge, outermost.root, entry.file)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from kontext.adapters import clock
 from kontext.adapters.git.default_branch import find_branch_with_store
 from kontext.app.call import Call
 from kontext.domain.knowledge import layout
@@ -15,6 +16,8 @@ from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import split_glob
 from kontext.domain.routing.router import Location, Router
 from kontext.domain.routing.topology import Checkout
+
+_LEAST_READING_SECONDS = 3.0  # Without entries a hook has nothing to say, unlike without links.
 
 
 def read_knowledge(call: Call, of: Checkout | View) -> CheckoutKnowledge:
@@ -37,8 +40,15 @@ def _read_store(call: Call, view: View) -> CheckoutKnowledge:
     )
     submodules = list(call.relations().declared_submodules(view.checkout)) if view.checkout else []
     given = _find_superproject_folders(call, view)
-    settings, findings, folders, catalog, version = reader.store(well_known, submodules, given)
+    store = reader.store(well_known, submodules, given, lambda: _has_time_to_read(call))
+    settings, findings, folders, catalog, version = store
     return CheckoutKnowledge(view, head, settings, findings, folders, catalog, well_known, version)
+
+
+def _has_time_to_read(call: Call) -> bool:
+    """Only a hook has a limit. Every other call, and so every gate, reads a store to its end."""
+    limit = call.session.indexing_seconds
+    return limit is None or clock.read_ticks() < call.began + max(limit, _LEAST_READING_SECONDS)
 
 
 def _find_superproject_folders(call: Call, view: View) -> list[EntryFolder]:

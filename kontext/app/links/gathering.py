@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from kontext.adapters import clock
 from kontext.adapters.cache.stemmer import stem_words
 from kontext.adapters.checkout.reader import CheckoutReader
-from kontext.adapters.links.index import LinkIndex
+from kontext.adapters.git.nearby import recall_remotes
+from kontext.adapters.links.index import EntryOwner, LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import find_citations
+from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.ranking import Link, rank_paths
 from kontext.domain.links.renames import find_entries_left_behind
 from kontext.domain.links.scope import (
@@ -24,7 +26,7 @@ from kontext.domain.links.scope import (
     make_linkable,
 )
 from kontext.domain.links.scores import SignalScores
-from kontext.domain.links.signals.protocol import FileFacts, FolderFacts, LinkableEntries, Lookup
+from kontext.domain.links.signals.protocol import FileFacts, FolderFacts, Lookup
 from kontext.domain.links.signals.registry import SIGNALS, score_file, score_folder
 from kontext.domain.links.source_files import decode_source, is_own_code
 from kontext.domain.records.globs import Focus
@@ -32,23 +34,54 @@ from kontext.domain.routing import paths
 
 if TYPE_CHECKING:
     from kontext.domain.links.documents import DocumentMention
+    from kontext.domain.sharing.inheritance import Inheritance
 
 T = TypeVar("T")
 _SECONDS_WITHOUT_A_CACHE = 2.0
 
 
-def use_link_index(call: Call, knowledge: CheckoutKnowledge, read: Callable[[LinkIndex], T]) -> T:
-    """Bring the index up to date as far as the call has time, and read from it."""
-    reader = call.reader(knowledge.view)
+def use_link_index(
+    call: Call,
+    knowledge: CheckoutKnowledge,
+    read: Callable[[LinkIndex], T],
+    source: CheckoutKnowledge | None = None,
+    *,
+    with_tables: bool = True,
+) -> T:
+    """Bring the index up to date as far as the call has time, and read from it.
+
+    It links the checkout's files to its own entries, or to those of an inherited `source`.
+    Citations can be read without the signals' tables, which take the longest to build.
+    """
+    reader, owner = call.reader(knowledge.view), _open_owner(call, knowledge, source)
 
     def work(index: LinkIndex) -> T:
         if not index.is_current:
             from kontext.adapters.links.building import build_link_index
 
-            build_link_index(index, _make_time_limit(call, reader), call.session.progress)
+            has_time_for = _make_time_limit(call, reader)
+            build_link_index(index, has_time_for, call.session.progress, with_tables=with_tables)
         return read(index)
 
-    return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge)))
+    return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
+
+
+def _open_owner(
+    call: Call, knowledge: CheckoutKnowledge, source: CheckoutKnowledge | None = None
+) -> EntryOwner:
+    if source is None:
+        return EntryOwner(
+            call.reader(knowledge.view), knowledge, make_linkable(knowledge, knowledge)
+        )
+    return EntryOwner(call.reader(source.view), source, read_linkable(call, source, knowledge))
+
+
+def read_linkable(
+    call: Call, source: CheckoutKnowledge, heir: CheckoutKnowledge
+) -> LinkableEntries:
+    """A source's entries with all the names that the heir's files may have for them."""
+    remotes = recall_remotes(call.repository(heir.view).cache, source.view.dirs.common_dir)
+    return make_linkable(source, heir, remotes)
 
 
 def _make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bool]:
@@ -59,10 +92,12 @@ def _make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bo
     return lambda seconds: limit is None or clock.read_ticks() + seconds <= call.began + limit
 
 
-def prepare_links(call: Call, knowledge: CheckoutKnowledge) -> None:
+def prepare_links(call: Call, inheritance: Inheritance) -> None:
     """Build the index ahead of the calls that will have no time to."""
-    if knowledge.catalog.entries:
-        attempt_quietly(lambda: use_link_index(call, knowledge, lambda _: None), None)
+    heir = inheritance.heir
+    for source in (None, *inheritance.sources):
+        if (source or heir).catalog.entries:
+            attempt_quietly(partial(use_link_index, call, heir, lambda _: None, source), None)
 
 
 def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[Link]:
@@ -71,8 +106,7 @@ def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focu
         return []
 
     def read(index: LinkIndex) -> list[Link]:
-        entries = make_linkable(knowledge, knowledge)
-        by_path = _score_foci(call, knowledge, foci, entries, index)
+        by_path = _score_foci(call, foci, index)
         named = {focus.path for focus in foci}
         return [link for link in rank_paths(by_path, knowledge.catalog) if link.entry not in named]
 
@@ -82,36 +116,28 @@ def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focu
 def score_inherited(
     call: Call, heir: CheckoutKnowledge, source: CheckoutKnowledge, foci: Sequence[Focus]
 ) -> dict[str, SignalScores]:
-    """By path, what ties the heir's files to a source's entries. No index is kept of those."""
-    entries, foci = make_linkable(source, heir), choose_linkable_foci(foci)
-    found = attempt_quietly(lambda: _score_foci(call, heir, foci, entries, None), {})
+    """By path, what ties the heir's files to a source's entries."""
+    if not source.catalog.entries or not (foci := choose_linkable_foci(foci)):
+        return {}
+    score = partial(_score_foci, call, foci)
+    found = attempt_quietly(lambda: use_link_index(call, heir, score, source), {})
     return {focus.path: found.get(focus.path, {}) for focus in foci}
 
 
-def _score_foci(
-    call: Call,
-    files_in: CheckoutKnowledge,
-    foci: Sequence[Focus],
-    entries: LinkableEntries,
-    index: LinkIndex | None,
-) -> dict[str, SignalScores]:
-    """The `index` is that of these files and these entries. Without one, only files are read."""
-    reader, by_path = call.reader(files_in.view), {}
+def _score_foci(call: Call, foci: Sequence[Focus], index: LinkIndex) -> dict[str, SignalScores]:
+    by_path = {}
     for n, focus in enumerate(foci):
         if focus.is_folder or focus.is_glob:
-            by_path[focus.path] = _score_folder(reader, focus, entries, index)
-        elif _is_served(call, files_in, focus.path):
-            used = index if n < MOST_INFERRED_FOR else None
-            by_path[focus.path] = _score_file(reader, focus.path, entries, used)
+            by_path[focus.path] = _score_folder(focus, index)
+        elif _is_served(call, index.knowledge, focus.path):
+            by_path[focus.path] = _score_file(focus.path, index, infers=n < MOST_INFERRED_FOR)
     return by_path
 
 
-def _score_file(
-    reader: CheckoutReader, path: str, entries: LinkableEntries, index: LinkIndex | None
-) -> SignalScores:
+def _score_file(path: str, index: LinkIndex, *, infers: bool) -> SignalScores:
     """First the facts are gathered, and then the rows that each signal asks for on seeing them."""
-    file = FileFacts(path, _read_text(reader, path))
-    if index is None:
+    file, entries = FileFacts(path, _read_text(index.reader, path)), index.owner.linkable
+    if not infers:
         return score_file(file, entries)
     former = index.former_paths(path)
     left = find_entries_left_behind(entries.catalog, path, former) if former else []
@@ -133,21 +159,15 @@ def _score_file(
     return score_file(file, entries, lookups)
 
 
-def _score_folder(
-    reader: CheckoutReader, focus: Focus, entries: LinkableEntries, index: LinkIndex | None
-) -> SignalScores:
-    folder = find_place(focus)
+def _score_folder(focus: Focus, index: LinkIndex) -> SignalScores:
+    reader, folder = index.reader, find_place(focus)
     files = focus.contents if focus.is_glob else paths.select_files_within(reader.tracked(), folder)
     cited: dict[str, Iterable[str]] = {}
     if len(files) <= MOST_READ:
         for file in filter(is_own_code, files):
-            cited[file] = find_citations(
-                _read_text(reader, file), entries.citable, file, entries.nearer
-            )
-    elif index:
+            cited[file] = index.owner.linkable.find_cited(_read_text(reader, file), file)
+    else:
         cited = {file: index.citers[file].entries for file in files if file in index.citers}
-    if index is None:
-        return score_folder(FolderFacts(folder, cited))
     above = [f"{each}/" for each in paths.list_parent_folders(folder)]
     asking = (signal for signal in SIGNALS if signal.table and signal.score_folder)
     rows = {signal.kind: index.read_rows(signal, above, f"{folder}/") for signal in asking}
@@ -186,7 +206,7 @@ def find_document_sections(
             return []
         namings = reader.repository.cache.use(
             lambda db: find_document_mentions(
-                LinkIndex(db, reader, knowledge),
+                LinkIndex(db, reader, knowledge, _open_owner(call, knowledge)),
                 places,
                 documents,
                 _make_time_limit(call, reader),

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
-from kontext.app.links.gathering import find_own_links, score_inherited, use_link_index
+from kontext.app.links.gathering import (
+    find_own_links,
+    read_linkable,
+    score_inherited,
+    use_link_index,
+)
 from kontext.app.links.renames import find_governing_entries
+from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.brief.focus import Source
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.links.citations import (
+    find_entries_behind_commits,
+    find_entries_cited_by_commits,
+)
 from kontext.domain.links.listing import RelatedEntry, attach_link_reasons
 from kontext.domain.links.ranking import (
     Link,
@@ -53,6 +63,18 @@ def list_related_entries(
     )
     entries = list_entries(call, knowledge, list_linked_entries(links, catalog))
     return attach_link_reasons(entries, links)
+
+
+def list_entries_behind_commits(
+    call: Call, knowledge: CheckoutKnowledge, messages: Mapping[str, str]
+) -> list[ListedEntry]:
+    """The own and inherited entries that a checkout's commits, by id, are about."""
+    found = list_entries(call, knowledge, find_entries_behind_commits(knowledge, messages))
+    for source in read_inheritance(call, knowledge).sources if messages else ():
+        linkable = read_linkable(call, source, knowledge)
+        cited = find_entries_cited_by_commits(linkable, knowledge, messages.values())
+        found += list_entries(call, source, list(filter(source.catalog.shows, cited)))
+    return found
 
 
 def gather_grounds(call: Call, knowledge: CheckoutKnowledge) -> ProposalGrounds:

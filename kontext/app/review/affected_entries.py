@@ -7,19 +7,17 @@ from kontext.adapters.git import history
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.links.gathering import score_inherited, use_link_index
+from kontext.app.links.gathering import use_link_index
 from kontext.app.links.renames import find_governing_entries
 from kontext.app.notes import attempt_quietly
 from kontext.app.review.changes import Range, read_changes
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
-from kontext.domain.links.citations import find_citations
-from kontext.domain.links.ranking import Link, rank_links
+from kontext.domain.links.ranking import rank_links
 from kontext.domain.links.signals.citations import CITED, score_citations
 from kontext.domain.links.source_files import is_own_code
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.evidence import QuoteMatch
-from kontext.domain.records.globs import Focus
 from kontext.domain.refusals import is_successful
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.entry_changes import (
@@ -61,36 +59,42 @@ def find_concerned_entries(call: Call, change: CheckoutChange) -> tuple[list[Ent
     known, catalog = read_knowledge(call, change.after.view), change.after.catalog
     if not known.catalog.entries or not change.files:
         return [], []
+    files = dict.fromkeys(entry.file for entry in find_governing_entries(call, known, change.paths))
+    cited = (file for file in _find_cited_entries(call, change) if file not in files)
+    return _keep_active(catalog, files), _keep_active(catalog, cited)
+
+
+def _find_cited_entries(
+    call: Call, change: CheckoutChange, source: CheckoutKnowledge | None = None
+) -> list[str]:
+    """The checkout's own entries that the changed files cite, or those of an inherited source."""
     own = [file for file in change.files if not file.is_in_submodule]
 
-    def cited(index: LinkIndex) -> list[Link]:
+    def find(index: LinkIndex) -> list[str]:
         named: dict[str, int] = {}
-        for file in (file for file in own if file.path not in catalog.records):
+        for file in (file for file in own if file.path not in change.after.catalog.records):
             citer = index.citers.get(file.old_path) or index.citers.get(file.path)
             named |= dict.fromkeys(citer.entries if citer else (), 1)
             if is_own_code(file.path):
-                named |= find_citations(file.added_text, index.citable, file.path)
-        return rank_links({CITED: score_citations(named)}, catalog)
+                named |= index.owner.linkable.find_cited(file.added_text, file.path)
+        links = rank_links({CITED: score_citations(named)}, (source or change.after).catalog)
+        return [link.entry for link in links]
 
-    files = dict.fromkeys(entry.file for entry in find_governing_entries(call, known, change.paths))
-    links: Sequence[Link] = attempt_quietly(lambda: use_link_index(call, known, cited), ())
-    return _keep_active(catalog, files), _keep_active(
-        catalog, (e.entry for e in links if e.entry not in files)
-    )
+    if not own:
+        return []
+    known = read_knowledge(call, change.after.view)
+    return attempt_quietly(lambda: use_link_index(call, known, find, source, with_tables=False), [])
 
 
 def find_concerned_inherited(
     call: Call, change: CheckoutChange
 ) -> Iterator[tuple[CheckoutKnowledge, list[Entry], list[Entry]]]:
     """For each inherited source, its entries that govern the change and those that are cited."""
-    own = [Focus(file.path) for file in change.files if not file.is_in_submodule]
     for _, source, way in change.inherited:
         catalog = source.catalog
         governing = catalog.governing_files(p for p in change.paths if not is_within(p, way))
         files = {entry.file for entry in governing}
-        by_file = score_inherited(call, change.after, source, own).values()
-        cited = (link for scores in by_file for link in rank_links(scores, catalog))
-        others = dict.fromkeys(link.entry for link in cited if link.entry not in files)
+        others = [file for file in _find_cited_entries(call, change, source) if file not in files]
         yield source, governing, _keep_active(catalog, others)
 
 

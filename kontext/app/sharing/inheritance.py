@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pyrsistent import pmap
 
+from kontext.adapters.errors import OutOfTime
 from kontext.adapters.git.config import has_remotes
 from kontext.adapters.user_sources import read_personal_sources, resolve_user_path
 from kontext.app.call import Call
@@ -75,7 +76,10 @@ class _Walk(NamedTuple):
             self.call, knowledge, with_personal=self.with_personal and not above
         ):
             if not edge.problem and edge.target not in self.graph:
-                edge = self._follow(edge, [*above, view])
+                try:
+                    edge = self._follow(edge, [*above, view])
+                except OutOfTime:
+                    edge = edge._replace(problem=reasons.STILL_READING(name=edge.setting.source))
             edges.append(edge)
         self.graph[view.root] = Node(knowledge, edges)
 
@@ -93,7 +97,11 @@ class _Walk(NamedTuple):
         def read_graph(outer: Checkout) -> Graph:
             return read_inheritance(call, read_knowledge(call, outer), with_unpinned=False).graph
 
-        edges, sources = read_nearby_sources(call, checkout, graph, read_graph)
+        try:
+            edges, sources = read_nearby_sources(call, checkout, graph, read_graph)
+        except OutOfTime:
+            call.notes.add(reasons.STILL_READING(name="a clone next door"))
+            return
         for source in sources:
             self.visit(source, [view])
         for root, more in edges.items():

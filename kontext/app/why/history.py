@@ -20,7 +20,7 @@ from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.served_files import read_served_text
-from kontext.app.links.related import list_related_entries
+from kontext.app.links.related import list_entries_behind_commits, list_related_entries
 from kontext.app.notes import attempt_quietly
 from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit
 from kontext.domain import limits, reasons
@@ -40,7 +40,6 @@ from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.knowledge.trailers import find_trailer_names
-from kontext.domain.links.citations import find_entries_behind_commits
 from kontext.domain.records.globs import Focus, compile_glob
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
@@ -240,7 +239,7 @@ def explain_path(
         blamed, telling = _gather_path_history(call, knowledge, focus, lines, MOST_SHOWN)
 
         shown = {c.id: c.message for c, _ in [*blamed, *telling]}
-        named = list_entries(call, knowledge, find_entries_behind_commits(knowledge, shown))
+        named = list_entries_behind_commits(call, knowledge, shown)
         blame = [list_commit(knowledge.view, commit, ranges) for commit, ranges in blamed]
         explaining = [list_commit(knowledge.view, commit, (), how) for commit, how in telling]
         why = build_why(call.repo(checkout), [*governing, *named], blame, explaining)

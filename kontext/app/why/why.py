@@ -13,6 +13,7 @@ from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.revisions import resolve_commit
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
+from kontext.app.links.related import list_entries_behind_commits
 from kontext.app.links.renames import find_governing_entries
 from kontext.app.reading.references import FoundCommit, FoundEntry, find_commit, find_entry
 from kontext.app.requests import Request, argument
@@ -21,7 +22,6 @@ from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit
 from kontext.app.why.history import explain_path, gather_range_history
 from kontext.domain import reasons
 from kontext.domain.history.commit import Commit
-from kontext.domain.links.citations import find_entries_behind_commits
 from kontext.domain.records.entry import KINDS
 from kontext.domain.refusals import Note, Refusal, is_successful
 from kontext.domain.routing.references import ResolvedFile, has_scheme, resolve_file
@@ -147,8 +147,7 @@ def _explain_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     for match in search(call, checkouts, topic, ["commit"], MOST_SHOWN // 2, vectors):
         view = match.knowledge.view
         [commit] = history.read_commits(call.repository(view).git, [match.name])
-        named = find_entries_behind_commits(match.knowledge, {commit.id: commit.message})
-        entries += list_entries(call, match.knowledge, named)
+        entries += list_entries_behind_commits(call, match.knowledge, {commit.id: commit.message})
         commits.append(list_commit(view, commit))
     return build_why(call.repo(checkout), entries, [], commits)
 
@@ -187,11 +186,10 @@ def _explain_commits(call: Call, where: FoundCommit, commits: list[Commit]) -> W
     knowledge = read_knowledge(call, where.view)
 
     files = dict.fromkeys(file for commit in commits for file in commit.files)
-    entries = find_entries_behind_commits(
-        knowledge, {commit.id: commit.message for commit in commits}
-    )
-    entries += [entry for entry in knowledge.catalog.entries if entry.file in files]
+    messages = {commit.id: commit.message for commit in commits}
+    entries = [entry for entry in knowledge.catalog.entries if entry.file in files]
     entries += find_governing_entries(call, knowledge, list(files))
-    shown = list_entries(call, knowledge, entries)
+    shown = list_entries_behind_commits(call, knowledge, messages)
+    shown += list_entries(call, knowledge, entries)
     named = [list_commit(where.view, commit) for commit in commits]
     return build_why(call.repo(where.checkout), shown, [], named)

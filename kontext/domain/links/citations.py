@@ -1,9 +1,10 @@
-"""Which entries a file or a commit message names: by number, id, `kx:` reference or file name."""
+"""Which entries a file or a commit message names: by number, id, reference, file name or URL."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from kontext.domain.knowledge.catalog import Catalog
@@ -11,8 +12,10 @@ from kontext.domain.knowledge.layout import is_archived
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.trailers import find_entries_of_commits, find_trailer_names
 from kontext.domain.links.source_files import count_shared_folders
+from kontext.domain.links.source_names import SourceNames
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.names import (
+    PROPOSAL_LABEL,
     find_series,
     get_record_folder,
     get_record_stem,
@@ -29,6 +32,8 @@ _LIST_GOES_ON = r"(?! (?!and\b|or\b)[A-Za-z])(?![-%])"
 _FOREIGN = r"(?i)(?:://\S*|\b(?:upstream|their|external)(?:'s)? )$"
 _ANNOUNCING = "see|per|decision|convention|learning|incident"
 _POINTER = rf"\b(?:{_ANNOUNCING}):? [`'\"(]?$"
+_SERIES = rf"rf[cd]|[a-z]dr|(?!deep|keep|ship){PROPOSAL_LABEL}"
+_NUMBERED_NAME = r"(?:([a-z]{2,10})[-_]?)?(\d{1,5})(?!-\d\d-\d\d)([-_][\w-]*)?(?:\.[a-z]+)?"
 _NAME = r"[a-z0-9]+(?:[-_.][a-z0-9]+)*"
 
 # An id such as `json` or `end-to-end` is ordinary language unless something announces it.
@@ -47,10 +52,10 @@ _Named = Iterator[tuple[int, Sequence[Entry]]]
 class CitationTable:
     """The entries, inactive ones too, under each way of citing them."""
 
-    def __init__(self, entries: Sequence[Entry], prefixes: Sequence[str] = ()) -> None:
-        """`prefixes` are what may qualify an inherited entry, such as the `org` of `kx:org/utc`."""
-        self._entries = entries
-        self.schemes = ("kx:", *(f"kx:{each.lower()}/" for each in prefixes))
+    def __init__(self, entries: Sequence[Entry], source: SourceNames | None = None) -> None:
+        """`source` is given for the entries that the citing checkout inherits."""
+        self._entries, self.source = entries, source
+        self.schemes = ("kx:", *(f"kx:{way.lower()}/" for way in (source.ways if source else ())))
 
     @cached_property
     def by_number(self) -> Mapping[str, Mapping[int, Sequence[Entry]]]:
@@ -59,7 +64,7 @@ class CitationTable:
         series = find_series(entry.file for entry in self._entries)
         for entry in (entry for entry in self._entries if entry.file in series):
             prefix, number = series[entry.file]
-            for label in _list_labels(entry.file, prefix):
+            for label in _list_labels(entry.file, prefix, self.source):
                 found.setdefault(label, {}).setdefault(number, []).append(entry)
         return found
 
@@ -89,16 +94,44 @@ class CitationTable:
             f"({_ANNOUNCING}):? .?[a-z0-9]+-",
             "decision( record)?[- ]0",
         ]
+        if self.source:
+            numbered += [f"{label}s?\\.[a-z]" for label in sorted(self.by_number)]
+            named.append(self.source.make_grep_pattern())
         return "|".join([*numbered, *named])
 
+    def is_foreign(self, before: str, after: str, label: str = "adr") -> bool:
+        """Whether the words around a name, or the URL that it is in, say that it is another's."""
+        if not re.search(_FOREIGN, before):
+            return False
+        if self.source is None:
+            return True
+        if before[-1].isspace():  # To an heir, "upstream KEP-7" is still its source's.
+            return not re.fullmatch(PROPOSAL_LABEL, label)
+        return not self.source.owns_url(before.rpartition("://")[2] + after, self.by_number)
 
-_TABLES: WeakKeyDictionary[Catalog, dict[tuple[str, ...], CitationTable]] = WeakKeyDictionary()
+
+class LinkableEntries(NamedTuple):
+    """The entries to link, which are the checkout's own or those of a source that it inherits."""
+
+    catalog: Catalog
+    citable: CitationTable
+    nearer: CitationTable | None = None  # The checkout's own entries win a name that both have.
+
+    @property
+    def is_inherited(self) -> bool:
+        return self.citable.source is not None
+
+    def find_cited(self, text: str, path: str = "") -> dict[str, int]:
+        return find_citations(text, self.citable, path, self.nearer)
 
 
-def get_citation_table(catalog: Catalog, prefixes: tuple[str, ...] = ()) -> CitationTable:
+_TABLES: WeakKeyDictionary[Catalog, dict[SourceNames | None, CitationTable]] = WeakKeyDictionary()
+
+
+def get_citation_table(catalog: Catalog, source: SourceNames | None = None) -> CitationTable:
     """The table is kept as long as the catalog lives, since filling it looks at every entry."""
     return _TABLES.setdefault(catalog, {}).setdefault(
-        prefixes, CitationTable(catalog.entries, prefixes)
+        source, CitationTable(catalog.entries, source)
     )
 
 
@@ -113,58 +146,97 @@ def find_citations(
         return {}
     found = _find_candidates(text, table)
     if found and nearer:
-        taken = {offset for offset, candidates in _find_candidates(text, nearer) if candidates}
+        own = [*_find_candidates(text, nearer), *_find_by_number(text, nearer, is_trusting=True)]
+        taken = {offset for offset, candidates in own if candidates}
         found = [each for each in found if each[0] not in taken]
     lines: dict[str, int] = {}
     line, counted = 1, 0
     for offset, candidates in sorted(found, key=lambda each: each[0]):
         line, counted = line + text.count("\n", counted, offset), offset
-        if (entry := _choose_nearest(candidates, path)) and entry.file != path:
+        if (entry := _choose_nearest(candidates, path)) and (table.source or entry.file != path):
             lines.setdefault(entry.file, line)
     return lines
 
 
 def find_cited_by_commit(
-    message: str, knowledge: CheckoutKnowledge, table: CitationTable
+    entries: LinkableEntries, committed_in: CheckoutKnowledge, message: str
 ) -> list[str]:
     """The entries that a message names, in its text or in its trailers."""
-    names = find_trailer_names(message, knowledge.settings)
-    by_trailer = [e.file for name in names for e in knowledge.catalog.namesakes(name)[:1]]
-    return list(dict.fromkeys([*find_citations(message, table), *by_trailer]))
+    names = _list_trailer_names(entries, committed_in, message)
+    by_trailer = [entry.file for name in names for entry in entries.catalog.namesakes(name)[:1]]
+    return list(dict.fromkeys([*entries.find_cited(message), *by_trailer]))
+
+
+def _list_trailer_names(
+    entries: LinkableEntries, committed_in: CheckoutKnowledge, message: str
+) -> list[str]:
+    """`Decision: org/utc` names a source's entry, and so does a name that no own entry has."""
+    names = find_trailer_names(message, committed_in.settings)
+    if (source := entries.citable.source) is None:
+        return names
+    parts = (name.removeprefix("kx:").rpartition("/") for name in names)
+    return [
+        label
+        for way, _, label in parts
+        if (way in source.ways if way else not committed_in.catalog.namesakes(label))
+    ]
 
 
 def find_entries_behind_commits(
     knowledge: CheckoutKnowledge, messages: Mapping[str, str]
 ) -> list[Entry]:
     """The entries that these commits cite or carry in trailers, or that name one of the commits."""
-    table, records = get_citation_table(knowledge.catalog), knowledge.catalog.records
-    cited = (list(find_citations(message, table)) for message in messages.values())
-    named = (
-        records[file].entry
-        for files in cited
-        if len(files) <= MOST_ENTRIES_OF_A_COMMIT
-        for file in files
-    )
-    return [*find_entries_of_commits(knowledge, messages), *filter(None, named)]
+    own = LinkableEntries(knowledge.catalog, get_citation_table(knowledge.catalog))
+    cited = find_entries_cited_by_commits(own, knowledge, messages.values())
+    return [*find_entries_of_commits(knowledge, messages), *cited]
+
+
+def find_entries_cited_by_commits(
+    entries: LinkableEntries, committed_in: CheckoutKnowledge, messages: Iterable[str]
+) -> list[Entry]:
+    cited = (find_cited_by_commit(entries, committed_in, message) for message in messages)
+    files = (file for each in cited if len(each) <= MOST_ENTRIES_OF_A_COMMIT for file in each)
+    return [entry for file in files if (entry := entries.catalog.records[file].entry)]
 
 
 def _find_candidates(text: str, table: CitationTable) -> list[tuple[int, Sequence[Entry]]]:
     return [
-        *_find_by_number(text, table),
+        *_find_by_number(text, table, is_trusting=table.source is not None),
+        *islice(_find_by_url(text, table), _MOST_MATCHES),
         *_find_by_reference(text, table),
         *islice(_find_by_name(text, table), _MOST_MATCHES),
     ]
 
 
-def _list_labels(file: str, prefix: str) -> set[str]:
-    """Usually `adr`, but `tep` for `teps/0007-x.md`, and `arch` too for `adr/ARCH-0007-x.md`."""
-    folder = basename(get_record_folder(file)).lower().removesuffix("s")
+def _list_labels(file: str, prefix: str, source: SourceNames | None) -> set[str]:
+    """Usually `adr`, but `tep` for `teps/0007-x.md`, and `arch` too for `adr/ARCH-0007-x.md`.
+
+    The series may be named further up, as in `keps/sig-node/7-x`, or by a source's own name.
+    """
     own = re.findall(r"([a-z]{2,10})[-_ ]?$", prefix.lower())
-    is_a_series = re.fullmatch(r"rf[cd]|[a-z]{1,2}[ie]p|[a-z]dr", folder) is not None
-    return {*own, folder if is_a_series else "adr"}
+    folders = [*reversed(get_record_folder(file).lower().split("/")), *own]
+    folders += source.repositories if source else ()
+    named = (each.removesuffix("s") for each in folders)
+    return {*own, next((each for each in named if re.fullmatch(_SERIES, each)), "adr")}
 
 
-def _find_by_number(text: str, table: CitationTable) -> _Named:
+def _find_by_url(text: str, table: CitationTable) -> _Named:
+    """Finds a source's URLs, also where the record's title has changed or is left out."""
+    for offset, path in table.source.find_paths(text, table.by_number) if table.source else ():
+        for name in reversed(path):
+            entries = table.by_file_name.get(name) or table.by_id.get(name, ())
+            if not entries and (found := re.fullmatch(_NUMBERED_NAME, name)):
+                label, number, slug = found[1], int(found[2]), found[3] or ""
+                series = (each for key, each in table.by_number.items() if label in (key, None))
+                numbered = {e.file: e for each in series for e in each.get(number, ())}
+                entries = [e for e in numbered.values() if _has_same_title(slug, e.file)]
+            if entries:
+                yield offset, entries
+                break
+
+
+def _find_by_number(text: str, table: CitationTable, *, is_trusting: bool) -> _Named:
+    """Whoever inherits the PEPs means them by "PEP 8", and `is_trusting` says so."""
     for label, numbered in table.by_number.items():
         if label not in text.lower():
             continue
@@ -173,7 +245,8 @@ def _find_by_number(text: str, table: CitationTable) -> _Named:
             plural, gap, digits, slug = found.groups()
             # "RFC 822" and "PEP 8" are other people's, so other series need `RFC-7` or `RFC 007`.
             is_ours = label == "adr" or digits.startswith("0") or (gap == "-" and len(digits) < 3)
-            if not is_ours or re.search(_FOREIGN, _read_line_before(text, found.start())):
+            before = _read_line_before(text, found.start())
+            if not (is_ours or is_trusting) or table.is_foreign(before, found[0], label):
                 continue
             candidates = numbered.get(int(digits), ())
             if slug and slug.lower() != ".md":
@@ -221,7 +294,7 @@ def _resolve_name(name: str, before: str, table: CitationTable) -> Sequence[Entr
     if entries := table.by_file_name.get(name):
         titled = _is_distinctive(strip_extension(name))
         # A web address needs a full title: many projects have an `adr/0001.md`.
-        if not titled and re.search(_FOREIGN, before):
+        if not titled and table.is_foreign(before, name):
             return ()
         folders = [basename(get_record_folder(entry.file)).lower() + "/" for entry in entries]
         placed = tuple(e for e, f in zip(entries, folders, strict=True) if before.endswith(f))

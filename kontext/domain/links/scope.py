@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import get_citation_table
+from kontext.domain.links.citations import LinkableEntries, get_citation_table
 from kontext.domain.links.ranking import Link, pass_citation, rank_paths
 from kontext.domain.links.scores import Score, SignalScores
 from kontext.domain.links.signals.citations import CITED
-from kontext.domain.links.signals.protocol import LinkableEntries
+from kontext.domain.links.source_names import SourceNames
 from kontext.domain.records.globs import Focus
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import split_glob
@@ -29,13 +29,16 @@ def find_place(focus: Focus) -> str:
     return split_glob(focus.path)[0] if focus.is_glob else focus.path
 
 
-def make_linkable(owner: CheckoutKnowledge, files_in: CheckoutKnowledge) -> LinkableEntries:
-    """The entries of `owner`, as the files of a checkout would name them."""
+def make_linkable(
+    owner: CheckoutKnowledge, files_in: CheckoutKnowledge, remotes: Iterable[str] = ()
+) -> LinkableEntries:
+    """The entries of `owner`, which has these remotes, as a checkout's files would name them."""
     own, root = get_citation_table(files_in.catalog), owner.view.root
     if owner is files_in:
         return LinkableEntries(owner.catalog, own)
     ways = (paths.relative_path(files_in.view.root, root), paths.basename(root))
-    return LinkableEntries(owner.catalog, get_citation_table(owner.catalog, ways), own)
+    names = SourceNames(ways, tuple(sorted(remotes)))
+    return LinkableEntries(owner.catalog, get_citation_table(owner.catalog, names), own)
 
 
 def list_sources_to_score(inheritance: Inheritance, root: str) -> Sequence[CheckoutKnowledge]:

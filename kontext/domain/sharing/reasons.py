@@ -27,6 +27,11 @@ NOT_FETCHED = Reason(
     "`{name}` is not inherited: its pinned commit {commit} is not fetched.",
     "Run: git -C {root} submodule update --init --recursive -- {quoted}",
 )
+STILL_READING = Reason(
+    "still_reading",
+    "The records of {name} are still being read, and are left out for now.",
+    "Ask again: ctx_brief and `kontext brief` wait for them.",
+)
 TOO_DEEP = Reason(
     "bad_source",
     "`{name}` is not inherited: it is past the limit of {limit} levels.",

@@ -83,8 +83,9 @@ def test_a_cited_entry_is_linked_unless_the_name_is_a_local_ones(service):
     files = {"web/a.js": "// kx:org/queues\n", "web/b.js": "// kx:queues\n"}
     commit(service, "Decide", entry("queues", "Ours", "lib/**"))
     commit(service, "Cite", files)
-    related = {f: [e.ref for e in at(service).brief([f]).unwrap().related] for f in files}
-    assert related == {"web/a.js": ["kx:org/queues"], "web/b.js": ["kx:queues"]}
+    related = {f: at(service).brief([f]).unwrap().related for f in files}
+    cited = {f: [e.ref for e in related[f] if e.because[0].kind == "cited"] for f in files}
+    assert cited == {"web/a.js": ["kx:org/queues"], "web/b.js": ["kx:queues"]}
 
 
 def test_a_challenge_goes_to_the_sources_inbox_from_any_worktree(service):

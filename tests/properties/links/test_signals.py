@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kontext.adapters.cache.stemmer import stem_words
-from kontext.domain.links.citations import get_citation_table
+from kontext.domain.links.citations import LinkableEntries, get_citation_table
 from kontext.domain.links.signals import words
-from kontext.domain.links.signals.protocol import FileFacts, LinkableEntries, LinkCommit, Lookup
+from kontext.domain.links.signals.protocol import FileFacts, LinkCommit, Lookup
 from kontext.domain.links.signals.registry import score_file
 from tests.properties.links.samples import catalog_of, record
 

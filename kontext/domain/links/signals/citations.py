@@ -3,13 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from kontext.domain.links.citations import find_citations
+from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     CheckoutFacts,
     FileFacts,
     FolderFacts,
-    LinkableEntries,
     Lookup,
     Rows,
     Signal,
@@ -26,7 +25,7 @@ def score_citations(lines: Mapping[str, int]) -> Scores:
 
 
 def _score_file(file: FileFacts, entries: LinkableEntries, _: Lookup) -> Scores:
-    return score_citations(find_citations(file.text, entries.citable, file.path, entries.nearer))
+    return score_citations(entries.find_cited(file.text, file.path))
 
 
 def _score_folder(folder: FolderFacts, _: Rows) -> Scores:

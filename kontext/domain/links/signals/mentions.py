@@ -11,12 +11,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     CheckoutFacts,
     FileFacts,
     FolderFacts,
-    LinkableEntries,
     Lookup,
     Rows,
     Signal,

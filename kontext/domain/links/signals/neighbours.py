@@ -3,11 +3,11 @@
 import math
 from collections.abc import Mapping
 
+from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     CitingFile,
     FileFacts,
-    LinkableEntries,
     Lookup,
     Signal,
 )

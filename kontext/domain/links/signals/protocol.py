@@ -11,8 +11,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
-    from kontext.domain.knowledge.catalog import Catalog
-    from kontext.domain.links.citations import CitationTable
+    from kontext.domain.links.citations import LinkableEntries
     from kontext.domain.links.scores import Scores
     from kontext.domain.records.entry import Entry
     from kontext.domain.search.words import Stemmer
@@ -21,14 +20,6 @@ Rows = Mapping[str, Any]
 """Rows of a signal's table by their keys. They are stored as JSON, so tuples come back as lists."""
 
 NOTHING: Mapping[str, Any] = MappingProxyType({})
-
-
-class LinkableEntries(NamedTuple):
-    """The entries to link, which are the checkout's own or those of a source that it inherits."""
-
-    catalog: Catalog
-    citable: CitationTable
-    nearer: CitationTable | None = None  # The checkout's own entries win a name that both have.
 
 
 class LinkCommit(NamedTuple):
@@ -47,7 +38,7 @@ class CitingFile(NamedTuple):
 
 
 class FileFacts(NamedTuple):
-    """What is known of one file. Without an index, that is only its path and its text."""
+    """What is known of one file. For a call's later files, that is only the path and the text."""
 
     path: str
     text: str

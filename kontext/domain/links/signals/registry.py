@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
+from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.scores import SignalScores
 from kontext.domain.links.signals import citations, history, mentions, neighbours, words
 from kontext.domain.links.signals.protocol import (
     NOTHING,
     FileFacts,
     FolderFacts,
-    LinkableEntries,
     Lookup,
     Rows,
 )

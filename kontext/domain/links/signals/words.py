@@ -15,10 +15,10 @@ from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING
 
+from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.scores import Score, Scores
 from kontext.domain.links.signals.protocol import (
     FileFacts,
-    LinkableEntries,
     Lookup,
     Rows,
     Signal,

@@ -1,8 +1,12 @@
-"""reStructuredText. Records are parsed by docutils, with file insertion and raw content off."""
+"""reStructuredText. Records are parsed by docutils, with file insertion and raw content off.
+
+Docutils takes about a millisecond for each thousand characters. Of a long record it therefore gets
+only the header and the sections that state a field or the decision.
+"""
 
 import re
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import Any
@@ -19,14 +23,18 @@ from kontext.domain.records.formats.converted import (
     read_converted,
 )
 from kontext.domain.records.header.labelled_fields import identify_field
-from kontext.domain.records.header.reader import END_OF_FIELDS
+from kontext.domain.records.header.reader import END_OF_FIELDS, may_state_fields
 from kontext.domain.records.markdown_blocks import Section, split_at_headings
 from kontext.domain.records.outline import Heading, Outline
+from kontext.domain.records.summaries import is_decision_heading
 
 _PARSED_CHARACTERS = 32 * 1024  # docutils is slow, and a record says what it is at its start
+_SHORT_RECORD = 3 * 1024  # characters; docutils reads the whole of such a record
 _LONGEST_LINE = 2000  # its inline parser is quadratic
 _ADORNMENT = re.compile(r"([!-/:-@\[-`{-~])\1*+")
 _LITERAL_BLOCK = r"(?m)(?:::|^\.\. (?:code|code-block|sourcecode)::.*)\n(?:(?:[ \t].*)?(?:\n|\Z))*"
+_ITEM = r"(?:[-*+]|\d++\.) ++"
+_NOT_PROSE = re.compile(r"\.\. |__ |>>> |\+[-=]|\|.*\|$|[-=]{3}|\W++$")
 _SURELY_AN_UNDERLINE = 4  # docutils takes one this long even if the title is longer
 _INLINE = re.compile(
     r"``(?P<code>(?:[^`]|`(?!`))++)``"
@@ -43,13 +51,20 @@ class ReStructuredText(ConvertedFormat):
         # docutils breaks lines at more characters than git does.
         start = re.sub("[\v\f\x1c-\x1e\x85\u2028\u2029]", " ", text[:_PARSED_CHARACTERS])
         lines = [line[:_LONGEST_LINE] for line in start.split("\n")]
+        headings = _find_headings(lines) if len(start) > _SHORT_RECORD else []
+        prose = _find_prose_lines(lines, headings)
+        parsed = ["" if number in prose else line for number, line in enumerate(lines)]
         document = utils.new_document(file, _load_settings())
         try:
-            Parser().parse("\n".join(lines), document)
-            markdown = _convert_to_markdown(document, lines)
+            kept = (line for number, line in enumerate(lines) if number not in prose)
+            Parser().parse("\n".join(kept), document)
+            markdown = _convert_to_markdown(document, parsed)
         except Exception as error:  # docutils raises built-in errors of many kinds on odd input
             cause = f"it cannot be parsed as reStructuredText ({type(error).__name__})"
             return Outline(error=make_error(file, document.current_line or 1, cause))
+        _convert_prose(lines, headings, prose, markdown)
+        for number, shown in _read_directives(lines):
+            markdown[number] = _convert_inline(shown)
         return read_converted(file, text, markdown)
 
     def split_sections(self, text: str) -> list[Section]:
@@ -108,11 +123,51 @@ def _convert_to_markdown(document: nodes.document, lines: list[str]) -> list[str
             opening = f"{label}: {first}" if label else _restore_prefix(lines[at], first)
             markdown[at : at + 1 + len(rest)] = map(_convert_inline, [opening, *rest])
             position += len(rest) + (not lines[at].lstrip().startswith("|"))
-    for number, shown in _read_directives(lines):
-        markdown[number] = _convert_inline(shown)
     if title is not None:
         markdown[title] = f"# {_convert_inline(lines[title].partition(':')[2].strip())}"
     return markdown
+
+
+def _find_prose_lines(lines: list[str], headings: Sequence[Heading]) -> set[int]:
+    """The lines of the sections that can state no field, and so need not go through docutils."""
+    prose: set[int] = set()
+    has_title = _find_title_header(lines) is not None
+    ends = [*(each.line for each in headings[1:]), len(lines)]
+    for number, (heading, end) in enumerate(zip(headings, ends, strict=False)):
+        is_the_title = number == 0 and not has_title
+        if not (is_the_title or may_state_fields(heading) or is_decision_heading(heading.text)):
+            prose.update(range(heading.line, end))
+    return prose
+
+
+def _convert_prose(
+    lines: list[str], headings: Sequence[Heading], prose: Collection[int], markdown: list[str]
+) -> None:
+    """Fill in the headings, paragraphs and lists that docutils was spared.
+
+    Other indented text, which is mostly code, is left out, and so are tables and directives.
+    """
+    margin, is_text = 0, False  # The margin is the column at which the open list item's text is.
+    for number in sorted(prose):
+        line = lines[number].expandtabs().rstrip()
+        text = line.lstrip()
+        if not text:
+            is_text = False
+            continue
+        indent = len(line) - len(text)
+        if indent <= margin and (item := re.match(_ITEM, text)):
+            margin, is_text = indent + item.end(), True
+        elif indent < margin or not is_text:
+            margin, is_text = min(margin, indent), indent <= margin
+        if is_text := is_text and not _NOT_PROSE.match(text):
+            markdown[number] = _convert_inline(text)
+        elif line == FORMAT.end_of_fields:
+            markdown[number] = END_OF_FIELDS
+    # Without the sections above them, docutils cannot know the levels of those that it did read.
+    below_title = _find_title_header(lines) is not None
+    for heading in headings:
+        markdown[heading.line : heading.end] = [""] * (heading.end - heading.line)
+        markdown[heading.end - 1] = f"{'#' * min(heading.level + below_title, 6)} {heading.text}"
 
 
 def _read_directives(lines: list[str]) -> Iterator[tuple[int, str]]:

@@ -132,6 +132,10 @@ def _pick_title(headings: Sequence[Heading], titled: bool) -> Heading | None:
     return next((heading for heading in headings[:2] if heading.level == 1), first)
 
 
+def may_state_fields(heading: Heading) -> bool:
+    return _name_section(heading) is not None or "status" in heading.text.lower()
+
+
 def _name_section(heading: Heading) -> str | None:
     label = split_heading_label(heading.text)[0]
     name = identify_field(label)
