@@ -1,6 +1,6 @@
 """The clones of the folder that a call was started in: a plain folder, or a meta-repository."""
 
-from kontext.adapters.disk.clone_search import FoundCopy, find_working_copies
+from kontext.adapters.git.clone_search import FoundCopy, find_working_copies
 from kontext.adapters.git.working_copies import find_bare_repository_near
 from kontext.app.call import Call
 from kontext.domain.routing import folders, paths
@@ -16,23 +16,30 @@ def find_clones(call: Call) -> dict[str, Checkout]:
     Several may be worktrees of one clone, and git may be unable to use some. In a meta-repository
     it raises `MachineError` if git fails.
     """
-    start = call.probe.start
-    if call.dir:
-        return {}
-    if call.home:
-        found = _find_in_repository(call, call.home)
-    elif find_bare_repository_near(start):
-        return {}
-    elif is_chosen_folder(call.probe, start):
-        found = list(find_working_copies(start, "", folders.LEVELS))
-    else:
-        found = [each for each in find_working_copies(start, "", 1) if _is_direct(start, each)]
-    roots = {each.way: each.root for each in found}
+    roots = {each.way: each.root for each in _find_copies(call)}
     return call.decide(lambda relations: folders.choose_clones(relations, roots)) if roots else {}
+
+
+def list_damaged_clones(call: Call) -> list[str]:
+    """The ways to the folders that would be among the clones if git could open them."""
+    return sorted(each.way for each in _find_copies(call) if each.is_damaged)
 
 
 def get_folder(call: Call) -> str:
     return call.home.root if call.home else call.probe.start
+
+
+def _find_copies(call: Call) -> list[FoundCopy]:
+    start = call.probe.start
+    if call.dir:
+        return []
+    if call.home:
+        return _find_in_repository(call, call.home)
+    if find_bare_repository_near(start):
+        return []
+    if is_chosen_folder(call.probe, start):
+        return list(find_working_copies(start, "", folders.LEVELS))
+    return [each for each in find_working_copies(start, "", 1) if _is_direct(start, each)]
 
 
 def _is_direct(folder: str, copy: FoundCopy) -> bool:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -13,7 +14,9 @@ from returns.result import Failure, Result, Success
 from kontext._version import __version__
 from kontext.app.answers import Report
 from kontext.app.call import Call
+from kontext.app.clones import find_clones, list_damaged_clones
 from kontext.app.knowledge.freshness import list_entries
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.requests import Request, argument
 from kontext.app.review.affected_entries import (
     find_authors,
@@ -22,11 +25,12 @@ from kontext.app.review.affected_entries import (
     find_concerned_inherited,
 )
 from kontext.app.review.changes import Range, find_range, find_rules, read_changes
+from kontext.app.review.clones import add_clone_reviews
 from kontext.app.review.violations import find_change_breaches, report_violations
 from kontext.domain.knowledge.listing import ListedEntry, quote_title
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.records.findings import Finding
-from kontext.domain.refusals import Refusal
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.review import formats, reasons
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.entry_changes import (
@@ -45,10 +49,10 @@ from kontext.domain.review.report import (
     find_entry_problems,
 )
 from kontext.domain.review.rules import split_breaches
-from kontext.domain.review.unchecked import Unchecked
+from kontext.domain.review.unchecked import Unchecked, mark_unchecked
 from kontext.domain.review.warnings import explain_waiver
 from kontext.domain.routing.confinement import Effect
-from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import format_count
 
@@ -187,9 +191,33 @@ class ReviewRequest(Request[Review]):
     def run(self, call: Call) -> Result[Review, Refusal]:
         if self.replay:
             return self._replay(call, self.replay)
+        clones, damaged = find_clones(call), list_damaged_clones(call)
+        own: Result[Review, Refusal]
+        if call.base or not (clones or damaged):
+            own = call.target().bind(partial(self._review_checkout, call))
+        else:
+            folder = describe_folder_of_clones(call.probe.start)
+            own = Success(Review(folder, None, _is_a_gate=self.fail, _format=self.format))
+        if not (clones or damaged):
+            return own
+        review = partial(self._review_clone, call)
+        return own.map(lambda it: add_clone_reviews(it, clones, damaged, review))
+
+    def _review_clone(self, call: Call, clone: Checkout) -> Result[Review, Refusal]:
+        """Being in the folder does not let a clone's commands run, but its rules are checked."""
+        if is_successful(admitted := call.admit(clone)):
+            return self._review_checkout(call, clone)
+        found = replace(self, verify=False)._review_checkout(call, clone)
+        if not any(entry.command for entry in read_knowledge(call, clone).catalog.active):
+            return found
+        not_run = pvector([mark_unchecked(".", admitted.failure())])
+        return found.map(
+            lambda it: replace(it, unchecked=it.unchecked + not_run) if it.files else it
+        )
+
+    def _review_checkout(self, call: Call, checkout: Checkout) -> Result[Review, Refusal]:
         return Result.do(
             self._review(call, checkout, changes)
-            for checkout in call.target()
             for span in self._find_range(call, call.view(checkout))
             for changes in read_changes(call, span)
         )

@@ -14,6 +14,7 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.disk.writing import change_files
 from kontext.app.answers import Answer
 from kontext.app.call import Call
+from kontext.app.clones import find_clones
 from kontext.app.requests import Request, argument
 from kontext.app.setup.installed import can_run, plan_host_files
 from kontext.domain.hosts import reasons
@@ -21,7 +22,8 @@ from kontext.domain.hosts.connections import FileEdit, find_lost_command, list_r
 from kontext.domain.hosts.host import PROGRAM
 from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.refusals import Refusal, is_successful
-from kontext.domain.routing.relations import Repo
+from kontext.domain.routing.confinement import is_chosen_folder
+from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.secrets.redaction import redact_diff
 from kontext.domain.text import decode, fit_line, split_lines
@@ -62,12 +64,16 @@ class ConnectRequest(Request[Connected]):
     hooks: bool = argument("Also add the hooks that tell the agent unasked.", default=False)
 
     def run(self, call: Call) -> Result[Connected, Refusal]:
-        return call.target().bind(lambda checkout: self._connect(call, checkout))
+        start = call.probe.start
+        # A host's files in the user's home directory would be its settings for every project.
+        if call.base is None and is_chosen_folder(call.probe, start) and find_clones(call):
+            return self._connect(call, describe_folder_of_clones(start))
+        return call.target().bind(lambda checkout: self._connect(call, call.repo(checkout)))
 
-    def _connect(self, call: Call, checkout: Checkout) -> Result[Connected, Refusal]:
+    def _connect(self, call: Call, repo: Repo) -> Result[Connected, Refusal]:
         host, by_file = HOSTS[self.host], {}
         for file, edit, flaw in plan_host_files(
-            call, checkout, host, hooks=self.hooks, in_turn=True
+            call, repo.root, host, hooks=self.hooks, in_turn=True
         ):
             if not is_successful(edit):
                 return Failure(reasons.BAD_CONFIG(file=file, cause=edit.failure(), host=host.name))
@@ -82,17 +88,25 @@ class ConnectRequest(Request[Connected]):
         edits = list(by_file.values())
         if self.write:
             due = [edit for edit in edits if edit.changes]
-            admitted = call.admit_files(checkout.root, (edit.file for edit in due))
+            admitted = _admit_files(call, repo, [edit.file for edit in due])
             if not is_successful(admitted):
                 return Failure(admitted.failure())
-            change_files(checkout.root, [(e.file, e.before, e.after) for e in due])
+            change_files(repo.root, [(e.file, e.before, e.after) for e in due])
         if self.hooks and not host.hooks:
             known = ", ".join(each.name for each in HOSTS.values() if each.hooks)
             call.notes.add(reasons.NO_AGENT_HOOKS(host=host.name, known=known))
-        if not can_run(call, checkout, PROGRAM):
+        if not can_run(call, repo.root, PROGRAM):
             call.notes.add(reasons.NOT_ON_PATH(who=host.name))
         changes = pvector(map(_describe_edit, edits))
-        return Success(Connected(call.repo(checkout), host.name, self.write, changes))
+        return Success(Connected(repo, host.name, self.write, changes))
+
+
+def _admit_files(call: Call, repo: Repo, files: list[str]) -> Result[list[Checkout], Refusal]:
+    """A plain folder's own files are in no checkout, but its `.claude` may be a clone."""
+    if repo.relation == "folder":
+        located = call.locate([f"{repo.root}/{file}" for file in files], None, exact=True)
+        files = [file for file, found in zip(files, located, strict=True) if found.checkout]
+    return call.admit_files(repo.root, files)
 
 
 def _describe_edit(edit: FileEdit) -> FileChange:

@@ -22,48 +22,49 @@ from kontext.domain.setup import first_store
 from kontext.domain.text import decode
 
 
-def can_run(call: Call, checkout: Checkout, program: str) -> bool:
-    return permissions.can_run(program, checkout.root, call.session.environment)
+def can_run(call: Call, root: str, program: str) -> bool:
+    return permissions.can_run(program, root, call.session.environment)
 
 
-def _find_program(call: Call, checkout: Checkout, program: str) -> Presence:
-    if can_run(call, checkout, program):
+def _find_program(call: Call, root: str, program: str) -> Presence:
+    if can_run(call, root, program):
         return "runs"
-    place = program if program.startswith("/") else f"{checkout.root}/{program}"
+    place = program if program.startswith("/") else f"{root}/{program}"
     return "cannot_run" if "/" in program and read_stamp(place) else "absent"
 
 
 def plan_host_files(
-    call: Call, checkout: Checkout, host: Host, *, hooks: bool, in_turn: bool = False
+    call: Call, root: str, host: Host, *, hooks: bool, in_turn: bool = False
 ) -> list[HostFile]:
     """The server's file, then the hooks' file if that is asked for and the host has one.
 
     With `in_turn`, where the two are one file, its second edit builds on the first.
     """
-    tree = WorkingTree(checkout.root)
+    tree = WorkingTree(root)
     present = [file for file in host.files if tree.stamp(file)] or host.files[-1:]
-    planned = (_plan_server(call, checkout, host, file) for file in present)
+    planned = (_plan_server(call, root, host, file) for file in present)
     # Of a host's alternative files, take the one that has kontext, or else the first.
     server = max(planned, key=lambda each: each.has_kontext)
     if not (hooks and host.hooks):
         return [server]
-    found = _read_host_file(call, checkout, host.hooks.file)
+    found = _read_host_file(call, root, host.hooks.file)
     earlier = server.edit.value_or(None) if in_turn else None
     return [server, plan_hooks_file(host.hooks, found, earlier)]
 
 
-def _plan_server(call: Call, checkout: Checkout, host: Host, file: str) -> HostFile:
-    found = _read_host_file(call, checkout, file)
+def _plan_server(call: Call, root: str, host: Host, file: str) -> HostFile:
+    found = _read_host_file(call, root, file)
     program = find_server_program(host, decode(found.data or b"") or "")
-    presence = _find_program(call, checkout, program) if program else "absent"
+    presence = _find_program(call, root, program) if program else "absent"
     return plan_server_file(host, found, presence)
 
 
-def _read_host_file(call: Call, checkout: Checkout, file: str) -> FoundFile:
+def _read_host_file(call: Call, root: str, file: str) -> FoundFile:
     # A link within the checkout is followed, since AGENTS.md often leads to another rules file.
-    [found] = call.locate([paths.join(checkout.root, file)], None, exact=True)
-    target = found.path if found.basis == "contained" and found.checkout == checkout else file
-    read = WorkingTree(checkout.root).read(target)
+    [found] = call.locate([paths.join(root, file)], None, exact=True)
+    is_inside = found.basis == "contained" and found.checkout and found.checkout.root == root
+    target = found.path if is_inside else file
+    read = WorkingTree(root).read(target)
     return FoundFile(file, target, read.unwrap() if is_successful(read) else read.failure())
 
 

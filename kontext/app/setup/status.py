@@ -38,7 +38,7 @@ from kontext.domain.knowledge.passed_over import PassedOver, render_passed_over
 from kontext.domain.refusals import Note, Refusal, make_note
 from kontext.domain.review.validation import list_checkout_problems
 from kontext.domain.routing import paths
-from kontext.domain.routing.confinement import may_change
+from kontext.domain.routing.confinement import is_chosen_folder, may_change
 from kontext.domain.routing.git_dirs import GitDirs, explain_defect
 from kontext.domain.routing.relations import Relations, Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
@@ -81,22 +81,24 @@ def _report_unusable_copies(call: Call, checkouts: Sequence[Checkout]) -> list[R
     return [explain_defect(dirs.root, dirs.defect) for dirs in found if dirs and dirs.defect]
 
 
+def _examine_hosts(call: Call, root: str) -> tuple[list[HostConnection], list[Refusal]]:
+    files = {name: plan_host_files(call, root, host, hooks=True) for name, host in HOSTS.items()}
+    examined = list(examine_hosts(files))
+    call.notes.add(*(remark for each in examined for remark in each.remarks))
+    hosts = [host for host, *_ in examined if host.registered or host.hooks]
+    return hosts, [problem for each in examined for problem in each.problems]
+
+
 def _examine_setup(call: Call, checkout: Checkout) -> Setup:
     """A checkout outside the workspace is not examined, since its untracked files are private."""
     if not may_change(call.relations(), checkout):
         return Setup()
-    files = {
-        name: plan_host_files(call, checkout, host, hooks=True) for name, host in HOSTS.items()
-    }
-    examined = list(examine_hosts(files))
-    hosts = [host for host, *_ in examined if host.registered or host.hooks]
-    problems = [problem for each in examined for problem in each.problems]
-    call.notes.add(*(remark for each in examined for remark in each.remarks))
+    hosts, problems = _examine_hosts(call, checkout.root)
     own = call.notes.attempt(lambda: read_git_hooks(call, checkout), None)
     git_hooks = own.hooks() if own else []
     problems += own.problems() if own else ()
     users = [each.host for each in hosts] + ["git"] * any(hook.runs for hook in git_hooks)
-    if users and not can_run(call, checkout, PROGRAM):
+    if users and not can_run(call, checkout.root, PROGRAM):
         problems.append(NOT_ON_PATH(who=" and ".join(users)))
     settings = read_knowledge(call, checkout).settings
     if checkout.has_store and (
@@ -166,8 +168,9 @@ class Status(Answer):
                 + describe_holdings(worktree.branch, worktree.has_store)
             )
         yield from (f"Inherited: {source}" for source in self.inherited)
-        if self.git_hooks:  # none were looked for outside the workspace
+        if self.git_hooks or self.repo.relation == "folder":
             yield f"Agents: {', '.join(map(str, self.hosts)) or 'none; see `kontext connect -h`'}"
+        if self.git_hooks:  # none were looked for outside the workspace
             running = ", ".join(hook.name for hook in self.git_hooks if hook.runs)
             yield f"Git hooks: {running or 'none; `kontext hooks install` adds them'}"
         yield from render_passed_over(self.passed_over)
@@ -245,15 +248,21 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
 
 
 def _report_folder(call: Call) -> Status:
+    start = call.probe.start
+    hosts, problems = (
+        _examine_hosts(call, start) if is_chosen_folder(call.probe, start) else ([], [])
+    )
+    if hosts and not can_run(call, start, PROGRAM):
+        problems.append(NOT_ON_PATH(who=" and ".join(each.host for each in hosts)))
     return Status(
-        repo=describe_folder_of_clones(call.probe.start),
+        repo=describe_folder_of_clones(start),
         has_store=False,
         entries=0,
         submodules=pvector(),
         worktrees=pvector(),
-        hosts=pvector(),
+        hosts=pvector(hosts),
         git_hooks=pvector(),
-        problems=pvector(),
+        problems=pvector(ShownRefusal(p.code, p.message, p.hint) for p in problems),
     )
 
 

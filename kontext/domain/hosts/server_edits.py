@@ -2,7 +2,7 @@
 
 A server that is already there may have a command of its own, which is never run to try it. A
 program that is on this machine may be a wrapper around `kontext mcp`, so it is kept. A command is
-replaced only if it is known not to work, and holds nothing but a dead name.
+replaced only if it is known not to work, and holds nothing but kontext's own name.
 """
 
 import json
@@ -150,8 +150,8 @@ def _plan_command(host: Host, server: Mapping[str, Any], presence: Presence) -> 
     usual: dict[str, Any] = {"type": host.server_type}
     usual |= {"command": _USUAL} if host.has_one_command_list else {"command": PROGRAM}
     usual |= {} if host.has_one_command_list else {"args": _USUAL[1:]}
-    # A lone name, or kontext with one mistaken subcommand, holds nothing worth keeping.
-    is_bare = re.fullmatch(rf"\S*|{PROGRAM} \w+", line) is not None
+    # Any other name may be a wrapper that works for a teammate, or on the host's own PATH.
+    is_bare = re.fullmatch(rf"(?:{PROGRAM}(?: \w+)?|mcp)?", line) is not None
     is_lossy = not is_bare or presence == "cannot_run"
     return CommandPlan(_select_changed(server, usual), replaced=line or None, is_lossy=is_lossy)
 

@@ -24,6 +24,11 @@ CONTENTS_NOT_FETCHED = Reason(
     "This partial clone lacks the earlier versions of the changed files.",
     "Run `git diff {base} >/dev/null` once, which fetches them.",
 )
+DAMAGED_CLONE = Reason(
+    "unusable",
+    "Its `.git` folder is not a repository that git can open.",
+    "Clone it again, or move it out of this folder.",
+)
 NOT_CHECKED = Reason(
     "limit", "No rule was checked in `{path}`: {cause}.", "Leave it out of `paths` with `!`."
 )
