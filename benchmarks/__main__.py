@@ -23,6 +23,7 @@ USUAL = (
     "hooks",
     "review",
     "sharing",
+    "nearby",
     "projects",
 )
 OPTIONAL = ("learning", "peers", "routes", "secrets", "workbench")

@@ -34,15 +34,19 @@ def list_files_changed(git: Git, old: str, new: str) -> list[str] | None:
 
 
 def find_matching_lines(
-    git: Git, commit: str, pattern: str, files: Sequence[str]
+    git: Git, commit: str | None, pattern: str, files: Sequence[str]
 ) -> dict[str, str]:
-    """Each file's lines that match a pattern. A file that a partial clone lacks is left out."""
+    """Each file's lines that match a pattern. A file that a partial clone lacks is left out.
+
+    With no commit, the tracked files are read as they are saved.
+    """
     settings = ["grep.lineNumber=false", "grep.column=false"]
-    asked = ("-z", "-I", "-i", "-E", "--no-textconv", "-e", pattern, commit, "--", *files)
+    where, prefix = ([commit], len(commit) + 1) if commit else ([], 0)
+    asked = ("-z", "-I", "-i", "-E", "--no-textconv", "-e", pattern, *where, "--", *files)
     found: dict[str, list[bytes]] = {}
     output, at = git.run("grep", *asked, settings=settings, ok=(0, 1, 128)), 0
     while (cut := output.find(b"\0", at)) >= 0 and (end := output.find(b"\n", cut)) >= 0:
-        file = os.fsdecode(output[at + len(commit) + 1 : cut])
+        file = os.fsdecode(output[at + prefix : cut])
         found.setdefault(file, []).append(output[cut + 1 : end])
         at = end + 1
     return {file: b"\n".join(lines).decode(errors="replace") for file, lines in found.items()}

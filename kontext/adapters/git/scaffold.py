@@ -57,5 +57,8 @@ class Scaffold:
     def add_submodule(self, name: str, url: str, path: str) -> None:
         self._run(name, "submodule", "add", url, path)
 
+    def add_remote(self, name: str, url: str) -> None:
+        self._run(name, "remote", "add", "origin", url)
+
     def add_worktree(self, name: str, branch: str, path: str) -> None:
         self._run(name, "worktree", "add", "-b", branch, path)

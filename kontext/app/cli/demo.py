@@ -32,8 +32,8 @@ _INHERIT = {".ai/kontext.toml": '[[inherit]]\nfrom = "org"\n'}
 def demo(start: str, folder: str) -> None:
     """Build a small example in DIR and show routing in it.
 
-    The example is an application with a submodule, inherited conventions, a second worktree and
-    a sibling clone.
+    The example is an application with a submodule, inherited conventions, a second worktree, a
+    sibling clone, and its organisation's records in a repository next door.
     """
     try:
         home = _build_example(os.path.realpath(os.path.join(start, folder)), os.environ)
@@ -45,6 +45,8 @@ def demo(start: str, folder: str) -> None:
     echo(str(perform(session, RouteRequest(_PATHS)).unwrap()))
     click.secho("\n$ kontext brief --focus pricing/src", bold=True)
     echo(str(perform(session, BriefRequest(["pricing/src"])).unwrap()))
+    click.secho("\n$ kontext brief --focus src/webhooks.ts", bold=True)
+    echo(str(perform(session, BriefRequest(["src/webhooks.ts"])).unwrap()))
 
 
 def _write_decision(name: str, title: str, paths: str, why: str) -> dict[str, str]:
@@ -63,6 +65,7 @@ _PRICING = {
 )
 _SHOP = (
     {"src/cart.ts": "export const cart = [];\n"}
+    | {"src/webhooks.ts": "// See ADR-0001.\nexport const deliver = (body) => post(sign(body));\n"}
     | _write_decision(
         "server-carts", "Carts live on the server", "src/**", "People switch devices."
     )
@@ -82,6 +85,12 @@ _HTTP = {"retry.py": "ATTEMPTS = 3\n"} | _write_decision(
 _CONVENTIONS = _write_decision(
     "utc", "Times are stored in UTC", "*.ts", "Two services disagreed about when a sale ended."
 )
+_HANDBOOK = {
+    "adr/0001-webhooks-are-signed.md": (
+        "# 1. Webhooks are signed\n\n## Status\n\nAccepted\n\n## Decision\n\n"
+        "Every webhook carries an HMAC of its body, because a forged one once refunded an order.\n"
+    )
+}
 
 
 def _build_example(folder: str, environment: Mapping[str, str]) -> str:
@@ -97,6 +106,9 @@ def _build_example(folder: str, environment: Mapping[str, str]) -> str:
         scaffold.repository("conventions", "Store times in UTC", _CONVENTIONS)
         scaffold.add_submodule("shop", "../conventions", "org")
         scaffold.commit("shop", "Inherit the conventions", _INHERIT)
+        scaffold.repository("handbook", "Sign every webhook", _HANDBOOK)
+        for name in ("shop", "handbook"):  # One owner is all that makes the handbook a source.
+            scaffold.add_remote(name, f"https://git.example.com/acme/{name}.git")
         scaffold.add_worktree("shop", "guests", "../shop-guests")
         scaffold.commit("shop-guests", "Let guests check out", _GUESTS)
     return f"{folder}/shop"

@@ -21,6 +21,8 @@ from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import attempt_quietly
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import check_personal_settings, read_edges, read_inheritance
+from kontext.app.sharing.nearby import find_nearby_clones
+from kontext.app.sharing.suggestions import suggest_sources
 from kontext.domain import reasons as core_reasons
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
@@ -108,8 +110,6 @@ class InheritRequest(Request[Inherited]):
         return written.map(lambda it: Inherited(call.repo(checkout), path, it, count))
 
     def _add_remote(self, call: Call, checkout: Checkout, url: str) -> Result[Inherited, Refusal]:
-        from kontext.app.sharing.nearby import find_nearby_clones
-
         identity = identify_remote(url) or ""
         clones = [each for each in find_nearby_clones(call, checkout) if identity in each.remotes]
         # The settings may know a fork's clone by its other remote.
@@ -196,6 +196,8 @@ def read_source_status(
                 path = paths.relative_path(heir.view.root, view.root)
                 yield reasons.OFF_ITS_PIN(name=path, quoted=quote(path))
 
+    if heir.view.root == asked:  # A folder of many clones would be searched once for each.
+        call.notes.add(*attempt_quietly(lambda: list(suggest_sources(call, inheritance)), ()))
     flaws = check_personal_settings(call, heir.view)
     unread = (core_reasons.BAD_FILE(file=f.file, line=f.line, cause=f.message) for f in flaws)
     return list(map(shown, inheritance.sources)), [

@@ -49,6 +49,12 @@ def get_repository_name(url: str) -> str:
     return re.split(r"[/:]", url.rstrip("/").removesuffix(".git").rstrip("/"))[-1]
 
 
+def make_mention_pattern(identity: str) -> str:
+    """A pattern for Python and for `git grep -E` that finds a remote's URL in any spelling."""
+    host, _, path = re.sub(r"[^\w/-]", ".", identity).partition("/")
+    return f"{host}(:[0-9]+)?[:/]{path}([^A-Za-z0-9_-]|$)"
+
+
 def have_same_owner(one: str, other: str) -> bool:
     """Compare two identities. A group owns its subgroups, but a host does not own its users."""
     outer, inner = sorted((each.split("/")[:-1] for each in (one, other)), key=len)
