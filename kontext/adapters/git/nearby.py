@@ -58,6 +58,14 @@ def find_clones(cache: Cache, places: Sequence[tuple[str, int]]) -> list[FoundCl
     return list(chosen.values())
 
 
+def measure_clone(clone: FoundClone) -> int:
+    """The size of its index, which grows with the number of its files."""
+    try:
+        return os.path.getsize(f"{clone.common_dir}/index")
+    except OSError:
+        return 0
+
+
 def _list_subfolders(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as listing:

@@ -1,14 +1,17 @@
 """The clones near a checkout, and those that are its sources, each at its default branch."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
+from kontext.adapters import clock
 from kontext.adapters.disk.approvals import read_approvals
 from kontext.adapters.disk.files import read_stamp
-from kontext.adapters.errors import MachineError
+from kontext.adapters.errors import MachineError, OutOfTime
 from kontext.adapters.git import directories
 from kontext.adapters.git.default_branch import find_default_branch, find_newest_tip
-from kontext.adapters.git.nearby import FoundClone, find_clones, recall_remotes
+from kontext.adapters.git.nearby import FoundClone, find_clones, measure_clone, recall_remotes
 from kontext.adapters.git.repository import Repository
 from kontext.adapters.user_sources import read_personal_sources, resolve_user_path
 from kontext.app.call import Call
@@ -25,6 +28,7 @@ from kontext.domain.sharing.inheritance import Edge, Graph
 from kontext.domain.sharing.nearby import Clone, Neighbourhood, choose_sources
 
 _LEVELS_BENEATH_CLONES = 3  # as in ~/src/github.com/acme/handbook
+_LEAST_SECONDS = 4.0
 
 
 def read_nearby_sources(
@@ -44,8 +48,10 @@ def read_nearby_sources(
         try:
             opened[root] = read_source(call, checkout, root)
             around = around._replace(named={**around.named, root: _list_named(opened[root])})
-        except MachineError as error:
-            problem = error.refusal
+        except (MachineError, OutOfTime) as error:
+            problem = (
+                error.refusal if isinstance(error, MachineError) else reasons.BEING_READ(root=root)
+            )
             clones = [c._replace(problem=problem) if c.root == root else c for c in around.clones]
             around = around._replace(clones=clones)
 
@@ -64,7 +70,7 @@ def _gather_neighbourhood(
     around = Neighbourhood(
         heir=checkout.root,
         folder=beside[-1],
-        own_remotes=_list_trusted_remotes(call, checkout),
+        own_remotes=list_trusted_remotes(call, checkout),
         approved=read_approvals(checkout.common_dir),
         present={identity for each in common_dirs for identity in recall_remotes(cache, each)},
         discovers=personal.discover and graph[checkout.root].knowledge.settings.discover,
@@ -90,7 +96,7 @@ def _list_named(knowledge: CheckoutKnowledge) -> list[Inherit]:
     return [setting for setting in knowledge.settings.inherit if setting.is_remote]
 
 
-def _list_trusted_remotes(call: Call, checkout: Checkout) -> list[str]:
+def list_trusted_remotes(call: Call, checkout: Checkout) -> list[str]:
     """A checkout's remotes, but for those that the authors of another repository chose.
 
     A superproject sets its submodules' URLs. Unless a person started in the submodule, its owner
@@ -137,15 +143,23 @@ def find_nearby_clones(call: Call, checkout: Checkout) -> list[FoundClone]:
 def select_records_repositories(
     call: Call, checkout: Checkout, clones: Sequence[FoundClone], slot: str
 ) -> set[str]:
-    """The roots of those that are. The verdicts are cached with the asking checkout."""
+    """The roots of those that are. The verdicts are cached with the asking checkout.
+
+    A hook judges as many as half of its time allows, and the next one goes on from there.
+    """
+    if not clones:
+        return set()
     cache, name = call.repository(checkout).cache, f"records-repositories:{slot}"
-    known: dict[str, list[Any]] = (cache.recall(name, 0) or {}) if clones else {}
-    verdicts = {}
-    for clone in clones:
-        stamps, verdict = known.get(clone.root, (None, False))
-        if stamps != clone.stamps:
-            verdict = attempt_quietly(lambda: _judge_clone(call, checkout, clone.root), False)  # noqa: B023
-        verdicts[clone.root] = [clone.stamps, verdict]
+    known: dict[str, list[Any]] = cache.recall(name, 0) or {}  # stamps and a verdict, by root
+    verdicts = {clone.root: known.get(clone.root, [None, False]) for clone in clones}
+    changed = [clone for clone in clones if verdicts[clone.root][0] != clone.stamps]
+    limit = call.session.indexing_seconds
+    for clone in sorted(changed, key=measure_clone):  # Records repositories are mostly small.
+        with suppress(OutOfTime):
+            verdict = attempt_quietly(partial(_judge_clone, call, checkout, clone.root), False)
+            verdicts[clone.root] = [clone.stamps, verdict]
+        if limit and clock.read_ticks() > call.began + max(limit, _LEAST_SECONDS) / 2:
+            break
     if verdicts != known:
         cache.keep(name, 0, verdicts)
     return {root for root, (_, verdict) in verdicts.items() if verdict}
@@ -197,9 +211,12 @@ def read_source(call: Call, checkout: Checkout, root: str) -> CheckoutKnowledge:
         repository.check()  # Git refuses another user's clone, whose cache is not to be trusted.
         default = find_default_branch(repository)
         tip = default and find_newest_tip(repository, default.tips)
+        if tip and repository.objects.commit(tip.commit) is None:
+            raise MachineError(reasons.COMMIT_LOST(branch=tip.name))
         return [tip.commit, tip.name] if tip else []
 
-    key = [*directories.stamp_refs(dirs), read_stamp(f"{dirs.common_dir}/config")]
+    stamps = (read_stamp(f"{dirs.common_dir}/{name}") for name in ("config", "objects"))
+    key = [*directories.stamp_refs(dirs), *stamps]
     source = None
     try:
         if tip := call.repository(checkout).cache.remember(f"source:{root}", key, find_tip):

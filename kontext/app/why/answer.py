@@ -17,10 +17,12 @@ from kontext.domain.knowledge.snapshot import View
 from kontext.domain.links.listing import RelatedEntry, format_related_entry
 from kontext.domain.routing.path_arguments import Lines, describe_lines
 from kontext.domain.routing.relations import Repo
+from kontext.domain.sharing.citing_files import CitingFile
 from kontext.domain.text import fit_line
 
 MOST_SHOWN = 10
 _FEW = 5
+_NEXT_DOOR = "Cited in the clones nearby"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +44,7 @@ class Why(Answer):
     blame: PVector[ListedCommit]
     commits: PVector[ListedCommit]
     related: PVector[RelatedEntry] = pvector()
+    cited_by: PVector[CitingFile] = pvector()  # for a record: files in the clones nearby
     _is_of_whole_path: bool = field(default=False, repr=False)
 
     def _lines(self) -> Iterator[str]:
@@ -61,12 +64,13 @@ class Why(Answer):
                 render_with_summary(entry) for entry in self.entries if entry.ref not in linked
             ],
             "Related": [format_related_entry(entry) for entry in self.related],
+            _NEXT_DOOR: [fit_line(each.place) for each in self.cited_by],
             "Last changed by": [_format_commit(each) for each in blame],
             "History": [_format_commit(each) for each in own],
             "Elsewhere in the file": [_format_commit(each) for each in others],
         }
         for heading, lines in parts.items():
-            most = 3 * MOST_SHOWN if heading in ("Entries", "Related") else MOST_SHOWN
+            most = 3 * MOST_SHOWN if heading in ("Entries", "Related", _NEXT_DOOR) else MOST_SHOWN
             yield from [f"## {heading}", *(f"- {line}" for line in lines[:most])] if lines else ()
             yield from (
                 [f"- {len(lines) - most} more; narrow the target"] if len(lines) > most else ()

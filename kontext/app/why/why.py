@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
+from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.git import history
@@ -17,6 +18,8 @@ from kontext.app.links.related import list_entries_behind_commits
 from kontext.app.links.renames import find_governing_entries
 from kontext.app.reading.references import FoundCommit, FoundEntry, find_commit, find_entry
 from kontext.app.requests import Request, argument
+from kontext.app.sharing.citing_files import find_citing_files
+from kontext.app.sharing.inheritance import find_source_checkout
 from kontext.app.sharing.submodules import read_with_submodules
 from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit
 from kontext.app.why.history import explain_path, gather_range_history
@@ -96,8 +99,23 @@ def _explain_file(call: Call, named: ResolvedFile) -> Result[Why, Refusal]:
 
 
 def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refusal]:
-    file = Location(text, "contained", found.checkout, found.entry.file)
-    return explain_path(call, file, at=found.revision)
+    """An inherited entry's history is its source's, up to the commit that it was read at."""
+    checkout, knowledge, entry, revision = found
+    if is_inherited := bool(knowledge.ties.label):
+        if source := find_source_checkout(call, checkout, knowledge):
+            checkout, revision = source, knowledge.view.commit
+        else:
+            return Success(
+                build_why(call.repo(checkout), list_entries(call, knowledge, [entry]), [], [])
+            )
+
+    def complete(why: Why) -> Why:
+        if is_inherited:  # The heir may see it as overridden.
+            return replace(why, entries=pvector(list_entries(call, knowledge, [entry])))
+        return replace(why, cited_by=pvector(find_citing_files(call, knowledge, [entry])))
+
+    file = Location(text, "contained", checkout, entry.file)
+    return explain_path(call, file, at=revision).map(complete)
 
 
 def _explain_words(call: Call, found: Location) -> Result[Why, Refusal]:

@@ -84,6 +84,12 @@ UNREADABLE = Reason(
     "{root} is not inherited, as it cannot be read: {cause}",
     "Mend that, or clone it again as yourself.",
 )
+COMMIT_LOST = Reason("source_unreadable", "Its objects lack the tip of {branch}.", "Fetch it.")
+BEING_READ = Reason(
+    "source_unread",
+    "The records in {root} are too many to read at once, and are left out this time.",
+    "`search` reads them all.",
+)
 NO_DEFAULT_BRANCH = Reason(
     "source_unreadable",
     "{root} is not inherited: it is empty, or its default branch is unknown.",
