@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from kontext.app.inbox.prepare_commit import CommitReport
     from kontext.app.inbox.promote import Promoted
     from kontext.app.learn.learn import Leads
-    from kontext.app.library.topology import plan, route, snapshot
+    from kontext.app.library.topology import overlaps, plan, route, snapshot
     from kontext.app.library.workspace import Workspace, open
     from kontext.app.links.link import Links
     from kontext.app.projects.answers import AssetAnswer, ProjectAnswer, SkillAnswer, TodoAnswer
@@ -43,9 +43,11 @@ if TYPE_CHECKING:
     from kontext.app.tasks.changes import TaskChanges
     from kontext.app.why.answer import Why
     from kontext.app.worktrees.adding import WorktreeAnswer
+    from kontext.app.worktrees.listing import WorktreeList
     from kontext.domain.refusals import Note, Refusal
     from kontext.domain.routing.routes import Group, Route
     from kontext.domain.routing.topology import Checkout, Declaration, Topology
+    from kontext.domain.worktrees.claims import ClaimOverlap
 
 __all__ = [
     "ActivityLog",
@@ -57,6 +59,7 @@ __all__ = [
     "Checked",
     "Checkout",
     "Choices",
+    "ClaimOverlap",
     "CommitReport",
     "Connected",
     "Declaration",
@@ -94,8 +97,10 @@ __all__ = [
     "Why",
     "Workspace",
     "WorktreeAnswer",
+    "WorktreeList",
     "__version__",
     "open",
+    "overlaps",
     "plan",
     "route",
     "snapshot",
@@ -110,7 +115,7 @@ _HOMES = {
     "app.inbox.prepare_commit": "CommitReport",
     "app.inbox.promote": "Promoted",
     "app.learn.learn": "Leads",
-    "app.library.topology": "plan route snapshot",
+    "app.library.topology": "overlaps plan route snapshot",
     "app.library.workspace": "Workspace open",
     "app.links.link": "Links",
     "app.projects.answers": "AssetAnswer ProjectAnswer SkillAnswer TodoAnswer",
@@ -135,9 +140,11 @@ _HOMES = {
     "app.tasks.changes": "TaskChanges",
     "app.why.answer": "Why",
     "app.worktrees.adding": "WorktreeAnswer",
+    "app.worktrees.listing": "WorktreeList",
     "domain.refusals": "Note Refusal",
     "domain.routing.routes": "Group Route",
     "domain.routing.topology": "Checkout Declaration Topology",
+    "domain.worktrees.claims": "ClaimOverlap",
 }
 
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name

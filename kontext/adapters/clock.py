@@ -15,6 +15,11 @@ def read_today() -> str:
     return time.strftime("%Y-%m-%d")
 
 
+def read_seconds() -> float:
+    """Since 1970, as files and commits count time."""
+    return time.time()
+
+
 def read_ticks() -> float:
     """Seconds since some moment, for measuring how long work has taken."""
     return time.monotonic()

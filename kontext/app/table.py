@@ -105,6 +105,8 @@ OPERATIONS = (
               "Make a worktree on a new branch, with its submodules."),
     Operation("worktree init", CHANGE, "worktrees.adding.WorktreeInitRequest",
               "Check out a worktree's submodules from this clone's own objects."),
+    Operation("worktree list", READ, "worktrees.listing.WorktreeListRequest",
+              "Show what each worktree has changed, and where they meet.", "ctx_worktrees"),
     Operation("project create", CHANGE, "projects.edit.ProjectCreateRequest",
               "Start a project, empty or from a template."),
     Operation("project list", READ, "projects.browse.ProjectListRequest",

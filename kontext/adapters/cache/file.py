@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -14,11 +14,13 @@ from kontext.adapters.cache.codecs import PLAIN, Codec
 from kontext.adapters.disk.files import read_small, read_stamp
 
 T = TypeVar("T")
+Q = TypeVar("Q")
 
 _MEMO_TABLE = """
     CREATE TABLE IF NOT EXISTS memo (
         root BLOB, name TEXT, key TEXT, checksum INTEGER, value BLOB, PRIMARY KEY (root, name)
     )"""
+_SPARE_ANSWERS = 50
 _NOT_DAMAGE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
 
 
@@ -97,6 +99,17 @@ class Cache:
         """Return the value stored under this name and key, or else compute and store it."""
         found = self.recall(name, key, codec)
         return self.keep(name, key, compute(), codec) if found is None else found
+
+    def remember_each(
+        self, name: str, questions: Mapping[str, Q], answer: Callable[[Q], T]
+    ) -> dict[str, T]:
+        """Answer many questions by key, in one row that keeps the latest few beside them."""
+        kept: dict[str, T] = self.recall(name, None) or {}
+        found = {key: kept[key] if key in kept else answer(it) for key, it in questions.items()}
+        if not found.keys() <= kept.keys():
+            spare = [row for row in kept.items() if row[0] not in found][-_SPARE_ANSWERS:]
+            self.keep(name, None, dict(spare) | found)
+        return found
 
     def recall(self, name: str, key: object, codec: Codec[T] = PLAIN) -> T | None:
         held = self._loaded.get(name)

@@ -13,6 +13,7 @@ verdict depends on where it runs, so the two pins are merged inside the submodul
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -24,14 +25,18 @@ from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
 from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
-from kontext.adapters.git.program import Git, read_version, split_paths
+from kontext.adapters.git.program import Git, parse_name_status, read_version, split_paths
 from kontext.adapters.git.repository import list_fork_points
 from kontext.adapters.git.work import Work, find_submodule_checkout
 from kontext.domain import reasons
 from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.path_arguments import Lines
+from kontext.domain.routing.paths import is_within, strip_folder
+from kontext.domain.worktrees.telling import Edit
 
 _HAS_MERGE_TREE = (2, 38)
 _MOST_EARLIER_TARGETS = 30
+_HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? ")
 _SETTINGS = ("core.splitIndex=false", "core.safecrlf=false", "core.looseCompression=0")
 _TEXT_MERGE = "git merge-file --quiet %A %O %B || exit 1"
 # With a fixed author and date, the same work always becomes the same commit.
@@ -93,6 +98,17 @@ class _ScratchGit(Git):
         asked = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", old, new, "--")
         rows = parse_raw(self.run("diff-tree", *asked)) if old != new else ()
         return {path: (before, after) for path, before, after in rows}
+
+    def list_changed_lines(self, old: str, new: str, file: str) -> list[Lines]:
+        """As the old version numbers them. Lines that were put in count as the one above them."""
+        plain = ("--patch", "--unified=0", "--no-ext-diff", "--no-textconv")
+        hunks = _HUNK.findall(self.run("diff-tree", *plain, old, new, "--", file))
+        ranges = ((max(int(start), 1), max(int(count or 1), 1)) for start, count in hunks)
+        return [(start, start + count - 1) for start, count in ranges]
+
+    def list_renames(self, old: str, new: str) -> dict[str, str]:
+        asked = ("-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", old, new, "--")
+        return dict(parse_name_status(split_paths(self.run("diff-tree", *asked))))
 
     def find_fork(self, commit: str, *others: str) -> str | None:
         """None if they share no history, or one of them is not here."""
@@ -189,6 +205,32 @@ class Predictor:
         """A, D or M for each file that a commit has changed since it forked from the `others`."""
         scratch = self._open(git)
         return self._list_changes(scratch, scratch.find_fork(commit, *others), commit)
+
+    def describe_edit(self, git: Git, file: str, commit: str, *others: str) -> Edit | None:
+        """What a commit has done to one file since it forked from the `others`."""
+        scratch = self._open(git)
+        if (fork := scratch.find_fork(commit, *others)) is None:
+            return None
+        return self._describe_edit(scratch, file, fork, commit)
+
+    def _describe_edit(self, git: _ScratchGit, file: str, old: str, new: str) -> Edit | None:
+        changes = git.compare(old, new)
+        if file not in changes:
+            for path, (before, after) in changes.items():
+                if before.mode == GITLINK and is_within(file, path):
+                    if after.mode != GITLINK:
+                        return Edit("deleted")
+                    inner = self._enter(git, path, new)
+                    if inner and (fork := inner.find_fork(after.id, before.id)):
+                        return self._describe_edit(inner, strip_folder(path, file), fork, after.id)
+            return None
+        before, after = changes[file]
+        if not before.mode:
+            return Edit("added")
+        if after.mode:
+            return Edit("changed", git.list_changed_lines(old, new, file))
+        moved_to = git.list_renames(old, new).get(file)
+        return Edit("moved", moved_to=git.prefix + moved_to) if moved_to else Edit("deleted")
 
     def _commit_work(self, work: Work, prefix: str) -> str:
         git = self._open(work.git, prefix)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 
 from kontext.adapters.disk.files import read_small
 from kontext.adapters.git.default_branch import find_default_branch
@@ -27,11 +28,20 @@ def list_starting_points(dirs: GitDirs, branch: str | None) -> list[str]:
 
 def find_target(repository: Repository) -> str | None:
     """The branch that the worktree was made from, or else the default branch."""
-    branch = repository.head().branch
-    refs = repository.objects.list_branches()
+    return list_targets(repository, {repository.dirs: repository.head().branch})[repository.dirs][0]
+
+
+def list_targets(
+    repository: Repository, branches: Mapping[GitDirs, str | None]
+) -> dict[GitDirs, tuple[str | None, list[str]]]:
+    """Each worktree's target, and the commits of its copies with the local one first."""
+    refs, default = repository.objects.list_branches(), find_default_branch(repository)
     local = {ref.removeprefix(LOCAL) for ref in refs if ref.startswith(LOCAL)}
-    made_from = list_starting_points(repository.dirs, branch)
-    if target := choose_target(branch, made_from, local):
-        return target
-    default = find_default_branch(repository)
-    return default.name if default else None
+
+    def find(dirs: GitDirs, branch: str | None) -> tuple[str | None, list[str]]:
+        target = choose_target(branch, list_starting_points(dirs, branch), local)
+        if default and target in (None, default.name):
+            return default.name, list(dict.fromkeys(tip.commit for tip in reversed(default.tips)))
+        return target, [refs[LOCAL + target]] if target else []
+
+    return {dirs: find(dirs, branch) for dirs, branch in branches.items()}

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextvars
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import NamedTuple
 
 from kontext.adapters.cache.file import compute_signature
@@ -15,7 +16,7 @@ from kontext.adapters.git.objects import GITLINK
 from kontext.adapters.git.program import Git
 from kontext.adapters.git.repository import OpenRepositories
 from kontext.domain.routing.git_dirs import GitDirs
-from kontext.domain.routing.paths import is_within, strip_folder
+from kontext.domain.routing.paths import is_within, list_ancestors, strip_folder
 
 
 class Work(NamedTuple):
@@ -82,6 +83,24 @@ def read_works(
         for each in running:
             each.result()
     return works
+
+
+def find_last_activity(work: Work, files: Iterable[str], *, has_commits: bool) -> float:
+    """When one of the files was last written, or the latest commit of its own was made."""
+    times = [0.0]
+    for file in files:
+        with suppress(OSError):
+            times.append(os.lstat(f"{work.git.dirs.root}/{file}").st_mtime)
+    for each in work.walk():
+        # A deletion shows only in the time of the nearest folder that is left.
+        for path in (path for path, stamp in each.edited.items() if not stamp):
+            folder = next(filter(os.path.isdir, list_ancestors(f"{each.git.dirs.root}/{path}")))
+            times.append(os.stat(folder).st_mtime)
+    moved = [sub for it in work.walk() for path, sub in it.submodules.items() if path in it.edited]
+    for each in [work, *moved] if has_commits else moved:
+        if each.head:
+            times.append(int(each.git.line("log", "-1", "--format=%ct", each.head, "--") or 0))
+    return max(times)
 
 
 def find_submodule_checkout(parent: GitDirs, path: str) -> GitDirs | None:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from kontext.adapters.git.directories import list_linked_git_dirs
 from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.hooks.memory import SessionMemory
@@ -63,9 +64,27 @@ def _answer_files(call: Call, memory: SessionMemory, event: HookEvent) -> str:
         first = warn_after_edit(call, memory, event.edited)
     if not first and memory.take_on_the_brief():
         first = _tell_brief(call, memory, hook_context.MOST_TOKENS // 2)
+    if event.moment is not Moment.PROMPT:
+        first = _join_texts(first, _tell_of_worktrees(call, memory, event))
     if event.partial_paths and call.home and _has_knowledge(call, call.home):
         files += _resolve_partial_paths(call, call.home, event.partial_paths)
     return _join_texts(first, _tell_entries(call, memory, files, hook_context.measure_text(first)))
+
+
+def _tell_of_worktrees(call: Call, memory: SessionMemory, event: HookEvent) -> str:
+    by_top: dict[Checkout, list[Location]] = {}
+    for found in call.locate(event.files, None, exact=True):
+        if found.checkout and found.basis in ("contained", "missing") and not found.is_folder:
+            above = (each.parent for each in call.relations().lineage(found.checkout))
+            for top in (found.checkout, *above):
+                by_top.setdefault(top, []).append(found)
+    shared = [top for top in by_top if list_linked_git_dirs(top.common_dir)]
+    if not shared:
+        return ""
+    from kontext.app.hooks.worktrees import tell_of_worktrees
+
+    tell = partial(tell_of_worktrees, call, memory, edited=event.edited)
+    return _join_texts(*(attempt_quietly(partial(tell, top, by_top[top]), "") for top in shared))
 
 
 def _request_capture(call: Call, memory: SessionMemory, event: HookEvent) -> str:

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from pyrsistent.typing import PVector
 from returns.result import Result
@@ -16,12 +16,12 @@ from kontext.domain.routing.router import Router
 from kontext.domain.routing.routes import (
     Group,
     Route,
-    group_by_owner,
-    plan_commit_order,
+    plan_routes,
     route_all,
     route_by_folder,
 )
 from kontext.domain.routing.topology import Topology
+from kontext.domain.worktrees.claims import ClaimOverlap, find_claim_overlaps
 
 
 def snapshot(
@@ -39,9 +39,13 @@ def route(topology: Topology, paths: Iterable[StrPath], *, exact: bool = False) 
 
 def plan(topology: Topology, paths: Iterable[StrPath]) -> PVector[Group]:
     """The paths, routed exactly and grouped by owner, in the order to commit them."""
-    return plan_commit_order(
-        Relations(topology), group_by_owner(route(topology, paths, exact=True))
-    )
+    return plan_routes(Relations(topology), route(topology, paths, exact=True))
+
+
+def overlaps(topology: Topology, claims: Mapping[str, Iterable[StrPath]]) -> PVector[ClaimOverlap]:
+    """The pairs of claims that could touch one file. A claim's paths may be folders or globs."""
+    converted = {name: _convert_paths(paths) for name, paths in claims.items()}
+    return find_claim_overlaps(Relations(topology), list(topology.checkouts.values()), converted)
 
 
 def _take_snapshot(session: Session, paths: list[str]) -> Topology:

@@ -67,6 +67,7 @@ from kontext.app.tasks.edit import (
 )
 from kontext.app.why.why import WhyRequest
 from kontext.app.worktrees.adding import WorktreeAddRequest, WorktreeInitRequest
+from kontext.app.worktrees.listing import WorktreeListRequest
 from kontext.domain.refusals import Refusal
 
 P = ParamSpec("P")
@@ -140,6 +141,7 @@ class Workspace:
     semantic_status = _make_method(SemanticStatusRequest)
     worktree_add = _make_method(WorktreeAddRequest)
     worktree_init = _make_method(WorktreeInitRequest)
+    worktree_list = _make_method(WorktreeListRequest)
     project_create = _make_method(ProjectCreateRequest)
     project_list = _make_method(ProjectListRequest)
     project_show = _make_method(ProjectShowRequest)

@@ -20,8 +20,7 @@ from kontext.domain.routing.router import Router
 from kontext.domain.routing.routes import (
     Group,
     Route,
-    group_by_owner,
-    plan_commit_order,
+    plan_routes,
     route_all,
     route_by_folder,
 )
@@ -43,6 +42,7 @@ class Routing(Answer):
         for number, group in enumerate(self.groups, 1):
             staged = [*group.paths, *(f"{gitlink} (gitlink)" for gitlink in group.gitlinks)]
             yield fit_line(f"Commit {number}, in {group.owner}: {', '.join(staged)}")
+            yield from (fit_line(f"  {note}") for note in group.notes)
 
 
 class RouteRequest(Request[Routing]):
@@ -66,7 +66,7 @@ class RouteRequest(Request[Routing]):
             lambda probing: deque(route_by_folder(router(probing), self.paths), 0)
         )
         routes = route_all(router(relations), self.paths)
-        groups = plan_commit_order(relations, group_by_owner(routes)) if self.plan else pvector()
+        groups = plan_routes(relations, routes) if self.plan else pvector()
         call.notes.add(None if call.dir else refuse_bare_start(call))
         return Success(Routing(call.home.root if call.home else None, routes, groups))
 

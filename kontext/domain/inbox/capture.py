@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from returns.result import Failure, Result, Success
 
-from kontext.domain import reasons as core_reasons
 from kontext.domain.inbox import reasons
 from kontext.domain.inbox.candidate import CHALLENGE, Candidate, Draft
 from kontext.domain.inbox.snapshot import InboxEntry
@@ -15,6 +14,7 @@ from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import anchor_path, is_exclusion
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
+from kontext.domain.routing.confinement import explain_link_out
 from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.path_arguments import list_interpretations, split_glob
 from kontext.domain.routing.references import has_scheme
@@ -64,11 +64,32 @@ def choose_destination(
         if owner is None:
             return Failure(reasons.NO_SINGLE_OWNER())
         return Success(Destination(owner, spell_patterns(relations, owner, located), moved=True))
-    refusal = None if dir else _explain_staying_home(relations, deciding, owner, base)
+    refusal = (
+        _explain_staying_in_dir(relations, deciding, dir)
+        if dir
+        else _explain_staying_home(relations, deciding, owner, base)
+    )
     if dir is None and refusal is None and owner not in (None, base):
         assert owner is not None
         return Success(Destination(owner, spell_patterns(relations, owner, located), moved=True))
     return Success(Destination(base, spell_patterns(relations, base, located), False, refusal))
+
+
+def _explain_staying_in_dir(
+    relations: Relations, located: Sequence[Location], dir: Checkout
+) -> Refusal | None:
+    """`dir` overrides routing, yet it is often given only to choose a worktree."""
+    for found in located:
+        if found.uninitialized:
+            return _explain_staying_home(relations, [found], found.checkout, dir)
+        lineage = relations.lineage(found.checkout) if found.checkout else []
+        if any(each.parent.common_dir == dir.common_dir for each in lineage):
+            return reasons.STAYED(
+                root=dir.root,
+                cause=f"`dir` names it, though `{found.argument}` is in a submodule",
+                advice=f"To file it there, pass dir: {relations.dir_value(lineage[0].root)}",
+            )
+    return None
 
 
 def _explain_staying_home(
@@ -196,7 +217,7 @@ def plan_capture(
         if found.refusal and found.refusal.code == "bad_path":
             return Failure(found.refusal)
         if found.basis == "link" and promotes:
-            return Failure(core_reasons.LINK_OUT_OF_WORKSPACE(path=found.argument))
+            return Failure(explain_link_out(found.argument, found.place))
         if promotes and found.checkout and found.checkout._defect:
             return Failure(explain_defect(found.checkout.root, found.checkout._defect))
     by_paths = choose_destination(relations, located, dir)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import repeat
 
 from pyrsistent import pvector
@@ -144,15 +144,20 @@ class Group:
     owner: str
     paths: PVector[str]
     gitlinks: PVector[str]
+    notes: PVector[str] = pvector()  # its routes', such as that a submodule is not checked out
 
 
-def group_by_owner(routes: Iterable[Route]) -> Mapping[str, Iterable[str]]:
-    """Each owner's paths, once each. A path with no owner is in no group."""
+def plan_routes(relations: Relations, routes: Iterable[Route]) -> PVector[Group]:
+    """Group each owner's paths, once each. A path with no owner is in no group."""
     owned: dict[str, dict[str, None]] = {}
+    notes: dict[str, dict[str, None]] = {}
     for route in routes:
         if route.owner is not None and route.path is not None:
             owned.setdefault(route.owner, {})[route.path] = None
-    return owned
+            if route.note:
+                notes.setdefault(route.owner, {})[route.note] = None
+    groups = plan_commit_order(relations, owned)
+    return pvector(replace(it, notes=pvector(notes.get(it.owner, ()))) for it in groups)
 
 
 def plan_commit_order(relations: Relations, owned: Mapping[str, Iterable[str]]) -> PVector[Group]:

@@ -8,6 +8,7 @@ import ast
 import json
 import os
 import re
+import shutil
 from pathlib import Path
 
 from tests.integration.program import kontext
@@ -53,7 +54,12 @@ def test_a_command_that_names_no_file_loads_almost_nothing(tmp_path):
 def test_a_hook_that_tells_an_entry_loads_only_what_it_needs(tmp_path):
     assert kontext(tmp_path, "demo", ".").returncode == 0
     edit = {"file_path": str(tmp_path / "shop/pricing/src/round.ts")}
+    _, beside_a_worktree = run_hook(tmp_path / "shop", tool_name="Edit", tool_input=edit)
+    shutil.rmtree(tmp_path / "shop/.git/worktrees")
+    (tmp_path / "shop/.git/kontext/cache.sqlite3").unlink()
     said, loaded = run_hook(tmp_path / "shop", tool_name="Edit", tool_input=edit)
+    extra = beside_a_worktree - loaded
+    assert extra.isdisjoint(HEAVY) and count_definitions(extra) <= 40
     assert "kx:pricing/ties-to-even" in said and loaded.isdisjoint(HEAVY)
     features = {name.split(".")[2] for name in loaded if re.match(r"kontext\.app\.\w+\.", name)}
     assert features <= {"brief", "hooks", "knowledge", "links", "sharing"}

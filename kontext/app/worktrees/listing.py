@@ -1,0 +1,218 @@
+"""`worktree list`: what each worktree has changed, and where they meet.
+
+Every call runs `git status`. All else is cached under a signature of the work that it judged.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import combinations
+from typing import NamedTuple
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Result
+
+from kontext.adapters.errors import MachineError
+from kontext.adapters.git import directories
+from kontext.adapters.git.prediction import Predictor
+from kontext.adapters.git.standings import Standing, count_commits_apart, list_standings
+from kontext.adapters.git.work import Work, read_work, read_works
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.requests import Request
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.text import fit_line, format_count
+from kontext.domain.worktrees.overlaps import (
+    Changes,
+    ListedWorktree,
+    Overlap,
+    judge_files,
+    may_conflict,
+)
+
+_MOST_FILES, _MOST_OVERLAPS = 8, 40
+
+
+@dataclass(frozen=True)
+class WorktreeList(Answer):
+    worktrees: PVector[ListedWorktree]
+    overlaps: PVector[Overlap]
+    _home: str = field(default="", repr=False)
+
+    def _lines(self) -> Iterator[str]:
+        for each in self.worktrees:
+            here = " (here)" if each.root == self._home else ""
+            yield fit_line(f"{each.root}{here}: {', '.join(_describe_state(each))}")
+            if each.changed:
+                yield "  " + fit_line(_name_files(each.changed))
+        pairs: dict[str, list[str]] = {}
+        for it in sorted(
+            self.overlaps, key=lambda it: (not it.conflict, self._home not in it.roots)
+        ):
+            names = " and ".join(name or it.roots[n] for n, name in enumerate(it.branches))
+            verb = "conflict in" if it.conflict else "both changed"
+            pairs.setdefault(f"{names} {verb}", []).append(it.file)
+        for opening, files in list(pairs.items())[:_MOST_OVERLAPS]:
+            yield fit_line(f"{opening} {_name_files(files)}")
+        if len(pairs) > _MOST_OVERLAPS:
+            yield f"{len(pairs) - _MOST_OVERLAPS} more; `kontext worktree list --json` has all."
+        if not pairs and len(self.worktrees) > 1:
+            yield "No two have changed the same file."
+
+
+def _describe_state(worktree: ListedWorktree) -> Iterator[str]:
+    yield f"branch {worktree.branch}" if worktree.branch else "detached HEAD"
+    if worktree.target not in (None, worktree.branch):
+        ahead = format_count(worktree.ahead, "commit")
+        yield f"{ahead} ahead of {worktree.target} and {worktree.behind} behind"
+        yield from ["nothing to land"] if worktree.landed else []
+    yield from ["uncommitted work"] if worktree.dirty else []
+
+
+def _name_files(files: Sequence[str]) -> str:
+    more = len(files) - _MOST_FILES
+    return ", ".join(files[:_MOST_FILES]) + (f" and {more} more" if more > 0 else "")
+
+
+class WorktreeListRequest(Request[WorktreeList]):
+    """What each worktree has changed, uncommitted work included, and which conflict."""
+
+    def run(self, call: Call) -> Result[WorktreeList, Refusal]:
+        return call.target().map(lambda checkout: list_worktrees(call, checkout))
+
+
+class _Side(NamedTuple):
+    """A worktree, or with no work a target that is checked out nowhere."""
+
+    standing: Standing
+    work: Work | None
+    key: str
+    changes: Changes
+
+
+def list_worktrees(call: Call, checkout: Checkout) -> WorktreeList:
+    """The worktrees of the superproject, unless the submodule has some of its own."""
+    around = [checkout, *(each.parent for each in call.relations().lineage(checkout))]
+    top = next((it for it in around if directories.list_linked_git_dirs(it.common_dir)), around[-1])
+    call.repository(top).git.require_repository()
+    with Predictor() as predictor:
+        survey = _Survey(call, call.probe.dirs[top.root], predictor)
+        described = [
+            found
+            for standing, work in survey.read_works()
+            if (found := call.notes.attempt(partial(survey.describe, standing, work), None))
+        ]
+        overlaps = survey.find_overlaps([side for side, _ in described])
+    return WorktreeList(pvector(listed for _, listed in described), pvector(overlaps), top.root)
+
+
+class _Survey:
+    def __init__(self, call: Call, dirs: GitDirs, predictor: Predictor) -> None:
+        self._call, self._dirs, self._predictor = call, dirs, predictor
+        self._repository = call.repositories.get(dirs)
+
+    def read_works(self) -> list[tuple[Standing, Work]]:
+        """A worktree that git cannot read is left out, with a note."""
+        repositories = self._call.repositories
+        present = {
+            dirs: standing
+            for standing in list_standings(repositories, self._dirs)
+            if os.path.exists(f"{standing.root}/.git")
+            for dirs in [standing.locate(self._dirs.common_dir)]
+        }
+        try:
+            works = read_works(repositories, list(present))
+        except MachineError:
+            attempt = self._call.notes.attempt
+            tried = (attempt(partial(read_work, repositories, dirs), None) for dirs in present)
+            works = list(filter(None, tried))
+        return [(present[work.git.dirs], work) for work in works]
+
+    def describe(self, standing: Standing, work: Work) -> tuple[_Side, ListedWorktree]:
+        head, tips, predictor = work.head, standing.tips, self._predictor
+
+        def ask() -> tuple[Changes, bool, int, int]:
+            commit = predictor.snapshot(work)
+            changes = predictor.list_changes(work.git, commit, *(tips or filter(None, [head])))
+            if not (head and tips):
+                return changes, False, 0, 0
+            is_landed = predictor.has_landed(work.git, commit, tips[0])
+            return changes, is_landed, *count_commits_apart(self._repository, head, tips[0])
+
+        key = " ".join([work.compute_signature(), *tips])
+        cache = self._call.repositories.get(work.git.dirs).cache
+        changes, is_landed, ahead, behind = cache.remember("work", key, ask)
+        named = standing.root, standing.branch, standing.target
+        listed = ListedWorktree(
+            *named, ahead, behind, pvector(sorted(changes)), work.is_dirty, is_landed
+        )
+        return _Side(standing, work, key, {} if is_landed else changes), listed
+
+    def find_overlaps(self, sides: Sequence[_Side]) -> list[Overlap]:
+        unheld = {
+            it.target: _Side(
+                Standing("", "", it.target, it.tips[0], None, (), None), None, it.tips[0], {}
+            )
+            for it in (side.standing for side in sides)
+            if it.tips and all(side.standing.branch != it.target for side in sides)
+        }
+        pairs = {
+            f"{first.key} {first.standing.branch}, {second.key} {second.standing.branch}": (
+                first,
+                second,
+            )
+            for first, second in combinations([*sides, *unheld.values()], 2)
+            if (first.changes or second.changes) and first.work
+        }
+        judged = self._repository.cache.remember_each("overlaps", pairs, self._judge_pair)
+        return [
+            Overlap(
+                pvector(side.standing.root for side in pair if side.work),
+                pvector(side.standing.branch for side in pair),
+                file,
+                conflicts,
+            )
+            for key, pair in pairs.items()
+            for file, conflicts in judged[key].items()
+        ]
+
+    def _judge_pair(self, pair: tuple[_Side, _Side]) -> dict[str, bool]:
+        first, second = pair
+        ours, theirs = self._list_changes(first, second), self._list_changes(second, first)
+        if not may_conflict(ours, theirs):
+            return {}
+        if self._share_commits(first.standing, second.standing):
+            own = self._compare(first, second), self._compare(second, first)
+            ours, theirs = (
+                {f: a[f] for f in a if f in b} for a, b in zip((ours, theirs), own, strict=True)
+            )
+        assert first.work is not None
+        commits = map(self._snapshot, pair)
+        return judge_files(ours, theirs, self._predictor.find_conflicts(first.work.git, *commits))
+
+    def _list_changes(self, side: _Side, other: _Side) -> Changes:
+        """A target's commits that the other lacks count as its changes."""
+        is_ahead = other.changes and side.standing.head != other.standing.fork
+        if side.standing.is_target_of(other.standing) and is_ahead:
+            return self._compare(side, other)
+        return side.changes
+
+    def _share_commits(self, one: Standing, other: Standing) -> bool:
+        """Whether both have commits that their targets lack, as when one began from the other."""
+        if not (one.head and other.head) or one.head == one.fork or other.head == other.fork:
+            return False
+        return self._repository.find_fork_point(one.head, other.head) not in (one.fork, other.fork)
+
+    def _compare(self, side: _Side, other: _Side) -> Changes:
+        git = side.work.git if side.work else self._repository.git
+        heads = filter(None, [other.standing.head])
+        return self._predictor.list_changes(git, self._snapshot(side), *heads)
+
+    def _snapshot(self, side: _Side) -> str:
+        return self._predictor.snapshot(side.work) if side.work else side.key
