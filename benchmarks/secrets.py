@@ -17,6 +17,7 @@ HOSTILE = (
     "token=", "password: ", 'password="', "password=a.", "key", "key:\n ", "://a:", "://a:b@",
     "curl ", "mysql -", "machine a ", "eyJa", "Bearer ", "[0m", "\\", "a", "Private-Lines: 1 ",
     "-----BEGIN " + "PRIVATE KEY-----", "secret>", "- value: ", "authorization:", "pass=(",
+    'token="a"\n"', "token='a\n", "<token>\n", "curl \\\n", "kind: Secret\ndata: {", "pw: |\n a",
 )  # fmt: skip
 
 

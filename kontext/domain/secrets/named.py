@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from kontext.domain.secrets import continuations
+from kontext.domain.secrets.continuations import WRAP
 from kontext.domain.secrets.values import (
     Span,
     ValueContext,
@@ -15,6 +17,7 @@ from kontext.domain.secrets.values import (
 
 _KEYWORD = r"(?i)pass|pw|secret|token|key|credential|auth|psk|sig|sess|密码|creds|_pat\b|\.sid\b"
 _LONGEST_NAME = 60
+_LONGEST_LEAD = 200  # of a line, up to the end of a name
 _PASSWORD_WORD = (
     r".*pass(?:word|wd|phrase|wort)|(?:require|store|key|db|ssh)?pass|passcode"
     r"|(?:bind|root)?pwd?|psk|密码"
@@ -36,6 +39,12 @@ _HARMLESS_AFTER = (
     r"|mode|scheme|source|storage|store|backend|strategy|encoding|encryption|enabled|required|reset"
     r"|length|ttl|timeout|text|title|param|column|command|cmd|hasher|validator|strength"
 )
+# Before `pass`, these make it a round of some work.
+_KINDS_OF_PASS = (
+    r"first|second|third|fourth|last|final|initial|single|one|two|multi|per|each|every|pre|post"
+    r"|early|late|forward|backward|render\w*|draw|shadow|depth|compute|compiler?|opt|optimi[sz]\w+"
+    r"|analysis|transform\w*|lowering|codegen|pars\w+|lint|layout|cleanup|llvm|mir|ir|low|high|band"
+)
 _STAGE = r"prod(?:uction)?|stag(?:e|ing)|dev|qa|live|old|new|admin|root|value|default|\d+"
 
 _QUOTE = r"(?:\\{0,7}+(?:[\"'`]|(?<=\\)(?:u00|x)2[27])|&(?:quot|#3[49]|#x2[27]);|%2[27])"
@@ -47,28 +56,35 @@ _TYPE = (
     r"(?:\??:[ \t]?(?:[\w&'<>\[\]|?., ]{1,40}+|\w{0,20}+\[[^\n]{1,80}?\] ?)"
     r"| (?i:(?:as )?string|text|varchar2?\(\d+\)) ?| \{ get;[a-z; ]{1,20}+\} )"
 )
-_BLOCK = r"(?:[|>][+-]?)?\r?\n[ \t]{1,40}+"
+_INDICATOR = r"[|>][1-9+-]{0,2}+"  # of a YAML block scalar
+_BLOCK = rf"(?:{_INDICATOR})?(?:[ \t]{{1,40}}+(?:#[^\n]{{0,80}}+)?)?\r?\n[ \t]{{1,40}}+"
+_NO_KEY = r"(?=[^\s:]{1,4000}+(?:\s|$))"
+# A string at the start of an indented line, unless it is the key of a mapping.
+_NEXT_LINE = rf"{WRAP}(?<=[ \t])(?=[bruf@]?[\"'`](?![^\"'`\n]{{0,200}}+[\"'`] ?(?::|=>)))"
 _OTHER_FIELDS = rf"(?:(?:type|description|scope|sensitive){_BLANK}[:=].{{1,120}}+{_BREAK}){{0,3}}+"
 # A joint is what may stand between a name and its value. The first that fits is taken.
 _JOINTS = {
     "pair": rf",?{_BREAK}(?:</\w{{1,9}}>{_BREAK}<(?:string|value)>"
     rf"|(?:\{{{_BREAK})?{_OTHER_FIELDS}{_QUOTE}?(?:Parameter)?(?:[Vv]alue|default){_QUOTE}?"
-    rf"{_BLANK}[:=]{_BLANK}(?:(?=[|>]){_BLOCK})?)",
+    rf"{_BLANK}[:=]{_BLANK}(?:(?=[|>]){_BLOCK}|{_BLOCK}{_NO_KEY}|{_NEXT_LINE})?)",
+    "wrapped": rf"(?:{_TYPE}=|{_BLANK}(?:[:?]?=|=>|<-|:)){_BLANK}[(\\]?{_NEXT_LINE}",
     "typed": rf"{_TYPE}={_BLANK}(?=[\w(=*]{{0,30}}{_QUOTE}|(?<== )\w{{16}})",
-    "block": rf"(?::{_BLANK}{_BLOCK}(?:- )?| ?= ?<<[-~]?[A-Z]{{1,9}}+\n{_BLANK})"
-    r"(?=[^\s:]{1,4000}+(?:\s|$))",
+    "block": rf"(?::{_BLANK}{_BLOCK}(?:- )?| ?= ?<<[-~]?[A-Z]{{1,9}}+\r?\n{_BLANK})"
+    rf"{_NO_KEY}",
     "flag": rf"(?:\r?\n{_BLANK}- | \\\r?\n{_BLANK})(?!-)",  # its value is on the next line
-    "shell": r"(?:=(?![=> \t])|:-|%3[ADad])",
+    "shell": r"(?:=(?:\\\r?\n[ \t]{0,40}+)?(?![=> \t])|:-|%3[ADad])",
     "sign": rf"{_BLANK}(?:[:?]=|=>|<-|={{1,3}}|[:：](?!:))(?:\*\*)?{_BLANK}"
-    rf"(?:[(\\]\n{_BLANK})?",
-    "element": r">(?:<!\[CDATA\[|(?=[^<>\s]{1,4000}+(?:>[^<>\s]{0,100}+){0,3}+</))",
-    "argument": rf"(?:, ?|\)? (?:or|\|\||\?\?) |[({{])(?={_QUOTE})",
+    rf"(?:[(\\]\r?\n{_BLANK})?",
+    "element": r">(?:<!\[CDATA\[|(?=[^<>\s]{1,4000}+(?:>[^<>\s]{0,100}+){0,3}+</)|(?=[ \t]{0,9}\r?\n))",
+    "wrapped_argument": rf",{_NEXT_LINE}",
+    "argument": rf"(?:, ?|\)?(?: |{WRAP})(?:or|\|\||\?\?)(?:{WRAP}| )|\({WRAP}|[({{])"
+    rf"(?={_QUOTE})",
     "words": rf"(?: (?:is|was|to)(?: now)?:?|{_BLANK}[|–—]| -(?= ))?[ \t]{{1,40}}+",
 }
 _JOINT = _NAME_END + _ASIDE + "(?:" + "|".join(f"(?P<{k}>{v})" for k, v in _JOINTS.items()) + ")"
 _OPENING = (
-    r"(?:[A-Za-z][\w.:]{0,30}+\((?:default=)?|\[|\*(?=b))?[bruf@]?"
-    rf"(?P<quote>\"\"\"|\"\"(?=\w)|{_QUOTE})"
+    rf"(?:[A-Za-z][\w.:]{{0,30}}+\((?:{WRAP})?(?:default=)?|\[|\*(?=b))?[bruf@]?"
+    rf"(?P<quote>\"\"\"|'''|\"\"(?=\w)|{_QUOTE})"
 )
 _CALL = r"([A-Za-z_@:$][\w.:>-]{0,60}+)(?:[(\[<]|\?\.)"
 # A bare value ends at an escape, a tag, a link's address, or the next parameter of a list.
@@ -120,7 +136,8 @@ def _read_name(spelt: str, before: str) -> _Name | None:
         if re.fullmatch(_PASSWORD_WORD, word):
             is_plain = spelt.isupper() or all(re.fullmatch(_STAGE, each) for each in after)
             is_short = word in ("pass", "pw") and not spelt.isupper() and "_" not in spelt
-            name = _Name(True, is_vague=not is_plain or is_short)
+            is_round = word == "pass" and re.fullmatch(_KINDS_OF_PASS, previous) is not None
+            name = _Name(True, is_vague=not is_plain or is_short or is_round)
         elif re.fullmatch(_TOKEN_WORD, word) or is_secret_key:
             name = _Name(False)
         elif word == "signature" and before.endswith(("?", "&")):  # of a signed URL
@@ -145,6 +162,9 @@ def _find_secret_value(
     start, kind = joint.end(), joint.lastgroup
     if kind == "flag" and not spelt.startswith("-"):
         return None
+    # Of the strings in a list, only a call's first argument names the next.
+    if kind == "wrapped_argument" and not re.search(r"\w\(\s*+[\"']\Z", before):
+        return None
     if opening := re.compile(_OPENING).match(text, start):
         start, quote = opening.end(), opening["quote"]
         if opening[0] != quote and re.search(r"(?i)get|env|read|compile|[(\[]`", opening[0]):
@@ -157,11 +177,37 @@ def _find_secret_value(
         quote, unit = "", _BARE
     if kind == "words" and text.startswith("(", start):
         return None  # an aside
+    closing = quote or ("</" if kind == "element" else "")
+    if closing and (lines := continuations.match_enclosed_lines(text, start, closing)):
+        words = lines[1].replace("\\", "").split()
+        values = (words[0][:_JUDGED], "".join(words)[:_JUDGED])
+        if any(_is_secret(value, name, ValueContext.CODE) for value in values):
+            return lines.span(1)
     value = _read_value(f"{unit}{{0,{_JUDGED}}}+", text, start, quote)
     after = text[start + len(value) : start + len(value) + 1]
-    if not _is_secret(value, name, _classify_context(kind, quote, before, spelt, after)):
-        return None
-    return start, start + len(_read_value(f"{unit}*+", text, start, quote))
+    context = _classify_context(kind, quote, before, spelt, after)
+    may_be_joined = bool(quote) and kind in ("wrapped", "typed", "sign", "wrapped_argument")
+    if not _is_secret(value, name, context):
+        # The first of several joined strings may be too short to tell.
+        if not may_be_joined:
+            return None
+        more = continuations.follow_strings(text, start + len(value), quote, 4)[1]
+        if not (more and _is_secret((value + more)[:_JUDGED], name, ValueContext.PROSE)):
+            return None
+    end = start + len(_read_value(f"{unit}*+", text, start, quote))
+    if quote:
+        return start, continuations.follow_strings(text, end, quote)[0] if may_be_joined else end
+    return start, _follow_bare_value(text, joint, end)
+
+
+def _follow_bare_value(text: str, joint: re.Match[str], end: int) -> int:
+    if block := re.search(rf"[:=] *+{_INDICATOR}[^\n]*+\n([ \t]++)\Z", joint[0]):
+        return continuations.follow_block(text, end, block[1])
+    if heredoc := re.search("<<[-~]?([A-Z]++)", joint[0]):
+        return continuations.follow_heredoc(text, end, heredoc[1])
+    line = text[max(joint.start() - _LONGEST_LEAD, 0) : joint.start()].rpartition("\n")[2]
+    end = continuations.follow_backslashes(text, end, _BARE)
+    return continuations.follow_indented_words(text, end, len(line) - len(line.lstrip(" \t-")))
 
 
 def _is_call(text: str, start: int) -> bool:
@@ -180,7 +226,7 @@ def _classify_context(
 ) -> ValueContext:
     if joint in ("pair", "element"):
         return ValueContext.LITERAL
-    if joint == "argument":
+    if joint in ("argument", "wrapped_argument"):
         return ValueContext.PROSE
     if joint == "words":
         is_sql = quote == "'" and name == "PASSWORD"

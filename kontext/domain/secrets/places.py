@@ -1,6 +1,7 @@
 """Secrets known by their place: in a URL, a header, a command or a file of credentials."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from kontext.domain.secrets.values import (
@@ -56,21 +57,20 @@ _PASSWORD_PLACES = {
     "vault login": r"vault login ([\w.-]{20,200}+)",
     "-SecureString": rf"ConvertTo-SecureString (?:-String )?{_ARGUMENT}",
     "IDENTIFIED|identified": r"(?:IDENTIFIED (?:WITH \w{1,40} )?BY|identified by(?= '.{1,99}';))"
-    r" '([^'\n]{1,200}+)'",
+    r"\s{1,80}+'([^'\n]{1,200}+)'",
     # In the middle of a sentence, only a host's full name tells netrc from prose.
     "login|machine": rf"{_START}(?:(?<![A-Za-z] )(?:machine{_FIELD}|default)\s++login{_FIELD}"
     rf"|machine\s++[\w-]{{1,60}}+\.\S{{1,100}}+(?:\s++login{_FIELD})?)(?:\s++account{_FIELD})?\s++"
-    r"password[ \t]++(?:\"([^\"\n]{1,200}+)\"|((?:(?!\\n)\S){1,200}+))",
-    "auth|Auth|Credential|login(|getConnection(": r"(?:(?:auth ?= ?|Auth|Credentials?|login)\(\s?"
-    r"|getConnection\([^,\n]{1,200}+, ?)"
-    r"[\"'][^\"'\n]{1,80}+[\"'], ?[\"']([^\"'\n]{1,200}+)[\"']\)",
+    r"password\s++(?!machine\s|login\s|default\s)(?:\"([^\"\n]{1,200}+)\"|((?:(?!\\n)\S){1,200}+))",
+    "auth|Auth|Credential|login(|getConnection(": r"(?:(?:auth ?= ?|Auth|Credentials?|login)\("
+    r"|getConnection\(\s{0,80}+[^,\n]{1,200}+,)\s{0,80}+"
+    r"[\"'][^\"'\n]{1,80}+[\"'],\s{0,80}+[\"']([^\"'\n]{1,200}+)[\"'],?\s{0,80}+\)",
     "@tcp(": r"\w:([^\s:@]{1,200}+)@tcp\(",
     "jdbc:oracle": r"jdbc:oracle:\w{3,4}:\w{1,60}/([^\s@]{1,200}+)@",
     ":543|:643|:*:": r"(?m)^[ \t]{0,20}+[\w.*-]{1,100}+:(?:[56]43\d|\*)"
     r"(?::[\w*-]{1,64}+){2}:(\S{1,200}+)$",
 }  # fmt: skip
-_MANIFEST_DATA = r"\b(?:data|stringData):\r?\n([ \t]{1,40}+)\S.*+(?:\n\1.*+)*+"
-_MANIFEST_VALUE = r"(?m)(?<!\.crt|\.pub): [\"']?([A-Za-z0-9+/]{20,}+=*+)[\"']?\r?$"
+_CONTINUATION = r"([ \t]?)\\\r?\n([ \t]*+)"
 
 
 def find_in_urls(text: str) -> Iterator[Span]:
@@ -105,11 +105,18 @@ def find_in_commands(text: str) -> Iterator[Span]:
                     yield "password", *found.span(group)
 
 
-def find_in_manifests(text: str) -> Iterator[Span]:
-    """A Kubernetes Secret's values are secrets, whatever their names."""
-    for document in re.finditer(r"(?:(?!\n---)[\s\S])++", text) if "kind: Secret" in text else ():
-        if re.search(r"kind: Secret\b", document[0]):
-            for data in re.compile(_MANIFEST_DATA).finditer(text, *document.span()):
-                for found in re.compile(_MANIFEST_VALUE).finditer(text, *data.span()):
-                    if is_token(found[1]):
-                        yield "secret", *found.span(1)
+def find_in_continued_lines(text: str) -> Iterator[Span]:
+    """A backslash may break a command anywhere, so the rules also see its lines joined."""
+    if "\\\n" not in text and "\\\r\n" not in text:
+        return
+    pieces, position, length = [], 0, 0
+    starts, shifts = [0], [0]  # from each start in the joined text, how far the original is ahead
+    for found in re.finditer(_CONTINUATION, text):
+        pieces.append(text[position : found.start()] + " " * bool(found[1] or found[2]))
+        position, length = found.end(), length + len(pieces[-1])
+        starts.append(length)
+        shifts.append(position - length)
+    joined = "".join(pieces) + text[position:]
+    for rule, start, end in (*find_in_urls(joined), *find_in_commands(joined)):
+        first, last = (shifts[bisect_right(starts, at) - 1] for at in (start, end - 1))
+        yield rule, start + first, end + last

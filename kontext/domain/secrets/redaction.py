@@ -13,7 +13,7 @@ UNCHECKED = "[redacted: unchecked]"  # stands for text whose file could not be r
 _ROUNDS = 8
 _REACH = 4000  # characters; a rule looks no further than this from the line of a secret
 # The rules for these texts can reach further, so a file that holds one is scanned whole.
-_FAR_REACHING = ("PRIVATE KEY", "Private-Lines:", '"kty', "kind: Secret")
+_FAR_REACHING = ("PRIVATE KEY", "Private-Lines:", '"kty')
 _MARK = r"\[redacted: [a-z-]++\]"
 
 
@@ -70,15 +70,27 @@ def redact_lines(text: str, first: int, last: int, allowed: Sequence[str] = ()) 
 
     The rest of the file is used to recognise them.
     """
+    from kontext.domain.secrets.kubernetes import holds_kubernetes_secret
+
     lines = text.split("\n")
-    if not any(sign in text for sign in _FAR_REACHING):
+    if not any(sign in text for sign in _FAR_REACHING) and not holds_kubernetes_secret(text):
         # Scanning is slow, so a long file is cut down to the lines that can matter.
-        start = sum(len(line) + 1 for line in lines[: first - 1])
-        end = start + sum(len(line) + 1 for line in lines[first - 1 : last])
+        top, bottom = _widen_over_words(lines, first, last)
+        start = sum(len(line) + 1 for line in lines[: top - 1])
+        end = start + sum(len(line) + 1 for line in lines[top - 1 : bottom])
         skipped = text.count("\n", 0, max(start - _REACH, 0))
         text = "\n".join(lines[skipped : text.count("\n", 0, end + _REACH) + 1])
         first, last = first - skipped, last - skipped
     return redact(text, allowed, keep_lines=True)[0].split("\n")[first - 1 : last]
+
+
+def _widen_over_words(lines: Sequence[str], first: int, last: int) -> tuple[int, int]:
+    """A wrapped value may be of any length, with a word and perhaps an operator on each line."""
+    while 1 < first <= len(lines) and len(lines[first - 1].split()) <= 2:
+        first -= 1
+    while 0 < last < len(lines) and len(lines[last - 1].split()) <= 2:
+        last += 1
+    return first, last
 
 
 def redact_in_place(text: str, lines: tuple[int, int] | None, allowed: Sequence[str] = ()) -> str:
@@ -120,17 +132,18 @@ def count_redacted(text: str) -> int:
 
 
 def _scan_with_every_rule(text: str) -> Iterator[tuple[str, int, int]]:
-    from kontext.domain.secrets import formats, named, places
+    from kontext.domain.secrets import formats, kubernetes, named, places
 
     for rule in (
         formats.find_tokens,
         formats.find_private_keys,
         places.find_in_urls,
         places.find_in_commands,
+        places.find_in_continued_lines,
     ):
         yield from rule(text)
     yield from named.find_named_values(text)
-    yield from places.find_in_manifests(text)
+    yield from kubernetes.find_in_manifests(text)
 
 
 def _matches_allowed(secret: str, pattern: str) -> bool:

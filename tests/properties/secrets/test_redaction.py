@@ -142,6 +142,15 @@ SECRETS = [(rule, "Use {} to push.", token) for rule, token in TOKENS] + [
     ("private-key", "REM {}", key_block("", chars(64)).replace("\n", "\nREM ")),
 ]
 HARMLESS = [
+    'first_pass = "tokenize"',
+    'RENDER_PASS = "shadows"',
+    'FIELDS = [\n    "password",\n    "address2",\n    "token",\n    "X509v3Certificate",\n]',
+    'password:\n  "minLength": 12',
+    'PASSWORD_HELP = """\nChoose a long one.\n"""',
+    "<password>\n  <minimum>12</minimum>\n</password>",
+    "- name: DB_PASSWORD\n  value:\n    secretKeyRef: db1",
+    "kind: Secret\ndata:\n  user: bG9jYWxob3N0\n  port: NTQzMg==\nstringData:\n  host: db1.internal",
+    f"kind: Secret\nstringData:\n  ca.crt: |\n    {chars(60)}\n  url: ${{DB_URL}}",
     f"kind: Secret\ndata:\n  ca.crt: {chars(60)}\n---\nkind: ConfigMap\ndata:\n  a: {chars(60)}",
     "The machine must login with password authentication.",
     "- Reset the password\n- Step2 follows",
@@ -202,6 +211,59 @@ def test_a_secret_is_taken_out_whole(rule, context, secret):
 @pytest.mark.parametrize("text", HARMLESS, ids=range(len(HARMLESS)))
 def test_harmless_text_passes(text):
     assert find_secrets(text) == []
+
+
+SECRET_MANIFEST = "apiVersion: v1\nkind: Secret\nstringData:\n"
+WRAPPED = [
+    "password: |\n  @\n  @\n\n  @\nkept: 1",
+    "db:\n  token: >-  # rotated\n    @\n    @\n  kept: 1",
+    "password: @\n  @\nkept: 1",
+    'TOKEN = (\n    "@"\n    "@"\n)\nkept = 1',
+    'TOKEN = (  # noqa\n    "ab"\n    "@"\n)\nkept = 1',
+    'String token = "@"\n    + "@";\nkept();',
+    "const token =\n  '@' +\n  '@';\nkept();",
+    "db.password=@\\\n  @\nkept=1",
+    "db.password=\\\n  @\nkept=1",
+    'API_KEY="@\n@"\nkept=1',
+    "password = <<EOF\n@\n@\nEOF\nkept",
+    'const apiKey =\n  "@";\nkept();',
+    'const apiKey: string =\n  "@";\nkept();',
+    '{\n  apiKey:\n    "@",\n  kept: 1,\n}',
+    'const key = process.env.API_KEY ||\n  "@";\nkept();',
+    'os.environ.get(\n    "DB_PASSWORD",\n    "@",\n)\nkept',
+    'db.setPassword(\n    "@"\n);\nkept();',
+    'password = SecretStr(\n    "@"\n)\nkept',
+    'get(url, auth=(\n    "bob",\n    "@",\n))\nkept',
+    "<password>\n  @\n  @\n</password>\n<kept/>",
+    'PASSWORD = """\n@\n@\n"""\nkept',
+    "PASSWORD = '''\n@\n'''\nkept",
+    "const token = `\n@\n`;\nkept();",
+    "- name: DB_PASSWORD\n  value:\n    @\n- name: kept",
+    "- name: DB_PASSWORD\n  value: |\n    @\n    @\n- name: kept",
+    "curl https://h \\\n  -u \\\n  bob:@\nkept",
+    "sshpass -p \\\n  @ ssh kept",
+    "machine ci.test\nlogin bob\npassword\n  @\nkept",
+    SECRET_MANIFEST + "  db: @\n\n  # old\n  mq: '@' # why\n  user: kept",
+    SECRET_MANIFEST + "  db: |\n    @\n    @\n  user: kept",
+    'kind: "Secret"\nstringData: {db: @, user: kept}',
+    '{\n  "data": {\n    "db": "@",\n    "user": "kept"\n  },\n  "kind": "Secret"\n}',
+    '{"kind":"Secret","stringData":{"user":"kept","db":"@"}}',
+]
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize("form", WRAPPED, ids=range(len(WRAPPED)))
+def test_a_secret_is_found_across_lines(form, newline):
+    text = form.replace("@", "Tq7hW2nR" + "c9YbK4dF").replace("\n", newline)
+    safe = redact(text)[0]
+    assert "Tq7h" not in safe and "K4dF" not in safe and "kept" in safe
+    assert redact(safe) == (safe, 0)
+
+
+@pytest.mark.parametrize("form", ["token: |\n{}", 'token = """\n{}"""', SECRET_MANIFEST + "{}"])
+def test_the_middle_of_a_long_value_is_redacted(form):
+    text = form.format("".join(f"  {chars(64)}\n" for _ in range(200)))
+    assert redact_lines(text, 100, 100)[0].strip() == "[redacted: secret]"
 
 
 def test_awkward_forms_are_redacted_and_their_look_alikes_are_not():
