@@ -70,9 +70,14 @@ def check_draft(
             call.notes.add(reasons.REDACTED(count=format_count(total, "secret")))
         return tidied
 
+    known = {}
+    if draft.quoted:
+        from kontext.app.knowledge.quotes import QuoteRedactor
+
+        known = QuoteRedactor(call, read_knowledge(call, checkout)).list_known_secrets(draft)
     return Result.do(
         note_redactions(tidied._replace(supersedes=supersedes, extends=extends), count)
-        for tidied, count in tidy_draft(draft, _read_allowed_secrets(call, checkout))
+        for tidied, count in tidy_draft(draft, _read_allowed_secrets(call, checkout), known)
         for supersedes in labels(draft.supersedes)
         for extends in labels(draft.extends)
     )

@@ -151,10 +151,8 @@ def _plan(call: Call, entry: InboxEntry) -> Result[Promotion, Refusal]:
     )
     use = read_folder_use(call, knowledge)
     if candidate.draft.quoted:
-        quoted = QuoteRedactor(call, knowledge).redact_evidence(
-            candidate.draft, is_for_showing=False
-        )
-        candidate = candidate._replace(draft=candidate.draft._replace(quoted=quoted))
+        safe = QuoteRedactor(call, knowledge).redact_draft(candidate.draft)
+        candidate = candidate._replace(draft=safe)
     return Result.do(
         plan
         for house in promotable.bind(

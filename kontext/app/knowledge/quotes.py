@@ -8,7 +8,12 @@ from kontext.app.call import Call
 from kontext.app.notes import attempt_quietly
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.knowledge.file_gate import check_off_limits
-from kontext.domain.knowledge.quoted_secrets import SourceFile, find_quoted_secrets
+from kontext.domain.knowledge.quoted_secrets import (
+    SourceFile,
+    find_known_secrets,
+    find_quoted_secrets,
+    list_known_secrets,
+)
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.evidence import HEADING, Quote, find_all_quotes, holds_quote
 from kontext.domain.routing import paths
@@ -38,7 +43,7 @@ class QuoteRedactor:
         if (secrets := attempt_quietly(lambda: self.find_secrets(text), None)) is not None:
             return replace_secrets(text, secrets)
         for quote in find_all_quotes(text):
-            text = text.replace(quote.text, UNCHECKED)
+            text = text.replace(quote.text, UNCHECKED) if quote.text else text
         return text
 
     def redact_evidence(self, draft: Draft, *, is_for_showing: bool) -> str:
@@ -49,6 +54,21 @@ class QuoteRedactor:
             self.redact(text) if is_for_showing else replace_secrets(text, self.find_secrets(text))
         )
         return safe.partition(f"{HEADING}\n")[2]
+
+    def list_known_secrets(self, draft: Draft) -> dict[str, str]:
+        """The secrets of the files that a draft quotes, which its own words must not repeat."""
+        quotes = find_all_quotes("\n".join([*draft.evidence, HEADING, draft.quoted]))
+        return list_known_secrets(self._scan(s) for q in quotes for s in self._read_source_texts(q))
+
+    def redact_draft(self, draft: Draft) -> Draft:
+        """Redact all of a stored draft that is to be written as an entry."""
+        known = self.list_known_secrets(draft)
+        title, summary, body = (
+            replace_secrets(text, find_known_secrets(text, known))
+            for text in (draft.title, draft.summary, draft.body)
+        )
+        quoted = self.redact_evidence(draft, is_for_showing=False)
+        return draft._replace(title=title, summary=summary, body=body, quoted=quoted)
 
     def _scan(self, text: str) -> SourceFile:
         if text not in self._scanned:
@@ -61,7 +81,7 @@ class QuoteRedactor:
         if check_off_limits(quote.path):
             return
         yield (today := self._reader.text(quote.path))
-        if not holds_quote(today, quote.text):
+        if quote.text and not holds_quote(today, quote.text):
             yield from self._read_earlier_versions(quote)
             others = find_files_with_quote(self._reader, quote, self._knowledge.catalog.records)
             yield from map(self._reader.text, others)

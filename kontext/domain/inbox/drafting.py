@@ -1,15 +1,17 @@
 """From what a caller sent, with its evidence, to a draft that is fit to keep."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from pyrsistent import pmap
 from returns.result import Failure, Result, Success
 
 from kontext.domain import limits, reasons
 from kontext.domain import reasons as core_reasons
 from kontext.domain.inbox import reasons as inbox_reasons
 from kontext.domain.inbox.candidate import CHALLENGE, Draft
+from kontext.domain.knowledge.quoted_secrets import find_known_secrets
 from kontext.domain.records.entry import parse_kind
 from kontext.domain.records.evidence import CodeRef, render_quote
 from kontext.domain.records.patterns import explain_invalid_pattern
@@ -19,7 +21,7 @@ from kontext.domain.routing import paths
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.secrets.redaction import find_secrets, redact, redact_lines
+from kontext.domain.secrets.redaction import find_secrets, redact, redact_lines, replace_secrets
 from kontext.domain.text import fit_line, format_count, split_lines
 
 _MOST_LINES = 200
@@ -31,8 +33,13 @@ UNUSABLE = Reason(
 )
 
 
-def tidy_draft(draft: Draft, allowed_secrets: Sequence[str]) -> Result[tuple[Draft, int], Refusal]:
-    """The draft checked and normalised, with the number of secrets that were taken out."""
+def tidy_draft(
+    draft: Draft, allowed_secrets: Sequence[str], known: Mapping[str, str] = pmap()
+) -> Result[tuple[Draft, int], Refusal]:
+    """The draft checked and normalised, with the number of secrets that were taken out.
+
+    `known` has the secrets of the files that it quotes, each with its rule.
+    """
     texts = [draft.title, draft.body, draft.summary, draft.verify or "", *draft.paths, *draft.tags]
     texts += [*draft.forbid, *draft.require, *draft.changes_with, draft.quoted]
     size = sum(len(text.encode(errors="replace")) for text in texts)
@@ -42,7 +49,7 @@ def tidy_draft(draft: Draft, allowed_secrets: Sequence[str]) -> Result[tuple[Dra
     if kind is None:
         return Failure(reasons.UNKNOWN_KIND(kind=draft.kind))
     if (
-        error := _explain_bad_field(draft) or _explain_bad_pattern(draft, allowed_secrets)
+        error := _explain_bad_field(draft) or _explain_bad_pattern(draft, allowed_secrets, known)
     ) is not None:
         return Failure(error)
 
@@ -51,8 +58,9 @@ def tidy_draft(draft: Draft, allowed_secrets: Sequence[str]) -> Result[tuple[Dra
     def clean(text: str) -> str:
         nonlocal redactions
         safe, count = redact(text, allowed_secrets)
-        redactions += count
-        return safe
+        repeated = find_known_secrets(safe, known)
+        redactions += count + len(repeated)
+        return replace_secrets(safe, repeated)
 
     def line(text: str) -> str:
         return fit_line(clean(text)).strip()
@@ -91,11 +99,13 @@ def _explain_bad_field(draft: Draft) -> Refusal | None:
     return inbox_reasons.PATHS_PAST_LIMIT(cause=cause) if cause else None
 
 
-def _explain_bad_pattern(draft: Draft, allowed_secrets: Sequence[str]) -> Refusal | None:
+def _explain_bad_pattern(
+    draft: Draft, allowed_secrets: Sequence[str], known: Mapping[str, str]
+) -> Refusal | None:
     """Refuse a pattern that cannot be kept exactly, since a tidied one would match other lines."""
     for name, patterns in {"forbid": draft.forbid, "require": draft.require}.items():
         for pattern in patterns:
-            if find_secrets(pattern, allowed_secrets):
+            if find_secrets(pattern, allowed_secrets) or find_known_secrets(pattern, known):
                 return review_reasons.BAD_PATTERN(name=name, cause="a pattern holds a secret")
             if not pattern.isprintable():
                 return review_reasons.BAD_PATTERN(

@@ -1,16 +1,20 @@
 """Secrets in a stored quote that only the quoted file gives away.
 
 `value: Tq7hW2nR` is a password because of the line above it, which the quote may have left out.
-The quote is compared with the file by its text, since its line numbers go out of date.
+The quote is compared with the file by its text, since its line numbers go out of date. Prose
+around the quote may repeat the secret, too.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kontext.domain.records.evidence import Quote
 from kontext.domain.secrets.redaction import Secret
+from kontext.domain.secrets.values import reads_as_words
 
 _SHORTEST_PART = 5  # less is the punctuation between a key's lines
+_SHORTEST_ALONE = 8  # less could turn up in prose by chance
 
 
 class SourceFile(NamedTuple):
@@ -21,15 +25,49 @@ class SourceFile(NamedTuple):
 
 
 def find_quoted_secrets(text: str, compared: Iterable[tuple[Quote, SourceFile]]) -> list[Secret]:
-    """Where the quotes of `text` have a secret of the file that each is compared with."""
-    found: dict[int, Secret] = {}
+    """Where `text` has a secret of a file that it quotes: in the quote, or anywhere else."""
+    compared = list(compared)
+    known = list_known_secrets(source for _, source in compared)
+    found = {secret.start: secret for secret in find_known_secrets(text, known)}
     for quote, source in compared:
         for rule, start, end in _find_leaks(quote, source) if source.secrets else ():
             at = -1
             while (at := text.find(quote.text, at + 1)) >= 0:
                 line = text.count("\n", 0, at + start) + 1
                 found[at + start] = Secret(rule, line, at + start, at + end)
-    return [found[start] for start in sorted(found)]
+    return _drop_overlaps(found.values())
+
+
+def list_known_secrets(sources: Iterable[SourceFile]) -> dict[str, str]:
+    """The rule of each text that is a secret wherever it stands.
+
+    A password that is a plain word, such as the project's name, is one only in its place.
+    """
+    return {
+        part: secret.rule
+        for source in sources
+        for secret in source.secrets
+        for line in source.text[secret.start : secret.end].split("\n")
+        if len(part := line.strip(" \t\r\"'`+\\")) >= _SHORTEST_ALONE
+        if not (reads_as_words(part) and re.fullmatch(r"[A-Za-z :-]++", part))
+    }
+
+
+def find_known_secrets(text: str, known: Mapping[str, str]) -> list[Secret]:
+    found = []
+    for part, rule in known.items():
+        at = -1
+        while (at := text.find(part, at + 1)) >= 0:
+            found.append(Secret(rule, text.count("\n", 0, at) + 1, at, at + len(part)))
+    return _drop_overlaps(found)
+
+
+def _drop_overlaps(secrets: Iterable[Secret]) -> list[Secret]:
+    kept: list[Secret] = []
+    for secret in sorted(secrets, key=lambda each: (each.start, -each.end)):
+        if not kept or secret.end > kept[-1].end:
+            kept.append(secret)
+    return kept
 
 
 def _find_leaks(quote: Quote, source: SourceFile) -> Iterator[tuple[str, int, int]]:

@@ -113,12 +113,17 @@ def match_quotes(text: str, refs: Sequence[CodeRef]) -> dict[CodeRef, Quote]:
 
 
 def find_all_quotes(text: str) -> list[Quote]:
-    """The quotes of an entry's references, and blocks whose caption alone names their source."""
-    if (heading := _HEADING.search(text)) is None:
-        return []
-    refs = list(parse_code_refs(re.findall(r"code:[^\n\"']{1,4200}?#L\d++(?:-L?\d++)?", text)))
-    found = list(match_quotes(text, refs).values())
-    for caption, code in _find_code_blocks(text[heading.end() :].split("\n")):
+    """The quotes of an entry's references, and blocks whose caption alone names their source.
+
+    The section may have been renamed. A reference whose block is gone gets a quote with no text.
+    """
+    heading = _HEADING.search(text)
+    cited = re.findall(r"code:[^\n\"']{1,4200}?#L\d++(?:-L?\d++)?", text) if "code:" in text else []
+    refs = list(parse_code_refs(cited))
+    found = list(match_quotes(text, refs).values()) if refs else []
+    parts = [text[heading.end() :]] if heading else []
+    parts += [text] if refs else []
+    for caption, code in (block for part in parts for block in _find_code_blocks(part.split("\n"))):
         place = _PLACE.search(caption)
         path = parse_repo_path(place[1]) if place else None
         if place and path and not any((q.path, q.text) == (path, code) for q in found):
@@ -126,7 +131,8 @@ def find_all_quotes(text: str) -> list[Quote]:
             first = int(place[2])
             ref = CodeRef("", revision, path, first, first + code.count("\n"))
             found.append(Quote(ref, path, code))
-    return found
+    quoted = {quote.ref.path for quote in found}
+    return found + [Quote(ref, ref.path, "") for ref in refs if ref.path not in quoted]
 
 
 def _find_code_blocks(lines: Sequence[str]) -> Iterator[tuple[str, str]]:

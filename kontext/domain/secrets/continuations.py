@@ -23,9 +23,10 @@ def match_enclosed_lines(text: str, start: int, closing: str) -> re.Match[str] |
 def follow_strings(text: str, end: int, quote: str, most: int | None = None) -> tuple[int, str]:
     """Follow the strings that are joined to one that ends here. Also gives what they add."""
     # One that is followed by a sign is the next key.
+    mark = re.escape(quote)
     joined = re.compile(
-        rf"{re.escape(quote)}{_OPERATOR}(?:{WRAP})?{_OPERATOR}[ \t]{{0,9}}+[bruf]?{re.escape(quote)}"
-        rf"([^\s\"'`]++)(?={re.escape(quote)}(?![ \t]{{0,9}}[:=]))"
+        rf"{mark}{_OPERATOR}(?:{WRAP})?{_OPERATOR}[ \t]{{0,9}}+[bruf]?{mark}"
+        rf"([^\s\"'`]++)(?={mark}(?![ \t]{{0,9}}[:=]))"
     )
     pieces: list[str] = []
     while len(pieces) != most and (found := joined.match(text, end)):

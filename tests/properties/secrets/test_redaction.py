@@ -149,7 +149,7 @@ HARMLESS = [
     'PASSWORD_HELP = """\nChoose a long one.\n"""',
     "<password>\n  <minimum>12</minimum>\n</password>",
     "- name: DB_PASSWORD\n  value:\n    secretKeyRef: db1",
-    "kind: Secret\ndata:\n  user: bG9jYWxob3N0\n  port: NTQzMg==\nstringData:\n  host: db1.internal",
+    "kind: Secret\ndata:\n  user: bG9jYWxob3N0\n  port: NTQzMg==\nstringData:\n  host: db1.lan",
     f"kind: Secret\nstringData:\n  ca.crt: |\n    {chars(60)}\n  url: ${{DB_URL}}",
     f"kind: Secret\ndata:\n  ca.crt: {chars(60)}\n---\nkind: ConfigMap\ndata:\n  a: {chars(60)}",
     "The machine must login with password authentication.",
