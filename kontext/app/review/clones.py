@@ -47,7 +47,7 @@ def add_clone_reviews(
         else:
             unchecked.append(mark_unchecked(way, found.failure()))
     joined = dict(_join_fields(own, reports))
-    joined["unchecked"] += pvector(unchecked)
+    joined["unchecked"] += pvector(sorted(unchecked, key=lambda each: each.what))
     return replace(own, **joined)
 
 

@@ -19,6 +19,7 @@ from kontext.adapters.disk.writing import change_files, lock_clone
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.revisions import open_revision
+from kontext.app.knowledge.rules_files import find_holder
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import read_inheritance
@@ -125,7 +126,8 @@ class ExportRequest(Request[Exported]):
 
         def carry_out(steps: Sequence[ExportStep]) -> Exported:
             for sample in wanted[:1]:
-                if call.notes.attempt(partial(repository.is_ignored, sample.file), False):
+                holder, file = find_holder(call, knowledge.view, sample.file)
+                if call.notes.attempt(partial(call.repository(holder).is_ignored, file), False):
                     call.notes.add(plan.IGNORED(file=sample.file))
             due = [(step.file, step.before, step.after) for step in steps if step.action != "keep"]
             if can_write_git_dir:

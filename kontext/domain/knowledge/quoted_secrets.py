@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kontext.domain.records.evidence import Quote
-from kontext.domain.secrets.redaction import Secret
+from kontext.domain.secrets.redaction import Secret, replace_secrets
 from kontext.domain.secrets.values import reads_as_words
 
 _SHORTEST_PART = 5  # less is the punctuation between a key's lines
@@ -39,18 +39,23 @@ def find_quoted_secrets(text: str, compared: Iterable[tuple[Quote, SourceFile]])
 
 
 def list_known_secrets(sources: Iterable[SourceFile]) -> dict[str, str]:
-    """The rule of each text that is a secret wherever it stands.
-
-    A password that is a plain word, such as the project's name, is one only in its place.
-    """
+    """The rule of each text that is a secret wherever it stands."""
     return {
         part: secret.rule
         for source in sources
         for secret in source.secrets
         for line in source.text[secret.start : secret.end].split("\n")
         if len(part := line.strip(" \t\r\"'`+\\")) >= _SHORTEST_ALONE
-        if not (reads_as_words(part) and re.fullmatch(r"[A-Za-z :-]++", part))
+        if not _may_be_a_name(part, source)
     }
+
+
+def _may_be_a_name(part: str, source: SourceFile) -> bool:
+    """A password may be a plain word, or the database's name. It is then one only in its place."""
+    if not reads_as_words(part):
+        return False
+    is_used_elsewhere = part in replace_secrets(source.text, source.secrets)
+    return is_used_elsewhere or re.fullmatch(r"[A-Za-z :-]++", part) is not None
 
 
 def find_known_secrets(text: str, known: Mapping[str, str]) -> list[Secret]:

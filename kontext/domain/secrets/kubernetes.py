@@ -13,9 +13,9 @@ from kontext.domain.secrets.values import Span, ValueContext, is_password, is_to
 _KIND = r"\bkind\\?[\"']?[ \t]{0,9}+:[ \t]{0,9}+\\?[\"']?Secret\b"
 _DOCUMENT = r"(?:(?!\n(?:---|[ \t]{0,20}+(?:```|- (?:apiVersion|kind):)))[\s\S])++"
 _DATA = r"\b(?:data|stringData)\\?[\"']?[ \t]{0,9}+:[ \t]{0,9}+"
-_IN_BRACES = r"\{(?:\"(?:\\.|[^\"\\\n])*+\"|[^{}])*+"
+_IN_BRACES = r"\{(?:\\.|\"(?:\\.|[^\"\\\n])*+\"?|[^{}])*+"
 _INDENTED = (
-    r"(?:#.*+)?\r?\n(?:[ \t]*+(?:#.*+)?\r?\n){0,20}+"
+    r"(?:#.{0,200}+)?\r?\n(?:[ \t]*+(?:#.*+)?\r?\n){0,20}+"
     r"(?P<indent>[ \t]{1,40}+)\S.*+(?:\n(?:(?P=indent).*+|[ \t]*+(?:#.*+)?\r?$))*+"
 )
 _PAIR = r"(?<![\w.-])([\w.-]++)\\?[\"']?\s{0,9}+:\s{0,80}+\\?[\"']?([^\s\"'\\,{}]++)"

@@ -167,6 +167,13 @@ def server_file(host, words):
     return {host.files[0]: json.dumps({host.servers_key: {"kontext": server}})}
 
 
+@pytest.mark.parametrize("wrapper", ["/home/dana/bin/serve.sh", "kontext-wrapper"])
+def test_a_wrapper_that_only_a_teammate_has_is_not_replaced(root, wrapper):
+    commit(root, "Wrap", server_file("claude", [wrapper]))
+    refusal = library.open(root).unwrap().connect("claude", write=True).failure()
+    assert refusal.code == "would_lose_text" and not git(root, "status", "--porcelain")
+
+
 @pytest.mark.parametrize("host", [name for name, host in HOSTS.items() if not host.instructions])
 def test_a_wrapper_is_kept_while_it_runs_and_shown_when_it_does_not(root, host):
     file = root / HOSTS[host].files[0]

@@ -50,6 +50,23 @@ def test_evidence_is_redacted_and_still_found_in_its_file(app):
     assert at(app).check().unwrap().passed
 
 
+def test_the_words_around_a_quote_do_not_repeat_its_secret(app):
+    said = f"We use {PASSWORD}"
+    at(app).capture("decision", said, body=said, evidence=["app.yaml:3"], promote=True).unwrap()
+    staged = git(app, "diff", "--cached")
+    assert PASSWORD.lower() not in staged.lower() and "We use [redacted: password]" in staged
+    refusal = at(app).capture("decision", "T", forbid=[PASSWORD], evidence=["app.yaml:5"]).failure()
+    assert refusal.code == "bad_pattern"
+
+
+@pytest.mark.parametrize(("old", "new"), [("Evidence", "Proof"), ("```", "")])
+def test_check_finds_a_quoted_secret_wherever_the_entry_has_it(app, old, new):
+    [(file, text)] = quoting(f"value: {PASSWORD}").items()
+    save(app, {file: text.replace(old, new)})
+    assert secrets_found(app) == [14]
+    assert PASSWORD not in at(app).read("kx:set").unwrap().text
+
+
 def test_an_allowed_value_is_quoted(app):
     save(app, {".ai/kontext.toml": f'[secrets]\nallow = ["{PASSWORD}"]\n'})
     at(app).capture("decision", "Set it", evidence=["app.yaml:3"], promote=True).unwrap()
