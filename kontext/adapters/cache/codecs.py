@@ -15,7 +15,7 @@ from kontext.domain.knowledge.confirmations import Confirmation
 from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.settings import Inherit, KindSettings, Settings
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
-from kontext.domain.records.entry import Entry
+from kontext.domain.records.entry import Audience, Entry
 from kontext.domain.records.findings import Finding
 
 T = TypeVar("T")
@@ -77,9 +77,10 @@ def dump_record(record: Record) -> list[Any]:
 
 
 def load_record(form: list[Any]) -> Record:
-    file, entry, findings, blobs, *shape = form
+    file, entry, findings, blobs, is_adr, decides, links, audience = form
     found = tuple(Finding(*finding) for finding in findings) if findings else ()
-    return Record(file, entry and load_entry(entry), found, tuple(blobs), *shape)
+    entry, audience = entry and load_entry(entry), audience and Audience(*audience)
+    return Record(file, entry, found, tuple(blobs), is_adr, decides, links, audience)
 
 
 def dump_settings(settings: Settings) -> list[Any]:

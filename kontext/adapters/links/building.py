@@ -15,11 +15,19 @@ from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.links.source_files import is_own_code
 from kontext.domain.records.entry import Entry
 from kontext.domain.routing.paths import dirname
+from kontext.domain.search import subjects
 
 _COMMITS_READ = 10_000  # Only the newest commits are indexed.
 _ENTRIES, _COMMITS, _FILES = 20, 250, 400  # One step reads this many.
 _STEP_SECONDS = 0.2
 _SECONDS_PER_FILE = 0.00003  # It estimates the steps that go over every tracked file at once.
+_SUBJECTS = Table(
+    covers=lambda _: True,
+    read_entry=subjects.read_entry_terms,
+    build=subjects.build_subject_rows,
+    ask=lambda _file, _stem: {},  # Only a prompt asks for its rows.
+    seconds_per_entry=0.0008,
+)
 _Steps = Generator[tuple[float, int, int], None, None]
 """Before each step: the seconds that it may take, the work done, and the work in all."""
 
@@ -32,20 +40,35 @@ def build_link_index(
     with_tables: bool = True,
 ) -> None:
     """A part for which there is no time, or that git cannot give, stays as it was."""
-    moment, is_whole = index.moment, with_tables
-    for part in _list_parts(index, with_tables):
-        try:
-            with closing(part) as steps:
-                for seconds, done, total in steps:
-                    if not has_time_for(seconds):
-                        is_whole = False
-                        break
-                    progress("Linking entries to code", done, total)
-        except MachineError:
-            is_whole = False
-    if is_whole:
+    moment = index.moment
+    built = [_take_steps(part, has_time_for, progress) for part in _list_parts(index, with_tables)]
+    if with_tables and all(built):
         with transaction(index.tables.db):
             _mark_built(index, {"all": moment, "names": [index.versions, index.names]})
+
+
+def build_subject_table(
+    index: LinkIndex,
+    has_time_for: Callable[[float], bool],
+    progress: Callable[[str, int, int], None],
+) -> None:
+    """Build the one part that a prompt needs."""
+    _take_steps(_index_subjects(index), has_time_for, progress)
+
+
+def _take_steps(
+    part: _Steps, has_time_for: Callable[[float], bool], progress: Callable[[str, int, int], None]
+) -> bool:
+    """Whether the part was finished."""
+    try:
+        with closing(part) as steps:
+            for seconds, done, total in steps:
+                if not has_time_for(seconds):
+                    return False
+                progress("Linking entries to code", done, total)
+    except MachineError:
+        return False
+    return True
 
 
 def _list_parts(index: LinkIndex, with_tables: bool) -> Iterator[_Steps]:
@@ -57,6 +80,7 @@ def _list_parts(index: LinkIndex, with_tables: bool) -> Iterator[_Steps]:
     yield _index_citing_files(index)
     yield from (_build_table(index, s.kind, table) for s, table in tables if not s.is_direct)
     yield from [_index_messages(index)] if with_tables else []
+    yield from [_index_subjects(index)] if with_tables and index.owner.linkable.is_inherited else []
 
 
 def _mark_built(index: LinkIndex, parts: Mapping[str, object], *, shared: bool = False) -> None:
@@ -87,6 +111,13 @@ def _index_messages(index: LinkIndex) -> _Steps:
     for done in range(0, len(unread), _COMMITS):
         yield _STEP_SECONDS, done, len(unread)
         index.commits.read(unread[done : done + _COMMITS])
+
+
+def _index_subjects(index: LinkIndex) -> _Steps:
+    if not index.has_subjects:
+        yield from _build_table(index, "subjects", _SUBJECTS)
+        with transaction(index.tables.db):
+            _mark_built(index, {"subjects": index.owner.knowledge.version})
 
 
 def _index_citing_files(index: LinkIndex) -> _Steps:

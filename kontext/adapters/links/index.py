@@ -117,6 +117,14 @@ class LinkIndex:
         rows = self.tables.get(part := f"table {signal.kind}", keys)
         return rows if prefix is None else rows | self.tables.starting(part, prefix)
 
+    @property
+    def has_subjects(self) -> bool:
+        return bool(self.built.get("subjects") == self.owner.knowledge.version)
+
+    def read_subjects(self, terms: Iterable[str]) -> tuple[Rows, int]:
+        """These rows of the table of subjects, and how many entries it was built from."""
+        return self.tables.get("table subjects", terms), int(self.built.get("entries subjects", 0))
+
     def history(self, paths: Sequence[str] | None) -> list[LinkCommit]:
         """The newest commits that touched any of the paths; for None, every commit."""
         found = (

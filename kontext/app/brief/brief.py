@@ -20,7 +20,7 @@ from kontext.adapters.git.default_branch import list_files_changed_on_branch
 from kontext.app.answers import Answer
 from kontext.app.brief.sources import gather_sources, gather_subject, gather_view_sources
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import read_freshness
+from kontext.app.knowledge.freshness import list_entries, read_freshness
 from kontext.app.knowledge.rules_files import find_rules_files
 from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
@@ -222,14 +222,27 @@ def _gather_candidates(call: Call, scope: BriefScope) -> BriefCandidates:
     links: dict[View, list[Link]] = {}
     for source in scope.sources:
         links[source.view] = join_links(links.get(source.view, ()), find_links(call, source))
+    found = BriefCandidates(on_topic, links, nearest=_rank_inherited(call, scope))
     if not scope.leads_with_changes:
-        return BriefCandidates(on_topic, links)
+        return found
 
     knowledge = scope.lead.knowledge
     files = _list_branch_files(call, knowledge)
     changed = find_own_links(call, knowledge, list(map(Focus, files)))
     governing = find_governing_entries(call, knowledge, files)
-    return BriefCandidates(on_topic, links, changed, governing, files)
+    return found._replace(changed=changed, governing_changed=governing, files=files)
+
+
+def _rank_inherited(call: Call, scope: BriefScope) -> dict[View, list[str]]:
+    if not scope.indexed:
+        return {}
+    from kontext.app.links.subjects import list_nearest_first
+
+    return {
+        source.view: list_nearest_first(call, source.inheritance.heir, source.knowledge)
+        for source in scope.indexed
+        if source.inheritance and source.knowledge.catalog.entries
+    }
 
 
 def _search_topic(call: Call, scope: BriefScope) -> Mapping[View, Sequence[Entry]]:
@@ -272,6 +285,10 @@ def _gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
             plan.label, governing, attach_link_reasons(linked, plan.related), everywhere, on_branch
         )
         part = part._replace(on_topic=on_topic, others=others)
+    if plan.titles:
+        part = part._replace(
+            titles=list_entries(call, knowledge, plan.titles), unlisted=plan.unlisted
+        )
     if plan.shows_rules:
         part = part._replace(rules=_list_rules_references(call, knowledge, source.foci))
     if sections := find_document_sections(call, knowledge, source.linkable):

@@ -26,12 +26,12 @@ from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
 
 # How long a hook may spend on the link index. The next hook continues from where it stopped.
-_SECONDS_AT_THE_START, _SECONDS_AT_A_TOOL = 10.0, 1.0
+_SECONDS_BY_MOMENT, _SECONDS_AT_A_TOOL = {Moment.START: 10.0, Moment.PROMPT: 3.0}, 1.0
 
 
 def compose_context(session: Session, event: HookEvent) -> str:
     """Empty if there is nothing to say."""
-    seconds = _SECONDS_AT_THE_START if event.moment is Moment.START else _SECONDS_AT_A_TOOL
+    seconds = _SECONDS_BY_MOMENT.get(event.moment, _SECONDS_AT_A_TOOL)
     with Call(session._replace(indexing_seconds=seconds), Effect.READ) as call:
         memory = SessionMemory(call, event)
         match event.moment:
@@ -68,7 +68,14 @@ def _answer_files(call: Call, memory: SessionMemory, event: HookEvent) -> str:
         first = _join_texts(first, _tell_of_worktrees(call, memory, event))
     if event.partial_paths and call.home and _has_knowledge(call, call.home):
         files += _resolve_partial_paths(call, call.home, event.partial_paths)
-    return _join_texts(first, _tell_entries(call, memory, files, hook_context.measure_text(first)))
+    on_subject: Mapping[Checkout, Sequence[HookLine]] = {}
+    if event.subject:
+        from kontext.app.hooks.subjects import list_subject_lines
+
+        on_subject = list_subject_lines(call, memory, event.subject)
+    return _join_texts(
+        first, _tell_entries(call, memory, files, on_subject, hook_context.measure_text(first))
+    )
 
 
 def _tell_of_worktrees(call: Call, memory: SessionMemory, event: HookEvent) -> str:
@@ -152,7 +159,13 @@ def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
     return memory.claim(outermost, lambda _: (text, versions))
 
 
-def _tell_entries(call: Call, memory: SessionMemory, files: Sequence[str], beside: int) -> str:
+def _tell_entries(
+    call: Call,
+    memory: SessionMemory,
+    files: Sequence[str],
+    on_subject: Mapping[Checkout, Sequence[HookLine]],
+    beside: int,
+) -> str:
     located = [found for found in call.locate(files, None, exact=True) if found.checkout]
     relations = call.relations()
     by_clone: dict[Checkout, list[Location]] = {}
@@ -161,6 +174,7 @@ def _tell_entries(call: Call, memory: SessionMemory, files: Sequence[str], besid
         assert found.checkout is not None
         by_clone.setdefault(relations.outermost(found.checkout), []).append(found)
         spellings[paths.join(relations.relative_path(found.checkout.root), found.path)] = None
+    by_clone |= {outermost: [] for outermost in on_subject if outermost not in by_clone}
     heading = hook_context.format_heading(list(spellings), call.home.root if call.home else None)
     answer = HookContext((heading,), beside=beside)
     for outermost, owned in by_clone.items():
@@ -170,6 +184,7 @@ def _tell_entries(call: Call, memory: SessionMemory, files: Sequence[str], besid
             from kontext.app.hooks.other_rules import list_untold_rules
 
             lines += list_untold_rules(call, memory.loaded, owned, known)
+        lines = hook_context.join_lines(lines, on_subject.get(outermost, ()))
         if lines and memory.is_first_copy(outermost):
             allowance = _read_allowance(call, outermost).spend(memory.spent_elsewhere(outermost))
             answer = memory.claim(

@@ -16,6 +16,7 @@ from kontext.domain.text import decode
 
 if TYPE_CHECKING:
     from kontext.app.session import Session
+    from kontext.domain.search.subjects import Query
 
 _GIT_HOOKS = ("pre-commit", "prepare-commit-msg", "commit-msg")
 _LARGEST_EVENT = 64 * 1024 * 1024  # one may hold the whole file that is being written
@@ -57,12 +58,26 @@ def _run_agent_hook(arguments: Sequence[str], start: str) -> None:
         folder, named = "/", tuple(each for each in named if os.path.isabs(each.path))
     partial_paths = find_partial_paths(named, folder) if event.moment is Moment.PROMPT else ()
     event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
+    if event.prompt:  # A chore that names no file is idle too.
+        subject = _read_subject(event.prompt)
+        event = event._replace(subject=subject, prompt=event.prompt if subject else "")
     if event.is_idle or not (session := _open_session(folder)):
         return
     from kontext.app.hooks.agent import compose_context
 
     if context := compose_context(session, event):
         print(format_reply(event, context), flush=True)
+
+
+def _read_subject(prompt: str) -> Query | None:
+    from kontext.adapters.cache.stemmer import stem_words
+    from kontext.adapters.errors import MachineError
+    from kontext.domain.search.subjects import read_prompt
+
+    try:
+        return read_prompt(prompt, stem_words)
+    except MachineError:  # Without SQLite's stemmer, the files that it names are still answered.
+        return None
 
 
 def _is_command_without_files(sent: Fields, start: str) -> bool:

@@ -42,7 +42,12 @@ def _read_store(call: Call, view: View) -> CheckoutKnowledge:
     given = _find_superproject_folders(call, view)
     store = reader.store(well_known, submodules, given, lambda: _has_time_to_read(call))
     settings, findings, folders, catalog, version = store
-    return CheckoutKnowledge(view, head, settings, findings, folders, catalog, well_known, version)
+    read = CheckoutKnowledge(view, head, settings, findings, folders, catalog, well_known, version)
+    if not catalog.unclear_names:
+        return read
+    from kontext.app.knowledge.audience import resolve_applies_to
+
+    return resolve_applies_to(call, read)
 
 
 def _has_time_to_read(call: Call) -> bool:

@@ -22,6 +22,7 @@ from kontext.domain.links.scope import (
     MOST_INFERRED_FOR,
     MOST_READ,
     choose_linkable_foci,
+    drop_left_out,
     find_place,
     make_linkable,
 )
@@ -66,6 +67,25 @@ def use_link_index(
     return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
 
 
+def use_subject_table(
+    call: Call,
+    knowledge: CheckoutKnowledge,
+    read: Callable[[LinkIndex], T],
+    source: CheckoutKnowledge | None = None,
+) -> T:
+    """Like `use_link_index`, but all of the call's time goes to the table that prompts need."""
+    reader, owner = call.reader(knowledge.view), _open_owner(call, knowledge, source)
+
+    def work(index: LinkIndex) -> T:
+        if not index.has_subjects:
+            from kontext.adapters.links.building import build_subject_table
+
+            build_subject_table(index, _make_time_limit(call, reader), call.session.progress)
+        return read(index)
+
+    return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
+
+
 def _open_owner(
     call: Call, knowledge: CheckoutKnowledge, source: CheckoutKnowledge | None = None
 ) -> EntryOwner:
@@ -95,6 +115,8 @@ def _make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bo
 def prepare_links(call: Call, inheritance: Inheritance) -> None:
     """Build the index ahead of the calls that will have no time to."""
     heir = inheritance.heir
+    if heir.catalog.entries:  # A prompt comes before any file.
+        attempt_quietly(partial(use_subject_table, call, heir, lambda _: None), None)
     for source in (None, *inheritance.sources):
         if (source or heir).catalog.entries:
             attempt_quietly(partial(use_link_index, call, heir, lambda _: None, source), None)
@@ -119,7 +141,11 @@ def score_inherited(
     """By path, what ties the heir's files to a source's entries."""
     if not source.catalog.entries or not (foci := choose_linkable_foci(foci)):
         return {}
-    score = partial(_score_foci, call, foci)
+
+    def score(index: LinkIndex) -> dict[str, SignalScores]:
+        scored = _score_foci(call, foci, index).items()
+        return {path: drop_left_out(each, source.catalog, index.citers) for path, each in scored}
+
     found = attempt_quietly(lambda: use_link_index(call, heir, score, source), {})
     return {focus.path: found.get(focus.path, {}) for focus in foci}
 

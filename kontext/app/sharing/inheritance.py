@@ -51,7 +51,19 @@ def read_inheritance(
     walk.visit(heir, ())
     if with_unpinned and not only_committed:
         walk.add_unpinned(heir.view)
-    return resolve_inheritance(walk.graph, heir.view.root)
+    return resolve_inheritance(walk.graph, heir.view.root, _find_left_out(call, heir, walk.graph))
+
+
+def _find_left_out(call: Call, heir: CheckoutKnowledge, graph: Graph) -> dict[str, set[str]]:
+    """By source, the records that are for other repositories."""
+    catalogs = {root: it.knowledge.catalog for root, it in graph.items() if root != heir.view.root}
+    if not any(catalog.audiences for catalog in catalogs.values()):
+        return {}
+    from kontext.app.knowledge.audience import read_repository_names
+    from kontext.domain.knowledge.audience import find_left_out
+
+    names = read_repository_names(call, heir.view)
+    return {root: find_left_out(catalog, names) for root, catalog in catalogs.items()}
 
 
 def read_name_test(call: Call, heir: CheckoutKnowledge) -> Callable[[str], bool]:

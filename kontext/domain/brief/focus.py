@@ -117,6 +117,10 @@ class Source(NamedTuple):
         return bool(self.knowledge.ties.label)
 
     @property
+    def is_inherited(self) -> bool:
+        return self.is_added and self.view.root != self.governed_root
+
+    @property
     def governed_root(self) -> str:
         return (self.inheritance.heir if self.inheritance else self.knowledge).view.root
 

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from pyrsistent import pmap
+
 from kontext.domain.brief.focus import Source, Subject, select_other_entries
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.snapshot import View, ViewMode
@@ -22,6 +24,7 @@ _OTHERS_OF_A_CHECKOUT = 8  # listed when the focus is the whole checkout
 _LARGE_STORE = 20  # with more active entries, the newest are seldom what a task needs
 _SHARE_IN_A_LARGE_STORE = 5
 _TOKENS_PER_OTHER = 24
+_TOKENS_PER_TITLE = 10  # the least that one takes
 _MOST_POINTERS = 12  # a focused brief looks at no more of the submodules that it does not touch
 
 
@@ -50,6 +53,11 @@ class BriefScope(NamedTuple):
     def leads_with_changes(self) -> bool:
         is_large = len(self.lead.knowledge.catalog.active) > _LARGE_STORE
         return self.is_open and is_large and self.lead.view.commit is None
+
+    @property
+    def indexed(self) -> list[Source]:
+        """The inherited sources, whose titles an open brief lists."""
+        return [each for each in self.sources if each.is_inherited] if self.is_open else []
 
     def spans(self, root: str) -> bool:
         """Whether the brief is about the whole of a checkout."""
@@ -84,6 +92,7 @@ class BriefCandidates(NamedTuple):
     changed: Sequence[Link] = ()  # for the files that the lead checkout's branch has changed
     governing_changed: Sequence[Entry] = ()
     files: Sequence[str] = ()  # those changed files
+    nearest: Mapping[View, Sequence[str]] = pmap()  # each source's entries to list, by file
 
 
 class SectionPlan(NamedTuple):
@@ -100,6 +109,8 @@ class SectionPlan(NamedTuple):
     shows_rules: bool
     shows_modules: bool
     shows_inbox: bool
+    titles: Sequence[Entry] = ()  # the index of another repository, nearest first
+    unlisted: int = 0  # the titles that the index has no room for
 
 
 class BriefPlan(NamedTuple):
@@ -129,6 +140,8 @@ def plan_brief(
         )
         for source in sources
     ]
+    most = budget // (_TOKENS_PER_TITLE * (len(leads.nearest) or 1)) + 1
+    sections = [_add_index(each, leads, passed[each.source.view], most) for each in sections]
     if unsettled is not None:
         sections = [section._replace(shows_inbox=False) for section in sections]
     roots = [*(each.governed_root for each in sources), *(each.root for each in scope.submodules)]
@@ -142,8 +155,23 @@ def plan_brief(
     )
 
 
+def _add_index(
+    section: SectionPlan, leads: BriefCandidates, passed: set[str], most: int
+) -> SectionPlan:
+    source = section.source
+    nearest = leads.nearest.get(source.view, ()) if source.is_inherited else ()
+    if not nearest:
+        return section
+    active = {str(entry.file): entry for entry in source.knowledge.catalog.active}
+    entries = [active[file] for file in nearest if file in active and file not in passed]
+    passed.update(nearest)
+    return section._replace(titles=entries[:most], unlisted=len(entries[most:]))
+
+
 def _limit_other_entries(scope: BriefScope, source: Source, budget: int) -> int:
     """Entries that are not about the focus are listed only for a checkout as a whole."""
+    if scope.is_open and source.is_inherited:
+        return 0
     if _is_unasked_submodule(scope, source):
         is_listed = scope.has_no_knowledge
     else:

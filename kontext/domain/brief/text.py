@@ -27,6 +27,7 @@ Form = tuple[int, str]
 
 _LONGEST_PATHS = 80
 _ROOM_FOR_COUNTS = 1000  # with less, only what governs is counted when it is left out
+_NEAREST = 5  # of each source's titles, which come before the further ones of any
 _SHORTEST_LINE = 7  # "- kx:a" and a newline
 
 
@@ -136,6 +137,8 @@ class Part(NamedTuple):
     on_topic: Sequence[ListedEntry] = ()
     others: Sequence[ListedEntry] = ()
     inbox: Sequence[str] = ()
+    titles: Sequence[ListedEntry] = ()
+    unlisted: int = 0
 
     @property
     def says_nothing(self) -> bool:
@@ -190,6 +193,7 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
             _make_entries_block(_make_heading("Other entries", p), p.others, _Priority.OTHER_TITLE)
             for p in parts
         ),
+        *(_make_index_block(part, counts) for part in parts),
         *_make_clone_blocks(contents.clones),
         _make_context_block("## Submodules with knowledge", contents.submodules),
         _make_context_block(
@@ -299,6 +303,21 @@ def _make_entries_block(
             for e in entries
         ],
     )
+
+
+def _make_index_block(part: Part, counts: bool) -> Block:
+    """It has only titles, so a hook still tells each entry where that is needed."""
+    lines = [
+        [
+            (
+                _Priority.OTHER_SUMMARY if n < _NEAREST else _Priority.OTHER_TITLE,
+                f"- {render_headline(entry)}",
+            )
+        ]
+        for n, entry in enumerate(part.titles)
+    ]
+    remainder = "- {} more: `search` finds them" if counts else None
+    return Block(_make_heading("Index, nearest first", part), lines, remainder, part.unlisted)
 
 
 def _make_clone_blocks(clones: Sequence[CloneSummary]) -> Iterator[Block]:

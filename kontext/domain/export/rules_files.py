@@ -52,7 +52,10 @@ def list_exported_entries(inheritance: Inheritance) -> list[Entry]:
 
 def _list_accepted(catalog: Catalog) -> list[Entry]:
     """Those that name no paths come first, the broadest kind first; then the newest first."""
-    ordered = [*catalog.general, *(entry for entry in catalog.active if entry.paths)]
+    ordered = [
+        *catalog.general,
+        *(entry for entry in catalog.active if entry.paths and catalog.applies(entry)),
+    ]
     return [entry for entry in ordered if catalog.status(entry) == "accepted"]
 
 

@@ -6,13 +6,21 @@ A hook runs at every tool call, so this module and those that it imports stay li
 import json
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kontext.domain import limits
 from kontext.domain.hosts.fields import Fields, get_name, get_texts, is_usable_name, parse_fields
 from kontext.domain.hosts.host import Dialect, Moment
-from kontext.domain.hosts.named_files import NamedFile, find_files_in_prompt, find_patched_files
+from kontext.domain.hosts.named_files import (
+    NamedFile,
+    find_files_in_prompt,
+    find_patched_files,
+    strip_hook_text,
+)
 from kontext.domain.hosts.registry import HOSTS
+
+if TYPE_CHECKING:
+    from kontext.domain.search.subjects import Query
 
 # Hosts run each other's hooks, so every host's names count in any call.
 _TOOLS = [host.tools for host in HOSTS.values()]
@@ -40,6 +48,8 @@ class HookEvent(NamedTuple):
     is_fresh_start: bool = False  # the session starts again, compacted or cleared
     transcript: str | None = None
     is_prolonged: bool = False  # a hook has already kept this turn from ending
+    prompt: str = ""
+    subject: "Query | None" = None  # what the prompt is about, unless it is a chore
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -53,7 +63,7 @@ class HookEvent(NamedTuple):
 
     @property
     def is_idle(self) -> bool:
-        return self.moment in _ABOUT_FILES and not (self.named or self.partial_paths)
+        return self.moment in _ABOUT_FILES and not (self.named or self.partial_paths or self.prompt)
 
 
 def parse_event(flag: str, sent: Fields) -> HookEvent | None:
@@ -75,6 +85,7 @@ def parse_event(flag: str, sent: Fields) -> HookEvent | None:
         is_fresh_start=moment is Moment.START and fields.get("source") in _STARTS_AFRESH,
         is_prolonged=bool(fields.get("stop_hook_active")),
         transcript=get_name(fields, "transcript_path"),
+        prompt=_get_prompt(fields) if moment is Moment.PROMPT else "",
     )
     return None if event.is_idle else event._replace(occasion=_identify_occasion(event, fields))
 
@@ -152,11 +163,15 @@ def _identify_occasion(event: HookEvent, fields: Fields) -> str | None:
     return stamp and json.dumps([event.name, stamp, *event.files[:1]])
 
 
+def _get_prompt(fields: Fields) -> str:
+    prompt = fields.get("prompt")
+    is_short = isinstance(prompt, str) and len(prompt) <= limits.HOOK_TEXT_CHARACTERS
+    return strip_hook_text(str(prompt)) if is_short else ""
+
+
 def _find_files(dialect: Dialect, moment: Moment, fields: Fields) -> Iterable[NamedFile]:
     if moment is Moment.PROMPT:
-        prompt = fields.get("prompt")
-        is_short = isinstance(prompt, str) and len(prompt) <= limits.HOOK_TEXT_CHARACTERS
-        return find_files_in_prompt(str(prompt)) if is_short else ()
+        return find_files_in_prompt(_get_prompt(fields))
     if moment not in _ABOUT_FILES:
         return ()
     tool, given = get_name(fields, "tool_name") or "", fields.get("tool_input")

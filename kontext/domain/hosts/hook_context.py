@@ -74,6 +74,11 @@ class Bearing(Enum):
     EVERYWHERE = "These hold everywhere:"
     RULES = "Read these rules files of its checkout, which your host may not have loaded:"
     RELATED = "These are related to it, and not stated as rules for it:"
+    SUBJECT = "These seem to be on the prompt's subject:"
+
+    @property
+    def is_inferred(self) -> bool:
+        return self in (Bearing.RELATED, Bearing.SUBJECT)
 
 
 class Concern(NamedTuple):
@@ -104,13 +109,14 @@ class HookContext(NamedTuple):
 
 
 def format_heading(files: Sequence[str], home: str | None) -> str:
+    """Without files, it heads the entries on a prompt's subject."""
     shown = ", ".join(
         escape_references(fit_line(file, _LONGEST_PLACE)) for file in files[:_NAMED_FILES]
     )
     more = f" and {len(files) - _NAMED_FILES} more" if len(files) > _NAMED_FILES else ""
     where = f" in {fit_line(quote(home), _LONGEST_PLACE)}" if home else ""
     return (
-        f"Team knowledge for {shown}{more}. "
+        f"Team knowledge for {shown or 'this prompt'}{more}. "
         f"Open a reference with ctx_read or `kontext read`{where}."
     )
 
@@ -173,8 +179,14 @@ def format_lines(
     return [line(*concern) for concern in concerns if freshness.is_settled(concern.entry)]
 
 
+def join_lines(first: Sequence[HookLine], inferred: Sequence[HookLine]) -> list[HookLine]:
+    """An entry that is in both lists is told as the first has it."""
+    keys = {key for line in first for key in (line.key, _make_key(Bearing.RELATED, line.key))}
+    return [*first, *(line for line in inferred if line.key not in keys)]
+
+
 def _make_key(bearing: Bearing, key: str) -> str:
-    return f"{key}/related" if bearing is Bearing.RELATED else key
+    return f"{key}/related" if bearing.is_inferred else key
 
 
 def tell_entries(
@@ -205,7 +217,7 @@ def _format_new_lines(
 ) -> tuple[list[HookLine], list[str]]:
     fresh = [item for item in items if known.get(item.key) != item.version]
     new, lines = [], []
-    for bearing in (each for each in Bearing if with_related or each is not Bearing.RELATED):
+    for bearing in (each for each in Bearing if with_related or not each.is_inferred):
         for n, item in enumerate(item for item in fresh if item.bearing is bearing):
             new.append(item)
             lines.append(f"{bearing.value}\n" * (n == 0) + fit_line(item.line, _LONGEST_LINE))

@@ -60,9 +60,13 @@ def find_patched_files(patch: str) -> Iterator[NamedFile]:
     return (NamedFile(path, True, True) for path in map(str.strip, found) if path)
 
 
+def strip_hook_text(prompt: str) -> str:
+    return prompt.rpartition(HOOK_TEXT_TAGS[1])[2]
+
+
 def find_files_in_prompt(prompt: str) -> Iterator[NamedFile]:
     """A plain word such as `test` counts only in quotes or after `@`."""
-    text = prompt.rpartition(HOOK_TEXT_TAGS[1])[2]
+    text = strip_hook_text(prompt)
     for quoted in re.finditer(_QUOTED, text):
         yield NamedFile(quoted[1] or quoted[2] or quoted[3])
     for word in re.findall(_WORD, re.sub(r'@"[^"\n]{1,300}"', " ", text)):

@@ -14,7 +14,7 @@ from returns.result import Failure, Result, Success
 
 from kontext.domain import reasons
 from kontext.domain.knowledge.layout import is_archived
-from kontext.domain.records.entry import INACTIVE_STATUSES, PARTLY, Entry
+from kontext.domain.records.entry import INACTIVE_STATUSES, PARTLY, Audience, Entry
 from kontext.domain.records.findings import Finding
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
 from kontext.domain.records.globs import (
@@ -52,6 +52,7 @@ class Record(NamedTuple):
     looks_like_adr: bool = False
     has_decision: bool = False  # a section with that name
     links: Sequence[str] = ()  # what its text names as `[[id]]`
+    audience: Audience | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,6 +134,7 @@ class Catalog:
     _index: _Index
     _supersession: _Supersession
     _shown: frozenset[str] | None = None  # files; None if all are shown
+    left_out: frozenset[str] = frozenset()  # files of the records for other repositories
 
     def __init__(self, records: Iterable[Record]) -> None:
         by_file = {record.file: record for record in sorted(records, key=lambda r: r.file)}
@@ -144,9 +146,14 @@ class Catalog:
             _supersession=_trace_supersession(index),
         )
 
-    def as_seen(self, shown: Sequence[Entry] | None, replaced: Collection[str]) -> "Catalog":
+    def as_seen(
+        self,
+        shown: Sequence[Entry] | None,
+        replaced: Collection[str],
+        left_out: Collection[str] = (),
+    ) -> "Catalog":
         """A copy for another checkout, which takes only some entries and replaces some files."""
-        if shown is None and not replaced:
+        if shown is None and not replaced and not left_out:
             return self
         # The copy shares the index with the original, which outlives the call.
         seen = object.__new__(Catalog)
@@ -157,6 +164,7 @@ class Catalog:
             _supersession=self._supersession._replace(
                 replaced=self._supersession.replaced.union(replaced)
             ),
+            left_out=self.left_out.union(left_out),
             _shown=self._shown if shown is None else frozenset(entry.file for entry in shown),
         )
         vars(seen)["active"] = pvector(filter(seen.is_active, self.active))  # already sorted
@@ -180,6 +188,20 @@ class Catalog:
     def is_active(self, entry: Entry) -> bool:
         return self.status(entry) not in INACTIVE_STATUSES and self.shows(entry)
 
+    def applies(self, entry: Entry) -> bool:
+        """Whether it is active, and not meant for other repositories alone."""
+        return self.is_active(entry) and entry.file not in self.left_out
+
+    @cached_property
+    def audiences(self) -> Mapping[str, Audience]:
+        """By file, for the records that state one."""
+        return {file: r.audience for file, r in self.records.items() if r.audience and r.entry}
+
+    @cached_property
+    def unclear_names(self) -> Sequence[str]:
+        """The items of `applies_to`, each of which may be a repository or a path."""
+        return sorted({name for each in self.audiences.values() for name in each.applies_to})
+
     def shows(self, entry: Entry) -> bool:
         return self._shown is None or entry.file in self._shown
 
@@ -191,7 +213,7 @@ class Catalog:
     @cached_property
     def general(self) -> PVector[Entry]:
         """The active entries that name no paths, the broadest kind first."""
-        unscoped = (entry for entry in self.active if not entry.paths)
+        unscoped = (e for e in self.active if not e.paths and e.file not in self.left_out)
         return pvector(
             sorted(unscoped, key=lambda e: (e.kind != "architecture", e.kind != "convention"))
         )
@@ -199,7 +221,9 @@ class Catalog:
     @cached_property
     def everywhere(self) -> PVector[Entry]:
         """A convention that names no paths holds everywhere."""
-        return pvector(e for e in self.active if e.kind == "convention" and not e.paths)
+        return pvector(
+            e for e in self.active if e.kind == "convention" and not e.paths and self.applies(e)
+        )
 
     def successors(self, entry: Entry) -> Sequence[Entry]:
         return self._supersession.successors.get(entry.file, ())
@@ -291,9 +315,7 @@ class Catalog:
                 for entry in entries:
                     if entry.file not in best or best[entry.file][0] < score:
                         best[entry.file] = score, entry
-        found = filter(
-            self.shows if inactive_too else self.is_active, (e for _, e in best.values())
-        )
+        found = filter(self.shows if inactive_too else self.applies, (e for _, e in best.values()))
         return sorted(sort_newest_first(found), key=lambda entry: best[entry.file][0], reverse=True)
 
 

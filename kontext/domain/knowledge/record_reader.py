@@ -11,6 +11,7 @@ from dataclasses import replace
 from kontext.domain.knowledge.catalog import Record, find_wiki_links
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals, is_in_its_series
+from kontext.domain.records.audience import read_audience
 from kontext.domain.records.entry import INACTIVE_STATUSES
 from kontext.domain.records.fields import Field
 from kontext.domain.records.findings import make_error
@@ -58,6 +59,7 @@ def read_record(
         is_adr,
         decides,
         _read_wiki_links(file, body),
+        read_audience(outline, decode(data) or ""),
     )
 
 

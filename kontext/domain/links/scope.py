@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
+from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citations import LinkableEntries, get_citation_table
 from kontext.domain.links.ranking import Link, pass_citation, rank_paths
 from kontext.domain.links.scores import Score, SignalScores
 from kontext.domain.links.signals.citations import CITED
+from kontext.domain.links.signals.protocol import CitingFile
 from kontext.domain.links.source_names import SourceNames
 from kontext.domain.records.globs import Focus
 from kontext.domain.routing import paths
@@ -45,6 +47,20 @@ def list_sources_to_score(inheritance: Inheritance, root: str) -> Sequence[Check
     """The inherited sources that bear on the links of `root`: itself, and those it overrides."""
     roots = {root, *(old.root for old, new in inheritance.overrides if new.root == root)}
     return [source for source in inheritance.sources if source.view.root in roots]
+
+
+def drop_left_out(
+    by_kind: SignalScores, catalog: Catalog, citers: Mapping[str, CitingFile]
+) -> SignalScores:
+    """A record for other repositories is linked only if this file, or another one, cites it."""
+    if not catalog.left_out:
+        return by_kind
+    cited = (by_kind.get(CITED, ()), *(citer.entries for citer in citers.values()))
+    unwanted = catalog.left_out.difference(*cited)
+    return {
+        kind: {file: score for file, score in scores.items() if file not in unwanted}
+        for kind, scores in by_kind.items()
+    }
 
 
 def rank_inherited(

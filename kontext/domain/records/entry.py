@@ -1,5 +1,6 @@
 """An entry: one decision, convention, learning, incident or piece of architecture."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, NamedTuple
 
@@ -53,6 +54,15 @@ class FieldSpec(NamedTuple):
     ]
     label: str = ""  # `read` lists only the fields that have one
     on_top: bool = False  # listed above the others
+
+
+class Audience(NamedTuple):
+    """What a record's header says of whom it is for, in the record's own words."""
+
+    applies_to: Sequence[str] = ()  # repositories, unless they name files of its own checkout
+    repositories: Sequence[str] = ()
+    owners: Sequence[str] = ()  # components and teams, which only some organisations name so
+    topics: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

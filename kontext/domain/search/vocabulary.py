@@ -21,6 +21,22 @@ VAGUE = frozenset(
     """.split()  # noqa: SIM905
 )
 
+# The routine of any repository. A sentence that is mostly made of these has no subject.
+CHORES = frozenset(
+    """
+    amend branch checkout cherry commit conflict diff draft git github issue main master merge
+    message patch pick pr pull push rebase repo request resolve revert review squash stash tag
+    build bump changelog ci compile coverage crate dep dependency fail failure flaky install
+    latest lint linter release rerun retry run test unit update upgrade version warning
+    chore clean cleanup comment copyright debug delete doc docstring documentation feat format
+    formatter function grammar header import indentation line minor nit note readme refactor
+    remove rename reword spelling temporary tidy todo typo unused variable whitespace year
+    address again ahead answer approve better check clear clearer continue create describe explain
+    finish hello help last left list look next open please proceed project redo simple simply small
+    smallest start stop summarise summarize summary sure tell thanks undo wait write yes
+    """.split()  # noqa: SIM905
+)
+
 _GROUPS = """
     database db | repository repo | configuration config settings | authentication auth login signin
     authorization permission | directory folder dir | environment env | certificate cert

@@ -5,9 +5,11 @@ folder of records; `nearby` adds those to clones next door. The heir sees a copy
 it reaches, so no snapshot changes.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from shlex import quote
 from typing import Literal, NamedTuple
+
+from pyrsistent import pmap
 
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.layout import EntryFolder
@@ -305,7 +307,10 @@ class Inheritance(NamedTuple):
         return f"{way or paths.basename(source.view.root)}/{label}"
 
 
-def resolve_inheritance(graph: Graph, heir: str) -> Inheritance:
+def resolve_inheritance(
+    graph: Graph, heir: str, left_out: Mapping[str, Collection[str]] = pmap()
+) -> Inheritance:
+    """`left_out` has, by source, the files of the records that are for other repositories."""
     own, order = graph[heir].knowledge, _list_sources(graph, heir)
     if not order:
         return Inheritance(own, (), graph)
@@ -319,12 +324,18 @@ def resolve_inheritance(graph: Graph, heir: str) -> Inheritance:
     replaced = {(o.old.root, str(o.old.entry.file)) for o in overrides if o.is_binding}
     if len(order) > 1:
         shown, replaced = _drop_copies(graph, shown, replaced)
-    sources = [
-        graph[root]
-        .knowledge.as_seen(shown[root], {file for place, file in replaced if place == root})
-        ._replace(ties=_mark_overrides(graph, root, overrides)._replace(label=LABEL))
-        for root in order
-    ]
+
+    def see(root: str) -> CheckoutKnowledge:
+        overridden = {file for place, file in replaced if place == root}
+        seen, others = (
+            graph[root].knowledge.as_seen(shown[root], overridden),
+            left_out.get(root, ()),
+        )
+        marks = dict.fromkeys(others, ("for other repositories",))
+        ties = _mark_overrides(graph, root, overrides)._replace(label=LABEL, marks=marks)
+        return seen._replace(catalog=seen.catalog.as_seen(None, (), others), ties=ties)
+
+    sources = list(map(see, order))
     ties = _mark_overrides(graph, heir, overrides)._replace(
         marks=_mark_retired_foundations(graph, heir, sources)
     )

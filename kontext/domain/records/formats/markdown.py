@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 
+from kontext.domain.records.audience import AMBIGUOUS_KEY, may_list_repositories
 from kontext.domain.records.entry import FIELDS, Entry
 from kontext.domain.records.fields import Field, render_front_matter, render_markdown_link
 from kontext.domain.records.findings import make_error
@@ -130,6 +131,8 @@ def _translate_keys(metadata: list[Field], adr: bool) -> list[Field]:
         return metadata
 
     def rename(field: Field) -> Field:
+        if field.name == AMBIGUOUS_KEY and may_list_repositories(field.raw):
+            return field
         is_paths = field.name in _NAMES_FOR_PATHS and not re.search(r"\w:(?:\s|$)", field.raw)
         name = "paths" if is_paths else identify_field(field.name) if adr else None
         if name is None or name in stated:

@@ -1,0 +1,71 @@
+"""The entries on a prompt's subject, from every checkout that answers where the agent is."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from kontext.adapters import clock
+from kontext.app.brief.sources import gather_sources
+from kontext.app.call import Call
+from kontext.app.clones import find_clones
+from kontext.app.hooks.memory import SessionMemory
+from kontext.app.knowledge.freshness import read_freshness
+from kontext.app.links.subjects import score_prompt
+from kontext.app.notes import attempt_quietly
+from kontext.domain.brief.focus import Source
+from kontext.domain.hosts import hook_context
+from kontext.domain.hosts.hook_context import Bearing, Concern, HookLine
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.entry import Entry
+from kontext.domain.routing.confinement import is_chosen_folder
+from kontext.domain.routing.router import locate_root
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.search.subjects import Query, choose_closest
+
+_MOST_CHECKOUTS = 20
+
+
+def list_subject_lines(
+    call: Call, memory: SessionMemory, prompt: Query
+) -> dict[Checkout, list[HookLine]]:
+    """By the clone that remembers them.
+
+    Those that were told are dropped last, or ever weaker entries would take their place.
+    """
+    scored: dict[object, tuple[float, tuple[Checkout, CheckoutKnowledge, Entry]]] = {}
+    for outermost, source in _list_sources(call):
+        knowledge, catalog = source.knowledge, source.knowledge.catalog
+        scores = score_prompt(call, source, prompt) if catalog.entries else {}
+        if not scores:
+            continue
+        freshness = read_freshness(call, knowledge, ())
+        for entry in (entry for entry in catalog.active if entry.file in scores):
+            if freshness.is_settled(entry):
+                # Several clones or branches may each bring the same entry.
+                same = entry.file, catalog.records[entry.file].blobs[:1]
+                scored.setdefault(same, (scores[entry.file], (outermost, knowledge, entry)))
+    lines: dict[Checkout, list[HookLine]] = {}
+    for outermost, knowledge, entry in choose_closest(scored.values()):
+        concerns, root = [Concern(entry, Bearing.SUBJECT)], outermost.root
+        if hook_context.select_untold(knowledge, root, concerns, memory.recall(outermost)):
+            freshness = read_freshness(call, knowledge, [entry])
+            lines.setdefault(outermost, []).extend(
+                hook_context.format_lines(freshness, root, concerns)
+            )
+    return lines
+
+
+def _list_sources(call: Call) -> Iterator[tuple[Checkout, Source]]:
+    """Home's come first. Its submodules and a folder's clones follow while there is time."""
+    checkouts = [call.home] if call.home else []
+    if call.home:
+        checkouts += [each for each in call.submodule_checkouts(call.home) if each.has_store]
+    if is_chosen_folder(call.probe, call.probe.start):
+        checkouts += attempt_quietly(lambda: find_clones(call), {}).values()
+    seen, seconds = set(), call.session.indexing_seconds or 0
+    for checkout in islice((each for each in checkouts if not each._defect), _MOST_CHECKOUTS):
+        if checkout != call.home and clock.read_ticks() - call.began > seconds:
+            return
+        for source in gather_sources(call, [locate_root(checkout)]).value_or([]):
+            if (key := (source.view, source.knowledge.catalog.left_out)) not in seen:
+                seen.add(key)
+                yield call.relations().outermost(checkout), source

@@ -1,0 +1,78 @@
+"""Comparing a source's entries with a prompt, and with the repository that inherits them."""
+
+from collections.abc import Mapping
+
+from kontext.adapters.cache.stemmer import stem_words
+from kontext.adapters.links.index import LinkIndex
+from kontext.app.call import Call
+from kontext.app.knowledge.audience import read_repository_names
+from kontext.app.links.gathering import use_link_index, use_subject_table
+from kontext.app.notes import attempt_quietly
+from kontext.domain.brief.focus import Source
+from kontext.domain.knowledge.audience import rank_by_nearness
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.search import subjects
+
+_MOST_PATHS, _LONGEST_README, _TERMS_OF_A_REPOSITORY = 3000, 20_000, 400
+
+
+def score_prompt(call: Call, source: Source, prompt: subjects.Query) -> dict[str, float]:
+    """The entries that are on a prompt's subject or that it cites, by file."""
+    knowledge, catalog = source.knowledge, source.knowledge.catalog
+    heir = source.inheritance.heir if source.inheritance and source.is_inherited else knowledge
+    inherited = None if heir is knowledge else knowledge
+
+    def score(index: LinkIndex) -> tuple[dict[str, float], list[str]]:
+        cited = list(index.owner.linkable.find_cited(prompt.text))
+        return subjects.score_subject(prompt, *index.read_subjects(prompt.weights)), cited
+
+    scores, cited = attempt_quietly(
+        lambda: use_subject_table(call, heir, score, inherited), ({}, [])
+    )
+    if left_out := catalog.left_out.intersection(scores):
+        for file in left_out - _list_cited_entries(call, heir, knowledge):
+            del scores[file]
+    return scores | dict.fromkeys(cited, subjects.CITED)
+
+
+def _list_cited_entries(call: Call, heir: CheckoutKnowledge, source: CheckoutKnowledge) -> set[str]:
+    """The source's entries that some file of the heir cites."""
+
+    def read(index: LinkIndex) -> set[str]:
+        return {file for citer in index.citers.values() for file in citer.entries}
+
+    return attempt_quietly(
+        lambda: use_link_index(call, heir, read, source, with_tables=False), set()
+    )
+
+
+def list_nearest_first(call: Call, heir: CheckoutKnowledge, source: CheckoutKnowledge) -> list[str]:
+    """The files of the source's entries that concern the heir. The order is cached."""
+    names = read_repository_names(call, heir.view)
+
+    def rank(index: LinkIndex) -> list[str]:
+        citations = [citer.entries for citer in index.citers.values()]
+        return rank_by_nearness(source.catalog, names, citations, _compare_with_checkout(index))
+
+    def recall(index: LinkIndex) -> list[str]:
+        name = f"{heir.view.mode.value}:nearest:{source.view.root}"
+        key = [index.moment, index.built, names]
+        return index.reader.repository.cache.remember(name, key, lambda: rank(index))
+
+    # What orders the list is built first, in case there is no time for the whole index.
+    attempt_quietly(lambda: use_subject_table(call, heir, lambda _: None, source), None)
+    ranked = attempt_quietly(
+        lambda: use_link_index(call, heir, recall, source, with_tables=False), None
+    )
+    return rank_by_nearness(source.catalog, names, (), {}) if ranked is None else ranked
+
+
+def _compare_with_checkout(index: LinkIndex) -> Mapping[str, float]:
+    """A repository's subject is what its README and the names of its files say."""
+    tracked = index.reader.tracked()
+    readmes = [file for file in tracked if file.lower().partition(".")[0] == "readme"]
+    texts = [index.reader.text(file)[:_LONGEST_README] for file in readmes[:1]]
+    text = " ".join([*texts, *tracked[:: len(tracked) // _MOST_PATHS + 1]])
+    query = subjects.read_description(text, stem_words, _TERMS_OF_A_REPOSITORY)
+    compared = subjects.compare_entries(query, *index.read_subjects(query.weights))
+    return {file: likeness.closeness for file, likeness in compared.items()}
