@@ -23,6 +23,7 @@ USUAL = (
     "hooks",
     "review",
     "sharing",
+    "first_reading",
     "nearby",
     "projects",
 )

@@ -33,7 +33,9 @@ _FOREIGN = r"(?i)(?:://\S*|\b(?:upstream|their|external)(?:'s)? )$"
 _ANNOUNCING = "see|per|decision|convention|learning|incident"
 _POINTER = rf"\b(?:{_ANNOUNCING}):? [`'\"(]?$"
 _SERIES = rf"rf[cd]|[a-z]dr|(?!deep|keep|ship){PROPOSAL_LABEL}"
-_NUMBERED_NAME = r"(?:([a-z]{2,10})[-_]?)?(\d{1,5})(?!-\d\d-\d\d)([-_][\w-]*)?(?:\.[a-z]+)?"
+_NUMBERED_NAME = (
+    r"(?:([a-z]{2,10})[-_]?)?(\d{1,5})(?!-\d\d-\d\d)([-_][\w-]*)?(?:\.(?:md|rst|adoc|html))?"
+)
 _NAME = r"[a-z0-9]+(?:[-_.][a-z0-9]+)*"
 
 # An id such as `json` or `end-to-end` is ordinary language unless something announces it.

@@ -18,6 +18,8 @@ _INFERRING = {signal.kind: signal for signal in SIGNALS if signal.kind != CITED}
 # Each inferring signal gives a strength below 1, and a link's score is their sum.
 _WORTH_SAYING = 0.55
 _STRONG = 0.75
+_STRONG_IF_AHEAD, _LEAD = 0.6, 1.15
+_SHARE_IN_A_HOOK = 0.6
 _SHARE_OF_THE_BEST = 0.3  # Beside a clear answer, a faint one is padding.
 _WORTH_NAMING = 0.18  # A fainter signal counts, but is not given as a reason.
 
@@ -50,7 +52,8 @@ def rank_links(found: SignalScores, catalog: Catalog) -> list[Link]:
     cited = _pass_to_successors(citations, catalog) | direct
     files = {file for scores in (cited, *inferred.values()) for file in scores}
     links = [_make_link(file, cited.get(file), inferred) for file in files]
-    best = max((link.score for link in links), default=0)
+    best, second, *_ = sorted([0, 0, *(link.score for link in links)], reverse=True)
+    links = [_weigh_against_rivals(link, best, second) for link in links]
 
     def order(link: Link) -> tuple[bool, float, float, str]:
         times = direct[link.entry].amount if link.entry in direct else 0
@@ -116,6 +119,16 @@ def _make_link(entry: str, citation: Score | None, strengths: SignalScores) -> L
     # Most signals are worth a line in a brief by themselves, but not an interruption.
     is_supported = len(because) > 1 or any(_INFERRING[r.kind].interrupts_alone for r in because)
     return Link(entry, tuple(because), False, is_supported and score >= _STRONG, score)
+
+
+def _weigh_against_rivals(link: Link, best: float, second: float) -> Link:
+    """The hook tells a link that is far ahead of the others, and none that is far behind."""
+    if link.cited:
+        return link
+    may_lead = any(_INFERRING[reason.kind].interrupts_if_ahead for reason in link.because)
+    is_far_ahead = may_lead and link.score >= max(_STRONG_IF_AHEAD, second * _LEAD)
+    is_near_the_best = link.score >= best * _SHARE_IN_A_HOOK
+    return link._replace(strong=is_far_ahead or (link.strong and is_near_the_best))
 
 
 def _is_worth_saying(link: Link, best: float) -> bool:

@@ -43,6 +43,14 @@ def test_an_inferred_link_has_its_evidence_and_few_are_said(found):
     assert sum(not link.cited for link in choose_links_for_hook(links)) <= 2
 
 
-@given(scores, st.sampled_from(["history", "neighbours", "words"]))
+@given(scores, st.sampled_from(["history", "neighbours"]))
 def test_one_indirect_kind_never_interrupts_an_edit(found, kind):
     assert choose_links_for_hook(rank_links({kind: found}, CATALOG)) == []
+
+
+def test_words_alone_interrupt_only_for_a_close_likeness_that_has_no_rival():
+    def tell(*cosines):
+        found = {file: Score(cosine, "so") for file, cosine in zip(ACTIVE, cosines, strict=False)}
+        return [link.entry for link in choose_links_for_hook(rank_links({"words": found}, CATALOG))]
+
+    assert (tell(0.3, 0.1), tell(0.3, 0.29), tell(0.13)) == ([ACTIVE[0]], [], [])

@@ -144,3 +144,20 @@ def test_every_registered_format_has_the_whole_protocol(suffix):
     assert all(hasattr(markup, name) for name in RecordFormat.__annotations__)
     text = f"{markup.render_heading(1, 'Cache')}\n\nWe cache.\n"
     assert [section.title for section in markup.split_sections(text)] == ["Cache"]
+
+
+@pytest.mark.parametrize(
+    "ending",
+    [
+        "Status\n------\n\n.. admonition:: Status\n\n   Rejected\n",
+        "Status\n------\n\nAccepted\n\nLinks\n-----\n\n* Superseded by :doc:`0009-queues`\n",
+        "Decision\n--------\n\nKeys\n~~~~\n\n::\n\n   a = 1\n\nWe will sign ``each``\nkey.\n",
+        "Abstract\n--------\n\n.. An aside.\n\nThis adds:\n\n* one cache\n  of keys\n* a lock\n",
+    ],
+)
+def test_a_long_rst_record_reads_as_a_short_one_does(ending):
+    def read(paragraphs):
+        text = "Cache\n=====\n\nContext\n-------\n\n" + "It was slow.\n\n" * paragraphs + ending
+        return parse_entry("adr/0007-cache.rst", text.encode(), "decision", adr=True).unwrap().entry
+
+    assert read(500) == read(1)

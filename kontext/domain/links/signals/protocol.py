@@ -111,5 +111,6 @@ class Signal(NamedTuple):
     is_direct: bool = False
     # The edit hook usually interrupts only for a link that two signals support.
     interrupts_alone: bool = False
+    interrupts_if_ahead: bool = False  # It does so alone where no other entry comes close.
     # As a link's only reason, it needs at least this score, and this share of the best link's.
     floor_alone: tuple[float, float] = (0.0, 0.0)

@@ -10,7 +10,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain
 from operator import itemgetter
 from typing import TYPE_CHECKING
@@ -31,7 +31,8 @@ from kontext.domain.routing.paths import basename, dirname, strip_extension
 if TYPE_CHECKING:
     from kontext.domain.search.words import Stemmer
 
-_HEADING_BOOST = 10  # A title or a file's name says more than the text below it.
+_TITLE_BOOST, _NAME_BOOST = 10, 4  # A title or a file's name says more than the text below it.
+_COUNT_POWER = 0.45  # A logarithm would let the long tail of a long record drown its subject.
 _TERMS_OF_AN_ENTRY = 400
 _TERMS_OF_A_FILE = 600
 _ENTRIES_OF_A_TERM = 30  # With this limit, a query reads little more in a large store.
@@ -44,22 +45,24 @@ _FIRST_UNSPACED = "\u0e00"  # The scripts from here on come in pairs of characte
 _IDENTIFIERS_REMEMBERED = 16_384
 
 # Keywords are rare in records and everywhere in code, so they would pass for distinctive.
-_EMPTY_WORDS = frozenset(
-    """
-    adr all also and any are but can does each for from has have into its may must not one only
-    should than that the then this use used using was were when which will with would
-    assert async await bool catch class const def dict elif else err error except expect export
-    false func function impl import int interface len let list mut new nil none null private pub
+_KEYWORDS = """
+    adr assert async await bool catch class const def dict elif else err error except expect export
+    false func function impl import int interface len let list mut nil none null private pub
     public raise require return self static str string struct throw true try type undefined value
     var void
-    """.split()  # noqa: SIM905
-)
+    """
+# Search can afford to keep these. As the reason for a link, they would say nothing.
+_CONNECTIVES = """
+    above again against already another below between both cannot during either enough even first
+    however itself last later least less most neither next nor often otherwise over per rather
+    second since such therefore three through thus under unless until upon via within yet
+    """
 
 _Terms = dict[str, tuple[int, str]]
 """How much a text uses each term, and the spelling by which a reader would know the term."""
 
 
-def _count_terms(heading: str, text: str, stem: Stemmer) -> _Terms:
+def _count_terms(heading: str, boost: int, text: str, stem: Stemmer) -> _Terms:
     counts: dict[str, int] = {}
     spellings: dict[str, str] = {}
     for identifier, times in Counter(re.findall(r"\w+", f"{text} {heading}")).items():
@@ -73,7 +76,7 @@ def _count_terms(heading: str, text: str, stem: Stemmer) -> _Terms:
         terms[term] = times + counts[word], min(spelling, spellings[word], key=len)
     in_heading = (word for each in re.findall(r"\w+", heading) for word, _ in _list_words(each))
     for term in {stems[word] for word in in_heading if word in stems}:
-        terms[term] = terms[term][0] * _HEADING_BOOST, terms[term][1]
+        terms[term] = terms[term][0] * boost, terms[term][1]
     return terms
 
 
@@ -95,19 +98,26 @@ def _list_words(identifier: str) -> Sequence[tuple[str, str]]:
         (word, spelling)
         for word, spelling in zip(words, spellings, strict=True)
         if (len(word) >= _SHORTEST_WORD or (len(word) > 1 and word >= _FIRST_UNSPACED))
-        and word not in _EMPTY_WORDS
+        and word not in _list_empty_words()
         and not word[0].isdigit()
     ]
 
 
+@cache
+def _list_empty_words() -> frozenset[str]:
+    from kontext.domain.search.vocabulary import FILLER, VAGUE
+
+    return FILLER.union(VAGUE, _KEYWORDS.split(), _CONNECTIVES.split())
+
+
 def _read_entry(entry: Entry, body: str, stem: Stemmer) -> Mapping[str, int]:
-    terms = _count_terms(f"{entry.title} {entry.id}", body, stem)
+    terms = _count_terms(f"{entry.title} {entry.id}", _TITLE_BOOST, body, stem)
     return {term: times for term, (times, _) in terms.items()}
 
 
 def _read_file(file: FileFacts, stem: Stemmer) -> _Terms:
     heading = f"{strip_extension(file.path)} {basename(dirname(file.path))}"
-    terms = _count_terms(heading, take_written_start(file.text), stem)
+    terms = _count_terms(heading, _NAME_BOOST, take_written_start(file.text), stem)
     return dict(sorted(terms.items(), key=lambda each: -each[1][0])[:_TERMS_OF_A_FILE])
 
 
@@ -153,7 +163,7 @@ def _score_file(_file: FileFacts, _entries: LinkableEntries, lookup: Lookup) -> 
 
 @lru_cache
 def _weigh_count(times: int) -> float:
-    return 1 + math.log(times)
+    return math.pow(times, _COUNT_POWER)
 
 
 @lru_cache
@@ -177,4 +187,5 @@ SIGNAL = Signal(
         seconds_per_entry=0.003,
     ),
     half_a_case=0.1,  # Unrelated code seldom reaches this cosine.
+    interrupts_if_ahead=True,
 )

@@ -246,7 +246,11 @@ def _convert_inline(text: str) -> str:
             return f"[{label or target}]({target or label}.rst)"
         if target and (found["link"] or found["role"]):
             return f"[{label or target}]({target})"
-        return f"[{label}]()" if found["link"] or found["role"] == "ref" else found[0]
+        if found["link"] or found["role"] == "ref":
+            return f"[{label}]()"
+        if found["role"] in ("pep", "rfc"):
+            return f"{found['role'].upper()} {label.partition('#')[0]}"
+        return f"`{label.lstrip('~!')}`" if found["role"] else found[0]
 
     return _INLINE.sub(convert, text) if "`" in text else text
 
