@@ -5,7 +5,9 @@
   language: python
   stages: [pre-commit]
   always_run: true
-  pass_filenames: false
+  # The files tell a commit from `--all-files`, and what could not be checked is shown on a pass too.
+  require_serial: true
+  verbose: true
 - id: kontext-prepare-commit-msg
   name: kontext trailers
   description: Add a trailer for each entry that the commit adds or changes.

@@ -3,11 +3,12 @@
 import codecs
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from kontext.adapters.errors import report_os_errors
 from kontext.adapters.git.program import Git, split_paths
+from kontext.adapters.git.repository import Repository
 from kontext.domain.review.change import AddedLines, ChangedFile, FileContent, FileStatus
 from kontext.domain.text import detect_encoding
 
@@ -17,8 +18,9 @@ _PATCH = (
     *("--submodule=short", "--ignore-submodules=dirty"),
 )
 _BY_MODE: dict[bytes, FileContent] = {b"120000": "link", b"160000": "gitlink"}
+_BY_LETTER: dict[str, FileStatus] = {"A": "added", "D": "deleted"}
 _HEADER = re.compile(rb"^(new file mode|deleted file mode|rename from|rename to|index) (.*)", re.M)
-_HUNK = re.compile(rb"\n@@ -[\d,]+ \+(\d+)[^\n]*+(?:\n[-\\][^\n]*+)*+((?:\n\+[^\n]*+)*+)")
+_HUNK = re.compile(rb"\n@@ -[\d,]+ \+(\d+)[^\n]*+((?:\n[-\\][^\n]*+)*+)((?:\n\+[^\n]*+)*+)")
 
 
 def diff_commits(git: Git, base: str, tip: str) -> list[ChangedFile]:
@@ -48,6 +50,39 @@ def diff_each_commit(
     return {
         id.decode(): _parse_patch(patch) for id, patch in zip(parts[::2], parts[1::2], strict=True)
     }
+
+
+def list_changes_between(repository: Repository, old: str, new: str) -> list[ChangedFile]:
+    """The files without their lines or renames, so that a partial clone needs no blob for it."""
+
+    def ask() -> list[str]:
+        asked = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", old, new, "--")
+        return split_paths(repository.git.run("diff-tree", *asked))
+
+    rows = repository.cache.remember("changes-between", [old, new], ask)
+    return [
+        ChangedFile(
+            path,
+            _BY_LETTER.get(details[-1], "modified"),
+            path,
+            "gitlink" if "160000" in details[1:].split(" ")[:2] else "text",
+        )
+        for details, path in zip(rows[::2], rows[1::2], strict=True)
+    ]
+
+
+def list_unstaged_behind_filters(git: Git, files: Collection[str]) -> list[str]:
+    """The files that git would put through a clean filter, if it were allowed to run one."""
+    listed = b"".join(os.fsencode(file) + b"\0" for file in files)
+    cells = split_paths(git.run("check-attr", "-z", "--stdin", "filter", stdin=listed))
+    drivers = {f: it for f, it in zip(cells[::3], cells[2::3], strict=True) if it != "unspecified"}
+    if not drivers:
+        return []
+    asked = ("-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
+    keys = split_paths(git.run("config", *asked, ok=(0, 1)))
+    configured = {key.partition(".")[2].rpartition(".")[0] for key in keys}
+    unstaged = split_paths(git.run_on_files("diff-files", "-z", "--name-only"))
+    return [file for file in unstaged if drivers.get(file) in configured]
 
 
 def _hash_empty_tree(git: Git) -> str:
@@ -100,10 +135,13 @@ def _parse_file(section: bytes) -> ChangedFile:
         status, mode = "added", stated[b"new file mode"]
     elif b"deleted file mode" in stated:
         status, mode = "deleted", stated[b"deleted file mode"]
-    content = _BY_MODE.get(mode, "binary" if b"\nBinary files " in header else "text")
+    # A `diff` attribute makes git show the bytes of any file, be it UTF-16 or a picture.
+    is_binary = b"\nBinary files " in header or b"\0" in section
+    content = _BY_MODE.get(mode, "binary" if is_binary else "text")
     hunks = _HUNK.findall(section, len(header)) if content == "text" else ()
-    added = [AddedLines(int(first), _decode_added(lines)) for first, lines in hunks if lines]
-    return ChangedFile(path, status, old_path, content, added, old_id, new_id)
+    added = [AddedLines(int(first), _decode_added(lines)) for first, _, lines in hunks if lines]
+    removed = b"".join(lines for _, lines, _ in hunks).replace(b"\n-", b"\n")
+    return ChangedFile(path, status, old_path, content, added, old_id, new_id, removed)
 
 
 def _decode_added(lines: bytes) -> str:

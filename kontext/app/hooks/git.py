@@ -1,42 +1,79 @@
 """What the git hooks do to a commit."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from kontext.adapters.git.hooks import MessageFile, PendingTrailers
+from kontext.adapters.git.index import list_staged_changes
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.review.before_after import read_staged
 from kontext.app.session import Session
 from kontext.domain.git_hooks import messages
 from kontext.domain.knowledge.trailers import render_trailers
+from kontext.domain.refusals import is_successful
 from kontext.domain.routing.confinement import Effect
 
+if TYPE_CHECKING:
+    from kontext.app.review.violations import Judgement
+    from kontext.domain.review.change import CheckoutChange
+    from kontext.domain.review.report import Violation
 
-def report_staged_violations(session: Session) -> str:
-    """The report on the staged change, if it breaks a rule."""
-    from kontext.app.review.changes import Range
-    from kontext.app.review.violations import find_binding_breaches
+
+def has_unstaged_among(session: Session, files: Sequence[str]) -> bool:
+    """The pre-commit framework names only staged files, unless it is told to look at others."""
+    with Call(session, Effect.READ) as call:
+        staged = list_staged_changes(call.repository(call.home).git) if call.home else {}
+    return not staged.keys() >= set(files)
+
+
+def review_staged(session: Session) -> tuple[str, bool]:
+    """What to print, and whether the commit is stopped. Only a violation stops it."""
+    from kontext.app.review.changes import Range, read_changes
+    from kontext.domain.review.unchecked import find_unchecked, mark_unchecked
 
     with Call(session, Effect.READ) as call:
         if (home := call.home) is None:
-            return ""
+            return "", False
         span = Range(call.view(home), call.repository(home).head().commit, is_staged=True)
-        found = find_binding_breaches(call, span).value_or(())
-        if not any(breaches for _, breaches in found):
-            return ""
-        from kontext.app.review.violations import report_violations
+        parts = read_changes(call, span)
+        unchecked = [] if is_successful(parts) else [mark_unchecked("this commit", parts.failure())]
+        shown: list[Violation] = []
+        for change, rules, scopes, breaches in _judge_commit(call, parts.value_or([])):
+            unchecked += find_unchecked(change, rules, scopes)
+            if binding := [each for each in breaches if each.is_binding]:
+                from kontext.app.review.violations import report_violations
 
-        parts = [change for change, _ in found]
-        shown = [
-            each
-            for change, breaches in found
-            for each in report_violations(call, change, breaches, parts, is_staged=True)
-        ]
+                shown += report_violations(call, change, binding)
+    if not (shown or unchecked):
+        return "", False
     from kontext.domain.review import formats
-    from kontext.domain.review.warnings import explain_waiver
 
-    lines = formats.format_violations("This commit breaks the team's rules", shown)
-    return "\n".join([*lines, explain_waiver({each.ref for each in shown})]).lstrip()
+    lines = [
+        *formats.format_violations("This commit breaks the team's rules", shown),
+        *formats.advise_on_violations(shown),
+        *formats.format_unchecked(list(dict.fromkeys(unchecked)), "kontext could not check"),
+    ]
+    return "\n".join(lines).lstrip(), bool(shown)
+
+
+def _judge_commit(call: Call, parts: Sequence[CheckoutChange]) -> list[Judgement]:
+    """The commit that an amend replaces counts for `changes_with`, on any branch."""
+    from kontext.app.review.violations import judge_parts
+
+    found = judge_parts(call, parts, is_one_commit=True)
+    if not found or all(each.kind != "changes_with" for each in found[0].breaches):
+        return found
+    from kontext.adapters.git import amending, diffs
+
+    own = parts[0]
+    if not (own.base and amending.is_amending()):
+        return found
+    amended = diffs.diff_each_commit(call.repository(own.after.view).git, [own.base])
+    earlier = [file.path for file in amended.get(own.base, ())]
+    return judge_parts(call, [own._replace(earlier=earlier), *parts[1:]], is_one_commit=True)
 
 
 def prepare_message(session: Session, arguments: Sequence[str]) -> None:

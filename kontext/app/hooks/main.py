@@ -94,7 +94,7 @@ def _is_command_without_files(sent: Fields, start: str) -> bool:
 
 def _run_git_hook(session: Session, name: str, *arguments: str) -> int:
     if name == "pre-commit":
-        return _check_staged_entries(session) or _review_commit(session)
+        return _run_pre_commit(session, arguments)
     from kontext.app.hooks.git import finish_message, prepare_message
 
     if not arguments:
@@ -103,12 +103,23 @@ def _run_git_hook(session: Session, name: str, *arguments: str) -> int:
     return 0
 
 
-def _review_commit(session: Session) -> int:
-    from kontext.app.hooks.git import report_staged_violations
+def _run_pre_commit(session: Session, files: Sequence[str]) -> int:
+    from kontext.app.hooks.git import has_unstaged_among, review_staged
 
-    if report := report_staged_violations(session):
+    start, end = (session.environment.get(f"PRE_COMMIT_{it}_REF") for it in ("FROM", "TO"))
+    if start or (
+        files and "PRE_COMMIT" in session.environment and has_unstaged_among(session, files)
+    ):
+        from kontext.app.hooks.pre_commit_run import review_commits
+
+        report, has_failed = review_commits(session, start, end)
+    elif _check_staged_entries(session):
+        return 1
+    else:
+        report, has_failed = review_staged(session)
+    if report:
         print(report, file=sys.stderr)
-    return int(bool(report))
+    return int(has_failed)
 
 
 def _check_staged_entries(session: Session) -> int:

@@ -12,44 +12,34 @@ from kontext.adapters.git.default_branch import (
     find_fork_from_default,
     find_newest_tip,
 )
-from kontext.adapters.git.object_readers import read_blobs
-from kontext.adapters.git.objects import get_content
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
-from kontext.app.review.before_after import (
-    add_inherited_sides,
-    read_knowledge_at_base,
-    read_knowledge_in_index,
-)
+from kontext.app.review.before_after import read_knowledge_at_base, read_knowledge_in_index
+from kontext.app.review.rule_sources import add_rule_sources, add_superprojects
 from kontext.domain import limits, reasons
-from kontext.domain.history.default_branch import has_several_branches
-from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.history.default_branch import REMOTES, has_several_branches
 from kontext.domain.knowledge.snapshot import View
-from kontext.domain.refusals import Refusal, is_successful
+from kontext.domain.refusals import Refusal
 from kontext.domain.review import reasons as review_reasons
 from kontext.domain.review.base import (
     BranchPosition,
     choose_asked_base,
     choose_default_base,
+    explain_doubtful_base,
     explain_missing_base,
-    merge_catalogs,
 )
 from kontext.domain.review.change import (
-    AddedLines,
     ChangedFile,
     CheckoutChange,
-    diff_added_lines,
     select_merge_changes,
 )
 from kontext.domain.review.rules import (
     Rule,
     collect_binding_rules,
-    find_rule_scopes,
     follow_moved_paths,
 )
 from kontext.domain.routing import paths
-from kontext.domain.text import decode
 
 
 class Range(NamedTuple):
@@ -62,6 +52,7 @@ class Range(NamedTuple):
     only: Sequence[str] = ()  # uncommitted files to look at, in place of all
     target: str | None = None  # the tip of the branch that the base is on
     target_fork: str | None = None  # where the base left that tip, if it has unpushed commits
+    doubt: Refusal | None = None  # why commits before the base may belong to the change too
 
     def is_read_from_disk(self) -> bool:
         return self.view.commit is None and not self.is_staged
@@ -80,30 +71,34 @@ def read_changes(call: Call, span: Range) -> Result[list[CheckoutChange], Refusa
 def _read_changes(call: Call, span: Range, depth: int) -> list[CheckoutChange]:
     known = read_knowledge(call, span.view)
     own = _list_own_files(call, span, known.head)
-    files, inner = list(own), []
-    for path, part in _list_submodule_ranges(call, span, own) if depth else ():
-        found = _read_changes(call, part, depth - 1)
-        files += [file.seen_from(path) for file in found[0].files]
-        inner += [each for each in found if each.files]
+    files, inner, gaps = {file.path: file for file in own}, [], {}
+    for path, part, unread in _list_submodule_ranges(call, span, own):
+        if part and not depth:
+            part, unread = None, review_reasons.NESTED_TOO_DEEP(limit=limits.SUBMODULE_DEPTH)
+        if unread and path in files:
+            files[path] = files[path]._replace(unread=unread)
+        if part:
+            top, *deeper = _read_changes(call, part, depth - 1)
+            seen = (file.seen_from(path, top.get_origin(file)) for file in top.files)
+            files |= {file.path: file for file in seen}
+            inner += [top, *deeper] if top.files else []
+            if unread and collect_binding_rules(top):
+                gaps[part.view.root] = unread
     after = read_knowledge_in_index(call, known) if span.is_staged else known
+    before = read_knowledge_at_base(call, known, span.base, own)
     change = CheckoutChange(
-        read_knowledge_at_base(call, known, span.base, own), after, span.base, files, span.path
+        before, after, span.base, list(files.values()), span.path, is_staged=span.is_staged
     )
-    if span.target:
-        target = read_knowledge_at_base(call, change.before, span.target).catalog
-        if span.target_fork not in (None, span.base):
-            at_fork = read_knowledge_at_base(call, change.before, span.target_fork).catalog
-            target = merge_catalogs(at_fork, change.before.catalog, target)
-        change = change._replace(target=target)
-    change = add_inherited_sides(call, change)
-    change = add_contents(call, span, change, find_rules(call, change), inner)
-    return [change, *inner]
+    if files or not span.path:
+        change = add_rule_sources(call, change, span.target, span.target_fork)
+        change = change._replace(gaps={**gaps, **change.gaps})
+    return [change if span.path else add_superprojects(call, change), *inner]
 
 
 def find_rules(call: Call, change: CheckoutChange) -> list[Rule]:
     """The rules that bind a change. Most commits of most repositories have none."""
-    if not change.files or not (rules := collect_binding_rules(change)):
-        return []
+    if not (rules := collect_binding_rules(change)) or not change.files:
+        return rules
     return follow_moved_paths(
         rules, gather_moved_patterns(call, read_knowledge(call, change.after.view))
     )
@@ -130,8 +125,8 @@ def _list_own_files(call: Call, span: Range, head: str | None) -> list[ChangedFi
 
 def _list_submodule_ranges(
     call: Call, outer: Range, own: Sequence[ChangedFile]
-) -> Iterator[tuple[str, Range]]:
-    """Each runs from the old pin to the new one or to the working tree.
+) -> Iterator[tuple[str, Range | None, Refusal | None]]:
+    """Each runs from the old pin to the new one or to the working tree, unless one is not fetched.
 
     A submodule that was just added starts at its own HEAD, since its files are not new work.
     """
@@ -150,84 +145,34 @@ def _list_submodule_ranges(
 
             inner = open_pin(call, view, path, link.new_id)
             if inner is None:
-                call.notes.add(reasons.PIN_UNREADABLE(commit=link.new_id[:12], path=path))
+                unread = reasons.PIN_UNREADABLE(commit=link.new_id[:12], path=path)
+                call.notes.add(unread)
+                yield path, None, unread
         if inner is None:
             continue
-        repository, base = call.repository(inner), link.old_id
+        repository, base, doubt = call.repository(inner), link.old_id, None
         if base and not repository.objects.commit(base):
-            call.notes.add(reasons.PIN_UNREADABLE(commit=base[:12], path=path))
+            doubt = review_reasons.OLD_PIN_NOT_FETCHED(commit=base[:12], path=path)
+            call.notes.add(doubt)
             base = None
         only = [
             paths.strip_folder(path, file) for file in outer.only if paths.is_within(file, path)
         ]
         base = base or inner.commit or repository.head().commit
-        yield path, Range(inner, base, False, paths.join(outer.path, path), only)
-
-
-def add_contents(
-    call: Call,
-    span: Range,
-    change: CheckoutChange,
-    rules: Sequence[Rule],
-    inner: Sequence[CheckoutChange] = (),
-) -> CheckoutChange:
-    """Read what a patch does not tell: a text that git takes for binary, or a file moved in."""
-    wanted: dict[str, ChangedFile] = {}
-    if any(file.content == "binary" or file.status == "renamed" for file in change.files):
-        for scope in find_rule_scopes(change, rules):
-            if scope.rule.entry.forbid or scope.rule.entry.require:
-                binary = (f for f in scope.files if f.content == "binary" and f.status != "deleted")
-                wanted |= {file.path: file for file in (*binary, *scope.moved_in)}
-    completed = {}
-    holders = {
-        paths.join(part.path, file.path): (Range(part.after.view, part.base), file)
-        for part in (inner if wanted else ())
-        for file in part.files
-        if not file.is_in_submodule
-    }
-    for file in wanted.values():
-        holder, own = holders.get(paths.join(span.path, file.path), (span, file))
-        if own.is_in_submodule:
-            continue
-        data = _read_new_contents(call, holder, own)
-        if not isinstance(data, bytes):
-            if file.content == "text" and data is FileError.TOO_LARGE:
-                call.notes.add(review_reasons.NOT_CHECKED(path=file.path, cause=data))
-        elif (text := decode(data)) is not None:
-            added = (
-                _find_added_runs(call, holder, own, text)
-                if file.content == "binary"
-                else file.added
-            )
-            completed[file.path] = file._replace(content="text", added=added, whole=text)
-    return change._replace(files=[completed.get(f.path, f) for f in change.files])
-
-
-def _read_new_contents(call: Call, span: Range, file: ChangedFile) -> bytes | FileError:
-    if span.is_read_from_disk():
-        read = call.reader(span.view).tree.read(file.path)
-        return read.unwrap() if is_successful(read) else read.failure()
-    return _read_blob(call, span, file.new_id or f"{span.view.commit or ':0'}:{file.path}")
-
-
-def _find_added_runs(call: Call, span: Range, file: ChangedFile, text: str) -> list[AddedLines]:
-    old = _read_blob(call, span, file.old_id) if file.old_id else b""
-    before = decode(old) if isinstance(old, bytes) else None
-    return [] if before is None else diff_added_lines(before, text)
-
-
-def _read_blob(call: Call, span: Range, name: str) -> bytes | FileError:
-    return get_content(read_blobs(call.repository(span.view).git, [name]), name)
+        yield path, Range(inner, base, False, paths.join(outer.path, path), only), doubt
 
 
 def find_range(call: Call, view: View, asked: str | None) -> Result[Range, Refusal]:
-    """From where HEAD left `asked`, or else the default branch, to the working tree."""
+    """From where HEAD left `asked`, or else the default branch, to the working tree.
+
+    If the view is of a commit, that takes the place of both, and `asked` must be given.
+    """
     return _find_asked_range(call, view, asked) if asked else _find_default_range(call, view)
 
 
 def _find_asked_range(call: Call, view: View, asked: str) -> Result[Range, Refusal]:
     repository, is_shallow = call.repository(view), directories.is_shallow(view.dirs)
-    tip, head = repository.objects.commit(asked), repository.head().commit
+    tip, head = repository.objects.commit(asked), view.commit or repository.head().commit
     if tip is None and is_shallow:
         return Failure(explain_missing_base(asked, has_its_tip=False))
     if tip is None:
@@ -246,7 +191,7 @@ def _find_default_range(call: Call, view: View) -> Result[Range, Refusal]:
 
     def add_target(base: str) -> Range:
         if position.default is None or base != position.fork:  # only the last commit is reviewed
-            return Range(view, base)
+            return Range(view, base, doubt=explain_doubtful_base(position))
         tips = position.default.list_tips_apart_from(position.branch)
         tip = find_newest_tip(repository, tips).commit
         fork = repository.find_fork_point(tip, base)
@@ -263,12 +208,14 @@ def find_position(call: Call, view: View, *merging: str) -> BranchPosition | Non
         return None
     default = find_default_branch(repository)
     fork = find_fork_from_default(repository, default, *merging) if default else None
+    branches = {} if default else repository.objects.list_branches()
     return BranchPosition(
         branch=branch,
         head=head,
         parent=repository.objects.commit(f"{head}~1") if fork in (None, head) else None,
         default=default,
         fork=fork,
-        is_ambiguous=not default and has_several_branches(repository.objects.list_branches()),
+        is_ambiguous=has_several_branches(branches),
         is_shallow=directories.is_shallow(view.dirs),
+        is_only_copy=bool(branches) and not any(ref.startswith(REMOTES) for ref in branches),
     )

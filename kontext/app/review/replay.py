@@ -11,8 +11,8 @@ from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.reading.candidates import find_candidate
 from kontext.app.reading.references import find_entry_quietly
-from kontext.app.review.changes import Range, add_contents, find_range
-from kontext.app.review.violations import read_changed
+from kontext.app.review.changes import find_range
+from kontext.app.review.violations import judge_change, report_violations
 from kontext.domain.history.commit import Commit
 from kontext.domain.inbox.promotion import make_entry
 from kontext.domain.inbox.snapshot import InboxEntry
@@ -27,9 +27,8 @@ from kontext.domain.review.report import (
     StoppedCommit,
     Violation,
     describe_violations,
-    list_files_to_quote,
 )
-from kontext.domain.review.rules import Rule, find_breaches
+from kontext.domain.review.rules import Rule
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import format_count
@@ -90,6 +89,7 @@ def _replay_rule(
 ) -> Replay:
     """Judge each commit alone, as the pre-commit hook would have. Merges are left out."""
     git, view = call.repository(knowledge.view).git, knowledge.view
+    rule = rule._replace(root=view.root)
     span = f"{base}..{knowledge.head}" if base else knowledge.head
     commits = history.read_range(git, span, MOST_COMMITS) if span and knowledge.head else []
     if directories.is_shallow(view.dirs):  # its oldest commit seems to add every file
@@ -122,10 +122,11 @@ def _judge_commits(
     patches = diffs.diff_each_commit(git, ids, only if len(only) <= _MOST_PATHSPECS else ())
     for commit in commits:
         files = patches.get(commit.id, [])
-        change = CheckoutChange(knowledge, knowledge, None, files, earlier=commit.files)
-        span = Range(knowledge.view.at(ViewMode.REVISION, commit.id), None)
-        with call.notes.apart():
-            change = add_contents(call, span, change, [rule])
-        unwaived = [each for each in find_breaches(change, [rule]) if not each.is_waived]
-        texts = read_changed(call, span, list_files_to_quote(unwaived)) if quotes else {}
-        yield commit, list(describe_violations(change, unwaived, texts))
+        then = knowledge._replace(view=knowledge.view.at(ViewMode.REVISION, commit.id))
+        change = CheckoutChange(then, then, f"{commit.id}~1", files, earlier=commit.files)
+        change, _, _, breaches = judge_change(call, change, [rule])
+        unwaived = [each for each in breaches if not each.is_waived]
+        if quotes:
+            yield commit, report_violations(call, change, unwaived)
+        else:
+            yield commit, list(describe_violations(change, unwaived, {}))

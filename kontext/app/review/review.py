@@ -24,9 +24,9 @@ from kontext.app.review.affected_entries import (
     find_concerned_entries,
     find_concerned_inherited,
 )
-from kontext.app.review.changes import Range, find_range, find_rules, read_changes
+from kontext.app.review.changes import Range, find_range, read_changes
 from kontext.app.review.clones import add_clone_reviews
-from kontext.app.review.violations import find_change_breaches, report_violations
+from kontext.app.review.violations import judge_parts, report_violations
 from kontext.domain.knowledge.listing import ListedEntry, quote_title
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.records.findings import Finding
@@ -48,9 +48,8 @@ from kontext.domain.review.report import (
     Violation,
     find_entry_problems,
 )
-from kontext.domain.review.rules import split_breaches
-from kontext.domain.review.unchecked import Unchecked, mark_unchecked
-from kontext.domain.review.warnings import explain_waiver
+from kontext.domain.review.rules import count_applied_rules, split_breaches
+from kontext.domain.review.unchecked import Unchecked, find_unchecked, list_binaries, mark_unchecked
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
@@ -75,12 +74,15 @@ class Review(Report):
     rules: int = 0  # how many entries' rules were applied
     unchecked: PVector[Unchecked] = pvector()
     passed: bool = field(init=False)
+    binaries: int = field(init=False)  # how many of the governed files have no text to check
+    _binaries: PVector[str] = pvector()
     _is_a_gate: bool = False
     _format: str = "markdown"
 
     def __post_init__(self) -> None:
         has_failed = self.violations or self.unchecked or self._list_failed_commands()
         object.__setattr__(self, "passed", not has_failed)
+        object.__setattr__(self, "binaries", len(self._binaries))
 
     def _has_failed(self) -> bool:
         return self._is_a_gate and not self.passed
@@ -89,6 +91,9 @@ class Review(Report):
         return [each for each in self.verified if each.outcome == "failed"]
 
     def __str__(self) -> str:
+        said = {each.reason for each in self.unchecked}
+        if any(note.message in said for note in self.notes):
+            return str(replace(self, notes=pvector(n for n in self.notes if n.message not in said)))
         if self._format == "sarif":
             log = formats.format_sarif(self.violations, self.waived, self.unchecked, __version__)
             return json.dumps(log, indent=2)
@@ -101,13 +106,14 @@ class Review(Report):
             yield from formats.format_replay(self.replay)
             return
         yield self._heading()
+        if self.binaries:
+            yield f"Passed over: {format_count(self.binaries, 'binary file')}."
         lifting = [each for each in self.knowledge if each.lifts_rules]
         yield from formats.format_section(
             "Rules that this change lifts", lifting, formats.format_entry_change
         )
         yield from formats.format_violations("Violations", self.violations)
-        if self.violations:
-            yield f"\n{explain_waiver({each.ref for each in self.violations})}"
+        yield from formats.advise_on_violations(self.violations)
         yield from formats.format_section(
             "Failed `verify` commands", self._list_failed_commands(), formats.format_verdict
         )
@@ -141,7 +147,7 @@ class Review(Report):
             found.append(f"{format_count(len(self.unchecked), 'thing')} not checked")
         since = f" since {self.base[:12]}" if self.base else ""
         files = format_count(len(self.files), "file")
-        outcome = " and ".join(found) or "no violations"
+        outcome = " and ".join(found) or ("no violations" if self.rules else "no rules to check")
         return f"## kontext review: {outcome} in {files} changed{since}"
 
     def _annotations(self) -> Iterator[formats.Annotation]:
@@ -149,6 +155,8 @@ class Review(Report):
         for each in self._list_failed_commands():
             yield formats.Annotation("error", f"{each.ref}: its verify command failed", each.detail)
         yield from map(formats.annotate_unchecked, self.unchecked)
+        if self.passed and not self.rules:
+            yield formats.Annotation("notice", "kontext", "There are no rules to check.")
         yield from formats.annotate_entries(self.knowledge, self.broken, self.problems)
         for it in self.dependents:
             said = f"{it.ref} {quote_title(it.title)} - {formats.describe_dependence(it)}"
@@ -171,7 +179,9 @@ class ReviewRequest(Request[Review]):
         "Run the trusted verify commands of the entries concerned.", default=False, tool_help=None
     )
     fail: bool = argument(
-        "Exit with status 1 for a violation or a failed command.", default=False, tool_help=None
+        "Exit with status 1 for a violation, a failed command, or what could not be checked.",
+        default=False,
+        tool_help=None,
     )
     format: str = argument(
         "How to print the report.",
@@ -216,11 +226,11 @@ class ReviewRequest(Request[Review]):
         )
 
     def _review_checkout(self, call: Call, checkout: Checkout) -> Result[Review, Refusal]:
-        return Result.do(
-            self._review(call, checkout, changes)
-            for span in self._find_range(call, call.view(checkout))
-            for changes in read_changes(call, span)
-        )
+        found = self._find_range(call, call.view(checkout))
+        return found.bind(partial(self.review_range, call, checkout))
+
+    def review_range(self, call: Call, checkout: Checkout, span: Range) -> Result[Review, Refusal]:
+        return read_changes(call, span).map(partial(self._review, call, checkout, span))
 
     def _find_range(self, call: Call, view: View) -> Result[Range, Refusal]:
         if self.staged and not self.base:
@@ -228,18 +238,26 @@ class ReviewRequest(Request[Review]):
         found = find_range(call, view, self.base)
         return found.map(lambda span: span._replace(is_staged=self.staged))
 
-    def _review(self, call: Call, checkout: Checkout, changes: Sequence[CheckoutChange]) -> Review:
+    def _review(
+        self, call: Call, checkout: Checkout, span: Range, changes: Sequence[CheckoutChange]
+    ) -> Review:
         found: list[Violation] = []
         waived: list[Violation] = []
         knowledge: list[EntryChange] = []
         governing: list[ListedEntry] = []
         cited: list[ListedEntry] = []
-        for change in changes:
-            is_one_commit = self.staged and not self.base and not change.path
-            breaches = find_change_breaches(call, change, is_one_commit=is_one_commit)
+        unchecked: list[Unchecked] = []
+        binaries: set[str] = set()
+        judged = judge_parts(call, changes, is_one_commit=self.staged and not self.base)
+        applied = count_applied_rules(rule for each in judged for rule in each.rules)
+        if span.doubt and applied:
+            unchecked.append(mark_unchecked("the commits before the last", span.doubt))
+        for change, rules, scopes, breaches in judged:
             binding, allowed = split_breaches(breaches)
-            found += report_violations(call, change, binding, changes, is_staged=self.staged)
-            waived += report_violations(call, change, allowed, changes, is_staged=self.staged)
+            found += report_violations(call, change, binding)
+            waived += report_violations(call, change, allowed)
+            unchecked += find_unchecked(change, rules, scopes)
+            binaries |= list_binaries(change, scopes)
             knowledge += list_entry_changes(change, find_authors(call, change), breaches)
             knowledge += list_switched_off(change)
             own = (change.after, *find_concerned_entries(call, change))
@@ -262,7 +280,9 @@ class ReviewRequest(Request[Review]):
             governing=pvector(governing),
             cited=pvector(cited),
             dependents=pvector(find_dependents(changes)),
-            rules=len({rule.ref for change in changes for rule in find_rules(call, change)}),
+            rules=applied,
+            unchecked=pvector(dict.fromkeys(unchecked)),
+            _binaries=pvector(binaries),
             _is_a_gate=self.fail,
             _format=self.format,
         )
@@ -281,6 +301,6 @@ class ReviewRequest(Request[Review]):
         if other := next((flag for flag, is_given in others.items() if is_given), None):
             return Failure(reasons.REPLAY_IS_ALONE(name=other))
         return Result.do(
-            Review(call.repo(checkout), None, replay=replayed)
+            Review(call.repo(checkout), None, replay=replayed, rules=1)
             for checkout, replayed in replay_named_rule(call, name, self.base)
         )

@@ -1,30 +1,67 @@
 """The rules that a change breaks, and those breaches as a report shows them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from returns.result import Result
 
 from kontext.adapters.git.default_branch import list_files_changed_on_branch
-from kontext.adapters.git.object_readers import read_texts
 from kontext.app.call import Call
+from kontext.app.review import contents
 from kontext.app.review.changes import Range, find_rules, read_changes
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import CheckoutChange
+from kontext.domain.review.excuses import excuse_breaches, list_deleted_files
 from kontext.domain.review.report import Violation, describe_violations, list_files_to_quote
-from kontext.domain.review.rules import Breach, depends_on_other_files, find_breaches
-from kontext.domain.routing import paths
+from kontext.domain.review.rules import (
+    Breach,
+    Rule,
+    RuleScope,
+    depends_on_other_files,
+    find_breaches,
+    find_rule_scopes,
+)
 
 
-def find_change_breaches(
-    call: Call, change: CheckoutChange, *, is_one_commit: bool = False
-) -> list[Breach]:
+class Judgement(NamedTuple):
+    change: CheckoutChange  # with what had to be read of its files, and why some could not be
+    rules: Sequence[Rule] = ()
+    scopes: Sequence[RuleScope] = ()
+    breaches: Sequence[Breach] = ()
+
+
+def judge_parts(
+    call: Call, parts: Sequence[CheckoutChange], *, is_one_commit: bool = False
+) -> list[Judgement]:
     """For one commit of a branch, `changes_with` is also met by the commits before it."""
-    rules = find_rules(call, change)
-    found = find_breaches(change, rules) if rules else []
-    if is_one_commit and any(each.kind == "changes_with" for each in found):
-        earlier = list_files_changed_on_branch(call.repository(change.after.view))
-        return find_breaches(change._replace(earlier=earlier), rules)
+    found = []
+    for part in parts:
+        judged = judge_change(call, part, find_rules(call, part))
+        lacks_a_change = any(each.kind == "changes_with" for each in judged.breaches)
+        if is_one_commit and lacks_a_change and not part.path:
+            earlier = list_files_changed_on_branch(call.repository(part.after.view))
+            part = judged.change._replace(earlier=[*part.earlier, *earlier])
+            judged = judge_change(call, part, judged.rules)
+        found.append(judged)
     return found
+
+
+def judge_change(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> Judgement:
+    """Whatever may excuse a breach is read only once there is one."""
+    if not (rules and change.files):
+        return Judgement(change, rules)
+    change = contents.add_contents(call, change, rules)
+    scopes = find_rule_scopes(change, rules)
+    breaches = find_breaches(change, scopes)
+    while filtered := contents.mark_filtered_files(call, change, {it.file for it in breaches}):
+        change = change.replace_files(filtered)
+        scopes = find_rule_scopes(change, rules)
+        breaches = find_breaches(change, scopes)
+    if forbidden := [each for each in breaches if each.kind == "forbid"]:
+        deleted = list_deleted_files(scopes, forbidden)
+        change = contents.add_surroundings(call, change, {it.file for it in forbidden}, deleted)
+        breaches = excuse_breaches(change, scopes, breaches)
+    return Judgement(change, rules, scopes, breaches)
 
 
 def find_binding_breaches(
@@ -32,11 +69,11 @@ def find_binding_breaches(
 ) -> Result[Sequence[tuple[CheckoutChange, list[Breach]]], Refusal]:
     """For a hook: each part of the commit being made, with the breaches that stop it."""
 
-    def binding(change: CheckoutChange) -> list[Breach]:
-        breaches = find_change_breaches(call, change, is_one_commit=not change.path)
-        return [each for each in breaches if each.is_binding]
+    def select_binding(parts: list[CheckoutChange]) -> list[tuple[CheckoutChange, list[Breach]]]:
+        judged = judge_parts(call, parts, is_one_commit=True)
+        return [(it.change, [each for each in it.breaches if each.is_binding]) for it in judged]
 
-    found = read_changes(call, span).map(lambda parts: [(it, binding(it)) for it in parts])
+    found = read_changes(call, span).map(select_binding)
     pairs = ((change, each) for change, breaches in found.value_or([]) for each in breaches)
     if span.only and any(depends_on_other_files(*each) for each in pairs):
         return find_binding_breaches(call, span._replace(only=()))
@@ -44,30 +81,7 @@ def find_binding_breaches(
 
 
 def report_violations(
-    call: Call,
-    change: CheckoutChange,
-    breaches: Sequence[Breach],
-    parts: Sequence[CheckoutChange],
-    *,
-    is_staged: bool,
+    call: Call, change: CheckoutChange, breaches: Sequence[Breach]
 ) -> list[Violation]:
-    """`parts` is the whole change, since a file may be one of a submodule's."""
-    wanted = {paths.join(change.path, file): file for file in list_files_to_quote(breaches)}
-    texts: dict[str, str] = {}
-    for part in parts if wanted else ():
-        own = (file.path for file in part.files if not file.is_in_submodule)
-        names = {
-            file: wanted[path] for file in own if (path := paths.join(part.path, file)) in wanted
-        }
-        span = Range(part.after.view, part.base, is_staged and not part.path)
-        texts |= {names[file]: text for file, text in read_changed(call, span, names).items()}
+    texts = contents.read_new_texts(call, change, list_files_to_quote(breaches))
     return list(describe_violations(change, breaches, texts))
-
-
-def read_changed(call: Call, span: Range, files: Iterable[str]) -> dict[str, str]:
-    """The files as the range leaves them. One that cannot be read is empty or left out."""
-    if span.is_read_from_disk():
-        return {file: call.reader(span.view).text(file) for file in files}
-    names = {f"{span.view.commit or ':0'}:{file}": file for file in files}
-    texts = read_texts(call.repository(span.view).git, names)
-    return {names[name]: text for name, text in texts.items()}

@@ -17,6 +17,7 @@ from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.well_known_files import find_export_host
 from kontext.domain.records.entry import STATUSES
 from kontext.domain.records.findings import Finding
+from kontext.domain.records.markdown_blocks import find_front_matter
 from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.routing import paths
 from kontext.domain.secrets.redaction import redact
@@ -83,9 +84,7 @@ def plan_export(
             cause = found if isinstance(found, FileError) else "it lacks kontext's mark"
             return Failure(_IN_THE_WAY(file=file, cause=cause, host=host))
         before = ours.pop(file, None)
-        is_current = before is not None and list_significant_lines(
-            decode(before) or ""
-        ) == list_significant_lines(text)
+        is_current = before is not None and _says_the_same(decode(before) or "", text)
         action: Action = "keep" if is_current else "create" if before is None else "update"
         steps.append(ExportStep(file, action, before, text.encode()))
     return Success(steps + [ExportStep(file, "remove", ours[file], None) for file in sorted(ours)])
@@ -94,6 +93,21 @@ def plan_export(
 def list_significant_lines(text: str) -> list[str]:
     """What is left when git or an editor has changed line ends and blank space."""
     return [line.rstrip() for line in text.split("\n") if line.strip()]
+
+
+def _says_the_same(one: str, other: str) -> bool:
+    return _undo_formatting(one) == _undo_formatting(other)
+
+
+def _undo_formatting(text: str) -> tuple[str, str]:
+    """What a formatter such as Prettier leaves alone, of the front matter and of the body."""
+    front = find_front_matter(text)
+    fields, body = (front.text, front.rest) if front and front.rest is not None else ("", text)
+    fields = " ".join(fields.replace("'", '"').split()).replace("[ ", "[")
+    # Outside code, it rewrites bullets, emphasis and escapes, and it wraps lines anywhere.
+    body = re.sub(r"(?m)^[*+] ", "- ", body)
+    body = re.sub(r"(`[^`]*+`)|[\\*_]", lambda found: found[1] or "", body)
+    return re.sub(r",? \]", "]", fields), " ".join(body.split())
 
 
 def compute_fingerprint(data: bytes) -> str:
@@ -115,8 +129,9 @@ def list_edited_steps(
         for step in steps
         if step.action != "keep" and step.before is not None
         if compute_fingerprint(step.before) not in written
-        if list_significant_lines(decode(step.before) or "")
-        not in map(list_significant_lines, versions.get(step.file, ()))
+        if not any(
+            _says_the_same(decode(step.before) or "", each) for each in versions.get(step.file, ())
+        )
     ]
 
 

@@ -59,12 +59,29 @@ def find_moved_patterns(
 ) -> dict[str, list[str]]:
     """New patterns for the `idle` ones. A pattern that still matches a file stays as it is."""
     now = trace_renames(renames, tracked)
-    gone, found = sorted(now), {}
+    gone = sorted(now)
+    found: dict[str, list[str]] = {}
     for stated in idle:
         sign, pattern = ("!", stated[1:]) if is_exclusion(stated) else ("", stated)
         if moved := {old: now[old] for old in sorted(compile_glob(pattern).select(gone))}:
-            found[stated] = [sign + each for each in _follow_pattern(pattern, moved, tracked)]
+            new = _follow_pattern(pattern, moved, tracked)
+            kept = [it for it in new if not sign or _may_exclude(it, pattern, moved, tracked)]
+            found |= {stated: [sign + each for each in kept]} if kept else {}
     return found
+
+
+def _may_exclude(new: str, old: str, moved: Mapping[str, str], tracked: Collection[str]) -> bool:
+    """An exclusion follows what was renamed, and not a file that was taken out of it.
+
+    Following the last file of `src/legacy` to `src` would exclude everything.
+    """
+    (was, wild), (now, _) = (split_glob(each.removeprefix("./").strip("/")) for each in (old, new))
+    if now in moved.values():
+        return not wild and any(f"/{file}".endswith(f"/{was}") for file in moved)
+    if paths.is_within(was, now):
+        return False
+    others = compile_glob(new).select(sorted(tracked)) - set(moved.values())
+    return not others or paths.basename(was) == paths.basename(now)
 
 
 def _follow_pattern(pattern: str, moved: Mapping[str, str], tracked: Collection[str]) -> list[str]:

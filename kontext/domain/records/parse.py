@@ -30,6 +30,7 @@ from kontext.domain.records.header.informal_status import find_later_status
 from kontext.domain.records.names import get_record_stem, parse_record_number
 from kontext.domain.records.outline import Outline
 from kontext.domain.records.patterns import explain_invalid_pattern, parse_patterns
+from kontext.domain.records.rule_keys import report_near_misses, report_unapplied_rule
 from kontext.domain.records.status.statements import normalize_status
 from kontext.domain.records.status.supersession import (
     find_relations,
@@ -82,6 +83,7 @@ def build_entry(
             return Failure(make_error(file, fields[name].line + 1, cause))
     if not lists.keys().isdisjoint(PATTERN_FIELDS):
         warnings += _report_invalid_patterns(file, outline)
+    warnings += report_near_misses(file, outline, adr=adr)
     values: dict[str, Any] = {name: pvector(items) for name, items in lists.items()}
     for name in _PLAIN_FIELDS:
         # An ADR may be older than the team's use of kontext, so an odd date is not reported.
@@ -195,9 +197,7 @@ def _report_invalid_patterns(file: str, outline: Outline) -> Iterator[Finding]:
     for field in (*outline.metadata, *outline.fields):
         for line, pattern in parse_patterns(field) if field.name in PATTERN_FIELDS else ():
             if cause := explain_invalid_pattern(pattern):
-                yield make_error(
-                    file, line + 1, f"in `{field.name}`, {cause}, so it is not checked"
-                )
+                yield report_unapplied_rule(file, line + 1, f"in `{field.name}`, {cause}")
 
 
 def _parse_items(field: Field) -> list[str]:

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
 
-from kontext.domain.records.entry import Entry
 from kontext.domain.records.fields import QUOTED, Field, parse_item
 from kontext.domain.text import fit_line
 
@@ -48,10 +47,6 @@ def explain_invalid_pattern(pattern: str) -> str | None:
         cause = fit_line(error.args[0].decode(errors="replace"), _LONGEST_QUOTE)
         return f"`{fit_line(pattern, _LONGEST_QUOTE)}` is not an RE2 pattern ({cause})"
     return None
-
-
-def has_invalid_pattern(entry: Entry) -> bool:
-    return not all(map(compile_pattern, (*entry.forbid, *entry.require)))
 
 
 @lru_cache(maxsize=4096)

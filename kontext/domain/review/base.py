@@ -23,6 +23,7 @@ class BranchPosition(NamedTuple):
     fork: str | None  # the latest commit that HEAD shares with the default branch
     is_ambiguous: bool  # there are several branches, and none is known to be the default one
     is_shallow: bool
+    is_only_copy: bool  # it has a branch and no remote's, so no other branch was left unfetched
 
 
 def choose_default_base(at: BranchPosition) -> Result[str, Refusal]:
@@ -37,7 +38,15 @@ def choose_default_base(at: BranchPosition) -> Result[str, Refusal]:
         return Failure(explain_missing_base(None, has_its_tip=True))
     if at.is_shallow and at.default is None:  # such a clone fetches only the branch under test
         return Failure(reasons.NO_DEFAULT_BRANCH())
+    if base is None and at.default and not is_on_default:
+        return Failure(reasons.NO_COMMON_HISTORY(base=at.default.name))
     return Success(base or at.head)
+
+
+def explain_doubtful_base(at: BranchPosition) -> Refusal | None:
+    """A clone of one branch cannot tell whether that is the default one, or where it began."""
+    is_doubtful = at.default is None and at.parent is not None and not at.is_only_copy
+    return reasons.NO_DEFAULT_BRANCH() if is_doubtful else None
 
 
 def choose_drift_base(at: BranchPosition) -> Result[str | None, Refusal]:

@@ -1,16 +1,18 @@
 """A change under review: its files, their added lines, and the entries before and after it."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from kontext.domain.knowledge import layout
-from kontext.domain.knowledge.catalog import Catalog
+from kontext.domain.knowledge.catalog import Catalog, Record
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder
-from kontext.domain.knowledge.membership import is_record
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.membership import select_records
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.paths import basename, join
 from kontext.domain.text import split_lines
 
@@ -25,6 +27,16 @@ class AddedLines(NamedTuple):
     text: str
 
 
+class FileOrigin(NamedTuple):
+    """Where the two versions of a changed file are, which may be in a submodule."""
+
+    view: View
+    base: str | None
+    path: str
+    old_path: str
+    is_on_disk: bool  # the new version, that is; otherwise git has it
+
+
 class ChangedFile(NamedTuple):
     path: str
     status: FileStatus
@@ -33,8 +45,14 @@ class ChangedFile(NamedTuple):
     added: Sequence[AddedLines] = ()
     old_id: str | None = None  # a blob, or a gitlink's commit; None if git did not have to look
     new_id: str | None = None
-    whole: str | None = None  # of a renamed file, if a rule needs that
-    is_in_submodule: bool = False
+    removed: bytes = b""  # its lines, which are decoded only if a rule is broken
+    whole: str | None = None  # the new text, if a rule needs that
+    unread: Refusal | None = None  # why its lines, or a submodule's files, are not known
+    origin: FileOrigin | None = None  # if it lies in a submodule
+
+    @property
+    def is_in_submodule(self) -> bool:
+        return self.origin is not None
 
     @property
     def added_text(self) -> str:
@@ -48,10 +66,10 @@ class ChangedFile(NamedTuple):
         """Treat a renamed file as added, for a rule that did not govern its former name."""
         return self._replace(status="added", added=[AddedLines(1, self.whole or "")])
 
-    def seen_from(self, submodule: str) -> "ChangedFile":
+    def seen_from(self, submodule: str, origin: FileOrigin) -> "ChangedFile":
         """The same file, as the superproject spells it."""
         path, old_path = join(submodule, self.path), join(submodule, self.old_path)
-        return self._replace(path=path, old_path=old_path, is_in_submodule=True)
+        return self._replace(path=path, old_path=old_path, origin=origin)
 
 
 class InheritedSides(NamedTuple):
@@ -73,23 +91,24 @@ class CheckoutChange(NamedTuple):
     earlier: Sequence[str] = ()  # files that the branch changed before the base
     target: Catalog | None = None  # of the branch that the change left, if that has moved on
     inherited: Sequence[InheritedSides] = ()
+    inherited_by_target: Sequence[InheritedSides] = ()  # before and after that branch moved on
+    superprojects: Sequence["CheckoutChange"] = ()  # with no files, for the sake of their rules
+    gaps: Mapping[str, Refusal] = MappingProxyType({})  # why rules may be missing, by place
+    is_staged: bool = False
 
     @property
     def paths(self) -> set[str]:
         """Renamed files are there under both names."""
         return {path for file in self.files for path in (file.path, file.old_path)}
 
+    def get_origin(self, file: ChangedFile) -> FileOrigin:
+        view = self.after.view
+        is_on_disk = view.commit is None and not self.is_staged
+        return file.origin or FileOrigin(view, self.base, file.path, file.old_path, is_on_disk)
 
-def diff_added_lines(old: str, new: str) -> list[AddedLines]:
-    """Find the added lines of texts that git does not compare: UTF-16, or files marked `-diff`."""
-    from difflib import SequenceMatcher
-
-    lines = split_lines(new)
-    return [
-        AddedLines(start + 1, "".join(f"{line}\n" for line in lines[start:end]))
-        for step, _, _, start, end in SequenceMatcher(None, split_lines(old), lines).get_opcodes()
-        if step in ("insert", "replace")
-    ]
+    def replace_files(self, files: Iterable[ChangedFile]) -> "CheckoutChange":
+        new = {file.path: file for file in files}
+        return self._replace(files=[new.get(file.path, file) for file in self.files])
 
 
 def select_merge_changes(
@@ -140,20 +159,27 @@ def read_staged_commit(
         return StagedCommit(files, knowledge.catalog, {}, removed)
     from kontext.domain.knowledge.record_reader import make_unreadable_record, read_record
 
-    records = {f: record for f, record in knowledge.catalog.records.items() if f not in folders}
-    contents = {file: data if isinstance(data, bytes) else b"" for file, data in read.items()}
+    by_folder: dict[EntryFolder, list[Record]] = {folder: [] for folder in knowledge.entry_folders}
+    loose: list[Record] = []  # such as a folder that cannot be entered
+    for file, record in knowledge.catalog.records.items():
+        if file not in folders:
+            holder = layout.find_entry_folder(file, knowledge.entry_folders)
+            (by_folder[holder] if holder else loose).append(record)
     for file, data in read.items():
         if folder := folders.get(file):
-            record = (
+            by_folder[folder].append(
                 read_record(file, data, folder)
                 if isinstance(data, bytes)
                 else make_unreadable_record(file, data)
             )
-            if is_record(record, folder):
-                records[file] = record
-            else:
-                del contents[file]
-    return StagedCommit(files, Catalog(records.values()), contents, removed)
+    # Whether a file is a record depends on its neighbours, so they are all judged together.
+    catalog = Catalog([*select_records(by_folder), *loose])
+    contents = {
+        file: data if isinstance(data, bytes) else b""
+        for file, data in read.items()
+        if file in catalog.records or file not in folders
+    }
+    return StagedCommit(files, catalog, contents, removed)
 
 
 class EntryVersions(NamedTuple):
@@ -184,10 +210,21 @@ def needs_whole_store(now: CheckoutKnowledge, files: Sequence[ChangedFile]) -> b
     names = {basename(path) for file in files for path in (file.path, file.old_path)}
     gone = (file.old_path.lower() for file in files if file.status in ("deleted", "renamed"))
     edited = select_entry_files(now, (file.path for file in files if file.status == "modified"))
+    added = [file.path for file in files if file.status in ("added", "renamed")]
+    read = {folder.path for folder in now.entry_folders}
     return (
         not settings.isdisjoint(names)
+        or any(folder.path not in read for folder in layout.guess_adr_folders(added))
         or any(path.endswith(RECORD_SUFFIXES) for path in gone)
         or any(folder.sources_of(file) != [file] for file, folder in edited.items())
+    )
+
+
+def changes_sources(files: Sequence[ChangedFile], *, has_sources: bool) -> bool:
+    """Whether the two sides of these changes may inherit from other submodules, or other pins."""
+    return any(
+        ".gitmodules" in (file.path, file.old_path) or (has_sources and file.content == "gitlink")
+        for file in files
     )
 
 

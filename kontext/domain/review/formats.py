@@ -17,6 +17,7 @@ from kontext.domain.review.warnings import (
     LONGEST_CODE,
     describe_breach,
     describe_broken_rule,
+    explain_waiver,
     quote_code,
 )
 from kontext.domain.routing.references import escape_references
@@ -72,9 +73,14 @@ def _format_place(violation: Violation) -> str:
     return where + quoted
 
 
-def format_unchecked(unchecked: Sequence[Unchecked]) -> Iterator[str]:
+def advise_on_violations(violations: Sequence[Violation]) -> list[str]:
+    names = {each._waiver_name for each in violations}
+    return [f"\n{explain_waiver(names)}"] if names else []
+
+
+def format_unchecked(unchecked: Sequence[Unchecked], heading: str = _UNCHECKED) -> Iterator[str]:
     return format_section(
-        _UNCHECKED, unchecked, lambda it: f"{quote_code(it.what)} - {_escape_prose(it.reason)}"
+        heading, unchecked, lambda it: f"{quote_code(it.what)} - {_escape_prose(it.reason)}"
     )
 
 

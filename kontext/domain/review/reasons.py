@@ -29,8 +29,37 @@ DAMAGED_CLONE = Reason(
     "Its `.git` folder is not a repository that git can open.",
     "Clone it again, or move it out of this folder.",
 )
-NOT_CHECKED = Reason(
-    "limit", "No rule was checked in `{path}`: {cause}.", "Leave it out of `paths` with `!`."
+FILE_NOT_READ = Reason(
+    "unchecked",
+    "No rule was checked in it: {cause}.",
+    "Mend that, stage it, or leave it out of `paths` with `!`.",
+)
+BEHIND_A_FILTER = Reason(
+    "unchecked",
+    "Only its clean filter can tell what changed in it, and kontext runs none.",
+    "Stage it with `git add`, and review again.",
+)
+RULE_NOT_APPLIED = Reason("unchecked", "On line {line}, {cause}.", "Mend the entry.")
+RULES_UNREADABLE = Reason(
+    "unchecked", "It may state rules, and cannot be read{where}: line {line}: {cause}.", "Mend it."
+)
+RULES_NOT_FETCHED = Reason(
+    "unchecked",
+    "It may state rules, and this partial clone has not fetched it{where}.",
+    "Fetch it with `git show COMMIT:FILE`, or clone with no `--filter`.",
+)
+OTHER_PIN_NOT_FETCHED = Reason(
+    "unchecked",
+    "{cause} That is its pin on {where}.",
+    "Check that submodule out and run `git fetch` in it; on GitHub, use `fetch-depth: 0`.",
+)
+OLD_PIN_NOT_FETCHED = Reason(
+    "pin_unreadable",
+    "This clone does not hold commit {commit} of the submodule `{path}`, where the change starts.",
+    "Run `git fetch` in it, with `--unshallow` if it is shallow.",
+)
+NESTED_TOO_DEEP = Reason(
+    "limit", "It lies past the limit of {limit} levels of submodules.", "Review it by itself."
 )
 BAD_PATTERN = Reason(
     "bad_pattern",

@@ -9,6 +9,7 @@ from itertools import filterfalse
 
 from pyrsistent.typing import PVector
 
+from kontext.domain import limits
 from kontext.domain.knowledge.file_gate import check_off_limits
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.evidence import QuoteMatch
@@ -35,6 +36,7 @@ class Violation:
     rule: RuleKind
     pattern: str
     text: str  # the forbidden line, without secrets
+    _waiver_name: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +95,8 @@ def describe_violations(
         title, path = without_secrets(rule.entry.title), join(change.path, file)
         reason = fit_line(without_secrets(rule.entry.summary) or title, _LONGEST_REASON)
         text = shown.get((file, line), "") if kind == "forbid" else ""
-        yield Violation(rule.ref, path, line, title, reason, kind, without_secrets(pattern), text)
+        pattern = without_secrets(pattern)
+        yield Violation(rule.ref, path, line, title, reason, kind, pattern, text, rule.waiver_name)
 
 
 def _quote_lines(
@@ -102,7 +105,7 @@ def _quote_lines(
     lines = dict(enumerate(text.split("\n"), 1))
     # The file may have been saved again since git compared it.
     numbers = [b.line for b in breaches if lines.get(b.line, "").strip() == b.text.strip() != ""]
-    if numbers:
+    if numbers and len(text) <= limits.DOCUMENT_BYTES:
         first = min(numbers)
         safe = redact_lines(text, first, max(numbers), allowed)
         yield from ((n, fit_line(safe[n - first].strip(), _LONGEST_LINE)) for n in numbers)

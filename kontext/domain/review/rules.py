@@ -1,25 +1,32 @@
 """Which rules bind a change, and which of its lines break them."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Literal, NamedTuple
 
 from pyrsistent import pvector
 
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import get_confirmations_file
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
 from kontext.domain.links.renames import MovedPatterns
 from kontext.domain.records.entry import Entry
-from kontext.domain.records.globs import FileIndex, any_covers, attach_exclusions
+from kontext.domain.records.globs import (
+    FileIndex,
+    Focus,
+    any_covers,
+    attach_exclusions,
+    compile_glob,
+    is_exclusion,
+)
 from kontext.domain.records.patterns import compile_pattern, compile_prefilter
-from kontext.domain.review.change import ChangedFile, CheckoutChange, InheritedSides, pair_versions
+from kontext.domain.records.rule_keys import is_unapplied_rule
+from kontext.domain.review.change import ChangedFile, CheckoutChange, pair_versions
+from kontext.domain.review.waivers import find_waivers
 from kontext.domain.routing import paths
 
 RuleKind = Literal["forbid", "require", "changes_with"]
-
-_WAIVER = r"kontext: ?allow +([^\s,]+(?:, *[^\s,]+)*)"
 
 
 class Rule(NamedTuple):
@@ -30,6 +37,23 @@ class Rule(NamedTuple):
     catalog: Catalog  # that holds the entry, and knows its names
     is_lifted: bool = False  # the change retires the entry
     source: str = ""  # the path of the checkout that it is inherited from
+    root: str = ""  # of the checkout that holds the entry
+    is_former: bool = False  # only the base has this version
+    prefix: str = ""  # for a superproject's rule: the path of the changed checkout, from there
+    has_local_namesake: bool = False
+
+    @property
+    def reads_text(self) -> bool:
+        return bool(self.entry.forbid or self.entry.require)
+
+    @property
+    def waiver_name(self) -> str:
+        name = self.ref.removeprefix("kx:").rpartition("/")[2]
+        return f"{self.source}/{name}" if self.has_local_namesake else name
+
+
+_WaiverTest = Callable[[str, Rule], bool]
+"""Whether a line has `kontext: allow ID` with a whole name of the rule's entry."""
 
 
 class Breach(NamedTuple):
@@ -56,7 +80,19 @@ class RuleScope(NamedTuple):
 
 def is_enforced(catalog: Catalog, entry: Entry) -> bool:
     """Whether an entry's rules can fail a review. A proposed entry's can only be replayed."""
-    return entry.has_rules and catalog.is_active(entry) and entry.status != "proposed"
+    is_meant = entry.has_rules or any(map(is_unapplied_rule, catalog.records[entry.file].findings))
+    return is_meant and catalog.is_active(entry) and entry.status != "proposed"
+
+
+def count_applied_rules(rules: Iterable[Rule]) -> int:
+    """The entries that are in force and have a valid rule. Each version of one counts once."""
+
+    def is_applied(rule: Rule) -> bool:
+        entry, findings = rule.entry, rule.catalog.records[rule.entry.file].findings
+        patterns = (*entry.forbid, *entry.require)
+        return bool(entry.changes_with or not findings or any(map(compile_pattern, patterns)))
+
+    return len({rule.ref for rule in rules if not rule.is_lifted and is_applied(rule)})
 
 
 def collect_rules(
@@ -64,41 +100,87 @@ def collect_rules(
 ) -> list[Rule]:
     """The rules of both sides, so that a change cannot switch off the rule that it breaks."""
     old, new = before.catalog, after.catalog
-    rules = [Rule(after.ref(e), e, new) for e in new.entries if is_enforced(new, e)]
+    root = after.view.root
+    rules = [Rule(after.ref(e), e, new, root=root) for e in new.entries if is_enforced(new, e)]
     for was, now in pair_versions(old, new, files) if any(e.has_rules for e in old.entries) else ():
         if was and is_enforced(old, was):
             ref = after.ref(now) if now else before.ref(was)
-            rules.append(Rule(ref, was, old, now is not None and not new.is_active(now)))
+            is_lifted = now is not None and not new.is_active(now)
+            rules.append(Rule(ref, was, old, is_lifted, root=root, is_former=True))
     return rules
-
-
-def _collect_inherited_rules(sources: Iterable[InheritedSides]) -> list[Rule]:
-    return [
-        rule._replace(source=path)
-        for before, after, path in sources
-        for rule in collect_rules(before, after)
-    ]
 
 
 def collect_binding_rules(change: CheckoutChange) -> list[Rule]:
-    return [*_collect_own_rules(change), *_collect_inherited_rules(change.inherited)]
+    """The rules as they will be once merged, with the target branch's later changes."""
+    own = collect_rules(change.before, change.after, change.files)
+    if change.target is not None:
+        target = change.before._replace(catalog=change.target)
+        own = _apply_target(own, change.before.catalog, target, change.paths)
+    return [*own, *_collect_inherited_rules(change, own), *_collect_superproject_rules(change)]
 
 
-def _collect_own_rules(change: CheckoutChange) -> list[Rule]:
-    """The checkout's rules as they will be once merged, with the target branch's later changes."""
-    rules = collect_rules(change.before, change.after, change.files)
-    if (target := change.target) is None:
-        return rules
-    lifted, ref = (
-        {rule.ref for rule in rules if rule.is_lifted},
-        change.before._replace(catalog=target).ref,
-    )
-    for was, now in pair_versions(change.before.catalog, target, ()):
-        if was and was.file not in change.paths:
+def _apply_target(
+    rules: list[Rule], fork: Catalog, target: CheckoutKnowledge, touched: Collection[str]
+) -> list[Rule]:
+    """`touched` are the files that the change edits, whose rules the target cannot take back."""
+    lifted, root = {rule.entry.id for rule in rules if rule.is_lifted}, target.view.root
+    for was, now in pair_versions(fork, target.catalog, ()):
+        if was and was.file not in touched:
             rules = [rule for rule in rules if rule.entry.file != was.file or rule.is_lifted]
-        if now and is_enforced(target, now):
-            rules.append(Rule(ref(now), now, target, ref(now) in lifted))
+        if now and is_enforced(target.catalog, now):
+            rules.append(Rule(target.ref(now), now, target.catalog, now.id in lifted, root=root))
     return rules
+
+
+def _collect_inherited_rules(change: CheckoutChange, own: Sequence[Rule]) -> list[Rule]:
+    ours = {sides.path: sides for sides in change.inherited}
+    by_source = {way: collect_rules(sides.before, sides.after) for way, sides in ours.items()}
+    for fork, target, way in change.inherited_by_target:
+        touched: set[str] = set()
+        if sides := ours.get(way):
+            versions = pair_versions(sides.before.catalog, sides.after.catalog, ())
+            touched = {entry.file for pair in versions for entry in pair if entry}
+        # References name no commit, so that a rule which both branches have is reported once.
+        target = target._replace(view=target.view._replace(mode=ViewMode.PIN))
+        by_source[way] = _apply_target(by_source.get(way, []), fork.catalog, target, touched)
+    local = {rule.entry.id for rule in own}
+    return [
+        rule._replace(source=way, has_local_namesake=rule.entry.id in local)
+        for way, rules in by_source.items()
+        for rule in rules
+    ]
+
+
+def _collect_superproject_rules(change: CheckoutChange) -> Iterator[Rule]:
+    """A file of the superproject that must change too is left to the superproject's review."""
+    for outer in change.superprojects:
+        prefix = paths.strip_folder(outer.after.view.root, change.after.view.root)
+        for rule in collect_binding_rules(outer):
+            if reaches_into(rule, prefix):
+                due = [_spell_within(prefix, pattern) for pattern in rule.entry.changes_with]
+                kept = list(filter(None, due))
+                kept = [] if all(map(is_exclusion, kept)) else kept
+                entry = replace(rule.entry, changes_with=pvector(kept))
+                if entry.has_rules or not rule.entry.has_rules:
+                    yield rule._replace(entry=entry, source="", prefix=prefix)
+
+
+def _spell_within(folder: str, pattern: str) -> str | None:
+    sign, plain = ("!", pattern[1:]) if is_exclusion(pattern) else ("", pattern)
+    plain = plain.removeprefix("./").lstrip("/")
+    return sign + plain.removeprefix(folder) if plain.startswith(f"{folder}/") else None
+
+
+def reaches_into(rule: Rule, submodule: str) -> bool:
+    """Whether a rule may govern a submodule's files. A source's own files are not its heir's."""
+    if rule.source and paths.is_within(submodule, rule.source):
+        return False
+    focus = Focus(paths.join(rule.prefix, submodule), is_folder=True)
+    patterns = attach_exclusions(rule.entry.paths)
+    # A pattern such as `*.py` matches at any depth, unless the submodule is excluded.
+    excluded = [each for each in rule.entry.paths if is_exclusion(each)]
+    is_open = any_covers(["**", *excluded], paths.join(focus.path, "_"))
+    return any(it.overlaps(focus) or (it.floats and is_open) for it in map(compile_glob, patterns))
 
 
 def follow_moved_paths(rules: Iterable[Rule], moved: MovedPatterns) -> list[Rule]:
@@ -110,7 +192,7 @@ def follow_moved_paths(rules: Iterable[Rule], moved: MovedPatterns) -> list[Rule
         both = (each for old in entry.paths for each in (old, *moved.get(old, ())))
         return replace(entry, paths=pvector(both))
 
-    return [rule._replace(entry=followed(rule.entry)) for rule in rules]
+    return [rule if rule.prefix else rule._replace(entry=followed(rule.entry)) for rule in rules]
 
 
 def find_rule_scopes(change: CheckoutChange, rules: Sequence[Rule]) -> list[RuleScope]:
@@ -118,12 +200,14 @@ def find_rule_scopes(change: CheckoutChange, rules: Sequence[Rule]) -> list[Rule
     counts.
     """
     by_path = {file.path: file for file in change.files}
-    index, found = FileIndex(by_path), []
+    index, found = cache(lambda prefix: FileIndex(paths.join(prefix, p) for p in by_path)), []
     of_the_store = _list_store_files(change) & by_path.keys()
     own = {path for path, file in by_path.items() if not file.is_in_submodule}
     for rule in rules:
         entry = rule.entry
-        governed = index.covered_by(entry.paths) if entry.paths else own
+        governed = index(rule.prefix).covered_by(entry.paths) if entry.paths else own
+        if rule.prefix:
+            governed = {paths.strip_folder(rule.prefix, path) for path in governed}
         if rule.source:  # the source's own files are reviewed separately
             governed = {path for path in governed if not paths.is_within(path, rule.source)}
         # An entry may quote what it forbids, so a rule must ask for entries by their folder.
@@ -133,13 +217,14 @@ def find_rule_scopes(change: CheckoutChange, rules: Sequence[Rule]) -> list[Rule
     return found
 
 
-def find_breaches(change: CheckoutChange, rules: Sequence[Rule]) -> list[Breach]:
+def find_breaches(change: CheckoutChange, scopes: Sequence[RuleScope]) -> list[Breach]:
     """Find the breaches, by file and line. A rule that both sides have is reported once."""
-    scopes = find_rule_scopes(change, rules)
-    changed = FileIndex([*change.paths, *change.earlier])
-    found = [*_find_forbidden_lines(scopes)]
+    scopes = [_omit_unread_files(scope) for scope in scopes]
+    changed, is_waiver = FileIndex([*change.paths, *change.earlier]), make_waiver_test(change)
+    found = [*_find_forbidden_lines(scopes, is_waiver)]
     for scope in scopes:
-        found += [*_find_missing_patterns(scope), *_find_missing_changes(scope, changed)]
+        found += _find_missing_patterns(scope, is_waiver)
+        found += _find_missing_changes(scope, changed, is_waiver)
     unique: dict[tuple[str, int, str, str, str], Breach] = {}
     for each in found:
         pattern = "" if each.kind == "forbid" else each.pattern
@@ -153,18 +238,25 @@ def depends_on_other_files(change: CheckoutChange, breach: Breach) -> bool:
     return is_new or breach.kind == "changes_with"
 
 
-def _has_waiver(text: str, rule: Rule) -> bool:
-    """Whether the text has `kontext: allow ID` with a whole name of the rule's entry."""
-    for listed in re.findall(_WAIVER, text) if "kontext:" in text else ():
-        for word in listed.split(","):
-            # A comment's end may touch the id, and a reference has a scheme and a path before it.
-            name = re.sub(r"(?:-->|\W)*$", "", word.strip(" `'\"")[:300])
-            name = name.removeprefix("kx:").rpartition("/")[2]
-            if name == rule.entry.id or rule.entry.file in (
-                e.file for e in rule.catalog.namesakes(name)
-            ):
-                return True
-    return False
+def _omit_unread_files(scope: RuleScope) -> RuleScope:
+    """They are reported as not checked. A gitlink has changed, whatever lies behind it."""
+    return scope._replace(files=[f for f in scope.files if not f.unread or f.content == "gitlink"])
+
+
+def make_waiver_test(change: CheckoutChange) -> _WaiverTest:
+    """A name with a path means that checkout's entry alone. A bare one prefers a local entry."""
+    start = change.after.view.root
+    known = {start, *(each.after.view.root for each in change.inherited)}
+
+    def is_waiver(text: str, rule: Rule) -> bool:
+        return any(
+            waiver.leads_to(rule.root, start, known) if waiver.way else not rule.has_local_namesake
+            for waiver in find_waivers(text)
+            if waiver.name == rule.entry.id
+            or rule.entry.file in (entry.file for entry in rule.catalog.namesakes(waiver.name))
+        )
+
+    return is_waiver
 
 
 def _list_store_files(change: CheckoutChange) -> set[str]:
@@ -186,7 +278,8 @@ def _select_moved_in(
     versions = (
         [other.entry.paths or ["**"] for other in rules if other.ref == rule.ref] if renamed else []
     )
-    return [f for f in renamed if not any(any_covers(each, f.old_path) for each in versions)]
+    former = ((file, paths.join(rule.prefix, file.old_path)) for file in renamed)
+    return [file for file, path in former if not any(any_covers(each, path) for each in versions)]
 
 
 def _treat_moved_as_new(scope: RuleScope) -> Sequence[ChangedFile]:
@@ -194,7 +287,7 @@ def _treat_moved_as_new(scope: RuleScope) -> Sequence[ChangedFile]:
     return [new.get(file.path, file) for file in scope.files] if new else scope.files
 
 
-def _find_forbidden_lines(scopes: Sequence[RuleScope]) -> Iterator[Breach]:
+def _find_forbidden_lines(scopes: Sequence[RuleScope], is_waiver: _WaiverTest) -> Iterator[Breach]:
     """One pass over a file's added text tells which patterns are worth trying on each line."""
     by_pattern: dict[str, list[tuple[Rule, Mapping[int, ChangedFile]]]] = {}
     every: dict[int, ChangedFile] = {}  # by identity, since a moved file may be seen in two ways
@@ -212,33 +305,38 @@ def _find_forbidden_lines(scopes: Sequence[RuleScope]) -> Iterator[Breach]:
             if rules and (matches := compile_pattern(pattern)):
                 for number, line in (each for each in file.added_lines() if matches(each[1])):
                     for rule in rules:
-                        is_waived = _has_waiver(line, rule)
+                        is_waived = is_waiver(line, rule)
                         yield Breach(rule, "forbid", pattern, file.path, number, line, is_waived)
 
 
-def _find_missing_patterns(scope: RuleScope) -> Iterator[Breach]:
+def _find_missing_patterns(scope: RuleScope, is_waiver: _WaiverTest) -> Iterator[Breach]:
     rule = scope.rule
     for file in _treat_moved_as_new(scope) if rule.entry.require else ():
         if file.status == "added" and file.content == "text":
             for pattern in rule.entry.require:
                 if (matches := compile_pattern(pattern)) and not matches(file.added_text):
-                    yield _make_file_breach(rule, "require", pattern, file)
+                    yield _make_file_breach(rule, "require", pattern, file, is_waiver)
 
 
-def _find_missing_changes(scope: RuleScope, changed: FileIndex) -> Iterator[Breach]:
+def _find_missing_changes(
+    scope: RuleScope, changed: FileIndex, is_waiver: _WaiverTest
+) -> Iterator[Breach]:
     """Report a missing change once, at the first file that calls for it and does not waive it."""
     for pattern in attach_exclusions(scope.rule.entry.changes_with):
         if not changed.has_match(pattern):
             shown = pattern.partition("\0")[0]
             found = [
-                _make_file_breach(scope.rule, "changes_with", shown, file) for file in scope.files
+                _make_file_breach(scope.rule, "changes_with", shown, file, is_waiver)
+                for file in scope.files
             ]
             yield from (each for each in found if each.is_waived)
             yield from [each for each in found if not each.is_waived][:1]
 
 
-def _make_file_breach(rule: Rule, kind: RuleKind, pattern: str, file: ChangedFile) -> Breach:
-    waiver = next((number for number, line in file.added_lines() if _has_waiver(line, rule)), None)
+def _make_file_breach(
+    rule: Rule, kind: RuleKind, pattern: str, file: ChangedFile, is_waiver: _WaiverTest
+) -> Breach:
+    waiver = next((number for number, line in file.added_lines() if is_waiver(line, rule)), None)
     first = file.added[0].first_line if file.added else 1
     return Breach(rule, kind, pattern, file.path, waiver or first, "", waiver is not None)
 

@@ -1,15 +1,123 @@
-"""What a review could not check. A gate fails for it, as it does for a violation."""
+"""What a review could not check. A gate fails for it, as it does for a violation.
 
+Either some rules are unknown, as when a source is not fetched or an entry cannot be read, or a
+known rule cannot be applied, because its pattern is invalid or a file that it governs is not there.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from kontext.domain.refusals import Refusal
+from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.records.findings import Finding
+from kontext.domain.records.rule_keys import is_unapplied_rule
+from kontext.domain.refusals import Refusal, make_note
+from kontext.domain.review import reasons
+from kontext.domain.review.change import CheckoutChange
+from kontext.domain.review.rules import Rule, RuleScope, reaches_into
+from kontext.domain.routing import paths
+from kontext.domain.sharing.inheritance import Inheritance
+
+_HIDES_NO_RULE = (
+    r"`(?:brief|freshness|secrets|sources)\.|`store\.kinds\.\w+\.(?:style|numbering|trailer)`"
+)
+_MISSPELT_SETTING = r"^`inherit|did you mean `(?:inherit|store\.dir|store\.records|.*\.path`)"
+
+Gaps = dict[str, Refusal]
+"""Why rules may be missing, by the absolute path of the file or the source that would hold them."""
 
 
 @dataclass(frozen=True, slots=True)
 class Unchecked:
-    what: str  # a file or a source, from the root of the checkout that is reviewed; or a base
+    what: str  # a file or a source, from the root of the checkout that is reviewed; or commits
     reason: str  # the cause, and the next step
+    _is_about_its_lines: bool = False  # and so concerns only whoever changed that file
 
 
 def mark_unchecked(what: str, cause: Refusal) -> Unchecked:
-    return Unchecked(what, f"{cause.message} {cause.hint}")
+    return Unchecked(what, make_note(cause).message)
+
+
+def find_gaps(side: Inheritance) -> Gaps:
+    """Whatever may hide a rule of a checkout or of its sources, as the change leaves them."""
+    # A circle is no gap: every checkout in it has been read.
+    unread = (
+        (edge.target or paths.join(root, edge.setting.source), edge.problem)
+        for root, node in side.graph.items()
+        for edge in node.edges
+    )
+    gaps = {place: problem for place, problem in unread if problem}
+    return gaps | {place: _explain_flaw(flaw) for place, flaw in _list_flaws(side)}
+
+
+def find_other_gaps(side: Inheritance, base: Inheritance, where: str) -> Gaps:
+    """The gaps of the base, or of the branch that it is on.
+
+    A mistake that the base already had is left out, or no change that mends it could pass.
+    """
+    known = set(_list_flaws(base))
+    unfetched = {
+        edge.target: reasons.OTHER_PIN_NOT_FETCHED(cause=edge.problem.message, where=where)
+        for node in side.graph.values()
+        for edge in node.edges
+        if edge.problem and edge.problem.code == "source_not_fetched"
+    }
+    return unfetched | {
+        place: _explain_flaw(flaw, f" on {where}")
+        for place, flaw in _list_flaws(side)
+        if (place, flaw) not in known or flaw.message == str(FileError.NOT_FETCHED)
+    }
+
+
+def _list_flaws(side: Inheritance) -> Iterator[tuple[str, Finding]]:
+    for root, node in side.graph.items():
+        for each in (*_select_setting_flaws(node.knowledge), *node.knowledge.catalog.unreadable):
+            yield paths.join(root, each.file), each
+
+
+def _select_setting_flaws(knowledge: CheckoutKnowledge) -> Iterator[Finding]:
+    """A bad setting takes its default, which hides the folder or the source that it named."""
+    for each in knowledge.settings_findings:
+        is_grave = each.severity == "error" and not re.match(_HIDES_NO_RULE, each.message)
+        if is_grave or re.search(_MISSPELT_SETTING, each.message):
+            yield each
+
+
+def _explain_flaw(flaw: Finding, where: str = "") -> Refusal:
+    if flaw.message == str(FileError.NOT_FETCHED):
+        return reasons.RULES_NOT_FETCHED(where=where)
+    return reasons.RULES_UNREADABLE(line=flaw.line, where=where, cause=flaw.message)
+
+
+def find_unchecked(
+    change: CheckoutChange, rules: Sequence[Rule], scopes: Sequence[RuleScope]
+) -> list[Unchecked]:
+    """A rule or a file that cannot be read counts only where the rule governs the file."""
+    root = change.after.view.root
+    found = list(change.gaps.items()) if change.files else []
+    for rule in (scope.rule for scope in scopes if not scope.rule.is_former):
+        flaws = filter(is_unapplied_rule, rule.catalog.records[rule.entry.file].findings)
+        place = paths.join(rule.root, rule.entry.file)
+        found += [(place, reasons.RULE_NOT_APPLIED(line=f.line, cause=f.message)) for f in flaws]
+    ways = ((paths.relative_path(root, place), cause) for place, cause in found)
+    return [
+        *(mark_unchecked(paths.join(change.path, way), cause) for way, cause in ways),
+        *(
+            Unchecked(paths.join(change.path, file.path), make_note(file.unread).message, True)
+            for file in change.files
+            if file.unread
+            if file.content != "gitlink" or any(reaches_into(rule, file.path) for rule in rules)
+        ),
+    ]
+
+
+def list_binaries(change: CheckoutChange, scopes: Sequence[RuleScope]) -> set[str]:
+    """The real binaries that a pattern would have been tried on."""
+    return {
+        paths.join(change.path, file.path)
+        for scope in scopes
+        if scope.rule.reads_text
+        for file in scope.files
+        if file.content == "binary" and file.status != "deleted" and not file.unread
+    }

@@ -20,7 +20,7 @@ from kontext.domain.records.entry import RELATIONS, STATUSES, Entry
 from kontext.domain.records.findings import Finding, Severity
 from kontext.domain.records.globs import FileIndex
 from kontext.domain.records.names import get_record_folder, get_record_stem
-from kontext.domain.records.patterns import has_invalid_pattern
+from kontext.domain.records.rule_keys import is_unapplied_rule
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import StagedCommit
 from kontext.domain.routing import paths
@@ -132,7 +132,7 @@ def check_record(
 ) -> Iterator[Finding]:
     entry = record.entry
     severity = _choose_severity(entry)
-    is_lenient = severity == "warning" and not (entry and has_invalid_pattern(entry))
+    is_lenient = severity == "warning" and not any(map(is_unapplied_rule, record.findings))
     yield from (replace(f, severity="warning") if is_lenient else f for f in record.findings)
     yield from (
         _report_secret(record.file, secret) for secret in find_secrets(text, allowed_secrets)

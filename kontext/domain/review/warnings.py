@@ -36,8 +36,8 @@ def describe_broken_rule(rule: str, pattern: str) -> str:
     return f"{'matches' if rule == 'forbid' else 'is new, and lacks'} {quote_code(pattern)}"
 
 
-def explain_waiver(refs: Collection[str]) -> str:
-    name = min(refs).removeprefix("kx:").rpartition("/")[2] if len(refs) == 1 else "ID"
+def explain_waiver(names: Collection[str]) -> str:
+    name = min(names) if len(names) == 1 else "ID"
     waiver = format_code_span(f"kontext: allow {name}")
     return f"Mend it. For a true exception, put {waiver} in a comment on the line."
 
@@ -123,7 +123,7 @@ def format_warning(
         explained.add(rule.ref)
     if len(found) > _MOST_TOLD:
         lines.append(f"- {len(found) - _MOST_TOLD} more: ctx_review or `kontext review`")
-    return "\n".join([*lines, explain_waiver(explained)])
+    return "\n".join([*lines, explain_waiver({it.breach.rule.waiver_name for it in found})])
 
 
 def _list_breach_keys(known: Mapping[str, str]) -> list[str]:

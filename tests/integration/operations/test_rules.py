@@ -151,7 +151,10 @@ def test_text_in_any_encoding_is_checked_and_binary_files_are_not(app):
     commit(app, "Windows", {"src/wide.py": BAD.encode("utf-16")} | rule(forbid="['^pickle.*\\)$']"))
     save(
         app,
-        {"src/wide.py": (BAD + "\n" + BAD).encode("utf-16"), "src/b.bin": b"\0\n" + BAD.encode()},
+        {
+            "src/wide.py": (BAD + "\n" + BAD).encode("utf-16"),
+            "src/b.bin": b"\0\1\2\3\n" + BAD.encode(),
+        },
     )
     save(app, {"src/dos.py": "\ufeffpickle.load(f)\r\n", "src/old.py": "pickle.load(f)\r\n"})
     assert places(app, base="HEAD") == [("src/dos.py", 1), ("src/wide.py", 3)]

@@ -10,8 +10,9 @@ from returns.result import Result
 from kontext.app.call import Call
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
+from kontext.app.review.changes import Range, find_range
 from kontext.app.review.review import Review, ReviewRequest
-from kontext.app.table import perform
+from kontext.app.review.rule_sources import find_default_target
 from kontext.app.tasks.changes import ChangesRequest
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.records.globs import FileIndex
@@ -27,8 +28,16 @@ class TaskReviewRequest(Request[Review]):
             _narrow_review(whole, {file.path for file in changes.files})
             for task in open_projects(call).bind(lambda store: store.task(self.id))
             for changes in ChangesRequest(self.id).run(call)
-            for whole in perform(call.session, ReviewRequest(base=changes.base, dir=task.checkout))
+            for checkout in call.place_of(task.checkout).bind(call.target_at)
+            for span in find_range(call, call.view(checkout), changes.base)
+            for whole in ReviewRequest().review_range(call, checkout, _aim_at_default(call, span))
         )
+
+
+def _aim_at_default(call: Call, span: Range) -> Range:
+    """A task starts at a commit of its own branch, yet what the default branch adopted binds it."""
+    target, fork = find_default_target(call, span.view)
+    return span._replace(target=target, target_fork=fork) if target else span
 
 
 def _narrow_review(review: Review, files: set[str]) -> Review:
@@ -43,11 +52,17 @@ def _narrow_review(review: Review, files: set[str]) -> Review:
 
     if files.issuperset(review.files):
         return review
+    others = set(review.files) - files
     return replace(
         review,
         files=pvector(sorted(files)),
         violations=pvector(each for each in review.violations if each.file in files),
         waived=pvector(each for each in review.waived if each.file in files),
+        unchecked=pvector(
+            each
+            for each in review.unchecked
+            if files and not (each.what in others and each._is_about_its_lines)
+        ),
         knowledge=pvector(each for each in review.knowledge if each.file in files),
         broken=pvector(b for b in review.broken if any(f"`{f}`" in b.cause for f in files)),
         problems=pvector(each for each in review.problems if each.file in files),

@@ -37,11 +37,15 @@ function listSections(review) {
   /** @param {Review["problems"][number]} each */
   const problem = (each) =>
     html`<p>${renderLocation(each)} <${MessageText} text=${each.message} /></p>`;
+  /** @param {Review["unchecked"][number]} each */
+  const unchecked = (each) =>
+    html`<p><code>${each.what}</code> <${MessageText} text=${each.reason} /></p>`;
   const reported = new Set([...review.violations, ...review.waived].map((each) => each.ref));
   /** @param {Entry[]} entries */
   const omitReported = (entries) => entries.filter((each) => !reported.has(each.ref));
   return Object.entries({
     Violations: review.violations.map(breach),
+    "Could not check": review.unchecked.map(unchecked),
     Waived: review.waived.map(breach),
     "Entries that it changes": review.knowledge.map(changed),
     "Entries to mend": review.broken.map(broken),
@@ -51,10 +55,16 @@ function listSections(review) {
   }).filter(([, rows]) => rows.length);
 }
 
+/** @param {Review} review */
+function describeOutcome({ violations, unchecked, rules }) {
+  if (violations.length) return formatCount(violations.length, "violation");
+  if (unchecked.length) return "Could not check";
+  return rules ? "No violations" : "No rules";
+}
+
 /** @param {{ task: Task, version: string }} props */
 function Review({ task, version }) {
   const { data, error } = useAnswer("task review", { id: task.id }, version);
-  const count = data?.violations.length;
   /** @param {[string, Child[]]} section */
   const section = ([title, rows]) =>
     html`<div>
@@ -68,8 +78,8 @@ function Review({ task, version }) {
       <span class="meta grow">of these files as they are now</span>
       ${
         data &&
-        html`<span class="badge ${count ? "failed" : "completed"}">
-          ${count ? formatCount(count, "violation") : "No violations"}
+        html`<span class="badge ${data.passed ? "completed" : "failed"}">
+          ${describeOutcome(data)}
         </span>`
       }
     </div>

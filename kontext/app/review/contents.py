@@ -1,0 +1,131 @@
+"""What a patch does not tell of a changed file, which is read only when a rule needs it."""
+
+from collections.abc import Iterable, Sequence
+
+from kontext.adapters.git import diffs
+from kontext.adapters.git.object_readers import read_blobs, read_texts
+from kontext.adapters.git.objects import get_content
+from kontext.app.call import Call
+from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.refusals import is_successful
+from kontext.domain.review import reasons
+from kontext.domain.review.change import ChangedFile, CheckoutChange, FileOrigin
+from kontext.domain.review.rules import Rule, find_rule_scopes
+
+_LARGEST = 512 * 1024 * 1024  # git itself looks into no larger file
+
+
+def add_contents(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> CheckoutChange:
+    """Read the governed files that git takes for binary, and those that move under a rule."""
+    if not any(file.content == "binary" or file.status == "renamed" for file in change.files):
+        return change
+    wanted: dict[str, ChangedFile] = {}
+    for scope in (scope for scope in find_rule_scopes(change, rules) if scope.rule.reads_text):
+        binary = (f for f in scope.files if f.content == "binary" and f.status != "deleted")
+        wanted |= {file.path: file for file in (*binary, *scope.moved_in)}
+    stored = _read_small_blobs(call, change, wanted.values())
+    return change.replace_files(_complete(call, change, file, stored) for file in wanted.values())
+
+
+def _read_small_blobs(
+    call: Call, change: CheckoutChange, files: Iterable[ChangedFile]
+) -> dict[str, bytes | None]:
+    """A change may add hundreds of pictures, and each alone would take two processes."""
+    ids = [file.new_id for file in files if file.new_id and not file.is_in_submodule]
+    return read_blobs(call.repository(change.after.view).git, ids) if ids else {}
+
+
+def _complete(
+    call: Call, change: CheckoutChange, file: ChangedFile, stored: dict[str, bytes | None]
+) -> ChangedFile:
+    from kontext.domain.review.file_text import compare_lines, decode_leniently
+
+    origin = change.get_origin(file)
+    new = _read_new_version(call, origin, file, stored)
+    if not isinstance(new, bytes):
+        return _mark_unread(file, new)
+    if (text := decode_leniently(new)) is None:
+        return file._replace(content="binary")
+    if file.content == "binary":
+        old = _read_blob(call, origin, file.old_id) if file.old_id else b""
+        if not isinstance(old, bytes):
+            return _mark_unread(file, old)
+        added, removed = compare_lines(decode_leniently(old) or "", text)
+        file = file._replace(added=added, removed="\n".join(removed).encode(errors="replace"))
+    return file._replace(content="text", whole=text)
+
+
+def _mark_unread(file: ChangedFile, error: FileError) -> ChangedFile:
+    if error is FileError.IS_LINK or error is FileError.NOT_REGULAR:  # it has no lines
+        return file
+    return file._replace(unread=reasons.FILE_NOT_READ(cause=error.describe(_LARGEST)))
+
+
+def _read_new_version(
+    call: Call, origin: FileOrigin, file: ChangedFile, small: dict[str, bytes | None]
+) -> bytes | FileError:
+    """What git stores comes first, since a filter or a sparse checkout changes what is on disk."""
+    # A patch names no blob for a file that was only renamed.
+    name = file.new_id or f"{origin.base}:{origin.old_path}"
+    stored = get_content(small, name)
+    if stored is FileError.TOO_LARGE or file.is_in_submodule or not file.new_id:
+        stored = _read_blob(call, origin, name)
+    if isinstance(stored, bytes) or not origin.is_on_disk:
+        return stored
+    saved = call.reader(origin.view).read(origin.path, _LARGEST)
+    return saved.unwrap() if is_successful(saved) else saved.failure()
+
+
+def _read_blob(call: Call, origin: FileOrigin, name: str) -> bytes | FileError:
+    return get_content(read_blobs(call.repository(origin.view).git, [name], _LARGEST), name)
+
+
+def read_new_texts(call: Call, change: CheckoutChange, wanted: Iterable[str]) -> dict[str, str]:
+    """Some of the changed files as the change leaves them. One that is too large is left out."""
+    paths = set(wanted)
+    files = [file for file in change.files if file.path in paths]
+    texts = {file.path: file.whole for file in files if file.whole is not None}
+    for file in (file for file in files if file.whole is None):
+        origin = change.get_origin(file)
+        if origin.is_on_disk and (text := call.reader(origin.view).text(origin.path)):
+            texts[file.path] = text
+    return texts | _read_stored_texts(call, change, [f for f in files if f.path not in texts])
+
+
+def _read_stored_texts(
+    call: Call, change: CheckoutChange, files: Sequence[ChangedFile]
+) -> dict[str, str]:
+    """The new version of each file, or the last one of a file that is deleted."""
+    origins = [(change.get_origin(file).view, file) for file in files]
+    texts: dict[str, str] = {}
+    for view in {view for view, _ in origins}:
+        ids = {file.path: file.new_id or file.old_id or "" for at, file in origins if at == view}
+        found = read_texts(call.repository(view).git, filter(None, ids.values()))
+        texts |= {path: found[id] for path, id in ids.items() if id in found}
+    return texts
+
+
+def add_surroundings(
+    call: Call, change: CheckoutChange, breached: Iterable[str], deleted: Sequence[ChangedFile]
+) -> CheckoutChange:
+    """Read what may excuse a forbidden line: the line above, and files that it may be from."""
+    new, old = read_new_texts(call, change, breached), _read_stored_texts(call, change, deleted)
+    read = [file._replace(whole=new[file.path]) for file in change.files if file.path in new]
+    read += [f._replace(removed=old[f.path].encode()) for f in deleted if f.path in old]
+    return change.replace_files(read)
+
+
+def mark_filtered_files(
+    call: Call, change: CheckoutChange, breached: Iterable[str]
+) -> list[ChangedFile]:
+    """Those of the files whose old and new versions cannot be compared without running a filter."""
+    paths = set(breached)
+    edited = (f for f in change.files if f.path in paths and f.status in ("modified", "renamed"))
+    files = (file for file in edited if file.content in ("text", "binary"))
+    origins = [(origin, f) for f in files if (origin := change.get_origin(f)).is_on_disk]
+    found = []
+    for view in {origin.view for origin, _ in origins}:
+        own = {origin.path: file for origin, file in origins if origin.view == view}
+        filtered = diffs.list_unstaged_behind_filters(call.repository(view).git, own)
+        found += [own[path]._replace(unread=reasons.BEHIND_A_FILTER()) for path in filtered]
+    return found

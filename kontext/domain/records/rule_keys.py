@@ -1,0 +1,54 @@
+"""Rules that an entry means to state and that are not applied, such as `forbids:` for `forbid:`."""
+
+import re
+from collections.abc import Iterator
+
+from kontext.domain.records.entry import FIELDS
+from kontext.domain.records.fields import Field, normalize_field_name
+from kontext.domain.records.findings import Finding, make_error
+from kontext.domain.records.outline import Outline
+
+_KEYS = ("forbid", "require", "changes_with")
+_NOT_APPLIED = ", so it is not checked"
+_LIKENESS = 0.75
+_NESTED_KEY = r"(?:\n|\{)[ \t-]*+(forbid|require|changes[-_]with)[ \t]*+:"
+# In a record's text, only a value in backticks sets a mistyped rule apart from prose.
+_LABELLED_CODE = r"(?m)^(?:[-*+|] ++)?[*_]*+(\w[\w -]{3,15}?)[*_]*+ ?[:|][*_ ]*+`"
+
+
+def report_unapplied_rule(file: str, line: int, cause: str) -> Finding:
+    return make_error(file, line, cause + _NOT_APPLIED)
+
+
+def is_unapplied_rule(finding: Finding) -> bool:
+    return finding.message.endswith(_NOT_APPLIED)
+
+
+def report_near_misses(file: str, outline: Outline, *, adr: bool) -> Iterator[Finding]:
+    """Many proposals say which others they `require`, so there it takes `paths` to suspect that."""
+    fields = [*outline.metadata, *outline.fields]
+    place = next((field for field in fields if field.name == "paths"), None)
+    keys = _KEYS if place or not adr else [key for key in _KEYS if key != "require"]
+    unknown = [field for field in outline.metadata if field.name not in FIELDS]
+    if place and place.style != "frontmatter":
+        labels = map(normalize_field_name, re.findall(_LABELLED_CODE, outline.body))
+        unknown += [
+            Field(each, "`", place.line, place.end) for each in labels if each not in FIELDS
+        ]
+    for field in unknown:
+        if (key := _guess_key(field.name)) in keys and field.raw.strip():
+            cause = f"`{field.name}` is no field: write `{key}`. It is no rule as it stands"
+            yield report_unapplied_rule(file, field.line + 1, cause)
+        elif (nested := re.search(_NESTED_KEY, field.raw)) and (place or not adr):
+            cause = f"`{nested[1]}` stands inside `{field.name}` and not beside it"
+            yield report_unapplied_rule(file, field.line + 1, cause)
+
+
+def _guess_key(name: str) -> str | None:
+    if re.match("forbid", name):
+        return "forbid"
+    if name[:1] not in "frc" or re.match("request|requirement|retire|review", name):
+        return None
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name, _KEYS, 1, _LIKENESS)), None)
