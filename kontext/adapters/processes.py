@@ -60,9 +60,13 @@ def signal_group(group: int, number: signal.Signals) -> None:
 
 
 def run_command(
-    command: str, root: str, environment: Mapping[str, str], seconds: int
+    command: str, root: str, environment: Mapping[str, str], seconds: int, *, is_users: bool = False
 ) -> CommandResult:
-    """Run a shell command with no input and few variables. Nothing that it started is left."""
+    """Run a shell command with no input. Nothing that it started is left.
+
+    It gets few variables, unless it `is_users` own and not a repository's.
+    """
+    passed_on = environment if is_users else _PASSED_ON
     stop_if_cancelled()
     with (
         report_os_errors(root),
@@ -70,7 +74,7 @@ def run_command(
         subprocess.Popen(
             ["/bin/sh", "-c", _WATCHED, "sh", command],
             cwd=root,
-            env={name: environment[name] for name in _PASSED_ON if name in environment},
+            env={name: environment[name] for name in passed_on if name in environment},
             stdin=pipe,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

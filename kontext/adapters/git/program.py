@@ -51,6 +51,10 @@ _WRITING_COMMANDS = (
 _versions: dict[str | None, tuple[int, int]] = {}  # of the git that each value of PATH leads to
 
 
+class GitKilled(MachineError):
+    """A signal ended git, so it may have left its lock files."""
+
+
 def split_paths(output: bytes) -> list[str]:
     """The items of `-z` output."""
     return os.fsdecode(output).split("\0")[:-1]
@@ -82,10 +86,23 @@ def run_program(
     ok: Collection[int] = (0,),
     outlives_us: bool = False,
     written_path: str = "",
+    seconds: int = _SECONDS,
+    kept_open: Sequence[int] = (),
 ) -> bytes:
     """Standard output. The first run in a process makes sure that git is recent enough."""
     read_version(root, environment)
-    return _run(root, options, arguments, environment, stdin, ok, outlives_us, written_path)
+    return _run(
+        root,
+        options,
+        arguments,
+        environment,
+        stdin,
+        ok,
+        outlives_us,
+        written_path,
+        seconds,
+        kept_open,
+    )
 
 
 def _run(
@@ -97,6 +114,8 @@ def _run(
     ok: Collection[int] = (0,),
     outlives_us: bool = False,
     written_path: str = "",
+    seconds: int = _SECONDS,
+    kept_open: Sequence[int] = (),
 ) -> bytes:
     import subprocess
 
@@ -109,18 +128,19 @@ def _run(
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             env=environment,
+            pass_fds=kept_open,
             start_new_session=outlives_us,
             restore_signals=False,  # or a file size limit would kill git with its locks held
         ) as process:
             try:
-                output, errors = _communicate(process, stdin)
+                output, errors = _communicate(process, stdin, seconds)
             finally:
                 process.kill()
     except FileNotFoundError:
         raise MachineError(reasons.GIT_MISSING()) from None
     except subprocess.TimeoutExpired:
         raise MachineError(
-            reasons.GIT_TOO_SLOW(command=command, seconds=_SECONDS, root=root)
+            reasons.GIT_TOO_SLOW(command=command, seconds=seconds, root=root)
         ) from None
     except (OSError, ValueError) as error:
         raise MachineError(reasons.GIT_FAILED(command=command, root=root, cause=error)) from None
@@ -129,15 +149,15 @@ def _run(
     cause = errors.decode(errors="replace").strip() or f"exit status {process.returncode}"
     if "index.lock': File exists" in cause:
         raise MachineError(reasons.INDEX_LOCKED(root=root))
-    raise MachineError(
+    raise (GitKilled if process.returncode < 0 else MachineError)(
         reasons.GIT_FAILED(command=command, root=root, cause=cause, path=written_path)
     )
 
 
-def _communicate(process: Popen[bytes], stdin: bytes) -> tuple[bytes, bytes]:
+def _communicate(process: Popen[bytes], stdin: bytes, seconds: int) -> tuple[bytes, bytes]:
     """Wait for the process's output and errors, and kill it if the call is cancelled."""
     if not can_be_cancelled():
-        return process.communicate(stdin, _SECONDS)
+        return process.communicate(stdin, seconds)
     import contextvars
     import threading
 
@@ -152,13 +172,16 @@ def _communicate(process: Popen[bytes], stdin: bytes) -> tuple[bytes, bytes]:
     has_ended = threading.Event()
     threading.Thread(target=contextvars.copy_context().run, args=[watch]).start()
     try:
-        return process.communicate(stdin, _SECONDS)
+        return process.communicate(stdin, seconds)
     finally:
         has_ended.set()
         stop_if_cancelled()
 
 
 class Git:
+    seconds = _SECONDS  # that a command may take
+    kept_open: Sequence[int] = ()  # the file descriptors that git inherits
+
     def __init__(self, dirs: GitDirs, environment: Mapping[str, str]) -> None:
         self.dirs = dirs
         self._inherited = environment
@@ -196,7 +219,16 @@ class Git:
         environment = {**self._environment(), **(extra or {})}
         written = dirs.git_dir if arguments[0] in _WRITING_COMMANDS else ""
         return run_program(
-            dirs.root, options, arguments, environment, stdin, ok, outlives_us, written
+            dirs.root,
+            options,
+            arguments,
+            environment,
+            stdin,
+            ok,
+            outlives_us,
+            written,
+            self.seconds,
+            self.kept_open,
         )
 
     def line(self, *arguments: str) -> str | None:

@@ -8,18 +8,23 @@ import os
 import re
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from kontext.adapters.disk.spelling import resolve_real_path
-from kontext.adapters.errors import report_os_errors
+from kontext.adapters.disk.writing import write_file
+from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
-from kontext.adapters.git.program import split_paths
+from kontext.adapters.git.checkouts import find_checkout_on, find_operation
+from kontext.adapters.git.program import GitKilled, split_paths
+from kontext.adapters.git.work import find_submodule_checkout
 from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit, copy_included_files
 from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import GitDirs
 
 _LOCAL_ONLY = {"GIT_ALLOW_PROTOCOL": "file"}
 _TRANSFER = (*NO_HOOKS, "protocol.file.allow=always", "protocol.version=2", "gc.auto=0")
+_FILLING_FILE = "kontext-filling"  # in a git directory whose first checkout has not ended
 _SOURCE = "kontext-source"
 # These settings describe one repository and its working tree, so a copy must have its own.
 _OWN_SETTING = re.compile(
@@ -62,6 +67,12 @@ def list_pinned(git: PlainGit, commit: str | None = None) -> list[Pinned]:
     return list(found.values())
 
 
+def open_submodule(parent: PlainGit, pinned: Pinned) -> PlainGit | None:
+    """None unless it is checked out."""
+    dirs = find_submodule_checkout(parent.dirs, pinned.path)
+    return parent.open(dirs) if dirs else None
+
+
 def list_copies(parents: Iterable[GitDirs], pinned: Pinned) -> list[GitDirs]:
     """Every repository of one submodule beneath these parents, the first parent's own first."""
     found = (
@@ -72,6 +83,14 @@ def list_copies(parents: Iterable[GitDirs], pinned: Pinned) -> list[GitDirs]:
         )
     )
     return list({dirs.common_dir: _drop_working_tree(dirs) for dirs in found}.values())
+
+
+def find_main_copy(parent: GitDirs, pinned: Pinned) -> GitDirs | None:
+    """The repository that the main checkout of the parent's clone has for a submodule."""
+    main = directories.find_checkout_using(parent.common_dir)
+    root = f"{main.root}/{pinned.path}" if main else ""
+    used = directories.find_checkout_at(root) if main and resolve_real_path(root) == root else None
+    return used or directories.find_repository_at(f"{parent.common_dir}/modules/{pinned.name}")
 
 
 def _drop_working_tree(dirs: GitDirs) -> GitDirs:
@@ -103,26 +122,33 @@ def fetch_commits(git: PlainGit, source: GitDirs, *refspecs: str) -> None:
     )
 
 
+def bring_commit(git: PlainGit, copies: Iterable[GitDirs], commit: str) -> bool:
+    """Fetch a commit from whichever copy has it. False if none does."""
+    if git.resolve(commit):
+        return True
+    if holder := find_holder(git, copies, commit):
+        fetch_commits(git, holder.dirs, commit)
+    return holder is not None
+
+
 def fill_submodules(
-    git: PlainGit, branch: str, parents: Sequence[GitDirs] = ()
+    git: PlainGit, branch: str, parents: Sequence[GitDirs] = (), *, adopts: bool = True
 ) -> Iterator[MissingPin]:
     """Check out the empty submodules at any depth, on `branch`. Yield those that cannot be.
 
-    `parents` are all the repositories of this checkout's own project, the original first.
+    `parents` are all the repositories of this checkout's own project, the original first. With
+    `adopts`, those that are checked out already get a branch and a sheltered repository too.
     """
     for pinned in list_pinned(git):
         root = f"{git.dirs.root}/{pinned.path}"
         if resolve_real_path(root) != root:
             continue
         copies = list_copies([*parents, git.dirs], pinned)
-        if inner := git.open_at(root):
-            if os.path.isdir(f"{root}/.git") and not directories.list_linked_git_dirs(
-                f"{root}/.git"
-            ):
-                git.run("submodule", "--quiet", "absorbgitdirs", "--", pinned.path)
-                inner = git.open_at(root) or inner
-            if not inner.read_branch():
-                inner.run("checkout", "-q", "-b", _find_free_name(inner, branch), settings=NO_HOOKS)
+        if (inner := git.open_at(root)) and not adopts:
+            yield from fill_submodules(inner, branch, copies, adopts=False)
+            continue
+        if inner:
+            inner = _adopt_submodule(git, inner, pinned, branch)
         elif (inner := check_out_submodule(git, pinned, copies, branch)) is None:
             is_used = any(directories.find_checkout_using(each.git_dir) for each in copies)
             yield MissingPin(root, pinned.pin, is_used)
@@ -132,16 +158,31 @@ def fill_submodules(
         yield from fill_submodules(inner, branch, copies)
 
 
-def _find_free_name(git: PlainGit, branch: str) -> str:
-    """A name that no branch has, or is a folder of."""
-    listed = git.run("for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
-    taken = os.fsdecode(listed).split()
+def _adopt_submodule(parent: PlainGit, git: PlainGit, pinned: Pinned, branch: str) -> PlainGit:
+    embedded = f"{git.dirs.root}/.git"
+    if git.dirs.git_dir == embedded and not directories.list_linked_git_dirs(embedded):
+        parent.run("submodule", "--quiet", "absorbgitdirs", "--", pinned.path)
+        git = parent.open_at(git.dirs.root) or git
+    if not git.read_branch() and not find_operation(git.dirs):
+        git.run("checkout", "--quiet", "-b", find_free_branch(git, branch), settings=NO_HOOKS)
+    return git
+
+
+def find_free_branch(git: PlainGit, branch: str, commit: str | None = None) -> str:
+    """This name or one like it, which no branch has unless it can fast-forward to `commit`."""
+
+    def list_branches(*only: str) -> list[str]:
+        listed = git.run("for-each-ref", "--format=%(refname:lstrip=2)", *only, "refs/heads")
+        return os.fsdecode(listed).split()
+
+    taken = list_branches()
+    behind = list_branches(f"--merged={commit}") if commit and git.resolve(commit) else []
     flat = branch.replace("/", "-")
-    names = [branch, *(f"{flat}-{number}" for number in range(2, len(taken) + 3))]
     return next(
         name
-        for name in names
-        if not any(paths.is_within(name, old) or paths.is_within(old, name) for old in taken)
+        for name in (branch, *(f"{flat}-{number}" for number in range(2, len(taken) + 3)))
+        if (name in behind and not find_checkout_on(git, name))
+        or not any(paths.is_within(name, old) or paths.is_within(old, name) for old in taken)
     )
 
 
@@ -161,25 +202,48 @@ def check_out_submodule(
             fetch_commits(bare, holder.dirs, pinned.pin)
         os.makedirs(root, exist_ok=True)
         bare.run("config", "core.worktree", os.path.relpath(root, git_dir))
-        if os.path.lexists(f"{git_dir}/index"):  # it describes files that are no longer there
-            os.unlink(f"{git_dir}/index")
-        on = ("-b", _find_free_name(bare, branch)) if branch else ("--detach",)
-        bare.run("checkout", "--quiet", *on, pinned.pin, settings=NO_HOOKS)
+        was_cut_short = os.path.lexists(f"{git_dir}/{_FILLING_FILE}")
+        write_file(git_dir, _FILLING_FILE, b"")
+        # An index that is there describes files that are not.
+        for stale in ("index", *(("index.lock", "HEAD.lock") if was_cut_short else ())):
+            with suppress(FileNotFoundError):
+                os.unlink(f"{git_dir}/{stale}")
+        on = ("-b", find_free_branch(bare, branch)) if branch else ("--detach",)
+        try:
+            bare.run(
+                "checkout", "-qf" if was_cut_short else "-q", *on, pinned.pin, settings=NO_HOOKS
+            )
+        except GitKilled:
+            raise
+        except MachineError:  # files of the user's may be in the way, which must never be forced
+            os.unlink(f"{git_dir}/{_FILLING_FILE}")
+            raise
         # The link comes last, so that a folder that is half filled never passes for a checkout.
-        with open(f"{root}/.git", "wb") as link:
-            link.write(os.fsencode(f"gitdir: {os.path.relpath(git_dir, root)}\n"))
+        link_checkout(root, os.path.relpath(git_dir, root))
+        os.unlink(f"{git_dir}/{_FILLING_FILE}")
     return parent.open_at(root)
 
 
-def clone_repository(original: PlainGit, git_dir: str) -> None:
-    """Make a repository with the original's objects, remotes, settings and hooks."""
+def link_checkout(root: str, git_dir: str) -> None:
+    """Write the `.git` file of a working tree, whole or not at all."""
+    draft = f"{root}/.git.kontext-draft"
+    with open(draft, "wb") as link:
+        link.write(os.fsencode(f"gitdir: {git_dir}\n"))
+    os.rename(draft, f"{root}/.git")
+
+
+def clone_repository(original: PlainGit, git_dir: str, *, is_lasting: bool = False) -> None:
+    """Make a repository with the original's objects, remotes, settings and hooks.
+
+    It shares the original's hooks and large files, unless it `is_lasting` and may outlive them.
+    """
     source, draft = original.dirs.common_dir, f"{git_dir}.kontext-draft"
     shutil.rmtree(draft, ignore_errors=True)
     rows = split_paths(original.run("config", "-z", "--local", "--includes", "--list"))
     settings = [
         row.replace("\n", "=", 1) for row in rows if not _OWN_SETTING.match(row.split("\n")[0])
     ]
-    if os.path.isdir(f"{source}/lfs"):
+    if os.path.isdir(f"{source}/lfs") and not is_lasting:
         settings.insert(0, f"lfs.storage={source}/lfs")
     original.run(
         *("clone", "--quiet", "--no-checkout", "--template=", f"--origin={_SOURCE}"),
@@ -191,10 +255,12 @@ def clone_repository(original: PlainGit, git_dir: str) -> None:
     new = original.open(GitDirs(draft, f"{draft}/.git", f"{draft}/.git"))
     new.run("remote", "remove", _SOURCE, settings=NO_HOOKS)
     _copy_remote_branches(original, new)
-    if os.path.isdir(f"{source}/info"):
-        skipped = shutil.ignore_patterns("sparse-checkout", "refs")
-        shutil.copytree(f"{source}/info", f"{draft}/.git/info", ignore=skipped, dirs_exist_ok=True)
-    if os.path.isdir(hooks := resolve_real_path(f"{source}/hooks")):
+    skipped = shutil.ignore_patterns("sparse-checkout", "refs")
+    for name in ("info", "hooks", "lfs") if is_lasting else ("info",):
+        if os.path.isdir(f"{source}/{name}"):
+            kept = f"{draft}/.git/{name}"
+            shutil.copytree(f"{source}/{name}", kept, True, skipped, dirs_exist_ok=True)
+    if os.path.isdir(hooks := resolve_real_path(f"{source}/hooks")) and not is_lasting:
         os.symlink(os.path.relpath(hooks, git_dir), f"{draft}/.git/hooks")
     os.rename(f"{draft}/.git", git_dir)
     os.rmdir(draft)

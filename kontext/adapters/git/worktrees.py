@@ -120,7 +120,7 @@ def shelter_modules(worktree: GitDirs, *, expects_more: bool = False) -> None:
     link = f"{worktree.git_dir}/modules"
     if not worktree.is_linked or os.path.islink(link):
         return
-    shelter = _locate_shelter(worktree, claim_token(worktree))
+    shelter = locate_shelter(worktree, claim_token(worktree))
     kept = f"{shelter}/modules"
     if not (expects_more or os.path.isdir(link) or os.path.isdir(kept)):
         return
@@ -139,10 +139,10 @@ def shelter_modules(worktree: GitDirs, *, expects_more: bool = False) -> None:
 def discard_shelter(worktree: GitDirs) -> None:
     """Only for a worktree in which nothing has been done."""
     if token := read_token(worktree):
-        shutil.rmtree(_locate_shelter(worktree, token), ignore_errors=True)
+        shutil.rmtree(locate_shelter(worktree, token), ignore_errors=True)
 
 
-def _locate_shelter(worktree: GitDirs, token: str) -> str:
+def locate_shelter(worktree: GitDirs, token: str) -> str:
     """It is as deep as the worktree's git directory, so each relative `core.worktree` holds."""
     name = f"{SHELTER_PREFIX}{basename(worktree.git_dir)[:40]}-{token}"
     return f"{worktree.common_dir}/kontext/{name}"

@@ -1,6 +1,16 @@
 """Every refusal and note of the `worktree` commands."""
 
+from collections.abc import Sequence
+
 from kontext.domain.refusals import Reason
+
+_MOST_NAMED = 8
+
+
+def name_some(names: Sequence[str]) -> str:
+    more = len(names) - _MOST_NAMED
+    return ", ".join(names[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+
 
 # Naming
 
@@ -43,4 +53,119 @@ NEVER_CLONED = Reason(
     "The submodule `{path}` was left empty, since this clone does not have its pinned commit.",
     "Fetch it in the main checkout with `git submodule update --init`, "
     "then run `kontext worktree init`.",
+)
+
+# Landing
+
+NO_TARGET = Reason(
+    "no_target", "{root} has no other local branch to land on.", "Name one with --into."
+)
+NO_SUCH_TARGET = NO_TARGET._replace(cause="There is no local branch `{branch}`.")
+EMPTY_MESSAGE = Reason("bad_argument", "The message is empty.", "Say what the work does.")
+UNDER_WAY = Reason(
+    "in_progress", "A {operation} is under way in {root}.", "Finish or abort it, and try again."
+)
+UNCOMMITTED = Reason(
+    "uncommitted_changes",
+    "{root} has uncommitted work: {files}.",
+    "Commit it, or give --message to have it committed.",
+)
+CONFLICT = Reason(
+    "conflict",
+    "These conflict with {target}: {files}.",
+    "In {root}, merge {target} (in a submodule, the commit that it pins), resolve them, "
+    "commit, and land again.",
+)
+WORKTREE_IN_THE_WAY = Reason(
+    "worktree_in_the_way",
+    "Merging {target} would overwrite ignored files in {root}: {files}.",
+    "Move them aside, and land again.",
+)
+REVIEW_FAILED = Reason(
+    "review_failed",
+    "The review against {target} did not pass: {findings}.",
+    "For the whole report, run in {root}: kontext review --base {target}",
+)
+CHECK_FAILED = Reason(
+    "check_failed",
+    "`{command}` ended with status {status}: {output}",
+    "The merged result is in {root}. Mend it there, and land again.",
+)
+TARGET_IN_THE_WAY = Reason(
+    "target_in_the_way",
+    "The landing would overwrite uncommitted or ignored files in {root}: {files}.",
+    "Commit them or move them aside, and land again.",
+)
+TARGET_BUSY = Reason(
+    "target_in_the_way",
+    "A {operation} is under way in {root}, which has the target.",
+    "Finish or abort it, and land again.",
+)
+TARGET_UNPINNED = Reason(
+    "target_in_the_way",
+    "The submodule {root} has commits that the target does not pin.",
+    "Commit its gitlink, or check out its pin, and land again.",
+)
+TARGET_MOVED = Reason("target_in_the_way", "{target} moved during the landing.", "Land again.")
+INTERRUPTED = Reason(
+    "landing_interrupted",
+    "The landing of {root} on {target} was interrupted, and nothing is lost. {cause}",
+    "Once that is mended, finish it with: kontext worktree land {quoted} --into {target}",
+)
+STILL_RUNNING = Reason(
+    "landing_interrupted",
+    "A git command of an interrupted landing or removal is still running in {root}.",
+    "Let it or its hook end, and repeat this command.",
+)
+FINISHED_ANOTHER = Reason(
+    "landing_finished",
+    "The interrupted landing of {root} was finished first.",
+    "Push these as well: {branches}.",
+)
+CHECK_NOT_RUN = Reason(
+    "check_not_run", "A dry run merges nothing, so the check was not run.", "A landing runs it."
+)
+
+# Removing
+
+NOT_LANDED = Reason(
+    "not_landed",
+    "{root} has work that has not landed on {target}.",
+    "Land it, or give --discard; it can then be restored for 30 days.",
+)
+LOCKED = Reason(
+    "locked", "{root} is locked.", "If nobody uses it, run `git worktree unlock` on it."
+)
+HOLDS_A_WORKTREE = Reason(
+    "nested_worktree", "{root} holds another worktree, {nested}.", "Remove or move that one first."
+)
+TASK_RUNS_THERE = Reason(
+    "task_busy", "{id} is running in {root}.", "Wait for it, or run: kontext task cancel {id}"
+)
+FILES_DROPPED = Reason(
+    "not_kept",
+    "These ignored files were over 1 MiB, and cannot be restored: {files}.",
+    "Everything else can.",
+)
+BRANCH_KEPT = Reason(
+    "branch_kept",
+    "The branch `{branch}` was kept.",
+    "It is the default branch, or another worktree needs it.",
+)
+EARLIER_REMOVAL = Reason(
+    "earlier_removal",
+    "An earlier worktree of this name is kept too.",
+    "To get that one, run: kontext worktree restore {id}",
+)
+NOTHING_TO_RESTORE = Reason(
+    "not_found",
+    "No worktree named `{name}` was removed in the last 30 days.",
+    "Those that can be restored: {names}.",
+)
+RESTORE_OVER_FOLDER = FOLDER_TAKEN._replace(next_step="Move or remove it, and try again.")
+RESTORE_OVER_BRANCH = BRANCH_TAKEN._replace(next_step="Rename it, and try again.")
+RESTORED_DETACHED = Reason(
+    "branch_kept",
+    "The branch `{branch}` has moved or is in use, so the worktree is on no branch.",
+    "Give it one with `git switch -c`.",
 )

@@ -1,0 +1,116 @@
+"""Copying the commits that a superproject pins into the main clone's own submodules."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+
+from kontext.adapters.errors import report_os_errors
+from kontext.adapters.git import submodules
+from kontext.adapters.git.index import parse_raw
+from kontext.adapters.git.journal import Journal
+from kontext.adapters.git.objects import GITLINK
+from kontext.adapters.git.submodules import Pinned
+from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
+from kontext.domain.routing.git_dirs import GitDirs
+
+ALL_BRANCHES = "--branches"
+_KEPT = "refs/kontext/pinned"
+
+
+def keep_pinned_commits(
+    journal: Journal, keeper: PlainGit, sources: Sequence[GitDirs], revisions: Sequence[str]
+) -> None:
+    """Keep for good what these `revisions` of the main clone pin, at any depth.
+
+    `sources` are the other repositories of the same project, beneath which the commits are.
+    """
+    for pinned, pins in _list_pins(keeper, revisions):
+        copies = submodules.list_copies([keeper.dirs, *sources], pinned)
+        if not copies:
+            continue
+        inner = _open_main_copy(journal, keeper, pinned, copies)
+        with journal.step(inner) as git:
+            missing = pins - _select_present(git, pins)
+            for copy in copies:
+                if missing and (found := _select_present(submodules.open_bare(git, copy), missing)):
+                    submodules.fetch_commits(git, copy, *found)
+                    missing -= found
+            _keep_reachable(git, pins - missing)
+        if any(os.path.isdir(f"{copy.git_dir}/modules") for copy in copies):
+            every = [each for each in revisions if each == ALL_BRANCHES]
+            keep_pinned_commits(journal, inner, copies, [*(pins - missing), *every])
+
+
+def _list_pins(git: PlainGit, revisions: Sequence[str]) -> Iterator[tuple[Pinned, set[str]]]:
+    """Each submodule that the history has, with every commit that it was pinned at."""
+    flags = [each for each in revisions if each == ALL_BRANCHES]
+    listed = "".join(f"{each}\n" for each in revisions if each not in flags).encode()
+    walk = (*flags, "--stdin", "--full-history")
+    tips = (
+        git.run("rev-list", "--no-walk", *walk, stdin=listed).decode().split() if revisions else []
+    )
+    declaring = (
+        git.run("rev-list", *walk, "--", ".gitmodules", stdin=listed).decode().split()
+        if tips
+        else []
+    )
+    declared: dict[tuple[str, str], Pinned] = {}
+    for commit in dict.fromkeys([*tips[:1], *declaring]):
+        for pinned in submodules.list_pinned(git, commit):
+            declared.setdefault((pinned.name, pinned.path), pinned)
+    if not declared:
+        return
+    raw = (
+        "-m",
+        "--format=",
+        "--raw",
+        "--no-abbrev",
+        "--no-renames",
+        "--ignore-submodules=none",
+        "-z",
+    )
+    paths = {pinned.path for pinned in declared.values()}
+    said = git.run(
+        "log",
+        *raw,
+        *walk,
+        "--",
+        *paths,
+        stdin=listed,
+        extra={"GIT_LITERAL_PATHSPECS": "1"},
+        settings=["log.diffMerges=separate"],
+    )
+    changes = [(path, new.id) for path, _, new in parse_raw(said) if new.mode == GITLINK]
+    for pinned in declared.values():
+        if pins := {commit for path, commit in changes if path == pinned.path}:
+            yield pinned, pins
+
+
+def _open_main_copy(
+    journal: Journal, keeper: PlainGit, pinned: Pinned, copies: Sequence[GitDirs]
+) -> PlainGit:
+    """The main clone's repository of a submodule. One that a worktree added is made here."""
+    if dirs := submodules.find_main_copy(keeper.dirs, pinned):
+        return submodules.open_bare(keeper, dirs)
+    git_dir = f"{keeper.dirs.common_dir}/modules/{pinned.name}"
+    with (
+        journal.step(submodules.open_bare(keeper, copies[0])) as original,
+        report_os_errors(git_dir),
+    ):
+        submodules.clone_repository(original, git_dir, is_lasting=True)
+    return keeper.open(GitDirs(git_dir, git_dir, git_dir))
+
+
+def _select_present(git: PlainGit, commits: Iterable[str]) -> set[str]:
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    rows = git.run("cat-file", "--batch-check", stdin=asked).decode().splitlines()
+    return {row.split()[0] for row in rows if row.split()[1] == "commit"}
+
+
+def _keep_reachable(git: PlainGit, commits: Iterable[str]) -> None:
+    """Give refs to the fewest commits that keep the rest. No branch counts, as any may go."""
+    asked = "".join(f"{commit}\n" for commit in commits).encode()
+    walk = ("--parents", "--stdin", "--not", "--remotes", f"--glob={_KEPT}")
+    rows = [row.split() for row in git.run("rev-list", *walk, stdin=asked).decode().splitlines()]
+    if tips := {row[0] for row in rows}.difference(*(row[1:] for row in rows)):
+        updates = "".join(f"update {_KEPT}/{tip} {tip}\n" for tip in tips)
+        git.run("update-ref", "--stdin", stdin=updates.encode(), settings=NO_HOOKS)

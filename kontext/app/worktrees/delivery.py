@@ -1,0 +1,176 @@
+"""The last part of a landing: fast-forwarding the target's submodules, and then the target."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from shlex import quote
+
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.errors import MachineError
+from kontext.adapters.git import checkouts, identity, submodules
+from kontext.adapters.git.checkouts import contains
+from kontext.adapters.git.journal import Delivery, Journal
+from kontext.adapters.git.pinned_commits import keep_pinned_commits
+from kontext.adapters.git.submodules import Pinned
+from kontext.adapters.git.worktrees import PlainGit
+from kontext.app.worktrees.merging import read_pins
+from kontext.domain import reasons as core_reasons
+from kontext.domain.history.default_branch import LOCAL
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.paths import is_within, join, strip_folder
+from kontext.domain.worktrees import reasons
+from kontext.domain.worktrees.landing import Advance, Landed, TargetPart, plan_advances
+
+
+def explain_interruption(delivery: Delivery, cause: Refusal | None = None) -> Refusal:
+    said = f"{cause.message} {cause.hint}" if cause else ""
+    root, target = delivery.root, delivery.target
+    return reasons.INTERRUPTED(root=root, quoted=quote(root), target=target, cause=said)
+
+
+class Target:
+    """The target's side of one landing."""
+
+    def __init__(self, git: PlainGit, delivery: Delivery) -> None:
+        self._delivery = delivery
+        self._clone = submodules.open_bare(git, git.dirs)
+        self._checkout = checkouts.find_checkout_on(git, delivery.target)
+        self._root = (
+            self._checkout.dirs.root if self._checkout else identity.find_main_root(git.dirs)
+        )
+        self._trails: dict[str, Sequence[Pinned]] = {self._root: ()}  # the way to each part
+        self._copies: dict[str, Sequence[GitDirs]] = {self._root: ()}
+
+    def plan(self) -> Result[list[Advance], Refusal]:
+        """Nothing changes, but that the submodules get the objects that they lack."""
+        before, after = self._delivery.before, self._delivery.after
+        return plan_advances(
+            list(self._read_parts(self._checkout, self._clone, self._root, before, after))
+        )
+
+    def foresee(self, changed: Collection[str], *, is_made: bool) -> Result[list[Landed], Refusal]:
+        """What landing these files would do. Unless it `is_made`, no commit has them all yet."""
+        if is_made:
+            return self.plan().map(lambda advances: [each.landed for each in advances])
+        before = self._delivery.before
+        parts = list(self._read_parts(self._checkout, self._clone, self._root, before, before))
+        files = {join(self._root, path) for path in changed}
+        for number, part in enumerate(parts):
+            if any(is_within(file, part.root) for file in (join(self._root, it) for it in changed)):
+                own = {file for file in files if file != part.root and is_within(file, part.root)}
+                files -= own
+                git = self._clone.open_at(part.root) if part.head else None
+                incoming = [strip_folder(part.root, file) for file in own]
+                obstacles = _find_obstacles(git, incoming) if git else ()
+                parts[number] = replace(part, after=None, obstacles=obstacles)
+        return plan_advances(parts).map(lambda advances: [each.landed for each in advances])
+
+    def _read_parts(
+        self, git: PlainGit | None, reader: PlainGit, root: str, before: str | None, after: str
+    ) -> Iterator[TargetPart]:
+        """`git` is the target's checkout, if it has one. `reader` has the commit `after`."""
+        old_pins = read_pins(reader, before)
+        for pinned in submodules.list_pinned(reader, after):
+            place, old = join(root, pinned.path), old_pins.get(pinned.name)
+            copies = submodules.list_copies([*self._copies[root], reader.dirs], pinned)
+            self._trails[place], self._copies[place] = [*self._trails[root], pinned], copies
+            inner = submodules.open_submodule(git, pinned) if git else None
+            if inner and (old == pinned.pin or submodules.bring_commit(inner, copies, pinned.pin)):
+                yield from self._read_parts(inner, inner, place, old, pinned.pin)
+            elif holder := submodules.find_holder(reader, copies, pinned.pin):
+                yield from self._read_parts(None, holder, place, old, pinned.pin)
+            elif old != pinned.pin:
+                path = strip_folder(self._root, place)
+                raise MachineError(reasons.PIN_MISSING(path=path, pin=pinned.pin))
+        part = TargetPart(root, before, after, self._choose_spare_branch(git, root, after))
+        if git is None or (head := git.resolve("HEAD")) is None:
+            yield part
+            return
+        operation = checkouts.find_operation(git.dirs)
+        is_pinned = head in (before, after) or any(
+            contains(git, it, head) for it in (before, after)
+        )
+        incoming = list(checkouts.compare_commits(git, head, after)) if before != after else []
+        yield replace(
+            part,
+            head=head,
+            branch=git.read_branch(),
+            is_fast_forward=contains(git, after, head),
+            has_unpinned_commits=not is_pinned,
+            operation=operation,
+            obstacles=_find_obstacles(git, incoming),
+        )
+
+    def _choose_spare_branch(self, git: PlainGit | None, root: str, commit: str) -> str:
+        if root == self._root:
+            return self._delivery.target
+        wanted, git = self._delivery.branch, git or self._open_main_copy(root)
+        return submodules.find_free_branch(git, wanted, commit) if git else wanted
+
+    def _open_main_copy(self, root: str) -> PlainGit | None:
+        dirs: GitDirs | None = self._clone.dirs
+        for pinned in self._trails[root]:
+            dirs = dirs and submodules.find_main_copy(dirs, pinned)
+        return submodules.open_bare(self._clone, dirs) if dirs else None
+
+    def deliver(
+        self, journal: Journal, advances: Sequence[Advance]
+    ) -> Result[list[Landed], Refusal]:
+        """Carry the plan out. Every step can be repeated, so a new plan finishes a broken one."""
+        delivery = self._delivery
+        journal.begin_delivery(delivery)
+        try:
+            keep_pinned_commits(journal, self._clone, (), [delivery.after, f"^{delivery.before}"])
+            for advance in advances:
+                self._advance(journal, advance)
+            for advance in reversed(advances):
+                self._check_out_if_new(journal, advance.part)
+            journal.end_delivery(delivery.target)
+        except MachineError as error:
+            return Failure(explain_interruption(delivery, error.refusal))
+        return Success([each.landed for each in advances])
+
+    def _advance(self, journal: Journal, advance: Advance) -> None:
+        part, branch = advance.part, advance.landed.branch
+        repository = (
+            self._clone.open_at(part.root) if part.head else self._open_main_copy(part.root)
+        )
+        if repository is None or part.after is None:
+            raise MachineError(core_reasons.DIR_MISSING(dir=part.root))
+        if advance.needs_branch:
+            with journal.step(repository, branch=branch) as git:
+                submodules.bring_commit(git, self._copies[part.root], part.after)
+                checkouts.advance_branch(git, branch, part.after)
+        if part.head not in (None, part.after):
+            with journal.step(repository, part.after) as git:
+                if (git.resolve("HEAD"), git.read_branch()) != (part.head, part.branch):
+                    raise MachineError(reasons.TARGET_MOVED(target=part.root))
+                checkouts.move_head(git, part.after)
+
+    def _check_out_if_new(self, journal: Journal, part: TargetPart) -> None:
+        if self._checkout is None or part.before or part.head:
+            return
+        pinned = self._trails[part.root][-1]
+        if parent := self._clone.open_at(part.root.removesuffix(f"/{pinned.path}")):
+            with journal.step(parent) as git:
+                submodules.check_out_submodule(git, pinned, self._copies[part.root], None)
+
+
+def _find_obstacles(git: PlainGit, incoming: Sequence[str]) -> list[str]:
+    own = [each.path for each in submodules.list_pinned(git)] if incoming else []
+    return checkouts.find_obstacles(git, incoming, own)
+
+
+def finish_delivery(
+    journal: Journal, git: PlainGit, delivery: Delivery
+) -> Result[list[Landed], Refusal]:
+    """Finish an interrupted landing. If the target has moved on since, it has to be made anew."""
+    if git.resolve(LOCAL + delivery.target) not in (delivery.before, delivery.after):
+        journal.end_delivery(delivery.target)
+        return Success([])
+    target = Target(git, delivery)
+    planned = target.plan().alt(lambda cause: explain_interruption(delivery, cause))
+    return planned.bind(lambda advances: target.deliver(journal, advances))

@@ -1,0 +1,242 @@
+"""`worktree land`: commit, predict, merge, gate, and fast-forward the target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
+
+from pyrsistent import pvector
+from pyrsistent.typing import PVector
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.git import checkouts, submodules, worktrees
+from kontext.adapters.git.journal import Delivery, Journal, open_journal
+from kontext.adapters.git.prediction import Predictor
+from kontext.adapters.git.work import read_work
+from kontext.adapters.git.worktrees import PlainGit
+from kontext.adapters.processes import run_command
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.requests import Request, argument
+from kontext.app.table import perform
+from kontext.app.worktrees import finding, merging
+from kontext.app.worktrees.delivery import Target, finish_delivery
+from kontext.domain.history.default_branch import LOCAL
+from kontext.domain.refusals import Refusal, is_successful
+from kontext.domain.routing.paths import basename
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.worktrees import reasons
+from kontext.domain.worktrees.landing import Landed, plan_commits, plan_merges
+
+_CHECK_SECONDS = 24 * 3600
+_SHOWN_OUTPUT = 580
+
+Outcome = Result[list[Landed], Refusal]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Landing(Answer):
+    landed: PVector[Landed]  # in the order to push
+    dry_run: bool = False
+
+    def _lines(self) -> Iterable[str]:
+        if not self.landed:
+            yield "Nothing to land: the target has it all."
+            return
+        yield "Would land:" if self.dry_run else "Landed. Push in this order:"
+        for it in self.landed:
+            span = f"{(it.before or 'new')[:10]}..{(it.after or 'a new commit')[:12]}"
+            yield self._inline(f"- {it.owner}: {it.branch} {span}")
+
+
+class WorktreeLandRequest(Request[Landing]):
+    which: str = argument(finding.WHICH_HELP, positional=True)
+    _: KW_ONLY
+    into: str | None = argument("The branch to land on, if not its target.", default=None)
+    message: str | None = argument("Commit its uncommitted work with this message.", default=None)
+    check: str | None = argument("A shell command that the merged result must pass.", default=None)
+    dry_run: bool = argument("Say what would land, and commit nothing.", default=False)
+
+    def run(self, call: Call) -> Result[Landing, Refusal]:
+        if self.message is not None and not self.message.strip():
+            return Failure(reasons.EMPTY_MESSAGE())
+        return Result.do(
+            Landing(landed=pvector(landed), dry_run=self.dry_run)
+            for checkout in finding.find_linked_worktree(call, self.which)
+            for landed in self._land(call, checkout)
+        )
+
+    def _land(self, call: Call, checkout: Checkout) -> Outcome:
+        git = finding.open_git(call, checkout)
+        worktree = finding.describe_worktree(call, git)
+        target = self.into or worktree.target
+        if target is None or target == worktree.branch:
+            return Failure(reasons.NO_TARGET(root=worktree.root))
+        if not worktrees.is_valid_branch_name(git, target) or not git.resolve(LOCAL + target):
+            return Failure(reasons.NO_SUCH_TARGET(branch=target))
+        with open_journal(git) as journal:
+            return _Lander(self, call, journal, git, target).land()
+
+
+@dataclass(frozen=True)
+class _Lander:
+    request: WorktreeLandRequest
+    call: Call
+    journal: Journal
+    git: PlainGit
+    target: str
+
+    @property
+    def root(self) -> str:
+        return self.git.dirs.root
+
+    def land(self) -> Outcome:
+        return Result.do(
+            _join_landings(earlier, later)
+            for earlier in self._finish_earlier()
+            for later in self._land_onto(self.git.resolve(LOCAL + self.target) or "")
+        )
+
+    def _finish_earlier(self) -> Outcome:
+        delivery = self.journal.read_delivery(self.target)
+        if delivery is None or self.request.dry_run:
+            return Success([])
+        finished = finish_delivery(self.journal, self.git, delivery)
+        if delivery.root == self.root or not (landed := finished.value_or(None)):
+            return finished
+        branches = ", ".join(f"{each.branch} in {each.owner}" for each in landed)
+        self.call.notes.add(reasons.FINISHED_ANOTHER(root=delivery.root, branches=branches))
+        return Success([])
+
+    def _land_onto(self, tip: str) -> Outcome:
+        holder = checkouts.find_checkout_on(self.git, self.target)
+        if holder and (operation := checkouts.find_operation(holder.dirs)):
+            return Failure(reasons.TARGET_BUSY(operation=operation, root=holder.dirs.root))
+        committed = self._commit_work(tip)
+        if not is_successful(committed):
+            return Failure(committed.failure())
+        is_committed = committed.unwrap()
+        if is_committed and checkouts.contains(self.git, tip, self._read_head()):
+            return Success([])
+        with Predictor(use_drivers=True) as predictor:
+            ours = self._read_head()
+            if not is_committed:
+                ours = predictor.snapshot(read_work(self.call.repositories, self.git.dirs))
+            if files := predictor.find_conflicts(self.git, ours, tip):
+                if predictor.has_landed(self.git, ours, tip):
+                    return Success([])
+                named = reasons.name_some(files)
+                return Failure(reasons.CONFLICT(root=self.root, target=self.target, files=named))
+            if self.request.dry_run:
+                return self._foresee(
+                    tip, list(predictor.list_changes(self.git, ours, tip)), is_committed
+                )
+        return Result.do(
+            landed
+            for after in self._merge_target(tip)
+            for target in Success(Target(self.git, self._describe_delivery(tip, after)))
+            for _ in self._review(tip)
+            for _ in self._check()
+            for _ in self._require_unmoved(tip)
+            for advances in target.plan()
+            for landed in target.deliver(self.journal, advances)
+        )
+
+    def _read_head(self) -> str:
+        return self.git.resolve("HEAD") or ""
+
+    def _name_branch(self) -> str:
+        return self.git.read_branch() or basename(self.git.dirs.git_dir)
+
+    def _describe_delivery(self, tip: str, after: str) -> Delivery:
+        return Delivery(self.root, self._name_branch(), self.target, tip, after)
+
+    def _commit_work(self, tip: str) -> Result[bool, Refusal]:
+        """False if a dry run has left work uncommitted."""
+        message = self.request.message
+        plan = plan_commits(merging.read_part(self.git, self._read_head(), tip), self.root, message)
+        if self.request.dry_run or not (steps := plan.value_or(None)):
+            return plan.map(lambda steps: not steps)
+        merging.perform_steps(self.journal, self.git, steps, message or "")
+        # A hook may have changed files, and the gates must judge exactly what lands.
+        left = merging.read_part(self.git, self._read_head(), tip)
+        return plan_commits(left, self.root, None).map(lambda _: True)
+
+    def _plan_merges(self, tip: str) -> Result[Sequence[merging.Step], Refusal]:
+        head = self._read_head()
+        steps = plan_merges(merging.read_sides(self.git, head, head, tip))
+        if files := merging.find_ignored_in_the_way(self.git, steps):
+            named = reasons.name_some(files)
+            return Failure(
+                reasons.WORKTREE_IN_THE_WAY(root=self.root, target=self.target, files=named)
+            )
+        return Success(steps)
+
+    def _merge_target(self, tip: str) -> Result[str, Refusal]:
+        def merge(steps: Sequence[merging.Step]) -> str:
+            message = f"Merge branch '{self.target}' into {self._name_branch()}"
+            merging.perform_steps(self.journal, self.git, steps, message)
+            if steps:
+                self._fill_submodules()
+            return self._read_head()
+
+        self._fill_submodules()
+        return self._plan_merges(tip).map(merge)
+
+    def _fill_submodules(self) -> None:
+        """Pins are merged in their submodules, and the gates look into those."""
+        worktrees.shelter_modules(
+            self.git.dirs, expects_more=bool(submodules.list_pinned(self.git))
+        )
+        list(submodules.fill_submodules(self.git, self._name_branch(), adopts=False))
+
+    def _foresee(self, tip: str, changed: Sequence[str], is_committed: bool) -> Outcome:
+        if self.request.check:
+            self.call.notes.add(reasons.CHECK_NOT_RUN())
+        head = self._read_head()
+        is_made = is_committed and checkouts.contains(self.git, head, tip)
+        target = Target(self.git, self._describe_delivery(tip, head))
+        return Result.do(
+            landed
+            for _ in self._plan_merges(tip)
+            for _ in self._review(tip)
+            for landed in target.foresee(changed, is_made=is_made)
+        )
+
+    def _review(self, tip: str) -> Result[None, Refusal]:
+        from kontext.app.review.review import ReviewRequest
+
+        result = perform(self.call.session, ReviewRequest(base=tip, fail=True, dir=self.root))
+        if not is_successful(result):
+            findings = [result.failure().message]
+        elif (review := result.unwrap()).passed:
+            return Success(None)
+        else:
+            findings = [f"{it.file}:{it.line} breaks {it.ref}" for it in review.violations]
+            findings += (f"{it.what} could not be checked ({it.reason})" for it in review.unchecked)
+        named = reasons.name_some(findings)
+        return Failure(reasons.REVIEW_FAILED(root=self.root, target=self.target, findings=named))
+
+    def _check(self) -> Result[None, Refusal]:
+        if command := self.request.check:
+            environment = self.call.session.environment
+            status, output = run_command(
+                command, self.root, environment, _CHECK_SECONDS, is_users=True
+            )
+            if status != 0:
+                end = output.strip()[-_SHOWN_OUTPUT:] or "it printed nothing."
+                return Failure(
+                    reasons.CHECK_FAILED(command=command, status=status, output=end, root=self.root)
+                )
+        return Success(None)
+
+    def _require_unmoved(self, tip: str) -> Result[None, Refusal]:
+        is_unmoved = self.git.resolve(LOCAL + self.target) == tip
+        return Success(None) if is_unmoved else Failure(reasons.TARGET_MOVED(target=self.target))
+
+
+def _join_landings(earlier: Sequence[Landed], later: Sequence[Landed]) -> list[Landed]:
+    """One row for each branch, where finishing an interrupted landing was followed by another."""
+    starts = {(each.owner, each.branch): each.before for each in earlier}
+    joined = [replace(it, before=starts.pop((it.owner, it.branch), it.before)) for it in later]
+    return [*(each for each in earlier if (each.owner, each.branch) in starts), *joined]

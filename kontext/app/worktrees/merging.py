@@ -1,0 +1,118 @@
+"""The part of a landing that happens in the worktree: committing, and merging the target in."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from kontext.adapters.errors import MachineError
+from kontext.adapters.git import checkouts, submodules
+from kontext.adapters.git.checkouts import contains
+from kontext.adapters.git.journal import Journal
+from kontext.adapters.git.worktrees import PlainGit
+from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.paths import join, strip_folder
+from kontext.domain.worktrees import reasons
+from kontext.domain.worktrees.landing import Commit, Merge, Move, Part, Pins, Sides
+
+Step = Commit | Move | Merge
+
+
+def read_pins(git: PlainGit, commit: str | None) -> dict[str, str]:
+    """By the submodules' names, which a move leaves alone."""
+    return {it.name: it.pin for it in submodules.list_pinned(git, commit)} if commit else {}
+
+
+def read_part(git: PlainGit, head: str, theirs: str | None, path: str = "", pin: str = "") -> Part:
+    """A checkout's uncommitted work. `theirs` is the commit that the target has for it."""
+    own, their_pins = submodules.list_pinned(git), read_pins(git, theirs)
+    parts = [
+        read_part(inner, at, their_pins.get(it.name), join(path, it.path), it.pin)
+        for it in own
+        if (inner := submodules.open_submodule(git, it)) and (at := inner.resolve("HEAD"))
+    ]
+    status = checkouts.read_status(git, [it.path for it in own])
+    has_moved = pin not in ("", head)
+    is_behind = has_moved and contains(git, pin, head)
+    return Part(
+        path,
+        head,
+        pin_ahead=pin if is_behind else None,
+        has_unpinned_work=has_moved and not is_behind and not _is_merged_in(git, head, pin, theirs),
+        edited=list(status),
+        operation=checkouts.find_operation(git.dirs)
+        or ("merge" if checkouts.has_unmerged_files(status) else None),
+        submodules=parts,
+    )
+
+
+def _is_merged_in(git: PlainGit, head: str, pin: str, theirs: str | None) -> bool:
+    """Whether a submodule has left its pin only for the target's, or for a merge of the two."""
+    if theirs is None or not git.resolve(theirs):
+        return False
+    is_merge = contains(git, head, pin) and checkouts.has_only_merges(git, head, pin, theirs)
+    return is_merge or contains(git, theirs, head)
+
+
+def read_sides(
+    git: PlainGit, head: str, ours: str, theirs: str, path: str = "", copies: Sequence[GitDirs] = ()
+) -> Sides:
+    """What each checkout has to merge. The commits that it lacks for that are fetched."""
+    fork = checkouts.find_fork(git, ours, theirs)
+    own = submodules.list_pinned(git, ours)
+    base, their_pins = (read_pins(git, it if own else None) for it in (fork, theirs))
+    found = []
+    for pinned in own:
+        if not (inner := submodules.open_submodule(git, pinned)) or not (
+            at := inner.resolve("HEAD")
+        ):
+            continue
+        place = join(path, pinned.path)
+        holders = submodules.list_copies([*copies, git.dirs], pinned)
+        one, other = Pins(
+            base.get(pinned.name), pinned.pin, their_pins.get(pinned.name)
+        ).choose_sides()
+        for commit in {one, other} - {at}:
+            if not submodules.bring_commit(inner, holders, commit):
+                raise MachineError(reasons.PIN_MISSING(path=place, pin=commit))
+        if one != other and contains(inner, at, one):  # an earlier landing has merged here
+            one, other = (at, other) if at != other else (one, other)
+        found.append(read_sides(inner, at, one, other, place, holders))
+    return Sides(path, head, ours, theirs, fork, found)
+
+
+def _open_part(top: PlainGit, path: str) -> PlainGit:
+    return top.open_at(join(top.dirs.root, path)) or top
+
+
+def find_ignored_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
+    found: list[str] = []
+    for step in steps:
+        if not isinstance(step, Commit):
+            git = _open_part(top, step.path)
+            changes = checkouts.compare_commits(git, step.start, step.commit)
+            brought = [path for path, (_, new) in changes.items() if new.mode]
+            obstacles = checkouts.find_obstacles(git, brought, ())
+            found += (join(step.path, it) for it in checkouts.list_ignored(git, obstacles))
+    return found
+
+
+def perform_steps(journal: Journal, top: PlainGit, steps: Iterable[Step], message: str) -> None:
+    for step in steps:
+        part = _open_part(top, step.path)
+        if isinstance(step, Move):
+            with journal.step(part, step.commit) as git:
+                checkouts.move_head(git, step.commit)
+            continue
+        pins = {
+            strip_folder(step.path, path) if step.path else path: head
+            for path in step.pins
+            if (head := _open_part(top, path).resolve("HEAD"))
+        }
+        if isinstance(step, Merge):
+            with journal.step(part, step.commit, is_merge=True) as git:
+                checkouts.merge_commit(git, step.commit, message, pins)
+        else:
+            with journal.step(part) as git:
+                checkouts.commit_all(
+                    git, message, [it.path for it in submodules.list_pinned(git)], pins
+                )

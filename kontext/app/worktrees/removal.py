@@ -1,0 +1,240 @@
+"""`worktree remove` and `restore`."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import KW_ONLY, dataclass
+from typing import NamedTuple
+
+from returns.result import Failure, Result, Success
+
+from kontext.adapters.disk.spelling import list_names
+from kontext.adapters.disk.writing import lock_clone
+from kontext.adapters.git import checkouts, directories, removals, submodules, worktrees
+from kontext.adapters.git.default_branch import find_default_branch
+from kontext.adapters.git.identity import claim_token
+from kontext.adapters.git.journal import Journal, open_journal
+from kontext.adapters.git.pinned_commits import ALL_BRANCHES, keep_pinned_commits
+from kontext.adapters.git.prediction import Predictor
+from kontext.adapters.git.removals import Removals
+from kontext.adapters.git.work import read_work
+from kontext.adapters.git.worktrees import PlainGit
+from kontext.app.answers import Answer
+from kontext.app.call import Call
+from kontext.app.projects.store import open_projects_in
+from kontext.app.requests import Request, argument
+from kontext.app.worktrees import finding
+from kontext.app.worktrees.adding import WorktreeAnswer
+from kontext.app.worktrees.delivery import explain_interruption
+from kontext.domain.history.default_branch import LOCAL
+from kontext.domain.refusals import Refusal
+from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.routing.paths import basename, is_within
+from kontext.domain.routing.topology import Checkout
+from kontext.domain.worktrees import reasons
+from kontext.domain.worktrees.naming import Worktree, choose_worktree
+from kontext.domain.worktrees.removal import (
+    KEPT_DAYS,
+    Removal,
+    RemovalPlan,
+    RemovalSnapshot,
+    plan_removal,
+    select_removals,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class RemovedWorktree:
+    root: str
+    branch: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Removed(Answer):
+    removed: RemovedWorktree
+
+    def _lines(self) -> Iterable[str]:
+        root = self.removed.root
+        yield self._inline(f"Removed {root}.")
+        yield self._inline(
+            f"For {KEPT_DAYS} days, `kontext worktree restore {basename(root)}` brings it back."
+        )
+
+
+class _Clone(NamedTuple):
+    """A clone whose landings, removals and additions are waiting for this command."""
+
+    top: Checkout
+    git: PlainGit
+    journal: Journal
+    store: Removals
+    removed: Sequence[Removal]
+
+
+@contextmanager
+def _open_clone(call: Call, checkout: Checkout) -> Iterator[_Clone]:
+    top = finding.find_top(call, checkout)
+    own = finding.open_git(call, top)
+    git = submodules.open_bare(own, own.dirs)
+    with open_journal(git) as journal, lock_clone(top.common_dir, "worktrees"):
+        store = Removals(journal, git)
+        removed, now = store.settle(), time.time()
+        for removal in removed:
+            if removal.has_expired(now):
+                keep_pinned_commits(journal, git, (), [ALL_BRANCHES])
+                store.expire(removal)
+        yield _Clone(top, git, journal, store, [it for it in removed if not it.has_expired(now)])
+
+
+class _Candidate(NamedTuple):
+    root: str
+    branch: str | None
+    dirs: GitDirs
+
+
+class WorktreeRemoveRequest(Request[Removed]):
+    which: str = argument(finding.WHICH_HELP, positional=True)
+    _: KW_ONLY
+    discard: bool = argument("Remove it even if its work has not landed.", default=False)
+
+    def run(self, call: Call) -> Result[Removed, Refusal]:
+        return call.target().bind(lambda checkout: self._find_and_remove(call, checkout))
+
+    def _find_and_remove(self, call: Call, checkout: Checkout) -> Result[Removed, Refusal]:
+        place = finding.resolve_path(call, self.which)
+        with _open_clone(call, checkout) as clone:
+            present = [
+                (it.root, it)
+                for it in directories.list_worktrees(clone.git.dirs)
+                if it.root != it.git_dir
+            ]
+            known = [
+                _Candidate(root, call.repositories.get(dirs).head().branch, dirs)
+                for root, dirs in dict([*removals.list_abandoned(clone.git.dirs), *present]).items()
+            ]
+            chosen = choose_worktree(self.which, place, known)
+            earlier = select_removals(self.which, place, clone.removed)
+            if earlier and chosen.alt(lambda it: it.code) == Failure("not_found"):
+                return Success(Removed(removed=RemovedWorktree(earlier[0].root, earlier[0].branch)))
+            return chosen.bind(lambda it: self._remove(call, clone, it, known))
+
+    def _remove(
+        self, call: Call, clone: _Clone, chosen: _Candidate, known: Sequence[_Candidate]
+    ) -> Result[Removed, Refusal]:
+        if not chosen.dirs.is_linked:
+            return Failure(reasons.IS_MAIN_CHECKOUT(root=chosen.root))
+        for delivery in clone.journal.list_deliveries():
+            if delivery.root == chosen.root or delivery.target == chosen.branch:
+                return Failure(explain_interruption(delivery))
+        git = clone.git.open(chosen.dirs)
+        worktree = Worktree(chosen.root, chosen.branch, finding.describe_worktree(call, git).target)
+        if (head := git.resolve("HEAD")) is None:
+            return Failure(reasons.NO_START(revision="HEAD", root=chosen.root))
+        worktrees.shelter_modules(git.dirs)
+        contents = removals.read_contents(git)
+        seen = RemovalSnapshot(
+            worktree,
+            has_landed=self.discard or _has_landed(call, git, head, worktree.target),
+            is_locked=os.path.lexists(f"{git.dirs.git_dir}/locked"),
+            nested=contents.nested,
+            running_tasks=_list_running_tasks(call, clone.top, chosen.root),
+            operations=contents.operations,
+            needed_branches=_list_needed_branches(
+                call, clone, [it for it in known if it != chosen]
+            ),
+            files=contents.files,
+        )
+
+        def perform(plan: RemovalPlan) -> Removed:
+            removal = Removal(
+                id=(token := claim_token(git.dirs)),
+                root=chosen.root,
+                branch=chosen.branch,
+                target=worktree.target,
+                head=head,
+                time=time.time(),
+                deletes_branch=plan.deletes_branch,
+                branch_settings=removals.read_branch_settings(git, chosen.branch),
+                checkouts=contents.checkouts,
+                git_name=basename(git.dirs.git_dir),
+                shelter=os.path.relpath(
+                    worktrees.locate_shelter(git.dirs, token), git.dirs.common_dir
+                ),
+            )
+            keep_pinned_commits(clone.journal, clone.git, (), [ALL_BRANCHES])
+            clone.store.remove(git, removal, plan.saved)
+            _note_removal(call, removal, plan, clone.removed)
+            return Removed(removed=RemovedWorktree(chosen.root, chosen.branch))
+
+        return plan_removal(seen, discard=self.discard).map(perform)
+
+
+def _has_landed(call: Call, git: PlainGit, head: str, target: str | None) -> bool:
+    if target is None or (tip := git.resolve(LOCAL + target)) is None:
+        return False
+    with Predictor() as predictor:
+        if git.dirs.root != git.dirs.git_dir:
+            head = predictor.snapshot(read_work(call.repositories, git.dirs))
+        return predictor.has_landed(git, head, tip)
+
+
+def _list_running_tasks(call: Call, top: Checkout, root: str) -> list[str]:
+    if (store := open_projects_in(call, top).value_or(None)) is None:
+        return []
+    with store.reading() as transaction:
+        ids = [id for id, _ in transaction.list_runners()]
+    tasks = (store.task(id).value_or(None) for id in ids)
+    return [task.id for task in tasks if task and is_within(task.checkout, root)]
+
+
+def _list_needed_branches(call: Call, clone: _Clone, others: Sequence[_Candidate]) -> set[str]:
+    default = find_default_branch(call.repository(clone.top))
+    names = [default.name if default else None, *(each.target for each in clone.removed)]
+    for other in others:
+        names += other.branch, finding.describe_worktree(call, clone.git.open(other.dirs)).target
+    return set(filter(None, names))
+
+
+def _note_removal(
+    call: Call, removal: Removal, plan: RemovalPlan, earlier: Sequence[Removal]
+) -> None:
+    if plan.dropped:
+        call.notes.add(reasons.FILES_DROPPED(files=reasons.name_some(plan.dropped)))
+    if removal.branch and not plan.deletes_branch:
+        call.notes.add(reasons.BRANCH_KEPT(branch=removal.branch))
+    for namesake in select_removals(basename(removal.root), removal.root, earlier):
+        call.notes.add(reasons.EARLIER_REMOVAL(id=namesake.id))
+
+
+class WorktreeRestoreRequest(Request[WorktreeAnswer]):
+    name: str = argument("The removed worktree's folder name, branch or path.", positional=True)
+
+    def run(self, call: Call) -> Result[WorktreeAnswer, Refusal]:
+        return call.target().bind(lambda checkout: self._restore(call, checkout))
+
+    def _restore(self, call: Call, checkout: Checkout) -> Result[WorktreeAnswer, Refusal]:
+        with _open_clone(call, checkout) as clone:
+            found = select_removals(self.name, finding.resolve_path(call, self.name), clone.removed)
+            if not found:
+                names = reasons.name_some([basename(each.root) for each in clone.removed]) or "none"
+                return Failure(reasons.NOTHING_TO_RESTORE(name=self.name, names=names))
+            removal, branch = found[0], found[0].branch
+            if os.path.lexists(removal.root) and (
+                os.path.isfile(removal.root) or list_names(removal.root)
+            ):
+                return Failure(reasons.RESTORE_OVER_FOLDER(root=removal.root))
+            tip = branch and clone.git.resolve(LOCAL + branch)
+            if (
+                branch
+                and tip
+                and (tip != removal.head or checkouts.find_checkout_on(clone.git, branch))
+            ):
+                if removal.deletes_branch:
+                    return Failure(reasons.RESTORE_OVER_BRANCH(branch=branch))
+                call.notes.add(reasons.RESTORED_DETACHED(branch=branch))
+                branch = None
+            clone.store.restore(removal, branch)
+        return Success(WorktreeAnswer(worktree=Worktree(removal.root, branch, removal.target)))
