@@ -43,7 +43,9 @@ if TYPE_CHECKING:
     from kontext.app.tasks.changes import TaskChanges
     from kontext.app.why.answer import Why
     from kontext.app.worktrees.adding import WorktreeAnswer
+    from kontext.app.worktrees.landing import Landing
     from kontext.app.worktrees.listing import WorktreeList
+    from kontext.app.worktrees.removal import Removed
     from kontext.domain.refusals import Note, Refusal
     from kontext.domain.routing.routes import Group, Route
     from kontext.domain.routing.topology import Checkout, Declaration, Topology
@@ -70,6 +72,7 @@ __all__ = [
     "InboxItems",
     "Inherited",
     "Initialized",
+    "Landing",
     "Leads",
     "Library",
     "Links",
@@ -80,6 +83,7 @@ __all__ = [
     "Promoted",
     "Reading",
     "Refusal",
+    "Removed",
     "Review",
     "Route",
     "Routing",
@@ -141,6 +145,8 @@ _HOMES = {
     "app.why.answer": "Why",
     "app.worktrees.adding": "WorktreeAnswer",
     "app.worktrees.listing": "WorktreeList",
+    "app.worktrees.landing": "Landing",
+    "app.worktrees.removal": "Removed",
     "domain.refusals": "Note Refusal",
     "domain.routing.routes": "Group Route",
     "domain.routing.topology": "Checkout Declaration Topology",

@@ -15,6 +15,7 @@ from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
 from kontext.adapters.git.prediction import Predictor
 from kontext.adapters.git.program import Git, split_paths
+from kontext.adapters.git.repository import list_fork_points
 from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
 from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.routing.git_dirs import GitDirs
@@ -61,9 +62,7 @@ def find_checkout_on(git: PlainGit, branch: str) -> PlainGit | None:
 
 def find_fork(git: PlainGit, one: str, other: str) -> str | None:
     """None if they share no history, or one of them is not here."""
-    if one == other:
-        return one
-    return git.run("merge-base", one, other, ok=(0, 1, 128)).decode().strip() or None
+    return next(iter(list_fork_points(git, one, other)), None)
 
 
 def contains(git: PlainGit, newer: str | None, older: str) -> bool:

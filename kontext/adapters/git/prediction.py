@@ -197,6 +197,11 @@ class Predictor:
         """The files that conflict. A submodule is named itself if its pins cannot be merged."""
         return sorted(self._find_conflicts(self._open(git), ours, theirs))
 
+    def write_merge(self, git: Git, ours: str, theirs: str) -> tuple[Git, str]:
+        """A git that can read the merged tree, and that tree. Submodules are not merged."""
+        scratch = self._open(git)
+        return scratch, scratch.merge(ours, theirs).tree
+
     def has_landed(self, git: Git, commit: str, target: str) -> bool:
         """Whether the target lacks nothing of a commit. A squash or a rebase counts."""
         return self._has_landed(self._open(git), commit, target)

@@ -67,7 +67,9 @@ from kontext.app.tasks.edit import (
 )
 from kontext.app.why.why import WhyRequest
 from kontext.app.worktrees.adding import WorktreeAddRequest, WorktreeInitRequest
+from kontext.app.worktrees.landing import WorktreeLandRequest
 from kontext.app.worktrees.listing import WorktreeListRequest
+from kontext.app.worktrees.removal import WorktreeRemoveRequest, WorktreeRestoreRequest
 from kontext.domain.refusals import Refusal
 
 P = ParamSpec("P")
@@ -142,6 +144,9 @@ class Workspace:
     worktree_add = _make_method(WorktreeAddRequest)
     worktree_init = _make_method(WorktreeInitRequest)
     worktree_list = _make_method(WorktreeListRequest)
+    worktree_land = _make_method(WorktreeLandRequest)
+    worktree_remove = _make_method(WorktreeRemoveRequest)
+    worktree_restore = _make_method(WorktreeRestoreRequest)
     project_create = _make_method(ProjectCreateRequest)
     project_list = _make_method(ProjectListRequest)
     project_show = _make_method(ProjectShowRequest)
