@@ -26,8 +26,9 @@ USUAL = (
     "first_reading",
     "nearby",
     "projects",
+    "adding",
 )
-OPTIONAL = ("learning", "peers", "routes", "secrets", "workbench")
+OPTIONAL = ("kills", "learning", "peers", "routes", "secrets", "workbench")
 
 
 def _arguments():
@@ -50,6 +51,7 @@ def _arguments():
     parser.add_argument(
         "--model", type=os.path.abspath, help="the model's folder, to time search by meaning too"
     )
+    parser.add_argument("--kills", type=int, default=1000, help="how many, for the part `kills`")
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - {*USUAL, *OPTIONAL}:
         parser.error(f"no part is called {min(unknown)}; there are {', '.join(USUAL + OPTIONAL)}")
@@ -67,7 +69,7 @@ def _machine():
     )
 
 
-def _run(part, is_quick, peers, model):
+def _run(part, is_quick, peers, model, kills):
     with tempfile.TemporaryDirectory(prefix=f"kontext-{part}-") as name:
         folder = Path(name).resolve()
         (folder / "user").mkdir()
@@ -76,7 +78,9 @@ def _run(part, is_quick, peers, model):
         os.environ.clear()
         os.environ.update(private)
         try:
-            return import_module(f"benchmarks.{part}").run(Bench(folder, is_quick, peers, model))
+            return import_module(f"benchmarks.{part}").run(
+                Bench(folder, is_quick, peers, model, kills)
+            )
         finally:
             os.environ.clear()
             os.environ.update(developers)
@@ -93,7 +97,7 @@ def main():
         print(_machine())
         for part in arguments.parts or USUAL:
             start = time.monotonic()
-            table = _run(part, arguments.quick, peers, arguments.model)
+            table = _run(part, arguments.quick, peers, arguments.model, arguments.kills)
             print(f"\n## {part.capitalize()} ({time.monotonic() - start:.0f} s)\n")
             print(table, flush=True)
             misses += [f"{part}: {miss}" for miss in table.misses]

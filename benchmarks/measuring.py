@@ -15,6 +15,7 @@ class Bench(NamedTuple):
     is_quick: bool = False
     peers: Path | None = None
     model: Path | None = None
+    kills: int = 1000
 
     def size(self, full):
         return full // 10 if self.is_quick else full
