@@ -9,7 +9,7 @@ from kontext.app.session import open_session
 from kontext.domain.hosts.events import parse_event
 from kontext.domain.search.subjects import read_prompt
 from tests.integration.hooks.test_agent_hook import Agent, refs
-from tests.repos import entry, git, new_repo, save
+from tests.repos import add_submodule, entry, git, new_repo, save
 
 RECORDS = {
     "logs": ("Logs are JSON lines", "Each log line is one JSON object with a trace id.", ""),
@@ -109,3 +109,18 @@ def test_applies_to_governs_paths_only_where_it_names_the_checkouts_own_files(tm
     workspace = kontext.open(root).unwrap()
     governing = [{each.id[-2:] for each in workspace.brief([f]).unwrap().governing} for f in files]
     assert governing == [{"r2"}, {"r3", "r4"}, set()]
+
+
+def test_a_pinned_rule_binds_only_the_repositories_that_it_lists(tmp_path):
+    rules = {}
+    for name in ("courier", "portal"):
+        rules |= entry(name, name, folder="conventions", applies_to=name, forbid="[pickle]")
+    root = clone(tmp_path / "courier", {".ai/kontext.toml": '[[inherit]]\nfrom = "org"\n'})
+    add_submodule(root, new_repo(tmp_path / "far/org", rules), "org")
+    save(root, {"jar.py": "import pickle\n"})
+    workspace = kontext.open(root).unwrap()
+    for text in (
+        str(workspace.review(base="HEAD").unwrap()),
+        workspace.brief(["jar.py"]).unwrap().text,
+    ):
+        assert "kx:org/courier" in text and "kx:org/portal" not in text
