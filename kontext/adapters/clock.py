@@ -20,6 +20,11 @@ def read_seconds() -> float:
     return time.time()
 
 
+def read_nanoseconds() -> int:
+    """The time, as the stamps of files count it."""
+    return time.time_ns()
+
+
 def read_ticks() -> float:
     """Seconds since some moment, for measuring how long work has taken."""
     return time.monotonic()

@@ -93,6 +93,14 @@ def read_stamp(place: str, since: int | None = None) -> int:
     return _compute_stamp(seen, time.time_ns() if since is None else max(since, seen.st_ctime_ns))
 
 
+def read_change_time(place: str) -> int:
+    """When a file was last written or moved, in nanoseconds; 0 if nothing is there."""
+    try:
+        return os.lstat(place).st_ctime_ns
+    except (OSError, ValueError):
+        return 0
+
+
 def read_small(place: str, limit: int = 65_536) -> bytes | None:
     """The start of one of git's own small files, or None."""
     try:

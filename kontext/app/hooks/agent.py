@@ -7,6 +7,8 @@ from kontext.adapters.git.directories import list_linked_git_dirs
 from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.hooks.memory import SessionMemory
+from kontext.app.hooks.turn import begin_turn, prepare_for_tool, remind_at_first_edit
+from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.freshness import read_freshness
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.gathering import prepare_links
@@ -33,22 +35,28 @@ def compose_context(session: Session, event: HookEvent) -> str:
     """Empty if there is nothing to say."""
     seconds = _SECONDS_BY_MOMENT.get(event.moment, _SECONDS_AT_A_TOOL)
     with Call(session._replace(indexing_seconds=seconds), Effect.READ) as call:
-        memory = SessionMemory(call, event)
+        memory, turn = SessionMemory(call, event), TurnMemory(call, event)
+        if event.begins_turn:
+            begin_turn(call, turn)
         match event.moment:
             case Moment.START | Moment.SUBAGENT_START:
                 return _answer_start(call, memory, event)
             case Moment.PROMPT | Moment.BEFORE_TOOL | Moment.AFTER_TOOL:
-                return _answer_files(call, memory, event)
+                return _answer_files(call, memory, turn, event)
             case Moment.COMPACTION | Moment.CONTEXT_LOST:
                 if event.moment is Moment.COMPACTION:
                     memory.owe_the_brief()
                 memory.forget()
                 return ""
-            case Moment.TURN_END:
+            case Moment.TURN_START:
+                return ""
+            case Moment.TURN_END | Moment.SUBAGENT_END:
+                if event.is_prolonged:  # The agent is kept working only once.
+                    return ""
                 from kontext.app.hooks.violations import warn_at_turn_end
 
                 return _join_texts(
-                    warn_at_turn_end(call, memory), _request_capture(call, memory, event)
+                    warn_at_turn_end(call, turn), _request_capture(call, memory, event)
                 )
 
 
@@ -56,14 +64,17 @@ def _join_texts(*texts: str) -> str:
     return "\n\n".join(filter(None, texts))
 
 
-def _answer_files(call: Call, memory: SessionMemory, event: HookEvent) -> str:
+def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: HookEvent) -> str:
     files, first = list(event.files), ""
+    prepare_for_tool(call, turn, event)
+    reminder = remind_at_first_edit(call, memory, turn, event.being_edited)
     if event.edited:
         from kontext.app.hooks.violations import warn_after_edit
 
-        first = warn_after_edit(call, memory, event.edited)
+        first = warn_after_edit(call, turn, event.edited)
     if not first and memory.take_on_the_brief():
         first = _tell_brief(call, memory, hook_context.MOST_TOKENS // 2)
+    first = _join_texts(first, reminder)
     if event.moment is not Moment.PROMPT:
         first = _join_texts(first, _tell_of_worktrees(call, memory, event))
     if event.partial_paths and call.home and _has_knowledge(call, call.home):
@@ -95,7 +106,7 @@ def _tell_of_worktrees(call: Call, memory: SessionMemory, event: HookEvent) -> s
 
 
 def _request_capture(call: Call, memory: SessionMemory, event: HookEvent) -> str:
-    if event.is_prolonged or not (event.transcript and call.home):
+    if event.moment is not Moment.TURN_END or not (event.transcript and call.home):
         return ""
     from kontext.app.hooks.corrections import request_capture
 

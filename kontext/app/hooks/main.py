@@ -9,6 +9,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from kontext.adapters.cache import activity_log
 from kontext.adapters.disk.named_files import find_files, find_partial_paths
 from kontext.domain import limits
 from kontext.domain.hosts.fields import Fields, get_name, get_object, get_text, parse_fields
@@ -47,18 +48,23 @@ def _run_agent_hook(arguments: Sequence[str], start: str) -> None:
         return
     sent = parse_fields(decode(sys.stdin.buffer.read(_LARGEST_EVENT)))
     if _is_command_without_files(sent, start):
+        actor = get_name(sent, "session_id"), get_name(sent, "agent_id")
+        is_before = get_text(sent, "hook_event_name").lower().startswith("pre")
+        _log_command(os.path.join(start, get_text(sent, "cwd")), *actor, is_before=is_before)
         return
     from kontext.domain.hosts.events import format_reply, parse_event
     from kontext.domain.hosts.host import Moment
 
     if (event := parse_event(arguments[1], sent)) is None:
         return
-    folder, named = os.path.join(start, event.cwd or ""), event.named
+    folder, named = os.path.join(start, event.cwd or _choose_root(event.roots)), event.named
     if not os.path.isdir(folder):  # The worktree was removed, but absolute paths still have owners.
         folder, named = "/", tuple(each for each in named if os.path.isabs(each.path))
+    if event.is_command:
+        _log_command(folder, *event.actor, is_before=event.moment is Moment.BEFORE_TOOL)
     partial_paths = find_partial_paths(named, folder) if event.moment is Moment.PROMPT else ()
     event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
-    if event.prompt:  # A chore that names no file is idle too.
+    if event.prompt:
         subject = _read_subject(event.prompt)
         event = event._replace(subject=subject, prompt=event.prompt if subject else "")
     if event.is_idle or not (session := _open_session(folder)):
@@ -78,6 +84,18 @@ def _read_subject(prompt: str) -> Query | None:
         return read_prompt(prompt, stem_words)
     except MachineError:  # Without SQLite's stemmer, the files that it names are still answered.
         return None
+
+
+def _choose_root(roots: Sequence[str]) -> str:
+    """Of a workspace's folders, the first with a store, or else the first checkout."""
+    marked = (r for mark in (".ai", ".git", "") for r in roots if os.path.exists(f"{r}/{mark}"))
+    return next(marked, "")
+
+
+def _log_command(folder: str, session: str | None, agent: str | None, *, is_before: bool) -> None:
+    """Any command may change any file. Where there are rules, its time will tell whose it was."""
+    logs = activity_log.find_logs_near(folder)
+    activity_log.append_row(logs, session, agent, "before" if is_before else "after")
 
 
 def _is_command_without_files(sent: Fields, start: str) -> bool:

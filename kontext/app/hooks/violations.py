@@ -1,112 +1,247 @@
-"""Telling an agent of the rules that its edits break."""
+"""Telling an agent of the rules that it breaks: after an edit, and at the end of its turn."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
+from itertools import starmap
+from typing import TYPE_CHECKING
 
+from kontext.adapters.cache import activity_log
+from kontext.adapters.disk.files import read_change_time
 from kontext.app.call import Call
-from kontext.app.hooks.memory import SessionMemory
+from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
 from kontext.app.notes import attempt_quietly
 from kontext.app.review.before_after import read_knowledge_at_base
 from kontext.app.sharing.inheritance import read_inheritance
-from kontext.domain.review import warnings
-from kontext.domain.review.rules import collect_rules, follow_moved_paths
-from kontext.domain.review.warnings import LocatedBreach
+from kontext.domain.hosts.actors import Actor
+from kontext.domain.review import turns, warnings
+from kontext.domain.review.rules import Rule, collect_rules, follow_moved_paths
+from kontext.domain.review.turns import Activity, LocatedBreach, TurnStart
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import decode
 
+if TYPE_CHECKING:
+    from kontext.domain.review.change import ChangedFile, CheckoutChange
+
 _AFTER_AN_EDIT = "kontext: this edit breaks the team's rules."
-_AT_THE_END = "kontext: your edits still break the team's rules."
+_AT_THE_END = "kontext: your changes in this turn break the team's rules."
 
 
-def warn_after_edit(call: Call, memory: SessionMemory, files: Sequence[str]) -> str:
+def read_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
+    """What is already broken in a checkout, before the agent changes it."""
+    start = _start_at_head(call, outermost)
+    parts, found = _find_breaches(call, outermost, start.base)
+    _log(call, outermost, turn.actor, "turn")
+    traces = [each.trace for each in found]
+    return json.dumps(start._replace(breaches=traces, changed=_list_paths(parts)))
+
+
+def log_earlier_authors(call: Call, turn: TurnMemory, files: Sequence[str]) -> None:
+    """An edit overwrites its file's time, by which a command's breaches there are traced."""
+    for outermost, edited in _group_by_clone(call, files).items():
+        log = _read_log(call, turn, outermost)
+        for each in _find_breaches_in(call, turn, outermost, edited):
+            authors = turns.find_authors(each, _read_change_time(each), log)
+            if len(authors) == 1:
+                _log(call, outermost, authors.pop(), "traced", {each.file: [each.signature]})
+
+
+def warn_after_edit(call: Call, turn: TurnMemory, files: Sequence[str]) -> str:
     """Where git fails, the rest of the reply is still given."""
-    return attempt_quietly(lambda: _check_edit(call, memory, files), "")
-
-
-def warn_at_turn_end(call: Call, memory: SessionMemory) -> str:
-    return attempt_quietly(lambda: _check_turn(call, memory), "")
-
-
-def _check_edit(call: Call, memory: SessionMemory, files: Sequence[str]) -> str:
-    by_clone: dict[Checkout, list[Location]] = {}
-    for found in call.locate(files, None, exact=True):
-        if found.checkout:
-            by_clone.setdefault(call.relations().outermost(found.checkout), []).append(found)
-    new: list[LocatedBreach] = []
-    for outermost, edited in by_clone.items():
-        keeper = call.relations().outermost(call.home or outermost)
-        own = [paths.strip_folder(outermost.root, each.place) for each in edited]
-        broken: list[LocatedBreach] = []
-        if any(_may_break_a_rule(call, each) for each in edited):
-            head = read_knowledge(call, outermost).head
-            broken = [
-                each for each in _find_breaches(call, outermost, head, own) if each.file in own
-            ]
-        if broken or warnings.has_open_warnings(memory.recall(keeper)):
-            new += memory.claim(
-                keeper, partial(warnings.select_new_breaches, outermost.root, own, broken)
-            )
+    checks = (partial(_check_edit, call, turn, *it) for it in _group_by_clone(call, files).items())
+    new: list[LocatedBreach] = [each for check in checks for each in attempt_quietly(check, [])]
     return _describe_breaches(call, _AFTER_AN_EDIT, new)
 
 
-def _check_turn(call: Call, memory: SessionMemory) -> str:
-    if call.home is None:
-        return ""
-    keeper = call.relations().outermost(call.home)
-    found: list[LocatedBreach] = []
-    places = warnings.list_bases_to_recheck(memory.recall(keeper))
-    for root, base in places:
-        [place] = call.locate([root], None, exact=True)
-        if place.checkout and place.checkout.root == root:  # a worktree may be gone by now
-            found += _find_breaches(call, place.checkout, base or None)
-    left = (
-        memory.claim(keeper, partial(warnings.select_remaining_breaches, found)) if places else []
+def warn_at_turn_end(call: Call, turn: TurnMemory) -> str:
+    checks = (partial(_check_turn, call, turn, each) for each in turn.list_checkouts())
+    found: list[LocatedBreach] = [each for check in checks for each in attempt_quietly(check, [])]
+    held = (
+        turn.claim(partial(turns.select_untold, turn.make_key("held"), found, ())) if found else []
     )
-    return _describe_breaches(call, _AT_THE_END, left)
+    return _describe_breaches(call, _AT_THE_END, held)
 
 
-def _may_break_a_rule(call: Call, edited: Location) -> bool:
-    """Runs no git while the cache is warm."""
-    assert edited.checkout is not None
-    rules = []
-    for checkout in (
-        edited.checkout,
-        *(e.parent for e in call.relations().lineage(edited.checkout)),
+def _group_by_clone(call: Call, files: Sequence[str]) -> dict[Checkout, list[Location]]:
+    """Those of the files that a rule governs, by their outermost checkout."""
+    by_clone: dict[Checkout, list[Location]] = {}
+    for found in call.locate(files, None, exact=True):
+        if found.checkout and attempt_quietly(partial(_list_governing_rules, call, found), ()):
+            by_clone.setdefault(call.relations().outermost(found.checkout), []).append(found)
+    return by_clone
+
+
+def _check_edit(
+    call: Call, turn: TurnMemory, outermost: Checkout, edited: Sequence[Location]
+) -> list[LocatedBreach]:
+    if not turn.get_start(outermost):
+        turn.keep_starts({outermost: json.dumps(_start_at_head(call, outermost))})
+    found = _find_breaches_in(call, turn, outermost, edited)
+    files = (paths.strip_folder(outermost.root, each.place) for each in edited)
+    left = {file: [each.signature for each in found if each.file == file] for file in files}
+    _log(call, outermost, turn.actor, "edit", left)
+    if found:
+        found = list(filter(partial(_is_to_blame, turn, _read_log(call, turn, outermost)), found))
+    checked = [each.place for each in edited]
+    return turn.claim(partial(turns.select_untold, turn.make_key("told"), found, checked))
+
+
+def _find_breaches_in(
+    call: Call, turn: TurnMemory, outermost: Checkout, edited: Sequence[Location]
+) -> list[LocatedBreach]:
+    """The uncommitted breaches of some files, less those that were there when the turn began."""
+    texts = ((_list_governing_rules(call, each), _read_text(call, each)) for each in edited)
+    if not any(starmap(warnings.may_be_broken, texts)):
+        return []
+    files = [paths.strip_folder(outermost.root, each.place) for each in edited]
+    parts, found = _find_breaches(call, outermost, call.repository(outermost).head().commit, files)
+    if kept := turn.get_start(outermost):
+        found = _drop_earlier(outermost, found, turns.parse_start(kept))
+    return turns.select_causes(found, _list_paths(parts), lambda each: each.file in files)
+
+
+def _check_turn(call: Call, turn: TurnMemory, outermost: Checkout) -> list[LocatedBreach]:
+    kept = turn.get_start(outermost)
+    nested = (outermost, *call.submodule_checkouts(outermost))
+    if not (kept or any(_list_rules(call, each) for each in nested)):
+        return []
+    start = turns.parse_start(kept) if kept else _start_at_head(call, outermost)
+    parts, found = _find_breaches(call, outermost, start.base)
+    if not (found := _drop_earlier(outermost, found, start)):
+        return []
+    log = _read_log(call, turn, outermost)
+    written = {part.path: _list_work_done_here(call, part, start) for part in parts}
+
+    def is_own(each: LocatedBreach) -> bool:
+        # A rule that came during the turn does not bind work that the turn has left alone.
+        was_changed_before = start.changed is None or each.file in start.changed
+        if was_changed_before and 0 < _read_change_time(each) < turn.began - turns.CLOCK_SLACK:
+            return False
+        holder = max((path for path in written if turns.holds_file(path, each.file)), key=len)
+        if (work := written[holder]) is not None:
+            name = paths.strip_folder(holder, each.file)
+            if not turns.is_written_in(each, [file for file in work if file.path == name]):
+                return False
+        return _is_to_blame(turn, log, each)
+
+    return turns.select_causes(found, _list_paths(parts), is_own)
+
+
+def _list_paths(parts: Sequence[CheckoutChange]) -> list[str]:
+    """The first part lists its submodules' files too."""
+    return [file.path for part in parts[:1] for file in part.files]
+
+
+def _start_at_head(call: Call, outermost: Checkout) -> TurnStart:
+    from kontext.adapters.git.reflog import read_position
+
+    positions = {
+        paths.strip_folder(outermost.root, each.root): read_position(call.repository(each).git)
+        for each in (outermost, *call.submodule_checkouts(outermost))
+    }
+    return TurnStart(call.repository(outermost).head().commit, positions)
+
+
+def _list_work_done_here(
+    call: Call, part: CheckoutChange, start: TurnStart
+) -> list[ChangedFile] | None:
+    """What the turn has committed or left uncommitted. None if that is the whole of the change."""
+    from kontext.adapters.git.reflog import diff_commits_made_since
+    from kontext.app.review.changes import Range, read_changes
+
+    view = part.after.view
+    repository = call.repository(view)
+    if view.commit:  # A submodule that is not checked out has only had its pin moved.
+        return []
+    if (head := repository.head().commit) == part.base:
+        return None
+    committed = diff_commits_made_since(repository.git, start.positions.get(part.path or ".", ""))
+    if committed is None:
+        return None
+    uncommitted = read_changes(call, Range(view, head)).map(lambda parts: parts[0].files)
+    return [*committed, *uncommitted.value_or(())]
+
+
+def _drop_earlier(
+    outermost: Checkout, found: Sequence[LocatedBreach], start: TurnStart
+) -> list[LocatedBreach]:
+    files = {each.file for each in start.breaches}
+    gone = {file for file in files if not read_change_time(paths.join(outermost.root, file))}
+    return turns.drop_earlier_breaches(found, start.breaches, gone)
+
+
+def _is_to_blame(turn: TurnMemory, log: Sequence[Activity], each: LocatedBreach) -> bool:
+    return turns.is_to_blame(turn.actor, turns.find_authors(each, _read_change_time(each), log))
+
+
+def _read_change_time(each: LocatedBreach) -> int:
+    return read_change_time(paths.join(each.root, each.file))
+
+
+def _log(call: Call, outermost: Checkout, actor: Actor, *fields: object) -> None:
+    log = activity_log.locate_log(call.repository(outermost).dirs.git_dir)
+    activity_log.append_row([log], *actor, *fields)
+
+
+def _read_log(call: Call, turn: TurnMemory, outermost: Checkout) -> list[Activity]:
+    """Edits from before the turn are left out, since the turn may have made the same ones again."""
+    import msgspec
+
+    rows = []
+    log = activity_log.locate_log(call.repository(outermost).dirs.git_dir)
+    for row in activity_log.read_rows(log):
+        with suppress(msgspec.ValidationError):
+            rows.append(msgspec.convert(row, Activity))
+    return [row._replace(edited={}) if row.time < turn.began else row for row in rows]
+
+
+def _list_rules(call: Call, checkout: Checkout) -> list[Rule]:
+    """Its own, also as HEAD has them, and those that it inherits. A warm cache needs no git."""
+    known = read_knowledge(call, checkout)
+    sources = read_inheritance(call, known, with_unpinned=False).sources
+    rules = [r for each in sources for r in collect_rules(each, each)]
+    has_knowledge = checkout.has_store or known.catalog.entries
+    if has_knowledge and (
+        own := collect_rules(read_knowledge_at_base(call, known, known.head), known)
     ):
-        known = read_knowledge(call, checkout)
-        file = paths.strip_folder(checkout.root, edited.place)
-        for source in read_inheritance(call, known, with_unpinned=False).sources:
-            rules += warnings.select_governing_rules(collect_rules(source, source), file)
-        if not (checkout.has_store or known.catalog.entries):
-            continue
-        if both := collect_rules(read_knowledge_at_base(call, known, known.head), known):
-            rules += warnings.select_governing_rules(
-                follow_moved_paths(both, gather_moved_patterns(call, known)), file
-            )
-    if not rules:
-        return False
-    text = call.reader(call.view(edited.checkout)).tree.read(edited.path).map(decode).value_or(None)
-    return warnings.may_be_broken(rules, text)
+        rules += follow_moved_paths(own, gather_moved_patterns(call, known))
+    return rules
+
+
+def _list_governing_rules(call: Call, edited: Location) -> list[Rule]:
+    assert edited.checkout is not None
+    parents = (each.parent for each in call.relations().lineage(edited.checkout))
+    return [
+        rule
+        for checkout in (edited.checkout, *parents)
+        for rule in warnings.select_governing_rules(
+            _list_rules(call, checkout), paths.strip_folder(checkout.root, edited.place)
+        )
+    ]
+
+
+def _read_text(call: Call, edited: Location) -> str | None:
+    assert edited.checkout is not None
+    return call.reader(call.view(edited.checkout)).tree.read(edited.path).map(decode).value_or(None)
 
 
 def _find_breaches(
     call: Call, outermost: Checkout, base: str | None, only: Sequence[str] = ()
-) -> Iterator[LocatedBreach]:
+) -> tuple[list[CheckoutChange], list[LocatedBreach]]:
+    """Each part of the change from `base` to the working tree, and the breaches in all of them."""
     from kontext.app.review.changes import Range
     from kontext.app.review.violations import find_binding_breaches
 
-    parts = find_binding_breaches(call, Range(call.view(outermost), base, only=only))
-    for change, breaches in parts.value_or(()):
-        for breach in breaches:
-            yield LocatedBreach(
-                breach, outermost.root, paths.join(change.path, breach.file), base or ""
-            )
+    parts = find_binding_breaches(call, Range(call.view(outermost), base, only=only)).value_or(())
+    found = (LocatedBreach(b, outermost.root, change.path) for change, own in parts for b in own)
+    return [change for change, _ in parts], list(found)
 
 
 def _describe_breaches(call: Call, opening: str, found: Sequence[LocatedBreach]) -> str:

@@ -32,6 +32,9 @@ _TOKEN = re.compile(rf"({_WILD}|{_PLAIN})|\[[][*?]\]|\\?.", re.DOTALL)
 _PAGE = 3000  # With its head, a file stays within the 4,000 characters that some reviewers read.
 _LONGEST_TITLE = 200
 _LONGEST_SUMMARY = 600
+_NOT_DEEPER = (
+    " Paths start at the repository's root: like-named ones further down are not governed."
+)
 
 
 class RulesFile(NamedTuple):
@@ -70,7 +73,8 @@ def build_rules_files(
     for patterns, governing in scopes.items():
         front = format.build_front_matter(convert_to_globs(patterns, tracked), tracked)
         head = [*(["---", *front, "---", ""] if front else []), render_export_mark(host), ""]
-        head += [_introduce_patterns(patterns), ""]
+        is_wider = format.matches_at_any_depth and _matches_deeper(patterns, tracked)
+        head += [_introduce_patterns(patterns) + _NOT_DEEPER * is_wider, ""]
         pages = _split_into_pages(governing)
         if not patterns and len(pages) > 1:  # These load with every request, so one page must do.
             head[-2] += f" {len(governing) - len(pages[0])} more are not listed here."
@@ -91,6 +95,16 @@ def convert_to_globs(patterns: Sequence[str], tracked: Sequence[str]) -> list[st
         for each in _add_contents(spelling, pattern.endswith("/"), tracked)
     }
     return [EVERYTHING] if found.keys() & {EVERYTHING, "**/*"} else list(found)
+
+
+def _matches_deeper(patterns: Sequence[str], tracked: Sequence[str]) -> bool:
+    """Whether a host that puts `**/` before each glob would attach the rules to more files."""
+    globs = convert_to_globs(patterns, tracked)
+
+    def select(prefix: str) -> set[str]:
+        return {file for glob in globs for file in compile_glob(prefix + glob).select(tracked)}
+
+    return bool(select("**/") - select("/"))
 
 
 def _add_contents(spelling: str, is_folder: bool, tracked: Sequence[str]) -> Iterator[str]:

@@ -125,7 +125,7 @@ HOST = Host(
     hooks=HooksFile(
         ".codex/hooks.json",
         "codex",
-        list_common_events("", "apply_patch|Edit|Write", "PostCompact"),
+        list_common_events("", "apply_patch|Edit|Write", "PostCompact", reports_failures=False),
         rejects=JsonExtension.ANY,
         released=("PreToolUse", "apply_patch|Edit|Write"),
     ),

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from kontext.domain.hosts.fields import Fields, get_text
 from kontext.domain.hosts.host import (
     COMMON_MOMENTS,
+    ENDINGS,
     Dialect,
     HooksFile,
     Host,
@@ -51,7 +52,7 @@ def _build_reply(name: str, moment: Moment, text: str) -> Fields:
 def _build_subagent_reply(name: str, moment: Moment, text: str) -> Fields:
     """The reply comes back as part of the subagent's prompt, where tags set it apart."""
     opening, closing = HOOK_TEXT_TAGS
-    tagged = text if moment is Moment.TURN_END else f"{opening}\n{text}\n{closing}"
+    tagged = text if moment in ENDINGS else f"{opening}\n{text}\n{closing}"
     return build_doubled_reply(name, moment, tagged)
 
 
@@ -69,6 +70,10 @@ def _claim_event(flag: str, fields: Fields) -> tuple[Dialect, Fields] | None:
         name = _COMMON_NAMES.get(name, name[0].upper() + name[1:])
     elif "agentName" not in fields or name not in COMMON_MOMENTS:
         return None
+    if name == "SubagentStart" and "stopReason" in fields:
+        name = "SubagentStop"
+    if name == "PreToolUse" and "error" in fields:
+        name = "PostToolUseFailure"
     if "agentName" in fields:  # The subagent's later events have its id as their session.
         return _SUBAGENT, {**fields, "hook_event_name": name, "session_id": fields.get("agent_id")}
     return _OWN_FORM, {**fields, "hook_event_name": name}
@@ -83,7 +88,8 @@ HOST = Host(
     title="Copilot CLI",
     files=(".github/mcp.json",),
     next_step="Start Copilot CLI here and trust the folder. You still approve the tools' use; with "
-    "-p, pass `--allow-tool kontext`.",
+    "-p, pass `--allow-tool kontext`. Copilot's cloud agent runs the same hooks, if "
+    ".github/workflows/copilot-setup-steps.yml installs kontext.",
     rejects=JsonExtension.ANY,
     hooks=HOOKS,
     dialect=DIALECT,
@@ -95,5 +101,10 @@ HOST = Host(
         "transcriptPath": "transcript_path",
     },
     tools=ToolNames(paths=("path",)),
-    rules=RulesFormat(".github/instructions/kontext", ".instructions.md", _build_front_matter),
+    rules=RulesFormat(
+        ".github/instructions/kontext",
+        ".instructions.md",
+        _build_front_matter,
+        matches_at_any_depth=True,  # VS Code does
+    ),
 )

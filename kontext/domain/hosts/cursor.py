@@ -21,7 +21,9 @@ def _build_reply(_: str, moment: Moment, text: str) -> Fields:
 _DIALECT = Dialect(
     {
         "sessionStart": Moment.START,
+        "beforeSubmitPrompt": Moment.TURN_START,
         "postToolUse": Moment.AFTER_TOOL,
+        "postToolUseFailure": Moment.AFTER_TOOL,
         "preCompact": Moment.COMPACTION,
         "stop": Moment.TURN_END,
     },
@@ -31,6 +33,9 @@ _DIALECT = Dialect(
 
 
 def _claim_event(_: str, fields: Fields) -> tuple[Dialect, Fields] | None:
+    if fields["hook_event_name"] == "stop" and fields.get("status") in ("aborted", "error"):
+        # A reply would be sent as the user's next message, and restart what they have stopped.
+        return _DIALECT._replace(moments={}), fields
     if fields["hook_event_name"] in _DIALECT.moments or "cursor_version" in fields:
         return _DIALECT, fields
     return None
@@ -48,10 +53,19 @@ HOST = Host(
     title="Cursor",
     files=(".cursor/mcp.json",),
     next_step="Open this folder in Cursor, and enable the server `kontext` in its MCP settings.",
+    # Cursor may start a server in the user's home folder.
+    server_arguments=("-C", "${workspaceFolder}", "mcp"),
     hooks=HooksFile(
         ".cursor/hooks.json",
         "cursor",
-        {"sessionStart": None, "postToolUse": "Read|Write|Shell", "preCompact": None, "stop": None},
+        {
+            "sessionStart": None,
+            "beforeSubmitPrompt": None,
+            "postToolUse": "Read|Write|Shell",
+            "postToolUseFailure": "Shell",
+            "preCompact": None,
+            "stop": None,
+        },
         layout="flat",
         released=("postToolUse", "Read|Write"),
     ),

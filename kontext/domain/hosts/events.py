@@ -9,6 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from kontext.domain import limits
+from kontext.domain.hosts.actors import Actor
 from kontext.domain.hosts.fields import Fields, get_name, get_texts, is_usable_name, parse_fields
 from kontext.domain.hosts.host import Dialect, Moment
 from kontext.domain.hosts.named_files import (
@@ -33,7 +34,8 @@ _EDITING_WORDS = ("edit", "write", "replace", "create", "patch", "insert")
 
 
 _ABOUT_FILES = (Moment.PROMPT, Moment.BEFORE_TOOL, Moment.AFTER_TOOL)
-_STARTS_AFRESH = ("compact", "compress", "clear")  # the `source` of a start with an empty context
+_COMPACTIONS = ("compact", "compress")
+_STARTS_AFRESH = (*_COMPACTIONS, "clear")  # the `source` of a start with an empty context
 
 
 class HookEvent(NamedTuple):
@@ -46,10 +48,14 @@ class HookEvent(NamedTuple):
     named: tuple[NamedFile, ...] = ()
     partial_paths: tuple[str, ...] = ()  # a prompt's words that may name files in other folders
     is_fresh_start: bool = False  # the session starts again, compacted or cleared
+    is_compacted: bool = False
     transcript: str | None = None
     is_prolonged: bool = False  # a hook has already kept this turn from ending
     prompt: str = ""
     subject: "Query | None" = None  # what the prompt is about, unless it is a chore
+    actor: Actor = Actor()
+    roots: tuple[str, ...] = ()  # the folders of the host's workspace, if it names them
+    is_command: bool = False  # the tool is a shell
 
     @property
     def files(self) -> tuple[str, ...]:
@@ -58,12 +64,24 @@ class HookEvent(NamedTuple):
     @property
     def edited(self) -> tuple[str, ...]:
         """The files that the tool has just changed."""
-        named = self.named if self.moment is Moment.AFTER_TOOL else ()
-        return tuple(dict.fromkeys(each.path for each in named if each.is_edited))
+        return self.being_edited if self.moment is Moment.AFTER_TOOL else ()
+
+    @property
+    def being_edited(self) -> tuple[str, ...]:
+        """The files that the tool is about to change, or has just changed."""
+        return tuple(dict.fromkeys(each.path for each in self.named if each.is_edited))
+
+    @property
+    def begins_turn(self) -> bool:
+        """A subagent's prompt, and the start that follows a compaction, come within a turn."""
+        if self.moment is Moment.START:
+            return not self.is_compacted
+        is_own = self.actor.agent in (None, self.actor.session)
+        return is_own and self.moment in (Moment.PROMPT, Moment.TURN_START)
 
     @property
     def is_idle(self) -> bool:
-        return self.moment in _ABOUT_FILES and not (self.named or self.partial_paths or self.prompt)
+        return self.moment in (Moment.BEFORE_TOOL, Moment.AFTER_TOOL) and not self.named
 
 
 def parse_event(flag: str, sent: Fields) -> HookEvent | None:
@@ -74,20 +92,30 @@ def parse_event(flag: str, sent: Fields) -> HookEvent | None:
     name = fields["hook_event_name"]
     if (moment := dialect.moments.get(name)) is None:
         return None
+    if moment is Moment.SUBAGENT_END and not get_name(fields, "agent_id"):
+        moment = Moment.CONTEXT_LOST  # What it was told has counted as told to its parent.
     named = (each for each in _find_files(dialect, moment, fields) if is_usable_name(each.path))
+    actor = Actor(get_name(fields, "session_id"), get_name(fields, "agent_id"))
+    is_unnamed_subagent = moment is Moment.SUBAGENT_START and "agent_id" not in fields
     event = HookEvent(
         dialect,
         name,
         moment,
-        cwd=get_name(fields, "cwd") or _get_first_root(fields),
-        listener=_identify_listener(moment, fields),
+        cwd=get_name(fields, "cwd"),
+        listener=None if is_unnamed_subagent else actor.listener,
         named=tuple(islice(dict.fromkeys(named), limits.PATHS_PER_TOOL_CALL)),
         is_fresh_start=moment is Moment.START and fields.get("source") in _STARTS_AFRESH,
+        is_compacted=fields.get("source") in _COMPACTIONS,
+        actor=actor,
+        roots=tuple(filter(is_usable_name, get_texts(fields, "roots"))),
+        is_command=is_shell(get_name(fields, "tool_name") or ""),
         is_prolonged=bool(fields.get("stop_hook_active")),
         transcript=get_name(fields, "transcript_path"),
         prompt=_get_prompt(fields) if moment is Moment.PROMPT else "",
     )
-    return None if event.is_idle else event._replace(occasion=_identify_occasion(event, fields))
+    if event.is_idle and not event.is_command:
+        return None
+    return event._replace(occasion=_identify_occasion(event, fields))
 
 
 def format_reply(event: HookEvent, text: str) -> str:
@@ -135,22 +163,6 @@ def _recognise_sender(flag: str, fields: Fields) -> tuple[Dialect, Fields] | Non
         return None
     claims = (host.claim_event(flag, fields) for host in HOSTS.values() if host.claim_event)
     return next(filter(None, claims), (usual, fields))
-
-
-def _get_first_root(fields: Fields) -> str | None:
-    roots = fields.get("roots")
-    return get_name({"root": roots[0]}, "root") if isinstance(roots, list) and roots else None
-
-
-def _identify_listener(moment: Moment, fields: Fields) -> str | None:
-    """A subagent has none of its parent's context, so it is a listener of its own.
-
-    The host is no part of the identity, since one host may have loaded two files of hooks.
-    """
-    session, agent = get_name(fields, "session_id"), get_name(fields, "agent_id")
-    if session is None or (moment is Moment.SUBAGENT_START and "agent_id" not in fields):
-        return None
-    return json.dumps([session, None if agent == session else agent])
 
 
 def _identify_occasion(event: HookEvent, fields: Fields) -> str | None:

@@ -14,6 +14,7 @@ from kontext.domain.hosts.host import (
     Moment,
     ToolNames,
     TranscriptFormat,
+    build_common_reply,
 )
 from kontext.domain.hosts.transcripts import (
     Called,
@@ -41,7 +42,16 @@ _MOMENTS = {
     "PreCompress": Moment.COMPACTION,
     "AfterAgent": Moment.TURN_END,
 }
-_DIALECT = Dialect(_MOMENTS, is_asked_before_tools=False)
+_ON_ESCAPES = "\n(Above, `&lt;` and `&gt;` stand for the less-than and greater-than signs.)"
+
+
+def _build_reply(name: str, moment: Moment, text: str) -> Fields:
+    """Gemini escapes both signs in a hook's context, and a model would copy that into code."""
+    is_escaped = moment is not Moment.TURN_END and ("<" in text or ">" in text)
+    return build_common_reply(name, moment, text + _ON_ESCAPES * is_escaped)
+
+
+_DIALECT = Dialect(_MOMENTS, _build_reply, is_asked_before_tools=False)
 
 
 def _claim_event(_: str, fields: Fields) -> tuple[Dialect, Fields] | None:

@@ -63,11 +63,16 @@ class Moment(Enum):
     START = auto()
     SUBAGENT_START = auto()
     PROMPT = auto()
+    TURN_START = auto()  # a prompt, at which the host takes no reply
     BEFORE_TOOL = auto()
     AFTER_TOOL = auto()
     COMPACTION = auto()  # no start need follow, so the brief must come with the next reply
     CONTEXT_LOST = auto()  # what hooks have told is gone, but the brief is not owed
     TURN_END = auto()
+    SUBAGENT_END = auto()
+
+
+ENDINGS = (Moment.TURN_END, Moment.SUBAGENT_END)
 
 
 COMMON_MOMENTS = {
@@ -76,23 +81,29 @@ COMMON_MOMENTS = {
     "UserPromptSubmit": Moment.PROMPT,
     "PreToolUse": Moment.BEFORE_TOOL,
     "PostToolUse": Moment.AFTER_TOOL,
+    "PostToolUseFailure": Moment.AFTER_TOOL,
     "PreCompact": Moment.COMPACTION,
     "PostCompact": Moment.CONTEXT_LOST,
     "Stop": Moment.TURN_END,
+    "SubagentStop": Moment.SUBAGENT_END,
 }
 
 
-def list_common_events(reading: str, editing: str, compaction: str) -> dict[str, str | None]:
+def list_common_events(
+    reading: str, editing: str, compaction: str, *, reports_failures: bool = True
+) -> dict[str, str | None]:
     """The events to ask for, given matchers for the tools that read and for those that edit."""
     events = dict.fromkeys(["SessionStart", "SubagentStart", "UserPromptSubmit"])
     events["PreToolUse"] = "|".join(filter(None, [reading, editing, "Bash"]))
     events["PostToolUse"] = f"{editing}|Bash"
-    return events | dict.fromkeys([compaction, "Stop"])
+    if reports_failures:  # A command that fails may have changed files first.
+        events["PostToolUseFailure"] = "Bash"
+    return events | dict.fromkeys([compaction, "Stop", "SubagentStop"])
 
 
 def build_common_reply(name: str, moment: Moment, text: str) -> Fields:
     """At the end of a turn, the agent hears a reply only if that keeps it working."""
-    if moment is Moment.TURN_END:
+    if moment in ENDINGS:
         return {"decision": "block", "reason": text}
     return {"hookSpecificOutput": {"hookEventName": name, "additionalContext": text}}
 
@@ -100,7 +111,7 @@ def build_common_reply(name: str, moment: Moment, text: str) -> Fields:
 def build_doubled_reply(name: str, moment: Moment, text: str) -> Fields:
     """The common reply, with the text again at the top level for hosts that look only there."""
     reply = build_common_reply(name, moment, text)
-    return reply if moment is Moment.TURN_END else {**reply, "additionalContext": text}
+    return reply if moment in ENDINGS else {**reply, "additionalContext": text}
 
 
 class Dialect(NamedTuple):
@@ -129,6 +140,7 @@ class RulesFormat(NamedTuple):
     suffix: str
     # It is given the rule's globs, which need no escapes, and the tracked files.
     build_front_matter: Callable[[Sequence[str], Sequence[str]], list[str]]
+    matches_at_any_depth: bool = False  # a reader puts `**/` before each glob, and nothing stops it
 
 
 class TranscriptFormat(NamedTuple):
@@ -170,6 +182,7 @@ class Host(NamedTuple):
     next_step: str
     servers_key: str = "mcpServers"
     server_type: str | None = None
+    server_arguments: tuple[str, ...] = ("mcp",)
     has_one_command_list: bool = False  # the program and its arguments are one list
     settings: tuple[ServerSetting, ...] = ()
     rejects: JsonExtension = JsonExtension.UTF_16

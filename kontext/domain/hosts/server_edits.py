@@ -149,7 +149,7 @@ def _plan_command(host: Host, server: Mapping[str, Any], presence: Presence) -> 
 
     usual: dict[str, Any] = {"type": host.server_type}
     usual |= {"command": _USUAL} if host.has_one_command_list else {"command": PROGRAM}
-    usual |= {} if host.has_one_command_list else {"args": _USUAL[1:]}
+    usual |= {} if host.has_one_command_list else {"args": list(host.server_arguments)}
     # Any other name may be a wrapper that works for a teammate, or on the host's own PATH.
     is_bare = re.fullmatch(rf"(?:{PROGRAM}(?: \w+)?|mcp)?", line) is not None
     is_lossy = not is_bare or presence == "cannot_run"

@@ -1,21 +1,41 @@
 """VS Code's agent mode, which runs the hooks of Copilot and of Claude Code."""
 
 from kontext.domain.hosts import copilot
-from kontext.domain.hosts.fields import Fields
+from kontext.domain.hosts.fields import Fields, get_text
 from kontext.domain.hosts.host import (
-    COMMON_MOMENTS,
+    ENDINGS,
     Dialect,
     Host,
     JsonExtension,
     Moment,
     ToolNames,
+    build_common_reply,
 )
 
-_DIALECT = Dialect({name: at for name, at in COMMON_MOMENTS.items() if at is not Moment.PROMPT})
+_DELEGATING_TOOLS = ("search_subagent", "runSubagent")
 
 
-def _claim_event(_: str, fields: Fields) -> tuple[Dialect, Fields] | None:
-    return (_DIALECT, fields) if "hookEventName" in fields else None
+def _build_reply(name: str, moment: Moment, text: str) -> Fields:
+    """VS Code reads a decision only inside `hookSpecificOutput`, and Copilot only outside."""
+    reply = build_common_reply(name, moment, text)
+    if moment not in ENDINGS:
+        return reply
+    return {**reply, "hookSpecificOutput": {"hookEventName": name, **reply}}
+
+
+_DIALECT = Dialect(build_reply=_build_reply)
+
+
+def _claim_event(flag: str, fields: Fields) -> tuple[Dialect, Fields] | None:
+    """Its events look like Copilot's. Unlike Claude Code's, they state their time."""
+    name = fields["hook_event_name"]
+    if name == "PostToolUse" and get_text(fields, "tool_name") in _DELEGATING_TOOLS:
+        # A subagent's events come in its parent's name, and what it was told has gone with it.
+        return _DIALECT._replace(moments={name: Moment.CONTEXT_LOST}), fields
+    may_be_sender = flag == "copilot" or (flag == "claude" and "timestamp" in fields)
+    if "hookEventName" in fields or (may_be_sender and _DIALECT.moments.get(name) in ENDINGS):
+        return _DIALECT, fields
+    return None
 
 
 HOST = Host(

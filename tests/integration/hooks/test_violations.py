@@ -35,6 +35,7 @@ def edit(root, file, text):
 
 def test_once_after_the_edit_and_once_at_the_end(app):
     save(app, {"src/users.py": BAD})
+    told(app, "UserPromptSubmit")
     assert edit(app, "src/old.py", "# why\n" + BAD + "a = 1\n") == []
     assert edit(app, "src/a.py", BAD) == ["src/a.py:1"]
     assert edit(app, "src/a.py", "\n" + BAD) == edit(app, "src/a.py", "") == []

@@ -17,6 +17,7 @@ from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.hosts.server_edits import Merge, find_server_program, merge_bytes, merge_server
 
 SERVER = {"command": "kontext", "args": ["mcp"]}
+IN_CURSOR = SERVER | {"args": ["-C", "${workspaceFolder}", "mcp"]}
 GAPS = ["", " ", "\n", "\r\n\t", " // } no, \n", "/* ,\n] */", "\n    "]
 names = st.sampled_from(["mcpServers", "other", "a//b", "é"])
 values = st.recursive(
@@ -62,7 +63,7 @@ def test_connecting_only_adds_and_does_so_once(document, rng):
     assert is_successful(connected) == (servers is None or isinstance(servers, dict))
     if is_successful(connected):
         after = connected.unwrap()
-        wanted = document | {"mcpServers": (servers or {}) | {"kontext": SERVER}}
+        wanted = document | {"mcpServers": (servers or {}) | {"kontext": IN_CURSOR}}
         assert jsonc.parse(after).unwrap().value == wanted
         assert only_adds(before.replace("null", ""), after)
         assert connect("cursor", after).unwrap() == after
@@ -71,13 +72,13 @@ def test_connecting_only_adds_and_does_so_once(document, rng):
 @given(st.dictionaries(names, values, max_size=3), st.sampled_from([None, 2, "\t"]))
 def test_plain_json_stays_plain(document, indent):
     before = json.dumps(document | {"mcpServers": {"x": {}}}, indent=indent)
-    assert json.loads(connect("cursor", before).unwrap())["mcpServers"]["kontext"] == SERVER
+    assert json.loads(connect("cursor", before).unwrap())["mcpServers"]["kontext"] == IN_CURSOR
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_keeps_encoding_line_ends_tabs_and_the_comment_on_its_line(encoding):
     before = '{\r\n\t"mcpServers": {\r\n\t\t"a": {} // café\r\n\t}\r\n}'
-    merge = partial(merge_server, HOSTS["cursor"], "runs")
+    merge = partial(merge_server, HOSTS["gemini"], "runs")
     after, _ = merge_bytes(before.encode(encoding), merge).unwrap()
     assert after == (
         '{\r\n\t"mcpServers": {\r\n\t\t"a": {}, // café\r\n\t\t"kontext": {\r\n'
@@ -111,9 +112,9 @@ def test_names_the_cause(host, text, cause):
         ({"command": "uvx", "args": ["--from", "../kontext", "kontext", "mcp"]}, {}),
         ({"command": "kontext", "args": ["mcp", "--allow", ".."]}, {}),
         ({"command": "/gone/kontext", "args": ["-C", "a", "mcp"]}, {"command": "kontext"}),
-        ({"command": "/gone/old", "env": {"A": "1"}}, SERVER),
-        ({"command": "kontext", "args": ["serve"]}, SERVER),
-        ({"command": "kontext mcp"}, SERVER),
+        ({"command": "/gone/old", "env": {"A": "1"}}, IN_CURSOR),
+        ({"command": "kontext", "args": ["serve"]}, IN_CURSOR),
+        ({"command": "kontext mcp"}, IN_CURSOR),
         ({"command": "kontext", "args": ["mcp", "--depth", 5]}, {}),
         ({"command": "sh", "args": ["serve.sh"], "timeout": 9}, {}),
         ({"command": "${workspaceFolder}/serve.sh"}, {}),

@@ -66,7 +66,14 @@ NESTED, TOP, FLAT = "hookSpecificOutput", "additionalContext", "additional_conte
         ("codex", {"hook_event_name": "SessionStart"}, {NESTED}),
         ("gemini", {"hook_event_name": "BeforeAgent", "prompt": "a.py"}, {NESTED}),
         ("gemini", {"hook_event_name": "PreCompress", "trigger": "auto"}, None),
-        ("copilot", {"hook_event_name": "UserPromptSubmit", "prompt": "a.py " * 200_000}, None),
+        ("claude", {"hook_event_name": "Stop", "timestamp": "t"}, {"decision", "reason", NESTED}),
+        ("copilot", {"hook_event_name": "Stop"}, {"decision", "reason", NESTED}),  # VS Code's file
+        ("codex", {"hook_event_name": "SubagentStop", "agent_id": "a"}, {"decision", "reason"}),
+        ("claude", {"hook_event_name": "PostToolUseFailure", **READ}, {NESTED, TOP}),
+        ("vscode", {"hookEventName": "UserPromptSubmit", "prompt": "a.py"}, {NESTED}),
+        ("cursor", {"hook_event_name": "stop", "status": "completed"}, {"followup_message"}),
+        ("cursor", {"hook_event_name": "stop", "status": "aborted"}, None),
+        ("cursor", {"hook_event_name": "stop", "status": "error"}, None),
         ("unknown", {"hook_event_name": "SessionStart"}, None),
     ],
 )
@@ -90,6 +97,17 @@ def test_the_sender_gets_the_shape_that_it_reads(host, fields, keys):
 )
 def test_what_a_tool_has_edited(host, name, tool, given, edited):
     assert event(host, name, tool_name=tool, tool_input=given).edited == edited
+
+
+def test_a_very_long_prompt_begins_a_turn_and_names_no_file():
+    found = event("copilot", "UserPromptSubmit", prompt="a.py " * 200_000)
+    assert found.begins_turn and not found.files
+
+
+def test_what_vs_codes_search_subagent_was_told_is_forgotten():
+    assert (
+        event("copilot", "PostToolUse", tool_name="search_subagent").moment.name == "CONTEXT_LOST"
+    )
 
 
 def test_copilots_subagent_is_one_listener_and_its_brief_is_no_part_of_its_prompt():

@@ -1,0 +1,200 @@
+"""Which of the breaches in a checkout an agent's turn answers for.
+
+A turn is reviewed like a branch, from the commit at which it began to the working tree. Three kinds
+of breach are then taken out: those that were there at the start, those that a pull, a merge or a
+checkout brought in, and those that the log of activity traces to another session.
+"""
+
+import json
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from kontext.domain.hosts.actors import Actor
+from kontext.domain.records.globs import any_covers
+from kontext.domain.review.change import ChangedFile
+from kontext.domain.review.rules import Breach
+from kontext.domain.routing import paths
+
+CLOCK_SLACK = 10_000_000  # in nanoseconds; the clock that stamps files lags by a few milliseconds
+_LONGEST_COMMAND = 3600 * 10**9  # one that has not ended by then belongs to a session that died
+
+
+class LocatedBreach(NamedTuple):
+    breach: Breach
+    root: str  # of the outermost checkout
+    part: str  # the submodule whose rule it breaks, from there; empty for the checkout's own
+
+    @property
+    def file(self) -> str:
+        return paths.join(self.part, self.breach.file)
+
+    @property
+    def signature(self) -> int:
+        """The file and the line are left out, since a rename or an edit above changes them."""
+        it = self.breach
+        return zlib.crc32(
+            json.dumps([it.rule.entry.id, it.kind, it.pattern, it.text.strip()]).encode()
+        )
+
+    @property
+    def trace(self) -> "Trace":
+        file = "" if self.breach.kind == "changes_with" else self.file  # it names any one of many
+        return Trace(file, self.breach.line, self.signature)
+
+
+class Trace(NamedTuple):
+    """What is kept of a breach, to know it again."""
+
+    file: str
+    line: int
+    signature: int
+
+
+class TurnStart(NamedTuple):
+    """A checkout as a turn found it. Without a look at it, HEAD is all that is known."""
+
+    base: str | None
+    positions: Mapping[str, str]  # in the reflogs of the checkout and its submodules, by path
+    breaches: Sequence[Trace] = ()
+    changed: Sequence[str] | None = None  # the files that differed from the base, if it was seen
+
+
+def parse_start(text: str) -> TurnStart:
+    start = TurnStart(*json.loads(text))
+    return start._replace(breaches=[Trace(*each) for each in start.breaches])
+
+
+def drop_earlier_breaches(
+    found: Sequence[LocatedBreach], earlier: Sequence[Trace], gone: Collection[str]
+) -> list[LocatedBreach]:
+    """Each earlier breach excuses one that is like it, so a copy of a bad line is still new.
+
+    The line may have moved within its file, or to another one if its file is among those `gone`.
+    """
+    staying = {trace.file for trace in earlier}.difference(gone)
+    likenesses: list[Callable[[Trace], object]] = [
+        lambda trace: trace,
+        lambda trace: (trace.file, trace.signature),
+        lambda trace: (trace.file if trace.file in staying else None, trace.signature),
+    ]
+    for describe in likenesses:
+        unused = defaultdict(list)
+        for trace in earlier:
+            unused[describe(trace)].append(trace)
+        new = []
+        for each in found:
+            if alike := unused[describe(each.trace)]:
+                alike.pop()
+            else:
+                new.append(each)
+        found, earlier = new, [trace for alike in unused.values() for trace in alike]
+    return list(found)
+
+
+def holds_file(part: str, file: str) -> bool:
+    return not part or paths.is_within(file, part)
+
+
+def select_causes(
+    found: Iterable[LocatedBreach], changed: Sequence[str], accept: Callable[[LocatedBreach], bool]
+) -> list[LocatedBreach]:
+    """Each breach at the first of the files that cause it which is accepted, if there is one."""
+    causes = (next(filter(accept, _list_causes(each, changed)), None) for each in found)
+    return list(filter(None, causes))
+
+
+def _list_causes(each: LocatedBreach, changed: Iterable[str]) -> list[LocatedBreach]:
+    """A missing change is reported at one file, but any changed file of its rule calls for it."""
+    if each.breach.kind != "changes_with":
+        return [each]
+    within = (paths.strip_folder(each.part, f) for f in changed if holds_file(each.part, f))
+    governed = (f for f in within if any_covers(each.breach.rule.entry.paths or ["**"], f))
+    others = (each.breach._replace(file=f, line=1) for f in governed if f != each.breach.file)
+    return [each, *(each._replace(breach=breach) for breach in others)]
+
+
+def is_written_in(each: LocatedBreach, versions: Sequence[ChangedFile]) -> bool:
+    """Whether one of these changes to the breach's file made it."""
+    if each.breach.kind != "forbid":
+        is_new = any(file.status in ("added", "renamed") for file in versions)
+        return is_new if each.breach.kind == "require" else bool(versions)
+    text = each.breach.text.strip()
+    return any(
+        file.status == "renamed" or any(line.strip() == text for _, line in file.added_lines())
+        for file in versions
+    )
+
+
+class Activity(NamedTuple):
+    """One row of the log."""
+
+    time: int
+    session: str | None
+    agent: str | None
+    # `turn` as one starts, `before` and `after` a command, `edit` after one, or `traced` for a
+    # breach that a command is found to have made, and which is logged in its actor's name.
+    kind: str
+    edited: Mapping[str, Sequence[int]] = {}  # the signatures of the breaches in each file
+
+    @property
+    def actor(self) -> Actor:
+        return Actor(self.session, self.agent)
+
+
+def find_authors(each: LocatedBreach, changed_at: int, log: Sequence[Activity]) -> set[Actor]:
+    """Who may have made a breach, whose file last changed at that time. Empty if nobody is known.
+
+    It is the first whose edit left it there, or else whoever was at work on the file just then.
+    """
+    edits = [row for row in log if each.file in row.edited]
+    first = None
+    for row in edits:
+        if each.signature in row.edited[each.file]:
+            first = first or row
+        elif row.kind == "edit":
+            first = None
+    later = (row for row in edits if row.kind == "edit" and row.time >= changed_at)
+    first = first or next(later, None)
+    if first:
+        return {first.actor}
+    return {actor for actor in {row.actor for row in log} if _was_busy(actor, changed_at, log)}
+
+
+def _was_busy(actor: Actor, time: int, log: Sequence[Activity]) -> bool:
+    """Some hosts report only a command's end. It then began after the actor's previous row."""
+    if not (rows := [row for row in log if row.actor == actor and row.kind != "traced"]):
+        return False
+    still_to_come = rows[-1]._replace(time=rows[-1].time + _LONGEST_COMMAND, kind="")
+    return any(
+        one.time - CLOCK_SLACK <= time <= following.time
+        for one, following in pairwise([*rows, still_to_come])
+        if one.kind == "before" or following.kind == "after"
+    )
+
+
+def is_to_blame(actor: Actor, authors: Collection[Actor]) -> bool:
+    """A change that nobody is known to have made is the turn's, but not a subagent's."""
+    return any(map(actor.answers_for, authors)) if authors else actor.agent is None
+
+
+def select_untold(
+    prefix: str,
+    found: Sequence[LocatedBreach],
+    checked: Collection[str],
+    known: Mapping[str, str],
+) -> tuple[list[LocatedBreach], dict[str, str]]:
+    """The breaches not yet told, and what to remember under keys that begin with `prefix`.
+
+    One that has left a file which was `checked`, given by its whole path, is news if it returns.
+    """
+
+    def make_key(each: LocatedBreach) -> str:
+        return f"{prefix}{each.signature} {paths.join(each.root, each.trace.file)}"
+
+    told = (key for key in known if key.startswith(prefix))
+    gone = (key for key in told if key.removeprefix(prefix).partition(" ")[2] in checked)
+    new = [each for each in found if not known.get(make_key(each))]
+    return new, dict.fromkeys(gone, "") | dict.fromkeys(map(make_key, found), "told")

@@ -1,0 +1,154 @@
+"""An agent answers for what its turn changed, by whatever means, and for nothing else."""
+
+import io
+import json
+import re
+import subprocess
+from contextlib import redirect_stdout
+from unittest.mock import patch
+from uuid import uuid4
+
+import pytest
+
+from kontext.app.hooks.main import run_hook
+from tests.integration.program import answer
+from tests.repos import add_submodule, commit, entry, git, new_repo, save
+
+BAD = "pickle.load(f)\n"
+RULE = entry("no-pickle", "Never load pickles", "src/**", forbid="[pickle]")
+FILES = RULE | {"src/a.py": "a = 1\n", "make.sh": "echo 'pickle.load(f)' >> src/a.py\n"}
+
+
+class Session:
+    """Claude Code's events, around commands and edits that really happen."""
+
+    def __init__(self, cwd):
+        self.cwd, self.id = cwd, uuid4().hex
+        self.send("UserPromptSubmit", prompt="Go on")
+
+    def send(self, name, **fields):
+        event = {"hook_event_name": name, "session_id": self.id, "cwd": str(self.cwd)} | fields
+        stdin = io.TextIOWrapper(io.BytesIO(json.dumps(event).encode()))
+        with patch("sys.stdin", stdin), redirect_stdout(io.StringIO()) as said:
+            assert run_hook(["--host", "claude"]) == 0
+        return said.getvalue()
+
+    def run(self, command, **fields):
+        call = {"tool_name": "Bash", "tool_input": {"command": command}} | fields
+        self.send("PreToolUse", **call)
+        failed = subprocess.run(["sh", "-c", command], cwd=self.cwd, capture_output=True).returncode
+        return self.send("PostToolUseFailure" if failed else "PostToolUse", **call)
+
+    def write(self, file, text, **fields):
+        call = {"tool_name": "Write", "tool_input": {"file_path": str(self.cwd / file)}} | fields
+        said = self.send("PreToolUse", **call)
+        save(self.cwd, {file: text})
+        return said + self.send("PostToolUse", **call)
+
+    def stop(self, name="Stop", **fields):
+        return re.findall(r"- `(\S+:\d+)`", self.send(name, **fields))
+
+
+@pytest.fixture
+def app(tmp_path):
+    return new_repo(tmp_path / "work/app", FILES)
+
+
+def test_a_committed_script_edit_is_held_once_and_not_in_the_next_turn(app):
+    session = Session(app)
+    session.run("sh make.sh && git commit -qam Load && git commit -q --amend -m Again; false")
+    session.send("PreCompact")
+    session.send("SessionStart", source="compact")
+    assert session.stop(stop_hook_active=True) == []
+    assert (session.stop(), session.stop()) == (["src/a.py:2"], [])
+    session.send("UserPromptSubmit")
+    assert session.stop() == []
+
+
+def test_earlier_work_may_be_moved_and_committed_but_not_copied(app):
+    save(app, {"src/a.py": BAD, "src/b.py": BAD})
+    session = Session(app)
+    assert "breaks" not in session.write("src/a.py", "import os\n" + BAD)
+    session.run("mv src/b.py src/c.py && git add -A && git commit -qm Keep")
+    assert session.stop() == []
+    session.run("sh make.sh")
+    assert session.stop() == ["src/a.py:3"]
+
+
+@pytest.mark.parametrize("bring", ["merge --no-edit", "rebase", "cherry-pick", "checkout"])
+def test_what_git_brings_in_is_not_the_turns(app, bring):
+    git(app, "checkout", "-b", "theirs")
+    commit(app, "Theirs", {"src/theirs.py": BAD})
+    git(app, "checkout", "main")
+    session = Session(app)
+    session.run(f"sh make.sh && git commit -qam Mine && git {bring} theirs")
+    assert (app / "src/theirs.py").exists()
+    assert session.stop() == ([] if bring == "checkout" else ["src/a.py:2"])
+
+
+def test_two_sessions_each_answer_for_their_own(app):
+    mine, theirs = Session(app), Session(app)
+    theirs.run("ls *.sh | xargs sh")
+    assert "breaks" not in mine.write("src/a.py", "a = 2\n" + BAD)
+    assert "src/b.py:1" in theirs.write("src/b.py", BAD)
+    assert "breaks" not in mine.write("src/b.py", BAD + "b = 1\n")
+    assert "src/c.py:1" in mine.run("echo pickle > src/c.py; false")
+    assert (mine.stop(), theirs.stop()) == (["src/c.py:1"], ["src/a.py:2", "src/b.py:1"])
+
+
+def test_a_missing_change_is_laid_at_the_file_that_the_turn_changed(tmp_path):
+    rule = entry("noted", "Changes are noted", "src/**", changes_with="[NEWS]")
+    root = new_repo(tmp_path, rule | {"src/a.py": "", "src/b.py": ""})
+    mine, theirs, idle = Session(root), Session(root), Session(root)
+    theirs.write("src/a.py", "a = 1\n")
+    assert "src/b.py:1" in mine.write("src/b.py", "b = 1\n")
+    assert (mine.stop(), theirs.stop(), idle.stop()) == (["src/b.py:1"], ["src/a.py:1"], [])
+
+
+def test_a_subagent_answers_for_itself_and_its_parent_for_both(app):
+    session = Session(app)
+    session.write("src/b.py", BAD)
+    session.run("sh make.sh", agent_id="writer")
+    assert session.stop("SubagentStop", agent_id="reader") == []
+    assert session.stop("SubagentStop", agent_id="writer") == ["src/a.py:2"]
+    assert session.stop() == ["src/a.py:2", "src/b.py:1"]
+
+
+def test_a_folder_of_clones_a_submodule_and_a_checkout_elsewhere(app, tmp_path):
+    add_submodule(new_repo(tmp_path / "work/outer"), app, "lib")
+    save(new_repo(tmp_path / "far", FILES), {"src/earlier.py": BAD})
+    session = Session(app.parent)
+    session.run("cd outer/lib && sh make.sh && git commit -qam Load")
+    session.run("cd ../far && sh make.sh")
+    assert sorted(session.stop()) == [
+        f"{tmp_path}/far/src/a.py:2",
+        f"{app.parent}/outer/lib/src/a.py:2",
+    ]
+    session.cwd = app
+    session.write("src/b.py", BAD)
+    assert session.stop() == ["src/b.py:1"]
+
+
+def test_with_no_earlier_event_the_turn_starts_at_head(app):
+    save(app, {"src/a.py": BAD})
+    assert Session(app).stop(session_id="new") == ["src/a.py:1"]
+
+
+def test_without_rules_a_warm_turn_runs_no_git(tmp_path):
+    root = new_repo(tmp_path, entry("style", "Be brief", "src/**") | {"src/a.py": ""})
+    session = Session(root)
+    session.send("UserPromptSubmit")  # The first came too soon after the commit to be cached.
+    with patch("subprocess.Popen", wraps=subprocess.Popen) as started:
+        session.send("UserPromptSubmit")
+        assert session.stop() == []
+    assert started.call_args_list == [] and not (root / ".git/kontext/activity").exists()
+
+
+def test_reminders_come_at_a_files_first_edit_in_a_turn(app):
+    [exported] = answer(app, "export", "claude", "--write")["changes"]
+    session = Session(app)
+    assert session.write("src/a.py", "a = 2\n").count("kx:no-pickle") == 1
+    assert session.write("src/a.py", "a = 3\n") == ""
+    session.send("UserPromptSubmit")
+    assert session.write("src/a.py", "a = 4\n").count("kx:no-pickle Never load pickles") == 1
+    assert session.write(exported["file"], "Mine.\n").count("is generated") == 1
