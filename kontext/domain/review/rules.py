@@ -81,7 +81,7 @@ class RuleScope(NamedTuple):
 def is_enforced(catalog: Catalog, entry: Entry) -> bool:
     """Whether an entry's rules can fail a review. A proposed entry's can only be replayed."""
     is_meant = entry.has_rules or any(map(is_unapplied_rule, catalog.records[entry.file].findings))
-    return is_meant and catalog.is_active(entry) and entry.status != "proposed"
+    return is_meant and catalog.applies(entry) and entry.status != "proposed"
 
 
 def count_applied_rules(rules: Iterable[Rule]) -> int:
