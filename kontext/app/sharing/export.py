@@ -120,7 +120,15 @@ class ExportRequest(Request[Exported]):
             loss = loss or _check_for_edits(call, checkout, self.host, format, steps)
             if loss and self.write:
                 return Failure(loss)
-            call.notes.add(loss)
+            # An inherited entry is written for many repositories, and some lack its files.
+            own = [
+                each
+                for each in wanted
+                if any(e.file in knowledge.catalog.records for e in each.entries)
+            ]
+            call.notes.add(
+                *[loss] if loss else plan.list_idle_rules(steps, own, repository.tracked())
+            )
             due = (step.file for step in steps if self.write and step.action != "keep")
             return call.admit_files(checkout.root, due).map(lambda _: steps)
 

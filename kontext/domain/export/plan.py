@@ -17,6 +17,7 @@ from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.well_known_files import find_export_host
 from kontext.domain.records.entry import STATUSES
 from kontext.domain.records.findings import Finding
+from kontext.domain.records.globs import FileIndex
 from kontext.domain.records.markdown_blocks import find_front_matter
 from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.routing import paths
@@ -47,6 +48,11 @@ LEFT_OUT = Reason(
     "left_out",
     "Left out, for want of room in the file that is always loaded: {count} with no `paths`.",
     "Give an entry `paths` to have it exported.",
+)
+_MATCHES_NOTHING = Reason(
+    "no_match",
+    "The `paths` of {entry} match no tracked file, so no host loads its rule yet: {paths}.",
+    "If that is a typo, mend it and export again.",
 )
 IGNORED = Reason(
     "export_ignored",
@@ -151,6 +157,16 @@ def find_lost_edit(
         edit = ", ".join(f'"{line}"' for line in shown) or "lines that were removed or moved"
         return _UNCOMMITTED_EDIT(file=file, edit=edit, host=host)
     return None
+
+
+def list_idle_rules(
+    steps: Sequence[ExportStep], wanted: Sequence[RulesFile], tracked: Sequence[str]
+) -> Iterator[Refusal]:
+    """Notes on the new files that govern nothing. A rule may be meant for files still to come."""
+    created, files = {step.file for step in steps if step.action == "create"}, FileIndex(tracked)
+    for entry in (entry for each in wanted if each.file in created for entry in each.entries):
+        if entry.paths and not files.covered_by(entry.paths):
+            yield _MATCHES_NOTHING(entry=entry.file, paths=", ".join(entry.paths))
 
 
 def list_files_to_probe(steps: Sequence[ExportStep], inheritance: Inheritance) -> list[str]:

@@ -202,6 +202,11 @@ def test_an_export_resolves_a_merge_conflict_in_its_file(root):
         (entry("carts", "Carts expire", "src/cart/**", tags="[open"), "never closed"),
         (entry("carts", "Carts expire", "src/cart/**", status="acceptd"), "`acceptd`"),
         ({".ai/decisions/carts.md": b"\0\1\2"}, "carts.md:1"),
+        *(
+            ({file: text.replace("---\n", typo, 1)}, "never opened")
+            for file, text in entry("carts", "Carts expire", "src/cart/**").items()
+            for typo in ("--\n", "", "---", "x---\n")
+        ),
     ],
 )
 @pytest.mark.parametrize("neighbours", [{}, entry("other", "Shares the file", "src/cart/**")])
@@ -211,6 +216,13 @@ def test_the_rule_of_an_entry_with_a_typo_stays(root, damage, cause, neighbours)
     save(root, damage)
     refusal = refused(root)
     assert refusal.code == "would_lose_rule" and cause in refusal.message
+
+
+def test_paths_that_match_nothing_are_pointed_out(root):
+    written(root)
+    save(root, entry("carts", "Carts expire", "scr/**"))
+    [note] = export(root, write=True).unwrap().notes
+    assert note.code == "no_match" and "scr/**" in note.message
 
 
 def test_mistakes_that_cost_no_rule_do_not_stop_an_export(root):

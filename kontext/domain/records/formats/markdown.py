@@ -35,6 +35,10 @@ from kontext.domain.records.status.statements import recognize_status
 from kontext.domain.records.titles import parse_title
 
 _NAMES_FOR_PATHS = ("files", "globs", "applyto", "apply_to", "applies_to", "affects")
+_UNOPENED = (
+    r"\s*+(?P<first>[^\w\s#`<][^\w\n]{0,9}+\w{0,3}\n++|\w{0,3}[-_]{2,9}+\w{0,3}\n++|-{2,9}+(?=\w))?"
+    r"(?P<fields>(?:[a-z_]++:.*+\n(?:(?:[ \t].*+|- .*+)?\n)*+)++)-{3,}+[ \t]*+(?:\n|\Z)"
+)
 
 
 class Markdown(RecordFormat):
@@ -105,6 +109,8 @@ def _read_markdown(file: str, text: str, adr: bool) -> Outline:
         error = make_error(file, conflict, "a merge conflict is not resolved")
     elif front is None and re.match(r"\s*+```\w*+\n---\n", text):
         error = make_error(file, 1, "the front matter is inside a code fence: remove the fence")
+    elif front is None and _has_unopened_front_matter(text):
+        error = make_error(file, 1, "the front matter is never opened: make the first line `---`")
     if front is None or front.rest is None:
         return outline_text(text, 0, metadata, adr)._replace(error=error)
     names = {field.name for field in metadata}
@@ -122,6 +128,17 @@ def _read_markdown(file: str, text: str, adr: bool) -> Outline:
     return Outline(
         metadata=metadata, banner=banner, body=body, sections=sections, metadata_only=True
     )
+
+
+def _has_unopened_front_matter(text: str) -> bool:
+    """Whether fields and their closing fence follow a mistyped opening fence, or none at all.
+
+    People also write `Status: accepted` above a rule, so only kontext's own keys count.
+    """
+    block = re.match(_UNOPENED, text) if "\n---" in text else None
+    keys = re.findall(r"(?m)^(?:id|kind|title|paths|status):", block["fields"]) if block else []
+    is_fence_like = block is not None and block["first"] is not None
+    return bool(keys) if is_fence_like else len(keys) > 1 and "title:" in keys
 
 
 def _translate_keys(metadata: list[Field], adr: bool) -> list[Field]:
