@@ -34,6 +34,7 @@ def recall_remotes(cache: Cache, common_dir: str) -> dict[str, str]:
 def find_clones(cache: Cache, places: Sequence[tuple[str, int]]) -> list[FoundClone]:
     """The clones in each folder, down to its number of levels.
 
+    A hidden folder may be a clone, as `.github` often is, but is not searched for more.
     Each clone is given once, by its main checkout if that is among them.
     """
     known: dict[str, list[Any]] = cache.recall("nearby", 0) or {}
@@ -45,7 +46,7 @@ def find_clones(cache: Cache, places: Sequence[tuple[str, int]]) -> list[FoundCl
                 seen[root] = _examine_folder(root, known.get(root))
             if seen[root].common_dir:
                 yield seen[root]
-            elif levels > 1 and len(seen) < _MOST_FOLDERS:
+            elif levels > 1 and len(seen) < _MOST_FOLDERS and "/." not in root[len(folder) :]:
                 yield from look_in(root, levels - 1)
 
     found = [clone for place in places for clone in look_in(*place)]
@@ -69,7 +70,7 @@ def measure_clone(clone: FoundClone) -> int:
 def _list_subfolders(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as listing:
-            items = [item for item in listing if item.name[0] != "."]
+            items = [item for item in listing if item.name != ".git"]
     except (OSError, ValueError):
         return []
     links = (resolve_real_path(item.path) for item in items if item.is_symlink())

@@ -14,6 +14,7 @@ from kontext.domain.brief.focus import (
     Source,
     Subject,
     classify_arguments,
+    drop_repeated_sources,
     group_by_view,
     make_focus,
     needs_contents,
@@ -44,7 +45,7 @@ def gather_sources(
     def gather(placements: Sequence[Placement]) -> list[Source]:
         groups = group_by_view(placements)
         found = [gather_view_sources(call, view, asked) for view, asked in groups]
-        return [source for sources in found for source in sources]
+        return drop_repeated_sources(source for sources in found for source in sources)
 
     placed = collect(_place_focus(call, found, base, at) for found in located)
     return placed.map(gather)

@@ -27,6 +27,7 @@ from kontext.app.review.affected_entries import (
 from kontext.app.review.changes import Range, find_range, read_changes
 from kontext.app.review.clones import add_clone_reviews
 from kontext.app.review.violations import judge_parts, report_violations
+from kontext.app.sharing.citing_files import find_files_citing_retired
 from kontext.domain.knowledge.listing import ListedEntry, quote_title
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.records.findings import Finding
@@ -53,6 +54,7 @@ from kontext.domain.review.unchecked import Unchecked, find_unchecked, list_bina
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
+from kontext.domain.sharing.citing_files import CitingFile
 from kontext.domain.text import format_count
 
 
@@ -73,6 +75,7 @@ class Review(Report):
     dependents: PVector[DependentEntry] = pvector()
     rules: int = 0  # how many entries' rules were applied
     unchecked: PVector[Unchecked] = pvector()
+    cited_by: PVector[CitingFile] = pvector()  # files next door that cite what the change retires
     passed: bool = field(init=False)
     binaries: int = field(init=False)  # how many of the governed files have no text to check
     _binaries: PVector[str] = pvector()
@@ -123,6 +126,9 @@ class Review(Report):
         yield from formats.format_section("Knowledge", others, formats.format_entry_change)
         yield from formats.format_section(
             formats.DEPENDENTS, self.dependents, formats.format_dependent_entry
+        )
+        yield from formats.format_section(
+            "Files next door that cite a retired record", self.cited_by, formats.format_citing_file
         )
         yield from formats.format_section(
             "Entries to mend", self.broken, formats.format_broken_entry
@@ -282,6 +288,7 @@ class ReviewRequest(Request[Review]):
             dependents=pvector(find_dependents(changes)),
             rules=applied,
             unchecked=pvector(dict.fromkeys(unchecked)),
+            cited_by=pvector(find_files_citing_retired(call, changes[0])),
             _binaries=pvector(binaries),
             _is_a_gate=self.fail,
             _format=self.format,

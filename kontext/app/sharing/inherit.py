@@ -13,6 +13,7 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.disk.approvals import APPROVALS_FILE, read_approvals
 from kontext.adapters.disk.files import WorkingTree
 from kontext.adapters.disk.writing import append_line, lock_clone, write_file
+from kontext.adapters.git.config import has_remotes
 from kontext.adapters.git.default_branch import count_commits_behind
 from kontext.adapters.git.nearby import read_remotes
 from kontext.app.answers import Answer
@@ -51,8 +52,9 @@ class Inherited(Answer):
     def _lines(self) -> Iterator[str]:
         count = format_count(self.entries, "entry", "entries")
         if self.commands:
-            yield "Only a submodule can be inherited, and nothing was changed. Run:"
+            yield "Only a submodule can be pinned, and nothing was changed. Run:"
             yield from (f"  {fit_line(command)}" for command in self.commands)
+            yield "With --remote it needs no submodule, but then its rules bind nobody."
         elif self.file:
             yield fit_line(f"Inheriting {count} from {self.path}. Commit {self.file}.")
         elif self.approved:
@@ -202,6 +204,7 @@ def read_source_status(
     unread = (core_reasons.BAD_FILE(file=f.file, line=f.line, cause=f.message) for f in flaws)
     return list(map(shown, inheritance.sources)), [
         *inheritance.problems,
+        *sources.list_unknown_referents(inheritance, has_remotes(heir.view.dirs.common_dir)),
         *off_their_pins(),
         *unread,
     ]

@@ -46,7 +46,7 @@ def read_nearby_sources(
         if (root := min(chosen - opened.keys(), default=None)) is None:
             return edges, [opened[root] for root in sorted(chosen)]
         try:
-            opened[root] = read_source(call, checkout, root)
+            opened[root] = _read_source(call, checkout, root)
             around = around._replace(named={**around.named, root: _list_named(opened[root])})
         except (MachineError, OutOfTime) as error:
             problem = (
@@ -66,7 +66,7 @@ def _gather_neighbourhood(
     ]
     common_dirs = {node.knowledge.view.dirs.common_dir for node in answering}
     personal = read_personal_sources(call.session.environment, cache)
-    beside = list_folders_beside(call, checkout)
+    beside = _list_folders_beside(call, checkout)
     around = Neighbourhood(
         heir=checkout.root,
         folder=beside[-1],
@@ -83,7 +83,7 @@ def _gather_neighbourhood(
         return around
     found = [c for c in find_nearby_clones(call, checkout) if c.common_dir not in common_dirs]
     own = [each for each in found if may_discover and any(map(around.is_own, each.remotes))]
-    records = select_records_repositories(call, checkout, own, "own")
+    records = select_records_repositories(call, checkout, own)
     return around._replace(
         clones=[
             Clone(c.root, c.remotes, c.root in records, None, paths.parent(c.root) in beside)
@@ -112,7 +112,7 @@ def list_trusted_remotes(call: Call, checkout: Checkout) -> list[str]:
     return [each for each in remotes if any(have_same_owner(each, other) for other in outer)]
 
 
-def list_folders_beside(call: Call, checkout: Checkout) -> list[str]:
+def _list_folders_beside(call: Call, checkout: Checkout) -> list[str]:
     """The folders that hold a checkout, its outermost superproject, and their main checkouts."""
     roots = []
     for each in dict.fromkeys((checkout, call.relations().outermost(checkout))):
@@ -131,7 +131,7 @@ def find_nearby_clones(call: Call, checkout: Checkout) -> list[FoundClone]:
         cache, environment = call.repository(checkout).cache, call.session.environment
         written = read_personal_sources(environment, cache).clones
         folders = filter(None, (resolve_user_path(each, environment) for each in written))
-        places = [(folder, 1) for folder in list_folders_beside(call, checkout)]
+        places = [(folder, 1) for folder in _list_folders_beside(call, checkout)]
         places += [(folder, _LEVELS_BENEATH_CLONES) for folder in folders]
         found = find_clones(cache, places)
         call.nearby_clones[checkout.root] = [
@@ -141,39 +141,42 @@ def find_nearby_clones(call: Call, checkout: Checkout) -> list[FoundClone]:
 
 
 def select_records_repositories(
-    call: Call, checkout: Checkout, clones: Sequence[FoundClone], slot: str
+    call: Call, checkout: Checkout, clones: Sequence[FoundClone], *, by_names: bool = False
 ) -> set[str]:
     """The roots of those that are. The verdicts are cached with the asking checkout.
 
     A hook judges as many as half of its time allows, and the next one goes on from there.
+    `by_names` reads no record, and so gives all that may be one.
     """
     if not clones:
         return set()
-    cache, name = call.repository(checkout).cache, f"records-repositories:{slot}"
+    cache, name = call.repository(checkout).cache, f"records-repositories:{by_names}"
     known: dict[str, list[Any]] = cache.recall(name, 0) or {}  # stamps and a verdict, by root
-    verdicts = {clone.root: known.get(clone.root, [None, False]) for clone in clones}
+    verdicts = {clone.root: [None, False] for clone in clones} | known
     changed = [clone for clone in clones if verdicts[clone.root][0] != clone.stamps]
     limit = call.session.indexing_seconds
     for clone in sorted(changed, key=measure_clone):  # Records repositories are mostly small.
         with suppress(OutOfTime):
-            verdict = attempt_quietly(partial(_judge_clone, call, checkout, clone.root), False)
+            verdict = attempt_quietly(
+                partial(_judge_clone, call, checkout, clone.root, by_names), False
+            )
             verdicts[clone.root] = [clone.stamps, verdict]
         if limit and clock.read_ticks() > call.began + max(limit, _LEAST_SECONDS) / 2:
             break
     if verdicts != known:
         cache.keep(name, 0, verdicts)
-    return {root for root, (_, verdict) in verdicts.items() if verdict}
+    return {clone.root for clone in clones if verdicts[clone.root][1]}
 
 
-def _judge_clone(call: Call, checkout: Checkout, root: str) -> bool:
+def _judge_clone(call: Call, checkout: Checkout, root: str, by_names: bool) -> bool:
     """One that looks like a records repository and cannot be read counts, so `status` names it."""
     from kontext.domain.sharing import records_repository
 
     files = _list_files(_open_clone(call, root))
-    if not records_repository.may_be_records_repository(files):
-        return False
+    if not (may_be := records_repository.may_be_records_repository(files)) or by_names:
+        return may_be
     try:
-        source = read_source(call, checkout, root)
+        source = _read_source(call, checkout, root)
     except MachineError as error:
         from kontext.domain.knowledge.layout import guess_adr_folders
 
@@ -202,7 +205,7 @@ def _open_clone(call: Call, root: str) -> Repository:
     return call.repositories.get(dirs)
 
 
-def read_source(call: Call, checkout: Checkout, root: str) -> CheckoutKnowledge:
+def _read_source(call: Call, checkout: Checkout, root: str) -> CheckoutKnowledge:
     """What a clone's default branch knows. Raises `MachineError` if it cannot be a source."""
     repository = _open_clone(call, root)
     dirs = repository.dirs

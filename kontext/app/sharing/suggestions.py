@@ -27,16 +27,17 @@ def suggest_sources(call: Call, inheritance: Inheritance) -> Iterator[Refusal]:
         known.update(recall_remotes(repository.cache, node.knowledge.view.dirs.common_dir))
     nearby = find_nearby_clones(call, checkout)
     clones = [each for each in nearby if each.remotes and known.isdisjoint(each.remotes)]
-    records = select_records_repositories(call, checkout, clones, "suggested")
+    records = select_records_repositories(call, checkout, clones, by_names=True)
     urls = {
-        make_mention_pattern(identity): (url, clone.root)
+        make_mention_pattern(identity): (url, clone)
         for clone in clones
         for identity, url in clone.remotes.items()
         if clone.root in records and not identity.startswith("/")
     }
     lines = find_matching_lines(repository.git, None, "|".join(urls), ()) if urls else {}
     files = sorted((file for file in lines if not is_foreign(file)), key=lambda f: f.count("/"))
-    for pattern, (url, root) in urls.items():
-        if file := next((f for f in files if re.search(f"(?im){pattern}", lines[f])), None):
+    for pattern, (url, clone) in urls.items():
+        file = next((f for f in files if re.search(f"(?im){pattern}", lines[f])), None)
+        if file and select_records_repositories(call, checkout, [clone]):
             command = join(["kontext", "inherit", "--remote", url])
-            yield reasons.NOT_NAMED(file=file, url=url, root=root, command=command)
+            yield reasons.NOT_NAMED(file=file, url=url, root=clone.root, command=command)

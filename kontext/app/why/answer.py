@@ -63,8 +63,8 @@ class Why(Answer):
             "Entries": [
                 render_with_summary(entry) for entry in self.entries if entry.ref not in linked
             ],
-            "Related": [format_related_entry(entry) for entry in self.related],
             _NEXT_DOOR: [fit_line(each.place) for each in self.cited_by],
+            "Related": [format_related_entry(entry) for entry in self.related],
             "Last changed by": [_format_commit(each) for each in blame],
             "History": [_format_commit(each) for each in own],
             "Elsewhere in the file": [_format_commit(each) for each in others],

@@ -165,6 +165,17 @@ def group_by_view(placements: Iterable[Placement]) -> list[tuple[View, list[Plac
     return sorted(groups.values(), key=rank)
 
 
+def drop_repeated_sources(sources: Iterable[Source]) -> list[Source]:
+    """A submodule and its superproject may find the same clone, and the inner one answers."""
+    kept: list[Source] = []
+    for each in sources:
+        if each.view.mode is not ViewMode.UNPINNED or all(it.view != each.view for it in kept):
+            kept.append(each)
+        elif each.own:
+            kept.append(each._replace(inner=()))
+    return kept
+
+
 def needs_contents(focus: Focus, catalog: Catalog) -> bool:
     """Whether matching this focus takes the list of files beneath it, which is slow to load."""
     return focus.is_glob or (focus.is_folder and catalog.has_floating_patterns)

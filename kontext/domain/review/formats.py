@@ -21,6 +21,7 @@ from kontext.domain.review.warnings import (
     quote_code,
 )
 from kontext.domain.routing.references import escape_references
+from kontext.domain.sharing.citing_files import CitingFile
 from kontext.domain.text import fit_line, format_count, split_lines
 
 T = TypeVar("T")
@@ -97,6 +98,10 @@ def format_entry_change(each: EntryChange) -> str:
 
 def format_dependent_entry(each: DependentEntry) -> str:
     return f"{_format_title(each.ref, each.title)} - {escape_text(describe_dependence(each))}"
+
+
+def format_citing_file(each: CitingFile) -> str:
+    return f"{quote_code(each.place)} cites {_format_title(each.ref, each.title)}"
 
 
 def describe_dependence(each: DependentEntry) -> str:

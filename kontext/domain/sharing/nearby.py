@@ -67,7 +67,9 @@ def _follow_name(around: Neighbourhood, setting: Inherit) -> Iterator[Edge]:
     is_admitted = around.is_own(identity) or identity in around.approved
     approve = join(["kontext", "inherit", "--remote", url])
     if not copies:
-        clone = join(["git", "clone", url, paths.join(around.folder, get_repository_name(url))])
+        # A name such as `.claude` would put a stranger's files where other programs obey them.
+        place = paths.join(around.folder, get_repository_name(url).lstrip(".") or "records")
+        clone = join(["git", "clone", url, place])
         yield Edge(setting, problem=reasons.NOT_CLONED(url=url, command=clone))
     if not is_admitted:
         yield Edge(setting, problem=reasons.NOT_APPROVED(url=url, command=approve))

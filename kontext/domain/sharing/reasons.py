@@ -100,6 +100,11 @@ NO_ENTRIES = Reason(
     "{root} is not inherited: {branch} has no entries there.",
     "Fetch it, or run `kontext status` there, which says what was passed over.",
 )
+NOT_AMONG_SOURCES = Reason(
+    "unknown_referent",
+    "{file} names `{name}`, which no source on this machine has.",
+    "Correct the name, or clone its repository beside this one.",
+)
 NO_REMOTE = Reason(
     "bad_source",
     "`{name}` is neither a remote's URL nor the root of a clone that has a remote.",

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from shlex import join
 
@@ -18,7 +18,7 @@ from kontext.domain.routing.git_dirs import explain_defect
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons
-from kontext.domain.sharing.inheritance import Edge, How
+from kontext.domain.sharing.inheritance import Edge, How, Inheritance
 from kontext.domain.text import decode, fit_line, format_count
 
 
@@ -94,6 +94,15 @@ def add_setting(file: str, read: Result[bytes, FileError], setting: str) -> Resu
     if not wanted or [each[:2] for each in new] != [each[:2] for each in (*old, *wanted)]:
         return Failure(reasons.CANNOT_ADD(file=file, cause="it would not be read back"))
     return Success(after)
+
+
+def list_unknown_referents(inheritance: Inheritance, has_remotes: bool) -> Iterator[Refusal]:
+    """The names that `check` lets pass, since another machine may have their source."""
+    for entry in inheritance.heir.catalog.entries:
+        for name in (*entry.supersedes, *entry.superseded_by, *entry.extends):
+            is_known = inheritance.heir.catalog.referent(name, entry) or inheritance.may_name(name)
+            if not is_known and inheritance.may_name_unpinned(name, has_remotes):
+                yield reasons.NOT_AMONG_SOURCES(file=entry.file, name=name)
 
 
 @dataclass(frozen=True, slots=True)
