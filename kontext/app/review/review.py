@@ -17,6 +17,7 @@ from kontext.app.call import Call
 from kontext.app.clones import find_clones, list_damaged_clones
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.citing_files import find_files_citing_retired
 from kontext.app.requests import Request, argument
 from kontext.app.review.affected_entries import (
     find_authors,
@@ -27,9 +28,9 @@ from kontext.app.review.affected_entries import (
 from kontext.app.review.changes import Range, find_range, read_changes
 from kontext.app.review.clones import add_clone_reviews
 from kontext.app.review.violations import judge_parts, report_violations
-from kontext.app.sharing.citing_files import find_files_citing_retired
 from kontext.domain.knowledge.listing import ListedEntry, quote_title
 from kontext.domain.knowledge.snapshot import View
+from kontext.domain.links.citing_files import CitingFile
 from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.review import formats, reasons
@@ -54,7 +55,6 @@ from kontext.domain.review.unchecked import Unchecked, find_unchecked, list_bina
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
-from kontext.domain.sharing.citing_files import CitingFile
 from kontext.domain.text import format_count
 
 

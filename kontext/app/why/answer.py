@@ -14,10 +14,10 @@ from kontext.domain.history.lineage import parse_pull_request
 from kontext.domain.history.ranking import LineRelation
 from kontext.domain.knowledge.listing import ListedEntry, quote_title, render_with_summary
 from kontext.domain.knowledge.snapshot import View
+from kontext.domain.links.citing_files import CitingFile
 from kontext.domain.links.listing import RelatedEntry, format_related_entry
 from kontext.domain.routing.path_arguments import Lines, describe_lines
 from kontext.domain.routing.relations import Repo
-from kontext.domain.sharing.citing_files import CitingFile
 from kontext.domain.text import fit_line
 
 MOST_SHOWN = 10

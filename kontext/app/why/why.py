@@ -14,11 +14,11 @@ from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.revisions import resolve_commit
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
+from kontext.app.links.citing_files import find_citing_files
 from kontext.app.links.related import list_entries_behind_commits
 from kontext.app.links.renames import find_governing_entries
 from kontext.app.reading.references import FoundCommit, FoundEntry, find_commit, find_entry
 from kontext.app.requests import Request, argument
-from kontext.app.sharing.citing_files import find_citing_files
 from kontext.app.sharing.inheritance import find_source_checkout
 from kontext.app.sharing.submodules import read_with_submodules
 from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit

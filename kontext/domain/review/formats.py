@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 from urllib.parse import quote
 
 from kontext.domain.knowledge.listing import ListedEntry, quote_title, render_marked_ref
+from kontext.domain.links.citing_files import CitingFile
 from kontext.domain.markup import escape_for_ci, escape_text, format_code_block
 from kontext.domain.records.findings import Finding
 from kontext.domain.review.entry_changes import DependentEntry, EntryChange
@@ -21,7 +22,6 @@ from kontext.domain.review.warnings import (
     quote_code,
 )
 from kontext.domain.routing.references import escape_references
-from kontext.domain.sharing.citing_files import CitingFile
 from kontext.domain.text import fit_line, format_count, split_lines
 
 T = TypeVar("T")

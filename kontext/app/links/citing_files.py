@@ -11,10 +11,10 @@ from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.gathering import read_linkable
 from kontext.app.sharing.nearby import find_nearby_clones, list_trusted_remotes
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
+from kontext.domain.links.citing_files import CitingFile, may_look_into, select_citing_files
 from kontext.domain.records.entry import Entry
 from kontext.domain.review.change import CheckoutChange, pair_versions
 from kontext.domain.routing.remotes import identify_remotes
-from kontext.domain.sharing.citing_files import CitingFile, may_look_into, select_citing_files
 from kontext.domain.sharing.records_repository import is_records_repository
 
 
