@@ -10,14 +10,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from kontext.adapters.disk.spelling import list_names
 from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.errors import report_os_errors
-from kontext.adapters.git import index
+from kontext.adapters.git import directories, index
 from kontext.adapters.git.object_readers import read_texts
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
 from kontext.domain import limits
 from kontext.domain.knowledge.file_gate import check_off_limits
+from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.text import decode
 
 _OBJECTS = "kontext/objects"
@@ -94,6 +96,22 @@ def _make_placeholder(root: str, path: str) -> bytes | None:
         if seen.st_size > limits.DOCUMENT_BYTES or check_off_limits(path) or is_unreadable:
             return b"\0%d %d" % (seen.st_size, seen.st_mtime_ns)
     return None
+
+
+def list_kept_repositories(common_dir: str, token: str) -> Iterator[GitDirs]:
+    """A clone, and the repositories in which the worktree with this token had its submodules."""
+    yield GitDirs(common_dir, common_dir, common_dir)
+    for name in list_names(f"{common_dir}/kontext"):
+        if name.startswith(directories.SHELTER_PREFIX) and name.endswith(f"-{token}"):
+            for folder, inner, _ in os.walk(f"{common_dir}/kontext/{name}/modules"):
+                if dirs := directories.find_repository_at(folder):
+                    inner[:] = [each for each in inner if each == "modules"]
+                    yield dirs
+
+
+def has_snapshots(git: Git, trees: Sequence[str]) -> bool:
+    asked = "".join(f"{tree}\n" for tree in trees).encode()
+    return b"missing" not in _GitWithSnapshots(git).run("cat-file", "--batch-check", stdin=asked)
 
 
 def compare_snapshots(git: Git, before: str, after: str) -> Iterator[Difference]:

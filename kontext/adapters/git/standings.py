@@ -61,6 +61,12 @@ def list_standings(repositories: OpenRepositories, dirs: GitDirs) -> list[Standi
     return [Standing(*row) for row in repository.cache.remember("standings", key, ask)]
 
 
+def has_left_its_start(worktree: Repository) -> bool:
+    """Whether it has been at another commit, which tells work that has landed from no work."""
+    visited = worktree.git.run("rev-list", "--walk-reflogs", "HEAD", "--", ok=(0, 128))
+    return len(set(visited.split())) > 1
+
+
 def count_commits_apart(repository: Repository, head: str, tip: str) -> tuple[int, int]:
     """How many commits `head` is ahead of `tip`, and how many behind."""
     if head == tip:

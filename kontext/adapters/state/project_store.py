@@ -9,6 +9,7 @@ from kontext.adapters import liveness
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git.identity import find_holding_worktree, find_root_with_token
 from kontext.adapters.git.pins import Pins
+from kontext.adapters.git.snapshots import list_kept_repositories
 from kontext.adapters.git.worktrees import shelter_modules
 from kontext.adapters.state.ownership import OwnedState
 from kontext.adapters.state.project_tables import ProjectState, ProjectTransaction
@@ -20,6 +21,7 @@ from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.project import LoggedChange, Project
 from kontext.domain.projects.task import Message, Task, asks_for_work, move_task
 from kontext.domain.refusals import Refusal
+from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.text import decode
 
 _RUNNERS = "kontext/runners"
@@ -95,6 +97,17 @@ class ProjectStore:
     def task(self, id: str) -> Result[Task, Refusal]:
         with self.reading() as transaction:
             return require_task(transaction, id).map(self._follow_worktree)
+
+    def list_tasks_in_worktrees(self, project: str | None = None) -> list[Task]:
+        with self.reading() as transaction:
+            rows = transaction.list_tasks(project, None, None)
+            tasks = [transaction.read_task(row.id) for row in rows]
+        return [self._follow_worktree(task) for task in tasks if task and task.worktree]
+
+    def list_kept_repositories(self, task: Task) -> list[GitDirs]:
+        """The repositories that may have the objects of a task whose worktree is gone."""
+        token = task.worktree.partition("/")[0]
+        return [it for clone in self._file.clones() for it in list_kept_repositories(clone, token)]
 
     def edit(
         self, id: str, decide: Callable[[Project, ProjectTransaction], Edit]

@@ -4,8 +4,8 @@ import asyncio
 import os
 import time
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
@@ -49,6 +49,7 @@ from kontext.domain.projects.task import (
 )
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.paths import list_ancestors
 
 TAKEN_BY_ANOTHER_RUN = (reasons.TASK_BUSY.code, reasons.NOTHING_TO_SEND.code)
 _POLL_SECONDS = 0.2
@@ -161,13 +162,28 @@ async def _replay(session: Session, id: str, dir: str | None) -> Result[list[Eve
     launch = launch_plans.prepare_replay(task, store.environment)
     if not is_successful(launch):
         return Failure(launch.failure())
-    async with agents.connect(launch.unwrap()) as connected:
-        if not is_successful(connected):
-            return Failure(connected.failure())
-        replayed = await connected.unwrap().load(task.session)
+    with _stand_in_for_folder(task.checkout):
+        async with agents.connect(launch.unwrap()) as connected:
+            if not is_successful(connected):
+                return Failure(connected.failure())
+            replayed = await connected.unwrap().load(task.session)
     if task.state == "running" and not is_successful(replayed):
         return Failure(reasons.SESSION_IN_USE(id=id, agent=task.agent))
     return replayed.map(lambda events: restore_history(task, events))
+
+
+@contextmanager
+def _stand_in_for_folder(root: str) -> Iterator[None]:
+    """Agents file a conversation under its folder, and cannot start in one that is gone."""
+    missing = [folder for folder in list_ancestors(root) if not os.path.lexists(folder)]
+    try:
+        with report_os_errors(root):
+            os.makedirs(root, exist_ok=True)
+        yield
+    finally:
+        with suppress(OSError):  # the worktree may have been restored meanwhile
+            for folder in missing:
+                os.rmdir(folder)
 
 
 def _admit(
@@ -175,12 +191,14 @@ def _admit(
 ) -> Result[tuple[ProjectStore, Task, str], Refusal]:
     """Check all that can be refused before an agent starts, and find the checkout to start in."""
 
-    def choose_checkout(task: Task) -> Result[str, Refusal]:
+    def choose_checkout(store: ProjectStore, task: Task) -> Result[str, Refusal]:
         if dir and to_run:
             return call.target().map(lambda checkout: checkout.root)
         if not to_run and not task.session:
             return Success(task.checkout)
         if (checkout := find_checkout_at(call, task.checkout)) is None:
+            if not to_run and store.has_lost_worktree(task):
+                return Success(task.checkout)
             return Failure(reasons.CHECKOUT_GONE(id=id, checkout=task.checkout))
         return call.admit(checkout).map(lambda admitted: admitted.root)
 
@@ -189,7 +207,7 @@ def _admit(
             (store, task, root)
             for store in call.enter(dir).bind(open_projects)
             for task in store.task(id)
-            for root in choose_checkout(task)
+            for root in choose_checkout(store, task)
             for _ in (_check_sendable(store, task) if to_run else Success(None))
         )
 

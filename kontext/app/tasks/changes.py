@@ -12,6 +12,7 @@ from returns.result import Result
 from kontext.adapters.git import snapshots
 from kontext.adapters.git.program import Git
 from kontext.adapters.git.snapshots import take_snapshot
+from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.projects.pins import find_checkout_at
@@ -50,6 +51,12 @@ def record_trees(call: Call, root: str) -> tuple[Tree, ...]:
     return tuple(filter(None, map(record_tree, checkouts)))
 
 
+def _find_keeper(call: Call, store: ProjectStore, task: Task, span: Span) -> Git | None:
+    """The repository that still has the snapshots of a checkout that is gone."""
+    gits = (call.repositories.get(dirs).git for dirs in store.list_kept_repositories(task))
+    return next((git for git in gits if snapshots.has_snapshots(git, span[1:])), None)
+
+
 @dataclass(frozen=True, slots=True)
 class ChangedFile:
     path: str  # from the task's checkout
@@ -79,16 +86,22 @@ class ChangesRequest(Request[TaskChanges]):
     paths: Sequence[str] = argument("Only this file, with its diff.", default=(), flag="--path")
 
     def run(self, call: Call) -> Result[TaskChanges, Refusal]:
-        found = open_projects(call).bind(lambda store: store.task(self.id))
-        return found.map(lambda task: self._list_changes(call, task))
+        return Result.do(
+            self._list_changes(call, store, task)
+            for store in open_projects(call)
+            for task in store.task(self.id)
+        )
 
-    def _list_changes(self, call: Call, task: Task) -> TaskChanges:
-        now = record_trees(call, task.checkout) if is_open_ended(task.turns) else ()
+    def _list_changes(self, call: Call, store: ProjectStore, task: Task) -> TaskChanges:
+        is_lost = store.has_lost_worktree(task)
+        now = record_trees(call, task.checkout) if is_open_ended(task.turns) and not is_lost else ()
         spans = list(list_spans(task.turns, now))
         gits = {}
-        for root in dict.fromkeys(span.checkout for span in spans):
-            if checkout := find_checkout_at(call, root):
+        for root, last in {span.checkout: span for span in spans}.items():
+            if not is_lost and (checkout := find_checkout_at(call, root)):
                 gits[root] = call.repository(checkout).git
+            elif kept := _find_keeper(call, store, task, last):
+                gits[root] = kept
             else:
                 call.notes.add(reasons.CHANGES_GONE(checkout=root))
         if task.opened_with and not any(turn.before for turn in task.turns):

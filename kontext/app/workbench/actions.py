@@ -28,6 +28,7 @@ _ALIASES = {"setup init": "init", "setup connect": "connect"}
 _OFFERED_NAMES = {
     *("brief", "capture", "learn", "route", "status"),
     *("task changes", "task configure", "task context", "task list", "task withdraw"),
+    *("worktree remove", "worktree restore"),
     *(name for name in _BY_NAME if name.startswith("project ")),
     *(operation.name for operation in PAGE_OPERATIONS),
     *_ALIASES,

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 from typing import NamedTuple
 
 from returns.result import Failure, Result, Success
@@ -20,6 +21,7 @@ from kontext.adapters.git.journal import Journal, open_journal
 from kontext.adapters.git.pinned_commits import ALL_BRANCHES, keep_pinned_commits
 from kontext.adapters.git.prediction import Predictor
 from kontext.adapters.git.removals import Removals
+from kontext.adapters.git.standings import has_left_its_start
 from kontext.adapters.git.work import read_work
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.app.answers import Answer
@@ -30,6 +32,7 @@ from kontext.app.worktrees import finding
 from kontext.app.worktrees.adding import WorktreeAnswer
 from kontext.app.worktrees.delivery import explain_interruption
 from kontext.domain.history.default_branch import LOCAL
+from kontext.domain.projects.lifecycle import record_outcome
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import basename, is_within
@@ -165,6 +168,7 @@ class WorktreeRemoveRequest(Request[Removed]):
                 ),
             )
             keep_pinned_commits(clone.journal, clone.git, (), [ALL_BRANCHES])
+            _record_outcome_of_tasks(call, clone.top, git, removal)
             clone.store.remove(git, removal, plan.saved)
             _note_removal(call, removal, plan, clone.removed)
             return Removed(removed=RemovedWorktree(chosen.root, chosen.branch))
@@ -188,6 +192,20 @@ def _list_running_tasks(call: Call, top: Checkout, root: str) -> list[str]:
         ids = [id for id, _ in transaction.list_runners()]
     tasks = (store.task(id).value_or(None) for id in ids)
     return [task.id for task in tasks if task and is_within(task.checkout, root)]
+
+
+def _record_outcome_of_tasks(call: Call, top: Checkout, git: PlainGit, removal: Removal) -> None:
+    """The page lists a task as landed or discarded long after its worktree's record has expired."""
+    if (store := open_projects_in(call, top).value_or(None)) is None:
+        return
+    tasks = [it for it in store.list_tasks_in_worktrees() if it.worktree.startswith(removal.id)]
+    is_landed = (
+        bool(tasks)
+        and has_left_its_start(call.repositories.get(git.dirs))
+        and _has_landed(call, git, removal.head, removal.target)
+    )
+    for task in tasks:
+        store.step(task.id, partial(record_outcome, "landed" if is_landed else "discarded"))
 
 
 def _list_needed_branches(call: Call, clone: _Clone, others: Sequence[_Candidate]) -> set[str]:

@@ -22,6 +22,7 @@ from kontext.domain.projects.task import (
     Task,
     Tree,
     Turn,
+    WorktreeOutcome,
     find_message,
     fix_references,
     has_conversation,
@@ -64,6 +65,13 @@ def create(id: str, project: Project, message: Message, checkout: str, worktree:
     task = Task(id, project.id, project.name, project.configuration, checkout, pvector([message]))
     task = replace(task, worktree=worktree)
     return require_active(project).map(lambda _: log_change(task, id, "created", task.title))
+
+
+def record_outcome(outcome: WorktreeOutcome, task: Task) -> Step:
+    """Record what became of the task's work, when its worktree is removed."""
+    return Success(
+        log_change(replace(task, worktree_outcome=outcome), task.id, outcome, task.title)
+    )
 
 
 def queue_follow_up(task: Task, message: Message) -> LoggedChange[Task]:

@@ -20,6 +20,7 @@ from kontext.domain.text import fit_line
 State = Literal["pending", "running", "completed", "failed", "cancelled"]
 Delivery = Literal["queued", "sending", "answered", "failed", "stopped", "withdrawn"]
 Kind = Literal["todo", "asset", "skill"]
+WorktreeOutcome = Literal["landed", "discarded"]
 
 TASK_VARIABLE = "KONTEXT_TASK"  # tells the kontext that serves an agent which task that is on
 _LONGEST_TITLE = 80
@@ -88,6 +89,7 @@ class Task:
     model: str = ""
     turns: PVector[Turn] = pvector()
     worktree: str = ""  # the token of its linked worktree, which may be moved, removed or replaced
+    worktree_outcome: WorktreeOutcome | None = None  # as it was when kontext last removed it
 
     @property
     def opening(self) -> Message:
@@ -184,6 +186,12 @@ def asks_for_work(before: Task, after: Task) -> bool:
     """Whether a step adds a message, or starts the task."""
     is_started = after.state == "running" and before.state != "running"
     return is_started or len(after.messages) > len(before.messages)
+
+
+def locate_worktree(task: Task) -> str:
+    """The root of the task's worktree, whose submodule the task's checkout may be."""
+    _, slash, path = task.worktree.partition("/")
+    return task.checkout.removesuffix(slash + path)
 
 
 def move_task(task: Task, root: str) -> Task:

@@ -8,6 +8,7 @@ from tests.agents import offline
 from tests.agents.claude_acp import claude_acp
 from tests.agents.model import Call, Say, StandInModel
 from tests.integration.agents.bench import INSTRUCTIONS, Bench
+from tests.integration.agents.test_removed_worktrees import replay
 from tests.repos import new_repo
 
 pytestmark = pytest.mark.slow
@@ -99,3 +100,14 @@ def test_claude_without_a_key_names_the_command_that_logs_in(name, bench):
     error = bench.error("task", "run", bench.task("Work"), "--agent", name)
     assert error["code"] == "login_required"
     assert "claude-agent-acp --cli auth login --console" in error["message"]
+
+
+@pytest.mark.parametrize(
+    "name", ["claude", "codex", pytest.param("opencode", marks=pytest.mark.variant)]
+)
+def test_the_conversation_is_read_after_its_worktree_is_gone(name, bench, model):
+    task = bench.workspace.task_create(bench.project, "Work", worktree=True).unwrap().task
+    model.script([Say("All done here.")])
+    bench.answer("task", "run", task.id, "--agent", name)
+    bench.workspace.worktree_remove(task.checkout, discard=True).unwrap()
+    assert "All done here." in replay(bench, task)

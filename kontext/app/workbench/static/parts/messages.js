@@ -59,6 +59,14 @@ export const Empty = ({ title, children }) =>
 export const StateBadge = ({ state, label = capitalise(state) }) =>
   html`<span class="badge state ${state}">${label}</span>`;
 
+/**
+ * What became of the work in a task's worktree.
+ * @param {{ outcome: Maybe<string> }} props
+ */
+export const OutcomeBadge = ({ outcome }) =>
+  outcome &&
+  html`<span class="badge ${outcome === "landed" ? "completed" : ""}">${capitalise(outcome)}</span>`;
+
 /** @param {{ time: string }} props */
 export const Time = ({ time }) =>
   html`<time class="meta" datetime=${time} title=${new Date(time).toLocaleString()}>

@@ -104,8 +104,11 @@ export function FileDiff({ task, path, version }) {
   </p>`;
 }
 
-/** @param {{ task: Task, changes: Query<"task changes">, version: string }} props */
-export function Changes({ task, changes: { data, error }, version }) {
+/**
+ * Once the task's worktree `isGone`, there are no files to open or to review.
+ * @param {{ task: Task, changes: Query<"task changes">, version: string, isGone: boolean }} props
+ */
+export function Changes({ task, changes: { data, error }, version, isGone }) {
   if (!data) return html`<${Problem} error=${error} />`;
   const { files } = data;
   const count = formatCount(files.length, "file");
@@ -126,6 +129,7 @@ export function Changes({ task, changes: { data, error }, version }) {
         <${FileDiff} task=${task.id} path=${file.path} version=${version} />
         ${
           file.change !== "deleted" &&
+          !isGone &&
           html`<${Reference} class="meta" to=${formatFileReference(task.checkout, file.path)}>
             Open the file
           <//>`
@@ -137,7 +141,7 @@ export function Changes({ task, changes: { data, error }, version }) {
   return html`<${Outcome} action=${data} />
     ${
       files.length
-        ? html`<${Review} ...${{ task, version }} />
+        ? html`${!isGone && html`<${Review} ...${{ task, version }} />`}
           <p class="meta">${count} changed in the checkout while this task’s turns ran.</p>
           <${PagedList} class="stack tight" aria-label="Changed files" items=${files} row=${row} />`
         : html`<${Empty} title="No changes">No file is known to have changed during its turns.<//>`

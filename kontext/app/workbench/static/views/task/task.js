@@ -2,7 +2,7 @@
 
 import { findCheckoutName } from "../../lib/checkouts.js";
 import { formatNumber } from "../../lib/format.js";
-import { AppContext, useAction, useAnswer } from "../../lib/hooks.js";
+import { AppContext, useAction, useAnswer, useListener } from "../../lib/hooks.js";
 import { navigate } from "../../lib/place.js";
 import { Problem, StateBadge } from "../../parts/messages.js";
 import { OriginContext } from "../../parts/references.js";
@@ -21,6 +21,7 @@ import { useDraft } from "../composer/draft.js";
 import { Changes } from "./changes.js";
 import { TaskStatus } from "./status.js";
 import { Transcript } from "./transcript.js";
+import { WorktreeBar } from "./worktree.js";
 
 const NEAR_PIXELS = 48;
 
@@ -140,6 +141,11 @@ export function Task({ id, place, project, stream }) {
   // During a turn this reads the whole checkout, so it is repeated after each tool only in its tab.
   const version = [useContext(AppContext).version, current === "changes" && lastTool].join();
   const changes = useAnswer("task changes", task && { id }, version);
+  const [visits, setVisits] = useState(0); // other worktrees change while the page is away
+  useListener(window, "focus", () => setVisits(visits + 1));
+  const worktrees = useAnswer("task worktrees", task && { id }, `${version} ${visits}`);
+  const worktree = worktrees.data?.tasks[0];
+  const isGone = Boolean(worktree && !worktree.worktree);
   useLayoutEffect(focusComposer, []);
 
   /** @type {ActOnTask} */
@@ -160,15 +166,16 @@ export function Task({ id, place, project, stream }) {
         <${Tabs} label="Task" names=${TABS} onChoose=${choose} ...${{ current, counts }} />
       <//>`
     }
+    ${task && worktree && html`<${WorktreeBar} place=${worktree} ...${{ task, isRunning }} />`}
     ${
       task && current === "changes"
         ? html`<div key="changes" class="scroller" ...${describePanel("changes")}>
-          <div class="column broad stack"><${Changes} ...${{ task, changes, version }} /></div>
+          <div class="column broad stack"><${Changes} ...${{ task, changes, version, isGone }} /></div>
         </div>`
         : html`<${Conversation} key="log" ...${{ project, stream, act, draft }} />`
     }
     ${
-      project.archived
+      project.archived || isGone
         ? isRunning && html`<div class="column dock"><button onClick=${stop}>Stop</button></div>`
         : html`<${Composer}
           key="composer"
