@@ -3,7 +3,12 @@
 from kontext.adapters.git.nearby import recall_remotes
 from kontext.app.call import Call
 from kontext.app.notes import attempt_quietly
-from kontext.domain.knowledge.audience import apply_paths, list_repository_names, select_paths
+from kontext.domain.knowledge.audience import (
+    apply_paths,
+    list_repository_names,
+    select_paths,
+    withhold_rules,
+)
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 
 
@@ -21,4 +26,5 @@ def resolve_applies_to(call: Call, knowledge: CheckoutKnowledge) -> CheckoutKnow
         cache = reader.repository.cache
         return cache.remember(name, key, lambda: select_paths(names, reader.tracked()))
 
-    return apply_paths(knowledge, attempt_quietly(select, []))
+    resolved = apply_paths(knowledge, attempt_quietly(select, []))
+    return withhold_rules(resolved, read_repository_names(call, knowledge.view))

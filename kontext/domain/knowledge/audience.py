@@ -88,6 +88,17 @@ def find_left_out(catalog: Catalog, names: Iterable[str]) -> set[str]:
     }
 
 
+def withhold_rules(knowledge: CheckoutKnowledge, names: Iterable[str]) -> CheckoutKnowledge:
+    """A checkout's own rule or convention for other repositories does not hold in that checkout.
+
+    Its other records are still told there, since that is where they are worked on.
+    """
+    catalog = knowledge.catalog
+    binding = {e.file for e in catalog.entries if e.has_rules or e.kind == "convention"}
+    left_out = binding and binding & find_left_out(catalog, names)
+    return knowledge._replace(catalog=catalog.as_seen(None, (), left_out))
+
+
 def rank_by_nearness(
     catalog: Catalog,
     names: Iterable[str],

@@ -150,10 +150,10 @@ class Catalog:
         self,
         shown: Sequence[Entry] | None,
         replaced: Collection[str],
-        left_out: Collection[str] = (),
+        left_out: Collection[str] | None = None,
     ) -> "Catalog":
         """A copy for another checkout, which takes only some entries and replaces some files."""
-        if shown is None and not replaced and not left_out:
+        if shown is None and not replaced and (left_out is None or self.left_out == set(left_out)):
             return self
         # The copy shares the index with the original, which outlives the call.
         seen = object.__new__(Catalog)
@@ -164,7 +164,7 @@ class Catalog:
             _supersession=self._supersession._replace(
                 replaced=self._supersession.replaced.union(replaced)
             ),
-            left_out=self.left_out.union(left_out),
+            left_out=self.left_out if left_out is None else frozenset(left_out),
             _shown=self._shown if shown is None else frozenset(entry.file for entry in shown),
         )
         vars(seen)["active"] = pvector(filter(seen.is_active, self.active))  # already sorted

@@ -20,6 +20,7 @@ _KEYS_OF_TOPICS = ("topic", "topics")
 _USUAL_FOLDERS = "src|lib|apps?|pkg|cmd|internal|packages|services|docs?|tests?"
 # Every repository, a name, `owner/name` or a URL.
 _NAME = rf"\*|\w[\w .-]*+|(?!(?:{_USUAL_FOLDERS})/)\w[\w-]*+/\w[\w-]*+|(?:https?://|git@)\S++"
+_FILE = r"[A-Z]\w*file|.*\.(?:json|toml|ya?ml|xml|md|txt|lock|cfg|ini|mod|gradle|sql|sh)"
 _LABELLED = (
     r"(?im)^[-*|: ]*+(applies[ _-]to|repos|repositories|components?|teams?|topics?)"
     r"\**+ *+[:|]\**+ *+([^|\n]++)"
@@ -29,7 +30,9 @@ _HEADER_LINES = 30
 
 def may_list_repositories(raw: str) -> bool:
     """Whether nothing in a field's value is surely a path or a glob."""
-    return all(re.fullmatch(_NAME, item) for item in parse_list(raw))
+    return all(
+        re.fullmatch(_NAME, item) and not re.fullmatch(_FILE, item) for item in parse_list(raw)
+    )
 
 
 def read_audience(outline: Outline, text: str) -> Audience | None:

@@ -28,7 +28,7 @@ CITED = 2.0
 """The score of an entry that a prompt cites. Likeness alone cannot reach it."""
 
 _MOST_TOLD = 3
-_LEAST_SCORE = 0.115
+_LEAST_SCORE = 0.13
 _LEAST_SHARE_OF_THE_BEST = 0.75
 _LONGEST_PROMPT, _LONGEST_BODY, _LONGEST_WORD = 4000, 40_000, 60
 _TERMS_OF_AN_ENTRY, _ENTRIES_OF_A_TERM = 150, 100

@@ -117,6 +117,9 @@ def test_a_pinned_rule_binds_only_the_repositories_that_it_lists(tmp_path):
         rules |= entry(name, name, folder="conventions", applies_to=name, forbid="[pickle]")
     root = clone(tmp_path / "courier", {".ai/kontext.toml": '[[inherit]]\nfrom = "org"\n'})
     add_submodule(root, new_repo(tmp_path / "far/org", rules), "org")
+    save(root / "org", {"jar.py": "import pickle\n"})
+    assert not kontext.open(root / "org").unwrap().review(base="HEAD").unwrap().violations
+    (root / "org/jar.py").unlink()
     save(root, {"jar.py": "import pickle\n"})
     workspace = kontext.open(root).unwrap()
     for text in (
