@@ -25,6 +25,7 @@ USUAL = (
     "sharing",
     "first_reading",
     "nearby",
+    "prompts",
     "projects",
     "adding",
 )
