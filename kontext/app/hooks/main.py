@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from kontext.adapters.cache import activity_log
 from kontext.adapters.disk.named_files import find_files, find_partial_paths
 from kontext.domain import limits
+from kontext.domain.hosts.actors import Actor, identify_actor
 from kontext.domain.hosts.fields import Fields, get_name, get_object, get_text, parse_fields
 from kontext.domain.text import decode
 
@@ -48,9 +49,10 @@ def _run_agent_hook(arguments: Sequence[str], start: str) -> None:
         return
     sent = parse_fields(decode(sys.stdin.buffer.read(_LARGEST_EVENT)))
     if _is_command_without_files(sent, start):
-        actor = get_name(sent, "session_id"), get_name(sent, "agent_id")
         is_before = get_text(sent, "hook_event_name").lower().startswith("pre")
-        _log_command(os.path.join(start, get_text(sent, "cwd")), *actor, is_before=is_before)
+        _log_command(
+            os.path.join(start, get_text(sent, "cwd")), identify_actor(sent), is_before=is_before
+        )
         return
     from kontext.domain.hosts.events import format_reply, parse_event
     from kontext.domain.hosts.host import Moment
@@ -61,7 +63,7 @@ def _run_agent_hook(arguments: Sequence[str], start: str) -> None:
     if not os.path.isdir(folder):  # The worktree was removed, but absolute paths still have owners.
         folder, named = "/", tuple(each for each in named if os.path.isabs(each.path))
     if event.is_command:
-        _log_command(folder, *event.actor, is_before=event.moment is Moment.BEFORE_TOOL)
+        _log_command(folder, event.actor, is_before=event.moment is Moment.BEFORE_TOOL)
     partial_paths = find_partial_paths(named, folder) if event.moment is Moment.PROMPT else ()
     event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
     if event.prompt:
@@ -92,10 +94,10 @@ def _choose_root(roots: Sequence[str]) -> str:
     return next(marked, "")
 
 
-def _log_command(folder: str, session: str | None, agent: str | None, *, is_before: bool) -> None:
+def _log_command(folder: str, actor: Actor, *, is_before: bool) -> None:
     """Any command may change any file. Where there are rules, its time will tell whose it was."""
     logs = activity_log.find_logs_near(folder)
-    activity_log.append_row(logs, session, agent, "before" if is_before else "after")
+    activity_log.append_row(logs, *actor, "before" if is_before else "after")
 
 
 def _is_command_without_files(sent: Fields, start: str) -> bool:

@@ -3,6 +3,8 @@
 import json
 from typing import NamedTuple
 
+from kontext.domain.hosts.fields import Fields, get_name
+
 
 class Actor(NamedTuple):
     session: str | None = None
@@ -14,14 +16,15 @@ class Actor(NamedTuple):
 
         The host is no part of the identity, since one host may have loaded two files of hooks.
         """
-        agent = None if self.agent == self.session else self.agent
-        return self.session and json.dumps([self.session, agent])
+        return self.session and json.dumps([self.session, self.agent])
 
     def answers_for(self, other: "Actor") -> bool:
-        """A subagent answers for itself, and a session for its subagents too.
+        """A subagent answers for itself, and a session for its subagents too."""
+        return other.session == self.session and self.agent in (None, other.agent)
 
-        Copilot gives a subagent's id as its session, so such a one may be any session's.
-        """
-        if self.agent:
-            return other.agent == self.agent
-        return other.session in (self.session, other.agent)
+
+def identify_actor(fields: Fields) -> Actor:
+    """Copilot gives a subagent's own id as its session, and names the parent apart."""
+    session = get_name(fields, "parent_agent_id") or get_name(fields, "session_id")
+    agent = get_name(fields, "agent_id")
+    return Actor(session, None if agent == session else agent)

@@ -64,6 +64,8 @@ _SUBAGENT = _OWN_FORM._replace(build_reply=_build_subagent_reply)
 
 def _claim_event(flag: str, fields: Fields) -> tuple[Dialect, Fields] | None:
     name = get_text(fields, "hook_event_name")
+    if name == "Stop" and get_text(fields, "parent_agent_id"):  # `SubagentStop` follows.
+        return DIALECT._replace(moments={}), fields
     if not name and (flag == "copilot" or "sessionId" in fields):
         name = next((event for field, event in _EVENTS_BY_FIELD.items() if field in fields), "")
     elif flag == "copilot" and name[0].islower():

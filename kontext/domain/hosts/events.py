@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 from kontext.domain import limits
-from kontext.domain.hosts.actors import Actor
+from kontext.domain.hosts.actors import Actor, identify_actor
 from kontext.domain.hosts.fields import Fields, get_name, get_texts, is_usable_name, parse_fields
 from kontext.domain.hosts.host import Dialect, Moment
 from kontext.domain.hosts.named_files import (
@@ -76,8 +76,7 @@ class HookEvent(NamedTuple):
         """A subagent's prompt, and the start that follows a compaction, come within a turn."""
         if self.moment is Moment.START:
             return not self.is_compacted
-        is_own = self.actor.agent in (None, self.actor.session)
-        return is_own and self.moment in (Moment.PROMPT, Moment.TURN_START)
+        return not self.actor.agent and self.moment in (Moment.PROMPT, Moment.TURN_START)
 
     @property
     def is_idle(self) -> bool:
@@ -95,7 +94,7 @@ def parse_event(flag: str, sent: Fields) -> HookEvent | None:
     if moment is Moment.SUBAGENT_END and not get_name(fields, "agent_id"):
         moment = Moment.CONTEXT_LOST  # What it was told has counted as told to its parent.
     named = (each for each in _find_files(dialect, moment, fields) if is_usable_name(each.path))
-    actor = Actor(get_name(fields, "session_id"), get_name(fields, "agent_id"))
+    actor = identify_actor(fields)
     is_unnamed_subagent = moment is Moment.SUBAGENT_START and "agent_id" not in fields
     event = HookEvent(
         dialect,

@@ -111,13 +111,13 @@ def test_what_vs_codes_search_subagent_was_told_is_forgotten():
 
 
 def test_copilots_subagent_is_one_listener_and_its_brief_is_no_part_of_its_prompt():
-    start = {"sessionId": "parent", "agentName": "explore", "agent_id": "child"}
+    child = {"agent_id": "child", "parent_agent_id": "parent"}
+    start = {"sessionId": "parent", "agentName": "explore", **child}
     started = parse_event("copilot", start)
     prompt = json.loads(format_reply(started, "See a.py"))[TOP] + "\n\nFix b.py"
-    asked = event(
-        "copilot", "UserPromptSubmit", session_id="child", agent_id="child", prompt=prompt
-    )
+    asked = event("copilot", "UserPromptSubmit", session_id="child", prompt=prompt, **child)
     assert (asked.listener, asked.files) == (started.listener, ("b.py",))
+    assert asked.actor == ("parent", "child") and not asked.begins_turn
 
 
 shapes = st.lists(st.tuples(st.sampled_from("aक語😀"), st.integers(1, 3000)), max_size=30)
