@@ -12,9 +12,7 @@ from benchmarks.measuring import cli
 from benchmarks.report import Comparison, compared
 
 RECORDS, TARGET = 700, 0.2
-_PARAGRAPH = (
-    "The ``loader`` reads *each* module once, as :pep:`8` and `the guide`_ ask of it.\n" * 4
-)
+_PARAGRAPH = "The ``loader`` reads *each* module once, as :pep:`8` and `the guide`_ ask.\n" * 4
 _SECTION = (
     f"{_PARAGRAPH}\n* An item of the list, with ``code``.\n* Another item.\n\n"
     f"For example::\n\n    def load(name):\n        return cache[name]\n\n{_PARAGRAPH}\n"

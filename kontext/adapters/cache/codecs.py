@@ -77,10 +77,10 @@ def dump_record(record: Record) -> list[Any]:
 
 
 def load_record(form: list[Any]) -> Record:
-    file, entry, findings, blobs, is_adr, decides, links, audience = form
+    file, entry, findings, blobs, is_adr, decides, links, audience, series = form
     found = tuple(Finding(*finding) for finding in findings) if findings else ()
     entry, audience = entry and load_entry(entry), audience and Audience(*audience)
-    return Record(file, entry, found, tuple(blobs), is_adr, decides, links, audience)
+    return Record(file, entry, found, tuple(blobs), is_adr, decides, links, audience, series)
 
 
 def dump_settings(settings: Settings) -> list[Any]:

@@ -53,6 +53,7 @@ class Record(NamedTuple):
     has_decision: bool = False  # a section with that name
     links: Sequence[str] = ()  # what its text names as `[[id]]`
     audience: Audience | None = None
+    series: str = ""  # what its text puts before its own number, such as the `se` of SE-0042
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ from kontext.domain.records.findings import make_error
 from kontext.domain.records.formats.protocol import load_format, read_outline
 from kontext.domain.records.languages import classify_heading, list_spellings
 from kontext.domain.records.markdown_blocks import blank_code_and_comments
-from kontext.domain.records.names import get_record_stem, is_numbered
+from kontext.domain.records.names import find_stated_series, get_record_stem, is_numbered
 from kontext.domain.records.outline import Outline
 from kontext.domain.records.parse import build_entry
 from kontext.domain.records.status.statements import recognize_status
@@ -46,7 +46,7 @@ def read_record(
     if not is_successful(parsed):
         return Record(file, None, (parsed.failure(),), _compute_blob_ids(data), is_adr, decides)
     entry, body, warnings = parsed.unwrap()
-    placed = entry_folder.status_by_place(file)
+    placed, text = entry_folder.status_by_place(file), decode(data) or ""
     is_active = entry.status not in INACTIVE_STATUSES
     # Whoever moves a record to the archive seldom changes its status as well.
     if placed and (not entry.raw_status or (placed != "proposed" and is_active)):
@@ -59,7 +59,8 @@ def read_record(
         is_adr,
         decides,
         _read_wiki_links(file, body),
-        read_audience(outline, decode(data) or ""),
+        read_audience(outline, text),
+        find_stated_series(file, text),
     )
 
 

@@ -1,11 +1,14 @@
 """Which entries a file or a commit message names: by number, id, reference, file name or URL."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
+
+from pyrsistent import pmap
 
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import is_archived
@@ -16,6 +19,7 @@ from kontext.domain.links.source_names import SourceNames
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.names import (
     PROPOSAL_LABEL,
+    PROPOSALS,
     find_series,
     get_record_folder,
     get_record_stem,
@@ -34,7 +38,7 @@ _ANNOUNCING = "see|per|decision|convention|learning|incident"
 _POINTER = rf"\b(?:{_ANNOUNCING}):? [`'\"(]?$"
 _SERIES = rf"rf[cd]|[a-z]dr|(?!deep|keep|ship){PROPOSAL_LABEL}"
 _NUMBERED_NAME = (
-    r"(?:([a-z]{2,10})[-_]?)?(\d{1,5})(?!-\d\d-\d\d)([-_][\w-]*)?(?:\.(?:md|rst|adoc|html))?"
+    r"(?:([a-z]{2,10})[-_]?)?(\d{1,5})(?!-\d\d-\d\d)([-_][\w-]*)?(?:\.md|\.rst|\.html)?"
 )
 _NAME = r"[a-z0-9]+(?:[-_.][a-z0-9]+)*"
 
@@ -54,9 +58,17 @@ _Named = Iterator[tuple[int, Sequence[Entry]]]
 class CitationTable:
     """The entries, inactive ones too, under each way of citing them."""
 
-    def __init__(self, entries: Sequence[Entry], source: SourceNames | None = None) -> None:
-        """`source` is given for the entries that the citing checkout inherits."""
-        self._entries, self.source = entries, source
+    def __init__(
+        self,
+        entries: Sequence[Entry],
+        source: SourceNames | None = None,
+        stated: Mapping[str, str] = pmap(),
+    ) -> None:
+        """`source` is given for the entries that the citing checkout inherits.
+
+        `stated` has, by folder, the label by which the records there call themselves.
+        """
+        self._entries, self.source, self._stated = entries, source, stated
         self.schemes = ("kx:", *(f"kx:{way.lower()}/" for way in (source.ways if source else ())))
 
     @cached_property
@@ -66,7 +78,8 @@ class CitationTable:
         series = find_series(entry.file for entry in self._entries)
         for entry in (entry for entry in self._entries if entry.file in series):
             prefix, number = series[entry.file]
-            for label in _list_labels(entry.file, prefix, self.source):
+            stated = self._stated.get(get_record_folder(entry.file), "")
+            for label in _list_labels(entry.file, prefix, stated, self.source):
                 found.setdefault(label, {}).setdefault(number, []).append(entry)
         return found
 
@@ -132,9 +145,10 @@ _TABLES: WeakKeyDictionary[Catalog, dict[SourceNames | None, CitationTable]] = W
 
 def get_citation_table(catalog: Catalog, source: SourceNames | None = None) -> CitationTable:
     """The table is kept as long as the catalog lives, since filling it looks at every entry."""
-    return _TABLES.setdefault(catalog, {}).setdefault(
-        source, CitationTable(catalog.entries, source)
-    )
+    tables = _TABLES.setdefault(catalog, {})
+    if source not in tables:
+        tables[source] = CitationTable(catalog.entries, source, _find_stated_series(catalog))
+    return tables[source]
 
 
 def find_citations(
@@ -210,16 +224,32 @@ def _find_candidates(text: str, table: CitationTable) -> list[tuple[int, Sequenc
     ]
 
 
-def _list_labels(file: str, prefix: str, source: SourceNames | None) -> set[str]:
+def _list_labels(file: str, prefix: str, stated: str, source: SourceNames | None) -> set[str]:
     """Usually `adr`, but `tep` for `teps/0007-x.md`, and `arch` too for `adr/ARCH-0007-x.md`.
 
-    The series may be named further up, as in `keps/sig-node/7-x`, or by a source's own name.
+    The series may also be `stated` by the records, named further up as in `keps/sig-node/7-x`, or
+    be a source's own name.
     """
     own = re.findall(r"([a-z]{2,10})[-_ ]?$", prefix.lower())
-    folders = [*reversed(get_record_folder(file).lower().split("/")), *own]
-    folders += source.repositories if source else ()
-    named = (each.removesuffix("s") for each in folders)
-    return {*own, next((each for each in named if re.fullmatch(_SERIES, each)), "adr")}
+    *above, folder = get_record_folder(file).lower().split("/")
+    # Far from the records, a name such as `pip` is a series only in the plural.
+    far = [*reversed(above), *(source.repositories if source else ())]
+    places = [folder, *own, *(each for each in far if each.endswith("s") or each in PROPOSALS)]
+    named = (each.removesuffix("s") for each in places)
+    series = next((each for each in named if re.fullmatch(_SERIES, each)), "")
+    return {*own, series or (source and stated) or "adr", stated} - {""}
+
+
+def _find_stated_series(catalog: Catalog) -> dict[str, str]:
+    """By folder, what a third of its records call themselves. One may just be about `HTTP 2`."""
+    records = [record for record in catalog.records.values() if record.series]
+    counts = Counter((get_record_folder(record.file), record.series) for record in records)
+    sizes = Counter(map(get_record_folder, catalog.records)) if counts else Counter()
+    return {
+        folder: label
+        for (folder, label), count in reversed(counts.most_common())
+        if count > 1 and count * 3 >= sizes[folder]
+    }
 
 
 def _find_by_url(text: str, table: CitationTable) -> _Named:

@@ -37,6 +37,7 @@ _QUALIFIERS = frozenset(
     | {"decisions", "record", "records", "bare", "minimal", "short", "long", "full", "blank"}
     | {"title", "name", "md", "of", "the"}
 )
+_TOP = 600  # characters
 _PLACEHOLDER = re.compile(r"x{3,}|n{3,}|y{4}(?:mmdd)?|mm|dd")
 
 
@@ -105,6 +106,13 @@ def guess_series_label(file: str) -> str:
     """`tep` for `teps/0007-x.md`, `rfc` for `rfcs/0007-x/README.md`, and `adr` for most."""
     folder = basename(get_record_folder(file)).lower().removesuffix("s")
     return folder if re.fullmatch(r"rf[cd]|[a-z]{1,2}[ie]p|[a-z]dr", folder) else "adr"
+
+
+def find_stated_series(file: str, text: str) -> str:
+    """`se` for `0042-x.md` if its text calls itself SE-0042 near the top."""
+    number = parse_record_number(file)
+    named = re.findall(r"\b([A-Z]{2,6})[- ]?(\d{1,6})\b", text[:_TOP]) if number else ()
+    return next((label.lower() for label, digits in named if int(digits) == number), "")
 
 
 def parse_number_reference(name: str) -> int | None:

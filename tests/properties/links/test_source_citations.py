@@ -1,6 +1,9 @@
 import pytest
 
-from kontext.domain.links.citations import CitationTable, find_citations
+from kontext.domain.knowledge.catalog import Catalog
+from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.record_reader import read_record
+from kontext.domain.links.citations import CitationTable, find_citations, get_citation_table
 from kontext.domain.links.source_names import SourceNames
 from tests.properties.links.samples import record
 
@@ -56,3 +59,18 @@ def test_a_shared_number_is_the_local_records_unless_a_url_says_otherwise():
     assert cited("ADR-7", ADR, own) == [] and cited(url, ADR, own) == [ADR]
     assert find_citations(url, CitationTable(list(map(record, own)))) == {}
     assert cited("RFC 7", "text/rfc-0007.md", ["rfcs/0007-cache.md"]) == []
+
+
+@pytest.mark.parametrize(("stating", "is_cited"), [(3, True), (1, False)])
+def test_a_prefix_may_be_stated_only_in_the_records_texts(stating, is_cited):
+    def read(n):
+        text = f"# Idea\n\n* Proposal: {'SE-' * (n <= stating)}{n:04}\n* Status: Accepted\n"
+        folder = EntryFolder("proposals", "decision", holds_adrs=True)
+        return read_record(f"proposals/{n:04}-idea.md", text.encode(), folder)
+
+    table = get_citation_table(Catalog(map(read, (1, 2, 3))), NAMES)
+    assert bool(find_citations("See SE-0001.", table)) == is_cited
+
+
+def test_a_folder_far_above_the_records_is_no_series():
+    assert cited("ADR-7", "pip/docs/decisions/0007-cache.md")
