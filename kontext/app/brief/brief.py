@@ -25,7 +25,7 @@ from kontext.app.knowledge.rules_files import find_rules_files
 from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
 from kontext.app.knowledge.state import find_readable_state
-from kontext.app.links.gathering import find_document_sections, find_own_links
+from kontext.app.links.gathering import find_document_sections
 from kontext.app.links.related import find_links
 from kontext.app.links.renames import find_governing_entries
 from kontext.app.notes import attempt_quietly
@@ -228,7 +228,13 @@ def _gather_candidates(call: Call, scope: BriefScope) -> BriefCandidates:
 
     knowledge = scope.lead.knowledge
     files = _list_branch_files(call, knowledge)
-    changed = find_own_links(call, knowledge, list(map(Focus, files)))
+    foci = list(map(Focus, files))
+    changed = {
+        source.view: find_links(call, source._replace(own=foci))
+        for source in scope.sources
+        if source is scope.lead
+        or (source.is_inherited and source.governed_root == knowledge.view.root)
+    }
     governing = find_governing_entries(call, knowledge, files)
     return found._replace(changed=changed, governing_changed=governing, files=files)
 

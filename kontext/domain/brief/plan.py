@@ -89,7 +89,7 @@ class BriefCandidates(NamedTuple):
 
     on_topic: Mapping[View, Sequence[Entry]]
     links: Mapping[View, Sequence[Link]]
-    changed: Sequence[Link] = ()  # for the files that the lead checkout's branch has changed
+    changed: Mapping[View, Sequence[Link]] = pmap()  # for the files that the lead's branch changed
     governing_changed: Sequence[Entry] = ()
     files: Sequence[str] = ()  # those changed files
     nearest: Mapping[View, Sequence[str]] = pmap()  # each source's entries to list, by file
@@ -218,9 +218,11 @@ def _plan_section(
     )
     passed.update(link.entry for link in related)
     everywhere = take_unshown(conventions)
-    on_branch = take_unshown(_select_for_changes(catalog, leads) if source is scope.lead else ())
+    on_branch = take_unshown(leads.governing_changed if source is scope.lead else ())
     if leads.files and source.is_added and source.governed_root == scope.lead.view.root:
         on_branch += take_unshown(catalog.governing_files(leads.files))
+    changed = choose_links_for_hook(leads.changed.get(source.view, ()))
+    on_branch += take_unshown(list_linked_entries(changed, catalog))
     on_topic = take_unshown(leads.on_topic.get(source.view, ()))
     others = select_other_entries(catalog, passed, 0 if is_fallback else most_others)
     is_described = any(entry.kind == "architecture" for entry in (governing if foci else others))
@@ -238,13 +240,6 @@ def _plan_section(
         shows_modules=has_files and is_asked and not is_described,
         shows_inbox=not source.is_added and (bool(foci) or not scope.is_focused),
     )
-
-
-def _select_for_changes(catalog: Catalog, leads: BriefCandidates) -> list[Entry]:
-    return [
-        *leads.governing_changed,
-        *list_linked_entries(choose_links_for_hook(leads.changed), catalog),
-    ]
 
 
 def _label_source(relations: Relations, source: Source) -> str:
