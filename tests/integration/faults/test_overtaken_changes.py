@@ -38,9 +38,9 @@ def overtaken(slow, quick):
     def lock(*arguments):
         patch.stop()
         results.append(quick())
-        return inbox.exclusively(*arguments)
+        return inbox.lock_clone(*arguments)
 
-    patch = mock.patch.object(inbox, "exclusively", lock)
+    patch = mock.patch.object(inbox, "lock_clone", lock)
     patch.start()
     try:
         second = slow()
