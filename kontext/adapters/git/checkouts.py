@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from kontext.adapters.disk.files import read_small
+from kontext.adapters.disk.spelling import list_names
 from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
 from kontext.adapters.git.index import parse_raw
@@ -140,7 +141,7 @@ def _list_files(root: str, path: str) -> Iterator[str]:
     if _is_file(f"{root}/{path}"):
         yield path
     elif os.path.isdir(f"{root}/{path}"):
-        for name in os.listdir(f"{root}/{path}"):
+        for name in list_names(f"{root}/{path}"):
             yield from _list_files(root, f"{path}/{name}")
 
 
@@ -185,13 +186,13 @@ def merge_commit(git: PlainGit, commit: str, message: str, pins: Mapping[str, st
     git.run("commit", "--quiet", "--message", message)
 
 
-def move_head(git: PlainGit, commit: str) -> None:
+def move_head(git: PlainGit, commit: str, settings: Sequence[str] = ()) -> None:
     """Fast-forward. Where that cannot be, detach, and keep the commit that is left."""
     head = git.resolve("HEAD")
     if head is None or head == commit:
         return
     if contains(git, commit, head):
-        git.run(*_MERGE, "--ff-only", commit)
+        git.run(*_MERGE, "--ff-only", commit, settings=settings)
     else:
         git.run("update-ref", f"refs/kontext/pinned/{head}", head, settings=NO_HOOKS)
         git.run("checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit)

@@ -35,6 +35,7 @@ from kontext.domain.worktrees.removal import (
 
 _RECORD = "record.json"
 _RESCUED = "refs/kontext/removed"
+_SKIP_UNCOPIED = shutil.ignore_patterns("*.lock", "*.ipc")  # locks, and the socket of fsmonitor
 _AUTHOR = {
     f"GIT_{role}_{it}": "kontext" for role in ("AUTHOR", "COMMITTER") for it in ("NAME", "EMAIL")
 }
@@ -162,7 +163,8 @@ class Removals:
                 if removal is None or (git_dir and directories.find_checkout_using(git_dir)):
                     self._forget(name)
                 else:
-                    found.append(removal if removal.is_finished else self._finish(removal))
+                    is_whole = removal.is_finished and git_dir is None  # or a restore was cut short
+                    found.append(removal if is_whole else self._finish(removal))
         return found
 
     def _find_git_dir(self, id: str) -> str | None:
@@ -185,6 +187,7 @@ class Removals:
             with self._journal.step(worktree) as git:
                 _rescue_commits(git, removal)
             _copy_files(removal.root, f"{folder}/files", saved)
+            shutil.copytree(worktree.dirs.git_dir, f"{folder}/git", True, _SKIP_UNCOPIED)
             write_record(folder, _RECORD, removal)
             if os.path.lexists(removal.root):
                 os.rename(removal.root, _name_draft(removal))
@@ -193,7 +196,8 @@ class Removals:
     def _finish(self, removal: Removal) -> Removal:
         folder = f"{self._folder}/{removal.id}"
         if git_dir := self._find_git_dir(removal.id):
-            os.rename(git_dir, f"{folder}/git")
+            _delete_folder(f"{folder}/trash")
+            os.rename(git_dir, f"{folder}/trash")
         if removal.deletes_branch:
             with self._journal.step(self._clone, branch=removal.branch or "") as git:
                 ref = f"{LOCAL}{removal.branch}"
@@ -205,6 +209,7 @@ class Removals:
             if saved.git_dir:
                 self._configure(saved.git_dir, "--unset", "core.worktree")
         _delete_folder(_name_draft(removal))
+        _delete_folder(f"{folder}/trash")
         write_record(folder, _RECORD, finished := replace(removal, is_finished=True))
         return finished
 
@@ -242,8 +247,6 @@ class Removals:
             self._forget(removal.id)
 
     def _put_git_dir_back(self, removal: Removal, branch: str | None) -> str:
-        if earlier := self._find_git_dir(removal.id):
-            return earlier
         folder = f"{self._folder}/{removal.id}"
         first = f"{self._common_dir}/worktrees/{removal.git_name}"
         places = (f"{first}{number or ''}" for number in count())

@@ -15,10 +15,10 @@ from kontext.adapters.disk.spelling import resolve_real_path
 from kontext.adapters.disk.writing import write_file
 from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
-from kontext.adapters.git.checkouts import find_checkout_on, find_operation
+from kontext.adapters.git.checkouts import contains, find_checkout_on, find_operation, move_head
 from kontext.adapters.git.program import GitKilled, split_paths
 from kontext.adapters.git.work import find_submodule_checkout
-from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit, copy_included_files
+from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
 from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import GitDirs
 
@@ -137,34 +137,40 @@ def fill_submodules(
     """Check out the empty submodules at any depth, on `branch`. Yield those that cannot be.
 
     `parents` are all the repositories of this checkout's own project, the original first. With
-    `adopts`, those that are checked out already get a branch and a sheltered repository too.
+    `adopts`, those that are checked out already get a branch and a sheltered repository, and
+    catch up with their pins.
     """
     for pinned in list_pinned(git):
         root = f"{git.dirs.root}/{pinned.path}"
         if resolve_real_path(root) != root:
             continue
         copies = list_copies([*parents, git.dirs], pinned)
-        if (inner := git.open_at(root)) and not adopts:
-            yield from fill_submodules(inner, branch, copies, adopts=False)
-            continue
-        if inner:
-            inner = _adopt_submodule(git, inner, pinned, branch)
+        if inner := git.open_at(root):
+            inner = _adopt_submodule(git, inner, pinned, copies, branch) if adopts else inner
         elif (inner := check_out_submodule(git, pinned, copies, branch)) is None:
             is_used = any(directories.find_checkout_using(each.git_dir) for each in copies)
             yield MissingPin(root, pinned.pin, is_used)
             continue
-        if copies and (original := directories.find_checkout_using(copies[0].git_dir)):
-            copy_included_files(git.open(original), root)
-        yield from fill_submodules(inner, branch, copies)
+        yield from fill_submodules(inner, branch, copies, adopts=adopts)
 
 
-def _adopt_submodule(parent: PlainGit, git: PlainGit, pinned: Pinned, branch: str) -> PlainGit:
+def _adopt_submodule(
+    parent: PlainGit, git: PlainGit, pinned: Pinned, copies: Sequence[GitDirs], branch: str
+) -> PlainGit:
     embedded = f"{git.dirs.root}/.git"
     if git.dirs.git_dir == embedded and not directories.list_linked_git_dirs(embedded):
         parent.run("submodule", "--quiet", "absorbgitdirs", "--", pinned.path)
         git = parent.open_at(git.dirs.root) or git
-    if not git.read_branch() and not find_operation(git.dirs):
+    if find_operation(git.dirs) or (head := git.resolve("HEAD")) is None:
+        return git
+    if not git.read_branch():
         git.run("checkout", "--quiet", "-b", find_free_branch(git, branch), settings=NO_HOOKS)
+    if (
+        head != pinned.pin
+        and bring_commit(git, copies, pinned.pin)
+        and contains(git, pinned.pin, head)
+    ):
+        move_head(git, pinned.pin, NO_HOOKS)
     return git
 
 

@@ -16,7 +16,7 @@ from kontext.adapters.errors import MachineError, begin_change, report_os_errors
 from kontext.adapters.git import directories
 from kontext.adapters.git.directories import SHELTER_PREFIX
 from kontext.adapters.git.identity import claim_token, read_token
-from kontext.adapters.git.program import Git, split_paths
+from kontext.adapters.git.program import Git
 from kontext.adapters.git.targets import TARGET_FILE
 from kontext.domain import reasons
 from kontext.domain.history.default_branch import LOCAL
@@ -24,7 +24,6 @@ from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import basename
 
 NO_HOOKS = (f"core.hooksPath={os.devnull}",)
-_INCLUDE_FILE = ".worktreeinclude"
 
 
 class PlainGit(Git):
@@ -92,23 +91,6 @@ def take_back_worktree(git: PlainGit, root: str, branch: str) -> None:
     for step in steps:
         with suppress(MachineError):
             git.run(*step, settings=NO_HOOKS)
-
-
-def copy_included_files(original: PlainGit, root: str) -> None:
-    """Copy the ignored files that `.worktreeinclude` names, and replace none that is there."""
-    source = original.dirs.root
-    named = filter(os.path.isfile, [f"{source}/{_INCLUDE_FILE}", f"{root}/{_INCLUDE_FILE}"])
-    if not (options := [f"--exclude-from={file}" for file in named]):
-        return
-    matched = original.run("ls-files", "-z", "--others", "--ignored", *options)
-    asked = b"".join(b"./" + os.fsencode(path) + b"\0" for path in split_paths(matched))
-    for path in split_paths(original.run("check-ignore", "-z", "--stdin", stdin=asked, ok=(0, 1))):
-        place = os.path.normpath(f"{root}/{path}")
-        is_free = resolve_real_path(place) == place and not os.path.lexists(place)
-        if is_free and not path.endswith("/"):  # a folder here is another repository
-            with report_os_errors(place):
-                os.makedirs(os.path.dirname(place), exist_ok=True)
-                shutil.copy2(f"{source}/{path}", place, follow_symlinks=False)
 
 
 def shelter_modules(worktree: GitDirs, *, expects_more: bool = False) -> None:

@@ -14,6 +14,7 @@ from kontext.adapters.disk.spelling import list_names, resolve_real_path
 from kontext.adapters.disk.writing import lock_clone
 from kontext.adapters.errors import begin_change
 from kontext.adapters.git import directories, worktrees
+from kontext.adapters.git.included_files import copy_included_files
 from kontext.adapters.git.submodules import fill_submodules
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.app.answers import Answer
@@ -152,11 +153,12 @@ def _init_worktree(
     # Git will not move a worktree that has a shelter, and a task's worktree is promised to move.
     expects_more = not is_for_task or os.path.lexists(f"{root}/.gitmodules")
     worktrees.shelter_modules(git.dirs, expects_more=expects_more)
-    if main := directories.find_checkout_using(git.dirs.common_dir):
-        worktrees.copy_included_files(git.open(main), root)
     for missing in list(fill_submodules(git, git.read_branch() or "worktree")):
         path = paths.strip_folder(root, missing.root)
         if missing.is_used and not is_for_task:
             return Failure(reasons.PIN_MISSING(path=path, pin=missing.pin))
         call.notes.add(reasons.NEVER_CLONED(path=path))
+    main = directories.list_worktrees(git.dirs)[0]  # in a bare clone, the first that was added
+    if main.root not in (root, main.git_dir):
+        copy_included_files(git.open(main), git)
     return Success(finding.describe_worktree(call, git))

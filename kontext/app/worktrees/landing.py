@@ -22,6 +22,7 @@ from kontext.app.table import perform
 from kontext.app.worktrees import finding, merging
 from kontext.app.worktrees.delivery import Target, finish_delivery
 from kontext.domain.history.default_branch import LOCAL
+from kontext.domain.reasons import BAD_ARGUMENT
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.paths import basename
 from kontext.domain.routing.topology import Checkout
@@ -60,6 +61,8 @@ class WorktreeLandRequest(Request[Landing]):
     def run(self, call: Call) -> Result[Landing, Refusal]:
         if self.message is not None and not self.message.strip():
             return Failure(reasons.EMPTY_MESSAGE())
+        if "\0" in (self.check or ""):
+            return Failure(BAD_ARGUMENT(name="check", value=self.check, wanted="a shell command"))
         return Result.do(
             Landing(landed=pvector(landed), dry_run=self.dry_run)
             for checkout in finding.find_linked_worktree(call, self.which)

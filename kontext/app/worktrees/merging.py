@@ -22,14 +22,27 @@ def read_pins(git: PlainGit, commit: str | None) -> dict[str, str]:
     return {it.name: it.pin for it in submodules.list_pinned(git, commit)} if commit else {}
 
 
-def read_part(git: PlainGit, head: str, theirs: str | None, path: str = "", pin: str = "") -> Part:
-    """A checkout's uncommitted work. `theirs` is the commit that the target has for it."""
+def read_part(
+    git: PlainGit,
+    head: str,
+    theirs: str | None,
+    path: str = "",
+    pin: str = "",
+    copies: Sequence[GitDirs] = (),
+) -> Part:
+    """A checkout's uncommitted work. `theirs` is the commit that the target has for it.
+
+    Each submodule is given both sides' pins, which a person needs too for a merge by hand.
+    """
     own, their_pins = submodules.list_pinned(git), read_pins(git, theirs)
-    parts = [
-        read_part(inner, at, their_pins.get(it.name), join(path, it.path), it.pin)
-        for it in own
-        if (inner := submodules.open_submodule(git, it)) and (at := inner.resolve("HEAD"))
-    ]
+    parts = []
+    for it in own:
+        if (inner := submodules.open_submodule(git, it)) and (at := inner.resolve("HEAD")):
+            place, their_pin = join(path, it.path), their_pins.get(it.name)
+            holders = submodules.list_copies([*copies, git.dirs], it)
+            for commit in {it.pin, their_pin or at} - {at}:
+                _require_commit(inner, holders, commit, place)
+            parts.append(read_part(inner, at, their_pin, place, it.pin, holders))
     status = checkouts.read_status(git, [it.path for it in own])
     has_moved = pin not in ("", head)
     is_behind = has_moved and contains(git, pin, head)
@@ -45,9 +58,14 @@ def read_part(git: PlainGit, head: str, theirs: str | None, path: str = "", pin:
     )
 
 
+def _require_commit(git: PlainGit, holders: Sequence[GitDirs], commit: str, path: str) -> None:
+    if not submodules.bring_commit(git, holders, commit):
+        raise MachineError(reasons.PIN_MISSING(path=path, pin=commit))
+
+
 def _is_merged_in(git: PlainGit, head: str, pin: str, theirs: str | None) -> bool:
     """Whether a submodule has left its pin only for the target's, or for a merge of the two."""
-    if theirs is None or not git.resolve(theirs):
+    if theirs is None:
         return False
     is_merge = contains(git, head, pin) and checkouts.has_only_merges(git, head, pin, theirs)
     return is_merge or contains(git, theirs, head)
@@ -72,10 +90,9 @@ def read_sides(
             base.get(pinned.name), pinned.pin, their_pins.get(pinned.name)
         ).choose_sides()
         for commit in {one, other} - {at}:
-            if not submodules.bring_commit(inner, holders, commit):
-                raise MachineError(reasons.PIN_MISSING(path=place, pin=commit))
-        if one != other and contains(inner, at, one):  # an earlier landing has merged here
-            one, other = (at, other) if at != other else (one, other)
+            _require_commit(inner, holders, commit, place)
+        if one != other != at and contains(inner, at, one):
+            one = at  # an earlier landing has merged here
         found.append(read_sides(inner, at, one, other, place, holders))
     return Sides(path, head, ours, theirs, fork, found)
 

@@ -1,0 +1,204 @@
+"""`worktree land`: what it moves, what stops it, and how it is finished."""
+
+import subprocess
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from tests import shops
+from tests.repos import add_submodule, commit, entry, git, new_repo, save
+from tests.shops import FILE, holds, read_head, read_status
+
+slow = pytest.mark.slow
+
+
+def test_landings_take_turns_and_merge_their_pins(shop):
+    git(shop.root / "lib", "checkout", "--detach")
+    made = [shop.work(shop.fox), shop.work(shop.add("owl"), 12)]
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(shop.workspace.worktree_land, ["fox", "owl"]))
+    for name, result, commits in zip(("fox", "owl"), results, made, strict=True):
+        inner, outer = result.unwrap().landed
+        assert (inner.owner, inner.branch) == (str(shop.root / "lib"), name)
+        assert (outer.branch, git(inner.owner, "rev-parse", name)) == ("main", inner.after)
+        assert all(holds(shop.root / path, commit) for path, commit in commits.items())
+    assert git(shop.root / "lib", "branch", "--show-current") == read_status(shop.root) == ""
+    assert shop.land() == []
+
+
+def test_a_target_that_is_checked_out_nowhere(shop):
+    git(shop.root, "branch", "release")
+    made, before = shop.work(shop.fox), shop.read(shop.root)
+    assert [it.branch for it in shop.land(into="release")] == ["fox", "release"]
+    assert git(shop.root, "rev-parse", "release") == made["."] and shop.read(shop.root) == before
+    assert git(shop.root / "lib", "rev-parse", "fox") == made["lib"]
+
+
+def test_a_message_commits_deepest_first_and_a_dry_run_nothing(shop):
+    shop.work(shop.root, 12)
+    git(shop.fox, "merge", "main")  # which leaves `lib` behind its pin
+    (shop.fox / ".gitignore").unlink()
+    save(shop.fox, {"lib/new.txt": "new\n"})
+    assert "lib/new.txt" in shop.refuse("land", "fox").message
+    before = shop.read(shop.fox)
+    assert [it.after for it in shop.land(message="Mend", dry_run=True)] == [None, None]
+    assert shop.read(shop.fox) == before
+    shop.land(message="Mend")
+    assert git(shop.root / "lib", "log", "-2", "--format=%s") == "Mend\nWork"
+    assert read_status(shop.fox) == read_status(shop.root) == ""
+
+
+def test_a_submodule_that_a_merge_left_behind_is_no_work(shop):
+    pin = shop.work(shop.root)["lib"]
+    git(shop.fox, "merge", "main")
+    git(shop.fox, "commit", "--allow-empty", "-m", "Work")
+    assert len(shop.land()) == 1 and read_head(shop.fox / "lib") == pin
+
+
+def test_the_users_merge_driver_settles_a_conflict(shop):
+    shop.work(shop.fox)
+    shop.work(shop.root)
+    assert f"lib/{FILE}, {FILE}" in shop.refuse("land", "fox").message
+    for path in shop.checkouts:
+        git(shop.fox / path, "config", "merge.mine.driver", "true")
+        info = git(shop.fox / path, "rev-parse", "--path-format=absolute", "--git-path", "info")
+        save(info, {"attributes": "* merge=mine\n"})
+    shop.land()
+    assert "fox" in (shop.root / "lib" / FILE).read_text()
+
+
+@slow
+@pytest.mark.parametrize(
+    "case", ["ignored", "folder", "hidden edit", "unpinned", "rebase", "own ignored"]
+)
+def test_nothing_is_overwritten(shop, case):
+    shop.work(shop.fox)
+    giver, holder = (shop.root, shop.fox) if case == "own ignored" else (shop.fox, shop.root)
+    save(giver, {"lib/a.log": "committed\n"})
+    git(giver / "lib", "add", "--force", "a.log")
+    shops.commit_everything(giver, shop.checkouts)
+    if case == "hidden edit":
+        git(holder, "update-index", "--skip-worktree", FILE)
+        shops.edit_line(holder, 22, "mine")
+    elif case == "unpinned":
+        commit(holder / "lib", "Mine")
+    elif case == "rebase":
+        git(holder, "rebase", "--exec", "false", "HEAD~", check=False)
+    else:
+        save(holder, {"lib/a.log/inner" if case == "folder" else "lib/a.log": "mine\n"})
+    code = "worktree_in_the_way" if case == "own ignored" else "target_in_the_way"
+    assert shop.refuse("land", "fox").code == code
+    assert shop.refuse("land", "fox", dry_run=True).code == code
+
+
+def test_the_gates(shop):
+    commit(shop.root, "Rule", entry("no-eval", "No eval", '"*.py"', forbid="['eval']"))
+    commit(shop.fox, "Harm", {"a.py": "eval(text)\n"})
+    assert "a.py:1" in shop.refuse("land", "fox").message
+    commit(shop.fox, "Mend", {"a.py": "pass\n"})
+    refusal = shop.refuse("land", "fox", check='ls .ai; echo "$GIT_CONFIG_KEY_0"; exit 3')
+    assert refusal.code == "check_failed" and "decisions user.name" in refusal.message
+
+
+def test_a_review_that_could_not_check_stops_it(shop):
+    commit(shop.root, "Rule", entry("no-eval", "No eval", '"*.py"', forbid="['(']"))
+    commit(shop.fox, "Work", {"a.py": "pass\n"})
+    refusal = shop.refuse("land", "fox")
+    assert refusal.code == "review_failed" and "could not be checked" in refusal.message
+
+
+@slow
+def test_a_failing_hook_aborts_the_merge_and_a_repeat_goes_on(shop):
+    shop.work(shop.fox)
+    shop.work(shop.root, 12)
+    hook = shop.install_hook(".git", "commit-msg", "echo Not today >&2; exit 1")
+    assert "Not today" in shop.refuse("land", "fox").message
+    assert read_status(shop.fox) == " M lib"
+    hook.unlink()
+    assert len(shop.land()) == 2
+
+
+def test_a_lock_of_somebody_elses_is_left_alone(shop):
+    made = shop.work(shop.fox)
+    (lock := shop.root / ".git/index.lock").touch()
+    for _ in range(2):
+        assert shop.workspace.worktree_land("fox").failure().code == "landing_interrupted"
+    assert shop.refuse("remove", "fox", discard=True).code == "landing_interrupted"
+    lock.unlink()
+    assert [it.after for it in shop.land()] == list(made.values())
+    assert read_status(shop.root) == ""
+
+
+@slow
+@pytest.mark.parametrize("place", ["shop.worktrees/fox", "shop/lib", "shop"])
+def test_a_kill_while_git_holds_its_locks(shop, place):
+    made = shop.work(shop.fox)
+    shop.work(shop.root, 12)
+    script = f'case "$1 $PWD $(cat)" in "prepared "*/{place}\\ *refs/heads/*) kill -9 0; esac'
+    hooks = [
+        shop.install_hook(it, "reference-transaction", script)
+        for it in (".git", ".git/modules/lib")
+    ]
+    command = ["kontext", "worktree", "land", "fox"]
+    assert subprocess.run(command, cwd=shop.root, start_new_session=True).returncode == -9
+    assert shops.list_locks(shop.root)
+    for hook in hooks:
+        hook.unlink()
+    shop.land()
+    assert all(holds(shop.root / path, commit) for path, commit in made.items())
+    assert read_status(shop.root) == read_status(shop.fox) == "" and not shops.list_locks(shop.root)
+
+
+@slow
+@pytest.mark.parametrize("is_merging", [True, False])
+def test_a_kill_while_files_are_written(shop, is_merging):
+    files = {".gitattributes": "z.txt filter=fatal\n", "a/new.txt": "new\n", "z.txt": "z\n"}
+    giver, taker = (shop.root, shop.fox) if is_merging else (shop.fox, shop.root)
+    commit(shop.root, "Attributes", {".gitattributes": files[".gitattributes"]})
+    git(shop.fox, "merge", "main")
+    shop.work(shop.fox, 12)
+    shops.edit_line(giver, 2, "given")
+    commit(giver, "Give", files)
+    git(shop.root, "config", "filter.fatal.smudge", "kill -9 0")
+    command = ["kontext", "worktree", "land", "fox"]
+    assert subprocess.run(command, cwd=shop.root, start_new_session=True).returncode == -9
+    assert (taker / "a/new.txt").exists() and shops.list_locks(shop.root)
+    git(shop.root, "config", "--unset", "filter.fatal.smudge")
+    save(shop.root, {"later.txt": "written after the kill\n"})
+    shop.land()
+    assert read_head(shop.root) == read_head(shop.fox) and (taker / "z.txt").exists()
+    assert (read_status(shop.root), read_status(shop.fox)) == ("?? later.txt", "")
+
+
+@slow
+def test_a_file_that_cannot_be_written_whole(shop):
+    commit(shop.fox, "Large", {"a.txt": "small\n", "large.txt": "x" * 3_000_000})
+    limited = ["sh", "-c", "ulimit -f 2000; kontext worktree land fox"]
+    said = subprocess.run(limited, cwd=shop.root, capture_output=True, text=True).stderr
+    assert "landing_interrupted" in said and read_status(shop.root) == ""
+    shop.land()
+    assert read_head(shop.root) == read_head(shop.fox)
+
+
+@slow
+def test_a_new_submodule_and_a_pin_that_went_back(shop):
+    old = read_head(shop.root / "lib")
+    newer = shop.work(shop.root)["lib"]
+    owl = shop.add("owl")
+    git(shop.fox, "merge", "main")
+    shop.workspace.worktree_init("fox").unwrap()
+    assert read_head(shop.fox / "lib") == newer
+    add_submodule(shop.fox, new_repo(shop.root.with_name("late")), "late")
+    git(shop.fox / "lib", "checkout", old)
+    made = commit(shop.fox / "late", "Work", {"late.txt": "late\n"})
+    commit(shop.fox, "Pin both")
+    commit(owl, "Other work", {"owl.txt": ""})
+    shop.land()
+    shop.workspace.worktree_land("owl").unwrap()
+    for root in (shop.root, owl):
+        assert (read_head(root / "late"), read_head(root / "lib"), read_status(root)) == (
+            made,
+            old,
+            "",
+        )
+    assert git(shop.root / "lib", "rev-parse", "main") == newer

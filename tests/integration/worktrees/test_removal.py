@@ -1,0 +1,106 @@
+"""`worktree remove` and `restore`."""
+
+import shutil
+import time
+
+import pytest
+
+from tests import shops
+from tests.repos import commit, git, new_repo, save
+from tests.shops import FILE, read_head
+
+
+def collect_garbage(shop):
+    for path in shop.checkouts:
+        git(shop.root / path, "reflog", "expire", "--expire=now", "--all")
+        git(shop.root / path, "gc", "--prune=now")
+
+
+def test_whatever_was_there_is_restored(shop):
+    fox, lib = shop.fox, shop.fox / "lib"
+    shop.work(fox)
+    git(fox, "config", "branch.fox.description", "Kept")
+    git(fox, "switch", "--detach")
+    left = commit(fox, "On no branch")
+    git(fox, "switch", "fox")
+    git(lib, "branch", "side")
+    shops.edit_line(lib, 12, "stashed")
+    git(lib, "stash")
+    git(lib, "update-index", "--skip-worktree", FILE)
+    shops.edit_line(lib, 22, "hidden")
+    shops.edit_line(fox, 12, "staged")
+    git(fox, "add", FILE)
+    (fox / FILE).unlink()
+    clone = new_repo(fox / "scratch/clone", {"a": "a\n"})
+    save(fox, {f"{FILE}/inner": "a folder now", ".env": "A=1", "lib/big.bin": b"x" * 2**21})
+    (fox / "link").symlink_to("nowhere")
+    before = shop.read(fox), read_head(clone)
+    save(fox, {"big.log": b"x" * 2**21})
+
+    assert shop.refuse("remove", "fox").code == "not_landed"
+    [note] = shop.workspace.worktree_remove("fox", discard=True).unwrap().notes
+    assert "big.log" in note.message and not list(fox.parent.iterdir())
+    assert shop.workspace.worktree_remove(fox).unwrap().removed.branch == "fox"
+    collect_garbage(shop)
+    shop.workspace.worktree_restore("fox").unwrap()
+    assert (shop.read(fox), read_head(clone)) == before and (fox / "link").is_symlink()
+    assert "staged" in git(fox, "show", f":{FILE}") and "stashed" in git(lib, "stash", "show", "-p")
+    assert git(fox, "cat-file", "-t", left) == "commit" and git(lib, "branch", "--list", "side")
+    assert git(fox, "config", "branch.fox.description") == "Kept"
+
+
+@pytest.mark.parametrize("code", ["locked", "nested_worktree", "task_busy", "in_progress"])
+def test_what_is_in_use_is_never_removed(shop, code):
+    if code == "locked":
+        git(shop.root, "worktree", "lock", shop.fox)
+    elif code == "nested_worktree":
+        git(shop.root, "worktree", "add", shop.fox / "scratch/inner")
+    elif code == "task_busy":
+        shop.workspace.project_create("P").unwrap()
+        shop.workspace.task_create("project-1", "Mend", dir=shop.fox / "lib").unwrap()
+        shop.workspace.task_report("task-1", "running").unwrap()
+    else:
+        git(shop.fox / "lib", "rebase", "--exec", "false", "--root", check=False)
+    assert shop.refuse("remove", "fox", discard=True).code == code and shop.fox.exists()
+
+
+def test_pins_outlast_the_thirty_days(shop, monkeypatch):
+    replaced = shop.work(shop.fox)["lib"]
+    git(shop.fox / "lib", "commit", "--amend", "-m", "Amended")
+    commit(shop.fox, "Pin again")
+    git(shop.root, "merge", "fox")
+    shop.workspace.worktree_remove("fox").unwrap()
+    later = time.time() + 31 * 24 * 3600
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert shop.refuse("restore", "fox").code == "not_found"
+    assert not [
+        *shop.root.glob(".git/kontext/worktree-*"),
+        *shop.root.glob(".git/kontext/removed/*"),
+    ]
+    collect_garbage(shop)
+    git(shop.root, "submodule", "update", "--no-fetch")
+    assert git(shop.root / "lib", "cat-file", "-t", replaced) == "commit"
+
+
+@pytest.mark.slow
+def test_a_target_is_kept_and_a_name_can_be_used_again(shop):
+    shop.add("owl", start="fox")
+    save(shop.fox, {".env": "first"})
+    shop.workspace.worktree_remove("fox").unwrap()
+    git(shop.root, "branch", "--move", "fox", "base")
+    commit(shop.add("fox"), "Second", {"new": ""})
+    assert shop.refuse("restore", "fox").code == "name_taken"
+    git(shop.root, "worktree", "remove", "--force", shop.fox.with_name("owl"))
+    [note] = shop.workspace.worktree_remove("fox", discard=True).unwrap().notes
+    shop.workspace.worktree_restore(note.message.split()[-1]).unwrap()
+    assert (shop.fox / ".env").read_text() == "first"
+
+
+def test_a_worktree_whose_folder_was_deleted_by_hand(shop):
+    made = shop.work(shop.fox)
+    shutil.rmtree(shop.fox)
+    assert shop.refuse("remove", "fox").code == "not_landed"
+    shop.workspace.worktree_remove("fox", discard=True).unwrap()
+    shop.workspace.worktree_restore("fox").unwrap()
+    shop.workspace.worktree_init("fox").unwrap()
+    assert {path: read_head(shop.fox / path) for path in made} == made
