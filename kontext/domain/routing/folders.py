@@ -45,7 +45,8 @@ def survey_files(tracked: Sequence[str]) -> Holdings:
 
 
 def select_manifests(files: Iterable[str]) -> list[str]:
-    return list(filter(re.compile(_MANIFEST).fullmatch, files))
+    near_the_root = (file for file in files if file.count("/") < 2)
+    return list(filter(re.compile(_MANIFEST).fullmatch, near_the_root))
 
 
 def list_manifest_names(text: str) -> set[str]:
