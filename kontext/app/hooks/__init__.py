@@ -2,5 +2,6 @@
 
 An agent waits for a hook at every tool call, so `main` reads the event with almost nothing
 imported, and stops if it names no file. For an edit of `pricing/src/round.ts`, `agent` replies with
-the governing entries that the session has not been told yet. `git` holds the commit hooks.
+the governing entries that the session has not been told yet. `turn` notes how a turn begins, and
+`violations` judges what it has changed. `git` holds the commit hooks.
 """

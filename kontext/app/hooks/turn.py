@@ -15,6 +15,7 @@ from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.hosts import reminders
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.host import Moment
+from kontext.domain.knowledge.snapshot import ViewMode
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
@@ -32,7 +33,7 @@ def prepare_for_tool(call: Call, turn: TurnMemory, event: HookEvent) -> None:
         return
     owners = [each.checkout for each in call.locate(files, None, exact=True) if each.checkout]
     clones = set(map(call.relations().outermost, owners))
-    _watch_checkouts(call, turn, clones.difference(turn.list_checkouts()))
+    _watch_checkouts(call, turn, [each for each in clones if not turn.has_seen(each)])
     if event.being_edited and any(_is_shared(call, turn, each) for each in clones):
         from kontext.app.hooks.violations import log_earlier_authors
 
@@ -59,9 +60,8 @@ def _has_rules(call: Call, outermost: Checkout) -> bool:
 
 def _is_shared(call: Call, turn: TurnMemory, outermost: Checkout) -> bool:
     """Whether another agent has run a command in the checkout during this turn."""
-    rows = activity_log.read_rows(
-        activity_log.locate_log(call.repository(outermost).dirs.git_dir), turn.began
-    )
+    log = activity_log.locate_log(call.repository(outermost).dirs.git_dir)
+    rows = activity_log.read_rows(log, turn.began)
     return any(row[3] == "after" and tuple(row[1:3]) != turn.actor for row in rows)
 
 
@@ -84,15 +84,21 @@ def remind_at_first_edit(
     for edited in map(located.__getitem__, first):
         assert edited.checkout is not None
         if reminders.may_be_exported(edited.place):
-            read = call.reader(call.view(edited.checkout)).tree.read(edited.path)
-            text = read.map(decode).value_or(None) or ""
-            notices.append(reminders.describe_export(_spell_path(call, edited), text))
+            notices.append(attempt_quietly(partial(_describe_export, call, edited), ""))
         outermost = call.relations().outermost(edited.checkout)
         for source in gather_sources(call, [edited]).value_or([]) if turn.began else ():
             entries += reminders.list_told_entries(source, outermost.root, known[outermost])
     return "\n".join(filter(None, [*notices, reminders.format_reminder(entries)]))
 
 
-def _spell_path(call: Call, file: Location) -> str:
+def _describe_export(call: Call, file: Location) -> str:
     assert file.checkout is not None
-    return paths.join(call.relations().relative_path(file.checkout.root), file.path)
+    view, head = call.view(file.checkout), call.repository(file.checkout).head().commit
+    shown = paths.join(call.relations().relative_path(view.root), file.path)
+    text = call.reader(view).tree.read(file.path).map(decode).value_or(None) or ""
+    notice = reminders.describe_export(shown, text)
+    if notice or not (head and reminders.is_in_export_folder(file.path)):
+        return notice
+    # A host that reports an edit only afterwards may show a file whose mark is gone.
+    committed = call.reader(view.at(ViewMode.REVISION, head)).text(file.path)
+    return reminders.describe_export(shown, committed)

@@ -64,6 +64,9 @@ class TurnMemory:
         self._keep({_BEGAN: str(clock.read_nanoseconds())})
         return checkouts
 
+    def has_seen(self, outermost: Checkout) -> bool:
+        return _CHECKOUT + outermost.root in self._known
+
     def get_start(self, outermost: Checkout) -> str:
         return self._known.get(_CHECKOUT + outermost.root, "")
 

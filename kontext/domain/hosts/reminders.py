@@ -16,7 +16,7 @@ from kontext.domain.text import fit_line
 
 _MOST_REPEATED = 10
 _LONGEST_PATH = 200
-_EXPORTED_SUFFIXES = tuple(host.rules.suffix for host in HOSTS.values() if host.rules)
+_FORMATS = [host.rules for host in HOSTS.values() if host.rules]
 
 
 def select_first_edits(
@@ -45,7 +45,12 @@ def format_reminder(lines: Sequence[str]) -> str:
 
 
 def may_be_exported(file: str) -> bool:
-    return file.endswith(_EXPORTED_SUFFIXES)
+    """Its folder is no guide, since a team may keep the rules elsewhere and link to them."""
+    return any(file.endswith(format.suffix) for format in _FORMATS)
+
+
+def is_in_export_folder(file: str) -> bool:
+    return any(file.startswith(f"{format.folder}/") for format in _FORMATS)
 
 
 def describe_export(file: str, text: str) -> str:

@@ -129,6 +129,22 @@ def test_a_folder_of_clones_a_submodule_and_a_checkout_elsewhere(app, tmp_path):
     assert session.stop() == ["src/b.py:1"]
 
 
+def test_a_worktree_that_the_agent_moves_into(app, tmp_path):
+    session = Session(app)
+    git(app, "worktree", "add", "-b", "topic", tmp_path / "topic")
+    session.cwd = tmp_path / "topic"
+    session.run("sh make.sh && git commit -qam Load")
+    assert session.stop() == ["src/a.py:2"]
+
+
+def test_a_first_commit(tmp_path):
+    git(tmp_path, "init")
+    save(tmp_path, FILES)
+    session = Session(tmp_path)
+    session.run("sh make.sh && git add -A && git commit -qm First")
+    assert session.stop() == ["src/a.py:2"]
+
+
 def test_with_no_earlier_event_the_turn_starts_at_head(app):
     save(app, {"src/a.py": BAD})
     assert Session(app).stop(session_id="new") == ["src/a.py:1"]
@@ -152,3 +168,8 @@ def test_reminders_come_at_a_files_first_edit_in_a_turn(app):
     session.send("UserPromptSubmit")
     assert session.write("src/a.py", "a = 4\n").count("kx:no-pickle Never load pickles") == 1
     assert session.write(exported["file"], "Mine.\n").count("is generated") == 1
+    git(app, "add", ".claude")
+    commit(app, "Export", {exported["file"]: exported["text"]})
+    save(app, {exported["file"]: "Mine.\n"})
+    edit = {"tool_name": "Write", "tool_input": {"file_path": exported["file"]}}
+    assert "is generated" in session.send("PostToolUse", session_id="new", **edit)
