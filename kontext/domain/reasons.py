@@ -38,6 +38,10 @@ UNINITIALIZED = Reason(
     "The submodule `{path}` is not checked out.",
     "Run: git -C {root} submodule update --init -- {quoted}",
 )
+UNINITIALIZED_IN_WORKTREE = UNINITIALIZED._replace(
+    next_step="Run `kontext worktree init {root}`. "
+    "Unlike `git submodule update --init`, it needs no network."
+)
 DIR_MISSING = Reason(
     "bad_dir",
     "`dir` is `{dir}`, which does not exist.",

@@ -51,7 +51,7 @@ from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import escape_references
 from kontext.domain.routing.relations import Repo, describe_folder_of_clones
-from kontext.domain.routing.router import locate_root
+from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
 
 _LONGEST_ECHO = 120
@@ -98,7 +98,7 @@ class BriefRequest(Request[Brief]):
         subject = gather_subject(call, locate_at(call, self.focus, call.dir, self.at))
         if (checkout := choose_answering_checkout(call.base, subject.owned)) is None:
             return self._compose_for_folder(call, subject, only_settled)
-        call.notes.add(*(found.refusal for found in (*subject.owned, *subject.unowned)))
+        call.notes.add(*(_explain_focus(call, it) for it in (*subject.owned, *subject.unowned)))
         whole = call.dir if call.dir and call.dir.uninitialized else locate_root(checkout)
         sources = gather_sources(call, subject.owned or [whole], call.base, self.at)
         if not is_successful(sources):
@@ -153,6 +153,15 @@ class BriefRequest(Request[Brief]):
         flags = [("--path", focus) for focus in shown or ["."]]
         flags += [(f"--{n}", v) for n, v in (("dir", self.dir), ("at", self.at)) if v is not None]
         return " ".join(["log", *(f"{flag} {quote(value)}" for flag, value in flags)])
+
+
+def _explain_focus(call: Call, found: Location) -> Refusal | None:
+    """In a linked worktree, kontext can fill an empty submodule with no network."""
+    if found.uninitialized:
+        top = call.relations().outermost(found.uninitialized.parent).root
+        if call.probe.dirs[top].is_linked:
+            return reasons.UNINITIALIZED_IN_WORKTREE(path=found.uninitialized.path, root=quote(top))
+    return found.refusal
 
 
 def _list_branch_files(call: Call, knowledge: CheckoutKnowledge) -> list[str]:

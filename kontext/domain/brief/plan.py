@@ -285,3 +285,5 @@ def _describe_state(scope: BriefScope, sections: Sequence[SectionPlan]) -> Itera
     absent = [submodule for submodule in absent if submodule.root not in shown]
     if dirs := [relations.dir_value(submodule.root) for submodule in absent[:_MOST_POINTERS]]:
         yield f"Not checked out, but read at their pins with dir: {', '.join(dirs)}"
+        if lead.view.dirs.is_linked:
+            yield "`kontext worktree init` checks them out, with no network."

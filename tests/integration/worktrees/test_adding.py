@@ -1,0 +1,64 @@
+"""`worktree add` and `init`."""
+
+import pytest
+
+import kontext
+from tests.repos import add_submodule, commit, git, new_repo, save
+from tests.shops import read_head, read_status
+
+
+def test_a_submodule_is_like_its_original(shop):
+    lib = shop.root / "lib"
+    git(lib, "config", "user.signingkey", "KEY")
+    save(shop.root, {".worktreeinclude": ".env\nlib/a.log\n", ".env": "1", "b.log": ""})
+    save(lib, {".env": "2", "a.log": "3", "b.log": ""})
+    commit(lib, "Not pinned, nor pushed")
+    shop.install_hook(".git/modules/lib", "pre-commit", "echo ran >hook.log")
+    owl = shop.add("team/owl")
+    assert git(owl / "lib", "branch", "--show-current") == "team/owl" and read_status(owl) == ""
+    for asked in (("config", "--get-regexp", "^remote|signingkey"), ("branch", "-rv")):
+        assert git(owl / "lib", *asked) == git(lib, *asked)
+    commit(owl / "lib", "Work")
+    ignored = {name for name in shop.read(owl)[1] if name.endswith((".log", ".env"))}
+    assert ignored == {".env", "lib/.env", "lib/a.log", "lib/hook.log"}
+
+
+def test_the_target_is_the_branch_that_it_was_made_from(shop):
+    git(shop.root, "branch", "release")
+    git(shop.root, "worktree", "add", "-b", "bee", bee := shop.root.with_name("bee"), "release")
+    assert "kontext worktree init" in str(kontext.open(bee).unwrap().brief().unwrap())
+    assert "kontext worktree init" in str(shop.workspace.brief([bee / "lib/x.py"]).unwrap())
+    assert shop.workspace.worktree_init("bee").unwrap().worktree.target == "release"
+    assert shop.workspace.worktree_add("owl", dir=bee / "lib").unwrap().worktree.target == "bee"
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "code"),
+    [
+        ("fox", {}, "name_taken"),
+        ("owl", {"path": "lib"}, "name_taken"),
+        *((name, {}, "bad_name") for name in ("a..b", "-f", "@{-1}", "/owl", "")),
+        ("owl", {"start": "--all"}, "bad_revision"),
+        ("owl", {"start": "bad-pin"}, "pin_missing"),
+    ],
+)
+def test_a_refusal_leaves_nothing(shop, name, options, code):
+    if code == "pin_missing":
+        git(shop.fox, "switch", "-c", "bad-pin")
+        git(shop.fox, "update-index", "--cacheinfo", f"160000,{'1' * 40},lib")
+        git(shop.fox, "commit", "-m", "Pin what is not here")
+    before = git(shop.root, "branch"), git(shop.root, "worktree", "list")
+    assert shop.workspace.worktree_add(name, **options).failure().code == code
+    assert (git(shop.root, "branch"), git(shop.root, "worktree", "list")) == before
+
+
+def test_the_first_submodule_of_a_project_outlives_the_worktree_that_added_it(tmp_path):
+    root = new_repo(tmp_path.resolve() / "app")
+    workspace, tree = kontext.open(root).unwrap(), root.with_name("app.worktrees") / "fox"
+    workspace.worktree_add("fox").unwrap()
+    add_submodule(tree, new_repo(tmp_path / "late"), "late")
+    made = commit(tree / "late", "Work")
+    commit(tree, "Pin it")
+    git(root, "worktree", "remove", "--force", tree)
+    workspace.worktree_add("owl", start="fox").unwrap()
+    assert read_head(tree.with_name("owl") / "late") == made
