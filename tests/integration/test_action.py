@@ -65,7 +65,7 @@ def run_action(checkout, temp, *, installs=False, **inputs):
     runner |= {"GITHUB_BASE_REF": "main", "GITHUB_ACTION_PATH": "--help"}
     # Settings that a workflow's earlier steps may have left, and that name the working directory.
     runner |= {"PYTHONPATH": ".", "PATH": f".{os.pathsep}{os.environ['PATH']}"}
-    environment = os.environ | given | {name: str(value) for name, value in runner.items()}
+    environment = os.environ | {name: str(value) for name, value in runner.items()} | given
 
     def run(step):
         folder = step.get("working-directory", ".").replace("${{ runner.temp }}", str(temp))
@@ -87,6 +87,25 @@ def test_the_action_annotates_sums_up_and_fails(app, tmp_path):
     assert (ran.returncode, ran.stderr) == (1, "")
     assert ran.stdout.startswith("::error file=src/é b.py,line=1,title=kx%3Ano-pickle Never load")
     assert summary.startswith("## kontext review: 1 violation and 1 failed command")
+
+
+def test_the_action_finds_its_base_or_says_that_it_cannot(tmp_path):
+    origin = new_repo(tmp_path / "origin", entry("quiet", "Quiet", "src/**", forbid="[print]"))
+    git(origin, "checkout", "-qb", "change")
+    proposed = commit(origin, "Harm", {"src/a.py": "print()\n"})
+    git(origin, "checkout", "-qb", "merge", "main")
+    git(origin, "merge", "--no-ff", "-m", "Merge", "change")
+    git(tmp_path, "clone", "-q", "--depth=2", origin.as_uri(), "runner")
+    ran, _ = run_action(tmp_path / "runner", tmp_path / "merge", PROPOSED=proposed)
+    assert (ran.returncode, "file=src/a.py" in ran.stdout) == (1, True)
+
+    git(origin, "checkout", "-q", "main")
+    target = {"PROPOSED": proposed, "GITHUB_EVENT_NAME": "pull_request_target"}
+    ran, summary = run_action(origin, tmp_path / "target", **target)
+    assert (ran.returncode, "does not hold the pull request" in summary) == (1, True)
+    forced = {"GITHUB_BASE_REF": "", "BEFORE": "1" * 40, "FAIL": "false"}
+    ran, summary = run_action(origin, tmp_path / "forced", **forced)
+    assert (ran.returncode, "could not check" in ran.stdout, "1111" in summary) == (0, True, True)
 
 
 def test_the_action_runs_nothing_of_the_checkout(tmp_path):

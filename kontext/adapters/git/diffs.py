@@ -136,7 +136,8 @@ def _parse_file(section: bytes) -> ChangedFile:
     elif b"deleted file mode" in stated:
         status, mode = "deleted", stated[b"deleted file mode"]
     # A `diff` attribute makes git show the bytes of any file, be it UTF-16 or a picture.
-    is_binary = b"\nBinary files " in header or b"\0" in section
+    # The pointer that Git LFS stores is no text of the file's either.
+    is_binary = b"\nBinary files " in header or b"\0" in section or b"\n+oid sha256:" in section
     content = _BY_MODE.get(mode, "binary" if is_binary else "text")
     hunks = _HUNK.findall(section, len(header)) if content == "text" else ()
     added = [AddedLines(int(first), _decode_added(lines)) for first, _, lines in hunks if lines]

@@ -16,11 +16,14 @@ from kontext.domain.text import detect_encoding, split_lines
 _SAMPLE_BYTES = 64 * 1024
 _WIDE_ENCODINGS = ("utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f]")
+_LFS_POINTER = re.compile(rb"version https://\S+\noid sha256:\w{64}\nsize \d+\n")
 _MOST_CONTROLS = 0.04  # as a share of the characters; compressed data has 11%
 
 
 def decode_leniently(data: bytes) -> str | None:
-    """The text with `\\n` line ends, stray NULs and all. None for a real binary."""
+    """The text with `\\n` line ends, stray NULs and all. None for a binary or an LFS pointer."""
+    if _LFS_POINTER.fullmatch(data):
+        return None
     sample = data[:_SAMPLE_BYTES]
     wide = next((each for each in _WIDE_ENCODINGS if _is_wide_text(sample, each)), None)
     if not wide and _has_many_controls(sample.decode("latin-1")):

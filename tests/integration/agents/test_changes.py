@@ -1,9 +1,13 @@
 """What a task changed, a worktree of its own, and pins beside a checkout that has moved on."""
 
+import os
 import shutil
 
+from kontext.app.session import open_session
+from kontext.app.table import perform
+from kontext.app.workbench.operations.review import TaskReviewRequest
 from tests.integration.agents.bench import Bench, eventually
-from tests.repos import add_submodule, commit, git, new_repo, save
+from tests.repos import add_submodule, commit, entry, git, new_repo, save
 
 
 def test_only_what_changed_during_a_turn_is_the_tasks(bench, tmp_path):
@@ -90,6 +94,20 @@ def test_a_pin_is_told_from_an_older_checkout_and_a_file_that_is_gone(bench):
     workspace.project_add_connector(project, "tracker").unwrap()
     bench.settings.unlink()
     assert workspace.project_show(project).unwrap().project.connectors[0].is_gone
+
+
+def test_a_tasks_review_has_the_rules_that_main_has_adopted(bench):
+    root = bench.root
+    git(root, "branch", "older")
+    commit(root, "Decide", entry("quiet", "No prints", "src/**", forbid="[print]"))
+    git(root, "checkout", "-q", "older")
+    run = bench.start("task", "run", task := bench.task("wait"))
+    eventually(lambda: bench.sent("session/prompt"))
+    save(root, {"src/a.py": "print()\n"})
+    bench.release()
+    assert run.wait(60) == 0
+    review = perform(open_session(str(root), os.environ).unwrap(), TaskReviewRequest(task)).unwrap()
+    assert [(each.ref, each.file) for each in review.violations] == [("kx:quiet", "src/a.py")]
 
 
 def test_a_task_follows_its_worktree_though_another_takes_the_place(bench, tmp_path):

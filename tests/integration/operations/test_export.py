@@ -50,6 +50,15 @@ def test_accepted_entries_are_exported_and_not_served_twice(root, host, front):
     assert "decision" in kinds and "doc" not in kinds
 
 
+def test_a_formatter_leaves_an_export_up_to_date(root):
+    save(root, entry("carts", "Carts *do* expire", "src/cart/**"))
+    [(file, text)] = written(root).items()
+    file.write_text(text.replace('"', "'").replace("*do* ", "_do_\n  "))
+    assert not export(root, check=True).unwrap()._has_failed()
+    file.write_text(text.replace("src/cart/**", "src/cart/*"))
+    assert export(root, check=True).unwrap()._has_failed()
+
+
 def test_a_folder_is_rooted_for_claude_only_if_its_name_recurs(root):
     save(root, entry("carts", "Carts expire", 'src/**, "!src/gen/**", lib/**'))
     commit(root, "Nest", {"web/lib/a.ts": ""})
