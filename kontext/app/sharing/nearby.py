@@ -66,6 +66,8 @@ def _gather_neighbourhood(
     ]
     common_dirs = {node.knowledge.view.dirs.common_dir for node in answering}
     personal = read_personal_sources(call.session.environment, cache)
+    settings = [read_knowledge(call, each).settings for each in superprojects]
+    settings.append(graph[checkout.root].knowledge.settings)
     beside = _list_folders_beside(call, checkout)
     around = Neighbourhood(
         heir=checkout.root,
@@ -73,7 +75,7 @@ def _gather_neighbourhood(
         own_remotes=list_trusted_remotes(call, checkout),
         approved=read_approvals(checkout.common_dir),
         present={identity for each in common_dirs for identity in recall_remotes(cache, each)},
-        discovers=personal.discover and graph[checkout.root].knowledge.settings.discover,
+        discovers=personal.discover and all(each.discover for each in settings),
         clones=(),
         starts=set(graph),
         named={root: _list_named(node.knowledge) for root, node in graph.items()},

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterable
 
+# The host decides who is trusted, so it must be the one that git would connect to.
 _WITH_SCHEME = (
-    r"(?P<scheme>[A-Za-z][\w+.-]*://)(?P<user>[^/]*@)?(?P<host>\[[^/]*\]|[^/:@]*)(?::\d*)?"
+    r"(?P<scheme>[A-Za-z][\w+.-]*://)(?P<user>[^/?#\\]*@)?(?P<host>\[[^/]*\]|[^/:@]*)(?::\d*)?"
 )
-_LIKE_SCP = r"(?P<user>[^/]*@)?(?P<host>\w[\w.-]*):(?![:/]/|:)"
+_LIKE_SCP = r"(?P<user>[^/:]*@)?(?P<host>\w[\w.-]*):(?![:/]/|:)"
 
 
 def _split_url(url: str) -> tuple[re.Match[str] | None, str]:
@@ -24,7 +25,7 @@ def identify_remote(url: str) -> str | None:
     names = [name for name in path.lower().split("/") if name not in ("", ".")]
     if url.startswith("-") or not url.isprintable() or not (start or url.startswith("/")):
         return None
-    if not names or ".." in names:
+    if not names or ".." in names or re.search(r"(?i)%2[ef]|[:\\]", path):
         return None
     host = start["host"].lower() if start else ""
     return "/".join([host, *names]).removesuffix(".git").rstrip("/")

@@ -107,7 +107,7 @@ def test_gates_decide_the_same_whether_or_not_the_source_is_there(pair):
     check, review, export = present = decide()
     assert check.passed and review.passed and "pickle" not in repr(export)
     shutil.rmtree(source)
-    assert decide() == present
+    assert decide() == present and problems(root) == ["unknown_referent"]
 
 
 def test_an_override_names_the_repository_and_not_this_machines_folder(pair):
@@ -167,6 +167,8 @@ def test_a_source_is_told_once_to_a_submodule_and_its_superproject(pair):
     git(outer / "lib", "remote", "set-url", "origin", f"{ACME}/courier")
     commit(source, "Decide", entry("typed", "Python is typed", '"*.py"'))
     assert at(outer).brief(["lib/src/send.py"]).unwrap().text.count("Python is typed") == 1
+    save(outer, {".ai/kontext.toml": "discover = false\n"})
+    assert related(outer, "lib/src/send.py") == []
 
 
 def test_a_pin_governs_and_its_clone_next_door_does_not(pair):

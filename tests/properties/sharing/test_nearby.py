@@ -150,6 +150,19 @@ def test_what_is_no_remote_is_reported_in_the_settings(text):
 
 
 @pytest.mark.parametrize(
+    "url",
+    [
+        "https://evil.example?@h/acme/a",
+        "https://evil.example#@h/acme/a",
+        "evil.example:x@h:acme/a",
+        "https://h/acme/%2E%2E/evil/a",
+    ],
+)
+def test_a_url_cannot_pass_for_another_owners(url):
+    assert not have_same_owner(identify_remote(url) or "", "h/acme/book")
+
+
+@pytest.mark.parametrize(
     ("one", "other", "is_same"),
     [
         ("h/acme/a", "h/acme/b", True),
