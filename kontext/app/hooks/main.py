@@ -67,8 +67,7 @@ def _run_agent_hook(arguments: Sequence[str], start: str) -> None:
     partial_paths = find_partial_paths(named, folder) if event.moment is Moment.PROMPT else ()
     event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
     if event.prompt:
-        subject = _read_subject(event.prompt)
-        event = event._replace(subject=subject, prompt=event.prompt if subject else "")
+        event = event._replace(subject=_read_subject(event.prompt))
     if event.is_idle or not (session := _open_session(folder)):
         return
     from kontext.app.hooks.agent import compose_context
