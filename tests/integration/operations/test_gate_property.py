@@ -1,10 +1,10 @@
 """Over random histories, rules and clones, a review never passes what a naive checker faults."""
 
-import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from hypothesis import HealthCheck, given, settings
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kontext
@@ -75,11 +75,8 @@ def adopt(root, org, how):
         commit(root, "Move the pin")
 
 
-@settings(
-    max_examples=int(os.environ.get("KONTEXT_TEST_EXAMPLES", 12)),
-    deadline=None,
-    suppress_health_check=[HealthCheck.too_slow],
-)
+@pytest.mark.slow
+@settings(max_examples=20)
 @given(
     first=st.dictionaries(names, texts, max_size=3),
     history=st.lists(steps, min_size=1, max_size=4),
