@@ -82,7 +82,7 @@ OPERATIONS = (
     Operation("init", CHANGE, "setup.init.InitRequest",
               "Start a store, and list the commits that read like decisions."),
     Operation("inherit", CHANGE, "sharing.inherit.InheritRequest",
-              "Let a submodule's entries govern this checkout."),
+              "Let a submodule's or a nearby clone's entries apply to this checkout."),
     Operation("learn", CHANGE, "learn.learn.LearnRequest",
               "List leads for new entries, or dismiss some.", "ctx_learn"),
     Operation("connect", CHANGE, "setup.connect.ConnectRequest",
