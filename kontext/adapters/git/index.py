@@ -42,7 +42,7 @@ def parse_raw(output: bytes) -> Iterator[tuple[str, TreeItem, TreeItem]]:
         yield path, TreeItem(int(old_mode, 8), old_id), TreeItem(int(new_mode, 8), new_id)
 
 
-def list_changed_files(git: Git, *places: str) -> list[str]:
+def list_changed_files(git: Git, *places: str, index_file: str = "") -> list[str]:
     """Every path that differs from HEAD or is untracked. Submodules are not looked into."""
     asked = (
         "--porcelain",
@@ -51,7 +51,7 @@ def list_changed_files(git: Git, *places: str) -> list[str]:
         "--untracked-files=all",
         "--ignore-submodules=dirty",
     )
-    rows = split_paths(git.run_on_files("status", *asked, "--", *places))
+    rows = split_paths(git.run_on_files("status", *asked, "--", *places, index_file=index_file))
     return [row[3:] for row in rows if not row.endswith("/")]  # such a row is a nested clone
 
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import contextvars
 import os
+import shutil
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -11,9 +13,10 @@ from typing import NamedTuple
 
 from kontext.adapters.cache.file import compute_signature
 from kontext.adapters.disk.files import read_stamp
+from kontext.adapters.errors import report_os_errors
 from kontext.adapters.git import directories, index
 from kontext.adapters.git.objects import GITLINK
-from kontext.adapters.git.program import Git
+from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import OpenRepositories
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import is_within, list_ancestors, strip_folder
@@ -109,5 +112,30 @@ def find_submodule_checkout(parent: GitDirs, path: str) -> GitDirs | None:
 
 
 def _stamp_edits(git: Git, place: str, edited: dict[str, int]) -> None:
-    for path in index.list_changed_files(git, *([] if place == "." else [place])):
-        edited[path] = read_stamp(f"{git.dirs.root}/{path}")
+    changed = index.list_changed_files(git, *([] if place == "." else [place]))
+    unchanged = _list_false_edits(git, changed)
+    edited |= {it: read_stamp(f"{git.dirs.root}/{it}") for it in changed if it not in unchanged}
+
+
+def _list_false_edits(git: Git, changed: Sequence[str]) -> set[str]:
+    """The files that seem edited only because their filter, such as that of LFS, is switched off.
+
+    Git reads a file that is as recent as the index, as the last ones of a new worktree are. It is
+    asked again with a newer copy of the index, so that it goes by their sizes and times.
+    """
+    recent = []
+    for path in changed:
+        with suppress(OSError):
+            seen, written = os.lstat(f"{git.dirs.root}/{path}"), os.stat(git.index_file).st_mtime
+            recent += [path] if int(written) <= seen.st_mtime <= written else []
+    if not recent:
+        return set()
+    listed = b"".join(os.fsencode(path) + b"\0" for path in recent)
+    rows = split_paths(git.run("check-attr", "-z", "--stdin", "filter", stdin=listed))
+    values = zip(rows[::3], rows[2::3], strict=True)
+    if not (filtered := {path for path, value in values if value not in ("unspecified", "unset")}):
+        return set()
+    with report_os_errors("a temporary file"), tempfile.NamedTemporaryFile() as copy:
+        shutil.copyfile(git.index_file, copy.name)
+        os.utime(copy.name, (written + 2, written + 2))
+        return filtered.difference(index.list_changed_files(git, index_file=copy.name))
