@@ -28,6 +28,7 @@ USUAL = (
     "prompts",
     "projects",
     "adding",
+    "overlaps",
 )
 OPTIONAL = ("kills", "learning", "peers", "routes", "secrets", "workbench")
 

@@ -4,7 +4,7 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from typing import Any, TypeVar
@@ -101,12 +101,14 @@ class Cache:
         return self.keep(name, key, compute(), codec) if found is None else found
 
     def remember_each(
-        self, name: str, questions: Mapping[str, Q], answer: Callable[[Q], T]
+        self, name: str, questions: Mapping[str, Q], answer: Callable[[list[Q]], Iterable[T]]
     ) -> dict[str, T]:
         """Answer many questions by key, in one row that keeps the latest few beside them."""
         kept: dict[str, T] = self.recall(name, None) or {}
-        found = {key: kept[key] if key in kept else answer(it) for key, it in questions.items()}
-        if not found.keys() <= kept.keys():
+        new = {key: question for key, question in questions.items() if key not in kept}
+        found = {key: kept[key] for key in questions if key in kept}
+        if new:
+            found.update(zip(new, answer(list(new.values())), strict=True))
             spare = [row for row in kept.items() if row[0] not in found][-_SPARE_ANSWERS:]
             self.keep(name, None, dict(spare) | found)
         return found

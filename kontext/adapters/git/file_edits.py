@@ -6,6 +6,7 @@ import hashlib
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import pairwise
 
 from kontext.adapters.git.objects import GITLINK
@@ -62,7 +63,9 @@ def _read_pins(repository: Repository, path: str, commits: set[str]) -> dict[str
         item = repository.objects.items(commit, [path]).get(path)
         return item.id if item and item.mode == GITLINK else _ABSENT
 
-    return repository.cache.remember_each(f"pins:{path!a}", {c: c for c in commits}, read_pin)
+    return repository.cache.remember_each(
+        f"pins:{path!a}", {c: c for c in commits}, partial(map, read_pin)
+    )
 
 
 def _read_blob_ids(repository: Repository, path: str, commits: set[str]) -> dict[str, str]:

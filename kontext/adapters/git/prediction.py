@@ -16,9 +16,10 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from kontext.adapters.errors import MachineError, report_os_errors
@@ -34,7 +35,10 @@ from kontext.domain.routing.path_arguments import Lines
 from kontext.domain.routing.paths import is_within, strip_folder
 from kontext.domain.worktrees.telling import Edit
 
-_HAS_MERGE_TREE = (2, 38)
+Pair = tuple[str, str]
+
+_HAS_MERGE_TREE, _HAS_BATCHES = (2, 38), (2, 39)
+_MERGE_TREE = ("merge-tree", "--write-tree", "--messages", "-z")
 _MOST_EARLIER_TARGETS = 30
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? ")
 _SETTINGS = ("core.splitIndex=false", "core.safecrlf=false", "core.looseCompression=0")
@@ -51,7 +55,7 @@ class _Merge(NamedTuple):
     tree: str
     unmerged: Mapping[str, Mapping[int, TreeItem]]  # by path and stage: 1 base, 2 ours, 3 theirs
 
-    def list_moved_pins(self) -> dict[str, tuple[str, str]]:
+    def list_moved_pins(self) -> dict[str, Pair]:
         return {
             path: (stages[2].id, stages[3].id)
             for path, stages in self.unmerged.items()
@@ -66,6 +70,8 @@ class _ScratchGit(Git):
         super().__init__(git.dirs, git._inherited)
         self.prefix = prefix  # the path from the outermost root, with a slash if it is not empty
         self._folder, self._use_drivers = folder, use_drivers
+        self.merges: dict[Pair, _Merge] = {}  # each of commits that share history
+        self.compare, self.find_fork = cache(self._compare), cache(self._find_fork)
 
     @property
     def index_file(self) -> str:
@@ -94,7 +100,7 @@ class _ScratchGit(Git):
         options = [word for parent in parents for word in ("-p", parent)]
         return self.line("commit-tree", "--no-gpg-sign", "-m", "Work", *options, tree) or ""
 
-    def compare(self, old: str, new: str) -> dict[str, tuple[TreeItem, TreeItem]]:
+    def _compare(self, old: str, new: str) -> dict[str, tuple[TreeItem, TreeItem]]:
         asked = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", old, new, "--")
         rows = parse_raw(self.run("diff-tree", *asked)) if old != new else ()
         return {path: (before, after) for path, before, after in rows}
@@ -110,7 +116,7 @@ class _ScratchGit(Git):
         asked = ("-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", old, new, "--")
         return dict(parse_name_status(split_paths(self.run("diff-tree", *asked))))
 
-    def find_fork(self, commit: str, *others: str) -> str | None:
+    def _find_fork(self, commit: str, *others: str) -> str | None:
         """None if they share no history, or one of them is not here."""
         return next(iter(list_fork_points(self, commit, *others)), None)
 
@@ -118,27 +124,31 @@ class _ScratchGit(Git):
         return self.line("mktree") or ""
 
     def merge(self, ours: str, theirs: str) -> _Merge:
+        if merged := self.merges.get((ours, theirs)):
+            return merged
         if read_version(self.dirs.root, self._environment()) < _HAS_MERGE_TREE:
             return self._merge_in_scratch_tree(ours, theirs)
-        asked = ("--write-tree", "-z", "--allow-unrelated-histories", ours, theirs)
-        output = self.run("merge-tree", *asked, ok=(0, 1), extra=self.driver_overrides)
+        asked = (*_MERGE_TREE, "--allow-unrelated-histories", ours, theirs)
+        output = self.run(*asked, ok=(0, 1), extra=self.driver_overrides)
         if not output:  # exit status 1 also stands for a commit that is not here
             cause = f"{ours} or {theirs} is not a commit here"
             raise MachineError(
                 reasons.GIT_FAILED(command="merge-tree", root=self.dirs.root, cause=cause)
             )
-        tree, *rows = split_paths(output)
-        end = rows.index("") if "" in rows else len(rows)
-        unmerged, messages = _parse_stages(rows[:end]), iter(rows[end + 1 :])
-        # A folder that was split by renames conflicts without leaving any file unmerged.
-        for count in messages:
-            if not count.isdecimal():
-                break
-            paths = [next(messages) for _ in range(int(count))]
-            kind, _ = next(messages), next(messages)
-            if kind.startswith("CONFLICT") and "dir" in kind and unmerged.keys().isdisjoint(paths):
-                unmerged[paths[0]] = {}
-        return _Merge(tree, unmerged)
+        return _parse_merge(iter(split_paths(output)))
+
+    def merge_ahead(self, pairs: Sequence[Pair]) -> list[_Merge]:
+        """Merge in one process, where git can. If it fails, `merge` takes them one by one."""
+        if len(pairs) < 2 or read_version(self.dirs.root, self._environment()) < _HAS_BATCHES:
+            return []
+        listed = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
+        with suppress(MachineError):
+            output = self.run(*_MERGE_TREE, "--stdin", stdin=listed, extra=self.driver_overrides)
+            rows = iter(split_paths(output))
+            merged = [_parse_merge(rows) for _status in rows]
+            self.merges.update(zip(pairs, merged, strict=True))
+            return merged
+        return []
 
     def _merge_in_scratch_tree(self, ours: str, theirs: str) -> _Merge:
         """An older git merges only in a working tree. An empty one will do."""
@@ -157,7 +167,18 @@ class _ScratchGit(Git):
             return _Merge(git.run("write-tree", extra=place).decode().strip(), unmerged)
 
 
-def _parse_stages(rows: Sequence[str]) -> dict[str, dict[int, TreeItem]]:
+def _parse_merge(rows: Iterator[str]) -> _Merge:
+    """Take one merge from the output of `merge-tree`: a tree, unmerged files, then messages."""
+    tree, unmerged = next(rows), _parse_stages(takewhile(bool, rows))
+    for count in takewhile(str.isdecimal, rows):
+        *paths, kind, _ = islice(rows, int(count) + 2)
+        # A folder that was split by renames conflicts without leaving any file unmerged.
+        if kind.startswith("CONFLICT") and "dir" in kind and unmerged.keys().isdisjoint(paths):
+            unmerged[paths[0]] = {}
+    return _Merge(tree, unmerged)
+
+
+def _parse_stages(rows: Iterable[str]) -> dict[str, dict[int, TreeItem]]:
     unmerged: dict[str, dict[int, TreeItem]] = {}
     for row in rows:
         details, _, path = row.partition("\t")
@@ -201,6 +222,10 @@ class Predictor:
         """A git that can read the merged tree, and that tree. Submodules are not merged."""
         scratch = self._open(git)
         return scratch, scratch.merge(ours, theirs).tree
+
+    def prepare_merges(self, git: Git, pairs: Sequence[Pair]) -> None:
+        """Make `find_conflicts` quick for these pairs of commits."""
+        self._prepare_merges(self._open(git), pairs)
 
     def has_landed(self, git: Git, commit: str, target: str) -> bool:
         """Whether the target lacks nothing of a commit. A squash or a rebase counts."""
@@ -256,15 +281,13 @@ class Predictor:
                 os.unlink(git.index_file)
             with suppress(FileNotFoundError):  # with its time, by which git mistrusts recent files
                 shutil.copy2(work.git.index_file, git.index_file)
-        update = ("update-index", "--add", "--remove", "--replace", "-z")
-        if files:
-            # Removals go first, since a folder may have replaced a file.
-            files.sort(key=lambda path: os.path.isfile(f"{git.dirs.root}/{path}"))
-            listed = b"".join(os.fsencode(path) + b"\0" for path in files)
-            git.run(*update, "--stdin", stdin=listed, extra=git.driver_overrides)
-        if pins:
-            rows = "".join(f"{GITLINK:o} {commit}\t{path}\0" for path, commit in pins.items())
-            git.run(*update, "--index-info", stdin=os.fsencode(rows), extra=git.driver_overrides)
+        # Removals go first, since a folder may have replaced a file.
+        files.sort(key=lambda path: os.path.isfile(f"{git.dirs.root}/{path}"))
+        listed = b"".join(os.fsencode(path) + b"\0" for path in files)
+        update = ["update-index", "--add", "--remove", "--replace", "-z"]
+        for path, commit in pins.items():
+            update += "--cacheinfo", f"{GITLINK:o},{commit},{path}"
+        git.run(*update, "--stdin", stdin=listed, extra=git.driver_overrides)
         tree = git.run("write-tree", "--missing-ok", extra=git.driver_overrides).decode().strip()
         return git.write_commit(tree, *filter(None, [work.head]))
 
@@ -274,6 +297,15 @@ class Predictor:
         head = work.submodules[path].head
         inner = pin and self._enter(git, path, work.head or "HEAD")
         return bool(pin and head and inner and inner.find_fork(head, pin) == head)
+
+    def _prepare_merges(self, git: _ScratchGit, pairs: Sequence[Pair]) -> None:
+        by_submodule: dict[_ScratchGit, dict[Pair, None]] = {}
+        for (ours, _), merged in zip(pairs, git.merge_ahead(pairs), strict=False):
+            for path, pins in merged.list_moved_pins().items():
+                if inner := self._enter(git, path, ours):
+                    by_submodule.setdefault(inner, {})[pins] = None
+        for inner, moved in by_submodule.items():
+            self._prepare_merges(inner, list(moved))
 
     def _find_conflicts(self, git: _ScratchGit, ours: str, theirs: str) -> list[str]:
         merged = git.merge(ours, theirs)
@@ -285,10 +317,12 @@ class Predictor:
         ]
         for path, (our_pin, their_pin) in pins.items():
             inner = self._enter(git, path, ours)
-            if not inner or not (fork := inner.find_fork(our_pin, their_pin)):
-                found.append(git.prefix + path)
-            elif fork not in (our_pin, their_pin):
+            if inner and (
+                (our_pin, their_pin) in inner.merges or inner.find_fork(our_pin, their_pin)
+            ):
                 found += self._find_conflicts(inner, our_pin, their_pin)
+            else:
+                found.append(git.prefix + path)
         return list(dict.fromkeys(found))
 
     def _has_landed(self, git: _ScratchGit, commit: str, target: str) -> bool:

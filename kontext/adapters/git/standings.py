@@ -6,6 +6,7 @@ A hook asks this at every tool call, so it starts no process until a branch or a
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from kontext.adapters.disk.files import read_small, read_stamp
@@ -44,7 +45,7 @@ def list_standings(repositories: OpenRepositories, dirs: GitDirs) -> list[Standi
         targets = list_targets(repository, {each: head.branch for each, head in heads.items()})
         ends = {each: (head.commit or "", *targets[each][1]) for each, head in heads.items()}
         forks = repository.cache.remember_each(
-            "forks", {" ".join(each): each for each in ends.values()}, find_fork
+            "forks", {" ".join(each): each for each in ends.values()}, partial(map, find_fork)
         )
         return [
             Standing(each.root, each.git_dir, *head, *targets[each], forks[" ".join(ends[each])])
@@ -67,10 +68,12 @@ def has_left_its_start(worktree: Repository) -> bool:
     return len(set(visited.split())) > 1
 
 
-def count_commits_apart(repository: Repository, head: str, tip: str) -> tuple[int, int]:
-    """How many commits `head` is ahead of `tip`, and how many behind."""
+def list_commits_apart(repository: Repository, head: str, tip: str) -> tuple[list[str], int]:
+    """The commits by which `head` is ahead of `tip`, and how many it is behind."""
     if head == tip:
-        return 0, 0
-    counts = repository.git.run("rev-list", "--left-right", "--count", f"{head}...{tip}", "--")
-    ahead, behind = map(int, counts.split())
-    return ahead, behind
+        return [], 0
+    marked = (
+        repository.git.run("rev-list", "--left-right", f"{head}...{tip}", "--").decode().split()
+    )
+    ahead = [each[1:13] for each in marked if each.startswith("<")]
+    return ahead, len(marked) - len(ahead)

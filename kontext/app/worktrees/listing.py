@@ -19,7 +19,7 @@ from returns.result import Result
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.git.prediction import Predictor
-from kontext.adapters.git.standings import Standing, count_commits_apart, list_standings
+from kontext.adapters.git.standings import Standing, list_commits_apart, list_standings
 from kontext.adapters.git.work import Work, read_work, read_works
 from kontext.app.answers import Answer
 from kontext.app.call import Call
@@ -94,6 +94,7 @@ class _Side(NamedTuple):
     work: Work | None
     key: str
     changes: Changes
+    commits: frozenset[str] = frozenset()  # those that its target lacks
 
 
 def list_worktrees(call: Call, checkout: Checkout) -> WorktreeList:
@@ -110,6 +111,14 @@ def list_worktrees(call: Call, checkout: Checkout) -> WorktreeList:
         ]
         overlaps = survey.find_overlaps([side for side, _ in described])
     return WorktreeList(pvector(listed for _, listed in described), pvector(overlaps), top.root)
+
+
+def _list_bare_targets(sides: Sequence[_Side]) -> Iterator[_Side]:
+    """The targets that are checked out nowhere."""
+    standings = [side.standing for side in sides]
+    for branch, tip in {it.target: it.tips[0] for it in standings if it.tips}.items():
+        if all(each.branch != branch for each in standings):
+            yield _Side(Standing("", "", branch, tip, None, (), None), None, tip, {})
 
 
 class _Survey:
@@ -137,40 +146,30 @@ class _Survey:
     def describe(self, standing: Standing, work: Work) -> tuple[_Side, ListedWorktree]:
         head, tips, predictor = work.head, standing.tips, self._predictor
 
-        def ask() -> tuple[Changes, bool, int, int]:
+        def ask() -> tuple[Changes, bool, list[str], int]:
             commit = predictor.snapshot(work)
             changes = predictor.list_changes(work.git, commit, *(tips or filter(None, [head])))
             if not (head and tips):
-                return changes, False, 0, 0
+                return changes, False, [], 0
             is_landed = predictor.has_landed(work.git, commit, tips[0])
-            return changes, is_landed, *count_commits_apart(self._repository, head, tips[0])
+            return changes, is_landed, *list_commits_apart(self._repository, head, tips[0])
 
         key = " ".join([work.compute_signature(), *tips])
         cache = self._call.repositories.get(work.git.dirs).cache
         changes, is_landed, ahead, behind = cache.remember("work", key, ask)
         named = standing.root, standing.branch, standing.target
         listed = ListedWorktree(
-            *named, ahead, behind, pvector(sorted(changes)), work.is_dirty, is_landed
+            *named, len(ahead), behind, pvector(sorted(changes)), work.is_dirty, is_landed
         )
-        return _Side(standing, work, key, {} if is_landed else changes), listed
+        return _Side(standing, work, key, {} if is_landed else changes, frozenset(ahead)), listed
 
     def find_overlaps(self, sides: Sequence[_Side]) -> list[Overlap]:
-        unheld = {
-            it.target: _Side(
-                Standing("", "", it.target, it.tips[0], None, (), None), None, it.tips[0], {}
-            )
-            for it in (side.standing for side in sides)
-            if it.tips and all(side.standing.branch != it.target for side in sides)
-        }
         pairs = {
-            f"{first.key} {first.standing.branch}, {second.key} {second.standing.branch}": (
-                first,
-                second,
-            )
-            for first, second in combinations([*sides, *unheld.values()], 2)
-            if (first.changes or second.changes) and first.work
+            " ".join(f"{side.key}:{side.standing.branch}" for side in pair): pair
+            for pair in combinations([*sides, *_list_bare_targets(sides)], 2)
+            if any(side.changes for side in pair)
         }
-        judged = self._repository.cache.remember_each("overlaps", pairs, self._judge_pair)
+        judged = self._repository.cache.remember_each("overlaps", pairs, self._judge_pairs)
         return [
             Overlap(
                 pvector(side.standing.root for side in pair if side.work),
@@ -182,32 +181,30 @@ class _Survey:
             for file, conflicts in judged[key].items()
         ]
 
-    def _judge_pair(self, pair: tuple[_Side, _Side]) -> dict[str, bool]:
-        first, second = pair
-        ours, theirs = self._list_changes(first, second), self._list_changes(second, first)
-        if not may_conflict(ours, theirs):
-            return {}
-        if self._share_commits(first.standing, second.standing):
-            own = self._compare(first, second), self._compare(second, first)
-            ours, theirs = (
-                {f: a[f] for f in a if f in b} for a, b in zip((ours, theirs), own, strict=True)
-            )
-        assert first.work is not None
-        commits = map(self._snapshot, pair)
-        return judge_files(ours, theirs, self._predictor.find_conflicts(first.work.git, *commits))
+    def _judge_pairs(self, pairs: Sequence[tuple[_Side, _Side]]) -> Iterator[dict[str, bool]]:
+        changes = [(self._list_changes(a, b), self._list_changes(b, a)) for a, b in pairs]
+        merges = {
+            number: (self._snapshot(first), self._snapshot(second))
+            for number, (first, second) in enumerate(pairs)
+            if may_conflict(*changes[number])
+        }
+        self._predictor.prepare_merges(self._repository.git, list(merges.values()))
+        for number, ((first, _), (ours, theirs)) in enumerate(zip(pairs, changes, strict=True)):
+            git = self._repository.git
+            if first.work and any(file.endswith(".gitattributes") for file in (*ours, *theirs)):
+                git = first.work.git  # a merge goes by the attributes of the checkout that it is in
+            commits = merges.get(number)
+            conflicts = self._predictor.find_conflicts(git, *commits) if commits else []
+            yield judge_files(ours, theirs, conflicts)
 
     def _list_changes(self, side: _Side, other: _Side) -> Changes:
-        """A target's commits that the other lacks count as its changes."""
+        """A target's commits that the other lacks count as its changes. Shared ones do not."""
         is_ahead = other.changes and side.standing.head != other.standing.fork
         if side.standing.is_target_of(other.standing) and is_ahead:
             return self._compare(side, other)
-        return side.changes
-
-    def _share_commits(self, one: Standing, other: Standing) -> bool:
-        """Whether both have commits that their targets lack, as when one began from the other."""
-        if not (one.head and other.head) or one.head == one.fork or other.head == other.fork:
-            return False
-        return self._repository.find_fork_point(one.head, other.head) not in (one.fork, other.fork)
+        if side.commits.isdisjoint(other.commits):
+            return side.changes
+        return {f: letter for f, letter in self._compare(side, other).items() if f in side.changes}
 
     def _compare(self, side: _Side, other: _Side) -> Changes:
         git = side.work.git if side.work else self._repository.git

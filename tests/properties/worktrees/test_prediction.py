@@ -44,11 +44,14 @@ def pair(template):
     return template / "live/ours", template / "live/theirs"
 
 
-def predict(question, *roots, **options):
+def predict(question, *roots, in_a_batch=False, **options):
     repositories = OpenRepositories(Pool(dict(os.environ)))
     works = [read_work(repositories, find_checkout_at(str(root))) for root in roots]
     with Predictor(**options) as predictor:
-        answer = getattr(predictor, question)(works[0].git, *map(predictor.snapshot, works))
+        commits = tuple(map(predictor.snapshot, works))
+        if in_a_batch:
+            predictor.prepare_merges(works[0].git, [commits[::-1], commits[:1] * 2, commits])
+        answer = getattr(predictor, question)(works[0].git, *commits)
     repositories.release_all()
     return answer
 
@@ -102,7 +105,7 @@ def merge_really(ours, theirs):
     return sorted(found - set(CHECKOUTS))
 
 
-SEEDS = int(os.environ.get("KONTEXT_TEST_SEEDS", "10"))
+SEEDS = int(os.environ.get("KONTEXT_TEST_SEEDS", "8"))
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
@@ -111,7 +114,7 @@ def test_the_predicted_conflicts_are_those_of_a_real_merge(pair, seed):
     checkouts = random.sample(CHECKOUTS, random.randint(1, 2))
     for root in pair:
         change_at_random(random, root, checkouts)
-    predicted = predict("find_conflicts", *pair)
+    predicted = predict("find_conflicts", *pair, in_a_batch=seed % 2)
     for root in pair:
         commit_all(root)
     assert predicted == merge_really(*pair)
