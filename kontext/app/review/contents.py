@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable, Sequence
 
+from kontext.adapters.disk.files import read_small
 from kontext.adapters.git import diffs
 from kontext.adapters.git.object_readers import read_blobs, read_texts
 from kontext.adapters.git.objects import get_content
 from kontext.app.call import Call
 from kontext.domain.knowledge.file_gate import FileError
+from kontext.domain.knowledge.snapshot import View
 from kontext.domain.refusals import is_successful
 from kontext.domain.review import reasons
 from kontext.domain.review.change import ChangedFile, CheckoutChange, FileOrigin
 from kontext.domain.review.rules import Rule, find_rule_scopes
+from kontext.domain.routing.paths import join, list_parent_folders
 
 _LARGEST = 512 * 1024 * 1024  # git itself looks into no larger file
 
@@ -126,6 +129,16 @@ def mark_filtered_files(
     found = []
     for view in {origin.view for origin, _ in origins}:
         own = {origin.path: file for origin, file in origins if origin.view == view}
+        if not _may_name_filters(call, view, own):
+            continue
         filtered = diffs.list_unstaged_behind_filters(call.repository(view).git, own)
         found += [own[path]._replace(unread=reasons.BEHIND_A_FILTER()) for path in filtered]
     return found
+
+
+def _may_name_filters(call: Call, view: View, files: Iterable[str]) -> bool:
+    """Few repositories have a filter, and the others' hooks are spared a process."""
+    folders = {"", *(folder for file in files for folder in list_parent_folders(file))}
+    texts = (call.reader(view).text(join(folder, ".gitattributes")) for folder in folders)
+    private = read_small(f"{view.dirs.common_dir}/info/attributes") or b""
+    return b"filter" in private or any("filter" in text for text in texts)

@@ -7,11 +7,9 @@ from returns.result import Result
 
 from kontext.adapters.git.default_branch import list_files_changed_on_branch
 from kontext.app.call import Call
-from kontext.app.review import contents
 from kontext.app.review.changes import Range, find_rules, read_changes
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import CheckoutChange
-from kontext.domain.review.excuses import excuse_breaches, list_deleted_files
 from kontext.domain.review.report import Violation, describe_violations, list_files_to_quote
 from kontext.domain.review.rules import (
     Breach,
@@ -50,6 +48,8 @@ def judge_change(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> J
     """Whatever may excuse a breach is read only once there is one."""
     if not (rules and change.files):
         return Judgement(change, rules)
+    from kontext.app.review import contents
+
     change = contents.add_contents(call, change, rules)
     scopes = find_rule_scopes(change, rules)
     breaches = find_breaches(change, scopes)
@@ -58,6 +58,8 @@ def judge_change(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> J
         scopes = find_rule_scopes(change, rules)
         breaches = find_breaches(change, scopes)
     if forbidden := [each for each in breaches if each.kind == "forbid"]:
+        from kontext.domain.review.excuses import excuse_breaches, list_deleted_files
+
         deleted = list_deleted_files(scopes, forbidden)
         change = contents.add_surroundings(call, change, {it.file for it in forbidden}, deleted)
         breaches = excuse_breaches(change, scopes, breaches)
@@ -83,5 +85,9 @@ def find_binding_breaches(
 def report_violations(
     call: Call, change: CheckoutChange, breaches: Sequence[Breach]
 ) -> list[Violation]:
-    texts = contents.read_new_texts(call, change, list_files_to_quote(breaches))
+    if not breaches:
+        return []
+    from kontext.app.review.contents import read_new_texts
+
+    texts = read_new_texts(call, change, list_files_to_quote(breaches))
     return list(describe_violations(change, breaches, texts))
