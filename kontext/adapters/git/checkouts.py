@@ -206,8 +206,11 @@ def advance_branch(git: PlainGit, branch: str, commit: str) -> None:
     git.run("update-ref", "-m", "kontext: land", LOCAL + branch, commit, old or "")
 
 
-def undo_checkout(git: PlainGit, incoming: str, *, is_merge: bool) -> None:
-    """Take back what an unfinished merge or checkout wrote. A file edited since then stays."""
+def undo_checkout(git: PlainGit, incoming: str, kept: Sequence[str], *, is_merge: bool) -> None:
+    """Take back what an unfinished merge or checkout wrote.
+
+    The `kept` paths were edited before it began. They stay, and so does a file edited since.
+    """
     root, status = git.dirs.root, read_status(git)
     with Predictor(use_drivers=True) as predictor, report_os_errors(root):
         reader, tree = predictor.write_merge(git, "HEAD", incoming) if is_merge else (git, incoming)
@@ -215,6 +218,7 @@ def undo_checkout(git: PlainGit, incoming: str, *, is_merge: bool) -> None:
             path
             for path, (old, new) in compare_commits(reader, "HEAD", tree).items()
             if GITLINK not in (old.mode, new.mode)
+            and path not in kept
             and (path in status or (not old.mode and _is_file(f"{root}/{path}")))
             and _was_written(git, reader, path, (old, new))
         ]

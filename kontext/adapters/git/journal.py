@@ -51,6 +51,7 @@ class _Step:
     incoming: str | None
     is_merge: bool
     earlier_locks: Sequence[str]
+    earlier_edits: Sequence[str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +138,10 @@ class Journal:
         dirs = GitDirs(locks_in, locks_in, locks_in) if locks_in else git.dirs
         branches = list(filter(None, [branch, git.read_branch()]))
         head = git.resolve("HEAD") if incoming else None
-        step = _Step(*dirs[:3], branches, head, incoming, is_merge, _list_locks(dirs, branches))
+        edits = list(checkouts.read_status(git)) if incoming else []
+        step = _Step(
+            *dirs[:3], branches, head, incoming, is_merge, _list_locks(dirs, branches), edits
+        )
         write_record(self._folder, _STEP_FILE, step)
         try:
             with self._keep_alive() as descriptor:
@@ -192,7 +196,7 @@ class Journal:
         if step.incoming and directories.find_checkout_at(step.root) == dirs:
             # A repair can be killed too, so it counts as part of the step.
             with self._keep_alive():
-                _undo(PlainGit(dirs, self._environment), step, step.incoming, ended)
+                _undo(PlainGit(dirs, self._environment), step, step.incoming, ended, was_killed)
         self._end_step()
 
     def _end_step(self) -> None:
@@ -240,15 +244,15 @@ def _clear_locks(dirs: GitDirs, step: _Step, ended: float) -> None:
                 os.unlink(file)
 
 
-def _undo(git: PlainGit, step: _Step, incoming: str, ended: float) -> None:
+def _undo(git: PlainGit, step: _Step, incoming: str, ended: float, was_killed: bool) -> None:
     merging = _read_identity(f"{git.dirs.git_dir}/MERGE_HEAD")
     operation = checkouts.find_operation(git.dirs)
     is_own_merge = step.is_merge and merging is not None and merging[1] <= ended
     if operation and not is_own_merge:
         return  # somebody has begun another since
     if git.resolve("HEAD") == step.head:
-        if is_own_merge and checkouts.has_unmerged_files(checkouts.read_status(git)):
-            git.run("reset", "--quiet", "--merge", ok=(0, 1, 128))
-        checkouts.undo_checkout(git, incoming, is_merge=step.is_merge)
+        if is_own_merge and not was_killed:  # after a kill, this could drop what was staged since
+            git.run("merge", "--abort", ok=(0, 1, 128))
+        checkouts.undo_checkout(git, incoming, step.earlier_edits, is_merge=step.is_merge)
     if step.is_merge:
         git.run("merge", "--quit")

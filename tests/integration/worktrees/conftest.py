@@ -29,7 +29,9 @@ class Shop:
         return shops.read_state(root, self.checkouts)
 
     def land(self, **options):
-        return list(self.workspace.worktree_land("fox", **options).unwrap().landed)
+        result = self.workspace.worktree_land("fox", **options)
+        assert result.value_or(None), result
+        return list(result.unwrap().landed)
 
     def refuse(self, command, *arguments, **options):
         """The refusal of a command that must leave the main checkout as it was."""

@@ -55,6 +55,16 @@ def test_a_submodule_that_a_merge_left_behind_is_no_work(shop):
     assert len(shop.land()) == 1 and read_head(shop.fox / "lib") == pin
 
 
+@slow
+def test_an_edit_that_stops_a_submodule_from_catching_up_is_kept(shop):
+    shop.work(shop.root)
+    git(shop.fox, "merge", "main")
+    save(shop.fox, {f"lib/{FILE}": "line 0\n"})
+    before = shop.read(shop.fox)
+    assert FILE in shop.refuse("land", "fox", message="Shorten").message
+    assert shop.read(shop.fox) == before
+
+
 def test_the_users_merge_driver_settles_a_conflict(shop):
     shop.work(shop.fox)
     shop.work(shop.root)
@@ -159,7 +169,7 @@ def test_a_kill_while_files_are_written(shop, is_merging):
     shop.work(shop.fox, 12)
     shops.edit_line(giver, 2, "given")
     commit(giver, "Give", files)
-    git(shop.root, "config", "filter.fatal.smudge", "kill -9 0")
+    git(shop.root, "config", "filter.fatal.smudge", f"[ $PWD != {taker} ] || kill -9 0; cat")
     command = ["kontext", "worktree", "land", "fox"]
     assert subprocess.run(command, cwd=shop.root, start_new_session=True).returncode == -9
     assert (taker / "a/new.txt").exists() and shops.list_locks(shop.root)
