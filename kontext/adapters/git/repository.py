@@ -240,8 +240,8 @@ class Repository:
 
 def list_fork_points(git: Git, commit: str, *others: str) -> list[str]:
     """Every best fork point, the latest first. There is none if a commit is not here."""
-    if commit in others:
-        return [commit]
+    if commit in others or not others:
+        return [commit] if others else []
     return git.run("merge-base", "--all", commit, *others, ok=(0, 1, 128)).decode().split()
 
 

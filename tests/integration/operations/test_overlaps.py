@@ -111,3 +111,9 @@ def test_a_submodules_path_in_a_worktree_is_never_taken_for_the_superprojects_in
         assert words in captured.notes[0].message and "fox/lib" in captured.notes[0].message
         workspace.worktree_init("fox").unwrap()
     assert "(branch main) has changed line 5 of lib/c.txt" in hear(fox, "lib/c.txt")
+
+
+def test_a_repository_with_no_commit_lists_its_files(tmp_path):
+    git(tmp_path, "init", "new"), save(tmp_path, {"new/a.txt": TEXT})
+    [listed] = kontext.open(tmp_path / "new").unwrap().worktree_list().unwrap().worktrees
+    assert (listed.changed, listed.dirty, listed.landed) == (["a.txt"], True, False)
