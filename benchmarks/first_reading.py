@@ -46,6 +46,6 @@ def run(bench):
     before = _measure_children()
     cli(root, "log", "--limit", str(count), expecting=f"Loader {count}")(0)
     taken = _measure_children() - before
-    whole = _measure_docutils(records.values())
+    whole = 10 * _measure_docutils(list(records.values())[::10])  # The records are all alike.
     name = f"CPU to read {count} records"
     return compared([Comparison(name, taken, "docutils on the whole of each", whole, TARGET)])
