@@ -113,6 +113,17 @@ def compare_commits(git: Git, old: str, new: str) -> dict[str, tuple[TreeItem, T
     return {path: (before, after) for path, before, after in rows}
 
 
+def list_incoming(git: Git, old: str, new: str, *, with_deleted: bool = True) -> list[str]:
+    """The paths that going from one commit to another writes."""
+    paths = []
+    for path, (before, after) in compare_commits(git, old, new).items():
+        if before.mode == GITLINK and after.mode not in (0, GITLINK):
+            paths.append(f"{path}/.git")  # git would delete the submodule's folder unasked
+        if after.mode or with_deleted:
+            paths.append(path)
+    return paths
+
+
 def find_obstacles(
     git: PlainGit, incoming: Sequence[str], submodules: Collection[str]
 ) -> list[str]:

@@ -13,6 +13,17 @@ from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
 from kontext.domain.routing.git_dirs import GitDirs
 
 ALL_BRANCHES = "--branches"
+_RAW_DIFFS = (
+    "-m",
+    "-z",
+    "--format=",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--ignore-submodules=none",
+)
+_EACH_PARENT = ("log.diffMerges=separate",)
+_LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
 _KEPT = "refs/kontext/pinned"
 
 
@@ -45,40 +56,21 @@ def _list_pins(git: PlainGit, revisions: Sequence[str]) -> Iterator[tuple[Pinned
     flags = [each for each in revisions if each == ALL_BRANCHES]
     listed = "".join(f"{each}\n" for each in revisions if each not in flags).encode()
     walk = (*flags, "--stdin", "--full-history")
-    tips = (
-        git.run("rev-list", "--no-walk", *walk, stdin=listed).decode().split() if revisions else []
-    )
-    declaring = (
-        git.run("rev-list", *walk, "--", ".gitmodules", stdin=listed).decode().split()
-        if tips
-        else []
-    )
-    declared: dict[tuple[str, str], Pinned] = {}
-    for commit in dict.fromkeys([*tips[:1], *declaring]):
-        for pinned in submodules.list_pinned(git, commit):
-            declared.setdefault((pinned.name, pinned.path), pinned)
-    if not declared:
+
+    def read_history(*arguments: str) -> bytes:
+        command, *rest = arguments
+        return git.run(command, *walk, *rest, stdin=listed, extra=_LITERAL, settings=_EACH_PARENT)
+
+    if not revisions:
         return
-    raw = (
-        "-m",
-        "--format=",
-        "--raw",
-        "--no-abbrev",
-        "--no-renames",
-        "--ignore-submodules=none",
-        "-z",
-    )
-    paths = {pinned.path for pinned in declared.values()}
-    said = git.run(
-        "log",
-        *raw,
-        *walk,
-        "--",
-        *paths,
-        stdin=listed,
-        extra={"GIT_LITERAL_PATHSPECS": "1"},
-        settings=["log.diffMerges=separate"],
-    )
+    declaring = read_history("rev-list", "-1") + read_history("rev-list", "--", ".gitmodules")
+    declared = {
+        (pinned.name, pinned.path): pinned
+        for commit in dict.fromkeys(declaring.decode().split())
+        for pinned in submodules.list_pinned(git, commit)
+    }
+    paths = {path for _, path in declared}
+    said = read_history("log", *_RAW_DIFFS, "--", *paths) if paths else b""
     changes = [(path, new.id) for path, _, new in parse_raw(said) if new.mode == GITLINK]
     for pinned in declared.values():
         if pins := {commit for path, commit in changes if path == pinned.path}:

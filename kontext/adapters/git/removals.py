@@ -66,9 +66,11 @@ def _read_checkout(top: PlainGit, git: PlainGit, path: str, found: Contents) -> 
     clean = {
         it for it, (tag, _) in tracked.items() if tag == "H" and status.get(it, "  ")[1] == " "
     }
-    is_apart = path and not is_within(git.dirs.git_dir, top.dirs.root)
-    git_dir = os.path.relpath(git.dirs.git_dir, top.dirs.common_dir) if is_apart else None
-    found.checkouts.append(SavedCheckout(path, git_dir, sorted(tracked.keys() - clean)))
+    if path and is_within(git.dirs.git_dir, top.dirs.root):
+        clean = set()  # its repository is among the files, so they are all kept as they are
+    else:
+        git_dir = os.path.relpath(git.dirs.git_dir, top.dirs.common_dir) if path else None
+        found.checkouts.append(SavedCheckout(path, git_dir, sorted(tracked.keys() - clean)))
     if operation := checkouts.find_operation(git.dirs):
         found.operations.append((root, operation))
     sizes = {}
@@ -263,12 +265,12 @@ class Removals:
     def _check_out(self, removal: Removal, saved: SavedCheckout, own_git_dir: str) -> None:
         root, final = join(_name_draft(removal), saved.path), join(removal.root, saved.path)
         os.makedirs(root, exist_ok=True)
-        git_dir = f"{root}/.git" if saved.path else own_git_dir
+        git_dir = own_git_dir
         if saved.git_dir:
             git_dir = os.path.normpath(f"{self._common_dir}/{saved.git_dir}")
             self._configure(saved.git_dir, "core.worktree", os.path.relpath(final, git_dir))
             submodules.link_checkout(root, os.path.relpath(git_dir, final))
-        elif not saved.path:
+        else:
             submodules.link_checkout(root, git_dir)
         git = Git(GitDirs(root, git_dir, git_dir), self._clone._inherited)
         tracked = checkouts.list_index(git)

@@ -23,7 +23,12 @@ from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import GitDirs
 
 _LOCAL_ONLY = {"GIT_ALLOW_PROTOCOL": "file"}
-_TRANSFER = (*NO_HOOKS, "protocol.file.allow=always", "protocol.version=2", "gc.auto=0")
+_TRANSFER = (
+    *NO_HOOKS,
+    "protocol.file.allow=always",
+    "protocol.version=2",  # which lets a commit be asked for by its id
+    "fetch.unpackLimit=1",  # a pack arrives whole, so a kill leaves no commit without its files
+)
 _FILLING_FILE = "kontext-filling"  # in a git directory whose first checkout has not ended
 _SOURCE = "kontext-source"
 # These settings describe one repository and its working tree, so a copy must have its own.

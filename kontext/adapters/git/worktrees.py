@@ -10,6 +10,7 @@ import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 
+from kontext.adapters.disk.files import read_small
 from kontext.adapters.disk.spelling import resolve_real_path
 from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.errors import MachineError, begin_change, report_os_errors
@@ -24,6 +25,7 @@ from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import basename
 
 NO_HOOKS = (f"core.hooksPath={os.devnull}",)
+_LANDED_FILE = "kontext-landed-on"
 
 
 class PlainGit(Git):
@@ -78,6 +80,15 @@ def add_worktree(git: PlainGit, root: str, branch: str | None, start: str) -> Pl
 
 def record_target(worktree: GitDirs, target: str) -> None:
     write_file(worktree.git_dir, TARGET_FILE, os.fsencode(target))
+
+
+def record_landing(worktree: GitDirs, branch: str) -> None:
+    """Note that it lands on a branch that is not its target, which a removal then asks too."""
+    write_file(worktree.git_dir, _LANDED_FILE, os.fsencode(branch))
+
+
+def read_last_landing(worktree: GitDirs) -> str | None:
+    return os.fsdecode(read_small(f"{worktree.git_dir}/{_LANDED_FILE}") or b"") or None
 
 
 def take_back_worktree(git: PlainGit, root: str, branch: str) -> None:

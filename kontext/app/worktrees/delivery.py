@@ -56,16 +56,12 @@ class Target:
         if is_made:
             return self.plan().map(lambda advances: [each.landed for each in advances])
         before = self._delivery.before
-        parts = list(self._read_parts(self._checkout, self._clone, self._root, before, before))
-        files = {join(self._root, path) for path in changed}
-        for number, part in enumerate(parts):
-            if any(is_within(file, part.root) for file in (join(self._root, it) for it in changed)):
-                own = {file for file in files if file != part.root and is_within(file, part.root)}
-                files -= own
+        files, parts = [join(self._root, path) for path in changed], []
+        for part in self._read_parts(self._checkout, self._clone, self._root, before, before):
+            if within := [strip_folder(part.root, it) for it in files if is_within(it, part.root)]:
                 git = self._clone.open_at(part.root) if part.head else None
-                incoming = [strip_folder(part.root, file) for file in own]
-                obstacles = _find_obstacles(git, incoming) if git else ()
-                parts[number] = replace(part, after=None, obstacles=obstacles)
+                part = replace(part, after=None, obstacles=_find_own_obstacles(git, within))
+            parts.append(part)
         return plan_advances(parts).map(lambda advances: [each.landed for each in advances])
 
     def _read_parts(
@@ -93,7 +89,7 @@ class Target:
         is_pinned = head in (before, after) or any(
             contains(git, it, head) for it in (before, after)
         )
-        incoming = list(checkouts.compare_commits(git, head, after)) if before != after else []
+        incoming = checkouts.list_incoming(git, head, after) if before != after else []
         yield replace(
             part,
             head=head,
@@ -162,6 +158,15 @@ class Target:
 def _find_obstacles(git: PlainGit, incoming: Sequence[str]) -> list[str]:
     own = [each.path for each in submodules.list_pinned(git)] if incoming else []
     return checkouts.find_obstacles(git, incoming, own)
+
+
+def _find_own_obstacles(git: PlainGit | None, paths: Sequence[str]) -> list[str]:
+    """As `_find_obstacles`, for paths of which some may be a submodule's."""
+    if git is None:
+        return []
+    inner = [each.path for each in submodules.list_pinned(git)]
+    own = [path for path in paths if path and not any(is_within(path, it) for it in inner)]
+    return _find_obstacles(git, own)
 
 
 def finish_delivery(

@@ -78,6 +78,8 @@ class WorktreeLandRequest(Request[Landing]):
         if not worktrees.is_valid_branch_name(git, target) or not git.resolve(LOCAL + target):
             return Failure(reasons.NO_SUCH_TARGET(branch=target))
         with open_journal(git) as journal:
+            if target != worktree.target and not self.dry_run:
+                worktrees.record_landing(git.dirs, target)
             return _Lander(self, call, journal, git, target).land()
 
 

@@ -106,10 +106,11 @@ def find_ignored_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
     for step in steps:
         if not isinstance(step, Commit):
             git = _open_part(top, step.path)
-            changes = checkouts.compare_commits(git, step.start, step.commit)
-            brought = [path for path, (_, new) in changes.items() if new.mode]
+            brought = checkouts.list_incoming(git, step.start, step.commit, with_deleted=False)
             obstacles = checkouts.find_obstacles(git, brought, ())
-            found += (join(step.path, it) for it in checkouts.list_ignored(git, obstacles))
+            replaced = [it for it in obstacles if it.endswith("/.git")]
+            ignored = checkouts.list_ignored(git, set(obstacles).difference(replaced))
+            found += (join(step.path, it) for it in (*replaced, *ignored))
     return found
 
 

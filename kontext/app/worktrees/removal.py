@@ -177,12 +177,12 @@ class WorktreeRemoveRequest(Request[Removed]):
 
 
 def _has_landed(call: Call, git: PlainGit, head: str, target: str | None) -> bool:
-    if target is None or (tip := git.resolve(LOCAL + target)) is None:
-        return False
+    branches = filter(None, [target, worktrees.read_last_landing(git.dirs)])
+    tips = filter(None, (git.resolve(LOCAL + branch) for branch in branches))
     with Predictor() as predictor:
         if git.dirs.root != git.dirs.git_dir:
             head = predictor.snapshot(read_work(call.repositories, git.dirs))
-        return predictor.has_landed(git, head, tip)
+        return any(predictor.has_landed(git, head, tip) for tip in tips)
 
 
 def _list_running_tasks(call: Call, top: Checkout, root: str) -> list[str]:

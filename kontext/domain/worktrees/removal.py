@@ -69,7 +69,7 @@ def _is_dropped(file: LooseFile) -> bool:
 @dataclass(frozen=True, slots=True)
 class SavedCheckout:
     path: str  # from the worktree's root
-    git_dir: str | None  # from the clone's; None for the worktree's own, or one among its files
+    git_dir: str | None  # from the clone's; None for the worktree's own
     edited: Sequence[str]  # the tracked files that are not to be taken from its index
 
 

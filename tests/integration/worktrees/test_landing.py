@@ -9,7 +9,7 @@ from tests import shops
 from tests.repos import add_submodule, commit, entry, git, new_repo, save
 from tests.shops import FILE, holds, read_head, read_status
 
-slow = pytest.mark.slow
+slow, variant = pytest.mark.slow, pytest.mark.variant
 
 
 def test_landings_take_turns_and_merge_their_pins(shop):
@@ -32,6 +32,7 @@ def test_a_target_that_is_checked_out_nowhere(shop):
     assert [it.branch for it in shop.land(into="release")] == ["fox", "release"]
     assert git(shop.root, "rev-parse", "release") == made["."] and shop.read(shop.root) == before
     assert git(shop.root / "lib", "rev-parse", "fox") == made["lib"]
+    shop.workspace.worktree_remove("fox").unwrap()
 
 
 def test_a_message_commits_deepest_first_and_a_dry_run_nothing(shop):
@@ -101,6 +102,14 @@ def test_nothing_is_overwritten(shop, case):
     assert shop.refuse("land", "fox", dry_run=True).code == code
 
 
+@slow
+def test_a_submodule_that_a_file_replaces_is_not_deleted(shop):
+    git(shop.fox, "rm", "lib")
+    commit(shop.fox, "A file instead", {"lib": "text\n"})
+    shops.edit_line(shop.root / "lib", 2, "mine")
+    assert shop.refuse("land", "fox").code == "target_in_the_way"
+
+
 def test_the_gates(shop):
     commit(shop.root, "Rule", entry("no-eval", "No eval", '"*.py"', forbid="['eval']"))
     commit(shop.fox, "Harm", {"a.py": "eval(text)\n"})
@@ -139,7 +148,7 @@ def test_a_lock_of_somebody_elses_is_left_alone(shop):
     assert read_status(shop.root) == ""
 
 
-@slow
+@variant
 @pytest.mark.parametrize("place", ["shop.worktrees/fox", "shop/lib", "shop"])
 def test_a_kill_while_git_holds_its_locks(shop, place):
     made = shop.work(shop.fox)

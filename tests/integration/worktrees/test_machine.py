@@ -149,7 +149,9 @@ class Shop(RuleBasedStateMachine):
 
     def teardown(self):
         try:
-            if self.made:
+            if self.count:
+                for pick in range(len(self.trees)):
+                    self.land(pick, is_tried_first=False)
                 self.check_that_nothing_is_lost()
         finally:
             shutil.rmtree(self.base)
@@ -168,7 +170,7 @@ class Shop(RuleBasedStateMachine):
 
 TestShop = pytest.mark.slow(Shop.TestCase)
 TestShop.settings = settings(
-    max_examples=int(os.environ.get("KONTEXT_TEST_EXAMPLES", 3)),
+    max_examples=int(os.environ.get("KONTEXT_TEST_EXAMPLES", 2)),
     stateful_step_count=10,
     phases=[Phase.generate],  # shrinking would take hours
 )

@@ -6,7 +6,8 @@ import time
 import pytest
 
 from tests import shops
-from tests.repos import commit, git, new_repo, save
+from tests.integration.program import kontext
+from tests.repos import add_submodule, commit, git, new_repo, save
 from tests.shops import FILE, read_head
 
 
@@ -94,6 +95,18 @@ def test_a_target_is_kept_and_a_name_can_be_used_again(shop):
     [note] = shop.workspace.worktree_remove("fox", discard=True).unwrap().notes
     shop.workspace.worktree_restore(note.message.split()[-1]).unwrap()
     assert (shop.fox / ".env").read_text() == "first"
+
+
+@pytest.mark.slow
+def test_a_submodule_that_was_cloned_by_hand(shop):
+    late = new_repo(shop.root.with_name("late"), {"a": "a"})
+    add_submodule(late, new_repo(shop.root.with_name("deep"), {"b": "b"}), "deep")
+    git(shop.fox, "clone", "--recurse-submodules", late, "late")
+    add_submodule(shop.fox, late, "late")
+    before = shop.read(shop.fox)
+    assert kontext(shop.fox, "worktree", "remove", "fox", "--discard").returncode == 0
+    shop.workspace.worktree_restore("fox").unwrap()
+    assert shop.read(shop.fox) == before
 
 
 def test_a_worktree_whose_folder_was_deleted_by_hand(shop):
