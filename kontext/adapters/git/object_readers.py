@@ -19,8 +19,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# A replace ref would put other content behind an id, and pygit2 does not follow them.
-_NO_REPLACEMENTS = {"GIT_NO_REPLACE_OBJECTS": "1"}
 # Git exits with 128 at a revision such as `HEAD@{99}`. Older versions also do so at an object
 # that a partial clone lacks, after answering for the earlier ones.
 _OK_OR_DIED = (0, 128)
@@ -122,7 +120,7 @@ class ProgramObjects:
 
     def _list(self, *arguments: str) -> dict[str, TreeItem]:
         found = {}
-        output = self._git.run("ls-tree", "-z", "--full-tree", *arguments, extra=_NO_REPLACEMENTS)
+        output = self._git.run("ls-tree", "-z", "--full-tree", *arguments)
         for row in split_paths(output):
             details, _, path = row.partition("\t")
             mode, _, object_id = details.split(" ")
@@ -146,7 +144,7 @@ def read_blobs(
 
     def run_batch(mode: str, asked: Iterable[str]) -> io.BytesIO:
         stdin = b"".join(os.fsencode(name) + b"\n" for name in asked)
-        output = stdin and git.run("cat-file", mode, stdin=stdin, ok=ok, extra=_NO_REPLACEMENTS)
+        output = stdin and git.run("cat-file", mode, stdin=stdin, ok=ok)
         return io.BytesIO(output)
 
     lines = {name: line for name in names if (line := _spell_on_one_line(git, name))}

@@ -32,6 +32,9 @@ _SETTINGS = (
 _FIXED = {
     "GIT_ALLOW_PROTOCOL": "none",  # this and the next stop a partial clone from fetching
     "GIT_NO_LAZY_FETCH": "1",
+    # With this and the next, an id always means one content and one history, and can be cached.
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_GRAFT_FILE": "",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
