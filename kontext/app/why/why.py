@@ -49,7 +49,8 @@ class WhyRequest(Request[Why]):
     )
 
     def run(self, call: Call) -> Result[Why, Refusal]:
-        text = self.target.strip()
+        if not (text := self.target.strip()):
+            return Failure(reasons.MISSING_ARGUMENT(name="target"))
         named = call.decide(lambda relations: resolve_file(relations, text, call.dir))
         is_reference = has_scheme(text) and text.startswith("file:")
         if is_reference or (named.section and named.location.exists):
