@@ -29,6 +29,15 @@ _MILD = re.compile(
     r"|remember to|instead of|rather than|go(?:es)? (?:in|through)|belongs? in)\b"
     r"|(?:^\W*+|[.:;,] )(?:use|keep|put|run|add|update|regenerate|place|write)\b"
 )
+_UPKEEP = re.compile(
+    r"(?i)\b(?:updated?|regenerated?|refresh(?:ed)?|bump(?:ed)?|sync(?:ed)?|up.to.date|rebuil[dt])\b"
+)
+# The clause runs to the end of its sentence, to a comma that ends no path, or to the duty.
+_TRIGGER = re.compile(
+    r"(?is)\b(?:when(?:ever)?|if|after|(?:each|every|any) time)\b"
+    r"(?:(?![.;:](?:\s|$)|,\s(?!`|or |and )"
+    r"|\s(?:then|also|always|update|regenerate)\s(?<!you update )).)*+"
+)
 _POINTER = re.compile(r"(?i)\b(?:see|read|refer to|described in|documented in)\b")
 
 
@@ -46,7 +55,7 @@ def find_rule_leads(file: str, text: str, tree: FileTree) -> Iterator[FoundLead]
     for heading, first, end in find_blocks(blank_code_and_comments(lines)):
         quote = shorten_quote("\n".join(lines[first:end]).strip())
         is_firm = _FIRM.search(quote) is not None
-        if (is_firm or _MILD.search(quote)) and (named := _find_named_places(file, quote, tree)):
+        if (is_firm or _MILD.search(quote)) and (named := _find_scope(file, quote, tree)):
             if quote.endswith(":"):  # it needs the list or the example below it
                 below = takewhile(str.strip, lines[end + 1 :])
                 quote = shorten_quote("\n".join([*lines[first : end + 1], *below]).strip())
@@ -74,6 +83,13 @@ def find_blocks(prose: Sequence[str]) -> Iterator[tuple[str, int, int]]:
         heading = titles.get(number, heading)
         if first is None and not is_break:
             first = number
+
+
+def _find_scope(file: str, quote: str, tree: FileTree) -> list[str]:
+    """`Update X when Y changes` must be told at Y. Whoever is at X is keeping it already."""
+    triggers = " ".join(_TRIGGER.findall(quote))
+    duty = _UPKEEP.search(_TRIGGER.sub(" ", quote))
+    return _find_named_places(file, triggers if triggers and duty else quote, tree)
 
 
 def _find_named_places(file: str, quote: str, tree: FileTree) -> list[str]:

@@ -26,6 +26,9 @@ _RELEASE_NOTE = re.compile(
     r"/(?:CHANGES|changes|changelog(?:\.d)?|\.changeset|newsfragments|releasenotes/notes"
     r"|changelogs/(?:fragments|unreleased))/(?!.*\b(?:docs?|contrib|packaging|feature)\b)[^/.][^/]*$"
 )
+_ONCE_MORE = re.compile(
+    r"^\[?re-?(?:apply|land|do)\b\]?|,? \(?(?:again|(?:take|attempt|try) (?:\d|two)|v\d)\)?$"
+)
 _REASONS = {
     "revert": "A change was reverted, and the commit says why.",
     "fix": "A fix that explains its cause.",
@@ -74,7 +77,7 @@ def select_promising_commits(commits: Sequence[Commit], manifests: set[str]) -> 
     ]
     # A rebase or an import changes when commits landed, so the authors' times are compared.
     original = find_originals([c._replace(landed=c.written) for c in reversed(found)])
-    undone = _find_undone(found, original)
+    undone = _find_undone(found, original) | _find_overruled_reverts(commits)
     return [each for each in found if original[each.id] == each.id and each.id not in undone]
 
 
@@ -89,6 +92,23 @@ def _find_undone(commits: Sequence[Commit], original: Mapping[str, str]) -> set[
             if messages.find_reverted_commits(target.message):
                 undone.add(commit.id)
     return undone
+
+
+def _find_overruled_reverts(newest_first: Sequence[Commit]) -> set[str]:
+    """The reverts of a change that a later commit made again, under the same subject."""
+    made, overruled = dict[str, set[str]](), set()
+    for commit in newest_first:
+        reverted = messages.find_reverted_subject(commit.message)
+        if not (reverted and messages.is_revert(commit.message)):
+            made.setdefault(_normalize_subject(commit.message), set()).update(commit.files)
+        elif not made.get(_normalize_subject(reverted), set()).isdisjoint(commit.files):
+            overruled.add(commit.id)
+    return overruled
+
+
+def _normalize_subject(message: str) -> str:
+    subject = messages.read_plain_subject(messages.read_subject(message).replace('"', "")).lower()
+    return _ONCE_MORE.sub("", subject).strip(" .:")
 
 
 def is_changelog(path: str) -> bool:
@@ -234,6 +254,8 @@ def apply_survival(clue: FoundLead, survivals: Mapping[str, Survival]) -> FoundL
     """The lead with only the files that still hold its change, most first. None if it is gone."""
     known = {file: survivals.get(file, Survival(0, 0)) for file in clue.paths}
     changed, surviving = (sum(it[side] for it in known.values()) for side in (0, 1))
+    if clue.reason == _REASONS["revert"] and 2 * surviving < changed:
+        return None  # someone has made the change again
     if changed < _FEWEST_JUDGED:
         return clue._replace(score=clue.score * (0.5 if surviving < changed else 1))
     if surviving < _LEAST_SHARE * changed:
