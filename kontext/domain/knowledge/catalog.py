@@ -29,6 +29,7 @@ from kontext.domain.records.names import (
     find_series,
     get_record_folder,
     get_record_stem,
+    identify_number,
     parse_number_reference,
     parse_record_number,
     parse_series_reference,
@@ -98,7 +99,8 @@ class _Index:
             sharing = self.by_id.get(name.rpartition("~")[0], ())
             return tuple(entry for entry in sharing if _make_unique_label(entry) == name)
         if (number := parse_number_reference(name)) is not None:
-            return self.by_number.get(("", number), ())
+            label = name.rstrip("0123456789").lower().strip("-_ #")
+            return self.by_number.get((label, number)) or self.by_number.get(("", number), ())
         stem = get_record_stem(name) if name.lower().endswith(RECORD_SUFFIXES) else name
         if found := self.by_stem.get(stem.lower()):
             return found
@@ -111,6 +113,8 @@ class _Index:
             found = [
                 e for e in found if get_record_folder(e.file) == get_record_folder(source.file)
             ]
+        if len(found) > 1:  # `ADR-003` and `RFC-003` may lie side by side
+            found = [e for e in found if _get_series(e) == _get_series(source)]
         return found[0] if len(found) == 1 else None
 
 
@@ -346,6 +350,10 @@ def find_dangling_links(catalog: Catalog, entry: Entry) -> list[str]:
     """A name with a path is another checkout's, and is not looked up."""
     names = catalog.records[entry.file].links
     return [n for n in names if "/" not in n and not catalog.namesakes(n.removeprefix("kx:"))]
+
+
+def _get_series(entry: Entry) -> str:
+    return found[0] if (found := identify_number(entry.file)) else ""
 
 
 def _make_unique_label(entry: Entry) -> str:

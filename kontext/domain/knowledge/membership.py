@@ -6,13 +6,16 @@ from collections.abc import Collection, Mapping, Sequence
 from kontext.domain.knowledge.catalog import Record
 from kontext.domain.knowledge.layout import (
     EntryFolder,
+    FolderUse,
     has_adr_label,
     is_for_proposals,
     is_numbered_record,
 )
 from kontext.domain.records.entry import STATUSES
 from kontext.domain.records.names import (
+    find_unnumbered_prefix,
     get_record_stem,
+    identify_number,
     is_named_by_its_folder,
     is_numbered,
     parse_record_number,
@@ -66,7 +69,7 @@ def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:
 def _filter_records(read: Sequence[Record], folder: EntryFolder) -> list[Record]:
     """Where most proposals state a status, one that forgot to is a proposal all the same."""
     if is_for_proposals(folder.path) and 2 * sum(map(_states_status, read)) > len(read):
-        stating = {parse_record_number(r.file) for r in read if _states_status(r)} - {None}
+        stating = {identify_number(r.file) for r in read if _states_status(r)} - {None}
         return [
             record
             for record in read
@@ -75,10 +78,12 @@ def _filter_records(read: Sequence[Record], folder: EntryFolder) -> list[Record]
                 record.entry is None
                 or record.looks_like_adr
                 or _states_status(record)
-                or parse_record_number(record.file) not in stating
+                or identify_number(record.file) not in stating
             )
         ]
-    return [record for record in read if is_record(record, folder)]
+    awaiting = {r.file: prefix for r in read if (prefix := find_unnumbered_prefix(r.file))}
+    series = {found[0] for r in read if (found := identify_number(r.file))} if awaiting else ()
+    return [r for r in read if is_record(r, folder) or awaiting.get(r.file) in series]
 
 
 def _is_numbered(file: str) -> bool:
@@ -135,11 +140,17 @@ def _find_notes_on_records(kept: Mapping[EntryFolder, Sequence[Record]]) -> set[
     if not doubtful:
         return set()
     files = {record.file for _, record in doubtful}
-    taken = {parse_record_number(r.file) for _, r in read if r.file not in files} - {None}
+
+    def identify(folder: EntryFolder, record: Record) -> tuple[str, str, int] | None:
+        """Each series counts by itself, and so does each package's folder of records."""
+        package = "" if folder.is_mixed else FolderUse().package_of(folder)
+        return (package, *found) if (found := identify_number(record.file)) else None
+
+    taken = {identify(folder, r) for folder, r in read if r.file not in files} - {None}
     return {
         record.file
         for folder, record in doubtful
-        if parse_record_number(record.file) in taken
+        if identify(folder, record) in taken
         or (
             folder.is_mixed
             and not _states_status(record)

@@ -18,7 +18,12 @@ from kontext.domain.records.findings import make_error
 from kontext.domain.records.formats.protocol import load_format, read_outline
 from kontext.domain.records.languages import classify_heading, list_spellings
 from kontext.domain.records.markdown_blocks import blank_code_and_comments
-from kontext.domain.records.names import find_stated_series, get_record_stem, is_numbered
+from kontext.domain.records.names import (
+    find_stated_series,
+    get_record_stem,
+    is_named_by_its_folder,
+    is_numbered,
+)
 from kontext.domain.records.outline import Outline
 from kontext.domain.records.parse import build_entry
 from kontext.domain.records.status.statements import recognize_status
@@ -86,8 +91,13 @@ def looks_like_adr(outline: Outline) -> bool:
 
 
 def _is_vouched_for(file: str, outline: Outline, folder: EntryFolder) -> bool:
-    """A numbered file in a folder named for records needs only a status or a Decision heading."""
+    """In a folder named for records, a Decision heading will do, or a number with a status."""
     stem, is_named = get_record_stem(file), not folder.is_mixed or is_for_proposals(folder.path)
+    titles = (h.text for h in outline.headings if not h.text.lower().endswith("s"))
+    if not (folder.is_mixed or is_named_by_its_folder(file)) and any(
+        map(is_decision_heading, titles)
+    ):
+        return True  # `Decisions`, in the plural, heads an overview
     if not (is_named and is_numbered(stem)) and not is_in_its_series(folder.path, stem):
         return False
     has_status = any(f.name == "status" and f.raw for f in (*outline.fields, *outline.metadata))

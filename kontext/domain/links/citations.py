@@ -46,6 +46,7 @@ _NAME = r"[a-z0-9]+(?:[-_.][a-z0-9]+)*"
 _WORDS_OF_A_BARE_ID = 3
 _SHORTEST_WORD = 3
 _LOOK_BEHIND = 200
+_MOST_SHARING_A_NUMBER = 4  # A number that more records have is a placeholder.
 _MOST_MATCHES = 1_000  # Each form is limited, so that a generated file cannot stall a hook.
 
 MOST_ENTRIES_OF_A_COMMIT = 5  # A commit that is about more entries is housekeeping.
@@ -169,8 +170,10 @@ def find_citations(
     line, counted = 1, 0
     for offset, candidates in sorted(found, key=lambda each: each[0]):
         line, counted = line + text.count("\n", counted, offset), offset
-        if (entry := _choose_nearest(candidates, path)) and (table.source or entry.file != path):
-            lines.setdefault(entry.file, line)
+        nearest = _choose_nearest(candidates, path)
+        if table.source or all(entry.file != path for entry in nearest):
+            for entry in nearest:
+                lines.setdefault(entry.file, line)
     return lines
 
 
@@ -361,10 +364,13 @@ def _has_same_title(slug: str, file: str) -> bool:
     return 2 * len(words & set(re.findall("[a-z]+", get_record_stem(file).lower()))) >= len(words)
 
 
-def _choose_nearest(candidates: Sequence[Entry], path: str) -> Entry | None:
-    """Of entries that share a name, the one in the citing file's part of the tree, or none."""
+def _choose_nearest(candidates: Sequence[Entry], path: str) -> Sequence[Entry]:
+    """Of entries that share a name, those in the citing file's part of the tree.
+
+    Where one folder gave a number out twice, the reader gets both. Between folders it gets none.
+    """
     candidates = [entry for entry in candidates if not is_archived(entry.file)] or candidates
     depths = [count_shared_folders(entry.file, path) for entry in candidates]
-    if not depths or depths.count(max(depths)) > 1:
-        return None
-    return candidates[depths.index(max(depths))]
+    nearest = [e for e, depth in zip(candidates, depths, strict=True) if depth == max(depths)]
+    is_one_folder = len({get_record_folder(entry.file) for entry in nearest}) == 1
+    return nearest if is_one_folder and len(nearest) <= _MOST_SHARING_A_NUMBER else ()

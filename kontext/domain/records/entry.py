@@ -25,6 +25,13 @@ STATUSES = ("proposed", "accepted", "superseded", "deprecated", "rejected")
 INACTIVE_STATUSES = frozenset({"superseded", "deprecated", "rejected"})
 
 PARTLY = r"(?:partly|partially|in part|mostly)"  # an entry superseded in part stays active
+ON_ONE_POINT = (
+    r"(?:only|solely|regarding|concerning|insofar as|as (?:to|regards|far as)|to the extent"
+    r"|with (?:respect|regard) to|in respect of|where it|in part|partly|partially|except"
+    r"|(?:on|in|for) (?:\w++ ){0,3}?(?:point|question|matter|aspect|part|clause|section|topic"
+    r"|issue|subject|choice)s?)\b"
+)
+"""Words after a record's name which say that the rest of that record still holds."""
 
 Style = Literal["frontmatter", "madr", "nygard", "bullet", "bold", "table"]
 """Where a file states its status: a store's front matter, or one of the ADR layouts."""

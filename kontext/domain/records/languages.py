@@ -14,12 +14,12 @@ _WORDS: dict[str, dict[str, str]] = {
     "English": {
         "status": "state|decision status|adr status|current status|rfc status",
         "date": "decision date|date decided|created|date created|creation date",
-        "decision": "decision|decisions|decision outcome",
+        "decision": "decision|decisions|decision outcome|agreement",
         "context": "context|consequences|options|alternatives|rationale|problem"
         "|context and problem statement",
         "accepted": "accepted|approved|implemented|adopted|agreed|decided|ratified|active"
         "|implementable|implementing|partially implemented|final|merged|done|completed|released"
-        "|complete",
+        "|complete|settled|locked|confirmed|in force|in effect",
         "proposed": "proposed|proposal|proposing|draft|pending|in review|under review|on hold"
         "|under discussion|in discussion|last call|wip|provisional|deferred|postponed"
         "|final comment period|final review|final draft|final decision pending"

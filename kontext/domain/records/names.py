@@ -90,6 +90,22 @@ def parse_record_number(file: str) -> int | None:
     return int(found[2]) if (found := _match_number(get_record_stem(file))) else None
 
 
+def identify_number(file: str) -> tuple[str, int] | None:
+    """The series and the number: `rfc` and 3 for `RFC-003-x.md`, and for `rfcs/0003-x.md`."""
+    if not (found := _match_number(get_record_stem(file))):
+        return None
+    label = found[1].lower().strip("-_ #") or guess_series_label(file)
+    return "adr" if label in ("madr", "ad", "decision") else label, int(found[2])
+
+
+def find_unnumbered_prefix(file: str) -> str | None:
+    """`gh` for `GH-XXXX-bound-queues.md`, whose author had no number yet. A template has none."""
+    stem = get_record_stem(file).lower()
+    found = re.match(r"([a-z]{1,12})[-_](?:x{3,}|n{3,}|tbd)[-_](?=.*[a-z])", stem)
+    is_template = re.search(r"template|title|description|slug|example", stem)
+    return found[1] if found and not is_template else None
+
+
 def find_series(files: Iterable[str]) -> dict[str, tuple[str, int]]:
     """Each numbered file's prefix and number. `shop-100-x` counts beside `shop-099-y`."""
     stems = {file: get_record_stem(file) for file in files}

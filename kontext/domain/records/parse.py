@@ -36,6 +36,7 @@ from kontext.domain.records.status.supersession import (
     find_relations,
     find_targets,
     insert_missing_by,
+    is_narrowed,
     names_a_successor,
     parse_target,
 )
@@ -46,6 +47,8 @@ from kontext.domain.text import fit_line
 
 _LONGEST_ID = 200
 _LONGEST_QUOTE = 60
+# As a status, `recommended` may mean that nobody has decided yet.
+_STAGES_AFTER_ACCEPTANCE = ("recommended", "ready-for-release", "ready for release")
 _READ_APART = {*LIST_FIELDS, "id", "kind", "title", "status"}
 _PLAIN_FIELDS = [name for name in FIELDS if name not in _READ_APART]
 
@@ -95,6 +98,10 @@ def build_entry(
     if "date" not in values:
         values["date"] = find_date_in_name(file) or _infer_date(outline, raw_status)
     status = normalize_status(raw_status)
+    if status.lower() in _STAGES_AFTER_ACCEPTANCE and any(
+        f.name == "stage" for f in outline.metadata
+    ):
+        status = "accepted"
     if adr and status == "accepted":
         status = find_later_status(outline.metadata) or status
     if "superseded_by" in lists and status not in INACTIVE_STATUSES:
@@ -186,7 +193,7 @@ def _find_list_items(outline: Outline, raw_status: str) -> Iterator[tuple[str, s
     for field in outline.fields:
         is_prose = not field.raw.startswith(('["', "- ", "* ")) and "\n" not in field.raw
         if field.name in RELATIONS and is_prose:
-            yield from ((field.name, target) for target in find_targets(field.raw))
+            yield from ((field.name, target) for target in find_targets(field.raw, field.name))
         elif field.name == "tags" and is_prose and not re.search("[,`]", field.raw):
             yield from (("tags", tag) for tag in field.raw.split())
         elif field.name in LIST_FIELDS:
@@ -204,6 +211,8 @@ def _parse_items(field: Field) -> list[str]:
     if field.name in PATTERN_FIELDS:
         return [pattern for _, pattern in parse_patterns(field)]
     items = parse_list(field.raw)
+    if field.name == "supersedes":
+        items = [item for item in items if not is_narrowed(item)]
     return list(map(parse_target, items)) if field.name in RELATIONS else items
 
 

@@ -19,7 +19,7 @@ from kontext.domain.links.renames import (
 from kontext.domain.records.entry import RELATIONS, STATUSES, Entry
 from kontext.domain.records.findings import Finding, Severity
 from kontext.domain.records.globs import FileIndex
-from kontext.domain.records.names import get_record_folder, get_record_stem
+from kontext.domain.records.names import find_series, get_record_folder, get_record_stem
 from kontext.domain.records.rule_keys import is_unapplied_rule
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import StagedCommit
@@ -31,7 +31,7 @@ from kontext.domain.text import decode, fit_line, fold_text
 
 
 class Rivals:
-    """Finds entries that compete: two successors of one entry, or two with one title."""
+    """Finds entries that compete: two successors of one entry, or two with one title or number."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -43,11 +43,23 @@ class Rivals:
             found.setdefault(_normalize_title(entry), []).append(entry)
         return found
 
+    @cached_property
+    def _sharing_a_number(self) -> dict[str, str]:
+        """For each record, another in its folder and series that has its number."""
+        found: dict[tuple[str, str, int], list[str]] = {}
+        files = (entry.file for entry in self._catalog.entries if entry.style != "frontmatter")
+        for file, (prefix, number) in find_series(files).items():
+            found.setdefault((get_record_folder(file), prefix.lower(), number), []).append(file)
+        shared = (files for (*_, number), files in found.items() if number and len(files) > 1)
+        return {file: files[n - 1] for files in shared for n, file in enumerate(files)}
+
     def find_conflicts(self, entry: Entry) -> Iterator[tuple[str, str]]:
         """Yield warnings, each after a piece of text by which its line can be found."""
         catalog = self._catalog
         if not catalog.is_active(entry):
             return
+        if namesake := self._sharing_a_number.get(entry.file):
+            yield entry.title, f"its number is also that of {namesake}, so a citation means both"
         for old in catalog.predecessors(entry):
             others = (e for e in catalog.successors(old) if e is not entry and catalog.is_active(e))
             if other := next(others, None):

@@ -60,7 +60,7 @@ def outline_text(text: str, start: int, metadata: list[Field], adr: bool) -> Out
     # The style is that of the status. An ADR with no status or front matter has its first field's.
     stated = [field for field in outline.fields if field.name == "status" and "status" not in names]
     if adr and "stage" in names and "status" not in names and not stated:
-        metadata = [f._replace(name="status") if f.name == "stage" else f for f in metadata]
+        metadata = [*metadata, *(f._replace(name="status") for f in metadata if f.name == "stage")]
     stated += outline.fields if adr and not start else ()
     style = stated[0].style if stated else "madr" if adr else "frontmatter"
     body = outline.body
@@ -195,6 +195,8 @@ def _find_relation_lines(
                 re.sub(r"^[\s>]*+(?:[-*+] )?", "", each) for each in prose[number + 1 : number + 4]
             )
             line = " ".join([line.rstrip(), *filter(None, following)])
+        elif number + 1 < len(prose) and re.match(r" *+[a-z]++ ", prose[number + 1]):
+            line = f"{line.rstrip()} {prose[number + 1].strip()}"  # the sentence goes on
         if opens_with_relation(line) or insert_missing_by(line) != line:
             found.append(line)
     return found + quoted if quoted and not any(map(names_a_successor, found)) else found

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from kontext.domain.records.dates import parse_dates
-from kontext.domain.records.entry import INACTIVE_STATUSES, PARTLY, STATUSES
+from kontext.domain.records.entry import INACTIVE_STATUSES, ON_ONE_POINT, PARTLY, STATUSES
 from kontext.domain.records.languages import list_spellings, map_meanings
 from kontext.domain.records.outline import strip_links
 from kontext.domain.text import fit_line, fold_text
@@ -148,6 +148,8 @@ def _find_opening_status(text: str) -> str | None:
     words = _normalize_words(text)
     replaced = "(?:super[sc]ee?ded|replaced|obsoleted by|deprecated)"
     if re.match(f"{_LEAD_IN}(?:{PARTLY} {replaced}|{replaced} {PARTLY}|amended)", words):
+        return "accepted"
+    if re.match(rf"{_LEAD_IN}{replaced} by (?:[a-z]{{1,8}} )?\d++ {ON_ONE_POINT}", words):
         return "accepted"
     if ended := re.fullmatch(_SINCE_ENDED, words):
         return map_meanings(*STATUSES)[ended[1]]

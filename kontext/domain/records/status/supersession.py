@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from kontext.domain.records.entry import PARTLY
+from kontext.domain.records.entry import ON_ONE_POINT, PARTLY
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
 from kontext.domain.records.languages import list_spellings
 from kontext.domain.records.names import get_record_stem, is_numbered
@@ -29,7 +29,15 @@ _TARGET = (
     r"|(?P<name>https?://[\w./-]{1,300}\.md\b|[\w#./][\w./-]*+(?:(?<=ADR)[ #]++\d++)?)"
 )
 _BETWEEN = r"(?:[\s,;:&*_]|and\b|(?:the|el|l[ae]) |l['’]|ADRs? (?=\[)|ADRs\b|decision\b)*+"
-_ONLY_A_PART = r"['’]s\b|[ ,(—–-]*+(?:§|partly|partial|in part|section \d|item \d)"
+_ONLY_A_PART = r"['’]s\b|[ ,(—–*_-]*+(?:§|partly|partial|in part|section \d|item \d)"
+_A_TITLE = r"[ *_]*+(?:\([^()]*+\)|[\"“][^\"”]*+[\"”])"
+_NARROWED = rf"(?i)(?:{_A_TITLE})??[\s,:(—–*_-]*+{ON_ONE_POINT}"
+# `Supersedes ADR-3 for phones` names a scope, but `for these reasons` does not.
+_FOR_SOME = (
+    r"(?i)[ *_]*+(?:for|on) (?![^.]*\d{4}"
+    r"|(?:\w++ ){0,3}?(?:reasons?|clarity|simplicity|good|acceptance|merge)\b)"
+)
+_LONGEST_REMARK = 200
 _NO_TARGET = frozenset({"none", "n/a", "n.a", "n.a.", "na", "-", "—", "–", "nothing", "tbd", "no"})
 
 
@@ -40,7 +48,7 @@ def find_relations(statement: str) -> list[tuple[str, str]]:
         (verb.lastgroup or "", target)
         for verb in re.finditer(rf"\b(?:(?P<partly>part(?:ial)?ly \w++)|{_VERB})\b", text, re.I)
         if verb.lastgroup != "partly"
-        for target in find_targets(text[verb.end() :])
+        for target in find_targets(text[verb.end() :], verb.lastgroup or "")
     ]
 
 
@@ -60,9 +68,7 @@ def insert_missing_by(statement: str) -> str:
 def names_a_successor(statement: str) -> bool:
     """Whether a statement opens by saying which record replaces the whole of this one."""
     opening = find_relations(statement)[:1] if opens_with_relation(statement) else []
-    is_partial = re.search(
-        rf"(?i)\b(?:{PARTLY}|only|regarding|with respect to)\b", _remove_links(statement)
-    )
+    is_partial = re.search(rf"(?i)\b(?:{PARTLY}\b|{ON_ONE_POINT})", _remove_links(statement))
     return any(name == "superseded_by" for name, _ in opening) and not is_partial
 
 
@@ -70,8 +76,11 @@ def _remove_links(text: str) -> str:
     return re.sub(r"\[[^\[\]]*+\](?:\([^()]*+\))?", "", text)
 
 
-def find_targets(text: str) -> list[str]:
-    """The references that the text begins with, up to the first ordinary word."""
+def find_targets(text: str, relation: str) -> list[str]:
+    """The references that the text begins with, up to the first ordinary word.
+
+    A record that is superseded on one point only is left out, since the rest of it holds.
+    """
     targets: list[str] = []
     position = 0
     pattern = re.compile(rf"{_BETWEEN}(?:{_TARGET})", re.IGNORECASE)
@@ -87,8 +96,18 @@ def find_targets(text: str) -> list[str]:
             target = parse_target(name) if _is_reference(name, follows, not targets) else ""
         if not target or re.match(_ONLY_A_PART, text[position : position + 30], re.IGNORECASE):
             break
+        rest = text[position : position + _LONGEST_REMARK]
+        if relation == "supersedes" and (re.match(_NARROWED, rest) or re.match(_FOR_SOME, rest)):
+            # In `A and B on one point` the words are about both. In brackets they are B's alone.
+            return targets if rest.lstrip("*_ ").startswith("(") or ";" in found[0] else []
         targets.append(target)
     return targets
+
+
+def is_narrowed(item: str) -> bool:
+    """Whether an item of `supersedes`, such as `ADR-3 (in part)`, names only a part."""
+    name = re.match(_TARGET, item)
+    return name is not None and re.match(_NARROWED, item[name.end() :]) is not None
 
 
 def _is_reference(word: str, follows: str, is_first: bool) -> bool:
