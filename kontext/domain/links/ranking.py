@@ -17,11 +17,11 @@ _INFERRING = {signal.kind: signal for signal in SIGNALS if signal.kind != CITED}
 
 # Each inferring signal gives a strength below 1, and a link's score is their sum.
 _WORTH_SAYING = 0.55
-_STRONG = 0.75
+_STRONG = 0.7
 _STRONG_IF_AHEAD, _LEAD = 0.6, 1.15
 _SHARE_IN_A_HOOK = 0.6
 _SHARE_OF_THE_BEST = 0.3  # Beside a clear answer, a faint one is padding.
-_WORTH_NAMING = 0.18  # A fainter signal counts, but is not given as a reason.
+_WORTH_NAMING = 0.14  # A fainter signal counts, but is not given as a reason.
 
 
 class Link(NamedTuple):
