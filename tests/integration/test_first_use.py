@@ -63,7 +63,7 @@ def test_a_task_and_its_follow_up_complete_and_the_page_shows_them(shop, tmp_pat
         assert "Fine." in bench.run("task", "send", task, "--message", "again").stdout
         sent = [each["params"]["prompt"][0]["text"] for each in bench.sent("session/prompt")]
         assert [text.split()[0] for text in sent] == ["everything", "again"]
-        assert "completed" in json.dumps(serving.Server(bench).call("task show", task=task))
+        assert "completed" in json.dumps(serving.Server(bench).call("task list"))
 
 
 @pytest.mark.parametrize("version", ["2.30.2", "2.4.11", "1.99.0"])
