@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from kontext.adapters.git.prediction import Predictor
     from kontext.adapters.git.work import Work
 
-_MOST_SECONDS = 5.0  # the next hook continues from where this one stopped
+_MOST_SECONDS = 5.0  # what is known by then is told, and the next hook continues
 
 _Sighting = tuple[Any, ...]  # an `Edit` and when its worktree was last active, or else empty
 
@@ -47,11 +47,12 @@ class Neighbours(ExitStack):
         file = paths.strip_folder(self._top.root, found.place)
         for other, (edit, last_active) in self._find_sightings(found, file):
             key = telling.make_key(file, other.root)
-            if telling.can_be_news(self._known, key, is_edited=is_edited) and self._has_time():
+            is_news = telling.can_be_news(self._known, key, is_edited=is_edited)
+            if is_news and not self._is_idle(other, last_active):
                 meeting = Meeting(file, other.root, other.branch, Edit(*edit))
-                if not self._is_idle(other, last_active):
-                    judge = partial(self._predict_conflict, other, meeting)
-                    yield meeting._replace(conflicts=is_edited and attempt_quietly(judge, False))
+                judge = partial(self._predict_conflict, other, meeting)
+                conflicts = is_edited and self._has_time() and attempt_quietly(judge, False)
+                yield meeting._replace(conflicts=conflicts)
 
     @cached_property
     def _standings(self) -> dict[str, Standing]:
@@ -153,7 +154,7 @@ class Neighbours(ExitStack):
         if not telling.is_idle(last_active, clock.read_seconds()):
             return False
         key, version = telling.make_key("", other.root), other.head or ""
-        if version in (self._known.get(key), self.found_idle.get(key)):
+        if version in (self._known.get(key), self.found_idle.get(key)) or not self._has_time():
             return True
         work = self._read_work(other)
         commit = self._predictor.snapshot(work)
