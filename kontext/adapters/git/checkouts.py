@@ -4,25 +4,19 @@ Unlike a read, these run the user's filters, hooks, merge drivers and signing.
 """
 
 import os
-import stat
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Mapping, Sequence
 
 from kontext.adapters.disk.files import read_small
-from kontext.adapters.disk.spelling import list_names
-from kontext.adapters.errors import MachineError, report_os_errors
+from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
-from kontext.adapters.git.prediction import Predictor
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import list_fork_points
 from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
 from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.routing.git_dirs import GitDirs
-from kontext.domain.routing.paths import list_parent_folders
 from kontext.domain.worktrees import reasons
-from kontext.domain.worktrees.landing import select_colliding
 
 _OPERATIONS = {
     "rebase-merge": "rebase",
@@ -34,7 +28,6 @@ _OPERATIONS = {
     "BISECT_START": "bisection",
 }
 _MERGE = ("merge", "--quiet", "--no-autostash", "--no-squash", "--no-overwrite-ignore")
-_LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
 
 
 def join_paths(paths: Collection[str]) -> bytes:
@@ -113,55 +106,9 @@ def compare_commits(git: Git, old: str, new: str) -> dict[str, tuple[TreeItem, T
     return {path: (before, after) for path, before, after in rows}
 
 
-def list_incoming(git: Git, old: str, new: str, *, with_deleted: bool = True) -> list[str]:
-    """The paths that going from one commit to another writes."""
-    paths = []
-    for path, (before, after) in compare_commits(git, old, new).items():
-        if before.mode == GITLINK and after.mode not in (0, GITLINK):
-            paths.append(f"{path}/.git")  # git would delete the submodule's folder unasked
-        if after.mode or with_deleted:
-            paths.append(path)
-    return paths
-
-
-def find_obstacles(
-    git: PlainGit, incoming: Sequence[str], submodules: Collection[str]
-) -> list[str]:
-    """The uncommitted and ignored files that writing or deleting these paths would destroy."""
-    if not incoming:
-        return []
-    root, tracked = git.dirs.root, list_index(git)
-    found = select_colliding(list(read_status(git, submodules)), incoming)
-    for path in incoming:
-        if path not in tracked or not (
-            tracked[path][1].mode == GITLINK or _is_file(f"{root}/{path}")
-        ):
-            above = (it for it in list_parent_folders(path) if _is_file(f"{root}/{it}"))
-            found += (it for it in (*above, *_list_files(root, path)) if it not in tracked)
-        elif tracked[path][0] != "H" and _hash_file(git, path) not in (None, tracked[path][1].id):
-            found.append(path)
-    return sorted(set(found))
-
-
-def _is_file(place: str) -> bool:
+def is_file(place: str) -> bool:
     """A symlink counts as a file, wherever it leads."""
     return os.path.islink(place) or os.path.isfile(place)
-
-
-def _list_files(root: str, path: str) -> Iterator[str]:
-    if _is_file(f"{root}/{path}"):
-        yield path
-    elif os.path.isdir(f"{root}/{path}"):
-        for name in list_names(f"{root}/{path}"):
-            yield from _list_files(root, f"{path}/{name}")
-
-
-def _hash_file(git: PlainGit, path: str) -> str | None:
-    place = f"{git.dirs.root}/{path}"
-    if os.path.islink(place):
-        target = os.fsencode(os.readlink(place))
-        return git.run("hash-object", "--stdin", stdin=target).decode().strip()
-    return git.line("hash-object", "--", path) if os.path.isfile(place) else None
 
 
 def commit_all(
@@ -169,7 +116,7 @@ def commit_all(
 ) -> None:
     """Commit every file and these gitlinks. The other `submodules` keep their pins."""
     files = [path for path, it in read_status(git, submodules).items() if it[1] != " "]
-    files.sort(key=lambda path: _is_file(f"{git.dirs.root}/{path}"))  # a folder may replace a file
+    files.sort(key=lambda path: is_file(f"{git.dirs.root}/{path}"))  # a folder may replace a file
     git.run(
         "update-index", "--add", "--remove", "--replace", "-z", "--stdin", stdin=join_paths(files)
     )
@@ -215,56 +162,3 @@ def advance_branch(git: PlainGit, branch: str, commit: str) -> None:
     if old and not contains(git, commit, old):
         raise MachineError(reasons.TARGET_MOVED(target=branch))
     git.run("update-ref", "-m", "kontext: land", LOCAL + branch, commit, old or "")
-
-
-def undo_checkout(git: PlainGit, incoming: str, kept: Sequence[str], *, is_merge: bool) -> None:
-    """Take back what an unfinished merge or checkout wrote.
-
-    The `kept` paths were edited before it began. They stay, and so does a file edited since.
-    """
-    root, status = git.dirs.root, read_status(git)
-    with Predictor(use_drivers=True) as predictor, report_os_errors(root):
-        reader, tree = predictor.write_merge(git, "HEAD", incoming) if is_merge else (git, incoming)
-        written = [
-            path
-            for path, (old, new) in compare_commits(reader, "HEAD", tree).items()
-            if GITLINK not in (old.mode, new.mode)
-            and path not in kept
-            and (path in status or (not old.mode and _is_file(f"{root}/{path}")))
-            and _was_written(git, reader, path, (old, new))
-        ]
-        pins = [
-            path
-            for path, versions in compare_commits(git, "HEAD", incoming).items()
-            if status.get(path, " ")[0] != " " and any(it.mode == GITLINK for it in versions)
-        ]
-        if not written and not pins:
-            return
-        from_stdin = ("--pathspec-from-file=-", "--pathspec-file-nul")
-        git.run(
-            "reset", "-q", "HEAD", *from_stdin, stdin=join_paths(written + pins), extra=_LITERAL
-        )
-        for place in filter(_is_file, [f"{root}/{path}" for path in written]):
-            os.unlink(place)
-            with suppress(OSError):
-                os.removedirs(os.path.dirname(place))
-    tracked = list_index(git)
-    back = [path for path in written if path in tracked and tracked[path][0] != "S"]
-    git.run("checkout-index", "-q", "-u", "-z", "--stdin", stdin=join_paths(back), ok=(0, 1))
-
-
-def _was_written(git: PlainGit, reader: Git, path: str, versions: Sequence[TreeItem]) -> bool:
-    """Whether a file is absent, or is one of these versions or the start of one."""
-    place = f"{git.dirs.root}/{path}"
-    if os.path.realpath(os.path.dirname(place)) != os.path.dirname(place):
-        return False
-    if not _is_file(place) or _hash_file(git, path) in [version.id for version in versions]:
-        return True
-    if not stat.S_ISREG(os.lstat(place).st_mode):
-        return False
-    with open(place, "rb") as file:
-        content = file.read()
-    wholes = (
-        reader.run("cat-file", "--filters", f"--path={path}", it.id) for it in versions if it.mode
-    )
-    return any(whole.startswith(content) for whole in wholes)

@@ -23,7 +23,7 @@ from typing import TypeVar
 from kontext.adapters.disk.files import read_small
 from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.errors import MachineError, begin_change, report_os_errors
-from kontext.adapters.git import checkouts, directories
+from kontext.adapters.git import checkouts, directories, overwriting
 from kontext.adapters.git.program import GitKilled
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.adapters.typed_json import from_plain, to_plain
@@ -253,6 +253,6 @@ def _undo(git: PlainGit, step: _Step, incoming: str, ended: float, was_killed: b
     if git.resolve("HEAD") == step.head:
         if is_own_merge and not was_killed:  # after a kill, this could drop what was staged since
             git.run("merge", "--abort", ok=(0, 1, 128))
-        checkouts.undo_checkout(git, incoming, step.earlier_edits, is_merge=step.is_merge)
+        overwriting.undo_checkout(git, incoming, step.earlier_edits, is_merge=step.is_merge)
     if step.is_merge:
         git.run("merge", "--quit")

@@ -17,7 +17,6 @@ from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
 from kontext.adapters.git.checkouts import contains, find_checkout_on, find_operation, move_head
 from kontext.adapters.git.program import GitKilled, split_paths
-from kontext.adapters.git.work import find_submodule_checkout
 from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
 from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import GitDirs
@@ -74,8 +73,8 @@ def list_pinned(git: PlainGit, commit: str | None = None) -> list[Pinned]:
 
 def open_submodule(parent: PlainGit, pinned: Pinned) -> PlainGit | None:
     """None unless it is checked out."""
-    dirs = find_submodule_checkout(parent.dirs, pinned.path)
-    return parent.open(dirs) if dirs else None
+    root = f"{parent.dirs.root}/{pinned.path}"
+    return parent.open_at(root) if resolve_real_path(root) == root else None
 
 
 def list_copies(parents: Iterable[GitDirs], pinned: Pinned) -> list[GitDirs]:

@@ -19,7 +19,7 @@ from kontext.adapters.git.submodules import fill_submodules
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.projects.store import open_projects_in
+from kontext.app.knowledge.state import find_readable_state
 from kontext.app.requests import Request, argument
 from kontext.app.worktrees import finding
 from kontext.domain.history.default_branch import LOCAL
@@ -101,6 +101,10 @@ def _locate_folder(call: Call, top: Checkout) -> str:
 
 
 def _list_task_places(call: Call, top: Checkout) -> set[str]:
+    if find_readable_state(call, call.view(top)) is None:
+        return set()
+    from kontext.app.projects.store import open_projects_in  # it takes long to import
+
     if (store := open_projects_in(call, top).value_or(None)) is None:
         return set()
     with store.reading() as transaction:

@@ -9,7 +9,7 @@ from shlex import quote
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import checkouts, identity, submodules
+from kontext.adapters.git import checkouts, identity, overwriting, submodules
 from kontext.adapters.git.checkouts import contains
 from kontext.adapters.git.journal import Delivery, Journal
 from kontext.adapters.git.pinned_commits import keep_pinned_commits
@@ -89,7 +89,7 @@ class Target:
         is_pinned = head in (before, after) or any(
             contains(git, it, head) for it in (before, after)
         )
-        incoming = checkouts.list_incoming(git, head, after) if before != after else []
+        incoming = overwriting.list_incoming(git, head, after) if before != after else []
         yield replace(
             part,
             head=head,
@@ -157,7 +157,7 @@ class Target:
 
 def _find_obstacles(git: PlainGit, incoming: Sequence[str]) -> list[str]:
     own = [each.path for each in submodules.list_pinned(git)] if incoming else []
-    return checkouts.find_obstacles(git, incoming, own)
+    return overwriting.find_obstacles(git, incoming, own)
 
 
 def _find_own_obstacles(git: PlainGit | None, paths: Sequence[str]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import checkouts, submodules
+from kontext.adapters.git import checkouts, overwriting, submodules
 from kontext.adapters.git.checkouts import contains
 from kontext.adapters.git.journal import Journal
 from kontext.adapters.git.worktrees import PlainGit
@@ -106,8 +106,8 @@ def find_ignored_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
     for step in steps:
         if not isinstance(step, Commit):
             git = _open_part(top, step.path)
-            brought = checkouts.list_incoming(git, step.start, step.commit, with_deleted=False)
-            obstacles = checkouts.find_obstacles(git, brought, ())
+            brought = overwriting.list_incoming(git, step.start, step.commit, with_deleted=False)
+            obstacles = overwriting.find_obstacles(git, brought, ())
             replaced = [it for it in obstacles if it.endswith("/.git")]
             ignored = checkouts.list_ignored(git, set(obstacles).difference(replaced))
             found += (join(step.path, it) for it in (*replaced, *ignored))
