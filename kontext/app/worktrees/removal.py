@@ -210,7 +210,7 @@ def _record_outcome_of_tasks(call: Call, top: Checkout, git: PlainGit, removal: 
 
 def _list_needed_branches(call: Call, clone: _Clone, others: Sequence[_Candidate]) -> set[str]:
     default = find_default_branch(call.repository(clone.top))
-    names = [default.name if default else None, *(each.target for each in clone.removed)]
+    names = [default.name if default else None]
     for other in others:
         names += other.branch, finding.describe_worktree(call, clone.git.open(other.dirs)).target
     return set(filter(None, names))
@@ -255,4 +255,8 @@ class WorktreeRestoreRequest(Request[WorktreeAnswer]):
                 call.notes.add(reasons.RESTORED_DETACHED(branch=branch))
                 branch = None
             clone.store.restore(removal, branch)
-        return Success(WorktreeAnswer(worktree=Worktree(removal.root, branch, removal.target)))
+            target = removal.target
+            if target and not clone.git.resolve(LOCAL + target):
+                default = find_default_branch(call.repository(clone.top))
+                target = default.name if default else None
+        return Success(WorktreeAnswer(worktree=Worktree(removal.root, branch, target)))
