@@ -7,7 +7,7 @@ what the plan chose.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from shlex import quote
 
 from pyrsistent import pvector
@@ -25,6 +25,7 @@ from kontext.app.knowledge.rules_files import find_rules_files
 from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
 from kontext.app.knowledge.state import find_readable_state
+from kontext.app.links.clauses import find_clauses
 from kontext.app.links.gathering import find_document_sections
 from kontext.app.links.related import find_links
 from kontext.app.links.renames import find_governing_entries
@@ -292,9 +293,14 @@ def _gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
     chosen = (plan.governing, related, plan.everywhere, plan.on_branch, plan.on_topic, plan.others)
     if any(chosen):
         freshness = read_freshness(call, knowledge, [entry for each in chosen for entry in each])
+        clauses = find_clauses(call, source, [*plan.governing, *related, *plan.everywhere])
+
+        def show(entry: Entry) -> ListedEntry:
+            listed = list_entry(freshness, entry)
+            return replace(listed, summary=clauses[entry.file]) if entry.file in clauses else listed
 
         governing, linked, everywhere, on_branch, on_topic, others = (
-            [list_entry(freshness, entry) for entry in each] for each in chosen
+            list(map(show, each)) for each in chosen
         )
         part = Part(
             plan.label, governing, attach_link_reasons(linked, plan.related), everywhere, on_branch

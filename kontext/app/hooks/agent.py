@@ -11,6 +11,7 @@ from kontext.app.hooks.turn import begin_turn, prepare_for_tool, remind_at_first
 from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.freshness import read_freshness
 from kontext.app.knowledge.snapshot import read_knowledge
+from kontext.app.links.clauses import find_clauses
 from kontext.app.links.gathering import prepare_links
 from kontext.app.links.related import find_links
 from kontext.app.notes import attempt_quietly
@@ -219,6 +220,8 @@ def _list_untold_lines(
     for source in gather_sources(call, owned).value_or([]):
         knowledge = source.knowledge
         concerns = hook_context.list_concerns(source, find_links(call, source))
+        clauses = find_clauses(call, source, [concern.entry for concern in concerns])
+        concerns = [each._replace(clause=clauses.get(each.entry.file, "")) for each in concerns]
         if new := hook_context.select_untold(knowledge, outermost.root, concerns, known):
             freshness = read_freshness(call, knowledge, [concern.entry for concern in new])
             for line in hook_context.format_lines(freshness, outermost.root, new):

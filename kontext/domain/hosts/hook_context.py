@@ -5,6 +5,7 @@ It maps each entry's key to the version that was told. The tokens spent, and the
 answered, are kept there too, under keys that no file can have.
 """
 
+import zlib
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -28,6 +29,7 @@ from kontext.domain.text import count_quarter_tokens, fit_line
 
 _LAST_ANSWERED, _OWED = "//last answered", "//brief owed"
 _STARTED, _BRIEF, _REPLIES = "//started", "//brief", "//replies"
+_CLAUSE = "//clause "
 KEEPER = "//keeper"  # the root of the checkout that remembers for the session as a whole
 NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED, KEEPER)
 _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
@@ -85,6 +87,7 @@ class Concern(NamedTuple):
     entry: Entry
     bearing: Bearing
     because: Sequence[LinkReason] = ()
+    clause: str = ""  # the part of the entry that concerns the files, told in place of its summary
 
 
 class HookLine(NamedTuple):
@@ -130,6 +133,15 @@ def identify_entry(knowledge: CheckoutKnowledge, outermost: str, file: str) -> t
     )
 
 
+def _identify_concern(
+    knowledge: CheckoutKnowledge, outermost: str, concern: Concern
+) -> tuple[str, str]:
+    """Each clause is remembered apart, so that the next file is still told its own."""
+    key, version = identify_entry(knowledge, outermost, concern.entry.file)
+    checksum = zlib.crc32(concern.clause.encode(errors="replace"))
+    return f"{key}{_CLAUSE}{checksum}" if concern.clause else key, version
+
+
 def list_concerns(source: Source, links: Sequence[Link]) -> list[Concern]:
     """The entries that bear on the files, whether or not the session has been told them.
 
@@ -156,7 +168,7 @@ def select_untold(
     """An entry that was told as related is told again where it governs, but not the reverse."""
 
     def is_told(concern: Concern) -> bool:
-        key, version = identify_entry(knowledge, outermost, concern.entry.file)
+        key, version = _identify_concern(knowledge, outermost, concern)
         return version in (known.get(key), known.get(_make_key(concern.bearing, key)))
 
     return list(filterfalse(is_told, concerns))
@@ -169,19 +181,22 @@ def format_lines(
     knowledge = freshness.knowledge
     origin = pvector(filter(None, ["" if knowledge.ties.label else knowledge.view.origin]))
 
-    def line(entry: Entry, bearing: Bearing, because: Sequence[LinkReason]) -> HookLine:
-        key, version = identify_entry(knowledge, outermost, entry.file)
+    def line(concern: Concern) -> HookLine:
+        entry, bearing, because, clause = concern
+        key, version = _identify_concern(knowledge, outermost, concern)
         listed = list_entry(freshness, entry)
-        text = render_with_summary(replace(listed, marks=origin + listed.marks))
+        marks, summary = origin + listed.marks, clause or listed.summary
+        text = render_with_summary(replace(listed, marks=marks, summary=summary))
         why = f" ({format_link_reasons(because)})" if because else ""
         return HookLine(_make_key(bearing, key), version, f"- {text}{why}", bearing)
 
-    return [line(*concern) for concern in concerns if freshness.is_settled(concern.entry)]
+    return [line(concern) for concern in concerns if freshness.is_settled(concern.entry)]
 
 
 def join_lines(first: Sequence[HookLine], inferred: Sequence[HookLine]) -> list[HookLine]:
     """An entry that is in both lists is told as the first has it."""
-    keys = {key for line in first for key in (line.key, _make_key(Bearing.RELATED, line.key))}
+    told = (line.key.partition(_CLAUSE)[0] for line in first)
+    keys = {key for each in told for key in (each, _make_key(Bearing.RELATED, each))}
     return [*first, *(line for line in inferred if line.key not in keys)]
 
 

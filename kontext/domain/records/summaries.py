@@ -3,19 +3,27 @@
 The text is taken from the Decision section if there is one, and else from an abstract or from a
 sentence such as `We decided to ...`. A sentence is kept only if it says something when it is read
 apart from the record. If none does, the summary is empty, because a wrong one would mislead.
+What the record forbids or rejects is added, as far as there is room.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice, takewhile
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import islice, takewhile
 
 from kontext.domain.records.languages import classify_heading, list_spellings
-from kontext.domain.records.outline import ProseSection, strip_links
-from kontext.domain.text import count_quarter_tokens, fit_line
+from kontext.domain.records.outline import ProseSection
+from kontext.domain.records.prose import (
+    Paragraph,
+    join_while_fitting,
+    shorten_text,
+    split_sentences,
+    strip_markup,
+    take_paragraphs,
+)
+from kontext.domain.records.ruled_out import add_ruled_out, is_about_alternatives
+from kontext.domain.text import count_quarter_tokens
 
 _LONGEST = 240
-_MOST_PARAGRAPHS = 12  # of a section; what it decides is said before that
 _NUMBERING = r"[\d. *]*+"
 _DECISION = rf"(?i){_NUMBERING}(?:the|proposed|final) decisions?[:* ]*+$"
 _ABSTRACT = (
@@ -23,16 +31,21 @@ _ABSTRACT = (
 )
 _BESIDE_THE_POINT = (
     rf"(?i){_NUMBERING}(?:status|date|meta(?:data|\W*+$)|(?:table of )?contents|changelog"
-    r"|references|links|evidence$|related|paths|tags"
+    r"|references|links|evidence$|related|paths|tags|glossary|terminology|(?:\w++ )?history"
+    r"|authors?\b|(?:approv|review|decid|stakehold|own)ers\b|reviews|participants|open questions"
     r"|.*\b(?:options?|alternatives?|consequences|scope|non-goals)\b|.*不采用)"
 )
+_SOLUTION = (
+    rf"(?i){_NUMBERING}(?:the |proposed |chosen |general |high.level )?"
+    r"(?:solution|approach|design|recommendation|resolution|outcome|conclusion|policy|rules?"
+    r"|overview|what|goals?|behaviou?r|specification|implementation|changes?)[:* ]*+$"
+)
+_BACKGROUND = r"(?i).*\b(?:context|background|motivation|problems?|why|rationale|examples?)\b"
 _NUMBERED_POINT = r"(?:D-?\d++|Decision \d++|\d++(?:\.\d++)*+)[a-z]?[\s.:)—–-]++(.+)"
 
 _MOST_LINES = 60
 _LONGEST_LABEL = 30
 
-_SENTENCE_END = r"`[^`]*+`|\([^()]*+\)|（[^（）]*+）|(?P<end>[.!?][\"”']?(?= [^a-z])|。)"
-_ABBREVIATION = r"(?i)\b(?:e\.g|i\.e|vs|cf|incl|approx|no|fig|[a-z])\.$"
 _ELSEWHERE = r"(?:below|above|(?:this|the following|the next) \w++|(?:the )?[\w -]{0,30}sections?)"
 _POINTER = (
     r"(?i)(?:see|refer to|for (?:more )?details|details (?:are|follow))\b|详见|参见"
@@ -52,19 +65,29 @@ _DECIDES = (
     r"\b[Ww]e (?:have |will )?(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propose)\b|\bWe will\b"
     r"|\bThis (?:\w++ ){1,2}(?:proposes|decides|adopts|introduces)\b"
 )
+_BINDS = (
+    r"(?i)\b(?:must|shall|should|never|always|will|going to|chosen?|decided|agreed|required?"
+    r"|propos(?:e|es|al is)|we (?:use|allow|add|introduce|keep|accept|support|adopt))\b"
+    r"|^(?:use|add|adopt|allow|create|define|introduce|keep|make|move|provide|remove|replace"
+    r"|support|implement|do not|don't) "
+)
+_LEANS_ON_CONTEXT = (
+    r"(?i)\b(?:both|these|those|the above|aforementioned|th(?:is|e)) (?:of these\b|(?:\w++ )?"
+    r"(?:problems?|issues|concerns|pain points|challenges)\b)"
+)
+_REASONING = r"(?:Although|While|Given|Since|Because|As|After|There (?:is|are)|We (?:have|need))\b"
+_ANNOUNCES = r"(?i)\b(?:the following|as follows)\b"
+_OPTION = r"(?i)\b(?:option|alternative|approach) [(#]?(\d|[A-F])\b\)?+(?! ?[:(—–-])"
 _DECIDES_IN_CHINESE = (
     r"(?:^|[。；])\s*+(?:(?:因此|故|现)?(?:我们(?:据此|因此)?)?决定|我们(?:否决|采用|选择)|确立)"
 )
-_THE_PAST = r"^(?:Previously|Currently|Today|Until now|At present|Historically)\b|此前|过去|目前"
+_THE_PAST = (
+    r"^(?:Previously|Currently|Today|Until now|At present|Historically)\b|此前|过去|目前"
+    r"|^(?:\S++ ){1,8}(?:previously|currently|used to|was|were|had|ha(?:ve|s) been)\b"
+)
 _NEEDS_ITS_LIST = (
     r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|provides|follows)$"
     r"|\b(?:following|these|below)\b|如下|以下"
-)
-_FIELD_LINE = (
-    r"(?i)(?:- )?[*_]*+(?:status|date|deciders?|authors?|owners?|reviewers?|area|kind|tags|paths"
-    r"|relat\w++(?: \w++)?|(?:technical )?story|issues?|tickets?|prs?|version"
-    r"|super[sc]ede\w++(?: by)?"
-    r"|amend\w++(?: by)?|extends|depends on|(?:last )?updated|created|consulted|informed)[*_]*+ ?:"
 )
 _FILLER = frozenset(
     {"a", "an", "the", "we", "will", "shall", "to", "use", "have", "decided", "chosen", "option"}
@@ -73,41 +96,116 @@ _FILLER = frozenset(
 _NO_PUNCTUATION = str.maketrans(dict.fromkeys(".,:;!\"'`*。", " "))
 
 
-class _Paragraph(NamedTuple):
-    text: str
-    is_item: bool
-
-
 def summarize_record(sections: Sequence[ProseSection], title: str = "") -> str:
-    """From the Decision section; else from an abstract, or from a sentence that decides."""
+    """The sentence that binds, and what the record rules out."""
     if len(sections) == 1:
-        lines = list(sections[0].lines)
-        paragraphs = list(_take_paragraphs(lines))
+        sections = [sections[0]._replace(lines=list(sections[0].lines))]
+        paragraphs = list(take_paragraphs(sections[0].lines))
         if len(paragraphs) == 1 and _is_a_summary(paragraphs[0].text, title):
             return paragraphs[0].text
-        text = _summarize_labelled(lines, title) or _take_deciding_sentences(paragraphs, title)
-        return text or _take_opening(paragraphs, title)
+    decision = find_decision_sections(sections)
+    # A section's lines can be read only once, and reading them all would be slow.
+    sections = [
+        each._replace(lines=list(each.lines)) if n in decision or not (n and decision) else each
+        for n, each in enumerate(sections)
+    ]
+    deciding = [sections[n] for n in decision]
+    text = _summarize_decision(deciding, title) if deciding else ""
+    text = text or _summarize_elsewhere(sections, decision[0] if decision else None, title)
+    if not text:
+        return ""
+    binding = deciding or [each for each in sections if not _is_background(each.title)][:3]
+    return add_ruled_out(_name_option(text, sections), binding, sections)
+
+
+def find_decision_sections(sections: Sequence[ProseSection]) -> list[int]:
+    """The positions of the Decision section and of its parts, but for those that only discuss."""
     headed = (n for n, section in enumerate(sections) if is_decision_heading(section.title))
-    decision = min(headed, key=lambda n: sections[n].level, default=None)
-    if decision is not None and (text := _summarize_decision(sections[decision:], title)):
-        return text
+    start = min(headed, key=lambda n: sections[n].level, default=None)
+    if start is None:
+        return []
+    found, skipped_level = [start], None
+    for n, part in enumerate(sections[start + 1 :], start + 1):
+        if part.level <= sections[start].level:
+            break
+        if skipped_level is None or part.level <= skipped_level:
+            is_aside = re.match(_BESIDE_THE_POINT, part.title) or is_about_alternatives(part.title)
+            skipped_level = part.level if is_aside else None
+            found += [] if is_aside else [n]
+    return found
+
+
+def _summarize_elsewhere(sections: Sequence[ProseSection], decision: int | None, title: str) -> str:
+    """From a labelled line, an abstract, or a sentence that decides."""
     preamble = list(sections[0].lines)
     if text := _summarize_labelled(preamble, title):
         return text
-    sections = [sections[0]._replace(lines=_strip_header(preamble)), *sections[1:]]
+    if len(sections) > 1:
+        sections = [sections[0]._replace(lines=_strip_header(preamble)), *sections[1:]]
     for section in sections:
         if re.match(_ABSTRACT, section.title) and (text := _summarize_section(section, title)):
             return text
     listed = (s for s in sections[:decision] if not re.match(_BESIDE_THE_POINT, s.title))
-    rest = [section._replace(lines=list(section.lines)) for section in islice(listed, 4)]
-    paragraphs = [each for section in rest for each in _take_paragraphs(section.lines)]
+    rest = [section._replace(lines=list(section.lines)) for section in islice(listed, 6)]
+    paragraphs = [each for section in rest[:4] for each in take_paragraphs(section.lines)]
     if (text := _take_deciding_sentences(paragraphs, title)) or decision is not None:
         return text  # beside a Decision section, the other text is background
-    told = takewhile(lambda section: classify_heading(section.title) != "context", rest)
-    text = _take_opening(
-        [each for section in told for each in _take_paragraphs(section.lines)], title
+    told = list(takewhile(lambda section: classify_heading(section.title) != "context", rest[:4]))
+    opening = _take_opening(
+        [each for section in told for each in take_paragraphs(section.lines)], title
     )
-    return "" if _tells_the_past(text) else text
+    opening = "" if _tells_the_past(opening) else opening
+    # A first paragraph often states the rule in the plain present, as a fact.
+    first = next((each for each in told if any(take_paragraphs(each.lines))), None)
+    if opening and first and not (_is_background(first.title) or _is_only_an_opening(opening)):
+        return opening
+    solutions = [section for section in rest if re.match(_SOLUTION, section.title)]
+    foreground = [section for section in rest if not _is_background(section.title)]
+    return (
+        next(filter(None, (_summarize_section(each, title) for each in solutions)), "")
+        or _take_binding_sentences(foreground, title)
+        or opening
+    )
+
+
+def _is_background(heading: str) -> bool:
+    is_aside = re.match(_BACKGROUND, heading) or re.match(_BESIDE_THE_POINT, heading)
+    return bool(is_aside) or classify_heading(heading) == "context"
+
+
+def _binds(text: str) -> bool:
+    return re.search(_BINDS, text) is not None
+
+
+def _take_binding_sentences(sections: Iterable[ProseSection], title: str) -> str:
+    """The text from the first sentence that says what must, or will, be done."""
+    for section in sections:
+        paragraphs = list(take_paragraphs(section.lines))
+        for number, paragraph in enumerate(paragraphs):
+            if not _binds(paragraph.text) or _is_an_aside(paragraph.text):
+                continue
+            sentences = split_sentences(paragraph.text)
+            start = next((n for n, each in enumerate(sentences) if _binds(each)), 0)
+            start = 0 if len(" ".join(sentences[: start + 1])) <= _LONGEST else start
+            items = [] if paragraph.is_item else _list_items_after(paragraphs, number)
+            if text := _join_sentences(sentences[start:], items, title):
+                return text
+    return ""
+
+
+def _list_items_after(paragraphs: Sequence[Paragraph], number: int) -> list[str]:
+    return [each.text for each in takewhile(lambda p: p.is_item, paragraphs[number + 1 :])]
+
+
+def _name_option(text: str, sections: Sequence[ProseSection]) -> str:
+    """`option 2` says nothing to whoever has not read the list, so its heading is added."""
+    if not (chosen := re.search(_OPTION, text)):
+        return text
+    pattern = rf"(?i)(?:(?:option|alternative|approach) #?{chosen[1]}\b|{chosen[1]}[.)] )\W*+(.+)"
+    named = [found[1] for s in sections if (found := re.match(pattern, strip_markup(s.title)))]
+    if len(named) != 1 or named[0].lower() in text.lower():
+        return text
+    return shorten_text(f"{text[: chosen.end()]} ({named[0]}){text[chosen.end() :]}", _LONGEST)
 
 
 def is_decision_heading(heading: str) -> bool:
@@ -122,58 +220,78 @@ def _is_a_summary(body: str, title: str) -> bool:
 
 
 def _summarize_decision(sections: Sequence[ProseSection], title: str) -> str:
-    own = sections[0]
-    if text := _summarize_section(own, title):
+    own, *parts = sections
+    text = _summarize_section(own, title)
+    if text and not _is_only_an_opening(text):
         return text
-    below = takewhile(lambda section: section.level > own.level, sections[1:])
-    parts = [part for part in below if not re.match(_BESIDE_THE_POINT, part.title)]
+    later = _take_binding_sentences([own], title) if text else ""
+    if later and not _is_only_an_opening(later):
+        return later
+    return _summarize_parts(parts, title) or text
+
+
+def _is_only_an_opening(text: str) -> bool:
+    """Whether it tells the past, or announces the decision without stating it."""
+    is_bare = ":" not in text and len(text) < _LONGEST // 2
+    if is_bare and (re.search(_ANNOUNCES, text) or re.search(_LEANS_ON_CONTEXT, text)):
+        return True
+    return _tells_the_past(text) and not _binds(text)
+
+
+def _summarize_parts(parts: Sequence[ProseSection], title: str) -> str:
     # Under `D1: Use one queue` and `D2: ...`, the headings are the decisions.
-    numbered = (re.match(_NUMBERED_POINT, _strip_markup(part.title)) for part in parts)
+    numbered = (re.match(_NUMBERED_POINT, strip_markup(part.title)) for part in parts)
     points = [found[1].rstrip(".") for found in numbered if found]
     if points and 2 * sum(map(_says_enough, points)) > len(points):
-        listed = _join_while_fitting(points, "; ", _LONGEST - 1)
+        listed = join_while_fitting(points, "; ", _LONGEST - 1)
         shown = [point for point in points if point in listed]
         is_contents = 4 * sum(map(_says_enough, shown)) < 3 * len(shown)  # topics, not statements
-        return "" if is_contents else _shorten(listed + ".")
+        return "" if is_contents else shorten_text(listed + ".", _LONGEST)
+    top = [strip_markup(part.title) for part in parts if part.level == parts[0].level]
+    are_statements = len(top) > 1 and all(map(_says_enough, top[:3])) and any(map(_binds, top))
+    if are_statements and not points:
+        return shorten_text(join_while_fitting(top, "; ", _LONGEST - 1) + ".", _LONGEST)
     first = parts[: 1 if points else 3]  # a later point alone would mislead
     return next(filter(None, (_summarize_section(part, title) for part in first)), "")
 
 
 def _summarize_labelled(lines: Sequence[str], title: str) -> str:
-    return _take_opening(list(_take_paragraphs(_find_labelled_decision(lines))), title)
+    return _take_opening(list(take_paragraphs(_find_labelled_decision(lines))), title)
 
 
 def _summarize_section(section: ProseSection, title: str) -> str:
-    return _take_opening(list(_take_paragraphs(section.lines)), title)
+    return _take_opening(list(take_paragraphs(section.lines)), title)
 
 
-def _take_opening(paragraphs: Sequence[_Paragraph], title: str) -> str:
+def _take_opening(paragraphs: Sequence[Paragraph], title: str) -> str:
     """The first sentences that say something when they are read alone."""
     paragraphs = [each for each in paragraphs if not _is_an_aside(each.text)] or paragraphs
     for number, paragraph in enumerate(paragraphs):
-        items = [each.text for each in takewhile(lambda p: p.is_item, paragraphs[number + 1 :])]
+        items = _list_items_after(paragraphs, number)
         if not paragraph.is_item:
-            text = _join_sentences(_split_sentences(paragraph.text), items, title)
+            text = _join_sentences(split_sentences(paragraph.text), items, title)
         elif number:
             continue  # an item means little without what introduces it
         elif paragraph.text.endswith((".", "。", ":")):
-            text = _join_sentences(_split_sentences(paragraph.text), [], title)
+            text = _join_sentences(split_sentences(paragraph.text), [], title)
         else:
-            text = _shorten(_join_while_fitting([paragraph.text, *items], "; "))
+            listed = join_while_fitting([paragraph.text, *items], "; ", _LONGEST)
+            text = shorten_text(listed, _LONGEST)
         if text:
             return text
     return ""
 
 
-def _take_deciding_sentences(paragraphs: Sequence[_Paragraph], title: str) -> str:
+def _take_deciding_sentences(paragraphs: Sequence[Paragraph], title: str) -> str:
     """The text from a sentence such as `We decided to ...` on, where no heading marks it."""
-    for paragraph in paragraphs:
+    for number, paragraph in enumerate(paragraphs):
         if paragraph.is_item or not _states_a_decision(paragraph.text):
             continue
-        sentences = _split_sentences(paragraph.text)
+        sentences = split_sentences(paragraph.text)
         start = next((n for n, each in enumerate(sentences) if _states_a_decision(each)), 0)
         is_short = count_quarter_tokens(paragraph.text) <= _LONGEST
-        if text := _join_sentences(sentences[0 if is_short else start :], [], title):
+        items = _list_items_after(paragraphs, number)
+        if text := _join_sentences(sentences[0 if is_short else start :], items, title):
             return text
     return ""
 
@@ -183,15 +301,25 @@ def _join_sentences(sentences: Sequence[str], items: Sequence[str], title: str) 
 
     A last sentence that leads into a list is completed with the `items`, closed, or dropped.
     """
+    if items and sentences and re.search(_ANNOUNCES, sentences[-1]):
+        sentences = [*sentences[:-1], sentences[-1].rstrip(".:") + ":"]
     kept = [each for each in map(_strip_pointer, sentences) if not _says_nothing(each, title)]
+    # The sentence that binds must not be crowded out by the reasons that lead up to it.
+    first = next((n for n, each in enumerate(kept) if _states_a_decision(each)), 0)
+    if first and len(" ".join(kept[: first + 1])) > _LONGEST and _leads_up(kept[0]):
+        kept = kept[first:]
     if kept and kept[-1].endswith((":", "：", "because")):
         lead_in = kept.pop()
         bare = re.sub(r",? because$|[:：]$", "", lead_in)
         said = _strip_announcement(bare)
-        points = [_split_sentences(item)[0].rstrip(".;,:") for item in items]
-        listed = _join_while_fitting(points, "; ", _LONGEST - len(lead_in) - 6)
+        points = [split_sentences(item)[0].rstrip(".;,:") for item in items]
+        if len("; ".join([lead_in, *points])) > _LONGEST:
+            points = [point.partition(" — ")[0] for point in points]
+        listed = join_while_fitting(points, "; ", _LONGEST - len(lead_in) - 6)
         is_whole = listed == "; ".join(points)
-        if points and not kept and (is_whole or not _stands_alone(said or bare)):
+        room = _LONGEST - len(" ".join([*kept, lead_in, listed]))
+        is_needed = not _stands_alone(said or bare) or re.search(_LEANS_ON_CONTEXT, bare)
+        if points and (room > 0 or (is_needed and not kept)):
             kept.append(f"{lead_in} {listed}{'.' if is_whole else '; ...'}")
         elif lead_in.endswith("because") or _stands_alone(bare):
             kept.append(bare + ("。" if lead_in.endswith("：") else "."))
@@ -199,53 +327,17 @@ def _join_sentences(sentences: Sequence[str], items: Sequence[str], title: str) 
             kept.append(f"{said}.")
     if len(kept) > 1 and _is_a_label(kept[0]):
         kept[:2] = [" ".join(kept[:2])]
-    return _shorten(_join_while_fitting(kept, " ").replace("。 ", "。"))
+    return shorten_text(join_while_fitting(kept, " ", _LONGEST).replace("。 ", "。"), _LONGEST)
+
+
+def _leads_up(sentence: str) -> bool:
+    return _tells_the_past(sentence) or (
+        re.match(_REASONING, sentence) is not None and not _binds(sentence)
+    )
 
 
 def _is_a_label(sentence: str) -> bool:
     return count_quarter_tokens(sentence) < 36
-
-
-def _take_paragraphs(lines: Iterable[str]) -> Iterator[_Paragraph]:
-    return islice((p for p in _split_paragraphs(lines) if p.text), _MOST_PARAGRAPHS)
-
-
-def _split_paragraphs(lines: Iterable[str]) -> Iterator[_Paragraph]:
-    block: list[str] = []
-    for line in chain(lines, [""]):
-        if block and (not line or line.startswith("- ")):
-            text = " ".join(block).removeprefix("- ")
-            if not _is_field_line(block[0]):
-                yield _Paragraph(_strip_markup(text), block[0].startswith("- "))
-            block = []
-        if line:
-            block.append(line)
-
-
-def _strip_markup(source: str) -> str:
-    text = strip_links(source[: 8 * _LONGEST])
-    if "**" in text:
-        text = re.sub(
-            r"(?<![A-Za-z0-9/`*])\*\*((?:`[^`]*+`|\w)(?:`[^`]*+`|[^*])*+)\*\*", r"\1", text
-        )
-    return fit_line(text).strip()
-
-
-def _join_while_fitting(parts: Sequence[str], separator: str, room: int = _LONGEST) -> str:
-    text = parts[0] if parts else ""
-    for part in parts[1:]:
-        longer = text + (" " if text.endswith(":") else separator) + part
-        if len(longer) > room or count_quarter_tokens(longer) > 2 * room:
-            break
-        text = longer
-    return text
-
-
-def _shorten(text: str) -> str:
-    if len(text) <= _LONGEST:
-        return text
-    word_end = text.rfind(" ", _LONGEST // 2, _LONGEST - 3)
-    return text[: word_end if word_end > 0 else _LONGEST - 3].rstrip(",;: ") + "..."
 
 
 def _find_labelled_decision(lines: Sequence[str]) -> list[str]:
@@ -289,15 +381,6 @@ def _opens_a_part(line: str, own: str) -> bool:
     label = _find_label(line)
     is_alike = own.endswith(":") and line.endswith(":") and line[:2] == own[:2]
     return bool(label) and (is_alike or classify_heading(label) is not None)
-
-
-def _split_sentences(text: str) -> list[str]:
-    found, start = [], 0
-    for mark in re.finditer(_SENTENCE_END, text):
-        if mark["end"] and not re.search(_ABBREVIATION, text[max(mark.end() - 9, 0) : mark.end()]):
-            found.append(text[start : mark.end()].strip())
-            start = mark.end()
-    return [*found, text[start:].strip()] if text[start:].strip() else found
 
 
 def _strip_pointer(sentence: str) -> str:
@@ -355,11 +438,8 @@ def _states_a_decision(text: str) -> bool:
 
 def _tells_the_past(text: str) -> bool:
     """Whether it describes how things were, which is what a decision changes."""
-    return re.search(_THE_PAST, text) is not None
-
-
-def _is_field_line(line: str) -> bool:
-    return ":" in line[:40] and re.match(_FIELD_LINE, line) is not None
+    first = "".join(split_sentences(text)[:1])
+    return re.search(_THE_PAST, first) is not None and not _binds(first)
 
 
 def _is_an_aside(paragraph: str) -> bool:

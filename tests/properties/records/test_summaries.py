@@ -45,6 +45,25 @@ CASES = [
     ("- sponsor: Ann\n- risk level: low\n\n[[_TOC_]]\n\n## Context and Problem Statement\n\nSlow.",
      ""),
     ("**Context:** spring.\n\n## Design\n\nOne worker sends it.", "One worker sends it."),
+    ("## Decision\n\nDo it as follows.\n\n1. **One worker sends it.** It is simple.",
+     "Do it as follows: One worker sends it."),
+    ("## Decision\n\nMail has been slow for years.\n\nOne worker must send it.",
+     "One worker must send it."),
+    ("## Approvers\n\n- Ann\n- Bo\n\n## Context\n\nSlow.\n\n## Approach\n\nOne worker sends it.",
+     "One worker sends it."),
+    ("## Decision\n\nOne worker sends it.\n\nIt is small.\n\nA request never waits for it.",
+     "One worker sends it. A request never waits for it."),
+    ("## Decision\n\nOne worker sends it.\n\nRejected alternatives:\n\n"
+     "- Run `mail -f` (at once). No.",
+     "One worker sends it. Rejected: Run `mail -f`."),
+    ("## Decision\n\nOne worker sends it.\n\n## Alternatives considered\n\n### A. Threads\n\n"
+     "We must not block.\n\n### B. A worker (chosen)", "One worker sends it. Rejected: Threads."),
+    ("## Alternatives\n\n- Threads\n- A worker\n\n## Decision\n\nOne worker sends it.",
+     "One worker sends it."),
+    ("## Context\n\n### 1. Threads\n\n### 2. A worker\n\n## Decision\n\n"
+     "We decided on option 2 for now,"
+     " since it is the simplest thing that could possibly work for us.", "We decided on option 2"
+     " (A worker) for now, since it is the simplest thing that could possibly work for us."),
 ]  # fmt: skip
 
 

@@ -99,9 +99,13 @@ def _weigh_names(names: _Names, tree: FileTree) -> dict[str, float]:
 
 def _list_keys(file: FileFacts, _: Stemmer) -> Mapping[str, None]:
     """The most direct come first, since the first that an entry names is given as the reason."""
-    defined = re.findall(_DEFINITION, "\n" + take_written_start(file.text))
-    symbols = (f":{declared or assigned}" for declared, assigned in defined)
+    symbols = (f":{name}" for name in list_defined_symbols(file.text))
     return dict.fromkeys([file.path, *file.former_paths, *symbols, *_list_folders(file.path)])
+
+
+def list_defined_symbols(text: str) -> list[str]:
+    defined = re.findall(_DEFINITION, "\n" + take_written_start(text))
+    return [declared or assigned for declared, assigned in defined]
 
 
 def _list_folders(path: str) -> list[str]:
