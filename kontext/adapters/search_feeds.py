@@ -40,7 +40,7 @@ def list_tracked_documents(reader: CheckoutReader, knowledge: CheckoutKnowledge)
 
     def find() -> list[str]:
         texts = (file for file in repository.tracked() if file.lower().endswith(DOCUMENT_SUFFIXES))
-        return units.select_searched_documents(texts, settings, knowledge.catalog.records)
+        return units.select_searched_documents(texts, settings, knowledge.catalog.files)
 
     key = [repository.index_stamp(), knowledge.version, [*settings.include], [*settings.exclude]]
     return repository.cache.remember("documents", key, find)

@@ -30,6 +30,7 @@ from kontext.domain.knowledge.well_known_files import (
     find_export_host,
     find_well_known,
 )
+from kontext.domain.records.names import split_section
 from kontext.domain.refusals import is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import parse_repo_path
@@ -50,6 +51,7 @@ class CheckoutReader:
         self._cache = repository.cache
         self._slot = view.mode.value  # views of one mode share rows, which bounds the cache's size
         self._is_out_of_time = False
+        self._log: tuple[str, object, str] = ("", None, "")  # the last one read: path, stamp, text
 
     @cached_property
     def tree(self) -> Tree:
@@ -69,8 +71,15 @@ class CheckoutReader:
         return tree.read(file, size_limit) if isinstance(tree, WorkingTree) else tree.read(file)
 
     def text(self, file: str) -> str:
-        """Empty if the file cannot be read as text."""
-        return self.tree.read(file).map(decode).value_or(None) or ""
+        """Empty if the file cannot be read as text. A log's section keeps its line numbers."""
+        source, section = split_section(file)
+        if not section:
+            return self.tree.read(file).map(decode).value_or(None) or ""
+        from kontext.domain.records.logs import read_section
+
+        if self._log[:2] != (key := (source, self.tree.stamp(source))):
+            self._log = (*key, self.text(source))
+        return read_section(self._log[2], section)
 
     def tracked(self) -> Sequence[str]:
         return self.repository.tracked() if isinstance(self.tree, WorkingTree) else self.tree.paths
@@ -124,6 +133,19 @@ class CheckoutReader:
             return {path: self.tree.gitlink(path) for path in paths}
         declared = self.view.checkout.declarations if self.view.checkout else ()
         return self.repository.gitlinks(each.path for each in declared)
+
+    def section_ids(self, log: layout.EntryFolder, head: str, blob: str) -> Mapping[str, str]:
+        """The id of each section of a log, in the version `blob` that `head` has."""
+
+        def read() -> dict[str, str]:
+            from kontext.domain.knowledge.forms import read_records
+
+            objects = self.repository.objects
+            ids = [item.id for item in objects.files(head, log.path).values()]
+            data = next(iter(objects.blobs(ids).values()), None) or b""
+            return {record.file: record.blobs[0] for record in read_records(log.path, data, log)}
+
+        return self._cache.remember(f"sections:{log.path!a}", blob, read)
 
     def confirmations(self, file: str) -> dict[str, list[Confirmation]]:
         def parse() -> dict[str, list[Confirmation]]:

@@ -24,6 +24,7 @@ from kontext.domain.knowledge.settings import Settings, choose_settings
 from kontext.domain.knowledge.well_known_files import WellKnownFiles, list_adr_pointers
 from kontext.domain.records.findings import Finding, make_error
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import is_successful
 from kontext.domain.routing.paths import RepoPath, is_within, join
 
@@ -107,6 +108,8 @@ def _stamp_own_files(
 
 def scan_folder(tree: Tree, folder: EntryFolder) -> dict[str, Stamp]:
     """A mixed folder may be the root, so only what may be a record there is looked at."""
+    if folder.form == "log":
+        return {folder.path: stamp} if (stamp := tree.stamp(folder.path)) else {}
     if folder.path and not folder.is_mixed:
         return tree.scan(folder.path)
     found: dict[str, Stamp] = {}
@@ -124,10 +127,9 @@ def scan_folder(tree: Tree, folder: EntryFolder) -> dict[str, Stamp]:
 
 def _find_newly_readable(tree: Tree, catalog: Catalog) -> set[str]:
     """A fetch, or another process's rights, can open a file without changing its stamp."""
-    unopened = (
-        finding for finding in catalog.unreadable if not catalog.records[finding.file].blobs
-    )
-    return {finding.file for finding in unopened if is_successful(tree.read(finding.file))}
+    failed = (catalog.records.get(finding.file) for finding in catalog.unreadable)
+    unopened = (record.file for record in failed if record and not record.blobs)
+    return {file for file in unopened if is_successful(tree.read(file))}
 
 
 def _read_setup(tree: Tree, pointers: list[str]) -> _Setup:
@@ -175,10 +177,10 @@ def _read_changed_files(
         kept = [
             record
             for record in records
-            if record.file in current
+            if get_source_file(record.file) in current
             and all(current.get(f) == old_stamps.get(f) for f in folder.sources_of(record.file))
         ]
-        known = {record.file for record in kept}
+        known = {get_source_file(record.file) for record in kept}
         changed = [f for f in current if f not in known and (f == folder.path or folder.takes(f))]
         for done in range(0, len(changed), _FILES_IN_A_STEP):
             if done and not has_time():
@@ -187,7 +189,7 @@ def _read_changed_files(
                 break
             kept += _read_records(tree, folder, changed[done : done + _FILES_IN_A_STEP], current)
         by_folder.append(kept)
-        claimed.update(record.file for record in by_folder[-1])
+        claimed.update(get_source_file(record.file) for record in by_folder[-1])
     catalog = _build_catalog(folders, by_folder)
     version = compute_signature([folders, stamps, [*map(str, catalog.unreadable)]])
     return _Parsed(stamps, by_folder, catalog, version)
@@ -196,29 +198,27 @@ def _read_changed_files(
 def _read_records(
     tree: Tree, folder: EntryFolder, wanted: list[str], present: Container[str]
 ) -> list[Record]:
-    from kontext.domain.knowledge.record_reader import make_unreadable_record, read_record
+    from kontext.domain.knowledge.forms import read_records
+    from kontext.domain.knowledge.record_reader import make_unreadable_record
 
     sidecars = {f: each for f in wanted for each in folder.sources_of(f)[1:] if each in present}
     if not isinstance(tree, WorkingTree):
         tree.prefetch([*wanted, *sidecars.values()])
 
-    def record(file: str) -> Record | None:
+    def read(file: str) -> list[Record]:
         data = tree.read(file)
         if is_successful(data):
             beside = tree.read(sidecars[file]) if file in sidecars else Success(b"")
             sidecar = beside.unwrap() if is_successful(beside) else beside.failure()
-            return read_record(file, data.unwrap(), folder, sidecar)
+            return read_records(file, data.unwrap(), folder, sidecar)
         if data.failure() is FileError.IS_LINK and folder.holds_adrs:
             target = resolve_symlinks(tree, file)
             if target and target in present and folder.takes(target):
-                return Record(file, None)
-        return (
-            None
-            if data.failure() is FileError.ABSENT
-            else make_unreadable_record(file, data.failure())
-        )
+                return [Record(file, None)]
+        is_absent = data.failure() is FileError.ABSENT
+        return [] if is_absent else [make_unreadable_record(file, data.failure())]
 
-    return list(filter(None, map(record, wanted)))
+    return [record for file in wanted for record in read(file)]
 
 
 def _build_catalog(folders: list[EntryFolder], records: list[list[Record]]) -> Catalog:

@@ -76,6 +76,8 @@ class LibraryObjects:
             pending = [(top and f"{top}/", self._find(commit, top)) for top in folders or [""]]
             while pending:
                 prefix, tree = pending.pop()
+                if isinstance(tree, pygit2.Blob):
+                    found[prefix[:-1]] = _to_tree_item(tree)
                 for item in tree if isinstance(tree, pygit2.Tree) else ():
                     path = prefix + os.fsdecode(item.raw_name or b"")
                     if item.filemode == FOLDER:

@@ -35,7 +35,7 @@ class Objects(Protocol):
         """Those of the paths that the commit has."""
 
     def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
-        """Everything but folders beneath some folders, or else in the whole tree."""
+        """Everything but folders at or beneath some paths, or else in the whole tree."""
 
     def blobs(self, ids: Iterable[str]) -> dict[str, bytes | None]:
         """Contents by id. None stands for one past the size limit; a missing one is left out."""
@@ -115,7 +115,7 @@ class ProgramObjects:
         return {path: item for path, item in listed.items() if path in wanted}
 
     def files(self, commit: str, *folders: str) -> dict[str, TreeItem]:
-        beneath = [f"{folder}/" for folder in folders] if all(folders) else []
+        beneath = folders if all(folders) else ()
         return self._list("-r", commit, "--", *beneath)
 
     def _list(self, *arguments: str) -> dict[str, TreeItem]:

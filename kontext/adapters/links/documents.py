@@ -28,7 +28,7 @@ def list_current_documents(reader: CheckoutReader, knowledge: CheckoutKnowledge)
 
         files = (f for f in reader.tracked() if f.lower().endswith(DOCUMENT_SUFFIXES))
         current = filterfalse(is_about_the_past, files)
-        return select_searched_documents(current, settings, knowledge.catalog.records)
+        return select_searched_documents(current, settings, knowledge.catalog.files)
 
     key = [reader.files_stamp(), knowledge.version, [*settings.include], [*settings.exclude]]
     return reader.repository.cache.remember(f"{reader.view.mode.value}:naming", key, find)

@@ -52,6 +52,7 @@ from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.listing import ListedEntry, render_headline
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.entry import Entry
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Refusal, collect, is_successful
 from kontext.domain.routing.paths import join
 from kontext.domain.routing.references import parse_reference
@@ -185,11 +186,18 @@ def _carry_out(call: Call, entry: InboxEntry, plan: Promotion) -> None:
 def _read_superseded_entries(
     call: Call, knowledge: CheckoutKnowledge, names: Sequence[str]
 ) -> Result[Sequence[EntryFile], Refusal]:
-    """Read the entries that a draft supersedes. Inherited ones are left out, as none is edited."""
+    """Read the entries that a draft supersedes.
+
+    Inherited ones and a log's sections are never edited. The new entry's word supersedes them.
+    """
     root, relative_path = knowledge.view.root, knowledge.view.relative_path
     names = list(filterfalse(read_inheritance(call, knowledge).may_name, names))
     named = (knowledge.catalog.find(name, root, relative_path, whole=True) for name in names)
-    return collect(found.bind(partial(read_entry_file, call, root)) for found in named)
+    return collect(named).bind(
+        lambda entries: collect(
+            read_entry_file(call, root, e) for e in entries if get_source_file(e.file) == e.file
+        )
+    )
 
 
 def _list_taken_files(call: Call, entry: InboxEntry, entry_folder: EntryFolder) -> set[str]:

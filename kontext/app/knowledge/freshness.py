@@ -1,6 +1,7 @@
 """Whether entries are committed, challenged, confirmed or left behind by later commits."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 from kontext.adapters import clock
 from kontext.adapters.git.default_branch import list_merged_blobs
@@ -27,7 +28,8 @@ def read_freshness(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[En
         committed = call.notes.attempt(
             lambda: reader.repository.committed_blobs(knowledge.head, folders), None
         )
-        committed = committed and add_disk_spellings(committed, knowledge.catalog.records)
+        committed = committed and add_disk_spellings(committed, knowledge.catalog.files)
+        committed = committed and _add_sections(call, knowledge, committed)
     log = layout.get_confirmations_file(knowledge.settings)
     confirmed: Mapping[str, Sequence[Confirmation]] = call.notes.attempt(
         lambda: reader.confirmations(log), {}
@@ -62,13 +64,26 @@ def read_freshness(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[En
     )
 
 
+def _add_sections(
+    call: Call, knowledge: CheckoutKnowledge, committed: Mapping[str, str]
+) -> Mapping[str, str]:
+    """While someone edits one section of a log, the others are still as they were committed."""
+    reader, head = call.reader(knowledge.view), knowledge.head
+    for log in (folder for folder in knowledge.entry_folders if folder.form == "log"):
+        one = next((r for f, r in knowledge.catalog.records.items() if log.holds(f)), None)
+        if head and one and (blob := committed.get(log.path)) and blob not in one.blobs:
+            ids = call.notes.attempt(partial(reader.section_ids, log, head, blob), {})
+            committed = {**committed, **ids}
+    return committed
+
+
 def _read_merged_proposals(call: Call, knowledge: CheckoutKnowledge) -> Mapping[str, Sequence[str]]:
     """Branches are looked at only in a checkout that has a proposal."""
     if all(entry.status != "proposed" for entry in knowledge.catalog.entries):
         return {}
     view, folders = knowledge.view, [folder.path for folder in knowledge.entry_folders]
     merged = list_merged_blobs(call.repository(view), knowledge.head, folders, view.mode.value)
-    return add_disk_spellings(merged, knowledge.catalog.records)
+    return add_disk_spellings(merged, knowledge.catalog.files)
 
 
 def list_watches(call: Call, freshness: Freshness) -> list[WatchedEntry]:

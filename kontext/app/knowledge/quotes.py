@@ -83,7 +83,7 @@ class QuoteRedactor:
         yield (today := self._reader.text(quote.path))
         if quote.text and not holds_quote(today, quote.text):
             yield from self._read_earlier_versions(quote)
-            others = find_files_with_quote(self._reader, quote, self._knowledge.catalog.records)
+            others = find_files_with_quote(self._reader, quote, self._knowledge.catalog.files)
             yield from map(self._reader.text, others)
 
     def _read_earlier_versions(self, quote: Quote) -> Collection[str]:

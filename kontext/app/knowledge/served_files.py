@@ -17,7 +17,7 @@ from kontext.domain.text import decode
 def explain_not_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> FileError | None:
     """Say why a file is withheld, if it is. The file must exist and have passed the file gate."""
     view = knowledge.view
-    if view.commit or file in knowledge.well_known.files or file in knowledge.catalog.records:
+    if view.commit or file in knowledge.well_known.files or file in knowledge.catalog.files:
         return None
     view, file = find_holder(call, view, file)
     repository = call.repository(view)

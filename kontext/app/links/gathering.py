@@ -16,7 +16,8 @@ from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citations import LinkableEntries
-from kontext.domain.links.ranking import Link, rank_paths
+from kontext.domain.links.packages import link_packages
+from kontext.domain.links.ranking import Link, join_links, rank_paths
 from kontext.domain.links.renames import find_entries_left_behind
 from kontext.domain.links.scope import (
     MOST_INFERRED_FOR,
@@ -31,6 +32,7 @@ from kontext.domain.links.signals.protocol import FileFacts, FolderFacts, Lookup
 from kontext.domain.links.signals.registry import SIGNALS, score_file, score_folder
 from kontext.domain.links.source_files import decode_source, is_own_code
 from kontext.domain.records.globs import Focus
+from kontext.domain.records.names import get_source_file
 from kontext.domain.routing import paths
 
 if TYPE_CHECKING:
@@ -130,7 +132,8 @@ def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focu
     def read(index: LinkIndex) -> list[Link]:
         by_path = _score_foci(call, foci, index)
         named = {focus.path for focus in foci}
-        return [link for link in rank_paths(by_path, knowledge.catalog) if link.entry not in named]
+        links = join_links(rank_paths(by_path, knowledge.catalog), link_packages(knowledge, foci))
+        return [link for link in links if get_source_file(link.entry) not in named]
 
     return attempt_quietly(lambda: use_link_index(call, knowledge, read), [])
 
@@ -217,7 +220,11 @@ def find_document_sections(
 ) -> list[DocumentMention]:
     """The sections of documents that are about the files and folders in focus, best first."""
     from kontext.adapters.links.documents import find_document_mentions, list_current_documents
-    from kontext.domain.links.documents import choose_best_sections
+    from kontext.domain.links.documents import (
+        choose_best_sections,
+        find_named_documents,
+        join_mentions,
+    )
 
     reader = call.reader(knowledge.view)
     asked = [focus for focus in choose_linkable_foci(foci) if not focus.is_glob][:MOST_INFERRED_FOR]
@@ -230,6 +237,12 @@ def find_document_sections(
     def gather() -> list[DocumentMention]:
         if not places or not (documents := list_current_documents(reader, knowledge)):
             return []
+        code = (place for place in places if not place.endswith("/") and is_own_code(place))
+        named = [
+            each
+            for file in code
+            for each in find_named_documents(file, _read_text(reader, file), documents)
+        ]
         namings = reader.repository.cache.use(
             lambda db: find_document_mentions(
                 LinkIndex(db, reader, knowledge, _open_owner(call, knowledge)),
@@ -239,6 +252,7 @@ def find_document_sections(
                 call.session.progress,
             )
         )
-        return choose_best_sections(namings, reader.tracked()) if any(namings.values()) else []
+        best = choose_best_sections(namings, reader.tracked()) if any(namings.values()) else []
+        return join_mentions(named, best)
 
     return attempt_quietly(gather, [])

@@ -25,6 +25,7 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.projects import reasons
 from kontext.domain.projects.pins import PinStatus, check_pinnable, compare_pin, find_moved_checkout
 from kontext.domain.projects.project import Pin, is_skill_file
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
@@ -133,7 +134,7 @@ def find_checkout_at(call: Call, root: str) -> Checkout | None:
 
 def _resolve_file(call: Call, text: str) -> Result[ResolvedFile, Refusal]:
     def locate_entry(found: FoundEntry) -> ResolvedFile:
-        place = paths.join(found.knowledge.view.root, found.entry.file)
+        place = paths.join(found.knowledge.view.root, get_source_file(found.entry.file))
         return ResolvedFile(
             call.locate([place], None, exact=True)[0], None, revision=found.revision
         )
@@ -247,7 +248,7 @@ class LibraryRequest(Request[Library]):
 
 def _find_entries(knowledge: CheckoutKnowledge, words: list[str]) -> Iterator[Pinnable]:
     view = knowledge.view
-    for entry in knowledge.catalog.entries:
+    for entry in (e for e in knowledge.catalog.entries if get_source_file(e.file) == e.file):
         name = paths.join(view.relative_path, entry.file)
         if _has_all(words, f"{name} {entry.title}"):
             yield Pinnable(name, view.root, entry.file, entry.kind, entry.title)

@@ -24,6 +24,7 @@ from kontext.app.requests import Request, argument, declare_at_argument
 from kontext.domain.knowledge import excerpts
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.records.markdown_blocks import strip_front_matter
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.path_arguments import Lines
@@ -100,7 +101,7 @@ class ReadRequest(Request[Reading]):
             [shown] = list_entries(call, found.knowledge, [entry])
             body = _read_redacted_body(call, found) if self.level == 2 else ""
             text = excerpts.render_entry_excerpt(
-                entry, shown, view.file_ref(entry.file), body, self.level
+                entry, shown, view.file_ref(get_source_file(entry.file)), body, self.level
             )
             text = redact(text, found.knowledge.settings.allowed_secrets)[0]
             return _OpenedText(found.checkout, shown.ref, text)
@@ -158,7 +159,7 @@ def _read_redacted_body(call: Call, found: FoundEntry) -> str:
 def _redact_file(call: Call, view: View, file: str, text: str, lines: Lines | None) -> str:
     """Every line keeps its number. With `lines`, only those are judged, and may be shown."""
     knowledge = read_knowledge(call, view)
-    if file in knowledge.catalog.records:
+    if get_source_file(file) in knowledge.catalog.files:
         from kontext.app.knowledge.quotes import QuoteRedactor
 
         text = QuoteRedactor(call, knowledge).redact(text)

@@ -16,6 +16,7 @@ from kontext.domain.inbox import reasons as inbox_reasons
 from kontext.domain.inbox.promotion import EntryFile
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.records.entry import Entry
+from kontext.domain.records.names import split_section
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect
@@ -160,6 +161,9 @@ def find_commit(call: Call, text: str) -> Result[FoundCommit, Refusal]:
 
 
 def read_entry_file(call: Call, root: str, entry: Entry) -> Result[EntryFile, Refusal]:
+    log, section = split_section(entry.file)
+    if section:
+        return Failure(inbox_reasons.IS_IN_A_LOG(id=entry.id, file=log))
     read = WorkingTree(root).read(entry.file).map(lambda data: EntryFile(entry, data))
     found = read.alt(lambda cause: inbox_reasons.CANNOT_EDIT(file=entry.file, line=1, cause=cause))
     return call.admit_file(root, entry.file).bind(lambda _: found)

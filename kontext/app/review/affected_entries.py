@@ -72,7 +72,7 @@ def _find_cited_entries(
 
     def find(index: LinkIndex) -> list[str]:
         named: dict[str, int] = {}
-        for file in (file for file in own if file.path not in change.after.catalog.records):
+        for file in (file for file in own if file.path not in change.after.catalog.files):
             citer = index.citers.get(file.old_path) or index.citers.get(file.path)
             named |= dict.fromkeys(citer.entries if citer else (), 1)
             if is_own_code(file.path):
@@ -116,13 +116,13 @@ def _find_lost_evidence(call: Call, change: CheckoutChange) -> Iterable[BrokenEn
         return ()
     from kontext.adapters.checkout.evidence import locate_quotes
 
-    now = locate_quotes(call.reader(after.view), after.head, entries, after.catalog.records)
+    now = locate_quotes(call.reader(after.view), after.head, entries, after.catalog.files)
     lost = [e for e in entries if any(each.found_in is None for each in now[e.file])]
     earlier = _keep_active(before.catalog, (entry.file for entry in lost))
     then: Mapping[str, Sequence[QuoteMatch]] = {}
     if earlier and change.base:
         reader = call.reader(after.view.at(ViewMode.REVISION, change.base))
-        then = locate_quotes(reader, change.base, earlier, before.catalog.records)
+        then = locate_quotes(reader, change.base, earlier, before.catalog.files)
     return find_lost_evidence(change, lost, then, now)
 
 

@@ -9,6 +9,7 @@ from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import SETTINGS_FILES
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, ViewMode
+from kontext.domain.records.names import get_source_file
 from kontext.domain.review.change import (
     ChangedFile,
     StagedCommit,
@@ -42,14 +43,16 @@ def _read_versions_at(
     repository, records = call.repository(known.view), known.catalog.records
     versions = repository.list_versions(commit, [folder.path for folder in known.entry_folders])
 
+    by_source = {str(get_source_file(file)): record for file, record in records.items()}
+
     def differs(file: str, item: TreeItem) -> bool:
-        if (record := records.get(file)) is None:
+        if (record := by_source.get(file)) is None:
             return True
         return item.id[:16] not in record.blobs if item.is_file else bool(record.blobs)
 
     other = (file for file, item in versions.items() if differs(file, item))
     differing = {file: versions[file] for file in select_entry_files(known, other)}
-    lacking = [file for file in records if file not in versions]
+    lacking = [file for file in by_source if file not in versions]
     if not differing and not lacking:
         return known
     read = index.read_staged_contents(repository, differing)

@@ -26,6 +26,7 @@ from kontext.app.sharing.inheritance import (
 )
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.findings import Finding
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import StagedCommit
 from kontext.domain.review.validation import (
@@ -104,7 +105,8 @@ def check_files(
     """Check the entries and settings as they are saved: all, or those among some files."""
     knowledge = read_knowledge(call, checkout)
     reader = call.reader(knowledge.view)
-    texts = {f: reader.text(f) for f in knowledge.catalog.records if only is None or f in only}
+    wanted = (f for f in knowledge.catalog.records if only is None or get_source_file(f) in only)
+    texts = {file: reader.text(file) for file in wanted}
     submodules = list(call.relations().declared_submodules(checkout))
     tracked, moved = call.notes.attempt(reader.tracked, ()), gather_moved_patterns(call, knowledge)
     inheritance = read_inheritance(call, knowledge, with_unpinned=False)

@@ -158,7 +158,7 @@ def _gather_feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[st
         ]
         if view.in_workspace:
             new = call.notes.attempt(lambda: list_untracked_documents(reader.repository), ())
-            files += select_searched_documents(new, knowledge.settings, knowledge.catalog.records)
+            files += select_searched_documents(new, knowledge.settings, knowledge.catalog.files)
         feeds.append(search_feeds.make_document_feed(reader, files))
     if "commit" in kinds and view.checkout:
         feeds.append(search_feeds.make_commit_feed(reader, knowledge.head))

@@ -26,6 +26,7 @@ from kontext.app.why.history import explain_path, gather_range_history
 from kontext.domain import reasons
 from kontext.domain.history.commit import Commit
 from kontext.domain.records.entry import KINDS
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Note, Refusal, is_successful
 from kontext.domain.routing.references import ResolvedFile, has_scheme, resolve_file
 from kontext.domain.routing.router import Location
@@ -115,7 +116,7 @@ def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refu
             return replace(why, entries=pvector(list_entries(call, knowledge, [entry])))
         return replace(why, cited_by=pvector(find_citing_files(call, knowledge, [entry])))
 
-    file = Location(text, "contained", checkout, entry.file)
+    file = Location(text, "contained", checkout, get_source_file(entry.file))
     return explain_path(call, file, at=revision).map(complete)
 
 

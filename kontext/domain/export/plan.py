@@ -19,6 +19,7 @@ from kontext.domain.records.entry import STATUSES
 from kontext.domain.records.findings import Finding
 from kontext.domain.records.globs import FileIndex
 from kontext.domain.records.markdown_blocks import find_front_matter
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Reason, Refusal
 from kontext.domain.routing import paths
 from kontext.domain.secrets.redaction import redact
@@ -200,7 +201,10 @@ def _list_dropped_entries(
 
 
 def _is_in_entry_folder(file: str, inheritance: Inheritance) -> bool:
-    return any(paths.is_within(file, folder.path) for folder in inheritance.heir.entry_folders)
+    return any(
+        paths.is_within(get_source_file(file), folder.path)
+        for folder in inheritance.heir.entry_folders
+    )
 
 
 def _explain_doubt(file: str, inheritance: Inheritance, existing: Collection[str]) -> str | None:
@@ -211,7 +215,7 @@ def _explain_doubt(file: str, inheritance: Inheritance, existing: Collection[str
     owner = inheritance.graph[max(holders, key=len, default=heir.view.root)].knowledge
     path = paths.strip_folder(owner.view.root, place)
     for finding in owner.catalog.unreadable:
-        if paths.is_within(path, finding.file):  # it may name a folder that cannot be entered
+        if paths.is_within(get_source_file(path), finding.file):  # it may name a folder
             return _describe_finding(finding)
     record = owner.catalog.records.get(path)
     if record and record.entry:

@@ -100,6 +100,11 @@ NOTHING_TO_RETIRE = Reason(
 CANNOT_EDIT = Reason(
     "unreadable_entry", "Cannot edit {file}:{line}: {cause}.", "Mend that file, and try again."
 )
+IS_IN_A_LOG = Reason(
+    "unreadable_entry",
+    "{id} is a section of the log {file}, and kontext does not edit a log.",
+    "Set its `Status:` or `Paths:` line there by hand.",
+)
 NO_VERIFY = Reason(
     "no_verify",
     "{ref} has no one-line `verify` command.",

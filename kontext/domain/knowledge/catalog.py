@@ -29,6 +29,7 @@ from kontext.domain.records.names import (
     find_series,
     get_record_folder,
     get_record_stem,
+    get_source_file,
     identify_number,
     parse_number_reference,
     parse_record_number,
@@ -174,6 +175,11 @@ class Catalog:
         )
         vars(seen)["active"] = pvector(filter(seen.is_active, self.active))  # already sorted
         return seen
+
+    @cached_property
+    def files(self) -> Collection[str]:
+        """The files that hold the records. A log holds many."""
+        return frozenset(map(get_source_file, self.records))
 
     @cached_property
     def unreadable(self) -> PVector[Finding]:

@@ -8,6 +8,7 @@ from kontext.domain.knowledge.confirmations import WITH_CHANGES, Confirmation, p
 from kontext.domain.knowledge.snapshot import Freshness
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import FileIndex, attach_exclusions
+from kontext.domain.records.names import get_source_file
 
 
 class WatchedEntry(NamedTuple):
@@ -59,7 +60,7 @@ def find_unseen_changes(
     seen = [0] * len(history)
     seen_until = []
     for bit, (entry, confirmations, _) in enumerate(watches):
-        looked_at = list(touching.get(entry.file, ()))
+        looked_at = list(touching.get(get_source_file(entry.file), ()))
         times = [f"{entry.checked}T24" if entry.checked else ""]
         for confirmation in filter(lambda each: each.holds, confirmations):
             at = _find_position(position, confirmation.commit.removesuffix(WITH_CHANGES))

@@ -1,12 +1,12 @@
-"""Where a checkout keeps its knowledge: the store's folders, and ADR folders found in place.
+"""Where a checkout keeps its knowledge: the store's folders, and what is found in place.
 
 Everything here goes by names. `membership` then decides by contents which files are records.
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from kontext.domain.knowledge.settings import DEFAULT_STORE, Settings
 from kontext.domain.records.entry import KINDS, Entry
@@ -16,6 +16,7 @@ from kontext.domain.records.names import (
     PROPOSALS,
     get_record_folder,
     get_record_stem,
+    get_source_file,
     is_named_by_its_folder,
     is_numbered,
     is_record_file,
@@ -66,12 +67,38 @@ _STATUS_OF_FOLDER = {
     **dict.fromkeys(("rejected", "declined", "withdrawn"), "rejected"),
 }
 
-_DOCUMENTATION = ("doc", "docs", "documentation", "architecture")
+_LOG_NAME = (
+    r"(?i)(?:(?:architectur(?:e|al)|design|tech(?:nical)?|project)[-_ ]?)?"
+    r"decision(?:s|s?[-_ ]?(?:log|records))"
+)
+_KIND_OF_NOTES = {
+    "docs/solutions": "learning",
+    ".serena/memories": "learning",
+    "openspec/specs": "architecture",
+}
+USUAL_OTHER_PLACES = (
+    *_KIND_OF_NOTES,
+    "DECISIONS.md",
+    "docs/DECISIONS.md",
+    "memory-bank/decisionLog.md",
+)
+_OTHER_TOOLS = ("memory-bank", ".serena", "openspec", "solutions")
+_TEMPLATES = frozenset({"template", "templates", "skills"})
+
+_DOCUMENTATION = (
+    "doc",
+    "docs",
+    "documentation",
+    "architecture",
+    "memory-bank",
+    ".serena",
+    "openspec",
+)
 _NO_CODE = (*RECORD_SUFFIXES, ".png", ".jpg", ".svg", ".pdf", ".txt", ".puml", ".drawio")
 
 
 class EntryFolder(NamedTuple):
-    """A folder of entries."""
+    """A folder of entries, or a log: one file whose sections are entries."""
 
     path: RepoPath  # empty for the checkout's root
     kind: str
@@ -79,21 +106,25 @@ class EntryFolder(NamedTuple):
     is_guess: bool = False  # found by name, so its contents must bear that out
     is_mixed: bool = False  # only its numbered files are records, and no subfolder is its own
     takes_all: bool = False  # the settings say that its documents are records
+    form: Literal["", "log", "notes"] = ""  # these two are others' to write, and are only read
 
     def holds(self, file: str) -> bool:
+        if self.form == "log":
+            return get_source_file(file) == self.path
         if self.is_mixed:
             return get_record_folder(file) == self.path
         return not self.path or paths.is_within(file, self.path)
 
     def takes(self, file: str) -> bool:
         """Whether a file in this folder is worth reading as a record."""
+        if self.form == "log":
+            return self.holds(file)
         name = paths.basename(file)
         if not name.lower().endswith(RECORD_SUFFIXES) or name.startswith("."):
             return False
-        if not self.holds_adrs:
-            return paths.strip_extension(name).lower() not in _NO_ENTRIES and not name.startswith(
-                "_"
-            )
+        if not self.holds_adrs or self.form:
+            stem = paths.strip_extension(name).lower()
+            return stem not in _NO_ENTRIES and not name.startswith("_")
         if is_named_by_its_folder(file) and file.rpartition("/")[0] != self.path:
             name = f"{get_record_stem(file)}.md"
         if self.is_mixed and not (self.holds(file) and self.singles_out(name)):
@@ -107,6 +138,8 @@ class EntryFolder(NamedTuple):
 
     def sources_of(self, file: str) -> list[str]:
         """A record's file, and those beside it that may hold its status."""
+        if self.form:
+            return [get_source_file(file)]
         if not self.holds_adrs or not is_named_by_its_folder(file):
             return [file]
         return [file, *(paths.join(paths.parent(file), name) for name in SIDECARS)]
@@ -194,6 +227,8 @@ def explain_foreign_folder(folder: EntryFolder) -> str | None:
         return "tests or examples"
     if not _ARCHIVES.isdisjoint(names):
         return "an archive"
+    if folder.form and not _TEMPLATES.isdisjoint(names):
+        return "a template"
     return "reviews or minutes" if folder.is_mixed and not _NOTES.isdisjoint(names) else None
 
 
@@ -204,6 +239,7 @@ def is_excluded(settings: Settings, path: str) -> bool:
 def suggests_adrs(name: str) -> bool:
     """Whether a name in one of `USUAL_ADR_PARENTS` hints at decision records."""
     is_named = name in ADR_POINTERS or name in _PROPOSAL_FOLDERS or is_adr_folder_name(name)
+    is_named = is_named or is_log_name(name) or name in _OTHER_TOOLS
     return is_named or bool(re.match(_NUMBERED_FILE, name))
 
 
@@ -214,6 +250,27 @@ def is_store(root_files: Iterable[str], store_names: Iterable[str]) -> bool:
 
 def is_adr_folder_name(name: str) -> bool:
     return _ADR_FOLDER.fullmatch(name) is not None
+
+
+def is_log_name(name: str, suffixes: tuple[str, ...] = (".md",)) -> bool:
+    """Whether a file is named like a log of decisions, such as `decisionLog.md`."""
+    lowered = name.lower()
+    is_likely = "decision" in lowered and lowered.endswith(suffixes)
+    return is_likely and re.fullmatch(_LOG_NAME, paths.strip_extension(name)) is not None
+
+
+def make_log(file: str, *, is_guess: bool) -> EntryFolder:
+    return EntryFolder(RepoPath(file), "decision", True, is_guess, is_mixed=True, form="log")
+
+
+def _guess_notes(folder: str) -> Iterator[EntryFolder]:
+    """The folder of another tool's notes that this one is, or lies in."""
+    for place, kind in _KIND_OF_NOTES.items():
+        above, found, _ = f"/{folder}/".partition(f"/{place}/")
+        if found:
+            yield EntryFolder(
+                RepoPath(paths.join(above[1:], place)), kind, True, True, form="notes"
+            )
 
 
 def find_usual_adr_folders(names: Mapping[str, Iterable[str]]) -> list[EntryFolder]:
@@ -231,13 +288,16 @@ def is_foreign(path: str) -> bool:
 
 
 def guess_adr_folders(tracked: Iterable[str]) -> list[EntryFolder]:
-    """The folders whose names, or whose files' names, suggest decision records."""
+    """The folders whose names, or whose files' names, suggest records; and likewise the logs."""
+    logs: list[str] = []
     by_name: set[str] = set()
     by_files: set[str] = set()
     folders: dict[str, bool] = {}
     for file in tracked:
         if file.lower().endswith(RECORD_SUFFIXES):
             folder, _, name = file.rpartition("/")
+            if is_log_name(name) and not paths.is_within(file, DEFAULT_STORE):
+                logs.append(file)
             if is_named_by_its_folder(file) and not is_adr_folder_name(paths.basename(folder)):
                 folder, _, name = folder.rpartition("/")
             folders[folder] = folders.get(folder) or _suggests_records(folder, name)
@@ -249,9 +309,15 @@ def guess_adr_folders(tracked: Iterable[str]) -> list[EntryFolder]:
             by_name.add(named)
         elif has_named_adr:
             by_files.add(folder)
+    notes = {each for folder in folders for each in _guess_notes(folder)}
     return [
-        EntryFolder(RepoPath(folder), "decision", True, True, folder in by_files)
-        for folder in sorted(by_name | by_files)
+        *(
+            EntryFolder(RepoPath(folder), "decision", True, True, folder in by_files)
+            for folder in sorted(by_name | by_files)
+            if not any(each.holds(folder) for each in notes)
+        ),
+        *sorted(notes),
+        *(make_log(file, is_guess=True) for file in logs),
     ]
 
 
@@ -273,16 +339,23 @@ def list_entry_folders(
     for entry_folder in (*found, *added, *pointed_at, *own_guesses):
         if entry_folder.holds_adrs and is_excluded(settings, entry_folder.path):
             continue
-        covering = (other.path for other in unique.values() if not other.is_mixed)
+        covering = (
+            other.path
+            for other in unique.values()
+            if not other.is_mixed and not (entry_folder.form == "log" and other.holds_adrs)
+        )
         if not (
             entry_folder.is_guess and any(paths.is_within(entry_folder.path, f) for f in covering)
         ):
             unique.setdefault(entry_folder.path, entry_folder)
-    return list(unique.values())
+    # A log may lie in a folder of records, and must not be read as one of them.
+    return sorted(unique.values(), key=lambda folder: folder.form != "log")
 
 
 def _make_added_folder(setting: str) -> EntryFolder:
     """A folder that `[store] records` names. The root is mixed, as it holds other documents."""
+    if setting.lower().endswith(".md"):
+        return make_log(setting, is_guess=False)
     path = RepoPath("" if setting == "." else setting)
     return EntryFolder(path, "decision", holds_adrs=True, is_mixed=not path, takes_all=True)
 

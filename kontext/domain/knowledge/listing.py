@@ -1,7 +1,7 @@
 """An entry as callers see it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 
 from pyrsistent import pvector
@@ -11,6 +11,7 @@ from kontext.domain.knowledge.catalog import Catalog, find_inactive_foundations
 from kontext.domain.knowledge.confirmations import is_failing
 from kontext.domain.knowledge.snapshot import Freshness
 from kontext.domain.records.entry import Entry
+from kontext.domain.records.names import get_source_file
 from kontext.domain.routing.references import escape_references
 from kontext.domain.text import fit_line, format_count
 
@@ -37,6 +38,7 @@ class ListedEntry:
     raw_status: str
     supersedes: PVector[str]  # this and the next hold references
     superseded_by: PVector[str]
+    _record: str = field(default="", repr=False, kw_only=True)  # its key in the catalog
 
 
 def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
@@ -45,7 +47,7 @@ def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
         ref=knowledge.ref(entry),
         id=entry.id,
         root=knowledge.view.root,
-        file=entry.file,
+        file=get_source_file(entry.file),
         kind=entry.kind,
         title=entry.title,
         status=catalog.status(entry),
@@ -56,6 +58,7 @@ def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
         raw_status=entry.raw_status,
         supersedes=pvector(knowledge.older_refs(entry)),
         superseded_by=pvector(knowledge.newer_refs(entry)),
+        _record=entry.file,
     )
 
 

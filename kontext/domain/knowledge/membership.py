@@ -1,19 +1,21 @@
 """Which of the files that were read in a folder of ADRs are records, and which only lie there."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from kontext.domain.knowledge.catalog import Record
 from kontext.domain.knowledge.layout import (
     EntryFolder,
     FolderUse,
     has_adr_label,
+    is_adr_folder_name,
     is_for_proposals,
     is_numbered_record,
 )
 from kontext.domain.records.entry import STATUSES
 from kontext.domain.records.names import (
     find_unnumbered_prefix,
+    get_record_folder,
     get_record_stem,
     identify_number,
     is_named_by_its_folder,
@@ -29,6 +31,32 @@ _ABOUT_A_RECORD = r"(?i)[-_ ](?:reviews?|minutes|notes|meeting|feedback|comments
 
 def select_records(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record]:
     """The files that are records. A folder found by its name must hold a real one."""
+    records = _select_files({f: read for f, read in by_folder.items() if not f.form})
+    others = {folder: read for folder, read in by_folder.items() if folder.form}
+    return [*records, *_select_in_other_forms(others, records)] if others else records
+
+
+def _select_in_other_forms(
+    by_folder: Mapping[EntryFolder, Sequence[Record]], records: Sequence[Record]
+) -> Iterator[Record]:
+    """A log may be only an index of the records. An unreadable note is its tool's affair."""
+    numbers = {identify_number(record.file) for record in records} - {None}
+    folders = {get_record_folder(r.file) for r in records}
+    for folder, read in by_folder.items():
+        parent = paths.dirname(folder.path)
+        if folder.form == "notes":
+            yield from (record for record in read if record.entry)
+        elif not folder.is_guess:
+            yield from read
+        elif not (parent in folders and is_adr_folder_name(paths.basename(parent))):
+            yield from (r for r in read if r.blobs and not _is_index_of(r, numbers))
+
+
+def _is_index_of(section: Record, numbers: Collection[object]) -> bool:
+    return has_adr_label(section.file) and identify_number(section.file) in numbers
+
+
+def _select_files(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record]:
     real = {folder.path for folder, read in by_folder.items() if _holds_records(folder, read)}
     kept = {
         folder: _drop_attachments(folder, _filter_records(read, folder))

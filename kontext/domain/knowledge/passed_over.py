@@ -25,6 +25,7 @@ _EXCLUDED = "excluded by `[store] records`"
 _GUIDE = "a template, an index or a guide"
 _ALIAS = "a symlink to another record"
 _UNCLAIMED = "like records, but in no folder of them"
+_YIELDS_NOTHING = "named by `[store] records`, but no record is there"
 _MOST_NAMED = 3
 _SAMPLED_IN_A_FOLDER = 12
 _SAMPLED_AT_THE_ROOT = 100  # whose files are named one by one
@@ -44,15 +45,20 @@ def find_passed_over(
     records, settings = knowledge.catalog.records, knowledge.settings
     found = {each[1:]: _EXCLUDED for each in settings.records if each[0] == "!"}
     for guess in knowledge.well_known.adr_folders:
-        is_read = any(folder.holds(f"{guess.path}/x") for folder in knowledge.entry_folders)
+        inside = guess.path if guess.form == "log" else f"{guess.path}/x"
+        is_read = any(folder.holds(inside) for folder in knowledge.entry_folders)
         if not is_read and (why := layout.explain_foreign_folder(guess)):
             found.setdefault(guess.path, why)
     # A record with neither an entry nor a finding is a symlink to another record.
     aliases = (file for file, record in records.items() if not (record.entry or record.findings))
     found |= dict.fromkeys(aliases, _ALIAS)
+    read = knowledge.catalog.files
     own = {paths.parent(file) for file in records if is_named_by_its_folder(file)}
     for folder, files in files_in.items():
-        left = [f for f in files if f not in records and not layout.is_excluded(settings, f)]
+        if folder.form:
+            found |= dict(_explain_unread_in_other_forms(knowledge, folder, files))
+            continue
+        left = [f for f in files if f not in read and not layout.is_excluded(settings, f)]
         if not folder.is_guess or any(map(folder.holds, records)):
             found |= {
                 file: _explain_skipped_file(file, folder, own)
@@ -63,14 +69,48 @@ def find_passed_over(
         else:
             named = (f for f in left if _is_document(f) and layout.has_adr_label(f))
             found |= {file: _explain_skipped_file(file, folder, own) for file in named}
+    for folder in knowledge.entry_folders:
+        is_named = (folder.path or ".") in settings.records
+        if is_named and not any(map(folder.holds, records)):
+            found[folder.path or "."] = _YIELDS_NOTHING
     return [PassedOver(path, why) for path, why in sorted(found.items())]
+
+
+def _explain_unread_in_other_forms(
+    knowledge: CheckoutKnowledge, folder: EntryFolder, files: Iterable[str]
+) -> Iterator[tuple[str, str]]:
+    for file in filter(_is_document, files):
+        if file in knowledge.catalog.files or layout.is_excluded(knowledge.settings, file):
+            continue
+        if folder.form == "log":
+            yield file, "a log that is an index, is unreadable or has no sections"
+        else:
+            yield file, "a note that cannot be read" if folder.takes(file) else _GUIDE
+
+
+def find_unread_places(
+    knowledge: CheckoutKnowledge, tracked: Iterable[str], on_disk: Iterable[str]
+) -> list[PassedOver]:
+    """Logs in other formats, and those of the usual places `on_disk` that git does not track."""
+    known = {
+        folder.path for folder in (*knowledge.entry_folders, *knowledge.well_known.adr_folders)
+    }
+    suffixes = tuple({*RECORD_SUFFIXES, *_OTHER_FORMATS} - {".md"})
+    logs = (f for f in tracked if layout.is_log_name(paths.basename(f), suffixes))
+    found = {f: "a log that is not a `.md` file" for f in logs if not layout.is_foreign(f)}
+    found |= {place: "git tracks no document there" for place in on_disk if place not in known}
+    return [
+        PassedOver(path, why)
+        for path, why in sorted(found.items())
+        if path not in knowledge.catalog.files and not layout.is_excluded(knowledge.settings, path)
+    ]
 
 
 def sample_unclaimed_documents(
     knowledge: CheckoutKnowledge, tracked: Iterable[str], passed: Iterable[PassedOver]
 ) -> list[str]:
     """Some of each folder's documents that nothing accounts for, the topmost folders first."""
-    known = {*knowledge.catalog.records, *(each.path for each in passed)}
+    known = {*knowledge.catalog.files, *(each.path for each in passed)}
     by_folder: dict[str, list[str]] = {}
     for file in tracked:
         if file.lower().endswith(RECORD_SUFFIXES) and file not in known:

@@ -49,7 +49,7 @@ def read_record(
     )
     decides = is_adr and any(is_decision_heading(each.text) for each in outline.headings)
     if not is_successful(parsed):
-        return Record(file, None, (parsed.failure(),), _compute_blob_ids(data), is_adr, decides)
+        return Record(file, None, (parsed.failure(),), compute_blob_ids(data), is_adr, decides)
     entry, body, warnings = parsed.unwrap()
     placed, text = entry_folder.status_by_place(file), decode(data) or ""
     is_active = entry.status not in INACTIVE_STATUSES
@@ -60,7 +60,7 @@ def read_record(
         file,
         entry,
         warnings,
-        _compute_blob_ids(data),
+        compute_blob_ids(data),
         is_adr,
         decides,
         _read_wiki_links(file, body),
@@ -112,7 +112,7 @@ def _read_wiki_links(file: str, body: str) -> tuple[str, ...]:
     return find_wiki_links(re.sub(_INDENTED_CODE, "", "\n".join(lines)))
 
 
-def _compute_blob_ids(data: bytes) -> tuple[str, ...]:
+def compute_blob_ids(data: bytes) -> tuple[str, ...]:
     """Short ids for the bytes under either object format, with or without line-end conversion."""
     forms = dict.fromkeys([data, data.replace(b"\r\n", b"\n")])
     blobs = (b"blob %d\0%b" % (len(form), form) for form in forms)

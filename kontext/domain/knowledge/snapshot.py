@@ -20,6 +20,7 @@ from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.findings import Finding
+from kontext.domain.records.names import get_source_file
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.references import format_reference
 from kontext.domain.routing.topology import Checkout
@@ -138,7 +139,11 @@ class Freshness(NamedTuple):
     def is_committed(self, entry: Entry) -> bool:
         """Whether HEAD holds the entry as it is now."""
         blobs = self.knowledge.catalog.records[entry.file].blobs
-        return self.committed is None or self.committed.get(entry.file) in blobs
+        if self.committed is None:
+            return True
+        return (
+            self.committed.get(entry.file) or self.committed.get(get_source_file(entry.file))
+        ) in blobs
 
     def is_settled(self, entry: Entry) -> bool:
         """Whether an entry is fit to show to an agent that did not ask.
@@ -151,7 +156,8 @@ class Freshness(NamedTuple):
 
     def _is_merged(self, entry: Entry) -> bool:
         blobs = self.knowledge.catalog.records[entry.file].blobs
-        return self.merged is None or any(id in blobs for id in self.merged.get(entry.file, ()))
+        file = get_source_file(entry.file)
+        return self.merged is None or any(id in blobs for id in self.merged.get(file, ()))
 
     def confirmations_of(self, entry: Entry) -> Sequence[Confirmation]:
         return self.confirmations.get(self.knowledge.catalog.label(entry), ())

@@ -23,9 +23,10 @@ from kontext.domain.records.names import (
     find_series,
     get_record_folder,
     get_record_stem,
+    get_source_file,
     is_named_by_its_folder,
 )
-from kontext.domain.routing.paths import basename, strip_extension
+from kontext.domain.routing.paths import basename, dirname, strip_extension
 
 # Patterns stay strings until they are needed, and `re` keeps them once compiled.
 # A record's number is not the start of a hash, a version or a date.
@@ -80,7 +81,9 @@ class CitationTable:
         for entry in (entry for entry in self._entries if entry.file in series):
             prefix, number = series[entry.file]
             stated = self._stated.get(get_record_folder(entry.file), "")
-            for label in _list_labels(entry.file, prefix, stated, self.source):
+            is_section = get_source_file(entry.file) != entry.file
+            labels = _list_labels(entry.file, prefix, stated, self.source)
+            for label in _list_section_labels(prefix) if is_section else labels:
                 found.setdefault(label, {}).setdefault(number, []).append(entry)
         return found
 
@@ -170,8 +173,8 @@ def find_citations(
     line, counted = 1, 0
     for offset, candidates in sorted(found, key=lambda each: each[0]):
         line, counted = line + text.count("\n", counted, offset), offset
-        nearest = _choose_nearest(candidates, path)
-        if table.source or all(entry.file != path for entry in nearest):
+        nearest = _choose_nearest(_prefer_named_log(candidates, text, offset), path)
+        if table.source or all(get_source_file(entry.file) != path for entry in nearest):
             for entry in nearest:
                 lines.setdefault(entry.file, line)
     return lines
@@ -243,6 +246,12 @@ def _list_labels(file: str, prefix: str, stated: str, source: SourceNames | None
     return {*own, series or (source and stated) or "adr", stated} - {""}
 
 
+def _list_section_labels(prefix: str) -> set[str]:
+    """A log's `D-024` is also called "Decision 24", and the other way round."""
+    label = prefix.lower().strip("-_ ")
+    return {label, "d", "decision"} if label in ("d", "dec", "decision") else {label} - {""}
+
+
 def _find_stated_series(catalog: Catalog) -> dict[str, str]:
     """By folder, what a third of its records call themselves. One may just be about `HTTP 2`."""
     records = [record for record in catalog.records.values() if record.series]
@@ -281,7 +290,12 @@ def _find_by_number(text: str, table: CitationTable, *, is_trusting: bool) -> _N
             # "RFC 822" and "PEP 8" are other people's, so other series need `RFC-7` or `RFC 007`.
             is_ours = label == "adr" or digits.startswith("0") or (gap == "-" and len(digits) < 3)
             before = _read_line_before(text, found.start())
-            if not (is_ours or is_trusting) or table.is_foreign(before, found[0], label):
+            if label == "decision" or len(label) == 1:
+                if not _is_written_as_a_citation(found[0], gap, before):
+                    continue
+            elif not (is_ours or is_trusting):
+                continue
+            if table.is_foreign(before, found[0], label):
                 continue
             candidates = numbered.get(int(digits), ())
             if slug and slug.lower() != ".md":
@@ -291,6 +305,17 @@ def _find_by_number(text: str, table: CitationTable, *, is_trusting: bool) -> _N
             yield found.start(), candidates
             for number in _read_rest_of_list(text, found.end(), digits, bool(plural)):
                 yield found.start(), numbered.get(number, ())
+
+
+def _is_written_as_a_citation(words: str, gap: str, before: str) -> bool:
+    """`D-24`, `see D24` and `Decision 24`, but not the code in `d-1`, `D1 = 0` or `decision_2`."""
+    if words[:2].lower() == "de":
+        return gap not in ("", "_", "/") or words[len("decision") + len(gap) :].startswith("0")
+    if before.endswith(".md#"):
+        return True
+    is_announced = re.search(rf"(?i){_POINTER}|(?<!\w)\($", before) is not None
+    is_dashed = gap in ("-", "‑") and not before.endswith("-")
+    return words[0].isupper() and (is_dashed or (not gap and is_announced))
 
 
 def _find_by_reference(text: str, table: CitationTable) -> _Named:
@@ -362,6 +387,16 @@ def _has_same_title(slug: str, file: str) -> bool:
     """Whether half of the slug's words are in the file's name, which may have been reworded."""
     words = set(re.findall("[a-z]+", slug.lower()))
     return 2 * len(words & set(re.findall("[a-z]+", get_record_stem(file).lower()))) >= len(words)
+
+
+def _prefer_named_log(candidates: Sequence[Entry], text: str, offset: int) -> Sequence[Entry]:
+    """Where each feature has a log, the line may say whose Decision 3 it means."""
+    if len(candidates) < 2:
+        return candidates
+    line = _read_line_before(text, offset) + text[offset : offset + _LOOK_BEHIND].partition("\n")[0]
+    words = set(re.findall(r"[\w-]++", line))
+    sections = (entry for entry in candidates if get_source_file(entry.file) != entry.file)
+    return [e for e in sections if basename(dirname(e.file)) in words] or candidates
 
 
 def _choose_nearest(candidates: Sequence[Entry], path: str) -> Sequence[Entry]:

@@ -2,15 +2,19 @@
 
 import re
 from collections.abc import Container, Iterable, Mapping, Sequence
+from posixpath import normpath
 from typing import NamedTuple
 
 from kontext.domain.knowledge.listing import quote_title
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.links.written_paths import count_folder_sizes, find_written_paths
-from kontext.domain.routing.paths import basename
+from kontext.domain.routing.paths import basename, join, list_parent_folders
 
 _SECTIONS_IN_A_BRIEF = 2
 _FILE_NAME = r"\w\w\.[a-z]\w{0,5}$|/(?:Dockerfile|Makefile)$"
+_DOCUMENT = re.compile(r"\.(?:mdx?|rst|adoc)\b")
+_NAMED_DOCUMENT = r"(?<![\w./-])([\w./-]{1,300}\.(?:mdx?|rst|adoc))\b(?:#([\w-]++))?"
+_BOILERPLATE = r"(?i)(?:readme|licen[cs]e|index|contributing|agents|claude)\b"
 _MOST_NAMED = 5  # A section that names more files is a list, and not about any one of them.
 
 
@@ -46,6 +50,33 @@ def find_mentions_in_document(document: str, text: str) -> list[DocumentMention]
             DocumentMention(name, document, section.anchor, section.title, 2) for name in folders
         ]
     return found
+
+
+def find_named_documents(file: str, text: str, documents: Container[str]) -> list[DocumentMention]:
+    """The documents that a file names by their path, from the root or from a folder above it.
+
+    A script that lists many works on them, and a build file's bare `README.md` explains nothing.
+    """
+    words = (word for word in text.split() if "://" not in word and _DOCUMENT.search(word))
+    found: dict[str, DocumentMention] = {}
+    for name, anchor in re.findall(_NAMED_DOCUMENT, " ".join(words)):
+        places = (normpath(join(folder, name.lstrip("/"))) for folder in _list_starts(file))
+        document = next((place for place in places if place in documents), None)
+        if document and ("/" in name or not re.match(_BOILERPLATE, name)):
+            found.setdefault(document, DocumentMention(name, document, anchor, anchor, 1))
+    return list(found.values()) if len(found) <= _MOST_NAMED else []
+
+
+def _list_starts(file: str) -> list[str]:
+    return ["", *sorted(list_parent_folders(file), key=len, reverse=True)]
+
+
+def join_mentions(
+    named: Sequence[DocumentMention], naming: Sequence[DocumentMention]
+) -> list[DocumentMention]:
+    """The documents that the files name come first, and no document comes twice for that."""
+    first = {each.document: each for each in named}
+    return [*list(first.values())[:_MOST_NAMED], *(m for m in naming if m.document not in first)]
 
 
 def list_path_endings(path: str) -> list[str]:

@@ -23,7 +23,7 @@ def attach_link_reasons(
 ) -> list[RelatedEntry]:
     because = {link.entry: pvector(link.because) for link in links}
     return [
-        RelatedEntry(**{f.name: getattr(e, f.name) for f in fields(e)}, because=because[e.file])
+        RelatedEntry(**{f.name: getattr(e, f.name) for f in fields(e)}, because=because[e._record])
         for e in entries
     ]
 

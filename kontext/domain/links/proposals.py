@@ -19,6 +19,7 @@ from kontext.domain.links.source_files import is_own_code, is_test
 from kontext.domain.links.written_paths import NARROW_FOLDER, FileTree, build_file_tree, is_in_tree
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import anchor_path
+from kontext.domain.records.names import get_source_file
 from kontext.domain.routing.paths import dirname
 
 _MOST_PATTERNS = 5
@@ -56,10 +57,14 @@ def make_grounds(
 
 
 def list_entries_lacking_paths(catalog: Catalog, moved: MovedPatterns) -> list[Entry]:
-    """The entries that need a proposal. A convention without paths holds everywhere as it is."""
+    """The entries that need a proposal. A convention without paths holds everywhere as it is.
+
+    A log's section is left out: it cannot be edited, and so would stop all the others.
+    """
     return [
         entry
         for entry in filter(catalog.is_active, catalog.entries)
+        if get_source_file(entry.file) == entry.file
         if (not entry.paths and entry.kind != "convention")
         or not moved.keys().isdisjoint(entry.paths)
     ]

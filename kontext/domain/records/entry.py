@@ -79,7 +79,7 @@ class Entry:
     A field marked `FieldSpec` needs no other code to be read, written (in this order) and shown.
     """
 
-    file: RepoPath
+    file: RepoPath  # for a section of a log, with its name: `DECISIONS.md#D-024`
     id: Annotated[str, FieldSpec("word")]
     kind: Annotated[str, FieldSpec("word", "Kind", on_top=True)]
     title: Annotated[str, FieldSpec("text")]

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from kontext.domain.records.format_registry import RECORD_SUFFIXES, TEMPLATE_SUFFIXES
-from kontext.domain.routing.paths import basename, strip_extension
+from kontext.domain.routing.paths import RepoPath, basename, strip_extension
 
 PROPOSALS = frozenset(
     {"rfd", "kep", "tep", "pep", "oep", "eep", "cep", "gep", "jep", "nep", "eip", "erc"}
@@ -41,6 +41,20 @@ _TOP = 600  # characters
 _PLACEHOLDER = re.compile(r"x{3,}|n{3,}|y{4}(?:mmdd)?|mm|dd")
 
 
+def split_section(file: str) -> tuple[str, str]:
+    """`DECISIONS.md` and `D-024` for `DECISIONS.md#D-024`. A whole file has no second part."""
+    if "#" not in file:
+        return file, ""
+    log, _, name = file.rpartition("#")
+    is_section = log.lower().endswith(".md") and not ("/" in name or name.endswith(RECORD_SUFFIXES))
+    return (log, name) if is_section else (file, "")
+
+
+def get_source_file(file: str) -> RepoPath:
+    """The file that holds a record, as git and the disk know it."""
+    return RepoPath(split_section(file)[0])
+
+
 def get_suffix(file: str) -> str:
     """`.rst`; or all of `.html.md.erb`."""
     found = re.search(r"(?i)(?:\.html)?\.md(?:\.erb)?$|\.[^./]*+$", file)
@@ -59,6 +73,8 @@ def is_named_by_its_folder(file: str) -> bool:
 
 def get_record_stem(file: str) -> str:
     """The name that a record goes by: its file's, or that of the folder which is its own."""
+    if section := split_section(file)[1]:
+        return section
     if is_named_by_its_folder(file):
         return file.split("/")[-2]
     is_template = file.endswith(TEMPLATE_SUFFIXES)
@@ -66,7 +82,12 @@ def get_record_stem(file: str) -> str:
 
 
 def get_record_folder(file: str) -> str:
-    """Where a record lies among its neighbours, which is above a folder that is its own."""
+    """Where a record lies among its neighbours, which is above a folder that is its own.
+
+    A section's neighbours are the other sections of its log.
+    """
+    if (source := get_source_file(file)) != file:
+        return source
     folder = file.rpartition("/")[0]
     return folder.rpartition("/")[0] if is_named_by_its_folder(file) else folder
 

@@ -70,10 +70,16 @@ def merge_catalogs(fork: Catalog, ours: Catalog, theirs: Catalog) -> Catalog:
     changed = {
         file
         for file in {*fork.records, *ours.records}
-        if fork.records.get(file) != ours.records.get(file)
+        if _identify(fork, file) != _identify(ours, file)
     }
     kept = (record for file, record in theirs.records.items() if file not in changed)
     return Catalog([*kept, *(record for file, record in ours.records.items() if file in changed)])
+
+
+def _identify(catalog: Catalog, file: str) -> object:
+    """Only the first id is a section's own. The others change with any part of its log."""
+    record = catalog.records.get(file)
+    return record and (record.entry, record.blobs[:1])
 
 
 def explain_missing_base(base: str | None, *, has_its_tip: bool) -> Refusal:

@@ -12,9 +12,10 @@ from kontext.domain.knowledge.membership import select_records
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
+from kontext.domain.records.names import get_source_file, split_section
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.paths import basename, join
-from kontext.domain.text import split_lines
+from kontext.domain.text import decode, split_lines
 
 FileStatus = Literal["added", "modified", "renamed", "deleted"]
 FileContent = Literal["text", "binary", "link", "gitlink"]
@@ -141,7 +142,7 @@ def select_entry_files(
     folders = [
         folder
         for folder in knowledge.entry_folders
-        if not folder.is_guess or any(map(folder.holds, knowledge.catalog.records))
+        if not folder.is_guess or folder.form or any(map(folder.holds, knowledge.catalog.records))
     ]
     wanted = (file for file in files if not layout.is_excluded(knowledge.settings, file))
     return {file: folder for file in wanted if (folder := layout.find_entry_folder(file, folders))}
@@ -157,20 +158,22 @@ def read_staged_commit(
     folders = select_entry_files(knowledge, files)
     if not folders and not read:
         return StagedCommit(files, knowledge.catalog, {}, removed)
-    from kontext.domain.knowledge.record_reader import make_unreadable_record, read_record
+    from kontext.domain.knowledge.forms import read_records
+    from kontext.domain.knowledge.record_reader import make_unreadable_record
+    from kontext.domain.records.logs import read_section
 
     by_folder: dict[EntryFolder, list[Record]] = {folder: [] for folder in knowledge.entry_folders}
     loose: list[Record] = []  # such as a folder that cannot be entered
     for file, record in knowledge.catalog.records.items():
-        if file not in folders:
+        if get_source_file(file) not in folders:
             holder = layout.find_entry_folder(file, knowledge.entry_folders)
             (by_folder[holder] if holder else loose).append(record)
     for file, data in read.items():
         if folder := folders.get(file):
-            by_folder[folder].append(
-                read_record(file, data, folder)
+            by_folder[folder] += (
+                read_records(file, data, folder)
                 if isinstance(data, bytes)
-                else make_unreadable_record(file, data)
+                else [make_unreadable_record(file, data)]
             )
     # Whether a file is a record depends on its neighbours, so they are all judged together.
     catalog = Catalog([*select_records(by_folder), *loose])
@@ -179,6 +182,10 @@ def read_staged_commit(
         for file, data in read.items()
         if file in catalog.records or file not in folders
     }
+    for file in catalog.records:
+        log, section = split_section(file)
+        if section and isinstance(whole := read.get(log), bytes):
+            contents[file] = read_section(decode(whole) or "", section).encode(errors="replace")
     return StagedCommit(files, catalog, contents, removed)
 
 

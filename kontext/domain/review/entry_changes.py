@@ -7,6 +7,7 @@ from typing import Literal
 from kontext.domain.knowledge.confirmations import parse_confirmations
 from kontext.domain.knowledge.layout import get_confirmations_file
 from kontext.domain.records.entry import FIELDS, Entry
+from kontext.domain.records.names import get_source_file
 from kontext.domain.review.change import CheckoutChange, has_same_text, pair_versions
 from kontext.domain.review.rules import Breach, is_enforced
 from kontext.domain.routing import paths
@@ -33,7 +34,7 @@ class EntryChange:
 
 def list_files_to_credit(change: CheckoutChange) -> list[str]:
     versions = pair_versions(change.before.catalog, change.after.catalog, change.files)
-    return sorted({entry.file for pair in versions for entry in pair if entry})
+    return sorted({get_source_file(entry.file) for pair in versions for entry in pair if entry})
 
 
 def list_entry_changes(
@@ -51,8 +52,8 @@ def list_entry_changes(
             b.rule.ref == ref and b.rule.is_lifted and not b.is_waived for b in breaches
         ):
             how += f"; it lifts {format_count(lifted, 'violation')}"
-        by = (authors.get(each.file) for each in (entry, *new.successors(entry)))
-        file = join(change.path, entry.file)
+        by = (authors.get(get_source_file(each.file)) for each in (entry, *new.successors(entry)))
+        file = join(change.path, get_source_file(entry.file))
         yield EntryChange(ref, kind, entry.title, file, next(filter(None, by), ""), how, "", lifts)
     yield from _list_confirmations(change)
 
@@ -66,6 +67,8 @@ def _classify_entry_change(
     if now is None:
         if was.file in new.records:
             return "removed", "its file can no longer be read"
+        if (log := get_source_file(was.file)) != was.file and log in change.paths:
+            return "removed", "its section is gone from the log"
         is_deleted = was.file in change.paths
         return "removed", "its file is deleted" if is_deleted else "its folder is no longer read"
     if old.is_active(was) and not new.is_active(now):
@@ -86,7 +89,7 @@ def _list_confirmations(change: CheckoutChange) -> Iterator[EntryChange]:
     added = "".join(file.added_text for file in change.files if file.path == log)
     for label, (*_, last) in parse_confirmations(added).items():
         for entry in catalog.namesakes(label)[:1] if last.holds else ():
-            ref, file = change.after.ref(entry), join(change.path, entry.file)
+            ref, file = change.after.ref(entry), join(change.path, get_source_file(entry.file))
             who, reason = ("" if text == "-" else text for text in (last.who, last.reason))
             yield EntryChange(ref, "confirmed", entry.title, file, who, last.how, reason)
 
@@ -142,7 +145,7 @@ def _find_dependents_of(outer: CheckoutChange, inner: CheckoutChange) -> Iterato
             yield DependentEntry(
                 outer.after.ref(entry),
                 entry.title,
-                paths.join(outer.path, entry.file),
+                paths.join(outer.path, get_source_file(entry.file)),
                 relation,
                 inner.after.ref(now) if now else inner.before.ref(was),
                 _classify_entry_change(inner, was, now)[0],

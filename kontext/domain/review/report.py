@@ -15,6 +15,7 @@ from kontext.domain.records.entry import Entry
 from kontext.domain.records.evidence import QuoteMatch
 from kontext.domain.records.findings import Finding
 from kontext.domain.records.globs import FileIndex, is_exclusion
+from kontext.domain.records.names import get_source_file
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.rules import Breach, RuleKind
 from kontext.domain.routing.paths import join
@@ -127,7 +128,7 @@ def find_emptied_patterns(change: CheckoutChange, tracked: Sequence[str]) -> Ite
                 first = min(gone.select(pattern))
                 fate = f"moved to `{moved[first]}`" if first in moved else "is deleted"
                 cause = f"`{pattern}` no longer matches any file: `{first}` {fate}"
-                ref, file = change.after.ref(entry), join(change.path, entry.file)
+                ref, file = change.after.ref(entry), join(change.path, get_source_file(entry.file))
                 yield BrokenEntry(ref, entry.title, file, "paths", cause)
 
 
@@ -144,14 +145,15 @@ def find_lost_evidence(
         gone = (was_in.get(each.quote, each.path) for each in now[entry.file] if not each.found_in)
         if path := next((path for path in gone if path in changed), None):
             cause = f"the lines that it quotes are no longer in `{path}`"
-            ref, file = change.after.ref(entry), join(change.path, entry.file)
+            ref, file = change.after.ref(entry), join(change.path, get_source_file(entry.file))
             yield BrokenEntry(ref, entry.title, file, "evidence", cause)
 
 
 def find_entry_problems(change: CheckoutChange) -> Iterator[Finding]:
     """What is wrong with an entry that the change touches, or with any entry that has rules."""
     changed = change.paths
-    for file, record in change.after.catalog.records.items():
+    for record in change.after.catalog.records.values():
+        file = get_source_file(record.file)
         if record.findings and (file in changed or (record.entry and record.entry.has_rules)):
             for each in record.findings:
                 yield Finding(each.severity, join(change.path, file), each.line, each.message)
@@ -177,7 +179,7 @@ def list_verify_commands(change: CheckoutChange) -> list[tuple[str, str]]:
     found: dict[tuple[str, str], None] = {}
     for side in (change.after, change.before) if changed else ():
         catalog = side.catalog
-        edited = (entry for entry in catalog.active if entry.file in changed)
+        edited = (entry for entry in catalog.active if get_source_file(entry.file) in changed)
         for entry in (*catalog.governing_files(changed), *catalog.general, *edited):
             if entry.command and entry.status != "proposed" and entry.id not in retired:
                 found[side.ref(entry), entry.command] = None

@@ -20,6 +20,7 @@ from kontext.domain.records.globs import (
     compile_glob,
     is_exclusion,
 )
+from kontext.domain.records.names import get_source_file
 from kontext.domain.records.patterns import compile_pattern, compile_prefilter
 from kontext.domain.records.rule_keys import is_unapplied_rule
 from kontext.domain.review.change import ChangedFile, CheckoutChange, pair_versions
@@ -211,7 +212,11 @@ def find_rule_scopes(change: CheckoutChange, rules: Sequence[Rule]) -> list[Rule
         if rule.source:  # the source's own files are reviewed separately
             governed = {path for path in governed if not paths.is_within(path, rule.source)}
         # An entry may quote what it forbids, so a rule must ask for entries by their folder.
-        exempt = {entry.file} if _is_about_entries(change.after, entry) else of_the_store
+        exempt = (
+            {get_source_file(entry.file)}
+            if _is_about_entries(change.after, entry)
+            else of_the_store
+        )
         if files := [by_path[path] for path in sorted(governed - exempt)]:
             found.append(RuleScope(rule, files, _select_moved_in(rule, rules, files)))
     return found
@@ -262,7 +267,7 @@ def make_waiver_test(change: CheckoutChange) -> _WaiverTest:
 def _list_store_files(change: CheckoutChange) -> set[str]:
     sides = (change.before, change.after)
     return {
-        f for side in sides for f in (*side.catalog.records, get_confirmations_file(side.settings))
+        f for side in sides for f in (*side.catalog.files, get_confirmations_file(side.settings))
     }
 
 

@@ -19,7 +19,12 @@ from kontext.domain.links.renames import (
 from kontext.domain.records.entry import RELATIONS, STATUSES, Entry
 from kontext.domain.records.findings import Finding, Severity
 from kontext.domain.records.globs import FileIndex
-from kontext.domain.records.names import find_series, get_record_folder, get_record_stem
+from kontext.domain.records.names import (
+    find_series,
+    get_record_folder,
+    get_record_stem,
+    get_source_file,
+)
 from kontext.domain.records.rule_keys import is_unapplied_rule
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import StagedCommit
@@ -150,7 +155,7 @@ def check_record(
         _report_secret(record.file, secret) for secret in find_secrets(text, allowed_secrets)
     )
     for needle, message in _find_inconsistencies(entry, catalog, is_inherited) if entry else ():
-        yield Finding(severity, record.file, _find_line(text, needle), message)
+        yield Finding(severity, get_source_file(record.file), _find_line(text, needle), message)
 
 
 def add_quoted_secrets(
@@ -165,7 +170,9 @@ def add_quoted_secrets(
 
 def _report_secret(file: str, secret: Secret) -> Finding:
     advice = "remove it, or list it under `[secrets] allow`"
-    return Finding("error", file, secret.line, f"it holds a secret ({secret.rule}); {advice}")
+    return Finding(
+        "error", get_source_file(file), secret.line, f"it holds a secret ({secret.rule}); {advice}"
+    )
 
 
 def _find_warnings(
@@ -180,7 +187,7 @@ def _find_warnings(
         if not is_inherited(n)
     ]
     for needle, message in (*dangling, *rivals.find_conflicts(entry)):
-        yield Finding("warning", record.file, _find_line(text, needle), message)
+        yield Finding("warning", get_source_file(record.file), _find_line(text, needle), message)
 
 
 def report_unmatched_patterns(
@@ -192,14 +199,16 @@ def report_unmatched_patterns(
         if pattern in moved:
             message += f": it is now {format_patterns(moved[pattern])}"
             message += f"; `kontext link --write {quote(entry.id)}` mends the entry"
-        yield Finding("warning", entry.file, _find_line(text, pattern), message)
+        yield Finding("warning", get_source_file(entry.file), _find_line(text, pattern), message)
 
 
 def report_moved_file(entry: Entry, text: str, rename: Rename) -> Finding:
     """Warn that a file left an entry's paths. It is no error, since that may be the intent."""
     old, new = rename
     message = f"`{old}` is now `{new}`, outside the paths of {entry.id}; add it if that still holds"
-    return Finding("warning", entry.file, _find_line(text, entry.paths[0]), fit_line(message))
+    return Finding(
+        "warning", get_source_file(entry.file), _find_line(text, entry.paths[0]), fit_line(message)
+    )
 
 
 def report_dangling_names(catalog: Catalog, removed: Sequence[str]) -> Iterator[Finding]:
@@ -209,7 +218,7 @@ def report_dangling_names(catalog: Catalog, removed: Sequence[str]) -> Iterator[
         for name in (*entry.supersedes, *entry.superseded_by, *entry.extends):
             if name in stems and catalog.referent(name, entry) is None:
                 message = f"it names `{name}`, and this commit deletes {stems[name]}"
-                yield Finding(_choose_severity(entry), entry.file, 1, message)
+                yield Finding(_choose_severity(entry), get_source_file(entry.file), 1, message)
 
 
 def _choose_severity(entry: Entry | None) -> Severity:
@@ -237,7 +246,8 @@ def _find_inconsistencies(
 
 
 def _find_line(text: str, needle: str) -> int:
-    return text.count("\n", 0, max(text.find(needle), 0)) + 1
+    start = len(text) - len(text.lstrip("\n"))  # a log's section has blank lines above it
+    return text.count("\n", 0, max(text.find(needle), start)) + 1
 
 
 def list_checkout_problems(

@@ -72,7 +72,7 @@ def choose_adr_folder(
     whole = [
         entry_folder
         for entry_folder in entry_folders
-        if entry_folder.holds_adrs and not entry_folder.is_mixed
+        if entry_folder.holds_adrs and not (entry_folder.is_mixed or entry_folder.form)
     ]
     real = [s for s in whole if s.path.isprintable() and (inside[s] or not s.is_guess)]
     best = max(sorted(real), key=preference, default=None)

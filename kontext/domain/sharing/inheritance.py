@@ -17,6 +17,7 @@ from kontext.domain.knowledge.settings import Inherit
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, CrossCheckoutMarks
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.findings import Finding
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
@@ -52,7 +53,9 @@ class Edge(NamedTuple):
         return bool(self.setting.tags or self.folders)
 
     def admits(self, entry: Entry) -> bool:
-        if self.folders and not any(paths.is_within(entry.file, f) for f in self.folders):
+        if self.folders and not any(
+            paths.is_within(get_source_file(entry.file), f) for f in self.folders
+        ):
             return False
         tags = self.setting.tags
         return not tags or any(tag.casefold() in tags for tag in entry.tags)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, CrossCheckoutMarks, View
 from kontext.domain.records.entry import Entry
+from kontext.domain.records.names import get_source_file
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing.inheritance import Inheritance
@@ -29,7 +30,7 @@ def wants_news(relations: Relations, checkout: Checkout, inheritance: Inheritanc
 
 def collect_branch_changes(theirs: Catalog, changes: Mapping[str, str]) -> DefaultBranchChanges:
     """Only these few entries are kept, so that a branch need not load a second whole store."""
-    touched = [entry for entry in theirs.entries if entry.file in changes]
+    touched = [entry for entry in theirs.entries if get_source_file(entry.file) in changes]
 
     def around(entry: Entry) -> Sequence[Entry]:
         return (*theirs.namesakes(entry.id), *theirs.predecessors(entry), *theirs.successors(entry))
@@ -76,9 +77,10 @@ def _is_lacking(ours: Catalog, entry: Entry, changes: Mapping[str, str]) -> bool
 
     One that existed at the fork was removed on purpose, and does not count.
     """
+    file = get_source_file(entry.file)
     if mine := _find_counterpart(ours, entry):
-        return entry.file in changes and (mine.status, entry.status) == ("proposed", "accepted")
-    return changes.get(entry.file) == "A"
+        return file in changes and (mine.status, entry.status) == ("proposed", "accepted")
+    return changes.get(file) == "A" or (file != entry.file and file in changes)
 
 
 def _find_outdated(
@@ -90,7 +92,7 @@ def _find_outdated(
             is_same = set(theirs.records[entry.file].blobs) & set(ours.records[mine.file].blobs)
             if not theirs.is_active(entry):
                 yield mine.file, "retired", theirs.successors(entry)
-            elif changes.get(entry.file) == "M" and not is_same:
+            elif changes.get(get_source_file(entry.file)) == "M" and not is_same:
                 yield mine.file, "edited", ()
     for file in (file for file, letter in changes.items() if letter == "D"):
         mine = ours.records[file].entry if file in ours.records else None

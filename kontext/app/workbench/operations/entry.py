@@ -34,6 +34,7 @@ from kontext.domain.records.evidence import QuoteMatch
 from kontext.domain.records.format_registry import DEFAULT_FORMAT
 from kontext.domain.records.globs import FileIndex
 from kontext.domain.records.markdown_blocks import strip_front_matter
+from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.references import parse_reference
 from kontext.domain.secrets.redaction import redact
@@ -93,7 +94,7 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
         0
     ]
     quotes: Mapping[str, Sequence[QuoteMatch]] = call.notes.attempt(
-        lambda: locate_quotes(reader, knowledge.head, [entry] * entry.quotes_code, catalog.records),
+        lambda: locate_quotes(reader, knowledge.head, [entry] * entry.quotes_code, catalog.files),
         {},
     )
     return WholeEntry(
@@ -101,11 +102,14 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
         _get_version(found),
         view.in_workspace and view.commit is None,
         render_html(strip_title(strip_front_matter(safe), entry.title))
-        if entry.file.lower().endswith(DEFAULT_FORMAT.suffixes)
+        if get_source_file(entry.file).lower().endswith(DEFAULT_FORMAT.suffixes)
         else None,
         body,
         {name: getattr(entry, name) for name in FIELDS}
-        | {"extends": list(map(knowledge.ref, extended)), "file": view.file_ref(entry.file)},
+        | {
+            "extends": list(map(knowledge.ref, extended)),
+            "file": view.file_ref(get_source_file(entry.file)),
+        },
         {knowledge.ref(each): each.title for each in related},
         {it.quote: it.found_in and view.file_ref(it.found_in) for it in quotes.get(entry.file, ())},
         [each.draft.body for each in challenges if each.draft.about == entry.file],
@@ -182,7 +186,7 @@ class JudgeRequest(Request[Judged]):
             if not is_successful(done := perform(call.session, step)):
                 return Failure(done.failure())
             call.notes.add(*done.unwrap().notes)
-        return Success(Judged(root, found.entry.title, found.entry.file))
+        return Success(Judged(root, found.entry.title, get_source_file(found.entry.file)))
 
     def _plan_steps(self, id: str, root: str) -> list[Request[Answer]]:
         if self.verdict == "confirm":

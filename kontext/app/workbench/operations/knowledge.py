@@ -81,7 +81,7 @@ class EntriesRequest(Request[Entries]):
             own = [row.entry for row in shown if row.root == root]
             if find_checkout_at(call, root):
                 entries = list_entries(call, survey.knowledge[root], own)
-                marked |= {(root, entry.file): entry for entry in entries}
+                marked |= {(root, entry._record): entry for entry in entries}
         unreadable = [it.catalog.unreadable for it in survey.knowledge.values()]
         if count := len({finding.file for each in unreadable for finding in each}):
             call.notes.add(reasons.SOME_UNREADABLE(count=format_count(count, "file")))

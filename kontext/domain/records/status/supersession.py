@@ -112,7 +112,7 @@ def is_narrowed(item: str) -> bool:
 
 def _is_reference(word: str, follows: str, is_first: bool) -> bool:
     """Tell `Replaces 3` and `Replaces ADR 3 because` from `Replaces 3 cron jobs`."""
-    if re.search(r"^(?i:ADR)[-_ #]*+\d|^0\d|^[A-Z]{2,8}-0\d|\.(?:md|rst|adoc)$", word):
+    if re.search(r"^(?i:ADR)[-_ #]*+\d|^0\d|^[A-Z]{1,8}-0\d|^D(?:EC)?-\d|\.(?:md|rst|adoc)$", word):
         return True
     if word.isdigit():
         return re.match(r"\s*+(?:$|[,;:()]|and\b)", follows) is not None
