@@ -11,7 +11,7 @@ from kontext.domain.knowledge.catalog import Catalog, find_inactive_foundations
 from kontext.domain.knowledge.confirmations import is_failing
 from kontext.domain.knowledge.snapshot import Freshness
 from kontext.domain.records.entry import Entry
-from kontext.domain.records.names import get_source_file
+from kontext.domain.records.names import get_source_file, split_section
 from kontext.domain.routing.references import escape_references
 from kontext.domain.text import fit_line, format_count
 
@@ -38,7 +38,12 @@ class ListedEntry:
     raw_status: str
     supersedes: PVector[str]  # this and the next hold references
     superseded_by: PVector[str]
-    _record: str = field(default="", repr=False, kw_only=True)  # its key in the catalog
+    _section: str = field(default="", repr=False, kw_only=True)  # its name, if `file` is a log
+
+    @property
+    def _record(self) -> str:
+        """Its key in the catalog."""
+        return f"{self.file}#{self._section}" if self._section else self.file
 
 
 def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
@@ -58,7 +63,7 @@ def list_entry(freshness: Freshness, entry: Entry) -> ListedEntry:
         raw_status=entry.raw_status,
         supersedes=pvector(knowledge.older_refs(entry)),
         superseded_by=pvector(knowledge.newer_refs(entry)),
-        _record=entry.file,
+        _section=split_section(entry.file)[1],
     )
 
 

@@ -84,7 +84,7 @@ def test_review_and_check_name_the_section_that_changed(tmp_path):
     save(root, {"DECISIONS.md": edited, "src/cart.py": "total = float(x)\n"})
     git(root, "add", ".")
     for staged in (True, False):
-        [finding] = workspace.check(staged=staged).unwrap().findings
+        [finding] = workspace.check(staged=staged).unwrap().problems
         assert (finding.file, finding.line, finding.severity) == ("DECISIONS.md", 14, "warning")
     commit(root, "Change it")
     review = workspace.review(base=base).unwrap()
@@ -110,7 +110,7 @@ def test_other_tools_notes_are_read_and_never_joined(tmp_path):
     assert found == dict.fromkeys(["stalls", "style"], ("learning", "accepted")) | dict.fromkeys(
         ["cart", "mail"], ("architecture", "accepted")
     )
-    assert not workspace.check().unwrap().findings
+    assert not workspace.check().unwrap().problems
     brief = workspace.brief(focus=["src/a.py"]).unwrap()
     assert brief.related[0].id == "mail" and "file:docs/guides/tabs.md" in brief.text
     passed = {each.path for each in workspace.status().unwrap().passed_over}
