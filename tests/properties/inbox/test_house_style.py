@@ -54,7 +54,9 @@ def test_the_innermost_package_wins_and_then_the_configured_folder(others, gover
     )
     holding = [p for p in places if all(g.startswith(PACKAGES[p]) for g in governed or ["x"])]
     innermost = max(holding, key=lambda place: len(PACKAGES[place]))
-    assert house.entry_folder.path == innermost
+    assert house.entry_folder.path == (
+        places[0] if is_configured and not PACKAGES[innermost] else innermost
+    )
 
 
 names = st.sets(st.sampled_from(["new", "NEW", "new-2", "New-3", "old"]))

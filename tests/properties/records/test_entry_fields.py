@@ -25,7 +25,7 @@ first = parse_entry("t.md", typed, "decision", adr=True).unwrap().entry
 for style in get_args(Style):
     text = render_entry(replace(first, style=style), "Body.")
     entry = parse_entry("t.md", text.encode(), "decision", adr=True).unwrap().entry
-    listed = ListedEntry(*(getattr(entry, field.name, "") for field in fields(ListedEntry)))
+    listed = ListedEntry(*(getattr(entry, field.name, "") for field in fields(ListedEntry)[:-1]))
     print(*render_entry_excerpt(entry, listed, "t.md", "", 1).split("\\n")[3:], sep="; ")
 """
 
