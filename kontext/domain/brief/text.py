@@ -183,7 +183,7 @@ def write_brief(contents: Contents, budget_tokens: int) -> str:
             for p in parts
         ),
         *(
-            _make_context_block(_make_heading("Documents that name it", part), part.documents)
+            _make_context_block(_make_heading("Documents about it", part), part.documents)
             for part in parts
         ),
         *(_make_context_block(_make_heading("Rules files", part), part.rules) for part in parts),
