@@ -25,7 +25,7 @@ _FORBIDS = (
     r"(?!`)|^(?:do not|don['’]t) |不得|禁止"
 )
 _DENIES = r"(?i)(?:no|there (?:is|are|will be) no) (?!need)"
-_OBLIGES = r"(?i)\b(?:must|shall)\b"
+_OBLIGES = r"(?i)\b(?:must|shall|we (?:will|are going to|(?:have )?decided))\b"
 _NEEDS_ITS_NEIGHBOUR = (
     r"(?i)(?:it|its|they|their|this|that|these|those|such|both|otherwise|but|however|so|if|when"
     r"|note|example|guideline)\b"
@@ -39,7 +39,8 @@ _ALTERNATIVES = (
 _MAY_BE_TAKEN = r"(?i)\b(?:chosen|selected|accepted|adopted|preferred|recommended|deferred)\b"
 _LABEL = r"(?i)^(?:(?:option|alternative|alt) ?\w{1,2}\b|\w[.)] )[\s.:)—–-]*+"
 _NO_NAME = (
-    r"(?i)(?:pros?|cons?|good|bad|neutral|why|reasons?|rejected|(?:dis)?advantages)\b|\w++ \w$"
+    r"(?i)(?:pros?|cons?|good|bad|neutral|why|reasons?|rejected|(?:dis)?advantages)\b"
+    r"|comparison|summary|\w++ \w$"
 )
 
 

@@ -15,6 +15,7 @@ from kontext.domain.records.outline import ProseSection
 from kontext.domain.records.prose import (
     Paragraph,
     join_while_fitting,
+    list_subsections,
     shorten_text,
     split_sentences,
     strip_markup,
@@ -38,7 +39,7 @@ _BESIDE_THE_POINT = (
 _SOLUTION = (
     rf"(?i){_NUMBERING}(?:the |proposed |chosen |general |high.level )?"
     r"(?:solution|approach|design|recommendation|resolution|outcome|conclusion|policy|rules?"
-    r"|overview|what|goals?|behaviou?r|specification|implementation|changes?)[:* ]*+$"
+    r"|overview|how|behaviou?r|specification|implementation|changes?)[:* ]*+$"
 )
 _BACKGROUND = r"(?i).*\b(?:context|background|motivation|problems?|why|rationale|examples?)\b"
 _NUMBERED_POINT = r"(?:D-?\d++|Decision \d++|\d++(?:\.\d++)*+)[a-z]?[\s.:)—–-]++(.+)"
@@ -76,6 +77,10 @@ _LEANS_ON_CONTEXT = (
     r"(?:problems?|issues|concerns|pain points|challenges)\b)"
 )
 _REASONING = r"(?:Although|While|Given|Since|Because|As|After|There (?:is|are)|We (?:have|need))\b"
+_DESCRIBES_ITSELF = (
+    r"Th(?:is|e) (?:ADR|RFC|document|record|proposal) (?:defines|documents|describes|outlines"
+    r"|addresses|presents|discusses|focuses|covers|explains|details|will set)\b"
+)
 _ANNOUNCES = r"(?i)\b(?:the following|as follows)\b"
 _OPTION = r"(?i)\b(?:option|alternative|approach) [(#]?(\d|[A-F])\b\)?+(?! ?[:(—–-])"
 _DECIDES_IN_CHINESE = (
@@ -86,7 +91,7 @@ _THE_PAST = (
     r"|^(?:\S++ ){1,8}(?:previously|currently|used to|was|were|had|ha(?:ve|s) been)\b"
 )
 _NEEDS_ITS_LIST = (
-    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|provides|follows)$"
+    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|provides|follows|means)$"
     r"|\b(?:following|these|below)\b|如下|以下"
 )
 _FILLER = frozenset(
@@ -159,7 +164,8 @@ def _summarize_elsewhere(sections: Sequence[ProseSection], decision: int | None,
     first = next((each for each in told if any(take_paragraphs(each.lines))), None)
     if opening and first and not (_is_background(first.title) or _is_only_an_opening(opening)):
         return opening
-    solutions = [section for section in rest if re.match(_SOLUTION, section.title)]
+    starts = (n for n, section in enumerate(rest) if re.match(_SOLUTION, section.title))
+    solutions = [each for n in starts for each in (rest[n], *list_subsections(rest, n)[:1])]
     foreground = [section for section in rest if not _is_background(section.title)]
     return (
         next(filter(None, (_summarize_section(each, title) for each in solutions)), "")
@@ -223,11 +229,19 @@ def _summarize_decision(sections: Sequence[ProseSection], title: str) -> str:
     own, *parts = sections
     text = _summarize_section(own, title)
     if text and not _is_only_an_opening(text):
-        return text
+        return _restore_first_sentence(text, own, title)
     later = _take_binding_sentences([own], title) if text else ""
     if later and not _is_only_an_opening(later):
         return later
     return _summarize_parts(parts, title) or text
+
+
+def _restore_first_sentence(text: str, section: ProseSection, title: str) -> str:
+    """A decision that repeats the title is not worth telling alone, but what follows needs it."""
+    first = split_sentences(next(take_paragraphs(section.lines)).text)[0]
+    is_dropped = _says_nothing(first, title) and not _says_nothing(first, "")
+    is_needed = is_dropped and first.endswith(".") and first not in text
+    return shorten_text(f"{first} {text}", _LONGEST) if is_needed else text
 
 
 def _is_only_an_opening(text: str) -> bool:
@@ -235,7 +249,8 @@ def _is_only_an_opening(text: str) -> bool:
     is_bare = ":" not in text and len(text) < _LONGEST // 2
     if is_bare and (re.search(_ANNOUNCES, text) or re.search(_LEANS_ON_CONTEXT, text)):
         return True
-    return _tells_the_past(text) and not _binds(text)
+    is_background = _tells_the_past(text) or re.match(_DESCRIBES_ITSELF, text) is not None
+    return is_background and not _binds(text)
 
 
 def _summarize_parts(parts: Sequence[ProseSection], title: str) -> str:
@@ -250,7 +265,11 @@ def _summarize_parts(parts: Sequence[ProseSection], title: str) -> str:
     top = [strip_markup(part.title) for part in parts if part.level == parts[0].level]
     are_statements = len(top) > 1 and all(map(_says_enough, top[:3])) and any(map(_binds, top))
     if are_statements and not points:
-        return shorten_text(join_while_fitting(top, "; ", _LONGEST - 1) + ".", _LONGEST)
+        return shorten_text(join_while_fitting(top, "; ", _LONGEST - 1).rstrip(".") + ".", _LONGEST)
+    if top and not points and _says_enough(top[0]) and _binds(top[0]):
+        return shorten_text(
+            f"{top[0].rstrip('.:')}. {_summarize_section(parts[0], title)}", _LONGEST
+        ).strip()
     first = parts[: 1 if points else 3]  # a later point alone would mislead
     return next(filter(None, (_summarize_section(part, title) for part in first)), "")
 
@@ -410,7 +429,8 @@ def _says_enough(text: str) -> bool:
 
 def _stands_alone(lead_in: str) -> bool:
     """Whether what stood before a colon is a statement without what came after it."""
-    if count_quarter_tokens(lead_in) < 50 or re.search(_NEEDS_ITS_LIST, lead_in):
+    is_short = count_quarter_tokens(lead_in) < (30 if _binds(lead_in) else 50)
+    if is_short or re.search(_NEEDS_ITS_LIST, lead_in):
         return False
     words = lead_in.lower().split()
     return words[-1] not in list_spellings("open_end") and set(words).isdisjoint(

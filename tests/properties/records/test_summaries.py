@@ -64,6 +64,12 @@ CASES = [
      "We decided on option 2 for now,"
      " since it is the simplest thing that could possibly work for us.", "We decided on option 2"
      " (A worker) for now, since it is the simplest thing that could possibly work for us."),
+    ("## Decision\n\nWe will queue mail.\n\nIt also holds for bounces.",
+     "We will queue mail. It also holds for bounces."),
+    ("## What\n\nThis ADR defines how mail leaves.\n\n## How\n\nOne worker sends it.",
+     "One worker sends it."),
+    ("## Decision\n\n### Add a worker for mail\n\nIt has no timeout.",
+     "Add a worker for mail. It has no timeout."),
 ]  # fmt: skip
 
 
