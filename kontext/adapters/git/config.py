@@ -50,9 +50,13 @@ def has_remotes(common_dir: str) -> bool:
 
 
 def read_remote_urls(common_dir: str) -> list[str]:
-    """The URLs that a clone fetches from. The team's is first: `upstream`, or else `origin`."""
-    settings = _parse_settings(_read(f"{common_dir}/config")) if has_remotes(common_dir) else {}
-    keys = [key for key in settings if re.fullmatch(r"remote\..*\.url", key)]
+    """The URLs that a clone fetches from. The team's is first: `upstream`, or else `origin`.
+
+    A remote with several URLs fetches from its first, and only pushes to the others.
+    """
+    rows = _parse_rows(_read(f"{common_dir}/config")) if has_remotes(common_dir) else []
+    settings = dict(reversed(rows))
+    keys = [key for key in dict(rows) if re.fullmatch(r"remote\..*\.url", key)]
     keys.sort(key=lambda key: (key != "remote.upstream.url", key != "remote.origin.url"))
     return [settings[key] for key in keys]
 
@@ -80,12 +84,16 @@ def _read_layout_settings(text: bytes) -> Mapping[str, str]:
 
 
 def _parse_settings(text: bytes) -> Mapping[str, str]:
+    return dict(_parse_rows(text))
+
+
+def _parse_rows(text: bytes) -> list[tuple[str, str]]:
     from kontext.adapters.git.libgit2 import parse_settings
 
     try:
-        return {key: "true" if value is None else value for key, value in parse_settings(text)}
+        return [(key, "true" if value is None else value) for key, value in parse_settings(text)]
     except (ValueError, MachineError):  # git will say what is wrong when it is next run
-        return {}
+        return []
 
 
 def _is_true(value: str | None) -> bool:

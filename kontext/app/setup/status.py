@@ -288,6 +288,6 @@ def _add_clones(call: Call, status: Status, checkouts: Mapping[str, Checkout]) -
         status,
         entries=status.entries if call.base else sum(clone.entries for clone in clones),
         problems=pvector(dict.fromkeys(problems)),
-        inherited=pvector(sources),
+        inherited=pvector(dict.fromkeys(sources)),
         clones=pvector(clones),
     )

@@ -10,6 +10,7 @@ from kontext.adapters.disk.approvals import read_approvals
 from kontext.adapters.disk.files import read_stamp
 from kontext.adapters.errors import MachineError, OutOfTime
 from kontext.adapters.git import directories
+from kontext.adapters.git.config import is_partial
 from kontext.adapters.git.default_branch import find_default_branch, find_newest_tip
 from kontext.adapters.git.nearby import FoundClone, find_clones, measure_clone, recall_remotes
 from kontext.adapters.git.repository import Repository
@@ -235,5 +236,6 @@ def _read_source(call: Call, checkout: Checkout, root: str) -> CheckoutKnowledge
     if not (source.catalog.entries or source.settings.inherit):
         if unread := source.catalog.unreadable:
             raise MachineError(reasons.UNREADABLE(root=root, cause=unread[0]))
-        raise MachineError(reasons.NO_ENTRIES(root=root, branch=source.view.revision))
+        reason = reasons.NOT_DOWNLOADED if is_partial(dirs) else reasons.NO_ENTRIES
+        raise MachineError(reason(root=root, branch=source.view.revision))
     return source

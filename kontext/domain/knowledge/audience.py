@@ -5,6 +5,7 @@ import zlib
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
 from pyrsistent import pvector
 
@@ -18,14 +19,19 @@ _EVERY = r"\*|(?:all|any|every\w*)(?:[ _-](?:repo|service|component|team|project
 _PAGES_AND_PICTURES = (
     r"(?i)\.(?:mdx?|rst|adoc|txt|pdf|png|jpe?g|gif|svg|drawio|puml|mmd|excalidraw)$"
 )
+_DESCRIPTIONS = r"(?i)\.(?:ya?ml|json|csv|html|dot|dsl)$"
+_FILES_FOR_EACH_OF_CODE = 4
 
 
 def select_paths(names: Iterable[str], tracked: Sequence[str]) -> list[str]:
     """The items of `applies_to` that name files or folders of the record's own checkout.
 
     A folder that only holds pictures or pages about a repository does not make its name a path.
+    Nor do schemas and diagrams' sources, in a checkout that is mostly pages and pictures.
     """
-    code = (file for file in tracked if not re.search(_PAGES_AND_PICTURES, file))
+    code = [file for file in tracked if not re.search(_PAGES_AND_PICTURES, file)]
+    if len(code) * _FILES_FOR_EACH_OF_CODE <= len(tracked):
+        code = [file for file in code if not re.search(_DESCRIPTIONS, file)]
     parts = {part for file in code for part in file.split("/")}
     parts.update(file.rpartition("/")[2] for file in tracked)
     parts.update(file.partition("/")[0] for file in tracked if file.startswith("doc"))
@@ -62,6 +68,12 @@ def _normalize_name(name: str) -> str:
     return re.sub(r"[ _]+", "-", get_repository_name(name).lower())
 
 
+def _names_one_of(listed: str, own: Collection[str]) -> bool:
+    """The owner is not compared, so that a record holds in a fork as it does upstream."""
+    name = _normalize_name(listed)
+    return any(fnmatchcase(each, name) for each in own) if "*" in name else name in own
+
+
 def find_left_out(catalog: Catalog, names: Iterable[str]) -> set[str]:
     """The files of the records that list repositories, but none that has one of these names.
 
@@ -78,7 +90,7 @@ def find_left_out(catalog: Catalog, names: Iterable[str]) -> set[str]:
     welcome = {
         name
         for name in {name for listed in lists.values() for name in listed}
-        if _normalize_name(name) in own or re.fullmatch(_EVERY, name.lower())
+        if _names_one_of(name, own) or re.fullmatch(_EVERY, name.lower())
     }
     # Words such as `new tables` say when a record applies, and not where.
     return {

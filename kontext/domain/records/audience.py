@@ -20,6 +20,8 @@ _KEYS_OF_TOPICS = ("topic", "topics")
 _USUAL_FOLDERS = "src|lib|apps?|pkg|cmd|internal|packages|services|docs?|tests?"
 # Every repository, a name, `owner/name` or a URL.
 _NAME = rf"\*|\w[\w .-]*+|(?!(?:{_USUAL_FOLDERS})/)\w[\w-]*+/\w[\w-]*+|(?:https?://|git@)\S++"
+# Under a key that cannot mean paths, also `acme/nats.go`, `host/acme/shop` and `web-*`.
+_REPOSITORY = r"[\w*.][\w *.:/@~-]*+"
 _FILE = r"[A-Z]\w*file|.*\.(?:json|toml|ya?ml|xml|md|txt|lock|cfg|ini|mod|gradle|sql|sh)"
 _LABELLED = (
     r"(?im)^[-*|: ]*+(applies[ _-]to|repos|repositories|components?|teams?|topics?)"
@@ -43,12 +45,13 @@ def read_audience(outline: Outline, text: str) -> Audience | None:
         return [item for raw in values for item in parse_list(raw)]
 
     stated = [(field.name, field.raw) for field in outline.metadata]
+    lists = (parse_list(raw) for name, raw in stated if name in _KEYS_OF_REPOSITORIES)
     lines = [] if stated else text.split("\n", _HEADER_LINES)[:_HEADER_LINES]
     found = re.findall(_LABELLED, "\n".join(lines))
     labelled = [(normalize_field_name(label), raw) for label, raw in found]
     audience = Audience(
         collect(stated, AMBIGUOUS_KEY),
-        collect(stated, *_KEYS_OF_REPOSITORIES),
+        [it for each in lists if all(re.fullmatch(_REPOSITORY, it) for it in each) for it in each],
         collect(stated, *_KEYS_OF_OWNERS)
         + collect(labelled, AMBIGUOUS_KEY, *_KEYS_OF_REPOSITORIES, *_KEYS_OF_OWNERS),
         collect([*stated, *labelled], *_KEYS_OF_TOPICS),

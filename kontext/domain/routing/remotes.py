@@ -8,6 +8,17 @@ _WITH_SCHEME = (
     r"(?P<scheme>[A-Za-z][\w+.-]*://)(?P<user>[^/?#\\]*@)?(?P<host>\[[^/]*\]|[^/:@]*)(?::\d*)?"
 )
 _LIKE_SCP = r"(?P<user>[^/:]*@)?(?P<host>\w[\w.-]*):(?![:/]/|:)"
+# These forges give one repository another host or path for each protocol.
+_FORGE_SPELLINGS = (
+    (r"^(?:www|ssh|altssh)\.(github\.com|gitlab\.com|bitbucket\.org)/", r"\1/"),
+    (r"^((?:bitbucket|stash)[.-][^/]+)/scm/(?=[^/]+/)", r"\1/"),
+    (
+        r"^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com/v3/([^/]+/[^/]+)/",
+        r"dev.azure.com/\1/_git/",
+    ),
+    (r"^([^./]+)\.visualstudio\.com/(?:defaultcollection/)?", r"dev.azure.com/\1/"),
+    (r"^(dev\.azure\.com/[^/]+)/_git/([^/]+)$", r"\1/\2/_git/\2"),
+)
 
 
 def _split_url(url: str) -> tuple[re.Match[str] | None, str]:
@@ -28,7 +39,10 @@ def identify_remote(url: str) -> str | None:
     if not names or ".." in names or re.search(r"(?i)%2[ef]|[:\\]", path):
         return None
     host = start["host"].lower() if start else ""
-    return "/".join([host, *names]).removesuffix(".git").rstrip("/")
+    identity = "/".join([host, *names]).removesuffix(".git").rstrip("/")
+    for spelling, usual in _FORGE_SPELLINGS:
+        identity = re.sub(spelling, usual, identity)
+    return identity
 
 
 def identify_remotes(urls: Iterable[str]) -> set[str]:
@@ -38,8 +52,8 @@ def identify_remotes(urls: Iterable[str]) -> set[str]:
 def remove_credentials(url: str) -> str:
     """An ssh login such as `git@` stays, since the URL does not work without it."""
     start, path = _split_url(url)
-    if start is None:
-        return url
+    if start is None:  # A mistyped URL is shown in the refusal, and may hold a password too.
+        return re.sub(r"(?s)(?<=://).*@", "", url)
     user = start["user"] or ""
     is_login = ":" not in user and "ssh" in start.groupdict().get("scheme", "ssh").lower()
     return (start[0] if is_login else start[0].replace(user, "", 1)) + path

@@ -21,7 +21,7 @@ from kontext.domain.records.names import get_source_file
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import RepoPath
-from kontext.domain.routing.remotes import get_repository_name
+from kontext.domain.routing.remotes import get_repository_name, remove_credentials
 from kontext.domain.sharing import reasons
 from kontext.domain.text import fit_line
 
@@ -75,7 +75,9 @@ def list_edges(knowledge: CheckoutKnowledge, submodules: Mapping[str, str]) -> I
             stated.add(found)
             yield Edge(setting, paths.join(root, found))
         else:
-            yield Edge(setting, problem=_explain_bad_source(setting.source, root))
+            yield Edge(
+                setting, problem=_explain_bad_source(remove_credentials(setting.source), root)
+            )
     for path in (path for path in submodules if path not in stated):
         if held := _find_record_folders(knowledge, path):
             inner = [

@@ -67,14 +67,21 @@ def _follow_name(around: Neighbourhood, setting: Inherit) -> Iterator[Edge]:
     is_admitted = around.is_own(identity) or identity in around.approved
     approve = join(["kontext", "inherit", "--remote", url])
     if not copies:
-        # A name such as `.claude` would put a stranger's files where other programs obey them.
-        place = paths.join(around.folder, get_repository_name(url).lstrip(".") or "records")
-        clone = join(["git", "clone", url, place])
+        clone = join(["git", "clone", url, _choose_clone_folder(around, url)])
         yield Edge(setting, problem=reasons.NOT_CLONED(url=url, command=clone))
     if not is_admitted:
         yield Edge(setting, problem=reasons.NOT_APPROVED(url=url, command=approve))
     elif copies:
         yield from _choose_copy(setting, copies)
+
+
+def _choose_clone_folder(around: Neighbourhood, url: str) -> str:
+    """Another repository of the same name may be there already, and git would refuse its folder."""
+    # A name such as `.claude` would put a stranger's files where other programs obey them.
+    place = paths.join(around.folder, get_repository_name(url).lstrip(".") or "records")
+    taken = {around.heir, *(clone.root for clone in around.clones)}
+    choices = (place, *(f"{place}-{number}" for number in range(2, len(taken) + 2)))
+    return next(each for each in choices if each not in taken)
 
 
 def _discover(around: Neighbourhood, edges: Mapping[str, Sequence[Edge]]) -> Iterator[Edge]:

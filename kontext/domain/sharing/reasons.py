@@ -100,6 +100,11 @@ NO_ENTRIES = Reason(
     "{root} is not inherited: {branch} has no entries there.",
     "Fetch it, or run `kontext status` there, which says what was passed over.",
 )
+NOT_DOWNLOADED = Reason(
+    "source_unreadable",
+    "{root} is not inherited: it is a partial clone, and holds the text of no entry of {branch}.",
+    "Check that branch out there in full, which downloads it.",
+)
 NOT_AMONG_SOURCES = Reason(
     "unknown_referent",
     "{file} names `{name}`, which no source on this machine has.",

@@ -15,6 +15,7 @@ from kontext.domain.knowledge.settings_reader import parse_settings
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import explain_defect
+from kontext.domain.routing.remotes import get_repository_name, remove_credentials
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons
@@ -60,9 +61,8 @@ def is_url(text: str) -> bool:
 
 def suggest_submodule_command(url: str | None, path: str | None) -> tuple[str, str]:
     """The `git submodule add` line, without any credentials of the URL, and the path it makes."""
-    name = re.split(r"[/:]", (url or "").rstrip("/"))[-1].removesuffix(".git")
-    path = path or paths.parse_repo_path(name) or "conventions"
-    shown = re.sub(r"(?i)^(https?://)[^/]*@", r"\1", url or "URL")
+    shown = remove_credentials(url or "URL")
+    path = path or (url and paths.parse_repo_path(get_repository_name(shown))) or "conventions"
     plain = ["--"] * (shown.startswith("-") or path.startswith("-"))
     return join(["git", "submodule", "add", *plain, shown, path]), path
 

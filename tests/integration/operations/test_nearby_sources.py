@@ -255,3 +255,30 @@ def test_the_records_repository_lists_the_files_that_cite_a_record(pair):
     review = at(source).review(base="HEAD").unwrap()
     assert [(each.clone, each.path) for each in review.cited_by] == wanted and review.passed
     assert "../courier/src/send.py" in str(review)
+
+
+def test_a_remote_that_also_pushes_to_a_mirror_is_known_by_its_first_url(pair):
+    root, source = pair
+    git(source, "remote", "set-url", "--add", "origin", f"{OTHER}/mirror")
+    assert sources(root) == {"../handbook": "discovered"}
+
+
+def test_a_partial_clone_without_the_records_text_is_named(pair, tmp_path):
+    root, source = pair
+    origin = source.rename(tmp_path / "origin")
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--no-checkout", "--filter=blob:none", f"file://{origin}", str(source))
+    git(source, "remote", "set-url", "origin", f"{ACME}/handbook")
+    assert problems(root) == ["source_unreadable"]
+
+
+def test_the_clone_line_avoids_a_folder_that_is_taken(pair):
+    root, source = pair
+    save(root, naming(f"{OTHER}/handbook"))
+    assert f"git clone {OTHER}/handbook {source}-2" in str(at(root).status().unwrap())
+
+
+def test_a_folders_status_lists_a_shared_source_once(pair):
+    root, _ = pair
+    clone(root.with_name("portal"), {"page.py": "size = 1\n"}, f"{ACME}/portal")
+    assert [each.path for each in at(root.parent).status().unwrap().inherited] == ["handbook"]

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from kontext.adapters.cache.stemmer import stem_words
-from kontext.domain.knowledge.audience import find_left_out
+from kontext.domain.knowledge.audience import find_left_out, select_paths
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.record_reader import read_record
@@ -39,6 +39,8 @@ def test_at_most_the_three_best_are_chosen(scores):
         (["applies_to: [portal]", "applies_to: [Courier, portal]", 'applies_to: "*"'], [0]),
         (["applies_to: []", "applies_to: all", "applies_to: new tables"], []),
         (["applies_to: [acme/portal]", "repos: [https://example.com/acme/courier.git]"], [0]),
+        (["repos: [acme/nats.go]", "repositories: [example.com/acme/portal]"], [0, 1]),
+        (["repos: [portal, 'web-*']", "repos: [portal, 'cour*']", "repos: ['acme/*']"], [0]),
         (["components: [database]", "teams: [portal]"], []),
         (["components: [portal]", "components: [courier]", "date: 2026-01-01"], [0]),
         (["tags: [portal]", "tags: [courier]", "topic: portal", "topic: courier"], []),
@@ -51,3 +53,10 @@ def test_only_a_list_of_repositories_leaves_one_out(headers, left_out):
         for n, header in enumerate(headers)
     )
     assert find_left_out(catalog, ["example.com/acme/courier"]) == {f"adr/{n}.md" for n in left_out}
+
+
+def test_a_folder_that_describes_a_repository_does_not_make_its_name_a_path():
+    files = ["api/courier/openapi.yaml", "src/build.py"]
+    pages = [f"adr/{n}.md" for n in range(8)]
+    assert select_paths(["courier", "src"], [*files, *pages]) == ["src"]
+    assert select_paths(["courier", "src"], [*files, pages[0]]) == ["courier", "src"]

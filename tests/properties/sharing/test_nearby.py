@@ -8,9 +8,10 @@ from kontext.domain.knowledge.settings import Inherit
 from kontext.domain.knowledge.settings_reader import parse_personal_sources, parse_settings
 from kontext.domain.routing.remotes import have_same_owner, identify_remote, remove_credentials
 from kontext.domain.sharing import reasons
-from kontext.domain.sharing.inheritance import Edge, Node, resolve_inheritance
+from kontext.domain.sharing.inheritance import Edge, Node, list_edges, resolve_inheritance
 from kontext.domain.sharing.nearby import Clone, Neighbourhood, choose_sources
 from kontext.domain.sharing.records_repository import is_records_repository
+from kontext.domain.sharing.sources import suggest_submodule_command
 from tests.properties.sharing.worlds import knowledge, record
 
 HEIR, PINNED, ROOTS = "/w/heir", "/w/heir/org", [f"/w/{name}" for name in "abcde"]
@@ -201,3 +202,42 @@ def test_a_persons_settings_are_read_as_people_save_them():
     assert (found.discover, list(found.clones), found.findings) == (False, ["~/src"], [])
     found = parse_personal_sources("f", b'clones = ["src"]\ndiscover = "maybe"\n')
     assert [each.line for each in found.findings] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    "urls",
+    [
+        ["https://www.github.com/acme/book", "ssh://git@ssh.github.com:443/acme/book.git"],
+        ["https://bitbucket.acme.io/scm/ops/book.git", "ssh://git@bitbucket.acme.io:7999/ops/book"],
+        [
+            "https://acme@dev.azure.com/acme/book/_git/book",
+            "https://dev.azure.com/acme/_git/book",
+            "https://acme.visualstudio.com/DefaultCollection/book/_git/book",
+            "git@ssh.dev.azure.com:v3/acme/book/book",
+        ],
+    ],
+)
+def test_a_forges_addresses_for_each_protocol_are_one_remote(urls):
+    [identity] = set(map(identify_remote, urls))
+    assert identity and not have_same_owner(identity, identity.replace("acme", "other"))
+
+
+def test_a_group_called_scm_is_an_owner_like_any_other():
+    assert identify_remote("https://gitlab.com/scm/acme/book") == "gitlab.com/scm/acme/book"
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "https://ann:secret@example.com",
+        "https://ann:a/secret@example.com/acme/book",
+        "ssh://ann:secret@example.com/acme/book",
+        "https://example.com/acme/book?token=secret",
+    ],
+)
+def test_no_advice_repeats_a_password(url):
+    heir = knowledge(HEIR, [])
+    heir = heir._replace(settings=parse_settings("f", f"[[inherit]]\nfrom = '{url}'".encode())[0])
+    [edge] = list_edges(heir, {})
+    advice = [*suggest_submodule_command(url, None), edge.problem.message, edge.problem.hint]
+    assert "secret" not in " ".join([*advice, remove_credentials(url)])
