@@ -26,6 +26,8 @@ from kontext.domain.routing import paths
 
 _TEMPLATE_TITLES = ("template", "adr template", "rfc template")
 _CHAPTER = r"\d\d[-_ ]"
+_SERIAL_NUMBER = r"(?!0000)(\d{4})[-_](?!\d\d-)"
+_SHORTEST_BARE_SERIES = 10
 _ABOUT_A_RECORD = r"(?i)[-_ ](?:reviews?|minutes|notes|meeting|feedback|comments)(?:[-_ ]\d.*)?$"
 
 
@@ -58,8 +60,10 @@ def _is_index_of(section: Record, numbers: Collection[object]) -> bool:
 
 def _select_files(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> list[Record]:
     real = {folder.path for folder, read in by_folder.items() if _holds_records(folder, read)}
+    bare = _find_bare_series(by_folder)
+    real.update(f.path for f, read in by_folder.items() if any(r.file in bare for r in read))
     kept = {
-        folder: _drop_attachments(folder, _filter_records(read, folder))
+        folder: _drop_attachments(folder, _filter_records(read, folder, bare))
         for folder, read in by_folder.items()
         if not folder.is_guess or folder.path in real or _is_part_of(folder, real)
     }
@@ -94,7 +98,24 @@ def _holds_records(folder: EntryFolder, read: Sequence[Record]) -> bool:
     )
 
 
-def _filter_records(read: Sequence[Record], folder: EntryFolder) -> list[Record]:
+def _find_bare_series(by_folder: Mapping[EntryFolder, Sequence[Record]]) -> Collection[str]:
+    """The files of a long series of proposals such as `proposals/2674-relations.md`.
+
+    Where merging a proposal is what accepts it, none needs to state a status.
+    """
+    numbers = {
+        record.file: found[1]
+        for folder, read in by_folder.items()
+        if is_for_proposals(folder.path) or is_for_proposals(paths.dirname(folder.path))
+        for record in read
+        if (found := re.match(_SERIAL_NUMBER, get_record_stem(record.file)))
+    }
+    return numbers if len(set(numbers.values())) >= _SHORTEST_BARE_SERIES else ()
+
+
+def _filter_records(
+    read: Sequence[Record], folder: EntryFolder, bare: Collection[str]
+) -> list[Record]:
     """Where most proposals state a status, one that forgot to is a proposal all the same."""
     if is_for_proposals(folder.path) and 2 * sum(map(_states_status, read)) > len(read):
         stating = {identify_number(r.file) for r in read if _states_status(r)} - {None}
@@ -111,7 +132,9 @@ def _filter_records(read: Sequence[Record], folder: EntryFolder) -> list[Record]
         ]
     awaiting = {r.file: prefix for r in read if (prefix := find_unnumbered_prefix(r.file))}
     series = {found[0] for r in read if (found := identify_number(r.file))} if awaiting else ()
-    return [r for r in read if is_record(r, folder) or awaiting.get(r.file) in series]
+    return [
+        r for r in read if r.file in bare or is_record(r, folder) or awaiting.get(r.file) in series
+    ]
 
 
 def _is_numbered(file: str) -> bool:
