@@ -297,6 +297,8 @@ def _gather_part(call: Call, scope: BriefScope, plan: SectionPlan) -> Part:
 
         def show(entry: Entry) -> ListedEntry:
             listed = list_entry(freshness, entry)
+            if not plan.has_texts:
+                return replace(listed, summary="", paths=pvector())
             return replace(listed, summary=clauses[entry.file]) if entry.file in clauses else listed
 
         governing, linked, everywhere, on_branch, on_topic, others = (

@@ -6,14 +6,12 @@ from functools import partial
 from kontext.adapters.git.directories import list_linked_git_dirs
 from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
+from kontext.app.hooks.concerns import list_untold_lines
 from kontext.app.hooks.memory import SessionMemory
 from kontext.app.hooks.turn import begin_turn, prepare_for_tool, remind_at_first_edit
 from kontext.app.hooks.turn_memory import TurnMemory
-from kontext.app.knowledge.freshness import read_freshness
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.links.clauses import find_clauses
 from kontext.app.links.gathering import prepare_links
-from kontext.app.links.related import find_links
 from kontext.app.notes import attempt_quietly
 from kontext.app.session import Session
 from kontext.app.sharing.inheritance import read_inheritance
@@ -166,8 +164,9 @@ def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
     prepare_links(call, read_inheritance(call, read_knowledge(call, home)))
     outermost, versions = call.relations().outermost(home), {}
     for knowledge, entry in list_fully_shown(composed[1], text):
-        key, version = hook_context.identify_entry(knowledge, outermost.root, entry.file)
-        versions[key] = version
+        if entry.summary:  # A title alone does not tell an entry.
+            key, version = hook_context.identify_entry(knowledge, outermost.root, entry.file)
+            versions[key] = version
     return memory.claim(outermost, lambda _: (text, versions))
 
 
@@ -188,10 +187,10 @@ def _tell_entries(
         spellings[paths.join(relations.relative_path(found.checkout.root), found.path)] = None
     by_clone |= {outermost: [] for outermost in on_subject if outermost not in by_clone}
     heading = hook_context.format_heading(list(spellings), call.home.root if call.home else None)
-    answer = HookContext((heading,), beside=beside)
+    answer = HookContext((heading,), beside=beside, files=len(spellings))
     for outermost, owned in by_clone.items():
         known = memory.recall(outermost)
-        lines = _list_untold_lines(call, outermost, owned, known)
+        lines = list_untold_lines(call, outermost.root, owned, known)
         if any(each.checkout != memory.loaded for each in owned):
             from kontext.app.hooks.other_rules import list_untold_rules
 
@@ -211,22 +210,6 @@ def _read_allowance(call: Call, otherwise: Checkout | None) -> Allowance:
         read_knowledge(call, call.relations().outermost(inner)).settings if inner else Settings()
     )
     return Allowance(settings.session_tokens * 4)
-
-
-def _list_untold_lines(
-    call: Call, outermost: Checkout, owned: list[Location], known: Mapping[str, str]
-) -> list[HookLine]:
-    lines: dict[str, HookLine] = {}
-    for source in gather_sources(call, owned).value_or([]):
-        knowledge = source.knowledge
-        concerns = hook_context.list_concerns(source, find_links(call, source))
-        clauses = find_clauses(call, source, [concern.entry for concern in concerns])
-        concerns = [each._replace(clause=clauses.get(each.entry.file, "")) for each in concerns]
-        if new := hook_context.select_untold(knowledge, outermost.root, concerns, known):
-            freshness = read_freshness(call, knowledge, [concern.entry for concern in new])
-            for line in hook_context.format_lines(freshness, outermost.root, new):
-                lines.setdefault(line.key, line)
-    return list(lines.values())
 
 
 def _resolve_partial_paths(call: Call, home: Checkout, endings: Sequence[str]) -> list[str]:

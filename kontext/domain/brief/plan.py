@@ -111,6 +111,7 @@ class SectionPlan(NamedTuple):
     shows_inbox: bool
     titles: Sequence[Entry] = ()  # the index of another repository, nearest first
     unlisted: int = 0  # the titles that the index has no room for
+    has_texts: bool = True
 
 
 class BriefPlan(NamedTuple):
@@ -130,6 +131,7 @@ def plan_brief(
     """Choose the entries of each section.
 
     A hook passes `unsettled`, the files of the entries that it may not show, and gets no inbox.
+    It gets only titles for the checkout's own entries, which are told when a file needs them.
     """
     sources = [*scope.sources, *scope.submodule_sources]
     # A submodule may come twice: for its own files, and as a source that is inherited.
@@ -143,7 +145,10 @@ def plan_brief(
     most = budget // (_TOKENS_PER_TITLE * (len(leads.nearest) or 1)) + 1
     sections = [_add_index(each, leads, passed[each.source.view], most) for each in sections]
     if unsettled is not None:
-        sections = [section._replace(shows_inbox=False) for section in sections]
+        sections = [
+            each._replace(shows_inbox=False, has_texts=not _is_at_hand(each.source))
+            for each in sections
+        ]
     roots = [*(each.governed_root for each in sources), *(each.root for each in scope.submodules)]
     origin = scope.lead.view.origin
     return BriefPlan(
@@ -153,6 +158,11 @@ def plan_brief(
         list(_describe_state(scope, sections)),
         not any(map(scope.spans, roots)),
     )
+
+
+def _is_at_hand(source: Source) -> bool:
+    """Whether the entries are files beneath the agent's checkout, where it can find them itself."""
+    return not source.is_added and not source.inner and source.view.commit is None
 
 
 def _add_index(

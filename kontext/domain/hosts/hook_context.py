@@ -7,16 +7,17 @@ answered, are kept there too, under keys that no file can have.
 
 import zlib
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from enum import Enum
-from itertools import accumulate, filterfalse
+from itertools import accumulate, count, filterfalse
 from shlex import quote
 from typing import NamedTuple
 
 from pyrsistent import pvector
 
 from kontext.domain.brief.focus import Source
+from kontext.domain.hosts.allotment import MOST_FOR_A_FILE, Claim, choose_texts, measure_depth
 from kontext.domain.knowledge.listing import list_entry, render_with_summary
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Freshness
@@ -29,7 +30,7 @@ from kontext.domain.text import count_quarter_tokens, fit_line
 
 _LAST_ANSWERED, _OWED = "//last answered", "//brief owed"
 _STARTED, _BRIEF, _REPLIES = "//started", "//brief", "//replies"
-_CLAUSE = "//clause "
+_CLAUSE, _TITLE = "//clause ", "//title"
 KEEPER = "//keeper"  # the root of the checkout that remembers for the session as a whole
 NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED, KEEPER)
 _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
@@ -41,6 +42,8 @@ MOST_TOKENS = 2000
 _LONGEST_PLACE = 200
 _LONGEST_LINE = 1000  # so that one line always fits with the heading
 _NAMED_FILES = 3
+_LONGEST_TEXT = 280
+_AROUND_A_TITLE = 8  # the bullet, `kx:` and the spaces
 _WAITING = "- {} more will follow; `kontext log --kind all --path FILE` lists them all."
 _WITHHELD = "- {} more are past this session's budget; ctx_brief or `kontext brief` has them."
 _ROOM_FOR_COUNTS = len(_WAITING + _WITHHELD) + 16
@@ -88,6 +91,8 @@ class Concern(NamedTuple):
     bearing: Bearing
     because: Sequence[LinkReason] = ()
     clause: str = ""  # the part of the entry that concerns the files, told in place of its summary
+    is_linked: bool = False  # The files cite it, or a strong inference ties them to it.
+    has_text: bool = True  # Otherwise only its title is told.
 
 
 class HookLine(NamedTuple):
@@ -95,6 +100,8 @@ class HookLine(NamedTuple):
     version: str
     line: str
     bearing: Bearing = Bearing.GOVERNS
+    is_rule: bool = False  # A change to the files can break it.
+    has_text: bool = True
 
 
 class HookContext(NamedTuple):
@@ -104,6 +111,7 @@ class HookContext(NamedTuple):
     waiting: int = 0  # the items that did not fit, and stay new
     withheld: int = 0  # those that the session's budget has no room for
     beside: int = 0  # the size of what else the reply holds
+    files: int = 1  # how many it is about
 
     def __str__(self) -> str:
         rest = [_WAITING.format(self.waiting)] if self.waiting else []
@@ -136,8 +144,10 @@ def identify_entry(knowledge: CheckoutKnowledge, outermost: str, file: str) -> t
 def _identify_concern(
     knowledge: CheckoutKnowledge, outermost: str, concern: Concern
 ) -> tuple[str, str]:
-    """Each clause is remembered apart, so that the next file is still told its own."""
+    """Each clause is remembered apart, and so is a bare title. The next file is told its own."""
     key, version = identify_entry(knowledge, outermost, concern.entry.file)
+    if not concern.has_text:
+        return f"{key}{_TITLE}", version
     checksum = zlib.crc32(concern.clause.encode(errors="replace"))
     return f"{key}{_CLAUSE}{checksum}" if concern.clause else key, version
 
@@ -156,7 +166,36 @@ def list_concerns(source: Source, links: Sequence[Link]) -> list[Concern]:
         [link for link in links if link.entry in tellable - found.keys()]
     )
     pairs = zip(list_linked_entries(related, catalog), related, strict=True)
-    return [*found.values(), *(Concern(e, Bearing.RELATED, link.because) for e, link in pairs)]
+    strong = {link.entry for link in links if link.strong}
+    stated = [each._replace(is_linked=file in strong) for file, each in found.items()]
+    return [*stated, *(Concern(e, Bearing.RELATED, it.because, is_linked=True) for e, it in pairs)]
+
+
+def shorten_concerns(
+    found: Sequence[tuple[Source, Sequence[Concern]]],
+    files: int,
+    score_subjects: Callable[[Sequence[Entry]], Mapping[int, float]],
+) -> list[tuple[Source, list[Concern]]]:
+    """Leave only their titles to the entries whose text the files have no room for."""
+    claims = [_make_claim(source, each) for source, concerns in found for each in concerns]
+    chosen, position = set(choose_texts(claims, files, score_subjects)), count()
+    return [
+        (source, [each._replace(has_text=next(position) in chosen) for each in concerns])
+        for source, concerns in found
+    ]
+
+
+def _make_claim(source: Source, concern: Concern) -> Claim:
+    entry = concern.entry
+    text = fit_line(concern.clause or entry.summary, _LONGEST_TEXT)
+    return Claim(
+        entry,
+        title=measure_text(entry.id + entry.title) + _AROUND_A_TITLE,
+        text=measure_text(f" - {text}{format_link_reasons(concern.because)}"),
+        depth=measure_depth(entry, source.foci),
+        is_linked=concern.is_linked,
+        is_stated=not concern.bearing.is_inferred,
+    )
 
 
 def select_untold(
@@ -169,7 +208,10 @@ def select_untold(
 
     def is_told(concern: Concern) -> bool:
         key, version = _identify_concern(knowledge, outermost, concern)
-        return version in (known.get(key), known.get(_make_key(concern.bearing, key)))
+        keys = {key, key.removesuffix(_TITLE)}  # Whoever has had the text has had the title.
+        return any(
+            version in (known.get(k), known.get(_make_key(concern.bearing, k))) for k in keys
+        )
 
     return list(filterfalse(is_told, concerns))
 
@@ -182,22 +224,31 @@ def format_lines(
     origin = pvector(filter(None, ["" if knowledge.ties.label else knowledge.view.origin]))
 
     def line(concern: Concern) -> HookLine:
-        entry, bearing, because, clause = concern
+        entry, bearing, has_text = concern.entry, concern.bearing, concern.has_text
         key, version = _identify_concern(knowledge, outermost, concern)
         listed = list_entry(freshness, entry)
-        marks, summary = origin + listed.marks, clause or listed.summary
-        text = render_with_summary(replace(listed, marks=marks, summary=summary))
-        why = f" ({format_link_reasons(because)})" if because else ""
-        return HookLine(_make_key(bearing, key), version, f"- {text}{why}", bearing)
+        summary = (concern.clause or listed.summary) if has_text else ""
+        text = render_with_summary(replace(listed, marks=origin + listed.marks, summary=summary))
+        why = f" ({format_link_reasons(concern.because)})" if concern.because and has_text else ""
+        is_rule = entry.has_rules and not bearing.is_inferred
+        key = _make_key(bearing, key)
+        return HookLine(key, version, f"- {text}{why}", bearing, is_rule, has_text)
 
     return [line(concern) for concern in concerns if freshness.is_settled(concern.entry)]
 
 
 def join_lines(first: Sequence[HookLine], inferred: Sequence[HookLine]) -> list[HookLine]:
-    """An entry that is in both lists is told as the first has it."""
+    """An entry that is in both lists is told as the first has it, unless that is a bare title."""
     told = (line.key.partition(_CLAUSE)[0] for line in first)
     keys = {key for each in told for key in (each, _make_key(Bearing.RELATED, each))}
-    return [*first, *(line for line in inferred if line.key not in keys)]
+    new = [line for line in inferred if line.key not in keys]
+    worded = {line.key for line in new}
+
+    def is_replaced(line: HookLine) -> bool:
+        key = line.key.partition(_TITLE)[0]
+        return not (line.has_text or line.is_rule) and _make_key(Bearing.RELATED, key) in worded
+
+    return [*filterfalse(is_replaced, first), *new]
 
 
 def _make_key(bearing: Bearing, key: str) -> str:
@@ -207,36 +258,50 @@ def _make_key(bearing: Bearing, key: str) -> str:
 def tell_entries(
     so_far: HookContext, items: Sequence[HookLine], allowance: Allowance, known: Mapping[str, str]
 ) -> tuple[HookContext, dict[str, str]]:
-    """Add as many of the new items as fit, rules first. Also gives what to remember, by key."""
+    """Add as many of the new items as fit. Also gives what to remember, by key.
+
+    Only the size of one reply holds back a rule that can be broken.
+    """
     allowance, before = allowance.spend(count_spent(known)), measure_text(str(so_far))
-    new, lines = _format_new_lines(items, known, with_related=not allowance.is_half_gone)
+    new = _select_new_items(items, known, with_related=not allowance.is_half_gone)
+    lines = _format_under_headings(new)
     around = measure_text("\n".join(so_far.lines)) + _ROOM_FOR_COUNTS
-    in_reply = _count_fitting(lines, MOST_TOKENS * 4 - around - so_far.beside)
-    count = min(in_reply, _count_fitting(lines, allowance.left_for_entries + before - around))
-    telling = so_far._replace(lines=(*so_far.lines, *lines[:count]))
-    versions = {item.key: item.version for item in new[:count]}
-    counted = {f"{item.key}/counted": item.version for item in new[count:]}
-    if count == in_reply:
+    rules, not_titles = sum(e.is_rule for e in new), sum(e.is_rule or e.has_text for e in new)
+    for_files = max(not_titles, _count_fitting(lines, max(so_far.files, 1) * MOST_FOR_A_FILE))
+    in_reply = min(for_files, _count_fitting(lines, MOST_TOKENS * 4 - around - so_far.beside))
+    in_session = _count_fitting(lines, allowance.left_for_entries + before - around)
+    told = min(in_reply, max(in_session, rules))
+    by_bearing = [item for bearing in Bearing for item in new[:told] if item.bearing is bearing]
+    telling = so_far._replace(lines=(*so_far.lines, *_format_under_headings(by_bearing)))
+    versions = {item.key: item.version for item in new[:told]}
+    counted = {f"{item.key}/counted": item.version for item in new[told:]}
+    if told == in_reply:
         telling = telling._replace(waiting=so_far.waiting + len(counted))
-    elif count or not counted.items() <= known.items():
+    elif told or not counted.items() <= known.items():
         telling = telling._replace(withheld=so_far.withheld + len(counted))
         versions |= counted
     added = measure_text(str(telling)) - before
-    if not added or added > allowance.left:
+    if not added or (added > allowance.left and not rules):
         return so_far, {}
     return telling, versions | _record_reply(known, added)
 
 
-def _format_new_lines(
+def _select_new_items(
     items: Sequence[HookLine], known: Mapping[str, str], *, with_related: bool
-) -> tuple[list[HookLine], list[str]]:
-    fresh = [item for item in items if known.get(item.key) != item.version]
-    new, lines = [], []
-    for bearing in (each for each in Bearing if with_related or not each.is_inferred):
-        for n, item in enumerate(item for item in fresh if item.bearing is bearing):
-            new.append(item)
-            lines.append(f"{bearing.value}\n" * (n == 0) + fit_line(item.line, _LONGEST_LINE))
-    return new, lines
+) -> list[HookLine]:
+    """In the order of their claim to room: rules, then texts, and bare titles last."""
+    bearings = [each for each in Bearing if with_related or not each.is_inferred]
+    new = [e for e in items if e.bearing in bearings and known.get(e.key) != e.version]
+    return sorted(new, key=lambda e: (not e.is_rule, not e.has_text, bearings.index(e.bearing)))
+
+
+def _format_under_headings(items: Sequence[HookLine]) -> list[str]:
+    """The first line of each bearing carries its heading."""
+    first = {item.bearing: n for n, item in reversed(list(enumerate(items)))}
+    return [
+        f"{item.bearing.value}\n" * (first[item.bearing] == n) + fit_line(item.line, _LONGEST_LINE)
+        for n, item in enumerate(items)
+    ]
 
 
 def choose_brief_budget(settings: Settings, allowance: Allowance, most: int) -> int:

@@ -1,5 +1,6 @@
 """An entry as callers see it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -11,6 +12,7 @@ from kontext.domain.knowledge.catalog import Catalog, find_inactive_foundations
 from kontext.domain.knowledge.confirmations import is_failing
 from kontext.domain.knowledge.snapshot import Freshness
 from kontext.domain.records.entry import Entry
+from kontext.domain.records.globs import compile_glob, is_exclusion
 from kontext.domain.records.names import get_source_file, split_section
 from kontext.domain.routing.references import escape_references
 from kontext.domain.text import fit_line, format_count
@@ -73,6 +75,7 @@ def list_marks(freshness: Freshness, entry: Entry) -> list[str]:
     status, is_committed = knowledge.catalog.status(entry), freshness.is_committed(entry)
     holds = freshness.evidence_holds.get(entry.file)
     since = freshness.commits_since.get(entry.file, 0) if is_committed and holds is None else 0
+    is_stale = since > knowledge.settings.threshold_commits and not _is_broad(entry)
     looked_at = max([entry.checked or "", *(c.time for c in confirmations if c.holds)])
     applying = [
         (knowledge.ties.label, bool(knowledge.ties.label)),
@@ -83,12 +86,24 @@ def list_marks(freshness: Freshness, entry: Entry) -> list[str]:
         ("challenged", entry.file in freshness.challenged_files),
         ("check failing", is_failing(confirmations)),
         ("evidence changed", holds is False and knowledge.catalog.is_active(entry)),
-        (f"{format_count(since, 'commit')} since", since > knowledge.settings.threshold_commits),
+        (f"{format_count(since, 'commit')} since", is_stale),
     ]
     return [
         *(mark for mark, applies in applying if applies),
         *_list_foundation_marks(knowledge.catalog, entry),
     ]
+
+
+def _is_broad(entry: Entry) -> bool:
+    """Whether it is for a whole kind of file, so that commits show only that work goes on.
+
+    `*.py` names no folder. A convention for `src/**/*.py` means as much by the one that it names.
+    """
+    most = int(entry.kind == "convention")
+    globs = (compile_glob(each) for each in entry.paths if not is_exclusion(each))
+    spellings = [spelling for glob in globs for spelling in glob.spellings()]
+    pattern = rf"(?:\*\*?/)*+(?:[^/*]++/(?=\*\*/\*)){{0,{most}}}(?:\*\*/)?\*++(?:\.\w++)?"
+    return not spellings or any(re.fullmatch(pattern, each) for each in spellings)
 
 
 def _list_foundation_marks(catalog: Catalog, entry: Entry) -> Iterator[str]:

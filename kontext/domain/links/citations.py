@@ -14,6 +14,7 @@ from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import is_archived
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.knowledge.trailers import find_entries_of_commits, find_trailer_names
+from kontext.domain.links.non_citations import blank_non_citations
 from kontext.domain.links.source_files import count_shared_folders
 from kontext.domain.links.source_names import SourceNames
 from kontext.domain.records.entry import Entry
@@ -165,6 +166,8 @@ def find_citations(
     if not re.search(r"[-\d]|kx:|\.(?:md|rst|adoc)", text):
         return {}
     found = _find_candidates(text, table)
+    if found and (citing := blank_non_citations(text, path)) != text:
+        text, found = citing, _find_candidates(citing, table)
     if found and nearer:
         own = [*_find_candidates(text, nearer), *_find_by_number(text, nearer, is_trusting=True)]
         taken = {offset for offset, candidates in own if candidates}

@@ -112,7 +112,9 @@ def _make_link(entry: str, citation: Score | None, strengths: SignalScores) -> L
     found = {kind: scores[entry] for kind, scores in strengths.items() if entry in scores}
     score = sum(each.amount for each in found.values())
     because = [
-        LinkReason(k, each.detail) for k, each in found.items() if each.amount >= _WORTH_NAMING
+        LinkReason(k, each.detail)
+        for k, each in found.items()
+        if each.detail and each.amount >= _WORTH_NAMING
     ]
     if citation:
         return Link(entry, (LinkReason(CITED, citation.detail), *because), True, True, score)

@@ -84,6 +84,7 @@ def test_codex_patches_and_cursor_events(shared_estate):
     cursor.fields = {"conversation_id": "one", "workspace_roots": [str(shared_estate.app)]}
     read = {"tool_input": json.dumps({"path": "web/login.py"})}
     assert "Sessions last an hour" in cursor.send("sessionStart")
+    assert refs(cursor.send("postToolUse", **read)) == ["kx:sessions"]
     assert cursor.send("postToolUse", **read) == cursor.send("preCompact") == ""
     assert [bool(cursor.send("postToolUse", **read)) for _ in range(2)] == [True, False]
 
@@ -112,9 +113,9 @@ def test_a_host_that_sends_no_start_after_compaction_gets_the_brief_again(shared
     assert agent.send("PreCompact") == agent.send("PreCompact") == ""
     said = agent.edit("billing/lib/new.py")
     assert said.startswith(brief) and said.count("kx:billing/cents") == 1
-    assert agent.edit("web/login.py") == ""
+    assert refs(agent.edit("web/login.py")) == ["kx:sessions"]
     assert agent.send("PreCompact") == "" and agent.send("SessionStart", source="compact")
-    assert refs(agent.edit("billing/lib/new.py")) == ["kx:billing/cents"]
+    assert refs(agent.edit("billing/lib/new.py")) == ["kx:billing/cents", "kx:tagged-billing"]
 
 
 def test_of_two_files_that_ask_for_one_event_one_is_answered(shared_estate):
@@ -160,7 +161,7 @@ def test_only_committed_accepted_entries_are_told_and_a_change_is_told_again(tmp
     start = agent.send("SessionStart", source="startup")
     for said in (start, Agent(root).edit("a.py")):
         assert refs(said) == ["kx:firm"] and "Unreviewed" not in said
-    assert "(governs a.py)" in start and agent.edit("a.py") == ""
+    assert "- kx:firm Firm\n" in start and "Firm - So it was decided." in agent.edit("a.py")
     commit(root, "Change it", entry("firm", "Firmer", "a.py"))
     assert refs(agent.edit("a.py")) == ["kx:edited", "kx:firm", "kx:new"]
 

@@ -1,7 +1,7 @@
 """Nearby files cite the entry: those in the same folder, and those that change with this one."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Container
 
 from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.scores import Score, Scores
@@ -16,6 +16,7 @@ from kontext.domain.routing.paths import dirname
 
 _MOST_CITATIONS = 8  # A file that cites more entries is an index of them.
 _LARGEST_SHARED_COMMIT = 40  # A commit of more files does not make them neighbours.
+_FLAT_FOLDER = 20  # With more files, a folder is where everything goes, and says nothing of them.
 _SIBLING_WORTH = 0.5
 _COINCIDENCE_WORTH = 0.25  # This is for a file elsewhere in the tree that shares just one commit.
 _SMOOTHING = 2  # It is added to counts of commits and files, so that small numbers prove little.
@@ -27,39 +28,53 @@ def _score_file(file: FileFacts, _entries: LinkableEntries, _: Lookup) -> Scores
         for path, citing in file.citing_files.items()
         if len(citing.entries) <= _MOST_CITATIONS and path not in file.former_paths
     }
-    votes: dict[str, list[tuple[float, str]]] = {}
-    for path, nearness in _measure_nearness(file, others).items():
-        for entry in others[path].entries:
-            votes.setdefault(entry, []).append((nearness / len(others[path].entries), path))
-    return {
-        entry: Score(sum(share for share, _ in files), _describe_votes(files))
-        for entry, files in votes.items()
-    }
-
-
-def _measure_nearness(file: FileFacts, others: Mapping[str, CitingFile]) -> dict[str, float]:
     folder = dirname(file.path)
     siblings = [path for path in others if dirname(path) == folder]
     folder_size = max(file.folder_size, len(siblings))
+    together = _list_shared_commits(file, others)
+    # Files of a flat folder often arrive in one commit, which makes them no neighbours either.
+    flat = {p for p in siblings if folder_size > _FLAT_FOLDER and len(together.get(p, ())) < 2}
     near = dict.fromkeys(siblings, _SIBLING_WORTH / (folder_size + _SMOOTHING))
+    for path, ties in together.items():
+        near[path] = near.get(path, 0) + _weigh_shared_commits(file, path, others[path], ties)
+    near.pop(file.path, None)
+    votes: dict[str, list[tuple[float, str]]] = {}
+    for path, nearness in near.items():
+        for entry in others[path].entries:
+            votes.setdefault(entry, []).append((nearness / len(others[path].entries), path))
+    return {entry: _count_votes(files, flat) for entry, files in votes.items()}
+
+
+def _list_shared_commits(file: FileFacts, others: Container[str]) -> dict[str, list[float]]:
+    """By the other file, how closely each commit ties the two."""
     shared: dict[str, list[float]] = {}
     for commit in file.commits:
         if len(commit.files) <= _LARGEST_SHARED_COMMIT:
             for path in commit.files:
                 if path in others:
                     shared.setdefault(path, []).append(1 / math.sqrt(len(commit.files)))
-    for path, ties in shared.items():
-        # Two files that change all the time also change together.
-        chances = math.sqrt((len(file.commits) + _SMOOTHING) * (others[path].commits + _SMOOTHING))
-        worth = 1 if len(ties) > 1 or count_shared_folders(file.path, path) else _COINCIDENCE_WORTH
-        near[path] = near.get(path, 0) + worth * sum(ties) / chances
-    near.pop(file.path, None)
-    return near
+    return shared
 
 
-def _describe_votes(files: list[tuple[float, str]]) -> str:
-    nearest = max(files)[1]
-    return f"`{nearest}` and others nearby cite it" if files[1:] else f"`{nearest}` cites it"
+def _weigh_shared_commits(
+    file: FileFacts, path: str, other: CitingFile, ties: list[float]
+) -> float:
+    # Two files that change all the time also change together.
+    chances = math.sqrt((len(file.commits) + _SMOOTHING) * (other.commits + _SMOOTHING))
+    worth = 1 if len(ties) > 1 or count_shared_folders(file.path, path) else _COINCIDENCE_WORTH
+    return worth * sum(ties) / chances
+
+
+def _count_votes(files: list[tuple[float, str]], flat: Container[str]) -> Score:
+    """What a flat folder cites shows which entries are in use, but is no reason for a link."""
+    total = sum(share for share, _ in files)
+    real = [(share, path) for share, path in files if path not in flat]
+    if sum(share for share, _ in real) * 2 <= total:
+        return Score(total, "")
+    nearest = max(real)[1]
+    return Score(
+        total, f"`{nearest}` and others nearby cite it" if real[1:] else f"`{nearest}` cites it"
+    )
 
 
 SIGNAL = Signal(

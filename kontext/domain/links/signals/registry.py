@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from kontext.domain.links.citations import LinkableEntries
+from kontext.domain.links.non_citations import is_changelog
 from kontext.domain.links.scores import SignalScores
 from kontext.domain.links.signals import citations, history, mentions, neighbours, words
 from kontext.domain.links.signals.protocol import (
@@ -27,6 +28,8 @@ def score_file(
     file: FileFacts, entries: LinkableEntries, lookups: Mapping[str, Lookup] = NOTHING
 ) -> SignalScores:
     """`lookups` has, by kind, what was found in the signals' tables."""
+    if is_changelog(file.path):  # It changes with everything, and has the words of everything.
+        return {}
     return {
         signal.kind: signal.score_file(file, entries, lookups.get(signal.kind, Lookup()))
         for signal in SIGNALS

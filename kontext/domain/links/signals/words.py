@@ -62,7 +62,7 @@ _Terms = dict[str, tuple[int, str]]
 """How much a text uses each term, and the spelling by which a reader would know the term."""
 
 
-def _count_terms(heading: str, boost: int, text: str, stem: Stemmer) -> _Terms:
+def count_terms(heading: str, boost: int, text: str, stem: Stemmer) -> _Terms:
     counts: dict[str, int] = {}
     spellings: dict[str, str] = {}
     for identifier, times in Counter(re.findall(r"\w+", f"{text} {heading}")).items():
@@ -111,13 +111,13 @@ def _list_empty_words() -> frozenset[str]:
 
 
 def _read_entry(entry: Entry, body: str, stem: Stemmer) -> Mapping[str, int]:
-    terms = _count_terms(f"{entry.title} {entry.id}", _TITLE_BOOST, body, stem)
+    terms = count_terms(f"{entry.title} {entry.id}", _TITLE_BOOST, body, stem)
     return {term: times for term, (times, _) in terms.items()}
 
 
 def _read_file(file: FileFacts, stem: Stemmer) -> _Terms:
     heading = f"{strip_extension(file.path)} {basename(dirname(file.path))}"
-    terms = _count_terms(heading, _NAME_BOOST, take_written_start(file.text), stem)
+    terms = count_terms(heading, _NAME_BOOST, take_written_start(file.text), stem)
     return dict(sorted(terms.items(), key=lambda each: -each[1][0])[:_TERMS_OF_A_FILE])
 
 

@@ -42,6 +42,8 @@ _VALUE_SECTIONS = (
     *("status", "date", "updated", "title", "paths", "tags", "superseded_by"),
     *_RULE_SECTIONS,
 )
+_PATH_SECTIONS = ("paths", "changes_with")
+_SENTENCE = r"(?:[-*+] )?[^\W\d_]++ (?:\S++ )*?(?:[^\W\d_]++ ){2}[^\W\d_]++[.,:]?(?: |$)"
 _AMBIGUOUS_HEADINGS = ("state", "data")
 _FIELD_SECTIONS = ("metadata", "meta", "header", "document_information")
 _LINK_SECTIONS = re.compile(r"links|related|references|more information|see also|relations", re.I)
@@ -96,6 +98,8 @@ def _read_header(lines: Sequence[str], start: int, *, titled: bool) -> tuple[Out
         links = _LINK_SECTIONS.match(heading.text)
         name = links[0].lower() if links else _name_section(heading)
         if name == "status" and _is_about_the_software(prose, heading, part):
+            continue
+        if name in _PATH_SECTIONS and _is_about_other_paths(prose, heading, part):
             continue
         layout += [heading] if name in ("status", "date") else []
         if name and name not in seen:
@@ -152,6 +156,15 @@ def _is_about_the_software(prose: Sequence[str], heading: Heading, part: range) 
         return False
     stated = list(_read_section_fields(prose, "status", heading, part))
     return len(stated) == 1 and is_running_prose(stated[0].raw)
+
+
+def _is_about_other_paths(prose: Sequence[str], heading: Heading, part: range) -> bool:
+    """A sentence under `Paths`, or `### Paths` deep in a design, is about URLs or a disk."""
+    if split_heading_label(heading.text)[1]:
+        return False
+    first = next(filter(None, (prose[number].strip() for number in part)), "")
+    is_deep = heading.level > 2 and heading.line > _HEADER_LINES
+    return is_deep or re.match(_SENTENCE, first) is not None
 
 
 def _read_section_fields(
