@@ -10,6 +10,7 @@ from kontext.domain.links.gone_code import make_trace_pattern, names_a_tracked_p
 from kontext.domain.links.source_files import is_prose
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.formats.protocol import read_outline
+from kontext.domain.records.names import get_source_file
 from kontext.domain.records.outline import Outline
 
 
@@ -26,7 +27,7 @@ def is_code_gone(
     if head is None or names_a_tracked_place(entry, body, reader.tracked()):
         return False
     # Files that it only planned, or that were gone when it was last edited, prove nothing.
-    edits = history.read_path_history(git, head, entry.file, 1, follow=False)
+    edits = history.read_path_history(git, head, get_source_file(entry.file), 1, follow=False)
     had = reader.repository.objects.items(edits[0].id, files) if edits else {}
     if not had or reader.repository.objects.items(head, files):
         return False
@@ -37,4 +38,4 @@ def is_code_gone(
     if not deletions or not all(each.files for each in deletions) or renamed & set(had):
         return False
     traces = find_matching_lines(git, None, make_trace_pattern(entry, body, files), [])
-    return all(is_prose(file) or file in knowledge.catalog.records for file in traces)
+    return all(is_prose(file) or file in knowledge.catalog.files for file in traces)

@@ -69,12 +69,15 @@ class CheckRequest(Request[Checked]):
         knowledge, renames = read_knowledge(call, checkout), []
         if self.staged:
             staged = read_staged(call, knowledge)
-            count, renames = len(staged.contents), check_renames(call, knowledge, staged)
+            count, renames = (
+                len(set(map(get_source_file, staged.contents))),
+                check_renames(call, knowledge, staged),
+            )
             inheritance = read_inheritance(call, knowledge, with_unpinned=False)
             found = [*check_commit(call, knowledge, staged), *renames]
             found += (each for each in inheritance.findings() if each.file in staged.files)
         else:
-            count, found = len(knowledge.catalog.records), check_files(call, checkout)
+            count, found = len(knowledge.catalog.files), check_files(call, checkout)
         passed = all(finding.severity != "error" for finding in found)
         return Checked(call.repo(checkout), passed, count, pvector(found), bool(renames))
 

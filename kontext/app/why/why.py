@@ -114,9 +114,15 @@ def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refu
     def complete(why: Why) -> Why:
         if is_inherited:  # The heir may see it as overridden.
             return replace(why, entries=pvector(list_entries(call, knowledge, [entry])))
+        if file.lines:  # The log's commits may be about its other sections too.
+            why = replace(why, entries=pvector(list_entries(call, knowledge, [entry])))
         return replace(why, cited_by=pvector(find_citing_files(call, knowledge, [entry])))
 
     file = Location(text, "contained", checkout, get_source_file(entry.file))
+    if file.path != entry.file:
+        section = call.reader(knowledge.view).text(entry.file)
+        last = section.count("\n") + 1
+        file = file._replace(lines=(last - section.lstrip("\n").count("\n"), last))
     return explain_path(call, file, at=revision).map(complete)
 
 

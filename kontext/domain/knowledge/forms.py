@@ -55,6 +55,7 @@ def _read_section(file: str, section: LogSection, folder: EntryFolder) -> Record
     entry = replace(
         entry,
         id="-".join(filter(None, [owner.lstrip("."), section.name])),
+        summary=entry.summary.removeprefix("Decision: "),
         date=entry.date or section.date,
         status="deprecated" if section.is_struck and entry.status == "accepted" else entry.status,
     )

@@ -58,6 +58,8 @@ def test_a_section_is_listed_read_found_and_cited_by_itself(tmp_path):
     text = str(workspace.read("kx:D-024").unwrap())
     assert "The database holds" in text and "browser" not in text
     assert [hit.ref for hit in workspace.search("database").unwrap().hits] == ["kx:D-024"]
+    why = workspace.why("kx:D-024").unwrap()
+    assert [each.id for each in why.entries] == ["D-024"] and why.blame
     [related] = workspace.brief(focus=["src/cart.py"]).unwrap().related
     assert (related.id, related.file) == ("D-024", "DECISIONS.md")
     save(root, {"DECISIONS.md": LOG.replace("are cents", "are whole cents")})
