@@ -27,7 +27,8 @@ def code(number, lines):
 
 
 def after_edit(root, text, expected, number):
-    save(root, {EDITED: text})
+    """Each session writes a line of its own, since none answers for one that another left."""
+    save(root, {EDITED: f"{text}  # {number}\n"})
     event = {
         "hook_event_name": "PostToolUse",
         "session_id": f"{expected}{number}",
@@ -60,8 +61,8 @@ def run(bench):
         )
     ]
     edits = {
-        "Hook after a harmless edit": (change[EDITED] + "pass\n", "kx:d"),
-        "Hook after an edit that breaks a rule": (change[EDITED] + "topic00005.call()\n", ":202"),
+        "Hook after a harmless edit": (change[EDITED] + "pass", "kx:d"),
+        "Hook after an edit that breaks a rule": (change[EDITED] + "topic00005.call()", ":202"),
     }
     for name, edit in edits.items():
         taken, imports = times_in_turn(

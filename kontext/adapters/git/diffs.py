@@ -71,12 +71,17 @@ def list_changes_between(repository: Repository, old: str, new: str) -> list[Cha
     ]
 
 
-def list_unstaged_behind_filters(git: Git, files: Collection[str]) -> list[str]:
-    """The files that git would put through a clean filter, if it were allowed to run one."""
+def read_filter_names(git: Git, files: Collection[str]) -> dict[str, str]:
+    """The `filter` attribute of those files that have one."""
     listed = b"".join(os.fsencode(file) + b"\0" for file in files)
     cells = split_paths(git.run("check-attr", "-z", "--stdin", "filter", stdin=listed))
-    drivers = {f: it for f, it in zip(cells[::3], cells[2::3], strict=True) if it != "unspecified"}
-    if not drivers:
+    stated = zip(cells[::3], cells[2::3], strict=True)
+    return {file: name for file, name in stated if name not in ("unspecified", "unset", "set")}
+
+
+def list_unstaged_behind_filters(git: Git, files: Collection[str]) -> list[str]:
+    """The files that git would put through a clean filter, if it were allowed to run one."""
+    if not (drivers := read_filter_names(git, files)):
         return []
     asked = ("-z", "--name-only", "--get-regexp", r"^filter\..*\.(clean|process)$")
     keys = split_paths(git.run("config", *asked, ok=(0, 1)))

@@ -8,7 +8,7 @@ from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.hooks.concerns import list_untold_lines
 from kontext.app.hooks.memory import SessionMemory
-from kontext.app.hooks.turn import begin_turn, prepare_for_tool, remind_at_first_edit
+from kontext.app.hooks.turn import begin_turn, end_turn, prepare_for_tool, remind_at_first_edit
 from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.gathering import prepare_links
@@ -18,7 +18,7 @@ from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.hosts import hook_context
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.hook_context import Allowance, HookContext, HookLine
-from kontext.domain.hosts.host import Moment
+from kontext.domain.hosts.host import Moment, Notice
 from kontext.domain.hosts.named_files import match_partial_paths
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.routing import paths
@@ -52,11 +52,9 @@ def compose_context(session: Session, event: HookEvent) -> str:
             case Moment.TURN_END | Moment.SUBAGENT_END:
                 if event.is_prolonged:  # The agent is kept working only once.
                     return ""
-                from kontext.app.hooks.violations import warn_at_turn_end
-
-                return _join_texts(
-                    warn_at_turn_end(call, turn), _request_capture(call, memory, event)
-                )
+                broken, unchecked = end_turn(call, turn)
+                work = _join_texts(broken, _request_capture(call, memory, event))
+                return _join_texts(work, unchecked) if work else Notice(unchecked)
 
 
 def _join_texts(*texts: str) -> str:

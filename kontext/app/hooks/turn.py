@@ -2,16 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from functools import partial
-from itertools import chain
 
+from kontext.adapters import clock
 from kontext.adapters.cache import activity_log
 from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.hooks.memory import SessionMemory
 from kontext.app.hooks.turn_memory import TurnMemory
-from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.notes import attempt_quietly
-from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.hosts import reminders
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.host import Moment
@@ -23,7 +21,34 @@ from kontext.domain.text import decode
 
 
 def begin_turn(call: Call, turn: TurnMemory) -> None:
-    _watch_checkouts(call, turn, turn.begin())
+    """A prompt may come before a turn has ended. What that turn broke then stays its own."""
+    if not turn.is_remembered:
+        return
+    now, checkouts = clock.read_nanoseconds(), turn.list_checkouts(with_clones=True)
+    carried: dict[Checkout, str] = {}
+    if turn.is_awaiting_review:
+        from kontext.app.hooks.violations import carry_start
+
+        kept = {c: attempt_quietly(partial(carry_start, call, turn, c), "") for c in checkouts}
+        carried = {checkout: start for checkout, start in kept.items() if start}
+    fresh = _read_starts(call, turn, [each for each in checkouts if each not in carried])
+    turn.begin(turn.began if carried else now, fresh | carried)
+
+
+def end_turn(call: Call, turn: TurnMemory) -> tuple[str, str]:
+    """The rules that the turn broke, and what could not be checked."""
+    from kontext.app.hooks.rule_presence import may_have_rules
+
+    def is_free(outermost: Checkout) -> bool:
+        had_none = turn.has_seen(outermost) and not turn.get_start(outermost)
+        return had_none and not attempt_quietly(partial(may_have_rules, call, outermost), True)
+
+    if not (checkouts := [each for each in turn.list_checkouts() if not is_free(each)]):
+        return "", ""
+    from kontext.app.hooks.violations import warn_at_turn_end
+
+    turn.end()
+    return warn_at_turn_end(call, turn, checkouts)
 
 
 def prepare_for_tool(call: Call, turn: TurnMemory, event: HookEvent) -> None:
@@ -33,29 +58,27 @@ def prepare_for_tool(call: Call, turn: TurnMemory, event: HookEvent) -> None:
         return
     owners = [each.checkout for each in call.locate(files, None, exact=True) if each.checkout]
     clones = set(map(call.relations().outermost, owners))
-    _watch_checkouts(call, turn, [each for each in clones if not turn.has_seen(each)])
+    if unseen := [each for each in clones if not turn.has_seen(each)]:
+        turn.keep_starts(_read_starts(call, turn, unseen))
     if event.being_edited and any(_is_shared(call, turn, each) for each in clones):
         from kontext.app.hooks.violations import log_earlier_authors
 
         attempt_quietly(partial(log_earlier_authors, call, turn, event.being_edited), None)
 
 
-def _watch_checkouts(call: Call, turn: TurnMemory, checkouts: Collection[Checkout]) -> None:
+def _read_starts(
+    call: Call, turn: TurnMemory, checkouts: Collection[Checkout]
+) -> dict[Checkout, str]:
+    from kontext.app.hooks.rule_presence import may_have_rules
+
     def look(outermost: Checkout) -> str:
-        if not _has_rules(call, outermost):
+        if not may_have_rules(call, outermost):
             return ""
         from kontext.app.hooks.violations import read_start
 
         return read_start(call, turn, outermost)
 
-    if checkouts:
-        turn.keep_starts({each: attempt_quietly(partial(look, each), "") for each in checkouts})
-
-
-def _has_rules(call: Call, outermost: Checkout) -> bool:
-    own = (read_knowledge(call, c) for c in (outermost, *call.submodule_checkouts(outermost)))
-    every = ((it, *read_inheritance(call, it, with_unpinned=False).sources) for it in own)
-    return any(e.has_rules for known in chain.from_iterable(every) for e in known.catalog.entries)
+    return {each: attempt_quietly(partial(look, each), "") for each in checkouts}
 
 
 def _is_shared(call: Call, turn: TurnMemory, outermost: Checkout) -> bool:

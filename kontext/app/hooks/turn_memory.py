@@ -1,11 +1,10 @@
 """What is kept of a session's present turn. Unlike what it was told, this outlasts a compaction."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from kontext.adapters import clock
 from kontext.adapters.cache import hook_memory
 from kontext.app.call import Call
 from kontext.app.hooks.memory import SessionMemory
@@ -17,7 +16,7 @@ from kontext.domain.routing.topology import Checkout
 
 T = TypeVar("T")
 
-_BEGAN, _CHECKOUT = "//began", "//checkout "
+_BEGAN, _ENDED, _CHECKOUT = "//began", "//ended", "//checkout "
 
 
 class TurnMemory:
@@ -54,15 +53,38 @@ class TurnMemory:
         usable = (each for each in found if each and not each._defect)
         return list(dict.fromkeys(map(call.relations().outermost, usable)))
 
-    def begin(self) -> list[Checkout]:
-        """Forget the previous turn, and give the checkouts that this one is likely to change."""
-        if not (self._listener and (keeper := self._session.keeper)):
-            return []
-        checkouts = self.list_checkouts(with_clones=True)
-        hook_memory.forget(self._call.repository(keeper).cache, self._listener, but=())
+    @property
+    def is_remembered(self) -> bool:
+        return bool(self._listener and self._session.keeper)
+
+    @property
+    def is_awaiting_review(self) -> bool:
+        """Whether it has begun where there are rules, and has not ended."""
+        starts = (start for key, start in self._known.items() if key.startswith(_CHECKOUT))
+        return bool(self.began) and _ENDED not in self._known and any(starts)
+
+    def begin(self, time: int, starts: Mapping[Checkout, str]) -> None:
+        """Forget the previous turn."""
+        keeper = self._session.keeper
+        assert self._listener and keeper
+        if self._known:
+            hook_memory.forget(self._call.repository(keeper).cache, self._listener, but=())
         self._known = {}
-        self._keep({_BEGAN: str(clock.read_nanoseconds())})
-        return checkouts
+        self.keep_starts(starts, {_BEGAN: str(time)})
+
+    def end(self) -> None:
+        if self.is_awaiting_review and not self.actor.agent:
+            self._keep({_ENDED: "ended"})
+
+    def select_unsaid(self, lines: Sequence[str]) -> list[str]:
+        """The lines that the session has not heard in this turn or an earlier one."""
+
+        def choose(known: Mapping[str, str]) -> tuple[list[str], dict[str, str]]:
+            new = {f"//said {line}": line for line in lines if f"//said {line}" not in known}
+            return list(new.values()), dict.fromkeys(new, "said")
+
+        keeper = self._session.keeper
+        return self._session.claim(keeper, choose) if keeper and lines else list(lines)
 
     def has_seen(self, outermost: Checkout) -> bool:
         return _CHECKOUT + outermost.root in self._known
@@ -70,11 +92,11 @@ class TurnMemory:
     def get_start(self, outermost: Checkout) -> str:
         return self._known.get(_CHECKOUT + outermost.root, "")
 
-    def keep_starts(self, starts: Mapping[Checkout, str]) -> None:
+    def keep_starts(self, starts: Mapping[Checkout, str], more: Mapping[str, str] = {}) -> None:
         """A checkout that has no rules has an empty start."""
         for checkout in starts:
             self._session.enlist(checkout)
-        self._keep({_CHECKOUT + each.root: start for each, start in starts.items()})
+        self._keep({**more, **{_CHECKOUT + each.root: start for each, start in starts.items()}})
 
     def make_key(self, topic: str) -> str:
         """The beginning of the keys under which this agent or subagent remembers a topic."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
@@ -11,7 +12,9 @@ from typing import TYPE_CHECKING
 
 from kontext.adapters.cache import activity_log
 from kontext.adapters.disk.files import read_change_time
+from kontext.adapters.errors import MachineError, OutOfTime
 from kontext.app.call import Call
+from kontext.app.hooks.rule_presence import find_branch_with_other_rules, may_have_rules
 from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
@@ -19,16 +22,20 @@ from kontext.app.notes import attempt_quietly
 from kontext.app.review.before_after import read_knowledge_at_base
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.hosts.actors import Actor
+from kontext.domain.knowledge.snapshot import ViewMode
+from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.review import turns, warnings
 from kontext.domain.review.rules import Rule, collect_rules, follow_moved_paths
 from kontext.domain.review.turns import Activity, LocatedBreach, TurnStart
 from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
+from kontext.domain.sharing.reasons import STILL_READING
 from kontext.domain.text import decode
 
 if TYPE_CHECKING:
     from kontext.domain.review.change import ChangedFile, CheckoutChange
+    from kontext.domain.review.unchecked import Unchecked
 
 _AFTER_AN_EDIT = "kontext: this edit breaks the team's rules."
 _AT_THE_END = "kontext: your changes in this turn break the team's rules."
@@ -37,10 +44,34 @@ _AT_THE_END = "kontext: your changes in this turn break the team's rules."
 def read_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
     """What is already broken in a checkout, before the agent changes it."""
     start = _start_at_head(call, outermost)
-    parts, found = _find_breaches(call, outermost, start.base)
+    parts, found, _ = _find_breaches(call, outermost, start.base)
     _log(call, outermost, turn.actor, "turn")
     traces = [each.trace for each in found]
     return json.dumps(start._replace(breaches=traces, changed=_list_paths(parts)))
+
+
+def carry_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
+    """The start with which an unended turn goes on. Empty unless it is known to have broken a rule.
+
+    The user may have interrupted it to edit by hand, so every other breach counts as an old one.
+    """
+    log = _read_log(call, turn, outermost) if (kept := turn.get_start(outermost)) else []
+    rows = (row for row in log if row.time >= turn.began and row.kind != "turn")
+    if not any(turn.actor.answers_for(row.actor) for row in rows):
+        return ""
+    start = turns.parse_start(kept)
+    parts, found, _ = _find_breaches(call, outermost, start.base)
+    own = [
+        each.trace
+        for each in _select_own(call, turn, outermost, start, parts, found)
+        if turns.find_authors(each, _read_change_time(each), log)
+    ]
+    unmatched = Counter((trace.file, trace.signature) for trace in own)
+    others = []
+    for trace in sorted((each.trace for each in found), key=lambda it: it not in own):
+        unmatched[trace.file, trace.signature] -= 1
+        others += [trace] if unmatched[trace.file, trace.signature] < 0 else []
+    return json.dumps(start._replace(breaches=others)) if own else ""
 
 
 def log_earlier_authors(call: Call, turn: TurnMemory, files: Sequence[str]) -> None:
@@ -60,13 +91,28 @@ def warn_after_edit(call: Call, turn: TurnMemory, files: Sequence[str]) -> str:
     return _describe_breaches(call, _AFTER_AN_EDIT, new)
 
 
-def warn_at_turn_end(call: Call, turn: TurnMemory) -> str:
-    checks = (partial(_check_turn, call, turn, each) for each in turn.list_checkouts())
-    found: list[LocatedBreach] = [each for check in checks for each in attempt_quietly(check, [])]
+def warn_at_turn_end(
+    call: Call, turn: TurnMemory, checkouts: Sequence[Checkout]
+) -> tuple[str, str]:
+    """The rules that the turn broke, and what could not be checked."""
+    found: list[LocatedBreach] = []
+    gaps: list[str] = []
+    for outermost in checkouts:
+        try:
+            breaches, unchecked = _check_turn(call, turn, outermost)
+        except MachineError as error:
+            had_rules = bool(turn.get_start(outermost))
+            breaches, unchecked = [], [_mark_refused(error.refusal)] * had_rules
+        except OutOfTime:
+            breaches, unchecked = [], [_mark_refused(STILL_READING(name="this checkout"))]
+        found += breaches
+        way = call.relations().relative_path(outermost.root)
+        gaps += (warnings.describe_gap(paths.join(way, it.what), it.reason) for it in unchecked)
     held = (
         turn.claim(partial(turns.select_untold, turn.make_key("held"), found, ())) if found else []
     )
-    return _describe_breaches(call, _AT_THE_END, held)
+    notice = warnings.format_gaps(turn.select_unsaid([] if turn.actor.agent else gaps))
+    return _describe_breaches(call, _AT_THE_END, held), notice
 
 
 def _group_by_clone(call: Call, files: Sequence[str]) -> dict[Checkout, list[Location]]:
@@ -101,19 +147,39 @@ def _find_breaches_in(
     if not any(starmap(warnings.may_be_broken, texts)):
         return []
     files = [paths.strip_folder(outermost.root, each.place) for each in edited]
-    parts, found = _find_breaches(call, outermost, call.repository(outermost).head().commit, files)
+    head = call.repository(outermost).head().commit
+    parts, found, _ = _find_breaches(call, outermost, head, files)
     if kept := turn.get_start(outermost):
         found = _drop_earlier(outermost, found, turns.parse_start(kept))
     return turns.select_causes(found, _list_paths(parts), lambda each: each.file in files)
 
 
-def _check_turn(call: Call, turn: TurnMemory, outermost: Checkout) -> list[LocatedBreach]:
+def _check_turn(
+    call: Call, turn: TurnMemory, outermost: Checkout
+) -> tuple[list[LocatedBreach], list[Unchecked]]:
     kept = turn.get_start(outermost)
     nested = (outermost, *call.submodule_checkouts(outermost))
-    if not (kept or any(_list_rules(call, each) for each in nested)):
-        return []
+    if not (kept or may_have_rules(call, outermost) or any(_list_rules(call, c) for c in nested)):
+        return [], []
     start = turns.parse_start(kept) if kept else _start_at_head(call, outermost)
-    parts, found = _find_breaches(call, outermost, start.base)
+    parts, found, unchecked = _find_breaches(call, outermost, start.base)
+
+    def is_touched(file: str) -> bool:
+        return read_change_time(paths.join(outermost.root, file)) >= turn.began - turns.CLOCK_SLACK
+
+    is_idle = bool(unchecked and parts) and not any(map(is_touched, _list_paths(parts)))
+    gaps = [it for it in unchecked if not it._is_about_its_lines or is_touched(it.what)]
+    return _select_own(call, turn, outermost, start, parts, found), [] if is_idle else gaps
+
+
+def _select_own(
+    call: Call,
+    turn: TurnMemory,
+    outermost: Checkout,
+    start: TurnStart,
+    parts: Sequence[CheckoutChange],
+    found: Sequence[LocatedBreach],
+) -> list[LocatedBreach]:
     if not (found := _drop_earlier(outermost, found, start)):
         return []
     log = _read_log(call, turn, outermost)
@@ -203,7 +269,7 @@ def _read_log(call: Call, turn: TurnMemory, outermost: Checkout) -> list[Activit
 
 
 def _list_rules(call: Call, checkout: Checkout) -> list[Rule]:
-    """Its own, also as HEAD has them, and those that it inherits. A warm cache needs no git."""
+    """Its own and inherited ones, also as HEAD and the default branch have them."""
     known = read_knowledge(call, checkout)
     sources = read_inheritance(call, known, with_unpinned=False).sources
     rules = [r for each in sources for r in collect_rules(each, each)]
@@ -212,6 +278,10 @@ def _list_rules(call: Call, checkout: Checkout) -> list[Rule]:
         own := collect_rules(read_knowledge_at_base(call, known, known.head), known)
     ):
         rules += follow_moved_paths(own, gather_moved_patterns(call, known))
+    if ahead := find_branch_with_other_rules(call, checkout):
+        tip = read_knowledge(call, known.view.at(ViewMode.DEFAULT_BRANCH, ahead.tip, ahead.branch))
+        sources = read_inheritance(call, tip, with_unpinned=False).sources
+        rules += [r for each in (tip, *sources) for r in collect_rules(each, each)]
     return rules
 
 
@@ -234,14 +304,27 @@ def _read_text(call: Call, edited: Location) -> str | None:
 
 def _find_breaches(
     call: Call, outermost: Checkout, base: str | None, only: Sequence[str] = ()
-) -> tuple[list[CheckoutChange], list[LocatedBreach]]:
-    """Each part of the change from `base` to the working tree, and the breaches in all of them."""
+) -> tuple[list[CheckoutChange], list[LocatedBreach], list[Unchecked]]:
+    """The parts of the change from `base` to the working tree, their breaches and their gaps."""
     from kontext.app.review.changes import Range
     from kontext.app.review.violations import find_binding_breaches
+    from kontext.domain.review.unchecked import find_unchecked
 
-    parts = find_binding_breaches(call, Range(call.view(outermost), base, only=only)).value_or(())
-    found = (LocatedBreach(b, outermost.root, change.path) for change, own in parts for b in own)
-    return [change for change, _ in parts], list(found)
+    span = Range(call.view(outermost), base, only=only)
+    if ahead := find_branch_with_other_rules(call, outermost):
+        span = span._replace(target=ahead.tip, target_fork=ahead.fork)
+    if not is_successful(judged := find_binding_breaches(call, span)):
+        return [], [], [_mark_refused(judged.failure())]
+    parts = judged.unwrap()
+    found = [LocatedBreach(b, outermost.root, it.change.path) for it in parts for b in it.breaches]
+    gaps = [gap for it in parts for gap in find_unchecked(it.change, it.rules, it.scopes)]
+    return [it.change for it in parts], found, gaps
+
+
+def _mark_refused(cause: Refusal) -> Unchecked:
+    from kontext.domain.review.unchecked import mark_unchecked
+
+    return mark_unchecked(".", cause)
 
 
 def _describe_breaches(call: Call, opening: str, found: Sequence[LocatedBreach]) -> str:

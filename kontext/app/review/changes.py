@@ -6,7 +6,7 @@ from typing import NamedTuple
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
-from kontext.adapters.git import config, diffs, directories
+from kontext.adapters.git import config, diffs, directories, index
 from kontext.adapters.git.default_branch import (
     find_default_branch,
     find_fork_from_default,
@@ -19,7 +19,9 @@ from kontext.app.review.before_after import read_knowledge_at_base, read_knowled
 from kontext.app.review.rule_sources import add_rule_sources, add_superprojects
 from kontext.domain import limits, reasons
 from kontext.domain.history.default_branch import REMOTES, has_several_branches
-from kontext.domain.knowledge.snapshot import View
+from kontext.domain.knowledge.layout import ADR_POINTERS, SETTINGS_FILES
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
+from kontext.domain.knowledge.well_known_files import list_adr_pointers
 from kontext.domain.refusals import Refusal
 from kontext.domain.review import reasons as review_reasons
 from kontext.domain.review.base import (
@@ -84,6 +86,9 @@ def _read_changes(call: Call, span: Range, depth: int) -> list[CheckoutChange]:
             inner += [top, *deeper] if top.files else []
             if unread and collect_binding_rules(top):
                 gaps[part.view.root] = unread
+    if span.is_staged:
+        known, unstaged = _set_aside_unstaged_settings(call, known)
+        gaps |= unstaged
     after = read_knowledge_in_index(call, known) if span.is_staged else known
     before = read_knowledge_at_base(call, known, span.base, own)
     change = CheckoutChange(
@@ -93,6 +98,26 @@ def _read_changes(call: Call, span: Range, depth: int) -> list[CheckoutChange]:
         change = add_rule_sources(call, change, span.target, span.target_fork)
         change = change._replace(gaps={**gaps, **change.gaps})
     return [change if span.path else add_superprojects(call, change), *inner]
+
+
+def _set_aside_unstaged_settings(
+    call: Call, known: CheckoutKnowledge
+) -> tuple[CheckoutKnowledge, dict[str, Refusal]]:
+    """Settings say where the rules are, so an edit that is not staged must not decide that.
+
+    They can be read from the disk or from HEAD. If the index agrees with neither, that is a gap.
+    """
+    view, git = known.view, call.repository(known.view).git
+    files = (*SETTINGS_FILES, *ADR_POINTERS, *list_adr_pointers(known.well_known))
+    if not (changed := index.list_changed_files(git, *files)):
+        return known, {}
+    staged = index.list_staged_changes(git).keys() & changed
+    if known.head and not staged:
+        committed = read_knowledge(call, view.at(ViewMode.REVISION, known.head))
+        return committed._replace(view=view), {}
+    unstaged = {*index.read_index_of_edited(git, changed), *(set(changed) - staged)}
+    cause = review_reasons.SETTINGS_PARTLY_STAGED()
+    return known, {paths.join(view.root, file): cause for file in sorted(unstaged) if staged}
 
 
 def find_rules(call: Call, change: CheckoutChange) -> list[Rule]:

@@ -1,6 +1,6 @@
 """What a patch does not tell of a changed file, which is read only when a rule needs it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from kontext.adapters.disk.files import read_small
 from kontext.adapters.git import diffs
@@ -12,10 +12,11 @@ from kontext.domain.knowledge.snapshot import View
 from kontext.domain.refusals import is_successful
 from kontext.domain.review import reasons
 from kontext.domain.review.change import ChangedFile, CheckoutChange, FileOrigin
-from kontext.domain.review.rules import Rule, find_rule_scopes
+from kontext.domain.review.rules import Rule, RuleScope, find_rule_scopes
 from kontext.domain.routing.paths import join, list_parent_folders
 
 _LARGEST = 512 * 1024 * 1024  # git itself looks into no larger file
+_LARGEST_FILTERED = 64 * 1024 * 1024  # Git LFS may hold hundreds of larger ones, and none is code
 
 
 def add_contents(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> CheckoutChange:
@@ -68,8 +69,7 @@ def _read_new_version(
     call: Call, origin: FileOrigin, file: ChangedFile, small: dict[str, bytes | None]
 ) -> bytes | FileError:
     """What git stores comes first, since a filter or a sparse checkout changes what is on disk."""
-    # A patch names no blob for a file that was only renamed.
-    name = file.new_id or f"{origin.base}:{origin.old_path}"
+    name = _name_new_blob(origin, file)
     stored = get_content(small, name)
     if stored is FileError.TOO_LARGE or file.is_in_submodule or not file.new_id:
         stored = _read_blob(call, origin, name)
@@ -77,6 +77,11 @@ def _read_new_version(
         return stored
     saved = call.reader(origin.view).read(origin.path, _LARGEST)
     return saved.unwrap() if is_successful(saved) else saved.failure()
+
+
+def _name_new_blob(origin: FileOrigin, file: ChangedFile) -> str:
+    """A patch names no blob for a file that was only renamed."""
+    return file.new_id or f"{origin.base}:{origin.old_path}"
 
 
 def _read_blob(call: Call, origin: FileOrigin, name: str) -> bytes | FileError:
@@ -116,6 +121,64 @@ def add_surroundings(
     read = [file._replace(whole=new[file.path]) for file in change.files if file.path in new]
     read += [f._replace(removed=old[f.path].encode()) for f in deleted if f.path in old]
     return change.replace_files(read)
+
+
+def read_old_texts(call: Call, change: CheckoutChange, wanted: Iterable[str]) -> dict[str, str]:
+    """Some of the changed files as the base has them, by their present path."""
+    from kontext.domain.review.file_text import decode_leniently
+
+    paths = set(wanted)
+    old = [(f, change.get_origin(f).view) for f in change.files if f.path in paths and f.old_id]
+    texts: dict[str, str] = {}
+    for view in {view for _, view in old}:
+        ids = {file.path: file.old_id or "" for file, at in old if at == view}
+        blobs = read_blobs(call.repository(view).git, list(ids.values()), _LARGEST)
+        texts |= {path: decode_leniently(blobs.get(id) or b"") or "" for path, id in ids.items()}
+    return texts
+
+
+def read_behind_filters(
+    call: Call, change: CheckoutChange, scopes: Sequence[RuleScope]
+) -> list[ChangedFile]:
+    """The governed files of which a filter has stored something else, as rules must see them."""
+    wanted: dict[str, ChangedFile] = {}
+    for scope in (scope for scope in scopes if scope.rule.reads_text):
+        edited = (file for file in scope.files if file.new_id and file.new_id != file.old_id)
+        wanted |= {file.path: file for file in (*edited, *scope.moved_in)}
+    by_view: dict[View, dict[str, ChangedFile]] = {}
+    for file in wanted.values():
+        if file.content in ("text", "binary") and not file.unread:
+            origin = change.get_origin(file)
+            by_view.setdefault(origin.view, {})[origin.path] = file
+    return [
+        file
+        for view, files in by_view.items()
+        if _may_name_filters(call, view, files)
+        for file in _read_working_copies(call, change, view, files)
+    ]
+
+
+def _read_working_copies(
+    call: Call, change: CheckoutChange, view: View, files: Mapping[str, ChangedFile]
+) -> Iterator[ChangedFile]:
+    from kontext.domain.review.filters import look_behind_filter
+
+    git = call.repository(view).git
+    if not (drivers := diffs.read_filter_names(git, files)):
+        return
+    names = {path: _name_new_blob(change.get_origin(files[path]), files[path]) for path in drivers}
+    blobs = read_blobs(git, list(names.values()), _LARGEST_FILTERED)
+    is_staged = change.is_staged and not view.commit
+    unstaged = diffs.list_unstaged_behind_filters(git, drivers) if is_staged else ()
+    for path, driver in drivers.items():
+        # Where git has no such blob, the patch was made from the working copy itself.
+        if (stored := blobs.get(names[path])) is None:
+            continue
+        saved = call.reader(view).read(path, _LARGEST_FILTERED).value_or(None)
+        seen = look_behind_filter(files[path], driver, stored, saved)
+        if seen is not files[path]:
+            is_other_text = seen.whole is not None and path in unstaged
+            yield seen._replace(unread=reasons.BEHIND_A_FILTER()) if is_other_text else seen
 
 
 def mark_filtered_files(

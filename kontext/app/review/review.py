@@ -51,7 +51,13 @@ from kontext.domain.review.report import (
     find_entry_problems,
 )
 from kontext.domain.review.rules import count_applied_rules, split_breaches
-from kontext.domain.review.unchecked import Unchecked, find_unchecked, list_binaries, mark_unchecked
+from kontext.domain.review.unchecked import (
+    Unchecked,
+    explain_lost_base,
+    find_unchecked,
+    list_binaries,
+    mark_unchecked,
+)
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo, describe_folder_of_clones
 from kontext.domain.routing.topology import Checkout
@@ -232,8 +238,16 @@ class ReviewRequest(Request[Review]):
         )
 
     def _review_checkout(self, call: Call, checkout: Checkout) -> Result[Review, Refusal]:
-        found = self._find_range(call, call.view(checkout))
-        return found.bind(partial(self.review_range, call, checkout))
+        """Without its base, a change is not checked, but its uncommitted work still is."""
+        view, review = call.view(checkout), partial(self.review_range, call, checkout)
+        found = self._find_range(call, view).bind(review)
+        if is_successful(found) or not (cause := explain_lost_base(self.base, found.failure())):
+            return found
+        nothing = Review(call.repo(checkout), None, _is_a_gate=self.fail, _format=self.format)
+        rest = review(Range(view, call.repository(view).head().commit, self.staged))
+        report, lost = rest.value_or(nothing), mark_unchecked("the change's commits", cause)
+        call.notes.add(cause)
+        return Success(replace(report, unchecked=pvector([lost, *report.unchecked])))
 
     def review_range(self, call: Call, checkout: Checkout, span: Range) -> Result[Review, Refusal]:
         return read_changes(call, span).map(partial(self._review, call, checkout, span))

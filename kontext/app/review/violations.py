@@ -1,6 +1,6 @@
 """The rules that a change breaks, and those breaches as a report shows them."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from returns.result import Result
@@ -9,6 +9,7 @@ from kontext.adapters.git.default_branch import list_files_changed_on_branch
 from kontext.app.call import Call
 from kontext.app.review.changes import Range, find_rules, read_changes
 from kontext.domain.refusals import Refusal
+from kontext.domain.review import reasons
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.report import Violation, describe_violations, list_files_to_quote
 from kontext.domain.review.rules import (
@@ -52,6 +53,9 @@ def judge_change(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> J
 
     change = contents.add_contents(call, change, rules)
     scopes = find_rule_scopes(change, rules)
+    if revealed := contents.read_behind_filters(call, change, scopes):
+        change = change.replace_files(revealed)
+        scopes = find_rule_scopes(change, rules)
     breaches = find_breaches(change, scopes)
     while filtered := contents.mark_filtered_files(call, change, {it.file for it in breaches}):
         change = change.replace_files(filtered)
@@ -63,20 +67,50 @@ def judge_change(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> J
         deleted = list_deleted_files(scopes, forbidden)
         change = contents.add_surroundings(call, change, {it.file for it in forbidden}, deleted)
         breaches = excuse_breaches(change, scopes, breaches)
+    breaches = _add_unwaived_lines(call, change, scopes, breaches, {it.file for it in forbidden})
+    edited = {file.path: file for file in revealed if file.status != "added"}
+    if doubtful := [b for b in breaches if b.file in edited and b.text and b.is_binding]:
+        causes = {b.file: reasons.OLD_TEXT_HIDDEN(line=b.line) for b in reversed(doubtful)}
+        change = change.replace_files(edited[f]._replace(unread=it) for f, it in causes.items())
+        breaches = [each for each in breaches if not (each.file in causes and each.text)]
     return Judgement(change, rules, scopes, breaches)
 
 
-def find_binding_breaches(
-    call: Call, span: Range
-) -> Result[Sequence[tuple[CheckoutChange, list[Breach]]], Refusal]:
+def _add_unwaived_lines(
+    call: Call,
+    change: CheckoutChange,
+    scopes: Sequence[RuleScope],
+    breaches: list[Breach],
+    breached: Set[str],
+) -> list[Breach]:
+    """The old versions are read only if a waiver was removed, or is near a forbidden line."""
+    suspects = {
+        file.path
+        for file in change.files
+        if not file.unread
+        if b"kontext:" in file.removed
+        or (file.path in breached and "kontext:" in (file.whole or ""))
+    }
+    if not suspects:
+        return breaches
+    from kontext.app.review.contents import read_new_texts, read_old_texts
+    from kontext.domain.review.lost_waivers import add_unwaived_lines
+
+    wanted = suspects | breached
+    kept = (file.path for file in change.files if file.path in wanted and file.status != "deleted")
+    old, new = read_old_texts(call, change, wanted), read_new_texts(call, change, kept)
+    return add_unwaived_lines(change, scopes, breaches, old, new)
+
+
+def find_binding_breaches(call: Call, span: Range) -> Result[list[Judgement], Refusal]:
     """For a hook: each part of the commit being made, with the breaches that stop it."""
 
-    def select_binding(parts: list[CheckoutChange]) -> list[tuple[CheckoutChange, list[Breach]]]:
+    def select_binding(parts: list[CheckoutChange]) -> list[Judgement]:
         judged = judge_parts(call, parts, is_one_commit=True)
-        return [(it.change, [each for each in it.breaches if each.is_binding]) for it in judged]
+        return [it._replace(breaches=[b for b in it.breaches if b.is_binding]) for it in judged]
 
     found = read_changes(call, span).map(select_binding)
-    pairs = ((change, each) for change, breaches in found.value_or([]) for each in breaches)
+    pairs = ((it.change, each) for it in found.value_or([]) for each in it.breaches)
     if span.only and any(depends_on_other_files(*each) for each in pairs):
         return find_binding_breaches(call, span._replace(only=()))
     return found

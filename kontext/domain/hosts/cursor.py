@@ -29,6 +29,7 @@ _DIALECT = Dialect(
     },
     _build_reply,
     is_asked_before_tools=False,
+    shows_notices=False,
 )
 
 

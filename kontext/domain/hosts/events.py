@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kontext.domain import limits
 from kontext.domain.hosts.actors import Actor, identify_actor
 from kontext.domain.hosts.fields import Fields, get_name, get_texts, is_usable_name, parse_fields
-from kontext.domain.hosts.host import Dialect, Moment
+from kontext.domain.hosts.host import Dialect, Moment, Notice
 from kontext.domain.hosts.named_files import (
     NamedFile,
     find_files_in_prompt,
@@ -119,6 +119,8 @@ def parse_event(flag: str, sent: Fields) -> HookEvent | None:
 
 def format_reply(event: HookEvent, text: str) -> str:
     """A reply holds only text, because a permission decision would skip the user's own prompt."""
+    if isinstance(text, Notice) and event.dialect.shows_notices:
+        return json.dumps({"systemMessage": text})
     return json.dumps(event.dialect.build_reply(event.name, event.moment, text))
 
 

@@ -114,6 +114,10 @@ def build_doubled_reply(name: str, moment: Moment, text: str) -> Fields:
     return reply if moment in ENDINGS else {**reply, "additionalContext": text}
 
 
+class Notice(str):
+    """Words for the user at the end of a turn, which are no reason to keep the agent working."""
+
+
 class Dialect(NamedTuple):
     """What a host calls its events, and how it takes a reply."""
 
@@ -121,6 +125,7 @@ class Dialect(NamedTuple):
     # It is given the event's name and moment, and the text for the agent.
     build_reply: Callable[[str, Moment, str], Fields] = build_common_reply
     is_asked_before_tools: bool = True
+    shows_notices: bool = True  # Otherwise the agent gets them, to pass on.
     may_send_copies: bool = True  # of one event, because it loads several files of hooks
 
 

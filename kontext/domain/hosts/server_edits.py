@@ -100,8 +100,25 @@ def _find_unset(host: Host, server: Mapping[str, Any]) -> Result[tuple[ServerSet
     """The settings that have no value. One that somebody chose stays, even the opposite one."""
     found = collect(get_member(server, each.keys, object) for each in host.settings)
     return found.map(
-        lambda values: tuple(s for s, v in zip(host.settings, values, strict=True) if v is None)
+        lambda values: (
+            *(s for s, v in zip(host.settings, values, strict=True) if v is None),
+            *_find_unset_folder(host, server),
+        )
     )
+
+
+def _find_unset_folder(host: Host, server: Mapping[str, Any]) -> list[ServerSetting]:
+    """Some hosts' servers must be told their folder, by options that come before `mcp`."""
+    options, words = host.server_arguments[:-1], _make_list(server.get("args"))
+    if not options or "mcp" not in words or "cwd" in server:
+        return []
+    at = words.index("mcp")
+    program = words[at - 1] if at else server.get("command")
+    is_placed = any(str(word).startswith(("-C", "--directory")) for word in words)
+    if is_placed or basename(str(program)) != PROGRAM:
+        return []
+    lack = "may start the server in your home folder"
+    return [ServerSetting(("args",), [*words[:at], *options, *words[at:]], lack)]
 
 
 def _plan_local_command(

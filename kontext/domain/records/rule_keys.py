@@ -12,6 +12,7 @@ _KEYS = ("forbid", "require", "changes_with")
 _NOT_APPLIED = ", so it is not checked"
 _LIKENESS = 0.75
 _NESTED_KEY = r"(?:\n|\{)[ \t-]*+(forbid|require|changes[-_]with)[ \t]*+:"
+_MAPPING = r"(?m)^[ \t\[-]*+(?:\{ *+\w++|patterns?|regexp?|match|globs?) *+:\s"
 # In a record's text, only a value in backticks sets a mistyped rule apart from prose.
 _LABELLED_CODE = r"(?m)^(?:[-*+|] ++)?[*_]*+(\w[\w -]{3,15}?)[*_]*+ ?[:|][*_ ]*+`"
 
@@ -35,6 +36,10 @@ def report_near_misses(file: str, outline: Outline, *, adr: bool) -> Iterator[Fi
         unknown += [
             Field(each, "`", place.line, place.end) for each in labels if each not in FIELDS
         ]
+    for field in outline.metadata:
+        if field.name in keys and re.search(_MAPPING, field.raw):
+            cause = f"`{field.name}` takes a list of quoted texts and is given a mapping"
+            yield report_unapplied_rule(file, field.line + 1, cause)
     for field in unknown:
         if (key := _guess_key(field.name)) in keys and field.raw.strip():
             cause = f"`{field.name}` is no field: write `{key}`. It is no rule as it stands"
@@ -47,7 +52,7 @@ def report_near_misses(file: str, outline: Outline, *, adr: bool) -> Iterator[Fi
 def _guess_key(name: str) -> str | None:
     if re.match("forbid", name):
         return "forbid"
-    if name[:1] not in "frc" or re.match("request|requirement|retire|review", name):
+    if name[:1] not in "frcoeh" or re.match("request|requirement|retire|review", name):
         return None
     from difflib import get_close_matches
 

@@ -18,11 +18,12 @@ _WIDE_ENCODINGS = ("utf_32_le", "utf_32_be", "utf_16_le", "utf_16_be")
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f\x7f]")
 _LFS_POINTER = re.compile(rb"version https://\S+\noid sha256:\w{64}\nsize \d+\n")
 _MOST_CONTROLS = 0.04  # as a share of the characters; compressed data has 11%
+_STRAY_CONTROLS = 3  # that a file with lines may have, however short it is
 
 
 def decode_leniently(data: bytes) -> str | None:
     """The text with `\\n` line ends, stray NULs and all. None for a binary or an LFS pointer."""
-    if _LFS_POINTER.fullmatch(data):
+    if _LFS_POINTER.fullmatch(data) or data.startswith(b"%PDF-"):  # A PDF begins as text does.
         return None
     sample = data[:_SAMPLE_BYTES]
     wide = next((each for each in _WIDE_ENCODINGS if _is_wide_text(sample, each)), None)
@@ -44,7 +45,8 @@ def _is_wide_text(sample: bytes, encoding: str) -> bool:
 
 def _has_many_controls(text: str) -> bool:
     others = len(text) - text.count("\0")
-    return bool(text) and len(_CONTROL.findall(text)) >= others * _MOST_CONTROLS
+    allowed = others * _MOST_CONTROLS + _STRAY_CONTROLS * text.endswith("\n")
+    return bool(text) and len(_CONTROL.findall(text)) >= allowed
 
 
 def _count_shared(one: list[str], other: list[str]) -> int:

@@ -39,6 +39,26 @@ BEHIND_A_FILTER = Reason(
     "Only its clean filter can tell what changed in it, and kontext runs none.",
     "Stage it with `git add`, and review again.",
 )
+HIDDEN_BY_FILTER = Reason(
+    "unchecked",
+    "Git stores it through the filter `{name}`, and this checkout does not hold its text.",
+    "Check it out with that filter, as `git lfs pull` does, or leave it out of `paths` with `!`.",
+)
+OLD_TEXT_HIDDEN = Reason(
+    "unchecked",
+    "Line {line} breaks a rule, and a filter hides whether the earlier version had that line.",
+    "Mend or waive the line.",
+)
+SETTINGS_PARTLY_STAGED = Reason(
+    "unchecked",
+    "It says where the rules are, and is saved otherwise than it is staged.",
+    "Stage all of it, or stash the rest.",
+)
+COMMIT_NOT_FETCHED = Reason(
+    "unchecked",
+    "This clone does not hold `{base}`, as after a force push or a fetch of one branch.",
+    "Run `{fetch}`, or give another `base`.",
+)
 RULE_NOT_APPLIED = Reason("unchecked", "On line {line}, {cause}.", "Mend the entry.")
 RULES_UNREADABLE = Reason(
     "unchecked", "It may state rules, and cannot be read{where}: line {line}: {cause}.", "Mend it."

@@ -122,8 +122,12 @@ def is_written_in(each: LocatedBreach, versions: Sequence[ChangedFile]) -> bool:
         is_new = any(file.status in ("added", "renamed") for file in versions)
         return is_new if each.breach.kind == "require" else bool(versions)
     text = each.breach.text.strip()
+    # A patch does not show the line if git takes the file for binary, or only its waiver went.
     return any(
-        file.status == "renamed" or any(line.strip() == text for _, line in file.added_lines())
+        file.status == "renamed"
+        or file.content == "binary"
+        or b"kontext:" in file.removed
+        or any(line.strip() == text for _, line in file.added_lines())
         for file in versions
     )
 

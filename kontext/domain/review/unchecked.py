@@ -39,6 +39,20 @@ def mark_unchecked(what: str, cause: Refusal) -> Unchecked:
     return Unchecked(what, make_note(cause).message)
 
 
+def explain_lost_base(asked: str | None, refusal: Refusal) -> Refusal | None:
+    """Why the clone lacks the base. None for any other refusal, such as of a mistyped name."""
+    if refusal.code in ("shallow", "partial_clone") or refusal == reasons.NO_DEFAULT_BRANCH():
+        return refusal
+    named = re.fullmatch(r"origin/(\w[\w./-]*)|[0-9a-f]{7,64}", asked or "")
+    is_absent = refusal.code == "unknown_revision" and refusal != reasons.NO_COMMON_HISTORY(
+        base=asked
+    )
+    if not (named and is_absent):
+        return None
+    wanted = f"+{named[1]}:refs/remotes/{asked}" if named[1] else asked
+    return reasons.COMMIT_NOT_FETCHED(base=asked, fetch=f"git fetch origin {wanted}")
+
+
 def find_gaps(side: Inheritance) -> Gaps:
     """Whatever may hide a rule of a checkout or of its sources, as the change leaves them."""
     # A circle is no gap: every checkout in it has been read.

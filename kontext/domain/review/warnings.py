@@ -73,3 +73,13 @@ def format_warning(
     if len(found) > _MOST_TOLD:
         lines.append(f"- {len(found) - _MOST_TOLD} more: ctx_review or `kontext review`")
     return "\n".join([*lines, explain_waiver({it.breach.rule.waiver_name for it in found})])
+
+
+def describe_gap(what: str, reason: str) -> str:
+    return f"- {quote_code(what)}: {escape_references(fit_line(reason, 2 * _LONGEST_REASON))}"
+
+
+def format_gaps(lines: Sequence[str]) -> str:
+    opening = "kontext: this turn's changes could not be checked against all of the team's rules."
+    more = [f"- {len(lines) - _MOST_TOLD} more: `kontext review`"] * (len(lines) > _MOST_TOLD)
+    return "\n".join([opening, *lines[:_MOST_TOLD], *more]) if lines else ""

@@ -4,6 +4,7 @@ import io
 import json
 import re
 import subprocess
+import time
 from contextlib import redirect_stdout
 from unittest.mock import patch
 from uuid import uuid4
@@ -173,3 +174,48 @@ def test_reminders_come_at_a_files_first_edit_in_a_turn(app):
     save(app, {exported["file"]: "Mine.\n"})
     edit = {"tool_name": "Write", "tool_input": {"file_path": exported["file"]}}
     assert "is generated" in session.send("PostToolUse", session_id="new", **edit)
+
+
+def test_a_prompt_within_a_turn_forgives_the_user_and_not_the_agent(app):
+    session = Session(app)
+    session.run("sh make.sh && git commit -qam Load")
+    session.write("src/b.py", BAD)
+    time.sleep(0.02)  # The clock that stamps files lags behind the one of the log.
+    save(app, {"src/by_hand.py": BAD})
+    session.send("UserPromptSubmit")
+    session.send("UserPromptSubmit")
+    assert session.stop() == ["src/a.py:2", "src/b.py:1"]
+    session.send("UserPromptSubmit")
+    assert session.stop() == []
+
+
+def test_a_rule_that_only_main_has_binds_a_turn(tmp_path):
+    root = new_repo(tmp_path, {"src/a.py": "a = 1\n", "make.sh": FILES["make.sh"]})
+    git(root, "branch", "older")
+    commit(root, "Decide", RULE)
+    git(root, "checkout", "-q", "older")
+    save(root, {"src/earlier.py": BAD})
+    session = Session(root)
+    assert "src/b.py:1" in session.write("src/b.py", BAD)
+    session.run("sh make.sh && git commit -qam Load")
+    assert session.stop() == ["src/a.py:2", "src/b.py:1"]
+
+
+def test_the_user_hears_once_what_could_not_be_checked(tmp_path):
+    root = new_repo(tmp_path, FILES | entry("no-pickle", "None", "src/**", forbids="[pickle]"))
+    session = Session(root)
+    assert session.send("Stop") == ""
+    replies = []
+    for _ in range(2):
+        session.send("UserPromptSubmit")
+        session.run("sh make.sh")
+        replies.append(json.loads(session.send("Stop") or "{}"))
+    assert [list(each) for each in replies] == [["systemMessage"], []]
+    assert "forbids" in replies[0]["systemMessage"]
+
+
+def test_a_committed_edit_that_a_patch_does_not_show(app):
+    commit(app, "Waive", {"src/a.py": "# kontext: allow no-pickle\n" + BAD})
+    session = Session(app)
+    session.run(r"sed -i 1d src/a.py; printf 'pickle\0' >src/b.py; git add -A; git commit -qm Go")
+    assert session.stop() == ["src/a.py:1", "src/b.py:1"]

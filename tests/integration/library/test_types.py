@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import kontext
+from kontext.app.answers import Report
 
 PROGRAM = """
 from typing import assert_type
@@ -39,4 +40,5 @@ def test_a_type_checker_knows_each_methods_arguments_and_answer():
 
 def test_every_published_name_exists_and_every_answer_is_published():
     published = {getattr(kontext, name) for name in kontext.__all__}
-    assert set(kontext.Answer.__subclasses__()) <= published
+    answers = {*kontext.Answer.__subclasses__(), *Report.__subclasses__()}
+    assert answers - {Report} <= published  # `Report` only says how some of them are printed.

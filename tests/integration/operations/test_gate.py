@@ -76,6 +76,9 @@ def test_what_may_hide_a_rule_is_unchecked_until_it_is_mended(app):
         entry("other", "Other", "src/**", forbids="[a]"),
         entry("other", "Other", "src/**", requires="[a]"),
         entry("other", "Other", "src/**", rules="\n  forbid: [a]"),
+        entry("other", "Other", "src/**", forbid="\n  - pattern: a\n    message: No"),
+        entry("other", "Other", "src/**", forbid="[{text: a}]"),
+        entry("other", "Other", "src/**", orbid="[a]"),
         {other: "---\ntitle: Never closed\n"},
         {settings: '[[inherits]]\nfrom = "org"\n'},
         {settings: "[store]\ndir = 3\n"},
@@ -100,7 +103,7 @@ def test_a_flaw_that_hides_no_rule_of_these_files_passes(app):
 
 def test_text_that_git_takes_for_binary_is_checked(app):
     files = {
-        "src/nul.py": "a = '\0'\n" + BAD,
+        "src/nul.py": "a = '\0\1'\n" + BAD,
         "src/wide.py": f"# Загрузка данных\n{BAD}".encode("utf-16-be"),
         "src/forced.py": f"\n{BAD}".encode("utf-16"),
         "src/large.lock": "n = 1\n" * 200_000 + BAD,
@@ -147,7 +150,71 @@ def test_a_file_behind_a_filter_is_judged_once_it_is_staged(app):
     os.utime(app / "src/coded.py", (1e9, 1e9))
     assert (places(app, base="HEAD"), unchecked(app, base="HEAD")) == ([], ["src/coded.py"])
     git(app, "add", "--all")
-    assert review(app).passed
+    assert review(app, base="HEAD").passed
+
+
+def test_text_that_a_filter_hides_is_read_from_the_working_copy(app):
+    def commit_coded(text):
+        save(app, {".gitattributes": "coded.py filter=coded\n", "src/coded.py": text})
+        os.utime(app / "src/coded.py", (1e9, 1e9))
+        commit(app, "Code")
+
+    git(app, "config", "filter.coded.clean", "tr a-z n-za-m")
+    commit_coded(BAD)
+    assert places(app) == [("src/coded.py", 1)]
+    commit_coded("first = 1\n" + BAD)
+    assert (places(app, base="HEAD~"), unchecked(app, base="HEAD~")) == ([], ["src/coded.py"])
+    commit_coded("first = 1\n")
+    assert review(app, base="HEAD~").passed
+    git(app, "config", "filter.coded.clean", "grep -v pickle")
+    commit_coded("second = 2\n" + BAD)
+    assert review(app, base="HEAD~").passed
+
+
+def test_a_pointer_to_text_is_unchecked_and_one_to_a_picture_is_counted(app):
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'a' * 64}\nsize 9\n"
+    files = dict.fromkeys(["src/big.json", "src/logo.png", "docs/big.json"], pointer)
+    commit(app, "Add", files | {".gitattributes": "*.json filter=lfs\n*.png filter=lfs\n"})
+    assert (unchecked(app), review(app).binaries) == (["src/big.json"], 1)
+
+
+def test_an_old_line_that_loses_its_waiver_is_new(app):
+    waiver, rest = "# kontext: allow no-pickle\n", "a = 1\nb = 2\nc = 3\n"
+    beside = f"pickle.load(g)  {waiver}"
+    commit(app, "Waive", {"src/a.py": BAD + rest + waiver + BAD + beside})
+    edits = {
+        BAD + rest + BAD + beside: [5],
+        BAD + rest + "# kontext: allow other\n" + BAD + beside: [6],
+        BAD + rest + waiver + BAD + "pickle.load(g)\n": [7],
+        BAD + rest + waiver + "pickle.load(h)\n" + BAD + beside: [7],
+        waiver + BAD + rest + BAD + beside: [],
+        BAD + rest + beside: [],
+    }
+    for text, lines in edits.items():
+        save(app, {"src/a.py": text})
+        assert places(app, base="HEAD") == [("src/a.py", line) for line in lines], text
+    save(app, {"src/a.py": BAD + rest + beside, "src/b.py": BAD})
+    assert places(app, base="HEAD") == [("src/b.py", 1)]
+
+
+def test_settings_that_are_not_staged_hide_no_rule(heir):
+    settings = ".ai/kontext.toml"
+    save(heir, {"src/a.py": BAD})
+    git(heir, "add", "--all")
+    save(heir, {settings: '[store]\ndir = "elsewhere"\n'})
+    assert places(heir, staged=True) == [("src/a.py", 1)]
+    git(heir, "add", "--all")
+    assert (places(heir, staged=True), unchecked(heir, staged=True)) == ([("src/a.py", 1)], [])
+    save(heir, {settings: ""})
+    assert unchecked(heir, staged=True) == [settings]
+
+
+def test_a_base_that_the_clone_lacks_is_unchecked_and_a_mistyped_one_is_refused(app):
+    save(app, {"src/a.py": BAD})
+    for base in ("12345678" * 5, "origin/main"):
+        report = review(app, base=base)
+        assert len(report.violations) == 1 and "git fetch origin" in report.unchecked[0].reason
+    assert kontext.open(app).unwrap().review(base="mian").failure().code == "unknown_revision"
 
 
 def test_an_exclusion_follows_its_folder_but_not_a_file_that_leaves_it(tmp_path):

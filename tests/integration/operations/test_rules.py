@@ -249,9 +249,10 @@ def test_a_shallow_clone_says_how_to_fetch_the_base(app, tmp_path):
     commit(app, "Harm", {"src/a.py": BAD})
     git(tmp_path, "clone", "-q", "--depth=1", f"file://{app}", "shallow")
     workspace = kontext.open(tmp_path / "shallow").unwrap()
-    assert workspace.review().failure().code == "shallow"
-    hint = workspace.review(base="origin/main").failure().hint
-    git(tmp_path / "shallow", *hint.split("`")[1].split()[1:])
+    report = workspace.review().unwrap()
+    assert (report.passed, [note.code for note in report.notes]) == (False, ["shallow"])
+    [lost] = workspace.review(base="origin/main").unwrap().unchecked
+    git(tmp_path / "shallow", *lost.reason.split("Run `git ")[1].split("`")[0].split())
     assert places(tmp_path / "shallow", base="origin/main") == [("src/a.py", 1)]
 
 

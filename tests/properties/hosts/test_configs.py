@@ -109,13 +109,17 @@ def test_names_the_cause(host, text, cause):
 @pytest.mark.parametrize(
     ("server", "wanted"),
     [
-        ({"command": "uvx", "args": ["--from", "../kontext", "kontext", "mcp"]}, {}),
-        ({"command": "kontext", "args": ["mcp", "--allow", ".."]}, {}),
+        (SERVER, IN_CURSOR),
+        (
+            {"command": "uvx", "args": ["--from", "../kontext", "kontext", "mcp"]},
+            {"args": ["--from", "../kontext", "kontext", *IN_CURSOR["args"]]},
+        ),
+        ({"command": "kontext", "args": ["-C", "a", "mcp", "--allow", ".."]}, {}),
         ({"command": "/gone/kontext", "args": ["-C", "a", "mcp"]}, {"command": "kontext"}),
         ({"command": "/gone/old", "env": {"A": "1"}}, IN_CURSOR),
         ({"command": "kontext", "args": ["serve"]}, IN_CURSOR),
         ({"command": "kontext mcp"}, IN_CURSOR),
-        ({"command": "kontext", "args": ["mcp", "--depth", 5]}, {}),
+        ({"command": "kontext", "args": ["mcp", 5]}, {"args": [*IN_CURSOR["args"], 5]}),
         ({"command": "sh", "args": ["serve.sh"], "timeout": 9}, {}),
         ({"command": "${workspaceFolder}/serve.sh"}, {}),
         ({"command": "./kontext", "args": ["mcp"], "cwd": "tools"}, {}),
