@@ -69,6 +69,4 @@ def _name(workspace, hit):
 def _subject(root, commit):
     message = git(root, "show", "--no-patch", "--format=%B", commit)
     parents = git(root, "rev-parse", f"{commit}^@").split()
-    return read_plain_subject(
-        make_commit_unit(Commit(commit, parents, "", 0, "", message, [])).title
-    )
+    return read_plain_subject(make_commit_unit(Commit(commit, message, parents=parents)).title)
