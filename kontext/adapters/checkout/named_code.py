@@ -38,11 +38,10 @@ def find_entries_without_code(
     reader: CheckoutReader, knowledge: CheckoutKnowledge, entries: Sequence[Entry]
 ) -> set[str]:
     """The files of those committed entries whose code is gone from the working tree."""
-    naming = [entry for entry in entries if "/" in entry.summary]
-    named, head = read_named_code(reader, knowledge, naming, "files"), knowledge.head
+    named, head = read_named_code(reader, knowledge, entries, "files"), knowledge.head
     suspects = {
         f"{head} {reader.files_stamp()} {entry.file}": entry
-        for entry in naming
+        for entry in entries
         if named[entry.file] and not any(map(reader.tree.stamp, named[entry.file]))
     }
     if not suspects or head is None:

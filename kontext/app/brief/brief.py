@@ -20,7 +20,7 @@ from kontext.adapters.git.default_branch import list_files_changed_on_branch
 from kontext.app.answers import Answer
 from kontext.app.brief.sources import gather_sources, gather_subject, gather_view_sources
 from kontext.app.call import Call
-from kontext.app.knowledge.freshness import list_entries, read_freshness
+from kontext.app.knowledge.freshness import find_code_gone, list_entries, read_freshness
 from kontext.app.knowledge.rules_files import find_rules_files
 from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
@@ -283,6 +283,7 @@ def _list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]
         each.knowledge.view: {
             e.file for e in each.knowledge.catalog.entries if not each.is_settled(e)
         }
+        | find_code_gone(call, each, each.knowledge.catalog.active)
         for each in every
     }
 

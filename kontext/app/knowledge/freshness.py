@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from kontext.adapters import clock
+from kontext.adapters.checkout.named_code import find_entries_without_code
 from kontext.adapters.git.default_branch import list_merged_blobs
 from kontext.app.call import Call
 from kontext.app.knowledge.state import find_readable_state
@@ -60,6 +61,7 @@ def read_freshness(call: Call, knowledge: CheckoutKnowledge, chosen: Sequence[En
         challenged_files=challenged,
         commits_since=since,
         evidence_holds=holds,
+        code_gone=find_code_gone(call, so_far, chosen),
         merged=attempt_quietly(lambda: _read_merged_proposals(call, knowledge), {}),
     )
 
@@ -75,6 +77,25 @@ def _add_sections(
             ids = call.notes.attempt(partial(reader.section_ids, log, head, blob), {})
             committed = {**committed, **ids}
     return committed
+
+
+def find_code_gone(call: Call, freshness: Freshness, chosen: Sequence[Entry]) -> set[str]:
+    """An inherited entry is about another's code, and whoever confirmed one has vouched for it."""
+    knowledge = freshness.knowledge
+    if knowledge.ties.label or knowledge.view.commit:
+        return set()
+    open_to_doubt = [
+        entry
+        for entry in chosen
+        if "/" in entry.summary  # Most name no file, and cost nothing.
+        and knowledge.catalog.is_active(entry)
+        and freshness.is_committed(entry)
+        and not (entry.checked or any(each.holds for each in freshness.confirmations_of(entry)))
+    ]
+    reader = call.reader(knowledge.view)
+    return attempt_quietly(
+        lambda: find_entries_without_code(reader, knowledge, open_to_doubt), set()
+    )
 
 
 def _read_merged_proposals(call: Call, knowledge: CheckoutKnowledge) -> Mapping[str, Sequence[str]]:

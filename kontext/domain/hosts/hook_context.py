@@ -219,7 +219,10 @@ def select_untold(
 def format_lines(
     freshness: Freshness, outermost: str, concerns: Sequence[Concern]
 ) -> list[HookLine]:
-    """Only settled entries are told unasked. One that is read from a revision names it."""
+    """Only settled entries whose code is still there are told unasked.
+
+    One that is read from a revision names it.
+    """
     knowledge = freshness.knowledge
     origin = pvector(filter(None, ["" if knowledge.ties.label else knowledge.view.origin]))
 
@@ -234,7 +237,12 @@ def format_lines(
         key = _make_key(bearing, key)
         return HookLine(key, version, f"- {text}{why}", bearing, is_rule, has_text)
 
-    return [line(concern) for concern in concerns if freshness.is_settled(concern.entry)]
+    return [
+        line(each)
+        for each in concerns
+        if freshness.is_settled(each.entry)
+        and (each.bearing is Bearing.GOVERNS or each.entry.file not in freshness.code_gone)
+    ]
 
 
 def join_lines(first: Sequence[HookLine], inferred: Sequence[HookLine]) -> list[HookLine]:

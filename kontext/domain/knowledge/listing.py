@@ -19,7 +19,7 @@ from kontext.domain.text import fit_line, format_count
 
 _MOST_FOUNDATIONS = 3
 _LONGEST_TITLE = 200
-_LONGEST_SUMMARY = 280
+_LONGEST_SUMMARY = 320
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +85,7 @@ def list_marks(freshness: Freshness, entry: Entry) -> list[str]:
         ("review due", looked_at < (entry.review_by or "") <= freshness.today),
         ("challenged", entry.file in freshness.challenged_files),
         ("check failing", is_failing(confirmations)),
+        ("code gone", entry.file in freshness.code_gone),
         ("evidence changed", holds is False and knowledge.catalog.is_active(entry)),
         (f"{format_count(since, 'commit')} since", is_stale),
     ]

@@ -135,6 +135,7 @@ class Freshness(NamedTuple):
     evidence_holds: Mapping[str, bool] = pmap()  # by file, where quotes can be checked
     # The default branch's blob ids by file. None if the entries were read from that branch.
     merged: Mapping[str, Sequence[str]] | None = None
+    code_gone: Collection[str] = ()  # the files of entries whose code has been deleted
 
     def is_committed(self, entry: Entry) -> bool:
         """Whether HEAD holds the entry as it is now."""

@@ -73,6 +73,7 @@ def make_trace_pattern(entry: Entry, body: str, files: Iterable[str]) -> str:
     words = {
         *(w for span in quoted for w in re.findall(_SYMBOL, span)),
         *map(basename, files),
+        entry.id,
         stem,
     }
     traces = [re.sub(r"[^\w-]", ".", word) for word in sorted(words)[:_MOST_NAMES]]

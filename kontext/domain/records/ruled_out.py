@@ -28,7 +28,7 @@ _DENIES = r"(?i)(?:no|there (?:is|are|will be) no) (?!need)"
 _OBLIGES = r"(?i)\b(?:must|shall|we (?:will|are going to|(?:have )?decided))\b"
 _NEEDS_ITS_NEIGHBOUR = (
     r"(?i)(?:it|its|they|their|this|that|these|those|such|both|otherwise|but|however|so|if|when"
-    r"|note|example|guideline)\b"
+    r"|note|please|example|guideline)\b"
 )
 # "Considered options" has the chosen one among them, and so is not listed here.
 _ALTERNATIVES = (
@@ -110,8 +110,10 @@ def _list_rejected_items(paragraphs: Sequence[Paragraph]) -> Iterator[str]:
 
 def _list_rejected_in_sections(sections: Sequence[ProseSection]) -> Iterator[str]:
     """The subheadings of a section on alternatives, or else its items."""
+    top = min((each.level for each in sections[1:]), default=0)
     for number, section in enumerate(sections):
-        if not is_about_alternatives(section.title):
+        # Deep in a record, the alternatives are those to some detail.
+        if section.level > top + 1 or not is_about_alternatives(section.title):
             continue
         below = list_subsections(sections, number)
         texts = [strip_markup(each.title) for each in below if each.level == below[0].level]

@@ -49,7 +49,8 @@ _LONGEST_LABEL = 30
 
 _ELSEWHERE = r"(?:below|above|(?:this|the following|the next) \w++|(?:the )?[\w -]{0,30}sections?)"
 _POINTER = (
-    r"(?i)(?:see|refer to|for (?:more )?details|details (?:are|follow))\b|详见|参见"
+    r"(?i)(?:(?:please )?see|link to|refer to|for (?:more )?details"
+    r"|details (?:are|follow))\b|详见|参见"
     rf"|(?:\w++ ){{0,4}}(?:described|detailed|outlined|specified|listed|shown) (?:in )?{_ELSEWHERE}"
     r"|(?:tbd|todo|n/a|none|\{[^{}]*+\})\W*+$|(?:out of scope|non-goals?)\b"
     r"|this (?:ADR|record) is (?:proposed|accepted)\b|the \w++ below\b"
@@ -68,7 +69,7 @@ _DECIDES = (
 )
 _BINDS = (
     r"(?i)\b(?:must|shall|should|never|always|will|going to|chosen?|decided|agreed|required?"
-    r"|propos(?:e|es|al is)|we (?:use|allow|add|introduce|keep|accept|support|adopt))\b"
+    r"|proposes?|we (?:use|allow|add|introduce|keep|accept|support|adopt))\b"
     r"|^(?:use|add|adopt|allow|create|define|introduce|keep|make|move|provide|remove|replace"
     r"|support|implement|do not|don't) "
 )
