@@ -160,6 +160,7 @@ def list_concerns(source: Source, links: Sequence[Link]) -> list[Concern]:
     catalog = source.knowledge.catalog
     found = {entry.file: Concern(entry, Bearing.GOVERNS) for entry in source.governing()}
     found |= {entry.file: Concern(entry, Bearing.EVERYWHERE) for entry in catalog.everywhere}
+    links = [link for link in links if link.firm or source.is_inherited]
     linked = list_linked_entries(links, catalog)
     tellable = {e.file for e in linked if catalog.status(e) in ("accepted", "proposed")}
     related = choose_links_for_hook(

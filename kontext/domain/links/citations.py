@@ -240,6 +240,8 @@ def _list_labels(file: str, prefix: str, stated: str, source: SourceNames | None
     be a source's own name.
     """
     own = re.findall(r"([a-z]{2,10})[-_ ]?$", prefix.lower())
+    if own not in ([], ["adr"]):  # Among many `ARCH-…`, `GEN-005` is not `ARCH-005`.
+        stated = ""
     *above, folder = get_record_folder(file).lower().split("/")
     # Far from the records, a name such as `pip` is a series only in the plural.
     far = [*reversed(above), *(source.repositories if source else ())]

@@ -19,19 +19,24 @@ _INFERRING = {signal.kind: signal for signal in SIGNALS if signal.kind != CITED}
 _WORTH_SAYING = 0.55
 _STRONG = 0.7
 _STRONG_IF_AHEAD, _LEAD = 0.6, 1.15
+_FIRM, _FIRM_ALONE = 0.85, 0.71
 _SHARE_IN_A_HOOK = 0.6
 _SHARE_OF_THE_BEST = 0.3  # Beside a clear answer, a faint one is padding.
 _WORTH_NAMING = 0.14  # A fainter signal counts, but is not given as a reason.
 
 
 class Link(NamedTuple):
-    """An entry that concerns the file. `strong` says that the edit hook may tell it."""
+    """An entry that concerns the file. `strong` says that the edit hook may tell it.
+
+    An agent can find its own checkout's entries itself, so their links must also be `firm`.
+    """
 
     entry: str
     because: tuple[LinkReason, ...]
     cited: bool
     strong: bool
     score: float
+    firm: bool = True
 
 
 def rank_links(found: SignalScores, catalog: Catalog) -> list[Link]:
@@ -105,7 +110,7 @@ def _scale_to_strengths(scores: Scores, half_a_case: float, eligible: Container[
     """Entries compete within a signal, so a file that is near everything is close to little."""
     rivals = {entry: score for entry, score in scores.items() if entry in eligible}
     scale = half_a_case + max((score.amount for score in rivals.values()), default=0)
-    return {entry: Score(score.amount / scale, score.detail) for entry, score in rivals.items()}
+    return {entry: score._replace(amount=score.amount / scale) for entry, score in rivals.items()}
 
 
 def _make_link(entry: str, citation: Score | None, strengths: SignalScores) -> Link:
@@ -116,11 +121,31 @@ def _make_link(entry: str, citation: Score | None, strengths: SignalScores) -> L
         for k, each in found.items()
         if each.detail and each.amount >= _WORTH_NAMING
     ]
+    has_mere_weight = any(
+        not each.detail and each.amount >= _WORTH_NAMING for each in found.values()
+    )
+    if has_mere_weight and not because:
+        # A signal that adds weight but is no reason leaves that to a fainter, direct one.
+        because = [
+            LinkReason(k, each.detail) for k, each in found.items() if _INFERRING[k].is_direct
+        ]
     if citation:
         return Link(entry, (LinkReason(CITED, citation.detail), *because), True, True, score)
     # Most signals are worth a line in a brief by themselves, but not an interruption.
-    is_supported = len(because) > 1 or any(_INFERRING[r.kind].interrupts_alone for r in because)
-    return Link(entry, tuple(because), False, is_supported and score >= _STRONG, score)
+    is_named = any(_INFERRING[reason.kind].interrupts_alone for reason in because)
+    is_direct = any(_INFERRING[reason.kind].is_direct for reason in because)
+    is_supported = len(because) > 1 or is_named or (is_direct and has_mere_weight)
+    is_firm = is_named or _is_firm(found, is_supported)
+    return Link(entry, tuple(because), False, is_supported and score >= _STRONG, score, is_firm)
+
+
+def _is_firm(strengths: Scores, is_supported: bool) -> bool:
+    """Faint signals add up for an entry that is near everything, so one must be about this file."""
+    firm = [each.amount for each in strengths.values() if each.is_firm]
+    if not firm or max(firm) >= _FIRM_ALONE:
+        return bool(firm)
+    total = sum(each.amount for each in strengths.values())
+    return (is_supported or len(firm) > 1) and total >= _FIRM
 
 
 def _weigh_against_rivals(link: Link, best: float, second: float) -> Link:

@@ -15,7 +15,8 @@ class Score(NamedTuple):
     """One signal's case for one entry: an amount in the signal's own unit, and a reason."""
 
     amount: float
-    detail: str
+    detail: str  # It is empty where the amount adds weight, but would be no reason by itself.
+    is_firm: bool = False  # It says something of this very file, and not only of its surroundings.
 
 
 Scores = Mapping[str, Score]

@@ -65,3 +65,12 @@ def test_prose_under_a_paths_heading_governs_nothing(tmp_path):
     log = kontext.open(new_repo(tmp_path, files)).unwrap().log().unwrap()
     listed = sorted(log.entries, key=lambda e: e.file)
     assert [len(each.paths) for each in listed] == [0, 0, 1, 4]
+
+
+def test_the_usual_series_of_a_folder_does_not_lend_its_name_to_another(tmp_path):
+    names = ["ARCH-001", "ARCH-002", "ARCH-003", "GEN-001", "GEN-002"]
+    files = {f"docs/adr/{n}-x.md": RECORD.replace("1. Push", f"{n}: Push") for n in names}
+    root = new_repo(tmp_path, files)
+    commit(root, "Add the code", {"a.py": "# ARCH-001\n"})
+    related = kontext.open(root).unwrap().brief(["a.py"]).unwrap().related
+    assert [each.file for each in related] == ["docs/adr/ARCH-001-x.md"]

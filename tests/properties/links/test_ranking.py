@@ -54,3 +54,14 @@ def test_words_alone_interrupt_only_for_a_close_likeness_that_has_no_rival():
         return [link.entry for link in choose_links_for_hook(rank_links({"words": found}, CATALOG))]
 
     assert (tell(0.3, 0.1), tell(0.3, 0.29), tell(0.13)) == ([ACTIVE[0]], [], [])
+
+
+def test_a_link_is_firm_only_if_something_is_known_of_the_file_itself():
+    def is_firm(**by_kind):
+        [link] = rank_links({k: {ACTIVE[0]: score} for k, score in by_kind.items()}, CATALOG)
+        return link.firm
+
+    near, like = Score(0.2, "so"), Score(0.15, "so", is_firm=True)
+    assert not is_firm(neighbours=near, words=Score(0.06, "so")) and not is_firm(words=like)
+    assert is_firm(neighbours=near, words=like) and is_firm(words=like._replace(amount=0.3))
+    assert not is_firm(neighbours=near._replace(detail=""), words=like)

@@ -10,6 +10,7 @@ from kontext.domain.links.signals.protocol import CheckoutFacts, LinkCommit, Row
 _SMALL_COMMIT = 10  # A commit of up to this many files counts in full.
 _CHANGE_WORTH = 0.25  # Changing an entry is worth less than citing it, as it is done in passing.
 _DILUTION = 0.25  # Each commit counts less by this power of the file's number of commits.
+_FIRM = 0.1  # Less comes from a sweeping commit, or one of very many.
 _PLACE_WORTH = 0.2  # With no other support, a proposed path takes three small commits.
 
 
@@ -41,7 +42,11 @@ def _score_commits(commits: Sequence[LinkCommit], place: str) -> Scores:
     # A file that every commit touches is not about each commit's subject.
     dilution = len(commits) ** _DILUTION
     return {
-        entry: Score(weight / dilution, _describe_commits(citing[entry], changing[entry], place))
+        entry: Score(
+            weight / dilution,
+            _describe_commits(citing[entry], changing[entry], place),
+            weight / dilution >= _FIRM,
+        )
         for entry, weight in weights.items()
     }
 

@@ -1,6 +1,7 @@
 """Nearby files cite the entry: those in the same folder, and those that change with this one."""
 
 import math
+import re
 from collections.abc import Container
 
 from kontext.domain.links.citations import LinkableEntries
@@ -12,7 +13,7 @@ from kontext.domain.links.signals.protocol import (
     Signal,
 )
 from kontext.domain.links.source_files import count_shared_folders
-from kontext.domain.routing.paths import dirname
+from kontext.domain.routing.paths import basename, dirname
 
 _MOST_CITATIONS = 8  # A file that cites more entries is an index of them.
 _LARGEST_SHARED_COMMIT = 40  # A commit of more files does not make them neighbours.
@@ -20,6 +21,7 @@ _FLAT_FOLDER = 20  # With more files, a folder is where everything goes, and say
 _SIBLING_WORTH = 0.5
 _COINCIDENCE_WORTH = 0.25  # This is for a file elsewhere in the tree that shares just one commit.
 _SMOOTHING = 2  # It is added to counts of commits and files, so that small numbers prove little.
+_EMPTY_NAMES = {"test", "tests", "spec", "main", "index", "init", "mod", "lib"}
 
 
 def _score_file(file: FileFacts, _entries: LinkableEntries, _: Lookup) -> Scores:
@@ -42,7 +44,7 @@ def _score_file(file: FileFacts, _entries: LinkableEntries, _: Lookup) -> Scores
     for path, nearness in near.items():
         for entry in others[path].entries:
             votes.setdefault(entry, []).append((nearness / len(others[path].entries), path))
-    return {entry: _count_votes(files, flat) for entry, files in votes.items()}
+    return {entry: _count_votes(file.path, files, flat) for entry, files in votes.items()}
 
 
 def _list_shared_commits(file: FileFacts, others: Container[str]) -> dict[str, list[float]]:
@@ -65,16 +67,22 @@ def _weigh_shared_commits(
     return worth * sum(ties) / chances
 
 
-def _count_votes(files: list[tuple[float, str]], flat: Container[str]) -> Score:
+def _count_votes(own: str, files: list[tuple[float, str]], flat: Container[str]) -> Score:
     """What a flat folder cites shows which entries are in use, but is no reason for a link."""
     total = sum(share for share, _ in files)
+    is_firm = any(_list_name_words(own) & _list_name_words(path) for _, path in files)
     real = [(share, path) for share, path in files if path not in flat]
     if sum(share for share, _ in real) * 2 <= total:
-        return Score(total, "")
+        return Score(total, "", is_firm)
     nearest = max(real)[1]
-    return Score(
-        total, f"`{nearest}` and others nearby cite it" if real[1:] else f"`{nearest}` cites it"
-    )
+    detail = f"`{nearest}` and others nearby cite it" if real[1:] else f"`{nearest}` cites it"
+    return Score(total, detail, is_firm)
+
+
+def _list_name_words(path: str) -> set[str]:
+    """A neighbour with a like name, such as the file's test, is about the same thing."""
+    words = re.findall("[A-Z]?[a-z]{2,}", basename(path).partition(".")[0])
+    return {word.lower() for word in words if len(word) > 2} - _EMPTY_NAMES
 
 
 SIGNAL = Signal(

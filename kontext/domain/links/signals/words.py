@@ -37,6 +37,7 @@ _TERMS_OF_AN_ENTRY = 400
 _TERMS_OF_A_FILE = 600
 _ENTRIES_OF_A_TERM = 30  # With this limit, a query reads little more in a large store.
 _LEAST_SHARED = 3  # Fewer terms in common are chance.
+_FIRM = 0.13  # Below this cosine, the texts share little more than the project's vocabulary.
 _CANDIDATES = 20
 _SHOWN_TERMS = 3
 _UNIT = 10_000  # An entry's vector has this length, so that its weights can be whole numbers.
@@ -158,7 +159,10 @@ def _score_file(_file: FileFacts, _entries: LinkableEntries, lookup: Lookup) -> 
         }
     )
     closest = cosines.most_common(_CANDIDATES)
-    return {entry: Score(cosine, _describe_shared(shared[entry])) for entry, cosine in closest}
+    return {
+        entry: Score(cosine, _describe_shared(shared[entry]), cosine >= _FIRM)
+        for entry, cosine in closest
+    }
 
 
 @lru_cache
