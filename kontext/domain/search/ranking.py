@@ -177,5 +177,8 @@ def order_contenders(contenders: Iterable[Contender]) -> list[str]:
         if shown[each.document] < 2:
             discount = _SAME_CATEGORY ** shown[each.category] * _SAME_FILE ** shown[each.document]
             placed.append(each._replace(score=each.score * discount))
-            shown.update([each.category, each.document])
+            # Entries are what the discount makes room for, so they do not bear it.
+            shown.update(
+                [each.document] if each.category == "entry" else [each.category, each.document]
+            )
     return [each.ref for each in sorted(placed, key=place)]
