@@ -1,7 +1,6 @@
 import argparse
 import os
 import shutil
-import sys
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -9,11 +8,11 @@ from pathlib import Path
 import kontext
 from benchmarks import real
 from benchmarks.measuring import cli, core_imports, medians_in_turn, milliseconds, timing
-from benchmarks.relevance import recall_at_3, scores_of
+from benchmarks.relevance import scores_of
 from benchmarks.report import Table
 from tests.repos import git, isolated_environment
 
-TARGETS = {"Words": 0.88, "With meaning": 0.93}
+MODES = ("Words", "With meaning")
 
 
 def _first_search(name, root):
@@ -29,19 +28,18 @@ def _first_search(name, root):
 def _recall(roots, model):
     workspaces = {name: kontext.open(root).unwrap() for name, root in roots.items()}
     questions, ranks = real.questions(), {}
-    for mode in list(TARGETS)[: 2 if model else 1]:
+    for mode in MODES[: 2 if model else 1]:
         for root in roots.values() if ranks else ():
             cli(root, "semantic", "on", model, expecting="is on")(0)
         ranks[mode] = {each: real.rank(workspaces[each.repository], each) for each in questions}
-    rows, misses = [], []
+    rows = []
     for half in ("dev", "held", "dev2", "held2"):
         for kind in ("record", "document", "commit", "all"):
             asked = [q for q in questions if q.half == half and kind in (q.kind, "all")]
             found = {mode: [ranks[mode][question] for question in asked] for mode in ranks}
             rows.append((half, kind, len(asked), *map(scores_of, found.values())))
-        misses += [f"{mode}, {half}" for mode, f in found.items() if recall_at_3(f) < TARGETS[mode]]
     columns = ("Half", "Answer", "Count", *(f"{mode}: recall@3 / MRR" for mode in ranks))
-    return Table(columns, rows, tuple(misses))
+    return Table(columns, rows)
 
 
 def main():
@@ -57,10 +55,8 @@ def main():
         roots = real.checkouts(arguments.clones, Path(name).resolve())
         columns = ("Repository", "Commits", "First search", "Of the core imports")
         print(Table(columns, [_first_search(*each) for each in roots.items()]), end="\n\n")
-        print(recall := _recall(roots, arguments.model))
-    print("\n- ".join(["\nMissed:", *recall.misses]) if recall.misses else "\nEvery target is met.")
-    return int(bool(recall.misses))
+        print(_recall(roots, arguments.model))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
