@@ -26,7 +26,7 @@ class Claim(NamedTuple):
     title: int
     text: int  # what the text adds to the title
     depth: int = 0  # of its closest pattern, from `measure_depth`
-    is_linked: bool = False  # by a citation or a strong inference
+    is_linked: bool = False  # by a citation, or by a strong link beside its globs
     is_stated: bool = True  # It governs the file or holds everywhere.
 
     @property
@@ -61,12 +61,12 @@ def choose_texts(
     shared = score_subjects([claim.entry for claim in claims])
 
     def rank(n: int) -> tuple[bool, bool, bool, float, int]:
-        claim, is_tied = claims[n], claims[n].is_tied
+        claim = claims[n]
         is_rule = claim.is_stated and claim.entry.has_rules
-        return is_rule, is_tied and claim.is_stated, is_tied, shared.get(n, 0), claim.depth
+        return is_rule, claim.is_tied, claim.is_stated, shared.get(n, 0), claim.depth
 
     ranked = sorted(range(len(claims)), key=rank, reverse=True)
-    close = [n for n in ranked if n in shared or claims[n].is_tied]
+    close = [n for n in ranked if n in shared or claims[n].is_tied or not claims[n].is_stated]
     rest = [n for n in ranked if n not in close]
     chosen: list[int] = []
     spent = 0

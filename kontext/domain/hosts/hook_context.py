@@ -91,7 +91,7 @@ class Concern(NamedTuple):
     bearing: Bearing
     because: Sequence[LinkReason] = ()
     clause: str = ""  # the part of the entry that concerns the files, told in place of its summary
-    is_linked: bool = False  # The files cite it, or a strong inference ties them to it.
+    is_linked: bool = False  # The files cite it, or it governs them and is linked to them too.
     has_text: bool = True  # Otherwise only its title is told.
 
 
@@ -169,7 +169,10 @@ def list_concerns(source: Source, links: Sequence[Link]) -> list[Concern]:
     pairs = zip(list_linked_entries(related, catalog), related, strict=True)
     strong = {link.entry for link in links if link.strong}
     stated = [each._replace(is_linked=file in strong) for file, each in found.items()]
-    return [*stated, *(Concern(e, Bearing.RELATED, it.because, is_linked=True) for e, it in pairs)]
+    return [
+        *stated,
+        *(Concern(e, Bearing.RELATED, it.because, is_linked=it.cited) for e, it in pairs),
+    ]
 
 
 def shorten_concerns(

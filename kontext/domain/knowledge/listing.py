@@ -17,6 +17,8 @@ from kontext.domain.records.names import get_source_file, split_section
 from kontext.domain.routing.references import escape_references
 from kontext.domain.text import fit_line, format_count
 
+# It matches `**`, `*.py` and `src/**/*.py`, but not `src/**`, which is one part of the code.
+_WHOLE_KIND = r"(?:\*\*?/)*+(?:[^/*]++/\*\*/)?\*++(?:\.\w++)*+"
 _MOST_FOUNDATIONS = 3
 _LONGEST_TITLE = 200
 _LONGEST_SUMMARY = 320
@@ -96,15 +98,10 @@ def list_marks(freshness: Freshness, entry: Entry) -> list[str]:
 
 
 def _is_broad(entry: Entry) -> bool:
-    """Whether it is for a whole kind of file, so that commits show only that work goes on.
-
-    `*.py` names no folder. A convention for `src/**/*.py` means as much by the one that it names.
-    """
-    most = int(entry.kind == "convention")
+    """Whether it is for a whole kind of file, so that commits show only that work goes on."""
     globs = (compile_glob(each) for each in entry.paths if not is_exclusion(each))
     spellings = [spelling for glob in globs for spelling in glob.spellings()]
-    pattern = rf"(?:\*\*?/)*+(?:[^/*]++/(?=\*\*/\*)){{0,{most}}}(?:\*\*/)?\*++(?:\.\w++)?"
-    return not spellings or any(re.fullmatch(pattern, each) for each in spellings)
+    return not spellings or any(re.fullmatch(_WHOLE_KIND, each) for each in spellings)
 
 
 def _list_foundation_marks(catalog: Catalog, entry: Entry) -> Iterator[str]:

@@ -51,7 +51,7 @@ def test_commits_are_not_counted_for_a_whole_kind_of_file(tmp_path):
     commit(root, "Work", {"src/a.py": "1"})
     governing = kontext.open(root).unwrap().brief(["src/a.py"]).unwrap().governing
     assert len(governing) == len(globs)
-    assert sorted(each.id for each in governing if each.marks) == ["e0", "e1", "e2"]
+    assert sorted(each.id for each in governing if each.marks) == ["e0", "e1"]
 
 
 def test_prose_under_a_paths_heading_governs_nothing(tmp_path):
