@@ -83,22 +83,23 @@ def _add_unwaived_lines(
     breaches: list[Breach],
     breached: Set[str],
 ) -> list[Breach]:
-    """The old versions are read only if a waiver was removed, or is near a forbidden line."""
-    suspects = {
-        file.path
-        for file in change.files
-        if not file.unread
-        if b"kontext:" in file.removed
-        or (file.path in breached and "kontext:" in (file.whole or ""))
+    """The old versions are read only if one of the changed files has a waiver, or had one."""
+    from kontext.app.review.contents import read_new_texts, read_old_texts
+
+    governed = {
+        f.path: f for it in scopes if it.rule.entry.forbid for f in it.files if not f.unread
     }
+    suspects = {path for path, file in governed.items() if b"kontext:" in file.removed}
+    edited = {path for path, file in governed.items() if file.added and file.old_id}
+    present = (path for path, file in governed.items() if file.status != "deleted")
+    new = read_new_texts(call, change, {*edited, *suspects, *breached}.intersection(present))
+    suspects |= {path for path, text in new.items() if "kontext:" in text}
     if not suspects:
         return breaches
-    from kontext.app.review.contents import read_new_texts, read_old_texts
     from kontext.domain.review.lost_waivers import add_unwaived_lines
 
-    wanted = suspects | breached
-    kept = (file.path for file in change.files if file.path in wanted and file.status != "deleted")
-    old, new = read_old_texts(call, change, wanted), read_new_texts(call, change, kept)
+    old = read_old_texts(call, change, {*suspects, *breached})
+    new = {path: text for path, text in new.items() if path in suspects or path in breached}
     return add_unwaived_lines(change, scopes, breaches, old, new)
 
 

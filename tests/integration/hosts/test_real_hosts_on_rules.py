@@ -25,7 +25,7 @@ def test_the_model_hears_after_a_failing_command_and_at_the_end(kind, tmp_path):
         if kind is Claude:
             model.script([host.subagent("Look")], [host.shell("echo pickle | tee src/sub.py")])
             model.script([Say("Seen.")], [Say("Seen again.")])
-        host.ask(root, "Write")
+        host.ask(root, "Write beside src/old.py")  # The entry is told for the file that is named.
 
     def count(text):
         """1 for each request that adds the text. Claude Code gives a hook's reason twice."""

@@ -187,6 +187,7 @@ def test_an_old_line_that_loses_its_waiver_is_new(app):
         BAD + rest + "# kontext: allow other\n" + BAD + beside: [6],
         BAD + rest + waiver + BAD + "pickle.load(g)\n": [7],
         BAD + rest + waiver + "pickle.load(h)\n" + BAD + beside: [7],
+        BAD + rest + waiver + "d = 4\n" + BAD + beside: [7],
         waiver + BAD + rest + BAD + beside: [],
         BAD + rest + beside: [],
     }
