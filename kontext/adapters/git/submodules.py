@@ -17,9 +17,10 @@ from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
 from kontext.adapters.git.checkouts import contains, find_checkout_on, find_operation, move_head
 from kontext.adapters.git.program import GitKilled, split_paths
-from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
+from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit, list_local_branches
 from kontext.domain.routing import paths
 from kontext.domain.routing.git_dirs import GitDirs
+from kontext.domain.worktrees.naming import find_clashing_branch
 
 _LOCAL_ONLY = {"GIT_ALLOW_PROTOCOL": "file"}
 _TRANSFER = (
@@ -180,19 +181,16 @@ def _adopt_submodule(
 
 def find_free_branch(git: PlainGit, branch: str, commit: str | None = None) -> str:
     """This name or one like it, which no branch has unless it can fast-forward to `commit`."""
-
-    def list_branches(*only: str) -> list[str]:
-        listed = git.run("for-each-ref", "--format=%(refname:lstrip=2)", *only, "refs/heads")
-        return os.fsdecode(listed).split()
-
-    taken = list_branches()
-    behind = list_branches(f"--merged={commit}") if commit and git.resolve(commit) else []
+    taken = list_local_branches(git)
+    behind = (
+        list_local_branches(git, f"--merged={commit}") if commit and git.resolve(commit) else []
+    )
     flat = branch.replace("/", "-")
     return next(
         name
         for name in (branch, *(f"{flat}-{number}" for number in range(2, len(taken) + 3)))
         if (name in behind and not find_checkout_on(git, name))
-        or not any(paths.is_within(name, old) or paths.is_within(old, name) for old in taken)
+        or not find_clashing_branch(name, taken)
     )
 
 

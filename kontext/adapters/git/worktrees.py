@@ -59,6 +59,11 @@ def is_valid_branch_name(git: PlainGit, name: str) -> bool:
     return os.fsdecode(said) == f"{LOCAL}{name}\n"
 
 
+def list_local_branches(git: PlainGit, *filters: str) -> list[str]:
+    listed = git.run("for-each-ref", "--format=%(refname:lstrip=2)", *filters, "refs/heads")
+    return os.fsdecode(listed).split("\n")[:-1]
+
+
 def find_branch_named(git: PlainGit, revision: str) -> str | None:
     """The local branch that a revision such as `HEAD` or `origin/release` stands for."""
     asked = ("--quiet", "--verify", "--symbolic-full-name", "--end-of-options", revision)

@@ -22,12 +22,11 @@ from kontext.app.call import Call
 from kontext.app.knowledge.state import find_readable_state
 from kontext.app.requests import Request, argument
 from kontext.app.worktrees import finding
-from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.worktrees import reasons
-from kontext.domain.worktrees.naming import Worktree
+from kontext.domain.worktrees.naming import Worktree, find_clashing_branch
 
 T = TypeVar("T")
 
@@ -112,8 +111,10 @@ def _list_task_places(call: Call, top: Checkout) -> set[str]:
 
 
 def _check_free(git: PlainGit, root: str, branch: str, used: Collection[str]) -> Refusal | None:
-    if git.resolve(LOCAL + branch):
+    if (other := find_clashing_branch(branch, worktrees.list_local_branches(git))) == branch:
         return reasons.BRANCH_TAKEN(branch=branch)
+    if other:
+        return reasons.BRANCH_IN_THE_WAY(branch=branch, other=other)
     linked = directories.list_linked_git_dirs(git.dirs.common_dir)
     is_occupied = os.path.lexists(root) and (not os.path.isdir(root) or list_names(root))
     if is_occupied or root in map(directories.read_recorded_root, linked):

@@ -12,6 +12,7 @@ from kontext.adapters.errors import MachineError
 from kontext.adapters.git import checkouts, identity, overwriting, submodules
 from kontext.adapters.git.checkouts import contains
 from kontext.adapters.git.journal import Delivery, Journal
+from kontext.adapters.git.objects import GITLINK
 from kontext.adapters.git.pinned_commits import keep_pinned_commits
 from kontext.adapters.git.submodules import Pinned
 from kontext.adapters.git.worktrees import PlainGit
@@ -69,7 +70,8 @@ class Target:
     ) -> Iterator[TargetPart]:
         """`git` is the target's checkout, if it has one. `reader` has the commit `after`."""
         old_pins = read_pins(reader, before)
-        for pinned in submodules.list_pinned(reader, after):
+        declared = submodules.list_pinned(reader, after)
+        for pinned in declared:
             place, old = join(root, pinned.path), old_pins.get(pinned.name)
             copies = submodules.list_copies([*self._copies[root], reader.dirs], pinned)
             self._trails[place], self._copies[place] = [*self._trails[root], pinned], copies
@@ -81,7 +83,10 @@ class Target:
             elif old != pinned.pin:
                 path = strip_folder(self._root, place)
                 raise MachineError(reasons.PIN_MISSING(path=path, pin=pinned.pin))
-        part = TargetPart(root, before, after, self._choose_spare_branch(git, root, after))
+        pinned_anew = _list_new_gitlinks(reader, before, after)
+        undeclared = sorted(pinned_anew.difference(it.path for it in declared))
+        spare_branch = self._choose_spare_branch(git, root, after)
+        part = TargetPart(root, before, after, spare_branch, undeclared=undeclared)
         if git is None or (head := git.resolve("HEAD")) is None:
             yield part
             return
@@ -153,6 +158,22 @@ class Target:
         if parent := self._clone.open_at(part.root.removesuffix(f"/{pinned.path}")):
             with journal.step(parent) as git:
                 submodules.check_out_submodule(git, pinned, self._copies[part.root], None)
+
+
+def _list_new_gitlinks(git: PlainGit, before: str | None, after: str) -> set[str]:
+    if before is None or before == after or not git.resolve(before):
+        return set()
+    changes = checkouts.compare_commits(git, before, after)
+    return {path for path, (_, new) in changes.items() if new.mode == GITLINK}
+
+
+def list_left_submodules(clone: PlainGit, landed: Landed) -> list[str]:
+    """The folders of the submodules that a landing moved or deleted. Git leaves them."""
+    if not landed.before or (git := clone.open_at(landed.owner)) is None:
+        return []
+    kept = {it.path for it in submodules.list_pinned(git)}
+    gone = (it for it in submodules.list_pinned(git, landed.before) if it.path not in kept)
+    return [inner.dirs.root for it in gone if (inner := submodules.open_submodule(git, it))]
 
 
 def _find_obstacles(git: PlainGit, incoming: Sequence[str]) -> list[str]:

@@ -20,7 +20,7 @@ from kontext.app.call import Call
 from kontext.app.requests import Request, argument
 from kontext.app.table import perform
 from kontext.app.worktrees import finding, merging
-from kontext.app.worktrees.delivery import Target, finish_delivery
+from kontext.app.worktrees.delivery import Target, finish_delivery, list_left_submodules
 from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.reasons import BAD_ARGUMENT
 from kontext.domain.refusals import Refusal, is_successful
@@ -46,7 +46,7 @@ class Landing(Answer):
             return
         yield "Would land:" if self.dry_run else "Landed. Push in this order:"
         for it in self.landed:
-            span = f"{(it.before or 'new')[:10]}..{(it.after or 'a new commit')[:12]}"
+            span = f"{(it.before or 'new')[:10]}..{(it.after or 'new commit')[:10]}"
             yield self._inline(f"- {it.owner}: {it.branch} {span}")
 
 
@@ -80,7 +80,11 @@ class WorktreeLandRequest(Request[Landing]):
         with open_journal(git) as journal:
             if target != worktree.target and not self.dry_run:
                 worktrees.record_landing(git.dirs, target)
-            return _Lander(self, call, journal, git, target).land()
+            outcome = _Lander(self, call, journal, git, target).land()
+            for landed in outcome.value_or([]):
+                for folder in list_left_submodules(git, landed) if not self.dry_run else ():
+                    call.notes.add(reasons.SUBMODULE_LEFT(folder=folder, root=landed.owner))
+            return outcome
 
 
 @dataclass(frozen=True)
@@ -121,21 +125,16 @@ class _Lander:
         if not is_successful(committed):
             return Failure(committed.failure())
         is_committed = committed.unwrap()
-        if is_committed and checkouts.contains(self.git, tip, self._read_head()):
+        if self._has_landed(tip, is_committed):
             return Success([])
         with Predictor(use_drivers=True) as predictor:
-            ours = self._read_head()
-            if not is_committed:
-                ours = predictor.snapshot(read_work(self.call.repositories, self.git.dirs))
+            ours = self._snapshot(predictor, is_committed)
             if files := predictor.find_conflicts(self.git, ours, tip):
-                if predictor.has_landed(self.git, ours, tip):
-                    return Success([])
                 named = reasons.name_some(files)
                 return Failure(reasons.CONFLICT(root=self.root, target=self.target, files=named))
             if self.request.dry_run:
-                return self._foresee(
-                    tip, list(predictor.list_changes(self.git, ours, tip)), is_committed
-                )
+                changed = list(predictor.list_changes(self.git, ours, tip))
+                return self._foresee(tip, changed, is_committed)
         return Result.do(
             landed
             for after in self._merge_target(tip)
@@ -146,6 +145,22 @@ class _Lander:
             for advances in target.plan()
             for landed in target.deliver(self.journal, advances)
         )
+
+    def _snapshot(self, predictor: Predictor, is_committed: bool) -> str:
+        if is_committed:
+            return self._read_head()
+        return predictor.snapshot(read_work(self.call.repositories, self.git.dirs))
+
+    def _has_landed(self, tip: str, is_committed: bool) -> bool:
+        """Merging work that was squashed or rebased would bring its commits a second time."""
+        if is_committed and checkouts.contains(self.git, tip, self._read_head()):
+            return True
+        # A merge driver that keeps one side would make any work seem to add nothing.
+        with Predictor(use_drivers=False) as predictor:
+            ours = self._snapshot(predictor, is_committed)
+            return predictor.has_landed(self.git, ours, tip) and bool(
+                predictor.list_changes(self.git, ours, tip)
+            )
 
     def _read_head(self) -> str:
         return self.git.resolve("HEAD") or ""
@@ -170,7 +185,7 @@ class _Lander:
     def _plan_merges(self, tip: str) -> Result[Sequence[merging.Step], Refusal]:
         head = self._read_head()
         steps = plan_merges(merging.read_sides(self.git, head, head, tip))
-        if files := merging.find_ignored_in_the_way(self.git, steps):
+        if files := merging.find_hidden_in_the_way(self.git, steps):
             named = reasons.name_some(files)
             return Failure(
                 reasons.WORKTREE_IN_THE_WAY(root=self.root, target=self.target, files=named)

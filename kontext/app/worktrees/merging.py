@@ -101,7 +101,8 @@ def _open_part(top: PlainGit, path: str) -> PlainGit:
     return top.open_at(join(top.dirs.root, path)) or top
 
 
-def find_ignored_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
+def find_hidden_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
+    """What the steps would overwrite that `git status` does not show, and so was not committed."""
     found: list[str] = []
     for step in steps:
         if not isinstance(step, Commit):
@@ -110,7 +111,9 @@ def find_ignored_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
             obstacles = overwriting.find_obstacles(git, brought, ())
             replaced = [it for it in obstacles if it.endswith("/.git")]
             ignored = checkouts.list_ignored(git, set(obstacles).difference(replaced))
-            found += (join(step.path, it) for it in (*replaced, *ignored))
+            tracked = checkouts.list_index(git) if obstacles else {}
+            skipped = [it for it in obstacles if it in tracked and tracked[it][0] != "H"]
+            found += (join(step.path, it) for it in (*replaced, *ignored, *skipped))
     return found
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from shlex import quote
 from typing import NamedTuple
 
 from returns.result import Failure, Result, Success
@@ -62,8 +63,9 @@ class Removed(Answer):
     def _lines(self) -> Iterable[str]:
         root = self.removed.root
         yield self._inline(f"Removed {root}.")
+        name = quote(root if basename(root).startswith("-") else basename(root))
         yield self._inline(
-            f"For {KEPT_DAYS} days, `kontext worktree restore {basename(root)}` brings it back."
+            f"For {KEPT_DAYS} days, `kontext worktree restore {name}` brings it back."
         )
 
 
@@ -122,13 +124,14 @@ class WorktreeRemoveRequest(Request[Removed]):
             earlier = select_removals(self.which, place, clone.removed)
             if earlier and chosen.alt(lambda it: it.code) == Failure("not_found"):
                 return Success(Removed(removed=RemovedWorktree(earlier[0].root, earlier[0].branch)))
-            return chosen.bind(lambda it: self._remove(call, clone, it, known))
+            linked = chosen.bind(_require_linked).alt(
+                partial(finding.explain_miss, call, clone.top)
+            )
+            return linked.bind(lambda it: self._remove(call, clone, it, known))
 
     def _remove(
         self, call: Call, clone: _Clone, chosen: _Candidate, known: Sequence[_Candidate]
     ) -> Result[Removed, Refusal]:
-        if not chosen.dirs.is_linked:
-            return Failure(reasons.IS_MAIN_CHECKOUT(root=chosen.root))
         for delivery in clone.journal.list_deliveries():
             if delivery.root == chosen.root or delivery.target == chosen.branch:
                 return Failure(explain_interruption(delivery))
@@ -174,6 +177,12 @@ class WorktreeRemoveRequest(Request[Removed]):
             return Removed(removed=RemovedWorktree(chosen.root, chosen.branch))
 
         return plan_removal(seen, discard=self.discard).map(perform)
+
+
+def _require_linked(candidate: _Candidate) -> Result[_Candidate, Refusal]:
+    if candidate.dirs.is_linked:
+        return Success(candidate)
+    return Failure(reasons.IS_MAIN_CHECKOUT(root=candidate.root))
 
 
 def _has_landed(call: Call, git: PlainGit, head: str, target: str | None) -> bool:
@@ -238,7 +247,10 @@ class WorktreeRestoreRequest(Request[WorktreeAnswer]):
             found = select_removals(self.name, finding.resolve_path(call, self.name), clone.removed)
             if not found:
                 names = reasons.name_some([basename(each.root) for each in clone.removed]) or "none"
-                return Failure(reasons.NOTHING_TO_RESTORE(name=self.name, names=names))
+                miss = reasons.NOTHING_TO_RESTORE(name=self.name, names=names)
+                return Failure(
+                    miss if clone.removed else finding.explain_miss(call, clone.top, miss)
+                )
             removal, branch = found[0], found[0].branch
             if os.path.lexists(removal.root) and (
                 os.path.isfile(removal.root) or list_names(removal.root)

@@ -147,6 +147,7 @@ class TargetPart:
     has_unpinned_commits: bool = False
     operation: str | None = None
     obstacles: Sequence[str] = ()
+    undeclared: Sequence[str] = ()  # the gitlinks that it would get and `.gitmodules` lacks
 
 
 class Advance(NamedTuple):
@@ -163,6 +164,9 @@ def plan_advances(parts: Sequence[TargetPart]) -> Result[list[Advance], Refusal]
     advances = []
     for part in parts:
         is_moved = part.before != part.after
+        if part.undeclared:
+            paths = reasons.name_some(part.undeclared)
+            return Failure(reasons.UNDECLARED_GITLINK(root=part.root, paths=paths))
         if is_moved and part.operation:
             return Failure(reasons.TARGET_BUSY(operation=part.operation, root=part.root))
         if part.has_unpinned_commits:

@@ -7,7 +7,7 @@ from typing import Protocol, TypeVar
 from returns.result import Failure, Result, Success
 
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.paths import basename
+from kontext.domain.routing.paths import basename, is_within
 from kontext.domain.worktrees import reasons
 
 
@@ -35,6 +35,11 @@ def choose_worktree(which: str, place: str, worktrees: Sequence[W]) -> Result[W,
         roots = ", ".join(each.root for each in found)
         return Failure(reasons.AMBIGUOUS_WORKTREE(which=which, roots=roots))
     return Success(found[0]) if found else Failure(reasons.NO_WORKTREE(which=which))
+
+
+def find_clashing_branch(name: str, branches: Collection[str]) -> str | None:
+    """The branch that has this name, or that git would need as a folder of it or the reverse."""
+    return next((it for it in branches if is_within(name, it) or is_within(it, name)), None)
 
 
 def choose_target(

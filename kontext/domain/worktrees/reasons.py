@@ -34,6 +34,9 @@ BAD_NAME = Reason(
     "bad_name", "`{name}` is not a valid name for a branch.", "Choose one such as `fix-rounding`."
 )
 BRANCH_TAKEN = Reason("name_taken", "The branch `{branch}` exists.", "Choose another name.")
+BRANCH_IN_THE_WAY = BRANCH_TAKEN._replace(
+    cause="The branch `{other}` exists, and git cannot have `{branch}` beside it."
+)
 FOLDER_TAKEN = Reason("name_taken", "{root} exists.", "Choose another name or path.")
 FOLDER_OF_A_TASK = FOLDER_TAKEN._replace(
     cause="A task has used {root}, and its agent's history is filed under that folder."
@@ -78,8 +81,20 @@ CONFLICT = Reason(
 )
 WORKTREE_IN_THE_WAY = Reason(
     "worktree_in_the_way",
-    "Merging {target} would overwrite ignored files in {root}: {files}.",
+    "Merging {target} would overwrite ignored files or hidden edits in {root}: {files}.",
     "Move them aside, and land again.",
+)
+UNDECLARED_GITLINK = Reason(
+    "pin_missing",
+    "The work pins {paths} in {root}, but .gitmodules has no such submodule, "
+    "so nobody could check it out.",
+    "In the worktree, declare it with `git submodule add` or drop it with `git rm --cached`, "
+    "commit, and land again.",
+)
+SUBMODULE_LEFT = Reason(
+    "submodule_left",
+    "The landing moved or deleted a submodule, and git has left its old folder: {folder}.",
+    "Take what you need from it and delete it. Then run `git submodule update` in {root}.",
 )
 REVIEW_FAILED = Reason(
     "review_failed",
@@ -110,7 +125,7 @@ TARGET_MOVED = Reason("target_in_the_way", "{target} moved during the landing.",
 INTERRUPTED = Reason(
     "landing_interrupted",
     "The landing of {root} on {target} was interrupted, and nothing is lost. {cause}",
-    "Once that is mended, finish it with: kontext worktree land {quoted} --into {target}",
+    "To finish it, run: kontext worktree land {quoted} --into {target}",
 )
 STILL_RUNNING = Reason(
     "landing_interrupted",

@@ -36,6 +36,7 @@ def test_the_target_is_the_branch_that_it_was_made_from(shop):
     ("name", "options", "code"),
     [
         ("fox", {}, "name_taken"),
+        ("fox/cub", {}, "name_taken"),
         ("owl", {"path": "lib"}, "name_taken"),
         *((name, {}, "bad_name") for name in ("a..b", "-f", "@{-1}", "/owl", "")),
         ("owl", {"start": "--all"}, "bad_revision"),

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import kontext
 from tests import shops
 from tests.repos import add_submodule, commit, entry, git, new_repo, save
 from tests.shops import FILE, holds, read_head, read_status
@@ -221,3 +222,39 @@ def test_a_new_submodule_and_a_pin_that_went_back(shop):
             "",
         )
     assert git(shop.root / "lib", "rev-parse", "main") == newer
+
+
+def test_squashed_work_does_not_land_twice(shop):
+    commit(shop.fox, "Work", {"fox.txt": "fox\n"})
+    squashed = commit(shop.root, "The same work", {"fox.txt": "fox\n"})
+    assert shop.land() == [] and read_head(shop.root) == squashed
+
+
+def test_a_gitlink_that_nobody_could_check_out_is_refused(shop):
+    new_repo(shop.fox / "lib/vendor", {"a.txt": "a\n"})
+    shops.commit_everything(shop.fox, shop.checkouts)
+    refusal = shop.refuse("land", "fox")
+    assert refusal.code == "pin_missing" and "vendor" in refusal.message
+
+
+def test_an_edit_that_git_is_told_to_skip_is_in_the_way(shop):
+    commit(shop.fox, "Work", {"fox.txt": ""})
+    shop.work(shop.root)
+    git(shop.fox, "update-index", "--skip-worktree", FILE)
+    shops.edit_line(shop.fox, 20, "hidden")
+    before = shop.read(shop.fox)
+    assert shop.refuse("land", "fox").code == "worktree_in_the_way"
+    assert shop.read(shop.fox) == before
+
+
+def test_the_old_folder_of_a_moved_submodule_is_named(shop):
+    git(shop.fox, "mv", "lib", "moved")
+    [note] = shop.workspace.worktree_land("fox", message="Move").unwrap().notes
+    assert note.code == "submodule_left" and f"{shop.root}/lib" in note.message
+
+
+def test_a_workspace_that_is_a_submodule_is_told_where_the_worktrees_are(shop):
+    inside = kontext.open(shop.fox / "lib").unwrap()
+    for command in ("init", "land", "remove", "restore"):
+        refusal = getattr(inside, f"worktree_{command}")("fox").failure()
+        assert refusal.code == "outside_workspace" and refusal.message.startswith(f"{shop.fox} ")
