@@ -49,12 +49,23 @@ def compare_lists(bench, root, trees):
         edit_shared(trees[0], 0, f"edit {number}")
         list_all(number)
 
+    def list_with_no_cache(number):
+        for cache in caches:
+            for file in cache.parent.glob(f"{cache.name}*"):
+                file.unlink()
+        list_all(number)
+
     list_all = cli(root, "worktree", "list", expecting="w0 and w9 both changed")
-    actions = [list_after_an_edit, list_all, ask_git]
-    edited, unchanged, baseline = times_in_turn(actions, bench.rounds(9), warm_up=2)
-    against = "`git status` in each"
-    yield Comparison("List, 45 pairs that overlap", unchanged, against, baseline, LIST_TARGET)
-    yield Comparison("List, after an edit that 9 pairs share", edited, against, baseline, None)
+    list_all(0)
+    caches = list((root / ".git").rglob("cache.sqlite3"))
+    cases = {
+        "List of 45 pairs that overlap, with no cache": list_with_no_cache,
+        "List, after an edit that 9 pairs share": list_after_an_edit,
+        "List, with nothing changed since the last": list_all,
+    }
+    *taken, baseline = times_in_turn([*cases.values(), ask_git], bench.rounds(9), warm_up=2)
+    for title, time in zip(cases, taken, strict=True):
+        yield Comparison(title, time, "`git status` in each", baseline, LIST_TARGET)
 
 
 def compare_hooks(bench, alone, trees):

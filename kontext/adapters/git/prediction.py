@@ -12,10 +12,12 @@ verdict depends on where it runs, so the two pins are merged inside the submodul
 
 from __future__ import annotations
 
+import contextvars
 import os
 import re
 import shutil
 import tempfile
+import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
@@ -28,7 +30,7 @@ from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
 from kontext.adapters.git.program import Git, parse_name_status, read_version, split_paths
 from kontext.adapters.git.repository import list_fork_points
-from kontext.adapters.git.work import Work, find_submodule_checkout
+from kontext.adapters.git.work import Work, find_submodule_checkout, open_pool
 from kontext.domain import reasons
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.path_arguments import Lines
@@ -75,7 +77,7 @@ class _ScratchGit(Git):
 
     @property
     def index_file(self) -> str:
-        return f"{self._folder}/index"
+        return f"{self._folder}/index-{id(self)}"
 
     def run(self, *arguments: str, settings: Sequence[str] = (), **options: Any) -> bytes:
         no_hooks = f"core.hooksPath={os.devnull}"
@@ -200,6 +202,7 @@ class Predictor:
         self._holders: dict[str, list[GitDirs]] = {}  # each submodule's repositories, by prefix
         self._alternates: set[str] = set()
         self._snapshots: dict[str, str] = {}
+        self._opening = threading.RLock()  # since snapshots are made in several threads
 
     def __enter__(self) -> Predictor:
         return self
@@ -213,6 +216,12 @@ class Predictor:
         if (key := work.compute_signature()) not in self._snapshots:
             self._snapshots[key] = self._commit_work(work, "")
         return self._snapshots[key]
+
+    def prepare_snapshots(self, works: Iterable[Work]) -> None:
+        """Make `snapshot` quick for these worktrees. One that fails is left for it to report."""
+        with open_pool() as pool:
+            for work in {each.git.dirs: each for each in works}.values():
+                pool.submit(contextvars.copy_context().run, self.snapshot, work)
 
     def find_conflicts(self, git: Git, ours: str, theirs: str) -> list[str]:
         """The files that conflict. A submodule is named itself if its pins cannot be merged."""
@@ -363,25 +372,27 @@ class Predictor:
         return changes
 
     def _open(self, git: Git, prefix: str = "") -> _ScratchGit:
-        if git.dirs not in self._gits:
-            self._borrow_objects([git.dirs])
-            assert self._scratch is not None
-            self._gits[git.dirs] = _ScratchGit(
-                git, self._scratch.name, prefix, use_drivers=self._use_drivers
-            )
+        with self._opening:
+            if git.dirs not in self._gits:
+                self._borrow_objects([git.dirs])
+                assert self._scratch is not None
+                self._gits[git.dirs] = _ScratchGit(
+                    git, self._scratch.name, prefix, use_drivers=self._use_drivers
+                )
         return self._gits[git.dirs]
 
     def _enter(self, git: _ScratchGit, path: str, commit: str) -> _ScratchGit | None:
         """A submodule's git, which reads the objects of that submodule in every worktree."""
         prefix = f"{git.prefix}{path}/"
-        if prefix not in self._holders:
-            name = _find_submodule_name(git, commit, path)
-            self._holders[prefix] = [
-                found
-                for parent in dict.fromkeys([git.dirs, *self._holders.get(git.prefix, ())])
-                for found in directories.find_submodule_repositories(parent, name, path)
-            ]
-            self._borrow_objects(self._holders[prefix])
+        with self._opening:
+            if prefix not in self._holders:
+                name = _find_submodule_name(git, commit, path)
+                self._holders[prefix] = [
+                    found
+                    for parent in dict.fromkeys([git.dirs, *self._holders.get(git.prefix, ())])
+                    for found in directories.find_submodule_repositories(parent, name, path)
+                ]
+                self._borrow_objects(self._holders[prefix])
         dirs = find_submodule_checkout(git.dirs, path) or next(iter(self._holders[prefix]), None)
         return dirs and self._open(Git(dirs, git._inherited), prefix)
 

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import contextvars
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from kontext.adapters.cache.file import compute_signature
 from kontext.adapters.disk.files import read_stamp
 from kontext.adapters.errors import report_os_errors
 from kontext.adapters.git import directories, index
-from kontext.adapters.git.objects import GITLINK
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import OpenRepositories
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import is_within, list_ancestors, strip_folder
+
+_GITLINK_ROW = re.compile(rb"\x00160000 [^\t]*\t([^\x00]*)")
 
 
 class Work(NamedTuple):
@@ -53,20 +56,14 @@ def read_works(
     repositories: OpenRepositories, checkouts: Sequence[GitDirs], only: str = "."
 ) -> list[Work]:
     """Nearly all of the time goes to `git status`, so several run at once."""
-    with ThreadPoolExecutor(min(8, (os.cpu_count() or 1) + 1)) as pool:
+    with open_pool() as pool:
         running = []
 
         def start(dirs: GitDirs, wanted: str) -> Work:
             repository, edited = repositories.get(dirs), dict[str, int]()
             git, head = repository.git, repository.head().commit
             pins = repository.cache.remember(
-                "pins",
-                repository.index_stamp(),
-                lambda: [
-                    path
-                    for path, item in repository.list_staged(["."], with_conflicts=True).items()
-                    if item.mode == GITLINK
-                ],
+                "pins", repository.index_stamp(), partial(_list_gitlinks, git)
             )
             inner = {
                 p: strip_folder(p, wanted) for p in pins if wanted == "." or is_within(wanted, p)
@@ -86,6 +83,17 @@ def read_works(
         for each in running:
             each.result()
     return works
+
+
+def open_pool() -> ThreadPoolExecutor:
+    """Threads that each wait for a git process."""
+    return ThreadPoolExecutor(min(8, (os.cpu_count() or 1) + 1))
+
+
+def _list_gitlinks(git: Git) -> list[str]:
+    """Parsing every row of a large index would take longer than its `git status`."""
+    rows = b"\0" + git.run("ls-files", "-z", "--stage")
+    return list(dict.fromkeys(map(os.fsdecode, _GITLINK_ROW.findall(rows))))
 
 
 def find_last_activity(work: Work, files: Iterable[str], *, has_commits: bool) -> float:

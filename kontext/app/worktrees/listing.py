@@ -35,8 +35,9 @@ from kontext.domain.worktrees.overlaps import (
     judge_files,
     may_conflict,
 )
+from kontext.domain.worktrees.reasons import name_some
 
-_MOST_FILES, _MOST_OVERLAPS = 8, 40
+_MOST_OVERLAPS = 40
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class WorktreeList(Answer):
             here = " (here)" if each.root == self._home else ""
             yield fit_line(f"{each.root}{here}: {', '.join(_describe_state(each))}")
             if each.changed:
-                yield "  " + fit_line(_name_files(each.changed))
+                yield "  " + fit_line(name_some(each.changed))
         pairs: dict[str, list[str]] = {}
         for it in sorted(
             self.overlaps, key=lambda it: (not it.conflict, self._home not in it.roots)
@@ -59,7 +60,7 @@ class WorktreeList(Answer):
             verb = "conflict in" if it.conflict else "both changed"
             pairs.setdefault(f"{names} {verb}", []).append(it.file)
         for opening, files in list(pairs.items())[:_MOST_OVERLAPS]:
-            yield fit_line(f"{opening} {_name_files(files)}")
+            yield fit_line(f"{opening} {name_some(files)}")
         if len(pairs) > _MOST_OVERLAPS:
             yield f"{len(pairs) - _MOST_OVERLAPS} more; `kontext worktree list --json` has all."
         if not pairs and len(self.worktrees) > 1:
@@ -73,11 +74,6 @@ def _describe_state(worktree: ListedWorktree) -> Iterator[str]:
         yield f"{ahead} ahead of {worktree.target} and {worktree.behind} behind"
         yield from ["nothing to land"] if worktree.landed else []
     yield from ["uncommitted work"] if worktree.dirty else []
-
-
-def _name_files(files: Sequence[str]) -> str:
-    more = len(files) - _MOST_FILES
-    return ", ".join(files[:_MOST_FILES]) + (f" and {more} more" if more > 0 else "")
 
 
 class WorktreeListRequest(Request[WorktreeList]):
@@ -104,9 +100,11 @@ def list_worktrees(call: Call, checkout: Checkout) -> WorktreeList:
     call.repository(top).git.require_repository()
     with Predictor() as predictor:
         survey = _Survey(call, call.probe.dirs[top.root], predictor)
+        works = survey.read_works()
+        predictor.prepare_snapshots(work for it, work in works if not survey.is_cached(it, work))
         described = [
             found
-            for standing, work in survey.read_works()
+            for standing, work in works
             if (found := call.notes.attempt(partial(survey.describe, standing, work), None))
         ]
         overlaps = survey.find_overlaps([side for side, _ in described])
@@ -119,6 +117,10 @@ def _list_bare_targets(sides: Sequence[_Side]) -> Iterator[_Side]:
     for branch, tip in {it.target: it.tips[0] for it in standings if it.tips}.items():
         if all(each.branch != branch for each in standings):
             yield _Side(Standing("", "", branch, tip, None, (), None), None, tip, {})
+
+
+def _make_key(standing: Standing, work: Work) -> str:
+    return " ".join([work.compute_signature(), *standing.tips])
 
 
 class _Survey:
@@ -143,6 +145,10 @@ class _Survey:
             works = list(filter(None, tried))
         return [(present[work.git.dirs], work) for work in works]
 
+    def is_cached(self, standing: Standing, work: Work) -> bool:
+        cache = self._call.repositories.get(work.git.dirs).cache
+        return cache.recall("work", _make_key(standing, work)) is not None
+
     def describe(self, standing: Standing, work: Work) -> tuple[_Side, ListedWorktree]:
         head, tips, predictor = work.head, standing.tips, self._predictor
 
@@ -154,7 +160,7 @@ class _Survey:
             is_landed = predictor.has_landed(work.git, commit, tips[0])
             return changes, is_landed, *list_commits_apart(self._repository, head, tips[0])
 
-        key = " ".join([work.compute_signature(), *tips])
+        key = _make_key(standing, work)
         cache = self._call.repositories.get(work.git.dirs).cache
         changes, is_landed, ahead, behind = cache.remember("work", key, ask)
         named = standing.root, standing.branch, standing.target
@@ -183,10 +189,14 @@ class _Survey:
 
     def _judge_pairs(self, pairs: Sequence[tuple[_Side, _Side]]) -> Iterator[dict[str, bool]]:
         changes = [(self._list_changes(a, b), self._list_changes(b, a)) for a, b in pairs]
+        risky = {
+            number: pair for number, pair in enumerate(pairs) if may_conflict(*changes[number])
+        }
+        self._predictor.prepare_snapshots(
+            it.work for pair in risky.values() for it in pair if it.work
+        )
         merges = {
-            number: (self._snapshot(first), self._snapshot(second))
-            for number, (first, second) in enumerate(pairs)
-            if may_conflict(*changes[number])
+            n: (self._snapshot(one), self._snapshot(other)) for n, (one, other) in risky.items()
         }
         self._predictor.prepare_merges(self._repository.git, list(merges.values()))
         for number, ((first, _), (ours, theirs)) in enumerate(zip(pairs, changes, strict=True)):
