@@ -135,7 +135,7 @@ def test_a_message_that_arrived_before_kontext_died_is_not_sent_again(bench, com
 
 
 @pytest.mark.parametrize(
-    ("message", "faulty"), [("Go", "answer"), ("Go", "usage"), ("ask", "permission")]
+    ("message", "faulty"), [("Go", "answer"), ("count", "usage"), ("ask", "permission")]
 )
 def test_an_unexpected_exception_is_reported_as_that_and_repeats_nothing(bench, message, faulty):
     task, session = bench.task(message), open_session(bench.root, bench.environment).unwrap()
@@ -250,7 +250,8 @@ def test_the_agent_works_in_the_chosen_checkout_with_the_pinned_connectors(bench
     assert ours["name"] == "kontext" and docs["args"] == ["v1"] and "hunter22" in str(docs["env"])
     assert b"hunter22" not in (bench.root / ".git/kontext/state.sqlite3").read_bytes()
     git(bench.root, "worktree", "remove", side)
-    assert str(side) in bench.error("task", "history", task["id"])["message"]
+    assert "Fine." in bench.run("task", "history", task["id"]).stdout
+    assert str(side) in bench.error("task", "send", task["id"], "--message", "More")["message"]
 
 
 def test_a_repository_cannot_supply_the_agent(bench):
