@@ -19,7 +19,6 @@ from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.catalog import Catalog, Record
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder
-from kontext.domain.knowledge.membership import select_records
 from kontext.domain.knowledge.settings import Settings, choose_settings
 from kontext.domain.knowledge.well_known_files import WellKnownFiles, list_adr_pointers
 from kontext.domain.records.findings import Finding, make_error
@@ -85,12 +84,11 @@ def read_store(
         is_excluded = partial(layout.is_excluded, setup.settings)
         stamps = [{f: stamp for f, stamp in each.items() if not is_excluded(f)} for each in stamps]
 
-    codec = _parsed_codec(folders)
     name, arrangement = f"{slot}:store", [list(folder) for folder in folders]
-    before = cache.recall(name, arrangement, codec)
+    before = cache.recall(name, arrangement, _PARSED)
     if before is None or before.stamps != stamps or _find_newly_readable(tree, before.catalog):
         parsed = _read_changed_files(tree, folders, stamps, before, has_time)
-        before = cache.keep(name, arrangement, parsed, codec)
+        before = cache.keep(name, arrangement, parsed, _PARSED)
         if parsed.stamps != stamps:
             raise OutOfTime
     return Store(setup.settings, setup.findings, folders, before.catalog, before.signature)
@@ -167,6 +165,8 @@ def _read_changed_files(
     has_time: Callable[[], bool],
 ) -> _Parsed:
     """The files that there was no time for get no stamp, so the next call takes them for new."""
+    from kontext.domain.knowledge.membership import select_records
+
     by_folder, stamps = [], stamps.copy()
     claimed: set[str] = set()
     opened = _find_newly_readable(tree, before.catalog) if before else set()
@@ -190,7 +190,7 @@ def _read_changed_files(
             kept += _read_records(tree, folder, changed[done : done + _FILES_IN_A_STEP], current)
         by_folder.append(kept)
         claimed.update(get_source_file(record.file) for record in by_folder[-1])
-    catalog = _build_catalog(folders, by_folder)
+    catalog = Catalog(select_records(dict(zip(folders, by_folder, strict=True))))
     version = compute_signature([folders, stamps, [*map(str, catalog.unreadable)]])
     return _Parsed(stamps, by_folder, catalog, version)
 
@@ -221,22 +221,22 @@ def _read_records(
     return [record for file in wanted for record in read(file)]
 
 
-def _build_catalog(folders: list[EntryFolder], records: list[list[Record]]) -> Catalog:
-    return Catalog(select_records(dict(zip(folders, records, strict=True))))
+def _dump_parsed(parsed: _Parsed) -> Any:
+    """The files that are no records are listed, so that a warm call need not judge them again."""
+    records = [list(map(codecs.dump_record, each)) for each in parsed.records]
+    files = (record.file for each in parsed.records for record in each)
+    passed_over = [file for file in files if file not in parsed.catalog.records]
+    return [parsed.stamps, records, passed_over, parsed.signature]
 
 
-def _parsed_codec(folders: list[EntryFolder]) -> Codec[_Parsed]:
-    def dump(parsed: _Parsed) -> Any:
-        records = [list(map(codecs.dump_record, each)) for each in parsed.records]
-        return [parsed.stamps, records, parsed.signature]
-
-    def load(form: Any) -> _Parsed:
-        records = [list(map(codecs.load_record, each)) for each in form[1]]
-        return _Parsed(form[0], records, _build_catalog(folders, records), form[2])
-
-    return Codec(dump, load)
+def _load_parsed(form: Any) -> _Parsed:
+    stamps, stored, passed_over, signature = form
+    records, skipped = [list(map(codecs.load_record, each)) for each in stored], set(passed_over)
+    catalog = Catalog(record for each in records for record in each if record.file not in skipped)
+    return _Parsed(stamps, records, catalog, signature)
 
 
+_PARSED: Codec[_Parsed] = Codec(_dump_parsed, _load_parsed)
 _SETUP: Codec[_Setup] = Codec(
     lambda setup: [
         codecs.dump_settings(setup.settings),
