@@ -125,7 +125,7 @@ class Cache:
     def keep(self, name: str, key: object, value: T, codec: Codec[T] = PLAIN) -> T:
         self._loaded[name] = key, value
         stored = json.dumps(codec.dump(value), separators=(",", ":")).encode()
-        row = (self._root, name, json.dumps(key), zlib.crc32(stored), stored)
+        row = (self._root, os.fsencode(name), json.dumps(key), zlib.crc32(stored), stored)
 
         def write(db: sqlite3.Connection) -> None:
             with transaction(db):
@@ -140,7 +140,7 @@ class Cache:
         def read(db: sqlite3.Connection) -> T | None:
             row = db.execute(
                 "SELECT checksum, value FROM memo WHERE root = ? AND name = ? AND key = ?",
-                (self._root, name, json.dumps(key)),
+                (self._root, os.fsencode(name), json.dumps(key)),
             ).fetchone()
             if row is None:
                 return None
