@@ -47,11 +47,21 @@ def find_obstacles(
         if path not in tracked or not (
             tracked[path][1].mode == GITLINK or is_file(f"{root}/{path}")
         ):
-            above = (it for it in list_parent_folders(path) if is_file(f"{root}/{it}"))
-            found += (it for it in (*above, *_list_files(root, path)) if it not in tracked)
+            # Git replaces a symlink above the path, and leaves alone what that leads to.
+            above = [it for it in list_parent_folders(path) if is_file(f"{root}/{it}")]
+            found += (it for it in above or _list_files(root, path) if it not in tracked)
         elif tracked[path][0] != "H" and _hash_file(git, path) not in (None, tracked[path][1].id):
             found.append(path)
-    return sorted(set(found))
+    spellings = {path.casefold(): path for path in tracked} if found else {}
+    return sorted({it for it in found if not _is_respelt(root, it, spellings.get(it.casefold()))})
+
+
+def _is_respelt(root: str, path: str, tracked: str | None) -> bool:
+    """Where the disk ignores case, a tracked file is also found under the name that it will get."""
+    with suppress(OSError):
+        if tracked not in (None, path):
+            return os.path.samestat(os.lstat(f"{root}/{path}"), os.lstat(f"{root}/{tracked}"))
+    return False
 
 
 def _list_files(root: str, path: str) -> Iterator[str]:

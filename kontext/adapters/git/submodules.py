@@ -218,9 +218,8 @@ def check_out_submodule(
                 os.unlink(f"{git_dir}/{stale}")
         on = ("-b", find_free_branch(bare, branch)) if branch else ("--detach",)
         try:
-            bare.run(
-                "checkout", "-qf" if was_cut_short else "-q", *on, pinned.pin, settings=NO_HOOKS
-            )
+            care = "--force" if was_cut_short else "--no-overwrite-ignore"
+            bare.run("checkout", "--quiet", care, *on, pinned.pin, settings=NO_HOOKS)
         except GitKilled:
             raise
         except MachineError:  # files of the user's may be in the way, which must never be forced

@@ -8,6 +8,7 @@ from kontext.adapters.errors import MachineError
 from kontext.adapters.git import checkouts, overwriting, submodules
 from kontext.adapters.git.checkouts import contains
 from kontext.adapters.git.journal import Journal
+from kontext.adapters.git.prediction import Predictor
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import join, strip_folder
@@ -104,16 +105,21 @@ def _open_part(top: PlainGit, path: str) -> PlainGit:
 def find_hidden_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
     """What the steps would overwrite that `git status` does not show, and so was not committed."""
     found: list[str] = []
-    for step in steps:
-        if not isinstance(step, Commit):
+    with Predictor(use_drivers=True) as predictor:
+        for step in steps:
+            if isinstance(step, Commit):
+                continue
             git = _open_part(top, step.path)
-            brought = overwriting.list_incoming(git, step.start, step.commit, with_deleted=False)
-            obstacles = overwriting.find_obstacles(git, brought, ())
-            replaced = [it for it in obstacles if it.endswith("/.git")]
-            ignored = checkouts.list_ignored(git, set(obstacles).difference(replaced))
-            tracked = checkouts.list_index(git) if obstacles else {}
-            skipped = [it for it in obstacles if it in tracked and tracked[it][0] != "H"]
-            found += (join(step.path, it) for it in (*replaced, *ignored, *skipped))
+            # A merge follows renamed folders, so it may write a path that neither side has.
+            reader, result = (
+                predictor.write_merge(git, step.start, step.commit)
+                if isinstance(step, Merge)
+                else (git, step.commit)
+            )
+            written = overwriting.list_incoming(reader, step.start, result, with_deleted=False)
+            if obstacles := overwriting.find_obstacles(git, written, ()):
+                shown = checkouts.read_status(git)
+                found += (join(step.path, it) for it in obstacles if it not in shown)
     return found
 
 

@@ -82,7 +82,7 @@ class Move(NamedTuple):
 
 class Merge(NamedTuple):
     path: str
-    start: str  # the fork
+    start: str
     commit: str
     pins: Sequence[str]
 
@@ -112,7 +112,7 @@ def plan_merges(sides: Sides) -> list[Move | Merge]:
         steps.append(Move(sides.path, sides.head, start))
     if sides.fork not in (sides.ours, sides.theirs):
         pins = [it.path for it in sides.submodules if it.ours != it.theirs]
-        steps.append(Merge(sides.path, sides.fork or sides.ours, sides.theirs, pins))
+        steps.append(Merge(sides.path, start, sides.theirs, pins))
     return steps
 
 

@@ -63,3 +63,11 @@ def test_the_first_submodule_of_a_project_outlives_the_worktree_that_added_it(tm
     git(root, "worktree", "remove", "--force", tree)
     workspace.worktree_add("owl", start="fox").unwrap()
     assert read_head(tree.with_name("owl") / "late") == made
+
+
+def test_an_ignored_file_in_an_empty_submodule_is_not_overwritten(shop):
+    git(shop.root, "worktree", "add", owl := shop.root.with_name("owl"))
+    save(shop.root / ".git/modules/lib/info", {"exclude": "lines.txt\n"})
+    save(owl, {"lib/lines.txt": "mine"})
+    assert "lines.txt" in shop.refuse("init", "owl").message
+    assert (owl / "lib/lines.txt").read_text() == "mine"

@@ -258,3 +258,37 @@ def test_a_workspace_that_is_a_submodule_is_told_where_the_worktrees_are(shop):
     for command in ("init", "land", "remove", "restore"):
         refusal = getattr(inside, f"worktree_{command}")("fox").failure()
         assert refusal.code == "outside_workspace" and refusal.message.startswith(f"{shop.fox} ")
+
+
+def test_an_ignored_link_to_a_folder_is_in_the_way_and_hides_nothing_else(shop):
+    save(shop.root, {"cache.log/a": "theirs", ".env": "theirs"})
+    git(shop.root, "add", "--force", "cache.log", ".env")
+    commit(shop.root, "Track them")
+    commit(shop.fox, "Work", {"fox.txt": "", ".env": "mine"})
+    save(shared := shop.root.with_name("shared"), {"a": "mine"})
+    (shop.fox / "cache.log").symlink_to(shared)
+    refusal = shop.refuse("land", "fox")
+    assert refusal.code == "worktree_in_the_way" and ".env, cache.log" in refusal.message
+
+
+def test_an_ignored_file_is_in_the_way_where_a_merge_follows_a_renamed_folder(shop):
+    git(shop.root, "config", "merge.directoryRenames", "true")
+    commit(shop.root, "Add a folder", {"old/a.txt": "a\n"})
+    git(shop.fox, "merge", "main")
+    git(shop.fox, "mv", "old", "new")
+    commit(shop.fox, "Rename it", {"new/.env": "mine"})
+    save(shop.root, {"old/.env": "theirs"})
+    git(shop.root, "add", "--force", "old")
+    commit(shop.root, "Add to it")
+    assert shop.refuse("land", "fox").code == "worktree_in_the_way"
+    assert (shop.fox / "new/.env").read_text() == "mine"
+
+
+def test_a_tracked_link_can_become_a_folder(shop):
+    (shop.root / "link").symlink_to("lib")
+    commit(shop.root, "Link")
+    git(shop.fox, "merge", "main")
+    (shop.fox / "link").unlink()
+    commit(shop.fox, "Copy", {f"link/{FILE}": "copy"})
+    shop.land()
+    assert (shop.root / "lib" / FILE).read_text() == shops.LINES
