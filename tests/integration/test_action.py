@@ -105,7 +105,7 @@ def test_the_action_finds_its_base_or_says_that_it_cannot(tmp_path):
     assert (ran.returncode, "does not hold the pull request" in summary) == (1, True)
     forced = {"GITHUB_BASE_REF": "", "BEFORE": "1" * 40, "FAIL": "false"}
     ran, summary = run_action(origin, tmp_path / "forced", **forced)
-    assert (ran.returncode, "could not check" in ran.stdout, "1111" in summary) == (0, True, True)
+    assert (ran.returncode, "Could not check" in ran.stdout, "1111" in summary) == (0, True, True)
 
 
 def test_the_action_runs_nothing_of_the_checkout(tmp_path):
