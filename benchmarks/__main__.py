@@ -21,6 +21,7 @@ USUAL = (
     "memory",
     "scale",
     "hooks",
+    "served",
     "review",
     "sharing",
     "first_reading",

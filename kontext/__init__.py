@@ -4,11 +4,10 @@ The names in `__all__` are the library. Each is imported when first used, so thi
 """
 
 import sys
-from importlib import import_module
-from typing import TYPE_CHECKING
 
 from kontext._version import __version__
 
+TYPE_CHECKING = False  # A hook that a server answers has no time to import `typing`.
 if TYPE_CHECKING:
     from kontext.app.answers import Answer
     from kontext.app.brief.brief import Brief
@@ -156,6 +155,8 @@ _HOMES = {
 if not TYPE_CHECKING:  # or a type checker would accept any misspelt name
 
     def __getattr__(name: str) -> object:
+        from importlib import import_module
+
         for module, names in _HOMES.items():
             if name in names.split():
                 if sys.platform == "win32" and module.startswith("app."):

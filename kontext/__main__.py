@@ -5,7 +5,6 @@ import gc
 import io
 import os
 import sys
-from contextlib import suppress
 
 
 def main() -> None:
@@ -45,6 +44,8 @@ def main() -> None:
 
 def _skip_teardown(status: list[int]) -> None:
     """Once threads have ended, taking the modules apart only keeps the caller waiting."""
+    from contextlib import suppress
+
     if status:
         with suppress(OSError, ValueError):  # the ordinary exit deals with that
             for stream in filter(None, (sys.stdout, sys.stderr)):

@@ -3,7 +3,7 @@
 import math
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -62,10 +62,10 @@ _M_ARENA_MAX = -8
 _MARKDOWN = "text/markdown"
 
 
-def serve(service: Service) -> None:
-    """Until the client closes its end."""
+def serve(service: Service, around_work: Callable[[], AbstractContextManager[None]]) -> None:
+    """Until the client closes its end. Each request does its work inside `around_work`."""
     _share_one_heap()
-    handlers = _Handlers(service)
+    handlers = _Handlers(service, around_work)
     server: Server[Any] = Server(
         "kontext",
         version=service.version,
@@ -95,8 +95,10 @@ def _share_one_heap() -> None:
 
 
 class _Handlers:
-    def __init__(self, service: Service) -> None:
-        self._service = service
+    def __init__(
+        self, service: Service, around_work: Callable[[], AbstractContextManager[None]]
+    ) -> None:
+        self._service, self._around_work = service, around_work
         self._tools = {tool.name: tool for tool in service.tools}
         self._prompts = {prompt.name: prompt for prompt in service.prompts}
 
@@ -118,7 +120,7 @@ class _Handlers:
     ) -> types.CallToolResult:
         if (tool := self._tools.get(params.name)) is None:
             raise _invalid(f"There is no tool {params.name}. Use: {', '.join(self._tools)}.")
-        reply = await _in_thread(context, partial(tool.call, params.arguments or {}))
+        reply = await self._work(context, partial(tool.call, params.arguments or {}))
         text = reply.unwrap() if is_successful(reply) else reply.failure()
         content = types.TextContent(type="text", text=text)
         return types.CallToolResult(content=[content], is_error=not is_successful(reply))
@@ -144,7 +146,7 @@ class _Handlers:
         cursor = (params.cursor if params else None) or "0"
         if not cursor.isdecimal() or len(cursor) > 9:
             raise _invalid("That is not a cursor from this server.")
-        found = await _in_thread(context, self._service.list_resources)
+        found = await self._work(context, self._service.list_resources)
         end = int(cursor) + _PAGE
         return types.ListResourcesResult(
             resources=[
@@ -164,13 +166,17 @@ class _Handlers:
     async def read_resource(
         self, context: _Context, params: types.ReadResourceRequestParams
     ) -> types.ReadResourceResult:
-        reply = await _in_thread(context, partial(self._service.read_resource, params.uri))
+        reply = await self._work(context, partial(self._service.read_resource, params.uri))
         if not is_successful(reply):
             raise _invalid(reply.failure())
         contents = types.TextResourceContents(
             uri=params.uri, mime_type=_MARKDOWN, text=reply.unwrap()
         )
         return types.ReadResourceResult(contents=[contents])
+
+    async def _work(self, context: _Context, work: Callable[[Progress], T]) -> T:
+        with self._around_work():
+            return await _in_thread(context, work)
 
 
 async def _in_thread(context: _Context, work: Callable[[Progress], T]) -> T:

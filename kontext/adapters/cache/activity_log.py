@@ -11,6 +11,9 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 
+from kontext.adapters.cache.undo import announce_write
+
+WRITE_KIND = "activity"
 _FILE = "kontext/activity"
 _MOST_BYTES = 512 * 1024
 _MOST_NEIGHBOURS = 500
@@ -45,6 +48,7 @@ def append_row(logs: Iterable[str], *fields: object) -> None:
     """The row begins with the time in nanoseconds. One write keeps it apart from other hooks'."""
     row = json.dumps([time.time_ns(), *fields]).encode() + b"\n"
     for log in logs:
+        announce_write(WRITE_KIND, log, row)
         with suppress(OSError):
             os.makedirs(os.path.dirname(log), exist_ok=True)
             flags = os.O_RDWR | os.O_CREAT | os.O_APPEND | os.O_NOFOLLOW
@@ -54,6 +58,13 @@ def append_row(logs: Iterable[str], *fields: object) -> None:
                     file.truncate(0)
                     file.write(newer.partition(b"\n")[2])
                 file.write(row)
+
+
+def take_back(log: str, row: bytes) -> None:
+    """Blank out an announced row where it stands, since other hooks may be adding theirs."""
+    with suppress(OSError), open(os.open(log, os.O_RDWR | os.O_NOFOLLOW), "r+b") as file:
+        if (offset := file.read(2 * _MOST_BYTES).find(row)) >= 0:
+            os.pwrite(file.fileno(), b" " * (len(row) - 1), offset)
 
 
 def read_rows(log: str, since: int = 0) -> list[list[object]]:

@@ -74,8 +74,10 @@ class Cache:
     """One checkout's view of the cache, with what it has read kept in memory."""
 
     file_name = "cache.sqlite3"
+    lock_seconds = 10  # how long to wait for another process's write before working in memory
 
     def __init__(self, common_dir: str, root: str) -> None:
+        self.common_dir = common_dir
         self.path = f"{common_dir}/kontext/{self.file_name}"
         self.failure: str | None = None  # why the file was rebuilt or is not in use
         self._root = os.fsencode(root)
@@ -246,7 +248,7 @@ class Cache:
 
 def _connect(path: str) -> sqlite3.Connection:
     # A rollback journal, unlike WAL, can be read where the git directory is read-only.
-    db = sqlite3.connect(path, timeout=10, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path, Cache.lock_seconds, isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = OFF")
     except (sqlite3.Error, UnicodeDecodeError):

@@ -6,13 +6,17 @@ If this is lost, an entry is merely told again, so it is kept in the cache.
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Mapping
+from contextlib import closing
 from typing import TypeVar
 
 from kontext.adapters.cache.file import Cache, detect_damage, transaction
+from kontext.adapters.cache.undo import announce_write
 
 T = TypeVar("T")
+_Changes = dict[str, tuple[str | None, str | None]]  # each key's version before and after
 
 MOST_ROWS = 20_000
+WRITE_KIND = "told"
 
 _TABLE = """
     CREATE TABLE IF NOT EXISTS told (
@@ -34,8 +38,9 @@ def claim(
 
     def work(db: sqlite3.Connection) -> T:
         with transaction(db):
-            chosen, versions = choose(_read_versions(db, listener))
-            _write_versions(db, listener, versions)
+            known = _read_versions(db, listener)
+            chosen, versions = choose(known)
+            _change_versions(cache, db, listener, known, versions)
         return chosen
 
     return cache.use(work)
@@ -56,11 +61,23 @@ def forget(cache: Cache, listener: str, but: Collection[str]) -> list[str]:
     def work(db: sqlite3.Connection) -> list[str]:
         with transaction(db):
             known = _read_versions(db, listener)
-            db.execute("DELETE FROM told WHERE listener = ?", (listener,))
-            _write_versions(db, listener, {key: known[key] for key in but if key in known})
+            _change_versions(cache, db, listener, known, dict.fromkeys(known.keys() - but))
         return list_other_clones(known)
 
     return cache.use(work)
+
+
+def take_back(common_dir: str, listener: str, changes: _Changes) -> None:
+    """Undo an announced write. One that was never made, or was written over, is left alone."""
+
+    def work(db: sqlite3.Connection) -> None:
+        with transaction(db):
+            known = _read_versions(db, listener)
+            made = {key: old for key, (old, new) in changes.items() if known.get(key) == new}
+            _write_versions(db, listener, made)
+
+    with closing(Cache(common_dir, common_dir)) as cache:
+        cache.use(work)
 
 
 def _read_versions(db: sqlite3.Connection, listener: str) -> dict[str, str]:
@@ -70,7 +87,26 @@ def _read_versions(db: sqlite3.Connection, listener: str) -> dict[str, str]:
         return {os.fsdecode(key): version for key, version in rows}
 
 
-def _write_versions(db: sqlite3.Connection, listener: str, versions: Mapping[str, str]) -> None:
+def _change_versions(
+    cache: Cache,
+    db: sqlite3.Connection,
+    listener: str,
+    known: Mapping[str, str],
+    versions: Mapping[str, str | None],
+) -> None:
+    """It announces under the write lock, so whoever takes it back finds it made or given up."""
+    if versions:
+        changes: _Changes = {key: (known.get(key), new) for key, new in versions.items()}
+        announce_write(WRITE_KIND, cache.common_dir, listener, changes)
+        _write_versions(db, listener, versions)
+
+
+def _write_versions(
+    db: sqlite3.Connection, listener: str, versions: Mapping[str, str | None]
+) -> None:
+    """None removes a key."""
     rows = [(listener, os.fsencode(key), version) for key, version in versions.items()]
-    db.executemany("REPLACE INTO told VALUES (?, ?, ?)", rows)
+    gone = [row[:2] for row in rows if row[2] is None]
+    db.executemany("DELETE FROM told WHERE listener = ? AND key = ?", gone)
+    db.executemany("REPLACE INTO told VALUES (?, ?, ?)", (r for r in rows if r[2] is not None))
     db.execute("DELETE FROM told WHERE rowid <= (SELECT max(rowid) FROM told) - ?", (MOST_ROWS,))

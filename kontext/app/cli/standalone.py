@@ -40,12 +40,14 @@ def mcp(start: str, allow: tuple[str, ...]) -> None:
         refuse(opened.failure())
     gc.disable()  # the SDK and the operations are many objects, and all of them stay
     from kontext.adapters.mcp_server import serve
+    from kontext.app.hooks.serving import HookServer
     from kontext.app.mcp.service import build_service
 
-    served = build_service(opened.unwrap(), warning)
+    served, hooks = build_service(opened.unwrap(), warning), HookServer(opened.unwrap())
     gc.freeze()
     gc.enable()
-    serve(served)
+    with hooks.run():
+        serve(served, hooks.give_way)
 
 
 @click.command()
@@ -93,7 +95,7 @@ def hook(start: str, arguments: tuple[str, ...]) -> None:
     GIT_HOOK is pre-commit, prepare-commit-msg or commit-msg, followed by git's arguments.
     `kontext hooks install` sets those up.
     """
-    sys.exit(run_hook(arguments, start))
+    sys.exit(run_hook(list(arguments), start))
 
 
 @click.command()

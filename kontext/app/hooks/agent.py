@@ -30,9 +30,9 @@ from kontext.domain.routing.topology import Checkout
 _SECONDS_BY_MOMENT, _SECONDS_AT_A_TOOL = {Moment.START: 10.0, Moment.PROMPT: 3.0}, 1.0
 
 
-def compose_context(session: Session, event: HookEvent) -> str:
-    """Empty if there is nothing to say."""
-    seconds = _SECONDS_BY_MOMENT.get(event.moment, _SECONDS_AT_A_TOOL)
+def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str:
+    """Empty if there is nothing to say. `spent` is how long it has waited for the index already."""
+    seconds = max(_SECONDS_BY_MOMENT.get(event.moment, _SECONDS_AT_A_TOOL) - spent, 0.01)
     with Call(session._replace(indexing_seconds=seconds), Effect.READ) as call:
         memory, turn = SessionMemory(call, event), TurnMemory(call, event)
         if event.begins_turn:
@@ -55,6 +55,15 @@ def compose_context(session: Session, event: HookEvent) -> str:
                 broken, unchecked = end_turn(call, turn)
                 work = _join_texts(broken, _request_capture(call, memory, event))
                 return _join_texts(work, unchecked) if work else Notice(unchecked)
+
+
+def prepare_for_hooks(call: Call) -> None:
+    """Read every store that answers where the call was started, and build its link index."""
+    from kontext.app.hooks.subjects import list_answering_checkouts
+
+    for checkout in list_answering_checkouts(call):
+        gather_sources(call, [locate_root(checkout)])
+        prepare_links(call, read_inheritance(call, read_knowledge(call, checkout)))
 
 
 def _join_texts(*texts: str) -> str:

@@ -1,7 +1,6 @@
 """The entries on a prompt's subject, from every checkout that answers where the agent is."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from kontext.adapters import clock
 from kontext.app.brief.sources import gather_sources
@@ -54,15 +53,20 @@ def list_subject_lines(
     return lines
 
 
-def _list_sources(call: Call) -> Iterator[tuple[Checkout, Source]]:
-    """Home's come first. Its submodules and a folder's clones follow while there is time."""
+def list_answering_checkouts(call: Call) -> list[Checkout]:
+    """Home, its submodules that have a store, and a folder's clones."""
     checkouts = [call.home] if call.home else []
     if call.home:
         checkouts += [each for each in call.submodule_checkouts(call.home) if each.has_store]
     if is_chosen_folder(call.probe, call.probe.start):
         checkouts += attempt_quietly(lambda: find_clones(call), {}).values()
+    return [each for each in checkouts if not each._defect][:_MOST_CHECKOUTS]
+
+
+def _list_sources(call: Call) -> Iterator[tuple[Checkout, Source]]:
+    """Home's come first. The others follow while there is time."""
     seen, seconds = set(), call.session.indexing_seconds or 0
-    for checkout in islice((each for each in checkouts if not each._defect), _MOST_CHECKOUTS):
+    for checkout in list_answering_checkouts(call):
         if checkout != call.home and clock.read_ticks() - call.began > seconds:
             return
         for source in gather_sources(call, [locate_root(checkout)]).value_or([]):

@@ -10,6 +10,7 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Result, Success
 
+from kontext.adapters import hook_listener
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories, working_copies
 from kontext.adapters.state.inbox import InboxStore
@@ -31,8 +32,9 @@ from kontext.app.sharing.inherit import read_source_status
 from kontext.domain import limits, reasons
 from kontext.domain.git_hooks.installation import GitHook
 from kontext.domain.hosts.connections import HostConnection, examine_hosts
+from kontext.domain.hosts.hook_servers import AgentHooks, describe_agent_hooks
 from kontext.domain.hosts.host import PROGRAM
-from kontext.domain.hosts.reasons import NOT_ON_PATH
+from kontext.domain.hosts.reasons import NOT_ON_PATH, SOCKET_FOLDER_SHARED
 from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.passed_over import PassedOver, render_passed_over
 from kontext.domain.refusals import Note, Refusal, make_note
@@ -153,6 +155,7 @@ class Status(Answer):
     passed_over: PVector[PassedOver] = field(default=pvector(), kw_only=True)
     inherited: PVector[SourceStatus] = field(default=pvector(), kw_only=True)
     clones: PVector[ShownClone] = field(default=pvector(), kw_only=True)  # in a folder of them
+    agent_hooks: AgentHooks = field(default=AgentHooks(), kw_only=True)
 
     def _lines(self) -> Iterator[str]:
         branch = self.repo.branch if self.repo._is_usable else "unusable by git"
@@ -170,6 +173,7 @@ class Status(Answer):
         yield from (f"Inherited: {source}" for source in self.inherited)
         if self.git_hooks or self.repo.relation == "folder":
             yield f"Agents: {', '.join(map(str, self.hosts)) or 'none; see `kontext connect -h`'}"
+            yield f"Agent hooks: {self.agent_hooks}"
         if self.git_hooks:  # none were looked for outside the workspace
             running = ", ".join(hook.name for hook in self.git_hooks if hook.runs)
             yield f"Git hooks: {running or 'none; `kontext hooks install` adds them'}"
@@ -192,9 +196,10 @@ class StatusRequest(Request[Status]):
     def run(self, call: Call) -> Result[Status, Refusal]:
         clones = attempt_quietly(lambda: find_clones(call), {})  # a failing git is a problem below
         if clones and call.home is None:
-            return Success(_add_clones(call, _report_folder(call), clones))
-        own = call.target().map(lambda checkout: _report_checkout(call, checkout))
-        return own.map(lambda status: _add_clones(call, status, clones))
+            own: Result[Status, Refusal] = Success(_report_folder(call))
+        else:
+            own = call.target().map(lambda checkout: _report_checkout(call, checkout))
+        return own.map(lambda status: _add_agent_hooks(call, _add_clones(call, status, clones)))
 
     def select_notes(self, call: Call) -> PVector[Note]:
         as_problems = set(map(make_note, call.probe.failures.values()))
@@ -264,6 +269,15 @@ def _report_folder(call: Call) -> Status:
         git_hooks=pvector(),
         problems=pvector(ShownRefusal(p.code, p.message, p.hint) for p in problems),
     )
+
+
+def _add_agent_hooks(call: Call, status: Status) -> Status:
+    if folder := hook_listener.find_unusable_folder():
+        shared = SOCKET_FOLDER_SHARED(folder=folder)
+        problem = ShownRefusal(shared.code, shared.message, shared.hint)
+        return replace(status, problems=status.problems.append(problem))
+    servers = hook_listener.find_servers(call.session.environment, status.repo.root)
+    return replace(status, agent_hooks=describe_agent_hooks(servers))
 
 
 def _add_clones(call: Call, status: Status, checkouts: Mapping[str, Checkout]) -> Status:

@@ -38,6 +38,11 @@ NOT_ON_PATH = Reason(
     "`kontext` is not on PATH, so {who} cannot start it.",
     "Add its folder to PATH, or install it from its source with `uv tool install .`",
 )
+SOCKET_FOLDER_SHARED = Reason(
+    "socket_folder_shared",
+    "{folder} is not a folder that only you can enter, so no running server answers hooks.",
+    "Remove it, and the server makes it again.",
+)
 STALE_SERVER = Reason(
     "stale_config",
     "The server `kontext` in {file} does not start `kontext mcp` on this machine.",

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from kontext.adapters.hook_listener import find_servers
 from tests.agents.headless import Claude, Codex, Copilot, Gemini, OpenCode
 from tests.agents.model import Say, StandInModel
 from tests.integration.program import answer
@@ -57,7 +58,12 @@ def work(host, model, shop, folder):
         [host.shell(f"cd {pricing} && cat 'shelled/a.py' | wc -l")],
         [host.tool("ctx_capture", **note, paths=[str(shop / "libs/pricing/other.py")])],
     )
+    servers = []
+    model.on_request = lambda _: servers.append(find_servers(host.environment, str(folder)))
     host.ask(folder, f"Review {pricing}/prompted/a.py, please.")
+    # Its server answers the hooks of every tool, also where the tool itself runs in a sandbox.
+    counts = [sum(server.answered for server in each) for each in servers[:4]]
+    assert counts == sorted(set(counts)), counts
     assert "ctx_capture" in json.dumps(model.requests[0].body["tools"])  # not behind a search
     for step, request in enumerate(model.requests[:5]):
         times = {way: request.text.count(f"Mind what is {way}") for way in WAYS}
