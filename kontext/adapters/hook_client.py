@@ -17,7 +17,7 @@ import os
 import sys
 from zlib import crc32
 
-import kontext
+from kontext._version import __version__
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -49,10 +49,8 @@ def _hash(*parts: object) -> str:
 
 def name_installation(environment: "Mapping[str, str]") -> str:
     """The first part of a socket's name. Installing again changes it, even at the same version."""
-    written = os.stat(kontext.__file__).st_mtime_ns
-    return _hash(
-        sys.prefix, kontext.__file__, kontext.__version__, written, environment.get("HOME")
-    )
+    written = os.stat(__file__).st_mtime_ns
+    return _hash(sys.prefix, __file__, __version__, written, environment.get("HOME"))
 
 
 def name_environment(environment: "Mapping[str, str]") -> str:

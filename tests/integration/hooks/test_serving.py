@@ -82,7 +82,7 @@ def test_a_server_answers_from_a_private_socket_that_ends_with_it(app):
         assert not any(f" {name}\n" in ran.stderr for name in ("json", "typing", "socket"))
         shown = {"answered_by": "server", "pid": server.process.pid, "answered": 1}
         assert answer(app, "status")["agent_hooks"] == shown
-        with mock.patch("kontext.__version__", "99"):
+        with mock.patch.object(hook_client, "__version__", "99"):
             assert not list_sockets()
     assert not path.exists()
     with Server(app) as server:
