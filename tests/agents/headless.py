@@ -24,10 +24,10 @@ class HeadlessHost:
         self.home, self.path = home, offline.MODULES / self.program
         offline.require(self.path.exists(), f"the real host {self.name}: {offline.INSTALL}")
         Path(home, "tmp").mkdir(parents=True)
-        # Codex starts a server without git's variables, which few users set.
-        usual = (each for each in isolated_environment(home).items() if "GIT_" not in each[0])
-        self.environment = dict(usual) | {"SHELL": "/bin/bash"}
+        self.environment = isolated_environment(home) | {"SHELL": "/bin/bash"}
         self.environment |= {"TMPDIR": f"{home}/tmp"} | self.set_up(home, model.url, str(trusted))
+        # Few users set git's variables, and Codex would give them to its hooks but not its server.
+        self.environment = {k: v for k, v in self.environment.items() if not k.startswith("GIT_")}
         # Whatever else a host would fetch, it asks of the stand-in, which refuses.
         proxy = model.url.removesuffix("/v1")
         for name, value in {"http": proxy, "https": proxy, "no": "127.0.0.1"}.items():
