@@ -38,8 +38,10 @@ def test_a_review_finds_a_violation_and_runs_no_filter(shop, tmp_path):
     rule = entry("no-eval", "Never evaluate text", "src/*.{ts,js}", forbid="['eval\\(']")
     commit(shop, "Forbid eval", rule | {".gitattributes": "*.ts filter=mark\n"})
     git(shop, "config", "filter.mark.clean", f"touch {shlex.quote(str(tmp_path / 'ran'))}; cat")
-    save(shop, {"src/cart.ts": "eval(text)\n"})
-    assert [each["file"] for each in answer(shop, "review")["violations"]] == ["src/cart.ts"]
+    save(shop, dict.fromkeys(["src/cart.ts", "src/new.ts"], "eval(text)\n"))
+    report = answer(shop, "review")
+    assert [each["file"] for each in report["violations"]] == ["src/new.ts"]
+    assert [each["what"] for each in report["unchecked"]] == ["src/cart.ts"]
     assert not (tmp_path / "ran").exists()
 
 

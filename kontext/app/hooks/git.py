@@ -31,14 +31,13 @@ def has_unstaged_among(session: Session, files: Sequence[str]) -> bool:
 
 def review_staged(session: Session) -> tuple[str, bool]:
     """What to print, and whether the commit is stopped. Only a violation stops it."""
-    from kontext.app.review.changes import Range, read_changes
+    from kontext.app.review.changes import find_uncommitted_range, read_changes
     from kontext.domain.review.unchecked import find_unchecked, mark_unchecked
 
     with Call(session, Effect.READ) as call:
         if (home := call.home) is None:
             return "", False
-        span = Range(call.view(home), call.repository(home).head().commit, is_staged=True)
-        parts = read_changes(call, span)
+        parts = read_changes(call, find_uncommitted_range(call, home, is_staged=True))
         unchecked = [] if is_successful(parts) else [mark_unchecked("this commit", parts.failure())]
         shown: list[Violation] = []
         for change, rules, scopes, breaches in _judge_commit(call, parts.value_or([])):

@@ -37,7 +37,7 @@ def begin_turn(call: Call, turn: TurnMemory) -> None:
 
 def end_turn(call: Call, turn: TurnMemory) -> tuple[str, str]:
     """The rules that the turn broke, and what could not be checked."""
-    from kontext.app.hooks.rule_presence import may_have_rules
+    from kontext.app.review.rule_presence import may_have_rules
 
     def is_free(outermost: Checkout) -> bool:
         had_none = turn.has_seen(outermost) and not turn.get_start(outermost)
@@ -69,7 +69,7 @@ def prepare_for_tool(call: Call, turn: TurnMemory, event: HookEvent) -> None:
 def _read_starts(
     call: Call, turn: TurnMemory, checkouts: Collection[Checkout]
 ) -> dict[Checkout, str]:
-    from kontext.app.hooks.rule_presence import may_have_rules
+    from kontext.app.review.rule_presence import may_have_rules
 
     def look(outermost: Checkout) -> str:
         if not may_have_rules(call, outermost):

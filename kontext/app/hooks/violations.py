@@ -14,12 +14,12 @@ from kontext.adapters.cache import activity_log
 from kontext.adapters.disk.files import read_change_time
 from kontext.adapters.errors import MachineError, OutOfTime
 from kontext.app.call import Call
-from kontext.app.hooks.rule_presence import find_branch_with_other_rules, may_have_rules
 from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
 from kontext.app.notes import attempt_quietly
 from kontext.app.review.before_after import read_knowledge_at_base
+from kontext.app.review.rule_presence import find_branch_with_other_rules, may_have_rules
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.hosts.actors import Actor
 from kontext.domain.knowledge.snapshot import ViewMode
@@ -306,13 +306,11 @@ def _find_breaches(
     call: Call, outermost: Checkout, base: str | None, only: Sequence[str] = ()
 ) -> tuple[list[CheckoutChange], list[LocatedBreach], list[Unchecked]]:
     """The parts of the change from `base` to the working tree, their breaches and their gaps."""
-    from kontext.app.review.changes import Range
+    from kontext.app.review.changes import find_uncommitted_range
     from kontext.app.review.violations import find_binding_breaches
     from kontext.domain.review.unchecked import find_unchecked
 
-    span = Range(call.view(outermost), base, only=only)
-    if ahead := find_branch_with_other_rules(call, outermost):
-        span = span._replace(target=ahead.tip, target_fork=ahead.fork)
+    span = find_uncommitted_range(call, outermost)._replace(base=base, only=only)
     if not is_successful(judged := find_binding_breaches(call, span)):
         return [], [], [_mark_refused(judged.failure())]
     parts = judged.unwrap()

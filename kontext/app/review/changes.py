@@ -16,6 +16,7 @@ from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.renames import gather_moved_patterns
 from kontext.app.review.before_after import read_knowledge_at_base, read_knowledge_in_index
+from kontext.app.review.rule_presence import find_branch_with_other_rules
 from kontext.app.review.rule_sources import add_rule_sources, add_superprojects
 from kontext.domain import limits, reasons
 from kontext.domain.history.default_branch import REMOTES, has_several_branches
@@ -42,6 +43,7 @@ from kontext.domain.review.rules import (
     follow_moved_paths,
 )
 from kontext.domain.routing import paths
+from kontext.domain.routing.topology import Checkout
 
 
 class Range(NamedTuple):
@@ -193,6 +195,13 @@ def find_range(call: Call, view: View, asked: str | None) -> Result[Range, Refus
     If the view is of a commit, that takes the place of both, and `asked` must be given.
     """
     return _find_asked_range(call, view, asked) if asked else _find_default_range(call, view)
+
+
+def find_uncommitted_range(call: Call, checkout: Checkout, *, is_staged: bool = False) -> Range:
+    """From HEAD, under the rules that the default branch has adopted or retired meanwhile."""
+    span = Range(call.view(checkout), call.repository(checkout).head().commit, is_staged)
+    ahead = find_branch_with_other_rules(call, checkout)
+    return span._replace(target=ahead.tip, target_fork=ahead.fork) if ahead else span
 
 
 def _find_asked_range(call: Call, view: View, asked: str) -> Result[Range, Refusal]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from kontext.adapters.disk.files import read_small
 from kontext.adapters.git import diffs
-from kontext.adapters.git.object_readers import read_blobs, read_texts
+from kontext.adapters.git.object_readers import read_blobs
 from kontext.adapters.git.objects import get_content
 from kontext.app.call import Call
 from kontext.domain.knowledge.file_gate import FileError
@@ -12,6 +12,7 @@ from kontext.domain.knowledge.snapshot import View
 from kontext.domain.refusals import is_successful
 from kontext.domain.review import reasons
 from kontext.domain.review.change import ChangedFile, CheckoutChange, FileOrigin
+from kontext.domain.review.file_text import compare_lines, decode_leniently, decode_version
 from kontext.domain.review.rules import Rule, RuleScope, find_rule_scopes
 from kontext.domain.routing.paths import join, list_parent_folders
 
@@ -42,8 +43,6 @@ def _read_small_blobs(
 def _complete(
     call: Call, change: CheckoutChange, file: ChangedFile, stored: dict[str, bytes | None]
 ) -> ChangedFile:
-    from kontext.domain.review.file_text import compare_lines, decode_leniently
-
     origin = change.get_origin(file)
     new = _read_new_version(call, origin, file, stored)
     if not isinstance(new, bytes):
@@ -89,52 +88,50 @@ def _read_blob(call: Call, origin: FileOrigin, name: str) -> bytes | FileError:
 
 
 def read_new_texts(call: Call, change: CheckoutChange, wanted: Iterable[str]) -> dict[str, str]:
-    """Some of the changed files as the change leaves them. One that is too large is left out."""
+    """Some of the changed files as the change leaves them, with the lines that git counts."""
     paths = set(wanted)
     files = [file for file in change.files if file.path in paths]
     texts = {file.path: file.whole for file in files if file.whole is not None}
     for file in (file for file in files if file.whole is None):
         origin = change.get_origin(file)
-        if origin.is_on_disk and (text := call.reader(origin.view).text(origin.path)):
-            texts[file.path] = text
-    return texts | _read_stored_texts(call, change, [f for f in files if f.path not in texts])
+        if origin.is_on_disk:
+            saved = call.reader(origin.view).read(origin.path, _LARGEST).value_or(None)
+            texts |= {file.path: decode_version(saved)} if saved else {}
+    unsaved = ((f, f.new_id or f.old_id) for f in files if f.path not in texts)
+    return texts | _read_stored_texts(call, change, unsaved)
+
+
+def read_old_texts(call: Call, change: CheckoutChange, wanted: Iterable[str]) -> dict[str, str]:
+    """Some of the changed files as the base has them, by their present path."""
+    paths = set(wanted)
+    return _read_stored_texts(
+        call, change, ((f, f.old_id) for f in change.files if f.path in paths)
+    )
 
 
 def _read_stored_texts(
-    call: Call, change: CheckoutChange, files: Sequence[ChangedFile]
+    call: Call, change: CheckoutChange, versions: Iterable[tuple[ChangedFile, str | None]]
 ) -> dict[str, str]:
-    """The new version of each file, or the last one of a file that is deleted."""
-    origins = [(change.get_origin(file).view, file) for file in files]
+    by_view: dict[View, dict[str, str]] = {}
+    for file, id in versions:
+        if id:
+            by_view.setdefault(change.get_origin(file).view, {})[file.path] = id
     texts: dict[str, str] = {}
-    for view in {view for view, _ in origins}:
-        ids = {file.path: file.new_id or file.old_id or "" for at, file in origins if at == view}
-        found = read_texts(call.repository(view).git, filter(None, ids.values()))
-        texts |= {path: found[id] for path, id in ids.items() if id in found}
+    for view, ids in by_view.items():
+        blobs = read_blobs(call.repository(view).git, list(ids.values()), _LARGEST)
+        texts |= {path: decode_version(data) for path, id in ids.items() if (data := blobs.get(id))}
     return texts
 
 
 def add_surroundings(
     call: Call, change: CheckoutChange, breached: Iterable[str], deleted: Sequence[ChangedFile]
 ) -> CheckoutChange:
-    """Read what may excuse a forbidden line: the line above, and files that it may be from."""
-    new, old = read_new_texts(call, change, breached), _read_stored_texts(call, change, deleted)
+    """Read what may excuse a forbidden line: the lines above, and files that it may be from."""
+    new = read_new_texts(call, change, breached)
+    old = read_old_texts(call, change, (file.path for file in deleted))
     read = [file._replace(whole=new[file.path]) for file in change.files if file.path in new]
     read += [f._replace(removed=old[f.path].encode()) for f in deleted if f.path in old]
     return change.replace_files(read)
-
-
-def read_old_texts(call: Call, change: CheckoutChange, wanted: Iterable[str]) -> dict[str, str]:
-    """Some of the changed files as the base has them, by their present path."""
-    from kontext.domain.review.file_text import decode_leniently
-
-    paths = set(wanted)
-    old = [(f, change.get_origin(f).view) for f in change.files if f.path in paths and f.old_id]
-    texts: dict[str, str] = {}
-    for view in {view for _, view in old}:
-        ids = {file.path: file.old_id or "" for file, at in old if at == view}
-        blobs = read_blobs(call.repository(view).git, list(ids.values()), _LARGEST)
-        texts |= {path: decode_leniently(blobs.get(id) or b"") or "" for path, id in ids.items()}
-    return texts
 
 
 def read_behind_filters(

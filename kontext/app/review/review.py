@@ -25,11 +25,10 @@ from kontext.app.review.affected_entries import (
     find_concerned_entries,
     find_concerned_inherited,
 )
-from kontext.app.review.changes import Range, find_range, read_changes
+from kontext.app.review.changes import Range, find_range, find_uncommitted_range, read_changes
 from kontext.app.review.clones import add_clone_reviews
 from kontext.app.review.violations import judge_parts, report_violations
 from kontext.domain.knowledge.listing import ListedEntry, quote_title
-from kontext.domain.knowledge.snapshot import View
 from kontext.domain.links.citing_files import CitingFile
 from kontext.domain.records.findings import Finding
 from kontext.domain.refusals import Refusal, is_successful
@@ -239,12 +238,12 @@ class ReviewRequest(Request[Review]):
 
     def _review_checkout(self, call: Call, checkout: Checkout) -> Result[Review, Refusal]:
         """Without its base, a change is not checked, but its uncommitted work still is."""
-        view, review = call.view(checkout), partial(self.review_range, call, checkout)
-        found = self._find_range(call, view).bind(review)
+        review = partial(self.review_range, call, checkout)
+        found = self._find_range(call, checkout).bind(review)
         if is_successful(found) or not (cause := explain_lost_base(self.base, found.failure())):
             return found
         nothing = Review(call.repo(checkout), None, _is_a_gate=self.fail, _format=self.format)
-        rest = review(Range(view, call.repository(view).head().commit, self.staged))
+        rest = review(find_uncommitted_range(call, checkout, is_staged=self.staged))
         report, lost = rest.value_or(nothing), mark_unchecked("the change's commits", cause)
         call.notes.add(cause)
         return Success(replace(report, unchecked=pvector([lost, *report.unchecked])))
@@ -252,10 +251,10 @@ class ReviewRequest(Request[Review]):
     def review_range(self, call: Call, checkout: Checkout, span: Range) -> Result[Review, Refusal]:
         return read_changes(call, span).map(partial(self._review, call, checkout, span))
 
-    def _find_range(self, call: Call, view: View) -> Result[Range, Refusal]:
+    def _find_range(self, call: Call, checkout: Checkout) -> Result[Range, Refusal]:
         if self.staged and not self.base:
-            return Success(Range(view, call.repository(view).head().commit, is_staged=True))
-        found = find_range(call, view, self.base)
+            return Success(find_uncommitted_range(call, checkout, is_staged=True))
+        found = find_range(call, call.view(checkout), self.base)
         return found.map(lambda span: span._replace(is_staged=self.staged))
 
     def _review(

@@ -111,7 +111,7 @@ def _explain_bad_pattern(
                 return review_reasons.BAD_PATTERN(
                     name=name, cause="a pattern is not one plain line"
                 )
-            if cause := explain_invalid_pattern(pattern):
+            if cause := explain_invalid_pattern(name, pattern):
                 return review_reasons.BAD_PATTERN(name=name, cause=cause)
     return None
 

@@ -203,7 +203,7 @@ def _find_list_items(outline: Outline, raw_status: str) -> Iterator[tuple[str, s
 def _report_invalid_patterns(file: str, outline: Outline) -> Iterator[Finding]:
     for field in (*outline.metadata, *outline.fields):
         for line, pattern in parse_patterns(field) if field.name in PATTERN_FIELDS else ():
-            if cause := explain_invalid_pattern(pattern):
+            if cause := explain_invalid_pattern(field.name, pattern):
                 yield report_unapplied_rule(file, line + 1, f"in `{field.name}`, {cause}")
 
 

@@ -22,6 +22,8 @@ _BETWEEN = re.compile(r"(?:[\s,;]|(?<!\S)#(?: [^\n]*+|$))*+", re.MULTILINE)
 _IN_A_BARE_ITEM = re.compile(r"\\.|[,\n{}\[\]()]")
 _FLOW_LIST = re.compile(r"\s*+\[(.*)\](?:\s++# [^\n]*+)?\s*+", re.DOTALL)
 _CLASSES = re.compile(r"[^\[\]'\"`]*+\]")  # as in `[A-Z]+[0-9]`, which is no list
+# The other choices pass over an optional break, a class, and any other escape.
+_NEEDED_LINE_BREAK = r"\|\\n\)|\\n(?:[?*|]|\{0)|\[\^?\]?(?:\\.|[^\]\\])*+\]|(\\n)|\\."
 _SENTENCE = re.compile(r"(?:[^\W\d_]++[,.]?(?: |\Z)){4,}")
 
 
@@ -38,15 +40,27 @@ def parse_patterns(field: Field) -> list[tuple[int, str]]:
     return [(line, pattern) for line, pattern in found if pattern]
 
 
-def explain_invalid_pattern(pattern: str) -> str | None:
+def explain_invalid_pattern(field: str, pattern: str) -> str | None:
     import re2
 
+    quoted = f"`{fit_line(pattern, _LONGEST_QUOTE)}`"
     try:
         re2.compile(pattern.encode(errors="replace"), _make_options())
     except re2.error as error:
         cause = fit_line(error.args[0].decode(errors="replace"), _LONGEST_QUOTE)
-        return f"`{fit_line(pattern, _LONGEST_QUOTE)}` is not an RE2 pattern ({cause})"
+        return f"{quoted} is not an RE2 pattern ({cause})"
+    if field == "forbid" and any(each[1] for each in re.finditer(_NEEDED_LINE_BREAK, pattern)):
+        return f"{quoted} needs a line break, and each line is tried alone (`$` is a line's end)"
     return None
+
+
+def find_misquoted_pattern(field: Field) -> str | None:
+    """An item of a list that a lost quote or comma has turned into one pattern, quotes and all."""
+    flow = _FLOW_LIST.fullmatch(field.raw)
+    if not flow or _CLASSES.match(flow[1]):
+        return None
+    items = (item for _, item, is_enclosed in _split_items(flow[1], 0) if not is_enclosed)
+    return next((fit_line(it, _LONGEST_QUOTE) for it in items if it[0] in "'\""), None)
 
 
 @lru_cache(maxsize=4096)
@@ -99,13 +113,18 @@ def _parse_line(line: str, number: int, field: Field) -> Iterator[tuple[int, str
 
 
 def _parse_items(text: str, first_line: int) -> Iterator[tuple[int, str]]:
+    for line, item, is_enclosed in _split_items(text, first_line):
+        yield line, item[2:-2].strip() if is_enclosed and item[:2] == "``" else parse_item(item)
+
+
+def _split_items(text: str, first_line: int) -> Iterator[tuple[int, str, bool]]:
     position, line = 0, first_line
     while (gap := _BETWEEN.match(text, position)) and (start := gap.end()) < len(text):
         enclosed = _ENCLOSED.match(text, start)
         end = enclosed.end() if enclosed else _find_end_of_bare_item(text, start)
         item = text[start:end]
         line += text.count("\n", position, start)
-        yield line, item[2:-2].strip() if enclosed and item.startswith("``") else parse_item(item)
+        yield line, item, bool(enclosed)
         position, line = end, line + item.count("\n")
 
 

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from kontext.domain.records.entry import FIELDS
 from kontext.domain.records.fields import Field, normalize_field_name
 from kontext.domain.records.findings import Finding, make_error
+from kontext.domain.records.markdown_blocks import blank_code_and_comments
 from kontext.domain.records.outline import Outline
+from kontext.domain.records.patterns import find_misquoted_pattern
 
 _KEYS = ("forbid", "require", "changes_with")
 _NOT_APPLIED = ", so it is not checked"
@@ -15,6 +17,11 @@ _NESTED_KEY = r"(?:\n|\{)[ \t-]*+(forbid|require|changes[-_]with)[ \t]*+:"
 _MAPPING = r"(?m)^[ \t\[-]*+(?:\{ *+\w++|patterns?|regexp?|match|globs?) *+:\s"
 # In a record's text, only a value in backticks sets a mistyped rule apart from prose.
 _LABELLED_CODE = r"(?m)^(?:[-*+|] ++)?[*_]*+(\w[\w -]{3,15}?)[*_]*+ ?[:|][*_ ]*+`"
+_RULE_IN_TEXT = (
+    r"(?mi)^(?:[-*+] ++)?[*_]*+(forbid|require|changes[-_ ]with)[*_]*+:[*_ ]*+"
+    r"(?:`[^`\n]++`(?:, *+`[^`\n]++`)*+|\[['\"].*\]) *+$"
+)
+_WORDS_FOR_FORBID = r"forbid|(?:deny|ban|banned|(?:disallow|prohibit)(?:ed)?)(?:_patterns?)?$"
 
 
 def report_unapplied_rule(file: str, line: int, cause: str) -> Finding:
@@ -40,17 +47,32 @@ def report_near_misses(file: str, outline: Outline, *, adr: bool) -> Iterator[Fi
         if field.name in keys and re.search(_MAPPING, field.raw):
             cause = f"`{field.name}` takes a list of quoted texts and is given a mapping"
             yield report_unapplied_rule(file, field.line + 1, cause)
-    for field in unknown:
+        elif field.name in keys and (item := find_misquoted_pattern(field)):
+            cause = f"in `{field.name}`, `{item}` lacks a closing quote or a comma"
+            yield report_unapplied_rule(file, field.line + 1, cause)
+    for field in (*unknown, *(each for each in outline.metadata if each.name in ("paths", "tags"))):
         if (key := _guess_key(field.name)) in keys and field.raw.strip():
             cause = f"`{field.name}` is no field: write `{key}`. It is no rule as it stands"
             yield report_unapplied_rule(file, field.line + 1, cause)
         elif (nested := re.search(_NESTED_KEY, field.raw)) and (place or not adr):
             cause = f"`{nested[1]}` stands inside `{field.name}` and not beside it"
             yield report_unapplied_rule(file, field.line + 1, cause)
+    if place and place.style == "frontmatter":
+        for name in sorted(_find_rules_in_text(outline.body) - {field.name for field in fields}):
+            cause = f"`{name}` stands in the text and not beside `paths`"
+            yield report_unapplied_rule(file, place.line + 1, cause)
+
+
+def _find_rules_in_text(body: str) -> set[str]:
+    """An example in a code fence is no rule."""
+    if not re.search(_RULE_IN_TEXT, body):
+        return set()
+    prose = "\n".join(blank_code_and_comments(body.split("\n")))
+    return set(map(normalize_field_name, re.findall(_RULE_IN_TEXT, prose)))
 
 
 def _guess_key(name: str) -> str | None:
-    if re.match("forbid", name):
+    if re.match(_WORDS_FOR_FORBID, name):
         return "forbid"
     if name[:1] not in "frcoeh" or re.match("request|requirement|retire|review", name):
         return None

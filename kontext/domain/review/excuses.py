@@ -7,7 +7,7 @@ from functools import cache
 from kontext.domain.records.patterns import compile_pattern
 from kontext.domain.review.change import ChangedFile, CheckoutChange
 from kontext.domain.review.rules import Breach, RuleScope, make_waiver_test
-from kontext.domain.review.waivers import waives_next_line
+from kontext.domain.review.waivers import read_waivers_above
 from kontext.domain.text import decode
 
 
@@ -32,8 +32,9 @@ def excuse_breaches(
         return dict(whole) | dict(files[path].added_lines())
 
     def apply_waiver(each: Breach) -> Breach:
-        above = number_lines(each.file).get(each.line - 1, "") if each.kind == "forbid" else ""
-        is_waived = waives_next_line(above) and is_waiver(above, each.rule)
+        is_waived = each.kind == "forbid" and is_waiver(
+            read_waivers_above(number_lines(each.file), each.line), each.rule
+        )
         return each._replace(is_waived=True) if is_waived else each
 
     found = list(map(apply_waiver, breaches))

@@ -33,6 +33,14 @@ def decode_leniently(data: bytes) -> str | None:
     return data.decode(encoding, errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
 
 
+def decode_version(data: bytes) -> str:
+    """A whole file, with the lines that a patch gives it. Empty for a binary."""
+    if b"\0" in data:
+        return decode_leniently(data) or ""
+    mark, encoding = detect_encoding(data)
+    return data[len(mark) :].decode(encoding, errors="replace").replace("\r\n", "\n")
+
+
 def _is_wide_text(sample: bytes, encoding: str) -> bool:
     """Almost any bytes decode as UTF-16, so the mark, ASCII or the line ends must vouch for it."""
     text = sample.decode(encoding, errors="replace")

@@ -5,13 +5,12 @@ A patch does not add such a line, or seems only to move it, so both versions are
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import pairwise
 from typing import NamedTuple
 
 from kontext.domain.records.patterns import compile_pattern
 from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.rules import Breach, Rule, RuleScope, make_waiver_test
-from kontext.domain.review.waivers import waives_next_line
+from kontext.domain.review.waivers import read_waivers_above
 
 
 class _Line(NamedTuple):
@@ -51,11 +50,12 @@ def _list_lines(
     matches = compile_pattern(pattern)
     for file, text in texts.items():
         if matches and matches(text):
-            for number, (above, line) in enumerate(pairwise(["", *text.split("\n")]), 1):
+            lines = dict(enumerate(text.split("\n"), 1))
+            for number, line in lines.items():
                 if matches(line) and not is_waiver(line, rule):
-                    is_waived = waives_next_line(above) and is_waiver(above, rule)
+                    is_waived = is_waiver(read_waivers_above(lines, number), rule)
                     breach = Breach(rule, "forbid", pattern, file, number, line, is_waived)
-                    yield _Line(breach, above)
+                    yield _Line(breach, lines.get(number - 1, ""))
 
 
 def _select_unwaived(

@@ -1,7 +1,8 @@
 """Comments that excuse a line from a rule, such as `# kontext: allow org/no-eval`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import islice, takewhile
 from posixpath import normpath
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from kontext.domain.routing import paths
 _WAIVER = r"kontext: ?allow +([^\s,]+(?:, *[^\s,]+)*)"
 # It opens with a comment's mark, and has no second one, as `#include <x> // kontext: ...` has.
 _COMMENT_LINE = r"\s*+(?:[^\w\s]++|REM\b)(?:(?!\s(?://|/\*|#|--|<!--)).)*?kontext:"
+_MOST_STACKED = 10
 
 
 class Waiver(NamedTuple):
@@ -38,6 +40,12 @@ def find_waivers(text: str) -> Iterator[Waiver]:
             yield Waiver(way, name)
 
 
-def waives_next_line(line: str) -> bool:
-    """A waiver that follows code is that code's alone."""
-    return "kontext:" in line and re.match(_COMMENT_LINE, line) is not None
+def read_waivers_above(lines: Mapping[int, str], number: int) -> str:
+    """The waivers that stand alone above a line. One that follows code is that code's alone."""
+    above = (lines.get(each, "") for each in range(number - 1, 0, -1))
+    return "\n".join(
+        takewhile(
+            lambda it: "kontext:" in it and re.match(_COMMENT_LINE, it),
+            islice(above, _MOST_STACKED),
+        )
+    )

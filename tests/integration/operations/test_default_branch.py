@@ -73,18 +73,18 @@ def test_any_remotes_head_outranks_the_usual_names(tmp_path):
     assert_starts_at(root, work(root))
 
 
-def test_an_unusual_name_is_refused_until_it_is_configured(tmp_path):
+def test_an_unusual_name_is_unchecked_until_it_is_configured(tmp_path):
     root = start(tmp_path, "stable")
     base = work(root)
-    for answer in (at(root).review(), at(root).drift()):
-        assert "init.defaultBranch" in answer.failure().hint
+    assert "init.defaultBranch" in at(root).review().unwrap().unchecked[0].reason
+    assert "init.defaultBranch" in at(root).drift().failure().hint
     git(root, "config", "init.defaultBranch", "stable")
     assert_starts_at(root, base)
 
 
-def test_a_shallow_clone_of_the_branch_alone_is_refused(tmp_path):
+def test_a_shallow_clone_of_the_branch_alone_is_unchecked(tmp_path):
     work(origin := start(tmp_path))
-    assert "default" in at(clone(origin, "--depth=2")).review().failure().message
+    assert "default" in at(clone(origin, "--depth=2")).review().unwrap().unchecked[0].reason
 
 
 def test_a_stale_local_main_brings_in_no_teammates_file(tmp_path):

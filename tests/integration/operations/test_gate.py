@@ -198,6 +198,32 @@ def test_an_old_line_that_loses_its_waiver_is_new(app):
     assert places(app, base="HEAD") == [("src/b.py", 1)]
 
 
+@pytest.mark.parametrize("rest", ["a = '\r'\n", "a = 1\n" * 200_000], ids=["lone CR", "large"])
+def test_waivers_and_moves_are_seen_in_any_file(app, rest):
+    waivers = "# kontext: allow no-pickle\n# kontext: allow other\n"
+    commit(
+        app, "Waive", {"src/a.py": rest + waivers + BAD, "src/b.py": f"\0{rest}pickle.load(b)\n"}
+    )
+    os.remove(app / "src/b.py")
+    save(app, {"src/a.py": rest + waivers + "pickle.load(g)\n", "src/c.py": "pickle.load(b)\n"})
+    assert places(app, base="HEAD") == []
+    save(app, {"src/a.py": rest + BAD})
+    git(app, "add", "--all")
+    expected = [("src/a.py", rest.count("\n") + 1)]
+    assert places(app, base="HEAD") == places(app, staged=True) == expected
+
+
+def test_a_commit_answers_to_the_rules_that_main_has_today(app):
+    git(app, "checkout", "-q", "main")
+    commit(app, "Decide", rule(status="deprecated") | entry("quiet", "Quiet", forbid="[print]"))
+    git(app, "checkout", "-q", "change")
+    save(app, {"src/a.py": f"{BAD}print()\n"})
+    git(app, "add", "--all")
+    assert places(app, staged=True) == [("src/a.py", 2)]
+    hook = run(app, "hook", "pre-commit")
+    assert hook.returncode == 1 and "kx:quiet" in hook.stderr and "pickle" not in hook.stderr
+
+
 def test_settings_that_are_not_staged_hide_no_rule(heir):
     settings = ".ai/kontext.toml"
     save(heir, {"src/a.py": BAD})

@@ -153,7 +153,7 @@ def test_text_in_any_encoding_is_checked_and_binary_files_are_not(app):
         app,
         {
             "src/wide.py": (BAD + "\n" + BAD).encode("utf-16"),
-            "src/b.bin": b"\0\1\2\3\n" + BAD.encode(),
+            "src/b.bin": bytes(range(32)) + BAD.encode(),
         },
     )
     save(app, {"src/dos.py": "\ufeffpickle.load(f)\r\n", "src/old.py": "pickle.load(f)\r\n"})

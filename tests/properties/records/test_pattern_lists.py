@@ -60,3 +60,27 @@ def test_a_sentence_is_no_rule():
 def test_an_invalid_pattern_is_named_with_its_line(value, line):
     [warning] = read(f"---\ntitle: T\nrequire: {value}\n---\n").warnings
     assert warning.line == line and "RE2" in warning.message
+
+
+@pytest.mark.parametrize(
+    ("fields", "text", "cause"),
+    [
+        (r"forbid: ['except:\n\s*pass']", "", "line break"),
+        (r"forbid: ['a\r?\n']", "", "line break"),
+        (r"forbid: ['a[^\n]*b', '\\n', 'a\n?', 'a(\n|$)', 'a($|\n)']", "", ""),
+        (r"require: ['a\nb']", "", ""),
+        ("forbid: ['exec' 'eval']", "", "a comma"),
+        ("forbid: [exec, 'eval]", "", "closing quote"),
+        ("changes_with: ['a.md' 'b.md']", "", "a comma"),
+        ("forbid: ['\"a', it's]", "", ""),
+        ("deny: [eval]", "", "write `forbid`"),
+        ("banner: a.png", "", ""),
+        ("- forbid: [eval]", "", "stands inside"),
+        ("tags: [a]", "forbid: ['eval']", "in the text"),
+        ("tags: [a]", "- **Changes with:** `NEWS`", "in the text"),
+        ("tags: [a]", "```\nforbid: ['eval']\n```\nRequire: `node` 20 or later", ""),
+    ],
+)
+def test_a_rule_that_could_never_fire_is_named(fields, text, cause):
+    found = read(f"---\nkind: decision\ntitle: T\npaths: [src]\n{fields}\n---\n{text}\n").warnings
+    assert [cause in each.message for each in found] == [True] * bool(cause)
