@@ -1,7 +1,5 @@
 """What a brief is about, and the checkouts whose entries may apply to that, in order."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain, islice
@@ -105,7 +103,7 @@ class Source(NamedTuple):
     own: Sequence[Focus] = ()
     inner: Sequence[Focus] = ()  # those that lie in its submodules
     moved: MovedPatterns = NO_MOVES
-    inheritance: Inheritance | None = None  # of the checkout whose paths these are
+    inheritance: "Inheritance | None" = None  # of the checkout whose paths these are
 
     @property
     def view(self) -> View:

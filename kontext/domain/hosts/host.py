@@ -4,8 +4,6 @@ Most hosts imitate the hooks of Claude Code. The names and shapes that they shar
 common form here, and a host states only how it differs from that.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Enum, Flag, auto
 from typing import Literal, NamedTuple

@@ -3,8 +3,6 @@
 These values hold no adapter, so reading them never touches the disk.
 """
 
-from __future__ import annotations
-
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from enum import Enum
@@ -51,7 +49,7 @@ class View(NamedTuple):
     commit: str | None = None
     revision: str = ""  # the name that led to the commit
 
-    def at(self, mode: ViewMode, commit: str, revision: str = "") -> View:
+    def at(self, mode: ViewMode, commit: str, revision: str = "") -> "View":
         return self._replace(checkout=None, mode=mode, commit=commit, revision=revision)
 
     @property
@@ -108,7 +106,7 @@ class CheckoutKnowledge(NamedTuple):
 
     def as_seen(
         self, shown: Sequence[Entry] | None, replaced: Collection[str] = ()
-    ) -> CheckoutKnowledge:
+    ) -> "CheckoutKnowledge":
         """As seen by a checkout that inherits `shown` (None for all) and replaces some files."""
         files = "\0".join(entry.file for entry in shown or ()).encode(errors="surrogateescape")
         version = self.version if shown is None else f"{self.version} {zlib.crc32(files)}"

@@ -4,17 +4,14 @@ The facts about a file are kept apart from the entries that it may be linked to,
 need not belong to one checkout.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-if TYPE_CHECKING:
-    from kontext.domain.links.citations import LinkableEntries
-    from kontext.domain.links.scores import Scores
-    from kontext.domain.records.entry import Entry
-    from kontext.domain.search.words import Stemmer
+from kontext.domain.links.citations import LinkableEntries
+from kontext.domain.links.scores import Scores
+from kontext.domain.records.entry import Entry
+from kontext.domain.search.words import Stemmer
 
 Rows = Mapping[str, Any]
 """Rows of a signal's table by their keys. They are stored as JSON, so tuples come back as lists."""
