@@ -6,6 +6,7 @@ import click
 
 from kontext._version import __version__
 from kontext.app.cli.commands import build_command
+from kontext.app.cli.help import format_example, write_jobs
 from kontext.app.table import OPERATIONS
 
 # Commands that serve, stream or converse rather than answer: their modules and summaries.
@@ -28,6 +29,14 @@ _GROUPS: dict[str, str] = {
 }
 
 
+def _load_command(name: str) -> click.Command | None:
+    if name in _STANDALONE:
+        module, _, attribute = _STANDALONE[name][0].partition(":")
+        command: click.Command = getattr(import_module(f"kontext.app.cli.{module}"), attribute)
+        return command
+    return next((build_command(each) for each in OPERATIONS if each.name == name), None)
+
+
 class _Commands(click.Group):
     """The table's operations and the standalone commands whose names begin with this group's."""
 
@@ -46,25 +55,29 @@ class _Commands(click.Group):
         return summaries
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return [name for name, summary in self._summaries().items() if summary]
+        return list(self._summaries())
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = self._prefix + cmd_name
         if name in _GROUPS:
             return _Commands(cmd_name, prefix=f"{name} ", help=_GROUPS[name])
-        if name in _STANDALONE:
-            module, _, attribute = _STANDALONE[name][0].partition(":")
-            command: click.Command = getattr(import_module(f"kontext.app.cli.{module}"), attribute)
-            return command
-        return next((build_command(each) for each in OPERATIONS if each.name == name), None)
+        if command := _load_command(name):
+            command.epilog = format_example(name)
+        return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        if not self._prefix:
+            return write_jobs(formatter, self._summaries())
         with formatter.section("Commands"):
-            formatter.write_dl([row for row in self._summaries().items() if row[1]])
+            return formatter.write_dl(list(self._summaries().items()))
 
 
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.option("-C", "start", metavar="DIR", default=".", help="Start in DIR, which moves home.")
+@click.group(
+    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    epilog="Start with `kontext demo example`. `kontext COMMAND --help` has an example of each.",
+)
+@click.option("-C", "start", metavar="DIR", default=".", help="Run as if started in DIR.")
 @click.version_option(__version__, message="kontext %(version)s")
 @click.pass_context
 def kontext(ctx: click.Context, start: str) -> None:

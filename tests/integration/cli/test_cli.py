@@ -4,6 +4,7 @@ import inspect
 import os
 import pty
 import re
+import shlex
 import subprocess
 import sys
 import sysconfig
@@ -15,6 +16,7 @@ from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 import kontext as library
 from kontext.app.cli import terminal
@@ -142,6 +144,21 @@ def test_the_flags_change_only_on_purpose():
             yield from lines(command.get_command(context, inner), f"{name} {inner}")
 
     assert_matches_snapshot("commands.txt", "\n".join(lines(root_command, "kontext")) + "\n")
+
+
+def test_help_has_every_command_under_a_job_and_an_example_that_parses():
+    context = click.Context(root_command)
+    listed = re.findall(r"^  (\w[\w-]+)  ", CliRunner().invoke(root_command, "-h").output, re.M)
+    assert sorted(listed) == sorted(root_command.list_commands(context)) and listed[0] == "brief"
+    for line in (ROOT / "tests/integration/published/commands.txt").read_text().splitlines():
+        command, words = root_command, line.split()[1:]
+        while isinstance(command, click.Group) and words and words[0][0] != "-":
+            command = command.get_command(context, words.pop(0))
+        if not isinstance(command, click.Group):
+            name = " ".join(line.split()[: len(line.split()) - len(words)])
+            example = command.get_help(context).splitlines()[-1].strip()
+            assert example.startswith(name)
+            command.make_context(name, shlex.split(example.removeprefix(name)))
 
 
 def test_the_library_changes_only_on_purpose():
