@@ -32,6 +32,7 @@ class Session(NamedTuple):
     progress: Callable[[str, int, int], None] = _ignore_progress
     ask: Callable[[str], bool] = _decline
     is_agent: bool = False
+    is_lasting: bool = False  # a server's, where a model that is loaded once serves every hook
     indexing_seconds: float | None = None  # how long a call may spend on the link index
     memory: object = None  # what a front door's own operations keep between calls
 

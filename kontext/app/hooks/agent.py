@@ -58,12 +58,13 @@ def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str
 
 
 def prepare_for_hooks(call: Call) -> None:
-    """Read every store that answers where the call was started, and build its link index."""
-    from kontext.app.hooks.subjects import list_answering_checkouts
+    """Read every store that answers where the call was started, and build its indexes."""
+    from kontext.app.hooks.subjects import list_answering_checkouts, prepare_vectors
 
     for checkout in list_answering_checkouts(call):
         gather_sources(call, [locate_root(checkout)])
         prepare_links(call, read_inheritance(call, read_knowledge(call, checkout)))
+    prepare_vectors(call)
 
 
 def _join_texts(*texts: str) -> str:

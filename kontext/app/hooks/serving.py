@@ -78,7 +78,8 @@ class HookServer:
                 raise Cancelled
             try:
                 spent = 0 if self._is_warm else clock.read_ticks() - arrived
-                return compose_context(session._replace(pool=self._session.pool), event, spent)
+                served = session._replace(pool=self._session.pool, is_lasting=True)
+                return compose_context(served, event, spent)
             finally:
                 self._turn.release()
 
@@ -100,6 +101,6 @@ class HookServer:
             if self._calls:
                 raise Cancelled
 
-        session = self._session._replace(progress=stop_for_events)
+        session = self._session._replace(progress=stop_for_events, is_lasting=True)
         with allow_cancelling(lambda: bool(self._tool_calls)), Call(session, Effect.READ) as call:
             prepare_for_hooks(call)

@@ -1,5 +1,7 @@
 """The entries on a prompt's subject, from every checkout that answers where the agent is."""
 
+import math
+import sys
 from collections.abc import Iterator
 
 from kontext.adapters import clock
@@ -21,6 +23,7 @@ from kontext.domain.routing.topology import Checkout
 from kontext.domain.search.subjects import Query, choose_closest
 
 _MOST_CHECKOUTS = 20
+_MOST_NEW_VECTORS = 30  # that a prompt waits for, of one source
 
 
 def list_subject_lines(
@@ -33,8 +36,10 @@ def list_subject_lines(
     scored: dict[object, tuple[float, tuple[Checkout, CheckoutKnowledge, Entry]]] = {}
     for outermost, source in _list_sources(call):
         knowledge, catalog = source.knowledge, source.knowledge.catalog
-        scores = score_prompt(call, source, prompt) if catalog.entries else {}
-        if not scores:
+        if not catalog.entries:
+            continue
+        closeness = _measure_closeness(call, outermost, knowledge, prompt.text, _MOST_NEW_VECTORS)
+        if not (scores := score_prompt(call, source, prompt, closeness)):
             continue
         freshness = read_freshness(call, knowledge, ())
         for entry in (entry for entry in catalog.active if entry.file in scores):
@@ -53,6 +58,29 @@ def list_subject_lines(
     return lines
 
 
+def _measure_closeness(
+    call: Call, outermost: Checkout, knowledge: CheckoutKnowledge, text: str, most_new: int
+) -> dict[str, float]:
+    """Empty unless a server answers and the clone searches by meaning."""
+    if not call.session.is_lasting:
+        return {}
+    from kontext.app.search.matches import find_nearest_entries
+    from kontext.app.search.meaning import choose_vectors
+
+    def measure() -> dict[str, float]:
+        vectors = choose_vectors(call, outermost, text, most_new)
+        return find_nearest_entries(call, knowledge, text, vectors) if vectors else {}
+
+    return attempt_quietly(measure, {})
+
+
+def prepare_vectors(call: Call) -> None:
+    """Load the model and embed every entry, by asking about a text in plain English."""
+    for outermost, source in _list_sources(call):
+        if source.knowledge.catalog.entries:
+            _measure_closeness(call, outermost, source.knowledge, "the code", sys.maxsize)
+
+
 def list_answering_checkouts(call: Call) -> list[Checkout]:
     """Home, its submodules that have a store, and a folder's clones."""
     checkouts = [call.home] if call.home else []
@@ -65,7 +93,7 @@ def list_answering_checkouts(call: Call) -> list[Checkout]:
 
 def _list_sources(call: Call) -> Iterator[tuple[Checkout, Source]]:
     """Home's come first. The others follow while there is time."""
-    seen, seconds = set(), call.session.indexing_seconds or 0
+    seen, seconds = set(), call.session.indexing_seconds or math.inf
     for checkout in list_answering_checkouts(call):
         if checkout != call.home and clock.read_ticks() - call.began > seconds:
             return

@@ -16,7 +16,9 @@ from kontext.domain.search import subjects
 _MOST_PATHS, _LONGEST_README, _TERMS_OF_A_REPOSITORY = 3000, 20_000, 400
 
 
-def score_prompt(call: Call, source: Source, prompt: subjects.Query) -> dict[str, float]:
+def score_prompt(
+    call: Call, source: Source, prompt: subjects.Query, closeness: Mapping[str, float]
+) -> dict[str, float]:
     """The entries that are on a prompt's subject or that it cites, by file."""
     knowledge, catalog = source.knowledge, source.knowledge.catalog
     heir = source.inheritance.heir if source.inheritance and source.is_inherited else knowledge
@@ -24,7 +26,8 @@ def score_prompt(call: Call, source: Source, prompt: subjects.Query) -> dict[str
 
     def score(index: LinkIndex) -> tuple[dict[str, float], list[str]]:
         cited = list(index.owner.linkable.find_cited(prompt.text))
-        return subjects.score_subject(prompt, *index.read_subjects(prompt.weights)), cited
+        rows, count = index.read_subjects(prompt.weights)
+        return subjects.score_subject(prompt, rows, count, closeness), cited
 
     scores, cited = attempt_quietly(
         lambda: use_subject_table(call, heir, score, inherited), ({}, [])

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
     from kontext.domain.search.ranking import ScoredText
 
 _MOST_SKIPPED_NAMED = 3
+_NEAREST_ENTRIES = 20
 
 
 def _find_named_matches(
@@ -146,6 +147,22 @@ def embed_all(call: Call, checkouts: Sequence[CheckoutKnowledge], vectors: Vecto
     feeds = [f for each in checkouts for f in _gather_feeds(call, each, [*KINDS, "doc"])]
     cache = call.repository(checkouts[0].view).cache
     cache.use(lambda db: vectors.of_sections(SearchIndex(db, feeds, call.session.progress)))
+
+
+def find_nearest_entries(
+    call: Call, knowledge: CheckoutKnowledge, text: str, vectors: Vectors
+) -> dict[str, float]:
+    """By file, how close in meaning the nearest entries are. Empty while some lack a vector."""
+
+    def look_up(index: SearchIndex) -> dict[str, float]:
+        nearest = vectors.nearest(index, vectors.model.embed(text), KINDS, _NEAREST_ENTRIES, ())
+        units = index.units({each.unit: each.section for each in nearest})
+        return {units[it.unit][1]: it.similarity for it in nearest if it.unit in units}
+
+    feeds = _gather_feeds(call, knowledge, KINDS)
+    cache = call.repository(call.home or knowledge.view).cache
+    found = cache.use(lambda db: look_up(SearchIndex(db, feeds, call.session.progress)))
+    return {} if vectors.lacking else found
 
 
 def _gather_feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[str]) -> list[Feed]:

@@ -26,7 +26,9 @@ def find_clone_dir(call: Call, checkout: Checkout) -> str:
     return find_state_owner(call, checkout).common_dir
 
 
-def choose_vectors(call: Call, checkout: Checkout | None, text: str) -> Vectors | None:
+def choose_vectors(
+    call: Call, checkout: Checkout | None, text: str, most_new: int = _MOST_NEW_IN_A_READ
+) -> Vectors | None:
     """It is None where search by meaning is off, or would not help with this text."""
     own = checkout if checkout and call.relations().in_workspace(checkout) else call.home
     if own is None or (switch := read_switch(clone := find_clone_dir(call, own))) is None:
@@ -35,7 +37,7 @@ def choose_vectors(call: Call, checkout: Checkout | None, text: str) -> Vectors 
 
     if not is_plain_language(text):
         return None
-    vectors = open_vectors(call, clone, switch, _MOST_NEW_IN_A_READ)
+    vectors = open_vectors(call, clone, switch, most_new)
     return vectors if is_english_query(text, vectors.model.knows) else None
 
 

@@ -25,6 +25,8 @@ _SHARPNESS = 6  # A cosine that is higher by 0.1 nearly doubles a score.
 _CLEAR_LEAD = 1.1
 _MOST_EMBEDDED_IN_A_SEARCH = 30
 _WITHOUT_WORDS = 0.05  # Every text starts from this, where the best match by words has 1.
+# For a prompt. An entry that shares no word with it is told from a cosine of about 0.43.
+_PROMPT_WITHOUT_WORDS, _NEEDED_LEAD, _BACKGROUND_PLACE = 0.08, 0.05, 5
 
 
 class NearText(NamedTuple):
@@ -115,3 +117,15 @@ def fuse_rankings(
         others = [each for each in found if each.unit != best.unit]
         return [best._replace(score=found[0].score * _CLEAR_LEAD), *others]
     return found
+
+
+def fuse_prompt_scores(
+    by_words: Mapping[str, float], closeness: Mapping[str, float]
+) -> dict[str, float]:
+    """Nobody asked, so an entry must stand out from the others, which may all be on one theme."""
+    nearest = sorted(closeness.values(), reverse=True)
+    usual = max([_ALIKE, *nearest[_BACKGROUND_PLACE - 1 :]]) + _NEEDED_LEAD
+    return {
+        file: (by_words.get(file, 0) + _PROMPT_WITHOUT_WORDS) * math.exp(_SHARPNESS * (it - usual))
+        for file, it in closeness.items()
+    }

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 CITED = 2.0
-"""The score of an entry that a prompt cites. Likeness alone cannot reach it."""
+"""The score of an entry that a prompt cites. Likeness alone cannot pass it."""
 
 _MOST_TOLD = 3
 _LEAST_SCORE = 0.13
@@ -163,15 +163,22 @@ def compare_entries(query: Query, rows: Mapping[str, Any], count: int) -> dict[s
     return {file: Likeness(cosine, title / _UNIT, n) for file, (cosine, title, n) in sums.items()}
 
 
-def score_subject(query: Query, rows: Mapping[str, Any], count: int) -> dict[str, float]:
-    """The entries that are close enough to be told unasked, by file."""
+def score_subject(
+    query: Query, rows: Mapping[str, Any], count: int, closeness: Mapping[str, float] = {}
+) -> dict[str, float]:
+    """The entries that are close enough to be told unasked, by file.
+
+    `closeness` has those that a model finds nearest, where there is one.
+    """
     # Neither a handful of entries nor a handful of words can show what is common.
     trust = count / (count + 2) * math.sqrt(min(1, len(query.weights) / _AMPLE_TERMS))
-    return {
-        file: score
-        for file, likeness in compare_entries(query, rows, count).items()
-        if (score := trust * likeness.closeness) >= _LEAST_SCORE and not likeness.is_chance
-    }
+    compared = compare_entries(query, rows, count).items()
+    scores = {file: trust * each.closeness for file, each in compared if not each.is_chance}
+    if closeness:
+        from kontext.domain.search.meaning import fuse_prompt_scores
+
+        scores = fuse_prompt_scores(scores, closeness)
+    return {file: min(score, CITED) for file, score in scores.items() if score >= _LEAST_SCORE}
 
 
 def choose_closest(scored: Iterable[tuple[float, T]]) -> list[T]:

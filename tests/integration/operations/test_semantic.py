@@ -1,6 +1,7 @@
 """With the real model, whose folder `scripts/test-install` names in KONTEXT_TEST_MODEL."""
 
 import hashlib
+import json
 import os
 import shutil
 import subprocess
@@ -17,6 +18,7 @@ from kontext.app.search.search import SearchRequest
 from kontext.app.session import open_session
 from kontext.app.table import perform
 from tests.integration import program
+from tests.integration.mcp_client import Server
 from tests.repos import add_submodule, entry, new_repo, save
 
 FILES = (
@@ -82,6 +84,20 @@ def test_a_paraphrase_is_found_while_it_is_on_and_nonsense_never(root, model):
     assert [each.ref for each in made.unwrap().related] == ["kx:carts"]
     workspace.semantic_off().unwrap()
     assert refs(workspace.search(PARAPHRASE, kinds=["decision"])) == []
+
+
+def test_a_prompt_is_answered_by_meaning_only_where_a_server_has_the_model(root, model):
+    def send(prompt):
+        event = {"hook_event_name": "UserPromptSubmit", "cwd": str(root), "prompt": prompt}
+        return program.kontext(root, "hook", "--host", "claude", stdin=json.dumps(event)).stdout
+
+    paraphrase = "Let an abandoned shopping cart hold its goods for one more hour"
+    opened(root).semantic_on(model).unwrap()
+    assert not send(paraphrase)
+    with Server(root) as server:
+        server.text("ctx_search", query=PARAPHRASE)  # A hook does not wait for the model to load.
+        assert "kx:carts" in (told := send(paraphrase)) and "kx:badge" not in told
+        assert not send("Find out which volcano is the tallest")
 
 
 def test_a_paraphrase_of_the_end_of_a_long_text_is_found(root, model):
