@@ -21,6 +21,7 @@ _MEMO_TABLE = """
         root BLOB, name TEXT, key TEXT, checksum INTEGER, value BLOB, PRIMARY KEY (root, name)
     )"""
 _SPARE_ANSWERS = 50
+_NEVER = 2**63  # nanoseconds, later than any file was written
 _NOT_DAMAGE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
 
 
@@ -199,7 +200,7 @@ class Cache:
         return failure
 
     def _open_file(self) -> sqlite3.Connection:
-        if self._stamp_at_rest is not None and self._stamp_at_rest != read_stamp(self.path):
+        if self._stamp_at_rest is not None and self._stamp_at_rest != self._read_stamp():
             self._close_file()
         self._stamp_at_rest = None
         if self._file is None:
@@ -235,8 +236,12 @@ class Cache:
     def rest(self) -> None:
         """Keep the file open for the next call, which opens it afresh if anything touched it."""
         if self._file is not None and self._stamp_at_rest is None:
-            self._stamp_at_rest = read_stamp(self.path) or -1
+            self._stamp_at_rest = self._read_stamp() or -1
         self._is_unusable = False
+
+    def _read_stamp(self) -> int:
+        """A fresh file is trusted too, since SQLite itself notices another connection's write."""
+        return read_stamp(self.path, since=_NEVER)
 
     def discard(self) -> None:
         self.close()

@@ -3,27 +3,38 @@
 import atexit
 import sqlite3
 import threading
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import lru_cache
+from operator import itemgetter
 
 from kontext.adapters.errors import MachineError
 from kontext.domain import reasons
 
 TOKENIZER = "tokenize = 'porter unicode61 remove_diacritics 2'"
 _STEMMING = threading.Lock()
+_MOST_KNOWN = 20_000
+_known: dict[str, str] = {}  # The texts of one repository share most of their words.
 
 
 def stem_words(words: Collection[str]) -> dict[str, str]:
     """Each word as the search index would hold it: `retries` is `retri`."""
-    asked = list(words)
     with _STEMMING:
-        db = _open_stemmer()
-        db.execute("BEGIN")
-        try:
-            db.executemany("INSERT INTO asked (rowid, word) VALUES (?, ?)", enumerate(asked))
-            rows = db.execute("SELECT doc, term FROM stems WHERE offset = 0").fetchall()
-        finally:
-            db.execute("ROLLBACK")
+        if len(_known) > _MOST_KNOWN:
+            _known.clear()
+        if new := [word for word in words if word not in _known]:
+            _known.update(dict.fromkeys(new, "") | _ask_stemmer(new))
+        stems = sorted(((word, _known[word]) for word in words), key=itemgetter(1))
+    return {word: stem for word, stem in stems if stem}
+
+
+def _ask_stemmer(asked: Sequence[str]) -> dict[str, str]:
+    db = _open_stemmer()
+    db.execute("BEGIN")
+    try:
+        db.executemany("INSERT INTO asked (rowid, word) VALUES (?, ?)", enumerate(asked))
+        rows = db.execute("SELECT doc, term FROM stems WHERE offset = 0").fetchall()
+    finally:
+        db.execute("ROLLBACK")
     return {asked[index]: term for index, term in rows}
 
 
