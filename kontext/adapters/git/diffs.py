@@ -147,7 +147,8 @@ def _parse_file(section: bytes) -> ChangedFile:
     hunks = _HUNK.findall(section, len(header)) if content == "text" else ()
     added = [AddedLines(int(first), _decode_added(lines)) for first, _, lines in hunks if lines]
     removed = b"".join(lines for _, lines, _ in hunks).replace(b"\n-", b"\n")
-    return ChangedFile(path, status, old_path, content, added, old_id, new_id, removed)
+    file = ChangedFile(path, status, old_path, content, added, old_id, new_id, removed)
+    return file._replace(only_replaces=bool(hunks) and all(lines for _, lines, _ in hunks))
 
 
 def _decode_added(lines: bytes) -> str:

@@ -29,9 +29,8 @@ def answer_event(
     sent = parse_fields(decode(data))
     if _is_command_without_files(sent, start):
         is_before = get_text(sent, "hook_event_name").lower().startswith("pre")
-        _log_command(
-            os.path.join(start, get_text(sent, "cwd")), identify_actor(sent), is_before=is_before
-        )
+        folder = os.path.join(start, get_text(sent, "cwd"))
+        _log_command(folder, identify_actor(sent), sent, is_before=is_before)
         return ""
     from kontext.domain.hosts.events import format_reply, parse_event
     from kontext.domain.hosts.host import Moment
@@ -42,7 +41,7 @@ def answer_event(
     if not os.path.isdir(folder):  # The worktree was removed, but absolute paths still have owners.
         folder, named = "/", tuple(each for each in named if os.path.isabs(each.path))
     if event.is_command:
-        _log_command(folder, event.actor, is_before=event.moment is Moment.BEFORE_TOOL)
+        _log_command(folder, event.actor, sent, is_before=event.moment is Moment.BEFORE_TOOL)
     partial_paths = find_partial_paths(named, folder) if event.moment is Moment.PROMPT else ()
     event = event._replace(named=find_files(named, folder), partial_paths=partial_paths)
     if event.prompt:
@@ -98,10 +97,13 @@ def _choose_root(roots: Sequence[str], start: str) -> str:
     return next((it[0] for it in marks if os.path.exists(os.path.join(start, *it))), "")
 
 
-def _log_command(folder: str, actor: Actor, *, is_before: bool) -> None:
+def _log_command(folder: str, actor: Actor, sent: Fields, *, is_before: bool) -> None:
     """Any command may change any file. Where there are rules, its time will tell whose it was."""
-    logs = activity_log.find_logs_near(folder)
-    activity_log.append_row(logs, *actor, "before" if is_before else "after")
+    from kontext.domain.hosts.shell import find_copied_revisions
+
+    if logs := activity_log.find_logs_near(folder):
+        copied = find_copied_revisions(get_object(sent, "tool_input"))
+        activity_log.append_row(logs, *actor, "before" if is_before else "after", {}, copied)
 
 
 def _is_command_without_files(sent: Fields, start: str) -> bool:

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from itertools import starmap
 from typing import TYPE_CHECKING
 
@@ -34,11 +33,19 @@ from kontext.domain.sharing.reasons import STILL_READING
 from kontext.domain.text import decode
 
 if TYPE_CHECKING:
+    from kontext.adapters.git.reflog import Move
     from kontext.domain.review.change import ChangedFile, CheckoutChange
     from kontext.domain.review.unchecked import Unchecked
 
+_Governed = dict[Location, Sequence[Rule]]
+
 _AFTER_AN_EDIT = "kontext: this edit breaks the team's rules."
 _AT_THE_END = "kontext: your changes in this turn break the team's rules."
+_OF_UNKNOWN_ORIGIN = (
+    "kontext: these changes break the team's rules. They came during your turn, but by no edit or "
+    "command that kontext saw. If one is not yours, as through another tool or a background job, "
+    "it is the user's: leave it, and tell them."
+)
 
 
 def read_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
@@ -47,7 +54,8 @@ def read_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
     parts, found, _ = _find_breaches(call, outermost, start.base)
     _log(call, outermost, turn.actor, "turn")
     traces = [each.trace for each in found]
-    return json.dumps(start._replace(breaches=traces, changed=_list_paths(parts)))
+    stash = call.repository(outermost).objects.commit("refs/stash")
+    return json.dumps(start._replace(breaches=traces, changed=_list_paths(parts), stash=stash))
 
 
 def carry_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
@@ -64,7 +72,7 @@ def carry_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
     own = [
         each.trace
         for each in _select_own(call, turn, outermost, start, parts, found)
-        if turns.find_authors(each, _read_change_time(each), log)
+        if _find_authors(each, log)
     ]
     unmatched = Counter((trace.file, trace.signature) for trace in own)
     others = []
@@ -79,7 +87,7 @@ def log_earlier_authors(call: Call, turn: TurnMemory, files: Sequence[str]) -> N
     for outermost, edited in _group_by_clone(call, files).items():
         log = _read_log(call, turn, outermost)
         for each in _find_breaches_in(call, turn, outermost, edited):
-            authors = turns.find_authors(each, _read_change_time(each), log)
+            authors = _find_authors(each, log)
             if len(authors) == 1:
                 _log(call, outermost, authors.pop(), "traced", {each.file: [each.signature]})
 
@@ -112,20 +120,28 @@ def warn_at_turn_end(
         turn.claim(partial(turns.select_untold, turn.make_key("held"), found, ())) if found else []
     )
     notice = warnings.format_gaps(turn.select_unsaid([] if turn.actor.agent else gaps))
-    return _describe_breaches(call, _AT_THE_END, held), notice
+    logs = {each.root: _read_log(call, turn, each) for each in checkouts if held and turn.began}
+    unknown = [it for it in held if logs and not (it.branch or _find_authors(it, logs[it.root]))]
+    warned = (
+        _describe_breaches(call, _AT_THE_END, [each for each in held if each not in unknown]),
+        _describe_breaches(call, _OF_UNKNOWN_ORIGIN, unknown),
+    )
+    return "\n\n".join(filter(None, warned)), notice
 
 
-def _group_by_clone(call: Call, files: Sequence[str]) -> dict[Checkout, list[Location]]:
+def _group_by_clone(call: Call, files: Sequence[str]) -> dict[Checkout, _Governed]:
     """Those of the files that a rule governs, by their outermost checkout."""
-    by_clone: dict[Checkout, list[Location]] = {}
+    by_clone: dict[Checkout, _Governed] = {}
+    list_rules = cache(partial(_list_rules, call))
     for found in call.locate(files, None, exact=True):
-        if found.checkout and attempt_quietly(partial(_list_governing_rules, call, found), ()):
-            by_clone.setdefault(call.relations().outermost(found.checkout), []).append(found)
+        ask = partial(_list_governing_rules, call, found, list_rules)
+        if found.checkout and (rules := attempt_quietly(ask, ())):
+            by_clone.setdefault(call.relations().outermost(found.checkout), {})[found] = rules
     return by_clone
 
 
 def _check_edit(
-    call: Call, turn: TurnMemory, outermost: Checkout, edited: Sequence[Location]
+    call: Call, turn: TurnMemory, outermost: Checkout, edited: _Governed
 ) -> list[LocatedBreach]:
     if not turn.get_start(outermost):
         turn.keep_starts({outermost: json.dumps(_start_at_head(call, outermost))})
@@ -140,17 +156,19 @@ def _check_edit(
 
 
 def _find_breaches_in(
-    call: Call, turn: TurnMemory, outermost: Checkout, edited: Sequence[Location]
+    call: Call, turn: TurnMemory, outermost: Checkout, edited: _Governed
 ) -> list[LocatedBreach]:
     """The uncommitted breaches of some files, less those that were there when the turn began."""
-    texts = ((_list_governing_rules(call, each), _read_text(call, each)) for each in edited)
+    texts = ((rules, _read_text(call, each)) for each, rules in edited.items())
     if not any(starmap(warnings.may_be_broken, texts)):
         return []
     files = [paths.strip_folder(outermost.root, each.place) for each in edited]
     head = call.repository(outermost).head().commit
     parts, found, _ = _find_breaches(call, outermost, head, files)
     if kept := turn.get_start(outermost):
-        found = _drop_earlier(outermost, found, turns.parse_start(kept))
+        start = turns.parse_start(kept)
+        found = _drop_earlier(outermost, found, start)
+        found = found and _drop_copied(call, turn, outermost, start, found)
     return turns.select_causes(found, _list_paths(parts), lambda each: each.file in files)
 
 
@@ -169,7 +187,70 @@ def _check_turn(
 
     is_idle = bool(unchecked and parts) and not any(map(is_touched, _list_paths(parts)))
     gaps = [it for it in unchecked if not it._is_about_its_lines or is_touched(it.what)]
-    return _select_own(call, turn, outermost, start, parts, found), [] if is_idle else gaps
+    own = _select_own(call, turn, outermost, start, parts, found)
+    shown = {(each.file, each.signature) for each in own}
+    left = _find_breaches_left_behind(call, turn, outermost, start) if kept else []
+    own += [each for each in left if (each.file, each.signature) not in shown]
+    return own, [] if is_idle else gaps
+
+
+def _find_breaches_left_behind(
+    call: Call, turn: TurnMemory, outermost: Checkout, start: TurnStart
+) -> list[LocatedBreach]:
+    """What the turn committed to a branch that is no longer checked out, nor merged."""
+    from kontext.adapters.git.reflog import diff_written_commits
+
+    repository = call.repository(outermost)
+    moves, head = _list_moves(call, outermost, start), repository.head().commit
+    visited = {move.commit for move in moves} - {head}
+    if not (head and visited and any(move.is_written for move in moves)):
+        return []
+    found: list[LocatedBreach] = []
+    for ref, tip in repository.objects.list_branches().items():
+        is_visited = ref.startswith("refs/heads/") and tip in visited
+        if not is_visited or repository.find_fork_point(tip, head) == tip:
+            continue
+        log, work = _read_log(call, turn, outermost), diff_written_commits(repository.git, moves)
+        committed_at = read_change_time(f"{repository.dirs.common_dir}/logs/{ref}")
+        breaches = _drop_earlier(outermost, _find_breaches_at(call, outermost, tip, start), start)
+        found += [
+            each._replace(branch=ref.removeprefix("refs/heads/"))
+            for each in _drop_copied(call, turn, outermost, start, breaches)
+            if turns.is_written_in(each, [file for file in work if file.path == each.file])
+            if turns.is_to_blame(turn.actor, turns.find_authors(each, committed_at, log))
+        ]
+    return found
+
+
+def _drop_copied(
+    call: Call,
+    turn: TurnMemory,
+    outermost: Checkout,
+    start: TurnStart,
+    found: Sequence[LocatedBreach],
+) -> list[LocatedBreach]:
+    """A squash, a cherry-pick or a popped stash looks like new work, so its source is reviewed."""
+    names = turns.list_copied_revisions(_read_log(call, turn, outermost), turn.began, start)
+    if not (found and names):
+        return list(found)
+    sources = set(filter(None, map(call.repository(outermost).objects.commit, names)))
+    sources -= {move.commit for move in _list_moves(call, outermost, start) if move.is_written}
+    theirs = [it.trace for tip in sources for it in _find_breaches_at(call, outermost, tip, start)]
+    return turns.drop_earlier_breaches(found, theirs, ())
+
+
+def _list_moves(call: Call, outermost: Checkout, start: TurnStart) -> list[Move]:
+    from kontext.adapters.git.reflog import list_moves_since
+
+    return list_moves_since(call.repository(outermost).git, start.positions.get(".", "")) or []
+
+
+def _find_breaches_at(
+    call: Call, outermost: Checkout, tip: str, start: TurnStart
+) -> list[LocatedBreach]:
+    """The breaches of the commits that lead to `tip`, and that the turn did not start with."""
+    fork = start.base and call.repository(outermost).find_fork_point(tip, start.base)
+    return _find_breaches(call, outermost, fork, tip=tip)[1] if fork else []
 
 
 def _select_own(
@@ -180,7 +261,8 @@ def _select_own(
     parts: Sequence[CheckoutChange],
     found: Sequence[LocatedBreach],
 ) -> list[LocatedBreach]:
-    if not (found := _drop_earlier(outermost, found, start)):
+    found = _drop_earlier(outermost, found, start)
+    if not (found := found and _drop_copied(call, turn, outermost, start, found)):
         return []
     log = _read_log(call, turn, outermost)
     written = {part.path: _list_work_done_here(call, part, start) for part in parts}
@@ -219,7 +301,7 @@ def _list_work_done_here(
     call: Call, part: CheckoutChange, start: TurnStart
 ) -> list[ChangedFile] | None:
     """What the turn has committed or left uncommitted. None if that is the whole of the change."""
-    from kontext.adapters.git.reflog import diff_commits_made_since
+    from kontext.adapters.git.reflog import diff_written_commits, list_moves_since
     from kontext.app.review.changes import Range, read_changes
 
     view = part.after.view
@@ -228,11 +310,11 @@ def _list_work_done_here(
         return []
     if (head := repository.head().commit) == part.base:
         return None
-    committed = diff_commits_made_since(repository.git, start.positions.get(part.path or ".", ""))
-    if committed is None:
+    moves = list_moves_since(repository.git, start.positions.get(part.path or ".", ""))
+    if moves is None:
         return None
     uncommitted = read_changes(call, Range(view, head)).map(lambda parts: parts[0].files)
-    return [*committed, *uncommitted.value_or(())]
+    return [*diff_written_commits(repository.git, moves), *uncommitted.value_or(())]
 
 
 def _drop_earlier(
@@ -244,7 +326,11 @@ def _drop_earlier(
 
 
 def _is_to_blame(turn: TurnMemory, log: Sequence[Activity], each: LocatedBreach) -> bool:
-    return turns.is_to_blame(turn.actor, turns.find_authors(each, _read_change_time(each), log))
+    return turns.is_to_blame(turn.actor, _find_authors(each, log))
+
+
+def _find_authors(each: LocatedBreach, log: Sequence[Activity]) -> set[Actor]:
+    return turns.find_authors(each, _read_change_time(each), log)
 
 
 def _read_change_time(each: LocatedBreach) -> int:
@@ -258,13 +344,8 @@ def _log(call: Call, outermost: Checkout, actor: Actor, *fields: object) -> None
 
 def _read_log(call: Call, turn: TurnMemory, outermost: Checkout) -> list[Activity]:
     """Edits from before the turn are left out, since the turn may have made the same ones again."""
-    import msgspec
-
-    rows = []
     log = activity_log.locate_log(call.repository(outermost).dirs.git_dir)
-    for row in activity_log.read_rows(log):
-        with suppress(msgspec.ValidationError):
-            rows.append(msgspec.convert(row, Activity))
+    rows = filter(None, map(turns.parse_activity, activity_log.read_rows(log)))
     return [row._replace(edited={}) if row.time < turn.began else row for row in rows]
 
 
@@ -285,14 +366,16 @@ def _list_rules(call: Call, checkout: Checkout) -> list[Rule]:
     return rules
 
 
-def _list_governing_rules(call: Call, edited: Location) -> list[Rule]:
+def _list_governing_rules(
+    call: Call, edited: Location, list_rules: Callable[[Checkout], list[Rule]]
+) -> list[Rule]:
     assert edited.checkout is not None
     parents = (each.parent for each in call.relations().lineage(edited.checkout))
     return [
         rule
         for checkout in (edited.checkout, *parents)
         for rule in warnings.select_governing_rules(
-            _list_rules(call, checkout), paths.strip_folder(checkout.root, edited.place)
+            list_rules(checkout), paths.strip_folder(checkout.root, edited.place)
         )
     ]
 
@@ -303,14 +386,16 @@ def _read_text(call: Call, edited: Location) -> str | None:
 
 
 def _find_breaches(
-    call: Call, outermost: Checkout, base: str | None, only: Sequence[str] = ()
+    call: Call, outermost: Checkout, base: str | None, only: Sequence[str] = (), tip: str = ""
 ) -> tuple[list[CheckoutChange], list[LocatedBreach], list[Unchecked]]:
-    """The parts of the change from `base` to the working tree, their breaches and their gaps."""
+    """The parts of the change from `base` to `tip` or the working tree, with breaches and gaps."""
     from kontext.app.review.changes import find_uncommitted_range
     from kontext.app.review.violations import find_binding_breaches
     from kontext.domain.review.unchecked import find_unchecked
 
     span = find_uncommitted_range(call, outermost)._replace(base=base, only=only)
+    if tip:
+        span = span._replace(view=span.view.at(ViewMode.REVISION, tip))
     if not is_successful(judged := find_binding_breaches(call, span)):
         return [], [], [_mark_refused(judged.failure())]
     parts = judged.unwrap()

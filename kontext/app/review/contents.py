@@ -18,6 +18,7 @@ from kontext.domain.routing.paths import join, list_parent_folders
 
 _LARGEST = 512 * 1024 * 1024  # git itself looks into no larger file
 _LARGEST_FILTERED = 64 * 1024 * 1024  # Git LFS may hold hundreds of larger ones, and none is code
+_MOST_FOLDERS_TO_READ = 40  # for their attributes; past that, asking git is quicker
 
 
 def add_contents(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> CheckoutChange:
@@ -199,6 +200,8 @@ def mark_filtered_files(
 def _may_name_filters(call: Call, view: View, files: Iterable[str]) -> bool:
     """Few repositories have a filter, and the others' hooks are spared a process."""
     folders = {"", *(folder for file in files for folder in list_parent_folders(file))}
+    if len(folders) > _MOST_FOLDERS_TO_READ:
+        return True
     texts = (call.reader(view).text(join(folder, ".gitattributes")) for folder in folders)
     private = read_small(f"{view.dirs.common_dir}/info/attributes") or b""
     return b"filter" in private or any("filter" in text for text in texts)

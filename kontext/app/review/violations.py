@@ -1,6 +1,6 @@
 """The rules that a change breaks, and those breaches as a report shows them."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from returns.result import Result
@@ -67,7 +67,7 @@ def judge_change(call: Call, change: CheckoutChange, rules: Sequence[Rule]) -> J
         deleted = list_deleted_files(scopes, forbidden)
         change = contents.add_surroundings(call, change, {it.file for it in forbidden}, deleted)
         breaches = excuse_breaches(change, scopes, breaches)
-    breaches = _add_unwaived_lines(call, change, scopes, breaches, {it.file for it in forbidden})
+    breaches = _add_unwaived_lines(call, change, scopes, breaches, forbidden)
     edited = {file.path: file for file in revealed if file.status != "added"}
     if doubtful := [b for b in breaches if b.file in edited and b.text and b.is_binding]:
         causes = {b.file: reasons.OLD_TEXT_HIDDEN(line=b.line) for b in reversed(doubtful)}
@@ -81,16 +81,25 @@ def _add_unwaived_lines(
     change: CheckoutChange,
     scopes: Sequence[RuleScope],
     breaches: list[Breach],
-    breached: Set[str],
+    forbidden: Sequence[Breach],
 ) -> list[Breach]:
-    """The old versions are read only if one of the changed files has a waiver, or had one."""
+    """A line loses its waiver if that goes, a line comes between them, or the line moves away.
+
+    `forbidden` also has the lines that were excused. Old versions are read only for a waiver.
+    """
     from kontext.app.review.contents import read_new_texts, read_old_texts
 
     governed = {
         f.path: f for it in scopes if it.rule.entry.forbid for f in it.files if not f.unread
     }
     suspects = {path for path, file in governed.items() if b"kontext:" in file.removed}
-    edited = {path for path, file in governed.items() if file.added and file.old_id}
+    breached = {each.file for each in forbidden}
+    has_moves = len(forbidden) > sum(each.kind == "forbid" for each in breaches)
+    edited = {
+        path
+        for path, file in governed.items()
+        if file.old_id and ((file.added and not file.only_replaces) or (has_moves and file.removed))
+    }
     present = (path for path, file in governed.items() if file.status != "deleted")
     new = read_new_texts(call, change, {*edited, *suspects, *breached}.intersection(present))
     suspects |= {path for path, text in new.items() if "kontext:" in text}

@@ -27,6 +27,10 @@ _PATH_IN_CODE = r"""["']([^\s"'\\$]{0,200}\.[A-Za-z]\w{0,9})["']"""
 _FILE_IN_DIFF = r"(?m)^(?:--- |\+\+\+ )(?:[ab]/)?([^\t\r\n]+)"
 
 
+_GIT_COPYING = r"\bgit +(merge|pull|cherry-pick|checkout|restore|stash) +([^\n;&|()<>]{1,300})"
+_MOST_REVISIONS = 10
+
+
 _DEEPEST = 4  # shells within shells
 _SHELLS = {"sh", "bash", "zsh", "dash", "ksh", "fish"}
 _KEYWORDS = {"if", "then", "elif", "else", "while", "until", "do", "!", "{", "time"}
@@ -96,6 +100,26 @@ def find_files_in_command(arguments: Fields) -> Iterator[NamedFile]:
     if isinstance(arguments.get(field), str):
         return find_files_in_script(words[0], folder)
     return _scan_script([Command(list(map(Word, words)), [], [])], _ShellState.start_in(folder), 0)
+
+
+def find_copied_revisions(arguments: Fields) -> list[str]:
+    """Words that may name what a command copies from, where git keeps no record of the source."""
+    text = " ".join([*get_texts(arguments, "command"), *get_texts(arguments, "cmd")])
+    found: list[str] = []
+    for command, rest in re.findall(_GIT_COPYING, text[: limits.HOOK_TEXT_CHARACTERS]):
+        words = re.sub(r"""(?<!\S)-m *(?:"[^"]*"|'[^']*')|["']""", "", rest).split()
+        operands = [word.rpartition("..")[2] for word in words if word[0] != "-"]
+        if command == "cherry-pick" or (command == "merge" and "--squash" in words):
+            found += operands
+        elif command == "pull" and "--squash" in words:
+            found.append("FETCH_HEAD")
+        elif command == "checkout" and {"-b", "-B"}.isdisjoint(words):
+            found += operands[:-1][:1]
+        elif command == "restore":
+            found += re.findall(r"(?<!\S)(?:--source[= ]|-s *)(\S+)", " ".join(words))
+        elif command == "stash" and words[:1] in (["pop"], ["apply"]):
+            found.append("stash")
+    return found[:_MOST_REVISIONS]
 
 
 def find_files_in_script(text: str, folder: str = "") -> Iterator[NamedFile]:

@@ -1,14 +1,18 @@
 """Rules that an entry means to state and that are not applied, such as `forbids:` for `forbid:`."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kontext.domain.records.entry import FIELDS
 from kontext.domain.records.fields import Field, normalize_field_name
 from kontext.domain.records.findings import Finding, make_error
-from kontext.domain.records.markdown_blocks import blank_code_and_comments
-from kontext.domain.records.outline import Outline
 from kontext.domain.records.patterns import find_misquoted_pattern
+
+if TYPE_CHECKING:
+    from kontext.domain.records.outline import Outline
 
 _KEYS = ("forbid", "require", "changes_with")
 _NOT_APPLIED = ", so it is not checked"
@@ -67,6 +71,8 @@ def _find_rules_in_text(body: str) -> set[str]:
     """An example in a code fence is no rule."""
     if not re.search(_RULE_IN_TEXT, body):
         return set()
+    from kontext.domain.records.markdown_blocks import blank_code_and_comments
+
     prose = "\n".join(blank_code_and_comments(body.split("\n")))
     return set(map(normalize_field_name, re.findall(_RULE_IN_TEXT, prose)))
 

@@ -50,6 +50,7 @@ class ChangedFile(NamedTuple):
     whole: str | None = None  # the new text, if a rule needs that
     unread: Refusal | None = None  # why its lines, or a submodule's files, are not known
     origin: FileOrigin | None = None  # if it lies in a submodule
+    only_replaces: bool = False  # no line is put between two old ones that were neighbours
 
     @property
     def is_in_submodule(self) -> bool:

@@ -49,7 +49,7 @@ class Rule(NamedTuple):
 
     @property
     def waiver_name(self) -> str:
-        name = self.ref.removeprefix("kx:").rpartition("/")[2]
+        name = self.ref.removeprefix("kx:").rpartition("/")[2].partition("@")[0]
         return f"{self.source}/{name}" if self.has_local_namesake else name
 
 

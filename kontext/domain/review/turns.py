@@ -2,7 +2,8 @@
 
 A turn is reviewed like a branch, from the commit at which it began to the working tree. Three kinds
 of breach are then taken out: those that were there at the start, those that a pull, a merge or a
-checkout brought in, and those that the log of activity traces to another session.
+checkout brought in, and those that the log of activity traces to another session. A branch that the
+turn committed to and then left is reviewed in the same way.
 """
 
 import json
@@ -26,6 +27,7 @@ class LocatedBreach(NamedTuple):
     breach: Breach
     root: str  # of the outermost checkout
     part: str  # the submodule whose rule it breaks, from there; empty for the checkout's own
+    branch: str = ""  # that the turn committed it to, and then left
 
     @property
     def file(self) -> str:
@@ -60,6 +62,7 @@ class TurnStart(NamedTuple):
     positions: Mapping[str, str]  # in the reflogs of the checkout and its submodules, by path
     breaches: Sequence[Trace] = ()
     changed: Sequence[str] | None = None  # the files that differed from the base, if it was seen
+    stash: str | None = None  # the newest one, which has no name any more once it is popped
 
 
 def parse_start(text: str) -> TurnStart:
@@ -142,10 +145,27 @@ class Activity(NamedTuple):
     # breach that a command is found to have made, and which is logged in its actor's name.
     kind: str
     edited: Mapping[str, Sequence[int]] = {}  # the signatures of the breaches in each file
+    copied: Sequence[str] = ()  # the revisions that a command copies from, as `merge --squash` does
 
     @property
     def actor(self) -> Actor:
         return Actor(self.session, self.agent)
+
+
+def parse_activity(row: Sequence[object]) -> Activity | None:
+    """None for a damaged row."""
+    match [*row, *[{}, []][len(row) - 4 :]]:
+        case [
+            int(time),
+            str() | None as session,
+            str() | None as agent,
+            str(kind),
+            dict(edited),
+            list(copied),
+        ] if all(isinstance(each, list) for each in edited.values()):
+            return Activity(time, session, agent, kind, edited, list(map(str, copied)))
+        case _:
+            return None
 
 
 def find_authors(each: LocatedBreach, changed_at: int, log: Sequence[Activity]) -> set[Actor]:
@@ -177,6 +197,11 @@ def _was_busy(actor: Actor, time: int, log: Sequence[Activity]) -> bool:
         for one, following in pairwise([*rows, still_to_come])
         if one.kind == "before" or following.kind == "after"
     )
+
+
+def list_copied_revisions(log: Iterable[Activity], since: int, start: TurnStart) -> set[str]:
+    named = {name for row in log if row.time >= since for name in row.copied}
+    return {(start.stash or "") if name == "stash" else name for name in named} - {""}
 
 
 def is_to_blame(actor: Actor, authors: Collection[Actor]) -> bool:

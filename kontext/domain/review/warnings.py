@@ -68,6 +68,7 @@ def format_warning(
         reason = escape_references(fit_line(rule.entry.summary, _LONGEST_REASON))
         why = " - ".join(filter(None, (quote_title(rule.entry.title), reason)))
         where = describe_breach(join(from_home[each.root], each.file), line, kind, pattern)
+        where += f" on the branch {quote_code(each.branch)}" if each.branch else ""
         lines.append(f"- {where}: {rule.ref}" + ("" if rule.ref in explained else f" {why}"))
         explained.add(rule.ref)
     if len(found) > _MOST_TOLD:

@@ -84,7 +84,66 @@ def test_what_git_brings_in_is_not_the_turns(app, bring):
     session = Session(app)
     session.run(f"sh make.sh && git commit -qam Mine && git {bring} theirs")
     assert (app / "src/theirs.py").exists()
-    assert session.stop() == ([] if bring == "checkout" else ["src/a.py:2"])
+    assert session.stop() == ["src/a.py:2"]
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "merge --squash theirs && git commit -m 'Take theirs'",
+        "cherry-pick -n main..theirs",
+        "checkout theirs -- src/theirs.py",
+        "restore --source=theirs src",
+        "stash pop",
+    ],
+)
+def test_what_git_copies_is_not_the_turns_but_a_second_copy_is(app, copy):
+    save(app, {"src/theirs.py": BAD})
+    git(app, "add", "--all")
+    git(app, "stash")
+    git(app, "branch", "theirs", "stash^2")
+    session = Session(app)
+    session.run(f"git {copy}")
+    assert (app / "src/theirs.py").exists() and session.stop() == []
+    assert "breaks" not in session.write("src/theirs.py", BAD + "a = 1\n")
+    session.run("echo 'pickle.load(f)' | xargs -I% sh -c 'echo \"%\" >> src/theirs.py'")
+    assert session.stop() == ["src/theirs.py:3"]
+
+
+def test_a_revert_and_the_resolution_of_a_rebase_are_the_turns(app):
+    commit(app, "Load", {"src/b.py": BAD})
+    mended = commit(app, "Mend", {"src/b.py": ""})
+    git(app, "checkout", "-b", "theirs")
+    commit(app, "Theirs", {"src/a.py": "a = 2\n", "src/theirs.py": BAD})
+    git(app, "checkout", "main")
+    commit(app, "Ours", {"src/a.py": "a = 3\n"})
+    session = Session(app)
+    session.run("git checkout theirs && git rebase main")
+    session.run("echo pickle > src/a.py; git add -A; git -c core.editor=true rebase --continue")
+    session.run(f"git revert --no-edit {mended}")
+    assert session.stop() == ["src/a.py:1", "src/b.py:1"]
+
+
+def test_a_commit_on_a_branch_that_the_turn_has_left(app):
+    session, other = Session(app), Session(app)
+    session.run(
+        "git checkout -qb fix && sh make.sh && git commit -qam Load && git checkout -q main"
+    )
+    assert other.stop() == []
+    said = session.send("Stop")
+    assert (
+        "`src/a.py:2` matches `pickle` on the branch `fix`" in said and "allow no-pickle`" in said
+    )
+
+
+def test_a_change_that_no_hook_saw_is_told_without_blame(app):
+    session = Session(app)
+    session.run("sh make.sh")
+    time.sleep(0.02)  # The clock that stamps files lags behind the one of the log.
+    save(app, {"src/by_hand.py": BAD})
+    own, unknown = json.loads(session.send("Stop"))["reason"].split("\n\n")
+    assert "your changes" in own and "src/a.py:2" in own and "by_hand" not in own
+    assert "leave it" in unknown and "src/by_hand.py:1" in unknown
 
 
 def test_two_sessions_each_answer_for_their_own(app):

@@ -194,8 +194,9 @@ def test_an_old_line_that_loses_its_waiver_is_new(app):
     for text, lines in edits.items():
         save(app, {"src/a.py": text})
         assert places(app, base="HEAD") == [("src/a.py", line) for line in lines], text
-    save(app, {"src/a.py": BAD + rest + beside, "src/b.py": BAD})
-    assert places(app, base="HEAD") == [("src/b.py", 1)]
+    for left in ("", waiver):
+        save(app, {"src/a.py": BAD + rest + left + beside, "src/b.py": BAD})
+        assert places(app, base="HEAD") == [("src/b.py", 1)]
 
 
 @pytest.mark.parametrize("rest", ["a = '\r'\n", "a = 1\n" * 200_000], ids=["lone CR", "large"])
