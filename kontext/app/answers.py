@@ -1,6 +1,6 @@
 """What every answer carries, and its two forms: JSON and text."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, fields, is_dataclass
 from functools import cache
 from typing import Any
@@ -49,19 +49,23 @@ class Report(Answer):
         return escape_for_ci(super().__str__())
 
 
-def as_json(value: object) -> Any:
-    """Plain lists and dictionaries. Fields that begin with `_` are not published."""
+def as_json(value: object, adapt: Callable[[object], object] | None = None) -> Any:
+    """Plain lists and dictionaries. Fields that begin with `_` are not published.
+
+    `adapt` may put another value in the place of any dataclass.
+    """
     if value is None or isinstance(value, str | int | float):
         return value
+    value = adapt(value) if adapt and is_dataclass(value) else value
     if isinstance(value, Refusal):
         return {"error": {"code": value.code, "message": value.message, "hint": value.hint}}
     kind: Any = type(value)
     if is_dataclass(value):
-        return {name: as_json(getattr(value, name)) for name in _list_published_fields(kind)}
+        return {name: as_json(getattr(value, name), adapt) for name in _list_published_fields(kind)}
     if isinstance(value, Mapping):
-        return {key: as_json(item) for key, item in sorted(value.items())}
+        return {key: as_json(item, adapt) for key, item in sorted(value.items())}
     if isinstance(value, Iterable):
-        return [as_json(item) for item in value]
+        return [as_json(item, adapt) for item in value]
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 

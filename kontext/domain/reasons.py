@@ -4,11 +4,11 @@ from kontext.domain.refusals import Reason
 
 # Routing
 
-NOT_A_PATH = Reason("bad_path", "That is not a usable path: {cause}.", "Pass a file or folder.")
+NOT_A_PATH = Reason("bad_path", "That is not a usable path: {cause}.", "Give a file or folder.")
 NO_OWNER = Reason(
     "no_owner",
     "`{path}` is in no git checkout.",
-    "Pass an absolute path inside one, or name the checkout with `dir`.",
+    "Give an absolute path inside one, or name the checkout with `dir`.",
 )
 NO_HOME = Reason(
     "no_owner",
@@ -39,7 +39,7 @@ UNINITIALIZED = Reason(
     "Run: git -C {root} submodule update --init -- {quoted}",
 )
 UNINITIALIZED_IN_WORKTREE = UNINITIALIZED._replace(
-    next_step="Run `kontext worktree init {root}`. "
+    next_step="Check it out with `kontext worktree init {root}`. "
     "Unlike `git submodule update --init`, it needs no network."
 )
 DIR_MISSING = Reason(
@@ -94,7 +94,7 @@ NEWER_TOPOLOGY = Reason(
 # Arguments
 
 UNKNOWN_ARGUMENT = Reason("bad_argument", "There is no argument `{name}`.", "Use: {known}.")
-MISSING_ARGUMENT = Reason("bad_argument", "`{name}` is required.", "Pass it and try again.")
+MISSING_ARGUMENT = Reason("bad_argument", "`{name}` is required.", "Give it, and try again.")
 BAD_ARGUMENT = Reason("bad_argument", "`{name}` cannot be `{value}`.", "Give {wanted}.")
 TOO_MANY_PATHS = Reason(
     "limit",
@@ -202,12 +202,12 @@ GIT_TOO_SLOW = Reason(
 INDEX_LOCKED = Reason(
     "index_locked",
     "Another git process holds index.lock in {root}.",
-    "Let it finish, or remove a stale lock, and repeat this call: it picks up where it stopped.",
+    "Let it finish, or remove a stale lock, and try again: it picks up where it stopped.",
 )
 DISK_FAILED = Reason(
     "io_error",
     "Cannot use {path}: {cause}.",
-    "Check free space and permissions, and repeat this call: nothing was lost.",
+    "Check free space and permissions, and try again: nothing was lost.",
 )
 NOT_EMPTY = Reason("not_empty", "{path} is not empty.", "Name a new or empty directory.")
 CACHE_FAILED = Reason(

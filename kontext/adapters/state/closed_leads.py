@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Sequence
 
 from kontext.adapters.state.file import StateFile
+from kontext.domain.learning.leads import mark_as_used
 
 LeadRow = tuple[str, str]  # the repository, as in `candidates`, and the id
 
@@ -24,11 +25,11 @@ def read_closed_leads(state: StateFile, repository: Sequence[str]) -> dict[str, 
     return {id: False for _, id in rows} | {id: True for names, id in rows if names == own}
 
 
-def close_lead(state: StateFile, repository: Sequence[str], id: str) -> None:
+def close_lead(state: StateFile, repository: Sequence[str], *ids: str) -> None:
     with state.writing() as db:
-        add_rows(db, [(json.dumps(repository), id)])
+        add_rows(db, [(json.dumps(repository), id) for id in ids])
 
 
 def reopen_lead(state: StateFile, id: str) -> None:
     with state.writing() as db:
-        db.execute("DELETE FROM closed_leads WHERE id = ?", (id,))
+        db.execute("DELETE FROM closed_leads WHERE id IN (?, ?)", (id, mark_as_used(id)))

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import cache, lru_cache
 
 from kontext.adapters.disk.writing import lock_clone
 from kontext.adapters.errors import MachineError
@@ -123,8 +123,6 @@ class InboxStore:
         ).fetchall()
         address = cache(lambda names, worktree: Address(tuple(json.loads(names)), worktree))
         with self._reporting_damage():
-            # Parsing one array is far quicker than parsing each draft.
-            drafts = json.loads(f"[{','.join(row[-1] for row in rows)}]")
             return [
                 Candidate(
                     id,
@@ -132,11 +130,9 @@ class InboxStore:
                     stage,
                     created,
                     file and json.loads(file),
-                    Draft(**draft),
+                    _parse_draft(draft),
                 )
-                for (id, repository, worktree, stage, created, file, _), draft in zip(
-                    rows, drafts, strict=True
-                )
+                for id, repository, worktree, stage, created, file, draft in rows
             ]
 
     @contextmanager
@@ -145,6 +141,14 @@ class InboxStore:
             yield
         except (ValueError, TypeError) as error:
             raise MachineError(reasons.STATE_CORRUPT(path=self._state.path, cause=error)) from error
+
+
+@lru_cache(maxsize=20_000)
+def _parse_draft(text: str) -> Draft:
+    """A server reads the same inbox on most calls, and parsing is most of what that costs."""
+    fields = json.loads(text)
+    is_in_order = isinstance(fields, dict) and tuple(fields) == Draft._fields
+    return Draft._make(fields.values()) if is_in_order else Draft(**fields)
 
 
 def _save_candidate(db: sqlite3.Connection, candidate: Candidate) -> None:

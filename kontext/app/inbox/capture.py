@@ -173,19 +173,25 @@ class CaptureRequest(Request[Captured]):
         knowledge = read_knowledge(call, where.checkout)
         related = find_similar_entries(call, knowledge, draft)
         entry = file_draft(call, where.checkout, draft)
-        if lead:
-            lead.close(call, where.checkout)
         call.notes.add(where.why_it_stayed)
         repo, paths = call.repo(where.checkout), pvector(draft.paths)
         filed = Captured(repo, entry.candidate.id, entry.ref, paths, where.moved, pvector(related))
-        if not self.promote:
-            return Success(filed)
+        if self.promote:
+            written = self._promote(call, entry, lead)
+            return written.map(lambda it: replace(filed, entries=pvector(it)))
+        if lead:
+            lead.close(call, where.checkout)
+        return Success(filed)
+
+    def _promote(
+        self, call: Call, entry: InboxEntry, lead: UsedLead | None
+    ) -> Result[list[ListedEntry], Refusal]:
+        """Whether or not this succeeds, the lead has become a candidate."""
         from kontext.app.inbox.promote import promote_candidates
 
-        written = promote_candidates(call, [entry]).alt(
-            lambda it: explain_failed_promotion(it, entry)
-        )
-        return written.map(lambda it: replace(filed, entries=pvector(it)))
+        if lead:
+            lead.close(call, entry.inbox.checkout)
+        return promote_candidates(call, [entry]).alt(lambda it: explain_failed_promotion(it, entry))
 
 
 def file_draft(call: Call, checkout: Checkout, draft: Draft) -> InboxEntry:

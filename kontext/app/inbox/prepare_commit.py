@@ -4,24 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from functools import partial
+from itertools import chain
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
-from returns.result import Failure, Result, Success
+from returns.result import Result
 
-from kontext.adapters import clock
 from kontext.adapters.git import index
-from kontext.adapters.state.inbox import InboxStore, lock_inboxes
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.inbox.inbox import drop_candidates
-from kontext.app.inbox.promote import find_entry_to_retire, list_written_entry, promote_candidates
-from kontext.app.knowledge.editing import write_and_stage
+from kontext.app.inbox.promote import find_entry_to_retire, promote_candidates
+from kontext.app.inbox.retire import retire_entry
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.related import list_entries_for_change
 from kontext.app.reading.candidates import find_candidates, find_inbox, read_inbox
-from kontext.app.reading.references import read_entry_file
 from kontext.app.requests import Request, argument
 from kontext.app.review.affected_entries import read_upstream_changes
 from kontext.app.review.before_after import read_staged
@@ -29,14 +26,13 @@ from kontext.app.review.check import check_commit, check_files, check_renames
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.inbox.candidate import CHALLENGE
 from kontext.domain.inbox.listing import ListedCandidate, list_candidate, list_newest
-from kontext.domain.inbox.promotion import plan_retirement
 from kontext.domain.inbox.snapshot import Inbox, InboxEntry, check_distinct, is_offered_for_commit
 from kontext.domain.knowledge.listing import ListedEntry, render_headline, render_with_summary
 from kontext.domain.knowledge.trailers import render_trailers
 from kontext.domain.links.listing import RelatedEntry, format_related_entry
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.findings import Finding
-from kontext.domain.refusals import Refusal, collect, is_successful
+from kontext.domain.refusals import Refusal, collect
 from kontext.domain.review import formats
 from kontext.domain.review.entry_changes import DependentEntry, EntryChange
 from kontext.domain.routing.relations import Repo
@@ -120,14 +116,14 @@ class PrepareCommitRequest(Request[CommitReport]):
     def run(self, call: Call) -> Result[CommitReport, Refusal]:
         # Every id is looked up before anything is done to any.
         return Result.do(
-            _build_report(call, checkout, [*new, *old])
+            _build_report(call, checkout, [*new, *chain(*old)])
             for checkout in call.target()
             for promoted in find_candidates(call, self.promote)
             for dropped in find_candidates(call, self.drop)
             for retired in self._find_entries_to_retire(call, find_inbox(call, checkout))
             for _ in check_distinct(promoted, dropped)
             for new in promote_candidates(call, promoted)
-            for old in _retire(call, retired)
+            for old in collect(retire_entry(call, *each) for each in retired)
             for _ in drop_candidates(call, dropped)
         )
 
@@ -135,25 +131,6 @@ class PrepareCommitRequest(Request[CommitReport]):
         self, call: Call, inbox: Inbox
     ) -> Result[Sequence[tuple[Inbox, Entry]], Refusal]:
         return collect(find_entry_to_retire(call, inbox, text) for text in self.retire)
-
-
-def _retire(
-    call: Call, entries: Sequence[tuple[Inbox, Entry]]
-) -> Result[list[ListedEntry], Refusal]:
-    """Mark each as deprecated, for the reasons that its open challenges give, and stage it."""
-    written = []
-    for (checkout, owner), entry in entries:
-        with lock_inboxes(owner):
-            drafts = (challenge.draft for challenge in InboxStore(owner).challenges())
-            why = "; ".join(draft.body for draft in drafts if draft.about == entry.file)
-            old = read_entry_file(call, checkout.root, entry)
-            if not is_successful(
-                new := old.bind(partial(plan_retirement, today=clock.read_today(), why=why))
-            ):
-                return Failure(new.failure())
-            write_and_stage(call, checkout, {entry.file: new.unwrap()}, [entry.file])
-        written += list_written_entry(call, checkout, entry.file)
-    return Success(written)
 
 
 def _build_report(call: Call, checkout: Checkout, written: Sequence[ListedEntry]) -> CommitReport:

@@ -14,7 +14,7 @@ from kontext.app.learn.leads import find_owned_lead
 from kontext.app.reading.candidates import locate_paths
 from kontext.domain.inbox.drafting import EvidenceRef, cite_commit
 from kontext.domain.learning import reasons
-from kontext.domain.learning.leads import FoundLead, parse_lead_source
+from kontext.domain.learning.leads import FoundLead, mark_as_used, parse_lead_source
 from kontext.domain.learning.listing import list_commit_quotes
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import may_change
@@ -49,7 +49,7 @@ class UsedLead(NamedTuple):
         return list(map(cite_commit, self.clue.commits, list_commit_quotes(self.clue)))
 
     def close(self, call: Call, keeper: Checkout) -> None:
-        close_lead(call, self.checkout or keeper, self.id)
+        close_lead(call, self.checkout or keeper, self.id, mark_as_used(self.id))
 
 
 def resolve_used_lead(call: Call, given: str, paths: Sequence[str]) -> Result[UsedLead, Refusal]:
@@ -80,9 +80,13 @@ def find_lead(call: Call, given: str, paths: Sequence[str]) -> Result[UsedLead, 
     return Success(UsedLead(id, *found)) if found else Failure(reasons.UNKNOWN_LEAD(id=given))
 
 
-def close_lead(call: Call, checkout: Checkout, id: str) -> None:
+def close_lead(call: Call, checkout: Checkout, *ids: str) -> None:
     owner = find_state_owner(call, checkout)
-    closed_leads.close_lead(OwnedState(owner), owner.repository, id)
+    closed_leads.close_lead(OwnedState(owner), owner.repository, *ids)
+
+
+def reopen_lead(call: Call, checkout: Checkout, id: str) -> None:
+    closed_leads.reopen_lead(OwnedState(find_state_owner(call, checkout)), id)
 
 
 def check_sessions_allowed(call: Call, asked: Checkout) -> Refusal | None:

@@ -30,6 +30,7 @@ from kontext.domain.learning.leads import (
     FoundLead,
     LeadSource,
     is_closed,
+    is_dismissed,
     parse_lead_source,
     rank_leads,
 )
@@ -165,13 +166,18 @@ def list_open_leads(
     foci: Sequence[Focus],
     limit: int,
     said: Iterable[FoundLead] = (),
+    *,
+    dismissed: bool = False,
 ) -> list[FoundLead]:
-    """The best that are neither closed nor recorded. `said` are this checkout's from sessions."""
+    """The best that are neither closed nor recorded, or else the best that were `dismissed`.
+
+    `said` are this checkout's from sessions.
+    """
     knowledge = read_knowledge(call, checkout)
     reader, clues = call.reader(knowledge.view), list(said)
     if "history" in sources:
         past = call.notes.attempt(lambda: _read_history_leads(reader, knowledge), ())
-        clues += past if foci else listing.drop_weak_leads(past)
+        clues += past if foci or dismissed else listing.drop_weak_leads(past)
     if "documents" in sources:
         clues += _find_document_leads(reader)
     closed = read_closed_leads(call, checkout)
@@ -179,7 +185,7 @@ def list_open_leads(
     wanted = (
         listing.focus_lead(clue, foci, most=None)
         for clue in listing.drop_recorded_leads(clues, knowledge.catalog.entries)
-        if not is_closed(clue.id, closed)
+        if (is_dismissed(clue.id, closed) if dismissed else not is_closed(clue.id, closed))
     )
     ranked, found = rank_leads(filter(None, wanted)), list[FoundLead]()
     # Comparing a change with today's code is slow, so it is done only as far as the list goes.

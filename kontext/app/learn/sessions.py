@@ -23,7 +23,9 @@ _MOST_FILES = 12
 _TAILS = (256 * 1024, 2 * 1024 * 1024, 16 * 1024 * 1024)
 
 
-def read_workspace_leads(call: Call, asked: Checkout) -> dict[Checkout, list[FoundLead]]:
+def read_workspace_leads(
+    call: Call, asked: Checkout, *, dismissed: bool = False
+) -> dict[Checkout, list[FoundLead]]:
     top = call.relations().outermost(asked)
     environment = call.session.environment
     roots = list(dict.fromkeys(each.root for each in (top, *call.probe.worktrees(top))))
@@ -50,18 +52,18 @@ def read_workspace_leads(call: Call, asked: Checkout) -> dict[Checkout, list[Fou
             for host, text, date in read_memories(root, environment):
                 yield from (("", remark) for remark in find_memory_remarks(host, text, root, date))
 
-    return _route_remarks(call, asked, sessions.merge_remarks(remarks()))
+    return _route_remarks(call, asked, sessions.merge_remarks(remarks()), dismissed)
 
 
 def read_transcript_leads(
-    call: Call, asked: Checkout, file: str
+    call: Call, asked: Checkout, file: str, *, dismissed: bool = False
 ) -> Result[dict[Checkout, list[FoundLead]], Refusal]:
     transcript = TranscriptFile(resolve_path(call.probe.start, file))
     remarks = sessions.merge_remarks(_read_remarks(transcript))
     if (problem := transcript.problem()) and transcript.host is None:
         return Failure(problem)
     call.notes.add(problem)
-    return Success(_route_remarks(call, asked, remarks))
+    return Success(_route_remarks(call, asked, remarks, dismissed))
 
 
 def find_last_correction(file: str) -> Remark | None:
@@ -81,7 +83,7 @@ def _read_remarks(transcript: TranscriptFile) -> Iterator[tuple[str, Remark]]:
 
 
 def _route_remarks(
-    call: Call, asked: Checkout, remarks: Iterable[Remark]
+    call: Call, asked: Checkout, remarks: Iterable[Remark], dismissed: bool
 ) -> dict[Checkout, list[FoundLead]]:
     top = call.relations().outermost(asked)
 
@@ -110,7 +112,7 @@ def _route_remarks(
 
     said: dict[Checkout, list[FoundLead]] = {}
     closed = read_closed_leads(call, asked)  # A lead's owner may be another clone.
-    for remark in (each for each in remarks if each.id not in closed):
+    for remark in (each for each in remarks if (each.id in closed) == dismissed):
         named, edited, read = (
             files(f, remark.folder) for f in (remark.named, remark.edited, remark.read)
         )

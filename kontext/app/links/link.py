@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import partial
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
-from returns.result import Result, Success
+from returns.result import Failure, Result, Success
 
-from kontext.adapters.git import index
+from kontext.adapters.state.dismissed_links import read_dismissals
 from kontext.app.answers import Answer
 from kontext.app.call import Call
-from kontext.app.knowledge.editing import write_and_stage
+from kontext.app.knowledge.editing import Edit, edit_and_stage
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.links.related import gather_grounds
 from kontext.app.links.renames import gather_moved_patterns
@@ -21,14 +22,21 @@ from kontext.app.requests import Request, argument
 from kontext.domain.inbox.promotion import EntryFile, plan_paths
 from kontext.domain.knowledge.listing import quote_title
 from kontext.domain.links import reasons
-from kontext.domain.links.proposals import Proposal, list_entries_lacking_paths, propose_paths
+from kontext.domain.links.proposals import (
+    Proposal,
+    is_dismissed,
+    leave_out,
+    list_entries_lacking_paths,
+    propose_paths,
+)
 from kontext.domain.links.scores import LinkReason, format_link_reasons
-from kontext.domain.records.entry import Entry
 from kontext.domain.refusals import Refusal, collect
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.relations import Repo
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import fit_line, format_count
+
+Proposed = list[tuple[FoundEntry, Proposal]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +78,7 @@ class LinkRequest(Request[Links]):
     )
     _: KW_ONLY
     write: bool = argument("Write the paths into the entries, and stage them.", default=False)
+    without: Sequence[str] = argument("A proposed path to leave out.", default=())
 
     def effect(self, usual: Effect) -> Effect:
         return Effect.CHANGE if self.write else usual
@@ -85,14 +94,19 @@ class LinkRequest(Request[Links]):
     def _link(
         self, call: Call, checkout: Checkout, named: Sequence[FoundEntry]
     ) -> Result[Links, Refusal]:
-
-        asked = list({each.ref: each for each in named}.values()) or _find_entries_lacking_paths(
-            call, checkout
-        )
-        proposed = _make_proposals(call, asked, explains=bool(named))
-        links = pvector(_describe_proposal(*each) for each in proposed)
-        written = _write(call, proposed if self.write else [])
-        return written.map(lambda n: Links(call.repo(checkout), links, n > 0))
+        asked = list({each.ref: each for each in named}.values())
+        proposed = make_proposals(call, checkout, asked)
+        if not named:
+            proposed, dismissed = split_dismissed(checkout, proposed)
+            refs = ", ".join(found.ref for found, _ in dismissed)
+            call.notes.add(reasons.DISMISSED(refs=refs) if dismissed else None)
+        new = {path for it, proposal in proposed for path in proposal if path not in it.entry.paths}
+        if unknown := [path for path in self.without if path not in new]:
+            return Failure(reasons.NOT_PROPOSED(path=unknown[0]))
+        kept = [(it, own) for it, p in proposed if (own := leave_out(it.entry, p, self.without))]
+        links = pvector(_describe_proposal(*each) for each in kept)
+        written = _write(call, kept if self.write else [])
+        return written.map(lambda _: Links(call.repo(checkout), links, self.write and bool(kept)))
 
 
 def _describe_proposal(found: FoundEntry, proposal: Proposal) -> ProposedLink:
@@ -107,10 +121,9 @@ def _find_entries_lacking_paths(call: Call, checkout: Checkout) -> list[FoundEnt
     return [FoundEntry(checkout, knowledge, entry) for entry in entries]
 
 
-def _make_proposals(
-    call: Call, asked: Sequence[FoundEntry], *, explains: bool
-) -> list[tuple[FoundEntry, Proposal]]:
-    proposed = []
+def make_proposals(call: Call, checkout: Checkout, named: Sequence[FoundEntry] = ()) -> Proposed:
+    """For the named entries, or else for all of the checkout's that need one."""
+    proposed, asked = [], named or _find_entries_lacking_paths(call, checkout)
     owners = {found.knowledge.view: found.knowledge for found in asked}
     evidence = {
         v: (gather_moved_patterns(call, k), gather_grounds(call, k)) for v, k in owners.items()
@@ -118,38 +131,27 @@ def _make_proposals(
     for found in asked:
         if proposal := propose_paths(found.entry, *evidence[found.knowledge.view]):
             proposed.append((found, proposal))
-        elif explains:
+        elif named:
             reason = reasons.HAS_PATHS if found.entry.paths else reasons.NO_EVIDENCE
             call.notes.add(reason(ref=found.ref, file=found.entry.file))
     return proposed
 
 
-def _write(call: Call, proposed: Sequence[tuple[FoundEntry, Proposal]]) -> Result[int, Refusal]:
-    """An entry that cannot be edited stops them all, before anything is written."""
+def split_dismissed(checkout: Checkout, proposed: Proposed) -> tuple[Proposed, Proposed]:
+    """The proposals that are open, and those that were dismissed."""
+    dismissals = read_dismissals(checkout.common_dir)
+    parts: tuple[Proposed, Proposed] = [], []
+    for found, proposal in proposed:
+        own = dismissals.get(found.knowledge.catalog.label(found.entry), ())
+        parts[is_dismissed(found.entry, proposal, own)].append((found, proposal))
+    return parts
 
-    def edited(found: FoundEntry, proposal: Proposal) -> Result[bytes, Refusal]:
+
+def _write(call: Call, proposed: Proposed) -> Result[None, Refusal]:
+    def plan(
+        found: FoundEntry, paths: Proposal
+    ) -> Result[tuple[Checkout, EntryFile, Edit], Refusal]:
         old = read_entry_file(call, found.checkout.root, found.entry)
-        return old.bind(lambda it: plan_paths(it, list(proposal)))
+        return old.map(lambda it: (found.checkout, it, partial(plan_paths, patterns=list(paths))))
 
-    def perform(contents: Sequence[bytes]) -> int:
-        for checkout in dict.fromkeys(found.checkout for found, _ in proposed):
-            edits = zip(proposed, contents, strict=True)
-            _save(
-                call, checkout, [(f.entry, p, d) for (f, p), d in edits if f.checkout == checkout]
-            )
-        return len(contents)
-
-    return collect(edited(*each) for each in proposed).map(perform)
-
-
-def _save(call: Call, checkout: Checkout, edits: Sequence[tuple[Entry, Proposal, bytes]]) -> None:
-    """Whatever else the user has changed in an entry stays unstaged."""
-    git = call.repository(checkout).git
-    writes: dict[str, bytes] = {entry.file: data for entry, _, data in edits}
-    edited = index.read_index_of_edited(git, writes)
-    indexed = index.read_staged_contents(call.repository(checkout), edited)
-    write_and_stage(call, checkout, writes, writes.keys() - edited.keys())
-    for entry, proposal, _ in edits:
-        if isinstance(old := indexed.get(entry.file), bytes):
-            new = plan_paths(EntryFile(entry, old), list(proposal)).value_or(old)
-            index.stage_content(git, entry.file, edited[entry.file].mode, new)
+    return collect(plan(*each) for each in proposed).bind(partial(edit_and_stage, call))

@@ -75,9 +75,9 @@ class _PinRequest(Request[A_co]):
             item = editing.find_pinned_file(items, file.pin)
             assert item is not None
             if item.pin.blob != file.pin.blob:
-                advice = f"`kontext project update {project.id} {item.id}` moves it to latest"
+                advice = f"Update it to latest with `kontext project update {project.id} {item.id}`"
                 call.notes.add(
-                    Note("already_pinned", f"{item.name} keeps its earlier pin: {advice}.")
+                    Note("already_pinned", f"{item.name} keeps its earlier pin. {advice}.")
                 )
             return item
 

@@ -16,7 +16,7 @@ from kontext.app.call import Call
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.domain.projects import reasons
-from kontext.domain.projects.project import Activity, Project, ProjectRow, matches_query
+from kontext.domain.projects.project import Activity, Project, ProjectRow, matches_project
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import format_count
 
@@ -50,7 +50,7 @@ class ProjectListRequest(Request[ProjectList]):
             rows = [
                 row
                 for row, words in transaction.list_projects()
-                if matches_query(self.search, words)
+                if matches_project(self.search, words)
             ]
         shown = [row for row in rows if self.all or not row.archived]
         return ProjectList(pvector(shown[: self.limit]))

@@ -109,7 +109,13 @@ def _assess(
             lambda: index.find_committed_candidates(repository, unsure), ()
         )
     catalog = read_knowledge(call, inbox.checkout).catalog
-    facts = InboxFacts(catalog, holders, written, set(committed))
+    with call.notes.apart():
+        elsewhere = {
+            address: read_knowledge(call, holder).catalog
+            for address in {c.address for c in candidates if c.draft.about and c.stage == "open"}
+            if (holder := holders[address]) and holder != inbox.checkout
+        }
+    facts = InboxFacts(catalog, holders, written, set(committed), elsewhere)
     return assess_candidates(call.relations(), inbox, candidates, facts)
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import NamedTuple
 
 from pyrsistent import pvector
@@ -22,6 +21,7 @@ from kontext.app.knowledge.state import find_state_owner
 from kontext.app.reading.references import FoundEntry, find_entry_quietly
 from kontext.app.requests import Request, argument
 from kontext.domain.inbox import reasons as inbox_reasons
+from kontext.domain.inbox.capture import require_active
 from kontext.domain.knowledge import layout
 from kontext.domain.knowledge.confirmations import WITH_CHANGES, Confirmation, How
 from kontext.domain.records.entry import Entry
@@ -69,7 +69,11 @@ class ConfirmRequest(Request[Verdicts]):
 
     def run(self, call: Call) -> Result[Verdicts, Refusal]:
         how: How = "agent" if call.session.is_agent else "bulk" if len(self.ids) > 1 else "read"
-        return _find_entries(call, self.ids, "confirm").map(partial(self._confirm, call, how))
+        return Result.do(
+            self._confirm(call, how, found)
+            for found in _find_entries(call, self.ids, "confirm")
+            for _ in collect(require_active(it.knowledge, it.entry, "confirm") for it in found)
+        )
 
     def _confirm(self, call: Call, how: How, entries: Sequence[FoundEntry]) -> Verdicts:
         by_root: dict[str, list[FoundEntry]] = {}

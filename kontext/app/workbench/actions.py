@@ -26,7 +26,7 @@ Action = Callable[[Hub, Values], Awaitable[Outcome]]
 _BY_NAME = {operation.name: operation for operation in OPERATIONS + PAGE_OPERATIONS}
 _ALIASES = {"setup init": "init", "setup connect": "connect"}
 _OFFERED_NAMES = {
-    *("brief", "capture", "learn", "route", "status"),
+    *("brief", "route", "status"),
     *("task changes", "task configure", "task context", "task list", "task withdraw"),
     *("worktree remove", "worktree restore"),
     *(name for name in _BY_NAME if name.startswith("project ")),

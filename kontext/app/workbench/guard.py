@@ -14,8 +14,8 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from kontext.app.answers import as_json
 from kontext.app.workbench import reasons
+from kontext.app.workbench.wording import as_page_json
 from kontext.domain.refusals import Refusal
 
 _HEADERS = {
@@ -33,7 +33,7 @@ _HEADERS = {
 
 def build_json_response(value: object, status: int = 200) -> Response:
     """In ASCII, which can also spell the half of a surrogate pair that a model may send."""
-    return Response(json.dumps(as_json(value)), status, media_type="application/json")
+    return Response(json.dumps(as_page_json(value)), status, media_type="application/json")
 
 
 class Guard:

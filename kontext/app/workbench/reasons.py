@@ -39,3 +39,10 @@ CHANGED = Reason(
 NOTHING_TO_UNDO = Reason(
     "nothing_to_undo", "The workbench has restarted since that was removed.", "Add it again."
 )
+INHERITED_AT_PIN = Reason(
+    "off_pin",
+    "This is the submodule's present version. Its superproject inherits the one at the pinned "
+    "commit {commit}, which is {status}.",
+    "Commit the submodule's new pin there to inherit this one.",
+)
+SOME_UNREADABLE = Reason("unreadable", "{count} could not be read.", "Repositories says why.")

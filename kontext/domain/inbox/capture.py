@@ -247,13 +247,20 @@ def _follow_named_entries(
     return Success(where)
 
 
+def require_active(
+    knowledge: CheckoutKnowledge, entry: Entry, action: str
+) -> Result[Entry, Refusal]:
+    """An entry that no longer binds can be neither challenged nor confirmed."""
+    if knowledge.catalog.is_active(entry):
+        return Success(entry)
+    status = knowledge.catalog.status(entry)
+    return Failure(reasons.ALREADY_INACTIVE(ref=knowledge.ref(entry), status=status, action=action))
+
+
 def plan_challenge(knowledge: CheckoutKnowledge, entry: Entry, why: str) -> Result[Draft, Refusal]:
-    catalog = knowledge.catalog
-    if not catalog.is_active(entry):
-        status = catalog.status(entry)
-        return Failure(reasons.ALREADY_INACTIVE(ref=knowledge.ref(entry), status=status))
-    title = fit_line(f"{catalog.label(entry)} no longer holds: {why}")
-    return Success(Draft(CHALLENGE, title, why, tuple(entry.paths), about=entry.file))
+    title = fit_line(f"{knowledge.catalog.label(entry)} no longer holds: {why}")
+    draft = Draft(CHALLENGE, title, why, tuple(entry.paths), about=entry.file)
+    return require_active(knowledge, entry, "challenge").map(lambda _: draft)
 
 
 def reopen_if_dropped(earlier: Candidate) -> Candidate:

@@ -9,12 +9,13 @@ from pyrsistent.typing import PVector
 from kontext.domain.inbox.candidate import Draft
 from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.knowledge.listing import quote_title, render_marked_ref
-from kontext.domain.records.globs import Focus, any_overlaps
+from kontext.domain.records.globs import Focus, make_overlap_test
 from kontext.domain.routing.relations import Relations
 from kontext.domain.text import fit_line
 
 _MOST_LISTED = 50
 _MOST_IN_A_BRIEF = 5
+_NOTHING: PVector[str] = pvector()
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,17 +53,37 @@ class ListedCandidate:
 
 
 def list_candidate(entry: InboxEntry) -> ListedCandidate:
-    candidate, fields = entry.candidate, entry.candidate.draft._asdict()
-    fields["quoted"] = entry.quoted
+    candidate, draft = entry.candidate, entry.candidate.draft
     return ListedCandidate(
         id=candidate.id,
         ref=entry.ref,
         root=entry.holder.root if entry.holder else None,
+        kind=draft.kind,
+        title=draft.title,
+        body=draft.body,
+        paths=_freeze(draft.paths),
+        tags=_freeze(draft.tags),
+        supersedes=_freeze(draft.supersedes),
+        extends=_freeze(draft.extends),
+        summary=draft.summary,
+        status=draft.status,
+        review_by=draft.review_by,
+        verify=draft.verify,
+        visibility=draft.visibility,
         state=entry.status,
         created=candidate.created,
-        file=fields.pop("about") or (candidate.file if entry.status != "open" else None),
-        **fields | {name: pvector(v) for name, v in fields.items() if type(v) in (list, tuple)},
+        file=draft.about or (candidate.file if entry.status != "open" else None),
+        forbid=_freeze(draft.forbid),
+        require=_freeze(draft.require),
+        changes_with=_freeze(draft.changes_with),
+        evidence=_freeze(draft.evidence),
+        quoted=entry.quoted,
     )
+
+
+def _freeze(items: Sequence[str]) -> PVector[str]:
+    """Most of these lists are empty, and a vector for each doubles the time of a long listing."""
+    return pvector(items) if items else _NOTHING
 
 
 def describe_candidate(shown: ListedCandidate) -> str:
@@ -100,7 +121,14 @@ def list_for_brief(
     """The newest candidates that concern a brief, each labelled if another worktree holds it."""
     # A note's pattern must name a folder in focus; matching some file in it is not enough.
     foci = [focus if focus.is_glob else focus._replace(contents=()) for focus in foci]
-    matching = [entry for entry in entries if _concerns(entry.candidate.draft, foci, topics)]
+    is_in_focus = make_overlap_test(foci)
+    matching = [
+        entry
+        for entry in entries
+        if not (foci or topics)  # With nothing in focus, every note matters.
+        or is_in_focus(tuple(entry.candidate.draft.paths))
+        or (topics and _is_on_a_topic(entry.candidate.draft, topics))
+    ]
     for entry in matching[: -_MOST_IN_A_BRIEF - 1 : -1]:
         where = (
             f" (in {relations.repo(entry.holder)})" if entry.holder and not entry.is_here else ""
@@ -110,12 +138,7 @@ def list_for_brief(
         yield f"{len(matching) - _MOST_IN_A_BRIEF} more: `inbox --all`"
 
 
-def _concerns(draft: Draft, foci: Sequence[Focus], topics: Sequence[str]) -> bool:
-    """With nothing in focus, every note matters."""
-    if not foci and not topics:
-        return True
-    if any_overlaps(draft.paths, foci):
-        return True
+def _is_on_a_topic(draft: Draft, topics: Sequence[str]) -> bool:
     words = [
         word
         for topic in topics

@@ -53,7 +53,7 @@ def _not_promotable(cause: str, next_step: str) -> Reason:
 
 IS_PRIVATE = _not_promotable("it is a private note", "`inbox edit --visibility team` shares it.")
 IS_A_CHALLENGE = _not_promotable("it is a challenge", "Pass it to `prepare-commit` as `retire`.")
-WAS_DROPPED = _not_promotable("it was dropped", "`inbox restore` it first.")
+WAS_DROPPED = _not_promotable("it was dropped", "Restore it first, with `inbox restore`.")
 IS_COMMITTED_ELSEWHERE = _not_promotable(
     "a commit elsewhere holds {file}", "`inbox restore` it to write it again."
 )
@@ -64,7 +64,7 @@ IS_OF_AN_UNINITIALIZED_SUBMODULE = _not_promotable(
     "its submodule is not checked out", "Check that out, or `inbox move` it here."
 )
 LEADS_OUT = _not_promotable(
-    "`{path}` leads out of the checkout", "`inbox edit` its paths, or `inbox move` it."
+    "`{path}` leads out of the checkout", "Correct its paths with `inbox edit`, or `inbox move` it."
 )
 NOT_EDITABLE = Reason(
     "not_editable",
@@ -81,15 +81,15 @@ RELATIONS_LEFT = Reason(
     "`inbox edit` names entries here.",
 )
 ALREADY_INACTIVE = Reason(
-    "not_active", "{ref} is already {status}.", "There is nothing to challenge."
+    "not_active", "{ref} is already {status}.", "There is nothing to {action}."
 )
 PROMOTED_AND_DROPPED = Reason(
     "bad_argument", "`{id}` is to be both promoted and dropped.", "Choose one."
 )
 NO_STORE = Reason(
     "no_store",
-    "{root} has no store to hold a {kind}, so `{id}` stays in its inbox.",
-    "Run `kontext init` there, or `inbox move` it to a checkout that has one.",
+    "{root} has no store to hold a {kind}.",
+    "Start one there with `kontext init`, or `inbox move {id}` to a checkout that has one.",
 )
 KEPT_UNPROMOTED = Reason(
     "not_promotable", "It is filed as {ref}, but not promoted. {cause}", "{advice}"
@@ -123,5 +123,5 @@ NOT_APPROVED = Reason(
 FOLDER_CHOSEN = Reason(
     "folder_chosen",
     "It is in {folder}, which {why}; there are also records in {others}.",
-    "To choose, set `path` under `[store.kinds.{kind}]` in .ai/kontext.toml.",
+    "To choose, set `path = FOLDER` under `[store.kinds.{kind}]` in .ai/kontext.toml.",
 )

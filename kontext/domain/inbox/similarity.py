@@ -12,7 +12,7 @@ from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.records.entry import Entry
-from kontext.domain.records.globs import Focus, any_overlaps, is_exclusion
+from kontext.domain.records.globs import Focus, is_exclusion, make_overlap_test
 from kontext.domain.routing.path_arguments import split_glob
 from kontext.domain.search.vocabulary import FILLER, VAGUE, get_usual_synonym
 from kontext.domain.search.words import Stemmer, make_searchable, split_words
@@ -57,11 +57,12 @@ def list_claims(
         Claim(entry, entry.title, entry.summary, entry.file in nearby or not (foci and entry.paths))
         for entry in filter(catalog.is_active, pool.values())
     ]
+    is_on_its_paths = make_overlap_test(foci)
     others = (
         Claim(each, other.title, other.body)
         for each, other in ((each, each.candidate.draft) for each in reversed(pending))
+        if not (foci and other.paths) or is_on_its_paths(tuple(other.paths))
         if other.kind != CHALLENGE and not _is_sent_twice(draft, other)
-        if not (foci and other.paths) or any_overlaps(other.paths, foci)
     )
     words = _find_roots(draft.title, stem)
     closest = sorted(others, key=lambda claim: -len(words & _find_roots(claim.title, stem)))

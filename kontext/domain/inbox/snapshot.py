@@ -53,6 +53,7 @@ class InboxFacts(NamedTuple):
     holders: Mapping[Address, Checkout | None]
     written: Collection[str]  # ids of the candidates whose entry is in their holder's working tree
     committed: Collection[str]  # ids of those whose entry some commit has, or had
+    elsewhere: Mapping[Address, Catalog]  # of the other worktrees that hold a challenge
 
 
 def assess_candidates(
@@ -83,12 +84,23 @@ def _decide_status(inbox: Inbox, candidate: Candidate, facts: InboxFacts) -> Can
 
 
 def _is_answered(inbox: Inbox, challenge: Candidate, facts: InboxFacts) -> bool:
-    """A challenge is answered for as long as its entry is retired, replaced or deleted."""
+    """A challenge is answered for as long as its entry is retired, replaced or deleted.
+
+    It may also be retired or replaced in the worktree that holds the challenge.
+    """
     if challenge.address.repository != inbox.owner.repository:
         return False
-    if (record := facts.catalog.records.get(challenge.draft.about or "")) is None:
+    file, theirs = challenge.draft.about or "", facts.elsewhere.get(challenge.address)
+    if theirs is not None and file in theirs.records and _is_inactive(theirs, file):
+        return True
+    if file not in facts.catalog.records:
         return facts.holders[challenge.address] == inbox.checkout
-    return record.entry is not None and not facts.catalog.is_active(record.entry)
+    return _is_inactive(facts.catalog, file)
+
+
+def _is_inactive(catalog: Catalog, file: str) -> bool:
+    entry = catalog.records[file].entry
+    return entry is not None and not catalog.is_active(entry)
 
 
 def list_files_to_compare(catalog: Catalog, promoted: Sequence[Candidate]) -> set[str]:

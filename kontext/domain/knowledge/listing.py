@@ -75,7 +75,7 @@ def list_marks(freshness: Freshness, entry: Entry) -> list[str]:
     """A mark for each way in which an entry is not local, accepted, committed and fresh."""
     knowledge, confirmations = freshness.knowledge, freshness.confirmations_of(entry)
     status, is_committed = knowledge.catalog.status(entry), freshness.is_committed(entry)
-    holds = freshness.evidence_holds.get(entry.file)
+    holds, is_active = freshness.evidence_holds.get(entry.file), knowledge.catalog.is_active(entry)
     since = freshness.commits_since.get(entry.file, 0) if is_committed and holds is None else 0
     is_stale = since > knowledge.settings.threshold_commits and not _is_broad(entry)
     looked_at = max([entry.checked or "", *(c.time for c in confirmations if c.holds)])
@@ -85,10 +85,10 @@ def list_marks(freshness: Freshness, entry: Entry) -> list[str]:
         (fit_line(status, 40), status != "accepted"),
         ("uncommitted", not is_committed),
         ("review due", looked_at < (entry.review_by or "") <= freshness.today),
-        ("challenged", entry.file in freshness.challenged_files),
+        ("challenged", entry.file in freshness.challenged_files and is_active),
         ("check failing", is_failing(confirmations)),
         ("code gone", entry.file in freshness.code_gone),
-        ("evidence changed", holds is False and knowledge.catalog.is_active(entry)),
+        ("evidence changed", holds is False and is_active),
         (f"{format_count(since, 'commit')} since", is_stale),
     ]
     return [

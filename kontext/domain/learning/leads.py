@@ -50,6 +50,15 @@ def is_closed(id: str, closed: Mapping[str, bool]) -> bool:
     return closed.get(id, False) or (id in closed and parse_lead_source(id) == "sessions")
 
 
+def mark_as_used(id: str) -> str:
+    """What is stored beside a closed lead's id if it was captured, and so was not dismissed."""
+    return f"used:{id}"
+
+
+def is_dismissed(id: str, closed: Mapping[str, bool]) -> bool:
+    return is_closed(id, closed) and mark_as_used(id) not in closed
+
+
 def rank_leads(clues: Iterable[FoundLead]) -> Iterator[FoundLead]:
     """Order by score, lowering a lead for each earlier one about the same file."""
     heap = [(-clue.score, clue.id, 0, clue) for clue in {c.id: c for c in clues}.values()]

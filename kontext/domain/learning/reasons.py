@@ -25,6 +25,9 @@ TRANSCRIPT_IS_A_SESSION = Reason(
     "A transcript is a session, so it cannot be read with `--from {source}`.",
     "Leave out one of the two.",
 )
+DISMISSED_AND_RESTORED = Reason(
+    "bad_argument", "One call cannot both dismiss and restore leads.", "Make two."
+)
 TRANSCRIPT_UNREADABLE = Reason(
     "bad_transcript",
     "The transcript {file} cannot be read: {cause}.",

@@ -18,7 +18,7 @@ from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.links.source_files import is_own_code, is_test
 from kontext.domain.links.written_paths import NARROW_FOLDER, FileTree, build_file_tree, is_in_tree
 from kontext.domain.records.entry import Entry
-from kontext.domain.records.globs import anchor_path
+from kontext.domain.records.globs import anchor_path, is_exclusion
 from kontext.domain.records.names import get_source_file
 from kontext.domain.routing.paths import dirname
 
@@ -80,6 +80,22 @@ def propose_paths(entry: Entry, moved: MovedPatterns, grounds: ProposalGrounds) 
         for new in mend_patterns(entry.paths, moved)
     }
     return because if was else None
+
+
+def is_dismissed(entry: Entry, proposal: Proposal, dismissed: Collection[str]) -> bool:
+    """A dismissal holds whatever paths the proposal gains.
+
+    It does not hold for files that are renamed later, which the entry would otherwise lose.
+    """
+    if not entry.paths:
+        return bool(dismissed)
+    return any(path in dismissed for path in proposal if path not in entry.paths)
+
+
+def leave_out(entry: Entry, proposal: Proposal, unwanted: Collection[str]) -> Proposal | None:
+    """The proposal without some of its new paths; None if the entry would then govern nothing."""
+    kept = {p: because for p, because in proposal.items() if p in entry.paths or p not in unwanted}
+    return None if all(map(is_exclusion, kept)) else kept
 
 
 def find_linked_places(entry: Entry, grounds: ProposalGrounds) -> Proposal:

@@ -10,3 +10,13 @@ NO_EVIDENCE = Reason(
     "No file firmly cites {ref}, and it names none.",
     "Give it `paths` by hand in {file}.",
 )
+DISMISSED = Reason(
+    "dismissed",
+    "Left out, as dismissed in the workbench: {refs}.",
+    "Name an entry to have its paths all the same.",
+)
+NOT_PROPOSED = Reason(
+    "bad_argument",
+    "`{path}` is no proposed path, so it cannot be left out.",
+    "Spell it as the proposal does.",
+)

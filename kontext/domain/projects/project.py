@@ -89,7 +89,7 @@ class ProjectRow:
 
 
 def build_searchable_text(project: Project) -> str:
-    """The text that `project list --search` matches against."""
+    """The text that `matches_project` looks in. Its first line is the id."""
     parts = [project.id, project.name, project.configuration.instructions]
     parts += [todo.text for todo in project.todos]
     parts += [asset.name for asset in project.assets]
@@ -146,6 +146,12 @@ def check_text(
 
 def check_name(text: str) -> Result[str, Refusal]:
     return check_text("name", text, limit=NAME_BYTES).map(fit_line)
+
+
+def matches_project(query: str, searchable: str) -> bool:
+    """An id counts only when it is given whole, since every id holds the word "project"."""
+    id, _, words = searchable.partition("\n")
+    return query.strip() == id or matches_query(query, words)
 
 
 def matches_query(query: str, text: str) -> bool:

@@ -29,7 +29,7 @@ NO_REVISION = Reason(
 ARCHIVED = Reason(
     "project_archived",
     "Project `{name}` ({id}) is archived.",
-    "Bring it back with `kontext project restore {id}`.",
+    "Restore it with `kontext project restore {id}`.",
 )
 
 UNCOMMITTED = Reason(
@@ -222,12 +222,12 @@ LOGIN_NEEDED_SOMEHOW = Reason(
 NOT_ON_MENU = Reason(
     "not_offered",
     "Agent `{name}` has no {topic} `{given}`. It has: {ids}.",
-    "Run the task again with --{topic} and one of those; `kontext project agent {name}` has more.",
+    "Choose one and run the task again, with --{topic}; `kontext project agent {name}` has more.",
 )
 NO_MENU = Reason(
     "not_offered",
     "Agent `{name}` offers no choice of {topic}, and `{given}` was chosen.",
-    "Run the task again with `--{topic} ''`, or take `{topic}` out of the agent's settings.",
+    "Choose none and run the task again, with `--{topic} ''`, or take it out of the settings.",
 )
 AGENT_ERROR = Reason(
     "agent_failed", "Agent `{name}` failed: {cause}", "Mend that, then run the task again."

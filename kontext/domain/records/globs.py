@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from posixpath import commonprefix
 from typing import NamedTuple
 
@@ -285,6 +285,11 @@ def any_overlaps(patterns: Iterable[str], foci: Sequence[Focus]) -> bool:
         for pattern in attach_exclusions(patterns)
         for focus in foci
     )
+
+
+def make_overlap_test(foci: Sequence[Focus]) -> Callable[[tuple[str, ...]], bool]:
+    """`any_overlaps` for the paths of many notes, of which many are the same."""
+    return cache(lambda patterns: any_overlaps(patterns, foci))
 
 
 def anchor_path(path: str) -> str:

@@ -111,6 +111,12 @@ def parse_record_number(file: str) -> int | None:
     return int(found[2]) if (found := _match_number(get_record_stem(file))) else None
 
 
+def format_record_number(file: str) -> str:
+    """The number as the record spells it, such as `0007` or `ADR-7`; empty if it has none."""
+    found = _match_number(split_section(file)[1] or get_record_stem(file))
+    return found.string[: found.end(2)] if found else ""
+
+
 def identify_number(file: str) -> tuple[str, int] | None:
     """The series and the number: `rfc` and 3 for `RFC-003-x.md`, and for `rfcs/0003-x.md`."""
     if not (found := _match_number(get_record_stem(file))):

@@ -41,6 +41,8 @@ def assert_promoted_once(root):
 def test_a_held_index_lock_is_named_and_left_alone(shop):
     save(shop, {".git/index.lock": "theirs"})
     assert refusal(capture(shop, promote=True)).code == "index_locked"
+    assert refusal(workspace(shop).prepare_commit(retire=["cookies"])).code == "index_locked"
+    assert git(shop, "status", "--porcelain") == ""
     assert (shop / ".git/index.lock").read_text() == "theirs"
     assert titles(shop) == [TITLE]
     assert done(workspace(shop).prepare_commit()).candidates

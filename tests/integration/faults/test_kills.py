@@ -5,13 +5,14 @@ import os
 import signal
 import sqlite3
 import sys
+from pathlib import Path
 
 import pytest
 from returns.pipeline import is_successful
 
 from tests.integration.faults.machine import Child
 from tests.integration.faults.shop import answers, copy_of, done, files_of, titles, workspace
-from tests.repos import git, save
+from tests.repos import commit, entry, git, save
 
 pytestmark = pytest.mark.slow
 
@@ -93,7 +94,15 @@ def move(opened):
     return lambda opened: opened.inbox("move", [note.id], to="pricing")
 
 
-@pytest.mark.parametrize("prepare", [capture_and_promote, promote_two, retire, confirm, edit, move])
+def link(opened):
+    root = Path(done(opened.status()).repo.root)
+    commit(root, "Decide", entry("brief", "Guides are brief", body="As `web/login.py` is."))
+    return lambda opened: opened.link(write=True)
+
+
+@pytest.mark.parametrize(
+    "prepare", [capture_and_promote, promote_two, retire, confirm, edit, move, link]
+)
 def test_a_retry_after_a_kill_at_any_step_ends_as_if_undisturbed(shop, tmp_path, prepare):
     write = prepare(workspace(shop))
     saved, before = copy_of(shop, tmp_path / "saved"), outcome(shop)

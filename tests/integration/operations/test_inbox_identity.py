@@ -123,3 +123,15 @@ def test_a_challenge_from_another_worktree_is_retired_in_the_one_that_commits(es
     assert ([e.status for e in report.entries], report.challenges) == (["deprecated"], [])
     assert git(estate.topic, "status", "--porcelain") == ""
     assert workspace.challenge("sessions", "Again").failure().code == "not_active"
+    assert workspace.confirm(["sessions"]).failure().code == "not_active"
+    assert report.entries[0].marks == ["deprecated", "uncommitted"]
+
+
+@pytest.mark.parametrize("challenged_in", [".", ".trees/topic"])
+def test_retiring_in_a_worktree_answers_the_challenge_until_that_is_undone(estate, challenged_in):
+    workspace = opened(estate.app)
+    workspace.challenge("sessions", "Too short", dir=challenged_in).unwrap()
+    workspace.prepare_commit(retire=["sessions"], dir=".trees/topic").unwrap()
+    assert workspace.inbox(all=True).unwrap().items == []
+    git(estate.topic, "reset", "--hard")
+    assert len(workspace.prepare_commit().unwrap().challenges) == 1

@@ -131,6 +131,16 @@ def test_a_dismissal_reaches_worktrees_and_follows_a_clone_into_a_superproject(a
     assert leads(outer / "app").keys() == before.keys() - {"src/pool.py", "src/lock.py"}
 
 
+def test_dismissed_leads_are_listed_and_restored_but_used_ones_are_not(app):
+    before, workspace = leads(app), kontext.open(app).unwrap()
+    workspace.learn(dismiss=[id := before["src/pool.py"].id]).unwrap()
+    workspace.capture("learning", "One lock", lead=before["src/lock.py"].id).unwrap()
+    assert list(leads(app, dismissed=True)) == ["src/pool.py"]
+    assert workspace.learn(dismiss=[id], restore=[id]).failure().code == "bad_argument"
+    assert workspace.learn(restore=[id]).unwrap().restored == [id]
+    assert not leads(app, dismissed=True) and leads(app).keys() == before.keys() - {"src/lock.py"}
+
+
 def test_a_repository_without_history_has_no_leads(original, tmp_path):
     git(tmp_path, "init", "unborn")
     git(tmp_path, "clone", "--depth=1", f"file://{original}", "shallow")

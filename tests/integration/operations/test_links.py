@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import kontext
+from kontext.adapters.state.dismissed_links import set_dismissal
 from tests.integration.program import kontext as run
 from tests.repos import add_submodule, commit, entry, git, new_repo, save
 
@@ -140,6 +141,20 @@ def test_link_writes_only_on_request_and_only_its_line(shop):
     changed = git(shop, "diff", "--cached", "--unified=0").splitlines()[5:]
     assert [line for line in changed if line != "+"] == ["+Paths: `stock/hold.py`"]
     assert workspace.link().unwrap().links == []
+
+
+def test_a_dismissal_outlasts_new_paths_but_not_a_rename_and_one_path_can_be_left_out(shop):
+    workspace = opened(shop)
+    set_dismissal(f"{shop}/.git", "0003-locks", ["stock/hold.py"])
+    commit(shop, "Cite", {"pay/sum.py": "# See ADR-3\n"})
+    every = workspace.link(write=True).unwrap()
+    assert (every.written, [note.code for note in every.notes]) == (False, ["dismissed"])
+    assert workspace.link(["3"], write=True, without=["x.py"]).failure().code == "bad_argument"
+    [link] = workspace.link(["3"], write=True, without=["stock/hold.py"]).unwrap().links
+    assert link.paths == ["pay/sum.py"]
+    commit(shop, "Link")
+    git(shop, "mv", "pay/sum.py", "pay/total.py")
+    assert [link.paths for link in workspace.link().unwrap().links] == [["pay/total.py"]]
 
 
 def test_link_writes_nothing_outside_the_workspace(shop, tmp_path):

@@ -38,6 +38,9 @@ def test_entries_are_found_read_judged_and_linked(page, bench, server, tmp_path)
     page.get_by_label("Status").select_option("")
     page.get_by_label("Search entries").fill("stolen")
     rows(page, "Entries by their text").get_by_role("link").click()
+    expect(page.get_by_role("region", name="Find entries").get_by_role("status")).to_have_text(
+        "1 entry"
+    )
     expect(page).to_have_url(re.compile("q=stolen&entry=kx%3Ahour"))
     expect(shown).to_contain_text(re.compile(f"SupersedesSessions last a day.*{re.escape(SCRIPT)}"))
     expect(rows(page, "Files that it governs")).to_have_text(["web/login.py"])
@@ -96,6 +99,93 @@ def test_entries_are_found_read_judged_and_linked(page, bench, server, tmp_path)
     expect(rows(page, "Dropped candidates").filter(has_text="Round late")).to_have_count(1)
     page.get_by_role("region", name="Topology").get_by_title(str(side), exact=True).click()
     expect(entries).to_have_count(3)
+
+    commit(root, "Inherit", {".ai/kontext.toml": '[[inherit]]\nfrom = "prices"\n'})
+    commit(root / "prices", "Retire", entry("cents", "Money is cents", status="deprecated"))
+    page.goto(server.at(view="knowledge", entry="kx:prices/cents"))
+    expect(shown.locator(".badge")).to_have_text("deprecated")
+    expect(shown).to_contain_text(re.compile("the pinned commit .*, which is accepted"))
+
+
+def test_records_without_a_store_are_worked_on_while_git_is_busy(page, tmp_path):
+    def adr(name, decision):
+        text = f"# {name[5:].title()}\n\n## Status\n\nAccepted\n\n## Decision\n\n{decision}\n"
+        return {f"docs/adr/{name}.md": text}
+
+    rules = [f"- Never edit `{name}` by hand.\n" for name in ("pay/sum.py", "pay/tax.py", "x.py")]
+    files = adr("0001-cents", "`pay/sum.py` and `pay/tax.py` count cents.")
+    files |= adr("0002-zones", "Times are in UTC.") | {"AGENTS.md": "".join(rules)}
+    files |= dict.fromkeys(["pay/sum.py", "pay/tax.py", "pay/a,b.py", "x.py"], "n = 1\n")
+    root = new_repo(tmp_path / "shop", files)
+    lock, shown = root / ".git/index.lock", page.get_by_role("article", name="Entry")
+
+    def press_twice(pressed):
+        """Once while git holds its lock, which must change nothing, and again without."""
+        before = git(root, "status", "--porcelain")
+        lock.touch()
+        pressed.click()
+        expect(page.get_by_role("alert")).to_contain_text("index.lock")
+        assert git(root, "status", "--porcelain") == before
+        lock.unlink()
+        pressed.click()
+        expect(notices(page)).to_contain_text("staged")
+        expect(page.get_by_role("alert")).to_have_count(0)
+
+    with Bench(root, isolated_environment(tmp_path / "home")) as bench:
+        page.goto(Server(bench).at(view="knowledge"))
+        expect(page.get_by_text("shop has no store")).to_be_visible()
+        rows(page, "Entries").get_by_text("0002 Zones").click()
+        button(shown, "Challenge").click()
+        page.keyboard.type(" \n")
+        expect(notices(page)).to_have_text("This field is required. Give it, and try again.")
+        page.keyboard.type("Zones differ\n")
+        expect(shown).to_contain_text("Challenged: Zones differ")
+        button(shown, "Retire").click()
+        press_twice(button(shown, "Retire"))
+        expect(shown).to_contain_text("deprecated")
+        expect(shown).not_to_contain_text(re.compile("challenged", re.IGNORECASE))
+
+        page.get_by_role("tab", name="Links").click()
+        expect(notices(page)).to_have_count(0)
+        button(rows(page, "Proposed links"), "Dismiss").click()
+        expect(page.get_by_text("No links to propose")).to_be_visible()
+        commit(root, "Cite", {"x.py": "# See ADR-1\n"})
+        return_to(page)
+        page.get_by_text("Dismissed (1)").click()
+        expect(rows(page, "Dismissed links").get_by_role("checkbox")).to_have_count(3)
+        button(page, "Restore").click()
+        link = rows(page, "Proposed links")
+        link.get_by_label("pay/tax.py").uncheck()
+        expect(notices(page)).to_have_count(0)
+        press_twice(button(link, "Accept"))
+        [cents] = (it for it in bench.workspace.log().unwrap().entries if it.title == "Cents")
+        assert sorted(cents.paths) == ["pay/sum.py", "x.py"]
+
+        page.get_by_role("tab", name="Leads").click()
+        sums, taxes = (rows(page, "Leads").filter(has_text=it) for it in ("sum.py`", "tax.py`"))
+        button(sums, "Accept").click()
+        page.get_by_label("The claim").fill("Sums are generated")
+        page.get_by_label("Paths in shop").fill("*.md\npay/sum.py, pay/*.{c,h}\npay/a,b.py")
+        button(sums, "Write and stage").click()
+        button(sums, "Start a store and write it").click()
+        expect(notices(page)).to_contain_text(re.compile("Wrote “Sums.*kontext.toml"))
+        button(taxes, "Accept").click()
+        page.get_by_label("The claim").fill("Taxes are generated")
+        page.get_by_label("Paths in shop").fill("")
+        press_twice(button(taxes, "Write and stage"))
+        written = bench.workspace.log(kind="convention").unwrap().entries
+        assert {entry.title: list(entry.paths) for entry in written} == {
+            "Sums are generated": ["*.md", "pay/sum.py", "pay/*.{c,h}", "pay/a,b.py"],
+            "Taxes are generated": [],
+        }
+        assert bench.workspace.inbox().unwrap().items == []
+
+        expect(rows(page, "Leads")).to_have_count(1)
+        button(rows(page, "Leads"), "Dismiss").click()
+        page.get_by_text("Dismissed leads").click()
+        button(rows(page, "Dismissed leads"), "Restore").click()
+        expect(rows(page, "Leads")).to_have_count(1)
+        expect(button(page, "Undo")).to_have_count(0)
 
 
 def test_a_task_in_its_own_worktree_shows_its_changes_and_their_review(page, bench, server):

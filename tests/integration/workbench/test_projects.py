@@ -36,6 +36,8 @@ def test_a_project_is_made_from_the_keyboard_and_found_archived_and_restored(pag
     keys.press("Escape")
     expect(button(page, "Configuration panel")).to_be_focused()
 
+    page.get_by_label("Search projects").fill("proj")
+    expect(projects).to_contain_text("No project matches")
     page.get_by_label("Search projects").fill("ship")
     expect(projects.get_by_role("listitem")).to_have_count(1)
     button(page, "Archive").press("Enter")
@@ -69,9 +71,12 @@ def test_pins_move_only_on_request_and_old_revisions_stay_readable(page, bench, 
     expect(page.get_by_role("dialog")).to_contain_text(SCRIPT)
     page.keyboard.press("Escape")
     expect(button(panel, "tax/SKILL.md")).to_be_focused()
+    button(panel, "Add skill").click()
+    page.keyboard.type("tax/SKILL.md\n")
+    expect(panel).to_contain_text("keeps its earlier pin. Update it to latest.")
     button(panel, "Update to latest").click()
     expect(revision).to_have_value("5")
-    expect(panel).not_to_contain_text("newer revision")
+    expect(panel).not_to_contain_text(re.compile("newer revision|earlier pin"))
 
     revision.select_option("1")
     expect(instructions).to_have_value(INSTRUCTIONS)

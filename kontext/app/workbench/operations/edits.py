@@ -8,12 +8,9 @@ from dataclasses import KW_ONLY
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters.state import closed_leads
-from kontext.adapters.state.ownership import OwnedState
-from kontext.app.answers import Answer, as_json
+from kontext.app.answers import as_json
 from kontext.app.call import Call
 from kontext.app.inbox.inbox import InboxRequest
-from kontext.app.knowledge.state import find_state_owner
 from kontext.app.projects.answers import ProjectAnswer
 from kontext.app.projects.edit import ConfigureRequest, EditTodoRequest, RemoveRequest, edit_project
 from kontext.app.projects.store import open_projects
@@ -28,8 +25,6 @@ from kontext.domain.projects.editing import Edit
 from kontext.domain.projects.project import Project
 from kontext.domain.projects.task import Task
 from kontext.domain.refusals import Refusal
-from kontext.domain.routing.topology import Checkout
-from kontext.domain.text import make_printable
 
 
 def _require_unchanged(what: str, seen: str | None, now: str | None) -> Result[None, Refusal]:
@@ -106,16 +101,3 @@ class ResendRequest(Request[TaskAnswer]):
 
         queued = open_projects(call).bind(lambda store: store.step_with_project(self.id, decide))
         return queued.map(show_task)
-
-
-class ReopenLeadRequest(Request[Answer]):
-    id: str = argument("The id of a lead that was dismissed.")
-
-    def run(self, call: Call) -> Result[Answer, Refusal]:
-        def reopen(checkout: Checkout) -> Answer:
-            closed_leads.reopen_lead(
-                OwnedState(find_state_owner(call, checkout)), make_printable(self.id)
-            )
-            return Answer()
-
-        return call.target().map(reopen)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from returns.result import Failure, Result, Success
@@ -13,13 +14,14 @@ from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.inbox.challenge import ChallengeRequest
-from kontext.app.inbox.prepare_commit import PrepareCommitRequest
 from kontext.app.inbox.promote import find_entry_to_retire
+from kontext.app.inbox.retire import retire_entry
 from kontext.app.knowledge.freshness import read_freshness
 from kontext.app.knowledge.quotes import QuoteRedactor
 from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.knowledge.state import find_readable_state
 from kontext.app.links.related import gather_grounds
+from kontext.app.projects.pins import find_checkout_at
 from kontext.app.reading.candidates import find_inbox
 from kontext.app.reading.references import FoundEntry, find_entry, follow_reference
 from kontext.app.requests import Request, argument
@@ -28,6 +30,7 @@ from kontext.app.table import perform
 from kontext.app.workbench import reasons
 from kontext.app.workbench.markdown import render_html, strip_title
 from kontext.domain.knowledge.listing import ListedEntry, list_entry
+from kontext.domain.knowledge.snapshot import ViewMode
 from kontext.domain.links.proposals import find_linked_places
 from kontext.domain.records.entry import FIELDS
 from kontext.domain.records.evidence import QuoteMatch
@@ -35,7 +38,7 @@ from kontext.domain.records.format_registry import DEFAULT_FORMAT
 from kontext.domain.records.globs import FileIndex
 from kontext.domain.records.markdown_blocks import strip_front_matter
 from kontext.domain.records.names import get_source_file
-from kontext.domain.refusals import Refusal, is_successful
+from kontext.domain.refusals import Refusal
 from kontext.domain.routing.references import parse_reference
 from kontext.domain.secrets.redaction import redact
 
@@ -66,12 +69,34 @@ class EntryRequest(Request[WholeEntry]):
 
 def _find_named_entry(call: Call, text: str) -> Result[FoundEntry, Refusal]:
     if (ref := parse_reference(text, "kx")).scheme != "inbox":
-        return find_entry(call, text, call.dir)
+        with call.notes.apart() as notes:
+            named = find_entry(call, text, call.dir)
+        if not ref.revision and (own := named.map(partial(_find_as_listed, call)).value_or(None)):
+            return Success(own)
+        call.notes.add(*notes)
+        return named
     return Result.do(
         FoundEntry(inbox.checkout, read_knowledge(call, inbox.checkout), entry)
         for checkout in follow_reference(call, ref, call.dir).bind(call.target_at)
         for inbox, entry in find_entry_to_retire(call, find_inbox(call, checkout), text)
     )
+
+
+def _find_as_listed(call: Call, found: FoundEntry) -> FoundEntry | None:
+    """An inherited entry opens at its pin, but the page lists and changes the submodule's files."""
+    view, pinned = found.knowledge.view, found.entry
+    if view.mode is not ViewMode.PIN or not (checkout := find_checkout_at(call, view.root)):
+        return None
+    knowledge = read_knowledge(call, checkout)
+    if (record := knowledge.catalog.records.get(pinned.file)) is None or record.entry is None:
+        return None
+    then, own = (
+        found.knowledge.catalog.status(pinned),
+        FoundEntry(checkout, knowledge, record.entry),
+    )
+    if then != knowledge.catalog.status(own.entry) or _get_version(own) != _get_version(found):
+        call.notes.add(reasons.INHERITED_AT_PIN(commit=(view.commit or "")[:12], status=then))
+    return own
 
 
 def _get_version(found: FoundEntry) -> str:
@@ -83,7 +108,8 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
     view, catalog = knowledge.view, knowledge.catalog
     freshness, owner = read_freshness(call, knowledge, [entry]), find_readable_state(call, view)
 
-    challenges = call.notes.attempt(InboxStore(owner).challenges, []) if owner else []
+    is_active = catalog.is_active(entry)
+    challenges = call.notes.attempt(InboxStore(owner).challenges, []) if owner and is_active else []
     extended = [old for name in entry.extends if (old := catalog.referent(name, entry))]
     related = [*extended, *catalog.predecessors(entry), *catalog.successors(entry)]
     reader = call.reader(view)
@@ -181,19 +207,16 @@ class JudgeRequest(Request[Judged]):
     def _judge(self, call: Call, found: FoundEntry) -> Result[Judged, Refusal]:
         if self.seen not in (None, _get_version(found)):
             return Failure(reasons.CHANGED(what="entry"))
-        root = found.checkout.root
-        for step in self._plan_steps(found.knowledge.catalog.label(found.entry), root):
-            if not is_successful(done := perform(call.session, step)):
-                return Failure(done.failure())
-            call.notes.add(*done.unwrap().notes)
-        return Success(Judged(root, found.entry.title, get_source_file(found.entry.file)))
-
-    def _plan_steps(self, id: str, root: str) -> list[Request[Answer]]:
-        if self.verdict == "confirm":
-            return [ConfirmRequest([id], reason=self.reason, dir=root)]
-        challenge = ChallengeRequest(id, self.reason, dir=root)
-        if self.verdict == "challenge":
-            return [challenge]
-        # A retired entry records the reasons that its challenges give.
-        retire = PrepareCommitRequest(retire=[id], dir=root)
-        return [challenge, retire] if self.reason.strip() else [retire]
+        judged = Judged(found.checkout.root, found.entry.title, get_source_file(found.entry.file))
+        if self.verdict == "retire":
+            reason = redact(self.reason, found.knowledge.settings.allowed_secrets)[0]
+            retired = retire_entry(call, find_inbox(call, found.checkout), found.entry, reason)
+            return retired.map(lambda _: judged)
+        id = found.knowledge.catalog.label(found.entry)
+        step: Request[Answer] = (
+            ConfirmRequest([id], reason=self.reason, dir=judged.root)
+            if self.verdict == "confirm"
+            else ChallengeRequest(id, self.reason, dir=judged.root)
+        )
+        done = perform(call.session, step)
+        return done.map(lambda answer: call.notes.add(*answer.notes)).map(lambda _: judged)

@@ -14,12 +14,13 @@ from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.requests import Request, argument
 from kontext.app.search.matches import search
+from kontext.app.workbench import reasons
 from kontext.app.workbench.operations.memory import get_page_memory
 from kontext.app.workbench.survey import Row, Survey, SurveyedCheckout
-from kontext.domain import reasons
 from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.records.entry import INACTIVE_STATUSES, KINDS, STATUSES
+from kontext.domain.records.names import format_record_number
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import fold_text, format_count
 
@@ -52,6 +53,7 @@ def _take_survey(call: Call) -> Result[Survey, Refusal]:
 class Entries(Answer):
     entries: Sequence[ListedEntry]
     total: int
+    numbers: Mapping[str, str]  # by the reference
 
 
 class EntriesRequest(Request[Entries]):
@@ -85,8 +87,9 @@ class EntriesRequest(Request[Entries]):
         unreadable = [it.catalog.unreadable for it in survey.knowledge.values()]
         if count := len({finding.file for each in unreadable for finding in each}):
             call.notes.add(reasons.SOME_UNREADABLE(count=format_count(count, "file")))
-        in_order = filter(None, (marked.get((row.root, row.entry.file)) for row in shown))
-        return Entries(list(in_order), len(found))
+        in_order = list(filter(None, (marked.get((row.root, row.entry.file)) for row in shown)))
+        numbers = {entry.ref: format_record_number(entry._record) for entry in in_order}
+        return Entries(in_order, len(found), numbers)
 
     def _filter_rows(self, rows: Sequence[Row]) -> Sequence[Row]:
         root, kind, status = self.checkout, self.kind, self.status

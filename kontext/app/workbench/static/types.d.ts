@@ -40,7 +40,7 @@ type Query<Name extends Operation> = {
   adopt: (data: Answer<Name>) => void;
 };
 type ActionState = { isBusy?: boolean; error?: Refusal; notes?: Refusal[] };
-type ActionOptions = { announces?: boolean; onConflict?: () => void };
+type ActionOptions = { announces?: boolean; handles?: string; onConflict?: () => void };
 type ProjectVerb = {
   [Name in Operation]: Name extends `project ${infer Verb}` ? Verb : never;
 }[Operation];
@@ -131,7 +131,7 @@ type AppState = {
   checkouts: Checkout[];
   choices: Query<"project choices">;
   announce: (notice: Notice) => void;
-  forgetErrors: () => void;
+  outdate: (done?: unknown[]) => void;
 };
 type Update<T> = T | null | ((old: T | null) => T | null);
 type Unsaved<T> = [T | null, (change: Update<T>) => void];

@@ -68,14 +68,18 @@ export function useRecords(name, values, options) {
   return useAnswer(name, values, useContext(AppContext).version, options);
 }
 
+let actionsBegun = 0;
+
 /**
  * `run` gives the answer, or null after a refusal, which `error` then holds. With `announces`, the
- * refusal becomes a notice instead, for a row that may be anywhere in a long list.
+ * refusal becomes a notice instead, for a row that may be anywhere in a long list. A refusal whose
+ * code the caller `handles` never does.
+ * Its error and notes last until the person's next action, which may have dealt with them.
  * @param {ActionOptions} [options]
  */
-export function useAction({ announces = false, onConflict } = {}) {
-  const { refresh, announce, forgetErrors } = useContext(AppContext);
-  const [state, setState] = useState(/** @type {ActionState} */ ({}));
+export function useAction({ announces = false, handles, onConflict } = {}) {
+  const { refresh, announce, outdate } = useContext(AppContext);
+  const [state, setState] = useState(/** @type {ActionState & { begun?: number }} */ ({}));
 
   /**
    * @template {Operation} Name
@@ -85,18 +89,21 @@ export function useAction({ announces = false, onConflict } = {}) {
    */
   async function run(name, values) {
     setState({ isBusy: true });
-    forgetErrors();
+    actionsBegun++;
+    outdate();
     const answer = await call(name, values);
     const { error, notes } = /** @type {ActionState} */ (answer);
-    setState(announces ? {} : { error, notes });
-    if (error && announces) announce({ error });
+    const isAnnounced = announces && !(handles && error?.code === handles);
+    setState(isAnnounced ? {} : { error, notes, begun: actionsBegun });
+    if (!error) outdate([name, values]);
+    if (error && isAnnounced) announce({ error });
     if (error?.code === "changed_meanwhile") onConflict?.();
     // A refusal may mean that the page is behind.
     if (error?.code !== "unreachable") refresh();
     return answer.error ? null : answer;
   }
 
-  return { ...state, run };
+  return { ...(state.begun === actionsBegun ? state : {}), isBusy: state.isBusy, run };
 }
 
 /**

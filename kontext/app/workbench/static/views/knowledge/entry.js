@@ -28,6 +28,15 @@ export const Marks = ({ marks }) =>
   );
 
 /**
+ * A title that opens with its record's number does not get it twice.
+ * @param {{ number: string, title: string }} props
+ */
+export const NumberedTitle = ({ number, title }) =>
+  number && !title.toLowerCase().startsWith(number.toLowerCase())
+    ? html`<span class="number">${number}</span> ${title}`
+    : title;
+
+/**
  * @param {Entry} entry
  * @param {Checkout[]} checkouts
  */

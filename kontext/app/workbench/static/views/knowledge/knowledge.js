@@ -8,7 +8,7 @@ import { Empty, Outcome, Problem } from "../../parts/messages.js";
 import { describePanel, Tabs } from "../../parts/tabs.js";
 import { html, useContext, useEffect, useState } from "../../vendor/htm-preact.js";
 import { NoStore } from "../welcome/setup.js";
-import { describeEntry, Entry, Marks } from "./entry.js";
+import { describeEntry, Entry, Marks, NumberedTitle } from "./entry.js";
 import { Leads } from "./leads.js";
 import { ProposedLinks } from "./proposed-links.js";
 
@@ -22,8 +22,8 @@ const STATUSES = ["accepted", "proposed", "superseded", "deprecated", "rejected"
 const makeSetter = (place, name) => (value) =>
   navigate({ ...place, [name]: value }, { replace: true });
 
-/** @param {{ label: string, entries: Entry[], place: Place }} props */
-function Rows({ label, entries, place }) {
+/** @param {{ label: string, found: Answer<"knowledge list">, place: Place }} props */
+function Rows({ label, found: { entries, numbers }, place }) {
   const { checkouts } = useContext(AppContext);
   /** @param {Entry} entry */
   const row = (entry) =>
@@ -33,7 +33,7 @@ function Rows({ label, entries, place }) {
         to=${{ ...place, entry: entry.ref, of: null }}
         aria-current=${entry.ref === place.entry && !place.of ? "true" : null}
       >
-        <span>${entry.title}</span>
+        <span><${NumberedTitle} number=${numbers[entry.ref]} title=${entry.title} /></span>
         <span class="line wrapping meta">
           ${describeEntry(entry, checkouts)}
           <${Marks} marks=${entry.marks} />
@@ -71,10 +71,15 @@ function SearchResults({ place, checkout }) {
   if (!data) return html`<${Problem} error=${error} />`;
 
   const hasNoEntries = !(data.total || search || kind || status);
-  const others = more.data?.entries ?? [];
-  const count = formatCount(data.total, "entry", "entries");
-  return html`<p class="meta padded" role="status">${count}</p>
-    <${Rows} label="Entries" entries=${data.entries} place=${place} />
+  const others = more.data?.total ?? 0;
+  const isSearching = !isCurrent || (isShort && !more.data && !more.error);
+  const count = formatCount(data.total + others, "entry", "entries");
+  const noStore =
+    checkout &&
+    html`<${NoStore} key=${checkout.root} checkout=${checkout} isFolded=${!hasNoEntries} />`;
+  return html`${!search && noStore}
+    <p class="meta padded" role="status">${isSearching && !data.total ? "Searching…" : count}</p>
+    <${Rows} label="Entries" found=${data} place=${place} />
     ${
       data.total > data.entries.length &&
       html`<button class="quiet more" onClick=${() => setLimit(limit + 2 * PAGE_ROWS)}>
@@ -82,15 +87,15 @@ function SearchResults({ place, checkout }) {
       </button>`
     }
     ${
-      others.length > 0 &&
+      others > 0 &&
+      more.data &&
       html`<p class="meta padded">With such words in their text</p>
-        <${Rows} label="Entries by their text" entries=${others} place=${place} />`
+        <${Rows} label="Entries by their text" found=${more.data} place=${place} />`
     }
     <${Outcome} action=${data} />
     ${
       hasNoEntries &&
-      html`<${Empty} title="No entries yet">Promote a candidate, or accept a lead.<//>
-        ${checkout && html`<${NoStore} key=${checkout.root} checkout=${checkout} />`}`
+      html`<${Empty} title="No entries yet">Promote a candidate, or accept a lead.<//>`
     }`;
 }
 

@@ -5,7 +5,8 @@ import { KINDS, toOptions, truncate } from "../../lib/format.js";
 import { AppContext, handleSubmit, useAction, useRecords } from "../../lib/hooks.js";
 import { useUnsaved } from "../../lib/unsaved.js";
 import { Choice } from "../../parts/choice.js";
-import { Empty, MessageText, Outcome, Pending, Problem } from "../../parts/messages.js";
+import { Disclosure } from "../../parts/disclosure.js";
+import { Empty, MessageText, Outcome, Pending } from "../../parts/messages.js";
 import { Reference } from "../../parts/references.js";
 import {
   html,
@@ -15,36 +16,41 @@ import {
   useRef,
   useState,
 } from "../../vendor/htm-preact.js";
+import { WritingProblem } from "../welcome/setup.js";
 
 const PAGE_LEADS = 20;
 
 /** @typedef {{ kind: string, title: string, body: string, paths: string }} EntryDraft */
 
-/** @param {{ title: string, quote: string }} lead */
-const removeTitle = ({ title, quote }) =>
-  quote.startsWith(`${title}\n`) || quote === title ? quote.slice(title.length).trim() : quote;
+/** @param {Lead} lead */
+function removeTitle({ source, title, quote }) {
+  const [first, ...rest] = quote.split("\n");
+  const isTitle = first === title || (source === "history" && title && first.includes(title));
+  return isTitle ? rest.join("\n").trim() : quote;
+}
 
 /**
  * A conversation's words reach an entry only if the person types them there.
  * @param {Lead} lead
  */
-const makeDraft = ({ source, title, quote, paths }) => ({
-  kind: source === "documents" ? "convention" : "learning",
-  title: source === "sessions" ? "" : title,
-  body: source === "sessions" ? "" : removeTitle({ title, quote }),
-  paths: paths.join("\n"),
+const makeDraft = (lead) => ({
+  kind: lead.source === "documents" ? "convention" : "learning",
+  title: lead.source === "sessions" ? "" : lead.title,
+  body: lead.source === "sessions" ? "" : removeTitle(lead),
+  paths: lead.paths.join("\n"),
 });
 
 /**
  * @param {{
  *   draft: EntryDraft,
  *   keep: (draft: EntryDraft | null) => void,
- *   hasStore: boolean,
+ *   root: string,
  *   action: ActionState,
- *   onAccept: (promote: boolean) => void,
+ *   onAccept: (promote: boolean, also?: string) => void,
  * }} props
  */
-function EntryForm({ draft, keep, hasStore, action, onAccept }) {
+function EntryForm({ draft, keep, root, action, onAccept }) {
+  const owner = findCheckoutName(useContext(AppContext).checkouts, root);
   /** @type {Ref<HTMLInputElement>} */
   const first = useRef();
   useLayoutEffect(() => first.current.focus(), []);
@@ -63,9 +69,10 @@ function EntryForm({ draft, keep, hasStore, action, onAccept }) {
     <label class="field">The claim <input ref=${first} required ...${bindField("title")} /></label>
     <label class="field">Why <textarea rows="4" ...${bindField("body")}></textarea></label>
     <label class="field">
-      Paths, one on each line <textarea rows="2" ...${bindField("paths")}></textarea>
+      Paths in ${owner}, one on each line
+      <textarea rows="2" ...${bindField("paths")}></textarea>
     </label>
-    <${Problem} error=${action.error} />
+    <${WritingProblem} error=${action.error} root=${root} onRetry=${(also) => onAccept(true, also)} />
     <div class="line wrapping">
       <${Choice}
         label="Kind"
@@ -74,33 +81,51 @@ function EntryForm({ draft, keep, hasStore, action, onAccept }) {
         onChange=${(kind) => kind && keep({ ...draft, kind })}
       />
       <button class="primary" disabled=${action.isBusy}>Add to the inbox</button>
-      <button type="button" hidden=${!hasStore} disabled=${action.isBusy} onClick=${stage}>
-        Write and stage
-      </button>
+      <button type="button" disabled=${action.isBusy} onClick=${stage}>Write and stage</button>
       <button type="button" class="quiet" onClick=${() => keep(null)}>Cancel</button>
     </div>
   </form>`;
 }
 
-/** @param {{ lead: Lead, checkout: Checkout, onClosed: () => void }} props */
-function Lead({ lead, checkout, onClosed }) {
+/** @param {{ lead: Lead, checkout: Checkout }} props */
+function Quotation({ lead, checkout }) {
+  const { checkouts } = useContext(AppContext);
+  const { root } = lead.repo;
+  const owner = root !== checkout.root && `in ${findCheckoutName(checkouts, root)}`;
+  const facts = [lead.source, lead.date, owner, lead.paths.join(", ")].filter(Boolean).join(" · ");
+  return html`<div class="grow stack tight">
+    <p>
+      ${lead.title && html`<strong>${lead.title}</strong><br />`}
+      <span class="meta">
+        ${facts}${lead.ref && html`${" · "}<${Reference} to=${lead.ref} />`}
+      </span>
+    </p>
+    ${removeTitle(lead) && html`<blockquote>${removeTitle(lead)}</blockquote>`}
+    <p class="meta"><${MessageText} text=${lead.reason} /></p>
+  </div>`;
+}
+
+/**
+ * @param {Lead} lead
+ * @returns {["learn", Values<"learn">]}
+ */
+const makeRestoration = (lead) => ["learn", { restore: [lead.id], dir: lead.repo.root }];
+
+/** @param {{ lead: Lead, checkout: Checkout, onFailed: () => void, onClosed: () => void }} props */
+function Lead({ lead, checkout, onFailed, onClosed }) {
   const { announce, checkouts, refreshCheckouts } = useContext(AppContext);
   const [draft, keep] = /** @type {Unsaved<EntryDraft>} */ (useUnsaved(`lead ${lead.id}`));
-  const accepting = useAction();
+  const action = useAction();
   const dismissing = useAction({ announces: true });
   const dir = lead.repo.root;
   const owner = findCheckoutName(checkouts, dir);
-  const hasStore = checkouts.some((each) => each.root === dir && each.has_store);
 
   /** @param {boolean} promote */
-  async function onAccept(promote) {
+  async function onAccept(promote, also = "") {
     if (!draft) return;
-    const lines = draft.paths.split("\n").map((line) => line.trim());
-    const paths = lines
-      .filter(Boolean)
-      .map((it) => (/^[!/]/.test(it) ? it : `${checkout.root}/${it}`));
-    const answer = await accepting.run("capture", { ...draft, paths, promote, lead: lead.id, dir });
-    if (!answer) return;
+    const values = { ...draft, paths: draft.paths.split("\n"), promote, lead: lead.id, dir };
+    const answer = await action.run("learn accept", values);
+    if (!answer) return onFailed();
     keep(null);
     onClosed();
     refreshCheckouts();
@@ -108,7 +133,7 @@ function Lead({ lead, checkout, onClosed }) {
     const subject = `“${truncate(draft.title)}”`;
     announce({
       text: written
-        ? `Wrote ${subject} in ${owner}: \`${written.file}\` is staged, for you to commit.`
+        ? `Wrote ${subject} in ${owner}: \`${written.file}\` is staged, for you to commit.${also}`
         : `Added ${subject} to the inbox of ${owner}, under Repositories.`,
     });
   }
@@ -117,24 +142,14 @@ function Lead({ lead, checkout, onClosed }) {
     if (!(await dismissing.run("learn", { dismiss: [lead.id], dir }))) return;
     onClosed();
     const text = `Dismissed “${truncate(lead.title || lead.quote)}” in ${owner}.`;
-    announce({ text, undo: ["learn reopen", { id: lead.id, dir }] });
+    announce({ text, undo: makeRestoration(lead) });
   }
 
-  const facts = [lead.source, lead.date, lead.paths.join(", ")].filter(Boolean).join(" · ");
   return html`<li class="proposal">
-    <div class="grow stack tight">
-      <p>
-        ${lead.title && html`<strong>${lead.title}</strong><br />`}
-        <span class="meta">
-          ${facts}${lead.ref && html`${" · "}<${Reference} to=${lead.ref} />`}
-        </span>
-      </p>
-      ${removeTitle(lead) && html`<blockquote>${removeTitle(lead)}</blockquote>`}
-      <p class="meta"><${MessageText} text=${lead.reason} /></p>
-    </div>
+    <${Quotation} ...${{ lead, checkout }} />
     ${
       draft
-        ? html`<${EntryForm} action=${accepting} ...${{ draft, keep, hasStore, onAccept }} />`
+        ? html`<${EntryForm} root=${dir} ...${{ draft, keep, action, onAccept }} />`
         : checkout.can_change &&
           html`<button data-refocus onClick=${() => keep(makeDraft(lead))}>Accept</button>
           <button class="quiet" onClick=${dismiss}>Dismiss</button>`
@@ -142,24 +157,61 @@ function Lead({ lead, checkout, onClosed }) {
   </li>`;
 }
 
+/**
+ * A checkout's open leads, or its dismissed ones, with a button for more if there may be any.
+ * @param {Checkout} checkout
+ * @param {boolean} dismissed
+ */
+function useLeads(checkout, dismissed) {
+  const [limit, setLimit] = useState(PAGE_LEADS);
+  const values = { dir: checkout.root, limit, dismissed };
+  const { data, error } = useRecords("learn", values, { keepsPrevious: true });
+  const more =
+    data?.leads.length === limit &&
+    html`<button class="quiet more" onClick=${() => setLimit(limit + PAGE_LEADS)}>
+      Show more
+    </button>`;
+  return { data, error, more };
+}
+
+/** @param {{ checkout: Checkout }} props */
+function DismissedLeads({ checkout }) {
+  const { data, error, more } = useLeads(checkout, true);
+  const action = useAction({ announces: true });
+  if (!data) return html`<${Pending} error=${error} words="Reading history and documents…" />`;
+  if (!data.leads.length) return html`<p class="meta">None.</p>`;
+  /** @param {Lead} lead */
+  const row = (lead) =>
+    html`<li key=${lead.id} class="proposal">
+      <${Quotation} ...${{ lead, checkout }} />
+      ${
+        checkout.can_change &&
+        html`<button onClick=${() => action.run(...makeRestoration(lead))}>Restore</button>`
+      }
+    </li>`;
+  return html`<ul class="rows" aria-label="Dismissed leads">${data.leads.map(row)}</ul>${more}`;
+}
+
 /** @param {{ checkout: Checkout }} props */
 export function Leads({ checkout }) {
-  const [limit, setLimit] = useState(PAGE_LEADS);
-  const { data, error } = useRecords(
-    "learn",
-    { dir: checkout.root, limit },
-    { keepsPrevious: true },
-  );
+  const { data, error, more } = useLeads(checkout, false);
   // A long history takes seconds to read again, and a closed lead should not wait for that.
   const [closed, setClosed] = useState(/** @type {string[]} */ ([]));
   useEffect(() => setClosed([]), [data]);
+  // If only the staging failed, an entry cites the lead. Its row must stay for the next attempt.
+  const [failed, setFailed] = useState(/** @type {Lead | null} */ (null));
   if (!data) return html`<${Pending} error=${error} words="Reading history and documents…" />`;
 
-  const leads = data.leads.filter((lead) => !closed.includes(lead.id));
+  const held = failed && !data.leads.some((lead) => lead.id === failed.id) ? [failed] : [];
+  const leads = [...held, ...data.leads].filter((lead) => !closed.includes(lead.id));
   /** @param {Lead} lead */
   function row(lead) {
-    const onClosed = () => setClosed((old) => [...old, lead.id]);
-    return html`<${Lead} key=${lead.id} ...${{ lead, checkout, onClosed }} />`;
+    function onClosed() {
+      setClosed((old) => [...old, lead.id]);
+      setFailed((old) => (old?.id === lead.id ? null : old));
+    }
+    const onFailed = () => setFailed(lead);
+    return html`<${Lead} key=${lead.id} ...${{ lead, checkout, onFailed, onClosed }} />`;
   }
 
   return html`<${Outcome} action=${data} />
@@ -171,10 +223,8 @@ export function Leads({ checkout }) {
           They come from reverts and explained fixes, rules in documents, and your corrections.
         <//>`
     }
-    ${
-      data.leads.length === limit &&
-      html`<button class="quiet more" onClick=${() => setLimit(limit + PAGE_LEADS)}>
-        Show more
-      </button>`
-    }`;
+    ${more}
+    <${Disclosure} key="dismissed" summary="Dismissed leads">
+      <${DismissedLeads} checkout=${checkout} />
+    <//>`;
 }

@@ -10,6 +10,7 @@ import { PagedList } from "../../parts/paged-list.js";
 import { Markdown, OriginContext, Reference } from "../../parts/references.js";
 import { html, useContext, useState } from "../../vendor/htm-preact.js";
 import { useJudge } from "../knowledge/verdicts.js";
+import { WritingProblem } from "../welcome/setup.js";
 
 /**
  * @param {Checkout[]} checkouts
@@ -58,7 +59,7 @@ function Candidate({ item }) {
   const now = JSON.stringify(item);
   const { seen, renew } = useFirstSeen(now);
   const [refusals, setRefusals] = useState(0);
-  const action = useAction({ announces: true, onConflict });
+  const action = useAction({ announces: true, handles: "no_store", onConflict });
   const judge = useJudge();
   const owner = nameOwner(checkouts, item);
   const isPrivate = item.visibility === "private";
@@ -71,13 +72,14 @@ function Candidate({ item }) {
   }
 
   /** @param {"promote" | "drop" | "restore"} name */
-  async function act(name) {
+  async function act(name, also = "") {
     const values = { action: name, ids: [item.ref], seen: name === "promote" ? seen : null };
     const [done] = (await action.run("inbox", values))?.items ?? [];
     const subject = `“${truncate(item.title)}” in ${owner}`;
     if (!done) return;
     if (name === "promote") {
-      announce({ text: `Promoted ${subject}: \`${done.file}\` is staged, for you to commit.` });
+      const text = `Promoted ${subject}: \`${done.file}\` is staged, for you to commit.${also}`;
+      announce({ text });
       refreshCheckouts();
     } else if (name === "drop") {
       /** @type {Call} */
@@ -124,6 +126,11 @@ function Candidate({ item }) {
       <//>
     <//>
     ${buttons()}
+    <${WritingProblem}
+      error=${action.error}
+      root=${item.root}
+      onRetry=${(also) => act("promote", also)}
+    />
   </li>`;
 }
 

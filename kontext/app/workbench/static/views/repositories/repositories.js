@@ -4,6 +4,7 @@ import { findCheckoutName } from "../../lib/checkouts.js";
 import { formatCount } from "../../lib/format.js";
 import { AppContext, useRecords } from "../../lib/hooks.js";
 import { Link, navigate, useTitle } from "../../lib/place.js";
+import { Disclosure } from "../../parts/disclosure.js";
 import { MessageText, Problem, Remark } from "../../parts/messages.js";
 import { Verbatim } from "../../parts/verbatim.js";
 import { html, useContext, useEffect } from "../../vendor/htm-preact.js";
@@ -99,7 +100,12 @@ export function Repositories({ place }) {
   const route = routing.data?.routes[0];
   const candidates = inbox.data?.items ?? [];
   /** @param {Refusal} problem */
-  const remark = ({ message, hint }) => html`<${Remark} text="${message} ${hint}" />`;
+  const remark = ({ message, hint = "" }) =>
+    html`<${Remark} text=${message}>
+      <${Disclosure} kind="remedy" summary="How to mend it, outside this page">
+        <p><${MessageText} text=${hint} /></p>
+      <//>
+    <//>`;
   useTitle("Repositories");
 
   return html`<main class="scroller" tabindex="-1">

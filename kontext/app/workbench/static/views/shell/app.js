@@ -50,6 +50,7 @@ export function App() {
   // Commits, captures and settings may have changed while the person was in another window.
   useListener(window, "focus", () => {
     if (connection !== "open") return;
+    announcing.outdate();
     refreshCheckouts();
     refresh();
   });
@@ -58,7 +59,9 @@ export function App() {
     const next = readPlace();
     if (next.view !== place.view || next.project !== place.project || next.task !== place.task)
       dismiss();
+    else if (next.tab !== place.tab || next.entry !== place.entry) announcing.outdate();
   });
+  useEffect(() => void (connection === "open" && announcing.outdate()), [connection]);
 
   /**
    * @param {Destination} to

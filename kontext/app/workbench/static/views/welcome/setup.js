@@ -7,6 +7,9 @@ import { MessageText, Outcome, Problem } from "../../parts/messages.js";
 import { Diff } from "../../parts/verbatim.js";
 import { html, useContext, useState } from "../../vendor/htm-preact.js";
 
+/** @param {string[]} files */
+const listFiles = (files) => files.map((file) => `\`${file}\``).join(" and ");
+
 export function NoAgent({ isFolded = false }) {
   const { choices, refreshCheckouts } = useContext(AppContext);
   if (!choices.data || choices.data.agents.some((agent) => agent.installed)) return null;
@@ -58,10 +61,35 @@ function Connect({ checkout }) {
 }
 
 /**
- * It stays once the store has been started, for the step that comes next.
- * @param {{ checkout: Checkout }} props
+ * Why an entry was not written. If that is for want of a store, it offers to start one and retry.
+ * The retry is given a sentence for its notice.
+ * @param {{ error: Maybe<Refusal>, root: Maybe<string>, onRetry: (also: string) => void }} props
  */
-export function NoStore({ checkout }) {
+export function WritingProblem({ error, root, onRetry }) {
+  const { refreshCheckouts } = useContext(AppContext);
+  const action = useAction();
+
+  async function start() {
+    const answer = await action.run("setup init", { dir: root });
+    if (!answer) return;
+    refreshCheckouts();
+    onRetry(answer.files.length ? ` Commit the store’s ${listFiles(answer.files)} too.` : "");
+  }
+
+  if (action.isBusy) return html`<p class="meta" role="status">Starting a store…</p>`;
+  return html`<${Problem} error=${action.error ?? error}>
+    ${
+      error?.code === "no_store" &&
+      html`<button type="button" onClick=${start}>Start a store and write it</button>`
+    }
+  <//>`;
+}
+
+/**
+ * It stays once the store has been started, for the step that comes next.
+ * @param {{ checkout: Checkout, isFolded?: boolean }} props
+ */
+export function NoStore({ checkout, isFolded = false }) {
   const { refreshCheckouts } = useContext(AppContext);
   const [files, setFiles] = useState(/** @type {string | null} */ (null));
   const action = useAction();
@@ -69,22 +97,20 @@ export function NoStore({ checkout }) {
 
   async function start() {
     const answer = await action.run("setup init", { dir: checkout.root });
-    if (answer) setFiles(answer.files.map((file) => `\`${file}\``).join(" and "));
+    if (answer) setFiles(listFiles(answer.files));
     refreshCheckouts();
   }
 
   const summary = `${checkout.name} has ${files ? "a store now" : "no store"}`;
-  return html`<${Disclosure} kind="card setup" startsOpen summary=${summary}>
+  return html`<${Disclosure} kind="card setup" startsOpen=${!isFolded} summary=${summary}>
     ${
       files
         ? html`<p role="status"><${MessageText} text="Wrote ${files}, for you to commit." /></p>`
         : html`<p>A store keeps decisions, conventions and pitfalls as Markdown in git.</p>
+          ${checkout.entries > 0 && html`<p>Its records stay where they are.</p>`}
           <button class="start" onClick=${start}>Start a store</button>`
     }
     <${Outcome} action=${action} />
     <${Connect} checkout=${checkout} />
-    <p class="meta">
-      <${MessageText} text=${"In a terminal, these are `kontext init` and `kontext connect`."} />
-    </p>
   <//>`;
 }

@@ -1,0 +1,69 @@
+"""Leads as a form needs them: with paths that can be edited, and kept until they are written."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pyrsistent import pvector
+from returns.result import Failure, Result
+
+from kontext.adapters.errors import MachineError
+from kontext.app.call import Call
+from kontext.app.inbox.capture import Captured, CaptureRequest
+from kontext.app.inbox.inbox import drop_candidates
+from kontext.app.inbox.promote import promote_candidates
+from kontext.app.learn.closing import UsedLead
+from kontext.app.learn.learn import Leads, LearnRequest
+from kontext.app.reading.candidates import reread_candidate
+from kontext.domain.inbox.snapshot import InboxEntry
+from kontext.domain.knowledge.listing import ListedEntry
+from kontext.domain.learning.listing import Lead
+from kontext.domain.records.globs import anchor_path
+from kontext.domain.refusals import Refusal, is_successful
+from kontext.domain.routing import paths
+
+
+class OwnLeadsRequest(LearnRequest):
+    def run(self, call: Call) -> Result[Leads, Refusal]:
+        def respell(asked: str, lead: Lead) -> Lead:
+            own = (paths.relative_path(lead.repo.root, paths.join(asked, it)) for it in lead.paths)
+            return replace(lead, paths=pvector(map(anchor_path, own)))
+
+        return (
+            super()
+            .run(call)
+            .map(lambda it: replace(it, leads=pvector(respell(it.repo.root, e) for e in it.leads)))
+        )
+
+
+class AcceptLeadRequest(CaptureRequest):
+    """`paths` are the lines of a form's field, and with none the entry gets none."""
+
+    def run(self, call: Call) -> Result[Captured, Refusal]:
+        typed = [path for line in self.paths for path in _split_line(call, line.strip())]
+        # A blank path is passed over, yet keeps the lead's own from being taken.
+        return CaptureRequest.run(replace(self, paths=typed or [""]), call)
+
+    def _promote(
+        self, call: Call, entry: InboxEntry, lead: UsedLead | None
+    ) -> Result[list[ListedEntry], Refusal]:
+        """If it fails, the lead stays open, and no candidate is left to double the next attempt."""
+        try:
+            written = promote_candidates(call, [entry])
+        except MachineError as error:
+            written = Failure(error.refusal)
+        if is_successful(written):
+            if lead:
+                lead.close(call, entry.inbox.checkout)
+        elif (latest := reread_candidate(call, entry)).candidate.stage == "open":
+            drop_candidates(call, [latest])
+        return written
+
+
+def _split_line(call: Call, line: str) -> Iterator[str]:
+    """Commas part paths, but not within braces or in the name of a file that exists."""
+    [found] = call.locate([line.lstrip("!/") or "."], call.dir)
+    is_one = found.exists and not found.is_glob
+    return filter(None, map(str.strip, [line] if is_one else re.split(r",(?![^{]*\})", line)))
