@@ -17,7 +17,7 @@ from kontext.app.reading.references import (
     FoundCommit,
     FoundEntry,
     find_commit,
-    find_entry,
+    find_entry_or_inherited,
     find_view,
 )
 from kontext.app.requests import Request, argument, declare_at_argument
@@ -106,7 +106,7 @@ class ReadRequest(Request[Reading]):
             text = redact(text, found.knowledge.settings.allowed_secrets)[0]
             return _OpenedText(found.checkout, shown.ref, text)
 
-        return find_entry(call, self.uri, call.dir, self.at).map(show)
+        return find_entry_or_inherited(call, self.uri, self.at).map(show)
 
     def _open_note(self, call: Call) -> Result[_OpenedText, Refusal]:
         from kontext.app.reading.candidates import find_candidate

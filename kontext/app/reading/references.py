@@ -10,7 +10,7 @@ from kontext.adapters.disk.files import WorkingTree
 from kontext.app.call import Call
 from kontext.app.knowledge import revisions
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
-from kontext.app.sharing.inheritance import find_inherited_entry
+from kontext.app.sharing.inheritance import find_inherited_entry, read_inheritance
 from kontext.domain import reasons
 from kontext.domain.inbox import reasons as inbox_reasons
 from kontext.domain.inbox.promotion import EntryFile
@@ -116,6 +116,23 @@ def find_entry_quietly(call: Call, text: str, dir: Location | None) -> Result[Fo
     """Find an entry that the answer does not show, and so needs no note on where it was read."""
     with call.notes.apart():
         return find_entry(call, text, dir)
+
+
+def find_entry_or_inherited(call: Call, text: str, at: str | None) -> Result[FoundEntry, Refusal]:
+    """Also open an inherited entry by its bare name, which is how code cites one: `ADR-8`."""
+    own = find_entry(call, text, call.dir, at)
+    heir = call.dir.checkout if call.dir else call.home
+    if is_successful(own) or own.failure().code != "not_found" or at or not heir:
+        return own
+    name = text.removeprefix("kx:")
+    refs = [
+        source.ref(entry)
+        for source in read_inheritance(call, read_knowledge(call, heir)).sources
+        for entry in filter(source.catalog.shows, source.catalog.namesakes(name))
+    ]
+    if len(refs) > 1:
+        return Failure(reasons.AMBIGUOUS_ID(name=name, candidates=", ".join(refs)))
+    return find_entry(call, refs[0], call.dir) if refs else own
 
 
 def _look_up(

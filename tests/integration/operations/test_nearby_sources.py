@@ -71,6 +71,17 @@ def test_every_reading_answers_from_the_default_branch(pair):
     assert workspace.challenge(REF, "Nobody checks it.").unwrap().repo.root == str(source)
 
 
+def test_a_record_is_read_by_the_name_that_code_cites(pair):
+    root, _ = pair
+    assert at(root).read("ADR-0007").unwrap().ref == REF
+    assert at(root).read("ADR-0008").failure().code == "not_found"
+    clone(root.with_name("rfcs"), {"adr/0007-other.md": ADR}, f"{ACME}/rfcs.git")
+    refusal = at(root).read("ADR-0007").failure()
+    assert refusal.code == "ambiguous_id" and REF in refusal.hint and "../rfcs/" in refusal.hint
+    commit(root, "Decide", {"adr/0007-ours.md": ADR})
+    assert at(root).read("ADR-0007").unwrap().ref == "kx:0007-ours"
+
+
 def test_a_change_next_door_is_seen_by_the_next_call(pair):
     root, source = pair
     workspace = at(root)
