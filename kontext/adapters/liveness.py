@@ -1,4 +1,4 @@
-"""Whether the process that took a task is still there.
+"""Whether the process that took a task is still there, and who keeps its agent.
 
 A runner of kontext's holds a lock on a file, which the system releases however the process ends.
 An orchestrator is known by its process id, if it gives one.
@@ -7,9 +7,11 @@ An orchestrator is known by its process id, if it gives one.
 import contextlib
 import fcntl
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 
 _LOCK, _PROCESS = "lock:", "pid:"
+_HANDOVER_SECONDS = 20
 
 
 @contextlib.contextmanager
@@ -24,6 +26,35 @@ def hold_runner_lock(folder: str) -> Iterator[str]:
             yield _LOCK + name
         finally:
             _remove(path)
+
+
+@contextlib.contextmanager
+def hold_agent_lock(folder: str, task: str) -> Iterator[Callable[[], bool]]:
+    """Hold this while a task's agent lives. What it gives says if `evict_agent` was called."""
+    path = os.path.join(folder, f"agent-{task}")
+    with open(path, "ab") as file:
+        fcntl.flock(file, fcntl.LOCK_SH)
+
+        def is_evicted() -> bool:
+            return os.fstat(file.fileno()).st_nlink == 0
+
+        try:
+            yield is_evicted
+        finally:
+            if not is_evicted():
+                _remove(path)
+
+
+def evict_agent(folder: str, task: str) -> None:
+    """Ask whichever process keeps a task's agent to end it, and wait a while for that."""
+    path, deadline = os.path.join(folder, f"agent-{task}"), time.monotonic() + _HANDOVER_SECONDS
+    with contextlib.suppress(OSError), open(path, "rb") as file:
+        os.unlink(path)
+        while time.monotonic() < deadline:
+            with contextlib.suppress(BlockingIOError):
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                return
+            time.sleep(0.05)
 
 
 def make_orchestrator_mark(pid: int | None) -> str:

@@ -3,6 +3,7 @@
 Its arguments switch abilities off: `no-system`, `no-attachments`, `no-load`, `no-greeting`,
 `no-login`. `version-2` changes its protocol; `modes` and `odd-modes` give it a list of modes.
 `older` resumes a session in place of loading it, and lists its models in the older way.
+Like OpenCode, it reopens a session with the model that was last set.
 A message's first word picks its behaviour. Everything that it is sent is appended to $AGENT_LOG.
 """
 
@@ -10,11 +11,14 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
 LOG = Path(os.environ["AGENT_LOG"])
 TRANSCRIPT = LOG.with_suffix(".transcript")
+MODEL = LOG.with_suffix(".model")
+begun = []  # a new session takes the place of the old one once it gets a message
 OPTIONS = [
     {"optionId": "yes", "name": "Allow", "kind": "allow_once"},
     {"optionId": "never", "name": "Never", "kind": "reject_always"},
@@ -65,6 +69,8 @@ def show_everything():
 
 
 def turn(prompt):
+    if begun and begun.pop():
+        TRANSCRIPT.write_text("")
     for block in prompt:
         update("user_message_chunk", live=False, content=block)
     match prompt[0]["text"].split()[0]:
@@ -114,6 +120,8 @@ def turn(prompt):
         case "falter":
             say("Half of it.")
             sys.exit("out of breath")
+        case "linger":  # it speaks again after its turn
+            threading.Timer(0.5, say, ["One more thing."]).start()
         case "ramble":
             return "max_tokens"
         case _:
@@ -121,7 +129,7 @@ def turn(prompt):
     return "end_turn"
 
 
-def opened():
+def opened(current="small"):
     if "older" in sys.argv:
         models = [{"modelId": size, "name": size} for size in ("small", "large")]
         return {"models": {"currentModelId": "small", "availableModels": models}}
@@ -129,7 +137,7 @@ def opened():
     modes = {"currentModeId": "bold", "availableModes": [{"id": id, "name": id} for id in ids]}
     sizes = [{"value": size, "name": f"\x1b[2J{size}"} for size in ("small", "large")]
     model = {"id": "size", "name": "Size", "category": "model", "type": "select"}
-    model |= {"currentValue": "small", "options": [{"group": "g", "name": "G", "options": sizes}]}
+    model |= {"currentValue": current, "options": [{"group": "g", "name": "G", "options": sizes}]}
     return {"modes": modes, "configOptions": [model]} if ids else {}
 
 
@@ -154,15 +162,16 @@ def answer(method, params):
                 "authMethods": [login],
             }
         case "session/new":
-            TRANSCRIPT.write_text("")
+            begun.append(True)
             return {"sessionId": "only", **opened()}
         case "session/load":
             for line in TRANSCRIPT.read_text().splitlines():
                 send(method="session/update", params=json.loads(line))
-            return opened()
+            return opened(MODEL.read_text() if MODEL.exists() else "small")
         case "session/resume":
             return opened()
         case "session/set_config_option":
+            MODEL.write_text(params["value"])
             return {"configOptions": []}
         case "session/prompt" if params["prompt"][0]["text"] not in ("count", "everything"):
             return {"stopReason": turn(params["prompt"])}

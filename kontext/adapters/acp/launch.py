@@ -10,7 +10,7 @@ from kontext.domain.projects.agents import Agent, Server
 from kontext.domain.projects.context import Context, Resource
 
 _CODEX_CONFIGURATION = "CODEX_CONFIG"
-# Each turn is a new process, and Codex would call its model before kontext's server is up.
+# Codex would otherwise call its model before kontext's server is up.
 _CODEX_STARTUP_GRACE = {"mcp_optional_startup_grace_ms": 15_000}
 
 
@@ -19,13 +19,13 @@ class Launch(NamedTuple):
     checkout: str
     environment: Mapping[str, str]
     servers: Sequence[Server] = ()
-    context: Context = Context("", (), "", instructs=False)
+    system: str = ""
     must_ask: bool = False  # whether kontext has to make it ask, as it has no such mode itself
 
 
 def build_session_arguments(launch: Launch, *, with_system: bool) -> dict[str, Any]:
     """The arguments with which a session is begun or reopened."""
-    system = schema.SystemPrompt(mode="append", content=[_build_text_block(launch.context.system)])
+    system = schema.SystemPrompt(mode="append", content=[_build_text_block(launch.system)])
     harmless = [
         f"mcp__{server.connector.name}__{tool}"
         for server in launch.servers
@@ -34,7 +34,7 @@ def build_session_arguments(launch: Launch, *, with_system: bool) -> dict[str, A
     return {
         "cwd": launch.checkout,
         "mcp_servers": [_build_mcp_server(server) for server in launch.servers],
-        "system_prompt": system if launch.context.system and with_system else None,
+        "system_prompt": system if launch.system and with_system else None,
         # Sent as `_meta`. In its asking mode Claude Code would ask even before a tool that reads.
         "claudeCode": {"options": {"allowedTools": harmless}},
     }

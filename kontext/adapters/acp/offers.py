@@ -7,7 +7,7 @@ from typing import NamedTuple
 from acp import schema
 from pydantic import BaseModel, Field, ValidationError
 
-from kontext.domain.projects.agents import Menu, MenuItem, Topic
+from kontext.domain.projects.agents import TOPICS, Menu, MenuItem, Topic
 
 OpenedSession = (
     schema.NewSessionResponse | schema.LoadSessionResponse | schema.ResumeSessionResponse
@@ -34,6 +34,17 @@ class _ModelList(BaseModel):
     available: list[_ListedModel] = Field(alias="availableModels")
 
 
+class _Setting(BaseModel):
+    id: str
+    category: str | None = None
+    value: object = Field(None, alias="currentValue")
+
+
+class _State(BaseModel):
+    mode: str = Field("", alias="currentModeId")
+    options: list[_Setting] = Field([], alias="configOptions")
+
+
 def find_offer(reply: OpenedSession, topic: Topic, older_models: object) -> Offer:
     """Configuration options replace the protocol's older lists, where there are both."""
     for option in reply.config_options or ():
@@ -45,6 +56,18 @@ def find_offer(reply: OpenedSession, topic: Topic, older_models: object) -> Offe
         items = (MenuItem(one.id, one.name, one.description or "") for one in modes.available_modes)
         return Offer(Menu(topic, tuple(items), modes.current_mode_id))
     return Offer(_read_model_list(older_models) if topic == "model" else Menu(topic))
+
+
+def read_in_use(sent: object) -> dict[Topic, str]:
+    """The mode and the model that a raw reply or update says are in use, if it names them."""
+    try:
+        state = _State.model_validate(sent)
+    except ValidationError:
+        return {}
+    found = {it.category or it.id: it.value for it in state.options} | (
+        {"mode": state.mode} if state.mode else {}
+    )
+    return {topic: id for topic in TOPICS if isinstance(id := found.get(topic), str)}
 
 
 def _read_model_list(sent: object) -> Menu:

@@ -37,6 +37,7 @@ _PATIENCE_SECONDS = 120.0
 _POLL_SECONDS = 0.2
 _OPTIONS = [
     schema.PermissionOption(option_id="once", name="Allow once", kind="allow_once"),
+    schema.PermissionOption(option_id="always", name="Always allow", kind="allow_always"),
     schema.PermissionOption(option_id="reject", name="Reject", kind="reject_once"),
 ]
 
@@ -89,7 +90,8 @@ class OpenCodeServer:
         call = schema.ToolCallUpdate(
             tool_call_id=asked["id"],
             title=f"Subagent: {asked['permission']} {', '.join(asked['patterns'])}",
-            raw_input=details.get("diff") or details,
+            kind="edit" if asked["permission"] == "edit" else None,
+            raw_input=details,
         )
         outcome = (await listener.request_permission(asked["sessionID"], call, _OPTIONS)).outcome
         reply = outcome.option_id if isinstance(outcome, schema.AllowedOutcome) else "reject"

@@ -26,9 +26,13 @@ class AgentProcess:
         while chunk := await self._process.stderr.read(65536):
             self._stderr = (self._stderr + chunk)[-_STDERR_KEPT:]
 
+    @property
+    def is_alive(self) -> bool:
+        return self._process.returncode is None
+
     async def exited(self) -> None:
         # `wait` would also wait for the pipes, which a child of the agent may hold open.
-        while self._process.returncode is None:
+        while self.is_alive:
             await asyncio.sleep(0.05)
 
     async def _exits_soon(self) -> None:

@@ -18,12 +18,13 @@ from kontext._version import __version__
 from kontext.adapters.acp import launch as codex
 from kontext.adapters.acp import opencode
 from kontext.adapters.acp.launch import Launch, build_prompt_blocks, build_session_arguments
-from kontext.adapters.acp.offers import OpenedSession, find_offer, list_login_methods
+from kontext.adapters.acp.offers import OpenedSession, find_offer, list_login_methods, read_in_use
 from kontext.adapters.acp.opencode import OpenCodeServer
 from kontext.adapters.acp.process import AgentProcess, start_process
-from kontext.adapters.acp.updates import Listener, Translator
+from kontext.adapters.acp.updates import Listener, Translator, unwrap_error
 from kontext.domain.projects import reasons
-from kontext.domain.projects.agents import Agent, Menu, Topic
+from kontext.domain.projects.agents import TOPICS, Agent, Menus, Preference, Topic
+from kontext.domain.projects.context import Context
 from kontext.domain.projects.conversation import Ask, Event, Notice, Tell
 from kontext.domain.projects.opencode_permissions import Permissions
 from kontext.domain.projects.task import State
@@ -49,14 +50,16 @@ class AgentSession:
         self, launch: Launch, process: AgentProcess, server: OpenCodeServer | None
     ) -> None:
         self.id = ""
-        self._launch, self._process, self._name = launch, process, launch.agent.name
+        self.launch, self._process, self._name = launch, process, launch.agent.name
         # OpenCode's "always" outranks every rule, and so would lift the user's denials.
-        self._listener = Listener(allows_always=not launch.must_ask)
+        self._listener = Listener(launch.checkout, keeps_grants=launch.must_ask)
         self._server = server
         self._relay: asyncio.Task[None] | None = None
         self._usage_in_reply: object = None
         self._older_models: object = None
-        self._has_finished = self._has_echoed_error = False
+        self._has_finished = self._has_echoed_error = self._is_spent = False
+        self._asked: dict[Topic, str] = {}  # what kontext last switched to
+        self._in_use: dict[Topic, str] = {}
         self._abilities = schema.AgentCapabilities()
         self._logins = ""
         self._opened: OpenedSession = schema.LoadSessionResponse()
@@ -74,28 +77,31 @@ class AgentSession:
             if (theirs := reply.protocol_version) != (ours := acp.PROTOCOL_VERSION):
                 return Failure(reasons.OTHER_PROTOCOL(name=self._name, theirs=theirs, ours=ours))
             self._abilities = reply.agent_capabilities or self._abilities
-            self._logins = "; ".join(list_login_methods(reply, self._launch.agent.command))
+            self._logins = "; ".join(list_login_methods(reply, self.launch.agent.command))
             return Success(self)
 
         client = schema.Implementation(name="kontext", version=__version__)
         # Claude Code names its ways to log in only to a client that can pass a command on.
         able = schema.ClientCapabilities(
             auth=schema.AuthCapabilities(terminal=True),
-            session=schema.ClientSessionCapabilities(token_usage=schema.TokenUsageCapabilities()),
+            # Without notices, Codex and Claude Code send their warnings as their models' words.
+            session=schema.ClientSessionCapabilities(
+                token_usage=schema.TokenUsageCapabilities(), notices=schema.NoticeCapabilities()
+            ),
         )
         hello = self._connection.initialize(acp.PROTOCOL_VERSION, able, client)
         return (await self._call(hello)).bind(remember)
 
-    def shortcoming(self) -> Refusal | None:
+    def shortcoming(self, context: Context) -> Refusal | None:
         """A refusal if the agent lacks a capability that the context or a connector needs."""
-        context, abilities = self._launch.context, self._abilities
-        if context.instructs and self._launch.agent.dialect == "acp" and not self._takes_system():
+        abilities = self._abilities
+        if context.instructs and self.launch.agent.dialect == "acp" and not self._takes_system():
             return reasons.NO_SYSTEM_CHANNEL(name=self._name)
         prompts = abilities.prompt_capabilities or schema.PromptCapabilities()
         if context.references and not prompts.embedded_context:
             return reasons.AGENT_LACKS(name=self._name, ability="take attached text")
         transports = abilities.mcp_capabilities or schema.McpCapabilities()
-        if any(server.connector.url for server in self._launch.servers) and not transports.http:
+        if any(server.connector.url for server in self.launch.servers) and not transports.http:
             return reasons.AGENT_LACKS(name=self._name, ability="reach a connector over HTTP")
         return None
 
@@ -103,9 +109,13 @@ class AgentSession:
         reply = await self._call(self._connection.new_session(**self._build_setting()))
         return reply.map(lambda new: self._keep_session(new.session_id, new))
 
+    @property
+    def can_replay(self) -> bool:
+        return bool(self._abilities.load_session)
+
     async def load(self, id: str) -> Result[list[Event], Refusal]:
         """Reopen a session, and give what the agent replays of it."""
-        if not self._abilities.load_session:
+        if not self.can_replay:
             return await self._resume(id)
         replayed: list[Event] = []
         self._listener.tell = replayed.append
@@ -113,25 +123,40 @@ class AgentSession:
             self._connection.load_session(session_id=id, **self._build_setting())
         )
         self._raise_fault()
-        return reply.map(lambda old: self._keep_session(id, old)).map(lambda _: replayed)
+        # A notice is about this opening, such as Codex's that it has gone back to its own model.
+        said: list[Event] = [event for event in replayed if not isinstance(event, Notice)]
+        return reply.map(lambda old: self._keep_session(id, old)).map(lambda _: said)
 
     async def _resume(self, id: str) -> Result[list[Event], Refusal]:
         if self._get_session_abilities().resume is None:
             return Failure(reasons.AGENT_LACKS(name=self._name, ability="reopen a session"))
         reply = await self._call(self._connection.resume_session(id, **self._build_setting()))
-        said = f"{self._name} remembers the earlier turns, but cannot show them."
-        unshown: list[Event] = [Notice("unreplayed", said, "info")]
-        return reply.map(lambda old: self._keep_session(id, old)).map(lambda _: unshown)
+        return reply.map(lambda old: self._keep_session(id, old)).map(lambda _: [])
 
-    def menu(self, topic: Topic) -> Menu:
-        """As it was when the session was opened."""
-        return find_offer(self._opened, topic, self._older_models).menu
+    @property
+    def menus(self) -> Menus:
+        """As they were when the session was opened."""
+        return Menus(*(find_offer(self._opened, it, self._older_models).menu for it in TOPICS))
+
+    @property
+    def in_use(self) -> Preference:
+        """The mode and the model that the next turn would run with."""
+        return Preference(*(self._in_use.get(m.topic, m.current) for m in self.menus))
 
     async def switch(self, topic: Topic, id: str) -> Result[object, Refusal]:
         menu, option = find_offer(self._opened, topic, self._older_models)
         # A mode is set even if it seems to hold, because a change of model may have moved it.
-        if id not in menu.ids or (topic == "model" and id == menu.current):
+        if id not in menu.ids or (topic == "model" and id == self.in_use.model):
             return Success(None)
+        # Claude Code's "always allow" is a change of mode, which lasts until the user chooses one.
+        if topic == "mode" and self._listener.has_allowed_always and id == self._asked.get(topic):
+            return Success(None)
+        self._asked[topic] = self._in_use[topic] = id
+        switched = await self._set(topic, option, id)
+        self._is_spent |= not is_successful(switched)
+        return switched
+
+    async def _set(self, topic: Topic, option: str | None, id: str) -> Result[object, Refusal]:
         if option is None and topic == "model":  # The SDK has no method for the older list.
             asked = {"sessionId": self.id, "modelId": id}
             return await self._call(self._connection._conn.send_request("session/set_model", asked))
@@ -139,10 +164,14 @@ class AgentSession:
             return await self._call(self._connection.set_session_mode(self.id, id))
         return await self._call(self._connection.set_config_option(option, self.id, id))
 
-    async def prompt(self, prefix: str, tell: Tell, ask: Ask) -> Result[State, Refusal]:
+    async def prompt(
+        self, context: Context, prefix: str, tell: Tell, ask: Ask
+    ) -> Result[State, Refusal]:
         """Send the message and wait for the turn to end. Event ids start with `prefix`."""
-        listener, context = self._listener, self._launch.context
-        listener.translator = Translator(prefix)
+        listener = self._listener
+        self._is_spent, self._usage_in_reply = True, None
+        self._has_finished = self._has_echoed_error = False
+        listener.translator = Translator(prefix, self.launch.checkout)
         listener.tell, listener.ask = tell, ask
         if self._server is not None:
             self._relay = asyncio.create_task(self._relay_questions(self._server))
@@ -152,14 +181,36 @@ class AgentSession:
         either: list[asyncio.Future[Any]] = [self._turn, listener.fault]
         await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
         self._raise_fault()
-        return self._turn.result().bind(self._end_turn)
+        ended = self._turn.result().bind(self._end_turn)
+        self._is_spent = ended != Success("completed")
+        return ended
+
+    @property
+    def is_ready(self) -> bool:
+        """Whether it can take another turn: it lives, and all that it has done went well."""
+        is_sound = self._process.is_alive and not self._listener.fault.done()
+        return bool(self.id) and is_sound and not self._is_spent
+
+    def rest(self) -> None:
+        """Between turns nobody watches or can be asked, so an agent that works on is spent."""
+
+        def notice_work(event: Event) -> None:
+            self._is_spent |= not isinstance(event, Notice)
+
+        self._stop_relaying()
+        self._listener.stop_asking()
+        self._listener.tell = notice_work
+
+    def _stop_relaying(self) -> None:
+        if self._relay is not None:
+            self._relay.cancel()
 
     @property
     def has_answered(self) -> bool:
         """Whether the agent has acted on the message, even if its turn has not come to an end."""
         translator = self._listener.translator
         # Codex and Claude Code pass their model's error on as if it were a reply.
-        errors = 1 if translator.broken or self._has_echoed_error else 0
+        errors = (translator.broken or self._has_echoed_error) and not translator.has_held_error
         return self._has_finished or translator.has_tools or translator.pieces > errors
 
     async def plan_asking(self) -> Result[dict[str, Permissions], Refusal]:
@@ -175,9 +226,11 @@ class AgentSession:
         if translator.usage.input_tokens is None:
             with contextlib.suppress(ValidationError):
                 translator.count_tokens(schema.Usage.model_validate(self._usage_in_reply))
+        for call in translator.stop_tools() if reply.stop_reason == "cancelled" else ():
+            self._listener.tell(call)
         usage = translator.usage
         # OpenCode counts the last request only, and each tool call is followed by another.
-        if self._launch.agent.dialect == "opencode" and translator.has_tools:
+        if self.launch.agent.dialect == "opencode" and translator.has_tools:
             usage = replace(usage, is_of_last_request=True)
         if usage.input_tokens or usage.context_used:
             self._listener.tell(usage)
@@ -188,8 +241,12 @@ class AgentSession:
         return self._fail(translator.last_words) if translator.broken else Success("completed")
 
     def _observe(self, event: StreamEvent) -> None:
-        """Keep what the schema has no field for: a turn's tokens, and the older list of models."""
-        result = event.message.get("result")
+        """Keep what the schema has no field for: a turn's tokens, and the older list of models.
+
+        Only here do replies and updates come in their order, which tells the mode and model in use.
+        """
+        result, params = event.message.get("result"), event.message.get("params")
+        self._in_use |= read_in_use(params.get("update") if isinstance(params, dict) else result)
         if isinstance(result, dict) and "stopReason" in result:
             self._usage_in_reply = result.get("usage")
         if isinstance(result, dict) and "models" in result:
@@ -217,8 +274,7 @@ class AgentSession:
             if self.id and self._get_session_abilities().close is not None:
                 await self._call(self._connection.close_session(self.id), _FAREWELL_SECONDS)
         finally:
-            if self._relay is not None:
-                self._relay.cancel()
+            self._stop_relaying()
             await self._connection.close()
 
     def _keep_session(self, id: str, opened: OpenedSession) -> str:
@@ -230,13 +286,13 @@ class AgentSession:
 
     def _takes_system(self) -> bool:
         offered = self._get_session_abilities().system_prompt is not None
-        return offered and self._launch.agent.dialect == "acp"
+        return offered and self.launch.agent.dialect == "acp"
 
     def _build_setting(self) -> dict[str, Any]:
-        return build_session_arguments(self._launch, with_system=self._takes_system())
+        return build_session_arguments(self.launch, with_system=self._takes_system())
 
     def _fail(self, cause: str) -> Result[Any, Refusal]:
-        return Failure(reasons.AGENT_ERROR(name=self._name, cause=cause))
+        return Failure(reasons.AGENT_ERROR(name=self._name, cause=unwrap_error(cause)))
 
     async def _call(
         self, request: Awaitable[T], patience: float | None = _SETUP_SECONDS
@@ -259,7 +315,7 @@ class AgentSession:
             if error.code != _LOGIN_REQUIRED:
                 return self._fail(_explain_error(error))
             reason = reasons.LOGIN_NEEDED if self._logins else reasons.LOGIN_NEEDED_SOMEHOW
-            said = _explain_error(error).rstrip(".")
+            said = unwrap_error(_explain_error(error)).rstrip(".")
             return Failure(reason(name=self._name, said=said, ways=self._logins))
         except ValidationError as error:
             if not error.title.endswith("Response"):
@@ -294,9 +350,9 @@ async def connect(launch: Launch) -> AsyncIterator[Result[AgentSession, Refusal]
 
 def read_menus(
     agent: Agent, checkout: str, environment: Mapping[str, str]
-) -> Result[tuple[Menu, Menu], Refusal]:
-    """Start an agent only to learn its modes and its models. No model is called."""
-    inquiry = _inquire(Launch(agent, checkout, environment))
+) -> Result[Menus, Refusal]:
+    """`ask_for_menus`, for a caller that cannot await."""
+    inquiry = ask_for_menus(Launch(agent, checkout, environment))
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -317,8 +373,7 @@ async def _start(
         try:
             environment = codex.add_codex_variables({**launch.environment, **agent.environment})
             if agent.dialect == "opencode":
-                system = launch.context.system
-                instructed = opencode.configure_opencode(system, permissions, environment)
+                instructed = opencode.configure_opencode(launch.system, permissions, environment)
                 environment = stack.enter_context(instructed)
             server = OpenCodeServer(launch.checkout, environment) if launch.must_ask else None
             command = agent.command if server is None else server.add_address(agent.command)
@@ -339,9 +394,10 @@ def _explain_error(error: acp.RequestError) -> str:
     return f"{error}: {details}" if details and str(details) not in str(error) else str(error)
 
 
-async def _inquire(launch: Launch) -> Result[tuple[Menu, Menu], Refusal]:
+async def ask_for_menus(launch: Launch) -> Result[Menus, Refusal]:
+    """Start an agent only to learn its modes and its models. No model is called."""
     async with connect(launch) as connected:
         if not is_successful(connected):
             return Failure(connected.failure())
         session = connected.unwrap()
-        return (await session.begin()).map(lambda _: (session.menu("mode"), session.menu("model")))
+        return (await session.begin()).map(lambda _: session.menus)

@@ -3,6 +3,7 @@
 import asyncio
 import difflib
 import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -29,15 +30,15 @@ from kontext.domain.projects.conversation import (
 
 TextType = Literal["answer", "reasoning", "prompt"]
 
-# Codex sends its own warnings as if its model had said them.
-_CODEX_WARNINGS = ("Warning: ", "Config warning: ")
+_FILE_KINDS = ("edit", "delete", "move")
 
 
 class Translator:
     """Gives the chunks of one message one id, and merges a tool call's partial updates."""
 
-    def __init__(self, prefix: str) -> None:
-        self._prefix = prefix
+    def __init__(self, prefix: str, checkout: str) -> None:
+        self._prefix, self._checkout = prefix, checkout
+        self._plan = f"{prefix}-plan"  # a turn has one, which each new version replaces
         self._numbers = count(1)
         self._tools: dict[str, ToolCall] = {}
         self._announced: set[str] = set()  # the others are known only from a permission request
@@ -45,23 +46,28 @@ class Translator:
         self.usage = Usage(f"{prefix}-usage")
         self.last_words = ""
         self.pieces = 0  # how many chunks of answers, reasoning and plans have come
-        self.broken = False
+        self.broken = self.has_held_error = False
 
     def event(self, update: object) -> Event | None:
         match update:
             case schema.UserMessageChunk():
-                return self._read_prompt(update)
+                prompt = self._read_prompt(update)
+                self._plan = f"{prompt.id}-plan"
+                return prompt
+            case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)) if (
+                self.broken
+            ):
+                self.last_words, self.has_held_error = text, True  # the turn's end reports it
             case schema.AgentMessageChunk():
                 return self._read_chunk("answer", update.message_id, update.content)
             case schema.AgentThoughtChunk():
                 return self._read_chunk("reasoning", update.message_id, update.content)
             case schema.ToolCallStart() | schema.ToolCallProgress():
-                self._announced.add(update.tool_call_id)
-                return self._update_tool(update)
+                return self._read_tool(update)
             case schema.AgentPlanUpdate():
                 self.pieces += 1
                 steps = tuple(PlanStep(entry.content, entry.status) for entry in update.entries)
-                return Plan(f"{self._prefix}-plan", steps)
+                return Plan(self._plan, steps)
             case schema.UsageUpdate(used=used, size=size, cost=cost):
                 self.usage = replace(self.usage, context_used=used, context_size=size)
                 if cost is not None:
@@ -106,10 +112,16 @@ class Translator:
     def permission(
         self, call: schema.ToolCallUpdate, options: list[schema.PermissionOption]
     ) -> Permission:
-        tool = self._update_tool(call)
+        """An edit's arguments say what its diff says, so of those only the switches are shown."""
+        raw = call.raw_input if isinstance(call.raw_input, Mapping) else {}
+        own_diff = _get_nested_text(raw, "diff") if call.kind == "edit" else ""  # OpenCode's
+        tool = self._update_tool(call.model_copy(update={"raw_input": None}) if own_diff else call)
+        if diff := own_diff or tool.diff:
+            shown = [_format_raw({key: True for key in raw if raw[key] is True}), diff]
+        else:
+            shown = [tool.input, tool.output]
         choices = tuple(Option(option.option_id, option.name, option.kind) for option in options)
-        shown = "\n".join(filter(None, [tool.input, tool.output]))
-        return Permission(self._start_event(), tool.title, shown, choices)
+        return Permission(self._start_event(), tool.title, "\n".join(filter(None, shown)), choices)
 
     def _start_event(self) -> str:
         self._open = None
@@ -136,10 +148,31 @@ class Translator:
         if not isinstance(content, schema.TextContentBlock):
             self.pieces += 1
             return _read_attachment(self._start_event(), content)
-        if not content.text.startswith(_CODEX_WARNINGS):
-            self.pieces += 1
+        self.pieces += 1
         self.last_words = content.text
         return self._continue_text(type, message_id, content.text)
+
+    def _read_tool(self, update: schema.ToolCallStart | schema.ToolCallProgress) -> Event | None:
+        """OpenCode's plan is a call of its tool `todowrite`, and is shown once that has run."""
+        call = self._update_tool(update)
+        if (steps := _read_todos(update.raw_output)) is not None:
+            return Plan(self._plan, steps)
+        is_plan = call.title == "todowrite" or call.input.startswith('{"todos": ')
+        if is_plan and call.status in ("pending", "in_progress"):
+            return None
+        self._announced.add(update.tool_call_id)
+        return call
+
+    def _name_files(self, call: ToolCall) -> str:
+        """The title of a change of files, which agents may call just "write" or "Edit files"."""
+        is_named = any(os.path.basename(path) in call.title for path in call.paths)
+        if (
+            call.kind not in _FILE_KINDS
+            or not call.paths
+            or (is_named and call.title not in call.paths)
+        ):
+            return call.title
+        return ", ".join(path.removeprefix(f"{self._checkout}/") for path in call.paths)
 
     def _update_tool(
         self, patch: schema.ToolCallStart | schema.ToolCallProgress | schema.ToolCallUpdate
@@ -155,7 +188,7 @@ class Translator:
             each for each in patch.content or [] if isinstance(each, schema.FileEditToolCallContent)
         ]
         status = _read_command_status(patch.raw_output) or patch.status or old.status
-        self._tools[patch.tool_call_id] = new = replace(
+        new = replace(
             old,
             title=patch.title or old.title,
             kind=patch.kind or old.kind,
@@ -163,18 +196,21 @@ class Translator:
             input=_format_raw(patch.raw_input) or old.input,
             output=output or _format_raw(patch.raw_output),
             diff="\n".join(map(_format_tool_content, edits)) or old.diff,
-            paths=tuple(each.path for each in patch.locations or []) or old.paths,
+            paths=tuple(each.path for each in patch.locations or edits) or old.paths,
         )
+        self._tools[patch.tool_call_id] = new = replace(new, title=self._name_files(new))
         return new
 
 
 class Listener:
     """The client's side of the protocol. It offers the agent no files and no terminal."""
 
-    def __init__(self, *, allows_always: bool) -> None:
-        self._allows_always = allows_always
+    def __init__(self, checkout: str, *, keeps_grants: bool) -> None:
+        """With `keeps_grants`, "always" is remembered here, and the agent only hears "once"."""
+        self._grants: set[str] | None = set() if keeps_grants else None
+        self.has_allowed_always = False
         self.fault: asyncio.Future[Exception] = asyncio.Future()
-        self.translator = Translator("history")
+        self.translator = Translator("history", checkout)
         self.tell: Tell = lambda _: None
         self.ask: Ask | None = None
         self.questions: set[asyncio.Future[str | None]] = set()
@@ -202,10 +238,38 @@ class Listener:
         **_: object,
     ) -> schema.RequestPermissionResponse:
         with self.noting_faults():
-            offered = [one for one in options if self._allows_always or one.kind != "allow_always"]
-            return await self._put_question(self.translator.permission(tool_call, offered))
+            permission = self.translator.permission(tool_call, options)
+            if self._grants is None:
+                chosen = await self._put_question(permission)
+                self.has_allowed_always |= chosen is not None and chosen.kind == "allow_always"
+            else:
+                chosen = await self._ask_unless_granted(permission, tool_call, self._grants)
+        return schema.RequestPermissionResponse(
+            outcome=schema.DeniedOutcome(outcome="cancelled")
+            if chosen is None
+            else schema.AllowedOutcome(outcome="selected", option_id=chosen.id)
+        )
 
-    async def _put_question(self, permission: Permission) -> schema.RequestPermissionResponse:
+    async def _ask_unless_granted(
+        self, permission: Permission, call: schema.ToolCallUpdate, grants: set[str]
+    ) -> Option | None:
+        """A grant covers every edit, or else one request exactly as it was made."""
+        is_edit = call.kind == "edit"
+        grant = "edit" if is_edit else _format_raw([call.kind, call.title, call.raw_input])
+        once = next((one for one in permission.options if one.kind == "allow_once"), None)
+        if grant in grants and self.ask is not None:
+            return once
+        name = "Always allow edits" if is_edit else "Always allow this"
+        options = (
+            replace(it, name=name) if it.kind == "allow_always" else it for it in permission.options
+        )
+        chosen = await self._put_question(replace(permission, options=tuple(options)))
+        if chosen is None or chosen.kind != "allow_always":
+            return chosen
+        grants.add(grant)
+        return once
+
+    async def _put_question(self, permission: Permission) -> Option | None:
         self.tell(permission)
         chosen, is_answered = None, False
         if self.ask is not None:
@@ -224,16 +288,35 @@ class Listener:
             self.tell(replace(permission, answer="allowed" if allowed else "denied"))
         else:
             self.tell(replace(permission, answer="unanswered"))
-        return schema.RequestPermissionResponse(
-            outcome=schema.DeniedOutcome(outcome="cancelled")
-            if chosen is None
-            else schema.AllowedOutcome(outcome="selected", option_id=chosen.id)
-        )
+        return chosen
 
     def stop_asking(self) -> None:
         self.ask = None
         for question in self.questions:
             question.cancel()
+
+
+def unwrap_error(text: str) -> str:
+    """The text, with a model's error in JSON cut down to its message."""
+    start = text.find("{")
+    try:
+        body, end = json.JSONDecoder().raw_decode(text, max(start, 0))
+    except (ValueError, RecursionError):
+        return text
+    places = (["error", "message"], ["error"], ["message"], ["detail"])
+    message = next(filter(None, (_get_nested_text(body, *keys) for keys in places)), "")
+    return text[:start] + unwrap_error(message) + text[end:] if message else text
+
+
+def _read_todos(raw_output: object) -> tuple[PlanStep, ...] | None:
+    details = raw_output.get("metadata") if isinstance(raw_output, Mapping) else None
+    todos = details.get("todos") if isinstance(details, Mapping) else None
+    if not isinstance(todos, list):
+        return None
+    return tuple(
+        PlanStep(_get_nested_text(todo, "content"), _get_nested_text(todo, "status"))
+        for todo in todos
+    )
 
 
 def _read_command_status(raw_output: object) -> str:

@@ -2,5 +2,5 @@
 
 For `kontext task run ID`, `launch` turns the user's settings into the agent's command and session.
 `runner` then sends the task's queued messages turn by turn, passes the agent's events to a terminal
-or the page, and records how each turn ended.
+or the page, and records how each turn ended. Between turns, `keeping` holds the agent.
 """

@@ -1,29 +1,33 @@
 """Starting a task's agent: its command and its connectors', and its session's mode and model."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from pyrsistent import pmap
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.acp.launch import Launch
-from kontext.adapters.acp.session import AgentSession
+from kontext.adapters.acp.session import AgentSession, ask_for_menus
 from kontext.adapters.user_settings import (
     find_program,
     list_installed_agents,
     locate_agent,
     read_user_settings,
 )
+from kontext.app.agents.keeping import KeptAgents
 from kontext.app.table import OPERATIONS, READ
 from kontext.domain.projects import reasons
 from kontext.domain.projects.agents import (
     OPENCODE_ASKING_MODE,
     Agent,
+    Menus,
     Preference,
     Server,
+    Topic,
     UserSettings,
     find_asking_mode,
+    may_hide_default,
     pick_from_menu,
 )
 from kontext.domain.projects.context import Context
@@ -41,7 +45,7 @@ def prepare_launch(
             task.checkout,
             environment,
             [_describe_own_server(task), *servers],
-            context,
+            context.system,
             _must_ask(task, agent),
         )
         for settings in read_user_settings(environment)
@@ -99,12 +103,35 @@ def _resolve_connectors(
     return Success(servers)
 
 
+async def find_usual_menus(
+    agents: KeptAgents, session: AgentSession, wanted: Preference, usual: Sequence[Topic]
+) -> Result[Menus, Refusal]:
+    """The session's menus, with what a new session would begin with as their current items.
+
+    OpenCode reopens a session with its last model, so that the usual one may have to be asked for.
+    `usual` has the topics in which the session's last turn chose nothing.
+    """
+    agent, checkout, environment, *_ = session.launch
+    own = session.menus
+    if (new := agents.menus.get((agent, checkout))) is None:
+        doubted = [menu.topic for menu in own if may_hide_default(menu, usual)]
+        if doubted and set(doubted).isdisjoint(wanted.list_open_topics()):
+            return Success(own)
+        asked = (
+            await ask_for_menus(Launch(agent, checkout, environment)) if doubted else Success(own)
+        )
+        if not is_successful(asked):
+            return asked
+        new = agents.menus[agent, checkout] = asked.unwrap()
+    pairs = zip(own, new, strict=True)
+    return Success(Menus(*(menu._replace(current=fresh.current) for menu, fresh in pairs)))
+
+
 async def apply_mode_and_model(
-    session: AgentSession, agent: Agent, chosen: Preference
+    session: AgentSession, menus: Menus, wanted: Preference
 ) -> Result[str, Refusal]:
-    """Agents forget this between processes, so every turn repeats it. Returns any warning."""
-    wanted = chosen.over(agent.preference)
-    modes, models = session.menu("mode"), session.menu("model")
+    """Put the session into the turn's mode and model. Returns any warning."""
+    agent, (modes, models) = session.launch.agent, menus
     # The model goes first, since changing it may change the mode.
     for menu, wish in ((models, wanted.model), (modes, wanted.mode)):
         picked = pick_from_menu(agent.name, menu, wish)

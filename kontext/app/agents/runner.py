@@ -19,7 +19,8 @@ from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git.identity import claim_token_if_linked
 from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.agents import launch as launch_plans
-from kontext.app.agents.launch import apply_mode_and_model
+from kontext.app.agents.keeping import KeptAgents
+from kontext.app.agents.launch import apply_mode_and_model, find_usual_menus
 from kontext.app.call import Call
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects
@@ -35,6 +36,7 @@ from kontext.domain.projects.conversation import (
     Tell,
     TurnEnd,
     holds_message,
+    outline_history,
     restore_history,
 )
 from kontext.domain.projects.lifecycle import Step
@@ -43,9 +45,10 @@ from kontext.domain.projects.task import (
     State,
     Task,
     Tree,
+    Turn,
+    has_arrived,
     has_conversation,
     list_waiting_messages,
-    was_answered,
 )
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import Effect
@@ -87,10 +90,12 @@ async def run_task(
     model: str | None = None,
     dir: str | None = None,
     may_retry: bool = True,
+    kept: KeptAgents | None = None,
 ) -> Result[Ending, Refusal]:
     """Send the task's waiting messages, and any that are queued meanwhile. It also retries.
 
-    A refusal means that nothing started. Cancelling this coroutine cancels the task.
+    A refusal means that nothing started. Cancelling this coroutine cancels the task. If it
+    completes, its agent stays among the `kept`; without those, it is ended.
     """
     try:
         admitted = await asyncio.to_thread(_admit, session, id, dir, to_run=True)
@@ -125,7 +130,13 @@ async def run_task(
             )
             if not is_successful(started):
                 return Failure(started.failure())
-            return await _Run(session, store, started.unwrap(), audience).run_to_end()
+            keeper = kept or KeptAgents(store.runners_folder)
+            run = _Run(session, store, started.unwrap(), audience, keeper)
+            try:
+                return await run.run_to_end()
+            finally:
+                if kept is None or not run.has_completed:
+                    await keeper.dismiss(id)
     except Exception as error:
         return Failure(_explain_exception(error))
 
@@ -162,14 +173,23 @@ async def _replay(session: Session, id: str, dir: str | None) -> Result[list[Eve
     launch = launch_plans.prepare_replay(task, store.environment)
     if not is_successful(launch):
         return Failure(launch.failure())
+    if task.state != "running":
+        await asyncio.to_thread(liveness.evict_agent, store.runners_folder, id)
     with _stand_in_for_folder(task.checkout):
         async with agents.connect(launch.unwrap()) as connected:
             if not is_successful(connected):
                 return Failure(connected.failure())
-            replayed = await connected.unwrap().load(task.session)
+            agent = connected.unwrap()
+            replayed = await agent.load(task.session)
     if task.state == "running" and not is_successful(replayed):
         return Failure(reasons.SESSION_IN_USE(id=id, agent=task.agent))
-    return replayed.map(lambda events: restore_history(task, events))
+    return replayed.map(lambda events: _restore_history(agent, task, events))
+
+
+def _restore_history(
+    agent: agents.AgentSession, task: Task, replayed: Sequence[Event]
+) -> list[Event]:
+    return restore_history(task, replayed) if agent.can_replay else outline_history(task)
 
 
 @contextmanager
@@ -227,14 +247,24 @@ def _check_sendable(store: ProjectStore, task: Task) -> Result[object, Refusal]:
 
 
 class _Run:
-    """One period of running. Each turn has an agent process, which is gone when the turn ends."""
+    """One period of running: a turn for each waiting message."""
 
     def __init__(
-        self, session: Session, store: ProjectStore, task: Task, audience: Audience
+        self,
+        session: Session,
+        store: ProjectStore,
+        task: Task,
+        audience: Audience,
+        kept: KeptAgents,
     ) -> None:
         self._session, self._store, self._task, self._audience = session, store, task, audience
+        self._kept = kept
         self._after: tuple[Tree, ...] = ()  # the files as the last turn left them
         self._has_recalled = False
+
+    @property
+    def has_completed(self) -> bool:
+        return self._task.state == "completed"
 
     async def run_to_end(self) -> Result[Ending, Refusal]:
         run, turns = self._task.runner[-8:], count(1)
@@ -309,17 +339,18 @@ class _Run:
         return ()
 
     async def _run_turn(self, prefix: str) -> Result[State, Refusal] | None:
-        """None if the agent turns out to have the message already, so that another is due."""
+        """None if it must be begun again, as when the agent turns out to have the message."""
         message = list_waiting_messages(self._task)[0]
-        is_continued = was_answered(self._task.turns, message.number)
-        launch = await asyncio.to_thread(self._prepare, message, is_continued)
+        context = await asyncio.to_thread(self._assemble_context, message)
+        launch = await asyncio.to_thread(context.bind, self._prepare_launch)
         if not is_successful(launch):
             return Failure(launch.failure())
-        async with agents.connect(launch.unwrap()) as connected:
+        async with self._kept.borrow(self._task, launch.unwrap()) as connected:
             if not is_successful(connected):
                 return Failure(connected.failure())
             agent = connected.unwrap()
-            opened = await self._open(agent)
+            was_kept, earlier = bool(agent.id), len(self._task.turns)
+            opened = await self._open(agent, context.unwrap())
             if not is_successful(opened):
                 return Failure(opened.failure())
             if lifecycle.is_in_doubt(self._task, message.number) and holds_message(
@@ -327,26 +358,36 @@ class _Run:
             ):
                 noted = self._step(lambda task: lifecycle.record_arrival(task, message.number))
                 return None if is_successful(noted) else Failure(noted.failure())
-            chosen = Preference(self._task.mode, self._task.model)
-            tuned = await apply_mode_and_model(agent, launch.unwrap().agent, chosen)
-            if not is_successful(tuned):
-                return Failure(tuned.failure())
-            before = await asyncio.to_thread(self._record_trees)
-            begun = self._step(
-                lambda task: lifecycle.begin_turn(task, message.number, agent.id, before)
-            )
-            if not is_successful(begun):
-                return Success("completed")  # the message was withdrawn while the agent started
-            self._audience.tell(
-                conversation.UserMessage(f"{prefix}-user", lifecycle.CONTINUATION, (), None)
-                if is_continued
-                else conversation.build_user_message(f"{prefix}-user", message)
-            )
-            if warning := tuned.unwrap():
-                self._audience.tell(conversation.Notice(f"{prefix}-mode", warning, "warning"))
-            return await self._prompt(agent, prefix)
+            sent = await self._send(agent, message.number, context.unwrap(), prefix)
+            # A kept agent may have just died, or no longer list the model that it began with.
+            is_stale = was_kept and not agent.is_ready and len(self._task.turns) == earlier
+            return None if is_stale else sent
 
-    async def _prompt(self, agent: agents.AgentSession, prefix: str) -> Result[State, Refusal]:
+    async def _send(
+        self, agent: agents.AgentSession, number: int, context: Context, prefix: str
+    ) -> Result[State, Refusal]:
+        wanted = Preference(self._task.mode, self._task.model).over(agent.launch.agent.preference)
+        earlier = self._task.turns[-1].usual if self._task.turns else ()
+        menus = await find_usual_menus(self._kept, agent, wanted, earlier)
+        if not is_successful(menus):
+            return Failure(menus.failure())
+        tuned = await apply_mode_and_model(agent, menus.unwrap(), wanted)
+        if not is_successful(tuned):
+            return Failure(tuned.failure())
+        before = await asyncio.to_thread(self._record_trees)
+        (mode, model), usual = agent.in_use, wanted.list_open_topics()
+        turn = Turn(number, before=before, mode=mode, model=model, usual=usual)
+        if not is_successful(self._step(lambda task: lifecycle.begin_turn(task, turn, agent.id))):
+            return Success("completed")  # the message was withdrawn while the agent started
+        position = len(self._task.turns) - 1
+        self._audience.tell(conversation.build_user_message(f"{prefix}-user", self._task, position))
+        if warning := tuned.unwrap():
+            self._audience.tell(conversation.Notice(f"{prefix}-mode", warning, "warning"))
+        return await self._prompt(agent, context, prefix)
+
+    async def _prompt(
+        self, agent: agents.AgentSession, context: Context, prefix: str
+    ) -> Result[State, Refusal]:
         def record_answer() -> None:
             if agent.has_answered != self._task.turns[-1].is_answered:
                 self._step(lambda task: lifecycle.record_answer(task, agent.has_answered))
@@ -356,34 +397,46 @@ class _Run:
             self._audience.tell(event)
 
         try:
-            return await agent.prompt(prefix, tell, self._audience.ask)
+            return await agent.prompt(context, prefix, tell, self._audience.ask)
         finally:
             record_answer()
 
-    def _prepare(self, message: Message, is_continued: bool) -> Result[Launch, Refusal]:
-        def prepare(context: Context) -> Result[Launch, Refusal]:
-            if is_continued:
-                context = context._replace(message=lifecycle.CONTINUATION, references=())
-            return launch_plans.prepare_launch(self._task, context, self._store.environment)
+    def _assemble_context(self, message: Message) -> Result[Context, Refusal]:
+        context = self._store.context(self._task, message)
+        if has_arrived(self._task.turns, message.number):
+            return context.map(
+                lambda it: it._replace(message=lifecycle.CONTINUATION, references=())
+            )
+        return context
 
-        return self._store.context(self._task, message).bind(prepare)
+    def _prepare_launch(self, context: Context) -> Result[Launch, Refusal]:
+        return launch_plans.prepare_launch(self._task, context, self._store.environment)
 
-    async def _open(self, agent: agents.AgentSession) -> Result[Sequence[Event], Refusal]:
+    async def _open(
+        self, agent: agents.AgentSession, context: Context
+    ) -> Result[Sequence[Event], Refusal]:
         """Reopen the task's session or begin one, and give what the agent replays of it."""
-        if (shortcoming := agent.shortcoming()) is not None:
+        if (shortcoming := agent.shortcoming(context)) is not None:
             return Failure(shortcoming)
+        if agent.id:
+            return Success([])  # it was kept, with its session open
         if self._task.session:
             replayed = await agent.load(self._task.session)
+            if is_successful(replayed):
+                self._recall(_restore_history(agent, self._task, replayed.unwrap()))
             # An agent that died in its first turn may never have saved the session.
             if is_successful(replayed) or has_conversation(self._task):
-                return replayed.map(self._recall)
-        return (await agent.begin()).map(lambda _: self._recall([]))
+                return replayed
+        begun = await agent.begin()
+        if is_successful(begun):
+            self._kept.menus[agent.launch.agent, agent.launch.checkout] = agent.menus
+            self._recall([])
+        return begun.map(lambda _: [])
 
-    def _recall(self, replayed: Sequence[Event]) -> Sequence[Event]:
+    def _recall(self, history: Sequence[Event]) -> None:
         if not self._has_recalled:
             self._has_recalled = True
-            self._audience.recall(restore_history(self._task, replayed))
-        return replayed
+            self._audience.recall(history)
 
     def _step(self, decide: Callable[[Task], Step]) -> Result[Task, Refusal]:
         """Write on the loop's own thread, so that no write outlives a cancelled coroutine."""

@@ -236,7 +236,10 @@ async def _read_typed_line() -> str:
 def _format_event(event: Event) -> str:
     match event:
         case said.UserMessage():
-            return "> " + event.text.replace("\n", "\n> ") + format_chips(event.chips)
+            quoted = "> " + event.text.replace("\n", "\n> ") + format_chips(event.chips)
+            used = {"model": event.model, "mode": event.mode}
+            facts = ", ".join(f"{topic} {fit_line(id)}" for topic, id in used.items() if id)
+            return f"{quoted}\n[{facts}]" if facts else quoted
         case said.ToolCall():
             return _format_tool_call(event)
         case said.Attachment():

@@ -20,6 +20,7 @@ from kontext.domain.projects.agents import (
     Agent,
     Menu,
     MenuItem,
+    Menus,
     UserSettings,
     find_default,
 )
@@ -110,8 +111,6 @@ class AgentRequest(Request[AgentOffer]):
     def run(self, call: Call) -> Result[AgentOffer, Refusal]:
         if find_spec("acp") is None:
             return Failure(reasons.NO_WORKBENCH())
-        from kontext.adapters.acp.session import read_menus
-
         environment = call.session.environment
         return Result.do(
             _build_offer(agent, *menus)
@@ -121,8 +120,13 @@ class AgentRequest(Request[AgentOffer]):
                 self.name or settings.usual_agent(list_installed_agents(settings, environment))
             )
             for agent in locate_agent(chosen, environment)
-            for menus in read_menus(agent, checkout.root, environment)
+            for menus in self._find_menus(call, agent, checkout.root)
         )
+
+    def _find_menus(self, call: Call, agent: Agent, checkout: str) -> Result[Menus, Refusal]:
+        from kontext.adapters.acp.session import read_menus
+
+        return read_menus(agent, checkout, call.session.environment)
 
 
 def _build_offer(agent: Agent, modes: Menu, models: Menu) -> AgentOffer:

@@ -22,11 +22,13 @@ from kontext.domain.projects.task import (
     TASK_VARIABLE,
     Chip,
     Delivery,
+    Message,
     State,
     Task,
     TaskRow,
     find_message,
     has_conversation,
+    is_passed_over,
     list_chips,
 )
 from kontext.domain.refusals import Refusal
@@ -59,6 +61,7 @@ class ShownTask:
     messages: PVector[ShownMessage]
     mode: str | None = None  # this and the next are as chosen; None leaves it to the default
     model: str | None = None
+    turns_with_changes: tuple[int, ...] = ()  # counted from 1, as `task changes --turn` takes them
 
 
 @dataclass(frozen=True)
@@ -81,9 +84,13 @@ class TaskAnswer(Answer):
 
 
 def show_task(task: Task) -> TaskAnswer:
+    def decide_delivery(message: Message) -> Delivery:
+        is_left = message.delivery in ("queued", "failed") and is_passed_over(task, message)
+        return "stopped" if is_left else message.delivery
+
     has_failed = task.state == "failed"
     messages = (
-        ShownMessage(m.number, m.text, list_chips(m), m.delivery, m.is_set_aside)
+        ShownMessage(m.number, m.text, list_chips(m), decide_delivery(m), m.is_set_aside)
         for m in task.messages
     )
     return TaskAnswer(
@@ -103,6 +110,7 @@ def show_task(task: Task) -> TaskAnswer:
             pvector(messages),
             task.mode or None,
             task.model or None,
+            tuple(number for number, turn in enumerate(task.turns, 1) if turn.has_changes),
         ),
     )
 

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
-from returns.result import Result
+from returns.result import Failure, Result, Success
 
 from kontext.adapters.git import snapshots
 from kontext.adapters.git.program import Git
@@ -18,6 +18,7 @@ from kontext.app.call import Call
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
+from kontext.domain import reasons as core_reasons
 from kontext.domain.projects import reasons
 from kontext.domain.projects.task import (
     Span,
@@ -84,18 +85,27 @@ class ChangesRequest(Request[TaskChanges]):
     id: str = argument("The task's id.", positional=True)
     _: KW_ONLY
     paths: Sequence[str] = argument("Only this file, with its diff.", default=(), flag="--path")
+    turn: int | None = argument(
+        "Only this turn's, counted from 1.", default=None, bounds=(1, 2**31)
+    )
 
     def run(self, call: Call) -> Result[TaskChanges, Refusal]:
         return Result.do(
             self._list_changes(call, store, task)
             for store in open_projects(call)
-            for task in store.task(self.id)
+            for task in store.task(self.id).bind(self._require_turn)
         )
+
+    def _require_turn(self, task: Task) -> Result[Task, Refusal]:
+        if (self.turn or 0) > len(task.turns):
+            wanted = f"one of the task's turns, of which it has had {len(task.turns)}"
+            return Failure(core_reasons.BAD_ARGUMENT(name="turn", value=self.turn, wanted=wanted))
+        return Success(task)
 
     def _list_changes(self, call: Call, store: ProjectStore, task: Task) -> TaskChanges:
         is_lost = store.has_lost_worktree(task)
         now = record_trees(call, task.checkout) if is_open_ended(task.turns) and not is_lost else ()
-        spans = list(list_spans(task.turns, now))
+        spans = list(list_spans(task.turns, now, self.turn))
         gits = {}
         for root, last in {span.checkout: span for span in spans}.items():
             if not is_lost and (checkout := find_checkout_at(call, root)):

@@ -1,4 +1,4 @@
-"""What the server holds between requests: the conversations, and who waits for a change.
+"""What the server holds between requests: conversations, agents, and who waits for a change.
 
 A conversation is held in memory, and never written down.
 """
@@ -14,6 +14,7 @@ from returns.result import Result
 from kontext.adapters.errors import MachineError
 from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.agents import runner
+from kontext.app.agents.keeping import KeptAgents
 from kontext.app.session import Session
 from kontext.app.table import perform
 from kontext.app.tasks.browse import ShownTask, TaskShowRequest
@@ -34,8 +35,11 @@ _IDLE_CONVERSATIONS_KEPT = 20
 
 
 class Conversation:
-    def __init__(self, session: Session, id: str, on_change: Callable[[], None]) -> None:
-        self._session, self._id, self._on_change = session, id, on_change
+    def __init__(
+        self, session: Session, id: str, agents: KeptAgents, on_change: Callable[[], None]
+    ) -> None:
+        self._session, self._id, self._agents, self._on_change = session, id, agents, on_change
+        self._agent: str | None = None  # the one that the next run is asked to use
         self.items: dict[str, Event] = {}
         self.questions: dict[str, asyncio.Future[str]] = {}
         self.watchers = 0
@@ -84,9 +88,9 @@ class Conversation:
 
     def start(self, agent: str | None, *, may_retry: bool) -> None:
         """Send what waits. During a run, make sure that a message queued at its end is seen."""
-        self._is_wanted, self.refusal = True, None
+        self._is_wanted, self._agent, self.refusal = True, agent, None
         if self._attending is None:
-            self._attending = asyncio.create_task(self._attend(agent, may_retry))
+            self._attending = asyncio.create_task(self._attend(may_retry))
         self._on_change()
 
     def answer(self, question: str, option: str) -> bool:
@@ -105,6 +109,7 @@ class Conversation:
         self._on_change()
         if unfinished := [work for work in (self._attending, self._loading) if work is not None]:
             await asyncio.wait(unfinished)
+        await self._agents.dismiss(self._id)
 
     async def _read_progress(self) -> _Progress | None:
         return (await self.task()).map(_summarise_progress).value_or(None)
@@ -126,11 +131,11 @@ class Conversation:
         self._loading = None
         self._on_change()
 
-    async def _attend(self, agent: str | None, may_retry: bool) -> None:
+    async def _attend(self, may_retry: bool) -> None:
         try:
             while self._is_wanted:
                 self._is_wanted = False
-                self._running = running = asyncio.create_task(self._run(agent, may_retry))
+                self._running = running = asyncio.create_task(self._run(self._agent, may_retry))
                 may_retry = False
                 await asyncio.wait([running])
                 if not running.cancelled():
@@ -159,7 +164,7 @@ class Conversation:
 
         audience = runner.Audience(self._tell, self._ask, recall)
         ending = await runner.run_task(
-            self._session, self._id, audience, agent=agent, may_retry=may_retry
+            self._session, self._id, audience, agent=agent, may_retry=may_retry, kept=self._agents
         )
         if is_successful(ending):
             self._is_wanted &= ending.unwrap().task.state != "failed"
@@ -200,14 +205,17 @@ def _summarise_progress(task: ShownTask) -> _Progress:
 
 class Hub:
     def __init__(self, session: Session, store: ProjectStore) -> None:
-        self.session = session._replace(memory=PageMemory())
+        self._agents = KeptAgents(store.runners_folder)
+        self.session = session._replace(memory=PageMemory(menus=self._agents.menus))
         self.is_closing = self.is_closed = False
         self.store = store
         self._conversations: dict[str, Conversation] = {}
         self._listeners: set[asyncio.Event] = set()
 
     def conversation(self, task: str) -> Conversation:
-        found = self._conversations.pop(task, None) or Conversation(self.session, task, self.wake)
+        found = self._conversations.pop(task, None) or Conversation(
+            self.session, task, self._agents, self.wake
+        )
         idle = [id for id, each in self._conversations.items() if each.is_idle]
         for id in idle[:-_IDLE_CONVERSATIONS_KEPT]:
             del self._conversations[id]
@@ -242,5 +250,6 @@ class Hub:
         """End the agents first, so that the pages are told how their tasks ended."""
         self.is_closing = True
         await asyncio.gather(*(each.stop() for each in self._conversations.values()))
+        await self._agents.dismiss()
         self.is_closed = True
         self.wake()

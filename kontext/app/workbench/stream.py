@@ -50,6 +50,7 @@ class Window:
             "questions": list(conversation.questions),
             "heard": conversation.heard,
             "earlier": self._first,
+            "first_turn": _find_last_turn(items[: self._first]),
             "order": list(visible),
             "unanswered": {m.number: m.delivery for m in task.messages if m.delivery != "answered"},
             "unseen": as_json(_list_unseen_messages(task, items)[-self._size :]),
@@ -59,6 +60,10 @@ class Window:
             return None
         self._sent, self._sent_state = visible, state
         return state | {"items": await asyncio.to_thread(lambda: list(map(_render_item, changed)))}
+
+
+def _find_last_turn(items: Sequence[Event]) -> int | None:
+    return next((item.turn for item in reversed(items) if isinstance(item, UserMessage)), None)
 
 
 def _list_unseen_messages(task: ShownTask, items: Sequence[Event]) -> list[ShownMessage]:

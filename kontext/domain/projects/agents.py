@@ -18,11 +18,13 @@ from kontext.domain.projects.project import Connector
 from kontext.domain.refusals import Refusal
 
 Topic = Literal["mode", "model"]
+TOPICS: tuple[Topic, ...] = ("mode", "model")
 
 OPENCODE_ASKING_MODE = "ask-first"  # kontext adds it, since OpenCode has none of its own
 # The protocol does not say what a mode permits. These are the ids under which Codex, and then
 # Claude Code and Gemini CLI, ask before they edit.
 _ASKING_MODES = (OPENCODE_ASKING_MODE, "read-only", "default", "ask")
+_IDLE_SECONDS = 600
 
 
 class Preference(NamedTuple):
@@ -33,6 +35,9 @@ class Preference(NamedTuple):
 
     def over(self, other: "Preference") -> "Preference":
         return Preference(self.mode or other.mode, self.model or other.model)
+
+    def list_open_topics(self) -> tuple[Topic, ...]:
+        return tuple(topic for topic, id in zip(TOPICS, self, strict=True) if not id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,13 @@ class Menu(NamedTuple):
         return [item.id for item in self.items]
 
 
+class Menus(NamedTuple):
+    """What an agent offers, as one of its sessions was opened with."""
+
+    modes: Menu
+    models: Menu
+
+
 def find_asking_mode(modes: Menu) -> str:
     """The mode that is known to ask before it edits, or an empty string."""
     return next((id for id in _ASKING_MODES if id in modes.ids), "")
@@ -59,6 +71,15 @@ def find_asking_mode(modes: Menu) -> str:
 
 def find_default(menu: Menu) -> str:
     return (find_asking_mode(menu) if menu.topic == "mode" else "") or menu.current
+
+
+def may_hide_default(menu: Menu, usual: Sequence[Topic]) -> bool:
+    """Whether a reopened session may have kept its last turn's choice as the current one.
+
+    `usual` has the topics in which that turn chose nothing.
+    """
+    is_ours = menu.topic == "mode" and bool(find_asking_mode(menu))
+    return bool(menu.items) and not is_ours and menu.topic not in usual
 
 
 def pick_from_menu(agent: str, menu: Menu, wanted: str) -> Result[str, Refusal]:
@@ -75,6 +96,7 @@ class Agent(NamedTuple):
     dialect: AgentDialect = "acp"
     environment: PMap[str, str] = pmap()
     preference: Preference = Preference()  # for the tasks that choose nothing
+    idle_seconds: int = _IDLE_SECONDS  # how long it stays after a turn, for a follow-up
 
 
 class Server(NamedTuple):
@@ -173,7 +195,11 @@ def _parse_agent(name: str, table: Mapping[str, object]) -> Agent:
         raise ValueError(f"{where}.preset must be one of {', '.join(p.name for p in PRESETS)}")
     command = _parse_command(where, table.get("command", list(preset.command)))
     preference = Preference(_read_id(where, table, "mode"), _read_id(where, table, "model"))
-    return Agent(name, command, preset.dialect, _read_strings(where, table, "env"), preference)
+    idle = table.get("idle_seconds", _IDLE_SECONDS)
+    if type(idle) is not int or idle < 0:
+        raise ValueError(f"{where}.idle_seconds must be a whole number, 0 or more")
+    variables = _read_strings(where, table, "env")
+    return Agent(name, command, preset.dialect, variables, preference, idle)
 
 
 def _read_id(where: str, table: Mapping[str, object], key: str) -> str:

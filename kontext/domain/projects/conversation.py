@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from kontext.domain.projects.context import build_reference_uri, format_message, list_attachments
 from kontext.domain.projects.lifecycle import CONTINUATION
-from kontext.domain.projects.task import Chip, Message, State, Task, Turn, list_chips, was_answered
+from kontext.domain.projects.task import Chip, Message, State, Task, Turn, has_arrived, list_chips
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +19,9 @@ class UserMessage:
     chips: tuple[Chip, ...]
     number: int | None  # None if it was not sent through kontext
     type: Literal["user"] = "user"
+    turn: int | None = None  # which of the task's turns it began, counted from 1
+    mode: str = ""  # this and the next are what that turn ran with
+    model: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +140,18 @@ def fold_events(events: Iterable[Event]) -> list[Event]:
     ]
 
 
-def build_user_message(id: str, message: Message) -> UserMessage:
+def build_user_message(id: str, task: Task, position: int) -> UserMessage:
+    """What the agent was told in the task's turn at `position`."""
+    turn = task.turns[position]
+    said = (
+        UserMessage(id, CONTINUATION, (), None)
+        if has_arrived(task.turns[:position], turn.number)
+        else _show_message(id, task.messages[turn.number - 1])
+    )
+    return replace(said, turn=position + 1, mode=turn.mode, model=turn.model)
+
+
+def _show_message(id: str, message: Message) -> UserMessage:
     return UserMessage(id, message.text, list_chips(message), message.number)
 
 
@@ -148,7 +162,7 @@ def find_refusing_option(permission: Permission) -> Option | None:
 
 class _Sending(NamedTuple):
     turn: Turn
-    message: Message | None  # None if the agent was only told to continue
+    said: UserMessage
     marks: list[str]  # what its replay must hold
 
 
@@ -173,15 +187,20 @@ def restore_history(task: Task, replayed: Iterable[Event]) -> list[Event]:
                 current, coming = coming[at], coming[at + 1 :]
             elif current and not _has_marks(text, current.marks):
                 current = None
-            message = current.message if current else None
-            item = (
-                build_user_message(item.id, message)
-                if message
-                else UserMessage(item.id, text, (), None)
-            )
+            item = replace(current.said if current else UserMessage("", text, (), None), id=item.id)
         items.append(item)
     _mark_cut_off_turn(items, current)
     return items
+
+
+def outline_history(task: Task) -> list[Event]:
+    """The user's side of the conversation, for an agent that replays nothing."""
+    said = f"{task.agent} remembers the earlier turns, but cannot show them."
+    items: list[Event] = []
+    for position, sending in enumerate(_list_sendings(task)):
+        items.append(replace(sending.said, id=f"unreplayed-{position}"))
+        _mark_cut_off_turn(items, sending)
+    return [*items, Notice("unreplayed", said, "info")]
 
 
 def holds_message(task: Task, replayed: Iterable[Event], number: int) -> bool:
@@ -190,29 +209,29 @@ def holds_message(task: Task, replayed: Iterable[Event], number: int) -> bool:
 
 
 def _list_sendings(task: Task) -> list[_Sending]:
-    turns, sendings = _list_session_turns(task), []
-    for position, turn in enumerate(turns):
-        message = task.messages[turn.number - 1]
-        if was_answered(turns[:position], turn.number):
-            sendings.append(_Sending(turn, None, [CONTINUATION]))
-        else:
-            sendings.append(_Sending(turn, message, _list_marks(task, message)))
-    return sendings
+    turns = [
+        *((turn, _show_message("", task.messages[turn.number - 1])) for turn in _infer_turns(task)),
+        *(
+            (turn, build_user_message("", task, position))
+            for position, turn in enumerate(task.turns)
+            if turn.is_in_session
+        ),
+    ]
+    return [_Sending(turn, said, _list_marks(task, said)) for turn, said in turns]
 
 
-def _list_session_turns(task: Task) -> list[Turn]:
+def _infer_turns(task: Task) -> list[Turn]:
     """Earlier releases recorded no turns, so those are inferred from the messages' deliveries."""
     states: dict[str, State] = {"stopped": "cancelled", "failed": "failed"}
     recorded = {turn.number for turn in task.turns}
     # A withdrawn message was most likely never sent, so another with the same text is preferred.
     kept = {message.text for message in task.messages if message.delivery != "withdrawn"}
-    earlier = [
+    return [
         Turn(message.number, states.get(message.delivery, "completed"))
         for message in task.messages
         if message.number not in recorded and message.delivery != "queued"
         if message.delivery != "withdrawn" or message.text not in kept
     ]
-    return [*earlier, *(turn for turn in task.turns if turn.is_in_session)]
 
 
 def _mark_cut_off_turn(items: list[Event], sending: _Sending | None) -> None:
@@ -225,7 +244,10 @@ def _mark_cut_off_turn(items: list[Event], sending: _Sending | None) -> None:
     items.append(TurnEnd(f"{last.id}-end", turn.state, turn.reason, 0))
 
 
-def _list_marks(task: Task, message: Message) -> list[str]:
+def _list_marks(task: Task, said: UserMessage) -> list[str]:
+    if said.number is None:
+        return [said.text]
+    message = task.messages[said.number - 1]
     return [
         format_message(message),
         *(build_reference_uri(task, message, one.id) for one in list_attachments(task, message)),

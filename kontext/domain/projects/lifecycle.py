@@ -10,6 +10,7 @@ from kontext.domain.projects import reasons
 from kontext.domain.projects.editing import require_active
 from kontext.domain.projects.project import (
     NAME_BYTES,
+    Activity,
     LoggedChange,
     Project,
     check_text,
@@ -25,6 +26,7 @@ from kontext.domain.projects.task import (
     WorktreeOutcome,
     find_message,
     fix_references,
+    has_arrived,
     has_conversation,
     is_in_session,
     list_waiting_messages,
@@ -35,7 +37,7 @@ from kontext.domain.refusals import Refusal
 Step = Result[LoggedChange[Task], Refusal]
 
 CONTINUATION = "Your last turn was cut off. Continue from where you stopped."
-"""What a retry sends in place of a message that the agent has begun to answer."""
+"""What a retry sends in place of a message that the agent has already."""
 
 TRANSITIONS: Mapping[State, tuple[State, ...]] = {
     "pending": ("running", "cancelled"),
@@ -83,6 +85,13 @@ def queue_follow_up(task: Task, message: Message) -> LoggedChange[Task]:
     messages = cleared.value.messages.append(replace(message, number=number))
     longer = replace(cleared.value, messages=messages, held_back=0)
     return cleared.then(log_change(longer, task.id, "queued", f"message {number}"))
+
+
+def find_logged_message(task: Task, change: Activity) -> Message | None:
+    """The message that a change of the task added, if it added one."""
+    if change.action == "queued":
+        return task.messages[int(change.detail.removeprefix("message ")) - 1]
+    return task.messages[0] if change.action == "created" else None
 
 
 def queue_again(task: Task, number: int) -> Step:
@@ -174,14 +183,15 @@ def replace_messages(task: Task, messages: Sequence[Message]) -> Task:
     return replace(task, messages=pvector(by_number.get(m.number, m) for m in task.messages))
 
 
-def begin_turn(task: Task, number: int, session: str, before: tuple[Tree, ...] = ()) -> Step:
-    """Record the agent's session, and mark a message as being sent."""
+def begin_turn(task: Task, turn: Turn, session: str) -> Step:
+    """Record the agent's session, and mark the turn's message as being sent."""
+    number = turn.number
     message = task.messages[number - 1]
     if task.state != "running" or message not in list_waiting_messages(task):
         return _refuse_as_not_waiting(task, message)
     sending = _mark_as_sending(task, [message])
     turns = (sending if session == task.session else _forget_session(sending)).turns
-    sending = replace(sending, session=session, turns=turns.append(Turn(number, before=before)))
+    sending = replace(sending, session=session, turns=turns.append(turn))
     return Success(log_change(sending, task.id, "sent", f"message {number} to {task.agent}"))
 
 
@@ -199,21 +209,15 @@ def record_answer(task: Task, is_answered: bool) -> Step:
 
 
 def is_in_doubt(task: Task, number: int) -> bool:
-    """Whether kontext died while it sent a message, so that only the agent knows if it arrived."""
-    reasons_given = [one.reason for one in task.turns if one.number == number and one.is_in_session]
-    return describe_failure(reasons.RUNNER_DIED()) in reasons_given and not was_answered(
-        task.turns, number
-    )
+    """Whether a message was sent and got no reply, so that only the agent knows if it arrived."""
+    was_sent = any(turn.number == number and turn.is_in_session for turn in task.turns)
+    return was_sent and not has_arrived(task.turns, number)
 
 
 def record_arrival(task: Task, number: int) -> Step:
     """Record that the agent's session holds a message that was in doubt."""
     last = max(position for position, turn in enumerate(task.turns) if turn.number == number)
-    noted = replace(task, turns=task.turns.set(last, replace(task.turns[last], is_answered=True)))
-    if (
-        len(list_waiting_messages(task)) > 1
-    ):  # the user has gone on, and the next message takes its place
-        noted = _mark_delivery(noted, [task.messages[number - 1]], "stopped")
+    noted = replace(task, turns=task.turns.set(last, replace(task.turns[last], has_arrived=True)))
     return Success(log_change(noted, task.id, "received", f"message {number}"))
 
 
@@ -230,7 +234,7 @@ def decide_end_state(task: Task, state: State) -> State:
 def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...] = ()) -> Step:
     """Record how a turn ended. A completed one leaves the task running if more messages wait."""
     sending = [message for message in task.messages if message.delivery == "sending"]
-    # A failed message waits to be sent again, which one that the agent has acted on must not.
+    # A failed message waits for the next run, which one that the agent has acted on must not.
     is_cut_off = state == "failed" and any(was_answered(task.turns, one.number) for one in sending)
     ended = _mark_delivery(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
     if sending and task.turns and (last := task.turns[-1]).state == "running":

@@ -13,6 +13,7 @@ from pyrsistent.typing import PVector
 from returns.result import Failure, Result, Success
 
 from kontext.domain.projects import reasons
+from kontext.domain.projects.agents import Topic
 from kontext.domain.projects.project import Configuration, Pin, Project
 from kontext.domain.refusals import Refusal
 from kontext.domain.text import fit_line
@@ -67,6 +68,14 @@ class Turn:
     after: tuple[Tree, ...] = ()
     is_in_session: bool = True  # False once the task has begun another session
     is_answered: bool = False  # the agent has begun to reply or to work, however the turn ended
+    has_arrived: bool = False  # it got no reply, yet the agent's replay holds the message
+    mode: str = ""  # this and the next are what it ran with; empty if the agent has none
+    model: str = ""
+    usual: tuple[Topic, ...] = ()  # those of the two that nobody had chosen
+
+    @property
+    def has_changes(self) -> bool:
+        return any(list_spans([self], ()))
 
 
 @dataclass(frozen=True, slots=True)
@@ -161,7 +170,15 @@ def find_message(task: Task, number: int) -> Result[Message, Refusal]:
 
 def list_waiting_messages(task: Task) -> list[Message]:
     """The messages that the next run sends, in order."""
-    return [message for message in task.messages if message.delivery in ("queued", "failed")]
+    unsent = (message for message in task.messages if message.delivery in ("queued", "failed"))
+    return [message for message in unsent if not is_passed_over(task, message)]
+
+
+def is_passed_over(task: Task, message: Message) -> bool:
+    """Whether the agent holds a message that it never answered, and a later one takes its turn."""
+    return has_arrived(task.turns, message.number) and any(
+        later.delivery != "withdrawn" for later in task.messages[message.number :]
+    )
 
 
 def has_conversation(task: Task) -> bool:
@@ -174,6 +191,12 @@ def has_conversation(task: Task) -> bool:
 def was_answered(turns: Sequence[Turn], number: int) -> bool:
     """Whether the agent began to answer a message in one of these turns of its session."""
     return any(turn.number == number and turn.is_answered and turn.is_in_session for turn in turns)
+
+
+def has_arrived(turns: Sequence[Turn], number: int) -> bool:
+    """Whether the agent is known to have a message, which is then never sent again."""
+    own = (turn for turn in turns if turn.number == number and turn.is_in_session)
+    return any(turn.is_answered or turn.has_arrived for turn in own)
 
 
 def is_in_session(task: Task, message: Message) -> bool:
@@ -217,9 +240,16 @@ def is_open_ended(turns: Sequence[Turn]) -> bool:
     return bool(turns and turns[-1].before and not turns[-1].after)
 
 
-def list_spans(turns: Sequence[Turn], now: Sequence[Tree]) -> Iterator[Span]:
-    """In order. A turn with no recorded end runs to the next that has a start, or to `now`."""
+def list_spans(
+    turns: Sequence[Turn], now: Sequence[Tree], only: int | None = None
+) -> Iterator[Span]:
+    """In order, of all turns or `only` one, counted from 1.
+
+    A turn with no recorded end runs to the next that has a start, or to `now`.
+    """
     for index, turn in enumerate(turns):
+        if only not in (None, index + 1):
+            continue
         later = (each.before for each in turns[index + 1 :] if each.before)
         ends = {tree.checkout: tree.id for tree in turn.after or next(later, tuple(now))}
         for start in turn.before:

@@ -29,13 +29,23 @@ def test_each_turn_runs_with_the_choice_of_the_task_else_the_users_else_a_mode_t
     bench.answer("task", "send", task, "--message", "Again", "--mode", "bold")
     workspace.task_queue(task, "Once more").unwrap()
     run(bench, task, "modes")
-    assert steps(bench)[2:] == ["large", "bold", "prompt"] * 2
+    assert steps(bench)[2:] == ["large", "bold", "prompt", "bold", "prompt"]
 
     shown = workspace.task_configure(task, mode="", model="small").unwrap().task
     assert (shown.mode, shown.model) == (None, "small")
     workspace.task_queue(task, "Last").unwrap()
     run(bench, task, "modes")
-    assert steps(bench)[8:] == ["default", "prompt"]
+    assert steps(bench)[7:] == ["small", "default", "prompt"]
+
+
+def test_the_usual_model_comes_back_though_the_agent_reopens_with_the_last(bench):
+    task = bench.task("Go")
+    run(bench, task, "modes", model="large")
+    for _ in range(2):
+        bench.workspace.task_queue(task, "More", model="").unwrap()
+        said = run(bench, task, "modes")[1][0]
+        assert (said.model, said.mode) == ("small", "default")
+    assert steps(bench).count("small") == 1 and len(bench.sent("session/new")) == 2
 
 
 @pytest.mark.parametrize(

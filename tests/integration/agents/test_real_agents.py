@@ -1,5 +1,6 @@
 """OpenCode and Codex themselves, judged by the requests that reach the stand-in model."""
 
+import json
 import os
 import signal
 import subprocess
@@ -139,7 +140,9 @@ def test_each_failure_is_recorded_with_its_reason_and_a_retry_works(name, bench,
     task = bench.task("Work", bench.asset("prices/spec.md"))
     model.script([Fail("the quota is used up")], [Say("Half a"), Hang()])
 
-    assert "the quota is used up" in bench.error("task", "run", task)["message"]
+    failed = json.loads(bench.run("task", "run", task, "--json").stdout)
+    assert "the quota is used up" in failed["error"]["message"]
+    assert "{" not in failed["error"]["message"] and not of_type(failed["items"], "answer")
     assert bench.show(task).state == "failed" and "the quota is used up" in bench.show(task).reason
 
     run = bench.start("task", "run", task)
@@ -151,7 +154,7 @@ def test_each_failure_is_recorded_with_its_reason_and_a_retry_works(name, bench,
     assert request.dropped.wait(60)
 
     assert bench.answer("task", "run", task)["task"]["state"] == "completed"
-    assert INSTRUCTIONS in model.requests[-1].system and BEFORE in model.requests[-1].user
+    assert INSTRUCTIONS in model.requests[-1].system and model.requests[-1].user.count(BEFORE) == 1
 
 
 def descendants(pid):

@@ -45,13 +45,13 @@ def opencode_bench(root, model, **settings):
     return bench
 
 
-def converse(bench, agent, mode=None):
+def converse(bench, agent, mode=None, kind="allow_once"):
     """Run a task, and allow whatever does not name rejected.txt. Gives the questions."""
     asked = []
 
     async def ask(permission):
         asked.append(permission)
-        allowing = next(one.id for one in permission.options if one.kind == "allow_once")
+        allowing = next(one.id for one in permission.options if one.kind == kind)
         return None if "rejected" in permission.title + permission.input else allowing
 
     session = open_session(bench.root, bench.environment).unwrap()
@@ -81,13 +81,13 @@ def test_opencode_keeps_denials_from_every_place_and_asks_for_the_rest(root, mod
     own = {"build": {"permission": {"edit": {"agents-*": "deny"}, "webfetch": "deny"}}}
     save(root, {"opencode.jsonc": '{"permission": {"bash": {"touch project*": "deny"}}} // ours'})
     model.script(
-        *(write(root, f"{name}.txt") for name in ("global-a", "agents-a", "global-but", "free")),
-        *map(touch, ("project.txt", "touched.txt")),
+        *(write(root, f"{name}.txt") for name in ("free", "global-a", "agents-a", "global-but")),
+        *map(touch, ("touched.txt", "project.txt", "touched.txt", "other.txt")),
     )
     with opencode_bench(root, model, permission={"edit": edits}, agent=own) as bench:
-        asked = converse(bench, "opencode")
-    assert made(root) == ["free.txt", "global-but.txt", "touched.txt"] and len(asked) == 3
-    assert all(option.kind != "allow_always" for one in asked for option in one.options)
+        asked = converse(bench, "opencode", kind="allow_always")  # which lifts no denial
+    assert made(root) == ["free.txt", "global-but.txt", "other.txt", "touched.txt"]
+    assert [one.title for one in asked] == ["free.txt", "touch touched.txt", "touch other.txt"]
     assert "webfetch" not in model.requests[0].tools
 
 

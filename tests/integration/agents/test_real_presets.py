@@ -1,9 +1,13 @@
 """Each preset in a repository that `connect` has set up: its task, its mode, model and login."""
 
+import asyncio
 import json
 
 import pytest
 
+from kontext.app.agents.keeping import KeptAgents
+from kontext.app.agents.runner import Audience, run_task
+from kontext.app.session import open_session
 from tests.agents import offline
 from tests.agents.claude_acp import claude_acp
 from tests.agents.model import Call, Say, StandInModel
@@ -67,6 +71,48 @@ def test_the_agent_can_ask_for_its_task_and_must_ask_before_it_edits(name, bench
     ran = bench.run("task", "run", bench.task("Work"), "--agent", name, "--json", *choice)
     assert INSTRUCTIONS in model.requests[1].tool_results
     assert answers(json.loads(ran.stdout)) == ["denied"] and not file.exists()
+    items = json.loads(ran.stdout)["items"]
+    edits = [one for one in items if one["type"] == "permission" or one.get("kind") == "edit"]
+    assert [one["title"] for one in edits] == ["new.txt"] * 2
+    assert edits[1]["input"].count("+text") == 1
+
+
+@pytest.mark.parametrize("name", ["claude", "codex"])
+def test_always_allow_lasts_to_the_next_turn_and_the_terminal_can_take_over(name, bench, model):
+    file, asked = bench.root / "new.txt", []
+    model.script(*[[write(name, file)], [Say("Written.")]] * 2)
+    chosen = "gpt-5.5" if name == "codex" else "haiku"
+    task = bench.workspace.task_create(bench.project, "Work", model=chosen).unwrap().task.id
+    session = open_session(bench.root, bench.environment).unwrap()
+    kept = KeptAgents(str(bench.root / ".git/kontext/runners"))
+
+    async def ask(permission):
+        asked.append(permission)
+        return next(one.id for one in permission.options if one.kind == "allow_always")
+
+    async def run(events):
+        ending = await run_task(session, task, Audience(events.append, ask), agent=name, kept=kept)
+        assert ending.unwrap().failure is None
+        return {event.type: event for event in events}
+
+    async def serve():
+        try:
+            first = await run([])
+            file.unlink()
+            bench.workspace.task_queue(task, "Again").unwrap()
+            second = await run([])
+            assert len(asked) == 1 and file.exists()
+            assert second["usage"].input_tokens == first["usage"].input_tokens
+            assert second["user"].mode == ("acceptEdits" if name == "claude" else "read-only")
+            bench.workspace.task_queue(task, "As usual", model="").unwrap()
+            assert (await run([]))["user"].model != chosen
+            assert chosen not in model.requests[-1].body["model"]
+            return await asyncio.to_thread(bench.answer, "task", "history", task)
+        finally:
+            await kept.dismiss()
+
+    said = [one["text"] for one in asyncio.run(serve())["items"] if one["type"] == "answer"]
+    assert said == ["Written.", "Written.", "Understood."], "no notice passes for its words"
 
 
 @pytest.mark.parametrize("name", ["claude"])

@@ -90,17 +90,29 @@ def test_an_agent_that_only_resumes_and_has_the_older_list_of_models(bench, tmp_
     assert prompts(bench) == ["Go", "More"]
     sent = (tmp_path / "agent.log").read_text()
     assert sent.count("session/new") == 1 and '"modelId": "large"' in sent
-    assert "cannot show them" in bench.run("task", "history", task).stdout
+    history = bench.run("task", "history", task).stdout
+    assert history.startswith("> Go\n[model small]\n> More\n[model large]\n")
+    assert "cannot show them" in history
 
 
-def test_a_failed_message_goes_first_unless_it_is_withdrawn(bench):
+@pytest.mark.parametrize(
+    ("command", "has_arrived", "sent"),
+    [
+        (["run"], True, [CONTINUATION]),
+        (["send", "--message", "Shorter"], True, ["Shorter"]),
+        (["send", "--message", "Shorter"], False, ["ramble"]),
+    ],
+)
+def test_an_unanswered_message_goes_again_only_if_the_agent_lacks_it(
+    bench, tmp_path, command, has_arrived, sent
+):
     task = bench.task("ramble")
     bench.error("task", "run", task)
-    bench.error("task", "send", task, "--message", "Shorter")
-    assert bench.deliveries(task) == ["failed", "queued"]
-    bench.answer("task", "withdraw", task, 1)
-    bench.answer("task", "run", task)
-    assert prompts(bench) == ["ramble", "ramble", "Shorter"]
+    if not has_arrived:
+        (tmp_path / "agent.transcript").write_text("")
+    assert (bench.run("task", command[0], task, *command[1:]).returncode == 0) == has_arrived
+    assert prompts(bench) == ["ramble", *sent]
+    assert bench.show(task).can_run != has_arrived
 
 
 def test_tokens_are_shown_that_an_agent_counts_only_in_its_reply(bench):

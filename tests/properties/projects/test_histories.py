@@ -10,6 +10,7 @@ from returns.result import Success
 from kontext.domain.projects import editing, lifecycle
 from kontext.domain.projects.project import Connector, Pinned
 from kontext.domain.projects.task import (
+    Turn,
     is_in_session,
     list_offered_references,
     list_waiting_messages,
@@ -138,9 +139,14 @@ class Histories(RuleBasedStateMachine):
     @precondition(lambda self: self.task.state == "running" and list_waiting_messages(self.task))
     @rule()
     def begin_turn(self):
-        self.step(
-            lifecycle.begin_turn(self.task, list_waiting_messages(self.task)[0].number, "session")
-        )
+        turn = Turn(list_waiting_messages(self.task)[0].number)
+        self.step(lifecycle.begin_turn(self.task, turn, "session"))
+
+    @rule()
+    def find_in_replay(self):
+        for message in list_waiting_messages(self.task)[:1]:
+            if lifecycle.is_in_doubt(self.task, message.number):
+                self.step(lifecycle.record_arrival(self.task, message.number))
 
     @rule(state=st.sampled_from(STATES[2:]))
     def end_turn(self, state):

@@ -4,7 +4,12 @@ import pytest
 
 from kontext.domain.projects import editing, lifecycle
 from kontext.domain.projects.conversation import Text, ToolCall, restore_history
-from kontext.domain.projects.task import has_conversation, is_in_session
+from kontext.domain.projects.task import (
+    Turn,
+    has_conversation,
+    is_in_session,
+    list_waiting_messages,
+)
 from tests.properties.projects.samples import context_of, new_project, new_task
 
 PROJECT = editing.add_todo(new_project(), "todo-1", "Old plan").unwrap().value
@@ -47,7 +52,7 @@ def test_a_withdrawn_first_message_gives_nothing_even_if_it_failed():
     assert unsent.title == "Rather" and not context.references
     assert "New plan" in context.system and "Old plan" not in context.system
 
-    sent = after(started(task), lifecycle.begin_turn, 1, "session")
+    sent = after(started(task), lifecycle.begin_turn, Turn(1), "session")
     failed = after(after(sent, lifecycle.end_turn, "failed"), lifecycle.withdraw, 1)
     assert not failed.session and failed.title == "Rather"
     assert context_of(failed, 2) == context_of(unsent, 2)
@@ -56,16 +61,33 @@ def test_a_withdrawn_first_message_gives_nothing_even_if_it_failed():
 def test_a_later_message_that_failed_stays_in_the_session():
     task = started(followed(new_task(PROJECT)))
     for number, state in [(1, "completed"), (2, "failed")]:
-        task = after(after(task, lifecycle.begin_turn, number, "s"), lifecycle.end_turn, state)
+        task = after(
+            after(task, lifecycle.begin_turn, Turn(number), "s"), lifecycle.end_turn, state
+        )
     task = after(task, lifecycle.withdraw, 2)
     assert has_conversation(task) and is_in_session(task, task.messages[1])
+
+
+def test_a_message_that_arrived_gives_way_to_the_next_but_goes_to_another_agent():
+    def waiting(task):
+        return [message.number for message in list_waiting_messages(task)]
+
+    task = after(started(new_task(PROJECT)), lifecycle.begin_turn, Turn(1), "s")
+    task = after(after(task, lifecycle.end_turn, "failed"), lifecycle.record_arrival, 1)
+    assert waiting(task) == [1]
+    task = followed(task)
+    assert waiting(task) == [2]
+    assert waiting(after(task, lifecycle.withdraw, 2)) == [1]
+    assert waiting(after(task, lifecycle.start, "runner", "another", "/app")) == [1, 2]
 
 
 def test_a_replay_tells_a_retry_from_the_same_words_sent_again():
     task = followed(new_task(PROJECT, "Rather"))
     for number, state in [(1, "failed"), (1, "completed"), (2, "cancelled")]:
         task = task if task.state == "running" else started(task)
-        task = after(after(task, lifecycle.begin_turn, number, "s"), lifecycle.end_turn, state)
+        task = after(
+            after(task, lifecycle.begin_turn, Turn(number), "s"), lifecycle.end_turn, state
+        )
     replayed = [*(Text(id, "Rather", "prompt") for id in "abc"), ToolCall("d", status="failed")]
     told = [
         getattr(it, "number", 0) or getattr(it, "state", "") or it.status
@@ -79,5 +101,5 @@ def test_withdrawing_the_only_message_while_the_agent_starts_completes_nothing()
     assert (
         lifecycle.decide_end_state(after(task, lifecycle.withdraw, 1), "completed") == "cancelled"
     )
-    sent = after(task, lifecycle.begin_turn, 1, "session")
+    sent = after(task, lifecycle.begin_turn, Turn(1), "session")
     assert lifecycle.decide_end_state(sent, "completed") == "completed"

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from kontext.app.call import Call
 from kontext.app.workbench.survey import Survey
+from kontext.domain.projects.agents import Agent, Menus
 from kontext.domain.projects.editing import Removal
 
 
@@ -11,6 +12,7 @@ from kontext.domain.projects.editing import Removal
 class PageMemory:
     survey: Survey | None = None
     removals: dict[tuple[str, str], Removal] = field(default_factory=dict)  # by project and item
+    menus: dict[tuple[Agent, str], Menus] = field(default_factory=dict)  # by agent and checkout
 
 
 def get_page_memory(call: Call) -> PageMemory:

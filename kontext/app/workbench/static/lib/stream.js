@@ -6,6 +6,9 @@ import { useListener } from "./hooks.js";
 const PAGE_ITEMS = 40;
 const LONGEST_PAUSE_MS = 5000;
 
+/** The number of the last change to a project or a task that the page has been told of. */
+export let latestActivity = 0;
+
 /**
  * @param {Response} response
  * @returns {AsyncGenerator<StreamEvent>}
@@ -61,6 +64,17 @@ function applyFrame(conversation, frame) {
 }
 
 /**
+ * Without the server, nothing says that an agent is still at work, and nobody hears an answer.
+ * @param {Conversation} conversation
+ * @returns {Conversation}
+ */
+function cutOff(conversation) {
+  const isInDoubt = Boolean(conversation.phase) || conversation.task.state === "running";
+  const history = conversation.history === "loading" ? "unknown" : conversation.history;
+  return { ...conversation, history, phase: isInDoubt ? "unknown" : null, questions: [] };
+}
+
+/**
  * @param {string | undefined} task
  * @param {() => void} onPulse
  */
@@ -88,6 +102,7 @@ export function useStream(task, onPulse) {
     if (name === "pulse") {
       setConnection("open");
       setAsking(data.asking);
+      latestActivity = data.activity ?? latestActivity;
       onPulse();
     }
   };
@@ -112,5 +127,12 @@ export function useStream(task, onPulse) {
     reconnect();
   }
 
-  return { connection, asking, conversation, refusal, showEarlier };
+  const isOpen = connection === "open";
+  return {
+    connection,
+    asking: isOpen ? asking : [],
+    conversation: isOpen ? conversation : conversation && cutOff(conversation),
+    refusal,
+    showEarlier,
+  };
 }

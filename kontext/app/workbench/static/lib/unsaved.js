@@ -3,6 +3,9 @@ import { useReducer } from "../vendor/htm-preact.js";
 import { useListener } from "./hooks.js";
 import { readStored, scopeKey, writeStored } from "./storage.js";
 
+/** @param {string} name */
+export const readUnsaved = (name) => readStored(scopeKey(name));
+
 /**
  * Applies a change to what is stored now, so that one tab does not overwrite another's typing.
  * @template T

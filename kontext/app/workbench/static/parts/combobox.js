@@ -9,16 +9,17 @@ const STEPS = { ArrowDown: 1, ArrowUp: -1 };
 
 /**
  * Each option has `kind`, `name` and perhaps `detail`. With `start` at -1 none is active until an
- * arrow is pressed. `field` has the text field's attributes, and `takeKey` says if it used a key.
+ * arrow is pressed, and `keys` choose. `field` has the text field's attributes, and `takeKey` says if it used a key.
  * @param {{
  *   label: string,
  *   query: string | null,
  *   options: Suggestion[],
  *   start?: number,
+ *   keys?: string[],
  *   onPick: (option: Suggestion) => void,
  * }} options
  */
-export function useOptions({ label, query, options, start = 0, onPick }) {
+export function useOptions({ label, query, options, start = 0, keys = ["Enter"], onPick }) {
   const id = useId();
   const [moved, setMoved] = useState(
     /** @type {{ query?: string | null, to: number }} */ ({ to: 0 }),
@@ -33,7 +34,7 @@ export function useOptions({ label, query, options, start = 0, onPick }) {
     if (event.key in STEPS && options.length) {
       const next = active + STEPS[event.key];
       setMoved({ query, to: next < 0 ? options.length - 1 : next % options.length });
-    } else if (event.key === "Enter" && !event.shiftKey && active >= 0) onPick(options[active]);
+    } else if (keys.includes(event.key) && !event.shiftKey && active >= 0) onPick(options[active]);
     else return false;
     event.preventDefault();
     return true;

@@ -1,16 +1,12 @@
 // Which agent takes a task, in which mode, with which model, and where it works.
 
 import { baseName } from "../../lib/format.js";
-import { AppContext, useAction } from "../../lib/hooks.js";
+import { AppContext, useAction, useRecords } from "../../lib/hooks.js";
 import { Choice } from "../../parts/choice.js";
-import { html, useContext, useReducer } from "../../vendor/htm-preact.js";
-
-// Only an agent knows what it offers, and asking starts it. So each is asked once, on request.
-/** @type {Map<string, Answer<"project agent">>} */
-const offers = new Map();
+import { html, useContext } from "../../vendor/htm-preact.js";
 
 /** @param {{ value: Maybe<string>, onChange: (agent: string | null) => void }} props */
-export function AgentChoice({ value, onChange }) {
+function AgentChoice({ value, onChange }) {
   const { agents = [], default_agent } = useContext(AppContext).choices.data ?? {};
   const chosen = value ?? default_agent;
   /** @param {(typeof agents)[number]} agent */
@@ -35,20 +31,18 @@ function CheckoutChoice({ value, onChange }) {
   );
 }
 
-/** @param {TaskSettings & { onChange: (settings: TaskSettings) => void }} props */
-function ModeAndModel({ agent, mode, model, onChange }) {
+/**
+ * Only an agent knows what it offers. The server remembers that once the agent has run, and
+ * otherwise starts it on request.
+ * @param {TaskSettings & { onChange: (settings: TaskSettings) => void }} props
+ */
+function ModeAndModel({ agent, mode, model, dir, onChange }) {
   const usual = useContext(AppContext).choices.data?.default_agent;
   const name = agent ?? usual;
   const action = useAction({ announces: true });
-  const [, rerender] = useReducer((count) => count + 1, 0);
+  const offer = useRecords("project agent", name ? { name, dir } : null).data;
   if (!name) return null;
-  const offer = offers.get(name);
-
-  const ask = async () => {
-    const answer = await action.run("project agent", { name });
-    if (answer) offers.set(name, answer);
-    rerender();
-  };
+  const ask = () => action.run("project agent", { name, dir, may_start: true });
 
   /**
    * @param {"mode" | "model"} topic
@@ -86,7 +80,7 @@ export function NewTaskChoices({ draft }) {
   /** @param {string | null} agent */
   const chooseAgent = (agent) => change({ agent, mode: null, model: null });
   return html`<${AgentChoice} value=${agent} onChange=${chooseAgent} />
-    <${ModeAndModel} ...${{ agent, mode, model }} onChange=${change} />
+    <${ModeAndModel} ...${{ agent, mode, model, dir }} onChange=${change} />
     <${CheckoutChoice} value=${dir} onChange=${(dir) => change({ dir })} />
     <label class="line meta toggle" title="On a new branch, from the checkout’s last commit">
       <input
@@ -99,15 +93,38 @@ export function NewTaskChoices({ draft }) {
 }
 
 /**
- * A change holds from the task's next turn.
- * @param {{ task: Task }} props
+ * What goes with a message or a retry if the draft hands the task to another agent, which has its
+ * own modes and models.
+ * @param {Maybe<Task>} task
+ * @param {Draft} draft
  */
-export function TaskChoices({ task: { id, agent, mode, model } }) {
+export function readHandover(task, { agent, mode, model }) {
+  if (!task?.can_change_agent || !agent || agent === task.agent) return null;
+  return { agent, mode: mode ?? "", model: model ?? "" };
+}
+
+/** @param {{ task: Task, draft: Draft }} props */
+export function TaskAgentChoice({ task, draft }) {
+  const usual = useContext(AppContext).choices.data?.default_agent;
+  /** @param {string | null} agent */
+  const choose = (agent) =>
+    draft.change({ agent: agent === (task.agent ?? usual) ? null : agent, mode: null, model: null });
+  return html`<${AgentChoice} value=${draft.agent ?? task.agent} onChange=${choose} />`;
+}
+
+/**
+ * A change holds from the task's next turn.
+ * @param {{ task: Task, draft: Draft }} props
+ */
+export function TaskChoices({ task, draft }) {
   const action = useAction({ announces: true });
+  const handover = readHandover(task, draft);
   /** @param {TaskSettings} choice */
   function onChange(choice) {
     const [[topic, chosen]] = Object.entries(choice);
-    action.run("task configure", { id, [topic]: chosen ?? "" });
+    if (handover) draft.change(choice);
+    else action.run("task configure", { id: task.id, [topic]: chosen ?? "" });
   }
-  return html`<${ModeAndModel} ...${{ agent, mode, model, onChange }} />`;
+  const { agent, mode, model } = handover ?? task;
+  return html`<${ModeAndModel} dir=${task.checkout} ...${{ agent, mode, model, onChange }} />`;
 }

@@ -1,16 +1,17 @@
 // The box in which a task is started or continued.
 
-import { describeProblem } from "../../lib/errors.js";
-import { AppContext, isComposing, useAction } from "../../lib/hooks.js";
-import { navigate } from "../../lib/place.js";
+import { truncate } from "../../lib/format.js";
+import { isComposing } from "../../lib/hooks.js";
 import { Chips } from "../../parts/chips.js";
 import { Icon, IconButton } from "../../parts/icons.js";
-import { Problem } from "../../parts/messages.js";
-import { html, useContext, useEffect, useRef, useState } from "../../vendor/htm-preact.js";
+import { Problem, Remark } from "../../parts/messages.js";
+import { html, useRef, useState } from "../../vendor/htm-preact.js";
 import { useProjectAction } from "../project/context.js";
 import { NoAgent } from "../welcome/setup.js";
 import { useMention } from "./mention.js";
 import { usePicker } from "./picker.js";
+import { useSending } from "./sending.js";
+import { describeDoubts, removeAt, resolveTypedPaths, trimWord } from "./typed-paths.js";
 
 export const focusComposer = () => document.getElementById("message")?.focus();
 
@@ -20,33 +21,46 @@ export const focusComposer = () => document.getElementById("message")?.focus();
  *   project: Project,
  *   task?: string,
  *   draft: Draft,
+ *   handover?: TaskSettings | null,
  *   isRunning?: boolean,
  *   onStop?: () => void,
  *   onSent?: () => void,
  * } & Children} props
  */
-export function Composer({ project, task, draft, isRunning, onStop, onSent, children }) {
+export function Composer({ project, task, draft, handover, isRunning, onStop, onSent, children }) {
   /** @type {Ref<HTMLTextAreaElement>} */
   const box = useRef();
   const isInComposition = useRef(false);
-  const [isSendWanted, setSendWanted] = useState(false);
-  const { announce } = useContext(AppContext);
-  const sending = useAction();
+  const adding = useRef(Promise.resolve(true)); // false if a chosen file could not be added
+  const isSending = useRef(false);
+  const [isBusy, setBusy] = useState(false);
+  const [question, setQuestion] = useState("");
+  const sending = useSending({ project, task, draft, handover, onSent });
   const pinning = useProjectAction();
   const keepText = () => draft.change({ text: box.current.value });
-  const mention = useMention(box, keepText);
+  const mention = useMention(box, keepText, (word) => keepPlain([trimWord(word)]));
   const picker = usePicker(project, mention.query, pick);
   const invitation = task ? "Write a follow-up" : "Describe a task";
-  const canSend = draft.text.trim() !== "" && !sending.isBusy;
+  const canSend = draft.text.trim() !== "" && !isBusy;
+
+  /** @param {string[]} words */
+  const keepPlain = (words) => draft.change({ plain: [...(draft.read().plain ?? []), ...words] });
 
   /** @param {Suggestion} option */
-  async function pick(option) {
-    const removeWords = mention.take();
+  function pick(option) {
+    const { kind, name, detail } = option;
+    mention.complete(kind === "todo" ? `“${truncate(name)}”` : detail || name);
+    const both = Promise.all([adding.current, attach(option)]).then((all) => all.every(Boolean));
+    adding.current = both;
+    both.then(() => adding.current === both && (adding.current = Promise.resolve(true)));
+  }
+
+  /** @param {Suggestion} option */
+  async function attach(option) {
     const { kind, id, name } = option;
     const chip = id ? { kind, id, name } : await pin(option);
-    if (!chip) return;
-    removeWords();
-    draft.addChip(chip);
+    if (chip) draft.addChip(chip);
+    return Boolean(chip);
   }
 
   /**
@@ -61,35 +75,33 @@ export function Composer({ project, task, draft, isRunning, onStop, onSent, chil
     return item && { kind: kind === "skill" ? kind : "asset", id: item.id, name: item.name };
   }
 
-  async function send() {
-    if (!canSend) return;
-    mention.end();
-    if (pinning.isBusy) return setSendWanted(true);
-    const message = { message: draft.text, refs: draft.chips.map((chip) => chip.id) };
-    const { agent, mode, model, dir, worktree } = draft;
-    const choices = { project: project.id, agent, mode, model, dir, worktree };
-    const answer = await (task
-      ? sending.run("task send", { id: task, ...message })
-      : sending.run("task start", { ...choices, ...message }));
-    if (!answer) return;
-    draft.clear(message, !task && answer.task.id);
-    if (task) onSent?.();
-    else navigate({ project: project.id, task: answer.task.id });
-    if (answer.notes.length) announce({ text: answer.notes.map(describeProblem).join(" ") });
+  /** Whether the message can go: each path that was typed after an `@` is attached or plain. */
+  async function attachTypedPaths() {
+    const { files, doubts } = await resolveTypedPaths(project, draft.read());
+    for (const [word, file] of files) {
+      if (!(await attach(file))) return false;
+      draft.change({ text: removeAt(draft.read().text, word) });
+    }
+    keepPlain([...doubts.keys()]);
+    setQuestion(doubts.size ? describeDoubts(doubts) : "");
+    return !doubts.size;
   }
 
-  // A message that was sent while a file was being added goes with that file, or not at all.
-  useEffect(() => {
-    if (!isSendWanted || pinning.isBusy) return;
-    setSendWanted(false);
-    if (!pinning.error) send();
-  }, [isSendWanted, pinning.isBusy]);
+  // A message that is sent while a file is being added goes with that file, or not at all.
+  async function send() {
+    if (isSending.current || !draft.read().text.trim()) return;
+    mention.end();
+    setBusy((isSending.current = true));
+    if ((await adding.current) && (await attachTypedPaths())) await sending.send();
+    setBusy((isSending.current = false));
+  }
 
   /** @param {Event & Partial<Pick<InputEvent, "data" | "inputType" | "isComposing">>} event */
   function onTyped(event) {
     if (event.type === "compositionend") isInComposition.current = false;
     const isSettled = !event.isComposing && !isInComposition.current;
     keepText();
+    setQuestion("");
     mention.onTyped(
       isSettled && event.inputType !== "insertFromPaste" ? (event.data ?? null) : null,
     );
@@ -156,6 +168,7 @@ export function Composer({ project, task, draft, isRunning, onStop, onSent, chil
         </button>
       </div>
     </div>
+    ${question && html`<${Remark} text=${question} />`}
     <${Problem} error=${sending.error ?? pinning.error} />
   </section>`;
 }

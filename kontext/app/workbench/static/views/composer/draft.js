@@ -1,5 +1,5 @@
 // An unsent message: its text, its chips, and the agent and checkout that were chosen for it.
-import { updateUnsaved, useUnsaved } from "../../lib/unsaved.js";
+import { readUnsaved, updateUnsaved, useUnsaved } from "../../lib/unsaved.js";
 
 /** @type {DraftFields} */
 const EMPTY = { text: "", chips: [] };
@@ -19,7 +19,7 @@ const mergeChips = (chips, added) => [
  * @param {DraftFields} draft
  */
 function dropIfEmpty(draft) {
-  const { chips, ...others } = draft;
+  const { chips, plain, ...others } = draft;
   return chips.length || Object.values(others).some(Boolean) ? draft : null;
 }
 
@@ -40,17 +40,17 @@ export function useDraft(owner) {
 
   /**
    * Removes what was sent. Anything typed meanwhile stays, or moves to `nextOwner`'s draft.
-   * @param {{ message: string, refs: string[] }} sent
    * @param {string | false} nextOwner
    */
-  function clear(sent, nextOwner) {
-    update(({ text, chips }) => {
+  function clearSent(nextOwner) {
+    update(({ text, chips, sent }) => {
+      if (!sent) return {}; // another tab has done it
       const rest = {
         text: text.replace(sent.message, "").trimStart(),
         chips: chips.filter((chip) => !sent.refs.includes(chip.id)),
       };
       if (nextOwner) updateUnsaved(makeKey(nextOwner), dropIfEmpty(rest));
-      return nextOwner ? EMPTY : rest;
+      return { ...(nextOwner ? EMPTY : rest), sent: null, plain: [] };
     });
   }
 
@@ -61,7 +61,9 @@ export function useDraft(owner) {
     change: (changes) => update(() => changes),
     /** @param {Chip} chip */
     addChip: (chip) => update(({ chips }) => ({ chips: mergeChips(chips, [chip]) })),
+    /** The draft as it is now, which after an `await` may be newer than this object. */
+    read: () => /** @type {DraftFields} */ ({ ...EMPTY, ...readUnsaved(makeKey(owner)) }),
     takeBack,
-    clear,
+    clearSent,
   };
 }

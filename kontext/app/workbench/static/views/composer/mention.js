@@ -1,18 +1,22 @@
-// The `@words` being typed in a message. They stay in its text until a reference takes their place.
-import { useState } from "../../vendor/htm-preact.js";
+// The `@words` being typed in a message. Choosing a reference puts its name in their place.
+import { useLayoutEffect, useRef, useState } from "../../vendor/htm-preact.js";
 
 const AT = /^[@＠]$/;
+const AFTER_A_WORD = /^[ .,;:!?)\]}]$/;
 const WORD_START = /(^|[\s([{])$/;
 
 /**
- * `onChange` is called whenever this has changed the text in `box`.
+ * `onChange` is called whenever this has changed the text in `box`, and `onPlain` with a word that
+ * follows an `@` and is meant as plain text.
  * @param {Ref<HTMLTextAreaElement>} box
  * @param {() => void} onChange
+ * @param {(word: string) => void} onPlain
  */
-export function useMention(box, onChange) {
+export function useMention(box, onChange, onPlain) {
   const [mention, setMention] = useState(
-    /** @type {{ at: number, query: string } | null} */ (null),
+    /** @type {{ at: number, query: string, isPlain?: boolean } | null} */ (null),
   ); // where its `@` is, and the `query` after that
+  const spaceEnd = useRef(-1); // of the space that was put after a name
 
   /**
    * @param {number} start
@@ -32,6 +36,7 @@ export function useMention(box, onChange) {
       if (!old || selectionStart <= old.at || selectionStart !== selectionEnd) return null;
       const query = value.slice(old.at + 1, selectionStart);
       if (!AT.test(value[old.at]) || /^\s|\n/.test(query)) return null;
+      if (old.isPlain && /\s/.test(query)) return null;
       return query === old.query ? old : { ...old, query };
     });
   }
@@ -39,9 +44,11 @@ export function useMention(box, onChange) {
   /** @param {string | null} typed */
   function onTyped(typed) {
     const at = box.current.selectionStart - 1;
+    if (at === spaceEnd.current && AFTER_A_WORD.test(typed ?? "")) replace(at - 1, at, "");
+    spaceEnd.current = -1;
     if (!AT.test(typed ?? "")) return follow();
     if (mention?.at === at - 1) {
-      setMention(null);
+      setMention({ ...mention, isPlain: true });
       replace(at, at + 1, ""); // typing `@@` gives one plain `@`
     } else if (WORD_START.test(box.current.value.slice(0, at))) setMention({ at, query: "" });
     else follow();
@@ -55,15 +62,29 @@ export function useMention(box, onChange) {
     setMention({ at: selectionEnd + gap.length, query: "" });
   }
 
-  /** Ends the mention, and gives a function that takes its words out, if they are still there. */
-  function take() {
-    const at = mention?.at ?? box.current.selectionStart;
-    const words = box.current.value.slice(at, box.current.selectionStart);
-    setMention(null);
-    return () => box.current?.value.startsWith(words, at) && replace(at, at + words.length, "");
+  /**
+   * Ends the mention, with `name` in place of its words.
+   * @param {string} name
+   */
+  function complete(name) {
+    const { value, selectionStart } = box.current;
+    const space = /^[\s.,;:!?)\]}]/.test(value.slice(selectionStart)) ? "" : " ";
+    replace(mention?.at ?? selectionStart, selectionStart, name + space, "end");
+    spaceEnd.current = space ? box.current.selectionStart : -1;
+    end();
   }
 
   const end = () => setMention(null);
-  const cancel = () => (!mention || box.current.selectionStart > mention.at + 1 ? end() : take()());
-  return { query: mention?.query ?? null, begin, onTyped, follow, take, end, cancel };
+
+  function cancel() {
+    if (mention?.query) setMention({ ...mention, isPlain: true });
+    else if (mention) {
+      replace(mention.at, mention.at + 1, "");
+      end();
+    }
+  }
+
+  useLayoutEffect(() => void (mention?.isPlain && onPlain(mention.query)), [mention]);
+  const query = mention && !mention.isPlain ? mention.query : null;
+  return { query, begin, onTyped, follow, complete, end, cancel };
 }

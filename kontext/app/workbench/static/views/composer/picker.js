@@ -6,6 +6,7 @@ import { html, useMemo, useRef } from "../../vendor/htm-preact.js";
 import { useLibrary } from "../project/library.js";
 
 const MOST_SHOWN = 30;
+const KEYS = ["Enter", "Tab"];
 
 /**
  * Everything that a message can refer to, each with the text that a search looks in.
@@ -42,7 +43,7 @@ function filterReferences(references, query) {
 function describeMatches(query, found, library) {
   if (found > MOST_SHOWN)
     return `The first ${MOST_SHOWN} of ${formatNumber(found)}. Type to narrow them.`;
-  if (found) return "↑ ↓ to move, Enter to choose, Esc to close, @ for a plain @";
+  if (found) return "↑ ↓ to move, Enter or Tab to choose, Esc to close, @ for a plain @";
   if (!query) return "The project has nothing yet. Type to search the library.";
   if (!library.isCurrent) return "Searching the library…";
   return library.options.length
@@ -72,7 +73,7 @@ export function usePicker(project, query, onPick) {
 
   const options = found.length ? found.slice(0, MOST_SHOWN) : fromLibrary;
   const label = "Todos, assets and skills";
-  const { field, list, takeKey } = useOptions({ label, query, options, onPick });
+  const { field, list, takeKey } = useOptions({ label, query, options, keys: KEYS, onPick });
   const cannotMatch = unmatchedPrefix.current !== null && !found.length;
   if (query === null || (cannotMatch && /\s/.test(query))) return null;
   const status = describeMatches(

@@ -10,6 +10,7 @@ import { Diff } from "../../parts/verbatim.js";
 import { html } from "../../vendor/htm-preact.js";
 
 const OPEN_AT_FIRST = 5;
+const MOST_NAMED = 10;
 
 /** @param {{ ref: string, title: string }} entry */
 const renderEntryLink = ({ ref, title }) => html`<${Reference} to=${ref}>${title}<//>`;
@@ -90,11 +91,11 @@ function Review({ task, version }) {
 }
 
 /**
- * `version` changes when the file may have.
- * @param {{ task: string, path: string, version?: string }} props
+ * In the whole task, or in one `turn`. `version` changes when the file may have.
+ * @param {{ task: string, path: string, turn?: number, version?: string }} props
  */
-export function FileDiff({ task, path, version }) {
-  const { data, error } = useAnswer("task changes", { id: task, paths: [path] }, version);
+export function FileDiff({ task, path, turn, version }) {
+  const { data, error } = useAnswer("task changes", { id: task, paths: [path], turn }, version);
   if (!data) return html`<${Pending} error=${error} words="Loading…" />`;
   const [file] = data.files;
   if (file?.diff) return html`<${Diff} text=${file.diff} />`;
@@ -102,6 +103,33 @@ export function FileDiff({ task, path, version }) {
   return html`<p class="meta">
     ${file.added === null ? "It is binary, large or a credentials file." : "No line differs."}
   </p>`;
+}
+
+/**
+ * Whoever changed them: the agent's own edits, its commands, or a subagent that it says little of.
+ * @param {{ task: string, turn: number }} props
+ */
+export function TurnChanges({ task, turn }) {
+  const files = useAnswer("task changes", { id: task, turn }).data?.files ?? [];
+  const summary = html`<span class="verb">Changed in this turn</span>
+    <span class="clipped grow">${files.slice(0, MOST_NAMED).map((file) => file.path).join(", ")}</span>
+    <span class="meta">${formatCount(files.length, "file")}</span>`;
+  /**
+   * @param {(typeof files)[number]} file
+   * @param {number} index
+   */
+  const row = ({ path }, index) =>
+    html`<li key=${path}>
+      <${Disclosure} summary=${html`<code>${path}</code>`} startsOpen=${index < OPEN_AT_FIRST}>
+        <${FileDiff} ...${{ task, path, turn }} />
+      <//>
+    </li>`;
+  return (
+    files.length > 0 &&
+    html`<${Disclosure} kind="card" summary=${summary}>
+      <${PagedList} class="stack tight" aria-label="Files of this turn" items=${files} row=${row} />
+    <//>`
+  );
 }
 
 /**

@@ -26,8 +26,8 @@ const STEP_STATES = { pending: "pending", in_progress: "running" };
 const ENDINGS = { completed: "Worked", cancelled: "Stopped", failed: "Failed" };
 const SHOWN_IMAGES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
-/** @param {{ item: ItemOf<"tool">, task: Task, isLive: boolean }} props */
-export function Tool({ item, task, isLive }) {
+/** @param {{ item: ItemOf<"tool">, task: Task, turn: number | null, isLive: boolean }} props */
+export function Tool({ item, task, turn, isLive }) {
   const [icon, verb] = Object.hasOwn(TOOL_KINDS, item.kind) ? TOOL_KINDS[item.kind] : ["tool"];
   const unfinished = STEP_STATES[item.status];
   const state = unfinished ? (isLive ? unfinished : "unfinished") : item.status;
@@ -40,15 +40,16 @@ export function Tool({ item, task, isLive }) {
   // An agent that overwrites a file may say nothing of what was there.
   const lacksDiff = icon === "edit" && state === "completed" && !item.diff && item.paths.length > 0;
   /** @param {string} path */
-  const renderTaskDiff = (path) =>
-    html`<span class="meta">What this task has changed in the file</span>
-      <${FileDiff} task=${task.id} path=${path} />`;
+  const renderTurnDiff = (path) =>
+    turn &&
+    html`<span class="meta">What this turn changed in the file</span>
+      <${FileDiff} task=${task.id} path=${path} turn=${turn} />`;
   const output = item.diff ? item.output.replace(item.diff, "").trim() : item.output;
   const input = item.input && html`<${Arguments} text=${item.input} />`;
 
   return html`<${Disclosure} kind="card tool-${icon}" summary=${summary}>
     ${item.diff && html`<${Diff} text=${item.diff} />`}
-    ${lacksDiff && item.paths.map(renderTaskDiff)}
+    ${lacksDiff && item.paths.map(renderTurnDiff)}
     ${
       input &&
       (icon === "edit" && (item.diff || item.paths.length)
@@ -130,6 +131,7 @@ export function Permission({ item, isAsked, onAnswer }) {
       ${option.name}
     </button>`;
   const label = /allowed|denied/.test(item.answer ?? "") ? undefined : "Not answered";
+  const details = item.input && html`<${Arguments} text=${item.input} />`;
   const lead = isAsked ? "The agent asks for permission: " : "Permission: ";
   return html`<div
     class="card stack tight boxed ${isAsked ? "question" : ""}"
@@ -141,9 +143,15 @@ export function Permission({ item, isAsked, onAnswer }) {
       <span class="grow">${lead}<strong>${item.title}</strong></span>
       ${!isAsked && html`<${StateBadge} state=${item.answer ?? "unanswered"} label=${label} />`}
     </div>
-    ${isAsked && item.input && html`<${Arguments} text=${item.input} />`}
+    ${details && (isAsked ? details : html`<${Disclosure} kind="meta" summary="What was asked">${details}<//>`)}
     ${isAsked && html`<div class="line wrapping">${item.options.map(choice)}</div>`}
   </div>`;
+}
+
+/** @param {{ item: ItemOf<"user"> }} props */
+export function TurnStart({ item: { model, mode } }) {
+  const facts = [model && `Model ${model}`, mode && `${model ? "mode" : "Mode"} ${mode}`];
+  return Boolean(model || mode) && html`<p class="meta">${facts.filter(Boolean).join(" · ")}</p>`;
 }
 
 /** @param {{ item: ItemOf<"notice"> }} props */

@@ -3,7 +3,7 @@
 import { formatDuration } from "../../lib/format.js";
 import { Empty, Problem, Remark } from "../../parts/messages.js";
 import { html, useEffect, useState } from "../../vendor/htm-preact.js";
-import { AgentChoice } from "../composer/choices.js";
+import { TaskAgentChoice } from "../composer/choices.js";
 
 const LONG_SILENCE_SECONDS = 15;
 
@@ -49,6 +49,7 @@ function describeProgress({ task, phase, history }) {
       working: "Working…",
       asking: "Waiting for your permission…",
       stopping: "Stopping…",
+      unknown: "The workbench does not answer, so what became of this turn is not known.",
     }[phase];
   }
   if (history === "loading" && task.session && task.state !== "running")
@@ -63,14 +64,15 @@ function describeProgress({ task, phase, history }) {
  * @param {{
  *   conversation: Conversation,
  *   canRun: boolean,
- *   onRun: (agent: string | null) => void,
+ *   draft: Draft,
+ *   onRun: () => void,
  *   onReload: () => void,
  * }} props
  */
-export function TaskStatus({ conversation, canRun, onRun, onReload }) {
+export function TaskStatus({ conversation, canRun, draft, onRun, onReload }) {
   const { task, history, refusal, items } = conversation;
-  const [agent, setAgent] = useState(/** @type {string | null} */ (null));
   const progress = describeProgress(conversation);
+  if (progress && conversation.phase === "unknown") return html`<${Remark} text=${progress} />`;
   if (progress) return html`<${Progress} words=${progress} conversation=${conversation} />`;
 
   /** @param {string} label */
@@ -78,11 +80,8 @@ export function TaskStatus({ conversation, canRun, onRun, onReload }) {
     canRun &&
     task.can_run &&
     html`<span class="line">
-      ${
-        task.can_change_agent &&
-        html`<${AgentChoice} value=${agent ?? task.agent} onChange=${setAgent} />`
-      }
-      <button onClick=${() => onRun(agent)}>${label}</button>
+      ${task.can_change_agent && html`<${TaskAgentChoice} ...${{ task, draft }} />`}
+      <button onClick=${onRun}>${label}</button>
     </span>`;
 
   function renderEnding() {

@@ -15,7 +15,7 @@ import {
   useRef,
   useState,
 } from "../../vendor/htm-preact.js";
-import { TaskChoices } from "../composer/choices.js";
+import { readHandover, TaskChoices } from "../composer/choices.js";
 import { Composer, focusComposer } from "../composer/composer.js";
 import { useDraft } from "../composer/draft.js";
 import { Changes } from "./changes.js";
@@ -74,7 +74,7 @@ function Facts({ place, conversation: { task, phase }, children }) {
     ${children}
     <div class="line grow">
       <span role="status" aria-label="Task state">
-        <${StateBadge} state=${phase ? "running" : task.state} />
+        <${StateBadge} state=${phase === "unknown" ? phase : phase ? "running" : task.state} />
       </span>
       <span class="meta clipped grow" title=${task.checkout}>${facts.join(" · ")}</span>
       <button class="link" onClick=${() => navigate({ ...place, context: 1 })}>Show context</button>
@@ -88,10 +88,16 @@ function Conversation({ project, stream: { conversation, refusal, showEarlier },
   const latest = conversation?.unseen.at(-1)?.number;
   useLayoutEffect(toEnd, [latest]);
 
+  const handover = readHandover(conversation?.task, draft);
+  const run = () => act("task run", { ...handover });
+
   /** @type {MessageActions} */
   const allActions = {
-    run: () => act("task run"),
-    resend: ({ number }) => act("task resend", { number }),
+    run,
+    async resend({ number }) {
+      const { agent, ...choices } = handover ?? {};
+      if (!agent || (await act("task configure", choices))) act("task resend", { number, agent });
+    },
     async takeBack(message) {
       if (await act("task withdraw", { number: message.number })) draft.takeBack(message);
     },
@@ -116,7 +122,8 @@ function Conversation({ project, stream: { conversation, refusal, showEarlier },
           <${TaskStatus}
             conversation=${conversation}
             canRun=${!project.archived}
-            onRun=${(agent) => act("task run", { agent })}
+            draft=${draft}
+            onRun=${run}
             onReload=${() => act("task reload")}
           />
         <//>`
@@ -134,6 +141,10 @@ export function Task({ id, place, project, stream }) {
   const draft = useDraft(id);
   const action = useAction({ announces: true });
   const isRunning = Boolean(conversation?.phase) || task?.state === "running";
+  const handover = readHandover(task, draft);
+  useEffect(() => {
+    if (task && draft.agent && !handover) draft.change({ agent: null, mode: null, model: null });
+  }, [task?.agent, task?.can_change_agent]);
   const current = place.tab === "changes" && task ? "changes" : "conversation";
   const lastTool = conversation?.items.findLast(
     (item) => item.type === "tool" && item.status === "completed",
@@ -182,9 +193,10 @@ export function Task({ id, place, project, stream }) {
           task=${id}
           onStop=${stop}
           onSent=${() => choose("conversation")}
-          ...${{ project, draft, isRunning }}
+          isRunning=${isRunning && conversation?.phase !== "unknown"}
+          ...${{ project, draft, handover }}
         >
-          ${task && html`<${TaskChoices} task=${task} />`}
+          ${task && html`<${TaskChoices} ...${{ task, draft }} />`}
         <//>`
     }
   <//>`;

@@ -3,7 +3,8 @@
 import { Chips } from "../../parts/chips.js";
 import { renderReferences } from "../../parts/references.js";
 import { html } from "../../vendor/htm-preact.js";
-import { Answer, Attachment, Notice, Permission, Plan, Reasoning, Tool, TurnEnd } from "./items.js";
+import { TurnChanges } from "./changes.js";
+import { Answer, Attachment, Notice, Permission, Plan, Reasoning, Tool, TurnEnd, TurnStart } from "./items.js";
 
 /** @typedef {[label: string, action: keyof MessageActions]} Button */
 /** @type {Button} */
@@ -89,6 +90,7 @@ export function Transcript({ conversation, actions, onAnswer, children }) {
   const { task, items, phase, questions, unseen } = conversation;
   const turnStart = items.findLastIndex((item) => item.type === "user");
   const shown = new Set();
+  let turn = conversation.first_turn; // of the item that is being drawn
 
   /**
    * @param {string | number} key
@@ -99,19 +101,35 @@ export function Transcript({ conversation, actions, onAnswer, children }) {
     return html`<${UserMessage} ...${{ key, message, delivery, isInSession, actions }} />`;
   }
 
+  /** @param {ItemOf<"user">} item */
+  function renderTurnStart(item) {
+    const isRepeated = item.number !== null && shown.has(item.number);
+    const drawn = [
+      renderTurnChanges(),
+      isRepeated
+        ? html`<p key=${item.id} class="meta divider">Sent again</p>`
+        : renderMessage(item.id, item, true),
+      html`<${TurnStart} key="${item.id} start" item=${item} />`,
+    ];
+    shown.add(item.number);
+    turn = item.turn;
+    return drawn;
+  }
+
+  const renderTurnChanges = () =>
+    turn !== null &&
+    task.turns_with_changes.includes(turn) &&
+    html`<${TurnChanges} key="turn ${turn}" task=${task.id} turn=${turn} />`;
+
   /**
    * @param {Item} item
    * @param {number} index
    */
   function renderItem(item, index) {
-    if (item.type === "user") {
-      if (item.number !== null && shown.has(item.number))
-        return html`<p key=${item.id} class="meta divider">Sent again</p>`;
-      shown.add(item.number);
-      return renderMessage(item.id, item, true);
-    }
     const key = item.id;
     switch (item.type) {
+      case "user":
+        return renderTurnStart(item);
       case "answer":
         return html`<${Answer} ...${{ key, item }} />`;
       case "attachment":
@@ -127,8 +145,8 @@ export function Transcript({ conversation, actions, onAnswer, children }) {
         return html`<${Permission} ...${{ key, item, isAsked, onAnswer }} />`;
       }
       case "tool": {
-        const isLive = Boolean(phase) && index > turnStart;
-        return html`<${Tool} ...${{ key, item, task, isLive }} />`;
+        const isLive = Boolean(phase) && phase !== "unknown" && index > turnStart;
+        return html`<${Tool} ...${{ key, item, task, turn, isLive }} />`;
       }
       case "end": {
         const previous = items[index - 1];
@@ -151,6 +169,6 @@ export function Transcript({ conversation, actions, onAnswer, children }) {
   // Busy while words arrive, so that a screen reader reads an answer once and not at every word.
   const isBusy = String(phase === "working");
   return html`<div class="stack" role="log" aria-label="Conversation" aria-busy=${isBusy}>
-    ${[...items.map(renderItem), ...rest]}
+    ${[...items.flatMap(renderItem), renderTurnChanges(), ...rest]}
   </div>`;
 }
