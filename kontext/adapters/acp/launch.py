@@ -35,8 +35,9 @@ def build_session_arguments(launch: Launch, *, with_system: bool) -> dict[str, A
         "cwd": launch.checkout,
         "mcp_servers": [_build_mcp_server(server) for server in launch.servers],
         "system_prompt": system if launch.system and with_system else None,
-        # Sent as `_meta`. In its asking mode Claude Code would ask even before a tool that reads.
-        "claudeCode": {"options": {"allowedTools": harmless}},
+        # Sent as `_meta`. In its asking mode Claude Code would ask even before a tool that reads,
+        # and after each turn it would pay its model to suggest a message that nobody is shown.
+        "claudeCode": {"options": {"allowedTools": harmless, "promptSuggestions": False}},
     }
 
 

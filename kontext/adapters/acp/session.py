@@ -143,13 +143,18 @@ class AgentSession:
         """The mode and the model that the next turn would run with."""
         return Preference(*(self._in_use.get(m.topic, m.current) for m in self.menus))
 
+    @property
+    def has_grants(self) -> bool:
+        """Whether the user has told it to always allow something."""
+        return self._listener.has_grants
+
     async def switch(self, topic: Topic, id: str) -> Result[object, Refusal]:
         menu, option = find_offer(self._opened, topic, self._older_models)
         # A mode is set even if it seems to hold, because a change of model may have moved it.
         if id not in menu.ids or (topic == "model" and id == self.in_use.model):
             return Success(None)
-        # Claude Code's "always allow" is a change of mode, which lasts until the user chooses one.
-        if topic == "mode" and self._listener.has_allowed_always and id == self._asked.get(topic):
+        # Claude Code's "always allow" is a silent change of mode, which setting one would undo.
+        if topic == "mode" and self.has_grants and id == self._asked.get(topic):
             return Success(None)
         self._asked[topic] = self._in_use[topic] = id
         switched = await self._set(topic, option, id)

@@ -208,7 +208,7 @@ class Listener:
     def __init__(self, checkout: str, *, keeps_grants: bool) -> None:
         """With `keeps_grants`, "always" is remembered here, and the agent only hears "once"."""
         self._grants: set[str] | None = set() if keeps_grants else None
-        self.has_allowed_always = False
+        self.has_grants = False
         self.fault: asyncio.Future[Exception] = asyncio.Future()
         self.translator = Translator("history", checkout)
         self.tell: Tell = lambda _: None
@@ -241,7 +241,6 @@ class Listener:
             permission = self.translator.permission(tool_call, options)
             if self._grants is None:
                 chosen = await self._put_question(permission)
-                self.has_allowed_always |= chosen is not None and chosen.kind == "allow_always"
             else:
                 chosen = await self._ask_unless_granted(permission, tool_call, self._grants)
         return schema.RequestPermissionResponse(
@@ -283,6 +282,7 @@ class Listener:
             if is_answered := not question.cancelled():
                 named = [option for option in permission.options if option.id == question.result()]
                 chosen = named[0] if named else find_refusing_option(permission)
+        self.has_grants |= chosen is not None and chosen.kind == "allow_always"
         allowed = chosen is not None and chosen.kind.startswith("allow")
         if is_answered:
             self.tell(replace(permission, answer="allowed" if allowed else "denied"))

@@ -6,7 +6,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ from kontext.app.session import Session
 from kontext.app.tasks.changes import record_trees
 from kontext.app.tasks.messages import situate_message
 from kontext.domain.projects import conversation, editing, lifecycle, reasons
-from kontext.domain.projects.agents import Preference
+from kontext.domain.projects.agents import Preference, name_model
 from kontext.domain.projects.context import Context
 from kontext.domain.projects.conversation import (
     Ask,
@@ -376,11 +376,13 @@ class _Run:
             return Failure(tuned.failure())
         before = await asyncio.to_thread(self._record_trees)
         (mode, model), usual = agent.in_use, wanted.list_open_topics()
+        model = name_model(agent.menus.models, model)
         turn = Turn(number, before=before, mode=mode, model=model, usual=usual)
         if not is_successful(self._step(lambda task: lifecycle.begin_turn(task, turn, agent.id))):
             return Success("completed")  # the message was withdrawn while the agent started
         position = len(self._task.turns) - 1
-        self._audience.tell(conversation.build_user_message(f"{prefix}-user", self._task, position))
+        said = conversation.build_user_message(f"{prefix}-user", self._task, position)
+        self._audience.tell(replace(said, has_grants=agent.has_grants))
         if warning := tuned.unwrap():
             self._audience.tell(conversation.Notice(f"{prefix}-mode", warning, "warning"))
         return await self._prompt(agent, context, prefix)

@@ -73,6 +73,12 @@ def find_default(menu: Menu) -> str:
     return (find_asking_mode(menu) if menu.topic == "mode" else "") or menu.current
 
 
+def name_model(models: Menu, id: str) -> str:
+    """Claude Code calls a model `default`, and says only in its description which that is."""
+    meant = next((item.description for item in models.items if item.id == id == "default"), "")
+    return f"{id} ({meant})" if meant else id
+
+
 def may_hide_default(menu: Menu, usual: Sequence[Topic]) -> bool:
     """Whether a reopened session may have kept its last turn's choice as the current one.
 

@@ -22,6 +22,7 @@ class UserMessage:
     turn: int | None = None  # which of the task's turns it began, counted from 1
     mode: str = ""  # this and the next are what that turn ran with
     model: str = ""
+    has_grants: bool = False  # an "always allow" still held, whatever the mode; not in a replay
 
 
 @dataclass(frozen=True, slots=True)

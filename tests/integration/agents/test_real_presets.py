@@ -103,9 +103,9 @@ def test_always_allow_lasts_to_the_next_turn_and_the_terminal_can_take_over(name
             second = await run([])
             assert len(asked) == 1 and file.exists()
             assert second["usage"].input_tokens == first["usage"].input_tokens
-            assert second["user"].mode == ("acceptEdits" if name == "claude" else "read-only")
+            assert second["user"].has_grants and second["user"].model == chosen
             bench.workspace.task_queue(task, "As usual", model="").unwrap()
-            assert (await run([]))["user"].model != chosen
+            assert (await run([]))["user"].model not in (chosen, "default")
             assert chosen not in model.requests[-1].body["model"]
             return await asyncio.to_thread(bench.answer, "task", "history", task)
         finally:

@@ -17,6 +17,7 @@ from tests.repos import add_submodule, new_repo
 pytestmark = pytest.mark.slow
 
 SPEC, INSTRUCTIONS = "Discounts come before tax.", "Keep the public API stable."
+STEP = {"content": "Read the ticket", "status": "in_progress", "priority": "high"}
 SCRIPT = "<img src=x onerror=alert(1)>"
 
 
@@ -58,7 +59,7 @@ def test_from_a_new_project_to_a_conversation_that_outlives_the_server(page, ben
     write = Call("write", {"filePath": str(bench.root / "new.txt"), "content": "text"})
     (bench.root / "new.txt").write_text("draft")
     model.script(
-        [Think("Let me look."), Call("tracker_ticket", {})],
+        [Think("Let me look."), Call("tracker_ticket", {}), Call("todowrite", {"todos": [STEP]})],
         [write],
         [Say("It is **sound**"), pause, Say(f" {SCRIPT}")],
     )
@@ -68,7 +69,11 @@ def test_from_a_new_project_to_a_conversation_that_outlives_the_server(page, ben
     page.keyboard.type("the order\n")
 
     expect(said(page).get_by_role("listitem")).to_contain_text("prices/spec.md")
-    button(page.get_by_role("group", name="Permission request"), "Allow once").click()
+    question = page.get_by_role("group", name="Permission request")
+    expect(question.get_by_text("+text")).to_have_count(1)
+    button(question, "Allow once").click()
+    expect(page.get_by_role("region", name="The agent’s plan")).to_contain_text(STEP["content"])
+    expect(log(page)).not_to_contain_text("todo")
     expect(answers(page).locator("strong")).to_have_text("sound")
     expect(state(page)).to_have_text("Running")
     pause.release.set()
@@ -78,7 +83,7 @@ def test_from_a_new_project_to_a_conversation_that_outlives_the_server(page, ben
         re.compile("Reasoning.*Allowed.*Worked for.*last request: 120 tokens in", re.S)
     )
     trail = page.get_by_role("navigation", name="Breadcrumb")
-    expect(trail).to_have_text("Projects / Checkout / Review the order")
+    expect(trail).to_have_text("Projects / Checkout / Review prices/spec.md the order")
     assert INSTRUCTIONS in model.requests[0].system and SPEC in model.requests[0].user
     assert "Ticket for abc" in model.requests[1].tool_results
     log(page).locator("summary", has_text="Edit").click()
@@ -130,7 +135,9 @@ def test_a_models_errors_follow_their_message_and_a_withdrawn_one_is_forgotten(
         ]:
             button(page, press).click()
             expect(log(page).get_by_role("alert")).to_contain_text(shown)
-        expect(log(page)).to_contain_text(re.compile("Old words.*429.*Sent again.*log in", re.S))
+        expect(log(page)).to_contain_text(re.compile("Old words.*429.*Continue.*log in", re.S))
+        expect(answers(page)).to_have_count(0)
+        assert model.requests[-1].user.count("Old words") == 1
 
         button(page, "Withdraw and edit").click()
         expect(said(page)).to_have_count(0)

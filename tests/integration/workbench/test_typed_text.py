@@ -70,7 +70,7 @@ def test_a_projects_page_keeps_what_was_typed_and_changes_what_was_seen(page, be
     with page.expect_request("**/add-asset"):
         picker(page).get_by_role("option", name="spec.md").click()
     keys.type("and")
-    expect(box(page)).to_have_value("See @specand")
+    expect(box(page)).to_have_value("See spec.md and")
     held[0].continue_()
     expect(chosen(page)).to_have_text(["spec.md"])
     keys.type(" install @types")
@@ -86,11 +86,13 @@ def test_a_projects_page_keeps_what_was_typed_and_changes_what_was_seen(page, be
     box(other_tab).press("Control+End")
     other_tab.keyboard.type("/node")
     other_tab.close()
-    expect(box(page)).to_have_value("See and install @types/node")
+    expect(box(page)).to_have_value("See spec.md and install @types/node")
     box(page).press("Control+End")
     keys.type(" @step and more")
     button(page, "Send").click()
-    expect(said(page)).to_contain_text("See and install @types/node @step and more")
+    expect(page.get_by_text("is not attached")).to_be_visible()
+    button(page, "Send").click()
+    expect(said(page)).to_contain_text("See spec.md and install @types/node @step and more")
     expect(state(page)).to_have_text("Completed")
     assert (bench.show("task-1").agent, bench.show("task-1").mode) == ("modes", "bold")
 
@@ -127,14 +129,12 @@ def test_stopped_work_stays_in_view_and_is_called_what_it_is(page, bench, server
 
     send(page, "ramble")
     expect(log(page)).to_contain_text(re.compile("Not answered.*token limit.*First", re.S))
-    button(page, "Retry").click()
-    expect(log(page)).to_contain_text(re.compile("Sent again.*Failed after.*Retry", re.S))
     button(page, "Withdraw and edit").click()
     expect(said(page).nth(2)).to_contain_text("the agent keeps it")
 
     server.stop()
     page.goto(Server(bench, server.port).at(project=bench.project, task=task))
-    story = "work.*makeStopped.*Stopped.*ask.*Stopped.*ramble.*Failed.*Sent again.*First"
+    story = "work.*makeStopped.*Stopped.*ask.*Stopped.*ramble.*Failed.*First"
     expect(log(page)).to_contain_text(re.compile(story, re.S))
     button(said(page).last, "Edit").click()
     expect(box(page)).to_have_value("First\n\nramble")

@@ -1,7 +1,7 @@
 // Each kind of item in a conversation.
 
 import { removeFlags, removeIds } from "../../lib/errors.js";
-import { formatDuration, formatNumber } from "../../lib/format.js";
+import { capitalise, formatDuration, formatNumber } from "../../lib/format.js";
 import { Disclosure } from "../../parts/disclosure.js";
 import { Icon, IconButton } from "../../parts/icons.js";
 import { MessageText, StateBadge } from "../../parts/messages.js";
@@ -149,9 +149,13 @@ export function Permission({ item, isAsked, onAnswer }) {
 }
 
 /** @param {{ item: ItemOf<"user"> }} props */
-export function TurnStart({ item: { model, mode } }) {
-  const facts = [model && `Model ${model}`, mode && `${model ? "mode" : "Mode"} ${mode}`];
-  return Boolean(model || mode) && html`<p class="meta">${facts.filter(Boolean).join(" · ")}</p>`;
+export function TurnStart({ item: { model, mode, has_grants } }) {
+  const facts = [
+    model && `model ${model}`,
+    mode && `mode ${mode}`,
+    has_grants && "your “always allow” holds",
+  ].filter(Boolean);
+  return facts.length > 0 && html`<p class="meta">${capitalise(facts.join(" · "))}</p>`;
 }
 
 /** @param {{ item: ItemOf<"notice"> }} props */
