@@ -31,7 +31,7 @@ USUAL = (
     "adding",
     "overlaps",
 )
-OPTIONAL = ("kills", "learning", "peers", "routes", "secrets", "workbench")
+OPTIONAL = ("kills", "learning", "peers", "routes", "secrets", "staying", "workbench")
 
 
 def _arguments():
@@ -79,7 +79,7 @@ def _run(part, is_quick, peers, model, kills):
         developers = dict(os.environ)
         private = isolated_environment(folder / "user")
         os.environ.clear()
-        os.environ.update(private)
+        os.environ.update(private | {k: v for k, v in developers.items() if "KONTEXT_TEST_" in k})
         try:
             return import_module(f"benchmarks.{part}").run(
                 Bench(folder, is_quick, peers, model, kills)

@@ -30,6 +30,11 @@ def processes():
     return [tuple(map(int, row.split()[:3])) for row in rows if "Z" not in row.split()[3]]
 
 
+def descendants(pid):
+    children = [child for child, parent, _ in processes() if parent == pid]
+    return children + [deeper for child in children for deeper in descendants(child)]
+
+
 def is_gone(pid):
     """Whether a process has ended, and with it the group that it led."""
     return all(pid not in (each, group) for each, _, group in processes())

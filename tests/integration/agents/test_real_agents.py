@@ -9,7 +9,14 @@ import pytest
 
 from tests.agents import offline
 from tests.agents.model import Call, Fail, Hang, Say, StandInModel, Think
-from tests.integration.agents.bench import INSTRUCTIONS, Bench, eventually, is_gone, processes
+from tests.integration.agents.bench import (
+    INSTRUCTIONS,
+    Bench,
+    descendants,
+    eventually,
+    is_gone,
+    processes,
+)
 from tests.repos import add_submodule, commit, git, new_repo
 
 pytestmark = pytest.mark.slow
@@ -155,11 +162,6 @@ def test_each_failure_is_recorded_with_its_reason_and_a_retry_works(name, bench,
 
     assert bench.answer("task", "run", task)["task"]["state"] == "completed"
     assert INSTRUCTIONS in model.requests[-1].system and model.requests[-1].user.count(BEFORE) == 1
-
-
-def descendants(pid):
-    children = [child for child, parent, _ in processes() if parent == pid]
-    return children + [deeper for child in children for deeper in descendants(child)]
 
 
 def is_shell(pid):
