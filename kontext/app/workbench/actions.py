@@ -127,7 +127,7 @@ _ACTIONS: Mapping[str, tuple[Action, tuple[str, ...]]] = {
     "task start": (_then_run("task create"), ()),
     "task send": (_one_at_a_time(_then_run("task queue")), ("id",)),
     "task resend": (_one_at_a_time(_then_run("task resend")), ("id",)),
-    "task run": (_one_at_a_time(_then_run("task show", may_retry=True)), ("id",)),
+    "task run": (_one_at_a_time(_then_run("task configure", may_retry=True)), ("id",)),
     "task stop": (_one_at_a_time(_stop), ("id",)),
     "task answer": (_answer, ("id", "question", "option")),
     "task reload": (_reload, ("id",)),

@@ -25,6 +25,9 @@ NO_QUESTION = Reason(
     "The agent is not waiting for that answer.",
     "It was already answered, or the turn has ended.",
 )
+NOT_ASKED = Reason(
+    "not_asked", "`{name}` has not said yet what it offers.", "Ask for its modes and models."
+)
 CLOSING = Reason("closing", "The workbench is stopping.", "Start it again, and send this then.")
 NO_CHECKOUT = Reason(
     "no_owner",

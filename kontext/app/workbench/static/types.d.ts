@@ -16,11 +16,15 @@ type FieldEvent<E = HTMLInputElement> = Event & { target: E };
 // Operations
 
 type Driving<Given> = { values: Given; answer: Server.Operations["task create"]["answer"] };
+type Running<Name extends keyof Server.Operations> = Driving<
+  Server.Operations[Name]["values"] & { agent?: Maybe<string> }
+>;
 /** The operations that have a request class, and those in actions.py that drive an agent. */
-interface Operations extends Omit<Server.Operations, "task create" | "task queue"> {
-  "task start": Driving<Server.Operations["task create"]["values"] & { agent?: Maybe<string> }>;
-  "task send": Driving<Server.Operations["task queue"]["values"]>;
-  "task run": Driving<{ id: string; agent?: Maybe<string> }>;
+interface Operations extends Omit<Server.Operations, "task create" | "task queue" | "task resend"> {
+  "task start": Running<"task create">;
+  "task send": Running<"task queue">;
+  "task resend": Running<"task resend">;
+  "task run": Running<"task configure">;
   "task stop": Driving<{ id: string }>;
   "task answer": { values: { id: string; question: string; option: string }; answer: object };
   "task reload": { values: { id: string }; answer: object };
@@ -88,12 +92,14 @@ type ItemOf<Type> = Extract<Item, { type: Type }>;
 /** A frame of the stream, with the items of earlier frames filled in. */
 type Conversation = {
   task: Task;
-  phase: "starting" | "working" | "asking" | "stopping" | null;
-  history: "loading" | "ready" | { error: Refusal };
+  phase: "starting" | "working" | "asking" | "stopping" | "unknown" | null;
+  history: "loading" | "ready" | "unknown" | { error: Refusal };
   refusal: { error: Refusal } | null;
   questions: string[];
   heard: number;
   earlier: number;
+  /** The turn that the first item belongs to, if it began above. */
+  first_turn: number | null;
   order: string[];
   unanswered: Record<string, Message["delivery"]>;
   unseen: Message[];
@@ -104,7 +110,7 @@ type StreamEvent =
   | ["closing", object]
   | ["connection", Connection]
   | ["conversation", Conversation]
-  | ["pulse", { asking: string[] }]
+  | ["pulse", { activity: number | null; asking: string[] }]
   | ["refused", { error: Refusal }];
 type Stream = ReturnType<typeof import("./lib/stream.js").useStream>;
 
@@ -138,7 +144,15 @@ type Unsaved<T> = [T | null, (change: Update<T>) => void];
 type TypedText = { text: string; seen: string };
 type Edit = ReturnType<typeof import("./lib/unsaved.js").makeEdit>;
 type TaskSettings = { [Name in "agent" | "mode" | "model" | "dir"]?: string | null };
-type DraftFields = TaskSettings & { text: string; chips: Chip[]; worktree?: boolean };
+type DraftFields = TaskSettings & {
+  text: string;
+  chips: Chip[];
+  worktree?: boolean;
+  /** Words after an `@` that name no reference. */
+  plain?: string[];
+  /** What was sent, until the server is known to have it or to have refused it. */
+  sent?: { message: string; refs: string[]; after: number } | null;
+};
 type Draft = ReturnType<typeof import("./views/composer/draft.js").useDraft>;
 type Suggestion = {
   kind: string;

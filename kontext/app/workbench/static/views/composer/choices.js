@@ -108,7 +108,11 @@ export function TaskAgentChoice({ task, draft }) {
   const usual = useContext(AppContext).choices.data?.default_agent;
   /** @param {string | null} agent */
   const choose = (agent) =>
-    draft.change({ agent: agent === (task.agent ?? usual) ? null : agent, mode: null, model: null });
+    draft.change({
+      agent: agent === (task.agent ?? usual) ? null : agent,
+      mode: null,
+      model: null,
+    });
   return html`<${AgentChoice} value=${draft.agent ?? task.agent} onChange=${choose} />`;
 }
 

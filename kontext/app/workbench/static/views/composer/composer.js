@@ -31,7 +31,7 @@ export function Composer({ project, task, draft, handover, isRunning, onStop, on
   /** @type {Ref<HTMLTextAreaElement>} */
   const box = useRef();
   const isInComposition = useRef(false);
-  const adding = useRef(Promise.resolve(true)); // false if a chosen file could not be added
+  const additions = useRef(/** @type {Set<Promise<boolean>>} */ (new Set())).current;
   const isSending = useRef(false);
   const [isBusy, setBusy] = useState(false);
   const [question, setQuestion] = useState("");
@@ -50,9 +50,8 @@ export function Composer({ project, task, draft, handover, isRunning, onStop, on
   function pick(option) {
     const { kind, name, detail } = option;
     mention.complete(kind === "todo" ? `“${truncate(name)}”` : detail || name);
-    const both = Promise.all([adding.current, attach(option)]).then((all) => all.every(Boolean));
-    adding.current = both;
-    both.then(() => adding.current === both && (adding.current = Promise.resolve(true)));
+    const addition = attach(option).finally(() => additions.delete(addition));
+    additions.add(addition);
   }
 
   /** @param {Suggestion} option */
@@ -75,25 +74,32 @@ export function Composer({ project, task, draft, handover, isRunning, onStop, on
     return item && { kind: kind === "skill" ? kind : "asset", id: item.id, name: item.name };
   }
 
-  /** Whether the message can go: each path that was typed after an `@` is attached or plain. */
-  async function attachTypedPaths() {
-    const { files, doubts } = await resolveTypedPaths(project, draft.read());
+  /**
+   * The text to send, once each path that was typed after an `@` is attached or known to be plain.
+   * @param {DraftFields} written
+   */
+  async function attachTypedPaths(written) {
+    const { files, doubts } = await resolveTypedPaths(project, written);
     for (const [word, file] of files) {
-      if (!(await attach(file))) return false;
+      if (!(await attach(file))) return null;
       draft.change({ text: removeAt(draft.read().text, word) });
     }
     keepPlain([...doubts.keys()]);
     setQuestion(doubts.size ? describeDoubts(doubts) : "");
-    return !doubts.size;
+    return doubts.size ? null : [...files.keys()].reduce(removeAt, written.text);
   }
 
   // A message that is sent while a file is being added goes with that file, or not at all.
   async function send() {
-    if (isSending.current || !draft.read().text.trim()) return;
+    const written = draft.read();
+    if (isSending.current || !written.text.trim()) return;
     mention.end();
-    setBusy((isSending.current = true));
-    if ((await adding.current) && (await attachTypedPaths())) await sending.send();
-    setBusy((isSending.current = false));
+    isSending.current = true;
+    setBusy(true);
+    const text = (await Promise.all(additions)).every(Boolean) && (await attachTypedPaths(written));
+    if (text) await sending.send(text);
+    isSending.current = false;
+    setBusy(false);
   }
 
   /** @param {Event & Partial<Pick<InputEvent, "data" | "inputType" | "isComposing">>} event */

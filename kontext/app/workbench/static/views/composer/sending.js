@@ -49,10 +49,11 @@ export function useSending({ project, task, draft, handover, onSent }) {
     if (action.error && action.error.code !== "unreachable") draft.change({ sent: null });
   }, [action.error]);
 
-  async function send() {
+  /** @param {string} text */
+  async function send(text) {
     isSender.current = true;
     if (await settle()) return;
-    const { text, chips, agent, mode, model, dir, worktree } = draft.read();
+    const { chips, agent, mode, model, dir, worktree } = draft.read();
     const message = { message: text, refs: chips.map((chip) => chip.id) };
     const choices = { project: project.id, agent, mode, model, dir, worktree };
     draft.change({ sent: { ...message, after: latestActivity } });

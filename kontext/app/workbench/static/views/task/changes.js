@@ -112,7 +112,10 @@ export function FileDiff({ task, path, turn, version }) {
 export function TurnChanges({ task, turn }) {
   const files = useAnswer("task changes", { id: task, turn }).data?.files ?? [];
   const summary = html`<span class="verb">Changed in this turn</span>
-    <span class="clipped grow">${files.slice(0, MOST_NAMED).map((file) => file.path).join(", ")}</span>
+    <span class="clipped grow">${files
+      .slice(0, MOST_NAMED)
+      .map((file) => file.path)
+      .join(", ")}</span>
     <span class="meta">${formatCount(files.length, "file")}</span>`;
   /**
    * @param {(typeof files)[number]} file

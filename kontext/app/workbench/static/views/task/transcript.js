@@ -4,7 +4,17 @@ import { Chips } from "../../parts/chips.js";
 import { renderReferences } from "../../parts/references.js";
 import { html } from "../../vendor/htm-preact.js";
 import { TurnChanges } from "./changes.js";
-import { Answer, Attachment, Notice, Permission, Plan, Reasoning, Tool, TurnEnd, TurnStart } from "./items.js";
+import {
+  Answer,
+  Attachment,
+  Notice,
+  Permission,
+  Plan,
+  Reasoning,
+  Tool,
+  TurnEnd,
+  TurnStart,
+} from "./items.js";
 
 /** @typedef {[label: string, action: keyof MessageActions]} Button */
 /** @type {Button} */
