@@ -115,11 +115,12 @@ export function Composer({ project, task, draft, handover, isRunning, onStop, on
 
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
-    if (isComposing(event) || isInComposition.current || picker?.takeKey(event)) return;
+    const open = mention.hasEnded() ? null : picker;
+    if (isComposing(event) || isInComposition.current || open?.takeKey(event)) return;
     if (event.key === "Escape" && mention.query !== null) mention.cancel();
     if (event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
-    if (picker?.holdsEnter) mention.end();
+    if (open?.holdsEnter) mention.end();
     else send();
   }
 

@@ -74,7 +74,11 @@ export function useMention(box, onChange, onPlain) {
     end();
   }
 
-  const end = () => setMention(null);
+  let hasEnded = false; // since the page was last drawn, which a quick second key may not wait for
+  function end() {
+    hasEnded = true;
+    setMention(null);
+  }
 
   function cancel() {
     if (mention?.query) setMention({ ...mention, isPlain: true });
@@ -86,5 +90,5 @@ export function useMention(box, onChange, onPlain) {
 
   useLayoutEffect(() => void (mention?.isPlain && onPlain(mention.query)), [mention]);
   const query = mention && !mention.isPlain ? mention.query : null;
-  return { query, begin, onTyped, follow, complete, end, cancel };
+  return { query, begin, onTyped, follow, complete, end, cancel, hasEnded: () => hasEnded };
 }
