@@ -33,11 +33,10 @@ def breaking_edit(root, number):
     """Only the hook after the edit is timed."""
     file = fixtures.source_file(7)
     call = {"tool_name": "Edit", "tool_input": {"file_path": str(root / file)}}
-    send(root, f"b{number}", "PreToolUse", **call)
+    send(root, "breaking", "UserPromptSubmit", prompt="Go on")
+    send(root, "breaking", "PreToolUse", **call)
     save(root, {file: f"pickle.load(f{number})\n"})
-    return milliseconds(
-        lambda: expect(f"{file}:1", send(root, f"b{number}", "PostToolUse", **call))
-    )
+    return milliseconds(lambda: expect(f"{file}:1", send(root, "breaking", "PostToolUse", **call)))
 
 
 def against_json(name, sample, target, rounds):

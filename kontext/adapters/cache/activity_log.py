@@ -70,8 +70,9 @@ def take_back(log: str, row: bytes) -> None:
 def read_rows(log: str, since: int = 0) -> list[list[object]]:
     """The rows from that time on. One that is damaged is left out."""
     rows = []
+    first = b"[%019d" % since  # Times have as many digits, so old rows need not be parsed.
     with suppress(OSError), open(log, "rb") as file:
-        for line in file.read(2 * _MOST_BYTES).splitlines():
+        for line in filter(first.__le__, file.read(2 * _MOST_BYTES).splitlines()):
             with suppress(ValueError, RecursionError):
                 match json.loads(line):
                     case [int(at), _, _, _, *_] as row if at >= since:

@@ -230,8 +230,8 @@ def _drop_copied(
     found: Sequence[LocatedBreach],
 ) -> list[LocatedBreach]:
     """A squash, a cherry-pick or a popped stash looks like new work, so its source is reviewed."""
-    names = turns.list_copied_revisions(_read_log(call, turn, outermost), turn.began, start)
-    if not (found and names):
+    log = _read_log(call, turn, outermost) if found else []
+    if not (names := turns.list_copied_revisions(log, turn.began, start)):
         return list(found)
     sources = set(filter(None, map(call.repository(outermost).objects.commit, names)))
     sources -= {move.commit for move in _list_moves(call, outermost, start) if move.is_written}
@@ -345,7 +345,8 @@ def _log(call: Call, outermost: Checkout, actor: Actor, *fields: object) -> None
 def _read_log(call: Call, turn: TurnMemory, outermost: Checkout) -> list[Activity]:
     """Edits from before the turn are left out, since the turn may have made the same ones again."""
     log = activity_log.locate_log(call.repository(outermost).dirs.git_dir)
-    rows = filter(None, map(turns.parse_activity, activity_log.read_rows(log)))
+    recent = activity_log.read_rows(log, max(turn.began - turns.LONGEST_COMMAND, 0))
+    rows = filter(None, map(turns.parse_activity, recent))
     return [row._replace(edited={}) if row.time < turn.began else row for row in rows]
 
 

@@ -20,7 +20,7 @@ from kontext.domain.review.rules import Breach
 from kontext.domain.routing import paths
 
 CLOCK_SLACK = 10_000_000  # in nanoseconds; the clock that stamps files lags by a few milliseconds
-_LONGEST_COMMAND = 3600 * 10**9  # one that has not ended by then belongs to a session that died
+LONGEST_COMMAND = 3600 * 10**9  # one that has not ended by then belongs to a session that died
 
 
 class LocatedBreach(NamedTuple):
@@ -191,7 +191,7 @@ def _was_busy(actor: Actor, time: int, log: Sequence[Activity]) -> bool:
     """Some hosts report only a command's end. It then began after the actor's previous row."""
     if not (rows := [row for row in log if row.actor == actor and row.kind != "traced"]):
         return False
-    still_to_come = rows[-1]._replace(time=rows[-1].time + _LONGEST_COMMAND, kind="")
+    still_to_come = rows[-1]._replace(time=rows[-1].time + LONGEST_COMMAND, kind="")
     return any(
         one.time - CLOCK_SLACK <= time <= following.time
         for one, following in pairwise([*rows, still_to_come])

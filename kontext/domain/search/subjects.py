@@ -168,13 +168,14 @@ def score_subject(
 ) -> dict[str, float]:
     """The entries that are close enough to be told unasked, by file.
 
-    `closeness` has those that a model finds nearest, where there is one.
+    `closeness` has those that a model finds nearest, where there is one. It decides only where
+    the words find nothing, since among records on one theme they choose better.
     """
     # Neither a handful of entries nor a handful of words can show what is common.
     trust = count / (count + 2) * math.sqrt(min(1, len(query.weights) / _AMPLE_TERMS))
     compared = compare_entries(query, rows, count).items()
     scores = {file: trust * each.closeness for file, each in compared if not each.is_chance}
-    if closeness:
+    if closeness and max(scores.values(), default=0) < _LEAST_SCORE:
         from kontext.domain.search.meaning import fuse_prompt_scores
 
         scores = fuse_prompt_scores(scores, closeness)
