@@ -44,6 +44,11 @@ def parse_raw(output: bytes) -> Iterator[tuple[str, TreeItem, TreeItem]]:
 
 def list_changed_files(git: Git, *places: str, index_file: str = "") -> list[str]:
     """Every path that differs from HEAD or is untracked. Submodules are not looked into."""
+    return read_status(git, *places, index_file=index_file)[0]
+
+
+def read_status(git: Git, *places: str, index_file: str = "") -> tuple[list[str], list[str]]:
+    """The changed files, and the untracked folders that are checkouts of their own."""
     asked = (
         "--porcelain",
         "-z",
@@ -52,7 +57,8 @@ def list_changed_files(git: Git, *places: str, index_file: str = "") -> list[str
         "--ignore-submodules=dirty",
     )
     rows = split_paths(git.run_on_files("status", *asked, "--", *places, index_file=index_file))
-    return [row[3:] for row in rows if not row.endswith("/")]  # such a row is a nested clone
+    clones = [row[3:-1] for row in rows if row.endswith("/")]
+    return [row[3:] for row in rows if not row.endswith("/")], clones
 
 
 def stage_files(git: Git, files: Iterable[str]) -> None:

@@ -20,7 +20,7 @@ import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
@@ -73,7 +73,8 @@ class _ScratchGit(Git):
         self.prefix = prefix  # the path from the outermost root, with a slash if it is not empty
         self._folder, self._use_drivers = folder, use_drivers
         self.merges: dict[Pair, _Merge] = {}  # each of commits that share history
-        self.compare, self.find_fork = cache(self._compare), cache(self._find_fork)
+        self.compare = cache(self._compare)
+        self.forks: dict[tuple[str, ...], str | None] = {}
 
     @property
     def index_file(self) -> str:
@@ -118,9 +119,17 @@ class _ScratchGit(Git):
         asked = ("-r", "-z", "--find-renames", "--diff-filter=R", "--name-status", old, new, "--")
         return dict(parse_name_status(split_paths(self.run("diff-tree", *asked))))
 
-    def _find_fork(self, commit: str, *others: str) -> str | None:
+    def find_fork(self, commit: str, *others: str) -> str | None:
         """None if they share no history, or one of them is not here."""
-        return next(iter(list_fork_points(self, commit, *others)), None)
+        if (key := (self.prefix, commit, *others)) not in self.forks:
+            self.forks[key] = next(iter(list_fork_points(self, commit, *others)), None)
+        return self.forks[key]
+
+    def keep_the_same(self, stages: Mapping[int, TreeItem]) -> bool:
+        """False if one pin has dropped commits that the other has: merging would undo that."""
+        if 1 not in stages or stages[1].mode != GITLINK:
+            return True
+        return len({self.find_fork(stages[side].id, stages[1].id) for side in (2, 3)}) == 1
 
     def write_empty_tree(self) -> str:
         return self.line("mktree") or ""
@@ -202,6 +211,7 @@ class Predictor:
         self._holders: dict[str, list[GitDirs]] = {}  # each submodule's repositories, by prefix
         self._alternates: set[str] = set()
         self._snapshots: dict[str, str] = {}
+        self._forks: dict[tuple[str, ...], str | None] = {}  # alike in every worktree
         self._opening = threading.RLock()  # since snapshots are made in several threads
 
     def __enter__(self) -> Predictor:
@@ -222,6 +232,16 @@ class Predictor:
         with open_pool() as pool:
             for work in {each.git.dirs: each for each in works}.values():
                 pool.submit(contextvars.copy_context().run, self.snapshot, work)
+
+    def prepare_changes(self, works: Iterable[tuple[Work, Sequence[str]]]) -> None:
+        """Make `snapshot` quick for each work, and `list_changes` against the given commits."""
+
+        def prepare(work: Work, others: Sequence[str]) -> None:
+            self.list_changes(work.git, self.snapshot(work), *others)
+
+        with open_pool() as pool:
+            for work, others in works:
+                pool.submit(contextvars.copy_context().run, partial(prepare, work, others))
 
     def find_conflicts(self, git: Git, ours: str, theirs: str) -> list[str]:
         """The files that conflict. A submodule is named itself if its pins cannot be merged."""
@@ -298,7 +318,10 @@ class Predictor:
             update += "--cacheinfo", f"{GITLINK:o},{commit},{path}"
         git.run(*update, "--stdin", stdin=listed, extra=git.driver_overrides)
         tree = git.run("write-tree", "--missing-ok", extra=git.driver_overrides).decode().strip()
-        return git.write_commit(tree, *filter(None, [work.head]))
+        commit = git.write_commit(tree, *filter(None, [work.head]))
+        if work.head:
+            self._forks[prefix, commit, work.head] = work.head
+        return commit
 
     def _is_left_behind(self, git: _ScratchGit, work: Work, path: str) -> bool:
         """A pull leaves a submodule behind its pin until it is updated, which is nobody's work."""
@@ -326,8 +349,10 @@ class Predictor:
         ]
         for path, (our_pin, their_pin) in pins.items():
             inner = self._enter(git, path, ours)
-            if inner and (
-                (our_pin, their_pin) in inner.merges or inner.find_fork(our_pin, their_pin)
+            if (
+                inner
+                and ((our_pin, their_pin) in inner.merges or inner.find_fork(our_pin, their_pin))
+                and inner.keep_the_same(merged.unmerged[path])
             ):
                 found += self._find_conflicts(inner, our_pin, their_pin)
             else:
@@ -356,7 +381,9 @@ class Predictor:
         ):
             return False
         return all(
-            (inner := self._enter(git, path, target)) and self._has_landed(inner, theirs, ours)
+            (inner := self._enter(git, path, target))
+            and inner.keep_the_same(merged.unmerged[path])
+            and self._has_landed(inner, theirs, ours)
             for path, (ours, theirs) in pins.items()
         )
 
@@ -379,6 +406,7 @@ class Predictor:
                 self._gits[git.dirs] = _ScratchGit(
                     git, self._scratch.name, prefix, use_drivers=self._use_drivers
                 )
+                self._gits[git.dirs].forks = self._forks
         return self._gits[git.dirs]
 
     def _enter(self, git: _ScratchGit, path: str, commit: str) -> _ScratchGit | None:

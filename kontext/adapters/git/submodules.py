@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from kontext.adapters.disk.spelling import resolve_real_path
+from kontext.adapters.disk.spelling import list_names, resolve_real_path
 from kontext.adapters.disk.writing import write_file
 from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
@@ -76,6 +76,62 @@ def open_submodule(parent: PlainGit, pinned: Pinned) -> PlainGit | None:
     """None unless it is checked out."""
     root = f"{parent.dirs.root}/{pinned.path}"
     return parent.open_at(root) if resolve_real_path(root) == root else None
+
+
+def walk_checkouts(git: PlainGit) -> Iterator[PlainGit]:
+    """A checkout, and then its submodules that are checked out, at any depth."""
+    yield git
+    for pinned in list_pinned(git):
+        if inner := open_submodule(git, pinned):
+            yield from walk_checkouts(inner)
+
+
+def find_left_checkout(parent: PlainGit, pinned: Pinned) -> PlainGit | None:
+    """A submodule's checkout at an earlier path, where a merge that moves it leaves it."""
+    dirs = directories.find_checkout_using(
+        f"{directories.locate_modules_folder(parent.dirs)}/{pinned.name}"
+    )
+    return parent.open(dirs) if dirs and paths.is_within(dirs.root, parent.dirs.root) else None
+
+
+def is_vacated(parent: PlainGit, path: str) -> bool:
+    """Whether the index has nothing at a path or beneath it."""
+    return not parent.run("ls-files", "--", path, extra={"GIT_LITERAL_PATHSPECS": "1"})
+
+
+def move_checkout(parent: PlainGit, pinned: Pinned) -> PlainGit | None:
+    """Bring a checkout that a merge has left behind, with all that is in it, as `git mv` would.
+
+    While it moves, its links hold at either place, so git can use whatever a kill leaves.
+    """
+    root, left = f"{parent.dirs.root}/{pinned.path}", find_left_checkout(parent, pinned)
+    if left is None or resolve_real_path(root) != root or list_names(root):
+        return None
+    old = left.dirs.root
+    if not is_vacated(parent, paths.strip_folder(parent.dirs.root, old)):
+        return None
+    linked = [
+        it.dirs
+        for it in walk_checkouts(left)
+        if not (it.dirs.is_linked or paths.is_within(it.dirs.git_dir, old))
+    ]
+
+    def configure(dirs: GitDirs, *arguments: str) -> None:
+        file = f"{dirs.git_dir}/config"
+        parent.run("config", "--file", file, *arguments, ok=(0, 5), outlives_us=True)
+
+    with report_os_errors(root):
+        for dirs in linked:
+            write_file(dirs.git_dir, directories.ROOT_NOTE, os.fsencode(dirs.root))
+            link_checkout(dirs.root, dirs.git_dir)
+            configure(dirs, "--unset", "core.worktree")
+        os.renames(old, root)
+        for dirs in linked:
+            place = root + dirs.root.removeprefix(old)
+            configure(dirs, "core.worktree", os.path.relpath(place, dirs.git_dir))
+            link_checkout(place, os.path.relpath(dirs.git_dir, place))
+            os.unlink(f"{dirs.git_dir}/{directories.ROOT_NOTE}")
+    return parent.open_at(root)
 
 
 def list_copies(parents: Iterable[GitDirs], pinned: Pinned) -> list[GitDirs]:
@@ -150,7 +206,7 @@ def fill_submodules(
         if resolve_real_path(root) != root:
             continue
         copies = list_copies([*parents, git.dirs], pinned)
-        if inner := git.open_at(root):
+        if inner := git.open_at(root) or move_checkout(git, pinned):
             inner = _adopt_submodule(git, inner, pinned, copies, branch) if adopts else inner
         elif (inner := check_out_submodule(git, pinned, copies, branch)) is None:
             is_used = any(directories.find_checkout_using(each.git_dir) for each in copies)
@@ -225,6 +281,9 @@ def check_out_submodule(
         except MachineError:  # files of the user's may be in the way, which must never be forced
             os.unlink(f"{git_dir}/{_FILLING_FILE}")
             raise
+        # Or `git submodule update` would pass it over. A linked worktree's settings are shared.
+        if not (parent.dirs.is_linked or parent.line("config", f"submodule.{pinned.name}.url")):
+            parent.run("submodule", "--quiet", "init", "--", pinned.path, ok=(0, 1, 128))
         # The link comes last, so that a folder that is half filled never passes for a checkout.
         link_checkout(root, os.path.relpath(git_dir, root))
         os.unlink(f"{git_dir}/{_FILLING_FILE}")

@@ -7,7 +7,7 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from kontext.adapters.cache.file import compute_signature
 from kontext.adapters.disk.files import read_stamp
+from kontext.adapters.disk.spelling import list_names
 from kontext.adapters.errors import report_os_errors
 from kontext.adapters.git import directories, index
 from kontext.adapters.git.program import Git, split_paths
@@ -30,12 +31,19 @@ class Work(NamedTuple):
 
     git: Git
     head: str | None
-    edited: Mapping[str, int]  # the stamp of each path that differs from HEAD or is untracked
-    submodules: Mapping[str, Work]  # those that are checked out
+    edited: dict[str, int]  # the stamp of each path that differs from HEAD or is untracked
+    submodules: dict[str, Work]  # those that are checked out
+    strays: list[str]  # folders whose files no commit here can take: clones, and empty submodules
 
     @property
     def is_dirty(self) -> bool:
-        return any(each.edited for each in self.walk())
+        return any(each.edited or each.strays for each in self.walk())
+
+    def list_strays(self) -> list[str]:
+        inner = (
+            f"{path}/{it}" for path, sub in self.submodules.items() for it in sub.list_strays()
+        )
+        return sorted([*self.strays, *inner])
 
     def walk(self) -> Iterator[Work]:
         yield self
@@ -60,7 +68,7 @@ def read_works(
         running = []
 
         def start(dirs: GitDirs, wanted: str) -> Work:
-            repository, edited = repositories.get(dirs), dict[str, int]()
+            repository = repositories.get(dirs)
             git, head = repository.git, repository.head().commit
             pins = repository.cache.remember(
                 "pins", repository.index_stamp(), partial(_list_gitlinks, git)
@@ -69,15 +77,14 @@ def read_works(
                 p: strip_folder(p, wanted) for p in pins if wanted == "." or is_within(wanted, p)
             }
             place = "." if wanted == "." else next(iter(inner), wanted)
-            running.append(
-                pool.submit(contextvars.copy_context().run, _stamp_edits, git, place, edited)
-            )
-            submodules = {
-                path: start(found, "." if wanted == "." else rest)
-                for path, rest in inner.items()
-                if (found := find_submodule_checkout(dirs, path))
-            }
-            return Work(git, head, edited, submodules)
+            work = Work(git, head, {}, {}, [])
+            running.append(pool.submit(contextvars.copy_context().run, _read_edits, work, place))
+            for path, rest in inner.items():
+                if found := find_submodule_checkout(dirs, path):
+                    work.submodules[path] = start(found, "." if wanted == "." else rest)
+                elif not os.path.islink(folder := f"{dirs.root}/{path}") and list_names(folder):
+                    work.strays.append(path)
+            return work
 
         works = [start(dirs, only) for dirs in checkouts]
         for each in running:
@@ -119,10 +126,15 @@ def find_submodule_checkout(parent: GitDirs, path: str) -> GitDirs | None:
     return directories.find_checkout_at(root) if os.path.realpath(root) == root else None
 
 
-def _stamp_edits(git: Git, place: str, edited: dict[str, int]) -> None:
-    changed = index.list_changed_files(git, *([] if place == "." else [place]))
+def _read_edits(work: Work, place: str) -> None:
+    git, root = work.git, work.git.dirs.root
+    changed, nested = index.read_status(git, *([] if place == "." else [place]))
     unchanged = _list_false_edits(git, changed)
-    edited |= {it: read_stamp(f"{git.dirs.root}/{it}") for it in changed if it not in unchanged}
+    work.edited.update({it: read_stamp(f"{root}/{it}") for it in changed if it not in unchanged})
+    for path in nested:
+        # A worktree that lies in another is listed, landed and removed by itself.
+        if not ((dirs := directories.find_checkout_at(f"{root}/{path}")) and dirs.is_linked):
+            work.strays.append(path)
 
 
 def _list_false_edits(git: Git, changed: Sequence[str]) -> set[str]:

@@ -22,6 +22,7 @@ from kontext.app.call import Call
 from kontext.app.knowledge.state import find_readable_state
 from kontext.app.requests import Request, argument
 from kontext.app.worktrees import finding
+from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
@@ -112,6 +113,8 @@ def _list_task_places(call: Call, top: Checkout) -> set[str]:
 
 def _check_free(git: PlainGit, root: str, branch: str, used: Collection[str]) -> Refusal | None:
     if (other := find_clashing_branch(branch, worktrees.list_local_branches(git))) == branch:
+        return reasons.BRANCH_TAKEN(branch=branch)
+    if git.resolve(LOCAL + branch):  # the disk ignores case, and a failed `add` would delete it
         return reasons.BRANCH_TAKEN(branch=branch)
     if other:
         return reasons.BRANCH_IN_THE_WAY(branch=branch, other=other)

@@ -14,6 +14,7 @@ from kontext.adapters.git.checkouts import contains
 from kontext.adapters.git.journal import Delivery, Journal
 from kontext.adapters.git.objects import GITLINK
 from kontext.adapters.git.pinned_commits import keep_pinned_commits
+from kontext.adapters.git.submodule_folders import settle_submodules
 from kontext.adapters.git.submodules import Pinned
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.app.worktrees.merging import read_pins
@@ -44,6 +45,7 @@ class Target:
         )
         self._trails: dict[str, Sequence[Pinned]] = {self._root: ()}  # the way to each part
         self._copies: dict[str, Sequence[GitDirs]] = {self._root: ()}
+        self._gits: dict[str, PlainGit] = {}  # a submodule that moves is still in its old folder
 
     def plan(self) -> Result[list[Advance], Refusal]:
         """Nothing changes, but that the submodules get the objects that they lack."""
@@ -60,7 +62,7 @@ class Target:
         files, parts = [join(self._root, path) for path in changed], []
         for part in self._read_parts(self._checkout, self._clone, self._root, before, before):
             if within := [strip_folder(part.root, it) for it in files if is_within(it, part.root)]:
-                git = self._clone.open_at(part.root) if part.head else None
+                git = self._gits.get(part.root)
                 part = replace(part, after=None, obstacles=_find_own_obstacles(git, within))
             parts.append(part)
         return plan_advances(parts).map(lambda advances: [each.landed for each in advances])
@@ -75,7 +77,9 @@ class Target:
             place, old = join(root, pinned.path), old_pins.get(pinned.name)
             copies = submodules.list_copies([*self._copies[root], reader.dirs], pinned)
             self._trails[place], self._copies[place] = [*self._trails[root], pinned], copies
-            inner = submodules.open_submodule(git, pinned) if git else None
+            inner = git and (
+                submodules.open_submodule(git, pinned) or submodules.find_left_checkout(git, pinned)
+            )
             if inner and (old == pinned.pin or submodules.bring_commit(inner, copies, pinned.pin)):
                 yield from self._read_parts(inner, inner, place, old, pinned.pin)
             elif holder := submodules.find_holder(reader, copies, pinned.pin):
@@ -90,6 +94,7 @@ class Target:
         if git is None or (head := git.resolve("HEAD")) is None:
             yield part
             return
+        self._gits[root] = git
         operation = checkouts.find_operation(git.dirs)
         is_pinned = head in (before, after) or any(
             contains(git, it, head) for it in (before, after)
@@ -127,6 +132,8 @@ class Target:
             keep_pinned_commits(journal, self._clone, (), [delivery.after, f"^{delivery.before}"])
             for advance in advances:
                 self._advance(journal, advance)
+            if self._checkout:
+                settle_submodules(self._checkout, delivery.before)
             for advance in reversed(advances):
                 self._check_out_if_new(journal, advance.part)
             journal.end_delivery(delivery.target)
@@ -136,9 +143,7 @@ class Target:
 
     def _advance(self, journal: Journal, advance: Advance) -> None:
         part, branch = advance.part, advance.landed.branch
-        repository = (
-            self._clone.open_at(part.root) if part.head else self._open_main_copy(part.root)
-        )
+        repository = self._gits.get(part.root) or self._open_main_copy(part.root)
         if repository is None or part.after is None:
             raise MachineError(core_reasons.DIR_MISSING(dir=part.root))
         if advance.needs_branch:
@@ -168,7 +173,7 @@ def _list_new_gitlinks(git: PlainGit, before: str | None, after: str) -> set[str
 
 
 def list_left_submodules(clone: PlainGit, landed: Landed) -> list[str]:
-    """The folders of the submodules that a landing moved or deleted. Git leaves them."""
+    """The old folders of moved or deleted submodules that could not be cleared away."""
     if not landed.before or (git := clone.open_at(landed.owner)) is None:
         return []
     kept = {it.path for it in submodules.list_pinned(git)}

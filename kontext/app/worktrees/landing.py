@@ -12,6 +12,7 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.git import checkouts, submodules, worktrees
 from kontext.adapters.git.journal import Delivery, Journal, open_journal
 from kontext.adapters.git.prediction import Predictor
+from kontext.adapters.git.submodule_folders import settle_submodules
 from kontext.adapters.git.work import read_work
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.adapters.processes import run_command
@@ -84,6 +85,8 @@ class WorktreeLandRequest(Request[Landing]):
             for landed in outcome.value_or([]):
                 for folder in list_left_submodules(git, landed) if not self.dry_run else ():
                     call.notes.add(reasons.SUBMODULE_LEFT(folder=folder, root=landed.owner))
+            if strays := read_work(call.repositories, git.dirs).list_strays():
+                call.notes.add(reasons.STRAYS(folders=reasons.name_some(strays)))
             return outcome
 
 
@@ -121,6 +124,8 @@ class _Lander:
         holder = checkouts.find_checkout_on(self.git, self.target)
         if holder and (operation := checkouts.find_operation(holder.dirs)):
             return Failure(reasons.TARGET_BUSY(operation=operation, root=holder.dirs.root))
+        if not (self.request.dry_run or checkouts.find_operation(self.git.dirs)):
+            self._fill_submodules()  # git shows no file that is in an empty submodule's folder
         committed = self._commit_work(tip)
         if not is_successful(committed):
             return Failure(committed.failure())
@@ -141,6 +146,7 @@ class _Lander:
             for target in Success(Target(self.git, self._describe_delivery(tip, after)))
             for _ in self._review(tip)
             for _ in self._check()
+            for _ in self._require_unchanged(after)
             for _ in self._require_unmoved(tip)
             for advances in target.plan()
             for landed in target.deliver(self.journal, advances)
@@ -195,8 +201,10 @@ class _Lander:
     def _merge_target(self, tip: str) -> Result[str, Refusal]:
         def merge(steps: Sequence[merging.Step]) -> str:
             message = f"Merge branch '{self.target}' into {self._name_branch()}"
+            before = self._read_head()
             merging.perform_steps(self.journal, self.git, steps, message)
             if steps:
+                settle_submodules(self.git, before)
                 self._fill_submodules()
             return self._read_head()
 
@@ -248,6 +256,15 @@ class _Lander:
                 return Failure(
                     reasons.CHECK_FAILED(command=command, status=status, output=end, root=self.root)
                 )
+        return Success(None)
+
+    def _require_unchanged(self, commit: str) -> Result[None, Refusal]:
+        """The gates judge the files, which the check, a hook or an agent may have changed."""
+        changed = merging.list_tracked_edits(self.git) if self._read_head() == commit else ["HEAD"]
+        if changed:
+            return Failure(
+                reasons.CHANGED_MEANWHILE(root=self.root, files=reasons.name_some(changed))
+            )
         return Success(None)
 
     def _require_unmoved(self, tip: str) -> Result[None, Refusal]:

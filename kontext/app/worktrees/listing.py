@@ -101,7 +101,9 @@ def list_worktrees(call: Call, checkout: Checkout) -> WorktreeList:
     with Predictor() as predictor:
         survey = _Survey(call, call.probe.dirs[top.root], predictor)
         works = survey.read_works()
-        predictor.prepare_snapshots(work for it, work in works if not survey.is_cached(it, work))
+        predictor.prepare_changes(
+            (work, it.tips) for it, work in works if not survey.is_cached(it, work)
+        )
         described = [
             found
             for standing, work in works
@@ -164,8 +166,10 @@ class _Survey:
         cache = self._call.repositories.get(work.git.dirs).cache
         changes, is_landed, ahead, behind = cache.remember("work", key, ask)
         named = standing.root, standing.branch, standing.target
+        strays = work.list_strays()
+        changed = pvector(sorted({*changes, *strays}))
         listed = ListedWorktree(
-            *named, len(ahead), behind, pvector(sorted(changes)), work.is_dirty, is_landed
+            *named, len(ahead), behind, changed, work.is_dirty, is_landed and not strays
         )
         return _Side(standing, work, key, {} if is_landed else changes, frozenset(ahead)), listed
 

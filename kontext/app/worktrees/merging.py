@@ -98,6 +98,16 @@ def read_sides(
     return Sides(path, head, ours, theirs, fork, found)
 
 
+def list_tracked_edits(top: PlainGit) -> list[str]:
+    """The uncommitted paths at any depth, other than untracked ones."""
+    return [
+        strip_folder(top.dirs.root, join(git.dirs.root, path))
+        for git in submodules.walk_checkouts(top)
+        for path, letters in checkouts.read_status(git).items()
+        if letters != "??"
+    ]
+
+
 def _open_part(top: PlainGit, path: str) -> PlainGit:
     return top.open_at(join(top.dirs.root, path)) or top
 

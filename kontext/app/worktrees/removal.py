@@ -143,7 +143,7 @@ class WorktreeRemoveRequest(Request[Removed]):
         contents = removals.read_contents(git)
         seen = RemovalSnapshot(
             worktree,
-            has_landed=self.discard or _has_landed(call, git, head, worktree.target),
+            unlanded=() if self.discard else _list_unlanded(call, git, head, worktree.target),
             is_locked=os.path.lexists(f"{git.dirs.git_dir}/locked"),
             nested=contents.nested,
             running_tasks=_list_running_tasks(call, clone.top, chosen.root),
@@ -185,13 +185,17 @@ def _require_linked(candidate: _Candidate) -> Result[_Candidate, Refusal]:
     return Failure(reasons.IS_MAIN_CHECKOUT(root=candidate.root))
 
 
-def _has_landed(call: Call, git: PlainGit, head: str, target: str | None) -> bool:
+def _list_unlanded(call: Call, git: PlainGit, head: str, target: str | None) -> list[str]:
     branches = filter(None, [target, worktrees.read_last_landing(git.dirs)])
-    tips = filter(None, (git.resolve(LOCAL + branch) for branch in branches))
+    tips = [tip for branch in branches if (tip := git.resolve(LOCAL + branch))]
+    strays = []
     with Predictor() as predictor:
         if git.dirs.root != git.dirs.git_dir:
-            head = predictor.snapshot(read_work(call.repositories, git.dirs))
-        return any(predictor.has_landed(git, head, tip) for tip in tips)
+            work = read_work(call.repositories, git.dirs)
+            head, strays = predictor.snapshot(work), work.list_strays()
+        if any(predictor.has_landed(git, head, tip) for tip in tips):
+            return strays
+        return sorted([*predictor.list_changes(git, head, *tips), *strays]) or ["its commits"]
 
 
 def _list_running_tasks(call: Call, top: Checkout, root: str) -> list[str]:
@@ -211,7 +215,7 @@ def _record_outcome_of_tasks(call: Call, top: Checkout, git: PlainGit, removal: 
     is_landed = (
         bool(tasks)
         and has_left_its_start(call.repositories.get(git.dirs))
-        and _has_landed(call, git, removal.head, removal.target)
+        and not _list_unlanded(call, git, removal.head, removal.target)
     )
     for task in tasks:
         store.step(task.id, partial(record_outcome, "landed" if is_landed else "discarded"))

@@ -93,8 +93,19 @@ UNDECLARED_GITLINK = Reason(
 )
 SUBMODULE_LEFT = Reason(
     "submodule_left",
-    "The landing moved or deleted a submodule, and git has left its old folder: {folder}.",
+    "The landing moved or deleted a submodule, and its old folder may hold work: {folder}.",
     "Take what you need from it and delete it. Then run `git submodule update` in {root}.",
+)
+STRAYS = Reason(
+    "not_landed",
+    "These cannot land, since each is a clone or the folder of an empty submodule: {folders}.",
+    "Declare a clone with `git submodule add`, or delete its .git. "
+    "Fill a submodule with `kontext worktree init`.",
+)
+CHANGED_MEANWHILE = Reason(
+    "uncommitted_changes",
+    "{root} changed during the landing, so what was checked is not what would land: {files}.",
+    "A check, a hook or an agent changed it. Commit or undo that, and land again.",
 )
 REVIEW_FAILED = Reason(
     "review_failed",
@@ -145,7 +156,7 @@ CHECK_NOT_RUN = Reason(
 
 NOT_LANDED = Reason(
     "not_landed",
-    "{root} has work that has not landed on {target}.",
+    "{root} has work that has not landed on {target}: {files}.",
     "Land it, or give --discard; it can then be restored for 30 days.",
 )
 LOCKED = Reason(

@@ -27,7 +27,7 @@ class LooseFile(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class RemovalSnapshot:
     worktree: Worktree
-    has_landed: bool
+    unlanded: Sequence[str]  # what its target lacks
     is_locked: bool
     nested: Sequence[str]  # the worktrees inside it
     running_tasks: Sequence[str]
@@ -52,8 +52,9 @@ def plan_removal(seen: RemovalSnapshot, *, discard: bool) -> Result[RemovalPlan,
         return Failure(reasons.TASK_RUNS_THERE(root=root, id=seen.running_tasks[0]))
     for place, operation in seen.operations:
         return Failure(reasons.UNDER_WAY(operation=operation, root=place))
-    if not (seen.has_landed or discard):
-        return Failure(reasons.NOT_LANDED(root=root, target=seen.worktree.target or "any target"))
+    if seen.unlanded and not discard:
+        target, files = seen.worktree.target or "any target", reasons.name_some(seen.unlanded)
+        return Failure(reasons.NOT_LANDED(root=root, target=target, files=files))
     saved = [file.path for file in seen.files if not _is_dropped(file)]
     dropped = [file.path for file in seen.files if _is_dropped(file)]
     deletes_branch = branch is not None and branch not in seen.needed_branches

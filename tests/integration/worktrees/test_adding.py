@@ -1,5 +1,7 @@
 """`worktree add` and `init`."""
 
+import tempfile
+
 import pytest
 
 import kontext
@@ -51,6 +53,14 @@ def test_a_refusal_leaves_nothing(shop, name, options, code):
     before = git(shop.root, "branch"), git(shop.root, "worktree", "list")
     assert shop.workspace.worktree_add(name, **options).failure().code == code
     assert (git(shop.root, "branch"), git(shop.root, "worktree", "list")) == before
+
+
+def test_a_branch_that_differs_only_in_case_is_taken_and_is_kept(caseless_folder):
+    with tempfile.TemporaryDirectory(dir=caseless_folder) as folder:
+        root = new_repo(f"{folder}/app")
+        git(root, "branch", "fox")
+        assert kontext.open(root).unwrap().worktree_add("Fox").failure().code == "name_taken"
+        assert git(root, "branch", "--list", "fox")
 
 
 def test_the_first_submodule_of_a_project_outlives_the_worktree_that_added_it(tmp_path):

@@ -2,6 +2,7 @@
 
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
@@ -224,6 +225,13 @@ def test_a_new_submodule_and_a_pin_that_went_back(shop):
     assert git(shop.root / "lib", "rev-parse", "main") == newer
 
 
+@slow
+def test_a_new_submodule_of_a_submodule_is_one_that_git_updates(shop):
+    add_submodule(shop.fox / "lib", new_repo(shop.root.with_name("late")), "late")
+    shop.land(message="Pin it")
+    assert git(shop.root / "lib", "submodule", "status").startswith(" ")
+
+
 def test_squashed_work_does_not_land_twice(shop):
     commit(shop.fox, "Work", {"fox.txt": "fox\n"})
     squashed = commit(shop.root, "The same work", {"fox.txt": "fox\n"})
@@ -247,10 +255,90 @@ def test_an_edit_that_git_is_told_to_skip_is_in_the_way(shop):
     assert shop.read(shop.fox) == before
 
 
-def test_the_old_folder_of_a_moved_submodule_is_named(shop):
-    git(shop.fox, "mv", "lib", "moved")
-    [note] = shop.workspace.worktree_land("fox", message="Move").unwrap().notes
-    assert note.code == "submodule_left" and f"{shop.root}/lib" in note.message
+@slow
+def test_a_submodule_moves_with_all_that_is_in_it_and_goes_if_that_is_nothing(tmp_path):
+    root = shops.build_shop(tmp_path.resolve())
+    workspace = kontext.open(root).unwrap()
+    fox, owl = (
+        Path(workspace.worktree_add(name).unwrap().worktree.root) for name in ("fox", "owl")
+    )
+    shops.edit_line(fox / "lib/deep", 2, "fox")
+    (fox / "vendor").mkdir()
+    git(fox, "mv", "lib", "vendor/lib")
+    shops.edit_line(root / "lib/deep", 22, "mine")
+    assert workspace.worktree_land("fox", message="Move").failure().code == "target_in_the_way"
+    git(root / "lib/deep", "checkout", FILE)
+    save(root, {"lib/deep/.env": "mine"})
+    commit(owl, "Work", {"owl.txt": ""})
+    for name in ("fox", "owl"):
+        assert not workspace.worktree_land(name).unwrap().notes
+    for each in (root, owl):
+        assert "fox" in (each / "vendor/lib/deep" / FILE).read_text()
+        assert read_status(each) == "" and not (each / "lib").exists()
+    assert git(root / "vendor/lib/deep", "branch", "--show-current") == "main"
+
+    git(owl, "rm", "vendor/lib")
+    [note] = workspace.worktree_land("owl", message="Delete").unwrap().notes
+    assert note.code == "submodule_left" and (root / "vendor/lib/deep/.env").read_text() == "mine"
+    commit(fox, "Work", {"fox.txt": ""})
+    assert not workspace.worktree_land("fox").unwrap().notes and not (fox / "vendor").exists()
+
+
+@variant
+@pytest.mark.parametrize("place", ["shop.worktrees/fox", "shop"])
+def test_a_kill_before_a_moved_submodule_has_followed(shop, place):
+    mover, other = (shop.fox, shop.root) if place == "shop" else (shop.root, shop.fox)
+    git(mover, "mv", "lib", "moved")
+    commit(mover, "Move")
+    commit(other, "Work", {"other.txt": ""})
+    hook = shop.install_hook(".git", "post-merge", f"case $PWD in */{place}) kill -9 0; esac")
+    command = ["kontext", "worktree", "land", "fox"]
+    assert subprocess.run(command, cwd=shop.root, start_new_session=True).returncode == -9
+    hook.unlink()
+    shop.land()
+    assert read_status(other) == "" and (other / "moved" / FILE).exists()
+
+
+def test_a_deleted_submodule_leaves_the_target_and_keeps_its_repository(shop):
+    git(shop.fox, "rm", "lib")
+    shop.land(message="Delete")
+    assert read_status(shop.root) == "" and not (shop.root / "lib").exists()
+    assert git(shop.root, "--git-dir=.git/modules/lib", "branch", "--list", "main")
+
+
+@pytest.mark.parametrize("is_ours", [True, pytest.param(False, marks=variant)])
+def test_a_pin_that_one_side_took_back_conflicts_with_one_that_went_on(shop, is_ours):
+    shop.work(shop.fox)
+    shop.land()
+    back, on = (shop.fox, shop.root) if is_ours else (shop.root, shop.fox)
+    git(back / "lib", "checkout", "HEAD~")
+    commit(back, "Take it back")
+    commit(on / "lib", "Go on", {"new.txt": ""})
+    commit(on, "Pin it")
+    [overlap] = shop.workspace.worktree_list().unwrap().overlaps
+    assert (overlap.file, overlap.conflict) == ("lib", True)
+    assert shop.refuse("land", "fox").code == "conflict"
+    assert shop.refuse("remove", "fox").code == "not_landed"
+
+
+def test_what_the_check_has_changed_does_not_land_unchecked(shop):
+    shop.work(shop.fox)
+    refusal = shop.refuse("land", "fox", check=f"echo mended >lib/{FILE}")
+    assert refusal.code == "uncommitted_changes" and f"lib/{FILE}" in refusal.message
+    refusal = shop.refuse("land", "fox", message="Mend", check="git commit --allow-empty -m More")
+    assert refusal.code == "uncommitted_changes"
+    shop.land(check="touch report.txt")
+
+
+def test_files_that_git_does_not_show_never_pass_for_landed(shop):
+    git(shop.root, "worktree", "add", owl := shop.root / "owl")
+    save(owl, {"lib/new.txt": "new\n"})
+    new_repo(owl / "tool", {"a.txt": "a\n"})
+    main, _, listed = shop.workspace.worktree_list().unwrap().worktrees
+    assert (listed.changed, listed.landed, main.changed) == (["lib", "tool"], False, [])
+    [note] = shop.workspace.worktree_land("owl", message="Add").unwrap().notes
+    assert "tool" in note.message and (shop.root / "lib/new.txt").exists()
+    assert shop.refuse("remove", "owl").message.endswith(": tool.")
 
 
 def test_a_workspace_that_is_a_submodule_is_told_where_the_worktrees_are(shop):
