@@ -29,6 +29,7 @@ from kontext.adapters.git import directories
 from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
 from kontext.adapters.git.program import Git, parse_name_status, read_version, split_paths
+from kontext.adapters.git.quick_snapshots import import_works
 from kontext.adapters.git.repository import list_fork_points
 from kontext.adapters.git.work import Work, find_submodule_checkout, open_pool
 from kontext.domain import reasons
@@ -45,11 +46,13 @@ _MOST_EARLIER_TARGETS = 30
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? ")
 _SETTINGS = ("core.splitIndex=false", "core.safecrlf=false", "core.looseCompression=0")
 _TEXT_MERGE = "git merge-file --quiet %A %O %B || exit 1"
+_MOST_QUICK_FILES = 200
+_NAME, _DATE, _MESSAGE = "kontext", "4000000000 +0000", "Work"
 # With a fixed author and date, the same work always becomes the same commit.
 _AUTHOR = {
     f"GIT_{role}_{field}": value
     for role in ("AUTHOR", "COMMITTER")
-    for field, value in (("NAME", "kontext"), ("EMAIL", "kontext"), ("DATE", "@4000000000 +0000"))
+    for field, value in (("NAME", _NAME), ("EMAIL", _NAME), ("DATE", f"@{_DATE}"))
 }
 
 
@@ -101,7 +104,7 @@ class _ScratchGit(Git):
 
     def write_commit(self, tree: str, *parents: str) -> str:
         options = [word for parent in parents for word in ("-p", parent)]
-        return self.line("commit-tree", "--no-gpg-sign", "-m", "Work", *options, tree) or ""
+        return self.line("commit-tree", "--no-gpg-sign", "-m", _MESSAGE, *options, tree) or ""
 
     def _compare(self, old: str, new: str) -> dict[str, tuple[TreeItem, TreeItem]]:
         asked = ("-r", "-z", "--raw", "--no-renames", "--ignore-submodules=none", old, new, "--")
@@ -232,6 +235,31 @@ class Predictor:
         with open_pool() as pool:
             for work in {each.git.dirs: each for each in works}.values():
                 pool.submit(contextvars.copy_context().run, self.snapshot, work)
+
+    def repeat_snapshots(self, earlier: Iterable[tuple[Work, str]]) -> None:
+        """Make in one process the snapshots whose commits are known. `snapshot` makes the rest."""
+        wanted = [
+            (work, commit)
+            for work, commit in earlier
+            if work.compute_signature() not in self._snapshots
+            and all(it.head and len(it.edited) <= _MOST_QUICK_FILES for it in work.walk())
+        ]
+        if len(wanted) < 2:
+            return
+        works = [work for work, _ in wanted]
+        self._borrow_objects([it.git.dirs for work in works for it in work.walk()])
+        assert self._scratch is not None
+        folder = self._scratch.name
+        with suppress(MachineError, OSError):
+            # Git writes a ref, and a report if it fails, so it gets a repository of its own.
+            os.makedirs(f"{folder}/refs", exist_ok=True)
+            with open(f"{folder}/HEAD", "w") as head:
+                head.write("ref: refs/heads/none\n")
+            git = Git(GitDirs(folder, folder, folder), works[0].git._inherited)
+            made = import_works(git, works, f"{_NAME} <{_NAME}> {_DATE}", _MESSAGE)
+            for (work, known), commit in zip(wanted, made, strict=True):
+                if commit == known:
+                    self._snapshots[work.compute_signature()] = commit
 
     def prepare_changes(self, works: Iterable[tuple[Work, Sequence[str]]]) -> None:
         """Make `snapshot` quick for each work, and `list_changes` against the given commits."""

@@ -91,6 +91,7 @@ class _Side(NamedTuple):
     key: str
     changes: Changes
     commits: frozenset[str] = frozenset()  # those that its target lacks
+    snapshot: str = ""  # the id of the commit that its work would be
 
 
 def list_worktrees(call: Call, checkout: Checkout) -> WorktreeList:
@@ -154,24 +155,26 @@ class _Survey:
     def describe(self, standing: Standing, work: Work) -> tuple[_Side, ListedWorktree]:
         head, tips, predictor = work.head, standing.tips, self._predictor
 
-        def ask() -> tuple[Changes, bool, list[str], int]:
+        def ask() -> tuple[str, Changes, bool, list[str], int]:
             commit = predictor.snapshot(work)
             changes = predictor.list_changes(work.git, commit, *(tips or filter(None, [head])))
             if not (head and tips):
-                return changes, False, [], 0
+                return commit, changes, False, [], 0
             is_landed = predictor.has_landed(work.git, commit, tips[0])
-            return changes, is_landed, *list_commits_apart(self._repository, head, tips[0])
+            apart = list_commits_apart(self._repository, head, tips[0])
+            return commit, changes, is_landed, *apart
 
         key = _make_key(standing, work)
         cache = self._call.repositories.get(work.git.dirs).cache
-        changes, is_landed, ahead, behind = cache.remember("work", key, ask)
+        commit, changes, is_landed, ahead, behind = cache.remember("work", key, ask)
         named = standing.root, standing.branch, standing.target
         strays = work.list_strays()
         changed = pvector(sorted({*changes, *strays}))
         listed = ListedWorktree(
             *named, len(ahead), behind, changed, work.is_dirty, is_landed and not strays
         )
-        return _Side(standing, work, key, {} if is_landed else changes, frozenset(ahead)), listed
+        unlanded = {} if is_landed else changes
+        return _Side(standing, work, key, unlanded, frozenset(ahead), commit), listed
 
     def find_overlaps(self, sides: Sequence[_Side]) -> list[Overlap]:
         pairs = {
@@ -196,9 +199,9 @@ class _Survey:
         risky = {
             number: pair for number, pair in enumerate(pairs) if may_conflict(*changes[number])
         }
-        self._predictor.prepare_snapshots(
-            it.work for pair in risky.values() for it in pair if it.work
-        )
+        needed = {it.key: (it.work, it.snapshot) for two in risky.values() for it in two if it.work}
+        self._predictor.repeat_snapshots(needed.values())
+        self._predictor.prepare_snapshots(work for work, _ in needed.values())
         merges = {
             n: (self._snapshot(one), self._snapshot(other)) for n, (one, other) in risky.items()
         }

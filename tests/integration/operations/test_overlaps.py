@@ -52,6 +52,17 @@ def test_a_conflict_stays_when_one_side_is_squashed_into_the_target(main):
     assert list_overlaps(main) == {("main", "owl", "a.txt"): True}
 
 
+def test_work_that_git_converts_is_judged_alike_when_another_has_changed_since(main):
+    commit(main, "Convert", {".gitattributes": "*.txt text\n"})
+    fox, owl, bee, ant = (add(main, name) for name in ("fox", "owl", "bee", "ant"))
+    edit(fox, 2), edit(owl, 7), edit(bee, 12), edit(ant, 17)
+    save(owl, {"a.txt": (owl / "a.txt").read_text().replace("\n", "\r\n")})
+    save(bee, {'new "\n': ""}), (bee / "dir/b.txt").unlink()
+    assert list(list_overlaps(main).values()) == [False] * 6
+    edit(fox, 13)
+    assert [key for key, it in list_overlaps(main).items() if it] == [("bee", "fox", "a.txt")]
+
+
 def test_commits_that_two_worktrees_share_are_no_overlap(main):
     fox = add(main, "fox")
     edit(fox, 5)
