@@ -45,6 +45,12 @@ def is_partial(dirs: GitDirs) -> bool:
     )
 
 
+def may_have_filters(dirs: GitDirs) -> bool:
+    """False only if the checkout's own settings name no filter, and include no other file."""
+    files = (f"{dirs.common_dir}/config", f"{dirs.git_dir}/config.worktree")
+    return any(re.search(rb"(?i)filter|include", _read(file)) for file in files)
+
+
 def has_remotes(common_dir: str) -> bool:
     return re.search(rb"(?i)\[\s*remote\b", _read(f"{common_dir}/config")) is not None
 

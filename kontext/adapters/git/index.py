@@ -47,7 +47,9 @@ def list_changed_files(git: Git, *places: str, index_file: str = "") -> list[str
     return read_status(git, *places, index_file=index_file)[0]
 
 
-def read_status(git: Git, *places: str, index_file: str = "") -> tuple[list[str], list[str]]:
+def read_status(
+    git: Git, *places: str, index_file: str = "", filters: Sequence[str] | None = None
+) -> tuple[list[str], list[str]]:
     """The changed files, and the untracked folders that are checkouts of their own."""
     asked = (
         "--porcelain",
@@ -56,7 +58,8 @@ def read_status(git: Git, *places: str, index_file: str = "") -> tuple[list[str]
         "--untracked-files=all",
         "--ignore-submodules=dirty",
     )
-    rows = split_paths(git.run_on_files("status", *asked, "--", *places, index_file=index_file))
+    said = git.run_on_files("status", *asked, "--", *places, index_file=index_file, filters=filters)
+    rows = split_paths(said)
     clones = [row[3:-1] for row in rows if row.endswith("/")]
     return [row[3:] for row in rows if not row.endswith("/")], clones
 

@@ -96,8 +96,7 @@ class _ScratchGit(Git):
     def driver_overrides(self) -> dict[str, str]:
         if self._use_drivers:
             return {}
-        asked = ("-z", "--name-only", "--get-regexp", r"^filter\.|^merge\..*\.driver$")
-        names = split_paths(self.run("config", *asked, ok=(0, 1)))
+        names = self.list_settings(r"^filter\.|^merge\..*\.driver$")
         return self.override_settings(
             {name: _TEXT_MERGE if name.startswith("merge.") else "" for name in names}
         )

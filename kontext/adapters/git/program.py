@@ -238,10 +238,24 @@ class Git:
         """The answer to a question that git denies with exit status 1."""
         return os.fsdecode(self.run(*arguments, ok=(0, 1))).rstrip("\n") or None
 
-    def run_on_files(self, *arguments: str, stdin: bytes = b"", index_file: str = "") -> bytes:
-        """Run a command that reads the working tree, with every configured filter switched off."""
-        names = self.run("config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
-        extra = self.override_settings(dict.fromkeys(split_paths(names), ""))
+    def list_settings(self, pattern: str) -> list[str]:
+        """The names of the configured settings that match."""
+        asked = ("-z", "--name-only", "--get-regexp", pattern)
+        return split_paths(self.run("config", *asked, ok=(0, 1)))
+
+    def run_on_files(
+        self,
+        *arguments: str,
+        stdin: bytes = b"",
+        index_file: str = "",
+        filters: Sequence[str] | None = None,
+    ) -> bytes:
+        """Run a command that reads the working tree, with every configured filter switched off.
+
+        `filters` are the names of their settings, if those are known already.
+        """
+        names = self.list_settings(r"^filter\.") if filters is None else filters
+        extra = self.override_settings(dict.fromkeys(names, ""))
         extra["GIT_INDEX_FILE"] = index_file or self.index_file
         return self.run(*arguments, stdin=stdin, extra=extra)
 

@@ -17,7 +17,7 @@ from kontext.adapters.cache.file import compute_signature
 from kontext.adapters.disk.files import read_stamp
 from kontext.adapters.disk.spelling import list_names
 from kontext.adapters.errors import report_os_errors
-from kontext.adapters.git import directories, index
+from kontext.adapters.git import config, directories, index
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import OpenRepositories
 from kontext.domain.routing.git_dirs import GitDirs
@@ -65,7 +65,7 @@ def read_works(
 ) -> list[Work]:
     """Nearly all of the time goes to `git status`, so several run at once."""
     with open_pool() as pool:
-        running = []
+        running, users_filters = [], _UsersFilters()
 
         def start(dirs: GitDirs, wanted: str) -> Work:
             repository = repositories.get(dirs)
@@ -78,7 +78,8 @@ def read_works(
             }
             place = "." if wanted == "." else next(iter(inner), wanted)
             work = Work(git, head, {}, {}, [])
-            running.append(pool.submit(contextvars.copy_context().run, _read_edits, work, place))
+            read = partial(_read_edits, work, place, users_filters.find(git))
+            running.append(pool.submit(contextvars.copy_context().run, read))
             for path, rest in inner.items():
                 if found := find_submodule_checkout(dirs, path):
                     work.submodules[path] = start(found, "." if wanted == "." else rest)
@@ -90,6 +91,20 @@ def read_works(
         for each in running:
             each.result()
     return works
+
+
+class _UsersFilters:
+    """The filters that are set outside any repository, so that git is asked for them only once."""
+
+    _names: list[str] | None = None
+
+    def find(self, git: Git) -> list[str] | None:
+        """None if this checkout may have others."""
+        if config.may_have_filters(git.dirs):
+            return None
+        if self._names is None:
+            self._names = git.list_settings(r"^filter\.|^includeif\.")
+        return self._names if all(name.startswith("filter.") for name in self._names) else None
 
 
 def open_pool() -> ThreadPoolExecutor:
@@ -126,9 +141,9 @@ def find_submodule_checkout(parent: GitDirs, path: str) -> GitDirs | None:
     return directories.find_checkout_at(root) if os.path.realpath(root) == root else None
 
 
-def _read_edits(work: Work, place: str) -> None:
+def _read_edits(work: Work, place: str, filters: Sequence[str] | None) -> None:
     git, root = work.git, work.git.dirs.root
-    changed, nested = index.read_status(git, *([] if place == "." else [place]))
+    changed, nested = index.read_status(git, *([] if place == "." else [place]), filters=filters)
     unchanged = _list_false_edits(git, changed)
     work.edited.update({it: read_stamp(f"{root}/{it}") for it in changed if it not in unchanged})
     for path in nested:

@@ -110,6 +110,22 @@ def test_files_with_a_filter_are_not_changed_in_a_new_worktree(main):
     assert [(each.dirty, each.landed) for each in listed] == [(False, True)] * 2
 
 
+@pytest.mark.parametrize("place", ["home", "condition", "worktree"])
+def test_the_list_runs_no_filter_wherever_it_is_set(main, monkeypatch, place):
+    commit(main, "Filter", {".gitattributes": "a.txt filter=mine\n"})
+    fox, home = add(main, "fox"), main.with_name("home")
+    setting = f'[filter "mine"]\nclean = touch {home}/ran\n'
+    condition = '[includeIf "onbranch:fox"]\npath = more\n'
+    users = {"home": setting, "condition": condition}.get(place, "")
+    save(home, {".gitconfig": users, "more": setting})
+    monkeypatch.setenv("HOME", str(home))
+    if place == "worktree":
+        git(main, "config", "extensions.worktreeConfig", "true")
+        git(fox, "config", "--worktree", "include.path", home / "more")
+    save(fox, {"a.txt": TEXT.upper()})  # of the same size, so git has to read it
+    assert list_overlaps(main) == {} and not (home / "ran").exists()
+
+
 def test_a_submodules_path_in_a_worktree_is_never_taken_for_the_superprojects_in_silence(main):
     add_submodule(main, new_repo(main.with_name("lib"), {"c.txt": TEXT}), "lib")
     fox = add(main, "fox")
