@@ -95,7 +95,9 @@ class InitRequest(Request[Initialized]):
             adopted = first_store.choose_adr_folder(
                 knowledge.entry_folders, knowledge.catalog.entries, use
             )
-            planned = first_store.plan_first_files(adopted, attributes.value_or(b""))
+            is_shared = first_store.has_package_records(knowledge.entry_folders, adopted or "", use)
+            named = None if is_shared else adopted
+            planned = first_store.plan_first_files(named, attributes.value_or(b""))
         if not is_successful(admitted := call.admit_files(checkout.root, planned)):
             return Failure(admitted.failure())
         for file, data in planned.items():

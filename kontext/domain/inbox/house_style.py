@@ -65,7 +65,7 @@ def infer_house_style(
     def preference(folder: EntryFolder) -> tuple[Any, ...]:
         package, entries = use.package_of(folder), entries_in[folder]
         depth = package.count("/") + bool(package)
-        is_meant = _rate_nearness(package, governed), folder.path == configured, -depth
+        is_meant = folder.path == configured, _rate_nearness(package, governed), -depth
         is_for_decisions = bool(entries) and not layout.is_for_proposals(folder.path)
         return *is_meant, is_for_decisions, use.recency(entries), len(entries), folder.holds_adrs
 

@@ -79,6 +79,12 @@ def choose_adr_folder(
     return best.path if best else None
 
 
+def has_package_records(entry_folders: Sequence[EntryFolder], adopted: str, use: FolderUse) -> bool:
+    """Whether naming the adopted folder in the settings would take a package's decisions away."""
+    others = (folder for folder in entry_folders if folder.path != adopted)
+    return any(use.package_of(folder) for folder in others if not (folder.is_mixed or folder.form))
+
+
 def plan_first_files(adr_folder: str | None, attributes: bytes) -> dict[str, bytes]:
     """The files in the order to write them. The settings make it a store, so they come last."""
     files = {}

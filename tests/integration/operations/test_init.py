@@ -26,6 +26,21 @@ def test_an_adr_folder_is_adopted(tmp_path):
     assert made and git(root, "diff", "--cached", "--name-only") == "docs/adr/0002-cache.md"
 
 
+def test_a_package_keeps_its_decisions_unless_the_settings_name_a_folder(tmp_path):
+    files = {"docs/adr/0001-a.md": ADR, "mail/docs/adr/0001-b.md": ADR, "mail/send.py": ""}
+    root = new_repo(tmp_path, files)
+
+    def promote(title, path):
+        asked = ("--kind", "adr", "--title", title, "--body", f"{title}.", "--path", path)
+        return answer(root, "capture", *asked, "--promote")["entries"][0]["file"]
+
+    assert answer(root, "init")["adopted"] == "docs/adr"
+    assert promote("Bounces", "mail/**") == "mail/docs/adr/0002-bounces.md"
+    assert promote("Locks", "*.lock") == "docs/adr/0002-locks.md"
+    (root / ".ai/kontext.toml").write_text('[store.kinds.decision]\npath = "docs/adr"\n')
+    assert promote("Drafts", "mail/**") == "docs/adr/0003-drafts.md"
+
+
 def test_no_second_store_is_started(shared_estate, tmp_path):
     refusal = error(shared_estate.legacy, "init")
     assert refusal["code"] == "store_elsewhere" and "git merge main" in refusal["hint"]

@@ -41,7 +41,7 @@ def test_a_new_record_continues_the_series(habit, numbers, style):
     st.lists(st.sampled_from(["web/a", "web/app/b", "api/c", "website/d"]), max_size=2),
     st.booleans(),
 )
-def test_the_innermost_package_wins_and_then_the_configured_folder(others, governed, is_configured):
+def test_the_configured_folder_wins_and_then_the_innermost_package(others, governed, is_configured):
     places = sorted({"docs/adr", *others})
     kinds = {"decision": KindSettings(path=places[0])} if is_configured else {}
     house = infer_house_style(
@@ -54,9 +54,7 @@ def test_the_innermost_package_wins_and_then_the_configured_folder(others, gover
     )
     holding = [p for p in places if all(g.startswith(PACKAGES[p]) for g in governed or ["x"])]
     innermost = max(holding, key=lambda place: len(PACKAGES[place]))
-    assert house.entry_folder.path == (
-        places[0] if is_configured and not PACKAGES[innermost] else innermost
-    )
+    assert house.entry_folder.path == (places[0] if is_configured else innermost)
 
 
 names = st.sets(st.sampled_from(["new", "NEW", "new-2", "New-3", "old"]))
