@@ -1,4 +1,4 @@
-"""Search on five real repositories: how often it finds the answer, and what a first one costs.
+"""Search on real repositories: how often it finds the answer, and what a first one costs.
 
     python -m benchmarks.real CLONES [--model FOLDER]
 

@@ -33,11 +33,12 @@ def _recall(roots, model):
             cli(root, "semantic", "on", model, expecting="is on")(0)
         ranks[mode] = {each: real.rank(workspaces[each.repository], each) for each in questions}
     rows = []
-    for half in ("dev", "held", "dev2", "held2"):
+    for half in ("dev", "held", "dev2", "held2", "dev3", "held3"):
         for kind in ("record", "document", "commit", "all"):
             asked = [q for q in questions if q.half == half and kind in (q.kind, "all")]
             found = {mode: [ranks[mode][question] for question in asked] for mode in ranks}
-            rows.append((half, kind, len(asked), *map(scores_of, found.values())))
+            if asked:
+                rows.append((half, kind, len(asked), *map(scores_of, found.values())))
     columns = ("Half", "Answer", "Count", *(f"{mode}: recall@3 / MRR" for mode in ranks))
     return Table(columns, rows)
 

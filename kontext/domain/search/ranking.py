@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from kontext.domain.search.query import Clause, Intent, Probe
@@ -76,6 +76,7 @@ def score_texts(
     asked = sum(not clause.is_bonus for clause in clauses)
     is_one_word = asked == 1
     commits = {key for key, section in sections.items() if section.category == "commit"}
+    entries = {key for key, section in sections.items() if section.category == "entry"}
     tally: dict[_Key, tuple[float, float, int]] = {}
     # These texts are hits by one word alone. The value says whether that word is in a heading.
     alone: dict[_Key, bool] = {}
@@ -84,7 +85,7 @@ def score_texts(
         is_common = count >= max(_FEWEST_TO_BE_COMMON, _COMMON_SHARE * total)
         is_everywhere = count >= max(_MANY, _EVERYWHERE_SHARE * total)
         is_telling = not (clause.is_bonus or clause.is_vague or is_everywhere)
-        gains = _measure_gains(clause, postings, total, lengths)
+        gains = _measure_gains(clause, postings, total, lengths, entries)
         for key, (gain, share, in_heading, is_itself) in gains.items():
             value, covered, words = tally.get(key, (0.0, 0.0, 0))
             if not clause.is_bonus:
@@ -113,34 +114,35 @@ def _measure_gains(
     postings: Mapping[Probe, Sequence[Posting]],
     total: int,
     lengths: Mapping[int, tuple[float, int]],  # Each section has a usual and a longest.
+    entries: Container[int],
 ) -> dict[_Key, tuple[float, float, bool, bool]]:
     """For each text that has the word: its score, how much of the query that covers, whether it
     is in a heading, and whether it is the word itself and no variant.
 
-    A passing mention in a long text covers little.
+    A passing mention in a long text covers little. No word of an entry's title is vague.
     """
     best: dict[_Key, tuple[float, float, bool, bool]] = {}
     for probe in clause.probes:
         # A rare variant is no better than the word itself.
         count = max(len(postings[probe]), len(postings[clause.probes[0]]))
-        rarity = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) ** _RARITY_MATTERS
-        rarity *= probe.weight * (_VAGUE if clause.is_vague else 1.0)
+        in_full = math.log(1 + (max(total - count, 0) + 0.5) / (count + 0.5)) ** _RARITY_MATTERS
+        in_full *= probe.weight
+        in_passing = in_full * (_VAGUE if clause.is_vague else 1.0)
         is_itself = probe.weight == 1 or probe.how == "inflected" or not probe.term.isascii()
         for unit, section, length, in_title, in_labels, in_body, weight in postings[probe]:
+            rarity = in_full if in_title and section in entries else in_passing
             usual, longest = lengths[section]
             scale = 1 - _LENGTH_MATTERS + _LENGTH_MATTERS * length / usual
             body = in_body * (_SATURATION + 1) / (in_body + _SATURATION * scale)
             heading = _TITLE if in_title else _LABEL if in_labels else 0.0
             gain = weight * rarity * (heading + body * (0.5 if heading else 1.0))
-            if (key := (unit, section)) not in best or gain > best[key][0]:
-                needed = 1 + _SATURATION * (length if length < longest else longest) / _LONG
-                strength = 1 if in_title else (heading + body) / needed
-                best[key] = (
-                    gain,
-                    rarity * strength if strength < 1 else rarity,
-                    heading > 0,
-                    is_itself,
-                )
+            needed = 1 + _SATURATION * (length if length < longest else longest) / _LONG
+            strength = 1 if in_title else (heading + body) / needed
+            share = rarity * strength if strength < 1 else rarity
+            if (known := best.get(key := (unit, section))) is None:
+                best[key] = gain, share, heading > 0, is_itself
+            elif gain > known[0]:  # A synonym in the title takes nothing from the word itself.
+                best[key] = gain, max(share, known[1]), heading > 0, is_itself
     return best
 
 

@@ -115,3 +115,32 @@ def test_a_run_of_commits_lets_a_close_entry_through():
     assert (
         order_contenders([*commits, Contender("entry", 8.5, "entry", "entry")]).index("entry") == 2
     )
+
+
+def score_one(clauses, section, counts):
+    """`counts` has, by term, how often one text has it in its title and in its body."""
+    postings = {
+        probe: [Posting(0, section, 50, counts[probe.term][0], 0, counts[probe.term][1])]
+        for clause in clauses
+        for probe in clause.probes
+    }
+    sections = {section: IndexSection(CATEGORIES[section], 9, 450)}
+    return score_texts(clauses, postings, sections)[0].score
+
+
+def test_a_vague_word_counts_in_full_only_in_an_entrys_title():
+    def is_discounted(section, counts):
+        plain, vague = (
+            score_one([Clause([Probe("a", "exact", 1.0)], is_vague=it)], section, {"a": counts})
+            for it in (False, True)
+        )
+        return vague < plain
+
+    assert not is_discounted(0, (1, 0)) and is_discounted(0, (0, 1)) and is_discounted(3, (1, 0))
+
+
+def test_a_synonym_in_the_title_takes_nothing_from_the_word_in_the_body():
+    itself, synonym = Probe("a", "exact", 1.0), Probe("b", "exact", 0.55)
+    counts = {"a": (0, 2), "b": (1, 1)}
+    alone, both = (score_one([Clause(it)], 0, counts) for it in ([itself], [itself, synonym]))
+    assert both > alone
