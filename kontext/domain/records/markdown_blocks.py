@@ -15,7 +15,7 @@ _HTML_HEADING = r"<h([1-6])>([^<>]++)</\w++>\s*+"
 _UNDERLINE = re.compile(r" {0,3}(?:={3,}+|-{3,}+)\s*+$")
 _MARKUP = re.compile(r"[#<`~=|>*+\[!_\s-]|\d++[.)] ")
 _NOT_PROSE = re.compile(r"[|<>]|:::|!\[|\[!\[|\[[^\]]*+\]:|\[++_?TOC_?\]|[-=*_ ]++$")
-_ITEM = re.compile(r"(?:[-*+]|\d\d?[.)]) ++(?:\[[ xX]\] )?")
+_ITEM = re.compile(r"(?:[-*+]|\d\d?[.)]|[a-h]\)) ++(?:\[[ xX]\] )?")
 _CONFLICT_MARKERS = ("<<<<<<<", "=======", ">>>>>>>")
 _SEARCHED_FOR_PROSE = 64 * 1024
 
@@ -152,10 +152,15 @@ def split_prose(body: str) -> list[ProseSection]:
 
 def _keep_running_text(line: str) -> str:
     line = line.strip()
-    if not line or _NOT_PROSE.match(line):
+    if not line or _NOT_PROSE.match(line) or _is_a_bare_row(line):
         return ""
     item = _ITEM.match(line)
     return f"- {line[item.end() :]}" if item else line
+
+
+def _is_a_bare_row(line: str) -> bool:
+    """A table's rows need no pipe at their start."""
+    return "|" in line and not _ITEM.match(line) and re.sub(r"`[^`]*+`", "", line).count("|") > 2
 
 
 def split_at_headings(lines: Sequence[str], headings: Sequence[Heading]) -> list[Section]:

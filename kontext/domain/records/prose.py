@@ -54,7 +54,7 @@ def strip_markup(source: str) -> str:
     text = strip_links(source[:_LONGEST_PARAGRAPH])
     if "**" in text:
         text = re.sub(
-            r"(?<![A-Za-z0-9/`*])\*\*((?:`[^`]*+`|\w)(?:`[^`]*+`|[^*])*+)\*\*", r"\1", text
+            r"(?<![A-Za-z0-9/`*])\*\*((?:`[^`]*+`|[\w(\[])(?:`[^`]*+`|[^*])*+)\*\*", r"\1", text
         )
     return fit_line(text).strip()
 

@@ -39,8 +39,8 @@ _ALTERNATIVES = (
 _MAY_BE_TAKEN = r"(?i)\b(?:chosen|selected|accepted|adopted|preferred|recommended|deferred)\b"
 _LABEL = r"(?i)^(?:(?:option|alternative|alt) ?\w{1,2}\b|\w[.)] )[\s.:)—–-]*+"
 _NO_NAME = (
-    r"(?i)(?:pros?|cons?|good|bad|neutral|why|reasons?|rejected|(?:dis)?advantages)\b"
-    r"|comparison|summary|\w++ \w$"
+    r"(?i)[*_]?(?:pros?|cons?|good|bad|neutral|why|reasons?|rejected|considered|consequences"
+    r"|(?:dis)?advantages|we)\b|comparison|summary|(?:\w++ ){1,2}\w$|[→⇒]"
 )
 
 

@@ -26,7 +26,10 @@ from kontext.domain.text import count_quarter_tokens
 
 _LONGEST = 240
 _NUMBERING = r"[\d. *]*+"
-_DECISION = rf"(?i){_NUMBERING}(?:the|proposed|final) decisions?[:* ]*+$"
+_DECISION = (
+    rf"(?i){_NUMBERING}(?:(?:the|proposed|final) decisions?"
+    r"|(?:chosen|selected|recommended) (?:option|solution|approach))[:* ]*+$"
+)
 _ABSTRACT = (
     rf"(?i){_NUMBERING}(?:(?:executive |decision )?summary|abstract|tl;?dr|proposal)[:* ]*+$"
 )
@@ -37,10 +40,11 @@ _BESIDE_THE_POINT = (
     r"|.*\b(?:options?|alternatives?|consequences|scope|non-goals)\b|.*不采用)"
 )
 _SOLUTION = (
-    rf"(?i){_NUMBERING}(?:the |proposed |chosen |general |high.level )?"
+    rf"(?i){_NUMBERING}(?:the )?(?:proposed |possible |general |high.level )?"
     r"(?:solution|approach|design|recommendation|resolution|outcome|conclusion|policy|rules?"
-    r"|overview|how|behaviou?r|specification|implementation|changes?)[:* ]*+$"
+    r"|guidance|overview|how|behaviou?r|specification|implementation|changes?)[:* ]*+$"
 )
+_STATED_IN_A_HEADING = r"(?i)(?:proposal|decision|solution): (\S++(?: \S++){2,})"
 _BACKGROUND = r"(?i).*\b(?:context|background|motivation|problems?|why|rationale|examples?)\b"
 _NUMBERED_POINT = r"(?:D-?\d++|Decision \d++|\d++(?:\.\d++)*+)[a-z]?[\s.:)—–-]++(.+)"
 
@@ -52,7 +56,8 @@ _POINTER = (
     r"(?i)(?:(?:please )?see|link to|refer to|for (?:more )?details"
     r"|details (?:are|follow))\b|详见|参见"
     rf"|(?:\w++ ){{0,4}}(?:described|detailed|outlined|specified|listed|shown) (?:in )?{_ELSEWHERE}"
-    r"|(?:tbd|todo|n/a|none|\{[^{}]*+\})\W*+$|(?:out of scope|non-goals?)\b"
+    r"|(?:tbd|to be de\w++|todo|n/a|none|\{[^{}]*+\}|<?https?:\S++)\W*+$"
+    r"|(?:out of scope|non-goals?)\b|this (?:section|list|is a summary)\b"
     r"|this (?:ADR|record) is (?:proposed|accepted)\b|the \w++ below\b"
     r"|(?:\w++ ){0,6}(?:described|detailed|outlined|proposed) (?:in )?"
     rf"{_ELSEWHERE}\W*+$|(?:yes|no|accepted|approved|agreed|done)\W*+$"
@@ -64,12 +69,15 @@ _TRAILING_POINTER = (
     r"|,? (?:\w++ )?as follows(?=\.$)"
 )
 _DECIDES = (
-    r"\b[Ww]e (?:have |will )?(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propose)\b|\bWe will\b"
+    r"(?<!should )(?<!if )\b[Ww]e(?: have| will|['’]ve)? "
+    r"(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propose|recommend)\b(?! against)"
+    r"|\bWe(?: will|['’]ll)\b|\b[Ii]t (?:was|has been) decided\b"
+    r"|\b(?:[Tt]he|[Oo]ur) (?:decision|proposal) (?:is|was)\b"
     r"|\bThis (?:\w++ ){1,2}(?:proposes|decides|adopts|introduces)\b"
 )
 _BINDS = (
-    r"(?i)\b(?:must|shall|should|never|always|will|going to|chosen?|decided|agreed|required?"
-    r"|proposes?|we (?:use|allow|add|introduce|keep|accept|support|adopt))\b"
+    r"(?i)['’]ll\b|\b(?:must|shall|should|never|always|will|going to|chosen?|decided|agreed"
+    r"|required?|proposes?|we (?:use|allow|add|introduce|keep|accept|support|adopt))\b"
     r"|^(?:use|add|adopt|allow|create|define|introduce|keep|make|move|provide|remove|replace"
     r"|support|implement|do not|don't) "
 )
@@ -77,18 +85,18 @@ _LEANS_ON_CONTEXT = (
     r"(?i)\b(?:both|these|those|the above|aforementioned|th(?:is|e)) (?:of these\b|(?:\w++ )?"
     r"(?:problems?|issues|concerns|pain points|challenges)\b)"
 )
-_REASONING = r"(?:Although|While|Given|Since|Because|As|After|There (?:is|are)|We (?:have|need))\b"
 _DESCRIBES_ITSELF = (
     r"Th(?:is|e) (?:ADR|RFC|document|record|proposal) (?:defines|documents|describes|outlines"
-    r"|addresses|presents|discusses|focuses|covers|explains|details|will set)\b"
+    r"|addresses|presents|discusses|focuses|covers|explains|details|will set|intends|aims)\b"
 )
 _ANNOUNCES = r"(?i)\b(?:the following|as follows)\b"
-_OPTION = r"(?i)\b(?:option|alternative|approach) [(#]?(\d|[A-F])\b\)?+(?! ?[:(—–-])"
+_OPTION = r"\b(?i:option|alternative|approach):? [(#]?(\d|[A-F])\b\)?+(?! ?[:(—–-]|\.? [A-Z`\"])"
 _DECIDES_IN_CHINESE = (
     r"(?:^|[。；])\s*+(?:(?:因此|故|现)?(?:我们(?:据此|因此)?)?决定|我们(?:否决|采用|选择)|确立)"
 )
 _THE_PAST = (
-    r"^(?:Previously|Currently|Today|Until now|At present|Historically)\b|此前|过去|目前"
+    r"^(?:Previously|Currently|Today|Until now|At present|Historically|We (?:discuss|consider)ed)\b"
+    r"|此前|过去|目前"
     r"|^(?:\S++ ){1,8}(?:previously|currently|used to|was|were|had|ha(?:ve|s) been)\b"
 )
 _NEEDS_ITS_LIST = (
@@ -112,16 +120,21 @@ def summarize_record(sections: Sequence[ProseSection], title: str = "") -> str:
     decision = find_decision_sections(sections)
     # A section's lines can be read only once, and reading them all would be slow.
     sections = [
-        each._replace(lines=list(each.lines)) if n in decision or not (n and decision) else each
+        each._replace(lines=list(each.lines))
+        if n in decision or not (n and decision) or "option" in each.title.lower()
+        else each
         for n, each in enumerate(sections)
     ]
     deciding = [sections[n] for n in decision]
     text = _summarize_decision(deciding, title) if deciding else ""
+    if deciding and not re.search(_OPTION, text):  # `Option 2.` alone was passed over as a pointer.
+        first = next(take_paragraphs(deciding[0].lines), Paragraph("", False)).text
+        text = _name_option("".join(split_sentences(first)[:1]), sections) or text
     text = text or _summarize_elsewhere(sections, decision[0] if decision else None, title)
     if not text:
         return ""
     binding = deciding or [each for each in sections if not _is_background(each.title)][:3]
-    return add_ruled_out(_name_option(text, sections), binding, sections)
+    return add_ruled_out(_name_option(text, sections) or text, binding, sections)
 
 
 def find_decision_sections(sections: Sequence[ProseSection]) -> list[int]:
@@ -151,6 +164,8 @@ def _summarize_elsewhere(sections: Sequence[ProseSection], decision: int | None,
     for section in sections:
         if re.match(_ABSTRACT, section.title) and (text := _summarize_section(section, title)):
             return text
+        if stated := re.match(_STATED_IN_A_HEADING, section.title):
+            return shorten_text(strip_markup(stated[1]), _LONGEST)
     listed = (s for s in sections[:decision] if not re.match(_BESIDE_THE_POINT, s.title))
     rest = [section._replace(lines=list(section.lines)) for section in islice(listed, 6)]
     paragraphs = [each for section in rest[:4] for each in take_paragraphs(section.lines)]
@@ -165,8 +180,8 @@ def _summarize_elsewhere(sections: Sequence[ProseSection], decision: int | None,
     first = next((each for each in told if any(take_paragraphs(each.lines))), None)
     if opening and first and not (_is_background(first.title) or _is_only_an_opening(opening)):
         return opening
-    starts = (n for n, section in enumerate(rest) if re.match(_SOLUTION, section.title))
-    solutions = [each for n in starts for each in (rest[n], *list_subsections(rest, n)[:1])]
+    starts = (n for n, section in enumerate(sections) if re.match(_SOLUTION, section.title))
+    solutions = [e for n in starts for e in (sections[n], *list_subsections(sections, n)[:1])]
     foreground = [section for section in rest if not _is_background(section.title)]
     return (
         next(filter(None, (_summarize_section(each, title) for each in solutions)), "")
@@ -181,7 +196,7 @@ def _is_background(heading: str) -> bool:
 
 
 def _binds(text: str) -> bool:
-    return re.search(_BINDS, text) is not None
+    return re.search(_BINDS, text) is not None or re.search(_DECIDES, text) is not None
 
 
 def _take_binding_sentences(sections: Iterable[ProseSection], title: str) -> str:
@@ -205,14 +220,18 @@ def _list_items_after(paragraphs: Sequence[Paragraph], number: int) -> list[str]
 
 
 def _name_option(text: str, sections: Sequence[ProseSection]) -> str:
-    """`option 2` says nothing to whoever has not read the list, so its heading is added."""
+    """`option 2` says nothing to whoever has not read the list. Empty if it has no name there."""
     if not (chosen := re.search(_OPTION, text)):
-        return text
-    pattern = rf"(?i)(?:(?:option|alternative|approach) #?{chosen[1]}\b|{chosen[1]}[.)] )\W*+(.+)"
-    named = [found[1] for s in sections if (found := re.match(pattern, strip_markup(s.title)))]
-    if len(named) != 1 or named[0].lower() in text.lower():
-        return text
-    return shorten_text(f"{text[: chosen.end()]} ({named[0]}){text[chosen.end() :]}", _LONGEST)
+        return ""
+    label = rf"(?i)(?:(?:option|alternative|approach) #?{chosen[1]}\b|{chosen[1]}[.)] )\W*+(.+)"
+    lists = (each.lines for each in sections if "options" in each.title.lower())
+    items = [split_sentences(each.text)[0] for lines in lists for each in take_paragraphs(lines)]
+    for names in ([strip_markup(section.title) for section in sections], items):
+        named = [found[1].rstrip(".:") for each in names if (found := re.match(label, each))]
+        if len(named) == 1 and not _collect_words(named[0]) <= _collect_words(text):
+            start, rest = text[: chosen.end()], text[chosen.end() :]
+            return shorten_text(f"{start} ({named[0]}){rest}", _LONGEST)
+    return ""
 
 
 def is_decision_heading(heading: str) -> bool:
@@ -231,7 +250,10 @@ def _summarize_decision(sections: Sequence[ProseSection], title: str) -> str:
     text = _summarize_section(own, title)
     if text and not _is_only_an_opening(text):
         return _restore_first_sentence(text, own, title)
-    later = _take_binding_sentences([own], title) if text else ""
+    later = text and (
+        _take_deciding_sentences(list(take_paragraphs(own.lines)), title)
+        or _take_binding_sentences([own], title)
+    )
     if later and not _is_only_an_opening(later):
         return later
     return _summarize_parts(parts, title) or text
@@ -268,9 +290,9 @@ def _summarize_parts(parts: Sequence[ProseSection], title: str) -> str:
     if are_statements and not points:
         return shorten_text(join_while_fitting(top, "; ", _LONGEST - 1).rstrip(".") + ".", _LONGEST)
     if top and not points and _says_enough(top[0]) and _binds(top[0]):
-        return shorten_text(
-            f"{top[0].rstrip('.:')}. {_summarize_section(parts[0], title)}", _LONGEST
-        ).strip()
+        heading, below = top[0].rstrip(".:"), _summarize_section(parts[0], title)
+        text = below if below.startswith(heading) else f"{heading}. {below}"
+        return shorten_text(text, _LONGEST).strip()
     first = parts[: 1 if points else 3]  # a later point alone would mislead
     return next(filter(None, (_summarize_section(part, title) for part in first)), "")
 
@@ -280,7 +302,12 @@ def _summarize_labelled(lines: Sequence[str], title: str) -> str:
 
 
 def _summarize_section(section: ProseSection, title: str) -> str:
-    return _take_opening(list(take_paragraphs(section.lines)), title)
+    """An opening that only sets the scene gives way to a sentence that decides just below it."""
+    paragraphs = list(take_paragraphs(section.lines))
+    text = _take_opening(paragraphs, title)
+    if not text or paragraphs[0].is_item or _binds(text) or re.match(r"We\b", text):
+        return text
+    return _take_deciding_sentences(paragraphs[1:3], title) or text
 
 
 def _take_opening(paragraphs: Sequence[Paragraph], title: str) -> str:
@@ -326,11 +353,11 @@ def _join_sentences(sentences: Sequence[str], items: Sequence[str], title: str) 
     kept = [each for each in map(_strip_pointer, sentences) if not _says_nothing(each, title)]
     # The sentence that binds must not be crowded out by the reasons that lead up to it.
     first = next((n for n, each in enumerate(kept) if _states_a_decision(each)), 0)
-    if first and len(" ".join(kept[: first + 1])) > _LONGEST and _leads_up(kept[0]):
+    if first and len(" ".join(kept[: first + 1])) > _LONGEST and not _binds(kept[0]):
         kept = kept[first:]
     if kept and kept[-1].endswith((":", "：", "because")):
         lead_in = kept.pop()
-        bare = re.sub(r",? because$|[:：]$", "", lead_in)
+        bare = re.sub(r",? because:?$|[:：]$", "", lead_in)
         said = _strip_announcement(bare)
         points = [split_sentences(item)[0].rstrip(".;,:") for item in items]
         if len("; ".join([lead_in, *points])) > _LONGEST:
@@ -348,12 +375,6 @@ def _join_sentences(sentences: Sequence[str], items: Sequence[str], title: str) 
     if len(kept) > 1 and _is_a_label(kept[0]):
         kept[:2] = [" ".join(kept[:2])]
     return shorten_text(join_while_fitting(kept, " ", _LONGEST).replace("。 ", "。"), _LONGEST)
-
-
-def _leads_up(sentence: str) -> bool:
-    return _tells_the_past(sentence) or (
-        re.match(_REASONING, sentence) is not None and not _binds(sentence)
-    )
 
 
 def _is_a_label(sentence: str) -> bool:
@@ -411,7 +432,11 @@ def _strip_pointer(sentence: str) -> str:
 
 def _says_nothing(sentence: str, title: str) -> bool:
     """Whether it only points elsewhere, holds a place, or repeats the title."""
-    if not any(map(str.isalnum, sentence)) or re.match(_POINTER, sentence):
+    if (
+        not any(map(str.isalnum, sentence))
+        or sentence.endswith("?")
+        or re.match(_POINTER, sentence)
+    ):
         return True
     if len(sentence) > len(title) + 40 or sentence.endswith(("because", ":")):
         return False
@@ -453,8 +478,7 @@ def _strip_announcement(lead_in: str) -> str:
 def _states_a_decision(text: str) -> bool:
     if not text.isascii() and re.search(_DECIDES_IN_CHINESE, text):
         return True
-    has_subject = "We " in text or "we " in text or "This " in text
-    return has_subject and re.search(_DECIDES, text) is not None
+    return re.search(_DECIDES, text) is not None
 
 
 def _tells_the_past(text: str) -> bool:
@@ -465,7 +489,7 @@ def _tells_the_past(text: str) -> bool:
 
 def _is_an_aside(paragraph: str) -> bool:
     return (
-        re.match(r"(?i:\(?(?:note|nb|warning|update|edit)\b ?[:(])|Note (?:[A-Z]|that )", paragraph)
+        re.match(r"(?i:\(?(?:note|nb|warning|update|edit)\b ?[:(])|Note (?:[A-Z]|th)", paragraph)
         is not None
     )
 

@@ -41,7 +41,8 @@ def is_placeholder(heading: str) -> bool:
         "decision record template",
         " - architecture decision record",
     )
-    return heading.lower().endswith(endings) or heading.lower() in (
+    return heading.lower().endswith(endings) or heading.lower().rstrip(":") in (
+        "context",
         "summary",
         "abstract",
         "problem",
