@@ -22,12 +22,12 @@ def read_named_code(
     keys = {f"{e.file} {knowledge.catalog.records[e.file].blobs[:1]}": e for e in entries}
 
     def read(new: list[Entry]) -> list[Any]:
-        from kontext.adapters.checkout.gone_code import read_prose
-        from kontext.domain.links.gone_code import list_own_files
+        from kontext.adapters.checkout.gone_code import find_own_files, read_prose
         from kontext.domain.records.clauses import list_clauses
 
-        extract = list_clauses if part == "clauses" else list_own_files
-        return [extract(entry, read_prose(reader, entry).sections()) for entry in new]
+        if part == "files":
+            return find_own_files(reader, knowledge, new)
+        return [list_clauses(entry, read_prose(reader, entry).sections()) for entry in new]
 
     name = f"{reader.view.mode.value}:named-{part}"
     found = reader.repository.cache.remember_each(name, keys, read) if keys else {}

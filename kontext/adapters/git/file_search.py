@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from kontext.adapters.disk import files
@@ -40,9 +40,20 @@ def find_matching_lines(
 
     With no commit, the tracked files are read as they are saved.
     """
+    return _grep_lines(git, commit, ["-i", "-E", "-e", pattern], files)
+
+
+def find_lines_with_words(git: Git, commit: str | None, words: Iterable[str]) -> dict[str, str]:
+    """Like `find_matching_lines`, and much faster for many words than a pattern would be."""
+    return _grep_lines(git, commit, ["-F", *(f"-e{word}" for word in sorted(words))], [])
+
+
+def _grep_lines(
+    git: Git, commit: str | None, sought: Sequence[str], files: Sequence[str]
+) -> dict[str, str]:
     settings = ["grep.lineNumber=false", "grep.column=false"]
     where, prefix = ([commit], len(commit) + 1) if commit else ([], 0)
-    asked = ("-z", "-I", "-i", "-E", "--no-textconv", "-e", pattern, *where, "--", *files)
+    asked = ("-z", "-I", "--no-textconv", *sought, *where, "--", *files)
     found: dict[str, list[bytes]] = {}
     output, at = git.run("grep", *asked, settings=settings, ok=(0, 1, 128)), 0
     while (cut := output.find(b"\0", at)) >= 0 and (end := output.find(b"\n", cut)) >= 0:

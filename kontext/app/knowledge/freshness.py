@@ -87,7 +87,7 @@ def find_code_gone(call: Call, freshness: Freshness, chosen: Sequence[Entry]) ->
     open_to_doubt = [
         entry
         for entry in chosen
-        if "/" in entry.summary  # Most name no file, and cost nothing.
+        if ("/" in entry.summary or "`" in entry.summary)  # Most name no code, and cost nothing.
         and knowledge.catalog.is_active(entry)
         and freshness.is_committed(entry)
         and not (entry.checked or any(each.holds for each in freshness.confirmations_of(entry)))

@@ -4,8 +4,9 @@ Hiding a live record is worse than telling a dead one, so every doubt counts for
 """
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from kontext.domain.links.signals.mentions import list_defined_symbols, list_quoted_symbols
 from kontext.domain.links.source_files import is_own_code
 from kontext.domain.links.written_paths import (
     build_file_tree,
@@ -32,21 +33,28 @@ _SYMBOL = r"[A-Za-z_]\w{3,}"
 _MOST_NAMES = 200
 
 
-def list_own_files(entry: Entry, sections: Sequence[ProseSection]) -> list[str]:
-    """The source files that a decision is about, as opposed to those that it only mentions."""
+def list_own_code(entry: Entry, sections: Sequence[ProseSection]) -> list[str]:
+    """The source files that a decision is about, or else its symbols. Only a file has a `/`."""
     if entry.has_rules or entry.verify or entry.quotes_code or entry.kind == "convention":
+        return []
+    # The summary has to name one, or they are a detail of a wider decision.
+    list_code = _list_files if _list_files(entry.summary) else list_quoted_symbols
+    if not list_code(entry.summary):
         return []
     deciding = [sections[n] for n in find_decision_sections(sections)] or sections[:1]
     paragraphs = (each.text for part in deciding for each in take_paragraphs(part.lines))
     sentences = [each for text in paragraphs for each in split_sentences(text)]
-    naming = [each for each in sentences if _list_files(each)]
-    # The summary has to name one, or the files are a detail of a wider decision.
-    if not _list_files(entry.summary):
-        return []
+    naming = [each for each in sentences if list_code(each)]
     lead = split_sentences(entry.summary)[0]
     if any(re.search(_OUTLIVES_ITS_CODE, each) for each in (entry.title, lead, *naming)):
         return []
-    return list(dict.fromkeys(file for each in naming for file in _list_files(each)))
+    return list(dict.fromkeys(name for each in naming for name in list_code(each)))[:_MOST_NAMES]
+
+
+def select_defining_files(symbols: Collection[str], lines: Mapping[str, str]) -> list[str]:
+    """`lines` has, by file, the lines that hold any of the symbols."""
+    code = filter(is_own_code, lines)
+    return [file for file in code if set(symbols) & set(list_defined_symbols(lines[file]))]
 
 
 def _list_files(text: str) -> list[str]:

@@ -135,7 +135,8 @@ def _make_link(entry: str, citation: Score | None, strengths: SignalScores) -> L
     is_named = any(_INFERRING[reason.kind].interrupts_alone for reason in because)
     is_direct = any(_INFERRING[reason.kind].is_direct for reason in because)
     is_supported = len(because) > 1 or is_named or (is_direct and has_mere_weight)
-    is_firm = is_named or _is_firm(found, is_supported)
+    is_named_itself = any(_INFERRING[k].interrupts_alone and it.is_firm for k, it in found.items())
+    is_firm = (is_named and is_named_itself) or _is_firm(found, is_supported)
     return Link(entry, tuple(because), False, is_supported and score >= _STRONG, score, is_firm)
 
 

@@ -6,6 +6,7 @@ import kontext
 from tests.repos import commit, git, new_repo
 
 FAX = "`FaxGateway` in `legacy/fax.py` holds each fax until midnight."
+SYMBOL = "`FaxGateway` holds each fax until midnight."
 CODE = "class FaxGateway:\n    hour = 0\n    queue = []\n"
 
 
@@ -20,8 +21,9 @@ def list_marks(root, decision, after, before=("legacy/fax.py",)):
     return list(entry.marks)
 
 
-def test_a_record_whose_code_was_deleted_is_marked_until_it_is_back(tmp_path):
-    assert list_marks(tmp_path, FAX, {}) == ["code gone"]
+@pytest.mark.parametrize("decision", [FAX, SYMBOL])
+def test_a_record_whose_code_was_deleted_is_marked_until_it_is_back(tmp_path, decision):
+    assert list_marks(tmp_path, decision, {}) == ["code gone"]
     commit(tmp_path, "Fax again", {"src/main.py": CODE})
     assert not kontext.open(tmp_path).unwrap().log().unwrap().entries[0].marks
 
@@ -34,6 +36,8 @@ def test_a_record_whose_code_was_deleted_is_marked_until_it_is_back(tmp_path):
         (FAX, {"src/fax.rs": "fn main() {}\n"}),
         (FAX + " So does `src/main.py`.", {}),
         ("`legacy/fax.py` holds each fax until midnight.", {"src/telex.py": CODE}),
+        (SYMBOL, {"src/main.py": "from vendor import FaxGateway\n"}),
+        (SYMBOL, {"legacy/fax.py": CODE.replace("FaxGateway", "FaxSender")}),
         ("We will remove `legacy/fax.py`.", {}),
         ("Queues are bounded, such as the one in `legacy/fax.py`.", {}),
     ],
@@ -42,5 +46,6 @@ def test_a_record_that_may_be_alive_is_not_marked(tmp_path, decision, after):
     assert list_marks(tmp_path, decision, after) == []
 
 
-def test_code_that_was_never_here_is_not_gone(tmp_path):
-    assert list_marks(tmp_path, FAX, {}, before=()) == []
+@pytest.mark.parametrize("decision", [FAX, SYMBOL])
+def test_code_that_was_never_here_is_not_gone(tmp_path, decision):
+    assert list_marks(tmp_path, decision, {}, before=()) == []

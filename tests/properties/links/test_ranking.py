@@ -65,3 +65,5 @@ def test_a_link_is_firm_only_if_something_is_known_of_the_file_itself():
     assert not is_firm(neighbours=near, words=Score(0.06, "so")) and not is_firm(words=like)
     assert is_firm(neighbours=near, words=like) and is_firm(words=like._replace(amount=0.3))
     assert not is_firm(neighbours=near._replace(detail=""), words=like)
+    assert is_firm(mentioned=Score(1, "names `a/b.py`", is_firm=True))
+    assert not is_firm(mentioned=Score(1, "names `a/`"), words=Score(0.06, "so"))

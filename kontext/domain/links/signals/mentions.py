@@ -54,8 +54,11 @@ _Names = tuple[Mapping[str, int], Mapping[str, int]]
 
 
 def _read_entry(_entry: Entry, body: str, _: Stemmer) -> _Names:
-    symbols = re.findall(_IDENTIFIER, " ".join(re.findall(_CODE, body)))
-    return find_written_paths(body), Counter(filter(_is_compound, symbols))
+    return find_written_paths(body), Counter(list_quoted_symbols(body))
+
+
+def list_quoted_symbols(text: str) -> list[str]:
+    return list(filter(_is_compound, re.findall(_IDENTIFIER, " ".join(re.findall(_CODE, text)))))
 
 
 def _is_compound(symbol: str) -> bool:
@@ -115,7 +118,8 @@ def _list_folders(path: str) -> list[str]:
 def _score_file(file: FileFacts, _: LinkableEntries, lookup: Lookup) -> Scores:
     # An entry's `paths` name a file as firmly as anything can, even after the file has moved.
     moved = {
-        entry: Score(1.0, f"governed it as `{old}`") for entry, old in file.left_behind.items()
+        entry: Score(1.0, f"governed it as `{old}`", True)
+        for entry, old in file.left_behind.items()
     }
     return _score_rows(lookup.asked, lookup.rows) | moved
 
@@ -132,7 +136,11 @@ def _score_rows(keys: Iterable[str], rows: Rows) -> dict[str, Score]:
         for entry, weight in rows.get(key, ()):
             weights[entry] = weights.get(entry, 0) + weight
             first.setdefault(entry, key.removeprefix(":"))
-    return {entry: Score(weight, f"names `{first[entry]}`") for entry, weight in weights.items()}
+    # Plans and examples name folders in passing, so a folder says nothing of one file in it.
+    return {
+        entry: Score(weight, f"names `{first[entry]}`", not first[entry].endswith("/"))
+        for entry, weight in weights.items()
+    }
 
 
 def _find_places(entry: str, _: CheckoutFacts, rows: Rows) -> Iterator[Support]:
