@@ -31,6 +31,7 @@ from kontext.domain.links.scores import SignalScores
 from kontext.domain.links.signals.protocol import FileFacts, FolderFacts, Lookup
 from kontext.domain.links.signals.registry import SIGNALS, score_file, score_folder
 from kontext.domain.links.source_files import decode_source, is_own_code
+from kontext.domain.records.format_registry import DOCUMENT_SUFFIXES
 from kontext.domain.records.globs import Focus
 from kontext.domain.records.names import get_source_file
 from kontext.domain.routing import paths
@@ -215,16 +216,28 @@ def _read_text(reader: CheckoutReader, file: str) -> str:
     return decode_source(reader.tree.read(file).value_or(b""))
 
 
+def list_named_documents(
+    call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]
+) -> list[DocumentMention]:
+    """The documents that the files in focus name by their path."""
+    reader, named = call.reader(knowledge.view), []
+    for focus in choose_linkable_foci(foci)[:MOST_INFERRED_FOR]:
+        file, is_file = focus.path, not (focus.is_folder or focus.is_glob)
+        text = _read_text(reader, file) if is_file and is_own_code(file) else ""
+        if any(each in text for each in DOCUMENT_SUFFIXES) and _is_served(call, knowledge, file):
+            from kontext.adapters.links.documents import list_current_documents
+            from kontext.domain.links.documents import find_named_documents
+
+            named += find_named_documents(file, text, list_current_documents(reader, knowledge))
+    return named
+
+
 def find_document_sections(
     call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]
 ) -> list[DocumentMention]:
     """The sections of documents that are about the files and folders in focus, best first."""
     from kontext.adapters.links.documents import find_document_mentions, list_current_documents
-    from kontext.domain.links.documents import (
-        choose_best_sections,
-        find_named_documents,
-        join_mentions,
-    )
+    from kontext.domain.links.documents import choose_best_sections, join_mentions
 
     reader = call.reader(knowledge.view)
     asked = [focus for focus in choose_linkable_foci(foci) if not focus.is_glob][:MOST_INFERRED_FOR]
@@ -237,12 +250,6 @@ def find_document_sections(
     def gather() -> list[DocumentMention]:
         if not places or not (documents := list_current_documents(reader, knowledge)):
             return []
-        code = (place for place in places if not place.endswith("/") and is_own_code(place))
-        named = [
-            each
-            for file in code
-            for each in find_named_documents(file, _read_text(reader, file), documents)
-        ]
         namings = reader.repository.cache.use(
             lambda db: find_document_mentions(
                 LinkIndex(db, reader, knowledge, _open_owner(call, knowledge)),
@@ -253,6 +260,6 @@ def find_document_sections(
             )
         )
         best = choose_best_sections(namings, reader.tracked()) if any(namings.values()) else []
-        return join_mentions(named, best)
+        return join_mentions(list_named_documents(call, knowledge, asked), best)
 
     return attempt_quietly(gather, [])

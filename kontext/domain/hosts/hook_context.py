@@ -7,7 +7,7 @@ answered, are kept there too, under keys that no file can have.
 
 import zlib
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import replace
 from enum import Enum
 from itertools import accumulate, count, filterfalse
@@ -21,6 +21,7 @@ from kontext.domain.hosts.allotment import MOST_FOR_A_FILE, Claim, choose_texts,
 from kontext.domain.knowledge.listing import list_entry, render_with_summary
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, Freshness
+from kontext.domain.links.packages import link_packages
 from kontext.domain.links.ranking import Link, choose_links_for_hook, list_linked_entries
 from kontext.domain.links.scores import LinkReason, format_link_reasons
 from kontext.domain.records.entry import Entry
@@ -42,6 +43,7 @@ MOST_TOKENS = 2000
 _LONGEST_PLACE = 200
 _LONGEST_LINE = 1000  # so that one line always fits with the heading
 _NAMED_FILES = 3
+_MOST_OF_A_PACKAGE = 5  # Of more records, a few titles would be an arbitrary choice.
 _LONGEST_TEXT = 280
 _AROUND_A_TITLE = 8  # the bullet, `kx:` and the spaces
 _WAITING = "- {} more will follow; `kontext log --kind all --path FILE` lists them all."
@@ -79,11 +81,13 @@ class Bearing(Enum):
     EVERYWHERE = "These hold everywhere:"
     RULES = "Read these rules files of its checkout, which your host may not have loaded:"
     RELATED = "These are related to it, and not stated as rules for it:"
+    PACKAGE = "Its package has these records:"
+    DOCUMENTS = "It names these documents:"
     SUBJECT = "These seem to be on the prompt's subject:"
 
     @property
     def is_inferred(self) -> bool:
-        return self in (Bearing.RELATED, Bearing.SUBJECT)
+        return self in (Bearing.RELATED, Bearing.PACKAGE, Bearing.DOCUMENTS, Bearing.SUBJECT)
 
 
 class Concern(NamedTuple):
@@ -172,6 +176,18 @@ def list_concerns(source: Source, links: Sequence[Link]) -> list[Concern]:
     return [
         *stated,
         *(Concern(e, Bearing.RELATED, it.because, is_linked=it.cited) for e, it in pairs),
+        *_list_package_titles(source, {*found, *(link.entry for link in related)}),
+    ]
+
+
+def _list_package_titles(source: Source, taken: Container[str]) -> list[Concern]:
+    """Where a record lies does not show that it concerns the file, so it earns only its title."""
+    catalog = source.knowledge.catalog
+    own = list_linked_entries(link_packages(source.knowledge, source.linkable), catalog)
+    return [
+        Concern(entry, Bearing.PACKAGE, has_text=False)
+        for entry in (own if len(own) <= _MOST_OF_A_PACKAGE else ())
+        if entry.file not in taken and catalog.status(entry) == "accepted"
     ]
 
 
@@ -184,7 +200,7 @@ def shorten_concerns(
     claims = [_make_claim(source, each) for source, concerns in found for each in concerns]
     chosen, position = set(choose_texts(claims, files, score_subjects)), count()
     return [
-        (source, [each._replace(has_text=next(position) in chosen) for each in concerns])
+        (source, [c._replace(has_text=next(position) in chosen and c.has_text) for c in concerns])
         for source, concerns in found
     ]
 
@@ -195,7 +211,7 @@ def _make_claim(source: Source, concern: Concern) -> Claim:
     return Claim(
         entry,
         title=measure_text(entry.id + entry.title) + _AROUND_A_TITLE,
-        text=measure_text(f" - {text}{format_link_reasons(concern.because)}"),
+        text=measure_text(f" - {text}{format_link_reasons(concern.because)}") * concern.has_text,
         depth=measure_depth(entry, source.foci),
         is_linked=concern.is_linked,
         is_stated=not concern.bearing.is_inferred,

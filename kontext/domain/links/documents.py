@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kontext.domain.knowledge.listing import quote_title
 from kontext.domain.knowledge.snapshot import View
+from kontext.domain.links.non_citations import blank_data, is_fixture
 from kontext.domain.links.written_paths import count_folder_sizes, find_written_paths
 from kontext.domain.routing.paths import basename, join, list_parent_folders
 
@@ -55,9 +56,12 @@ def find_mentions_in_document(document: str, text: str) -> list[DocumentMention]
 def find_named_documents(file: str, text: str, documents: Container[str]) -> list[DocumentMention]:
     """The documents that a file names by their path, from the root or from a folder above it.
 
-    A script that lists many works on them, and a build file's bare `README.md` explains nothing.
+    A script that lists many, or has one's path as a string, works on them. A build file's bare
+    `README.md` explains nothing.
     """
-    words = (word for word in text.split() if "://" not in word and _DOCUMENT.search(word))
+    if is_fixture(file) or not _DOCUMENT.search(text):
+        return []
+    words = (w for w in blank_data(text).split() if "://" not in w and _DOCUMENT.search(w))
     found: dict[str, DocumentMention] = {}
     for name, anchor in re.findall(_NAMED_DOCUMENT, " ".join(words)):
         places = (normpath(join(folder, name.lstrip("/"))) for folder in _list_starts(file))

@@ -43,9 +43,14 @@ def blank_non_citations(text: str, path: str) -> str:
         return ""
     if not in_fixture and (is_prose(path) or not is_test(path)):
         return text
+    return blank_data(text, every_string=in_fixture)
+
+
+def blank_data(text: str, *, every_string: bool = False) -> str:
+    """The code without the strings that are only a name, and so are data to it."""
 
     def blank(found: re.Match[str]) -> str:
-        is_data = not found["comment"] and (in_fixture or " " not in found[0])
+        is_data = not found["comment"] and (every_string or " " not in found[0])
         return '""' + "\n" * found[0].count("\n") if is_data else found[0]
 
     return re.sub(_COMMENT_OR_STRING, blank, text)

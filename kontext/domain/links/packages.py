@@ -8,20 +8,18 @@ from kontext.domain.links.ranking import Link
 from kontext.domain.links.scores import LinkReason
 from kontext.domain.links.source_files import is_own_code
 from kontext.domain.records.globs import Focus
-from kontext.domain.routing.paths import is_within
+from kontext.domain.routing.paths import basename, is_within
 
 
 def link_packages(knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[Link]:
-    """The innermost package's come first, newest first. They follow every link with evidence.
-
-    That is worth a line in a brief, but never an interruption by the hook.
-    """
+    """The innermost package's come first, newest first. They follow every link with evidence."""
     places = [focus.path for focus in foci if focus.is_folder or is_own_code(focus.path)]
     packages = {folder: FolderUse().package_of(folder) for folder in knowledge.entry_folders}
     around = [
         folder
         for folder, package in packages.items()
         if package and not (folder.is_mixed and not folder.form)
+        if not basename(package).startswith(".")  # A tool keeps the whole checkout's records there.
         if any(is_within(place, package) for place in places)
     ]
     return [

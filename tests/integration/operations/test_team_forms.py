@@ -1,6 +1,9 @@
 """Knowledge in the forms that teams keep it: logs, other tools' notes and packages' folders."""
 
+import json
+
 import kontext
+from tests.integration.program import kontext as program
 from tests.repos import commit, git, new_repo, save
 
 
@@ -119,3 +122,32 @@ def test_other_tools_notes_are_read_and_never_joined(tmp_path):
     assert passed == {".serena/memories/empty.md", "DECISIONS.txt", "nowhere"}
     new = workspace.capture(kind="learning", title="Ports clash", promote=True).unwrap()
     assert new.entries[0].file == ".ai/learnings/ports-clash.md"
+
+
+def test_the_hook_names_a_files_documents_and_its_packages_records_once(tmp_path):
+    record = "# 1. Campaigns are out of scope\n\n## Decision\n\nNothing is scheduled.\n"
+    files = {
+        "mail/docs/adr/0001-scope.md": record,
+        ".tool/adrs/0001-locks.md": "# 1. One lockfile\n\n## Decision\n\nThe root has it.\n",
+        "docs/stalls.md": "# Stalls\n",
+        "docs/api.md": "# API\n",
+    }
+    root = new_repo(tmp_path, files)
+    code = '# Why: docs/stalls.md#large\nout = open("docs/api.md", "w")\n'
+    commit(root, "Add code", {"mail/a.py": code, "mail/b.py": code, "cart/c.py": "size = 1\n"})
+    commit(root, "Add more", {".tool/lint.py": "size = 1\n", "tests/test_docs.py": code})
+
+    def tell(file):
+        event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(root)}
+        event |= {"tool_name": "Read", "tool_input": {"file_path": str(root / file)}}
+        reply = program(root, "hook", "--host", "claude", stdin=json.dumps(event)).stdout
+        return reply and json.loads(reply)["hookSpecificOutput"]["additionalContext"]
+
+    assert not any(map(tell, ["cart/c.py", ".tool/lint.py", "tests/test_docs.py"]))
+    assert tell("mail/a.py").splitlines()[1:] == [
+        "Its package has these records:",
+        "- kx:0001-scope Campaigns are out of scope",
+        "It names these documents:",
+        "- file:docs/stalls.md#large",
+    ]
+    assert not tell("mail/b.py")
