@@ -175,6 +175,8 @@ PAGE_OPERATIONS = (
               "List the checkouts that the page shows."),
     Operation("inbox", CHANGE, "workbench.operations.edits.SeenInboxRequest",
               "List candidates, or act on one unless it has changed since it was shown."),
+    Operation("inbox waiting", READ, "workbench.operations.waiting.WaitingRequest",
+              "List the first open candidates, and count all of them."),
     Operation("knowledge list", READ, "workbench.operations.knowledge.EntriesRequest",
               "Find entries in all the checkouts."),
     Operation("knowledge show", READ, "workbench.operations.entry.EntryRequest",

@@ -114,7 +114,8 @@ class InboxRequest(Request[InboxItems]):
             return InboxItems(call.repo(checkout), items, self.action == "show")
 
         if self.action == "list":
-            return call.target().map(lambda checkout: show(checkout, self._list(call, checkout)))
+            read = partial(list_inboxes, call, whole_workspace=self.all, closed_too=self.closed)
+            return call.target().map(lambda checkout: show(checkout, read(checkout)))
         if not self.ids:
             refusal = inbox_reasons.NEEDS_IDS(action=self.action, where="`inbox`")
             return call.target().bind(lambda _: Failure(refusal))
@@ -123,18 +124,6 @@ class InboxRequest(Request[InboxItems]):
             for found in find_candidates(call, self.ids)
             for done in self._act(call, found)
         )
-
-    def _list(self, call: Call, checkout: Checkout) -> list[InboxEntry]:
-        inner = call.submodule_checkouts(checkout) if self.all else []
-        inboxes = [find_inbox(call, each) for each in (checkout, *inner)]
-        read = [read_inbox(call, inbox, closed_too=self.closed) for inbox in inboxes]
-        if self.all:  # submodules that are checked out only in another worktree, or nowhere
-            own, listed = inboxes[0].owner, {inbox.owner.repository for inbox in inboxes}
-            for names in sorted(InboxStore(own).repositories() - listed):
-                if names[: len(own.repository)] == own.repository:
-                    read.append(read_inbox(call, inboxes[0], names, closed_too=self.closed))
-        is_shown = partial(is_listed, call.relations(), whole_workspace=self.all)
-        return [entry for each in read for entry in filter(is_shown, each)]
 
     def _act(self, call: Call, found: Sequence[InboxEntry]) -> _Changed:
         match self.action:
@@ -173,6 +162,21 @@ class InboxRequest(Request[InboxItems]):
             for candidate in check_editable(entry)
             for tidied in check_draft(call, checkout, draft)
         )
+
+
+def list_inboxes(
+    call: Call, checkout: Checkout, *, whole_workspace: bool, closed_too: bool = False
+) -> list[InboxEntry]:
+    inner = call.submodule_checkouts(checkout) if whole_workspace else []
+    inboxes = [find_inbox(call, each) for each in (checkout, *inner)]
+    read = [read_inbox(call, inbox, closed_too=closed_too) for inbox in inboxes]
+    if whole_workspace:  # submodules that are checked out only in another worktree, or nowhere
+        own, listed = inboxes[0].owner, {inbox.owner.repository for inbox in inboxes}
+        for names in sorted(InboxStore(own).repositories() - listed):
+            if names[: len(own.repository)] == own.repository:
+                read.append(read_inbox(call, inboxes[0], names, closed_too=closed_too))
+    is_shown = partial(is_listed, call.relations(), whole_workspace=whole_workspace)
+    return [entry for each in read for entry in filter(is_shown, each)]
 
 
 def drop_candidates(call: Call, found: Sequence[InboxEntry]) -> _Changed:

@@ -1,7 +1,7 @@
 // The candidates that agents captured, to be read, promoted or dropped.
 
 import { findCheckoutName } from "../../lib/checkouts.js";
-import { capitalise, truncate } from "../../lib/format.js";
+import { capitalise, formatNumber, truncate } from "../../lib/format.js";
 import { AppContext, useAction, useAnswer, useFirstSeen, useRecords } from "../../lib/hooks.js";
 import { Link } from "../../lib/place.js";
 import { Disclosure } from "../../parts/disclosure.js";
@@ -145,14 +145,21 @@ function Dropped() {
   return items ? html`<p class="meta">None.</p>` : html`<${Problem} error=${error} />`;
 }
 
-/** @param {{ inbox: Query<"inbox"> }} props */
-export const Inboxes = ({ inbox: { data, error } }) =>
+/** @param {{ inbox: Query<"inbox waiting">, onLoadAll: () => void }} props */
+export const Inboxes = ({ inbox: { data, error }, onLoadAll }) =>
   html`<section class="stack" aria-labelledby="inboxes">
     <h2 id="inboxes">Inboxes</h2>
     <${Problem} error=${error} />
     ${
       !!data?.items.length &&
       html`<${PagedList} aria-label="Candidates" items=${data.items} row=${row} />`
+    }
+    ${
+      data &&
+      data.total > data.items.length &&
+      html`<button class="quiet more" onClick=${onLoadAll}>
+        Load all ${formatNumber(data.total)} candidates
+      </button>`
     }
     ${
       data?.items.length === 0 &&

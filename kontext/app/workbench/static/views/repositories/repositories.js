@@ -7,8 +7,10 @@ import { Link, navigate, useTitle } from "../../lib/place.js";
 import { Disclosure } from "../../parts/disclosure.js";
 import { MessageText, Problem, Remark } from "../../parts/messages.js";
 import { Verbatim } from "../../parts/verbatim.js";
-import { html, useContext, useEffect } from "../../vendor/htm-preact.js";
+import { html, useContext, useEffect, useState } from "../../vendor/htm-preact.js";
 import { Inboxes } from "./inboxes.js";
+
+const FIRST_CANDIDATES = 500;
 
 /** @param {Checkout} checkout */
 function renderEntryCount({ checked_out, has_store, entries }) {
@@ -22,17 +24,17 @@ function renderEntryCount({ checked_out, has_store, entries }) {
  *   checkouts: Checkout[],
  *   parent: string | null,
  *   owner: Maybe<string>,
- *   candidates: Candidate[],
+ *   counts: Record<string, number>,
  * }} props
  * @returns {Child}
  */
-function CheckoutTree({ checkouts, parent, owner, candidates }) {
+function CheckoutTree({ checkouts, parent, owner, counts }) {
   const children = checkouts.filter((checkout) => checkout.parent === parent);
 
   /** @param {Checkout} checkout */
   function node(checkout) {
     const { root, name, relation, branch, checked_out } = checkout;
-    const waiting = candidates.filter((each) => each.root === root).length;
+    const waiting = counts[root] ?? 0;
     const head = checked_out === false ? "" : ` · ${branch ?? "detached"}`;
     const attributes = {
       class: "node",
@@ -51,7 +53,7 @@ function CheckoutTree({ checkouts, parent, owner, candidates }) {
           ? html`<${Link} to=${{ view: "knowledge", checkout: root }} ...${attributes}>${card}<//>`
           : html`<div ...${attributes}>${card}</div>`
       }
-      <${CheckoutTree} parent=${root} ...${{ checkouts, owner, candidates }} />
+      <${CheckoutTree} parent=${root} ...${{ checkouts, owner, counts }} />
     </li>`;
   }
 
@@ -96,9 +98,10 @@ export function Repositories({ place }) {
   const status = useRecords("status", {});
   useEffect(() => void refreshCheckouts(), []);
   const routing = useRecords("route", path.trim() ? { paths: [path.trim()] } : null);
-  const inbox = useRecords("inbox", { action: "list", all: true });
+  const [limit, setLimit] = useState(/** @type {number | null} */ (FIRST_CANDIDATES));
+  const inbox = useRecords("inbox waiting", { limit });
   const route = routing.data?.routes[0];
-  const candidates = inbox.data?.items ?? [];
+  const counts = inbox.data?.counts ?? {};
   /** @param {Refusal} problem */
   const remark = ({ message, hint = "" }) =>
     html`<${Remark} text=${message}>
@@ -128,9 +131,9 @@ export function Repositories({ place }) {
       </div>
       ${path.trim() && html`<${Brief} path=${path.trim()} />`}
       <section key="topology" class="topology" aria-label="Topology" tabindex="0">
-        <${CheckoutTree} parent=${null} owner=${route?.owner} ...${{ checkouts, candidates }} />
+        <${CheckoutTree} parent=${null} owner=${route?.owner} ...${{ checkouts, counts }} />
       </section>
-      <${Inboxes} inbox=${inbox} />
+      <${Inboxes} inbox=${inbox} onLoadAll=${() => setLimit(null)} />
     </div>
   </main>`;
 }
