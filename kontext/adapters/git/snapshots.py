@@ -30,9 +30,10 @@ _CHANGES = {"A": "added", "D": "deleted"}
 
 class Difference(NamedTuple):
     path: str
-    change: str  # added, deleted or modified
+    change: str  # added, deleted, modified or renamed
     added: int | None  # this and the next count lines, and are None for what is not shown as text
     removed: int | None
+    old_path: str | None = None  # of a file that was renamed
 
 
 class _GitWithSnapshots(Git):
@@ -121,20 +122,40 @@ def compare_snapshots(git: Git, before: str, after: str) -> Iterator[Difference]
     count = len(rows) // 3  # two rows of `--raw` for each file, then one of `--numstat` for each
     for details, numbers in zip(rows[: 2 * count : 2], rows[2 * count :], strict=True):
         added, removed, path = numbers.split("\t", 2)
-        is_text = added != "-" and not check_off_limits(path)
-        lines = (int(added), int(removed)) if is_text else (None, None)
-        yield Difference(path, _CHANGES.get(details[-1], "modified"), *lines)
+        change = _CHANGES.get(details[-1], "modified")
+        yield Difference(path, change, *_count_lines(added, removed, path))
 
 
-def read_file_versions(git: Git, trees: Sequence[str], path: str) -> list[str]:
-    """One file in each of these snapshots; empty where it is absent or cannot be read."""
-    names = [f"{tree}:{path}" for tree in trees]
+def find_renames(git: Git, before: str, after: str) -> Iterator[Difference]:
+    asked = ("--find-renames", "--diff-filter=R", "-z", "--numstat", before, after)
+    rows = split_paths(_GitWithSnapshots(git).run(*_DIFF, *asked))
+    for numbers, old, new in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
+        added, removed, _ = numbers.split("\t")
+        yield Difference(new, "renamed", *_count_lines(added, removed, old, new), old)
+
+
+def _count_lines(added: str, removed: str, *paths: str) -> tuple[int | None, int | None]:
+    is_text = added != "-" and not any(map(check_off_limits, paths))
+    return (int(added), int(removed)) if is_text else (None, None)
+
+
+def read_file_versions(git: Git, before: str, after: str, file: Difference) -> list[str]:
+    """A file in both snapshots; empty where it is absent or cannot be read."""
+    names = [f"{before}:{file.old_path or file.path}", f"{after}:{file.path}"]
     texts = read_texts(_GitWithSnapshots(git), names)
     return [texts.get(name, "") for name in names]
 
 
-def read_hunks(git: Git, before: str, after: str, path: str) -> str:
+def read_hunks(git: Git, before: str, after: str, file: Difference) -> str:
     """One file's unified diff, without its header."""
-    patch = _GitWithSnapshots(git).run(*_DIFF, "--patch", before, after, "--", path)
-    _, start, rest = patch.partition(b"\n@@ ")
+    asked = (
+        "--find-renames",
+        "--patch",
+        before,
+        after,
+        "--",
+        file.old_path or file.path,
+        file.path,
+    )
+    _, start, rest = _GitWithSnapshots(git).run(*_DIFF, *asked).partition(b"\n@@ ")
     return decode(start[1:] + rest) or ""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 
 from pyrsistent import pvector
@@ -58,13 +58,35 @@ def _find_keeper(call: Call, store: ProjectStore, task: Task, span: Span) -> Git
     return next((git for git in gits if snapshots.has_snapshots(git, span[1:])), None)
 
 
+def _join_renames(
+    gits: Mapping[str, Git], found: Sequence[tuple[Span, snapshots.Difference]]
+) -> list[tuple[Span, snapshots.Difference]]:
+    """Make one change of a deletion and an addition that git takes for a rename.
+
+    They are compared from the first turn that changed one to the last that changed the other.
+    """
+    files = {(span.checkout, each.path): (span, each) for span, each in found}
+    starts = {key: span.before for key, (span, each) in files.items() if each.change == "deleted"}
+    ends = {key: span.after for key, (span, each) in files.items() if each.change == "added"}
+    firsts, lasts = ({(root, tree) for (root, _), tree in it.items()} for it in (starts, ends))
+    spans = sorted(Span(root, a, b) for root, a in firsts for other, b in lasts if other == root)
+    for span in spans:
+        for rename in snapshots.find_renames(gits[span.checkout], span.before, span.after):
+            old, new = (span.checkout, rename.old_path or ""), (span.checkout, rename.path)
+            if (starts.get(old), ends.get(new)) == (span.before, span.after):
+                del starts[old], ends[new], files[old]
+                files[new] = span, rename
+    return list(files.values())
+
+
 @dataclass(frozen=True, slots=True)
 class ChangedFile:
     path: str  # from the task's checkout
-    change: str  # added, deleted or modified
+    change: str  # added, deleted, modified or renamed
     added: int | None  # this and the next count lines; None for a binary, large or secret file
     removed: int | None
     diff: str | None  # only for a path that was asked for
+    old_path: str | None = None  # of a file that was renamed
 
 
 @dataclass(frozen=True)
@@ -75,7 +97,8 @@ class TaskChanges(Answer):
     def _lines(self) -> Iterator[str]:
         for file in self.files:
             lines = "" if file.added is None else f" (+{file.added} -{file.removed})"
-            yield fit_line(f"{file.change} {file.path}{lines}")
+            source = f"{file.old_path} to " if file.old_path else ""
+            yield fit_line(f"{file.change} {source}{file.path}{lines}")
             yield from split_lines(file.diff or "")
         if not self.files:
             yield "No changes."
@@ -125,11 +148,12 @@ class ChangesRequest(Request[TaskChanges]):
             return known[span]
 
         changed = ((s, [each.path for each in differences(s)]) for s in spans if s.checkout in gits)
+        grouped = group_files_by_span(changed).items()
+        found = [(span, it) for span, own in grouped for it in differences(span) if it.path in own]
         files = [
             file
-            for span, own in group_files_by_span(changed).items()
-            for each in differences(span)
-            if each.path in own and (file := self._show_file(gits[span.checkout], task, span, each))
+            for span, each in call.notes.attempt(lambda: _join_renames(gits, found), found)
+            if (file := self._show_file(gits[span.checkout], task, span, each))
         ]
         starts = (tree for turn in task.turns for tree in turn.before)
         base = next((tree.head for tree in starts if tree.checkout == task.checkout), "")
@@ -139,14 +163,14 @@ class ChangesRequest(Request[TaskChanges]):
     def _show_file(
         self, git: Git, task: Task, span: Span, found: snapshots.Difference
     ) -> ChangedFile | None:
-        place = paths.join(span.checkout, found.path)
-        path, diff = paths.relative_path(task.checkout, place), None
-        if self.paths and path not in self.paths and place not in self.paths:
+        places = [paths.join(span.checkout, it) for it in (found.path, found.old_path) if it]
+        names, diff = [paths.relative_path(task.checkout, place) for place in places], None
+        if self.paths and set(self.paths).isdisjoint([*names, *places]):
             return None
         if self.paths and found.added is not None:
-            diff = snapshots.read_hunks(git, span.before, span.after, found.path)
-            old, new = snapshots.read_file_versions(git, (span.before, span.after), found.path)
+            diff = snapshots.read_hunks(git, span.before, span.after, found)
+            old, new = snapshots.read_file_versions(git, span.before, span.after, found)
             diff = redact_diff(diff, old, new)
             if len(diff) > _LONGEST_DIFF:
                 diff = f"{diff[:_LONGEST_DIFF]}\n[Cut at {_LONGEST_DIFF:,} characters.]"
-        return ChangedFile(path, found.change, found.added, found.removed, diff)
+        return ChangedFile(names[0], found.change, found.added, found.removed, diff, *names[1:])

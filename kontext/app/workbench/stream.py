@@ -15,10 +15,10 @@ from typing import Any
 from pyrsistent import pvector
 from returns.result import Result
 
-from kontext.app.answers import as_json
 from kontext.app.tasks.browse import ShownMessage, ShownTask
 from kontext.app.workbench.hub import Conversation, Hub
 from kontext.app.workbench.markdown import render_html
+from kontext.app.workbench.wording import as_page_json
 from kontext.domain.projects.conversation import Event, Text, UserMessage
 from kontext.domain.refusals import Refusal, is_successful
 
@@ -43,17 +43,17 @@ class Window:
         items = list(conversation.items.values())
         visible = {item.id: item for item in items[self._first :]}
         state = {
-            "task": as_json(replace(task, messages=pvector())),
+            "task": as_page_json(replace(task, messages=pvector())),
             "phase": conversation.phase,
-            "history": as_json(conversation.history),
-            "refusal": as_json(conversation.refusal),
+            "history": as_page_json(conversation.history),
+            "refusal": as_page_json(conversation.refusal),
             "questions": list(conversation.questions),
             "heard": conversation.heard,
             "earlier": self._first,
             "first_turn": _find_last_turn(items[: self._first]),
             "order": list(visible),
             "unanswered": {m.number: m.delivery for m in task.messages if m.delivery != "answered"},
-            "unseen": as_json(_list_unseen_messages(task, items)[-self._size :]),
+            "unseen": as_page_json(_list_unseen_messages(task, items)[-self._size :]),
         }
         changed = [item for id, item in visible.items() if self._sent.get(id) is not item]
         if not changed and state == self._sent_state:
@@ -80,7 +80,7 @@ def _list_unseen_messages(task: ShownTask, items: Sequence[Event]) -> list[Shown
 def _render_item(item: Event) -> Any:
     if isinstance(item, Text):
         return {"id": item.id, "type": item.type, "text": item.text, "html": render_html(item.text)}
-    return as_json(item)
+    return as_page_json(item)
 
 
 async def stream_events(
@@ -103,7 +103,7 @@ async def stream_events(
                         yield _format_event("pulse", pulse)
                     shown = await conversation.task() if task else None
                     if shown is not None and not is_successful(shown):
-                        yield _format_event("refused", as_json(shown.failure()))
+                        yield _format_event("refused", as_page_json(shown.failure()))
                         window = Window(conversation, size)  # the page has forgotten the items
                 if shown is not None and is_successful(shown):
                     if not hub.is_closing:

@@ -43,6 +43,21 @@ def test_only_what_changed_during_a_turn_is_the_tasks(bench, tmp_path):
     assert bench.workspace.task_changes(task).unwrap().notes[0].code == "git_failed"
 
 
+def test_a_rename_is_one_change_with_the_edits_of_earlier_turns(bench):
+    words = "These words are enough for git to know the file again. " * 2
+    commit(bench.root, "More", {"old.md": f"{words.strip()}\nGone.\n"})
+    task = bench.task(f"write old.md {words}")
+    assert bench.run("task", "run", task).returncode == 0
+    run = bench.start("task", "send", task, "--message", "wait")
+    eventually(lambda: len(bench.sent("session/prompt")) == 2)
+    (bench.root / "old.md").rename(bench.root / "new.md")
+    bench.release()
+    assert run.wait(60) == 0
+    changes = bench.workspace.task_changes(task, paths=["old.md"]).unwrap()
+    assert str(changes).startswith("renamed old.md to new.md (+0 -1)\n@@")
+    assert len(bench.workspace.task_changes(task).unwrap().files) == 1
+
+
 def test_a_new_worktree_has_the_submodules_and_a_name_of_its_own(bench, estate):
     workspace = Bench(estate.app, bench.environment).workspace
     origin = git(estate.billing, "remote", "get-url", "origin")

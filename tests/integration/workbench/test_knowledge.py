@@ -6,7 +6,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect
 
-from tests.integration.agents.bench import Bench
+from tests.integration.agents.bench import Bench, eventually
 from tests.integration.workbench.serving import Server
 from tests.integration.workbench.using import button, log, notices, return_to, rows, send, state
 from tests.repos import add_submodule, commit, entry, git, isolated_environment, new_repo, save
@@ -189,13 +189,15 @@ def test_records_without_a_store_are_worked_on_while_git_is_busy(page, tmp_path)
 
 
 def test_a_task_in_its_own_worktree_shows_its_changes_and_their_review(page, bench, server):
-    commit(bench.root, "Decide", entry("no-tags", "No markup", "spec.md", forbid='["<img"]'))
+    rule = entry("no-tags", "No markup", "spec.md", forbid='["<img"]')
+    commit(bench.root, "Decide", rule | {"notes.md": "Some notes.\n"})
     page.goto(server.at(project=bench.project))
     page.get_by_label("New worktree").check()
     send(page, f"write spec.md {SCRIPT}")
     expect(state(page)).to_have_text("Completed")
-    expect(log(page).locator("summary")).to_have_text(["Readspec.mdDone", "Editspec.mdDone"])
-    log(page).locator("summary").last.click()
+    steps = ["Readspec.mdDone", "Editspec.mdDone", "Changed in this turnspec.md1 file"]
+    expect(log(page).locator("summary")).to_have_text(steps)
+    log(page).locator("summary").nth(1).click()
     diff = f"-Discounts come before tax.\n+{SCRIPT}"
     expect(log(page)).to_contain_text(diff)
 
@@ -203,6 +205,13 @@ def test_a_task_in_its_own_worktree_shows_its_changes_and_their_review(page, ben
     expect(rows(page, "Changed files")).to_contain_text([diff])
     expect(rows(page, "Violations")).to_contain_text([f"spec.md:1 breaks No markup{SCRIPT}"])
     assert git(bench.root, "status", "--porcelain") == ""
+    [task] = bench.workspace.task_list().unwrap().tasks
+    run = bench.start("task", "send", task.id, "--message", "wait")
+    eventually(lambda: len(bench.sent("session/prompt")) == 2)
+    git(bench.show(task.id).checkout, "mv", "notes.md", "memo.md")
+    bench.release()
+    assert run.wait(60) == 0
+    expect(rows(page, "Changed files")).to_contain_text(["notes.md → memo.mdrenamed", diff])
     rows(page, "Violations").get_by_role("link", name="No markup").click()
     expect(page.get_by_role("article", name="Entry")).to_contain_text("Forbids<img")
 

@@ -25,7 +25,7 @@ class TaskReviewRequest(Request[Review]):
 
     def run(self, call: Call) -> Result[Review, Refusal]:
         return Result.do(
-            _narrow_review(whole, {file.path for file in changes.files})
+            _narrow_review(whole, {p for it in changes.files for p in (it.path, it.old_path) if p})
             for task in open_projects(call).bind(lambda store: store.task(self.id))
             for changes in ChangesRequest(self.id).run(call)
             for checkout in call.place_of(task.checkout).bind(call.target_at)

@@ -149,7 +149,8 @@ export function Changes({ task, changes: { data, error }, version, isGone }) {
    * @param {number} index
    */
   function row(file, index) {
-    const summary = html`<code class="clipped grow" title=${file.path}>${file.path}</code>
+    const name = file.old_path ? `${file.old_path} → ${file.path}` : file.path;
+    const summary = html`<code class="clipped grow" title=${name}>${name}</code>
       ${file.change !== "modified" && html`<span class="badge">${file.change}</span>`}
       ${
         file.added !== null &&

@@ -1,6 +1,5 @@
 // Each kind of item in a conversation.
 
-import { removeFlags, removeIds } from "../../lib/errors.js";
 import { capitalise, formatDuration, formatNumber } from "../../lib/format.js";
 import { Disclosure } from "../../parts/disclosure.js";
 import { Icon, IconButton } from "../../parts/icons.js";
@@ -161,7 +160,7 @@ export function TurnStart({ item: { model, mode, has_grants } }) {
 /** @param {{ item: ItemOf<"notice"> }} props */
 export const Notice = ({ item }) =>
   html`<div class="callout ${item.severity === "error" ? "danger" : ""}">
-    <p><${MessageText} text=${removeFlags(item.text)} /></p>
+    <p><${MessageText} text=${item.text} /></p>
   </div>`;
 
 /**
@@ -187,7 +186,7 @@ function describeUsage({ input_tokens, output_tokens, context_used, context_size
  */
 export function TurnEnd({ item, usage, isLast }) {
   const verb = ENDINGS[item.state];
-  const reason = !isLast && removeFlags(removeIds(item.reason));
+  const reason = !isLast && item.reason;
   const time = `${item.state === "completed" ? "for" : "after"} ${formatDuration(item.seconds)}`;
   const facts = [item.seconds ? `${verb} ${time}` : verb, ...(usage ? describeUsage(usage) : [])];
   return html`<p class="meta turn-end">
