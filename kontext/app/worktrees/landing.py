@@ -134,7 +134,7 @@ class _Lander:
             return Success([])
         with Predictor(use_drivers=True) as predictor:
             ours = self._snapshot(predictor, is_committed)
-            if files := predictor.find_conflicts(self.git, ours, tip):
+            if files := self._find_conflicts(predictor, ours, tip):
                 named = reasons.name_some(files)
                 return Failure(reasons.CONFLICT(root=self.root, target=self.target, files=named))
             if self.request.dry_run:
@@ -156,6 +156,16 @@ class _Lander:
         if is_committed:
             return self._read_head()
         return predictor.snapshot(read_work(self.call.repositories, self.git.dirs))
+
+    def _find_conflicts(self, predictor: Predictor, ours: str, tip: str) -> list[str]:
+        """A conflict that a merge in its submodule has resolved is over, pinned or not."""
+        if not (files := predictor.find_conflicts(self.git, ours, tip)):
+            return []
+        parts = merging.read_part(self.git, self._read_head(), tip).walk()
+        if any(part.has_unpinned_merge for part in parts):
+            merged = self._snapshot(predictor, is_committed=False)
+            return predictor.find_conflicts(self.git, merged, tip)
+        return files
 
     def _has_landed(self, tip: str, is_committed: bool) -> bool:
         """Merging work that was squashed or rebased would bring its commits a second time."""

@@ -47,11 +47,13 @@ def read_part(
     status = checkouts.read_status(git, [it.path for it in own])
     has_moved = pin not in ("", head)
     is_behind = has_moved and contains(git, pin, head)
+    is_merged_in = has_moved and not is_behind and _is_merged_in(git, head, pin, theirs)
     return Part(
         path,
         head,
         pin_ahead=pin if is_behind else None,
-        has_unpinned_work=has_moved and not is_behind and not _is_merged_in(git, head, pin, theirs),
+        has_unpinned_work=has_moved and not is_behind and not is_merged_in,
+        has_unpinned_merge=is_merged_in and contains(git, head, pin),
         edited=list(status),
         operation=checkouts.find_operation(git.dirs)
         or ("merge" if checkouts.has_unmerged_files(status) else None),

@@ -40,6 +40,7 @@ class Part:
     head: str
     pin_ahead: str | None = None  # its pin, if it has been left behind that
     has_unpinned_work: bool = False  # commits that neither side pins, other than a landing's merges
+    has_unpinned_merge: bool = False  # of its pin and the target's, by a landing or by hand
     edited: Sequence[str] = ()  # uncommitted files, staged or not
     operation: str | None = None  # a merge or the like that is under way
     submodules: Sequence[Part] = ()

@@ -76,8 +76,8 @@ UNCOMMITTED = Reason(
 CONFLICT = Reason(
     "conflict",
     "These conflict with {target}: {files}.",
-    "In {root}, merge {target} (in a submodule, the commit that it pins), resolve them, "
-    "commit, and land again.",
+    "In {root}, merge {target}, resolve them, commit, and land again. For a file of a submodule, "
+    "merge in that submodule the commit that `git rev-parse {target}:SUBMODULE` prints.",
 )
 WORKTREE_IN_THE_WAY = Reason(
     "worktree_in_the_way",

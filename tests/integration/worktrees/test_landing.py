@@ -68,6 +68,20 @@ def test_an_edit_that_stops_a_submodule_from_catching_up_is_kept(shop):
     assert shop.read(shop.fox) == before
 
 
+@pytest.mark.parametrize("message", [None, pytest.param("Resolve", marks=variant)])
+def test_a_conflict_that_is_resolved_in_its_submodule_lands(shop, message):
+    for root in (shop.fox, shop.root):
+        shops.edit_line(root / "lib", 2, root.name)
+        shops.commit_everything(root, shop.checkouts)
+    assert shop.refuse("land", "fox").code == "conflict"
+    git(shop.fox / "lib", "merge", git(shop.fox, "rev-parse", "main:lib"), check=False)
+    resolved = commit(shop.fox / "lib", "Resolve", {FILE: "both\n"})
+    assert len(shop.land(message=message, dry_run=True)) == 2
+    shop.land(message=message)
+    assert read_head(shop.root / "lib") == resolved
+    assert read_status(shop.fox) == read_status(shop.root) == ""
+
+
 def test_the_users_merge_driver_settles_a_conflict(shop):
     shop.work(shop.fox)
     shop.work(shop.root)
