@@ -75,10 +75,26 @@ def read_index_of_edited(git: Git, files: Collection[str]) -> dict[str, TreeItem
     return {path: indexed for path, indexed, _ in edits if path in files}
 
 
-def stage_content(git: Git, file: str, mode: int, data: bytes) -> None:
-    """Stage `data` as a file's content, whatever the working tree holds."""
-    blob = git.run("hash-object", "-w", "--stdin", stdin=data).strip()
-    _update_index(git, b"%o %b\t%b\0" % (mode, blob, os.fsencode(file)), "--index-info")
+def read_items(git: Git, files: Collection[str]) -> dict[str, TreeItem]:
+    """What the index holds of these files, unless they are in conflict."""
+    rows = (row.split("\t", 1) for row in split_paths(git.run("ls-files", "--stage", "-z")))
+    found = ((path, *details.split()) for details, path in rows if path in files)
+    return {path: TreeItem(int(mode, 8), id) for path, mode, id, stage in found if stage == "0"}
+
+
+def stage_contents(git: Git, contents: Iterable[tuple[str, int, bytes]]) -> None:
+    """Stage each file with this mode and these bytes, whatever the working tree holds."""
+    listed = b""
+    for file, mode, data in contents:
+        blob = git.run("hash-object", "-w", "--stdin", stdin=data).strip()
+        listed += b"%o %b\t%b\0" % (mode, blob, os.fsencode(file))
+    _update_index(git, listed, "--index-info")
+
+
+def wait_for_lock(git: Git) -> None:
+    """Fail as staging would if the index stays locked, but before any file has been written."""
+    if os.path.lexists(f"{git.index_file}.lock"):
+        _update_index(git, b"", "--force-write-index")
 
 
 def _update_index(git: Git, listed: bytes, form: str) -> None:

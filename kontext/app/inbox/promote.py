@@ -14,7 +14,7 @@ from returns.result import Failure, Result, Success
 from kontext.adapters import clock
 from kontext.adapters.checkout.store import scan_folder
 from kontext.adapters.disk.files import WorkingTree
-from kontext.adapters.git import index, staging
+from kontext.adapters.git import index
 from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
@@ -175,7 +175,7 @@ def _plan(call: Call, entry: InboxEntry) -> Result[Promotion, Refusal]:
 
 def _carry_out(call: Call, entry: InboxEntry, plan: Promotion) -> None:
     store, candidate = InboxStore(entry.inbox.owner), entry.candidate
-    staging.wait_for_lock(call.repository(entry.inbox.checkout).git)
+    index.wait_for_lock(call.repository(entry.inbox.checkout).git)
     # The name is recorded before the file exists, so that a retry knows the file for its own.
     begun = candidate._replace(address=store.claim_address(), stage="promoting", file=plan.file)
     if plan.writes or candidate.stage != "promoted":

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from returns.result import Result
 
 from kontext.adapters.disk.writing import write_file
-from kontext.adapters.git import index, staging
+from kontext.adapters.git import index
 from kontext.app.call import Call
 from kontext.domain.inbox.promotion import EntryFile
 from kontext.domain.records.entry import Entry
@@ -47,13 +47,13 @@ def _save_edits(
 ) -> None:
     repository = call.repository(checkout)
     git, writes = repository.git, {str(entry.file): data for entry, _, data in edits}
-    items = staging.read_items(git, writes)
+    items = index.read_items(git, writes)
     if untracked := writes.keys() - items.keys():
         index.stage_files(git, untracked)
-        items = staging.read_items(git, writes)
+        items = index.read_items(git, writes)
     edited = {} if whole else index.read_index_of_edited(git, writes)
     indexed = index.read_staged_contents(repository, items)
-    staging.stage_contents(
+    index.stage_contents(
         git,
         [
             (entry.file, items[entry.file].mode, edit(EntryFile(entry, old)).value_or(old))

@@ -136,7 +136,7 @@ TARGET_MOVED = Reason("target_in_the_way", "{target} moved during the landing.",
 INTERRUPTED = Reason(
     "landing_interrupted",
     "The landing of {root} on {target} was interrupted, and nothing is lost. {cause}",
-    "To finish it, run: kontext worktree land {quoted} --into {target}",
+    "Land it again to finish, with: kontext worktree land {quoted} --into {target}",
 )
 STILL_RUNNING = Reason(
     "landing_interrupted",

@@ -90,6 +90,7 @@ def test_repositories_are_drawn_paths_routed_and_candidates_reviewed(page, estat
             bench.answer(
                 "capture", *note, "--path", path, "--status", "proposed", "--verify", "true"
             )
+        bench.workspace.capture("learning", "Dark is default", dir=estate.theme).unwrap()
         page.goto(Server(bench).address)
         page.get_by_role("link", name="Repositories").click()
         topology = page.get_by_role("region", name="Topology")
@@ -112,3 +113,6 @@ def test_repositories_are_drawn_paths_routed_and_candidates_reviewed(page, estat
         expect(hashing).to_have_count(0)
         button(page, "Undo").click()
         expect(hashing).to_have_count(1)
+        button(candidates.filter(has_text="Dark"), "Promote").click()
+        button(candidates, "Start a store and write it").click()
+        expect(page.get_by_text(re.compile("Promoted “Dark is default”"))).to_be_visible()
