@@ -108,6 +108,7 @@ def test_every_kind_of_item_and_a_question_and_a_queue(page, bench, server):
     expect(state(page)).to_have_text("Completed")
     for words in ("Reasoning", "Look", "Attachment: image", "Low on credit", "0.5 EUR", "alert"):
         expect(log(page).get_by_text(words)).to_be_visible()
+    expect(page.get_by_role("region", name="The agent’s plan")).to_contain_text("Unfinished")
     log(page).get_by_text(re.compile("^Edit")).click()
     expect(log(page).get_by_text("+new")).to_be_visible()
 

@@ -11,7 +11,9 @@ import { NoAgent } from "../welcome/setup.js";
 import { useMention } from "./mention.js";
 import { usePicker } from "./picker.js";
 import { useSending } from "./sending.js";
-import { describeDoubts, removeAt, resolveTypedPaths, trimWord } from "./typed-paths.js";
+import { removeAt, resolveTypedPaths, trimWord } from "./typed-paths.js";
+
+const WAYS_ON = "Correct it, or send again to leave it as plain text.";
 
 export const focusComposer = () => document.getElementById("message")?.focus();
 
@@ -38,13 +40,15 @@ export function Composer({ project, task, draft, handover, isRunning, onStop, on
   const sending = useSending({ project, task, draft, handover, onSent });
   const pinning = useProjectAction();
   const keepText = () => draft.change({ text: box.current.value });
-  const mention = useMention(box, keepText, (word) => keepPlain([trimWord(word)]));
+  const mention = useMention(box, keepText, keepPlain);
   const picker = usePicker(project, mention.query, pick);
   const invitation = task ? "Write a follow-up" : "Describe a task";
   const canSend = draft.text.trim() !== "" && !isBusy;
 
-  /** @param {string[]} words */
-  const keepPlain = (words) => draft.change({ plain: [...(draft.read().plain ?? []), ...words] });
+  /** @param {string} word */
+  function keepPlain(word) {
+    draft.change({ plain: [...(draft.read().plain ?? []), trimWord(word)] });
+  }
 
   /** @param {Suggestion} option */
   function pick(option) {
@@ -75,7 +79,7 @@ export function Composer({ project, task, draft, handover, isRunning, onStop, on
   }
 
   /**
-   * The text to send, once each path that was typed after an `@` is attached or known to be plain.
+   * The text to send, once each path that was typed after an `@` is attached or left plain.
    * @param {DraftFields} written
    */
   async function attachTypedPaths(written) {
@@ -84,9 +88,10 @@ export function Composer({ project, task, draft, handover, isRunning, onStop, on
       if (!(await attach(file))) return null;
       draft.change({ text: removeAt(draft.read().text, word) });
     }
-    keepPlain([...doubts.keys()]);
-    setQuestion(doubts.size ? describeDoubts(doubts) : "");
-    return doubts.size ? null : [...files.keys()].reduce(removeAt, written.text);
+    const asked = doubts.length ? `${doubts.join(" ")} ${WAYS_ON}` : "";
+    const isSettled = !asked || asked === question; // sending again answers the question
+    setQuestion(isSettled ? "" : asked);
+    return isSettled ? [...files.keys()].reduce(removeAt, written.text) : null;
   }
 
   // A message that is sent while a file is being added goes with that file, or not at all.

@@ -35,7 +35,7 @@ function matchFiles(files, word) {
 /**
  * @param {Project} project
  * @param {string} typed
- * @returns {Promise<Suggestion[]>}
+ * @returns {Promise<Suggestion[] | null>}
  */
 async function findFiles({ assets, skills }, typed) {
   const word = typed.replace(/^\.\//, "");
@@ -45,14 +45,25 @@ async function findFiles({ assets, skills }, typed) {
   ];
   if (pinned.some((file) => file.name === word)) return matchFiles(pinned, word);
   const found = await call("project library", { search: word, limit: MOST_CANDIDATES });
-  const others = (found.error ? [] : found.items)
+  if (found.error) return null;
+  const others = found.items
     .filter((item) => pinned.every((file) => file.name !== item.name))
     .map(({ kind, name, root, path }) => ({ kind, name, path: `${root}/${path}` }));
   return matchFiles([...pinned, ...others], word);
 }
 
 /**
- * Sorts a draft's typed words into those that name one file, and the paths that are in doubt.
+ * @param {string} word
+ * @param {Suggestion[] | null} found
+ */
+function describeDoubt(word, found) {
+  const holders = found?.length ? `${found.length} files have` : "no committed file has";
+  const cause = found ? `${holders} that name` : "the files could not be searched";
+  return `\`@${word}\` is not attached: ${cause}.`;
+}
+
+/**
+ * The files that a draft's typed words name, and a sentence for each path that is in doubt.
  * @param {Project} project
  * @param {DraftFields} draft
  */
@@ -60,13 +71,12 @@ export async function resolveTypedPaths(project, { text, plain = [] }) {
   const words = new Set(findMentions(text).map((mention) => mention.word));
   /** @type {Map<string, Suggestion>} */
   const files = new Map();
-  /** @type {Map<string, number>} */
-  const doubts = new Map(); // with the number of files that each could mean
+  const doubts = [];
   for (const word of words) {
     if (!word || plain.includes(word)) continue;
     const found = await findFiles(project, word);
-    if (found.length === 1) files.set(word, found[0]);
-    else if (LIKE_A_PATH.test(word)) doubts.set(word, found.length);
+    if (found?.length === 1) files.set(word, found[0]);
+    else if (LIKE_A_PATH.test(word)) doubts.push(describeDoubt(word, found));
   }
   return { files, doubts };
 }
@@ -80,12 +90,3 @@ export const removeAt = (text, word) =>
   findMentions(text)
     .filter((mention) => mention.word === word)
     .reduceRight((rest, { at }) => rest.slice(0, at) + rest.slice(at + 1), text);
-
-/** @param {Map<string, number>} doubts */
-export function describeDoubts(doubts) {
-  const each = [...doubts].map(([word, count]) => {
-    const cause = count ? `${count} files have that name` : "no committed file has that name";
-    return `\`@${word}\` is not attached: ${cause}.`;
-  });
-  return `${each.join(" ")} Correct it, or send again to leave it as plain text.`;
-}

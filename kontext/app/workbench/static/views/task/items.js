@@ -25,11 +25,20 @@ const STEP_STATES = { pending: "pending", in_progress: "running" };
 const ENDINGS = { completed: "Worked", cancelled: "Stopped", failed: "Failed" };
 const SHOWN_IMAGES = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
+/**
+ * Nothing is pending or running once its turn is over.
+ * @param {string} status
+ * @param {boolean} isLive
+ */
+function decideState(status, isLive) {
+  if (!Object.hasOwn(STEP_STATES, status)) return status;
+  return isLive ? STEP_STATES[status] : "unfinished";
+}
+
 /** @param {{ item: ItemOf<"tool">, task: Task, turn: number | null, isLive: boolean }} props */
 export function Tool({ item, task, turn, isLive }) {
   const [icon, verb] = Object.hasOwn(TOOL_KINDS, item.kind) ? TOOL_KINDS[item.kind] : ["tool"];
-  const unfinished = STEP_STATES[item.status];
-  const state = unfinished ? (isLive ? unfinished : "unfinished") : item.status;
+  const state = decideState(item.status, isLive);
   const title = item.title || item.kind;
   const summary = html`<${Icon} name=${icon} />
     ${verb && !title.startsWith(verb) && html`<span class="verb">${verb}</span>`}
@@ -101,14 +110,14 @@ export function Attachment({ item: { name, mime_type, text, data } }) {
   <//>`;
 }
 
-/** @param {{ item: ItemOf<"plan"> }} props */
-export const Plan = ({ item }) =>
+/** @param {{ item: ItemOf<"plan">, isLive: boolean }} props */
+export const Plan = ({ item, isLive }) =>
   html`<section class="card stack tight boxed" aria-label="The agent’s plan">
     <strong>The agent’s plan</strong>
     ${item.steps.map(
       ({ text, status }) =>
         html`<div class="line">
-          <span class="grow">${text}</span><${StateBadge} state=${STEP_STATES[status] ?? status} />
+          <span class="grow">${text}</span><${StateBadge} state=${decideState(status, isLive)} />
         </div>`,
     )}
   </section>`;

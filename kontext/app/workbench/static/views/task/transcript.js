@@ -137,6 +137,7 @@ export function Transcript({ conversation, actions, onAnswer, children }) {
    */
   function renderItem(item, index) {
     const key = item.id;
+    const isLive = Boolean(phase) && phase !== "unknown" && index > turnStart;
     switch (item.type) {
       case "user":
         return renderTurnStart(item);
@@ -147,17 +148,15 @@ export function Transcript({ conversation, actions, onAnswer, children }) {
       case "notice":
         return html`<${Notice} ...${{ key, item }} />`;
       case "plan":
-        return html`<${Plan} ...${{ key, item }} />`;
+        return html`<${Plan} ...${{ key, item, isLive }} />`;
       case "reasoning":
         return html`<${Reasoning} ...${{ key, item }} />`;
       case "permission": {
         const isAsked = questions.includes(key);
         return html`<${Permission} ...${{ key, item, isAsked, onAnswer }} />`;
       }
-      case "tool": {
-        const isLive = Boolean(phase) && phase !== "unknown" && index > turnStart;
+      case "tool":
         return html`<${Tool} ...${{ key, item, task, turn, isLive }} />`;
-      }
       case "end": {
         const previous = items[index - 1];
         const usage = previous?.type === "usage" ? previous : null;
