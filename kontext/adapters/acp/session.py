@@ -58,7 +58,6 @@ class AgentSession:
         self._usage_in_reply: object = None
         self._older_models: object = None
         self._has_finished = self._has_echoed_error = self._is_spent = False
-        self._asked: dict[Topic, str] = {}  # what kontext last switched to
         self._in_use: dict[Topic, str] = {}
         self._abilities = schema.AgentCapabilities()
         self._logins = ""
@@ -154,9 +153,9 @@ class AgentSession:
         if id not in menu.ids or (topic == "model" and id == self.in_use.model):
             return Success(None)
         # Claude Code's "always allow" is a silent change of mode, which setting one would undo.
-        if topic == "mode" and self.has_grants and id == self._asked.get(topic):
+        if topic == "mode" and self.has_grants and id == self.in_use.mode:
             return Success(None)
-        self._asked[topic] = self._in_use[topic] = id
+        self._in_use[topic] = id
         switched = await self._set(topic, option, id)
         self._is_spent |= not is_successful(switched)
         return switched

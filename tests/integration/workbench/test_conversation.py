@@ -154,7 +154,7 @@ def test_a_lost_reply_stream_or_server_doubles_nothing_and_claims_nothing(page, 
     expect(log(page)).to_contain_text("Working…")
     server.process.kill()
     expect(state(page)).to_have_text("Unknown")
-    expect(log(page)).not_to_contain_text(re.compile("Working|Running"))
+    expect(page.locator("body")).not_to_contain_text(re.compile("Working|[Rr]unning"))
     expect(button(page, "Stop")).to_have_count(0)
     forgive_network_errors(page)
 

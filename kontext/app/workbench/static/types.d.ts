@@ -131,6 +131,7 @@ type AppState = {
   version: number;
   refresh: () => void;
   refreshCheckouts: () => void;
+  connection: Connection;
   /** The tasks whose agents wait for a permission. */
   asking: string[];
   survey: Query<"checkouts">;

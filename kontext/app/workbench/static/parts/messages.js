@@ -2,7 +2,8 @@
 
 import { describeProblem } from "../lib/errors.js";
 import { capitalise, formatAge } from "../lib/format.js";
-import { html } from "../vendor/htm-preact.js";
+import { AppContext } from "../lib/hooks.js";
+import { html, useContext } from "../vendor/htm-preact.js";
 import { Icon } from "./icons.js";
 import { renderReferences } from "./references.js";
 
@@ -55,9 +56,16 @@ export const Empty = ({ title, children }) =>
     <p>${children}</p>
   </div>`;
 
-/** @param {{ state: string, label?: string }} props */
-export const StateBadge = ({ state, label = capitalise(state) }) =>
-  html`<span class="badge state ${state}">${label}</span>`;
+/**
+ * Only the server knows whether something is still running.
+ * @param {{ state: string, label?: string }} props
+ */
+export function StateBadge({ state, label = capitalise(state) }) {
+  const isUnknown = useContext(AppContext).connection !== "open" && state === "running";
+  return isUnknown
+    ? html`<span class="badge state">Unknown</span>`
+    : html`<span class="badge state ${state}">${label}</span>`;
+}
 
 /**
  * What became of the work in a task's worktree.

@@ -88,6 +88,7 @@ export function App() {
     version,
     refresh,
     refreshCheckouts,
+    connection,
     asking,
     survey,
     checkouts,

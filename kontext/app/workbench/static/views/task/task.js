@@ -74,7 +74,7 @@ function Facts({ place, conversation: { task, phase }, children }) {
     ${children}
     <div class="line grow">
       <span role="status" aria-label="Task state">
-        <${StateBadge} state=${phase === "unknown" ? phase : phase ? "running" : task.state} />
+        <${StateBadge} state=${phase ? "running" : task.state} />
       </span>
       <span class="meta clipped grow" title=${task.checkout}>${facts.join(" · ")}</span>
       <button class="link" onClick=${() => navigate({ ...place, context: 1 })}>Show context</button>
