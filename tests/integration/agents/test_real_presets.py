@@ -141,11 +141,14 @@ def test_claude_gets_its_context_and_edits_unasked_only_in_a_mode_for_that(name,
 
 
 @pytest.mark.parametrize("name", ["claude"])
-def test_claude_without_a_key_names_the_command_that_logs_in(name, bench):
-    del bench.environment["ANTHROPIC_API_KEY"]
-    error = bench.error("task", "run", bench.task("Work"), "--agent", name)
+def test_claude_without_a_key_names_the_command_that_logs_in(name, bench, model):
+    key, task = bench.environment.pop("ANTHROPIC_API_KEY"), bench.task("Work", bench.asset())
+    error = bench.error("task", "run", task, "--agent", name)
     assert error["code"] == "login_required"
     assert "claude-agent-acp --cli auth login --console" in error["message"]
+    bench.environment["ANTHROPIC_API_KEY"] = key
+    bench.answer("task", "run", task)
+    assert model.requests[-1].user.count(SPEC) == 1
 
 
 @pytest.mark.parametrize(
