@@ -33,6 +33,7 @@ class Tool(NamedTuple):
     schema: dict[str, Any]
     hints: Mapping[str, bool]
     call: Callable[[Mapping[str, Any], Progress], Reply]
+    is_listed_for: Callable[[str], bool]  # a client, by its name; any client may call the tool
 
 
 class Prompt(NamedTuple):
@@ -102,7 +103,8 @@ class _Handlers:
         self._tools = {tool.name: tool for tool in service.tools}
         self._prompts = {prompt.name: prompt for prompt in service.prompts}
 
-    async def list_tools(self, _context: object, _params: object) -> types.ListToolsResult:
+    async def list_tools(self, context: _Context, _params: object) -> types.ListToolsResult:
+        client = greeting.client_info.name if (greeting := context.session.client_params) else ""
         return types.ListToolsResult(
             tools=[
                 types.Tool(
@@ -112,6 +114,7 @@ class _Handlers:
                     annotations=types.ToolAnnotations.model_validate(tool.hints),
                 )
                 for tool in self._tools.values()
+                if tool.is_listed_for(client)
             ]
         )
 

@@ -52,7 +52,7 @@ def argument(help: str, *, default: Any = MISSING, kw_only: Any = MISSING, **det
 
 def declare_at_argument() -> Any:
     help = "Answer from this revision's git objects."
-    return argument(help, default=None, tool_help="git revision")
+    return argument(help, default=None, tool_help="revision")
 
 
 @dataclass_transform(frozen_default=True, field_specifiers=(argument,))

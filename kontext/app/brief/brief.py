@@ -74,8 +74,7 @@ class Brief(Answer):
 
 
 class BriefRequest(Request[Brief]):
-    """Call before editing: the team's decisions, conventions and pitfalls that concern the focus,
-    from the repository that owns those paths."""
+    """Call before editing: the team's decisions, conventions and pitfalls for the focus."""
 
     focus: Sequence[str] = argument(
         "A path or topic words.", default=(), tool_help="paths or topic words"

@@ -52,7 +52,7 @@ def _format_item(entry: ListedEntry) -> str:
 
 
 class LogRequest(Request[Log]):
-    """List a checkout's active decisions, newest first, or everything that governs `paths`."""
+    """List decisions, or all that governs `paths`."""
 
     _: KW_ONLY
     kind: str | None = argument(

@@ -62,7 +62,7 @@ class Captured(Answer):
 
 
 class CaptureRequest(Request[Captured]):
-    """Record something learnt, in the inbox of the repository that owns `paths`, for review."""
+    """Record something learnt, for review."""
 
     kind: str = argument(
         "decision, convention, learning, incident or architecture.",
@@ -76,7 +76,7 @@ class CaptureRequest(Request[Captured]):
         "A path or glob that it governs.",
         default=(),
         flag="--path",
-        tool_help="paths or globs it governs",
+        tool_help="globs it governs",
     )
     _: KW_ONLY
     tags: Sequence[str] = argument("A tag.", default=(), flag="--tag")
@@ -91,17 +91,17 @@ class CaptureRequest(Request[Captured]):
     verify: str | None = argument(
         "A one-line command that succeeds while it holds.",
         default=None,
-        tool_help="one-line shell check",
+        tool_help="shell check",
     )
     forbid: Sequence[str] = argument(
         "An RE2 pattern that no added line may match.",
         default=(),
-        tool_help="RE2 that no added line may match",
+        tool_help="RE2 banned in added lines",
     )
     require: Sequence[str] = argument(
         "An RE2 pattern that each added file must match.",
         default=(),
-        tool_help="RE2 that each new file must match",
+        tool_help="RE2 needed in new files",
     )
     changes_with: Sequence[str] = argument(
         "A path or glob that must change whenever its paths do.",
@@ -116,10 +116,10 @@ class CaptureRequest(Request[Captured]):
     lead: str | None = argument(
         "The lead that it comes from, which is attached as evidence and closed.",
         default=None,
-        tool_help="id from ctx_learn",
+        tool_help="from ctx_learn",
     )
     promote: bool = argument(
-        "Also write the entry and stage it.", default=False, tool_help="also write and stage it"
+        "Also write the entry and stage it.", default=False, tool_help="stage it too"
     )
 
     def effect(self, usual: Effect) -> Effect:

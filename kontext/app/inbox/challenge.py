@@ -17,7 +17,7 @@ from kontext.domain.refusals import Refusal
 
 
 class ChallengeRequest(Request[Captured]):
-    """Note that an entry no longer holds. Briefs mark it until it is retired or confirmed."""
+    """Note that an entry no longer holds."""
 
     id: str = argument("The entry's id or reference.", positional=True)
     why: str = argument("What shows that it no longer holds.", positional=True)

@@ -66,7 +66,7 @@ class InboxItems(Answer):
 
 
 class InboxRequest(Request[InboxItems]):
-    """List or act on captured candidates. `promote` writes the entries and stages them."""
+    """List or act on captured candidates."""
 
     action: str = argument("What to do.", default="list", positional=True, choices=_ACTIONS)
     ids: Sequence[str] = argument("Candidates' ids or references.", default=(), positional=True)
@@ -78,7 +78,7 @@ class InboxRequest(Request[InboxItems]):
     to: str | None = argument(
         "move: the checkout to move to; by default this one.",
         default=None,
-        tool_help="move: destination dir",
+        tool_help="move: dir",
     )
     kind: str | None = argument("edit: the new kind.", default=None, tool_help=None)
     title: str | None = argument("edit: the new title.", default=None)

@@ -99,8 +99,7 @@ class CommitReport(Answer):
 
 
 class PrepareCommitRequest(Request[CommitReport]):
-    """Call before committing: what governs the change, candidates, validation, trailers, and the
-    order to commit submodules. Never commits."""
+    """Call before committing: what governs the change, candidates, trailers, submodule order."""
 
     _: KW_ONLY
     promote: Sequence[str] = argument(
@@ -110,7 +109,7 @@ class PrepareCommitRequest(Request[CommitReport]):
     retire: Sequence[str] = argument(
         "A challenge, or an entry, to mark deprecated and stage.",
         default=(),
-        tool_help="challenged entries to deprecate",
+        tool_help="challenged entries",
     )
 
     def run(self, call: Call) -> Result[CommitReport, Refusal]:

@@ -60,7 +60,7 @@ class Leads(Answer):
 
 
 class LearnRequest(Request[Leads]):
-    """Leads for new entries, best first. Check each, then ctx_capture it as `lead`, or dismiss."""
+    """Leads for new entries, to check and then capture or dismiss."""
 
     _: KW_ONLY
     source: str | None = argument("Only this source.", default=None, flag="--from", choices=SOURCES)
@@ -70,7 +70,7 @@ class LearnRequest(Request[Leads]):
     paths: Sequence[str] = argument("Only leads about this path.", default=(), flag="--path")
     limit: int = argument("The most leads to give.", default=20, bounds=(1, 1000))
     dismiss: Sequence[str] = argument(
-        "Close this lead, and list none.", default=(), tool_help="ids to close for good"
+        "Close this lead, and list none.", default=(), tool_help="lead ids"
     )
     dismissed: bool = argument("List the dismissed leads instead.", default=False, tool_help=None)
     restore: Sequence[str] = argument(

@@ -27,6 +27,8 @@ from kontext.app.requests import (
 from kontext.app.session import Session
 from kontext.app.table import OPERATIONS, Operation, perform
 from kontext.domain import limits, reasons
+from kontext.domain.hosts.registry import is_host_client
+from kontext.domain.projects.task import TASK_VARIABLE
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.confinement import Effect
 from kontext.domain.routing.references import has_scheme, parse_reference
@@ -72,10 +74,14 @@ def _build_tool(session: Session, operation: Operation) -> Tool:
         request = build_request(kind, arguments, offered).bind(validate_request).bind(_check_limits)
         return _reply(request.bind(partial(perform, session._replace(progress=progress))))
 
+    def is_listed_for(client: str) -> bool:
+        """A model pays for each tool in every request, and has no use for one about no task."""
+        is_idle = operation.tool == "ctx_task" and TASK_VARIABLE not in session.environment
+        return not (is_idle and is_host_client(client))
+
     description = " ".join((kind.__doc__ or operation.summary).split())
-    return Tool(
-        operation.tool or operation.name, description, schema, _build_hints(operation), call
-    )
+    name = operation.tool or operation.name
+    return Tool(name, description, schema, _build_hints(operation), call, is_listed_for)
 
 
 def _build_schema(parameter: Parameter) -> dict[str, Any]:

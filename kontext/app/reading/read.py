@@ -53,7 +53,7 @@ class _OpenedText(NamedTuple):
 
 
 class ReadRequest(Request[Reading]):
-    """Open a reference as printed (kx:, file:path#section, git:, inbox:) or a path."""
+    """Open a printed reference, or a path."""
 
     uri: str = argument("A reference as it was printed, an id or a path.", positional=True)
     _: KW_ONLY

@@ -46,7 +46,7 @@ class Routing(Answer):
 
 
 class RouteRequest(Request[Routing]):
-    """Which checkout (submodule, worktree, sibling clone) owns each path, and how it spells it."""
+    """Which checkout owns each path."""
 
     paths: Sequence[str] = argument(
         "Paths, as people and agents write them.", default=(), positional=True
@@ -56,7 +56,7 @@ class RouteRequest(Request[Routing]):
     plan: bool = argument(
         "Route exactly, and group the paths in the order to commit them.",
         default=False,
-        tool_help="group in commit order",
+        tool_help="in commit order",
     )
 
     def run(self, call: Call) -> Result[Routing, Refusal]:

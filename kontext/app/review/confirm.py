@@ -61,7 +61,7 @@ class LogLines(NamedTuple):
 
 
 class ConfirmRequest(Request[Verdicts]):
-    """Record that entries still hold, having checked them against the code."""
+    """Record that entries you checked still hold."""
 
     ids: Sequence[str] = argument("Entries' ids or references.", positional=True)
     _: KW_ONLY
@@ -186,7 +186,7 @@ class TrustRequest(Request[Verdicts]):
 
 
 class VerifyRequest(Request[Verdicts]):
-    """Run entries' `verify` commands, if a person has trusted them, and record the outcome."""
+    """Run entries' trusted `verify` commands."""
 
     ids: Sequence[str] = argument("Entries' ids or references.", positional=True)
     _: KW_ONLY

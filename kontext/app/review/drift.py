@@ -134,13 +134,13 @@ class Drift(Report):
 
 
 class DriftRequest(Request[Drift]):
-    """Entries whose paths changed since `base` without being edited or confirmed afterwards."""
+    """Entries whose code changed without them."""
 
     _: KW_ONLY
     base: str | None = argument(
         "Where the range starts; by default the default branch, or on it the last commit's parent.",
         default=None,
-        tool_help="git revision",
+        tool_help="revision",
     )
     fail: bool = argument(
         "Exit with status 1 if any entry has drifted.", default=False, tool_help=None

@@ -177,13 +177,13 @@ class Review(Report):
 
 
 class ReviewRequest(Request[Review]):
-    """Rules that your change breaks, uncommitted work included, and what it does to entries."""
+    """Rules that your change breaks."""
 
     _: KW_ONLY
     base: str | None = argument(
         "Where it starts; by default the default branch, or on that the last commit's parent.",
         default=None,
-        tool_help="git revision",
+        tool_help="revision",
     )
     staged: bool = argument("End at the index and, with no --base, start at HEAD.", default=False)
     verify: bool = argument(
@@ -203,7 +203,7 @@ class ReviewRequest(Request[Review]):
     replay: str | None = argument(
         "An entry or a candidate: list the past commits that its rules would have stopped.",
         default=None,
-        tool_help="id: try its rules on past commits",
+        tool_help="entry to try on past commits",
     )
 
     def effect(self, usual: Effect) -> Effect:

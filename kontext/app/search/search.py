@@ -45,7 +45,7 @@ class Search(Answer):
 
 
 class SearchRequest(Request[Search]):
-    """Find entries, docs, commit messages and inbox notes by their words, submodules included."""
+    """Search entries, docs and commit messages."""
 
     query: str = argument("Any text: words, an identifier or a question.", positional=True)
     _: KW_ONLY

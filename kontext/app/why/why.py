@@ -41,7 +41,7 @@ from kontext.domain.search.targets import (
 
 
 class WhyRequest(Request[Why]):
-    """Why code is as it is: governing entries, blame and explaining commits, from its owner."""
+    """Why code is as it is: entries and commits."""
 
     target: str = argument(
         "A path, path:40, path:40-55, a commit, a range A..B or a topic.",

@@ -77,7 +77,7 @@ def _describe_state(worktree: ListedWorktree) -> Iterator[str]:
 
 
 class WorktreeListRequest(Request[WorktreeList]):
-    """What each worktree has changed, uncommitted work included, and which conflict."""
+    """What each worktree changed, and conflicts."""
 
     def run(self, call: Call) -> Result[WorktreeList, Refusal]:
         return call.target().map(lambda checkout: list_worktrees(call, checkout))

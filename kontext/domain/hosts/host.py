@@ -200,6 +200,7 @@ class Host(NamedTuple):
     claim_event: Callable[[str, Fields], tuple[Dialect, Fields] | None] | None = None
     field_names: Mapping[str, str] = {}  # the common name for each of its own
     tools: ToolNames = ToolNames()
+    client: str = ""  # a part of its MCP client's name, in lower case, where `name` is none
     # What `export`, `learn` and tasks need.
     rules: RulesFormat | None = None
     transcripts: TranscriptFormat | None = None

@@ -16,3 +16,8 @@ HOSTS: dict[str, Host] = {
         agents_md.HOST,
     )
 }
+
+
+def is_host_client(client: str) -> bool:
+    """Whether an MCP client of this name is a host's, which sends the tool list to a model."""
+    return any((host.client or host.name) in client.lower() for host in HOSTS.values())

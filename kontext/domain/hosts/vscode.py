@@ -41,6 +41,7 @@ def _claim_event(flag: str, fields: Fields) -> tuple[Dialect, Fields] | None:
 HOST = Host(
     name="vscode",
     title="VS Code",
+    client="visual studio code",
     files=(".vscode/mcp.json",),
     next_step="Open this folder in VS Code, and trust the server `kontext` when it asks.",
     servers_key="servers",

@@ -65,6 +65,7 @@ def work(host, model, shop, folder):
     counts = [sum(server.answered for server in each) for each in servers[:4]]
     assert counts == sorted(set(counts)), counts
     assert "ctx_capture" in json.dumps(model.requests[0].body["tools"])  # not behind a search
+    assert "ctx_task" not in json.dumps(model.requests[0].body["tools"])
     for step, request in enumerate(model.requests[:5]):
         times = {way: request.text.count(f"Mind what is {way}") for way in WAYS}
         assert times == {way: int(at <= step) for at, way in enumerate(WAYS)}

@@ -125,7 +125,7 @@ def test_the_tool_list_is_small_flat_and_changes_only_on_purpose(shared_estate):
 
     tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in anyio.run(list_tools)]
     compact = json.dumps(tools, separators=(",", ":"))
-    assert len(compact) < 9000 and not re.search(r'anyOf|\$ref|"null"', compact)
+    assert len(compact) < 7700 and not re.search(r'anyOf|\$ref|"null"', compact)
     assert all("dir" in tool["inputSchema"]["properties"] for tool in tools)
     assert_matches_snapshot("tools.jsonl", "".join(f"{json.dumps(tool)}\n" for tool in tools))
 
