@@ -26,8 +26,8 @@ from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.knowledge.snapshot import locate_at, read_knowledge
 from kontext.app.knowledge.state import find_readable_state
 from kontext.app.links.clauses import find_clauses
-from kontext.app.links.gathering import find_document_sections
-from kontext.app.links.related import find_links
+from kontext.app.links.documents import find_document_sections
+from kontext.app.links.gathering import find_links
 from kontext.app.links.renames import find_governing_entries
 from kontext.app.notes import attempt_quietly
 from kontext.app.requests import Request, argument, declare_at_argument

@@ -11,7 +11,6 @@ from kontext.app.hooks.memory import SessionMemory
 from kontext.app.hooks.turn import begin_turn, end_turn, prepare_for_tool, remind_at_first_edit
 from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.links.gathering import prepare_links
 from kontext.app.notes import attempt_quietly
 from kontext.app.session import Session
 from kontext.app.sharing.inheritance import read_inheritance
@@ -60,6 +59,7 @@ def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str
 def prepare_for_hooks(call: Call) -> None:
     """Read every store that answers where the call was started, and build its indexes."""
     from kontext.app.hooks.subjects import list_answering_checkouts, prepare_vectors
+    from kontext.app.links.subjects import prepare_links
 
     for checkout in list_answering_checkouts(call):
         gather_sources(call, [locate_root(checkout)])
@@ -150,6 +150,7 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
 
 def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
     from kontext.app.brief.brief import BriefRequest
+    from kontext.app.links.subjects import prepare_links
     from kontext.domain.brief.text import list_fully_shown
 
     home = call.home

@@ -8,8 +8,7 @@ from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import read_freshness
 from kontext.app.links.clauses import find_clauses
-from kontext.app.links.gathering import list_named_documents
-from kontext.app.links.related import find_links
+from kontext.app.links.gathering import find_links, list_named_documents
 from kontext.app.notes import attempt_quietly
 from kontext.domain.brief.focus import Source
 from kontext.domain.hosts import hook_context

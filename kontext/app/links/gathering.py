@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from kontext.adapters import clock
@@ -14,6 +13,7 @@ from kontext.adapters.links.index import EntryOwner, LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.served_files import explain_not_served
 from kontext.app.notes import attempt_quietly
+from kontext.domain.brief.focus import Source
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citations import LinkableEntries
 from kontext.domain.links.packages import link_packages
@@ -25,7 +25,9 @@ from kontext.domain.links.scope import (
     choose_linkable_foci,
     drop_left_out,
     find_place,
+    list_sources_to_score,
     make_linkable,
+    rank_inherited,
 )
 from kontext.domain.links.scores import SignalScores
 from kontext.domain.links.signals.protocol import FileFacts, FolderFacts, Lookup
@@ -38,7 +40,6 @@ from kontext.domain.routing import paths
 
 if TYPE_CHECKING:
     from kontext.domain.links.documents import DocumentMention
-    from kontext.domain.sharing.inheritance import Inheritance
 
 T = TypeVar("T")
 _SECONDS_WITHOUT_A_CACHE = 2.0
@@ -57,39 +58,20 @@ def use_link_index(
     It links the checkout's files to its own entries, or to those of an inherited `source`.
     Citations can be read without the signals' tables, which take the longest to build.
     """
-    reader, owner = call.reader(knowledge.view), _open_owner(call, knowledge, source)
+    reader, owner = call.reader(knowledge.view), open_owner(call, knowledge, source)
 
     def work(index: LinkIndex) -> T:
         if not index.is_current:
             from kontext.adapters.links.building import build_link_index
 
-            has_time_for = _make_time_limit(call, reader)
+            has_time_for = make_time_limit(call, reader)
             build_link_index(index, has_time_for, call.session.progress, with_tables=with_tables)
         return read(index)
 
     return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
 
 
-def use_subject_table(
-    call: Call,
-    knowledge: CheckoutKnowledge,
-    read: Callable[[LinkIndex], T],
-    source: CheckoutKnowledge | None = None,
-) -> T:
-    """Like `use_link_index`, but all of the call's time goes to the table that prompts need."""
-    reader, owner = call.reader(knowledge.view), _open_owner(call, knowledge, source)
-
-    def work(index: LinkIndex) -> T:
-        if not index.has_subjects:
-            from kontext.adapters.links.building import build_subject_table
-
-            build_subject_table(index, _make_time_limit(call, reader), call.session.progress)
-        return read(index)
-
-    return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
-
-
-def _open_owner(
+def open_owner(
     call: Call, knowledge: CheckoutKnowledge, source: CheckoutKnowledge | None = None
 ) -> EntryOwner:
     if source is None:
@@ -107,7 +89,7 @@ def read_linkable(
     return make_linkable(source, heir, remotes)
 
 
-def _make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bool]:
+def make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bool]:
     """Says whether a step of so many seconds may begin."""
     limit = call.session.indexing_seconds
     if reader.repository.cache.is_in_memory:  # The next process has to do it all again.
@@ -115,14 +97,15 @@ def _make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bo
     return lambda seconds: limit is None or clock.read_ticks() + seconds <= call.began + limit
 
 
-def prepare_links(call: Call, inheritance: Inheritance) -> None:
-    """Build the index ahead of the calls that will have no time to."""
-    heir = inheritance.heir
-    if heir.catalog.entries:  # A prompt comes before any file.
-        attempt_quietly(partial(use_subject_table, call, heir, lambda _: None), None)
-    for source in (None, *inheritance.sources):
-        if (source or heir).catalog.entries:
-            attempt_quietly(partial(use_link_index, call, heir, lambda _: None, source), None)
+def find_links(call: Call, source: Source) -> list[Link]:
+    own = find_own_links(call, source.knowledge, source.linkable) if source.linkable else []
+    if (inheritance := source.inheritance) is None or not source.own:
+        return own
+    scored = (
+        (other, score_inherited(call, inheritance.heir, other, source.own))
+        for other in list_sources_to_score(inheritance, source.view.root)
+    )
+    return join_links(rank_inherited(inheritance, source.knowledge, scored), own)
 
 
 def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]) -> list[Link]:
@@ -159,7 +142,7 @@ def _score_foci(call: Call, foci: Sequence[Focus], index: LinkIndex) -> dict[str
     for n, focus in enumerate(foci):
         if focus.is_folder or focus.is_glob:
             by_path[focus.path] = _score_folder(focus, index)
-        elif _is_served(call, index.knowledge, focus.path):
+        elif is_served(call, index.knowledge, focus.path):
             by_path[focus.path] = _score_file(focus.path, index, infers=n < MOST_INFERRED_FOR)
     return by_path
 
@@ -204,7 +187,7 @@ def _score_folder(focus: Focus, index: LinkIndex) -> SignalScores:
     return score_folder(FolderFacts(folder, cited, index.history([f"{folder}/"])), rows)
 
 
-def _is_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> bool:
+def is_served(call: Call, knowledge: CheckoutKnowledge, file: str) -> bool:
     """A file that is yet to be written has nothing to withhold."""
     exists = call.reader(knowledge.view).tree.stamp(file)
     with call.notes.apart():
@@ -224,42 +207,9 @@ def list_named_documents(
     for focus in choose_linkable_foci(foci)[:MOST_INFERRED_FOR]:
         file, is_file = focus.path, not (focus.is_folder or focus.is_glob)
         text = _read_text(reader, file) if is_file and is_own_code(file) else ""
-        if any(each in text for each in DOCUMENT_SUFFIXES) and _is_served(call, knowledge, file):
+        if any(each in text for each in DOCUMENT_SUFFIXES) and is_served(call, knowledge, file):
             from kontext.adapters.links.documents import list_current_documents
             from kontext.domain.links.documents import find_named_documents
 
             named += find_named_documents(file, text, list_current_documents(reader, knowledge))
     return named
-
-
-def find_document_sections(
-    call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focus]
-) -> list[DocumentMention]:
-    """The sections of documents that are about the files and folders in focus, best first."""
-    from kontext.adapters.links.documents import find_document_mentions, list_current_documents
-    from kontext.domain.links.documents import choose_best_sections, join_mentions
-
-    reader = call.reader(knowledge.view)
-    asked = [focus for focus in choose_linkable_foci(foci) if not focus.is_glob][:MOST_INFERRED_FOR]
-    places = [
-        f"{focus.path}/" if focus.is_folder else focus.path
-        for focus in asked
-        if focus.is_folder or _is_served(call, knowledge, focus.path)
-    ]
-
-    def gather() -> list[DocumentMention]:
-        if not places or not (documents := list_current_documents(reader, knowledge)):
-            return []
-        namings = reader.repository.cache.use(
-            lambda db: find_document_mentions(
-                LinkIndex(db, reader, knowledge, _open_owner(call, knowledge)),
-                places,
-                documents,
-                _make_time_limit(call, reader),
-                call.session.progress,
-            )
-        )
-        best = choose_best_sections(namings, reader.tracked()) if any(namings.values()) else []
-        return join_mentions(list_named_documents(call, knowledge, asked), best)
-
-    return attempt_quietly(gather, [])

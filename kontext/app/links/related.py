@@ -9,9 +9,8 @@ from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.links.gathering import (
-    find_own_links,
+    find_links,
     read_linkable,
-    score_inherited,
     use_link_index,
 )
 from kontext.app.links.renames import find_governing_entries
@@ -25,12 +24,9 @@ from kontext.domain.links.citations import (
 )
 from kontext.domain.links.listing import RelatedEntry, attach_link_reasons
 from kontext.domain.links.ranking import (
-    Link,
     choose_links_for_brief,
-    join_links,
     list_linked_entries,
 )
-from kontext.domain.links.scope import list_sources_to_score, rank_inherited
 from kontext.domain.links.signals.protocol import CheckoutFacts
 from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.records.entry import Entry
@@ -39,17 +35,6 @@ from kontext.domain.sharing.inheritance import Inheritance
 
 if TYPE_CHECKING:
     from kontext.domain.links.proposals import ProposalGrounds
-
-
-def find_links(call: Call, source: Source) -> list[Link]:
-    own = find_own_links(call, source.knowledge, source.linkable) if source.linkable else []
-    if (inheritance := source.inheritance) is None or not source.own:
-        return own
-    scored = (
-        (other, score_inherited(call, inheritance.heir, other, source.own))
-        for other in list_sources_to_score(inheritance, source.view.root)
-    )
-    return join_links(rank_inherited(inheritance, source.knowledge, scored), own)
 
 
 def list_related_entries(

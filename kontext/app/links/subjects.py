@@ -1,19 +1,52 @@
 """Comparing a source's entries with a prompt, and with the repository that inherits them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TypeVar
 
 from kontext.adapters.cache.stemmer import stem_words
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.audience import read_repository_names
-from kontext.app.links.gathering import use_link_index, use_subject_table
+from kontext.app.links.gathering import make_time_limit, open_owner, use_link_index
 from kontext.app.notes import attempt_quietly
 from kontext.domain.brief.focus import Source
 from kontext.domain.knowledge.audience import rank_by_nearness
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.search import subjects
+from kontext.domain.sharing.inheritance import Inheritance
 
+T = TypeVar("T")
 _MOST_PATHS, _LONGEST_README, _TERMS_OF_A_REPOSITORY = 3000, 20_000, 400
+
+
+def use_subject_table(
+    call: Call,
+    knowledge: CheckoutKnowledge,
+    read: Callable[[LinkIndex], T],
+    source: CheckoutKnowledge | None = None,
+) -> T:
+    """Like `use_link_index`, but all of the call's time goes to the table that prompts need."""
+    reader, owner = call.reader(knowledge.view), open_owner(call, knowledge, source)
+
+    def work(index: LinkIndex) -> T:
+        if not index.has_subjects:
+            from kontext.adapters.links.building import build_subject_table
+
+            build_subject_table(index, make_time_limit(call, reader), call.session.progress)
+        return read(index)
+
+    return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
+
+
+def prepare_links(call: Call, inheritance: Inheritance) -> None:
+    """Build the index ahead of the calls that will have no time to."""
+    heir = inheritance.heir
+    if heir.catalog.entries:  # A prompt comes before any file.
+        attempt_quietly(partial(use_subject_table, call, heir, lambda _: None), None)
+    for source in (None, *inheritance.sources):
+        if (source or heir).catalog.entries:
+            attempt_quietly(partial(use_link_index, call, heir, lambda _: None, source), None)
 
 
 def score_prompt(
