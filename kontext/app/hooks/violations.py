@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from kontext.adapters.cache import activity_log
 from kontext.adapters.disk.files import read_change_time
 from kontext.adapters.errors import MachineError, OutOfTime
+from kontext.adapters.git.directories import list_linked_git_dirs, read_recorded_root
 from kontext.app.call import Call
 from kontext.app.hooks.turn_memory import TurnMemory
 from kontext.app.knowledge.snapshot import read_knowledge
@@ -105,6 +106,10 @@ def warn_at_turn_end(
     """The rules that the turn broke, and what could not be checked."""
     found: list[LocatedBreach] = []
     gaps: list[str] = []
+    made = attempt_quietly(partial(_read_starts_of_new_worktrees, call, turn, checkouts), {})
+    if made:
+        turn.keep_starts(made)
+        checkouts = list(dict.fromkeys([*checkouts, *made]))
     for outermost in checkouts:
         try:
             breaches, unchecked = _check_turn(call, turn, outermost)
@@ -127,6 +132,33 @@ def warn_at_turn_end(
         _describe_breaches(call, _OF_UNKNOWN_ORIGIN, unknown),
     )
     return "\n\n".join(filter(None, warned)), notice
+
+
+def _read_starts_of_new_worktrees(
+    call: Call, turn: TurnMemory, checkouts: Sequence[Checkout]
+) -> dict[Checkout, str]:
+    """The worktrees that the turn's commands made, each from the commit at which it was made.
+
+    One command may make a worktree and commit in it, before any hook has seen it.
+    """
+    from kontext.adapters.git.reflog import list_moves_since
+
+    roots = [
+        root
+        for outermost in (checkouts if turn.began else ())
+        for git_dir in list_linked_git_dirs(outermost.common_dir)
+        # Git writes this file once, as it makes the worktree.
+        if (made_at := read_change_time(f"{git_dir}/commondir")) >= turn.began - turns.CLOCK_SLACK
+        for maker in turns.find_busy_actors(made_at, _read_log(call, turn, outermost))
+        if turn.actor.answers_for(maker) and (root := read_recorded_root(git_dir))
+    ]
+    owners = (each.checkout for each in call.locate(roots, None, exact=True))
+    return {
+        each: json.dumps(TurnStart(moves[-1].commit, {}))
+        for each in owners
+        if each and each.root in roots and not each._defect
+        if (moves := list_moves_since(call.repository(each).git, ""))
+    }
 
 
 def _group_by_clone(call: Call, files: Sequence[str]) -> dict[Checkout, _Governed]:

@@ -182,9 +182,12 @@ def find_authors(each: LocatedBreach, changed_at: int, log: Sequence[Activity]) 
             first = None
     later = (row for row in edits if row.kind == "edit" and row.time >= changed_at)
     first = first or next(later, None)
-    if first:
-        return {first.actor}
-    return {actor for actor in {row.actor for row in log} if _was_busy(actor, changed_at, log)}
+    return {first.actor} if first else find_busy_actors(changed_at, log)
+
+
+def find_busy_actors(time: int, log: Sequence[Activity]) -> set[Actor]:
+    """Who was running a command at that time."""
+    return {actor for actor in {row.actor for row in log} if _was_busy(actor, time, log)}
 
 
 def _was_busy(actor: Actor, time: int, log: Sequence[Activity]) -> bool:

@@ -197,6 +197,20 @@ def test_a_worktree_that_the_agent_moves_into(app, tmp_path):
     assert session.stop() == ["src/a.py:2"]
 
 
+def test_a_worktree_that_one_command_makes_and_uses(app):
+    git(app, "checkout", "-qb", "theirs")
+    commit(app, "Theirs", {"src/theirs.py": BAD})
+    git(app, "checkout", "main")
+    session, other = Session(app), Session(app)
+    session.run(
+        "git worktree add ../topic theirs && cd ../topic && sh make.sh && git commit -qam Load"
+    )
+    session.run("cat ../topic/src/a.py")
+    assert (other.stop(), session.stop()) == ([], ["../topic/src/a.py:2"])
+    session.send("UserPromptSubmit")
+    assert session.stop() == []
+
+
 def test_a_first_commit(tmp_path):
     git(tmp_path, "init")
     save(tmp_path, FILES)
