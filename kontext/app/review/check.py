@@ -106,6 +106,8 @@ def check_files(
     call: Call, checkout: Checkout, only: Collection[str] | None = None
 ) -> list[Finding]:
     """Check the entries and settings as they are saved: all, or those among some files."""
+    from kontext.app.review.rule_sources import find_misplaced_rules
+
     knowledge = read_knowledge(call, checkout)
     reader = call.reader(knowledge.view)
     wanted = (f for f in knowledge.catalog.records if only is None or get_source_file(f) in only)
@@ -118,6 +120,7 @@ def check_files(
     )
     found = _add_quoted_secrets(call, knowledge, found, texts)
     found += inheritance.findings()
+    found += find_misplaced_rules(call, knowledge)
     found += _find_files_leaving(call, knowledge)
     found += (
         replace(each, severity="warning") for each in check_personal_settings(call, knowledge.view)

@@ -14,7 +14,10 @@ from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.review.before_after import read_knowledge_at_base
 from kontext.app.sharing.inheritance import read_edges, read_inheritance
 from kontext.domain.knowledge.catalog import Catalog
+from kontext.domain.knowledge.layout import EntryFolder
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View, ViewMode
+from kontext.domain.records.findings import Finding
+from kontext.domain.review import reasons
 from kontext.domain.review.base import merge_catalogs
 from kontext.domain.review.change import (
     ChangedFile,
@@ -22,7 +25,12 @@ from kontext.domain.review.change import (
     InheritedSides,
     changes_sources,
 )
-from kontext.domain.review.unchecked import find_gaps, find_other_gaps
+from kontext.domain.review.unchecked import (
+    find_gaps,
+    find_other_gaps,
+    report_misplaced_rules,
+    select_unread_in_store,
+)
 from kontext.domain.routing import paths
 from kontext.domain.sharing.inheritance import Inheritance
 
@@ -53,7 +61,28 @@ def add_rule_sources(
         adopted = _pair_sources(shared_sources, their_sources)
         change = change._replace(target=catalog, inherited_by_target=adopted)
         gaps |= find_other_gaps(their_sources, before, _TARGET)
+    for each in find_misplaced_rules(call, change.after, [file.path for file in change.files]):
+        gaps[paths.join(change.after.view.root, each.file)] = reasons.RULE_MISPLACED(
+            cause=each.message
+        )
     return change._replace(gaps=gaps | find_gaps(after))
+
+
+def find_misplaced_rules(
+    call: Call, known: CheckoutKnowledge, changed: Sequence[str] | None = None
+) -> list[Finding]:
+    """Rules in the store that no folder of entries holds, as in `.ai/rules/`."""
+    reader, store = call.reader(known.view), known.settings.store_dir
+    folder, tree = EntryFolder(store, "convention"), reader.tree
+    # Most stores hold nothing else, and then the tracked files need not be listed.
+    beside = select_unread_in_store(known, (f"{store}/{name}" for name in tree.names(store)))
+    if not any(folder.takes(each) or not tree.is_file(each) for each in beside):
+        return []
+    from kontext.domain.knowledge.record_reader import read_record
+
+    files = select_unread_in_store(known, [*reader.tracked(), *(changed or ())])
+    read = (read_record(f, tree.read(f).value_or(b""), folder) for f in files if folder.takes(f))
+    return report_misplaced_rules(read, store, changed)
 
 
 def _read_other_commit(

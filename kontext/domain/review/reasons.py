@@ -60,6 +60,11 @@ COMMIT_NOT_FETCHED = Reason(
     "Run `{fetch}`, or give another `base`.",
 )
 RULE_NOT_APPLIED = Reason("unchecked", "On line {line}, {cause}.", "Mend the entry.")
+RULE_MISPLACED = Reason(
+    "unchecked",
+    "Here {cause}.",
+    "Move the file there, or leave it out with a `!` in `[store] records`.",
+)
 RULES_UNREADABLE = Reason(
     "unchecked", "It may state rules, and cannot be read{where}: line {line}: {cause}.", "Mend it."
 )

@@ -5,13 +5,16 @@ known rule cannot be applied, because its pattern is invalid or a file that it g
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.catalog import Record
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.records.findings import Finding
-from kontext.domain.records.rule_keys import is_unapplied_rule
+from kontext.domain.records.globs import any_covers
+from kontext.domain.records.rule_keys import is_unapplied_rule, report_unapplied_rule
 from kontext.domain.refusals import Refusal, make_note
 from kontext.domain.review import reasons
 from kontext.domain.review.change import CheckoutChange
@@ -102,6 +105,31 @@ def _explain_flaw(flaw: Finding, where: str = "") -> Refusal:
     if flaw.message == str(FileError.NOT_FETCHED):
         return reasons.RULES_NOT_FETCHED(where=where)
     return reasons.RULES_UNREADABLE(line=flaw.line, where=where, cause=flaw.message)
+
+
+def select_unread_in_store(known: CheckoutKnowledge, files: Iterable[str]) -> list[str]:
+    """Those in the store that no folder of entries holds, and that the settings do not exclude."""
+    store = f"{known.settings.store_dir}/"
+    return [
+        file
+        for file in sorted({file for file in files if file.startswith(store)})
+        if not any(folder.holds(file) for folder in known.entry_folders)
+        if not layout.is_excluded(known.settings, file)
+    ]
+
+
+def report_misplaced_rules(
+    unread: Iterable[Record], store: str, changed: Sequence[str] | None
+) -> list[Finding]:
+    """With `changed`, only the rules that would govern one of these files, or stand in one."""
+    cause = f"the rule is in no folder of entries, such as `{store}/conventions`"
+    return [
+        report_unapplied_rule(record.file, 1, cause)
+        for record in unread
+        if (entry := record.entry) and entry.has_rules and entry.status == "accepted"
+        if changed is None
+        or any(file == record.file or any_covers(entry.paths or ["**"], file) for file in changed)
+    ]
 
 
 def find_unchecked(

@@ -14,6 +14,7 @@ from tests.repos import add_submodule, commit, entry, git, new_repo, save
 INHERIT = {".ai/kontext.toml": '[[inherit]]\nfrom = "org"\n'}
 PICTURE = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256))
 ADR = "# 1. No pickles\n\n- Status: Accepted\n- Paths: `src/**`\n{}\n\n## Decision\n\nNone.\n"
+MISPLACED = "---\ntitle: No pickles\npaths: [src]\nforbid: [pickle]\n---\n"
 
 
 @pytest.fixture
@@ -80,6 +81,7 @@ def test_what_may_hide_a_rule_is_unchecked_until_it_is_mended(app):
         entry("other", "Other", "src/**", forbid="[{text: a}]"),
         entry("other", "Other", "src/**", orbid="[a]"),
         {other: "---\ntitle: Never closed\n"},
+        {".ai/rules/x.md": MISPLACED},
         {settings: '[[inherits]]\nfrom = "org"\n'},
         {settings: "[store]\ndir = 3\n"},
         {"docs/adr/0001-x.md": ADR.format("- Forbids: `pickle`")},
@@ -89,6 +91,19 @@ def test_what_may_hide_a_rule_is_unchecked_until_it_is_mended(app):
         assert unchecked(app) == list(files)
         git(app, "rm", "-q", *files)
         assert unchecked(app, base="HEAD") == []
+
+
+def test_a_rule_in_no_folder_of_entries_fails_check_unless_it_is_left_out(app):
+    save(app, {".ai/x.md": MISPLACED, ".ai/notes/plain.md": "# Notes\n\nWe forbid nothing.\n"})
+    assert unchecked(app) == [".ai/x.md"]
+    commit(app, "Misplace", {".ai/x.md": MISPLACED})
+    assert [each.file for each in kontext.open(app).unwrap().check().unwrap().problems] == [
+        ".ai/x.md"
+    ]
+    save(app, {"docs/a.md": ""})
+    assert unchecked(app, base="HEAD") == []
+    save(app, {".ai/kontext.toml": '[store]\nrecords = ["!.ai/x.md"]\n', "src/a.py": ""})
+    assert unchecked(app) == []
 
 
 def test_a_flaw_that_hides_no_rule_of_these_files_passes(app):
