@@ -337,6 +337,10 @@ class Predictor:
                 os.unlink(git.index_file)
             with suppress(FileNotFoundError):  # with its time, by which git mistrusts recent files
                 shutil.copy2(work.git.index_file, git.index_file)
+        if folders := [it for it in files if _is_folder(f"{git.dirs.root}/{it}")]:
+            # Git refuses to be told of a folder once the removal of what it replaces is staged.
+            tracked = split_paths(work.git.run("ls-files", "-z", "--", *folders))
+            files = [it for it in files if it not in folders or it in tracked]
         # Removals go first, since a folder may have replaced a file.
         files.sort(key=lambda path: os.path.isfile(f"{git.dirs.root}/{path}"))
         listed = b"".join(os.fsencode(path) + b"\0" for path in files)
@@ -460,6 +464,10 @@ class Predictor:
             self._alternates |= new
             with open(f"{self._scratch.name}/objects/info/alternates", "ab") as file:
                 file.writelines(os.fsencode(folder) + b"\n" for folder in sorted(new))
+
+
+def _is_folder(place: str) -> bool:
+    return os.path.isdir(place) and not os.path.islink(place)
 
 
 def _find_submodule_name(git: Git, commit: str, path: str) -> str:

@@ -9,11 +9,13 @@ from kontext.adapters.git.default_branch import find_default_branch
 from kontext.adapters.git.repository import Repository
 from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.routing.git_dirs import GitDirs
-from kontext.domain.worktrees.naming import choose_target
+from kontext.domain.worktrees.naming import choose_target, list_refs_of
 
 # This file is in the worktree's own git directory, so git moves and deletes it with the worktree.
 TARGET_FILE = "kontext-target"
-_CREATED_FROM = re.compile(r"[^\n]*\tbranch: Created from (?:refs/heads/)?([^\n]+)")
+_CREATED_FROM = re.compile(
+    r"[^\n]*\tbranch: Created from (?:refs/heads/|(?:refs/)?remotes/)?([^\n]+)"
+)
 
 
 def list_starting_points(dirs: GitDirs, branch: str | None) -> list[str]:
@@ -36,12 +38,11 @@ def list_targets(
 ) -> dict[GitDirs, tuple[str | None, list[str]]]:
     """Each worktree's target, and the commits of its copies with the local one first."""
     refs, default = repository.objects.list_branches(), find_default_branch(repository)
-    local = {ref.removeprefix(LOCAL) for ref in refs if ref.startswith(LOCAL)}
 
     def find(dirs: GitDirs, branch: str | None) -> tuple[str | None, list[str]]:
-        target = choose_target(branch, list_starting_points(dirs, branch), local)
+        target = choose_target(branch, list_starting_points(dirs, branch), refs)
         if default and target in (None, default.name):
             return default.name, list(dict.fromkeys(tip.commit for tip in reversed(default.tips)))
-        return target, [refs[LOCAL + target]] if target else []
+        return target, [refs[ref] for ref in list_refs_of(target, refs)[:1]] if target else []
 
     return {dirs: find(dirs, branch) for dirs, branch in branches.items()}

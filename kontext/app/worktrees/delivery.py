@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from shlex import quote
 
@@ -14,7 +14,11 @@ from kontext.adapters.git.checkouts import contains
 from kontext.adapters.git.journal import Delivery, Journal
 from kontext.adapters.git.objects import GITLINK
 from kontext.adapters.git.pinned_commits import keep_pinned_commits
-from kontext.adapters.git.submodule_folders import settle_submodules
+from kontext.adapters.git.submodule_folders import (
+    empty_replaced_submodules,
+    omit_replaceable,
+    settle_submodules,
+)
 from kontext.adapters.git.submodules import Pinned
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.app.worktrees.merging import read_pins
@@ -38,6 +42,7 @@ class Target:
 
     def __init__(self, git: PlainGit, delivery: Delivery) -> None:
         self._delivery = delivery
+        self._worktree = git
         self._clone = submodules.open_bare(git, git.dirs)
         self._checkout = checkouts.find_checkout_on(git, delivery.target)
         self._root = (
@@ -54,18 +59,45 @@ class Target:
             list(self._read_parts(self._checkout, self._clone, self._root, before, after))
         )
 
-    def foresee(self, changed: Collection[str], *, is_made: bool) -> Result[list[Landed], Refusal]:
-        """What landing these files would do. Unless it `is_made`, no commit has them all yet."""
+    def foresee(
+        self, changed: Mapping[str, str], *, is_made: bool
+    ) -> Result[list[Landed], Refusal]:
+        """What landing these changes would do. Unless it `is_made`, no commit has them all yet."""
         if is_made:
             return self.plan().map(lambda advances: [each.landed for each in advances])
         before = self._delivery.before
-        files, parts = [join(self._root, path) for path in changed], []
+        files, parts = {join(self._root, path): letter for path, letter in changed.items()}, []
+        moving = {
+            it.owner: it for it in self._foresee_submodules(self._worktree, self._root, before)
+        }
         for part in self._read_parts(self._checkout, self._clone, self._root, before, before):
             if within := [strip_folder(part.root, it) for it in files if is_within(it, part.root)]:
                 git = self._gits.get(part.root)
-                part = replace(part, after=None, obstacles=_find_own_obstacles(git, within))
+                is_gone = part.root in files and part.root not in moving
+                after = part.after if is_gone else None
+                part = replace(part, after=after, obstacles=_find_own_obstacles(git, within))
             parts.append(part)
-        return plan_advances(parts).map(lambda advances: [each.landed for each in advances])
+        added = [path for path, letter in files.items() if letter == "A"]
+        branches = {part.before: part.branch for part in parts if part.before}
+        new = [
+            replace(it, branch=branches.get(it.before or "") or it.branch)
+            for it in moving.values()
+            if any(is_within(it.owner, path) for path in added)
+        ]
+        return plan_advances(parts).map(lambda advances: new + [each.landed for each in advances])
+
+    def _foresee_submodules(self, git: PlainGit, root: str, before: str | None) -> Iterator[Landed]:
+        """The worktree's submodules that differ from their pins in `before`, deepest first."""
+        old_pins = read_pins(git, before)
+        for pinned in submodules.list_pinned(git):
+            place, old = join(root, pinned.path), old_pins.get(pinned.name)
+            after: str | None = pinned.pin
+            if inner := submodules.open_submodule(git, pinned):
+                yield from self._foresee_submodules(inner, place, old)
+                is_edited = any(map(checkouts.read_status, submodules.walk_checkouts(inner)))
+                after = None if is_edited else inner.resolve("HEAD")
+            if after is None or after != old:
+                yield Landed(place, self._delivery.branch, old, after)
 
     def _read_parts(
         self, git: PlainGit | None, reader: PlainGit, root: str, before: str | None, after: str
@@ -107,7 +139,7 @@ class Target:
             is_fast_forward=contains(git, after, head),
             has_unpinned_commits=not is_pinned,
             operation=operation,
-            obstacles=_find_obstacles(git, incoming),
+            obstacles=omit_replaceable(git, after, _find_obstacles(git, incoming)),
         )
 
     def _choose_spare_branch(self, git: PlainGit | None, root: str, commit: str) -> str:
@@ -154,6 +186,7 @@ class Target:
             with journal.step(repository, part.after) as git:
                 if (git.resolve("HEAD"), git.read_branch()) != (part.head, part.branch):
                     raise MachineError(reasons.TARGET_MOVED(target=part.root))
+                empty_replaced_submodules(git, part.after)
                 checkouts.move_head(git, part.after)
 
     def _check_out_if_new(self, journal: Journal, part: TargetPart) -> None:
@@ -191,7 +224,7 @@ def _find_own_obstacles(git: PlainGit | None, paths: Sequence[str]) -> list[str]
     if git is None:
         return []
     inner = [each.path for each in submodules.list_pinned(git)]
-    own = [path for path in paths if path and not any(is_within(path, it) for it in inner)]
+    own = [path for path in paths if path != "." and not any(is_within(path, it) for it in inner)]
     return _find_obstacles(git, own)
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 
 from pyrsistent import pvector
@@ -138,7 +138,7 @@ class _Lander:
                 named = reasons.name_some(files)
                 return Failure(reasons.CONFLICT(root=self.root, target=self.target, files=named))
             if self.request.dry_run:
-                changed = list(predictor.list_changes(self.git, ours, tip))
+                changed = predictor.list_changes(self.git, ours, tip)
                 return self._foresee(tip, changed, is_committed)
         return Result.do(
             landed
@@ -228,7 +228,7 @@ class _Lander:
         )
         list(submodules.fill_submodules(self.git, self._name_branch(), adopts=False))
 
-    def _foresee(self, tip: str, changed: Sequence[str], is_committed: bool) -> Outcome:
+    def _foresee(self, tip: str, changed: Mapping[str, str], is_committed: bool) -> Outcome:
         if self.request.check:
             self.call.notes.add(reasons.CHECK_NOT_RUN())
         head = self._read_head()

@@ -9,6 +9,7 @@ from kontext.adapters.git import checkouts, overwriting, submodules
 from kontext.adapters.git.checkouts import contains
 from kontext.adapters.git.journal import Journal
 from kontext.adapters.git.prediction import Predictor
+from kontext.adapters.git.submodule_folders import empty_replaced_submodules, omit_replaceable
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import join, strip_folder
@@ -129,7 +130,8 @@ def find_hidden_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
                 else (git, step.commit)
             )
             written = overwriting.list_incoming(reader, step.start, result, with_deleted=False)
-            if obstacles := overwriting.find_obstacles(git, written, ()):
+            obstacles = overwriting.find_obstacles(git, written, ())
+            if obstacles := omit_replaceable(git, step.commit, obstacles):
                 shown = checkouts.read_status(git)
                 found += (join(step.path, it) for it in obstacles if it not in shown)
     return found
@@ -138,6 +140,8 @@ def find_hidden_in_the_way(top: PlainGit, steps: Iterable[Step]) -> list[str]:
 def perform_steps(journal: Journal, top: PlainGit, steps: Iterable[Step], message: str) -> None:
     for step in steps:
         part = _open_part(top, step.path)
+        if not isinstance(step, Commit):
+            empty_replaced_submodules(part, step.commit)
         if isinstance(step, Move):
             with journal.step(part, step.commit) as git:
                 checkouts.move_head(git, step.commit)

@@ -39,7 +39,7 @@ from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import basename, is_within
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.worktrees import reasons
-from kontext.domain.worktrees.naming import Worktree, choose_worktree
+from kontext.domain.worktrees.naming import Worktree, choose_worktree, list_refs_of
 from kontext.domain.worktrees.removal import (
     KEPT_DAYS,
     Removal,
@@ -187,7 +187,8 @@ def _require_linked(candidate: _Candidate) -> Result[_Candidate, Refusal]:
 
 def _list_unlanded(call: Call, git: PlainGit, head: str, target: str | None) -> list[str]:
     branches = filter(None, [target, worktrees.read_last_landing(git.dirs)])
-    tips = [tip for branch in branches if (tip := git.resolve(LOCAL + branch))]
+    refs = call.repositories.get(git.dirs).objects.list_branches()
+    tips = [refs[ref] for branch in branches for ref in list_refs_of(branch, refs)[:1]]
     strays = []
     with Predictor() as predictor:
         if git.dirs.root != git.dirs.git_dir:
@@ -272,7 +273,8 @@ class WorktreeRestoreRequest(Request[WorktreeAnswer]):
                 branch = None
             clone.store.restore(removal, branch)
             target = removal.target
-            if target and not clone.git.resolve(LOCAL + target):
-                default = find_default_branch(call.repository(clone.top))
+            repository = call.repository(clone.top)
+            if target and not list_refs_of(target, repository.objects.list_branches()):
+                default = find_default_branch(repository)
                 target = default.name if default else None
         return Success(WorktreeAnswer(worktree=Worktree(removal.root, branch, target)))

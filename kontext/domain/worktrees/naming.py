@@ -6,6 +6,7 @@ from typing import Protocol, TypeVar
 
 from returns.result import Failure, Result, Success
 
+from kontext.domain.history.default_branch import LOCAL, REMOTES
 from kontext.domain.refusals import Refusal
 from kontext.domain.routing.paths import basename, is_within
 from kontext.domain.worktrees import reasons
@@ -42,8 +43,21 @@ def find_clashing_branch(name: str, branches: Collection[str]) -> str | None:
     return next((it for it in branches if is_within(name, it) or is_within(it, name)), None)
 
 
+def list_refs_of(branch: str, refs: Collection[str]) -> list[str]:
+    """A branch's local ref, and then the remotes' copies of it."""
+    remote = (ref for ref in refs if ref.startswith(REMOTES) and ref.split("/", 3)[-1] == branch)
+    return sorted({LOCAL + branch, *remote}.intersection(refs))
+
+
 def choose_target(
-    branch: str | None, made_from: Sequence[str], local: Collection[str]
+    branch: str | None, made_from: Sequence[str], refs: Collection[str]
 ) -> str | None:
-    """The branch that a worktree was made from, if that is another one and still exists."""
-    return next((name for name in made_from if name in local and name != branch), None)
+    """The branch that a worktree was made from, if that is another one and still exists.
+
+    One that only a remote has counts too, or its commits would land on the default branch.
+    """
+    names = (
+        it.partition("/")[2] if REMOTES + it in refs and LOCAL + it not in refs else it
+        for it in made_from
+    )
+    return next((it for it in names if it not in (branch, "HEAD") and list_refs_of(it, refs)), None)

@@ -63,7 +63,11 @@ NEVER_CLONED = Reason(
 NO_TARGET = Reason(
     "no_target", "{root} has no other local branch to land on.", "Name one with --into."
 )
-NO_SUCH_TARGET = NO_TARGET._replace(cause="There is no local branch `{branch}`.")
+NO_SUCH_TARGET = Reason(
+    "no_target",
+    "There is no local branch `{branch}`.",
+    "Make it with `git branch`, or name another with --into.",
+)
 EMPTY_MESSAGE = Reason("bad_argument", "The message is empty.", "Say what the work does.")
 UNDER_WAY = Reason(
     "in_progress", "A {operation} is under way in {root}.", "Finish or abort it, and try again."

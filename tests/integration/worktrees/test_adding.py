@@ -34,6 +34,18 @@ def test_the_target_is_the_branch_that_it_was_made_from(shop):
     assert shop.workspace.worktree_add("owl", dir=bee / "lib").unwrap().worktree.target == "bee"
 
 
+def test_a_remote_branch_is_the_target_before_it_has_a_local_one(shop):
+    git(shop.root, "update-ref", "refs/remotes/origin/v1/next", shop.work(shop.fox)["."])
+    git(shop.root, "worktree", "add", "-b", "bee", shop.root.with_name("bee"), "origin/v1/next")
+    assert shop.workspace.worktree_init("bee").unwrap().worktree.target == "v1/next"
+    shop.workspace.worktree_remove("bee").unwrap()
+    assert shop.workspace.worktree_restore("bee").unwrap().worktree.target == "v1/next"
+    shop.work(shop.add("owl", start="origin/v1/next"), 12)
+    assert "`v1/next`" in shop.refuse("land", "owl").message
+    git(shop.root, "branch", "v1/next", "origin/v1/next")
+    assert shop.workspace.worktree_land("owl").unwrap().landed[-1].branch == "v1/next"
+
+
 @pytest.mark.parametrize(
     ("name", "options", "code"),
     [

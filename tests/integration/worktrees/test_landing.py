@@ -126,6 +126,29 @@ def test_a_submodule_that_a_file_replaces_is_not_deleted(shop):
     assert shop.refuse("land", "fox").code == "target_in_the_way"
 
 
+@slow
+@pytest.mark.parametrize("path", ["lib/plain.txt", pytest.param("lib", marks=variant)])
+def test_plain_files_replace_a_submodule_that_holds_no_work(shop, path):
+    commit(owl := shop.add("owl"), "Other work", {"owl.txt": ""})
+    git(shop.fox, "rm", "lib")
+    files = {path: "text\n"} | ({} if path == "lib" else {f"lib/{FILE}": "plain\n"})
+    save(shop.fox, files)
+    git(shop.fox, "add", "lib")
+    assert [it.branch for it in shop.land(message="Inline", dry_run=True)] == ["main"]
+    assert [it.branch for it in shop.land(message="Inline")] == ["main"]
+    shop.workspace.worktree_land("owl").unwrap()
+    for root in (shop.root, owl):
+        assert {it: (root / it).read_text() for it in files} == files
+        assert read_status(root) == "" and not (root / "lib/.git").exists()
+
+
+def test_a_dry_run_names_a_new_submodule_that_is_not_committed(shop):
+    late = new_repo(shop.root.with_name("late"))
+    git(shop.fox, "-c", "protocol.file.allow=always", "submodule", "add", late, "late")
+    foreseen, landed = (shop.land(message="Pin it", dry_run=it) for it in (True, False))
+    assert len(foreseen) == 2 and foreseen[0] == landed[0]
+
+
 def test_the_gates(shop):
     commit(shop.root, "Rule", entry("no-eval", "No eval", '"*.py"', forbid="['eval']"))
     commit(shop.fox, "Harm", {"a.py": "eval(text)\n"})
