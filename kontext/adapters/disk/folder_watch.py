@@ -22,7 +22,9 @@ _WRITTEN = flags.MODIFY | flags.CLOSE_WRITE | flags.ATTRIB
 _NAMED = flags.CREATE | flags.DELETE | flags.MOVED_FROM | flags.MOVED_TO
 _FEWEST_FILES = 20
 _MOST_FOLDERS = 256  # the user's editors need watches too
-_TRUSTED_SECONDS = 60  # a write through a hard link that is made later raises no event here
+# Some writes raise no event here: one through a hard link that is made later, to a file that is
+# mounted on its own, or through a memory map that stays open.
+_TRUSTED_SECONDS = 60
 
 
 class _Watched(NamedTuple):
