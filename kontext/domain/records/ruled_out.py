@@ -28,7 +28,7 @@ _DENIES = r"(?i)(?:no|there (?:is|are|will be) no) (?!need)"
 _OBLIGES = r"(?i)\b(?:must|shall|we (?:will|are going to|(?:have )?decided))\b"
 _NEEDS_ITS_NEIGHBOUR = (
     r"(?i)(?:it|its|they|their|this|that|these|those|such|both|otherwise|but|however|so|if|when"
-    r"|note|please|example|guideline)\b"
+    r"|note|please|example|guideline|for (?:example|instance|th\w++))\b"
 )
 # "Considered options" has the chosen one among them, and so is not listed here.
 _ALTERNATIVES = (

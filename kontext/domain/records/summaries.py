@@ -1,9 +1,9 @@
 """A summary for a record that states none: a sentence or two that say what it decides.
 
 The text is taken from the Decision section if there is one, and else from an abstract or from a
-sentence such as `We decided to ...`. A sentence is kept only if it says something when it is read
-apart from the record. If none does, the summary is empty, because a wrong one would mislead.
-What the record forbids or rejects is added, as far as there is room.
+sentence such as `We decided to ...` or `This document specifies ...`. A sentence is kept only if it
+says something when it is read apart from the record. If none does, the summary is empty, because a
+wrong one would mislead. What the record forbids or rejects is added, as far as there is room.
 """
 
 import re
@@ -27,7 +27,7 @@ from kontext.domain.text import count_quarter_tokens
 _LONGEST = 240
 _NUMBERING = r"[\d. *]*+"
 _DECISION = (
-    rf"(?i){_NUMBERING}(?:(?:the|proposed|final) decisions?"
+    rf"(?i){_NUMBERING}(?:(?:the|proposed|final|key) decisions?"
     r"|(?:chosen|selected|recommended) (?:option|solution|approach))[:* ]*+$"
 )
 _ABSTRACT = (
@@ -37,14 +37,17 @@ _BESIDE_THE_POINT = (
     rf"(?i){_NUMBERING}(?:status|date|meta(?:data|\W*+$)|(?:table of )?contents|changelog"
     r"|references|links|evidence$|related|paths|tags|glossary|terminology|(?:\w++ )?history"
     r"|authors?\b|(?:approv|review|decid|stakehold|own)ers\b|reviews|participants|open questions"
+    r"|decision drivers|goals|(?:guiding )?principles|definitions|legend|(?:prior|current) \w++$"
     r"|.*\b(?:options?|alternatives?|consequences|scope|non-goals)\b|.*不采用)"
 )
 _SOLUTION = (
-    rf"(?i){_NUMBERING}(?:the )?(?:proposed |possible |general |high.level )?"
-    r"(?:solution|approach|design|recommendation|resolution|outcome|conclusion|policy|rules?"
+    rf"(?i){_NUMBERING}(?:the )?(?:proposed |possible |general |basic |high.level )?"
+    r"(?:solution|approach|design|recommendation|resolution|outcome|conclusion|policy|rules?|fix"
     r"|guidance|overview|how|behaviou?r|specification|implementation|changes?)[:* ]*+$"
 )
-_STATED_IN_A_HEADING = r"(?i)(?:proposal|decision|solution): (\S++(?: \S++){2,})"
+_STATED_IN_A_HEADING = (
+    r"(?i)(?:proposed )?(?:proposal|decision|solution): (\S++(?: \S++){2,}|option \w$)"
+)
 _BACKGROUND = r"(?i).*\b(?:context|background|motivation|problems?|why|rationale|examples?)\b"
 _NUMBERED_POINT = r"(?:D-?\d++|Decision \d++|\d++(?:\.\d++)*+)[a-z]?[\s.:)—–-]++(.+)"
 
@@ -52,6 +55,7 @@ _MOST_LINES = 60
 _LONGEST_LABEL = 30
 
 _ELSEWHERE = r"(?:below|above|(?:this|the following|the next) \w++|(?:the )?[\w -]{0,30}sections?)"
+_ADDRESS = r"<?https?:\S++"
 _POINTER = (
     r"(?i)(?:(?:please )?see|link to|refer to|for (?:more )?details"
     r"|details (?:are|follow))\b|详见|参见"
@@ -62,17 +66,18 @@ _POINTER = (
     r"|(?:\w++ ){0,6}(?:described|detailed|outlined|proposed) (?:in )?"
     rf"{_ELSEWHERE}\W*+$|(?:yes|no|accepted|approved|agreed|done)\W*+$"
     r"|(?:\w++ ){1,3}th(?:e|is) (?:proposal|decision)(?: as written)?\W*+$"
-    r"|(?:\w++ ){0,3}option \w{1,2}\b[^:(—–]{0,60}$"
+    r"|(?:\w++ ){0,3}option \w{1,2}\b(?!, \w++ \w++ \w)[^:(—–]{0,60}$"
 )
 _TRAILING_POINTER = (
     r"(?i),? because (?:it )?comes out best(?: \(see below\))?| \(see [^()]*+\)"
     r"|,? (?:\w++ )?as follows(?=\.$)"
 )
 _DECIDES = (
-    r"(?<!should )(?<!if )\b[Ww]e(?: have| will|['’]ve)? "
-    r"(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propose|recommend)\b(?! against)"
-    r"|\bWe(?: will|['’]ll)\b|\b[Ii]t (?:was|has been) decided\b"
-    r"|\b(?:[Tt]he|[Oo]ur) (?:decision|proposal) (?:is|was)\b"
+    r"(?<!should )(?<!if )\b(?:[Ww]e|I)(?: have| will| are| am|['’]ve)?(?: \w++ly| now| also)? "
+    r"(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propos(?:e|ing)|recommend|opt(?:ed)?|settled"
+    r"|agreed)\b(?! against)|\bWe (?:introduce|are going to)\b"
+    r"|\b(?:We|(?:Instead|Therefore|Thus),? we)(?: will|['’]ll)\b"
+    r"|\b[Ii]t (?:was|has been) decided\b|\b(?:[Tt]he|[Oo]ur) (?:decision|proposal) (?:is|was)\b"
     r"|\bThis (?:\w++ ){1,2}(?:proposes|decides|adopts|introduces)\b"
 )
 _BINDS = (
@@ -86,25 +91,27 @@ _LEANS_ON_CONTEXT = (
     r"(?:problems?|issues|concerns|pain points|challenges)\b)"
 )
 _DESCRIBES_ITSELF = (
-    r"Th(?:is|e) (?:ADR|RFC|document|record|proposal) (?:defines|documents|describes|outlines"
-    r"|addresses|presents|discusses|focuses|covers|explains|details|will set|intends|aims)\b"
+    r"Th(?:is|e) (?:ADR|RFC|doc(?:ument)?|record|proposal) (?:defines|documents|describes|outlines"
+    r"|addresses|presents|discusses|focuses|covers|explains|details|will set|intends|aims"
+    r"|provides|specifies)\b"
 )
 _ANNOUNCES = r"(?i)\b(?:the following|as follows)\b"
+_ONLY_ANNOUNCES = r"(?i)(?:\w++ ){0,4}the following (?:\w++ )?decisions\b"
 _OPTION = r"\b(?i:option|alternative|approach):? [(#]?(\d|[A-F])\b\)?+(?! ?[:(—–-]|\.? [A-Z`\"])"
 _DECIDES_IN_CHINESE = (
     r"(?:^|[。；])\s*+(?:(?:因此|故|现)?(?:我们(?:据此|因此)?)?决定|我们(?:否决|采用|选择)|确立)"
 )
 _THE_PAST = (
     r"^(?:Previously|Currently|Today|Until now|At present|Historically|We (?:discuss|consider)ed)\b"
-    r"|此前|过去|目前"
-    r"|^(?:\S++ ){1,8}(?:previously|currently|used to|was|were|had|ha(?:ve|s) been)\b"
+    r"|^In (?:\w++ )?\d{4}\b|此前|过去|目前"
+    r"|^(?:\S++ ){1,8}(?:previously|currently|used to|was|were|had|ha(?:ve|s) been(?! \w+ed))\b"
 )
 _NEEDS_ITS_LIST = (
-    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includes?|provides|follows|means)$"
-    r"|\b(?:following|these|below)\b|如下|以下"
+    r"(?i)\b(?:is|are|be|to|of|for|by|with|as|in|on|will|that|now|like|includ\w++|provides|follows)$"
+    r"|\bmeans$|\b(?:following|these|below)\b|如下|以下"
 )
 _FILLER = frozenset(
-    {"a", "an", "the", "we", "will", "shall", "to", "use", "have", "decided", "chosen", "option"}
+    {"a", "an", "the", "we", "will", "shall", "to", "have", "decided", "chosen", "option"}
     | {"is", "are", "be", "for", "of", "our"}
 )
 _NO_PUNCTUATION = str.maketrans(dict.fromkeys(".,:;!\"'`*。", " "))
@@ -130,7 +137,11 @@ def summarize_record(sections: Sequence[ProseSection], title: str = "") -> str:
     if deciding and not re.search(_OPTION, text):  # `Option 2.` alone was passed over as a pointer.
         first = next(take_paragraphs(deciding[0].lines), Paragraph("", False)).text
         text = _name_option("".join(split_sentences(first)[:1]), sections) or text
-    text = text or _summarize_elsewhere(sections, decision[0] if decision else None, title)
+    if not text or _is_only_an_opening(text):
+        # One part of the decision is often a detail, and one of several numbered points always.
+        parts = [] if any(map(_strip_number, deciding[1:])) else deciding[1:4]
+        elsewhere = _summarize_elsewhere(sections, decision[0] if decision else None, title)
+        text = elsewhere or _summarize_first(parts, title) or text
     if not text:
         return ""
     binding = deciding or [each for each in sections if not _is_background(each.title)][:3]
@@ -170,24 +181,33 @@ def _summarize_elsewhere(sections: Sequence[ProseSection], decision: int | None,
     rest = [section._replace(lines=list(section.lines)) for section in islice(listed, 6)]
     paragraphs = [each for section in rest[:4] for each in take_paragraphs(section.lines)]
     if (text := _take_deciding_sentences(paragraphs, title)) or decision is not None:
-        return text  # beside a Decision section, the other text is background
+        # Beside a Decision section, the other text is background.
+        return text or _take_statement_of_purpose(paragraphs)
     told = list(takewhile(lambda section: classify_heading(section.title) != "context", rest[:4]))
     opening = _take_opening(
         [each for section in told for each in take_paragraphs(section.lines)], title
     )
-    opening = "" if _tells_the_past(opening) else opening
     # A first paragraph often states the rule in the plain present, as a fact.
     first = next((each for each in told if any(take_paragraphs(each.lines))), None)
-    if opening and first and not (_is_background(first.title) or _is_only_an_opening(opening)):
-        return opening
+    if opening and first and not _is_background(first.title):
+        text = _take_rule_below(opening, first, title) if _is_only_an_opening(opening) else opening
+        if text:
+            return text
     starts = (n for n, section in enumerate(sections) if re.match(_SOLUTION, section.title))
     solutions = [e for n in starts for e in (sections[n], *list_subsections(sections, n)[:1])]
-    foreground = [section for section in rest if not _is_background(section.title)]
-    return (
-        next(filter(None, (_summarize_section(each, title) for each in solutions)), "")
-        or _take_binding_sentences(foreground, title)
-        or opening
-    )
+    return _summarize_first(solutions, title) or _take_statement_of_purpose(paragraphs)
+
+
+def _summarize_first(sections: Iterable[ProseSection], title: str) -> str:
+    return next(filter(None, (_summarize_section(each, title) for each in sections)), "")
+
+
+def _take_statement_of_purpose(paragraphs: Iterable[Paragraph]) -> str:
+    """A specification has no one deciding sentence, but its opening says what it specifies."""
+    sentences = (each for paragraph in paragraphs for each in split_sentences(paragraph.text))
+    whole = (each for each in sentences if each.endswith(".") and each.count(" ") >= 9)
+    found = (each for each in whole if re.match(_DESCRIBES_ITSELF, each))
+    return shorten_text(next(found, ""), _LONGEST)
 
 
 def _is_background(heading: str) -> bool:
@@ -197,22 +217,6 @@ def _is_background(heading: str) -> bool:
 
 def _binds(text: str) -> bool:
     return re.search(_BINDS, text) is not None or re.search(_DECIDES, text) is not None
-
-
-def _take_binding_sentences(sections: Iterable[ProseSection], title: str) -> str:
-    """The text from the first sentence that says what must, or will, be done."""
-    for section in sections:
-        paragraphs = list(take_paragraphs(section.lines))
-        for number, paragraph in enumerate(paragraphs):
-            if not _binds(paragraph.text) or _is_an_aside(paragraph.text):
-                continue
-            sentences = split_sentences(paragraph.text)
-            start = next((n for n, each in enumerate(sentences) if _binds(each)), 0)
-            start = 0 if len(" ".join(sentences[: start + 1])) <= _LONGEST else start
-            items = [] if paragraph.is_item else _list_items_after(paragraphs, number)
-            if text := _join_sentences(sentences[start:], items, title):
-                return text
-    return ""
 
 
 def _list_items_after(paragraphs: Sequence[Paragraph], number: int) -> list[str]:
@@ -250,13 +254,17 @@ def _summarize_decision(sections: Sequence[ProseSection], title: str) -> str:
     text = _summarize_section(own, title)
     if text and not _is_only_an_opening(text):
         return _restore_first_sentence(text, own, title)
-    later = text and (
-        _take_deciding_sentences(list(take_paragraphs(own.lines)), title)
-        or _take_binding_sentences([own], title)
+    return (
+        (text and _take_rule_below(text, own, title)) or _summarize_headings(parts, title) or text
     )
-    if later and not _is_only_an_opening(later):
-        return later
-    return _summarize_parts(parts, title) or text
+
+
+def _take_rule_below(opening: str, section: ProseSection, title: str) -> str:
+    """What decides or binds in a section whose opening only sets the scene."""
+    paragraphs = list(take_paragraphs(section.lines))
+    text = _take_deciding_sentences(paragraphs, title) or _take_opening(paragraphs[1:], title)
+    is_better = _states_a_decision(text) or (_binds(text) and not _binds(opening))
+    return text if is_better and not _is_only_an_opening(text) else ""
 
 
 def _restore_first_sentence(text: str, section: ProseSection, title: str) -> str:
@@ -276,10 +284,15 @@ def _is_only_an_opening(text: str) -> bool:
     return is_background and not _binds(text)
 
 
-def _summarize_parts(parts: Sequence[ProseSection], title: str) -> str:
+def _strip_number(part: ProseSection) -> str:
+    """`Use one queue` for the heading `D1: Use one queue`; empty if it has no number."""
+    found = re.match(_NUMBERED_POINT, strip_markup(part.title))
+    return found[1].rstrip(".") if found else ""
+
+
+def _summarize_headings(parts: Sequence[ProseSection], title: str) -> str:
     # Under `D1: Use one queue` and `D2: ...`, the headings are the decisions.
-    numbered = (re.match(_NUMBERED_POINT, strip_markup(part.title)) for part in parts)
-    points = [found[1].rstrip(".") for found in numbered if found]
+    points = list(filter(None, map(_strip_number, parts)))
     if points and 2 * sum(map(_says_enough, points)) > len(points):
         listed = join_while_fitting(points, "; ", _LONGEST - 1)
         shown = [point for point in points if point in listed]
@@ -293,8 +306,7 @@ def _summarize_parts(parts: Sequence[ProseSection], title: str) -> str:
         heading, below = top[0].rstrip(".:"), _summarize_section(parts[0], title)
         text = below if below.startswith(heading) else f"{heading}. {below}"
         return shorten_text(text, _LONGEST).strip()
-    first = parts[: 1 if points else 3]  # a later point alone would mislead
-    return next(filter(None, (_summarize_section(part, title) for part in first)), "")
+    return ""
 
 
 def _summarize_labelled(lines: Sequence[str], title: str) -> str:
@@ -312,6 +324,7 @@ def _summarize_section(section: ProseSection, title: str) -> str:
 
 def _take_opening(paragraphs: Sequence[Paragraph], title: str) -> str:
     """The first sentences that say something when they are read alone."""
+    paragraphs = [each for each in paragraphs if not re.fullmatch(_ADDRESS, each.text)]
     paragraphs = [each for each in paragraphs if not _is_an_aside(each.text)] or paragraphs
     for number, paragraph in enumerate(paragraphs):
         items = _list_items_after(paragraphs, number)
@@ -366,7 +379,10 @@ def _join_sentences(sentences: Sequence[str], items: Sequence[str], title: str) 
         is_whole = listed == "; ".join(points)
         room = _LONGEST - len(" ".join([*kept, lead_in, listed]))
         is_needed = not _stands_alone(said or bare) or re.search(_LEANS_ON_CONTEXT, bare)
-        if points and (room > 0 or (is_needed and not kept)):
+        if points and not kept and re.match(_ONLY_ANNOUNCES, lead_in):
+            listed = join_while_fitting(points, "; ", _LONGEST - 5)
+            kept.append(listed + ("." if listed == "; ".join(points) else "; ..."))
+        elif points and (room > 0 or (is_needed and not kept)):
             kept.append(f"{lead_in} {listed}{'.' if is_whole else '; ...'}")
         elif lead_in.endswith("because") or _stands_alone(bare):
             kept.append(bare + ("。" if lead_in.endswith("：") else "."))
@@ -441,7 +457,7 @@ def _says_nothing(sentence: str, title: str) -> bool:
     if len(sentence) > len(title) + 40 or sentence.endswith(("because", ":")):
         return False
     words, titled = _collect_words(sentence), _collect_words(title)
-    return len(words) > 1 and words <= titled and 2 * len(words) >= len(titled)
+    return len(words) > 1 and words == titled
 
 
 def _says_enough(text: str) -> bool:

@@ -204,10 +204,10 @@ def test_the_heading_of_a_first_section_is_no_title(text, title):
 
 
 def test_the_fields_under_meta_are_no_summary():
-    why = "Caches are warmed before each deploy."
-    text = f"# Meta\n- Name: Warm\n- Start Date: 2024-01-02\n- Status: Done\n\n# Why\n\n{why}\n"
+    what = "Caches are warmed before each deploy."
+    text = f"# Meta\n- Name: Warm\n- Start Date: 2024-01-02\n- Status: Done\n\n# What\n\n{what}\n"
     folder = EntryFolder("rfcs", "decision", holds_adrs=True)
-    assert read_record("rfcs/0007-x.md", text.encode(), folder).entry.summary == why
+    assert read_record("rfcs/0007-x.md", text.encode(), folder).entry.summary == what
 
 
 @pytest.mark.parametrize(

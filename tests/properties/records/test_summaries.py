@@ -89,6 +89,26 @@ CASES = [
     ("## Decision\n\nWe retry on:\n\na) timeouts\n\nb) resets", "We retry on: timeouts; resets."),
     (f"## Decision\n\n{LONG}So the decision is a worker.", "So the decision is a worker."),
     ("## Problem\n\nSlow.\n\n## Guidance\n\nOne worker sends it.", "One worker sends it."),
+    ("## Context\n\nThis document specifies a queue that sends all outgoing mail."
+     "\n\n## Types\n\nNames should be short.",
+     "This document specifies a queue that sends all outgoing mail."),
+    ("## Context\n\nSlow.\n\n## Types\n\nNames should be short.", ""),
+    ("## Context\n\nThis ADR proposes one worker.\n\n## Decision\n\n### Names\n\nThey are short.",
+     "This ADR proposes one worker."),
+    ("## Decision\n\n### 1. Names\n\nThey are short.\n\n### 2. Queue\n\nThere is one.", ""),
+    ("## Decision\n\nThreads were tried.\n\nInstead, we opted for a worker.",
+     "Instead, we opted for a worker."),
+    ("## Decision\n\nTwo workers have been added. They share a queue.\n\nNames should be short.",
+     "Two workers have been added. They share a queue."),
+    ("## Decision\n\nWe made the following decisions:\n\n- Add a worker\n- Retry once",
+     "Add a worker; Retry once."),
+    ("## Decision\n\n- <https://example.com/issues/7>", ""),
+    ("In May 2020 we began to send mail.\n\n## Consequences\n\nIt is fast.", ""),
+    ("## Decision\n\nUse a mail queue.", "Use a mail queue."),
+    ("## Decision\n\nOption 3a, one worker for all mail", "Option 3a, one worker for all mail"),
+    ("## Proposed Decision: Option 2\n\nIt is cheap.\n\n## Option 2: A worker",
+     "Option 2 (A worker)"),
+    ("Mail has been slow for years.\n\nOne worker must send it.", "One worker must send it."),
 ]  # fmt: skip
 
 
