@@ -10,7 +10,8 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 
-from kontext.adapters import hook_client
+from kontext.adapters import clock, hook_client
+from kontext.adapters.cache import activity_log
 from kontext.adapters.cache.undo import Write, report_writes
 from kontext.adapters.errors import Cancelled
 from kontext.adapters.hook_client import BEAT, EVENT, REPLY, STATUS, WRITE, encode_frame
@@ -22,6 +23,7 @@ AnswerEvent = Callable[[str, bytes, str], str]
 _BEAT_SECONDS = hook_client.SILENCE_SECONDS / 5
 _IDLE_SECONDS = 2.0  # between looks at whether the socket is still there
 _MOST_CALLERS = 64
+_LONGEST_SECONDS = 15.0  # Hosts wait for 30, and the hook needs time to answer by itself.
 
 
 def find_servers(environment: Mapping[str, str], start: str) -> list[RunningServer]:
@@ -54,8 +56,9 @@ def listen_for_hooks(
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 
-    for number in (signal.SIGHUP, signal.SIGTERM):
-        if signal.getsignal(number) == signal.SIG_DFL:
+    # Python's own way with SIGINT would wait for the thread that reads the input.
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        if signal.getsignal(number) in (signal.SIG_DFL, signal.default_int_handler):
             signal.signal(number, end)
     with closing(listener):
         listener.bind()
@@ -66,7 +69,8 @@ def listen_for_hooks(
 class _Caller:
     def __init__(self, connection: socket.socket) -> None:
         self.connection = connection
-        self._sending = threading.Lock()
+        self._sending, self._arrived = threading.Lock(), clock.read_ticks()
+        self._announced: list[Write] = []
 
     def receive(self) -> tuple[int, tuple[str, bytes, str]]:
         received = bytearray()
@@ -86,9 +90,17 @@ class _Caller:
 
     def announce(self, write: Write) -> None:
         self.send(WRITE, write)
+        self._announced.append(write)
+
+    def take_back_rows(self) -> None:
+        """No lock guards the log, so a row may have come after the hook had looked for it."""
+        for kind, *arguments in self._announced:
+            if kind == activity_log.WRITE_KIND:
+                activity_log.take_back(*arguments)
 
     def beat(self) -> None:
-        if not self._sending.locked():
+        """The silence after the last one frees a hook whose thread here is stuck."""
+        if not self._sending.locked() and clock.read_ticks() - self._arrived < _LONGEST_SECONDS:
             with suppress(Cancelled):
                 self.send(BEAT, None)
 
@@ -146,7 +158,7 @@ class _Listener:
             for caller in list(self._callers):
                 caller.beat()
             if self._socket and is_called:
-                with suppress(OSError, RuntimeError):  # no descriptor or no thread is left
+                with suppress(OSError):  # no descriptor is left
                     self._start_serving(_Caller(self._socket.accept()[0]))
             elif not (self._socket and os.path.exists(self._path)):
                 self.bind()
@@ -167,19 +179,27 @@ class _Listener:
             return caller.close()
         caller.connection.settimeout(hook_client.SILENCE_SECONDS)
         self._callers.add(caller)
-        return threading.Thread(target=self._serve, args=[caller], daemon=True).start()
+        try:
+            return threading.Thread(target=self._serve, args=[caller], daemon=True).start()
+        except RuntimeError:  # No thread is left.
+            self._callers.discard(caller)
+            return caller.close()
 
     def _serve(self, caller: _Caller) -> None:
         """Whatever goes wrong, the hook gets no reply and so answers by itself."""
         with closing(caller), suppress(Exception):
             try:
                 kind, event = caller.receive()
+                if not caller.sees_the_same_files():
+                    return
                 if kind == STATUS:
                     caller.send(REPLY, (os.getpid(), self._answered))
-                elif kind == EVENT and caller.sees_the_same_files():
+                elif kind == EVENT:
                     with report_writes(caller.announce):
                         reply = self._answer(*event)
                     self._answered += 1
                     caller.send(REPLY, reply)
+            except Cancelled:
+                caller.take_back_rows()
             finally:
                 self._callers.discard(caller)

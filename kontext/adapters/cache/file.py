@@ -6,6 +6,7 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -23,6 +24,10 @@ _MEMO_TABLE = """
 _SPARE_ANSWERS = 50
 _NEVER = 2**63  # nanoseconds, later than any file was written
 _NOT_DAMAGE = ("BUSY", "LOCKED", "READONLY", "CANTOPEN", "FULL", "IOERR", "PERM")
+TOLD_TABLE = "told"  # what hooks have told, which is the one thing here that is not computed
+
+# How long to wait for another process's write before working in memory.
+_lock_seconds = ContextVar("lock_seconds", default=10)
 
 
 class CacheDamage(Exception):
@@ -54,6 +59,15 @@ def detect_damage() -> Iterator[None]:
 
 
 @contextmanager
+def limit_lock_wait(seconds: int) -> Iterator[None]:
+    token = _lock_seconds.set(seconds)
+    try:
+        yield
+    finally:
+        _lock_seconds.reset(token)
+
+
+@contextmanager
 def transaction(db: sqlite3.Connection) -> Iterator[None]:
     """Take the write lock at once. A deferred BEGIN would fail, not wait, when two writers meet."""
     db.execute("BEGIN IMMEDIATE")
@@ -75,7 +89,6 @@ class Cache:
     """One checkout's view of the cache, with what it has read kept in memory."""
 
     file_name = "cache.sqlite3"
-    lock_seconds = 10  # how long to wait for another process's write before working in memory
 
     def __init__(self, common_dir: str, root: str) -> None:
         self.common_dir = common_dir
@@ -202,6 +215,8 @@ class Cache:
     def _open_file(self) -> sqlite3.Connection:
         if self._stamp_at_rest is not None and self._stamp_at_rest != self._read_stamp():
             self._close_file()
+        elif self._stamp_at_rest is not None and self._file is not None:
+            self._file.execute(f"PRAGMA busy_timeout = {1000 * _lock_seconds.get()}")
         self._stamp_at_rest = None
         if self._file is None:
             with suppress(FileExistsError):
@@ -237,6 +252,8 @@ class Cache:
         """Keep the file open for the next call, which opens it afresh if anything touched it."""
         if self._file is not None and self._stamp_at_rest is None:
             self._stamp_at_rest = self._read_stamp() or -1
+        if self._memory_db is not None:  # Nobody else could forget it, as a compaction must.
+            self._memory_db.execute(f"DROP TABLE IF EXISTS {TOLD_TABLE}")
         self._is_unusable = False
 
     def _read_stamp(self) -> int:
@@ -253,7 +270,7 @@ class Cache:
 
 def _connect(path: str) -> sqlite3.Connection:
     # A rollback journal, unlike WAL, can be read where the git directory is read-only.
-    db = sqlite3.connect(path, Cache.lock_seconds, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(path, _lock_seconds.get(), isolation_level=None, check_same_thread=False)
     try:
         db.execute("PRAGMA synchronous = OFF")
     except (sqlite3.Error, UnicodeDecodeError):

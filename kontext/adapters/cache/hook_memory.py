@@ -6,10 +6,16 @@ If this is lost, an entry is merely told again, so it is kept in the cache.
 import os
 import sqlite3
 from collections.abc import Callable, Collection, Mapping
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from typing import TypeVar
 
-from kontext.adapters.cache.file import Cache, detect_damage, transaction
+from kontext.adapters.cache.file import (
+    TOLD_TABLE,
+    Cache,
+    detect_damage,
+    limit_lock_wait,
+    transaction,
+)
 from kontext.adapters.cache.undo import announce_write
 
 T = TypeVar("T")
@@ -18,12 +24,17 @@ _Changes = dict[str, tuple[str | None, str | None]]  # each key's version before
 MOST_ROWS = 20_000
 WRITE_KIND = "told"
 
-_TABLE = """
-    CREATE TABLE IF NOT EXISTS told (
+_TABLE = f"""
+    CREATE TABLE IF NOT EXISTS {TOLD_TABLE} (
         listener TEXT, key BLOB, version TEXT, UNIQUE (listener, key)
     )"""
 # A row with this version has, as its key, another clone that has told the same listener.
 _OTHER_CLONE = "elsewhere"
+
+
+def shorten_lock_wait() -> AbstractContextManager[None]:
+    """An agent is waiting, and a process that was stopped in a write may hold the lock for long."""
+    return limit_lock_wait(2)
 
 
 def recall(cache: Cache, listener: str) -> dict[str, str]:

@@ -38,6 +38,11 @@ def _ask_stemmer(asked: Sequence[str]) -> dict[str, str]:
     return {asked[index]: term for index, term in rows}
 
 
+def _close_stemmer(db: sqlite3.Connection) -> None:
+    with _STEMMING:  # A server that is ending may still be building an index.
+        db.close()
+
+
 @lru_cache
 def _open_stemmer() -> sqlite3.Connection:
     db = sqlite3.connect(":memory:", isolation_level=None, check_same_thread=False)
@@ -49,6 +54,6 @@ def _open_stemmer() -> sqlite3.Connection:
         db.close()
         # Every search stems its words first, so the cache never takes this for damage.
         raise MachineError(reasons.NO_FTS5(version=sqlite3.sqlite_version)) from error
-    atexit.register(db.close)
+    atexit.register(_close_stemmer, db)
     db.execute("CREATE VIRTUAL TABLE stems USING fts5vocab(asked, instance)")
     return db

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from kontext.adapters.cache.hook_memory import shorten_lock_wait
 from kontext.adapters.git.directories import list_linked_git_dirs
 from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
@@ -32,7 +33,7 @@ _SECONDS_BY_MOMENT, _SECONDS_AT_A_TOOL = {Moment.START: 10.0, Moment.PROMPT: 3.0
 def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str:
     """Empty if there is nothing to say. `spent` is how long it has waited for the index already."""
     seconds = max(_SECONDS_BY_MOMENT.get(event.moment, _SECONDS_AT_A_TOOL) - spent, 0.01)
-    with Call(session._replace(indexing_seconds=seconds), Effect.READ) as call:
+    with shorten_lock_wait(), Call(session._replace(indexing_seconds=seconds), Effect.READ) as call:
         memory, turn = SessionMemory(call, event), TurnMemory(call, event)
         if event.begins_turn:
             begin_turn(call, turn)
@@ -54,17 +55,6 @@ def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str
                 broken, unchecked = end_turn(call, turn)
                 work = _join_texts(broken, _request_capture(call, memory, event))
                 return _join_texts(work, unchecked) if work else Notice(unchecked)
-
-
-def prepare_for_hooks(call: Call) -> None:
-    """Read every store that answers where the call was started, and build its indexes."""
-    from kontext.app.hooks.subjects import list_answering_checkouts, prepare_vectors
-    from kontext.app.links.subjects import prepare_links
-
-    for checkout in list_answering_checkouts(call):
-        gather_sources(call, [locate_root(checkout)])
-        prepare_links(call, read_inheritance(call, read_knowledge(call, checkout)))
-    prepare_vectors(call)
 
 
 def _join_texts(*texts: str) -> str:

@@ -19,8 +19,6 @@ if TYPE_CHECKING:
     from kontext.domain.hosts.events import HookEvent
     from kontext.domain.search.subjects import Query
 
-_LOCK_SECONDS = 2  # A server that was stopped in the middle of a write holds the cache's lock.
-
 
 def answer_event(
     host: str, data: bytes, start: str, compose: Callable[[str, HookEvent], str]
@@ -60,24 +58,17 @@ def answer_alone(host: str, data: bytes, start: str, abandoned: Sequence[Write])
 def _take_back(writes: Sequence[Write]) -> None:
     from kontext.adapters.cache import hook_memory
 
-    _shorten_lock_wait()
-    for kind, *arguments in reversed(writes):
-        kept_by = hook_memory if kind == hook_memory.WRITE_KIND else activity_log
-        kept_by.take_back(*arguments)
+    with hook_memory.shorten_lock_wait():
+        for kind, *arguments in reversed(writes):
+            kept_by = hook_memory if kind == hook_memory.WRITE_KIND else activity_log
+            kept_by.take_back(*arguments)
 
 
 def _compose_alone(folder: str, event: HookEvent) -> str:
     from kontext.app.hooks.agent import compose_context
     from kontext.app.session import open_session
 
-    _shorten_lock_wait()
     return open_session(folder, os.environ).map(lambda it: compose_context(it, event)).value_or("")
-
-
-def _shorten_lock_wait() -> None:
-    from kontext.adapters.cache.file import Cache
-
-    Cache.lock_seconds = _LOCK_SECONDS
 
 
 def _read_subject(prompt: str) -> Query | None:

@@ -8,18 +8,26 @@ from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
 from kontext.adapters import clock
-from kontext.adapters.errors import Cancelled, allow_cancelling
+from kontext.adapters.cache.hook_memory import shorten_lock_wait
+from kontext.adapters.disk.files import read_stamp
+from kontext.adapters.errors import Cancelled, OutOfTime, allow_cancelling
 from kontext.adapters.hook_listener import listen_for_hooks
+from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
+from kontext.app.knowledge.snapshot import read_knowledge
 from kontext.app.session import Session, open_session
+from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.routing.confinement import Effect
+from kontext.domain.routing.paths import is_within
+from kontext.domain.routing.router import locate_root
 
 if TYPE_CHECKING:
     from kontext.domain.hosts.events import HookEvent
 
-# How long an event waits for its turn before it is left to the hook. While the indexes are cold,
-# whoever has the turn is building what the event needs, so waiting is cheaper than starting over.
-_PATIENCE_SECONDS, _PATIENCE_WHILE_COLD = 0.3, 1.5
+# How long an event waits for its turn before it is left to the hook. While the server is cold,
+# whoever has the turn for the same folder is making what the event needs. A hook can do without an
+# index, but would have to read the same entries before it could say anything.
+_PATIENCE_SECONDS, _PATIENCE_FOR_AN_INDEX, _PATIENCE_FOR_ENTRIES = 0.3, 1.5, 6.0
 _QUIET_SECONDS = 0.2  # without a call, before the indexes are worked on
 # A thread that has waited for the disk gets the interpreter back this soon. A hook waits a hundred
 # times, so the default would add half a second whenever a long call is running.
@@ -36,6 +44,7 @@ class HookServer:
         self._tool_calls: set[object] = set()
         self._last_call = clock.read_ticks()
         self._is_warm = False
+        self._work = "/", _PATIENCE_SECONDS  # where the turn is used, and the patience it is worth
 
     @contextmanager
     def run(self) -> Iterator[None]:
@@ -70,18 +79,33 @@ class HookServer:
         # It is the session that the hook would open, but for what has been loaded.
         if not (session := open_session(folder, self._session.environment).value_or(None)):
             return ""
-        was_warm, arrived = self._is_warm, clock.read_ticks()
-        with self._count_in(self._calls):
-            if not self._turn.acquire(
-                timeout=_PATIENCE_SECONDS if was_warm else _PATIENCE_WHILE_COLD
-            ):
-                raise Cancelled
+        start, arrived = session.origin.start, clock.read_ticks()
+
+        def note_indexing(_doing: str, _done: int, _total: int) -> None:
+            self._work = start, min(self._work[1], _PATIENCE_FOR_AN_INDEX)
+
+        served = session._replace(pool=self._session.pool, progress=note_indexing, is_lasting=True)
+        with self._count_in(self._calls), self._take_turn(start):
+            spent = 0 if self._is_warm else clock.read_ticks() - arrived
             try:
-                spent = 0 if self._is_warm else clock.read_ticks() - arrived
-                served = session._replace(pool=self._session.pool, is_lasting=True)
                 return compose_context(served, event, spent)
-            finally:
-                self._turn.release()
+            except OutOfTime:  # The hook has had its time, and would only take as long again.
+                return ""
+
+    @contextmanager
+    def _take_turn(self, folder: str) -> Iterator[None]:
+        """Raises `Cancelled` once waiting no longer pays."""
+        arrived = clock.read_ticks()
+        while not self._turn.acquire(timeout=_PATIENCE_SECONDS):
+            other, patience = self._work
+            is_shared = is_within(folder, other) or is_within(other, folder)
+            if not is_shared or clock.read_ticks() - arrived >= patience:
+                raise Cancelled
+        self._work = folder, _PATIENCE_SECONDS if self._is_warm else _PATIENCE_FOR_ENTRIES
+        try:
+            yield
+        finally:
+            self._turn.release()
 
     def _warm_up(self) -> None:
         """What was built before giving way is kept, and the next try goes on from there."""
@@ -89,18 +113,36 @@ class HookServer:
             while not self._is_warm:
                 time.sleep(_QUIET_SECONDS / 2)
                 if not self._calls and clock.read_ticks() - self._last_call > _QUIET_SECONDS:
-                    with self._turn, suppress(Cancelled):
+                    with suppress(Cancelled), self._take_turn(self._session.origin.start):
                         self._build_indexes()
                         self._is_warm = True
         self._is_warm = True
 
     def _build_indexes(self) -> None:
-        from kontext.app.hooks.agent import prepare_for_hooks
+        from kontext.app.hooks.subjects import list_answering_checkouts, prepare_vectors
+        from kontext.app.links.subjects import prepare_links
 
-        def stop_for_events(_doing: str, _done: int, _total: int) -> None:
+        def stop_for_events(*_progress: object) -> None:
             if self._calls:
                 raise Cancelled
 
         session = self._session._replace(progress=stop_for_events, is_lasting=True)
-        with allow_cancelling(lambda: bool(self._tool_calls)), Call(session, Effect.READ) as call:
-            prepare_for_hooks(call)
+        with (
+            allow_cancelling(lambda: bool(self._tool_calls)),
+            shorten_lock_wait(),
+            Call(session, Effect.READ) as call,
+        ):
+            # Nobody has asked for anything yet, so a clone that never met kontext stays untouched.
+            checkouts = [
+                each
+                for each in list_answering_checkouts(call)
+                if each.has_store or read_stamp(call.repository(each).cache.path)
+            ]
+            for checkout in checkouts:  # Entries come first, and a submodule's with its clone's.
+                if call.relations().outermost(checkout) == checkout:
+                    stop_for_events()
+                gather_sources(call, [locate_root(checkout)])
+            for checkout in checkouts:
+                prepare_links(call, read_inheritance(call, read_knowledge(call, checkout)))
+            self._work = session.origin.start, _PATIENCE_SECONDS  # A hook needs no model.
+            prepare_vectors(call, checkouts)

@@ -2,7 +2,7 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from kontext.adapters import clock
 from kontext.app.brief.sources import gather_sources
@@ -34,7 +34,7 @@ def list_subject_lines(
     Those that were told are dropped last, or ever weaker entries would take their place.
     """
     scored: dict[object, tuple[float, tuple[Checkout, CheckoutKnowledge, Entry]]] = {}
-    for outermost, source in _list_sources(call):
+    for outermost, source in _list_sources(call, list_answering_checkouts(call)):
         knowledge, catalog = source.knowledge, source.knowledge.catalog
         if not catalog.entries:
             continue
@@ -74,9 +74,9 @@ def _measure_closeness(
     return attempt_quietly(measure, {})
 
 
-def prepare_vectors(call: Call) -> None:
+def prepare_vectors(call: Call, checkouts: Iterable[Checkout]) -> None:
     """Load the model and embed every entry, by asking about a text in plain English."""
-    for outermost, source in _list_sources(call):
+    for outermost, source in _list_sources(call, checkouts):
         if source.knowledge.catalog.entries:
             _measure_closeness(call, outermost, source.knowledge, "the code", sys.maxsize)
 
@@ -91,10 +91,10 @@ def list_answering_checkouts(call: Call) -> list[Checkout]:
     return [each for each in checkouts if not each._defect][:_MOST_CHECKOUTS]
 
 
-def _list_sources(call: Call) -> Iterator[tuple[Checkout, Source]]:
+def _list_sources(call: Call, checkouts: Iterable[Checkout]) -> Iterator[tuple[Checkout, Source]]:
     """Home's come first. The others follow while there is time."""
     seen, seconds = set(), call.session.indexing_seconds or math.inf
-    for checkout in list_answering_checkouts(call):
+    for checkout in checkouts:
         if checkout != call.home and clock.read_ticks() - call.began > seconds:
             return
         for source in gather_sources(call, [locate_root(checkout)]).value_or([]):

@@ -8,9 +8,11 @@ import signal
 import socket
 import stat
 import subprocess
+import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from pathlib import Path
 from unittest import mock
 
@@ -18,7 +20,9 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from kontext.adapters import hook_client
+from kontext.adapters import hook_client, hook_listener
+from kontext.adapters.cache import activity_log
+from kontext.adapters.cache.file import Cache, limit_lock_wait
 from kontext.adapters.hook_listener import find_servers
 from kontext.app.hooks.events import answer_alone
 from tests.integration.mcp_client import Server
@@ -85,9 +89,10 @@ def test_a_server_answers_from_a_private_socket_that_ends_with_it(app):
         with mock.patch.object(hook_client, "__version__", "99"):
             assert not list_sockets()
     assert not path.exists()
-    with Server(app) as server:
-        server.process.terminate()
-        assert (server.process.wait(), list_sockets()) == (-signal.SIGTERM, [])
+    for number in (signal.SIGTERM, signal.SIGINT):
+        with Server(app, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as server:
+            server.process.send_signal(number)
+            assert (server.process.wait(60), list_sockets()) == (-number, [])
 
 
 def test_a_caller_with_other_settings_or_another_git_answers_by_itself(app, tmp_path):
@@ -157,11 +162,108 @@ def test_an_event_whose_reply_is_lost_is_taken_back_and_answered_once(app):
         assert count_commands(app) == 1 and not hook(app, make_command(app))
 
 
-def test_a_server_builds_the_indexes_before_the_first_hook(app):
+def test_a_server_that_lives_but_cannot_answer_lets_the_hook_go(tmp_path):
+    log, freed = str(tmp_path / "activity"), threading.Event()
+
+    def answer_late(*_event):
+        """It is stuck between announcing a row and writing it."""
+        with mock.patch.object(os, "makedirs", lambda *_, **__: freed.wait(60)):
+            activity_log.append_row([log], "s", "", "before")
+        return "late"
+
+    def offer():
+        return hook_client.offer_event("claude", b"{}", "/", os.environ)
+
+    with closing(hook_listener._Listener(answer_late, os.environ, "/")) as listener:
+        listener.bind()
+        threading.Thread(target=listener.accept_callers, daemon=True).start()
+        with mock.patch.object(threading.Thread, "start", side_effect=RuntimeError("none is left")):
+            assert offer() == (None, [])
+        await_truth(lambda: list_sockets() and not listener._callers)
+        with mock.patch.object(hook_listener, "_LONGEST_SECONDS", 0.1):
+            assert offer()[0] is None
+        freed.set()
+        await_truth(lambda: not listener._callers)
+    assert not activity_log.read_rows(log)
+
+
+def test_a_process_that_ends_lets_a_background_thread_finish_stemming():
+    """Closing SQLite's connection under it may crash the process."""
+    script = """if True:
+        import atexit, threading, time
+        atexit.register(lambda: thread.join())
+        from kontext.adapters.cache.stemmer import stem_words
+        class SlowWord(str):
+            def __conform__(self, _protocol):
+                begun.set()
+                time.sleep(0.2)
+        begun = threading.Event()
+        words = [SlowWord("retries"), "cents"]
+        thread = threading.Thread(target=lambda: print(stem_words(words)["retries"]), daemon=True)
+        thread.start()
+        begun.wait()
+    """
+    assert subprocess.check_output([sys.executable, "-c", script], timeout=60) == b"retri\n"
+
+
+def test_a_server_remembers_no_more_than_a_hook_where_the_cache_is_unusable(app):
+    save(app, {".git/kontext": "not a folder"})
+
+    def hear(session):
+        compaction = make_event(app, "PreCompact", session, trigger="auto")
+        events = [make_event(app, session=session), compaction, make_event(app, session=session)]
+        return [hook(app, event) for event in events]
+
+    with Server(app):
+        served = hear("s")
+        assert count_answered() == 3
+    assert served == hear("t") and "kx:no-pickle" in served[-1]
+
+
+def test_a_cache_that_stays_open_waits_for_a_lock_as_long_as_each_call_wants(tmp_path):
+    def ask():
+        waited = cache.use(lambda db: db.execute("PRAGMA busy_timeout").fetchone()[0])
+        cache.rest()
+        return waited
+
+    with closing(Cache(str(tmp_path), str(tmp_path))) as cache:
+        usual = ask()
+        with limit_lock_wait(1):
+            assert ask() == 1000
+        assert ask() == usual > 1000
+
+
+def test_hooks_wait_for_the_entries_that_a_server_is_reading_for_their_folder(app, tmp_path):
+    """The first hook's git is held back until the server has let the unrelated hook go."""
+    other = new_repo(tmp_path / "other", FILES)
+    held = f'[ "$2" = {app.resolve()} ] && touch held && until [ -e go ]; do sleep 0.05; done'
+    wrapper = f'#!/bin/sh\n(cd {tmp_path}; {held})\nexec {shutil.which("git")} "$@"\n'
+    save(tmp_path, {"bin/git": wrapper})
+    (tmp_path / "bin/git").chmod(0o755)
+    environment = os.environ | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+
+    def offer(root, session):
+        event = make_event(root, session=session).encode()
+        return hook_client.offer_event("claude", event, "/", environment)[0]
+
+    with Server(app, env=environment), ThreadPoolExecutor() as pool:
+        try:
+            await_truth((tmp_path / "held").exists)
+            waiting = [pool.submit(offer, app, session) for session in "st"]
+            assert [offer(other, "u") for _ in range(6)] == [None] * 6
+        finally:
+            (tmp_path / "go").touch()
+        assert all("kx:no-pickle" in (each.result() or "") for each in waiting)
+
+
+def test_a_server_builds_the_indexes_before_the_first_hook(app, tmp_path):
+    untouched = new_repo(tmp_path / "work/a-stranger", {"a.py": "a = 1\n"})
+    app = app.rename(tmp_path / "work/app")
     commit(app, "Cite", {"tools/pay.py": "# kx:cents\n"})
     cache = app / ".git/kontext/cache.sqlite3"
-    with Server(app):
+    with Server(app.parent):
         await_truth(lambda: cache.exists() and b"table subjects" in cache.read_bytes())
+        assert not (untouched / ".git/kontext").exists()
         with ThreadPoolExecutor(8) as pool:
             events = [make_event(app) for _ in range(8)]
             told = list(pool.map(lambda event: hook(app, event), events))
