@@ -32,6 +32,7 @@ def hold_runner_lock(folder: str) -> Iterator[str]:
 def hold_agent_lock(folder: str, task: str) -> Iterator[Callable[[], bool]]:
     """Hold this while a task's agent lives. What it gives says if `evict_agent` was called."""
     path = os.path.join(folder, f"agent-{task}")
+    os.makedirs(folder, exist_ok=True)
     with open(path, "ab") as file:
         fcntl.flock(file, fcntl.LOCK_SH)
 

@@ -55,7 +55,8 @@ def test_no_advice_on_the_page_names_a_command_a_flag_or_an_argument():
         fields = string.Formatter().parse(reason.cause + reason.next_step)
         refusal = reason(**{name: "mode" for _, name, _, _ in fields if name})
         hint = as_page_json(refusal)["error"]["hint"]
-        if "`kontext mcp`" in hint or "git " in hint:  # a host's setting, or git's own flags
+        assert "`kontext mcp`" not in refusal.message
+        if "git " in hint:  # git's own flags
             continue
         assert not re.search(r"(`|: )kontext |--\w|ctx_|`(inbox|dir|base|limit)\b", hint), hint
         if refusal.message.endswith(".") and refusal.hint[:1].isupper():

@@ -143,6 +143,11 @@ class AgentSession:
         return Preference(*(self._in_use.get(m.topic, m.current) for m in self.menus))
 
     @property
+    def has_worked(self) -> bool:
+        """Whether this process has been given a turn."""
+        return self._turn is not None
+
+    @property
     def has_grants(self) -> bool:
         """Whether the user has told it to always allow something."""
         return self._listener.has_grants

@@ -41,6 +41,7 @@ class Translator:
         self._plan = f"{prefix}-plan"  # a turn has one, which each new version replaces
         self._numbers = count(1)
         self._tools: dict[str, ToolCall] = {}
+        self._earlier: set[str] = set()  # the ids of a replay's earlier turns, which may be reused
         self._announced: set[str] = set()  # the others are known only from a permission request
         self._open: tuple[TextType, str | None, str] | None = None  # the text still being written
         self.usage = Usage(f"{prefix}-usage")
@@ -52,7 +53,7 @@ class Translator:
         match update:
             case schema.UserMessageChunk():
                 prompt = self._read_prompt(update)
-                self._plan = f"{prompt.id}-plan"
+                self._plan, self._earlier = f"{prompt.id}-plan", set(self._tools)
                 return prompt
             case schema.AgentMessageChunk(content=schema.TextContentBlock(text=text)) if (
                 self.broken
@@ -154,6 +155,9 @@ class Translator:
 
     def _read_tool(self, update: schema.ToolCallStart | schema.ToolCallProgress) -> Event | None:
         """OpenCode's plan is a call of its tool `todowrite`, and is shown once that has run."""
+        if isinstance(update, schema.ToolCallStart) and update.tool_call_id in self._earlier:
+            self._earlier.remove(update.tool_call_id)
+            del self._tools[update.tool_call_id]
         call = self._update_tool(update)
         if (steps := _read_todos(update.raw_output)) is not None:
             return Plan(self._plan, steps)

@@ -1,7 +1,8 @@
 """Keeping tasks' agents between turns, for a bounded time and number, and what they offer.
 
-An agent stays only after a turn that it completed. Codex lets one process at a time open a
-session, so whoever opens one first evicts the agent that any other kontext keeps for it.
+An agent stays after a turn that it completed, or a history that it replayed. Codex lets one
+process at a time open a session, so whoever opens one first evicts the agent that any other
+kontext keeps for it.
 """
 
 import asyncio
@@ -82,12 +83,14 @@ class KeptAgents:
 
     def _keep(self, task: str, kept: _Kept) -> None:
         kept.session.rest()
+        if len(self._idle) >= MOST_IDLE:
+            # Leafing through histories must not end all the agents that the user works with.
+            spare = min(self._idle, key=lambda id: self._idle[id].session.has_worked)
+            self._idle.pop(spare).is_dismissed.set()
         self._idle[task] = kept
         watcher = asyncio.create_task(self._watch(task, kept))
         self._watchers[watcher] = task
         watcher.add_done_callback(self._watchers.pop)
-        for oldest in list(self._idle)[:-MOST_IDLE]:
-            self._idle.pop(oldest).is_dismissed.set()
 
     async def _watch(self, task: str, kept: _Kept) -> None:
         began, patience = time.monotonic(), kept.session.launch.agent.idle_seconds

@@ -1,7 +1,7 @@
 """Starting a task's agent: its command and its connectors', and its session's mode and model."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
 from pyrsistent import pmap
@@ -103,24 +103,29 @@ def _resolve_connectors(
     return Success(servers)
 
 
-async def find_usual_menus(
-    agents: KeptAgents, session: AgentSession, wanted: Preference, usual: Sequence[Topic]
-) -> Result[Menus, Refusal]:
-    """The session's menus, with what a new session would begin with as their current items.
+def _list_doubted_topics(session: AgentSession, task: Task) -> set[Topic]:
+    """OpenCode reopens a session with its last model, which need not be the usual one."""
+    usual = task.turns[-1].usual if task.turns else ()
+    return {menu.topic for menu in session.menus if may_hide_default(menu, usual)}
 
-    OpenCode reopens a session with its last model, so that the usual one may have to be asked for.
-    `usual` has the topics in which the session's last turn chose nothing.
-    """
+
+def remember_plain_menus(agents: KeptAgents, session: AgentSession, task: Task) -> None:
+    """Remember a reopened session's menus, if they are what a new one would begin with."""
+    if not _list_doubted_topics(session, task):
+        agents.menus.setdefault((session.launch.agent, session.launch.checkout), session.menus)
+
+
+async def find_usual_menus(
+    agents: KeptAgents, session: AgentSession, task: Task, wanted: Preference
+) -> Result[Menus, Refusal]:
+    """The session's menus, with what a new session would begin with as their current items."""
     agent, checkout, environment, *_ = session.launch
     own = session.menus
+    remember_plain_menus(agents, session, task)
     if (new := agents.menus.get((agent, checkout))) is None:
-        doubted = [menu.topic for menu in own if may_hide_default(menu, usual)]
-        if doubted and set(doubted).isdisjoint(wanted.list_open_topics()):
+        if _list_doubted_topics(session, task).isdisjoint(wanted.list_open_topics()):
             return Success(own)
-        asked = (
-            await ask_for_menus(Launch(agent, checkout, environment)) if doubted else Success(own)
-        )
-        if not is_successful(asked):
+        if not is_successful(asked := await ask_for_menus(Launch(agent, checkout, environment))):
             return asked
         new = agents.menus[agent, checkout] = asked.unwrap()
     pairs = zip(own, new, strict=True)

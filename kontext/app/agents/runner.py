@@ -142,14 +142,15 @@ async def run_task(
 
 
 async def load_history(
-    session: Session, id: str, *, dir: str | None = None
+    session: Session, id: str, *, dir: str | None = None, kept: KeptAgents | None = None
 ) -> Result[list[Event], Refusal]:
     """The conversation as the agent replays it. A task that never reached one has none.
 
     Codex lets one process at a time open a session, so let this finish before running the task.
+    If the task can go on, its agent stays among the `kept`.
     """
     try:
-        return await _replay(session, id, dir)
+        return await _replay(session, id, dir, kept)
     except Exception as error:
         return Failure(_explain_exception(error))
 
@@ -163,13 +164,17 @@ def _explain_exception(error: Exception) -> Refusal:
     return reasons.UNEXPECTED(place=place, error=f"{type(error).__name__}: {error}".rstrip(".: "))
 
 
-async def _replay(session: Session, id: str, dir: str | None) -> Result[list[Event], Refusal]:
+async def _replay(
+    session: Session, id: str, dir: str | None, kept: KeptAgents | None
+) -> Result[list[Event], Refusal]:
     admitted = await asyncio.to_thread(_admit, session, id, dir, to_run=False)
     if not is_successful(admitted):
         return Failure(admitted.failure())
     store, task, _ = admitted.unwrap()
     if not task.session:
         return Success([])
+    if kept and (history := await _replay_and_keep(kept, store, task)) is not None:
+        return Success(history)
     launch = launch_plans.prepare_replay(task, store.environment)
     if not is_successful(launch):
         return Failure(launch.failure())
@@ -184,6 +189,32 @@ async def _replay(session: Session, id: str, dir: str | None) -> Result[list[Eve
     if task.state == "running" and not is_successful(replayed):
         return Failure(reasons.SESSION_IN_USE(id=id, agent=task.agent))
     return replayed.map(lambda events: _restore_history(agent, task, events))
+
+
+async def _replay_and_keep(kept: KeptAgents, store: ProjectStore, task: Task) -> list[Event] | None:
+    """Ask the agent that the next turn would start. None if no such agent can be had."""
+    if task.state == "running" or store.has_lost_worktree(task):
+        return None
+
+    def prepare() -> Result[Launch, Refusal]:
+        return Result.do(
+            launch
+            for _ in _check_sendable(store, task)
+            for context in store.context(task, task.opening)
+            for launch in launch_plans.prepare_launch(task, context, store.environment)
+        )
+
+    if not is_successful(launch := await asyncio.to_thread(prepare)):
+        return None
+    await kept.dismiss(task.id)  # one that has the session open would replay nothing
+    async with kept.borrow(task, launch.unwrap()) as connected:
+        if not is_successful(connected):
+            return None
+        agent = connected.unwrap()
+        if not is_successful(replayed := await agent.load(task.session)):
+            return None
+        launch_plans.remember_plain_menus(kept, agent, task)
+        return _restore_history(agent, task, replayed.unwrap())
 
 
 def _restore_history(
@@ -345,6 +376,8 @@ class _Run:
         launch = await asyncio.to_thread(context.bind, self._prepare_launch)
         if not is_successful(launch):
             return Failure(launch.failure())
+        if is_in_doubt := lifecycle.is_in_doubt(self._task, message.number):
+            await self._kept.dismiss(self._task.id)  # only a replay tells whether it arrived
         async with self._kept.borrow(self._task, launch.unwrap()) as connected:
             if not is_successful(connected):
                 return Failure(connected.failure())
@@ -353,12 +386,13 @@ class _Run:
             opened = await self._open(agent, context.unwrap())
             if not is_successful(opened):
                 return Failure(opened.failure())
-            if lifecycle.is_in_doubt(self._task, message.number) and holds_message(
-                self._task, opened.unwrap(), message.number
-            ):
+            if is_in_doubt and holds_message(self._task, opened.unwrap(), message.number):
                 noted = self._step(lambda task: lifecycle.record_arrival(task, message.number))
                 return None if is_successful(noted) else Failure(noted.failure())
-            sent = await self._send(agent, message.number, context.unwrap(), prefix)
+            given = context.unwrap()
+            if is_in_doubt and not agent.can_replay:
+                given = given._replace(message=f"{given.message}\n\n{lifecycle.REPETITION}")
+            sent = await self._send(agent, message.number, given, prefix)
             # A kept agent may have just died, or no longer list the model that it began with.
             is_stale = was_kept and not agent.is_ready and len(self._task.turns) == earlier
             return None if is_stale else sent
@@ -367,8 +401,7 @@ class _Run:
         self, agent: agents.AgentSession, number: int, context: Context, prefix: str
     ) -> Result[State, Refusal]:
         wanted = Preference(self._task.mode, self._task.model).over(agent.launch.agent.preference)
-        earlier = self._task.turns[-1].usual if self._task.turns else ()
-        menus = await find_usual_menus(self._kept, agent, wanted, earlier)
+        menus = await find_usual_menus(self._kept, agent, self._task, wanted)
         if not is_successful(menus):
             return Failure(menus.failure())
         tuned = await apply_mode_and_model(agent, menus.unwrap(), wanted)

@@ -69,11 +69,8 @@ class ConfirmRequest(Request[Verdicts]):
 
     def run(self, call: Call) -> Result[Verdicts, Refusal]:
         how: How = "agent" if call.session.is_agent else "bulk" if len(self.ids) > 1 else "read"
-        return Result.do(
-            self._confirm(call, how, found)
-            for found in _find_entries(call, self.ids, "confirm")
-            for _ in collect(require_active(it.knowledge, it.entry, "confirm") for it in found)
-        )
+        found = _find_entries(call, self.ids, "confirm")
+        return found.map(lambda entries: self._confirm(call, how, entries))
 
     def _confirm(self, call: Call, how: How, entries: Sequence[FoundEntry]) -> Verdicts:
         by_root: dict[str, list[FoundEntry]] = {}
@@ -101,13 +98,14 @@ class ConfirmRequest(Request[Verdicts]):
 def _find_entries(
     call: Call, ids: Sequence[str], action: str
 ) -> Result[Sequence[FoundEntry], Refusal]:
-    """Entries whose confirmations log this call may write."""
+    """Entries that still bind, and whose confirmations log this call may write."""
     if not ids:
         return Failure(inbox_reasons.NEEDS_IDS(action=action, where="`brief` or `log`"))
     each = (
         Result.do(
             found
             for found in find_entry_quietly(call, text, call.dir)
+            for _ in require_active(found.knowledge, found.entry, action)
             for _ in call.admit_file(
                 found.checkout.root, layout.get_confirmations_file(found.knowledge.settings)
             )

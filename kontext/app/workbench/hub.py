@@ -120,7 +120,7 @@ class Conversation:
             return
         self.history = "loading"
         self._on_change()
-        loaded = await runner.load_history(self._session, self._id)
+        loaded = await runner.load_history(self._session, self._id, kept=self._agents)
         self._loaded_at = progress
         if is_successful(loaded):
             self._recall(loaded.unwrap())

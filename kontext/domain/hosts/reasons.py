@@ -11,18 +11,17 @@ BROKEN_CONFIG = BAD_CONFIG._replace(cause="{file} cannot be used: {cause}.")
 COMMAND_WOULD_GO = Reason(
     "would_lose_text",
     "{file} cannot be mended without losing the command of its server `kontext`, which does not "
-    "start `kontext mcp` on this machine: `{command}`.",
+    "start kontext on this machine: `{command}`.",
     "Correct that command or delete it, then run: kontext connect {host} --write",
 )
 COMMAND_KEPT = Reason(
     "custom_command",
     "The server `kontext` in {file} keeps its own command, which was not tried: `{command}`.",
-    "If that does not start `kontext mcp`, delete it and connect again.",
+    "If that does not start kontext's server, delete it and connect again.",
 )
 COMMAND_MENDED = Reason(
     "mended_command",
-    "The server `kontext` in {file} had `{command}`, which does not start `kontext mcp` on this "
-    "machine.",
+    "The server `kontext` in {file} had `{command}`, which does not start kontext on this machine.",
     "The change replaces it.",
 )
 EDIT_KEPT = Reason(
@@ -45,7 +44,7 @@ SOCKET_FOLDER_SHARED = Reason(
 )
 STALE_SERVER = Reason(
     "stale_config",
-    "The server `kontext` in {file} does not start `kontext mcp` on this machine.",
+    "The server `kontext` in {file} does not start kontext on this machine.",
     "Run: kontext connect {host} --write",
 )
 HALF_HOOKED = Reason(

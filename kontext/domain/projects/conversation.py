@@ -197,11 +197,11 @@ def restore_history(task: Task, replayed: Iterable[Event]) -> list[Event]:
 def outline_history(task: Task) -> list[Event]:
     """The user's side of the conversation, for an agent that replays nothing."""
     said = f"{task.agent} remembers the earlier turns, but cannot show them."
-    items: list[Event] = []
+    items: list[Event] = [Notice("unreplayed", said, "info")]
     for position, sending in enumerate(_list_sendings(task)):
         items.append(replace(sending.said, id=f"unreplayed-{position}"))
         _mark_cut_off_turn(items, sending)
-    return [*items, Notice("unreplayed", said, "info")]
+    return items
 
 
 def holds_message(task: Task, replayed: Iterable[Event], number: int) -> bool:

@@ -39,6 +39,9 @@ Step = Result[LoggedChange[Task], Refusal]
 CONTINUATION = "Your last turn was cut off. Continue from where you stopped."
 """What a retry sends in place of a message that the agent has already."""
 
+REPETITION = "If you have this message already, take it as one request, and not as a second."
+"""What a retry adds for an agent that cannot show whether the message arrived."""
+
 TRANSITIONS: Mapping[State, tuple[State, ...]] = {
     "pending": ("running", "cancelled"),
     "running": ("completed", "failed", "cancelled"),

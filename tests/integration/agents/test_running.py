@@ -12,7 +12,7 @@ import pytest
 
 from kontext.app.agents.runner import Audience, load_history, run_task
 from kontext.app.session import open_session
-from kontext.domain.projects.lifecycle import CONTINUATION
+from kontext.domain.projects.lifecycle import CONTINUATION, REPETITION
 from tests.integration.agents.bench import INSTRUCTIONS, eventually, is_gone
 from tests.repos import commit, entry, git, new_repo, save
 
@@ -91,8 +91,11 @@ def test_an_agent_that_only_resumes_and_has_the_older_list_of_models(bench, tmp_
     sent = (tmp_path / "agent.log").read_text()
     assert sent.count("session/new") == 1 and '"modelId": "large"' in sent
     history = bench.run("task", "history", task).stdout
-    assert history.startswith("> Go\n[model small]\n> More\n[model large]\n")
-    assert "cannot show them" in history
+    assert history.endswith("cannot show them.\n> Go\n[model small]\n> More\n[model large]\n")
+
+    bench.error("task", "send", task, "--message", "ramble")
+    bench.error("task", "run", task)
+    assert prompts(bench)[2:] == ["ramble", f"ramble\n\n{REPETITION}"]
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,8 @@ def test_a_challenge_from_another_worktree_is_retired_in_the_one_that_commits(es
     assert ([e.status for e in report.entries], report.challenges) == (["deprecated"], [])
     assert git(estate.topic, "status", "--porcelain") == ""
     assert workspace.challenge("sessions", "Again").failure().code == "not_active"
-    assert workspace.confirm(["sessions"]).failure().code == "not_active"
+    for judge in (workspace.confirm, workspace.verify):
+        assert judge(["sessions"]).failure().code == "not_active"
     assert report.entries[0].marks == ["deprecated", "uncommitted"]
 
 

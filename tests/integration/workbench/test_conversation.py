@@ -182,8 +182,11 @@ def test_each_turn_shows_its_own_model_and_changes_even_after_a_restart(page, be
     page.goto(Server(bench, server.port).at(project=bench.project, task="task-1"))
     turns = log(page).get_by_text(re.compile("^Model "))
     expect(turns).to_have_text(["Model large · mode default", "Model small · mode default"])
+    expect(page.get_by_label("Model", exact=True)).to_be_visible()
+    assert len(bench.sent("initialize")) == started + 1
     for card, turn, diff in [
         ("Edit", 0, r"-Discounts come before tax.\s\+First"),
+        ("Edit", 1, r"-First\s\+Second"),  # its tool call has the id of the first
         ("Changed in this turn", 1, r"-First\s\+Second"),
     ]:
         folded = log(page).locator("details.card", has_text=card).nth(turn)

@@ -216,6 +216,9 @@ def test_a_task_in_its_own_worktree_shows_its_changes_and_their_review(page, ben
     bench.release()
     assert run.wait(60) == 0
     expect(rows(page, "Changed files")).to_contain_text(["notes.md → memo.mdrenamed", diff])
+    page.get_by_role("tab", name="Conversation").click()
+    expect(log(page).locator("summary").last).to_contain_text("notes.md → memo.md")
+    page.get_by_role("tab", name="Changes").click()
     rows(page, "Violations").get_by_role("link", name="No markup").click()
     expect(page.get_by_role("article", name="Entry")).to_contain_text("Forbids<img")
 

@@ -50,6 +50,32 @@ def test_it_stays_until_it_is_stopped_evicted_outdated_or_dead(bench, server):
     bench.answer("task", "send", task, "--message", "The lock is free")
 
 
+def test_the_agent_that_replays_a_history_takes_the_follow_up_and_gives_way_first(bench, server):
+    def read(task):
+        server.frame(task, lambda frame: frame["history"] == "ready")
+        return bench.sent("session/load")[-1]["pid"]
+
+    task, *others = (bench.task("Go") for _ in range(MOST_IDLE + 1))
+    for each in (task, *others):
+        bench.answer("task", "run", each, "--agent", "modes")
+    reader = read(task)
+    assert server.call("project agent", name="modes")["default_model"] == "small"
+    assert talk(bench, server, "More", task)[1] == reader
+    assert bench.sent("initialize")[-1]["pid"] == reader
+
+    first, *_ = [read(each) for each in others]
+    eventually(lambda: is_gone(first))
+    assert not is_gone(reader)
+
+    assert bench.run("task", "send", task, "--message", "crash").returncode == 1
+    read(task)
+    server.call("task run", id=task)
+    eventually(lambda: bench.show(task).state == "completed")
+    assert [it["params"]["prompt"][0]["text"] for it in bench.sent("session/prompt")].count(
+        "crash"
+    ) == 1
+
+
 def kill(pid):
     os.kill(pid, signal.SIGKILL)
     eventually(lambda: is_gone(pid))

@@ -1,12 +1,14 @@
 """Tasks in worktrees on the page: overlaps, Land and Discard, and what is left afterwards."""
 
+import re
+import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.integration.workbench.using import answers, box, button, notices, rows
-from tests.repos import git
+from tests.integration.workbench.using import answers, box, button, notices, return_to, rows
+from tests.repos import git, new_repo
 
 pytestmark = pytest.mark.slow
 
@@ -22,6 +24,7 @@ def test_one_task_lands_and_one_that_conflicts_is_discarded(page, bench, server)
     second = run_in_worktree(bench, "write spec.md Second")
     bar, dialog = page.get_by_role("region", name="Worktree"), page.get_by_role("dialog")
 
+    new_repo(Path(first.checkout, "cloned"))
     page.goto(server.at(project=bench.project, task=first.id))
     expect(bar).to_contain_text("task-write-spec-md-first for main")
     bar.get_by_text("1 conflict").click()
@@ -29,6 +32,9 @@ def test_one_task_lands_and_one_that_conflicts_is_discarded(page, bench, server)
     button(bar, "Land").click()
     dialog.get_by_role("textbox").fill("Take the first")
     button(dialog, "Land").click()
+    expect(notices(page)).to_contain_text(re.compile("Landed on main.*These cannot land.*cloned"))
+    shutil.rmtree(Path(first.checkout, "cloned"))
+    return_to(page)
     expect(bar).to_contain_text("Landed")
     assert git(bench.root, "log", "-1", "--format=%s") == "Take the first"
     button(bar, "Remove worktree").click()

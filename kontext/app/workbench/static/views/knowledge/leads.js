@@ -1,6 +1,7 @@
 // What history, documents and past conversations suggest recording, to accept or dismiss.
 
 import { findCheckoutName } from "../../lib/checkouts.js";
+import { addNotes } from "../../lib/errors.js";
 import { KINDS, toOptions, truncate } from "../../lib/format.js";
 import { AppContext, handleSubmit, useAction, useRecords } from "../../lib/hooks.js";
 import { useUnsaved } from "../../lib/unsaved.js";
@@ -131,11 +132,10 @@ function Lead({ lead, checkout, onFailed, onClosed }) {
     refreshCheckouts();
     const [written] = answer.entries;
     const subject = `“${truncate(draft.title)}”`;
-    announce({
-      text: written
-        ? `Wrote ${subject} in ${owner}: \`${written.file}\` is staged, for you to commit.${also}`
-        : `Added ${subject} to the inbox of ${owner}, under Repositories.`,
-    });
+    const text = written
+      ? `Wrote ${subject} in ${owner}: \`${written.file}\` is staged, for you to commit.${also}`
+      : `Added ${subject} to the inbox of ${owner}, under Repositories.`;
+    announce({ text: addNotes(text, answer) });
   }
 
   async function dismiss() {

@@ -1,6 +1,7 @@
 // The candidates that agents captured, to be read, promoted or dropped.
 
 import { findCheckoutName } from "../../lib/checkouts.js";
+import { addNotes } from "../../lib/errors.js";
 import { capitalise, formatNumber, truncate } from "../../lib/format.js";
 import { AppContext, useAction, useAnswer, useFirstSeen, useRecords } from "../../lib/hooks.js";
 import { Link } from "../../lib/place.js";
@@ -74,12 +75,13 @@ function Candidate({ item }) {
   /** @param {"promote" | "drop" | "restore"} name */
   async function act(name, also = "") {
     const values = { action: name, ids: [item.ref], seen: name === "promote" ? seen : null };
-    const [done] = (await action.run("inbox", values))?.items ?? [];
+    const answer = await action.run("inbox", values);
+    const done = answer?.items[0];
     const subject = `“${truncate(item.title)}” in ${owner}`;
     if (!done) return;
     if (name === "promote") {
       const text = `Promoted ${subject}: \`${done.file}\` is staged, for you to commit.${also}`;
-      announce({ text });
+      announce({ text: addNotes(text, answer) });
       refreshCheckouts();
     } else if (name === "drop") {
       /** @type {Call} */

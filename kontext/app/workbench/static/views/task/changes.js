@@ -15,6 +15,9 @@ const MOST_NAMED = 10;
 /** @param {{ ref: string, title: string }} entry */
 const renderEntryLink = ({ ref, title }) => html`<${Reference} to=${ref}>${title}<//>`;
 
+/** @param {Answer<"task changes">["files"][number]} file */
+const nameFile = ({ path, old_path }) => (old_path ? `${old_path} → ${path}` : path);
+
 /** @param {Review} review */
 function listSections(review) {
   /** @param {{ file: string, line: number }} finding */
@@ -112,19 +115,19 @@ export function FileDiff({ task, path, turn, version }) {
 export function TurnChanges({ task, turn }) {
   const files = useAnswer("task changes", { id: task, turn }).data?.files ?? [];
   const summary = html`<span class="verb">Changed in this turn</span>
-    <span class="clipped grow">${files
-      .slice(0, MOST_NAMED)
-      .map((file) => file.path)
-      .join(", ")}</span>
+    <span class="clipped grow">${files.slice(0, MOST_NAMED).map(nameFile).join(", ")}</span>
     <span class="meta">${formatCount(files.length, "file")}</span>`;
   /**
    * @param {(typeof files)[number]} file
    * @param {number} index
    */
-  const row = ({ path }, index) =>
-    html`<li key=${path}>
-      <${Disclosure} summary=${html`<code>${path}</code>`} startsOpen=${index < OPEN_AT_FIRST}>
-        <${FileDiff} ...${{ task, path, turn }} />
+  const row = (file, index) =>
+    html`<li key=${file.path}>
+      <${Disclosure}
+        summary=${html`<code>${nameFile(file)}</code>`}
+        startsOpen=${index < OPEN_AT_FIRST}
+      >
+        <${FileDiff} path=${file.path} ...${{ task, turn }} />
       <//>
     </li>`;
   return (
@@ -149,7 +152,7 @@ export function Changes({ task, changes: { data, error }, version, isGone }) {
    * @param {number} index
    */
   function row(file, index) {
-    const name = file.old_path ? `${file.old_path} → ${file.path}` : file.path;
+    const name = nameFile(file);
     const summary = html`<code class="clipped grow" title=${name}>${name}</code>
       ${file.change !== "modified" && html`<span class="badge">${file.change}</span>`}
       ${

@@ -168,6 +168,8 @@ export function Task({ id, place, project, stream }) {
   const stop = () => act("task stop");
   /** @param {string} tab */
   const choose = (tab) => navigate({ ...place, tab: tab === "changes" && tab }, { replace: true });
+  // The agent that replays the history also tells its modes, which are then asked for again.
+  const choicesKey = `choices ${conversation?.history === "loading"}`;
   const counts = { changes: changes.data?.files.length };
 
   return html`<${OriginContext.Provider} value=${task?.checkout}>
@@ -196,7 +198,7 @@ export function Task({ id, place, project, stream }) {
           isRunning=${isRunning && conversation?.phase !== "unknown"}
           ...${{ project, draft, handover }}
         >
-          ${task && html`<${TaskChoices} ...${{ task, draft }} />`}
+          ${task && html`<${TaskChoices} key=${choicesKey} ...${{ task, draft }} />`}
         <//>`
     }
   <//>`;

@@ -1,5 +1,6 @@
 // A task's branch, where its work meets other worktrees', and landing or discarding it.
 
+import { addNotes } from "../../lib/errors.js";
 import { formatCount } from "../../lib/format.js";
 import { AppContext, handleSubmit, useAction } from "../../lib/hooks.js";
 import { Dialog } from "../../parts/dialog.js";
@@ -33,7 +34,8 @@ function LandDialog({ task, worktree, onClose }) {
     if (!answer) return;
     const places = answer.landed.map((each) => `\`${each.branch}\` in ${each.owner}`);
     const order = places.length > 1 ? ` Push in this order: ${places.join(", ")}.` : "";
-    announce({ text: `Landed on \`${worktree.target}\`. Nothing was pushed.${order}` });
+    const text = `Landed on \`${worktree.target}\`. Nothing was pushed.${order}`;
+    announce({ text: addNotes(text, answer) });
     refreshCheckouts();
     onClose();
   }
@@ -65,8 +67,8 @@ function DiscardDialog({ worktree, onClose }) {
   async function discard() {
     const answer = await action.run("worktree remove", { which: root, discard: !landed });
     if (!answer) return;
-    const text = ["The worktree was removed.", ...answer.notes.map((note) => note.message)];
-    announce({ text: text.join(" "), undo: ["worktree restore", { name: root }] });
+    const text = addNotes("The worktree was removed.", answer);
+    announce({ text, undo: ["worktree restore", { name: root }] });
     refreshCheckouts();
     onClose();
   }
