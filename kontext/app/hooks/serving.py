@@ -132,11 +132,13 @@ class HookServer:
             shorten_lock_wait(),
             Call(session, Effect.READ) as call,
         ):
-            # Nobody has asked for anything yet, so a clone that never met kontext stays untouched.
+            # Nobody has asked for anything yet, so a folder's unused clones are left alone.
             checkouts = [
                 each
                 for each in list_answering_checkouts(call)
-                if each.has_store or read_stamp(call.repository(each).cache.path)
+                if each == call.home
+                or each.has_store
+                or read_stamp(call.repository(each).cache.path)
             ]
             for checkout in checkouts:  # Entries come first, and a submodule's with its clone's.
                 if call.relations().outermost(checkout) == checkout:

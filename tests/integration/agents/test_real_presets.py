@@ -63,7 +63,7 @@ def results(request):
     return request.tool_results + str(request.body.get("messages", [])[2:])
 
 
-@pytest.mark.parametrize("name", ["opencode", "codex"])
+@pytest.mark.parametrize("name", [pytest.param("opencode", marks=pytest.mark.variant), "codex"])
 def test_the_agent_can_ask_for_its_task_and_must_ask_before_it_edits(name, bench, model):
     file = bench.root / "new.txt"
     model.script([ask_for_task(name)], [write(name, file)])

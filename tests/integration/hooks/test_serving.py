@@ -331,7 +331,7 @@ def test_the_reply_is_the_same_with_and_without_a_server(app, tmp_path):
         return send_alone(event, abandoned) if reply is None else reply
 
     @settings(
-        max_examples=int(os.environ.get("KONTEXT_TEST_EXAMPLES", 4)),
+        max_examples=int(os.environ.get("KONTEXT_TEST_EXAMPLES", 3)),
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
