@@ -8,21 +8,32 @@ import click
 
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git.scaffold import Scaffold
+from kontext.app.answers import Answer
 from kontext.app.brief.brief import BriefRequest
 from kontext.app.cli.commands import refuse
 from kontext.app.cli.terminal import echo
-from kontext.app.reading.route import RouteRequest
+from kontext.app.requests import Request
 from kontext.app.session import open_session
 from kontext.app.table import perform
+from kontext.app.worktrees.listing import WorktreeListRequest
 
-_PATHS = [
-    "src/cart.ts",
-    "pricing/src/round.ts:2",
-    "src/round.ts",
-    "../shop-guests/src/cart.ts",
-    "../http/retry.py",
+_STEPS: list[tuple[str, str, Request[Answer]]] = [
+    (
+        "What has the team decided about this file? One answer is in the repository next door.",
+        "brief --focus src/webhooks.ts",
+        BriefRequest(["src/webhooks.ts"]),
+    ),
+    (
+        "Who else is changing it? Another agent is, in its own worktree.",
+        "worktree list",
+        WorktreeListRequest(),
+    ),
+    (
+        "A submodule answers for its own files, and its superproject adds what it knows.",
+        "brief --focus pricing/src",
+        BriefRequest(["pricing/src"]),
+    ),
 ]
-
 _INHERIT = {".ai/kontext.toml": '[[inherit]]\nfrom = "org"\n'}
 
 
@@ -30,7 +41,7 @@ _INHERIT = {".ai/kontext.toml": '[[inherit]]\nfrom = "org"\n'}
 @click.argument("folder", metavar="DIR", type=click.Path())
 @click.pass_obj
 def demo(start: str, folder: str) -> None:
-    """Build a small example in DIR and show routing in it.
+    """Build a small example in DIR and show kontext at work in it.
 
     The example is an application with a submodule, inherited conventions, a second worktree, a
     sibling clone, and its organisation's records in a repository next door.
@@ -41,17 +52,21 @@ def demo(start: str, folder: str) -> None:
         refuse(error.refusal)
     session = open_session(home, os.environ).unwrap()
     click.secho(f"$ cd {shlex.quote(home)}", bold=True)
-    click.secho(f"\n$ kontext route {' '.join(_PATHS)}", bold=True)
-    echo(str(perform(session, RouteRequest(_PATHS)).unwrap()))
-    click.secho("\n$ kontext brief --focus pricing/src", bold=True)
-    echo(str(perform(session, BriefRequest(["pricing/src"])).unwrap()))
-    click.secho("\n$ kontext brief --focus src/webhooks.ts", bold=True)
-    echo(str(perform(session, BriefRequest(["src/webhooks.ts"])).unwrap()))
+    for caption, command, request in _STEPS:
+        click.secho(f"\n# {caption}", dim=True)
+        click.secho(f"$ kontext {command}", bold=True)
+        echo(str(perform(session, request).unwrap()))
+    click.secho("\n# Hooks tell an agent all this unasked. See `kontext connect --help`.", dim=True)
 
 
 def _write_decision(name: str, title: str, paths: str, why: str) -> dict[str, str]:
     text = f'---\ntitle: {title}\nstatus: accepted\npaths: ["{paths}"]\n---\n\n{why}\n'
     return {f".ai/decisions/{name}.md": text}
+
+
+def _write_webhooks(argument: str) -> dict[str, str]:
+    code = f"export const deliver = (body, {argument}) => post(sign(body), {argument});"
+    return {"src/webhooks.ts": f"// See ADR-0001.\n{code}\n"}
 
 
 _PRICING = {
@@ -65,7 +80,7 @@ _PRICING = {
 )
 _SHOP = (
     {"src/cart.ts": "export const cart = [];\n"}
-    | {"src/webhooks.ts": "// See ADR-0001.\nexport const deliver = (body) => post(sign(body));\n"}
+    | _write_webhooks("url")
     | _write_decision(
         "server-carts", "Carts live on the server", "src/**", "People switch devices."
     )
@@ -110,5 +125,6 @@ def _build_example(folder: str, environment: Mapping[str, str]) -> str:
         for name in ("shop", "handbook"):  # One owner is all that makes the handbook a source.
             scaffold.add_remote(name, f"https://git.example.com/acme/{name}.git")
         scaffold.add_worktree("shop", "guests", "../shop-guests")
-        scaffold.commit("shop-guests", "Let guests check out", _GUESTS)
+        scaffold.commit("shop-guests", "Let guests check out", _GUESTS | _write_webhooks("guest"))
+        scaffold.commit("shop", "Retry webhooks", _write_webhooks("retries"))
     return f"{folder}/shop"

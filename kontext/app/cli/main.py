@@ -17,7 +17,7 @@ _STANDALONE = {
     "task send": ("tasks:send", "Continue a task's conversation."),
     "task history": ("tasks:history", "Show a task's conversation, loaded from its agent."),
     "workbench": ("standalone:workbench", "Serve the page for projects and tasks."),
-    "demo": ("demo:demo", "Build a small example in DIR and show routing in it."),
+    "demo": ("demo:demo", "Build a small example in DIR and show kontext at work in it."),
     "completion": ("standalone:completion", "Print the script that completes commands in a shell."),
 }
 _GROUPS: dict[str, str] = {

@@ -68,7 +68,7 @@ class Initialized(Answer):
         yield f"  kontext connect {first} --write --hooks"
         yield f"Other hosts: {', '.join(others)}."
         if self.leads:
-            yield "Then its `bootstrap` prompt works through the leads."
+            yield "Then ask the agent to work through those suggestions with `ctx_learn`."
 
 
 class InitRequest(Request[Initialized]):

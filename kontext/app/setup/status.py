@@ -173,6 +173,7 @@ class Status(Answer):
         yield from (f"Inherited: {source}" for source in self.inherited)
         if self.git_hooks or self.repo.relation == "folder":
             yield f"Agents: {', '.join(map(str, self.hosts)) or 'none; see `kontext connect -h`'}"
+        if self.agent_hooks.pid or any(host.hooks for host in self.hosts):
             yield f"Agent hooks: {self.agent_hooks}"
         if self.git_hooks:  # none were looked for outside the workspace
             running = ", ".join(hook.name for hook in self.git_hooks if hook.runs)

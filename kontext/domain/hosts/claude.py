@@ -130,8 +130,8 @@ HOST = Host(
     name="claude",
     title="Claude Code",
     files=(".mcp.json",),
-    next_step="Start Claude Code here, and approve the server `kontext` when it asks. Its tools "
-    "are always in view, and you still approve their use; with -p, pass "
+    next_step="Start Claude Code here, and approve the server `kontext` when it asks. You "
+    "still approve each use of its tools; with `claude -p`, pass "
     "`--allowedTools mcp__kontext`.",
     settings=(ServerSetting(("alwaysLoad",), True, HIDES_TOOLS),),
     rejects=~JsonExtension.BYTE_ORDER_MARK,
