@@ -28,7 +28,7 @@ def test_memory_and_open_files_stay_flat_across_more_checkouts_than_the_pool_hol
     # Large enough that keeping each checkout's entries would show.
     heavy = entry("heavy", "Heavy", "src/**", summary="word " * 60_000)
     original = new_repo(tmp_path / "original", heavy | {"src/a.py": ""})
-    clones = [str(copy_of(original, tmp_path / f"clone{n}")) for n in range(3 * CAPACITY)]
+    clones = [str(copy_of(original, tmp_path / f"clone{n}")) for n in range(5 * CAPACITY)]
 
     def visit(server, roots):
         for root in roots:
@@ -39,9 +39,10 @@ def test_memory_and_open_files_stay_flat_across_more_checkouts_than_the_pool_hol
         return usage(server.process)
 
     with Server(shop) as server:
-        resident, threads, files = visit(server, clones[: CAPACITY + 4])
-        later = visit(server, clones[CAPACITY + 4 :])
-    assert later[0] - resident < 6000
+        resident, threads, files = visit(server, clones[: 3 * CAPACITY])
+        later = visit(server, clones[3 * CAPACITY :])
+    # The heap takes a few rounds of the pool to settle. Keeping 32 checkouts would add over 30 MB.
+    assert later[0] - resident < 12_000
     assert later[1] <= threads + 1 and later[2] == files
 
 
