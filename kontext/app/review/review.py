@@ -78,14 +78,15 @@ class Review(Report):
     cited: PVector[ListedEntry] = pvector()
     replay: Replay | None = None
     dependents: PVector[DependentEntry] = pvector()
+    _is_a_gate: bool = False
+    _format: str = "markdown"
+    _: KW_ONLY
     rules: int = 0  # how many entries' rules were applied
     unchecked: PVector[Unchecked] = pvector()
     cited_by: PVector[CitingFile] = pvector()  # files next door that cite what the change retires
     passed: bool = field(init=False)
     binaries: int = field(init=False)  # how many of the governed files have no text to check
     _binaries: PVector[str] = pvector()
-    _is_a_gate: bool = False
-    _format: str = "markdown"
 
     def __post_init__(self) -> None:
         has_failed = self.violations or self.unchecked or self._list_failed_commands()

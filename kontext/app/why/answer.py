@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -44,8 +44,9 @@ class Why(Answer):
     blame: PVector[ListedCommit]
     commits: PVector[ListedCommit]
     related: PVector[RelatedEntry] = pvector()
-    cited_by: PVector[CitingFile] = pvector()  # for a record: files in the clones nearby
     _is_of_whole_path: bool = field(default=False, repr=False)
+    _: KW_ONLY
+    cited_by: PVector[CitingFile] = pvector()  # for a record: files in the clones nearby
 
     def _lines(self) -> Iterator[str]:
         blame, commits = self.blame, self.commits
