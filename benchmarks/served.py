@@ -65,25 +65,29 @@ def ten_agents(root, rounds):
 
 
 def first_hooks(root, *, with_server):
-    """The processor time of eight at once on a cold cache, with that of the server's indexing."""
+    """The processor time of eight at once on a cold cache, with the server's, and how many tell."""
     fixtures.forget_caches(root)
 
     def count_children():
         return 1000 * sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
+    def edit(number):
+        call = {"file_path": str(root / "sub" / fixtures.source_file(7))}
+        return send(root, f"first{number}", "PreToolUse", tool_input=call)
+
     def send_eight():
         before = count_children()
         with ThreadPoolExecutor(8) as pool:
-            list(pool.map(partial(agent_hook, root, "sub/"), range(8)))
-        return count_children() - before
+            told = list(pool.map(edit, range(8)))
+        return count_children() - before, sum("kx:sub/d" in each for each in told)
 
     if not with_server:
         return send_eight()
     with Server(root) as server:
         started = server.processor_ticks()
-        taken = send_eight()
+        taken, answered = send_eight()
         await_indexes(server)
-        return taken + 10 * (server.processor_ticks() - started)
+        return taken + 10 * (server.processor_ticks() - started), answered
 
 
 def await_indexes(server):
@@ -112,5 +116,6 @@ def run(bench):
         rows.insert(
             3, against_json("An edit that breaks a rule", partial(breaking_edit, ruled), 2, rounds)
         )
-    first = Comparison("Eight first hooks, processor time", cold[1], "no server", cold[0], None)
-    return compared([*rows, first])
+    (alone, told_alone), (served, told) = cold
+    name, baseline = f"Eight first hooks, CPU ({told} tell)", f"no server ({told_alone} tell)"
+    return compared([*rows, Comparison(name, served, baseline, alone, None)])

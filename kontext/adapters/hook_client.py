@@ -15,7 +15,6 @@ Importing `socket`, `json` or `typing` would take longer than the whole exchange
 import marshal
 import os
 import sys
-from zlib import crc32
 
 from kontext._version import __version__
 
@@ -29,6 +28,7 @@ EVENT, STATUS, BEAT, WRITE, REPLY = range(5)
 LARGEST_FRAME = 4 * 1024 * 1024
 SILENCE_SECONDS = 0.5  # after which a server counts as hung
 
+_PRIME = 998_244_360_013  # A remainder makes a short name, and needs no import as a checksum would.
 # With HOME and the git program, these are all of the environment that an answer depends on.
 _VARIABLES = ("GIT_CONFIG_", "GIT_EXEC_PATH", "GIT_INDEX_FILE", "GIT_TEST_", "SUDO_UID", "TZ")
 
@@ -44,7 +44,7 @@ def is_private_folder(folder: str) -> bool:
 
 
 def _hash(*parts: object) -> str:
-    return f"{crc32(ascii(parts).encode()):08x}-"
+    return f"{int.from_bytes(ascii(parts).encode()) % _PRIME:010x}-"
 
 
 def name_installation(environment: "Mapping[str, str]") -> str:

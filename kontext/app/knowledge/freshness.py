@@ -100,7 +100,7 @@ def find_code_gone(call: Call, freshness: Freshness, chosen: Sequence[Entry]) ->
 
 def _read_merged_proposals(call: Call, knowledge: CheckoutKnowledge) -> Mapping[str, Sequence[str]]:
     """Branches are looked at only in a checkout that has a proposal."""
-    if all(entry.status != "proposed" for entry in knowledge.catalog.entries):
+    if not knowledge.catalog.has_proposals:
         return {}
     view, folders = knowledge.view, [folder.path for folder in knowledge.entry_folders]
     merged = list_merged_blobs(call.repository(view), knowledge.head, folders, view.mode.value)

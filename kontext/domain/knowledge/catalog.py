@@ -182,6 +182,10 @@ class Catalog:
         return frozenset(map(get_source_file, self.records))
 
     @cached_property
+    def has_proposals(self) -> bool:
+        return any(entry.status == "proposed" for entry in self.entries)
+
+    @cached_property
     def unreadable(self) -> PVector[Finding]:
         return pvector(
             r.findings[0] for r in self.records.values() if r.entry is None and r.findings

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
 
 from kontext.domain.links.signals.words import count_terms
@@ -26,11 +27,7 @@ def score_shared_subjects(
         name = f"{basename(dirname(path))} {basename(strip_extension(path))}"
         terms = count_terms(name, _NAME_WORTH, take_written_start(text), stem)
         used |= Counter({term: min(times, _NAME_WORTH) for term, (times, _) in terms.items()})
-    weights = [
-        dict.fromkeys(count_terms("", 1, entry.summary, stem), _SUMMARY_WORTH)
-        | dict.fromkeys(count_terms("", 1, " ".join([entry.title, *entry.tags]), stem), 1.0)
-        for entry in entries
-    ]
+    weights = [_weigh_terms(" ".join([e.title, *e.tags]), e.summary, stem) for e in entries]
     users, most = Counter(chain.from_iterable(weights)), max(len(entries) // _COMMON, 1)
     scores = [
         sum(weight * used[term] for term, weight in each.items() if users[term] <= most)
@@ -38,3 +35,9 @@ def score_shared_subjects(
     ]
     least = max(_LEAST_SCORE, max(scores, default=0) * _SHARE_OF_THE_BEST)
     return {n: score for n, score in enumerate(scores) if score >= least}
+
+
+@lru_cache(1024)  # A server is asked about the same broad entries for file after file.
+def _weigh_terms(heading: str, summary: str, stem: Stemmer) -> Mapping[str, float]:
+    of_summary = dict.fromkeys(count_terms("", 1, summary, stem), _SUMMARY_WORTH)
+    return of_summary | dict.fromkeys(count_terms("", 1, heading, stem), 1.0)

@@ -128,7 +128,7 @@ def find_listed_spelling(name: str, listed: Iterable[str]) -> str:
 
 def add_disk_spellings(by_file: Mapping[str, T], files: Collection[str]) -> Mapping[str, T]:
     """Add the disk's spelling of each file to a mapping that is keyed by git's spelling."""
-    unknown = [file for file in files if file not in by_file]
+    unknown = sorted(frozenset(files).difference(by_file))
     if not unknown:
         return by_file
     unseen = {fold_name(file): value for file, value in by_file.items() if file not in files}
