@@ -21,6 +21,11 @@ from tests.repos import entry, git, save
 AGENT_TARGET, IDLE_TARGET, GIT_TARGET = 2.25, 1.6, 6.0
 
 
+def send_event(root, session, name, **fields):
+    event = {"hook_event_name": name, "session_id": session, "cwd": str(root)} | fields
+    return output_of("kontext", "hook", "--host", "claude", input=json.dumps(event))
+
+
 def agent_hook(root, way, number, source=""):
     file = root / way / fixtures.source_file(7)
     event = {"hook_event_name": "PreToolUse", "session_id": f"{way}{number}", "cwd": str(root)}

@@ -1,10 +1,19 @@
 """`review` of a 500-file change, and the after-edit hook, at 1,000 entries with 200 rules."""
 
-import json
 from functools import partial
 
 from benchmarks import fixtures, notes
-from benchmarks.measuring import cli, core_imports, expect, output_of, times_in_turn
+from benchmarks.hooks import send_event
+from benchmarks.measuring import (
+    cli,
+    core_imports,
+    expect,
+    medians_in_turn,
+    milliseconds,
+    output_of,
+    times_in_turn,
+    timing,
+)
 from benchmarks.report import Comparison, compared
 from tests.repos import commit, entry, git, save
 
@@ -27,15 +36,13 @@ def code(number, lines):
 
 
 def after_edit(root, text, expected, number):
-    """Each session writes a line of its own, since none answers for one that another left."""
+    """Each session begins a turn and writes a line of its own. Only the last hook is timed."""
+    session = f"{expected}{number}"
+    save(root, {EDITED: text.rpartition("\n")[0] + "\n"})
+    send_event(root, session, "UserPromptSubmit", prompt="Go on")
     save(root, {EDITED: f"{text}  # {number}\n"})
-    event = {
-        "hook_event_name": "PostToolUse",
-        "session_id": f"{expected}{number}",
-        "cwd": str(root),
-    }
-    event |= {"tool_name": "Edit", "tool_input": {"file_path": str(root / EDITED)}}
-    expect(expected, output_of("kontext", "hook", "--host", "claude", input=json.dumps(event)))
+    call = {"tool_name": "Edit", "tool_input": {"file_path": str(root / EDITED)}}
+    return milliseconds(lambda: expect(expected, send_event(root, session, "PostToolUse", **call)))
 
 
 def run(bench):
@@ -60,13 +67,14 @@ def run(bench):
             "`review`", reviewed, "`git diff` + core imports", diffed + imports, REVIEW_TARGET
         )
     ]
+    send_event(root, "first", "SessionStart")  # which builds the index of links
     edits = {
         "Hook after a harmless edit": (change[EDITED] + "pass", "kx:d"),
         "Hook after an edit that breaks a rule": (change[EDITED] + "topic00005.call()", ":202"),
     }
     for name, edit in edits.items():
-        taken, imports = times_in_turn(
-            [partial(after_edit, root, *edit), core_imports], bench.rounds(15)
+        taken, imports = medians_in_turn(
+            [partial(after_edit, root, *edit), timing(core_imports)], bench.rounds(15)
         )
         rows.append(Comparison(name, taken, "core imports", imports, HOOK_TARGET))
     return compared(rows)

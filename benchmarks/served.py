@@ -1,6 +1,5 @@
 """Agent hooks that a running server answers, at 1,000 entries."""
 
-import json
 import random
 import resource
 import statistics
@@ -10,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from benchmarks import fixtures, notes
-from benchmarks.hooks import agent_hook, idle_hook
+from benchmarks.hooks import agent_hook, idle_hook, send_event
 from benchmarks.measuring import expect, medians_in_turn, milliseconds, output_of, timing
 from benchmarks.report import Comparison, compared
 from benchmarks.server import Server, await_rest
@@ -19,24 +18,21 @@ from tests.repos import commit, entry, save
 AGENTS, MEAN_PAUSE_SECONDS = 10, 0.5
 
 
-def send(root, session, name, **fields):
-    event = {"hook_event_name": name, "session_id": session, "cwd": str(root)} | fields
-    return output_of("kontext", "hook", "--host", "claude", input=json.dumps(event))
-
-
 def prompt(root, number):
     about = notes.note(number)
-    expect(about.id, send(root, f"p{number}", "UserPromptSubmit", prompt=about.title))
+    expect(about.id, send_event(root, f"p{number}", "UserPromptSubmit", prompt=about.title))
 
 
 def breaking_edit(root, number):
     """Only the hook after the edit is timed."""
     file = fixtures.source_file(7)
     call = {"tool_name": "Edit", "tool_input": {"file_path": str(root / file)}}
-    send(root, "breaking", "UserPromptSubmit", prompt="Go on")
-    send(root, "breaking", "PreToolUse", **call)
+    send_event(root, "breaking", "UserPromptSubmit", prompt="Go on")
+    send_event(root, "breaking", "PreToolUse", **call)
     save(root, {file: f"pickle.load(f{number})\n"})
-    return milliseconds(lambda: expect(f"{file}:1", send(root, "breaking", "PostToolUse", **call)))
+    return milliseconds(
+        lambda: expect(f"{file}:1", send_event(root, "breaking", "PostToolUse", **call))
+    )
 
 
 def against_json(name, sample, target, rounds):
@@ -73,7 +69,7 @@ def first_hooks(root, *, with_server):
 
     def edit(number):
         call = {"file_path": str(root / "sub" / fixtures.source_file(7))}
-        return send(root, f"first{number}", "PreToolUse", tool_input=call)
+        return send_event(root, f"first{number}", "PreToolUse", tool_input=call)
 
     def send_eight():
         before = count_children()

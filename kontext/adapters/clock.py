@@ -28,3 +28,8 @@ def read_nanoseconds() -> int:
 def read_ticks() -> float:
     """Seconds since some moment, for measuring how long work has taken."""
     return time.monotonic()
+
+
+def read_work() -> float:
+    """The seconds of processor time that this thread has used."""
+    return time.thread_time()

@@ -33,7 +33,7 @@ class Call:
     def __init__(self, session: Session, effect: Effect) -> None:
         self.session = session
         self.effect = effect
-        self.began = clock.read_ticks()
+        self.began, self.began_work = clock.read_ticks(), clock.read_work()
         self.repositories = OpenRepositories(session.pool)
         self.probe = DiskProbe(session.origin, self.repositories)
         self.knowledge: dict[View, CheckoutKnowledge] = {}  # whoever writes an entry clears this

@@ -18,6 +18,8 @@ from kontext.domain.routing.router import Location, Router
 from kontext.domain.routing.topology import Checkout
 
 _LEAST_READING_SECONDS = 3.0  # Without entries a hook has nothing to say, unlike without links.
+# That counts its own work, so a busy machine makes it slower and not silent. A host waits 30 s.
+_MOST_READING_SECONDS = 15.0
 
 
 def read_knowledge(call: Call, of: Checkout | View) -> CheckoutKnowledge:
@@ -53,7 +55,10 @@ def _read_store(call: Call, view: View) -> CheckoutKnowledge:
 def _has_time_to_read(call: Call) -> bool:
     """Only a hook has a limit. Every other call, and so every gate, reads a store to its end."""
     limit = call.session.indexing_seconds
-    return limit is None or clock.read_ticks() < call.began + max(limit, _LEAST_READING_SECONDS)
+    if limit is None:
+        return True
+    waited, worked = clock.read_ticks() - call.began, clock.read_work() - call.began_work
+    return waited < _MOST_READING_SECONDS and worked < max(limit, _LEAST_READING_SECONDS)
 
 
 def _find_superproject_folders(call: Call, view: View) -> list[EntryFolder]:

@@ -8,7 +8,6 @@ kontext writes is quoted so that both it and any YAML parser read it back unchan
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
-from urllib.parse import quote
 
 from kontext.domain.records.entry import DATE_FIELDS, FIELDS, PATTERN_FIELDS, Style
 
@@ -138,6 +137,8 @@ def render_flow_list(items: Iterable[str]) -> str:
 
 
 def render_markdown_link(label: str, target: str) -> str:
+    from urllib.parse import quote  # It is slow to import, and a hook loads this module.
+
     return f"[{re.sub(r'[][|<]', '', label)}]({quote(target, errors='replace')})"
 
 

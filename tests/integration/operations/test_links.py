@@ -247,7 +247,7 @@ def test_calls_that_run_out_of_time_build_the_same_index_between_them(shop, monk
         allowed = iter([True] * 3)
         return lambda _seconds: next(allowed, False)
 
-    monkeypatch.setattr("kontext.app.links.gathering._make_time_limit", three_steps)
+    monkeypatch.setattr("kontext.app.links.gathering.make_time_limit", three_steps)
     monkeypatch.setattr("kontext.adapters.links.building._FILES", 4)
     briefs = [opened(shop).brief(["time/new.py"]).unwrap().text for _ in range(8)]
     assert briefs[0] != whole and briefs[-1] == whole
