@@ -2,6 +2,7 @@
 
 import json
 from functools import partial
+from uuid import uuid4
 
 from benchmarks import fixtures, notes
 from benchmarks.measuring import cli, expect, output_of, times_in_turn
@@ -35,7 +36,7 @@ def add_worktrees(root, numbers):
 
 
 def run_hook(root, name_file, wanted, number):
-    event = {"hook_event_name": "PreToolUse", "session_id": str(number), "cwd": str(root)}
+    event = {"hook_event_name": "PreToolUse", "session_id": uuid4().hex, "cwd": str(root)}
     event["tool_input"] = {"file_path": str(root / name_file(number))}
     expect(wanted, output_of("kontext", "hook", "--host", "claude", input=json.dumps(event)))
 

@@ -73,12 +73,13 @@ _TRAILING_POINTER = (
     r"|,? (?:\w++ )?as follows(?=\.$)"
 )
 _DECIDES = (
+    r"\b(?=[WwIiTtOo])(?:"  # Every form begins so, which spares trying them all at every letter.
     r"(?<!should )(?<!if )\b(?:[Ww]e|I)(?: have| will| are| am|['’]ve)?(?: \w++ly| now| also)? "
     r"(?:decided?|cho(?:se|ose|sen)|adopt(?:ed)?|propos(?:e|ing)|recommend|opt(?:ed)?|settled"
     r"|agreed)\b(?! against)|\bWe (?:introduce|are going to)\b"
     r"|\b(?:We|(?:Instead|Therefore|Thus),? we)(?: will|['’]ll)\b"
     r"|\b[Ii]t (?:was|has been) decided\b|\b(?:[Tt]he|[Oo]ur) (?:decision|proposal) (?:is|was)\b"
-    r"|\bThis (?:\w++ ){1,2}(?:proposes|decides|adopts|introduces)\b"
+    r"|\bThis (?:\w++ ){1,2}(?:proposes|decides|adopts|introduces)\b)"
 )
 _BINDS = (
     r"(?i)['’]ll\b|\b(?:must|shall|should|never|always|will|going to|chosen?|decided|agreed"
