@@ -39,6 +39,7 @@ def test_a_review_finds_a_violation_and_runs_no_filter(shop, tmp_path):
     commit(shop, "Forbid eval", rule | {".gitattributes": "*.ts filter=mark\n"})
     git(shop, "config", "filter.mark.clean", f"touch {shlex.quote(str(tmp_path / 'ran'))}; cat")
     save(shop, dict.fromkeys(["src/cart.ts", "src/new.ts"], "eval(text)\n"))
+    os.utime(shop / ".git/index", (1, 1))  # Git now doubts every entry, and would read its file.
     report = answer(shop, "review")
     assert [each["file"] for each in report["violations"]] == ["src/new.ts"]
     assert [each["what"] for each in report["unchecked"]] == ["src/cart.ts"]

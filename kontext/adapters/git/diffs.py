@@ -111,10 +111,10 @@ def _copy_index_with(git: Git, untracked: Sequence[str]) -> Iterator[str]:
         copy = f"{folder}/index"
         if os.path.exists(git.index_file):
             shutil.copy2(git.index_file, copy)
-        git.run(
+        git.run_on_files(
             *("update-index", "--add", "--replace", "-z", "--index-info"),
             stdin=rows,
-            extra={"GIT_INDEX_FILE": copy},
+            index_file=copy,
             settings=["core.splitIndex=false", f"core.hooksPath={os.devnull}"],
         )
         yield copy

@@ -249,15 +249,17 @@ class Git:
         stdin: bytes = b"",
         index_file: str = "",
         filters: Sequence[str] | None = None,
+        settings: Sequence[str] = (),
     ) -> bytes:
         """Run a command that reads the working tree, with every configured filter switched off.
 
+        Any command that writes an index is one, since git then rereads the files that are recent.
         `filters` are the names of their settings, if those are known already.
         """
         names = self.list_settings(r"^filter\.") if filters is None else filters
         extra = self.override_settings(dict.fromkeys(names, ""))
         extra["GIT_INDEX_FILE"] = index_file or self.index_file
-        return self.run(*arguments, stdin=stdin, extra=extra)
+        return self.run(*arguments, stdin=stdin, extra=extra, settings=settings)
 
     def override_settings(self, settings: Mapping[str, str]) -> dict[str, str]:
         """The environment that sets these, since `-c` cannot spell a key with `=` in it."""

@@ -80,8 +80,8 @@ def take_snapshot(repository: Repository) -> str:
         update = ("update-index", "--add", "--remove", "--replace", "-z")
         git.run_on_files(*update, "--stdin", stdin=b"".join(copied))
         if marks:
-            git.run(*update, "--index-info", stdin=marks)
-        return git.run("write-tree", "--missing-ok").decode().strip()
+            git.run_on_files(*update, "--index-info", stdin=marks)
+        return git.run_on_files("write-tree", "--missing-ok").decode().strip()
 
 
 def _make_placeholder(root: str, path: str) -> bytes | None:

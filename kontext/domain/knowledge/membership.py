@@ -165,6 +165,7 @@ def _drop_attachments(folder: EntryFolder, records: list[Record]) -> list[Record
     if not mains:
         return records
     # A site wants `index.md` and a forge `README.md`, so some keep the same text in both.
+    mains.sort(key=lambda record: record.file)  # or the disk's order would choose between them
     mains = list({(paths.parent(r.file), r.blobs): r for r in mains}.values())
     others = [record for record in records if not is_named_by_its_folder(record.file)]
     groups = {paths.parent(r.file) for r in others if _is_numbered(r.file) and r.looks_like_adr}
