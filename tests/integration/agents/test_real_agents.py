@@ -23,7 +23,6 @@ pytestmark = pytest.mark.slow
 
 BEFORE, AFTER = "Discounts come before tax.", "Discounts come after tax."
 UNASKING = {"opencode": "build", "codex": "workspace-write"}
-both_agents = pytest.mark.parametrize("name", ["opencode", "codex"])
 chiefly_codex = pytest.mark.parametrize(
     "name", [pytest.param("opencode", marks=pytest.mark.variant), "codex"]
 )
@@ -60,7 +59,7 @@ def of_type(items, type):
     return [item for item in items if item["type"] == type]
 
 
-@both_agents
+@chiefly_codex
 def test_the_model_gets_what_was_pinned_and_the_conversation_outlives_both(name, bench, model):
     workspace, prices = bench.workspace, bench.root / "prices"
     asset = bench.asset("prices/spec.md")
@@ -108,6 +107,7 @@ def test_the_model_gets_what_was_pinned_and_the_conversation_outlives_both(name,
 
 
 @chiefly_codex
+@pytest.mark.variant
 def test_two_tasks_at_once_do_not_see_each_other(name, bench, model):
     tasks = [bench.task("First"), bench.task("Second", project=bench.new_project("Be terse."))]
     hang = Hang()

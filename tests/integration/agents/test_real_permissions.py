@@ -95,14 +95,12 @@ def test_opencode_keeps_denials_from_every_place_and_asks_for_the_rest(root, mod
     "settings",
     [
         {"permission": {"edit": "deny", "bash": "deny"}},
-        pytest.param({"permission": {"*": "deny", "read": "allow"}}, marks=pytest.mark.variant),
-        pytest.param({"tools": {"write": False, "bash": False}}, marks=pytest.mark.variant),
-        pytest.param(
-            {"agent": {"ask-first": {"permission": {"edit": "deny", "bash": "deny"}}}},
-            marks=pytest.mark.variant,
-        ),
+        {"permission": {"*": "deny", "read": "allow"}},
+        {"tools": {"write": False, "bash": False}},
+        {"agent": {"ask-first": {"permission": {"edit": "deny", "bash": "deny"}}}},
     ],
 )
+@pytest.mark.variant
 def test_opencode_keeps_a_denial_of_a_whole_tool(root, model, settings):
     model.script(write(root, "written.txt"), touch("touched.txt"))
     with opencode_bench(root, model, **settings) as bench:

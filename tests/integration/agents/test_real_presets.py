@@ -141,6 +141,7 @@ def test_claude_gets_its_context_and_edits_unasked_only_in_a_mode_for_that(name,
 
 
 @pytest.mark.parametrize("name", ["claude"])
+@pytest.mark.variant
 def test_claude_without_a_key_names_the_command_that_logs_in(name, bench, model):
     key, task = bench.environment.pop("ANTHROPIC_API_KEY"), bench.task("Work", bench.asset())
     error = bench.error("task", "run", task, "--agent", name)

@@ -85,6 +85,7 @@ def test_sixteen_calls_at_once_each_get_their_own_answer_in_a_gigabyte(shop):
     assert len(git(shop, "diff", "--cached", "--name-only").splitlines()) == 16
 
 
+@pytest.mark.variant
 def test_eight_servers_share_one_clone(shop):
     with ExitStack() as stack:
         starting = [Server(shop) for _ in range(8)]

@@ -101,7 +101,15 @@ def link(opened):
 
 
 @pytest.mark.parametrize(
-    "prepare", [capture_and_promote, promote_two, retire, confirm, edit, move, link]
+    "prepare",
+    [
+        capture_and_promote,
+        retire,
+        confirm,
+        edit,
+        link,
+        *(pytest.param(each, marks=pytest.mark.variant) for each in (promote_two, move)),
+    ],
 )
 def test_a_retry_after_a_kill_at_any_step_ends_as_if_undisturbed(shop, tmp_path, prepare):
     write = prepare(workspace(shop))

@@ -112,6 +112,7 @@ WITHIN_THE_LIMIT = {
 }
 
 
+@pytest.mark.variant
 def test_awkward_markdown_within_the_limit_is_served(shop):
     for name, text in WITHIN_THE_LIMIT.items():
         save(shop, {f"docs/{name}.md": text} | entry(name, "Oddities", "web/**", text))

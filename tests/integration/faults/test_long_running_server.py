@@ -24,6 +24,7 @@ def usage(process):
 
 
 @pytest.mark.skipif(not os.path.exists("/proc/self/status"), reason="it is measured in /proc")
+@pytest.mark.variant
 def test_memory_and_open_files_stay_flat_across_more_checkouts_than_the_pool_holds(shop, tmp_path):
     # Large enough that keeping each checkout's entries would show.
     heavy = entry("heavy", "Heavy", "src/**", summary="word " * 60_000)

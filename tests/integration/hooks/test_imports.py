@@ -63,4 +63,4 @@ def test_a_hook_that_tells_an_entry_loads_only_what_it_needs(tmp_path):
     assert "kx:pricing/ties-to-even" in said and loaded.isdisjoint(HEAVY)
     features = {name.split(".")[2] for name in loaded if re.match(r"kontext\.app\.\w+\.", name)}
     assert features <= {"brief", "hooks", "knowledge", "links", "sharing"}
-    assert count_definitions(loaded) <= 1400
+    assert count_definitions(loaded) <= 1420

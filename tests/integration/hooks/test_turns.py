@@ -226,8 +226,8 @@ def test_with_no_earlier_event_the_turn_starts_at_head(app):
 
 def test_without_rules_a_warm_turn_runs_no_git(tmp_path):
     root = new_repo(tmp_path, entry("style", "Be brief", "src/**") | {"src/a.py": ""})
+    time.sleep(0.05)  # Nothing is cached about a file that was written within a tick of the clock.
     session = Session(root)
-    session.send("UserPromptSubmit")  # The first came too soon after the commit to be cached.
     with patch("subprocess.Popen", wraps=subprocess.Popen) as started:
         session.send("UserPromptSubmit")
         assert session.stop() == []

@@ -80,14 +80,14 @@ def test_connect_alone_brings_each_entry_once_and_a_capture_lands(host, model, s
     work(host, model, shop, shop)
 
 
-@by_name(Copilot)
+@by_name(variants=[Copilot])
 def test_nothing_is_told_twice_where_a_host_loads_two_files(host, model, shop):
     for name in ("claude", "copilot"):
         answer(shop, "connect", name, "--write", "--hooks")
     work(host, model, shop, shop)
 
 
-@by_name(Claude, Copilot, variants=[OpenCode])
+@by_name(Claude, variants=[Copilot, OpenCode])
 def test_a_subagent_is_told_for_itself(host, model, shop):
     borrowed = "claude" if host.name == "copilot" else host.name
     answer(shop, "connect", borrowed, "--write", "--hooks")
@@ -100,7 +100,7 @@ def test_a_subagent_is_told_for_itself(host, model, shop):
     assert BRIEF in first and "Mind what is read" not in first and "Mind what is read" in second
 
 
-@by_name(Copilot, variants=[OpenCode])
+@by_name(variants=[Copilot, OpenCode])
 def test_a_teammate_without_kontext_works_as_before(host, model, shop):
     for name in ("claude", host.name):
         answer(shop, "connect", name, "--write", "--hooks")
@@ -120,7 +120,7 @@ def test_the_sandbox_sends_a_capture_to_the_tool(host, model, shop):
     assert "sandbox" in said and "ctx_capture" in said
 
 
-@by_name(Codex)
+@by_name(variants=[Codex])
 def test_the_first_request_waits_for_a_slow_server(host, model, shop):
     answer(shop, "connect", host.name, "--write")
     file = shop / ".codex/config.toml"
@@ -131,7 +131,7 @@ def test_the_first_request_waits_for_a_slow_server(host, model, shop):
     assert "ctx_capture" in json.dumps(model.requests[0].body["tools"])
 
 
-@by_name(Claude, Codex, Gemini)
+@by_name(Claude, variants=[Codex, Gemini])
 def test_one_install_of_the_plugin_serves_a_subfolder_and_is_silent_elsewhere(host, model, shop):
     host.install_plugin(REPOSITORY)
     work(host, model, shop, shop / "libs")

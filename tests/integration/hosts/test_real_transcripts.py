@@ -24,7 +24,11 @@ def resume(host, folder, prompt):
     host.run(folder, *before, *host.options, *after, prompt)
 
 
-@pytest.mark.parametrize("kind", [Claude, Codex, Gemini], ids=lambda kind: kind.name)
+@pytest.mark.parametrize(
+    "kind",
+    [Claude, Codex, pytest.param(Gemini, marks=pytest.mark.variant)],
+    ids=lambda kind: kind.name,
+)
 def test_a_correction_is_asked_about_once_and_is_a_lead(kind, tmp_path, monkeypatch):
     with StandInModel() as model:
         host = kind(tmp_path / "home", model, tmp_path.resolve() / "app")

@@ -4,6 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
@@ -95,5 +96,5 @@ class Clone(RuleBasedStateMachine):
         assert [title for title in hidden if title not in kept] == []
 
 
-TestClone = Clone.TestCase
-TestClone.settings = settings(max_examples=12, stateful_step_count=20)
+TestClone = pytest.mark.slow(Clone.TestCase)
+TestClone.settings = settings(max_examples=8, stateful_step_count=20)

@@ -223,6 +223,7 @@ def test_a_failed_send_keeps_the_draft_and_its_chips(page, bench, server):
     forgive_network_errors(page)
 
 
+@pytest.mark.variant
 def test_empty_unknown_and_long_tasks(page, bench, server):
     page.goto(server.at(project=bench.project, task="task-9"))
     expect(page.get_by_text("was not found")).to_be_visible()

@@ -119,6 +119,7 @@ def test_from_a_new_project_to_a_conversation_that_outlives_the_server(page, ben
     assert model.requests[-1].dropped.wait(60)
 
 
+@pytest.mark.variant
 def test_a_models_errors_follow_their_message_and_a_withdrawn_one_is_forgotten(
     page, model, tmp_path
 ):

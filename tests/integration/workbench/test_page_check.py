@@ -68,6 +68,7 @@ def check(tmp_path):
     return run
 
 
+@pytest.mark.variant
 def test_each_wrong_line_is_reported_and_no_right_one(check):
     said = check("added.js", HEADER + "\n".join(RIGHT + WRONG) + "\n")
     numbered = enumerate(RIGHT + WRONG, start=HEADER.count("\n") + 1)

@@ -83,6 +83,7 @@ def test_pins_move_only_on_request_and_old_revisions_stay_readable(page, bench, 
     expect(instructions).not_to_be_editable()
 
 
+@pytest.mark.variant
 def test_repositories_are_drawn_paths_routed_and_candidates_reviewed(page, estate, tmp_path):
     with Bench(estate.app, isolated_environment(tmp_path / "home")) as bench:
         for title, path in [("Round late", "billing/lib/invoice.py"), ("Hash it", "web/login.py")]:

@@ -101,6 +101,7 @@ def test_a_projects_page_keeps_what_was_typed_and_changes_what_was_seen(page, be
     expect(page).to_have_url(re.compile("item=asset-.*message=1"))
 
 
+@pytest.mark.variant
 def test_stopped_work_stays_in_view_and_is_called_what_it_is(page, bench, server):
     task = bench.task("First", bench.asset())
     bench.workspace.task_cancel(task).unwrap()  # as a stop while the agent starts
