@@ -3,19 +3,23 @@
 `kontext/removed/ID` gets a record, the files that git could not give back, and the worktree's own
 git directory. A ref keeps its commits and its index from `gc`. Its submodules' repositories stay
 whole in their shelter. The folder then goes with one rename, so it is never half there.
+The files are hard links, so on one file system even a large one takes no time and no more room.
 """
 
 import os
 import shutil
 import stat
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
 from typing import NamedTuple
 
+from kontext.adapters.disk.files import read_small
 from kontext.adapters.disk.spelling import list_names, spell_like_git
-from kontext.adapters.errors import report_os_errors
+from kontext.adapters.disk.writing import lock_clone
+from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import checkouts, directories, submodules
 from kontext.adapters.git.identity import read_token
 from kontext.adapters.git.journal import Journal, read_record, write_record
@@ -25,15 +29,17 @@ from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
 from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.paths import basename, is_within, join, parent
+from kontext.domain.worktrees import reasons
 from kontext.domain.worktrees.removal import (
-    LARGEST_IGNORED_BYTES,
+    LARGE_BYTES,
     RECORD_VERSION,
     LooseFile,
     Removal,
     SavedCheckout,
 )
 
-_RECORD = "record.json"
+_FOLDER, _RECORD = "kontext/removed", "record.json"
+_CACHE_TAG, _CACHE_SIGNATURE = "CACHEDIR.TAG", b"Signature: 8a477f597d28d172789f06886806bc55"
 _RESCUED = "refs/kontext/removed"
 _SKIP_UNCOPIED = shutil.ignore_patterns("*.lock", "*.ipc")  # locks, and the socket of fsmonitor
 _AUTHOR = {
@@ -73,9 +79,9 @@ def _read_checkout(top: PlainGit, git: PlainGit, path: str, found: Contents) -> 
         found.checkouts.append(SavedCheckout(path, git_dir, sorted(tracked.keys() - clean)))
     if operation := checkouts.find_operation(git.dirs):
         found.operations.append((root, operation))
-    sizes = {}
+    loose: list[LooseFile] = []
 
-    def walk(folder: str) -> None:
+    def walk(folder: str, cache: str | None) -> None:
         names = spell_like_git(os.listdir(join(root, folder)))
         dirs = (
             directories.find_checkout_at(join(root, folder)) if folder and ".git" in names else None
@@ -85,20 +91,30 @@ def _read_checkout(top: PlainGit, git: PlainGit, path: str, found: Contents) -> 
         elif dirs and folder in pins:
             _read_checkout(top, git.open(dirs), join(path, folder), found)
         elif not names:
-            sizes[folder] = 0
+            loose.append(LooseFile(folder, 0, False, cache))
         else:
+            if dirs:  # a clone that lies in a cache is somebody's work
+                cache = None
+            elif folder and not cache and _CACHE_TAG in names and _is_cache(f"{root}/{folder}"):
+                cache = join(path, folder)
             for file in (join(folder, name) for name in names):
                 if file in clean and file not in pins:
                     continue
                 if stat.S_ISDIR((seen := os.lstat(f"{root}/{file}")).st_mode):
-                    walk(file)
+                    walk(file, cache)
                 elif file != ".git" and (stat.S_ISREG(seen.st_mode) or stat.S_ISLNK(seen.st_mode)):
-                    sizes[file] = seen.st_size
+                    loose.append(LooseFile(file, seen.st_size, False, cache))
 
-    walk("")
-    large = [it for it, size in sizes.items() if size > LARGEST_IGNORED_BYTES]
-    ignored = set(checkouts.list_ignored(git, large))
-    found.files.extend(LooseFile(join(path, it), size, it in ignored) for it, size in sizes.items())
+    walk("", None)
+    bulk = set(checkouts.list_ignored(git, [it.path for it in loose if it.size > LARGE_BYTES]))
+    found.files.extend(
+        it._replace(path=join(path, it.path), is_bulk=it.path in bulk) for it in loose
+    )
+
+
+def _is_cache(folder: str) -> bool:
+    """Cargo, uv and others tag a folder so that backups skip it: https://bford.info/cachedir."""
+    return read_small(f"{folder}/{_CACHE_TAG}", len(_CACHE_SIGNATURE)) == _CACHE_SIGNATURE
 
 
 def list_abandoned(clone: GitDirs) -> Iterator[tuple[str, GitDirs]]:
@@ -137,12 +153,38 @@ def _link_or_copy(source: str, place: str) -> None:
 
 def _copy_files(source: str, folder: str, paths: Sequence[str]) -> None:
     os.makedirs(folder)
-    for path in paths:
-        os.makedirs(os.path.dirname(f"{folder}/{path}"), exist_ok=True)
-        if stat.S_ISDIR(os.lstat(f"{source}/{path}").st_mode):
-            os.makedirs(f"{folder}/{path}", exist_ok=True)
+    made = {""}
+
+    def copy_path(path: str) -> None:
+        if (outer := os.path.dirname(path)) not in made:
+            copy_path(outer)
+        if stat.S_ISDIR(mode := os.lstat(f"{source}/{path}").st_mode):
+            os.mkdir(f"{folder}/{path}")
+            # A folder of keys stays private, and a database refuses to start in one that is not.
+            os.chmod(f"{folder}/{path}", stat.S_IMODE(mode) | stat.S_IRWXU)
+            made.add(path)
         else:
             _link_or_copy(f"{source}/{path}", f"{folder}/{path}")
+
+    for path in paths:
+        if path not in made:
+            copy_path(path)
+
+
+def delete_expired_files(common_dir: str) -> None:
+    """Free the room of removals that can no longer be restored, without running git.
+
+    The next removal or restore clears the rest, and reports what could not be deleted here.
+    """
+    with suppress(OSError, MachineError):
+        for name in list_names(f"{common_dir}/{_FOLDER}"):
+            folder = f"{common_dir}/{_FOLDER}/{name}"
+            removal = os.path.isdir(f"{folder}/files") and read_record(
+                Removal, f"{folder}/{_RECORD}"
+            )
+            if removal and removal.version <= RECORD_VERSION and removal.has_expired(time.time()):
+                with lock_clone(common_dir, "worktrees"):
+                    _delete_folder(f"{folder}/files")
 
 
 class Removals:
@@ -151,7 +193,10 @@ class Removals:
     def __init__(self, journal: Journal, clone: PlainGit) -> None:
         self._journal, self._clone = journal, clone
         self._common_dir = clone.dirs.common_dir
-        self._folder = f"{self._common_dir}/kontext/removed"
+        self._folder = f"{self._common_dir}/{_FOLDER}"
+
+    def locate_files(self, removal: Removal) -> str:
+        return f"{self._folder}/{removal.id}/files"
 
     def settle(self) -> list[Removal]:
         """Finish or take back what a kill has left, and return those that can be restored."""
@@ -188,7 +233,14 @@ class Removals:
             os.makedirs(folder, mode=0o700)
             with self._journal.step(worktree) as git:
                 _rescue_commits(git, removal)
-            _copy_files(removal.root, f"{folder}/files", saved)
+            try:
+                _copy_files(removal.root, self.locate_files(removal), saved)
+            except OSError as error:  # on another file system they are copied, and may not fit
+                _delete_folder(self.locate_files(removal))
+                self._forget(removal.id)
+                raise MachineError(
+                    reasons.FILES_NOT_COPIED(root=removal.root, folder=self._folder, cause=error)
+                ) from error
             shutil.copytree(worktree.dirs.git_dir, f"{folder}/git", True, _SKIP_UNCOPIED)
             write_record(folder, _RECORD, removal)
             if os.path.lexists(removal.root):
@@ -226,17 +278,19 @@ class Removals:
         repositories = (
             f"{self._common_dir}/{it.git_dir}" for it in removal.checkouts if it.git_dir
         )
-        if not any(map(directories.list_linked_git_dirs, repositories)):
-            with report_os_errors(shelter):
+        with report_os_errors(shelter):
+            _delete_folder(self.locate_files(removal))
+            if not any(map(directories.list_linked_git_dirs, repositories)):
                 _delete_folder(shelter)
                 self._forget(removal.id)
 
     def restore(self, removal: Removal, branch: str | None) -> None:
         """Build the folder beside its place, and move it there last."""
-        folder, draft = f"{self._folder}/{removal.id}", _name_draft(removal)
+        draft = _name_draft(removal)
         with report_os_errors(removal.root):
             _delete_folder(draft)
-            shutil.copytree(f"{folder}/files", draft, symlinks=True, copy_function=_link_or_copy)
+            os.makedirs(files := self.locate_files(removal), exist_ok=True)  # it may be deleted
+            shutil.copytree(files, draft, symlinks=True, copy_function=_link_or_copy)
             git_dir = self._put_git_dir_back(removal, branch)
             for saved in removal.checkouts:
                 self._check_out(removal, saved, git_dir)

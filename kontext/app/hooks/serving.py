@@ -117,6 +117,17 @@ class HookServer:
                         self._build_indexes()
                         self._is_warm = True
         self._is_warm = True
+        with suppress(Exception):
+            self._clear_old_removals()
+
+    def _clear_old_removals(self) -> None:
+        """Someone who has stopped using worktrees would otherwise keep their files for good."""
+        with Call(self._session, Effect.READ) as call:
+            common_dir = call.home.common_dir if call.home else None
+        if common_dir:
+            from kontext.adapters.git.removals import delete_expired_files
+
+            delete_expired_files(common_dir)
 
     def _build_indexes(self) -> None:
         from kontext.app.hooks.subjects import list_answering_checkouts, prepare_vectors

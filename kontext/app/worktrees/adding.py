@@ -15,6 +15,7 @@ from kontext.adapters.disk.writing import lock_clone
 from kontext.adapters.errors import begin_change
 from kontext.adapters.git import directories, worktrees
 from kontext.adapters.git.included_files import copy_included_files
+from kontext.adapters.git.removals import delete_expired_files
 from kontext.adapters.git.submodules import fill_submodules
 from kontext.adapters.git.worktrees import PlainGit
 from kontext.app.answers import Answer
@@ -57,6 +58,7 @@ class WorktreeAddRequest(Request[WorktreeAnswer]):
         git = finding.open_git(call, top)
         if not worktrees.is_valid_branch_name(git, self.name):
             return Failure(reasons.BAD_NAME(name=self.name))
+        delete_expired_files(top.common_dir)
         root = finding.resolve_path(call, self.path or f"{_locate_folder(call, top)}/{self.name}")
         with lock_clone(top.common_dir, "worktrees"):
             if refusal := _check_free(git, root, self.name, _list_task_places(call, top)):
@@ -90,6 +92,7 @@ def add_task_worktree(
     git, folder = finding.open_git(call, top), _locate_folder(call, top)
     names = (name if number == 1 else f"{name}-{number}" for number in count(1))
     places = ((resolve_real_path(f"{folder}/{each}"), f"task-{each}") for each in names)
+    delete_expired_files(top.common_dir)
     with lock_clone(top.common_dir, "worktrees"):
         used = _list_task_places(call, top)
         root, branch = next(place for place in places if not _check_free(git, *place, used))

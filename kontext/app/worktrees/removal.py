@@ -173,7 +173,7 @@ class WorktreeRemoveRequest(Request[Removed]):
             keep_pinned_commits(clone.journal, clone.git, (), [ALL_BRANCHES])
             _record_outcome_of_tasks(call, clone.top, git, removal)
             clone.store.remove(git, removal, plan.saved)
-            _note_removal(call, removal, plan, clone.removed)
+            _note_removal(call, clone, removal, plan)
             return Removed(removed=RemovedWorktree(chosen.root, chosen.branch))
 
         return plan_removal(seen, discard=self.discard).map(perform)
@@ -230,14 +230,19 @@ def _list_needed_branches(call: Call, clone: _Clone, others: Sequence[_Candidate
     return set(filter(None, names))
 
 
-def _note_removal(
-    call: Call, removal: Removal, plan: RemovalPlan, earlier: Sequence[Removal]
-) -> None:
-    if plan.dropped:
-        call.notes.add(reasons.FILES_DROPPED(files=reasons.name_some(plan.dropped)))
+def _note_removal(call: Call, clone: _Clone, removal: Removal, plan: RemovalPlan) -> None:
+    if plan.bulk:
+        kept = reasons.BULK_KEPT(
+            mebibytes=sum(file.size for file in plan.bulk) >> 20,
+            folder=clone.store.locate_files(removal),
+            files=reasons.name_some([file.path for file in plan.bulk]),
+        )
+        call.notes.add(kept)
+    if plan.thinned_caches:
+        call.notes.add(reasons.CACHES_THINNED(folders=reasons.name_some(plan.thinned_caches)))
     if removal.branch and not plan.deletes_branch:
         call.notes.add(reasons.BRANCH_KEPT(branch=removal.branch))
-    for namesake in select_removals(basename(removal.root), removal.root, earlier):
+    for namesake in select_removals(basename(removal.root), removal.root, clone.removed):
         call.notes.add(reasons.EARLIER_REMOVAL(id=namesake.id))
 
 

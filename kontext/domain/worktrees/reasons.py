@@ -172,10 +172,20 @@ HOLDS_A_WORKTREE = Reason(
 TASK_RUNS_THERE = Reason(
     "task_busy", "{id} is running in {root}.", "Wait for it, or run: kontext task cancel {id}"
 )
-FILES_DROPPED = Reason(
+CACHES_THINNED = Reason(
     "not_kept",
-    "These ignored files were over 1 MiB, and cannot be restored: {files}.",
-    "Everything else can.",
+    "These folders are tagged as caches, so their files over 1 MiB were not kept: {folders}.",
+    "After a restore, delete them and build again.",
+)
+BULK_KEPT = Reason(
+    "large_files_kept",
+    "{mebibytes} MiB of large ignored files are kept in {folder}: {files}.",
+    "To free the space sooner, delete them there. The rest can still be restored.",
+)
+FILES_NOT_COPIED = Reason(
+    "io_error",
+    "{root} was not removed, since its files could not be kept in {folder}: {cause}.",
+    "Make room there, or delete the ignored files that you do not need, and try again.",
 )
 BRANCH_KEPT = Reason(
     "branch_kept",

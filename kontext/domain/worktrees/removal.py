@@ -12,7 +12,7 @@ from kontext.domain.worktrees import reasons
 from kontext.domain.worktrees.naming import Worktree
 
 KEPT_DAYS = 30
-LARGEST_IGNORED_BYTES = 1024 * 1024
+LARGE_BYTES = 1024 * 1024
 RECORD_VERSION = 1
 
 
@@ -21,7 +21,8 @@ class LooseFile(NamedTuple):
 
     path: str
     size: int
-    is_ignored: bool
+    is_bulk: bool  # large and ignored, as a database or a build's output is
+    cache: str | None  # the folder around it that a tool has tagged as one that it can make again
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,8 @@ class RemovalSnapshot:
 
 class RemovalPlan(NamedTuple):
     saved: Sequence[str]
-    dropped: Sequence[str]
+    bulk: Sequence[LooseFile]  # among the saved, the largest first
+    thinned_caches: Sequence[str]
     deletes_branch: bool
 
 
@@ -55,16 +57,19 @@ def plan_removal(seen: RemovalSnapshot, *, discard: bool) -> Result[RemovalPlan,
     if seen.unlanded and not discard:
         target, files = seen.worktree.target or "any target", reasons.name_some(seen.unlanded)
         return Failure(reasons.NOT_LANDED(root=root, target=target, files=files))
-    saved = [file.path for file in seen.files if not _is_dropped(file)]
-    dropped = [file.path for file in seen.files if _is_dropped(file)]
+    saved = [file for file in seen.files if not _is_dropped(file)]
+    bulk = sorted((file for file in saved if file.is_bulk), key=lambda it: (-it.size, it.path))
+    caches = sorted({file.cache for file in seen.files if file.cache and _is_dropped(file)})
     deletes_branch = branch is not None and branch not in seen.needed_branches
-    return Success(RemovalPlan(saved, dropped, deletes_branch))
+    return Success(RemovalPlan([file.path for file in saved], bulk, caches, deletes_branch))
 
 
 def _is_dropped(file: LooseFile) -> bool:
-    """A repository in an ignored folder is kept whole, since its packs may hold the only copy."""
-    is_large = file.size > LARGEST_IGNORED_BYTES
-    return file.is_ignored and is_large and ".git" not in file.path.split("/")
+    """A month of builds would fill the disk, so a cache loses its large files.
+
+    A repository in one is kept whole, since its packs may hold the only copy.
+    """
+    return file.is_bulk and file.cache is not None and ".git" not in file.path.split("/")
 
 
 @dataclass(frozen=True, slots=True)

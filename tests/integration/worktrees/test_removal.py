@@ -1,14 +1,23 @@
 """`worktree remove` and `restore`."""
 
+import json
+import os
 import shutil
+import subprocess
+import tempfile
 import time
 
 import pytest
 
+from kontext.adapters.git.removals import delete_expired_files
 from tests import shops
+from tests.integration.mcp_client import Server
 from tests.integration.program import kontext
 from tests.repos import add_submodule, commit, git, new_repo, save
 from tests.shops import FILE, read_head
+
+LARGE = b"x" * 2**21
+CACHE_TAG = "Signature: 8a477f597d28d172789f06886806bc55\n"
 
 
 def collect_garbage(shop):
@@ -33,14 +42,22 @@ def test_whatever_was_there_is_restored(shop):
     git(fox, "add", FILE)
     (fox / FILE).unlink()
     clone = new_repo(fox / "scratch/clone", {"a": "a\n"})
-    save(fox, {f"{FILE}/inner": "a folder now", ".env": "A=1", "lib/big.bin": b"x" * 2**21})
+    save(fox, {f"{FILE}/inner": "a folder now", ".env": "A=1", "lib/big.bin": LARGE})
+    save(fox, {"scratch/db/data": LARGE, "scratch/db/CACHEDIR.TAG": "not the signature"})
+    save(fox, {"scratch/target/CACHEDIR.TAG": CACHE_TAG})
+    save(new_repo(fox / "scratch/target/src", {".gitignore": "*.db"}), {"own.db": LARGE})
+    (fox / "scratch/db").chmod(0o700)
     (fox / "link").symlink_to("nowhere")
     before = shop.read(fox), read_head(clone)
-    save(fox, {"big.log": b"x" * 2**21})
+    save(fox, {"scratch/target/debug/app": LARGE, "unwanted.log": LARGE})
+    inode = (fox / "scratch/db/data").stat().st_ino
 
     assert shop.refuse("remove", "fox").code == "not_landed"
-    [note] = shop.workspace.worktree_remove("fox", discard=True).unwrap().notes
-    assert "big.log" in note.message and not list(fox.parent.iterdir())
+    kept, thinned = shop.workspace.worktree_remove("fox", discard=True).unwrap().notes
+    [files] = shop.root.glob(".git/kontext/removed/*/files")
+    assert kept.message.startswith(f"6 MiB of large ignored files are kept in {files}: scratch/db")
+    assert ": scratch/target." in thinned.message and not list(fox.parent.iterdir())
+    (files / "unwanted.log").unlink()
     assert shop.workspace.worktree_remove(fox).unwrap().removed.branch == "fox"
     collect_garbage(shop)
     shop.workspace.worktree_restore("fox").unwrap()
@@ -48,6 +65,26 @@ def test_whatever_was_there_is_restored(shop):
     assert "staged" in git(fox, "show", f":{FILE}") and "stashed" in git(lib, "stash", "show", "-p")
     assert git(fox, "cat-file", "-t", left) == "commit" and git(lib, "branch", "--list", "side")
     assert git(fox, "config", "branch.fox.description") == "Kept"
+    assert (fox / "scratch/db/data").stat().st_ino == inode, "it was copied"
+    assert (fox / "scratch/db").stat().st_mode & 0o777 == 0o700
+    assert (fox / "scratch/target/src/own.db").exists()
+    assert not (fox / "scratch/target/debug/app").exists()
+
+
+@pytest.mark.slow
+def test_files_on_another_file_system_are_copied_or_nothing_is_removed(shop):
+    if not os.path.isdir("/dev/shm") or os.stat("/dev/shm").st_dev == shop.root.stat().st_dev:
+        pytest.skip("needs /dev/shm as a second file system")
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as other:
+        owl = shop.add("owl", path=f"{other}/owl")
+        save(owl, {"data.log": LARGE})
+        command = "ulimit -f 1000; exec kontext worktree remove owl"
+        full = subprocess.run(["sh", "-c", command], cwd=shop.root, capture_output=True, text=True)
+        assert "was not removed" in full.stderr and (owl / "data.log").exists()
+        assert not list(shop.root.glob(".git/kontext/removed/*"))
+        shop.workspace.worktree_remove("owl").unwrap()
+        shop.workspace.worktree_restore("owl").unwrap()
+        assert (owl / "data.log").read_bytes() == LARGE
 
 
 @pytest.mark.parametrize("code", ["locked", "nested_worktree", "task_busy", "in_progress"])
@@ -70,17 +107,37 @@ def test_pins_outlast_the_thirty_days(shop, monkeypatch):
     git(shop.fox / "lib", "commit", "--amend", "-m", "Amended")
     commit(shop.fox, "Pin again")
     git(shop.root, "merge", "fox")
+    save(shop.fox, {"data.log": LARGE})
     shop.workspace.worktree_remove("fox").unwrap()
+    [kept] = shop.root.glob(".git/kontext/removed/*/files/data.log")
+    delete_expired_files(str(shop.root / ".git"))
+    assert kept.exists()
     later = time.time() + 31 * 24 * 3600
     monkeypatch.setattr(time, "time", lambda: later)
+    owl = shop.add("owl")
+    assert not kept.exists()
+    git(shop.root, "worktree", "remove", "--force", owl)
     assert shop.refuse("restore", "fox").code == "not_found"
     assert not [
-        *shop.root.glob(".git/kontext/worktree-*"),
+        *shop.root.glob(".git/kontext/worktree-fox-*"),
         *shop.root.glob(".git/kontext/removed/*"),
     ]
     collect_garbage(shop)
     git(shop.root, "submodule", "update", "--no-fetch")
     assert git(shop.root / "lib", "cat-file", "-t", replaced) == "commit"
+
+
+@pytest.mark.slow
+def test_a_server_frees_the_room_of_an_old_removal(shop):
+    save(shop.fox, {"data.log": LARGE})
+    shop.workspace.worktree_remove("fox").unwrap()
+    [record] = shop.root.glob(".git/kontext/removed/*/record.json")
+    record.write_text(json.dumps(json.loads(record.read_text()) | {"time": 1.0}))
+    with Server(shop.root):
+        deadline = time.monotonic() + 60
+        while record.with_name("files").exists():
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
 
 
 @pytest.mark.slow

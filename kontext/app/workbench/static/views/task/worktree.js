@@ -78,7 +78,7 @@ function DiscardDialog({ worktree, onClose }) {
     <form class="stack" onSubmit=${handleSubmit(discard)}>
       <p>
         This removes <code>${root}</code> and its branch${!landed && ", whose work has not landed"}.
-        It can be restored for 30 days, but for ignored files of over 1 MiB.
+        It can be restored for 30 days.
       </p>
       <${Footer} label=${landed ? "Remove" : "Discard"} ...${{ action, onClose }} />
     </form>
