@@ -69,4 +69,5 @@ def _name(workspace, hit):
 def _subject(root, commit):
     message = git(root, "show", "--no-patch", "--format=%B", commit)
     parents = git(root, "rev-parse", f"{commit}^@").split()
-    return read_plain_subject(make_commit_unit(Commit(commit, message, parents=parents)).title)
+    unit = make_commit_unit(Commit(commit, message, parents=parents), allowed=())
+    return read_plain_subject(unit.title)

@@ -18,19 +18,22 @@ from kontext.domain.text import decode
 
 def make_entry_feed(reader: CheckoutReader, knowledge: CheckoutKnowledge) -> Feed:
     view, records = knowledge.view, knowledge.catalog.records
+    allowed = knowledge.settings.allowed_secrets
+    mark = _mark_allowed(allowed)
 
     def sources() -> dict[str, str]:
-        folders = compute_signature(
-            knowledge.entry_folders
-        )  # a file's folder decides how it is read
+        # A file's folder decides how it is read.
+        folders = compute_signature(knowledge.entry_folders)
         read = (records[entry.file] for entry in knowledge.catalog.entries)
-        return {f"{view.root}\0{r.file}\0{r.blobs[0]}\0{folders}": r.file for r in read}
+        return {f"{view.root}\0{r.file}\0{r.blobs[0]}\0{folders}{mark}": r.file for r in read}
 
     def load(names: Sequence[str]) -> Iterable[Loaded]:
         from kontext.domain.records.markdown_blocks import strip_front_matter
+        from kontext.domain.secrets.redaction import redact
 
         for entry in filter(None, (records[name].entry for name in names)):
-            yield [units.make_entry_unit(entry, strip_front_matter(reader.text(entry.file)))]
+            body = redact(strip_front_matter(reader.text(entry.file)), allowed, keep_lines=True)[0]
+            yield [units.make_entry_unit(entry, body)]
 
     return Feed(view.root, "entry", knowledge.version, sources, load, view.mode.value)
 
@@ -46,39 +49,46 @@ def list_tracked_documents(reader: CheckoutReader, knowledge: CheckoutKnowledge)
     return repository.cache.remember("documents", key, find)
 
 
-def make_document_feed(reader: CheckoutReader, files: Iterable[str]) -> Feed:
-    root = reader.view.root
+def make_document_feed(
+    reader: CheckoutReader, files: Iterable[str], allowed: Sequence[str]
+) -> Feed:
+    root, mark = reader.view.root, _mark_allowed(allowed)
     stamps = {file: stamp for file in files if (stamp := reader.tree.stamp(file))}
 
     def sources() -> dict[str, str]:
-        return {f"{root}\0{file}\0{stamp}": file for file, stamp in stamps.items()}
+        return {f"{root}\0{file}\0{stamp}{mark}": file for file, stamp in stamps.items()}
 
     def load(names: Sequence[str]) -> Iterable[Loaded]:
         for name in names:
             if is_successful(read := reader.tree.read(name)):
-                yield units.make_document_units(name, decode(read.unwrap()) or "")
+                yield units.make_document_units(name, decode(read.unwrap()) or "", allowed)
             else:
                 yield str(read.failure()) if read.failure() is FileError.TOO_LARGE else []
 
-    return Feed(root, "doc", compute_signature(stamps), sources, load)
+    return Feed(root, "doc", compute_signature(stamps) + mark, sources, load)
 
 
-def make_commit_feed(reader: CheckoutReader, head: str | None) -> Feed:
-    git = reader.repository.git
+def make_commit_feed(reader: CheckoutReader, head: str | None, allowed: Sequence[str]) -> Feed:
+    git, mark = reader.repository.git, _mark_allowed(allowed)
 
     def sources() -> dict[str, str]:
         from kontext.adapters.git import history
 
-        return {commit: commit for commit in history.read_ancestry(git, head)} if head else {}
+        return {id + mark: id for id in history.read_ancestry(git, head)} if head else {}
 
     def load(names: Sequence[str]) -> Iterable[Loaded]:
         from kontext.adapters.git import history
 
         for commit in history.read_commits(git, names):
-            yield [units.make_commit_unit(commit)]
+            yield [units.make_commit_unit(commit, allowed)]
 
     depth = directories.stamp_depth(git.dirs)
-    return Feed(reader.view.root, "commit", f"{head} {depth}", sources, load)
+    return Feed(reader.view.root, "commit", f"{head} {depth}{mark}", sources, load)
+
+
+def _mark_allowed(allowed: Sequence[str]) -> str:
+    """Texts are indexed without their secrets, so their keys say which secrets were let through."""
+    return f" {compute_signature([*allowed])}" if allowed else ""
 
 
 def make_inbox_feed(root: str, drafts: Mapping[str, Draft]) -> Feed:

@@ -19,7 +19,8 @@ def read_named_code(
     reader: CheckoutReader, knowledge: CheckoutKnowledge, entries: Sequence[Entry], part: str
 ) -> dict[str, Any]:
     """By file, each entry's `clauses` or its `files`."""
-    keys = {f"{e.file} {knowledge.catalog.records[e.file].blobs[:1]}": e for e in entries}
+    records, allowed = knowledge.catalog.records, [*knowledge.settings.allowed_secrets]
+    keys = {f"{e.file} {records[e.file].blobs[:1]} {allowed}": e for e in entries}
 
     def read(new: list[Entry]) -> list[Any]:
         from kontext.adapters.checkout.gone_code import find_own_files, read_prose
@@ -27,7 +28,7 @@ def read_named_code(
 
         if part == "files":
             return find_own_files(reader, knowledge, new)
-        return [list_clauses(entry, read_prose(reader, entry).sections()) for entry in new]
+        return [list_clauses(e, read_prose(reader, e).sections(), allowed) for e in new]
 
     name = f"{reader.view.mode.value}:named-{part}"
     found = reader.repository.cache.remember_each(name, keys, read) if keys else {}

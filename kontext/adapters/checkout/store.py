@@ -84,10 +84,11 @@ def read_store(
         is_excluded = partial(layout.is_excluded, setup.settings)
         stamps = [{f: stamp for f, stamp in each.items() if not is_excluded(f)} for each in stamps]
 
-    name, arrangement = f"{slot}:store", [list(folder) for folder in folders]
+    allowed = [*setup.settings.allowed_secrets]
+    name, arrangement = f"{slot}:store", [allowed, *map(list, folders)]
     before = cache.recall(name, arrangement, _PARSED)
     if before is None or before.stamps != stamps or _find_newly_readable(tree, before.catalog):
-        parsed = _read_changed_files(tree, folders, stamps, before, has_time)
+        parsed = _read_changed_files(tree, folders, stamps, allowed, before, has_time)
         before = cache.keep(name, arrangement, parsed, _PARSED)
         if parsed.stamps != stamps:
             raise OutOfTime
@@ -161,11 +162,13 @@ def _read_changed_files(
     tree: Tree,
     folders: list[EntryFolder],
     stamps: list[dict[str, Stamp]],
+    allowed: Sequence[str],
     before: _Parsed | None,
     has_time: Callable[[], bool],
 ) -> _Parsed:
     """The files that there was no time for get no stamp, so the next call takes them for new."""
     from kontext.domain.knowledge.membership import select_records
+    from kontext.domain.knowledge.record_reader import redact_records
 
     by_folder, stamps = [], stamps.copy()
     claimed: set[str] = set()
@@ -187,11 +190,12 @@ def _read_changed_files(
                 unread = set(changed[done:])
                 stamps[index] = {f: it for f, it in stamps[index].items() if f not in unread}
                 break
-            kept += _read_records(tree, folder, changed[done : done + _FILES_IN_A_STEP], current)
+            step = changed[done : done + _FILES_IN_A_STEP]
+            kept += redact_records(_read_records(tree, folder, step, current), allowed)
         by_folder.append(kept)
         claimed.update(get_source_file(record.file) for record in by_folder[-1])
     catalog = Catalog(select_records(dict(zip(folders, by_folder, strict=True))))
-    version = compute_signature([folders, stamps, [*map(str, catalog.unreadable)]])
+    version = compute_signature([folders, stamps, allowed, [*map(str, catalog.unreadable)]])
     return _Parsed(stamps, by_folder, catalog, version)
 
 

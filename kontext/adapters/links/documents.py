@@ -1,6 +1,6 @@
 """Which sections of documents name which files. Only documents that have changed are read again."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import filterfalse
 
 from kontext.adapters.cache.file import compute_signature, transaction
@@ -43,7 +43,8 @@ def find_document_mentions(
 ) -> dict[str, list[DocumentMention]]:
     """For each path, the sections that name it or an end of it."""
     tables, reader = index.tables, index.reader
-    stamps = {file: stamp for file in documents if (stamp := reader.tree.stamp(file))}
+    allowed = [*index.knowledge.settings.allowed_secrets]
+    stamps = {file: [stamp, *allowed] for file in documents if (stamp := reader.tree.stamp(file))}
     if index.built.get("documents") != (key := compute_signature(stamps)):
         known = tables.starting("documents")
         stale = [f for f in sorted({*stamps, *known}) if stamps.get(f) != known.get(f, [None])[0]]
@@ -52,12 +53,12 @@ def find_document_mentions(
                 break
             progress("Reading documents", done, len(stale))
             batch = stale[done : done + _DOCUMENTS]
-            there = (file for file in batch if file in stamps)
-            _store_mentions(
-                index,
-                batch,
-                {f: (stamps[f], find_mentions_in_document(f, reader.text(f))) for f in there},
-            )
+            read = {
+                file: (stamps[file], find_mentions_in_document(file, reader.text(file), allowed))
+                for file in batch
+                if file in stamps
+            }
+            _store_mentions(index, batch, read)
         else:
             with transaction(tables.db):
                 tables.put("built", {"documents": key})
@@ -73,7 +74,7 @@ def find_document_mentions(
 
 
 def _store_mentions(
-    index: LinkIndex, batch: Sequence[str], read: dict[str, tuple[object, list[DocumentMention]]]
+    index: LinkIndex, batch: Sequence[str], read: Mapping[str, tuple[object, list[DocumentMention]]]
 ) -> None:
     tables = index.tables
     with transaction(tables.db):

@@ -34,6 +34,7 @@ class Model:
     def __init__(self, folder: str) -> None:
         weights, tokenizer = (_read(file) for file in _find_model_files(folder))
         self.checksum = hashlib.sha256(weights + tokenizer).hexdigest()
+        self.embed_query = lru_cache(maxsize=1)(self.embed)  # One is put to every source in turn.
         try:
             import onnxruntime
             import tokenizers

@@ -31,6 +31,7 @@ from kontext.domain.review.report import (
 from kontext.domain.review.rules import Rule
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.routing.topology import Checkout
+from kontext.domain.secrets.redaction import redact
 from kontext.domain.text import format_count
 
 MOST_COMMITS = 500
@@ -103,7 +104,8 @@ def _replay_rule(
         call.session.progress("Replaying commits", done, len(suspects))
         batch = suspects[done : done + _BATCH]
         for c, found in _judge_commits(call, knowledge, rule, batch, governed, quotes=quotes):
-            facts = (view.commit_ref(c.id), c.id, c.subject, c.author, c.time[:10])
+            subject = redact(c.subject, knowledge.settings.allowed_secrets)[0]
+            facts = (view.commit_ref(c.id), c.id, subject, c.author, c.time[:10])
             stopped += [StoppedCommit(*facts, pvector(found))] if found else []
     return Replay(rule.ref, len(commits), pvector(stopped))
 

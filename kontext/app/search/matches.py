@@ -1,4 +1,4 @@
-"""Finding the best matches for a query, and taking the secrets out of those that are shown.
+"""Finding the best matches for a query.
 
 All checkouts are searched in one index, so that their matches are ranked together. What a query
 names outright, such as "ADR-8" or a commit's id, comes first.
@@ -6,8 +6,8 @@ names outright, such as "ADR-8" or a commit's id, comes first.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
 from kontext.adapters import search_feeds
 from kontext.adapters.cache.search_index import Feed, SearchIndex
@@ -27,17 +27,16 @@ from kontext.domain.search.query import LONGEST_QUERY, classify_intent, split_qu
 from kontext.domain.search.reasons import PARTLY_EMBEDDED
 from kontext.domain.search.targets import looks_like_a_commit_id
 from kontext.domain.search.units import (
-    SearchUnit,
     make_commit_unit,
-    make_document_units,
     make_entry_unit,
     select_searched_documents,
 )
-from kontext.domain.secrets.redaction import redact, redact_lines
 
 if TYPE_CHECKING:
     from kontext.adapters.semantic.vectors import Vectors
     from kontext.domain.search.ranking import ScoredText
+
+T = TypeVar("T")
 
 _MOST_SKIPPED_NAMED = 3
 _NEAREST_ENTRIES = 20
@@ -60,7 +59,8 @@ def _find_commit_by_id(call: Call, knowledge: CheckoutKnowledge, digits: str) ->
     repository = call.repository(knowledge.view)
     if id := repository.commit_with_id(digits):
         [commit] = history.read_commits(repository.git, [id])
-        yield Match(knowledge, "commit", id, make_commit_unit(commit))
+        unit = make_commit_unit(commit, knowledge.settings.allowed_secrets)
+        yield Match(knowledge, "commit", id, unit)
 
 
 def search(
@@ -155,18 +155,31 @@ def find_nearest_entries(
     """By file, how close in meaning the nearest entries are. Empty while some lack a vector."""
 
     def look_up(index: SearchIndex) -> dict[str, float]:
-        nearest = vectors.nearest(index, vectors.model.embed(text), KINDS, _NEAREST_ENTRIES, ())
+        asked = vectors.model.embed_query(text)
+        nearest = vectors.nearest(index, asked, KINDS, _NEAREST_ENTRIES, ())
         units = index.units({each.unit: each.section for each in nearest})
         return {units[it.unit][1]: it.similarity for it in nearest if it.unit in units}
 
+    found = _use_entry_index(call, knowledge, look_up)
+    return {} if vectors.lacking else found
+
+
+def embed_entries(call: Call, knowledge: CheckoutKnowledge, vectors: Vectors) -> None:
+    """Make ahead of time what `find_nearest_entries` needs."""
+    _use_entry_index(call, knowledge, vectors.of_sections)
+
+
+def _use_entry_index(
+    call: Call, knowledge: CheckoutKnowledge, read: Callable[[SearchIndex], T]
+) -> T:
     feeds = _gather_feeds(call, knowledge, KINDS)
     cache = call.repository(call.home or knowledge.view).cache
-    found = cache.use(lambda db: look_up(SearchIndex(db, feeds, call.session.progress)))
-    return {} if vectors.lacking else found
+    return cache.use(lambda db: read(SearchIndex(db, feeds, call.session.progress)))
 
 
 def _gather_feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[str]) -> list[Feed]:
     view, reader, feeds = knowledge.view, call.reader(knowledge.view), []
+    allowed = knowledge.settings.allowed_secrets
     if any(kind in kinds for kind in KINDS):
         feeds.append(search_feeds.make_entry_feed(reader, knowledge))
     if "doc" in kinds and view.checkout:
@@ -176,36 +189,17 @@ def _gather_feeds(call: Call, knowledge: CheckoutKnowledge, kinds: Collection[st
         if view.in_workspace:
             new = call.notes.attempt(lambda: list_untracked_documents(reader.repository), ())
             files += select_searched_documents(new, knowledge.settings, knowledge.catalog.files)
-        feeds.append(search_feeds.make_document_feed(reader, files))
+        feeds.append(search_feeds.make_document_feed(reader, files, allowed))
     if "commit" in kinds and view.checkout:
-        feeds.append(search_feeds.make_commit_feed(reader, knowledge.head))
+        feeds.append(search_feeds.make_commit_feed(reader, knowledge.head, allowed))
     return feeds
 
 
-def redact_matches(call: Call, matches: Iterable[Match]) -> Iterator[Match]:
-    for match in matches:
-        unit, allowed = match.unit, match.knowledge.settings.allowed_secrets
-        if match.category == "doc":
-            unit = _redact_section(call, match)
-        elif match.entry and match.entry.quotes_code:
-            from kontext.app.knowledge.quotes import QuoteRedactor
+def redact_quotes(call: Call, match: Match) -> Match:
+    """Only the quoted file can show that a line is a secret, so the index cannot know it."""
+    if not (match.entry and match.entry.quotes_code):
+        return match
+    from kontext.app.knowledge.quotes import QuoteRedactor
 
-            unit = unit._replace(body=QuoteRedactor(call, match.knowledge).redact(unit.body))
-        title, _, body = redact(unit.message, allowed, keep_lines=True)[0].partition("\n")
-        yield match._replace(unit=unit._replace(title=title, body=body))
-
-
-def _redact_section(call: Call, match: Match) -> SearchUnit:
-    """Parsing is slow, so the document is split again only if the section has a secret."""
-    unit, allowed = match.unit, match.knowledge.settings.allowed_secrets
-    text = call.reader(match.knowledge.view).text(match.name)
-    own = unit.body.strip().split("\n")
-    start, end = max(text.find(own[0]), 0), text.rfind(own[-1])
-    first = max(text.count("\n", 0, start) - 2, 1)  # with the heading
-    last = text.count("\n", 0, end if end >= start else len(text)) + 1
-    if redact_lines(text, first, last, allowed) == text.split("\n")[first - 1 : last]:
-        return unit
-    parts = make_document_units(match.name, redact(text, allowed, keep_lines=True)[0])
-    # A section is not found again if its very heading was part of a secret.
-    whole_file = unit._replace(title=match.name, body="", anchor="")
-    return next((part for part in parts if part.anchor == unit.anchor), whole_file)
+    body = QuoteRedactor(call, match.knowledge).redact(match.unit.body)
+    return match._replace(unit=match.unit._replace(body=body))

@@ -30,15 +30,27 @@ def choose_vectors(
     call: Call, checkout: Checkout | None, text: str, most_new: int = _MOST_NEW_IN_A_READ
 ) -> Vectors | None:
     """It is None where search by meaning is off, or would not help with this text."""
-    own = checkout if checkout and call.relations().in_workspace(checkout) else call.home
-    if own is None or (switch := read_switch(clone := find_clone_dir(call, own))) is None:
+    if not (switched_on := _find_switch(call, checkout)):
         return None
     from kontext.domain.search.meaning import is_english_query, is_plain_language
 
     if not is_plain_language(text):
         return None
-    vectors = open_vectors(call, clone, switch, most_new)
+    vectors = open_vectors(call, *switched_on, most_new)
     return vectors if is_english_query(text, vectors.model.knows) else None
+
+
+def find_vectors(call: Call, checkout: Checkout, most_new: int) -> Vectors | None:
+    """It is None where search by meaning is off."""
+    switched_on = _find_switch(call, checkout)
+    return open_vectors(call, *switched_on, most_new) if switched_on else None
+
+
+def _find_switch(call: Call, checkout: Checkout | None) -> tuple[str, Switch] | None:
+    own = checkout if checkout and call.relations().in_workspace(checkout) else call.home
+    if own is None or (switch := read_switch(clone := find_clone_dir(call, own))) is None:
+        return None
+    return clone, switch
 
 
 def open_vectors(call: Call, clone: str, switch: Switch, most_new: int) -> Vectors:
@@ -75,7 +87,7 @@ def rerank_by_meaning(
     from kontext.domain.search.query import split_query
 
     first = make_shortlist(by_words, limit)
-    query, sections = vectors.model.embed(text), {each.unit: each.section for each in first}
+    query, sections = vectors.model.embed_query(text), {it.unit: it.section for it in first}
     nearest = vectors.nearest(index, query, kinds, limit, sections)
     indexed = index.units(sections | {each.unit: each.section for each in nearest})
     units = {id: each.unit for id, each in indexed.items()}

@@ -13,7 +13,7 @@ from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.clones import find_clones
 from kontext.app.requests import Request, argument
-from kontext.app.search.matches import redact_matches, search_or_fail
+from kontext.app.search.matches import redact_quotes, search_or_fail
 from kontext.app.search.meaning import choose_vectors
 from kontext.app.sharing.submodules import read_clones, read_with_submodules
 from kontext.domain.knowledge.listing import quote_title, render_marked_ref
@@ -80,7 +80,7 @@ class SearchRequest(Request[Search]):
 
         vectors = call.notes.attempt(lambda: choose_vectors(call, checkout, self.query), None)
         matches = search_or_fail(call, checkouts, self.query, kinds, self.limit, vectors)
-        hits = pvector(make_hit(match, words) for match in redact_matches(call, matches))
+        hits = pvector(make_hit(redact_quotes(call, match), words) for match in matches)
         repo = call.repo(checkout) if checkout else describe_folder_of_clones(call.probe.start)
         return Search(repo, hits)
 

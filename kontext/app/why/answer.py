@@ -13,11 +13,12 @@ from kontext.domain.history.commit import Commit
 from kontext.domain.history.lineage import parse_pull_request
 from kontext.domain.history.ranking import LineRelation
 from kontext.domain.knowledge.listing import ListedEntry, quote_title, render_with_summary
-from kontext.domain.knowledge.snapshot import View
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citing_files import CitingFile
 from kontext.domain.links.listing import RelatedEntry, format_related_entry
 from kontext.domain.routing.path_arguments import Lines, describe_lines
 from kontext.domain.routing.relations import Repo
+from kontext.domain.secrets.redaction import redact
 from kontext.domain.text import fit_line
 
 MOST_SHOWN = 10
@@ -87,17 +88,17 @@ def _format_commit(each: ListedCommit) -> str:
 
 
 def list_commit(
-    view: View,
+    knowledge: CheckoutKnowledge,
     commit: Commit,
     lines: Sequence[Lines] = (),
     bearing: LineRelation = LineRelation.OWN,
 ) -> ListedCommit:
-    ref, author = view.commit_ref(commit.id), fit_line(commit.author)
+    ref, author = knowledge.view.commit_ref(commit.id), fit_line(commit.author)
     request = parse_pull_request(commit.message, commit.parents)
-    date, title = commit.time[:10], request.title if request else ""
-    return ListedCommit(
-        ref, commit.id, commit.subject, author, date, pvector(lines), title, bearing
-    )
+    date, allowed = commit.time[:10], knowledge.settings.allowed_secrets
+    subject = redact(commit.subject, allowed)[0]
+    title = redact(request.title, allowed)[0] if request else ""
+    return ListedCommit(ref, commit.id, subject, author, date, pvector(lines), title, bearing)
 
 
 def build_why(

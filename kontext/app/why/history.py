@@ -240,8 +240,8 @@ def explain_path(
 
         shown = {c.id: c.message for c, _ in [*blamed, *telling]}
         named = list_entries_behind_commits(call, knowledge, shown)
-        blame = [list_commit(knowledge.view, commit, ranges) for commit, ranges in blamed]
-        explaining = [list_commit(knowledge.view, commit, (), how) for commit, how in telling]
+        blame = [list_commit(knowledge, commit, ranges) for commit, ranges in blamed]
+        explaining = [list_commit(knowledge, commit, (), how) for commit, how in telling]
         why = build_why(call.repo(checkout), [*governing, *named], blame, explaining)
         return replace(why, _is_of_whole_path=lines is None)
 

@@ -174,7 +174,7 @@ def _explain_topic(call: Call, checkout: Checkout, topic: str) -> Why:
         view = match.knowledge.view
         [commit] = history.read_commits(call.repository(view).git, [match.name])
         entries += list_entries_behind_commits(call, match.knowledge, {commit.id: commit.message})
-        commits.append(list_commit(view, commit))
+        commits.append(list_commit(match.knowledge, commit))
     return build_why(call.repo(checkout), entries, [], commits)
 
 
@@ -217,5 +217,5 @@ def _explain_commits(call: Call, where: FoundCommit, commits: list[Commit]) -> W
     entries += find_governing_entries(call, knowledge, list(files))
     shown = list_entries_behind_commits(call, knowledge, messages)
     shown += list_entries(call, knowledge, entries)
-    named = [list_commit(where.view, commit) for commit in commits]
+    named = [list_commit(knowledge, commit) for commit in commits]
     return build_why(call.repo(where.checkout), shown, [], named)

@@ -12,7 +12,7 @@ from kontext.domain.knowledge.catalog import Record, find_wiki_links
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals, is_in_its_series
 from kontext.domain.records.audience import read_audience
-from kontext.domain.records.entry import INACTIVE_STATUSES
+from kontext.domain.records.entry import INACTIVE_STATUSES, Entry
 from kontext.domain.records.fields import Field
 from kontext.domain.records.findings import make_error
 from kontext.domain.records.formats.protocol import load_format, read_outline
@@ -30,6 +30,7 @@ from kontext.domain.records.status.statements import recognize_status
 from kontext.domain.records.summaries import is_decision_heading
 from kontext.domain.refusals import is_successful
 from kontext.domain.routing.paths import RepoPath
+from kontext.domain.secrets.redaction import find_secrets, redact
 from kontext.domain.text import decode
 
 _INDENTED_CODE = r"(?m)^(?: {4}|\t)[ \t]*+(?![-*+] |\d+\. ).*"
@@ -67,6 +68,20 @@ def read_record(
         read_audience(outline, text),
         find_stated_series(file, text),
     )
+
+
+def redact_records(records: Sequence[Record], allowed: Sequence[str]) -> list[Record]:
+    """Take the secrets out of titles and summaries, which briefs and hooks tell unasked."""
+
+    def redact_entry(entry: Entry) -> Entry:
+        title, summary = (redact(text, allowed)[0] for text in (entry.title, entry.summary))
+        return replace(entry, title=title, summary=summary)
+
+    # One scan of them all is quicker, and it seldom finds anything.
+    told = (f"{each.entry.title}\n\n{each.entry.summary}" for each in records if each.entry)
+    if not find_secrets("\n\n".join(told), allowed):
+        return list(records)
+    return [each._replace(entry=each.entry and redact_entry(each.entry)) for each in records]
 
 
 def make_unreadable_record(file: str, error: FileError) -> Record:

@@ -29,16 +29,23 @@ class DocumentMention(NamedTuple):
     weight: float
 
 
-def find_mentions_in_document(document: str, text: str) -> list[DocumentMention]:
+def find_mentions_in_document(
+    document: str, text: str, allowed: Sequence[str]
+) -> list[DocumentMention]:
     """Code blocks are left out: commands and folder trees name files in passing."""
     from kontext.domain.records.formats.protocol import load_format
+    from kontext.domain.secrets.redaction import find_secrets, redact
 
     if not any(
         name.endswith("/") or re.search(_FILE_NAME, name) for name in find_written_paths(text)
     ):
         return []
     found = []
-    for section in load_format(document).split_sections(text):
+    sections = load_format(document).split_sections(text)
+    # Only headings are shown, as titles and anchors, and scanning the rest would be slow.
+    if find_secrets("\n\n".join(section.title for section in sections), allowed):
+        sections = load_format(document).split_sections(redact(text, allowed, keep_lines=True)[0])
+    for section in sections:
         named = _count_files_named(load_format(document).strip_code(section.text))
         in_title = _count_files_named(section.title)
         for name, times in named.items():

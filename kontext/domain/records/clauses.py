@@ -35,7 +35,9 @@ class Clause(NamedTuple):
     names: Sequence[str]  # the paths, globs and symbols in it
 
 
-def list_clauses(entry: Entry, sections: Sequence[ProseSection]) -> list[Clause]:
+def list_clauses(
+    entry: Entry, sections: Sequence[ProseSection], allowed_secrets: Sequence[str] = ()
+) -> list[Clause]:
     """The clauses that some file could be told. There are none unless the record has many."""
     sections = [each._replace(lines=list(each.lines)) for each in sections]
     deciding = [sections[n] for n in find_decision_sections(sections)] or sections[:1]
@@ -54,7 +56,10 @@ def list_clauses(entry: Entry, sections: Sequence[ProseSection]) -> list[Clause]
     # What stands above the clauses holds for each of them, and so does a summary that is stated.
     if entry.summary != summarize_record(sections, entry.title):
         lead = entry.summary
-    return [_put_under(lead, each) for each in found[:_MOST] if each.names or each.number]
+    from kontext.domain.secrets.redaction import redact
+
+    clauses = (_put_under(lead, each) for each in found[:_MOST] if each.names or each.number)
+    return [each._replace(text=redact(each.text, allowed_secrets)[0]) for each in clauses]
 
 
 def list_names(text: str) -> list[str]:

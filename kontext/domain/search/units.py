@@ -1,4 +1,7 @@
-"""What search indexes (entries, sections of documents, commits), and the snippet of a hit."""
+"""What search indexes (entries, sections of documents, commits), and the snippet of a hit.
+
+Secrets are taken out before a text is indexed, so that no query can test a guess at one.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,7 @@ from kontext.domain.records.globs import any_covers
 from kontext.domain.routing import paths
 from kontext.domain.routing.references import escape_references
 from kontext.domain.search.words import Spellings, is_english
+from kontext.domain.secrets.redaction import redact
 from kontext.domain.text import fit_line, fold_text
 
 if TYPE_CHECKING:
@@ -88,12 +92,12 @@ def make_entry_unit(entry: Entry, body: str) -> SearchUnit:
     return SearchUnit(entry.kind, entry.title, labels, body or entry.summary)
 
 
-def make_document_units(file: str, text: str) -> list[SearchUnit]:
+def make_document_units(file: str, text: str, allowed: Sequence[str]) -> list[SearchUnit]:
     from kontext.domain.records.formats.protocol import load_format
 
     if find_export_host(text):
         return []  # An exported file only repeats entries.
-    parts = load_format(file).split_sections(text)
+    parts = load_format(file).split_sections(redact(text, allowed, keep_lines=True)[0])
     top = next((part.title for part in parts if part.title), "")
     labels = f"{file.rpartition('.')[0]} {top}"
     weight = _SECOND_HAND if _RELEASE_NOTES.search(file) else 1.0
@@ -104,7 +108,13 @@ def make_document_units(file: str, text: str) -> list[SearchUnit]:
     ]
 
 
-def make_commit_unit(commit: Commit) -> SearchUnit:
+def make_commit_unit(commit: Commit, allowed: Sequence[str]) -> SearchUnit:
+    unit = _describe_commit(commit)
+    title, _, body = redact(unit.message, allowed, keep_lines=True)[0].partition("\n")
+    return unit._replace(title=title, body=body)
+
+
+def _describe_commit(commit: Commit) -> SearchUnit:
     """What a bot pastes below its subject, such as another project's release notes, is left out."""
     from kontext.domain.history.lineage import parse_pull_request
     from kontext.domain.history.messages import is_by_bot

@@ -3,6 +3,7 @@
 import re
 from binascii import a2b_base64
 from collections.abc import Iterator
+from functools import cache
 
 from kontext.domain.secrets.values import Span, is_token
 
@@ -51,7 +52,7 @@ _START = (
     r"(?:(?<![A-Za-z0-9])|(?<=[\\`][abefnrtv0])|(?<=%\w\w)|(?<=%25\w\w)|(?<==3D)"
     r"|(?<=\\[x0]\w\w)|(?<=\\u\w{4})|(?<=\[[mK])|(?<=[\[;]\dm)|(?<=[\[;]\d\dm))"
 )
-_LONG_WORD = r"[\w./:+=-]{20}"  # Every token begins with such a run.
+_LONG_WORD = r"[\w./:+=-]{20}"  # Every token begins with such a run, and lies within it.
 _KEY_LINE = r"---- ?(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)? ?-{4,5}"
 # Between a key's lines may stand escapes, quotes, line numbers, and a comment's or a diff's marks.
 _GAP = r"(?:\\++[nr]|<br ?/?>|&#\w{2,3};|(?i:rem|dnl) |\d{1,6}+[:|\t ]|[^A-Za-z0-9])"
@@ -66,14 +67,17 @@ _ENCODED_PEM = r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{50,}+=*+"  # `-----BEGIN` in base64
 
 
 def find_tokens(text: str) -> Iterator[Span]:
-    if not re.search(_LONG_WORD, text, re.ASCII):
-        return
+    # Few words are as long as a token, and seeing that first saves trying each format on the rest.
+    for word in re.finditer(rf"{_LONG_WORD}[\w./:+=-]*+", text, re.ASCII):
+        for found in _compile_formats().finditer(text, *word.span()):
+            if not re.search(r"(?i)x{8}|(.)\1{15}|example|your[_-]", found[0]):
+                yield list(_FORMATS)[(found.lastindex or 1) - 1], *found.span()
+
+
+@cache
+def _compile_formats() -> re.Pattern[str]:
     formats = "|".join(f"({pattern})" for pattern in _FORMATS.values())
-    rules = list(_FORMATS)
-    # Few words are as long as a token, and seeing that first saves trying each format on them.
-    for found in re.finditer(rf"{_START}(?={_LONG_WORD})(?:{formats})", text, re.ASCII):
-        if not re.search(r"(?i)x{8}|(.)\1{15}|example|your[_-]", found[0]):
-            yield rules[(found.lastindex or 1) - 1], *found.span()
+    return re.compile(rf"(?={_LONG_WORD}){_START}(?:{formats})", re.ASCII)
 
 
 def find_private_keys(text: str) -> Iterator[Span]:

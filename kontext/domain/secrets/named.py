@@ -15,7 +15,7 @@ from kontext.domain.secrets.values import (
     reads_as_words,
 )
 
-_KEYWORD = r"(?i)pass|pw|secret|token|key|credential|auth|psk|sig|sess|密码|creds|_pat\b|\.sid\b"
+_KEYWORD = r"pass|pw|secret|token|key|credential|auth|psk|sig|sess|密码|creds|_pat\b|\.sid\b"
 _LONGEST_NAME = 60
 _LONGEST_LEAD = 200  # of a line, up to the end of a name
 _PASSWORD_WORD = (
@@ -109,7 +109,8 @@ class _Name(NamedTuple):
 def find_named_values(text: str) -> Iterator[Span]:
     done = 0
     tail = re.compile(rf"[\w.-]{{0,{_LONGEST_NAME}}}+", re.ASCII)
-    for keyword in re.finditer(_KEYWORD, text):
+    # A pattern that ignores case is several times slower. Only `İ` would grow when it is lowered.
+    for keyword in re.finditer(_KEYWORD, text.replace("İ", "i").lower()):
         if keyword.start() < done or not (rest := tail.match(text, keyword.end())):
             continue
         done = rest.end()

@@ -1,0 +1,76 @@
+"""A secret in a commit's message, a document or an entry is in no answer, and finds no hit."""
+
+import json
+import re
+
+import pytest
+
+import kontext
+from tests.integration import program
+from tests.repos import commit, entry, new_repo, save
+
+TAIL = "q8Zr4Lm2Vb7Nc1Xd5Kf9Hs3Jt6Wy0PaEuIo"
+PLACES = {"title", "summary", "clause", "heading", "section", "subject", "message"}
+
+
+def token(place):
+    return f"ghp_{place}{TAIL}"
+
+
+def find_tokens(text):
+    return set(re.findall(f"(?i)ghp_([a-z]+){TAIL}", text))
+
+
+@pytest.fixture
+def app(tmp_path):
+    clauses = [
+        f"- `src/pay.py` sends {token('clause')}.",
+        "- `src/a.py` waits.",
+        "- `src/b.py` too.",
+    ]
+    record = "\n".join(["# 1. Send it", "", "Status: accepted", "", "## Decision", "", *clauses])
+    rule = entry(
+        "pay", f"Pay with {token('title')}", "src/**", f"We use {token('summary')}.", forbid="[two]"
+    )
+    document = f"# Deploy {token('heading')}\n\nRun `src/pay.py` with {token('section')}.\n"
+    files = {"docs/adr/0001-send-it.md": record, "docs/pay.md": document}
+    root = new_repo(tmp_path / "app", rule | files | {"src/pay.py": "# ADR-1\none\n"})
+    message = f"Fix the crash with {token('subject')}\n\nIt expired, unlike {token('message')}."
+    commit(root, message, {"src/pay.py": "# ADR-1\ntwo\n"})
+    return root
+
+
+def ask_everything(root):
+    workspace = kontext.open(root).unwrap()
+    answers = [
+        workspace.brief(),
+        workspace.brief(focus=["src/pay.py"]),
+        workspace.log(),
+        workspace.drift(base="HEAD~1"),
+        workspace.review(replay="pay"),
+        *map(workspace.why, ["src/pay.py", "src/pay.py:2", "HEAD", "HEAD~1..HEAD", "the crash"]),
+        *map(workspace.search, ["pay", "expired"]),
+    ]
+    return "\n".join(f"{each.unwrap()}\n{each.unwrap()!r}" for each in answers)
+
+
+def test_no_answer_or_hook_has_one(app):
+    event = {"hook_event_name": "PostToolUse", "session_id": "s", "cwd": str(app)}
+    event |= {"tool_name": "Read", "tool_input": {"file_path": str(app / "src/pay.py")}}
+    told = program.kontext(app, "hook", "--host", "claude", stdin=json.dumps(event)).stdout
+    assert "Pay with [redacted: github-token]" in told
+    assert find_tokens(told + ask_everything(app)) == set()
+
+
+def test_a_search_cannot_test_a_guess(app):
+    search = kontext.open(app).unwrap().search
+    assert search("expired").unwrap().hits
+    assert not [place for place in PLACES if search(place + TAIL).unwrap().hits]
+
+
+def test_what_was_cached_follows_the_list_of_allowed_values(app):
+    ask_everything(app)
+    save(app, {".ai/kontext.toml": '[secrets]\nallow = ["ghp_*"]\n'})
+    assert find_tokens(ask_everything(app)) == PLACES
+    save(app, {".ai/kontext.toml": ""})
+    assert find_tokens(ask_everything(app)) == set()
