@@ -12,6 +12,7 @@ from kontext.domain.knowledge.catalog import Record, find_wiki_links
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals, is_in_its_series
 from kontext.domain.records.audience import read_audience
+from kontext.domain.records.decision_parts import is_decision_heading
 from kontext.domain.records.entry import INACTIVE_STATUSES, Entry
 from kontext.domain.records.fields import Field
 from kontext.domain.records.findings import make_error
@@ -27,7 +28,6 @@ from kontext.domain.records.names import (
 from kontext.domain.records.outline import Outline
 from kontext.domain.records.parse import build_entry
 from kontext.domain.records.status.statements import recognize_status
-from kontext.domain.records.summaries import is_decision_heading
 from kontext.domain.refusals import is_successful
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.secrets.redaction import find_secrets, redact

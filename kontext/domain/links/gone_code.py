@@ -13,12 +13,12 @@ from kontext.domain.links.written_paths import (
     find_written_paths,
 )
 from kontext.domain.records.clauses import list_names
+from kontext.domain.records.decision_parts import find_decision_sections
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import FileIndex, attach_exclusions
 from kontext.domain.records.names import get_record_stem, parse_record_number
 from kontext.domain.records.outline import ProseSection
 from kontext.domain.records.prose import split_sentences, take_paragraphs
-from kontext.domain.records.summaries import find_decision_sections
 from kontext.domain.routing.paths import basename, list_parent_folders, strip_extension
 
 # A record that does away with code is fulfilled by its absence, and a general rule outlives it.

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from kontext.domain.records.decision_parts import find_decision_sections
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.outline import ProseSection
 from kontext.domain.records.prose import (
@@ -19,7 +20,7 @@ from kontext.domain.records.prose import (
     take_paragraphs,
 )
 from kontext.domain.records.ruled_out import is_about_alternatives
-from kontext.domain.records.summaries import find_decision_sections, summarize_record
+from kontext.domain.records.summaries import summarize_record
 
 _FEWEST, _MOST = 3, 60
 _LONGEST = 320

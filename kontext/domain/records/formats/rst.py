@@ -15,6 +15,7 @@ from urllib.parse import quote
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
+from kontext.domain.records.decision_parts import is_decision_heading
 from kontext.domain.records.findings import make_error
 from kontext.domain.records.formats.converted import (
     ConvertedFormat,
@@ -26,7 +27,6 @@ from kontext.domain.records.header.labelled_fields import identify_field
 from kontext.domain.records.header.reader import END_OF_FIELDS, may_state_fields
 from kontext.domain.records.markdown_blocks import Section, split_at_headings
 from kontext.domain.records.outline import Heading, Outline
-from kontext.domain.records.summaries import is_decision_heading
 
 _PARSED_CHARACTERS = 32 * 1024  # docutils is slow, and a record says what it is at its start
 _SHORT_RECORD = 3 * 1024  # characters; docutils reads the whole of such a record
