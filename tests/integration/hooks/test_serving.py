@@ -23,6 +23,7 @@ from hypothesis import strategies as st
 from kontext.adapters import hook_client, hook_listener
 from kontext.adapters.cache import activity_log
 from kontext.adapters.cache.file import Cache, limit_lock_wait
+from kontext.adapters.git import program
 from kontext.adapters.hook_listener import find_servers
 from kontext.app.hooks.events import answer_alone
 from tests.integration.mcp_client import Server
@@ -350,3 +351,10 @@ def test_the_reply_is_the_same_with_and_without_a_server(app, tmp_path):
         running.enter_context(Server(tmp_path / "origin"))
         compare()
     assert None in served and sum("kx:" in (reply or "") for reply in served) > 5
+
+
+def test_each_variable_that_reaches_git_and_can_change_an_answer_chooses_the_server():
+    of_new_commits = ("GIT_AUTHOR_", "GIT_COMMITTER_")  # A hook commits nothing.
+    usual = hook_client.name_environment({})
+    for name in set(program._INHERITED).difference(of_new_commits):
+        assert hook_client.name_environment({name: "1"}) != usual, name
