@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 _GIT_SETTINGS = {
@@ -74,3 +75,16 @@ def entry(name, title, paths="", body="So it was decided.", folder="decisions", 
     """One entry file, as `{path: text}`."""
     lines = [f"title: {title}", f"paths: [{paths}]", *(f"{k}: {v}" for k, v in fields.items())]
     return {f".ai/{folder}/{name}.md": "\n".join(["---", *lines, "---", "", body, ""])}
+
+
+def list_objects(root):
+    return set(git(root, "cat-file", "--batch-all-objects", "--batch-check=%(objectname)").split())
+
+
+def list_published(root):
+    """The objects that `git push --mirror` gives to an empty repository."""
+    with tempfile.TemporaryDirectory() as mirror:
+        kind = git(root, "rev-parse", "--show-object-format")
+        git(mirror, "init", "--bare", f"--object-format={kind}")
+        git(root, "push", "--mirror", mirror)
+        return list_objects(mirror)

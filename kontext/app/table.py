@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -237,12 +238,25 @@ def perform(session: Session, request: Request[A]) -> Result[A, Refusal]:
     return validate_request(request).bind(lambda tidy: _run(session, operation, tidy))
 
 
+def _replace_old_refs(call: Call) -> None:
+    """Any write upgrades the refs with which 0.1.0 kept pins in its checkout and the submodules."""
+    from kontext.adapters.git.pins import replace_old_refs
+
+    if call.base:
+        top = call.relations().outermost(call.base)
+        for checkout in (top, *call.submodule_checkouts(top)):
+            if is_successful(call.admit(checkout)):
+                call.notes.attempt(partial(replace_old_refs, call.repository(checkout).git), None)
+
+
 def _run(session: Session, operation: Operation, request: Request[A]) -> Result[A, Refusal]:
     call = None
     try:
         with Call(session, request.effect(operation.effect)) as call:
             answer = call.enter(request.dir).bind(request.run)
             if is_successful(answer):
+                if call.effect is CHANGE:
+                    _replace_old_refs(call)
                 return answer.map(lambda it: replace(it, notes=request.select_notes(call)))
             from kontext.app.refusals import suggest_checkouts
 

@@ -11,6 +11,7 @@ from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
 from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
+from kontext.adapters.git.private_refs import name_private_ref
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import list_fork_points
 from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
@@ -152,7 +153,7 @@ def move_head(git: PlainGit, commit: str, settings: Sequence[str] = ()) -> None:
     if contains(git, commit, head):
         git.run(*_MERGE, "--ff-only", commit, settings=settings)
     else:
-        git.run("update-ref", f"refs/kontext/pinned/{head}", head, settings=NO_HOOKS)
+        git.run("update-ref", name_private_ref("pinned", head), head, settings=NO_HOOKS)
         git.run("checkout", "--quiet", "--no-overwrite-ignore", "--detach", commit)
 
 

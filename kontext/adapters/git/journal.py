@@ -219,7 +219,7 @@ def _try_lock(descriptor: int) -> bool:
 def _list_locks(dirs: GitDirs, branches: Sequence[str]) -> list[str]:
     """The lock files that a step could have made. Those of other branches are never among them."""
     own, common = glob.escape(dirs.git_dir), glob.escape(dirs.common_dir)
-    shared = ["packed-refs", "config", "shallow", "reftable/*", "refs/kontext/*/*"]
+    shared = ["packed-refs", "config", "shallow", "reftable/*", "refs/kontext-*"]
     shared += (glob.escape(LOCAL + branch) for branch in branches)
     patterns = [f"{own}/*", f"{own}/reftable/*", *(f"{common}/{each}" for each in shared)]
     found = {file for pattern in patterns for file in glob.glob(f"{pattern}.lock")}

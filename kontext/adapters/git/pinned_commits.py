@@ -8,8 +8,9 @@ from kontext.adapters.git import submodules
 from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.journal import Journal
 from kontext.adapters.git.objects import GITLINK
+from kontext.adapters.git.private_refs import name_private_ref, update_refs
 from kontext.adapters.git.submodules import Pinned
-from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
+from kontext.adapters.git.worktrees import PlainGit
 from kontext.domain.routing.git_dirs import GitDirs
 
 ALL_BRANCHES = "--branches"
@@ -24,7 +25,6 @@ _RAW_DIFFS = (
 )
 _EACH_PARENT = ("log.diffMerges=separate",)
 _LITERAL = {"GIT_LITERAL_PATHSPECS": "1"}
-_KEPT = "refs/kontext/pinned"
 
 
 def keep_pinned_commits(
@@ -101,8 +101,8 @@ def _select_present(git: PlainGit, commits: Iterable[str]) -> set[str]:
 def _keep_reachable(git: PlainGit, commits: Iterable[str]) -> None:
     """Give refs to the fewest commits that keep the rest. No branch counts, as any may go."""
     asked = "".join(f"{commit}\n" for commit in commits).encode()
-    walk = ("--parents", "--stdin", "--not", "--remotes", f"--glob={_KEPT}")
+    kept = name_private_ref("pinned", "*")
+    walk = ("--parents", "--stdin", "--not", "--remotes", f"--glob={kept}")
     rows = [row.split() for row in git.run("rev-list", *walk, stdin=asked).decode().splitlines()]
-    if tips := {row[0] for row in rows}.difference(*(row[1:] for row in rows)):
-        updates = "".join(f"update {_KEPT}/{tip} {tip}\n" for tip in tips)
-        git.run("update-ref", "--stdin", stdin=updates.encode(), settings=NO_HOOKS)
+    tips = {row[0] for row in rows}.difference(*(row[1:] for row in rows))
+    update_refs(git, (f"update {name_private_ref('pinned', tip)} {tip}" for tip in tips))

@@ -1,21 +1,26 @@
-"""Keeping pinned revisions from `git gc`, and reading them back."""
+"""Keeping pinned texts from `git gc`, and reading them back."""
 
 import math
 import os
+import zlib
 from collections.abc import Iterable, Mapping
 
-from kontext.adapters.disk.files import read_small
+from kontext.adapters.disk.files import WorkingTree, read_small
 from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.git import directories
 from kontext.adapters.git.object_readers import read_blobs
+from kontext.adapters.git.private_refs import name_private_ref, update_refs
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
+from kontext.domain.knowledge.record_reader import compute_blob_ids
 from kontext.domain.projects.project import Pin
 from kontext.domain.routing.git_dirs import GitDirs
-from kontext.domain.routing.paths import is_within
+from kontext.domain.routing.paths import basename, is_within
 
 # This file is in a checkout's own git directory, so it follows the checkout when that moves.
 _ROOTS_FILE = "kontext-pinned-roots"
+_OLD_REFS = "refs/kontext"  # where 0.1.0 kept `pins/COMMIT` and `blobs/BLOB`
+_MOST_PACKED_BYTES = 2**20
 
 
 def read_former_roots(dirs: GitDirs) -> set[str]:
@@ -44,6 +49,32 @@ def _record_root(dirs: GitDirs) -> None:
             write_file(dirs.git_dir, _ROOTS_FILE, old + added)
 
 
+def _name_ref(git_dir: str, keeper: str, blob: str) -> str:
+    """Several clones' projects may pin one text, so each `keeper` of projects has its own ref."""
+    way = os.fsencode(os.path.relpath(keeper, git_dir))
+    return name_private_ref("pin", f"{zlib.crc32(way):08x}", blob)
+
+
+def replace_old_refs(git: Git) -> None:
+    """Replace the refs of 0.1.0, which `git push --mirror` publishes with all their history.
+
+    A commit's ref does not say which files are pinned, or by whose projects, so its tree is kept.
+    """
+    home = git.dirs.common_dir
+    packed = read_small(f"{home}/packed-refs", _MOST_PACKED_BYTES) or b""
+    may_be_packed = len(packed) == _MOST_PACKED_BYTES or _OLD_REFS.encode() + b"/" in packed
+    if not (may_be_packed or any(os.path.isdir(f"{home}/{it}") for it in (_OLD_REFS, "reftable"))):
+        return
+    asked = ("--format=%(refname) %(objectname) %(tree)", f"{_OLD_REFS}/pins", f"{_OLD_REFS}/blobs")
+    rows = [row.split(" ") for row in git.run("for-each-ref", *asked).decode().splitlines()]
+    new = {
+        name_private_ref("pin", tree) if tree else _name_ref(home, home, basename(ref)): tree or id
+        for ref, id, tree in rows
+    }
+    update_refs(git, (f"update {ref} {id}" for ref, id in new.items()))
+    update_refs(git, (f"delete {ref}" for ref, _, _ in rows))
+
+
 class Pins:
     """The pins of the projects that are kept in `common_dir`."""
 
@@ -51,8 +82,11 @@ class Pins:
         self._common_dir = common_dir
         self._environment = environment
 
-    def keep(self, git: Git, pin: Pin, content: bytes) -> None:
-        git.run("update-ref", f"refs/kontext/pins/{pin.commit}", pin.commit)
+    def keep(self, git: Git, pin: Pin) -> None:
+        """Keep the pinned text alone. Its commit and its history may go."""
+        if (content := self.read([pin]).get(pin)) is None:
+            return
+        self._keep_text(git, pin, content)
         _record_root(git.dirs)
         # The repository of a worktree's submodule may be deleted with the worktree, or after it.
         holders = (f"{self._common_dir}/worktrees", f"{self._common_dir}/kontext")
@@ -60,18 +94,32 @@ class Pins:
         # A clone that became a submodule in place takes its repository along when it moves.
         may_move = pin.git_dir != self._common_dir and is_within(pin.git_dir, pin.checkout)
         if (doomed or may_move) and (keeper := self._open_git(self._common_dir)):
-            copy = keeper.run("hash-object", "-w", "--stdin", stdin=content).decode().strip()
-            keeper.run("update-ref", _name_spare_ref(pin), copy)
+            self._keep_text(keeper, pin, content)
+
+    def _keep_text(self, git: Git, pin: Pin, content: bytes) -> None:
+        blob = git.run("hash-object", "-w", "--stdin", stdin=content).decode().strip()
+        update_refs(git, [f"update {self._name_ref(git.dirs.common_dir, pin)} {blob}"])
+
+    def release(self, pin: Pin, source: Git | None) -> None:
+        """Leave a text to `git gc`, here and in the repository that it was pinned from."""
+        for git in filter(None, [source, self._open_git(self._common_dir)]):
+            update_refs(git, [f"delete {self._name_ref(git.dirs.common_dir, pin)}"])
 
     def read(self, pins: Iterable[Pin]) -> dict[Pin, bytes]:
-        """The content of each pin that can still be read."""
-        wanted = set(pins)
+        """The content of each pin that can still be read. It goes by id, so needs no commit."""
+        wanted, home = set(pins), self._common_dir
         found: dict[Pin, bytes] = {}
         for git_dir in {pin.git_dir for pin in wanted}:
             found |= self._read_blobs(git_dir, {p: p.blob for p in wanted if p.git_dir == git_dir})
-        if lost := wanted - found.keys():
-            found |= self._read_blobs(self._common_dir, {pin: _name_spare_ref(pin) for pin in lost})
+        for pin in wanted - found.keys():
+            for name in (self._name_ref(home, pin), f"{_OLD_REFS}/blobs/{pin.blob}", pin.blob):
+                found |= {} if pin in found else self._read_blobs(home, {pin: name})
+            if pin not in found and (saved := _read_unchanged_file(pin)) is not None:
+                found[pin] = saved
         return found
+
+    def _name_ref(self, git_dir: str, pin: Pin) -> str:
+        return _name_ref(git_dir, self._common_dir, pin.blob)
 
     def _read_blobs(self, git_dir: str, names: Mapping[Pin, str]) -> dict[Pin, bytes]:
         if (git := self._open_git(git_dir)) is None:
@@ -84,5 +132,7 @@ class Pins:
         return None if dirs is None else Git(dirs, self._environment)
 
 
-def _name_spare_ref(pin: Pin) -> str:
-    return f"refs/kontext/blobs/{pin.blob}"
+def _read_unchanged_file(pin: Pin) -> bytes | None:
+    """The file on the disk, if it has the pinned text, as after a commit is undone."""
+    saved = WorkingTree(pin.checkout).read(pin.path).value_or(None)
+    return saved if saved is not None and pin.blob.startswith(compute_blob_ids(saved)) else None

@@ -1,8 +1,9 @@
 """Removing a worktree so that it can be brought back.
 
 `kontext/removed/ID` gets a record, the files that git could not give back, and the worktree's own
-git directory. A ref keeps its commits and its index from `gc`. Its submodules' repositories stay
-whole in their shelter. The folder then goes with one rename, so it is never half there.
+git directory. A private ref keeps its commits and its index from `gc`. Its submodules'
+repositories stay whole in their shelter. The folder then goes with one rename, so it is never
+half there.
 The files are hard links, so on one file system even a large one takes no time and no more room.
 """
 
@@ -24,6 +25,7 @@ from kontext.adapters.git import checkouts, directories, submodules
 from kontext.adapters.git.identity import read_token
 from kontext.adapters.git.journal import Journal, read_record, write_record
 from kontext.adapters.git.objects import GITLINK
+from kontext.adapters.git.private_refs import name_private_ref
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.worktrees import NO_HOOKS, PlainGit
 from kontext.domain.history.default_branch import LOCAL
@@ -40,7 +42,6 @@ from kontext.domain.worktrees.removal import (
 
 _FOLDER, _RECORD = "kontext/removed", "record.json"
 _CACHE_TAG, _CACHE_SIGNATURE = "CACHEDIR.TAG", b"Signature: 8a477f597d28d172789f06886806bc55"
-_RESCUED = "refs/kontext/removed"
 _SKIP_UNCOPIED = shutil.ignore_patterns("*.lock", "*.ipc")  # locks, and the socket of fsmonitor
 _AUTHOR = {
     f"GIT_{role}_{it}": "kontext" for role in ("AUTHOR", "COMMITTER") for it in ("NAME", "EMAIL")
@@ -224,7 +225,7 @@ class Removals:
         with suppress(FileNotFoundError):
             os.unlink(f"{self._folder}/{id}/{_RECORD}")
         with self._journal.step(self._clone) as git:
-            git.run("update-ref", "-d", f"{_RESCUED}/{id}", settings=NO_HOOKS)
+            git.run("update-ref", "-d", name_private_ref("removed", id), settings=NO_HOOKS)
         _delete_folder(f"{self._folder}/{id}")
 
     def remove(self, worktree: PlainGit, removal: Removal, saved: Sequence[str]) -> None:
@@ -351,7 +352,8 @@ def _rescue_commits(git: PlainGit, removal: Removal) -> None:
     parents = [word for tip in (removal.head, *sorted(tips)) for word in ("-p", tip)]
     message = f"Keep the removed worktree {basename(removal.root)}"
     commit = git.run("commit-tree", "--no-gpg-sign", *parents, "-m", message, tree, extra=_AUTHOR)
-    git.run("update-ref", f"{_RESCUED}/{removal.id}", commit.decode().strip(), settings=NO_HOOKS)
+    ref = name_private_ref("removed", removal.id)
+    git.run("update-ref", ref, commit.decode().strip(), settings=NO_HOOKS)
 
 
 def _list_staged_blobs(git: PlainGit) -> bytes:

@@ -169,6 +169,13 @@ class ProjectTransaction:
         present = {self._documents.read_checkout(text) for [text] in tasks}
         return present | {json.loads(root) for [root] in former}
 
+    def refers_to_blob(self, blob: str) -> bool:
+        """Whether a project, an earlier configuration or a task has a pin of this text."""
+        return any(
+            self._select_value(f"SELECT 1 FROM {table} WHERE instr(document, ?)", f'"{blob}"')
+            for table in ("projects", "configurations", "task_documents")
+        )
+
     def list_runners(self) -> list[tuple[str, str]]:
         """The id and the runner of each running task."""
         return self._db.execute("SELECT id, runner FROM tasks WHERE state = 'running'").fetchall()

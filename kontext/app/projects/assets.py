@@ -18,17 +18,16 @@ from kontext.app.projects.answers import (
     ShownPin,
     SkillAnswer,
     show_pin,
-    show_project,
 )
 from kontext.app.projects.edit import edit_project
+from kontext.app.projects.keeping import edit_keeping_pins
 from kontext.app.projects.pins import PinnableFile, find_latest, find_pinnable
-from kontext.app.projects.store import open_projects, open_projects_in
+from kontext.app.projects.store import open_projects_in
 from kontext.app.requests import A_co, Request, argument
 from kontext.domain.projects import editing, reasons
 from kontext.domain.projects.editing import Edit
 from kontext.domain.projects.project import (
     Connector,
-    LoggedChange,
     Pinned,
     Project,
     Todo,
@@ -67,8 +66,7 @@ class _PinRequest(Request[A_co]):
 
         def add(project: Project, transaction: ProjectTransaction) -> Edit:
             item = Pinned(transaction.new_id(kind), file.name, file.pin)
-            added = (editing.add_asset if kind == "asset" else editing.add_skill)(project, item)
-            return added.map(lambda change: _protect_from_gc(call, store, file, change))
+            return (editing.add_asset if kind == "asset" else editing.add_skill)(project, item)
 
         def find_added(project: Project) -> Pinned:
             items = project.assets if kind == "asset" else project.configuration.skills
@@ -81,7 +79,7 @@ class _PinRequest(Request[A_co]):
                 )
             return item
 
-        return store.edit(self.project, add).map(find_added)
+        return edit_keeping_pins(call, store, self.project, add).map(find_added)
 
 
 class AddAssetRequest(_PinRequest[AssetAnswer]):
@@ -112,15 +110,9 @@ class UpdateRequest(Request[ProjectAnswer]):
     item: str = argument("An asset's or skill's id, or a connector's name.", positional=True)
 
     def run(self, call: Call) -> Result[ProjectAnswer, Refusal]:
-        return Result.do(
-            show_project(call, updated)
-            for store in open_projects(call)
-            for updated in store.edit(self.project, partial(self._update, call, store))
-        )
+        return edit_project(call, self.project, partial(self._update, call))
 
-    def _update(
-        self, call: Call, store: ProjectStore, project: Project, _: ProjectTransaction
-    ) -> Edit:
+    def _update(self, call: Call, project: Project) -> Edit:
         def update(item: Todo | Pinned | Connector) -> Edit:
             if isinstance(item, Todo):
                 what = "asset, skill or connector"
@@ -129,10 +121,8 @@ class UpdateRequest(Request[ProjectAnswer]):
                 return _find_connector(call, item.name).bind(
                     lambda c: editing.update_connector(project, c)
                 )
-            return Result.do(
-                _protect_from_gc(call, store, file, change)
-                for file in find_latest(call, item.name, item.pin)
-                for change in editing.move_pin(project, item.id, file.pin, file.name)
+            return find_latest(call, item.name, item.pin).bind(
+                lambda file: editing.move_pin(project, item.id, file.pin, file.name)
             )
 
         return editing.find_item(project, self.item).bind(update)
@@ -143,18 +133,6 @@ def _open_own_projects(call: Call) -> Result[ProjectStore, Refusal]:
     is_ours = call.base is not None and may_change(call.relations(), call.base)
     place = call.dir if is_ours or call.home is None else None
     return call.target_at(place).bind(lambda checkout: open_projects_in(call, checkout))
-
-
-def _protect_from_gc(
-    call: Call, store: ProjectStore, file: PinnableFile, change: LoggedChange[Project]
-) -> LoggedChange[Project]:
-    """Write the ref that keeps a pin from `git gc`, before the pin is saved."""
-    if change.events and not may_change(call.relations(), file.checkout):
-        risk = "is outside the workspace, where nothing keeps its commit from a rebase and `git gc`"
-        call.notes.add(Note("pin_not_kept", f"{file.name} {risk}."))
-    elif change.events:
-        store.pins.keep(call.repository(file.checkout).git, file.pin, file.content)
-    return change
 
 
 def _find_connector(call: Call, name: str) -> Result[Connector, Refusal]:

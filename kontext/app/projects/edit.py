@@ -10,6 +10,7 @@ from returns.result import Failure, Result, Success
 from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.call import Call
 from kontext.app.projects.answers import ProjectAnswer, TodoAnswer, show_project
+from kontext.app.projects.keeping import edit_keeping_pins
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.domain import reasons
@@ -25,7 +26,7 @@ def edit_project(
     return Result.do(
         show_project(call, project)
         for store in open_projects(call)
-        for project in store.edit(id, lambda project, _: decide(project))
+        for project in edit_keeping_pins(call, store, id, lambda project, _: decide(project))
     )
 
 

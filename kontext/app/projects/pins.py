@@ -45,7 +45,6 @@ class PinnableFile(NamedTuple):
 
     name: str
     pin: Pin
-    checkout: Checkout
     content: bytes
 
 
@@ -63,7 +62,7 @@ def find_pinnable(call: Call, text: str, at: str | None) -> Result[PinnableFile,
 
 
 def find_latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal]:
-    checkout = _find_pin_checkout(call, pin)
+    checkout = find_pin_checkout(call, pin)
     if checkout is None or (now := _compare_in_checkout(call, checkout, pin)) == "gone":
         return Failure(reasons.NO_LATEST(name=name, checkout=pin.checkout))
     if now == "ahead":
@@ -72,7 +71,7 @@ def find_latest(call: Call, name: str, pin: Pin) -> Result[PinnableFile, Refusal
 
 
 def read_pin_status(call: Call, pin: Pin) -> PinStatus:
-    checkout = _find_pin_checkout(call, pin)
+    checkout = find_pin_checkout(call, pin)
     if checkout is None:
         return "gone"
     unknown: PinStatus = "current"
@@ -90,7 +89,7 @@ def _compare_in_checkout(call: Call, checkout: Checkout, pin: Pin) -> PinStatus:
     )
 
 
-def _find_pin_checkout(call: Call, pin: Pin) -> Checkout | None:
+def find_pin_checkout(call: Call, pin: Pin) -> Checkout | None:
     """The checkout that a pin was taken from, wherever it has moved; else the one in its place."""
     in_place = find_checkout_at(call, pin.checkout)
     if in_place and in_place.common_dir == pin.git_dir:
@@ -106,7 +105,7 @@ def _find_pin_checkout(call: Call, pin: Pin) -> Checkout | None:
 
 
 def find_pin_root(call: Call, pin: Pin) -> str:
-    checkout = _find_pin_checkout(call, pin)
+    checkout = find_pin_checkout(call, pin)
     return checkout.root if checkout else pin.checkout
 
 
@@ -118,7 +117,7 @@ def locate_pin_from(call: Call, pin: Pin, viewer: Checkout) -> str:
         return [checkout, *(each.parent for each in lineage)]
 
     own_roots = {each.common_dir: each.root for each in with_superprojects(viewer)}
-    if (source := _find_pin_checkout(call, pin)) is None:
+    if (source := find_pin_checkout(call, pin)) is None:
         return paths.join(own_roots.get(pin.git_dir, pin.checkout), pin.path)
     place = paths.join(source.root, pin.path)
     for holder in with_superprojects(source):
@@ -183,11 +182,11 @@ def _read_committed(
     contents = objects.blobs([item.id])
     if item.id not in contents:
         facts = {"name": name, "revision": commit[:12], "checkout": checkout.root}
-        return Failure(reasons.UNREADABLE_PIN(**facts))
+        return Failure(reasons.UNREADABLE_FILE(**facts))
     pin = Pin(checkout.root, path, commit, item.id, checkout.common_dir)
     content = contents[item.id]
     return check_pinnable(name, content, allowed).map(
-        lambda _: PinnableFile(name, pin, checkout, content or b"")
+        lambda _: PinnableFile(name, pin, content or b"")
     )
 
 

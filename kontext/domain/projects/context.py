@@ -63,7 +63,7 @@ def assemble_context(
         name, pin = reference.name, reference.pin
         if pin is not None and pin not in bodies:
             facts = {"name": name, "revision": pin.commit[:12], "checkout": pin.checkout}
-            return Failure(reasons.UNREADABLE_PIN(**facts))
+            return Failure(reasons.UNREADABLE_PIN(**facts, project=task.project, id=reference.id))
         body, revision = (reference.text, "") if pin is None else (bodies[pin], pin.commit)
         preface = {"asset": _AS_DATA, "todo": _AS_TODO, "skill": _AS_SKILL}[reference.kind]
         text = frame_body(reference.kind, name, revision, preface, body)

@@ -72,10 +72,21 @@ OVERFULL = Reason(
 NOT_A_SKILL = Reason(
     "not_a_skill", "{name} is not a SKILL.md file.", "Name one, or add this file as an asset."
 )
+UNREADABLE_FILE = Reason(
+    "pin_unreadable",
+    "{checkout} does not have the text of {name} at {revision}.",
+    "If it is a partial clone, fetch the text by showing the file with `git show`.",
+)
 UNREADABLE_PIN = Reason(
     "pin_unreadable",
-    "{name} cannot be read at its pinned revision {revision}.",
-    "Bring that commit back to {checkout}, or update the pin and create a new task.",
+    "{checkout} no longer has the text that {name} had at its pinned revision {revision}.",
+    "Fetch a commit with that text into a clone at that place. Or move the pin with"
+    " `kontext project update {project} {id}`, or remove it, and create a new task.",
+)
+PIN_NOT_KEPT = Reason(
+    "pin_not_kept",
+    "{name} is outside the workspace, where kontext cannot keep its text from `git gc`.",
+    "The pin holds for as long as that text is in some commit there, or in the file.",
 )
 NO_LATEST = Reason(
     "no_latest_revision",

@@ -4,7 +4,16 @@ import pytest
 
 import kontext
 from kontext.domain.projects.context import REFERENCE_BYTES
-from tests.repos import commit, entry, git, new_repo, save
+from tests.repos import (
+    add_submodule,
+    commit,
+    entry,
+    git,
+    list_objects,
+    list_published,
+    new_repo,
+    save,
+)
 
 
 class PinProject:
@@ -34,6 +43,10 @@ def forget(root, revision):
     git(root, "gc", "--prune=now")
 
 
+def list_refs(root):
+    return [ref for ref in git(root, "for-each-ref").split() if ref.startswith("refs/kontext")]
+
+
 @pytest.mark.parametrize("options", [(), ("--object-format=sha256",)])
 def test_a_pin_survives_rewritten_history_a_replace_ref_and_a_moved_clone(tmp_path, options):
     root = new_repo(tmp_path / "before", options=options)
@@ -42,12 +55,72 @@ def test_a_pin_survives_rewritten_history_a_replace_ref_and_a_moved_clone(tmp_pa
     asset = pins.add("é a.md").unwrap().asset
     task = pins.task(asset).unwrap()
     forget(root, "HEAD~")
+    assert asset.blob not in list_published(root) and pinned not in list_objects(root)
+    git(root, "fsck", "--strict")
     commit(root, "Say again", {"é a.md": "Second.\n"})
     git(root, "replace", asset.blob, "HEAD:é a.md")
     moved = kontext.open(root.rename(tmp_path / "after")).unwrap()
     reference = moved.task_context(task).unwrap().references[0]
     assert "First." in reference.text and reference.revision == pinned
     assert moved.project_show(pins.project).unwrap().project.assets[0].has_newer
+
+
+def test_a_text_is_kept_until_no_project_or_task_refers_to_it(tmp_path):
+    root = new_repo(tmp_path)
+    commit(root, "Say", {f"{name}.md": name for name in ("shared", "sent", "moved", "removed")})
+    pins, other = PinProject(root), PinProject(root)
+    assets = [pins.add(f"{it}.md").unwrap().asset for it in ("shared", "sent", "removed", "moved")]
+    other.add("shared.md").unwrap()
+    pins.task(assets[1]).unwrap()
+    git(root, "reset", "--hard", "HEAD~")
+    commit(root, "Say again", {"moved.md": "Newer."})
+    for asset in assets[:3]:
+        pins.workspace.project_remove(pins.project, asset.id).unwrap()
+    pins.workspace.project_update(pins.project, assets[3].id).unwrap()
+    forget(root, "HEAD")
+    assert [asset.blob in list_objects(root) for asset in assets] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("is_packed", [False, True])
+def test_a_write_replaces_the_refs_of_the_first_release(tmp_path, is_packed):
+    root = new_repo(tmp_path / "shop")
+    add_submodule(root, new_repo(tmp_path / "origin"), "lib")
+    pinned = commit(root / "lib", "Say", {"a.md": "First.\n"})
+    pins = PinProject(root)
+    task = pins.task(asset := pins.add("lib/a.md").unwrap().asset).unwrap()
+    git(root / "lib", "update-ref", "-d", *list_refs(root / "lib"))
+    git(root / "lib", "update-ref", f"refs/kontext/pins/{pinned}", pinned)
+    git(root / "lib", "reset", "--hard", "HEAD~")
+    save(root, {"spare.md": "A copy.\n"})
+    spare = git(root, "hash-object", "-w", "spare.md")
+    git(root, "update-ref", f"refs/kontext/blobs/{spare}", spare)
+    for each in (root, root / "lib") if is_packed else ():
+        git(each, "pack-refs", "--all")
+
+    assert "First." in pins.given(task)[0] and git(root, "for-each-ref", "refs/kontext")
+    pins.workspace.project_add_todo(pins.project, "Upgrade").unwrap()
+    for each, blob in ((root, spare), (root / "lib", asset.blob)):
+        forget(each, "HEAD")
+        assert blob in list_objects(each) - list_published(each)
+    assert "First." in pins.given(task)[0] and pinned not in list_objects(root / "lib")
+
+
+def test_a_pin_outside_the_workspace_holds_while_its_text_is_anywhere_there(tmp_path):
+    pins, lib = PinProject(new_repo(tmp_path / "shop")), new_repo(tmp_path / "lib")
+    commit(lib, "Say", {"a.md": "First.\n"})
+    task = pins.task(asset := pins.add("../lib/a.md").unwrap().asset).unwrap()
+    git(lib, "commit", "--amend", "-m", "Say it better")
+    forget(lib, "HEAD")
+    (lib / "a.md").unlink()
+    assert "First." in pins.given(task)[0]
+    forget(lib, "HEAD~")
+    save(lib, {"a.md": "First.\n"})
+    assert "First." in pins.given(task)[0]
+    commit(lib, "Say again", {"a.md": "Second.\n"})
+    refusal = pins.workspace.task_context(task).failure()
+    assert f"`kontext project update {pins.project} {asset.id}`" in str(refusal)
+    pins.workspace.project_update(pins.project, asset.id).unwrap()
+    assert "Second." in pins.given(pins.task(asset).unwrap())[0]
 
 
 def test_a_pin_outlives_the_worktree_whose_submodule_held_it(estate):
@@ -98,7 +171,7 @@ def test_any_spelling_of_a_file_in_reach_can_be_pinned_and_a_sibling_is_left_unt
     outside = pins.add("client.py", dir="../sdk").unwrap()
     assert outside.notes[0].code == "pin_not_kept"
     assert "call" in pins.given(pins.task(outside.asset).unwrap())[0]
-    assert not git(estate.sdk, "for-each-ref", "refs/kontext")
+    assert not list_refs(estate.sdk)
     assert pins.workspace.project_list(dir="../sdk").failure().code == "outside_workspace"
 
 
@@ -129,7 +202,7 @@ def test_what_must_not_reach_a_model_is_refused_by_name(estate):
         refusal = pins.add(path).failure()
         assert (refusal.code, path in refusal.message) == (code, True), refusal
         assert token not in str(refusal)
-    assert not pins.assets() and not git(estate.app, "for-each-ref", "refs/kontext")
+    assert not pins.assets() and not list_refs(estate.app)
     assert pins.add("edited.md", at="--all").failure().code == "unknown_revision"
     asset = pins.add("edited.md", at="HEAD").unwrap().asset
     commit(estate.app, "Leak", {"edited.md": token})

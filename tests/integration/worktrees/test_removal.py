@@ -13,7 +13,7 @@ from kontext.adapters.git.removals import delete_expired_files
 from tests import shops
 from tests.integration.mcp_client import Server
 from tests.integration.program import kontext
-from tests.repos import add_submodule, commit, git, new_repo, save
+from tests.repos import add_submodule, commit, git, list_objects, list_published, new_repo, save
 from tests.shops import FILE, read_head
 
 LARGE = b"x" * 2**21
@@ -24,6 +24,20 @@ def collect_garbage(shop):
     for path in shop.checkouts:
         git(shop.root / path, "reflog", "expire", "--expire=now", "--all")
         git(shop.root / path, "gc", "--prune=now")
+
+
+def test_a_mirror_push_publishes_nothing_that_was_discarded(shop):
+    shop.work(shop.fox)
+    save(shop.fox, {"staged.md": "Never committed.\n"})
+    git(shop.fox, "add", "staged.md")
+    discarded = {read_head(shop.fox / path) for path in shop.checkouts}
+    discarded -= {read_head(shop.root / path) for path in shop.checkouts}
+    discarded.add(git(shop.fox, "rev-parse", ":staged.md"))
+    shop.workspace.worktree_remove("fox", discard=True).unwrap()
+    collect_garbage(shop)
+    roots = [shop.root / path for path in shop.checkouts]
+    assert len(discarded) > 2 and discarded <= set().union(*map(list_objects, roots))
+    assert discarded.isdisjoint(set().union(*map(list_published, roots)))
 
 
 def test_whatever_was_there_is_restored(shop):

@@ -73,7 +73,7 @@ def _read_item_text(
     content = store.pins.read([pin]).get(pin)
     if content is None or (text := decode(content)) is None:
         facts = {"name": found.name, "revision": pin.commit[:12], "checkout": pin.checkout}
-        return Failure(reasons.UNREADABLE_PIN(**facts))
+        return Failure(reasons.UNREADABLE_PIN(**facts, project=project, id=id))
     return Success(ItemText(found.name, pin.commit, text))
 
 
