@@ -20,8 +20,8 @@ _UNSHARED = ("--exclude=refs/stash", "--exclude=refs/kontext/*")
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # an editor's `git status` holds the lock briefly
 
 
-def list_staged_changes(git: Git) -> dict[str, TreeItem | None]:
-    """What the next commit would change; None for a path that it removes."""
+def list_staged_changes(git: Git, base: str | None = None) -> dict[str, TreeItem | None]:
+    """What the next commit would change in `base`, or else HEAD; None for a removed path."""
     plain = (
         "--raw",
         "-z",
@@ -30,7 +30,7 @@ def list_staged_changes(git: Git) -> dict[str, TreeItem | None]:
         "--no-ext-diff",
         "--ignore-submodules=dirty",
     )
-    changes = parse_raw(git.run("diff", "--cached", *plain, "--"))
+    changes = parse_raw(git.run("diff", "--cached", *plain, *filter(None, [base]), "--"))
     return {path: new if new.mode else None for path, _, new in changes}
 
 

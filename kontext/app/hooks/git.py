@@ -68,9 +68,10 @@ def _judge_commit(call: Call, parts: Sequence[CheckoutChange]) -> list[Judgement
     from kontext.adapters.git import amending, diffs
 
     own = parts[0]
-    if not (own.base and amending.is_amending()):
+    git = call.repository(own.after.view).git
+    if not (own.base and amending.is_amending(git)):
         return found
-    amended = diffs.diff_each_commit(call.repository(own.after.view).git, [own.base])
+    amended = diffs.diff_each_commit(git, [own.base])
     earlier = [file.path for file in amended.get(own.base, ())]
     return judge_parts(call, [own._replace(earlier=earlier), *parts[1:]], is_one_commit=True)
 
@@ -80,17 +81,25 @@ def prepare_message(session: Session, arguments: Sequence[str]) -> None:
 
     Trailers would make an empty message or an untouched template count as a message.
     """
-    # The pre-commit framework passes the source in the environment.
-    file, source, *_ = *arguments, session.environment.get("PRE_COMMIT_COMMIT_MSG_SOURCE", "")
+    from kontext.adapters.git.amending import find_base_of_amend, is_amending
+
+    file, *origin = arguments
+    # The pre-commit framework passes the message's origin in the environment.
+    names = ("PRE_COMMIT_COMMIT_MSG_SOURCE", "PRE_COMMIT_COMMIT_OBJECT_NAME")
+    source, *commit = origin or [session.environment.get(name, "") for name in names]
     with Call(session, Effect.READ) as call:
         if (home := call.home) is None:
             return
-        message_file = MessageFile(call.repository(home).git, file)
+        git = call.repository(home).git
+        message_file = MessageFile(git, file)
         message_file.take_due()
         if source == "merge" or message_file.is_replayed():
             return
         knowledge = read_knowledge(call, home)
-        staged = read_staged(call, knowledge)
+        # An amend that replaces the message loses its trailers, so the whole commit is read.
+        is_new_message = source == "message" or (source == "commit" and commit != ["HEAD"])
+        base = find_base_of_amend(git) if is_new_message and is_amending(git) else None
+        staged = read_staged(call, knowledge, base)
         if not (trailers := render_trailers(staged.catalog, staged.contents, knowledge.settings)):
             return
         message = message_file.read()

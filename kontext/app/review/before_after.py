@@ -60,9 +60,9 @@ def _read_versions_at(
     return known._replace(catalog=staged.catalog)
 
 
-def read_staged(call: Call, knowledge: CheckoutKnowledge) -> StagedCommit:
+def read_staged(call: Call, knowledge: CheckoutKnowledge, base: str | None = None) -> StagedCommit:
     repository = call.repository(knowledge.view)
-    changes = index.list_staged_changes(repository.git)
+    changes = index.list_staged_changes(repository.git, base)
     files = (*select_entry_files(knowledge, changes), *SETTINGS_FILES)
     wanted = {file: item for file in files if (item := changes.get(file))}
     removed = [file for file, item in changes.items() if item is None]

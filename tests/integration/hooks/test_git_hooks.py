@@ -1,4 +1,5 @@
 import os
+import shlex
 import shutil
 import subprocess
 from pathlib import Path
@@ -7,6 +8,9 @@ import pytest
 import yaml
 
 import kontext as library
+from kontext.adapters.git import amending
+from kontext.adapters.git.directories import find_checkout_at
+from kontext.adapters.git.program import Git
 from kontext.domain.git_hooks.installation import NAMES
 from tests.integration.program import answer, error
 from tests.repos import commit, entry, git, new_repo, save
@@ -71,6 +75,43 @@ def test_trailers_are_added_once(hooked):
     stage(hooked, entry("new", "Newer") | entry("tip", "Tip", folder="learnings"))
     assert commits(hooked, "--amend", "--no-edit")
     assert message(hooked) == "#12 Decide\n\n---\nWhy.\n\nDecision: new\nLearning: tip"
+
+
+def test_an_amend_that_replaces_the_message_keeps_them(hooked, tmp_path):
+    assert commits(hooked, "--amend", "-m", "Root") and message(hooked) == "Root\n\nDecision: first"
+    commit(hooked, "Decide", NEW | entry("regret", "Regret"))
+    git(hooked, "rm", "--quiet", ".ai/decisions/regret.md")
+    save(tmp_path, {"text": "Again"})
+    git(hooked, "config", "alias.redo", "commit --amen")
+    git(hooked, "redo", "-F", tmp_path / "text")
+    assert message(hooked) == "Again\n\nDecision: new"
+    assert commits(hooked, "--allow-empty", "-qm", "--amend") and message(hooked) == "--amend"
+
+
+@pytest.mark.parametrize("has_proc", [True, False])
+def test_an_amend_is_told_from_words_that_look_like_one(root, monkeypatch, has_proc):
+    """Git waits in its hook, while its command line is read from here."""
+    if not has_proc:
+        if not os.path.exists("/bin/ps"):
+            pytest.skip("needs /bin/ps")
+        monkeypatch.setattr(amending, "read_small", lambda *_: None)
+    git(root, "commit", "--amend", "--no-edit", "--date", "2020-01-01T00:00Z")
+    os.mkfifo(pipe := root.with_name("pipe"))
+    script(root / ".git/hooks/pre-commit", f'echo "$GIT_AUTHOR_DATE" >&2; cat "{pipe}"; exit 1')
+    for line, expected in {
+        "--amend --reset-author -m x": True,
+        "-m 'two words' --am": True,
+        "-m 'Mend --amend at last'": False,
+        "--mess --amend": False,
+        "--amend --no-amend -m x": False,
+    }.items():
+        command = ["git", "commit", *shlex.split(line)]
+        with subprocess.Popen(command, cwd=root, stderr=subprocess.PIPE, text=True) as process:
+            environment = os.environ | {"GIT_AUTHOR_DATE": process.stderr.readline().strip()}
+            with open(pipe, "w"):
+                monkeypatch.setattr(os, "getppid", lambda: process.pid)
+                found = amending.is_amending(Git(find_checkout_at(str(root)), environment))
+        assert found == expected, line
 
 
 @pytest.mark.parametrize("comment", ["#", ";"])
