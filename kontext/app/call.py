@@ -34,6 +34,7 @@ class Call:
         self.session = session
         self.effect = effect
         self.began, self.began_work = clock.read_ticks(), clock.read_work()
+        self.is_cut_short = False  # A hook has left some reading or indexing to the next one.
         self.repositories = OpenRepositories(session.pool)
         self.probe = DiskProbe(session.origin, self.repositories)
         self.knowledge: dict[View, CheckoutKnowledge] = {}  # whoever writes an entry clears this

@@ -80,6 +80,11 @@ class LinkIndex:
         return bool(self.built.get("all") == self.moment)
 
     @property
+    def has_new_entries(self) -> bool:
+        """Whether it was never whole for the entries as they are now."""
+        return bool(self.built.get("names", [""])[0] != self.versions)
+
+    @property
     def has_history(self) -> bool:
         return bool(self.built.get("commits") == self.history_key)
 

@@ -1,9 +1,11 @@
 """What a host's hook adds to the agent's context: the brief, and what concerns a file."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from kontext.adapters.cache.hook_memory import shorten_lock_wait
+from kontext.adapters.errors import OutOfTime
 from kontext.adapters.git.directories import list_linked_git_dirs
 from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
@@ -26,8 +28,9 @@ from kontext.domain.routing.confinement import Effect, is_chosen_folder
 from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
 
-# How long a hook may spend on the link index. The next hook continues from where it stopped.
+# How long a hook may spend on updating the link index. The next continues from where it stopped.
 _SECONDS_BY_MOMENT, _SECONDS_AT_A_TOOL = {Moment.START: 10.0, Moment.PROMPT: 3.0}, 1.0
+_MOST_OWED_FILES = 10  # that one hook answers beside its own
 
 
 def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str:
@@ -35,26 +38,32 @@ def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str
     seconds = max(_SECONDS_BY_MOMENT.get(event.moment, _SECONDS_AT_A_TOOL) - spent, 0.01)
     with shorten_lock_wait(), Call(session._replace(indexing_seconds=seconds), Effect.READ) as call:
         memory, turn = SessionMemory(call, event), TurnMemory(call, event)
-        if event.begins_turn:
-            begin_turn(call, turn)
-        match event.moment:
-            case Moment.START | Moment.SUBAGENT_START:
-                return _answer_start(call, memory, event)
-            case Moment.PROMPT | Moment.BEFORE_TOOL | Moment.AFTER_TOOL:
-                return _answer_files(call, memory, turn, event)
-            case Moment.COMPACTION | Moment.CONTEXT_LOST:
-                if event.moment is Moment.COMPACTION:
-                    memory.owe_the_brief()
-                memory.forget()
-                return ""
-            case Moment.TURN_START:
-                return ""
-            case Moment.TURN_END | Moment.SUBAGENT_END:
-                if event.is_prolonged:  # The agent is kept working only once.
+        try:
+            if event.begins_turn:
+                begin_turn(call, turn)
+            match event.moment:
+                case Moment.START | Moment.SUBAGENT_START:
+                    return _answer_start(call, memory, event)
+                case Moment.PROMPT | Moment.BEFORE_TOOL | Moment.AFTER_TOOL:
+                    return _answer_files(call, memory, turn, event)
+                case Moment.COMPACTION | Moment.CONTEXT_LOST:
+                    if event.moment is Moment.COMPACTION:
+                        memory.owe_the_brief()
+                    memory.forget()
                     return ""
-                broken, unchecked = end_turn(call, turn)
-                work = _join_texts(broken, _request_capture(call, memory, event))
-                return _join_texts(work, unchecked) if work else Notice(unchecked)
+                case Moment.TURN_START:
+                    return ""
+                case Moment.TURN_END | Moment.SUBAGENT_END:
+                    if event.is_prolonged:  # The agent is kept working only once.
+                        return ""
+                    broken, unchecked = end_turn(call, turn)
+                    work = _join_texts(broken, _request_capture(call, memory, event))
+                    return _join_texts(work, unchecked) if work else Notice(unchecked)
+        except OutOfTime:
+            if event.moment in (Moment.START, Moment.SUBAGENT_START):
+                memory.owe_the_brief(was_missed=True)
+            memory.mark_files(event.files, are_owed=True)
+            raise
 
 
 def _join_texts(*texts: str) -> str:
@@ -70,7 +79,11 @@ def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: Ho
 
         first = warn_after_edit(call, turn, event.edited)
     if not first and memory.take_on_the_brief():
-        first = _tell_brief(call, memory, hook_context.MOST_TOKENS // 2)
+        try:
+            first = _tell_brief(call, memory, hook_context.MOST_TOKENS // 2)
+        except OutOfTime:
+            memory.owe_the_brief(was_missed=True)
+            raise
     first = _join_texts(first, reminder)
     if event.moment is not Moment.PROMPT:
         first = _join_texts(first, _tell_of_worktrees(call, memory, event))
@@ -81,9 +94,24 @@ def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: Ho
         from kontext.app.hooks.subjects import list_subject_lines
 
         on_subject = list_subject_lines(call, memory, event.subject)
-    return _join_texts(
+    text = _join_texts(
         first, _tell_entries(call, memory, files, on_subject, hook_context.measure_text(first))
     )
+    if call.is_cut_short:
+        memory.mark_files(files, are_owed=True)
+        return text
+    # The agent may never come back to the files that earlier hooks had no time for.
+    for file in memory.list_owed_files()[:_MOST_OWED_FILES]:
+        size, keeper = hook_context.measure_text(text), memory.keeper
+        is_half_full = size > hook_context.MOST_TOKENS * 2
+        if is_half_full or not (keeper and memory.is_first_copy(keeper)):
+            break
+        with suppress(OutOfTime):
+            text = _join_texts(text, _tell_entries(call, memory, [file], {}, size))
+        if call.is_cut_short:
+            break
+        memory.mark_files([file], are_owed=False)
+    return text
 
 
 def _tell_of_worktrees(call: Call, memory: SessionMemory, event: HookEvent) -> str:

@@ -1,6 +1,6 @@
 """What a session has been told, which each clone keeps for its own entries."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property, partial
 from typing import TypeVar
 
@@ -111,9 +111,18 @@ class SessionMemory:
             for each in others - {outermost.common_dir}
         )
 
-    def owe_the_brief(self) -> None:
+    def owe_the_brief(self, *, was_missed: bool = False) -> None:
         if self.keeper:
-            self.claim(self.keeper, hook_context.record_brief_owed)
+            self.claim(self.keeper, partial(hook_context.record_brief_owed, was_missed))
+
+    def mark_files(self, files: Iterable[str], *, are_owed: bool) -> None:
+        marks = {hook_context.OWED_FILE + file: "yes" * are_owed for file in files}
+        if self.keeper and marks:
+            self.claim(self.keeper, lambda _: (None, marks))
+
+    def list_owed_files(self) -> list[str]:
+        known, mark = self.recall(self.keeper) if self.keeper else {}, hook_context.OWED_FILE
+        return [key[len(mark) :] for key in known if key.startswith(mark) and known[key]]
 
     def take_on_the_brief(self) -> bool:
         if not (self.keeper and hook_context.is_owed_the_brief(self.recall(self.keeper))):

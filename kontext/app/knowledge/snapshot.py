@@ -17,7 +17,7 @@ from kontext.domain.routing.path_arguments import split_glob
 from kontext.domain.routing.router import Location, Router
 from kontext.domain.routing.topology import Checkout
 
-_LEAST_READING_SECONDS = 3.0  # Without entries a hook has nothing to say, unlike without links.
+_LEAST_READING_SECONDS = 8.0  # Without entries a hook has nothing to say.
 # That counts its own work, so a busy machine makes it slower and not silent. A host waits 30 s.
 _MOST_READING_SECONDS = 15.0
 
@@ -58,7 +58,9 @@ def _has_time_to_read(call: Call) -> bool:
     if limit is None:
         return True
     waited, worked = clock.read_ticks() - call.began, clock.read_work() - call.began_work
-    return waited < _MOST_READING_SECONDS and worked < max(limit, _LEAST_READING_SECONDS)
+    has_time = waited < _MOST_READING_SECONDS and worked < max(limit, _LEAST_READING_SECONDS)
+    call.is_cut_short |= not has_time
+    return has_time
 
 
 def _find_superproject_folders(call: Call, view: View) -> list[EntryFolder]:

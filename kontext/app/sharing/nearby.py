@@ -29,7 +29,7 @@ from kontext.domain.sharing.inheritance import Edge, Graph
 from kontext.domain.sharing.nearby import Clone, Neighbourhood, choose_sources
 
 _LEVELS_BENEATH_CLONES = 3  # as in ~/src/github.com/acme/handbook
-_LEAST_SECONDS = 4.0
+_LEAST_SECONDS = 8.0
 
 
 def read_nearby_sources(
@@ -165,6 +165,7 @@ def select_records_repositories(
             )
             verdicts[clone.root] = [clone.stamps, verdict]
         if limit and clock.read_ticks() > call.began + max(limit, _LEAST_SECONDS) / 2:
+            call.is_cut_short = True
             break
     if verdicts != known:
         cache.keep(name, 0, verdicts)

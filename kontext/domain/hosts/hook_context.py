@@ -32,6 +32,7 @@ from kontext.domain.text import count_quarter_tokens, fit_line
 _LAST_ANSWERED, _OWED = "//last answered", "//brief owed"
 _STARTED, _BRIEF, _REPLIES = "//started", "//brief", "//replies"
 _CLAUSE, _TITLE = "//clause ", "//title"
+OWED_FILE = "//file owed "  # before the path of a file that a hook had no time to answer in full
 KEEPER = "//keeper"  # the root of the checkout that remembers for the session as a whole
 NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED, KEEPER)
 _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
@@ -361,9 +362,9 @@ def record_brief(size: int) -> dict[str, str]:
     return {_BRIEF: str(size), _OWED: ""}
 
 
-def record_brief_owed(known: Mapping[str, str]) -> tuple[None, dict[str, str]]:
-    """A session that had the brief is owed it once it has been compacted."""
-    return None, {_OWED: "yes"} if _BRIEF in known else {}
+def record_brief_owed(was_missed: bool, known: Mapping[str, str]) -> tuple[None, dict[str, str]]:
+    """A session is owed the brief that there was no time for, or that it had before compaction."""
+    return None, {_OWED: "yes"} if was_missed or _BRIEF in known else {}
 
 
 def is_owed_the_brief(known: Mapping[str, str]) -> bool:

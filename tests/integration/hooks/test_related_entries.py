@@ -1,4 +1,17 @@
+import json
+import os
+from contextlib import suppress
+from itertools import count
+
+import pytest
+
+from kontext.adapters import clock
+from kontext.adapters.errors import OutOfTime
+from kontext.app.hooks.agent import compose_context
+from kontext.app.hooks.events import answer_event
+from kontext.app.session import open_session
 from tests.integration.hooks.test_agent_hook import Agent, refs
+from tests.integration.operations.test_inherited_links import RECORDS, make_heir
 from tests.repos import commit, entry, git, new_repo, save
 
 
@@ -31,3 +44,42 @@ def test_a_proposal_is_told_with_its_mark_only_as_the_default_branch_has_it(tmp_
         assert refs(said) == ["kx:merged"] and "kx:merged [proposed]" in said
     git(root, "branch", "--force", "main")
     assert refs(Agent(root).edit("a.py")) == ["kx:edited", "kx:idea", "kx:merged"]
+
+
+WEBHOOK = {"send.py": "check(webhook, payload, hmac, signature)\n", "other.py": "size = 1\n"}
+
+
+def send_slowly(monkeypatch, agent, seconds, name, **fields):
+    """Answer an event on a machine where so long passes between two looks at the clock."""
+
+    def compose(folder, event):
+        return compose_context(open_session(folder, os.environ).unwrap(), event)
+
+    event = json.dumps({"hook_event_name": name} | agent.fields | fields).encode()
+    with monkeypatch.context() as patch, suppress(OutOfTime):
+        patch.setattr(clock, "read_ticks", count(step=seconds).__next__)
+        return answer_event("claude", event, "/", compose)
+    return ""
+
+
+@pytest.mark.parametrize(("seconds", "is_in_time"), [(0.2, True), (60, False)])
+def test_a_first_hook_waits_for_the_index_or_else_another_files_hook_makes_up_for_it(
+    tmp_path, monkeypatch, seconds, is_in_time
+):
+    root = make_heir(tmp_path, "next door", RECORDS)
+    commit(root, "Add", WEBHOOK)
+    agent, edit = Agent(root), {"file_path": "send.py"}
+    first = send_slowly(monkeypatch, agent, seconds, "PreToolUse", tool_input=edit)
+    second = agent.edit("other.py")
+    told, silent = (first, second) if is_in_time else (second, first)
+    assert "Team knowledge for send.py" in told and "pep-0105" in told
+    assert silent == agent.edit("other.py") == ""
+
+
+def test_a_store_too_large_for_a_hook_is_told_by_a_later_one(tmp_path, monkeypatch):
+    records = {f"adr/{n:04}-rule.md": "# Rule\n\nStatus: Accepted\n" for n in range(1, 451)}
+    agent = Agent(new_repo(tmp_path, records | WEBHOOK | entry("sign", "Sign it", "send.py")))
+    assert not send_slowly(monkeypatch, agent, 60, "SessionStart", source="startup")
+    assert not send_slowly(monkeypatch, agent, 60, "PreToolUse", tool_input={"path": "send.py"})
+    brief, _, rest = agent.edit("other.py").partition("Team knowledge for send.py")
+    assert refs(brief) and refs(rest) == ["kx:sign"]
