@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from kontext.adapters.disk.files import read_small
+from kontext.adapters.disk.files import read_small, read_stamp
 from kontext.adapters.errors import MachineError
 from kontext.domain.routing.git_dirs import GitDirs
 
@@ -65,6 +65,27 @@ def read_remote_urls(common_dir: str) -> list[str]:
     keys = [key for key in dict(rows) if re.fullmatch(r"remote\..*\.url", key)]
     keys.sort(key=lambda key: (key != "remote.upstream.url", key != "remote.origin.url"))
     return [settings[key] for key in keys]
+
+
+def list_user_files(environment: Mapping[str, str]) -> list[str]:
+    """Where git looks for the user's and the machine's settings, without what those include."""
+    home = environment.get("HOME", "")
+    folder = f"{environment.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git"
+    named = filter(None, map(environment.get, ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM")))
+    system = (f"{prefix}/etc/gitconfig" for prefix in ("", "/usr/local", "/opt/homebrew"))
+    return [f"{home}/.gitconfig", f"{folder}/config", f"{folder}/attributes", *named, *system]
+
+
+def stamp_merge_settings(checkouts: Iterable[GitDirs], environment: Mapping[str, str]) -> list[int]:
+    """Stamps of the files outside the working trees that choose and define merge drivers."""
+    common_dirs = dict.fromkeys(dirs.common_dir for dirs in checkouts)
+    own = (f"{each}/{name}" for each in common_dirs for name in ("config", "info/attributes"))
+    return stamp_settings([*own, *list_user_files(environment)])
+
+
+def stamp_settings(files: Iterable[str], since: int | None = None) -> list[int]:
+    """A person's settings are often links into a repository of dotfiles."""
+    return [read_stamp(os.path.realpath(it) if os.path.islink(it) else it, since) for it in files]
 
 
 def _read(file: str) -> bytes:

@@ -41,7 +41,10 @@ class Predictor(Snapshotter):
                 pool.submit(contextvars.copy_context().run, partial(prepare, work, others))
 
     def find_conflicts(self, git: Git, ours: str, theirs: str) -> list[str]:
-        """The files that conflict. A submodule is named itself if its pins cannot be merged."""
+        """The files that conflict. A submodule is named itself if its pins cannot be merged.
+
+        A file is left out if a merge driver that may not run would decide.
+        """
         return sorted(self._find_conflicts(self._store.open(git), ours, theirs))
 
     def write_merge(self, git: Git, ours: str, theirs: str) -> tuple[Git, str]:
@@ -98,7 +101,7 @@ class Predictor(Snapshotter):
             self._prepare_merges(inner, list(moved))
 
     def _find_conflicts(self, git: ScratchGit, ours: str, theirs: str) -> list[str]:
-        merged = git.merge(ours, theirs)
+        merged = git.merge(ours, theirs, is_hopeful=True)
         pins = merged.list_moved_pins()
         found = [
             git.prefix + _strip_side(path, ours, theirs)

@@ -29,7 +29,7 @@ _HAS_MERGE_TREE, _HAS_BATCHES = (2, 38), (2, 39)
 _MERGE_TREE = ("merge-tree", "--write-tree", "--messages", "-z")
 _HUNK = re.compile(rb"\n@@ -(\d+)(?:,(\d+))? ")
 _SETTINGS = ("core.splitIndex=false", "core.safecrlf=false", "core.looseCompression=0")
-_TEXT_MERGE = "git merge-file --quiet %A %O %B || exit 1"
+_TEXT_MERGE, _CLEAN_MERGE = "git merge-file --quiet %A %O %B || exit 1", "exit 0"
 _NAME, _DATE = "kontext", "4000000000 +0000"
 SIGNATURE, MESSAGE = f"{_NAME} <{_NAME}> {_DATE}", "Work"
 # With a fixed author and date, the same work always becomes the same commit.
@@ -59,7 +59,7 @@ class ScratchGit(Git):
         super().__init__(git.dirs, git._inherited)
         self.prefix = prefix  # the path from the outermost root, with a slash if it is not empty
         self._folder, self._use_drivers = folder, use_drivers
-        self.merges: dict[Pair, Merge] = {}  # each of commits that share history
+        self.merges: dict[Pair, Merge] = {}  # hopeful ones, of commits that share history
         self.compare = cache(self._compare)
         self.forks: dict[tuple[str, ...], str | None] = {}
 
@@ -77,12 +77,18 @@ class ScratchGit(Git):
         )
 
     @cached_property
-    def driver_overrides(self) -> dict[str, str]:
-        if self._use_drivers:
-            return {}
-        names = self.list_settings(r"^filter\.|^merge\..*\.driver$")
+    def _forbidden_programs(self) -> list[str]:
+        return [] if self._use_drivers else self.list_settings(r"^filter\.|^merge\..*\.driver$")
+
+    def override_drivers(self, *, is_hopeful: bool = False) -> dict[str, str]:
+        """Switch off the user's filters and merge drivers. Git's own, such as `union`, still apply.
+
+        A hopeful merge takes each driver to succeed, so its conflicts are certain and its tree is
+        not. Any other merges those files as text.
+        """
+        driver, names = _CLEAN_MERGE if is_hopeful else _TEXT_MERGE, self._forbidden_programs
         return self.override_settings(
-            {name: _TEXT_MERGE if name.startswith("merge.") else "" for name in names}
+            {it: driver if it.startswith("merge.") else "" for it in names}
         )
 
     def write_commit(self, tree: str, *parents: str) -> str:
@@ -120,13 +126,14 @@ class ScratchGit(Git):
     def write_empty_tree(self) -> str:
         return self.line("mktree") or ""
 
-    def merge(self, ours: str, theirs: str) -> Merge:
-        if merged := self.merges.get((ours, theirs)):
+    def merge(self, ours: str, theirs: str, *, is_hopeful: bool = False) -> Merge:
+        if is_hopeful and (merged := self.merges.get((ours, theirs))):
             return merged
+        overrides = self.override_drivers(is_hopeful=is_hopeful)
         if read_version(self.dirs.root, self._environment()) < _HAS_MERGE_TREE:
-            return self._merge_in_scratch_tree(ours, theirs)
+            return self._merge_in_scratch_tree(ours, theirs, overrides)
         asked = (*_MERGE_TREE, "--allow-unrelated-histories", ours, theirs)
-        output = self.run(*asked, ok=(0, 1), extra=self.driver_overrides)
+        output = self.run(*asked, ok=(0, 1), extra=overrides)
         if not output:  # exit status 1 also stands for a commit that is not here
             cause = f"{ours} or {theirs} is not a commit here"
             raise MachineError(
@@ -135,23 +142,24 @@ class ScratchGit(Git):
         return _parse_merge(iter(split_paths(output)))
 
     def merge_ahead(self, pairs: Sequence[Pair]) -> list[Merge]:
-        """Merge in one process, where git can. If it fails, `merge` takes them one by one."""
+        """Merge hopefully in one process, where git can. If not, `merge` takes them one by one."""
         if len(pairs) < 2 or read_version(self.dirs.root, self._environment()) < _HAS_BATCHES:
             return []
         listed = "".join(f"{ours} {theirs}\n" for ours, theirs in pairs).encode()
         with suppress(MachineError):
-            output = self.run(*_MERGE_TREE, "--stdin", stdin=listed, extra=self.driver_overrides)
+            overrides = self.override_drivers(is_hopeful=True)
+            output = self.run(*_MERGE_TREE, "--stdin", stdin=listed, extra=overrides)
             rows = iter(split_paths(output))
             merged = [_parse_merge(rows) for _status in rows]
             self.merges.update(zip(pairs, merged, strict=True))
             return merged
         return []
 
-    def _merge_in_scratch_tree(self, ours: str, theirs: str) -> Merge:
+    def _merge_in_scratch_tree(self, ours: str, theirs: str, overrides: dict[str, str]) -> Merge:
         """An older git merges only in a working tree. An empty one will do."""
         bases = list_fork_points(self, ours, theirs) or [self.write_empty_tree()]
         with tempfile.TemporaryDirectory(dir=self._folder) as root:
-            place = {"GIT_DIR": self.dirs.git_dir, "GIT_WORK_TREE": root} | self.driver_overrides
+            place = {"GIT_DIR": self.dirs.git_dir, "GIT_WORK_TREE": root} | overrides
             git = ScratchGit(self, self._folder, self.prefix, use_drivers=True)
             git.dirs = self.dirs._replace(root=root)
             whole = ["core.sparseCheckout=false"]

@@ -97,8 +97,8 @@ class Snapshotter:
         update = ["update-index", "--add", "--remove", "--replace", "-z"]
         for path, commit in pins.items():
             update += "--cacheinfo", f"{GITLINK:o},{commit},{path}"
-        git.run(*update, "--stdin", stdin=listed, extra=git.driver_overrides)
-        tree = git.run("write-tree", "--missing-ok", extra=git.driver_overrides).decode().strip()
+        git.run(*update, "--stdin", stdin=listed, extra=git.override_drivers())
+        tree = git.run("write-tree", "--missing-ok", extra=git.override_drivers()).decode().strip()
         commit = git.write_commit(tree, *filter(None, [work.head]))
         if work.head:
             git.forks[prefix, commit, work.head] = work.head

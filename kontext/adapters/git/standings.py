@@ -29,6 +29,10 @@ class Standing(NamedTuple):
     def is_target_of(self, other: Standing) -> bool:
         return self.branch is not None and self.branch == other.target != other.branch
 
+    def may_merge(self, other: Standing) -> bool:
+        """Whether a landing could merge the two here, and so go by this checkout's attributes."""
+        return not self.is_target_of(other) or other.is_target_of(self)
+
     def locate(self, common_dir: str) -> GitDirs:
         return GitDirs(self.root, self.git_dir, common_dir)
 

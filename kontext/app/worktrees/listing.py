@@ -16,9 +16,12 @@ from pyrsistent import pvector
 from pyrsistent.typing import PVector
 from returns.result import Result
 
+from kontext.adapters.cache.file import compute_signature
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
+from kontext.adapters.git.config import stamp_merge_settings
 from kontext.adapters.git.prediction import Predictor
+from kontext.adapters.git.program import Git
 from kontext.adapters.git.standings import Standing, list_commits_apart, list_standings
 from kontext.adapters.git.work import Work, read_work, read_works
 from kontext.app.answers import Answer
@@ -92,6 +95,12 @@ class _Side(NamedTuple):
     changes: Changes
     commits: frozenset[str] = frozenset()  # those that its target lacks
     snapshot: str = ""  # the id of the commit that its work would be
+
+
+class _Merge(NamedTuple):
+    git: Git  # of the checkout where a landing would do it
+    ours: str
+    theirs: str
 
 
 def list_worktrees(call: Call, checkout: Checkout) -> WorktreeList:
@@ -177,8 +186,12 @@ class _Survey:
         return _Side(standing, work, key, unlanded, frozenset(ahead), commit), listed
 
     def find_overlaps(self, sides: Sequence[_Side]) -> list[Overlap]:
+        checkouts = (it.git.dirs for side in sides if side.work for it in side.work.walk())
+        settings = compute_signature(
+            stamp_merge_settings(checkouts, self._call.session.environment)
+        )
         pairs = {
-            " ".join(f"{side.key}:{side.standing.branch}" for side in pair): pair
+            " ".join([settings, *(f"{side.key}:{side.standing.branch}" for side in pair)]): pair
             for pair in combinations([*sides, *_list_bare_targets(sides)], 2)
             if any(side.changes for side in pair)
         }
@@ -202,17 +215,28 @@ class _Survey:
         needed = {it.key: (it.work, it.snapshot) for two in risky.values() for it in two if it.work}
         self._predictor.repeat_snapshots(needed.values())
         self._predictor.prepare_snapshots(work for work, _ in needed.values())
-        merges = {
-            n: (self._snapshot(one), self._snapshot(other)) for n, (one, other) in risky.items()
-        }
-        self._predictor.prepare_merges(self._repository.git, list(merges.values()))
-        for number, ((first, _), (ours, theirs)) in enumerate(zip(pairs, changes, strict=True)):
-            git = self._repository.git
-            if first.work and any(file.endswith(".gitattributes") for file in (*ours, *theirs)):
-                git = first.work.git  # a merge goes by the attributes of the checkout that it is in
-            commits = merges.get(number)
-            conflicts = self._predictor.find_conflicts(git, *commits) if commits else []
-            yield judge_files(ours, theirs, conflicts)
+        merges = {number: self._list_merges(*pair) for number, pair in risky.items()}
+        files = (file for two in changes for side in two for file in side)
+        if merges and not any(file.endswith(".gitattributes") for file in files):
+            # All have the same attributes, so one checkout can do all the merges in one process.
+            git = next(iter(merges.values()))[0].git
+            merges = {number: [each[0]._replace(git=git)] for number, each in merges.items()}
+            self._predictor.prepare_merges(git, [(it.ours, it.theirs) for [it] in merges.values()])
+        for number, (ours, theirs) in enumerate(changes):
+            yield judge_files(ours, theirs, self._find_sure_conflicts(merges.get(number, [])))
+
+    def _list_merges(self, one: _Side, other: _Side) -> list[_Merge]:
+        return [
+            _Merge((here.work or self._repository).git, self._snapshot(here), self._snapshot(there))
+            for here, there in ((one, other), (other, one))
+            if here.standing.may_merge(there.standing)
+        ]
+
+    def _find_sure_conflicts(self, merges: Sequence[_Merge]) -> set[str]:
+        """The files that conflict whichever of the two lands first."""
+        found = (set(self._predictor.find_conflicts(*each)) for each in merges)
+        first = next(found, set())
+        return first and first.intersection(*found)
 
     def _list_changes(self, side: _Side, other: _Side) -> Changes:
         """A target's commits that the other lacks count as its changes. Shared ones do not."""

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 from kontext.adapters import clock
 from kontext.adapters.disk.files import read_stamp
+from kontext.adapters.git.config import stamp_merge_settings
 from kontext.adapters.git.standings import Standing, list_standings
 from kontext.app.call import Call
 from kontext.app.notes import attempt_quietly
@@ -50,7 +51,7 @@ class Neighbours(ExitStack):
             is_news = telling.can_be_news(self._known, key, is_edited=is_edited)
             if is_news and not self._is_idle(other, last_active):
                 meeting = Meeting(file, other.root, other.branch, Edit(*edit))
-                judge = partial(self._predict_conflict, other, meeting)
+                judge = partial(self._predict_conflict, other, meeting, found.checkout or self._top)
                 conflicts = is_edited and self._has_time() and attempt_quietly(judge, False)
                 yield meeting._replace(conflicts=conflicts)
 
@@ -164,13 +165,24 @@ class Neighbours(ExitStack):
             self.found_idle[key] = version
         return is_idle
 
-    def _predict_conflict(self, other: Standing, meeting: Meeting) -> bool:
+    def _predict_conflict(self, other: Standing, meeting: Meeting, owner: Checkout) -> bool:
         def predict() -> bool:
             mine, theirs = (self._read_work(each, meeting.file) for each in (self._mine, other))
-            commits = map(self._predictor.snapshot, (mine, theirs))
-            files = self._predictor.find_conflicts(mine.git, *commits)
+            places = [(mine, theirs)] if self._mine.may_merge(other) else []
+            places += [(theirs, mine)] if other.may_merge(self._mine) else []
+            return all(conflicts_in(*each) for each in places)
+
+        def conflicts_in(here: Work, there: Work) -> bool:
+            commits = map(self._predictor.snapshot, (here, there))
+            files = self._predictor.find_conflicts(here.git, *commits)
             return meeting.file in files or meeting.edit.moved_to in files
 
-        key = [self._make_stamp(each, meeting.file) for each in (self._mine, other)]
+        both, folders = (self._mine, other), paths.list_parent_folders(meeting.file)
+        owners = [self._call.probe.dirs[each.root] for each in (self._top, owner)]
+        key = [
+            *stamp_merge_settings(owners, self._call.session.environment),
+            *(read_stamp(f"{each.root}/{it}/.gitattributes") for each in both for it in folders),
+            *(self._make_stamp(each, meeting.file) for each in both),
+        ]
         cache = self._call.repository(self._top).cache
         return cache.remember(f"conflicts:{other.root!a}", [meeting.file, *key], predict)

@@ -2,6 +2,7 @@
 
 import os
 import time
+from itertools import count
 
 import pytest
 
@@ -61,6 +62,27 @@ def test_work_that_git_converts_is_judged_alike_when_another_has_changed_since(m
     assert list(list_overlaps(main).values()) == [False] * 6
     edit(fox, 13)
     assert [key for key, it in list_overlaps(main).items() if it] == [("bee", "fox", "a.txt")]
+
+
+def test_the_list_the_hook_and_a_landing_agree_about_merge_drivers(main):
+    fox, sessions = add(main, "fox"), map(str, count())
+    edit(fox, 5), commit(fox, "Work"), edit(main, 5), commit(main, "Work")
+
+    def conflicts():
+        listed = list_overlaps(main)["fox", "main", "a.txt"]
+        heard = [hear(root, is_edit=True, session=next(sessions)) for root in (main, fox)]
+        landing = kontext.open(main).unwrap().worktree_land("fox", dry_run=True)
+        assert ["now conflict" in each for each in heard] == [listed] * 2
+        assert (landing.value_or(None) is None) == listed
+        return listed
+
+    commit(fox, "Name a driver", {".gitattributes": "a.txt merge=mine\n"})
+    assert conflicts()
+    git(main, "config", "merge.mine.driver", "true")
+    assert not conflicts()
+    git(main, "config", "--remove-section", "merge.mine")
+    commit(fox, "Take both sides", {".gitattributes": "a.txt merge=union\n"})
+    assert not conflicts()
 
 
 def test_commits_that_two_worktrees_share_are_no_overlap(main):

@@ -144,8 +144,21 @@ def test_drivers_and_filters_run_only_when_asked_for(pair):
     git(ours, "config", "filter.mine.clean", f"touch {ran}; cat")
     save(ours, {".git/info/attributes": "a merge=mine filter=mine\n"})
     edit(ours / "a", 1, "ours")
-    edit(theirs / "a", 9, "theirs")
-    assert predict("find_conflicts", *pair) == []
     edit(theirs / "a", 1, "theirs")
-    assert predict("find_conflicts", *pair) == ["a"] and not ran.exists()
-    assert predict("find_conflicts", *pair, use_drivers=True) == []
+    assert predict("find_conflicts", *pair, in_a_batch=True) == []
+    assert not predict("has_landed", *pair) and not ran.exists()
+    assert predict("find_conflicts", *pair, use_drivers=True) == [] and ran.exists()
+    (theirs / "a").unlink()  # no driver is asked about that
+    assert predict("find_conflicts", *pair) == ["a"]
+
+
+def test_gits_own_drivers_apply(pair):
+    for root in pair:
+        save(root, {".gitattributes": "a merge=union\nb merge=binary\nc merge=undefined\n"})
+        edit(root / "a", 1, root.name)
+        edit(root / "b", 1 if root == pair[0] else 9, root.name)
+        edit(root / "dir/c", 1, root.name)
+    predicted = predict("find_conflicts", *pair, in_a_batch=True)
+    for root in pair:
+        commit_all(root)
+    assert predicted == merge_really(*pair) == ["b", "dir/c"]

@@ -101,7 +101,7 @@ function Overlaps({ place: { root, overlaps } }) {
     html`<li key="${other} ${path}">
       <code class="clipped grow" title=${path}>${path}</code>
       <span class="meta clipped">${other}</span>
-      <span class="badge ${conflict ? "failed" : ""}">${conflict ? "Conflicts" : "Merges"}</span>
+      <span class="badge ${conflict ? "failed" : ""}">${conflict ? "Conflicts" : "Both changed"}</span>
     </li>`;
   return html`<${Disclosure} summary=${summary}>
     <${PagedList} aria-label="Overlaps" items=${items} row=${row} />
