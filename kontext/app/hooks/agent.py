@@ -75,7 +75,7 @@ def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: Ho
     prepare_for_tool(call, turn, event)
     reminder = remind_at_first_edit(call, memory, turn, event.being_edited)
     if event.edited:
-        from kontext.app.hooks.violations import warn_after_edit
+        from kontext.app.hooks.edit_check import warn_after_edit
 
         first = warn_after_edit(call, turn, event.edited)
     if not first and memory.take_on_the_brief():

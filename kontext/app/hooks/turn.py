@@ -5,6 +5,7 @@ from functools import partial
 
 from kontext.adapters import clock
 from kontext.adapters.cache import activity_log
+from kontext.adapters.disk.files import read_change_time
 from kontext.app.brief.sources import gather_sources
 from kontext.app.call import Call
 from kontext.app.hooks.memory import SessionMemory
@@ -27,7 +28,7 @@ def begin_turn(call: Call, turn: TurnMemory) -> None:
     now, checkouts = clock.read_nanoseconds(), turn.list_checkouts(with_clones=True)
     carried: dict[Checkout, str] = {}
     if turn.is_awaiting_review:
-        from kontext.app.hooks.violations import carry_start
+        from kontext.app.hooks.turn_check import carry_start
 
         kept = {c: attempt_quietly(partial(carry_start, call, turn, c), "") for c in checkouts}
         carried = {checkout: start for checkout, start in kept.items() if start}
@@ -45,7 +46,7 @@ def end_turn(call: Call, turn: TurnMemory) -> tuple[str, str]:
 
     if not (checkouts := [each for each in turn.list_checkouts() if not is_free(each)]):
         return "", ""
-    from kontext.app.hooks.violations import warn_at_turn_end
+    from kontext.app.hooks.turn_check import warn_at_turn_end
 
     turn.end()
     return warn_at_turn_end(call, turn, checkouts)
@@ -56,12 +57,12 @@ def prepare_for_tool(call: Call, turn: TurnMemory, event: HookEvent) -> None:
     files = event.files if event.is_command else event.being_edited
     if event.moment is not Moment.BEFORE_TOOL or not (files and turn.began):
         return
-    owners = [each.checkout for each in call.locate(files, None, exact=True) if each.checkout]
-    clones = set(map(call.relations().outermost, owners))
-    if unseen := [each for each in clones if not turn.has_seen(each)]:
+    located = call.locate(files, None, exact=True)
+    clones = {it.place: call.relations().outermost(it.checkout) for it in located if it.checkout}
+    if unseen := [each for each in set(clones.values()) if not turn.has_seen(each)]:
         turn.keep_starts(_read_starts(call, turn, unseen))
-    if event.being_edited and any(_is_shared(call, turn, each) for each in clones):
-        from kontext.app.hooks.violations import log_earlier_authors
+    if event.being_edited and any(_has_unseen_change(call, turn, *it) for it in clones.items()):
+        from kontext.app.hooks.edit_check import log_earlier_authors
 
         attempt_quietly(partial(log_earlier_authors, call, turn, event.being_edited), None)
 
@@ -74,18 +75,22 @@ def _read_starts(
     def look(outermost: Checkout) -> str:
         if not may_have_rules(call, outermost):
             return ""
-        from kontext.app.hooks.violations import read_start
+        from kontext.app.hooks.turn_check import read_start
 
         return read_start(call, turn, outermost)
 
     return {each: attempt_quietly(partial(look, each), "") for each in checkouts}
 
 
-def _is_shared(call: Call, turn: TurnMemory, outermost: Checkout) -> bool:
-    """Whether another agent has run a command in the checkout during this turn."""
+def _has_unseen_change(call: Call, turn: TurnMemory, place: str, outermost: Checkout) -> bool:
+    """Whether the file has changed in this turn, and since the last edit that named it."""
+    if not turn.get_start(outermost) or (changed_at := read_change_time(place)) < turn.began:
+        return False
     log = activity_log.locate_log(call.repository(outermost).dirs.git_dir)
-    rows = activity_log.read_rows(log, turn.began)
-    return any(row[3] == "after" and tuple(row[1:3]) != turn.actor for row in rows)
+    file, later = paths.strip_folder(outermost.root, place), activity_log.read_rows(log, changed_at)
+    return not any(
+        row[3] == "edit" and isinstance(row[-1], dict) and file in row[-1] for row in later
+    )
 
 
 def remind_at_first_edit(

@@ -3,7 +3,8 @@
 A turn is reviewed like a branch, from the commit at which it began to the working tree. Three kinds
 of breach are then taken out: those that were there at the start, those that a pull, a merge or a
 checkout brought in, and those that the log of activity traces to another session. A branch that the
-turn committed to and then left is reviewed in the same way.
+turn committed to and then left is reviewed in the same way. Only an edit that names its file shows
+who made a breach: while a command runs, the user may be typing too.
 """
 
 import json
@@ -15,8 +16,8 @@ from typing import NamedTuple
 
 from kontext.domain.hosts.actors import Actor
 from kontext.domain.records.globs import any_covers
-from kontext.domain.review.change import ChangedFile
-from kontext.domain.review.rules import Breach
+from kontext.domain.review.change import ChangedFile, CheckoutChange
+from kontext.domain.review.rules import Breach, Rule, find_breaches, find_rule_scopes
 from kontext.domain.routing import paths
 
 CLOCK_SLACK = 10_000_000  # in nanoseconds; the clock that stamps files lags by a few milliseconds
@@ -63,6 +64,7 @@ class TurnStart(NamedTuple):
     breaches: Sequence[Trace] = ()
     changed: Sequence[str] | None = None  # the files that differed from the base, if it was seen
     stash: str | None = None  # the newest one, which has no name any more once it is popped
+    tips: Sequence[str] | None = None  # the commits of the local branches, if it was seen
 
 
 def parse_start(text: str) -> TurnStart:
@@ -97,7 +99,36 @@ def drop_earlier_breaches(
     return list(found)
 
 
-def holds_file(part: str, file: str) -> bool:
+Written = Mapping[str, Sequence[ChangedFile] | None]
+"""The turn's own changes in each checkout, by its path. None if they are all of its changes."""
+
+
+def list_versions(file: str, written: Written) -> list[ChangedFile] | None:
+    """The turn's own changes to a file. None if no one else's are mixed with them."""
+    holder = max((path for path in written if _holds_file(path, file)), key=len)
+    name, files = paths.strip_folder(holder, file), written[holder]
+    return None if files is None else [each for each in files if each.path == name]
+
+
+def replace_missing_changes(
+    found: Sequence[LocatedBreach],
+    root: str,
+    change: CheckoutChange,
+    rules: Sequence[Rule],
+    written: Written,
+) -> list[LocatedBreach]:
+    """Judge one checkout's `changes_with` again, by only the files that the turn changed itself."""
+    files = [
+        f for f in change.files if list_versions(paths.join(change.path, f.path), written) != []
+    ]
+    own = change._replace(files=files)
+    breaches = find_breaches(own, find_rule_scopes(own, [r for r in rules if r.entry.changes_with]))
+    missing = (each for each in breaches if each.kind == "changes_with" and each.is_binding)
+    kept = (it for it in found if (it.part, it.breach.kind) != (change.path, "changes_with"))
+    return [*kept, *(LocatedBreach(each, root, change.path) for each in missing)]
+
+
+def _holds_file(part: str, file: str) -> bool:
     return not part or paths.is_within(file, part)
 
 
@@ -113,7 +144,7 @@ def _list_causes(each: LocatedBreach, changed: Iterable[str]) -> list[LocatedBre
     """A missing change is reported at one file, but any changed file of its rule calls for it."""
     if each.breach.kind != "changes_with":
         return [each]
-    within = (paths.strip_folder(each.part, f) for f in changed if holds_file(each.part, f))
+    within = (paths.strip_folder(each.part, f) for f in changed if _holds_file(each.part, f))
     governed = (f for f in within if any_covers(each.breach.rule.entry.paths or ["**"], f))
     others = (each.breach._replace(file=f, line=1) for f in governed if f != each.breach.file)
     return [each, *(each._replace(breach=breach) for breach in others)]
@@ -142,7 +173,8 @@ class Activity(NamedTuple):
     session: str | None
     agent: str | None
     # `turn` as one starts, `before` and `after` a command, `edit` after one, or `traced` for a
-    # breach that a command is found to have made, and which is logged in its actor's name.
+    # breach that a command is found to have made, and which is logged in its actor's name. A breach
+    # that was there before an edit, and that no one command is known to have made, is `untraced`.
     kind: str
     edited: Mapping[str, Sequence[int]] = {}  # the signatures of the breaches in each file
     copied: Sequence[str] = ()  # the revisions that a command copies from, as `merge --squash` does
@@ -173,6 +205,20 @@ def find_authors(each: LocatedBreach, changed_at: int, log: Sequence[Activity]) 
 
     It is the first whose edit left it there, or else whoever was at work on the file just then.
     """
+    if (first := _find_first_row(each, changed_at, log)) is None:
+        return find_busy_actors(changed_at, log)
+    return set() if first.kind == "untraced" else {first.actor}
+
+
+def is_made_by_edit(each: LocatedBreach, changed_at: int, log: Sequence[Activity]) -> bool:
+    first = _find_first_row(each, changed_at, log)
+    return first is not None and first.kind == "edit"
+
+
+def _find_first_row(
+    each: LocatedBreach, changed_at: int, log: Sequence[Activity]
+) -> Activity | None:
+    """An edit's row lists only uncommitted breaches, so a committed one may be in none of them."""
     edits = [row for row in log if each.file in row.edited]
     first = None
     for row in edits:
@@ -180,9 +226,10 @@ def find_authors(each: LocatedBreach, changed_at: int, log: Sequence[Activity]) 
             first = first or row
         elif row.kind == "edit":
             first = None
-    later = (row for row in edits if row.kind == "edit" and row.time >= changed_at)
-    first = first or next(later, None)
-    return {first.actor} if first else find_busy_actors(changed_at, log)
+    later = next((row for row in edits if row.kind == "edit" and row.time >= changed_at), None)
+    if first or later is None:
+        return first
+    return next((row for row in edits if each.signature in row.edited[each.file]), later)
 
 
 def find_busy_actors(time: int, log: Sequence[Activity]) -> set[Actor]:
@@ -192,7 +239,7 @@ def find_busy_actors(time: int, log: Sequence[Activity]) -> set[Actor]:
 
 def _was_busy(actor: Actor, time: int, log: Sequence[Activity]) -> bool:
     """Some hosts report only a command's end. It then began after the actor's previous row."""
-    if not (rows := [row for row in log if row.actor == actor and row.kind != "traced"]):
+    if not (rows := [r for r in log if r.actor == actor and r.kind not in ("traced", "untraced")]):
         return False
     still_to_come = rows[-1]._replace(time=rows[-1].time + LONGEST_COMMAND, kind="")
     return any(

@@ -17,6 +17,7 @@ from kontext.domain.text import fit_line
 
 LONGEST_CODE = 200
 
+_REMEDY = "Mend it."
 _MOST_TOLD = 8
 _LONGEST_REASON = 280
 
@@ -31,10 +32,10 @@ def describe_broken_rule(rule: str, pattern: str) -> str:
     return f"{'matches' if rule == 'forbid' else 'is new, and lacks'} {quote_code(pattern)}"
 
 
-def explain_waiver(names: Collection[str]) -> str:
+def explain_waiver(names: Collection[str], remedy: str = _REMEDY) -> str:
     name = min(names) if len(names) == 1 else "ID"
     waiver = format_code_span(f"kontext: allow {name}")
-    return f"Mend it. For a true exception, put {waiver} in a comment on the line."
+    return f"{remedy} For a true exception, put {waiver} in a comment on the line."
 
 
 def quote_code(text: str, longest: int | None = LONGEST_CODE) -> str:
@@ -57,7 +58,10 @@ def may_be_broken(rules: Sequence[Rule], text: str | None) -> bool:
 
 
 def format_warning(
-    opening: str, found: Sequence[LocatedBreach], from_home: Mapping[str, str]
+    opening: str,
+    found: Sequence[LocatedBreach],
+    from_home: Mapping[str, str],
+    remedy: str = _REMEDY,
 ) -> str:
     """Write the warning for an agent. `from_home` maps each root to its path from home."""
     if not found:
@@ -73,7 +77,8 @@ def format_warning(
         explained.add(rule.ref)
     if len(found) > _MOST_TOLD:
         lines.append(f"- {len(found) - _MOST_TOLD} more: ctx_review or `kontext review`")
-    return "\n".join([*lines, explain_waiver({it.breach.rule.waiver_name for it in found})])
+    names = {each.breach.rule.waiver_name for each in found}
+    return "\n".join([*lines, explain_waiver(names, remedy)])
 
 
 def describe_gap(what: str, reason: str) -> str:

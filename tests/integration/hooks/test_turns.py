@@ -47,7 +47,7 @@ class Session:
         return said + self.send("PostToolUse", **call)
 
     def stop(self, name="Stop", **fields):
-        return re.findall(r"- `(\S+:\d+)`", self.send(name, **fields))
+        return sorted(re.findall(r"- `(\S+:\d+)`", self.send(name, **fields)))
 
 
 @pytest.fixture
@@ -136,14 +136,22 @@ def test_a_commit_on_a_branch_that_the_turn_has_left(app):
     )
 
 
-def test_a_change_that_no_hook_saw_is_told_without_blame(app):
+def test_only_what_an_edit_made_is_called_the_agents(app):
     session = Session(app)
-    session.run("sh make.sh")
+    session.write("src/b.py", BAD)
+    command = {"tool_name": "Bash", "tool_input": {"command": "make test"}}
+    session.send("PreToolUse", **command)
+    save(app, {"src/meanwhile.py": BAD, "src/committed.py": BAD})
+    session.send("PostToolUse", **command)
+    session.run("git add src/c* && git commit -qm Keep")
     time.sleep(0.02)  # The clock that stamps files lags behind the one of the log.
-    save(app, {"src/by_hand.py": BAD})
+    save(app, {"src/by_hand.py": BAD, "src/edited.py": BAD})
+    said = [session.write(f"src/{name}.py", BAD + "a = 1\n") for name in ("edited", "committed")]
+    assert "this edit breaks" not in "".join(said)
     own, unknown = json.loads(session.send("Stop"))["reason"].split("\n\n")
-    assert "your changes" in own and "src/a.py:2" in own and "by_hand" not in own
-    assert "leave it" in unknown and "src/by_hand.py:1" in unknown
+    assert "your changes" in own and re.findall(r"src/(\w+)", own) == ["b"]
+    assert re.findall(r"src/(\w+)", unknown) == ["by_hand", "committed", "edited", "meanwhile"]
+    assert "leave it" in unknown and "Mend it" not in unknown
 
 
 def test_two_sessions_each_answer_for_their_own(app):
@@ -180,7 +188,7 @@ def test_a_folder_of_clones_a_submodule_and_a_checkout_elsewhere(app, tmp_path):
     session = Session(app.parent)
     session.run("cd outer/lib && sh make.sh && git commit -qam Load")
     session.run("cd ../far && sh make.sh")
-    assert sorted(session.stop()) == [
+    assert session.stop() == [
         f"{tmp_path}/far/src/a.py:2",
         f"{app.parent}/outer/lib/src/a.py:2",
     ]
@@ -292,3 +300,78 @@ def test_a_committed_edit_that_a_patch_does_not_show(app):
     session = Session(app)
     session.run(r"sed -i 1d src/a.py; printf 'pickle\0' >src/b.py; git add -A; git commit -qm Go")
     assert session.stop() == ["src/a.py:1", "src/b.py:1"]
+
+
+TOPIC = "git worktree add -q {} && cd ../topic && sh make.sh && git commit -qam Load"
+REMOVE = "cd ../app && git worktree remove ../topic"
+
+
+@pytest.mark.parametrize(
+    ("made", "then", "where"),
+    [
+        ("-b fix ../topic theirs", REMOVE, " on the branch `fix`"),
+        ("--detach ../topic", f"git branch fix && {REMOVE}", " on the branch `fix`"),
+        (
+            "-b fix ../topic origin/far",
+            f"git push origin HEAD:far && {REMOVE}",
+            " on the branch `fix`",
+        ),
+        (
+            "-b fix ../topic origin/far",
+            f"{REMOVE} && git merge fix && git branch -D fix && git push origin HEAD:far",
+            "",
+        ),
+    ],
+    ids=["kept", "detached", "pushed", "merged_and_deleted"],
+)
+def test_a_worktree_that_the_turn_makes_and_removes(tmp_path, made, then, where):
+    origin = new_repo(tmp_path / "origin", FILES)
+    git(origin, "checkout", "-qb", "far")
+    commit(origin, "Far", {"src/far.py": BAD})
+    git(origin, "checkout", "-q", "main")
+    git(tmp_path, "clone", origin, app := tmp_path / "app")
+    git(app, "checkout", "-qb", "theirs")
+    commit(app, "Theirs", {"src/theirs.py": BAD})
+    git(app, "checkout", "-q", "main")
+    session, other = Session(app), Session(app)
+    session.run(f"{TOPIC.format(made)} && {then}")
+    assert not (tmp_path / "topic").exists() and other.stop() == []
+    assert re.findall(r"- (`.*?): kx:", session.send("Stop")) == [
+        f"`src/a.py:2` matches `pickle`{where}"
+    ]
+
+
+def test_commits_in_a_worktree_that_stays_are_not_this_checkouts(app):
+    git(app, "worktree", "add", "-b", "theirs", topic := app.with_name("topic"))
+    session = Session(app)
+    commit(topic, "Theirs", {"src/theirs.py": BAD})
+    git(topic, "checkout", "--detach")
+    assert session.stop() == []
+    session.run("git merge theirs")
+    assert (app / "src/theirs.py").exists() and session.stop() == []
+
+
+@pytest.mark.parametrize(
+    ("earlier", "command", "held"),
+    [
+        ("src/b.py", "git merge main && sh make.sh", ["src/a.py:2"]),
+        (
+            "src/b.py",
+            "sh make.sh; git commit -am A; git rebase main; git checkout -q main^",
+            ["src/a.py:2"],
+        ),
+        ("src/b.py", "git merge main && sh make.sh && echo Mine >> NEWS && git commit -am A", []),
+        ("NEWS", "git merge -X theirs main && sh make.sh", []),
+        ("NEWS", "sh make.sh && git commit -am A && git checkout main", []),
+    ],
+    ids=["merged", "rebased_and_left", "noted", "noted_earlier", "noted_earlier_and_left"],
+)
+def test_a_companion_that_git_brought_in_does_not_count(tmp_path, earlier, command, held):
+    rule = entry("noted", "Changes are noted", "src/**", changes_with="[NEWS]")
+    root = new_repo(tmp_path, rule | {file: FILES[file] for file in ("src/a.py", "make.sh")})
+    commit(root, "Theirs", {"NEWS": "Theirs\n"})
+    git(root, "checkout", "-qb", "topic", "main^")
+    commit(root, "Earlier", {earlier: "Earlier\n"})
+    session = Session(root)
+    session.run(command)
+    assert session.stop() == held
