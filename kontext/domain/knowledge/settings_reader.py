@@ -46,8 +46,10 @@ _SCOPING_FIELDS = ("paths", "globs", "applyto", "filematchpattern")
 _A_FOLDER = "a folder inside the checkout, with no `..` and outside `.git`"
 _FOLDERS = "a list of folders inside the checkout, with `!` before each that is to be left out"
 _GLOBS = "a list of globs within the limits of 4 KiB and 1,000 expansions"
+_NAMES_ENTRIES = r"inherit\..*|store\.(?:dir|records|kinds\..*\.path)"
 
 _MOST_SOURCES = 64
+_LEAST_LIKENESS = 0.72
 
 
 def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...]]:
@@ -196,13 +198,36 @@ def _report_unknown_settings(
     for key, (_, line) in stated.items():
         # `?` stands for a table whose header could not be read.
         if key not in known and line not in reported and not key.startswith("?"):
-            from difflib import get_close_matches
+            meant = _find_meant_setting(key, known)
+            hint = f"; did you mean `{meant}`?" if meant else ""
+            cause = f"`{fit_line(key, 60)}` is no setting, and is ignored{hint}"
+            # Any other key may be a later release's.
+            hides_rules = re.fullmatch(_NAMES_ENTRIES, meant)
+            yield Finding("error" if hides_rules else "warning", file, line, cause)
 
-            meant = "".join(
-                f"; did you mean `{k}`?" for k in get_close_matches(key, known, 1, 0.75)
-            )
-            cause = f"`{fit_line(key, 60)}` is no setting, and is ignored{meant}"
-            yield Finding("warning", file, line, cause)
+
+def _find_meant_setting(key: str, known: Sequence[str]) -> str:
+    """The setting of which a key is a misspelling, or which it puts in the wrong table."""
+    from difflib import SequenceMatcher
+
+    def rate(one: str, other: str) -> float:
+        ratio = SequenceMatcher(None, one, other).ratio()
+        return ratio if ratio >= _LEAST_LIKENESS else 0
+
+    table, _, name = key.rpartition(".")
+    if any(part.startswith("inherit") or rate(part, "inherit") for part in key.split(".")):
+        return "inherit.remote" if name == "remote" else "inherit.from"
+    of_kinds = (f"store.kinds.{kind}.{field}" for kind in KINDS for field in KindSettings._fields)
+    settings = [each.rpartition(".") for each in (*known, *of_kinds)]
+    # A short name, such as `dir`, may well mean something else in another table.
+    may_stray = not table or (len(name) > len("path") and table in (it[0] for it in settings))
+    rated = [
+        (rate(name, its_name), rate(table, its_table), its_table + dot + its_name)
+        for its_table, dot, its_name in settings
+        if rate(name, its_name) and (may_stray or rate(table, its_table))
+    ]
+    whole = [(rate(key, each), 0.0, each) for each in known if not table and rate(key, each)]
+    return max(rated or whole, key=lambda it: it[:2], default=(0, 0, ""))[2]
 
 
 def _find_kind_tables(

@@ -23,9 +23,9 @@ from kontext.domain.routing import paths
 from kontext.domain.sharing.inheritance import Inheritance
 
 _HIDES_NO_RULE = (
-    r"`(?:brief|freshness|secrets|sources)\.|`store\.kinds\.\w+\.(?:style|numbering|trailer)`"
+    r"(?!.*` is no setting)"
+    r"(?:`(?:brief|freshness|secrets|sources)\.|`store\.kinds\.\w+\.(?:style|numbering|trailer)`)"
 )
-_MISSPELT_SETTING = r"^`inherit|did you mean `(?:inherit|store\.dir|store\.records|.*\.path`)"
 
 Gaps = dict[str, Refusal]
 """Why rules may be missing, by the absolute path of the file or the source that would hold them."""
@@ -96,8 +96,7 @@ def _list_flaws(side: Inheritance) -> Iterator[tuple[str, Finding]]:
 def _select_setting_flaws(knowledge: CheckoutKnowledge) -> Iterator[Finding]:
     """A bad setting takes its default, which hides the folder or the source that it named."""
     for each in knowledge.settings_findings:
-        is_grave = each.severity == "error" and not re.match(_HIDES_NO_RULE, each.message)
-        if is_grave or re.search(_MISSPELT_SETTING, each.message):
+        if each.severity == "error" and not re.match(_HIDES_NO_RULE, each.message):
             yield each
 
 

@@ -124,3 +124,28 @@ def test_declared_adr_folders(file, text, folders):
 )
 def test_rule_globs(front, globs):
     assert parse_rule_globs(f"---\n{front}\n---\nRules.") == globs
+
+
+@pytest.mark.parametrize(
+    ("text", "severity", "meant"),
+    [
+        ("discovr = false", "warning", "discover"),
+        ("[brief]\ndiscover = false", "warning", "discover"),
+        ("[brief]\nbudget_token = 9", "warning", "brief.budget_tokens"),
+        ("[store.kinds.decision]\ntemplate = 'a.md'", "warning", None),
+        ("[cache]\ndir = 'tmp'", "warning", None),
+        ("[sources]\ndir = 'docs'", "warning", None),
+        ("[[inherits]]\nfrom = 'org'", "error", "inherit.from"),
+        ("inherit_from = 'org'", "error", "inherit.from"),
+        ("[store]\ninherit = ['org']", "error", "inherit.from"),
+        ("records = ['design']", "error", "store.records"),
+        ("store_records = ['design']", "error", "store.records"),
+        ("[brief]\nrecord = ['design']", "error", "store.records"),
+        ("[stor]\ndir = 'kb'", "error", "store.dir"),
+        ("[store.kind.decision]\npath = 'adr'", "error", "store.kinds.decision.path"),
+    ],
+)
+def test_an_unknown_key_is_an_error_only_where_it_hides_entries(text, severity, meant):
+    _, [finding] = parse_settings("kontext.toml", text.encode())
+    hint = f"; did you mean `{meant}`?" if meant else ""
+    assert (finding.severity, finding.message.partition("is ignored")[2]) == (severity, hint)
