@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from acp import schema
 
+from kontext.domain.projects.changes import FILE_KINDS
 from kontext.domain.projects.conversation import (
     Ask,
     Attachment,
@@ -29,8 +30,6 @@ from kontext.domain.projects.conversation import (
 )
 
 TextType = Literal["answer", "reasoning", "prompt"]
-
-_FILE_KINDS = ("edit", "delete", "move")
 
 
 class Translator:
@@ -171,7 +170,7 @@ class Translator:
         """The title of a change of files, which agents may call just "write" or "Edit files"."""
         is_named = any(os.path.basename(path) in call.title for path in call.paths)
         if (
-            call.kind not in _FILE_KINDS
+            call.kind not in FILE_KINDS
             or not call.paths
             or (is_named and call.title not in call.paths)
         ):

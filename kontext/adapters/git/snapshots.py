@@ -8,17 +8,20 @@ import stat
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import Any
 
 from kontext.adapters.disk.spelling import list_names
 from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.errors import report_os_errors
-from kontext.adapters.git import directories, index
+from kontext.adapters.git import diffs, directories, index
 from kontext.adapters.git.object_readers import read_texts
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
 from kontext.domain import limits
 from kontext.domain.knowledge.file_gate import check_off_limits
+from kontext.domain.projects.changes import Difference, Part
+from kontext.domain.projects.task import Span
+from kontext.domain.review.change import ChangedFile
 from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.text import decode
 
@@ -26,14 +29,6 @@ _OBJECTS = "kontext/objects"
 _DIFF = ("diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
 _SETTINGS = ("core.sparseCheckout=false", "core.splitIndex=false", f"core.hooksPath={os.devnull}")
 _CHANGES = {"A": "added", "D": "deleted"}
-
-
-class Difference(NamedTuple):
-    path: str
-    change: str  # added, deleted, modified or renamed
-    added: int | None  # this and the next count lines, and are None for what is not shown as text
-    removed: int | None
-    old_path: str | None = None  # of a file that was renamed
 
 
 class _GitWithSnapshots(Git):
@@ -110,24 +105,29 @@ def list_kept_repositories(common_dir: str, token: str) -> Iterator[GitDirs]:
                     yield dirs
 
 
-def has_snapshots(git: Git, trees: Sequence[str]) -> bool:
-    asked = "".join(f"{tree}\n" for tree in trees).encode()
+def _name_trees(span: Span) -> tuple[str, str]:
+    return span.before.id, span.after.id
+
+
+def has_snapshots(git: Git, span: Span) -> bool:
+    asked = "".join(f"{tree}\n" for tree in _name_trees(span)).encode()
     return b"missing" not in _GitWithSnapshots(git).run("cat-file", "--batch-check", stdin=asked)
 
 
-def compare_snapshots(git: Git, before: str, after: str) -> Iterator[Difference]:
+def compare_snapshots(git: Git, span: Span) -> Iterator[Difference]:
     rows = split_paths(
-        _GitWithSnapshots(git).run(*_DIFF, "-z", "--raw", "--numstat", before, after)
+        _GitWithSnapshots(git).run(*_DIFF, "-z", "--raw", "--numstat", *_name_trees(span))
     )
     count = len(rows) // 3  # two rows of `--raw` for each file, then one of `--numstat` for each
     for details, numbers in zip(rows[: 2 * count : 2], rows[2 * count :], strict=True):
         added, removed, path = numbers.split("\t", 2)
-        change = _CHANGES.get(details[-1], "modified")
-        yield Difference(path, change, *_count_lines(added, removed, path))
+        old_mode, new_mode, old, new, letter = details.removeprefix(":").split(" ")
+        change, versions = _CHANGES.get(letter, "modified"), (old_mode + old, new_mode + new)
+        yield Difference(path, change, *_count_lines(added, removed, path), versions=versions)
 
 
-def find_renames(git: Git, before: str, after: str) -> Iterator[Difference]:
-    asked = ("--find-renames", "--diff-filter=R", "-z", "--numstat", before, after)
+def find_renames(git: Git, span: Span) -> Iterator[Difference]:
+    asked = ("--find-renames", "--diff-filter=R", "-z", "--numstat", *_name_trees(span))
     rows = split_paths(_GitWithSnapshots(git).run(*_DIFF, *asked))
     for numbers, old, new in zip(rows[::3], rows[1::3], rows[2::3], strict=True):
         added, removed, _ = numbers.split("\t")
@@ -139,23 +139,21 @@ def _count_lines(added: str, removed: str, *paths: str) -> tuple[int | None, int
     return (int(added), int(removed)) if is_text else (None, None)
 
 
-def read_file_versions(git: Git, before: str, after: str, file: Difference) -> list[str]:
+def read_file_versions(git: Git, part: Part) -> list[str]:
     """A file in both snapshots; empty where it is absent or cannot be read."""
+    (before, after), file = _name_trees(part.span), part.difference
     names = [f"{before}:{file.old_path or file.path}", f"{after}:{file.path}"]
     texts = read_texts(_GitWithSnapshots(git), names)
     return [texts.get(name, "") for name in names]
 
 
-def read_hunks(git: Git, before: str, after: str, file: Difference) -> str:
+def read_changed_lines(git: Git, span: Span) -> list[ChangedFile]:
+    return diffs.diff_commits(_GitWithSnapshots(git), *_name_trees(span))
+
+
+def read_hunks(git: Git, part: Part) -> str:
     """One file's unified diff, without its header."""
-    asked = (
-        "--find-renames",
-        "--patch",
-        before,
-        after,
-        "--",
-        file.old_path or file.path,
-        file.path,
-    )
+    files = part.difference.old_path or part.difference.path, part.difference.path
+    asked = ("--find-renames", "--patch", *_name_trees(part.span), "--", *files)
     _, start, rest = _GitWithSnapshots(git).run(*_DIFF, *asked).partition(b"\n@@ ")
     return decode(start[1:] + rest) or ""

@@ -5,7 +5,7 @@ from contextlib import contextmanager, suppress
 
 from returns.result import Failure, Result, Success
 
-from kontext.adapters import liveness
+from kontext.adapters import clock, liveness
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git.identity import find_holding_worktree, find_root_with_token
 from kontext.adapters.git.pins import Pins
@@ -103,6 +103,17 @@ class ProjectStore:
             rows = transaction.list_tasks(project, None, None)
             tasks = [transaction.read_task(row.id) for row in rows]
         return [self._follow_worktree(task) for task in tasks if task and task.worktree]
+
+    def list_tasks_between(self, since: int, until: int) -> list[Task]:
+        """Those that may have run between two times, which are in nanoseconds."""
+        first, last = (clock.format_utc(each // 10**9) for each in (since, until))
+        with self.reading() as transaction:
+            tasks = [
+                transaction.read_task(row.id)
+                for row in transaction.list_tasks(None, None, None)
+                if row.created <= last and (row.updated >= first or row.state == "running")
+            ]
+        return [self._follow_worktree(task) for task in tasks if task and task.turns]
 
     def list_kept_repositories(self, task: Task) -> list[GitDirs]:
         """The repositories that may have the objects of a task whose worktree is gone."""

@@ -25,8 +25,8 @@ from kontext.app.call import Call
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects
 from kontext.app.session import Session
-from kontext.app.tasks.changes import record_trees
 from kontext.app.tasks.messages import situate_message
+from kontext.app.tasks.recording import record_authors, record_trees
 from kontext.domain.projects import conversation, editing, lifecycle, reasons
 from kontext.domain.projects.agents import Preference, name_model
 from kontext.domain.projects.context import Context
@@ -41,6 +41,7 @@ from kontext.domain.projects.conversation import (
 )
 from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.task import (
+    Authors,
     Message,
     State,
     Task,
@@ -290,7 +291,11 @@ class _Run:
     ) -> None:
         self._session, self._store, self._task, self._audience = session, store, task, audience
         self._kept = kept
-        self._after: tuple[Tree, ...] = ()  # the files as the last turn left them
+        self._calls: dict[str, conversation.ToolCall] = {}  # of the turn, by their ids
+        self._after: tuple[tuple[Tree, ...], Authors | None] = (
+            (),
+            None,
+        )  # the files as the last turn left them
         self._has_recalled = False
 
     @property
@@ -322,7 +327,7 @@ class _Run:
         reason = "" if is_successful(result) else lifecycle.describe_failure(result.failure())
         ended = self._step(
             lambda task: lifecycle.end_turn(
-                task, lifecycle.decide_end_state(task, state), reason, self._after
+                task, lifecycle.decide_end_state(task, state), reason, *self._after
             )
         )
         seconds = round(time.monotonic() - began, 1)
@@ -350,14 +355,14 @@ class _Run:
         return self._store.task(self._task.id).map(lambda task: task.stopping).value_or(True)
 
     async def _run_recorded_turn(self, prefix: str) -> Result[State, Refusal]:
-        self._after, earlier = (), len(self._task.turns)
+        self._after, self._calls, earlier = ((), None), {}, len(self._task.turns)
         try:
             while (result := await self._run_turn(prefix)) is None:
                 pass
             return result
         finally:
             if len(self._task.turns) > earlier:
-                looking = asyncio.ensure_future(asyncio.to_thread(self._record_trees))
+                looking = asyncio.ensure_future(asyncio.to_thread(self._record_end))
                 try:
                     await asyncio.shield(looking)
                 finally:  # a stop at this moment must not lose it
@@ -368,6 +373,12 @@ class _Run:
         with suppress(MachineError), Call(self._session, Effect.READ) as call:
             return record_trees(call, self._task.checkout)
         return ()
+
+    def _record_end(self) -> tuple[tuple[Tree, ...], Authors | None]:
+        with suppress(MachineError), Call(self._session, Effect.READ) as call:
+            trees = record_trees(call, self._task.checkout)
+            return trees, record_authors(call, self._task, trees, list(self._calls.values()))
+        return (), None
 
     async def _run_turn(self, prefix: str) -> Result[State, Refusal] | None:
         """None if it must be begun again, as when the agent turns out to have the message."""
@@ -429,6 +440,8 @@ class _Run:
 
         def tell(event: Event) -> None:
             record_answer()  # at once, since this process may be killed before the turn ends
+            if isinstance(event, conversation.ToolCall):
+                self._calls[event.id] = event
             self._audience.tell(event)
 
         try:

@@ -17,6 +17,7 @@ from kontext.domain.projects.project import (
     log_change,
 )
 from kontext.domain.projects.task import (
+    Authors,
     Delivery,
     Message,
     State,
@@ -234,14 +235,22 @@ def decide_end_state(task: Task, state: State) -> State:
     )
 
 
-def end_turn(task: Task, state: State, outcome: str = "", after: tuple[Tree, ...] = ()) -> Step:
+def end_turn(
+    task: Task,
+    state: State,
+    outcome: str = "",
+    after: tuple[Tree, ...] = (),
+    authors: Authors | None = None,
+) -> Step:
     """Record how a turn ended. A completed one leaves the task running if more messages wait."""
     sending = [message for message in task.messages if message.delivery == "sending"]
     # A failed message waits for the next run, which one that the agent has acted on must not.
     is_cut_off = state == "failed" and any(was_answered(task.turns, one.number) for one in sending)
     ended = _mark_delivery(task, sending, "stopped" if is_cut_off else _DELIVERY_AT_END[state])
     if sending and task.turns and (last := task.turns[-1]).state == "running":
-        closed = replace(last, state=state, reason=outcome, after=after)
+        closed = replace(
+            last, state=state, reason=outcome, after=after, authors=authors or Authors()
+        )
         ended = replace(ended, turns=task.turns.set(-1, closed))
     if state == "completed" and list_waiting_messages(ended) and task.state == "running":
         if not task.stopping:

@@ -166,6 +166,11 @@ LEFT_BEHIND = Reason(
 CHANGES_GONE = Reason(
     "checkout_gone", "{checkout} is no longer a checkout.", "Its changes cannot be shown."
 )
+CHANGE_IN_DOUBT = Reason(
+    "in_doubt",
+    "What breaks a rule in {file} is perhaps not this task's: {doubt}.",
+    "Give each task a worktree of its own.",
+)
 CHANGES_UNRECORDED = Reason(
     "not_recorded",
     "This task's changes were not recorded.",

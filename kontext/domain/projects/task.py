@@ -4,7 +4,7 @@ What a message refers to is fixed when it is written. A turn records the checkou
 and after it, which tells which files the task changed.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
@@ -55,6 +55,16 @@ class Tree:
     checkout: str
     id: str
     head: str  # empty before the first commit
+    time: int = 0  # in nanoseconds
+
+
+@dataclass(frozen=True, slots=True)
+class Authors:
+    """Who is known to have edited which files in a turn. Paths are from the task's checkout."""
+
+    reported: tuple[str, ...] = ()  # as its edits, by the task's agent
+    is_report_whole: bool = False  # the agent ran nothing else that could change a file
+    of_other_sessions: tuple[str, ...] = ()  # as their hooks tell
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +82,7 @@ class Turn:
     mode: str = ""  # this and the next are what it ran with; empty if the agent has none
     model: str = ""
     usual: tuple[Topic, ...] = ()  # those of the two that nobody had chosen
+    authors: Authors = Authors()
 
     @property
     def has_changes(self) -> bool:
@@ -231,8 +242,8 @@ class Span(NamedTuple):
     """Two states of one checkout."""
 
     checkout: str
-    before: str
-    after: str
+    before: Tree
+    after: Tree
 
 
 def is_open_ended(turns: Sequence[Turn]) -> bool:
@@ -251,20 +262,7 @@ def list_spans(
         if only not in (None, index + 1):
             continue
         later = (each.before for each in turns[index + 1 :] if each.before)
-        ends = {tree.checkout: tree.id for tree in turn.after or next(later, tuple(now))}
+        ends = {tree.checkout: tree for tree in turn.after or next(later, tuple(now))}
         for start in turn.before:
-            if (end := ends.get(start.checkout, start.id)) != start.id:
-                yield Span(start.checkout, start.id, end)
-
-
-def group_files_by_span(changed: Iterable[tuple[Span, Iterable[str]]]) -> dict[Span, set[str]]:
-    """Group files by the span from the first turn that changed each to the last that did."""
-    whole: dict[tuple[str, str], Span] = {}
-    for span, files in changed:
-        for file in files:
-            first = whole.get((span.checkout, file), span)
-            whole[span.checkout, file] = first._replace(after=span.after)
-    grouped: dict[Span, set[str]] = {}
-    for (_, file), span in whole.items():
-        grouped.setdefault(span, set()).add(file)
-    return grouped
+            if (end := ends.get(start.checkout, start)).id != start.id:
+                yield Span(start.checkout, start, end)

@@ -195,6 +195,21 @@ class EntryVersions(NamedTuple):
     now: Entry | None
 
 
+def has_made_breach(kind: str, line: str, versions: Sequence[ChangedFile]) -> bool:
+    """Whether one of these changes to a file made its breach of that kind of rule."""
+    if kind != "forbid":
+        is_new = any(file.status in ("added", "renamed") for file in versions)
+        return is_new if kind == "require" else bool(versions)
+    # A patch does not show the line if git takes the file for binary, or only its waiver went.
+    return any(
+        file.status == "renamed"
+        or file.content == "binary"
+        or b"kontext:" in file.removed
+        or any(added.strip() == line.strip() for _, added in file.added_lines())
+        for file in versions
+    )
+
+
 def pair_versions(old: Catalog, new: Catalog, files: Iterable[ChangedFile]) -> list[EntryVersions]:
     """Pair the entries whose file or status differs, matching them by file or else by id."""
     if old is new:

@@ -1,11 +1,15 @@
 """What a task changed, a worktree of its own, and pins beside a checkout that has moved on."""
 
+import json
 import os
 import shutil
+from dataclasses import replace
 
+from kontext.adapters.cache import activity_log
 from kontext.app.session import open_session
 from kontext.app.table import perform
 from kontext.app.workbench.operations.review import TaskReviewRequest
+from tests.integration import program
 from tests.integration.agents.bench import Bench, eventually
 from tests.repos import add_submodule, commit, entry, git, new_repo, save
 
@@ -28,7 +32,9 @@ def test_only_what_changed_during_a_turn_is_the_tasks(bench, tmp_path):
     save(root, {"own.md": "Mine, later.\n", "spec.md": "Rewritten.\n"})
 
     files = bench.workspace.task_changes(task).unwrap().files
-    assert files == while_running and (root / ".git/index").read_bytes() == index
+    assert [replace(file, doubt=None) for file in files] == list(while_running)
+    assert all("reported no edit" in file.doubt for file in files)
+    assert (root / ".git/index").read_bytes() == index
     assert [(file.path, file.change, file.added, file.removed) for file in files] == [
         (".env", "added", None, None),
         ("a\tb\n.md", "added", 1, 0),
@@ -54,8 +60,71 @@ def test_a_rename_is_one_change_with_the_edits_of_earlier_turns(bench):
     bench.release()
     assert run.wait(60) == 0
     changes = bench.workspace.task_changes(task, paths=["old.md"]).unwrap()
-    assert str(changes).startswith("renamed old.md to new.md (+0 -1)\n@@")
+    assert str(changes).startswith("renamed old.md to new.md (+0 -1)\n")
     assert len(bench.workspace.task_changes(task).unwrap().files) == 1
+
+
+def review_task(bench, task):
+    session = open_session(str(bench.root), os.environ).unwrap()
+    return perform(session, TaskReviewRequest(task)).unwrap()
+
+
+def test_edits_between_two_turns_are_in_no_list_diff_count_or_review(bench):
+    commit(bench.root, "Decide", entry("quiet", "No prints", "*.py", forbid="[print]"))
+    commit(bench.root, "Begin", {"a.py": "start\n"})
+    task = bench.task("write a.py print(1)")
+    assert bench.run("task", "run", task).returncode == 0
+    save(bench.root, {"a.py": "print(1)\nprint('mine')\n", "spec.md": "Mine.\n"})
+    message = "write a.py print(1)\nprint('mine')\nprint(2)"
+    assert bench.run("task", "send", task, "--message", message).returncode == 0
+
+    [listed] = bench.workspace.task_changes(task).unwrap().files
+    assert (listed.path, listed.added, listed.removed, listed.doubt) == ("a.py", 2, 1, None)
+    [file] = bench.workspace.task_changes(task, paths=["a.py"]).unwrap().files
+    changed = [line for line in file.diff.split("\n") if line.startswith(("+", "-"))]
+    assert changed == ["-start", "+print(1)", "+print(2)"]
+    assert [each.line for each in review_task(bench, task).violations] == [1, 3]
+
+    run = bench.start("task", "send", task, "--message", "wait")
+    eventually(lambda: len(bench.sent("session/prompt")) == 3)
+    (bench.root / "a.py").rename(bench.root / "b.py")
+    bench.release()
+    assert run.wait(60) == 0
+    assert str(bench.workspace.task_changes(task).unwrap()).startswith(
+        "renamed a.py to b.py (+2 -1)"
+    )
+    assert [each.line for each in review_task(bench, task).violations] == [1, 3]
+
+
+def test_what_another_task_or_session_edited_meanwhile_says_so(bench):
+    root = bench.root
+    commit(root, "Decide", entry("quiet", "No prints", "*.py", forbid="[print]"))
+    run = bench.start("task", "run", task := bench.task("wait"))
+    eventually(lambda: bench.sent("session/prompt"))
+    other = bench.task("write task.py print()")
+    assert bench.run("task", "run", other).returncode == 0
+    for session, name in (("next-door", "session.py"), ("only", "own.py")):
+        save(root, {name: "pass\n"})
+        event = {"session_id": session, "hook_event_name": "PostToolUse", "cwd": str(root)}
+        event |= {"tool_name": "Write", "tool_input": {"file_path": str(root / name)}}
+        program.kontext(
+            root, "hook", "--host", "claude", stdin=json.dumps(event), env=bench.environment
+        )
+
+    def read_doubts(id):
+        return {it.path: it.doubt for it in bench.workspace.task_changes(id).unwrap().files}
+
+    expected = {
+        "task.py": f"{other} edited it meanwhile",
+        "session.py": "another agent session may have edited it meanwhile",
+    }
+    assert read_doubts(task) == expected | {"own.py": None}
+    bench.release()
+    assert run.wait(60) == 0
+    os.unlink(activity_log.locate_log(f"{root}/.git"))
+    assert read_doubts(task).items() > expected.items() and read_doubts(other) == {"task.py": None}
+    assert f"{other} edited it" in str(bench.workspace.task_changes(task).unwrap())
+    assert [note.code for note in review_task(bench, task).notes] == ["in_doubt"]
 
 
 def test_a_new_worktree_has_the_submodules_and_a_name_of_its_own(bench, estate):
@@ -121,7 +190,7 @@ def test_a_tasks_review_has_the_rules_that_main_has_adopted(bench):
     save(root, {"src/a.py": "print()\n"})
     bench.release()
     assert run.wait(60) == 0
-    review = perform(open_session(str(root), os.environ).unwrap(), TaskReviewRequest(task)).unwrap()
+    review = review_task(bench, task)
     assert [(each.ref, each.file) for each in review.violations] == [("kx:quiet", "src/a.py")]
 
 

@@ -31,7 +31,7 @@ def make_task(root):
 
 def test_a_task_follows_its_clone_with_names_that_are_not_utf8():
     text = ProjectDocuments("/old", "state").dump(make_task("/old"))
-    assert json.loads(text)["turns"][0]["before"] == [{"checkout": ".", "id": "t", "head": ""}]
+    assert json.loads(text)["turns"][0]["before"][0]["checkout"] == "."
     assert ProjectDocuments("/new", "state").load(Task, text) == make_task("/new")
 
 

@@ -1,23 +1,30 @@
-"""The `review` of a task's checkout, narrowed to the files that the task changed."""
+"""The `review` of a task's checkout, narrowed to what the task wrote."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cache
 
 from pyrsistent import pvector
-from returns.result import Result
+from returns.result import Result, Success
 
+from kontext.adapters.disk.files import WorkingTree
+from kontext.adapters.git.snapshots import read_changed_lines, read_file_versions
 from kontext.app.call import Call
 from kontext.app.projects.store import open_projects
 from kontext.app.requests import Request, argument
 from kontext.app.review.changes import Range, find_range
 from kontext.app.review.review import Review, ReviewRequest
 from kontext.app.review.rule_sources import find_default_target
-from kontext.app.tasks.changes import ChangesRequest
+from kontext.app.tasks.changes import ChangesRequest, TaskChanges, TaskHistory
 from kontext.domain.knowledge.listing import ListedEntry
+from kontext.domain.projects import reasons
 from kontext.domain.records.globs import FileIndex
 from kontext.domain.refusals import Refusal
+from kontext.domain.review.change import has_made_breach
+from kontext.domain.review.report import Violation
 from kontext.domain.routing import paths
+from kontext.domain.text import decode
 
 
 class TaskReviewRequest(Request[Review]):
@@ -25,9 +32,11 @@ class TaskReviewRequest(Request[Review]):
 
     def run(self, call: Call) -> Result[Review, Refusal]:
         return Result.do(
-            _narrow_review(whole, {p for it in changes.files for p in (it.path, it.old_path) if p})
-            for task in open_projects(call).bind(lambda store: store.task(self.id))
-            for changes in ChangesRequest(self.id).run(call)
+            _narrow_review(_keep_own_lines(call, whole, history, changes), _name_files(changes))
+            for store in open_projects(call)
+            for task in store.task(self.id)
+            for history in Success(TaskHistory(call, store, task))
+            for changes in Success(ChangesRequest(self.id).show(call, task, history))
             for checkout in call.place_of(task.checkout).bind(call.target_at)
             for span in find_range(call, call.view(checkout), changes.base)
             for whole in ReviewRequest().review_range(call, checkout, _aim_at_default(call, span))
@@ -38,6 +47,43 @@ def _aim_at_default(call: Call, span: Range) -> Range:
     """A task starts at a commit of its own branch, yet what the default branch adopted binds it."""
     target, fork = find_default_target(call, span.view)
     return span._replace(target=target, target_fork=fork) if target else span
+
+
+def _name_files(changes: TaskChanges) -> set[str]:
+    return {path for file in changes.files for path in (file.path, file.old_path) if path}
+
+
+def _keep_own_lines(
+    call: Call, review: Review, history: TaskHistory, changes: TaskChanges
+) -> Review:
+    """A file that the task changed may also have lines that were written outside its turns."""
+    root, read_lines = review.repo.root, cache(read_changed_lines)
+    files = {
+        paths.join(it[-1].span.checkout, it[-1].difference.path): it for it in history.list_files()
+    }
+
+    def is_own(found: Violation) -> bool:
+        text = WorkingTree(root).read(found.file).map(decode).value_or(None) or ""
+        line = dict(enumerate(text.split("\n"), 1)).get(found.line)
+        if not (line and (parts := files.get(paths.join(root, found.file)))):
+            return True
+        git = history.gits[parts[0].span.checkout]
+        versions = [
+            version
+            for span, difference in parts
+            for version in read_lines(git, span)
+            if version.path == difference.path
+        ]
+        # A rename answers for the lines that the task found, and not for those put in later.
+        if found.rule == "forbid" and line not in read_file_versions(git, parts[0])[0].split("\n"):
+            versions = [version._replace(status="modified") for version in versions]
+        return not versions or has_made_breach(found.rule, line, versions)
+
+    violations = pvector(filter(is_own, review.violations))
+    for file in changes.files:
+        if file.doubt and any(each.file == file.path for each in violations):
+            call.notes.add(reasons.CHANGE_IN_DOUBT(file=file.path, doubt=file.doubt))
+    return replace(review, violations=violations, waived=pvector(filter(is_own, review.waived)))
 
 
 def _narrow_review(review: Review, files: set[str]) -> Review:

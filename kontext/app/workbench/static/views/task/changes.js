@@ -3,7 +3,7 @@
 import { formatCount } from "../../lib/format.js";
 import { useAnswer } from "../../lib/hooks.js";
 import { Disclosure } from "../../parts/disclosure.js";
-import { Empty, MessageText, Outcome, Pending, Problem } from "../../parts/messages.js";
+import { Empty, MessageText, Outcome, Pending, Problem, Remark } from "../../parts/messages.js";
 import { PagedList } from "../../parts/paged-list.js";
 import { formatFileReference, OriginContext, Reference } from "../../parts/references.js";
 import { Diff } from "../../parts/verbatim.js";
@@ -17,6 +17,13 @@ const renderEntryLink = ({ ref, title }) => html`<${Reference} to=${ref}>${title
 
 /** @param {Answer<"task changes">["files"][number]} file */
 const nameFile = ({ path, old_path }) => (old_path ? `${old_path} → ${path}` : path);
+
+/** @param {Answer<"task changes">["files"][number]} file */
+const markDoubt = ({ doubt }) => doubt && html`<span class="badge">perhaps another’s</span>`;
+
+/** @param {Answer<"task changes">["files"][number]} file */
+const explainDoubt = ({ doubt }) =>
+  doubt && html`<${Remark} text="Perhaps not this task’s: ${doubt}." />`;
 
 /** @param {Review} review */
 function listSections(review) {
@@ -79,7 +86,7 @@ function Review({ task, version }) {
   return html`<section class="card boxed stack tight review" aria-label="Review">
     <div class="line">
       <h2>Review</h2>
-      <span class="meta grow">of these files as they are now</span>
+      <span class="meta grow">of what it wrote that is still there</span>
       ${
         data &&
         html`<span class="badge ${data.passed ? "completed" : "failed"}">
@@ -124,9 +131,10 @@ export function TurnChanges({ task, turn }) {
   const row = (file, index) =>
     html`<li key=${file.path}>
       <${Disclosure}
-        summary=${html`<code>${nameFile(file)}</code>`}
+        summary=${html`<code>${nameFile(file)}</code>${markDoubt(file)}`}
         startsOpen=${index < OPEN_AT_FIRST}
       >
+        ${explainDoubt(file)}
         <${FileDiff} path=${file.path} ...${{ task, turn }} />
       <//>
     </li>`;
@@ -154,6 +162,7 @@ export function Changes({ task, changes: { data, error }, version, isGone }) {
   function row(file, index) {
     const name = nameFile(file);
     const summary = html`<code class="clipped grow" title=${name}>${name}</code>
+      ${markDoubt(file)}
       ${file.change !== "modified" && html`<span class="badge">${file.change}</span>`}
       ${
         file.added !== null &&
@@ -161,6 +170,7 @@ export function Changes({ task, changes: { data, error }, version, isGone }) {
       }`;
     return html`<li key=${file.path}>
       <${Disclosure} kind="card" summary=${summary} startsOpen=${index < OPEN_AT_FIRST}>
+        ${explainDoubt(file)}
         <${FileDiff} task=${task.id} path=${file.path} version=${version} />
         ${
           file.change !== "deleted" &&
