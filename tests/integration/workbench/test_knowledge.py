@@ -216,6 +216,7 @@ def test_a_task_in_its_own_worktree_shows_its_changes_and_their_review(page, ben
     bench.release()
     assert run.wait(60) == 0
     expect(rows(page, "Changed files")).to_contain_text(["notes.md → memo.mdrenamed", diff])
+    expect(rows(page, "Changed files").first).to_contain_text("agent reported no edit of it")
     page.get_by_role("tab", name="Conversation").click()
     expect(log(page).locator("summary").last).to_contain_text("notes.md → memo.md")
     page.get_by_role("tab", name="Changes").click()

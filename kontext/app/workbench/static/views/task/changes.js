@@ -162,8 +162,8 @@ export function Changes({ task, changes: { data, error }, version, isGone }) {
   function row(file, index) {
     const name = nameFile(file);
     const summary = html`<code class="clipped grow" title=${name}>${name}</code>
-      ${markDoubt(file)}
       ${file.change !== "modified" && html`<span class="badge">${file.change}</span>`}
+      ${markDoubt(file)}
       ${
         file.added !== null &&
         html`<code class="added">+${file.added}</code><code class="removed">−${file.removed}</code>`
