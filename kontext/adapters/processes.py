@@ -1,28 +1,21 @@
-"""Running a repository's command with a time limit, and ending child processes with kontext."""
+"""Running a repository's command with a time limit, and starting the `supervisor` of a command."""
 
+import marshal
 import os
 import select
-import signal
 import subprocess
+import sys
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
+from contextlib import closing, suppress
 from typing import NamedTuple
 
-from kontext.adapters.disk.files import read_small
+from kontext.adapters import supervisor
 from kontext.adapters.errors import report_os_errors, stop_if_cancelled
 
 _PASSED_ON = ("PATH", "HOME", "LANG", "LC_ALL", "TMPDIR", "USER")
 _KEPT_BYTES = 16_384
 _POLL_SECONDS = 0.05
-# This script reads a group's id, then waits for the end of a pipe that only kontext holds.
-_WATCHDOG = """
-read -r group || exit; read -r _
-[ "$0" = 0 ] || { kill -s TERM -- "-$group"; sleep "$0"; }
-kill -s KILL -- "-$group"
-"""
-# The shell tells the watchdog its own id, so the command never runs unwatched.
-_WATCHED = 'echo $$ >&0 && exec /bin/sh -c "$1" </dev/null'
 
 
 class CommandResult(NamedTuple):
@@ -30,33 +23,25 @@ class CommandResult(NamedTuple):
     output: str  # the end of it
 
 
-class _ProcessIds(NamedTuple):
-    parent: int
-    group: int
-    session: int
+class Supervision:
+    """How to start `supervisor`, and kontext's end of its pipe. Closing that ends the command."""
 
+    def __init__(self) -> None:
+        reading, writing = os.pipe()
+        self._theirs, self._ours = open(reading, "rb"), open(writing, "wb")  # noqa: SIM115
+        self.program = (sys.executable, "-I", "-S", supervisor.__file__, str(reading))
+        self.descriptors = (reading,)
 
-@contextmanager
-def start_watchdog(grace_seconds: int = 0) -> Iterator[int]:
-    """A pipe that takes a line with a group's id. The group ends if kontext dies in the block."""
-    with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHDOG, str(grace_seconds)],
-        env={"PATH": os.defpath},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    ) as process:
-        assert process.stdin is not None
-        try:
-            yield process.stdin.fileno()
-        finally:
-            process.kill()
+    def begin(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
+        """As arguments, the command would get the supervisor killed by whoever looks for it."""
+        self._theirs.close()
+        self._ours.write(marshal.dumps((list(command), dict(environment))))
+        self._ours.flush()
 
-
-def signal_group(group: int, number: signal.Signals) -> None:
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, number)
+    def close(self) -> None:
+        self._theirs.close()
+        with suppress(BrokenPipeError):
+            self._ours.close()
 
 
 def run_command(
@@ -70,36 +55,23 @@ def run_command(
     stop_if_cancelled()
     with (
         report_os_errors(root),
-        start_watchdog() as pipe,
+        closing(Supervision()) as supervision,
         subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHED, "sh", command],
+            supervision.program,
             cwd=root,
-            env={name: environment[name] for name in passed_on if name in environment},
-            stdin=pipe,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
+            pass_fds=supervision.descriptors,
             start_new_session=True,
         ) as process,
+        closing(supervision),  # before the process is waited for
     ):
         assert process.stdout is not None
-        try:
-            output = _read_output(process, process.stdout.fileno(), time.monotonic() + seconds)
-            return CommandResult(process.poll(), output.decode(errors="replace"))
-        finally:
-            for group in _find_groups(process.pid):
-                signal_group(group, signal.SIGKILL)
-
-
-def _find_groups(leader: int) -> set[int]:
-    """The leader's process group, and any that its descendants made, as far as /proc tells."""
-    known = {}
-    for name in filter(str.isdecimal, os.listdir("/proc") if os.path.isdir("/proc") else ()):
-        if facts := (read_small(f"/proc/{name}/stat") or b"").rpartition(b")")[2].split():
-            known[int(name)] = _ProcessIds(*map(int, facts[1:4]))
-    family = {pid for pid, kin in known.items() if kin.session == leader}
-    while children := {pid for pid, kin in known.items() if kin.parent in family} - family:
-        family |= children
-    return {leader, *(known[pid].group for pid in family)} - {0, os.getpgrp()}
+        variables = {name: environment[name] for name in passed_on if name in environment}
+        supervision.begin(["/bin/sh", "-c", command], variables)
+        output = _read_output(process, process.stdout.fileno(), time.monotonic() + seconds)
+        return CommandResult(process.poll(), output.decode(errors="replace"))
 
 
 def _read_output(process: subprocess.Popen[bytes], pipe: int, deadline: float) -> bytes:

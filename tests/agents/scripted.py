@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from subprocess import PIPE
 
 LOG = Path(os.environ["AGENT_LOG"])
 TRANSCRIPT = LOG.with_suffix(".transcript")
@@ -111,6 +112,11 @@ def turn(prompt):
             child = subprocess.Popen(["sleep", "300"])
             say(f"Child {child.pid}.")
             child.wait()
+        case "spawn":  # a command that leaves its session and its parent, and ignores SIGTERM
+            script = "trap '' TERM; sleep 300 & echo $!"
+            child = subprocess.Popen(["sh", "-c", script], start_new_session=True, stdout=PIPE)
+            say(f"{int(child.stdout.readline())}\n")
+            time.sleep(300)
         case "crash":
             subprocess.Popen(["sleep", "300"])  # it keeps the pipes open
             sys.exit("out of cheese")

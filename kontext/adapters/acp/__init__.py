@@ -1,6 +1,6 @@
 """Running a coding agent over the Agent Client Protocol.
 
-`session.connect` starts the agent as `launch` describes, in a process group that `process` ends
+`session.connect` starts the agent as `launch` describes, under a supervisor that `process` ends
 afterwards. A session takes any number of turns. During
 one, `updates` turns what the agent sends into conversation events. `offers`
 reads its modes and models, and `opencode` does what that agent needs beside the protocol:

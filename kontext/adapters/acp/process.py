@@ -1,14 +1,13 @@
-"""An agent's process, in its own process group, which is killed when it or kontext ends."""
+"""An agent's process, seen through the supervisor that ends all that the agent has started."""
 
 import asyncio
 import contextlib
-import os
-import signal
 from collections.abc import AsyncIterator, Mapping, Sequence
 
-from kontext.adapters.processes import signal_group, start_watchdog
+from kontext.adapters.processes import Supervision
+from kontext.adapters.supervisor import GRACE_SECONDS
 
-_GRACE_SECONDS = 1.0
+_ENDING_SECONDS = GRACE_SECONDS + 2
 _STDERR_KEPT = 2000
 
 
@@ -37,7 +36,7 @@ class AgentProcess:
 
     async def _exits_soon(self) -> None:
         with contextlib.suppress(TimeoutError):
-            await asyncio.wait_for(self.exited(), _GRACE_SECONDS)
+            await asyncio.wait_for(self.exited(), _ENDING_SECONDS)
 
     async def last_words(self) -> str:
         """How the process ended, and the end of what it wrote to stderr."""
@@ -53,13 +52,7 @@ class AgentProcess:
         said = " ".join(self._stderr.decode(errors="replace").split())[-300:]
         return f"{how}: {said.rstrip('.')}." if said else f"{how}."
 
-    async def end(self) -> None:
-        try:
-            self.input.close()
-            signal_group(self._process.pid, signal.SIGTERM)
-            await self._exits_soon()
-        finally:
-            signal_group(self._process.pid, signal.SIGKILL)
+    async def wait_until_gone(self) -> None:
         await self._exits_soon()
         await asyncio.wait([self._draining], timeout=0.2)
         self._draining.cancel()
@@ -69,21 +62,21 @@ class AgentProcess:
 async def start_process(
     command: Sequence[str], folder: str, environment: Mapping[str, str]
 ) -> AsyncIterator[AgentProcess]:
-    with start_watchdog(
-        grace_seconds=2
-    ) as pipe:  # time for the agent to end the commands it started
+    with contextlib.closing(Supervision()) as supervision:
         child = await asyncio.create_subprocess_exec(
-            *command,
+            *supervision.program,
             cwd=folder,
-            env=environment,
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             stderr=asyncio.subprocess.PIPE,
+            pass_fds=supervision.descriptors,
             start_new_session=True,
         )
         agent = AgentProcess(child)
         try:
-            os.write(pipe, b"%d\n" % child.pid)
+            supervision.begin(command, environment)
             yield agent
         finally:
-            await agent.end()
+            agent.input.close()
+            supervision.close()
+            await agent.wait_until_gone()

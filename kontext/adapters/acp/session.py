@@ -340,7 +340,7 @@ class AgentSession:
 
 @contextlib.asynccontextmanager
 async def connect(launch: Launch) -> AsyncIterator[Result[AgentSession, Refusal]]:
-    """Start the agent, and end it and its process group afterwards."""
+    """Start the agent, and afterwards end it and all that it has started."""
     planned: Result[dict[str, Permissions], Refusal] = Success({})
     if launch.must_ask:
         # Only OpenCode can say what the user's rules are, and it takes new ones only as it starts.

@@ -3,7 +3,6 @@
 import json
 import os
 import signal
-import subprocess
 
 import pytest
 
@@ -15,13 +14,13 @@ from tests.integration.agents.bench import (
     descendants,
     eventually,
     is_gone,
-    processes,
 )
 from tests.repos import add_submodule, commit, git, new_repo
 
 pytestmark = pytest.mark.slow
 
 BEFORE, AFTER = "Discounts come before tax.", "Discounts come after tax."
+BEATING = "for n in $(seq 900); do echo $n >> beats; sleep 0.1; done"
 UNASKING = {"opencode": "build", "codex": "workspace-write"}
 chiefly_codex = pytest.mark.parametrize(
     "name", [pytest.param("opencode", marks=pytest.mark.variant), "codex"]
@@ -129,9 +128,7 @@ def test_two_tasks_at_once_do_not_see_each_other(name, bench, model):
 @chiefly_codex
 def test_cancel_stops_the_command_that_the_agent_started(name, bench, model):
     task, beats = bench.task("Work"), bench.root / "beats"
-    model.script(
-        [shell(name, "for n in $(seq 900); do echo $n >> beats; sleep 0.1; done")], [Hang()]
-    )
+    model.script([shell(name, BEATING)], [Hang()])
     run = bench.start("task", "run", task)
     eventually(beats.exists)
     started = descendants(run.pid)
@@ -145,7 +142,7 @@ def test_cancel_stops_the_command_that_the_agent_started(name, bench, model):
 @chiefly_codex
 def test_each_failure_is_recorded_with_its_reason_and_a_retry_works(name, bench, model):
     task = bench.task("Work", bench.asset("prices/spec.md"))
-    model.script([Fail("the quota is used up")], [Say("Half a"), Hang()])
+    model.script([Fail("the quota is used up")], [shell(name, BEATING)])
 
     failed = json.loads(bench.run("task", "run", task, "--json").stdout)
     assert "the quota is used up" in failed["error"]["message"]
@@ -153,16 +150,12 @@ def test_each_failure_is_recorded_with_its_reason_and_a_retry_works(name, bench,
     assert bench.show(task).state == "failed" and "the quota is used up" in bench.show(task).reason
 
     run = bench.start("task", "run", task)
-    request = model.wait_for(2)
-    agent = min(pid for pid, parent, _ in processes() if parent == run.pid and not is_shell(pid))
+    eventually((bench.root / "beats").exists)
+    _supervisor, agent, *_ = started = descendants(run.pid)
     os.kill(agent, signal.SIGKILL)
     assert run.wait(60) == 1
     assert bench.show(task).state == "failed" and "killed by signal 9" in bench.show(task).reason
-    assert request.dropped.wait(60)
+    assert all(map(is_gone, started))
 
     assert bench.answer("task", "run", task)["task"]["state"] == "completed"
     assert INSTRUCTIONS in model.requests[-1].system and model.requests[-1].user.count(BEFORE) == 1
-
-
-def is_shell(pid):
-    return subprocess.check_output(["ps", "-o", "comm=", "-p", str(pid)]).strip().endswith(b"sh")

@@ -202,6 +202,17 @@ def test_the_agent_does_not_outlive_kontext(bench, number, state):
     assert prompts(bench) == ["wait", CONTINUATION]
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux hands orphans over")
+@pytest.mark.parametrize("victim", ["agent", "kontext"])
+def test_what_an_agent_started_ends_with_it(bench, victim):
+    run, agent = started(bench, bench.task("spawn"))
+    command = int(run.stdout.readline())
+    assert not is_gone(command)
+    os.kill(agent if victim == "agent" else run.pid, signal.SIGKILL)
+    assert ("killed by signal 9" in run.communicate(timeout=60)[1]) == (victim == "agent")
+    eventually(lambda: is_gone(command))
+
+
 @pytest.mark.parametrize(("typed", "chosen"), [("1\n", "yes"), ("\n", "no"), (None, "no")])
 def test_permission_is_asked_on_a_terminal_and_denied_without_one(bench, typed, chosen):
     task = bench.task("ask")

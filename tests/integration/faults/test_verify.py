@@ -51,7 +51,8 @@ def test_a_hanging_command_is_killed_with_all_its_children(shop, lifeline):
 
 
 def test_a_command_that_passes_leaves_no_child_and_waits_for_none(shop, lifeline):
-    [result] = done(trusted(shop, "sleep 30 &").verify(["slow"])).results
+    daemon = "setsid sleep 30 & sleep 0.1" if shutil.which("setsid") else ""
+    [result] = done(trusted(shop, f"sleep 30 & {daemon}").verify(["slow"])).results
     assert result.outcome == "passed"
     assert [heard(lifeline), heard(lifeline)] == [b"up\n", b""]
 
