@@ -238,8 +238,8 @@ class AgentSession:
         for call in translator.stop_tools() if reply.stop_reason == "cancelled" else ():
             self._listener.tell(call)
         usage = translator.usage
-        # OpenCode counts the last request only, and each tool call is followed by another.
-        if self.launch.agent.dialect == "opencode" and translator.has_tools:
+        # OpenCode counts the last request only, and may make others even if it calls no tool.
+        if self.launch.agent.dialect == "opencode":
             usage = replace(usage, is_of_last_request=True)
         if usage.input_tokens or usage.context_used:
             self._listener.tell(usage)

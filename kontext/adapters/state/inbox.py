@@ -61,6 +61,10 @@ class InboxStore:
     def get(self, id: str) -> Candidate | None:
         return next(iter(self._select("id = ?", id.encode(errors="replace").decode())), None)
 
+    def find(self, draft: Draft) -> Candidate | None:
+        """The candidate that `add` would take for the same as one with this draft."""
+        return next(iter(self._select(*_match_draft(self.address(), draft))), None)
+
     def repositories(self) -> set[Names]:
         with self._state.reading() as db, self._reporting_damage():
             rows = db.execute("SELECT DISTINCT repository FROM candidates")
@@ -74,10 +78,7 @@ class InboxStore:
     def add(self, candidate: Candidate, if_there: Callable[[Candidate], Candidate]) -> Candidate:
         """Save a candidate. If its inbox has the same draft, save `if_there(existing)` instead."""
         with lock_inboxes(self._owner), self._state.writing() as db:
-            where = "fingerprint = ? AND repository = ? AND worktree = ?"
-            repository, worktree = candidate.address
-            asked = (_compute_fingerprint(candidate.draft), json.dumps(repository), worktree)
-            if duplicates := self._read(db, where, *asked):
+            if duplicates := self._read(db, *_match_draft(candidate.address, candidate.draft)):
                 candidate = if_there(duplicates[0])
             _save_candidate(db, candidate)
         return candidate
@@ -97,7 +98,7 @@ class InboxStore:
                 _save_candidate(db, candidate)
 
     def remove(self, ids: Iterable[str]) -> None:
-        """Only for candidates that another state now holds."""
+        """Only for candidates that another state now holds, or that nobody was told of."""
         with self._state.writing() as db:
             db.executemany("DELETE FROM candidates WHERE id = ?", ((id,) for id in ids))
 
@@ -161,6 +162,11 @@ def _save_candidate(db: sqlite3.Connection, candidate: Candidate) -> None:
             (repository, worktree, stage, file, draft, fingerprint) = (?2, ?3, ?4, ?6, ?7, ?8)""",
         (*row, json.dumps(draft._asdict()), _compute_fingerprint(draft), draft.about is not None),
     )
+
+
+def _match_draft(address: Address, draft: Draft) -> tuple[str, str, str, str]:
+    where = "fingerprint = ? AND repository = ? AND worktree = ?"
+    return where, _compute_fingerprint(draft), json.dumps(address.repository), address.worktree
 
 
 def _compute_fingerprint(draft: Draft) -> str:

@@ -14,8 +14,9 @@ from returns.result import Failure, Result, Success
 from kontext.adapters import clock
 from kontext.adapters.checkout.store import scan_folder
 from kontext.adapters.disk.files import WorkingTree
+from kontext.adapters.disk.writing import remove_file
 from kontext.adapters.git import index
-from kontext.adapters.state.inbox import InboxStore
+from kontext.adapters.state.inbox import InboxStore, lock_inboxes
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.inbox.locking import change_candidates
@@ -38,7 +39,7 @@ from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain import reasons
 from kontext.domain.inbox import reasons as inbox_reasons
-from kontext.domain.inbox.candidate import Candidate
+from kontext.domain.inbox.candidate import Candidate, Draft
 from kontext.domain.inbox.promotion import (
     EntryFile,
     Promotion,
@@ -182,6 +183,23 @@ def _carry_out(call: Call, entry: InboxEntry, plan: Promotion) -> None:
         store.put([begun])
     write_and_stage(call, entry.inbox.checkout, plan.writes, plan.staged)
     store.put([begun._replace(stage="promoted")])
+
+
+def take_back_draft(call: Call, inbox: Inbox, draft: Draft, earlier: Candidate | None) -> None:
+    """Undo `file_draft` and a promotion that failed, unless the entry has been staged."""
+    store, root = InboxStore(inbox.owner), inbox.checkout.root
+    with lock_inboxes(inbox.owner):
+        if (latest := store.find(draft)) is None or latest.stage == "promoted":
+            return
+        if latest.file and latest.file != (earlier and earlier.file):
+            if index.read_items(call.repository(inbox.checkout).git, [latest.file]):
+                return
+            if WorkingTree(root).stamp(latest.file):
+                remove_file(root, latest.file)
+        if earlier:
+            store.put([earlier])
+        else:
+            store.remove([latest.id])
 
 
 def _read_superseded_entries(

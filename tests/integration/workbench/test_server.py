@@ -42,6 +42,24 @@ def test_only_its_own_page_with_the_token_is_answered(server):
         assert status(server, "GET", f"/?{query}", Authorization="", Cookie=cookie) == 401
 
 
+def test_an_entry_that_cannot_be_staged_leaves_nothing_behind(bench, server):
+    def accept(title, promote=True):
+        return server.call("learn accept", kind="learning", title=title, body="B", promote=promote)
+
+    def list_left():
+        kept = bench.workspace.inbox(closed=True).unwrap().items
+        return [(each.title, each.state) for each in kept], git(bench.root, "status", "-s", "-uall")
+
+    assert "error" in accept("With no store") and list_left() == ([], "")
+    commit(bench.root, "Start", {".ai/kontext.toml": "", ".gitattributes": ".ai/*/* filter=no"})
+    git(bench.root, "config", "filter.no.required", "true")  # so git refuses the written file
+    assert "error" in accept("Not staged") and list_left() == ([], "")
+    accept("Filed before", promote=False)
+    assert "error" in accept("Filed before") and list_left() == ([("Filed before", "open")], "")
+    git(bench.root, "config", "filter.no.required", "false")
+    assert accept("Not staged")["entries"]
+
+
 def test_bad_requests_are_refused_by_name(server):
     for operation in ("trust", "verify", "connect", "hooks install", "task report", "nothing"):
         assert server.call(operation)["error"]["code"] == "unknown_operation"

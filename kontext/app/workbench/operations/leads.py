@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 from pyrsistent import pvector
 from returns.result import Failure, Result
 
 from kontext.adapters.errors import MachineError
+from kontext.adapters.state.inbox import InboxStore
 from kontext.app.call import Call
 from kontext.app.inbox.capture import Captured, CaptureRequest
-from kontext.app.inbox.inbox import drop_candidates
-from kontext.app.inbox.promote import promote_candidates
+from kontext.app.inbox.promote import promote_candidates, take_back_draft
 from kontext.app.learn.closing import UsedLead
 from kontext.app.learn.learn import Leads, LearnRequest
-from kontext.app.reading.candidates import reread_candidate
+from kontext.app.reading.candidates import find_inbox
+from kontext.domain.inbox.candidate import Draft
+from kontext.domain.inbox.capture import Destination
 from kontext.domain.inbox.snapshot import InboxEntry
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.learning.listing import Lead
@@ -46,20 +49,27 @@ class AcceptLeadRequest(CaptureRequest):
         # A blank path is passed over, yet keeps the lead's own from being taken.
         return CaptureRequest.run(replace(self, paths=typed or [""]), call)
 
+    def _file(
+        self, call: Call, where: Destination, draft: Draft, lead: UsedLead | None
+    ) -> Result[Captured, Refusal]:
+        """The form keeps what was typed, so a failure leaves nothing, and the lead stays open."""
+        inbox = find_inbox(call, where.checkout)
+        earlier = InboxStore(inbox.owner).find(draft)
+        try:
+            filed = CaptureRequest._file(self, call, where, draft, None)
+        except MachineError as error:
+            filed = Failure(error.refusal)
+        if not is_successful(filed):
+            with suppress(MachineError):  # The first failure is the one to report.
+                take_back_draft(call, inbox, draft, earlier)
+        elif lead:
+            lead.close(call, where.checkout)
+        return filed
+
     def _promote(
         self, call: Call, entry: InboxEntry, lead: UsedLead | None
     ) -> Result[list[ListedEntry], Refusal]:
-        """If it fails, the lead stays open, and no candidate is left to double the next attempt."""
-        try:
-            written = promote_candidates(call, [entry])
-        except MachineError as error:
-            written = Failure(error.refusal)
-        if is_successful(written):
-            if lead:
-                lead.close(call, entry.inbox.checkout)
-        elif (latest := reread_candidate(call, entry)).candidate.stage == "open":
-            drop_candidates(call, [latest])
-        return written
+        return promote_candidates(call, [entry])
 
 
 def _split_line(call: Call, line: str) -> Iterator[str]:

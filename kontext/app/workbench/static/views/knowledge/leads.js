@@ -112,8 +112,8 @@ function Quotation({ lead, checkout }) {
  */
 const makeRestoration = (lead) => ["learn", { restore: [lead.id], dir: lead.repo.root }];
 
-/** @param {{ lead: Lead, checkout: Checkout, onFailed: () => void, onClosed: () => void }} props */
-function Lead({ lead, checkout, onFailed, onClosed }) {
+/** @param {{ lead: Lead, checkout: Checkout, onClosed: () => void }} props */
+function Lead({ lead, checkout, onClosed }) {
   const { announce, checkouts, refreshCheckouts } = useContext(AppContext);
   const [draft, keep] = /** @type {Unsaved<EntryDraft>} */ (useUnsaved(`lead ${lead.id}`));
   const action = useAction();
@@ -126,7 +126,7 @@ function Lead({ lead, checkout, onFailed, onClosed }) {
     if (!draft) return;
     const values = { ...draft, paths: draft.paths.split("\n"), promote, lead: lead.id, dir };
     const answer = await action.run("learn accept", values);
-    if (!answer) return onFailed();
+    if (!answer) return;
     keep(null);
     onClosed();
     refreshCheckouts();
@@ -198,20 +198,13 @@ export function Leads({ checkout }) {
   // A long history takes seconds to read again, and a closed lead should not wait for that.
   const [closed, setClosed] = useState(/** @type {string[]} */ ([]));
   useEffect(() => setClosed([]), [data]);
-  // If only the staging failed, an entry cites the lead. Its row must stay for the next attempt.
-  const [failed, setFailed] = useState(/** @type {Lead | null} */ (null));
   if (!data) return html`<${Pending} error=${error} words="Reading history and documents…" />`;
 
-  const held = failed && !data.leads.some((lead) => lead.id === failed.id) ? [failed] : [];
-  const leads = [...held, ...data.leads].filter((lead) => !closed.includes(lead.id));
+  const leads = data.leads.filter((lead) => !closed.includes(lead.id));
   /** @param {Lead} lead */
   function row(lead) {
-    function onClosed() {
-      setClosed((old) => [...old, lead.id]);
-      setFailed((old) => (old?.id === lead.id ? null : old));
-    }
-    const onFailed = () => setFailed(lead);
-    return html`<${Lead} key=${lead.id} ...${{ lead, checkout, onFailed, onClosed }} />`;
+    const onClosed = () => setClosed((old) => [...old, lead.id]);
+    return html`<${Lead} key=${lead.id} ...${{ lead, checkout, onClosed }} />`;
   }
 
   return html`<${Outcome} action=${data} />
