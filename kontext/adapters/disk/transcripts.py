@@ -7,7 +7,7 @@ import json
 import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import islice
 from typing import IO
 
@@ -15,8 +15,8 @@ from kontext.adapters import clock
 from kontext.adapters.disk.files import read_small
 from kontext.adapters.errors import MachineError, stop_if_cancelled
 from kontext.domain import limits
-from kontext.domain.hosts.fields import Fields
-from kontext.domain.hosts.host import TranscriptFormat
+from kontext.domain.hosts.fields import Fields, parse_fields
+from kontext.domain.hosts.host import RulesLoading, TranscriptFormat
 from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.hosts.transcripts import Entered, TurnStep, describe_row
 from kontext.domain.learning import reasons
@@ -25,6 +25,7 @@ from kontext.domain.text import decode, format_count
 
 _LONGEST_ROW = 8 * 1024 * 1024  # characters; a longer one holds an image or a tool's output
 _STEPS_TO_A_FOLDER = 20
+_SEARCHED_FOR_RULES = 16 * 1024 * 1024  # bytes, from the end
 _FORMATS = {host.title: host.transcripts for host in HOSTS.values() if host.transcripts}
 
 
@@ -105,6 +106,19 @@ def find_transcripts(
                 yield from (
                     TranscriptFile(path, root) for path in _find_paths(folder, format.files)
                 )
+
+
+def read_loaded_rules(transcript: str, loading: RulesLoading) -> dict[str, str]:
+    """The texts of the rules files that a host has loaded since it last compacted, by path."""
+    tail = b""
+    with suppress(OSError, ValueError):
+        if os.path.isfile(transcript):  # A pipe could keep a hook waiting.
+            with open(transcript, "rb") as file:
+                file.seek(max(os.path.getsize(transcript) - _SEARCHED_FOR_RULES, 0))
+                tail = file.read(_SEARCHED_FOR_RULES).rpartition(loading.compaction_mark)[2]
+    rows = (row for row in tail.split(b"\n") if any(mark in row for mark in loading.marks))
+    found = (loading.list_loaded(parse_fields(decode(row))) for row in rows)
+    return {path: text for each in found for path, text in each.items()}
 
 
 def read_memories(root: str, environment: Mapping[str, str]) -> Iterator[tuple[str, str, str]]:

@@ -6,7 +6,7 @@ what the plan chose.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from shlex import quote
 
@@ -92,9 +92,12 @@ class BriefRequest(Request[Brief]):
         return self.compose(call).map(lambda composed: composed[0])
 
     def compose(
-        self, call: Call, *, only_settled: bool = False
+        self, call: Call, *, only_settled: bool = False, known: Container[str] = ()
     ) -> Result[tuple[Brief, Contents], Refusal]:
-        """A hook asks for `only_settled`: accepted, committed entries, and no inbox."""
+        """A hook asks for `only_settled`: accepted, committed entries, and no inbox.
+
+        It also leaves out the entries at the places that are `known` to its agent.
+        """
         subject = gather_subject(call, locate_at(call, self.focus, call.dir, self.at))
         if (checkout := choose_answering_checkout(call.base, subject.owned)) is None:
             return self._compose_for_folder(call, subject, only_settled)
@@ -106,7 +109,7 @@ class BriefRequest(Request[Brief]):
         scope = _gather_scope(call, checkout, subject, sources.unwrap(), self.at)
         leads = _gather_candidates(call, scope)
         with call.notes.apart():
-            unsettled = _list_unsettled_files(call, scope) if only_settled else None
+            unsettled = _list_withheld_files(call, scope, known) if only_settled else None
 
         budget = self.budget_tokens or scope.lead.knowledge.settings.budget_tokens
         plan = plan_brief(scope, budget, leads, unsettled)
@@ -274,13 +277,17 @@ def _search_topic(call: Call, scope: BriefScope) -> Mapping[View, Sequence[Entry
     return found
 
 
-def _list_unsettled_files(call: Call, scope: BriefScope) -> dict[View, set[str]]:
+def _list_withheld_files(
+    call: Call, scope: BriefScope, known: Container[str]
+) -> dict[View, set[str]]:
     every = (
         read_freshness(call, s.knowledge, ()) for s in (*scope.sources, *scope.submodule_sources)
     )
     return {
         each.knowledge.view: {
-            e.file for e in each.knowledge.catalog.entries if not each.is_settled(e)
+            e.file
+            for e in each.knowledge.catalog.entries
+            if not each.is_settled(e) or paths.join(each.knowledge.view.root, e.file) in known
         }
         | find_code_gone(call, each, each.knowledge.catalog.active)
         for each in every

@@ -3,8 +3,10 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from typing import TYPE_CHECKING
 
 from kontext.adapters.cache.hook_memory import shorten_lock_wait
+from kontext.adapters.disk.files import read_change_time
 from kontext.adapters.errors import OutOfTime
 from kontext.adapters.git.directories import list_linked_git_dirs
 from kontext.app.brief.sources import gather_sources
@@ -22,11 +24,15 @@ from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.hook_context import Allowance, HookContext, HookLine
 from kontext.domain.hosts.host import Moment, Notice
 from kontext.domain.hosts.named_files import match_partial_paths
+from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.settings import Settings
 from kontext.domain.routing import paths
 from kontext.domain.routing.confinement import Effect, is_chosen_folder
 from kontext.domain.routing.router import Location, locate_root
 from kontext.domain.routing.topology import Checkout
+
+if TYPE_CHECKING:
+    from kontext.app.hooks.exports import HostRules
 
 # How long a hook may spend on updating the link index. The next continues from where it stopped.
 _SECONDS_BY_MOMENT, _SECONDS_AT_A_TOOL = {Moment.START: 10.0, Moment.PROMPT: 3.0}, 1.0
@@ -80,7 +86,7 @@ def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: Ho
         first = warn_after_edit(call, turn, event.edited)
     if not first and memory.take_on_the_brief():
         try:
-            first = _tell_brief(call, memory, hook_context.MOST_TOKENS // 2)
+            first = _tell_brief(call, memory, event, hook_context.MOST_TOKENS // 2)
         except OutOfTime:
             memory.owe_the_brief(was_missed=True)
             raise
@@ -94,9 +100,8 @@ def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: Ho
         from kontext.app.hooks.subjects import list_subject_lines
 
         on_subject = list_subject_lines(call, memory, event.subject)
-    text = _join_texts(
-        first, _tell_entries(call, memory, files, on_subject, hook_context.measure_text(first))
-    )
+    tell = partial(_tell_entries, call, memory, turn, event)
+    text = _join_texts(first, tell(files, on_subject, hook_context.measure_text(first)))
     if call.is_cut_short:
         memory.mark_files(files, are_owed=True)
         return text
@@ -107,7 +112,7 @@ def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: Ho
         if is_half_full or not (keeper and memory.is_first_copy(keeper)):
             break
         with suppress(OutOfTime):
-            text = _join_texts(text, _tell_entries(call, memory, [file], {}, size))
+            text = _join_texts(text, tell([file], {}, size))
         if call.is_cut_short:
             break
         memory.mark_files([file], are_owed=False)
@@ -145,7 +150,7 @@ def _answer_start(call: Call, memory: SessionMemory, event: HookEvent) -> str:
         return ""
     if event.is_fresh_start:
         memory.forget()
-    return _tell_brief(call, memory, hook_context.MOST_TOKENS) if speaks else ""
+    return _tell_brief(call, memory, event, hook_context.MOST_TOKENS) if speaks else ""
 
 
 def _has_knowing_clones(call: Call) -> bool:
@@ -166,7 +171,7 @@ def _has_knowledge(call: Call, home: Checkout) -> bool:
     return has_entries or len(read_with_submodules(call, home)) > 1
 
 
-def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
+def _tell_brief(call: Call, memory: SessionMemory, event: HookEvent, most_tokens: int) -> str:
     from kontext.app.brief.brief import BriefRequest
     from kontext.app.links.subjects import prepare_links
     from kontext.domain.brief.text import list_fully_shown
@@ -175,8 +180,10 @@ def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
     settings = read_knowledge(call, home).settings if home else Settings()
     budget = hook_context.choose_brief_budget(settings, _read_allowance(call, home), most_tokens)
     request = BriefRequest(budget_tokens=budget)
+    rules = _find_host_rules(call, event)
+    known = attempt_quietly(rules.list_general_entries, set[str]()) if rules else ()
     with call.notes.apart():  # the brief shows its own notes, and none of the hook's other work
-        composed = request.compose(call, only_settled=True).value_or(None)
+        composed = request.compose(call, only_settled=True, known=known).value_or(None)
     if composed is None:
         return ""
     text = hook_context.cut_to_limit(composed[0].text, most_tokens)
@@ -200,6 +207,8 @@ def _tell_brief(call: Call, memory: SessionMemory, most_tokens: int) -> str:
 def _tell_entries(
     call: Call,
     memory: SessionMemory,
+    turn: TurnMemory,
+    event: HookEvent,
     files: Sequence[str],
     on_subject: Mapping[Checkout, Sequence[HookLine]],
     beside: int,
@@ -223,12 +232,29 @@ def _tell_entries(
 
             lines += list_untold_rules(call, memory.loaded, owned, known)
         lines = hook_context.join_lines(lines, on_subject.get(outermost, ()))
+        if any(line.place for line in lines) and (rules := _find_host_rules(call, event)):
+            lines = attempt_quietly(
+                partial(rules.drop_repeats, memory, turn, outermost, lines), lines
+            )
         if lines and memory.is_first_copy(outermost):
             allowance = _read_allowance(call, outermost).spend(memory.spent_elsewhere(outermost))
             answer = memory.claim(
                 outermost, partial(hook_context.tell_entries, answer, lines, allowance)
             )
     return str(answer)
+
+
+def _find_host_rules(call: Call, event: HookEvent) -> "HostRules | None":
+    """None unless home has files exported for the host, and the session began at its root."""
+    if not ((home := call.home) and (transcript := event.transcript)):
+        return None
+    for format in (host.rules for host in HOSTS.values() if host.rules):
+        is_sender = format.loading and format.loading.has_begun_in(transcript, home.root)
+        if is_sender and read_change_time(paths.join(home.root, format.folder)):
+            from kontext.app.hooks.exports import HostRules
+
+            return HostRules(call, home, event, format)
+    return None
 
 
 def _read_allowance(call: Call, otherwise: Checkout | None) -> Allowance:

@@ -130,7 +130,7 @@ def _split_into_pages(entries: Sequence[Entry]) -> list[dict[Entry, str]]:
     pages: list[dict[Entry, str]] = []
     room = 0
     for entry in entries:
-        if len(line := _format_entry(entry)) >= room:
+        if len(line := format_entry(entry)) >= room:
             pages.append({})
             room = _PAGE
         pages[-1][entry] = line
@@ -163,7 +163,7 @@ def _quote_pattern(pattern: str) -> str:
     return f"`{fit_line(pattern[is_exclusion(pattern) :]).replace('`', '?')}`"
 
 
-def _format_entry(entry: Entry) -> str:
+def format_entry(entry: Entry) -> str:
     title = fit_line(redact(entry.title)[0], _LONGEST_TITLE)
     summary = fit_line(redact(entry.summary)[0], _LONGEST_SUMMARY)
     said = " - ".join(filter(None, [title, summary]))
@@ -171,7 +171,7 @@ def _format_entry(entry: Entry) -> str:
 
 
 def find_entry_files(text: str) -> list[str]:
-    """The files of the entries that an exported text lists, as `_format_entry` wrote them."""
+    """The files of the entries that an exported text lists, as `format_entry` wrote them."""
     items = re.findall(r"(?m)^- \w+: .* \(((?:[^()\n]|\([^()\n]*+\))++)\)[ \t]*+$", text)
     return [item.replace("\\@", "@") for item in items]
 

@@ -13,6 +13,7 @@ from kontext.domain.hosts.host import (
     Host,
     JsonExtension,
     RulesFormat,
+    RulesLoading,
     ServerSetting,
     ToolNames,
     TranscriptFormat,
@@ -80,6 +81,14 @@ def _locate_memories(root: str) -> str:
     return f"projects/{folder}/memory/*.md"
 
 
+def _list_loaded_rules(row: Fields) -> dict[str, str]:
+    """Those with `paths` come one in a row, and the others together."""
+    attached = get_object(row, "attachment")
+    is_scoped = attached.get("type") == "nested_memory"
+    files = [attached.get("content")] if is_scoped else attached.get("files")
+    return {get_text(it, "path"): get_text(it, "content") for it in list_blocks(files)}
+
+
 def _is_own_row(row: Fields) -> bool:
     kind = get_text(row, "type")
     has_message = kind in ("user", "assistant") and "content" in get_object(row, "message")
@@ -126,6 +135,17 @@ def _read_outcome(row: Fields, result: Fields) -> TurnStep:
     return Finished(id, has_failed)
 
 
+_LOADING = RulesLoading(
+    "Read",
+    has_begun_in=lambda file, root: file.rpartition("/")[0].endswith(f"/{_make_slug(root)}"),
+    locate_transcript=lambda file, agent: (
+        f"{file.removesuffix('.jsonl')}/subagents/agent-{agent}.jsonl" if agent else file
+    ),
+    marks=(b'"type":"nested_memory"', b'"type":"instructions"'),
+    compaction_mark=b'"subtype":"compact_boundary"',
+    list_loaded=_list_loaded_rules,
+)
+
 HOST = Host(
     name="claude",
     title="Claude Code",
@@ -146,7 +166,7 @@ HOST = Host(
     # Copilot's events look the same, and Claude Code accepts the reply that Copilot needs.
     dialect=copilot.DIALECT,
     tools=ToolNames(paths=("notebook_path",)),
-    rules=RulesFormat(".claude/rules/kontext", ".md", _build_front_matter),
+    rules=RulesFormat(".claude/rules/kontext", ".md", _build_front_matter, loading=_LOADING),
     transcripts=TranscriptFormat(
         _is_own_row,
         _read_steps,

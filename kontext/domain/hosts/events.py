@@ -55,6 +55,7 @@ class HookEvent(NamedTuple):
     subject: "Query | None" = None  # what the prompt is about, unless it is a chore
     actor: Actor = Actor()
     roots: tuple[str, ...] = ()  # the folders of the host's workspace, if it names them
+    tool: str = ""
     is_command: bool = False  # the tool is a shell
 
     @property
@@ -107,7 +108,8 @@ def parse_event(flag: str, sent: Fields) -> HookEvent | None:
         is_compacted=fields.get("source") in _COMPACTIONS,
         actor=actor,
         roots=tuple(filter(is_usable_name, get_texts(fields, "roots"))),
-        is_command=is_shell(get_name(fields, "tool_name") or ""),
+        tool=(tool := get_name(fields, "tool_name") or ""),
+        is_command=is_shell(tool),
         is_prolonged=bool(fields.get("stop_hook_active")),
         transcript=get_name(fields, "transcript_path"),
         prompt=_get_prompt(fields) if moment is Moment.PROMPT else "",

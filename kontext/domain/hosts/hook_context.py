@@ -107,6 +107,7 @@ class HookLine(NamedTuple):
     bearing: Bearing = Bearing.GOVERNS
     is_rule: bool = False  # A change to the files can break it.
     has_text: bool = True
+    place: str = ""  # of the entry, if the line says no more than its title and summary
 
 
 class HookContext(NamedTuple):
@@ -256,7 +257,9 @@ def format_lines(
         why = f" ({format_link_reasons(concern.because)})" if concern.because and has_text else ""
         is_rule = entry.has_rules and not bearing.is_inferred
         key = _make_key(bearing, key)
-        return HookLine(key, version, f"- {text}{why}", bearing, is_rule, has_text)
+        says_more = (concern.clause and has_text) or set(listed.marks) - {knowledge.ties.label}
+        place = "" if says_more else paths.join(knowledge.view.root, entry.file)
+        return HookLine(key, version, f"- {text}{why}", bearing, is_rule, has_text, place)
 
     return [
         line(each)

@@ -136,6 +136,18 @@ class ToolNames(NamedTuple):
     edit_lists: tuple[str, ...] = ()  # the arguments that hold objects, each with a path
 
 
+class RulesLoading(NamedTuple):
+    """When a host that runs hooks loads its rules files, and how its transcript shows that."""
+
+    tool: str  # that loads the rules of a file, in every version of the host
+    # Whether a transcript is this host's, of a session that began in this root.
+    has_begun_in: Callable[[str, str], bool]
+    locate_transcript: Callable[[str, str | None], str]  # a subagent's, given its session's
+    marks: tuple[bytes, ...]  # Each row that loads rules has one.
+    compaction_mark: bytes
+    list_loaded: Callable[[Fields], Mapping[str, str]]  # the texts in a row, by their files' paths
+
+
 class RulesFormat(NamedTuple):
     """Where a host looks for path-scoped rules, which `export` writes."""
 
@@ -144,6 +156,7 @@ class RulesFormat(NamedTuple):
     # It is given the rule's globs, which need no escapes, and the tracked files.
     build_front_matter: Callable[[Sequence[str], Sequence[str]], list[str]]
     matches_at_any_depth: bool = False  # a reader puts `**/` before each glob, and nothing stops it
+    loading: RulesLoading | None = None
 
 
 class TranscriptFormat(NamedTuple):

@@ -1,5 +1,8 @@
 """Exported rules, as the hosts themselves load them where there is no hook and no server."""
 
+import re
+import time
+
 import pytest
 
 import kontext
@@ -18,8 +21,8 @@ FILES = {
 }
 
 
-def exported(tmp_path, host):
-    root = new_repo(tmp_path.resolve() / "shop", FILES)
+def exported(tmp_path, host, more=()):
+    root = new_repo(tmp_path.resolve() / "shop", FILES | dict(more))
     kontext.open(root).unwrap().export(host, write=True).unwrap()
     return root
 
@@ -34,6 +37,36 @@ def test_claude_loads_a_rule_with_the_first_file_that_it_governs(tmp_path):
     told = [[title for title in titles if title in request.text] for request in model.requests]
     assert told == [titles[:1], titles[:1], titles[:2], titles]
     assert "Not for the model" not in model.requests[-1].text
+
+
+def wait_for_transcript(claude, request):
+    """Claude Code writes it a moment later, which is still before a real model has answered."""
+    loaded = re.findall(r"Contents of (\S+/rules/kontext/\S+\.md)", request.text)
+    for _ in range(200):
+        written = "".join(file.read_text() for file in claude.home.glob(".claude/*/*/*.jsonl"))
+        if all(file in written for file in loaded):
+            return
+        time.sleep(0.05)
+
+
+def test_claude_with_hooks_hears_an_exported_entry_once_even_with_rules_turned_off(tmp_path):
+    general = entry("short", "Lines are short", kind="convention")
+    root = exported(tmp_path, "claude", general)
+    kontext.open(root).unwrap().connect("claude", write=True, hooks=True).unwrap()
+    titles = ["Lines are short", "Carts expire - "]  # The brief has only the second's title.
+
+    def count(*options):
+        with StandInModel() as model:
+            claude = Claude(tmp_path / f"home{len(options)}", model, root)
+            model.on_request = lambda request: wait_for_transcript(claude, request)
+            model.script([claude.read(root / "src/cart.ts")], [claude.write(root / "src/new.ts")])
+            claude.run(root, *options, *claude.options, "Look around")
+        (root / "src/new.ts").unlink()
+        return [[request.text.count(title) for title in titles] for request in model.requests]
+
+    assert count() == [[1, 0], [1, 1], [1, 1]]
+    turned_off = count("--settings", '{"claudeMdExcludes": ["**/rules/**"]}')
+    assert turned_off[-1] == [1, 1]
 
 
 def test_copilot_is_given_the_general_rules_and_where_the_others_apply(tmp_path):
