@@ -16,7 +16,7 @@ from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.routing.paths import parent
 from kontext.domain.text import decode
 
-_UNSHARED = ("--exclude=refs/stash", "--exclude=refs/kontext/*")
+_UNSHARED = ("--exclude=refs/stash", "--exclude=refs/kontext[-/]*")
 _LOCK_WAITS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8)  # an editor's `git status` holds the lock briefly
 
 

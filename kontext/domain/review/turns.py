@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from kontext.domain.hosts.actors import Actor
 from kontext.domain.records.globs import any_covers
-from kontext.domain.review.change import ChangedFile, CheckoutChange
+from kontext.domain.review.change import ChangedFile, CheckoutChange, has_made_breach
 from kontext.domain.review.rules import Breach, Rule, find_breaches, find_rule_scopes
 from kontext.domain.routing import paths
 
@@ -152,18 +152,7 @@ def _list_causes(each: LocatedBreach, changed: Iterable[str]) -> list[LocatedBre
 
 def is_written_in(each: LocatedBreach, versions: Sequence[ChangedFile]) -> bool:
     """Whether one of these changes to the breach's file made it."""
-    if each.breach.kind != "forbid":
-        is_new = any(file.status in ("added", "renamed") for file in versions)
-        return is_new if each.breach.kind == "require" else bool(versions)
-    text = each.breach.text.strip()
-    # A patch does not show the line if git takes the file for binary, or only its waiver went.
-    return any(
-        file.status == "renamed"
-        or file.content == "binary"
-        or b"kontext:" in file.removed
-        or any(line.strip() == text for _, line in file.added_lines())
-        for file in versions
-    )
+    return has_made_breach(each.breach.kind, each.breach.text, versions)
 
 
 class Activity(NamedTuple):
