@@ -107,7 +107,7 @@ def list_stray_commits(
 def _list_commits_of_worktrees(git: Git, since: int) -> set[str]:
     """The commits that were made in those worktrees which are still there and have moved."""
     common = git.dirs.common_dir
-    linked = directories.list_linked_git_dirs(common)
+    linked = filter(directories.find_checkout_using, directories.list_linked_git_dirs(common))
     heads = {common: "main-worktree", **{it: it.removeprefix(f"{common}/") for it in linked}}
     return {
         move.commit

@@ -42,9 +42,8 @@ class HostRules:
         loaded, known = read_loaded_rules(self._transcript, self._loading), memory.recall(outermost)
         heard = self._locate_entries(loaded.values())
         versions = {line.key: line.version for line in lines if line.place in heard}
-        for each in (
-            () if self._event.being_edited else self._list_expected(loaded, self._list_read())
-        ):
+        may_wait = not self._event.being_edited
+        for each in self._list_expected(loaded, self._list_read()) if may_wait else ():
             key, began = f"//awaited {each.place}", str(turn.began)
             if known.get(key, began) == began:
                 heard |= self._locate_entries([each.text])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -66,7 +67,7 @@ def carry_start(call: Call, turn: TurnMemory, outermost: Checkout) -> str:
         return ""
     start = turns.parse_start(kept)
     review = review_change(call, outermost, start.base)
-    made = _select_own(call, turn, start, review, TurnWork(call, turn, outermost, start))
+    made = _select_own(call, turn, review, TurnWork(call, turn, outermost, start))
     own = [each.trace for each in made if find_authors(each, log)]
     unmatched = Counter((trace.file, trace.signature) for trace in own)
     others = []
@@ -145,39 +146,48 @@ def _check_turn(
 
     is_idle = bool(review.gaps and review.parts) and not any(map(is_touched, review.files))
     gaps = [it for it in review.gaps if not it._is_about_its_lines or is_touched(it.what)]
-    own, gaps = _select_own(call, turn, start, review, work), [] if is_idle else gaps
-    for ref, tip in work.list_branches_left().items() if kept else ():
-        left, unchecked = _check_branch(call, turn, start, work, ref, tip)
-        shown = {(each.file, each.signature) for each in own}
-        own += [each for each in left if (each.file, each.signature) not in shown]
-        gaps += [each for each in unchecked if each not in gaps]
+    own, gaps = _select_own(call, turn, review, work), [] if is_idle else gaps
+    for inner in (work, *work.list_moved_submodules()) if kept else ():
+        for ref, tip in inner.list_branches_left().items():
+            left, unchecked = _check_branch(call, turn, inner, ref, tip)
+            shown = {(each.file, each.signature) for each in own}
+            own += [each for each in left if (each.file, each.signature) not in shown]
+            gaps += [each for each in unchecked if each not in gaps]
     return own, gaps
 
 
 def _check_branch(
-    call: Call, turn: TurnMemory, start: TurnStart, work: TurnWork, ref: str, tip: str
+    call: Call, turn: TurnMemory, work: TurnWork, ref: str, tip: str
 ) -> tuple[list[LocatedBreach], list[Unchecked]]:
     """What the turn committed to a branch that is no longer checked out, nor merged."""
-    outermost, written = work.outermost, work.committed
-    review = review_branch(call, outermost, tip, start)
+    checkout, written = work.checkout, work.committed
+    outermost = call.relations().outermost(checkout)
+    way = paths.strip_folder(outermost.root, checkout.root) if checkout != outermost else ""
+    review = review_branch(call, checkout, tip, work.start)
     found = _recheck_companions(
-        outermost.root, review, {"": written}, partial(work.list_earlier_files, ref=ref)
+        checkout.root, review, {"": written}, partial(work.list_earlier_files, ref=ref)
     )
     log, committed_at = read_log(call, turn, outermost), work.read_move_time(ref)
+    made = [
+        each._replace(root=outermost.root, part=paths.join(way, each.part))
+        for each in found
+        if turns.is_written_in(each, [file for file in written if file.path == each.file])
+    ]
+    start = turns.parse_start(turn.get_start(outermost))
     own = [
         each._replace(branch=ref.split("/", 2)[2])
-        for each in select_new_breaches(call, turn, outermost, start, found)
-        if turns.is_written_in(each, [file for file in written if file.path == each.file])
+        for each in select_new_breaches(call, turn, outermost, start, made)
         if turns.is_to_blame(turn.actor, turns.find_authors(each, committed_at, log))
     ]
     files = {file.path for file in written}
-    return own, [it for it in review.gaps if not it._is_about_its_lines or it.what in files]
+    gaps = (each for each in review.gaps if not each._is_about_its_lines or each.what in files)
+    return own, [replace(each, what=paths.join(way, each.what)) for each in gaps]
 
 
 def _select_own(
-    call: Call, turn: TurnMemory, start: TurnStart, review: Review, work: TurnWork
+    call: Call, turn: TurnMemory, review: Review, work: TurnWork
 ) -> list[LocatedBreach]:
-    outermost = work.outermost
+    outermost, start = work.checkout, work.start
     needs_companions = any(rule.entry.changes_with for it in review.parts for rule in it.rules)
     if not (review.found or needs_companions):
         return []

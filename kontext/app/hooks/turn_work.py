@@ -1,6 +1,6 @@
 """What a turn wrote itself, as against what git brought in, and the branches that it is on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from kontext.adapters.disk.files import read_change_time
@@ -21,19 +21,20 @@ from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.review import turns
 from kontext.domain.review.change import ChangedFile, CheckoutChange
 from kontext.domain.review.turns import TurnStart
+from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
 
 
 class TurnWork:
-    """Of one outermost checkout. Git is asked only when an answer is needed, and only once."""
+    """In one checkout. Git is asked only when an answer is needed, and only once."""
 
-    def __init__(self, call: Call, turn: TurnMemory, outermost: Checkout, start: TurnStart) -> None:
-        self.outermost, self._repository = outermost, call.repository(outermost)
-        self._call, self._turn, self._start = call, turn, start
+    def __init__(self, call: Call, turn: TurnMemory, checkout: Checkout, start: TurnStart) -> None:
+        self.checkout, self._repository = checkout, call.repository(checkout)
+        self._call, self._turn, self.start = call, turn, start
 
     @cached_property
     def committed(self) -> list[ChangedFile]:
-        """The changes of its commits in the outermost checkout, on whichever branch."""
+        """The changes of its commits, on whichever branch."""
         strays = [move for moves in self._strays.values() for move in moves]
         return diff_written_commits(self._repository.git, [*(self._moves or ()), *strays])
 
@@ -45,13 +46,24 @@ class TurnWork:
             return []
         if (head := repository.head().commit) == part.base:
             return None
-        position = self._start.positions.get(part.path, "")
+        position = self.start.positions.get(part.path, "")
         moves = list_moves_since(repository.git, position) if part.path else self._moves
         if moves is None:
             return None
         committed = diff_written_commits(repository.git, moves) if part.path else self.committed
         uncommitted = read_changes(self._call, Range(view, head)).map(lambda it: it[0].files)
         return [*committed, *uncommitted.value_or(())]
+
+    def list_moved_submodules(self) -> Iterator["TurnWork"]:
+        """The work in each submodule whose HEAD has moved. Only that can have left a branch."""
+        for inner in self._call.submodule_checkouts(self.checkout):
+            repository = self._call.repository(inner)
+            moved_at = read_change_time(f"{repository.dirs.git_dir}/logs/HEAD")
+            position = self.start.positions.get(paths.strip_folder(self.checkout.root, inner.root))
+            has_moved = not 0 < moved_at < self._turn.began - turns.CLOCK_SLACK
+            if position and has_moved and (moves := list_moves_since(repository.git, position)):
+                start = TurnStart(moves[-1].previous, {".": position})
+                yield TurnWork(self._call, self._turn, inner, start)
 
     def list_branches_left(self) -> dict[str, str]:
         """The tips of the branches that may hold its commits, and that HEAD does not contain."""
@@ -89,7 +101,7 @@ class TurnWork:
 
     def _find_starting_points(self, ref: str) -> set[str]:
         """Where the turn found the branch, and where the turn began if the branch contains that."""
-        repository, begun, tips = self._repository, self._start.base, self._start.tips or ()
+        repository, begun, tips = self._repository, self.start.base, self.start.tips or ()
         if ref:
             moves = list_moves_since(repository.git, "", ref) or ()
             found = (it for it in moves if it.commit in tips or it.is_branch_creation)
@@ -103,7 +115,7 @@ class TurnWork:
 
     @cached_property
     def _moves(self) -> list[Move] | None:
-        return list_moves_since(self._repository.git, self._start.positions.get(".", ""))
+        return list_moves_since(self._repository.git, self.start.positions.get(".", ""))
 
     @cached_property
     def _branches(self) -> dict[str, str]:
@@ -112,10 +124,10 @@ class TurnWork:
     @cached_property
     def _strays(self) -> dict[str, list[Move]]:
         """Its commits in worktrees that are gone. Those of another session's command are not."""
-        turn, tips = self._turn, self._start.tips
+        turn, tips = self._turn, self.start.tips
         if tips is None or set(read_tips(self._repository)[1]) <= set(tips):
             return {}
-        log = read_log(self._call, turn, self.outermost)
+        log = read_log(self._call, turn, self.checkout)
         own = {
             ref: tip
             for ref, tip in self._branches.items()

@@ -136,6 +136,15 @@ def test_a_commit_on_a_branch_that_the_turn_has_left(app):
     )
 
 
+def test_a_commit_on_a_branch_that_the_turn_has_left_in_a_submodule(app, tmp_path):
+    add_submodule(outer := new_repo(tmp_path / "outer"), app, "lib")
+    save(outer, {"lib/src/earlier.py": BAD})
+    session, other = Session(outer), Session(outer)
+    commit_all = "sh make.sh && git add -A && git commit -qm Load"
+    session.run(f"cd lib && git checkout -qb fix && {commit_all} && git checkout -q -")
+    assert (other.stop(), session.stop()) == ([], ["lib/src/a.py:2"])
+
+
 def test_only_what_an_edit_made_is_called_the_agents(app):
     session = Session(app)
     session.write("src/b.py", BAD)
@@ -310,7 +319,11 @@ REMOVE = "cd ../app && git worktree remove ../topic"
     ("made", "then", "where"),
     [
         ("-b fix ../topic theirs", REMOVE, " on the branch `fix`"),
-        ("--detach ../topic", f"git branch fix && {REMOVE}", " on the branch `fix`"),
+        (
+            "--detach ../topic",
+            "git branch fix && cd ../app && rm -r ../topic",
+            " on the branch `fix`",
+        ),
         (
             "-b fix ../topic origin/far",
             f"git push origin HEAD:far && {REMOVE}",
