@@ -1,11 +1,9 @@
 """Running a task in its agent, for the terminal and for any asyncio server alike."""
 
 import asyncio
-import os
 import time
-import traceback
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import NamedTuple
@@ -19,11 +17,11 @@ from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git.identity import claim_token_if_linked
 from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.agents import launch as launch_plans
+from kontext.app.agents.admission import admit_task, explain_exception
+from kontext.app.agents.history import build_history
 from kontext.app.agents.keeping import KeptAgents
 from kontext.app.agents.launch import apply_mode_and_model, find_usual_menus
 from kontext.app.call import Call
-from kontext.app.projects.pins import find_checkout_at
-from kontext.app.projects.store import open_projects
 from kontext.app.session import Session
 from kontext.app.tasks.messages import situate_message
 from kontext.app.tasks.recording import record_authors, record_trees
@@ -36,8 +34,6 @@ from kontext.domain.projects.conversation import (
     Tell,
     TurnEnd,
     holds_message,
-    outline_history,
-    restore_history,
 )
 from kontext.domain.projects.lifecycle import Step
 from kontext.domain.projects.task import (
@@ -49,11 +45,11 @@ from kontext.domain.projects.task import (
     Turn,
     has_arrived,
     has_conversation,
+    has_session_moved,
     list_waiting_messages,
 )
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import Effect
-from kontext.domain.routing.paths import list_ancestors
 
 TAKEN_BY_ANOTHER_RUN = (reasons.TASK_BUSY.code, reasons.NOTHING_TO_SEND.code)
 _POLL_SECONDS = 0.2
@@ -99,7 +95,7 @@ async def run_task(
     completes, its agent stays among the `kept`; without those, it is ended.
     """
     try:
-        admitted = await asyncio.to_thread(_admit, session, id, dir, to_run=True)
+        admitted = await asyncio.to_thread(admit_task, session, id, dir, to_run=True)
         if not is_successful(admitted):
             return Failure(admitted.failure())
         store, task, checkout = admitted.unwrap()
@@ -139,143 +135,13 @@ async def run_task(
                 if kept is None or not run.has_completed:
                     await keeper.dismiss(id)
     except Exception as error:
-        return Failure(_explain_exception(error))
-
-
-async def load_history(
-    session: Session, id: str, *, dir: str | None = None, kept: KeptAgents | None = None
-) -> Result[list[Event], Refusal]:
-    """The conversation as the agent replays it. A task that never reached one has none.
-
-    Codex lets one process at a time open a session, so let this finish before running the task.
-    If the task can go on, its agent stays among the `kept`.
-    """
-    try:
-        return await _replay(session, id, dir, kept)
-    except Exception as error:
-        return Failure(_explain_exception(error))
-
-
-def _explain_exception(error: Exception) -> Refusal:
-    """An exception that escaped would leave a task that seems to have lost its process."""
-    if isinstance(error, MachineError):
-        return error.refusal
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    place = f"{os.path.basename(frame.filename)}:{frame.lineno}"
-    return reasons.UNEXPECTED(place=place, error=f"{type(error).__name__}: {error}".rstrip(".: "))
-
-
-async def _replay(
-    session: Session, id: str, dir: str | None, kept: KeptAgents | None
-) -> Result[list[Event], Refusal]:
-    admitted = await asyncio.to_thread(_admit, session, id, dir, to_run=False)
-    if not is_successful(admitted):
-        return Failure(admitted.failure())
-    store, task, _ = admitted.unwrap()
-    if not task.session:
-        return Success([])
-    if kept and (history := await _replay_and_keep(kept, store, task)) is not None:
-        return Success(history)
-    launch = launch_plans.prepare_replay(task, store.environment)
-    if not is_successful(launch):
-        return Failure(launch.failure())
-    if task.state != "running":
-        await asyncio.to_thread(liveness.evict_agent, store.runners_folder, id)
-    with _stand_in_for_folder(task.checkout):
-        async with agents.connect(launch.unwrap()) as connected:
-            if not is_successful(connected):
-                return Failure(connected.failure())
-            agent = connected.unwrap()
-            replayed = await agent.load(task.session)
-    if task.state == "running" and not is_successful(replayed):
-        return Failure(reasons.SESSION_IN_USE(id=id, agent=task.agent))
-    return replayed.map(lambda events: _restore_history(agent, task, events))
-
-
-async def _replay_and_keep(kept: KeptAgents, store: ProjectStore, task: Task) -> list[Event] | None:
-    """Ask the agent that the next turn would start. None if no such agent can be had."""
-    if task.state == "running" or store.has_lost_worktree(task):
-        return None
-
-    def prepare() -> Result[Launch, Refusal]:
-        return Result.do(
-            launch
-            for _ in _check_sendable(store, task)
-            for context in store.context(task, task.opening)
-            for launch in launch_plans.prepare_launch(task, context, store.environment)
-        )
-
-    if not is_successful(launch := await asyncio.to_thread(prepare)):
-        return None
-    await kept.dismiss(task.id)  # one that has the session open would replay nothing
-    async with kept.borrow(task, launch.unwrap()) as connected:
-        if not is_successful(connected):
-            return None
-        agent = connected.unwrap()
-        if not is_successful(replayed := await agent.load(task.session)):
-            return None
-        launch_plans.remember_plain_menus(kept, agent, task)
-        return _restore_history(agent, task, replayed.unwrap())
-
-
-def _restore_history(
-    agent: agents.AgentSession, task: Task, replayed: Sequence[Event]
-) -> list[Event]:
-    return restore_history(task, replayed) if agent.can_replay else outline_history(task)
-
-
-@contextmanager
-def _stand_in_for_folder(root: str) -> Iterator[None]:
-    """Agents file a conversation under its folder, and cannot start in one that is gone."""
-    missing = [folder for folder in list_ancestors(root) if not os.path.lexists(folder)]
-    try:
-        with report_os_errors(root):
-            os.makedirs(root, exist_ok=True)
-        yield
-    finally:
-        with suppress(OSError):  # the worktree may have been restored meanwhile
-            for folder in missing:
-                os.rmdir(folder)
-
-
-def _admit(
-    session: Session, id: str, dir: str | None, *, to_run: bool
-) -> Result[tuple[ProjectStore, Task, str], Refusal]:
-    """Check all that can be refused before an agent starts, and find the checkout to start in."""
-
-    def choose_checkout(store: ProjectStore, task: Task) -> Result[str, Refusal]:
-        if dir and to_run:
-            return call.target().map(lambda checkout: checkout.root)
-        if not to_run and not task.session:
-            return Success(task.checkout)
-        if (checkout := find_checkout_at(call, task.checkout)) is None:
-            if not to_run and store.has_lost_worktree(task):
-                return Success(task.checkout)
-            return Failure(reasons.CHECKOUT_GONE(id=id, checkout=task.checkout))
-        return call.admit(checkout).map(lambda admitted: admitted.root)
-
-    with Call(session, Effect.CHANGE) as call:
-        return Result.do(
-            (store, task, root)
-            for store in call.enter(dir).bind(open_projects)
-            for task in store.task(id)
-            for root in choose_checkout(store, task)
-            for _ in (_check_sendable(store, task) if to_run else Success(None))
-        )
+        return Failure(explain_exception(error))
 
 
 def _situate_messages(session: Session, task: Task, checkout: str) -> list[Message]:
     """A task that is run in another checkout gets that one's brief and names."""
     with Call(session, Effect.READ) as call:
         return [situate_message(call, each, checkout) for each in lifecycle.list_due_messages(task)]
-
-
-def _check_sendable(store: ProjectStore, task: Task) -> Result[object, Refusal]:
-    checks: list[Result[object, Refusal]] = [
-        store.project(task.project).bind(editing.require_active)
-    ]
-    checks += [store.context(task, message) for message in lifecycle.list_due_messages(task)]
-    return next((check for check in checks if not is_successful(check)), Success(None))
 
 
 class _Run:
@@ -292,10 +158,8 @@ class _Run:
         self._session, self._store, self._task, self._audience = session, store, task, audience
         self._kept = kept
         self._calls: dict[str, conversation.ToolCall] = {}  # of the turn, by their ids
-        self._after: tuple[tuple[Tree, ...], Authors | None] = (
-            (),
-            None,
-        )  # the files as the last turn left them
+        # The files as the last turn left them, and who is known to have edited them.
+        self._after: tuple[tuple[Tree, ...], Authors | None] = ((), None)
         self._has_recalled = False
 
     @property
@@ -312,7 +176,7 @@ class _Run:
                 self._end_turn(prefix, began, Success("cancelled"))
                 raise
             except Exception as error:
-                result = Failure(_explain_exception(error))
+                result = Failure(explain_exception(error))
             ended = self._end_turn(prefix, began, result)
             if not is_successful(ended):
                 return Failure(ended.failure())
@@ -469,9 +333,9 @@ class _Run:
         if agent.id:
             return Success([])  # it was kept, with its session open
         if self._task.session:
-            replayed = await agent.load(self._task.session)
+            replayed = await self._reopen(agent)
             if is_successful(replayed):
-                self._recall(_restore_history(agent, self._task, replayed.unwrap()))
+                self._recall(build_history(agent, self._task, replayed.unwrap()))
             # An agent that died in its first turn may never have saved the session.
             if is_successful(replayed) or has_conversation(self._task):
                 return replayed
@@ -480,6 +344,26 @@ class _Run:
             self._kept.menus[agent.launch.agent, agent.launch.checkout] = agent.menus
             self._recall([])
         return begun.map(lambda _: [])
+
+    async def _reopen(self, agent: agents.AgentSession) -> Result[list[Event], Refusal]:
+        """An agent may file a conversation under its folder, and so miss it after a move."""
+        task = self._task
+        if not has_session_moved(task):
+            return await agent.load(task.session)
+        cause = ""
+        if agent.launch.agent.dialect != "opencode":  # which loads it, but fails at the next turn
+            replayed = await agent.load(task.session)
+            if is_successful(replayed):
+                if replayed.unwrap() or not agent.can_replay:
+                    return replayed
+            elif replayed.failure().code == reasons.AGENT_ERROR.code:
+                cause = f" {replayed.failure().message}"
+            else:
+                return replayed
+        places = {"earlier": task.session_folder, "checkout": task.checkout}
+        return Failure(
+            reasons.SESSION_LEFT_BEHIND(id=task.id, agent=task.agent, cause=cause, **places)
+        )
 
     def _recall(self, history: Sequence[Event]) -> None:
         if not self._has_recalled:

@@ -95,7 +95,7 @@ def history(id: str, dir: str | None, wants_json: bool) -> None:
     """Show a task's conversation, loaded from its agent."""
     session = _open_agent_session(wants_json)
 
-    from kontext.app.agents.runner import load_history
+    from kontext.app.agents.history import load_history
 
     items = _unwrap_or_refuse(asyncio.run(load_history(session, id, dir=dir)), wants_json)
     if wants_json:

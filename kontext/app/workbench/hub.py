@@ -14,6 +14,7 @@ from returns.result import Result
 from kontext.adapters.errors import MachineError
 from kontext.adapters.state.project_store import ProjectStore
 from kontext.app.agents import runner
+from kontext.app.agents.history import load_history
 from kontext.app.agents.keeping import KeptAgents
 from kontext.app.session import Session
 from kontext.app.table import perform
@@ -120,7 +121,7 @@ class Conversation:
             return
         self.history = "loading"
         self._on_change()
-        loaded = await runner.load_history(self._session, self._id, kept=self._agents)
+        loaded = await load_history(self._session, self._id, kept=self._agents)
         self._loaded_at = progress
         if is_successful(loaded):
             self._recall(loaded.unwrap())

@@ -195,7 +195,9 @@ def begin_turn(task: Task, turn: Turn, session: str) -> Step:
         return _refuse_as_not_waiting(task, message)
     sending = _mark_as_sending(task, [message])
     turns = (sending if session == task.session else _forget_session(sending)).turns
-    sending = replace(sending, session=session, turns=turns.append(turn))
+    sending = replace(
+        sending, session=session, session_folder=task.checkout, turns=turns.append(turn)
+    )
     return Success(log_change(sending, task.id, "sent", f"message {number} to {task.agent}"))
 
 
@@ -346,7 +348,7 @@ def _refuse_as_not_waiting(task: Task, message: Message) -> Step:
 
 def _forget_session(task: Task) -> Task:
     turns = pvector(replace(turn, is_in_session=False) for turn in task.turns)
-    return replace(task, session="", turns=turns)
+    return replace(task, session="", session_folder="", turns=turns)
 
 
 def _set_messages_aside(task: Task, messages: Sequence[Message]) -> LoggedChange[Task]:

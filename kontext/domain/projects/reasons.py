@@ -134,6 +134,12 @@ SESSION_BOUND = Reason(
     "The conversation of {id} lives in {agent}, in {checkout}.",
     "Continue it there, or create a new task.",
 )
+SESSION_LEFT_BEHIND = Reason(
+    "session_bound",
+    "The conversation of {id} was held in {earlier}, and {agent} does not continue it in "
+    "{checkout}.{cause}",
+    "Move the folder back and run the task again, or create a new task.",
+)
 CHECKOUT_GONE = Reason(
     "bad_dir",
     "{id} belongs in {checkout}, which is no longer a checkout.",

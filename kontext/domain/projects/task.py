@@ -110,6 +110,7 @@ class Task:
     turns: PVector[Turn] = pvector()
     worktree: str = ""  # the token of its linked worktree, which may be moved, removed or replaced
     worktree_outcome: WorktreeOutcome | None = None  # as it was when kontext last removed it
+    session_folder: str = ""  # where its last turn ran, which stays as it is if the checkout moves
 
     @property
     def opening(self) -> Message:
@@ -197,6 +198,11 @@ def has_conversation(task: Task) -> bool:
     had_turn = any(message.delivery in ("answered", "stopped") for message in task.messages)
     had_turn |= any(turn.is_answered and turn.is_in_session for turn in task.turns)
     return had_turn and bool(task.session)
+
+
+def has_session_moved(task: Task) -> bool:
+    """Whether the checkout has been moved since the agent last worked in the session."""
+    return task.session_folder not in ("", task.checkout)
 
 
 def was_answered(turns: Sequence[Turn], number: int) -> bool:

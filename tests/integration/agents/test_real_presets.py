@@ -13,7 +13,7 @@ from tests.agents.claude_acp import claude_acp
 from tests.agents.model import Call, Say, StandInModel
 from tests.integration.agents.bench import INSTRUCTIONS, Bench
 from tests.integration.agents.test_removed_worktrees import replay
-from tests.repos import new_repo
+from tests.repos import git, new_repo
 
 pytestmark = pytest.mark.slow
 
@@ -161,3 +161,20 @@ def test_the_conversation_is_read_after_its_worktree_is_gone(name, bench, model)
     bench.answer("task", "run", task.id, "--agent", name)
     bench.workspace.worktree_remove(task.checkout, discard=True).unwrap()
     assert "All done here." in replay(bench, task)
+
+
+@pytest.mark.variant
+@pytest.mark.parametrize("name", AGENTS)
+def test_after_a_move_the_conversation_goes_on_there_or_is_refused(name, bench, model, tmp_path):
+    task = (
+        bench.workspace.task_create(bench.project, "Mind the walrus", worktree=True).unwrap().task
+    )
+    bench.answer("task", "run", task.id, "--agent", name)
+    git(bench.root, "worktree", "move", task.checkout, tmp_path / "moved")
+    if name == "opencode":
+        assert bench.error("task", "send", task.id, "--message", "More")["code"] == "session_bound"
+        git(bench.root, "worktree", "move", tmp_path / "moved", task.checkout)
+        bench.answer("task", "run", task.id)
+    else:
+        bench.answer("task", "send", task.id, "--message", "More")
+    assert "walrus" in model.requests[-1].user and "More" in model.requests[-1].user

@@ -4,7 +4,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from kontext.app.agents.runner import load_history
+from kontext.app.agents.history import load_history
 from kontext.app.session import open_session
 from tests.repos import add_submodule, git, new_repo
 

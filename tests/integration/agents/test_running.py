@@ -10,7 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from kontext.app.agents.runner import Audience, load_history, run_task
+from kontext.app.agents.history import load_history
+from kontext.app.agents.runner import Audience, run_task
 from kontext.app.session import open_session
 from kontext.domain.projects.lifecycle import CONTINUATION, REPETITION
 from tests.integration.agents.bench import INSTRUCTIONS, eventually, is_gone
@@ -81,6 +82,21 @@ def test_a_conversation_stays_with_its_agent_and_is_never_silently_begun_again(b
     refused = bench.error("task", "send", task, "--message", "Else", "--agent", "scripted")
     assert refused["code"] == "session_bound"
     assert bench.deliveries(task) == ["answered", "queued", "withdrawn"]
+
+
+def test_an_agent_that_misses_a_moved_conversation_is_not_left_to_begin_afresh(bench, tmp_path):
+    first, second = tmp_path.resolve() / "first", tmp_path.resolve() / "second"
+    git(bench.root, "worktree", "add", first)
+    task = bench.workspace.task_create(bench.project, "Go", dir=str(first)).unwrap().task.id
+    bench.answer("task", "run", task)
+    git(bench.root, "worktree", "move", first, second)
+    (tmp_path / "agent.transcript").write_text("")
+    refused = bench.error("task", "send", task, "--message", "More")
+    assert refused["code"] == "session_bound" and str(first) in refused["message"]
+    assert prompts(bench) == ["Go"]
+    git(bench.root, "worktree", "move", second, first)
+    bench.answer("task", "run", task)
+    assert prompts(bench) == ["Go", "More"]
 
 
 def test_an_agent_that_only_resumes_and_has_the_older_list_of_models(bench, tmp_path):
