@@ -33,12 +33,9 @@ def is_amending(git: Git) -> bool:
 def find_base_of_amend(git: Git) -> str | None:
     """What the amended commit will differ from. None for a merge, or at a shallow clone's end."""
     header = git.run("cat-file", "commit", "HEAD").partition(b"\n\n")[0]
-    match re.findall(rb"(?m)^parent (\w+)$", header):
-        case []:
-            return git.line("hash-object", "-t", "tree", "--stdin")
-        case [_]:
-            return git.line("rev-parse", "--quiet", "--verify", "HEAD^")
-    return None
+    if not (parents := header.count(b"\nparent ")):
+        return git.line("hash-object", "-t", "tree", "--stdin")
+    return git.line("rev-parse", "--quiet", "--verify", "HEAD^") if parents == 1 else None
 
 
 def _asks_to_amend(options: Sequence[str]) -> bool:

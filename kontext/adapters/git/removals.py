@@ -180,9 +180,8 @@ def delete_expired_files(common_dir: str) -> None:
     with suppress(OSError, MachineError):
         for name in list_names(f"{common_dir}/{_FOLDER}"):
             folder = f"{common_dir}/{_FOLDER}/{name}"
-            removal = os.path.isdir(f"{folder}/files") and read_record(
-                Removal, f"{folder}/{_RECORD}"
-            )
+            has_files = os.path.isdir(f"{folder}/files")
+            removal = read_record(Removal, f"{folder}/{_RECORD}") if has_files else None
             if removal and removal.version <= RECORD_VERSION and removal.has_expired(time.time()):
                 with lock_clone(common_dir, "worktrees"):
                     _delete_folder(f"{folder}/files")
