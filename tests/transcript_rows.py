@@ -146,5 +146,11 @@ class GeminiRows:
     def interrupt(self):
         return self.record("info", "Request cancelled.")
 
+    def compact(self, kept):
+        summary, thanks = "No, never a summary.", "Got it. Thanks for the additional context!"
+        said = [("user", summary), ("gemini", thanks), ("user", kept)]
+        copies = [self.record(kind, [{"text": text}])[0] for kind, text in said]
+        return [{"$set": {"sessionId": "a"}}, *copies, {"$patch": {"removeIds": []}}]
+
     def injected(self, text):
         return self.user(f"<session_context>\n{text}\n</session_context>")

@@ -151,6 +151,9 @@ class Gemini(HeadlessHost):
     def tool(self, name, **arguments):
         return Call(f"mcp_kontext_{name}", arguments)
 
+    def subagent(self, prompt):
+        return Call("invoke_agent", {"agent_name": "generalist", "prompt": prompt})
+
     def install_plugin(self, repository):
         self.run(self.home, "extensions", "link", repository / "plugins/gemini", "--consent")
 

@@ -14,7 +14,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.agents.wire import STREAMS, Call, Fail, Hang, Say, Think
+from tests.agents.wire import STREAMS, Call, Fail, Hang, Say, Think, gemini_stream
 
 __all__ = ["DEFAULT_ANSWER", "Call", "Fail", "Hang", "Request", "Say", "StandInModel", "Think"]
 
@@ -126,6 +126,10 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = Request(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
         path = self.path.partition("?")[0]
+        if path.endswith(":generateContent"):  # Gemini asks for a summary, which is no turn
+            [frame] = gemini_stream([Say("<state_snapshot>So far.</state_snapshot>")])
+            self._begin(200, "application/json")
+            return self.wfile.write(frame.removeprefix("data: ").encode())
         stream = next((each for end, each in STREAMS.items() if path.endswith(end)), None)
         if stream is None:  # a count of tokens, or the like
             return self._refuse(Fail("the stand-in has no such route", 404))

@@ -34,6 +34,11 @@ class Hang:
 
 
 @dataclass
+class Fill:
+    """Tell Gemini that its context is nearly full, so that it compacts."""
+
+
+@dataclass
 class Fail:
     message: str
     status: int = 400  # agents retry a 5xx for minutes
@@ -142,9 +147,11 @@ def gemini_stream(steps):
         if isinstance(step, Call)
         else {"text": step.text, "thought": isinstance(step, Think)}
         for step in steps
+        if step != Fill()
     ]
     candidate = {"content": {"role": "model", "parts": parts}, "finishReason": "STOP"}
-    usage = {"promptTokenCount": INPUT_TOKENS, "candidatesTokenCount": OUTPUT_TOKENS}
+    used = 600_000 if Fill() in steps else INPUT_TOKENS
+    usage = {"promptTokenCount": used, "candidatesTokenCount": OUTPUT_TOKENS}
     yield f"data: {json.dumps({'candidates': [candidate], 'usageMetadata': usage})}\n\n"
 
 

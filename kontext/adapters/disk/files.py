@@ -115,6 +115,15 @@ def read_small(place: str, limit: int = 65_536) -> bytes | None:
         os.close(descriptor)
 
 
+def read_from(place: str, offset: int, limit: int) -> tuple[int, bytes]:
+    """A growing file's bytes after an offset, or only the last of them, and where those begin."""
+    with suppress(OSError, ValueError):
+        if os.path.isfile(place):  # A pipe could keep a hook waiting.
+            with open(place, "rb") as file:
+                return file.seek(max(offset, os.path.getsize(place) - limit)), file.read(limit)
+    return offset, b""
+
+
 @contextmanager
 def open_folder(root: str, folder: str, *, create: bool = False) -> Iterator[int]:
     """A descriptor reached one component at a time, so that no link can be swapped in."""

@@ -7,12 +7,12 @@ import json
 import os
 import stat
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from itertools import islice
+from contextlib import contextmanager
+from itertools import chain, islice
 from typing import IO
 
 from kontext.adapters import clock
-from kontext.adapters.disk.files import read_small
+from kontext.adapters.disk.files import read_from, read_small
 from kontext.adapters.errors import MachineError, stop_if_cancelled
 from kontext.domain import limits
 from kontext.domain.hosts.fields import Fields, parse_fields
@@ -25,7 +25,6 @@ from kontext.domain.text import decode, format_count
 
 _LONGEST_ROW = 8 * 1024 * 1024  # characters; a longer one holds an image or a tool's output
 _STEPS_TO_A_FOLDER = 20
-_SEARCHED_FOR_RULES = 16 * 1024 * 1024  # bytes, from the end
 _FORMATS = {host.title: host.transcripts for host in HOSTS.values() if host.transcripts}
 
 
@@ -41,12 +40,15 @@ class TranscriptFile:
     def steps(self, last_bytes: int | None = None) -> Iterator[TurnStep]:
         self._skipped = 0
         with self._open(last_bytes) as opened:
-            for row in self._read_rows(opened):
+            rows = self._read_rows(opened)
+            for row in rows:
                 self._first = row if self._first is None else self._first
                 writers = (host for host, format in _FORMATS.items() if format.is_own_row(row))
                 self.host = self.host or next(writers, None)
                 if self.host:
-                    yield from _FORMATS[self.host].read_steps(row)
+                    format = _FORMATS[self.host]
+                    for selected in format.select_rows(chain([row], rows)):
+                        yield from format.read_steps(selected)
 
     def problem(self) -> Refusal | None:
         """A last line that is cut short is no problem: the host may be writing it."""
@@ -110,12 +112,9 @@ def find_transcripts(
 
 def read_loaded_rules(transcript: str, loading: RulesLoading) -> dict[str, str]:
     """The texts of the rules files that a host has loaded since it last compacted, by path."""
-    tail = b""
-    with suppress(OSError, ValueError):
-        if os.path.isfile(transcript):  # A pipe could keep a hook waiting.
-            with open(transcript, "rb") as file:
-                file.seek(max(os.path.getsize(transcript) - _SEARCHED_FOR_RULES, 0))
-                tail = file.read(_SEARCHED_FOR_RULES).rpartition(loading.compaction_mark)[2]
+    tail = read_from(transcript, 0, limits.TRANSCRIPT_BYTES)[1].rpartition(loading.compaction_mark)[
+        2
+    ]
     rows = (row for row in tail.split(b"\n") if any(mark in row for mark in loading.marks))
     found = (loading.list_loaded(parse_fields(decode(row))) for row in rows)
     return {path: text for each in found for path, text in each.items()}

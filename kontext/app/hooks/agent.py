@@ -78,6 +78,8 @@ def _join_texts(*texts: str) -> str:
 
 def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: HookEvent) -> str:
     files, first = list(event.files), ""
+    if event.transcript and event.dialect.compaction_mark:
+        memory.notice_compaction(event.transcript, event.dialect.compaction_mark)
     prepare_for_tool(call, turn, event)
     reminder = remind_at_first_edit(call, memory, turn, event.being_edited)
     if event.edited:
@@ -141,7 +143,7 @@ def _request_capture(call: Call, memory: SessionMemory, event: HookEvent) -> str
     from kontext.app.hooks.corrections import request_capture
 
     is_wanted = _has_knowledge(call, call.home)
-    return request_capture(call, memory, call.home, event.transcript) if is_wanted else ""
+    return request_capture(call, memory, call.home, event) if is_wanted else ""
 
 
 def _answer_start(call: Call, memory: SessionMemory, event: HookEvent) -> str:

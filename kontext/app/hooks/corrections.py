@@ -7,6 +7,7 @@ from kontext.app.call import Call
 from kontext.app.hooks.memory import SessionMemory
 from kontext.app.learn.leads import read_closed_leads
 from kontext.app.learn.sessions import find_last_correction
+from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.transcripts import HOOK_PREFIX
 from kontext.domain.learning.leads import is_closed
 from kontext.domain.routing.topology import Checkout
@@ -18,11 +19,11 @@ _REQUEST = (
 )
 
 
-def request_capture(call: Call, memory: SessionMemory, home: Checkout, transcript: str) -> str:
+def request_capture(call: Call, memory: SessionMemory, home: Checkout, event: HookEvent) -> str:
     """Empty if there was no correction, it has been asked about, or the user wants no asking."""
     if not read_learn_settings(call.session.environment).map(lambda it: it.ask).value_or(False):
         return ""
-    remark = find_last_correction(transcript)
+    remark = find_last_correction(event.transcript or "", event.turn_prompt)
     if remark is None or is_closed(remark.id, read_closed_leads(call, home)):
         return ""
     key = f"//asked about {remark.id}"

@@ -7,9 +7,10 @@ from typing import TypeVar
 from kontext.adapters import clock
 from kontext.adapters.cache import hook_memory
 from kontext.adapters.cache.file import Cache
-from kontext.adapters.disk.files import read_stamp
+from kontext.adapters.disk.files import read_from, read_stamp
 from kontext.app.call import Call
 from kontext.app.notes import attempt_quietly
+from kontext.domain import limits
 from kontext.domain.hosts import hook_context
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.routing.topology import Checkout
@@ -114,6 +115,20 @@ class SessionMemory:
     def owe_the_brief(self, *, was_missed: bool = False) -> None:
         if self.keeper:
             self.claim(self.keeper, partial(hook_context.record_brief_owed, was_missed))
+
+    def notice_compaction(self, transcript: str, mark: bytes) -> None:
+        """Forget what was told, if the transcript has gained the mark of a compaction."""
+
+        def search(known: Mapping[str, str]) -> tuple[bool, dict[str, str]]:
+            searched = hook_context.count_searched(transcript, known)
+            offset, rest = read_from(transcript, searched, limits.TRANSCRIPT_BYTES)
+            return hook_context.record_search(transcript, offset, rest, mark)
+
+        if not (self._listener and self.keeper and search(self.recall(self.keeper))[1]):
+            return  # This is the usual case, and it needs no write.
+        if self.claim(self.keeper, search):
+            self.owe_the_brief()
+            self.forget()
 
     def mark_files(self, files: Iterable[str], *, are_owed: bool) -> None:
         marks = {hook_context.OWED_FILE + file: "yes" * are_owed for file in files}

@@ -66,15 +66,18 @@ def read_transcript_leads(
     return Success(_route_remarks(call, asked, remarks, dismissed))
 
 
-def find_last_correction(file: str) -> Remark | None:
-    """Only the end of the transcript is read, and more of it if the turn began earlier."""
+def find_last_correction(file: str, prompt: str) -> Remark | None:
+    """Only the end of the transcript is read, and more of it if the turn began earlier.
+
+    `prompt` is what the user began the turn with, if that is known.
+    """
     for size in _TAILS:
         conversation = ConversationReader()
         for _ in conversation.remarks(TranscriptFile(file).steps(size)):
             pass
         if conversation.has_seen_a_whole_turn:
             break
-    return conversation.latest_correction
+    return conversation.find_correction_in(prompt)
 
 
 def _read_remarks(transcript: TranscriptFile) -> Iterator[tuple[str, Remark]]:

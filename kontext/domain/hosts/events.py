@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from kontext.domain import limits
 from kontext.domain.hosts.actors import Actor, identify_actor
-from kontext.domain.hosts.fields import Fields, get_name, get_texts, is_usable_name, parse_fields
+from kontext.domain.hosts.fields import (
+    Fields,
+    get_name,
+    get_text,
+    get_texts,
+    is_usable_name,
+    parse_fields,
+)
 from kontext.domain.hosts.host import Dialect, Moment, Notice
 from kontext.domain.hosts.named_files import (
     NamedFile,
@@ -52,6 +59,7 @@ class HookEvent(NamedTuple):
     transcript: str | None = None
     is_prolonged: bool = False  # a hook has already kept this turn from ending
     prompt: str = ""
+    turn_prompt: str = ""  # what the user began the turn with, if the host repeats it at the end
     subject: "Query | None" = None  # what the prompt is about, unless it is a chore
     actor: Actor = Actor()
     roots: tuple[str, ...] = ()  # the folders of the host's workspace, if it names them
@@ -113,6 +121,7 @@ def parse_event(flag: str, sent: Fields) -> HookEvent | None:
         is_prolonged=bool(fields.get("stop_hook_active")),
         transcript=get_name(fields, "transcript_path"),
         prompt=_get_prompt(fields) if moment is Moment.PROMPT else "",
+        turn_prompt=get_text(fields, "prompt") if moment is Moment.TURN_END else "",
     )
     if event.is_idle and not event.is_command:
         return None

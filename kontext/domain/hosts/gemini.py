@@ -1,10 +1,8 @@
 """Gemini CLI. It has its own names for events, and keeps its hooks beside its servers."""
 
-import re
 from collections.abc import Iterator, Sequence
-from itertools import takewhile
 
-from kontext.domain.hosts.fields import Fields, get_object, get_text
+from kontext.domain.hosts.fields import Fields, get_text
 from kontext.domain.hosts.host import (
     COMMON_MOMENTS,
     Dialect,
@@ -17,27 +15,13 @@ from kontext.domain.hosts.host import (
     build_common_reply,
 )
 from kontext.domain.hosts.transcripts import (
-    Called,
-    Delegated,
-    Entered,
-    Finished,
-    Interrupted,
-    Refused,
-    Replied,
-    Said,
     TurnStep,
-    extract_typed_words,
-    list_blocks,
-    list_texts,
 )
-
-_REFERENCED_FILES = "--- Content from referenced"
-_EXIT = r"\nExit Code: (-?\d+)\n(?:(?:Signal|Background PIDs|Process Group PGID): |\Z|<)"
-
 
 _MOMENTS = {
     "SessionStart": Moment.START,
     "BeforeAgent": Moment.PROMPT,
+    "BeforeTool": Moment.COMPACTION,
     "AfterTool": Moment.AFTER_TOOL,
     "PreCompress": Moment.COMPACTION,
     "AfterAgent": Moment.TURN_END,
@@ -51,7 +35,9 @@ def _build_reply(name: str, moment: Moment, text: str) -> Fields:
     return build_common_reply(name, moment, text + _ON_ESCAPES * is_escaped)
 
 
-_DIALECT = Dialect(_MOMENTS, _build_reply, is_asked_before_tools=False)
+# Gemini puts these words in its model's mouth after each summary. In a text, quotes are escaped.
+_COMPACTED = b'"type":"gemini","content":[{"text":"Got it. Thanks for the additional context!"}]'
+_DIALECT = Dialect(_MOMENTS, _build_reply, is_asked_before_tools=False, compaction_mark=_COMPACTED)
 
 
 def _claim_event(_: str, fields: Fields) -> tuple[Dialect, Fields] | None:
@@ -61,8 +47,12 @@ def _claim_event(_: str, fields: Fields) -> tuple[Dialect, Fields] | None:
     if name == "PreCompress" and fields.get("trigger") != "manual":
         # Gemini sends this before every request, whether or not it then compresses anything.
         return _DIALECT._replace(moments={}), fields
-    if name == "AfterTool" and fields.get("tool_name") == "invoke_agent":
-        # A subagent's events come in its parent's name, and what it was told has gone with it.
+    # A subagent's events come in its parent's name. It begins as if after a compaction, and what it
+    # was told goes with it.
+    is_subagent = fields.get("tool_name") == "invoke_agent"
+    if name == "BeforeTool" and not is_subagent:
+        return _DIALECT._replace(moments={}), fields
+    if name == "AfterTool" and is_subagent:
         return _DIALECT._replace(moments={name: Moment.CONTEXT_LOST}), fields
     return _DIALECT, fields
 
@@ -80,45 +70,16 @@ def _is_own_row(row: Fields) -> bool:
     return (is_record and "id" in row) or "projectHash" in row or "$set" in row
 
 
+def _select_rows(rows: Iterator[Fields]) -> Iterator[Fields]:
+    from kontext.domain.hosts.gemini_transcripts import select_rows  # Few hooks need it.
+
+    return select_rows(rows)
+
+
 def _read_steps(row: Fields) -> Iterator[TurnStep]:
-    """A record is written again whenever it changes, and `$set` patches add no step."""
-    kind, texts = get_text(row, "type"), list_texts(row.get("displayContent") or row.get("content"))
-    if row.get("kind") == "subagent":
-        yield Delegated()
-    elif kind == "user" and not any(
-        "functionResponse" in b for b in list_blocks(row.get("content"))
-    ):
-        own = takewhile(lambda text: not text.lstrip().startswith(_REFERENCED_FILES), texts)
-        yield Entered("", get_text(row, "timestamp"))
-        yield Said(
-            extract_typed_words([t.partition(_REFERENCED_FILES)[0] for t in own]),
-            get_text(row, "id"),
-        )
-    elif kind == "info" and texts in (["Request cancelled."], ["User cancelled the request."]):
-        yield Interrupted()
-    elif kind == "gemini":
-        yield from map(Replied, texts)
-        for call in list_blocks(row.get("toolCalls")):
-            yield from _read_call(call)
+    from kontext.domain.hosts.gemini_transcripts import read_steps
 
-
-def _read_call(call: Fields) -> Iterator[TurnStep]:
-    id, status = get_text(call, "id"), get_text(call, "status")
-    if status not in ("success", "error", "cancelled"):
-        return
-    yield Called(id, get_text(call, "name"), get_object(call, "args"))
-    responses = (
-        get_object(get_object(r, "functionResponse"), "response")
-        for r in list_blocks(call.get("result"))
-    )
-    response = next(responses, {})
-    if status != "cancelled":
-        codes = re.findall(_EXIT, get_text(response, "output")[-400:] + "\n")
-        yield Finished(id, status == "error" or codes[-1:] not in ([], ["0"]))
-    elif re.search(r"User (?:denied|did not allow)", get_text(response, "error")):
-        yield Refused(id)
-    else:
-        yield Interrupted()
+    return read_steps(row)
 
 
 HOST = Host(
@@ -134,6 +95,7 @@ HOST = Host(
         {
             "SessionStart": None,
             "BeforeAgent": None,
+            "BeforeTool": "invoke_agent",
             "AfterTool": "read_file|write_file|replace|run_shell_command|invoke_agent",
             "PreCompress": "manual",
             "AfterAgent": None,
@@ -153,5 +115,6 @@ HOST = Host(
         files="chats/session-*.jsonl",
         find_root=_find_root,
         root_file=".project_root",
+        select_rows=_select_rows,
     ),
 )

@@ -34,7 +34,11 @@ _STARTED, _BRIEF, _REPLIES = "//started", "//brief", "//replies"
 _CLAUSE, _TITLE = "//clause ", "//title"
 OWED_FILE = "//file owed "  # before the path of a file that a hook had no time to answer in full
 KEEPER = "//keeper"  # the root of the checkout that remembers for the session as a whole
-NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED, KEEPER)
+_SEARCHED = "//searched"  # how far the transcript has been searched for a compaction, and its path
+_SEARCH_STEP = (
+    256 * 1024
+)  # Searching so many bytes again costs less than recording that it is done.
+NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED, KEEPER, _SEARCHED)
 _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
 
 
@@ -367,7 +371,22 @@ def record_brief(size: int) -> dict[str, str]:
 
 def record_brief_owed(was_missed: bool, known: Mapping[str, str]) -> tuple[None, dict[str, str]]:
     """A session is owed the brief that there was no time for, or that it had before compaction."""
-    return None, {_OWED: "yes"} if was_missed or _BRIEF in known else {}
+    return None, {_OWED: "yes"} if was_missed or _OWED in known else {}
+
+
+def count_searched(transcript: str, known: Mapping[str, str]) -> int:
+    offset, _, searched = known.get(_SEARCHED, "").partition(" ")
+    return int(offset) if searched == transcript else 0
+
+
+def record_search(
+    transcript: str, offset: int, rest: bytes, mark: bytes
+) -> tuple[bool, dict[str, str]]:
+    """Whether the rest of a transcript shows a compaction, and what to remember of the search."""
+    if not (is_compacted := mark in rest) and len(rest) < _SEARCH_STEP:
+        return False, {}
+    # The end may be the beginning of a mark that is being written.
+    return is_compacted, {_SEARCHED: f"{offset + len(rest) - len(mark) + 1} {transcript}"}
 
 
 def is_owed_the_brief(known: Mapping[str, str]) -> bool:

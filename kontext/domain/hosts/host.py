@@ -125,6 +125,7 @@ class Dialect(NamedTuple):
     is_asked_before_tools: bool = True
     shows_notices: bool = True  # Otherwise the agent gets them, to pass on.
     may_send_copies: bool = True  # of one event, because it loads several files of hooks
+    compaction_mark: bytes = b""  # in its transcript, if it compacts without an event
 
 
 class ToolNames(NamedTuple):
@@ -175,6 +176,8 @@ class TranscriptFormat(NamedTuple):
     root_file: str | None = None
     # A glob, from the host's own folder, for its private notes on a checkout.
     locate_memories: Callable[[str], str] | None = None
+    # It leaves out the rows that only those around them show to be nobody's words, or copies.
+    select_rows: Callable[[Iterator[Fields]], Iterator[Fields]] = iter
 
 
 AgentDialect = Literal["acp", "opencode"]

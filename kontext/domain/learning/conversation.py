@@ -99,7 +99,7 @@ class ConversationReader:
         self.folder = folder
         self.latest_correction: Remark | None = None  # in this turn, and not yet captured
         self.has_seen_a_whole_turn = False
-        self._time = ""
+        self._time = self._latest_words = ""
         self._calls: deque[_Call] = deque(maxlen=_CALLS_REMEMBERED)
         self._seen: deque[tuple[type, str]] = deque(maxlen=2 * _CALLS_REMEMBERED)
         self._failures: deque[str] = deque(maxlen=_TRIES)
@@ -131,6 +131,11 @@ class ConversationReader:
                     self._was_interrupted = True
         yield from self._report_silent_refusal()
 
+    def find_correction_in(self, prompt: str) -> Remark | None:
+        """A message that is no part of the turn's prompt is a hook's. An empty one is unknown."""
+        is_typed = not prompt or self._latest_words.partition("\n")[0] in prompt
+        return self.latest_correction if is_typed else None
+
     def _is_new_step(self, step: steps.TurnStep) -> bool:
         if not (id := getattr(step, "id", "")):
             return True
@@ -140,6 +145,7 @@ class ConversationReader:
 
     def _read_message(self, words: str) -> Iterator[Remark]:
         self.latest_correction, self.has_seen_a_whole_turn = None, self._has_acted
+        self._latest_words = words
         has_corrected = self._has_acted and is_correction(words, answers_a_question=self._has_asked)
         was_stopped = self._refused or (self._was_interrupted and self._has_acted)
         if has_corrected or (was_stopped and has_substance(words)):

@@ -12,6 +12,7 @@ from kontext.adapters.cache import hook_memory
 from kontext.adapters.cache.file import Cache
 from tests.integration.program import answer, kontext
 from tests.repos import add_submodule, commit, entry, new_repo, save
+from tests.transcript_rows import GeminiRows
 
 
 class Agent:
@@ -116,6 +117,29 @@ def test_a_host_that_sends_no_start_after_compaction_gets_the_brief_again(shared
     assert refs(agent.edit("web/login.py")) == ["kx:sessions"]
     assert agent.send("PreCompact") == "" and agent.send("SessionStart", source="compact")
     assert refs(agent.edit("billing/lib/new.py")) == ["kx:billing/cents", "kx:tagged-billing"]
+
+
+def test_gemini_hears_again_after_its_own_compaction_and_in_each_subagent(shared_estate, tmp_path):
+    agent, transcript = Agent(shared_estate.app, "gemini"), tmp_path / "session.jsonl"
+    agent.fields["transcript_path"] = str(transcript)
+    brief = agent.send("SessionStart")
+
+    def hears_again(*rows):
+        with transcript.open("a") as file:
+            file.writelines(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
+        given = {"file_path": "billing/lib/new.py"}
+        said = agent.send("AfterTool", tool_name="write_file", tool_input=given)
+        return [said.startswith(brief), "kx:billing/cents" in said.removeprefix(brief)]
+
+    compaction = GeminiRows("/a").compact("Go")
+    assert hears_again() == [False, True]
+    quoted = {"content": json.dumps(compaction, separators=(",", ":")) * 1000}
+    assert hears_again(quoted) == [False, False]
+    assert hears_again(*compaction) == [True, True] and hears_again() == [False, False]
+    for _ in range(2):
+        assert agent.send("BeforeTool", tool_name="invoke_agent") == ""
+        assert hears_again() == [True, True]
+        agent.send("AfterTool", tool_name="invoke_agent")
 
 
 def test_of_two_files_that_ask_for_one_event_one_is_answered(shared_estate):

@@ -10,8 +10,9 @@ import pytest
 from kontext.adapters.hook_listener import find_servers
 from tests.agents.headless import Claude, Codex, Copilot, Gemini, OpenCode
 from tests.agents.model import Say, StandInModel
+from tests.agents.wire import Call, Fill
 from tests.integration.program import answer
-from tests.repos import add_submodule, entry, new_repo
+from tests.repos import add_submodule, entry, new_repo, save
 
 pytestmark = pytest.mark.slow
 
@@ -98,6 +99,24 @@ def test_a_subagent_is_told_for_itself(host, model, shop):
     assert BRIEF in parent and "Mind what is read" in parent
     assert "Delegate" not in model.requests[2].user
     assert BRIEF in first and "Mind what is read" not in first and "Mind what is read" in second
+
+
+@by_name(variants=[Gemini])
+def test_gemini_tells_a_subagent_and_compacts_unannounced_beside_another_hook(host, model, shop):
+    feedback = json.dumps({"decision": "block", "reason": "No, never skip the linter: run it."})
+    command = f"test -e blocked || {{ touch blocked; echo '{feedback}'; }}"
+    hooks = {"AfterAgent": [{"hooks": [{"type": "command", "command": command}]}]}
+    save(shop, {".gemini/settings.json": json.dumps({"hooks": hooks})})
+    answer(shop, "connect", host.name, "--write", "--hooks")
+    read = [host.read(shop / "libs/pricing/read/a.py")]
+    finish = Call("complete_task", {"result": {"response": "Seen."}})
+    model.script(read, [host.subagent("Look around")], read, [finish], read)
+    model.script([Say(os.urandom(9000).hex())], [*read, Fill()], read, [Say("Linted.")])
+    host.ask(shop, "Delegate")
+    told = [(BRIEF in it.text, "Mind what is read" in it.text) for it in model.requests]
+    assert told[2:4] == [(False, False), (True, True)]  # the subagent
+    assert told[7:] == [(False, False), (True, True)]  # after the compaction, and nothing is asked
+    assert answer(shop, "learn", "--from", "sessions", env=host.environment)["leads"] == []
 
 
 @by_name(variants=[Copilot, OpenCode])

@@ -126,15 +126,16 @@ def test_what_is_no_transcript_is_named(app, home, tmp_path):
 def test_the_hook_asks_once_after_a_correction_unless_it_is_turned_off(app, home):
     host, file = ClaudeRows(app), home / "a.jsonl"
 
-    def stop(session, *rows):
+    def stop(session, *rows, **more):
         file.write_text(corrected(host, "src/pool.py") + as_lines(row for r in rows for row in r))
         event = {"hook_event_name": "Stop", "session_id": session, "transcript_path": str(file)}
-        return run(app, "hook", "--host", "claude", stdin=json.dumps(event)).stdout
+        return run(app, "hook", "--host", "claude", stdin=json.dumps(event | more)).stdout
 
     asked = json.loads(stop("one", host.edit("src/job.py", "long " * 100_000)))
     assert asked["decision"] == "block" and "deploy" not in asked["reason"]
     assert learn(app, transcript=file).unwrap().leads[0].id in asked["reason"]
     assert stop("one") == ""
+    assert stop("feedback", prompt="The user's words, where a hook's came later") == ""
     assert stop("later", host.reply("Sorry."), host.user("Now add a test")) == ""
     assert stop("captured", host.call("mcp__kontext__ctx_capture", {}, "Filed")) == ""
     save(home, {".config/kontext/settings.toml": "[learn]\nask = false\n"})

@@ -20,7 +20,7 @@ def remarks(host, *turns):
         row for turn in (host.begin(), host.user("Never mind how; do it"), *turns) for row in turn
     ]
     [format] = [each for each in FORMATS if each.is_own_row(rows[0])]
-    steps = (step for row in rows for step in format.read_steps(row))
+    steps = (step for row in format.select_rows(iter(rows)) for step in format.read_steps(row))
     return list(ConversationReader().remarks(steps))
 
 
@@ -70,6 +70,22 @@ def test_a_secret_is_redacted_even_where_the_quote_ends(host):
     token = "ghp_" + "a1B2c3D4e5F6" * 3
     [remark] = remarks(host, host.edit("a.py"), host.user(f"No, never use {'x' * 670}={token}"))
     assert "ghp_" not in repr(remark)
+
+
+def test_in_gemini_neither_a_hooks_feedback_nor_a_compactions_copy_is_the_users():
+    host, feedback = GeminiRows("/a"), "No, never skip the linter: run it."
+
+    def quotes(*turns):
+        return [each.quote for each in remarks(host, host.edit("a.py"), *turns)]
+
+    for displayed in ({"text": RULE}, {"functionResponse": {}}):  # in a terminal
+        told = host.record("user", [{"text": feedback}], displayContent=[displayed])
+        assert quotes(host.user(RULE), host.reply("Done."), told) == [RULE]
+    resumed = [{"$set": {"sessionId": "a"}}, {"$set": {}}]
+    alone = host.user(f"<hook_context>Brief</hook_context>\n\n{RULE}")  # by `gemini --prompt`
+    run = [*resumed, *alone, *host.edit("a.py"), *host.compact(feedback), *host.user(feedback)]
+    assert quotes(run, resumed, host.user("No, use the helper")) == [RULE, "No, use the helper"]
+    assert quotes(host.user(RULE), host.compact(RULE), host.user(RULE)) == [RULE, RULE]
 
 
 def test_a_subagents_user_is_another_agent():
