@@ -35,7 +35,8 @@ class Supervision:
     def begin(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
         """As arguments, the command would get the supervisor killed by whoever looks for it."""
         self._theirs.close()
-        self._ours.write(marshal.dumps((list(command), dict(environment))))
+        variables = {os.fsencode(name): os.fsencode(value) for name, value in environment.items()}
+        self._ours.write(marshal.dumps((list(map(os.fsencode, command)), variables)))
         self._ours.flush()
 
     def close(self) -> None:

@@ -84,7 +84,7 @@ def _set_process_option(option: int, value: int) -> bool:
     return False
 
 
-def _start_command(command: list[str], environment: dict[str, str]) -> int:
+def _start_command(command: list[bytes], environment: dict[bytes, bytes]) -> int:
     """It has its session by the time that this returns."""
     started, starting = os.pipe()
     if pid := os.fork():
