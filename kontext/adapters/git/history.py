@@ -7,9 +7,11 @@ import json
 import os
 import re
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import pairwise
+from typing import NamedTuple
 
 from kontext.adapters import clock
 from kontext.adapters.cache.file import detect_damage, transaction
@@ -20,6 +22,7 @@ from kontext.adapters.git.repository import Repository
 from kontext.domain import limits
 from kontext.domain.history.commit import Commit
 from kontext.domain.history.edited_lines import UnchangedRun
+from kontext.domain.records.format_registry import RECORD_SUFFIXES
 from kontext.domain.routing.path_arguments import Lines
 
 Progress = Callable[[str, int, int], None]
@@ -46,11 +49,16 @@ def read_commits(
     return _log_each(git, ids, *missing, *(_WITH_FILES if with_files else ()))
 
 
-def read_with_renames(git: Git, ids: Sequence[str]) -> list[Commit]:
-    """These commits with their files and renames, as far as a partial clone can tell them."""
+def read_with_renames(git: Git, ids: Sequence[str], *, only_numbered: bool = False) -> list[Commit]:
+    """These commits with their files and renames, as far as a partial clone can tell them.
+
+    With `only_numbered`, the files are the documents that have a digit in their path.
+    """
+    globs = [f"*[0-9]*{suffix}" for suffix in RECORD_SUFFIXES] if only_numbered else []
     for similarity in ("-M", "-M100%"):  # only exact renames can be found without contents
         try:
-            return _log_each(git, ids, "--ignore-submodules=all", similarity, "--name-status")
+            asked = ("--ignore-submodules=all", similarity, "--name-status")
+            return _log_each(git, ids, *asked, globs=globs)
         except MachineError as error:
             if error.refusal.code != "git_failed":
                 raise
@@ -111,6 +119,19 @@ def read_path_history(git: Git, head: str, path: str, most: int, follow: bool) -
     return _log(git, *asked)
 
 
+def find_adding_commit(git: Git, revision: str, path: str) -> str:
+    """The last commit up to a revision that put a file at this path. It is empty if none did."""
+    asked = ("--max-count=1", "--diff-filter=A", "--no-renames", "--no-patch", revision, "--", path)
+    return "".join(commit.id for commit in _log(git, *asked))
+
+
+def list_first_parents(git: Git, head: str, most: int) -> list[tuple[str, int]]:
+    """The commits at which a branch has stood, and since when, newest first."""
+    asked = ("--first-parent", "--timestamp", f"--max-count={most}", head, "--")
+    rows = map(str.split, git.run("rev-list", *asked).decode().splitlines())
+    return [(id, int(landed)) for landed, id in rows]
+
+
 def read_line_history(git: Git, head: str, path: str, lines: Lines, most: int) -> list[Commit]:
     """The newest commits that changed some lines, which are numbered as in `head`."""
     span = f"-L{lines[0]},{lines[1]}:{path}"
@@ -166,9 +187,13 @@ def _store(batch: Sequence[Commit], db: sqlite3.Connection) -> None:
         db.executemany("REPLACE INTO changes VALUES (?, ?)", rows)
 
 
-def _log_each(git: Git, ids: Sequence[str], *options: str) -> list[Commit]:
+def _log_each(
+    git: Git, ids: Sequence[str], *options: str, globs: Sequence[str] = ()
+) -> list[Commit]:
     asked = "".join(f"{commit}\n" for commit in ids).encode()
-    return _log(git, *options, "--no-walk=unsorted", "--stdin", stdin=asked) if ids else []
+    options += ("--no-walk=unsorted", "--stdin", "--", *globs)
+    extra = {"GIT_LITERAL_PATHSPECS": "0"} if globs else None
+    return _log(git, *options, stdin=asked, extra=extra) if ids else []
 
 
 def _log(
@@ -190,11 +215,15 @@ def _parse_commit(record: bytes, has_statuses: bool) -> Commit:
     landed = int(landed_at) if landed_at.isdecimal() else 0
     files = os.fsdecode(names).split("\0") if names else []
     renames: Sequence[tuple[str, str]] = ()
+    deleted: Sequence[str] = ()
     if has_statuses:
         pairs = list(parse_name_status(files))
+        deleted = [name for status, name in pairwise(files) if status == "D"]
         files, renames = [new for _, new in pairs], [pair for pair in pairs if pair[0]]
     time, date = clock.format_utc(written), date if len(date) == len(_NO_DATE) else _NO_DATE
-    return Commit(id, message, author, landed, parents.split(), time, written, date, files, renames)
+    return Commit(
+        id, message, author, landed, parents.split(), time, written, date, files, renames, deleted
+    )
 
 
 def blame_lines(
@@ -228,6 +257,33 @@ def blame_lines(
         start = held.pop()[0] if held and held[-1][1] == first - 1 else first
         held.append((start, first + count - 1))
     return ranges
+
+
+class LineOrigin(NamedTuple):
+    """Where a line was last changed. The parent is empty if that commit added the file."""
+
+    commit: str
+    file: str
+    line: int
+    parent: str
+    parents_file: str
+
+
+def find_line_origins(
+    git: Git, commit: str, path: str, lines: Collection[int]
+) -> Iterator[tuple[int, LineOrigin]]:
+    """Blame some lines, counted from 0, past changes of spacing and moves between files."""
+    if not lines:
+        return
+    options = ["--line-porcelain", "--no-textconv", "--no-ignore-revs-file", "-w", "-M10", "-C10"]
+    options += [f"-L{line + 1},+1" for line in lines]
+    output = git.run("blame", *options, commit, "--", path, settings=["core.quotePath=false"])
+    for record in re.split(r"(?m)^\t[^\n]*\n", os.fsdecode(output))[:-1]:
+        first, *rest = record.split("\n")
+        id, then, now, *_ = first.split(" ")
+        fields = dict(each.partition(" ")[::2] for each in rest)
+        parent, _, old = fields.get("previous", "").partition(" ")
+        yield int(now) - 1, LineOrigin(id, fields["filename"], int(then) - 1, parent, old)
 
 
 def find_unchanged_runs(git: Git, head: str, path: str) -> list[UnchangedRun]:

@@ -56,6 +56,15 @@ def build_subject_table(
     _take_steps(_index_subjects(index), has_time_for, progress)
 
 
+def build_history(
+    index: LinkIndex,
+    has_time_for: Callable[[float], bool],
+    progress: Callable[[str, int, int], None],
+) -> None:
+    """Build the one part that tells which numbers have changed hands."""
+    _take_steps(_index_commits(index), has_time_for, progress)
+
+
 def _take_steps(
     part: _Steps, has_time_for: Callable[[float], bool], progress: Callable[[str, int, int], None]
 ) -> bool:
@@ -123,30 +132,32 @@ def _index_subjects(index: LinkIndex) -> _Steps:
 def _index_citing_files(index: LinkIndex) -> _Steps:
     """Only the files that changed since the last searched commit are searched for citations."""
     git, head, tables = index.reader.repository.git, index.knowledge.head, index.tables
-    key = [head, index.names, index.built.get("commits")]
+    key = [head, meanings := index.meanings, index.built.get("commits")]
     if head is None or index.built.get("citers") == key:
         return
     yield _STEP_SECONDS, 0, 1
     cited: dict[str, list[str]]
     commit, names, pending, cited = tables.one("citers", "search") or ("", None, [], {})
-    changed = file_search.list_files_changed(git, commit, head) if names == index.names else None
+    changed = file_search.list_files_changed(git, commit, head) if names == meanings else None
     if changed is None:
         changed, pending, cited = list(index.reader.repository.objects.files(head)), [], {}
     pending = sorted({*pending, *filter(is_own_code, changed)})
-    linkable, done = index.owner.linkable, 0
+    linkable, done = index.get_linkable(), 0
     pattern = linkable.citable.make_grep_pattern()
     try:
         while files := pending[done : done + _FILES]:
             yield _STEP_SECONDS, done, len(pending)
             lines = file_search.find_matching_lines(git, head, pattern, files)
             for file in files:
+                if file in lines and index.renumbering:  # Dating its lines takes a blame.
+                    yield _STEP_SECONDS, done, len(pending)
                 cited.pop(file, None)
                 if file in lines and (entries := linkable.find_cited(lines[file], file)):
                     cited[file] = list(entries)
-            done += len(files)
+                done += 1
     finally:  # This runs when time is out too, so that the next call goes on from here.
         with transaction(tables.db):
-            tables.put("citers", {"search": [head, index.names, pending[done:], cited]})
+            tables.put("citers", {"search": [head, meanings, pending[done:], cited]})
     with transaction(tables.db):
         counted = {file: [entries, index.commits.count(file)] for file, entries in cited.items()}
         tables.put("citers", {"": counted})

@@ -17,20 +17,26 @@ _OURS = "CROSS JOIN link_members AS m ON m.scope = :scope AND m.number = t.numbe
 
 class IndexedCommits:
     def __init__(
-        self, tables: LinkTables, owner: str, names: str, cited_by: Callable[[str], list[str]]
+        self,
+        tables: LinkTables,
+        owner: str,
+        get_names: Callable[[], str],
+        cited_by: Callable[[str, str], list[str]],
     ) -> None:
         """Citations are kept for each `owner` of entries, which is a source's root or empty.
 
-        `names` changes whenever `cited_by` could read a message differently.
+        The names change whenever `cited_by` could read a commit, by id and message, differently.
         """
         self._db, self._scope = tables.db, tables.scope
-        self._owner, self._names, self._cited_by = owner, names, cited_by
+        self._owner, self._get_names, self._cited_by = owner, get_names, cited_by
 
     def numbers(self) -> dict[str, int]:
         """The number of every commit that any checkout of the clone has indexed, by its id."""
         return dict(self._db.execute("SELECT id, number FROM link_commits"))
 
     def add(self, commits: Iterable[Commit]) -> None:
+        from kontext.domain.links.renumbering import list_moves
+
         db = self._db
         read = list(commits)
         with transaction(db):
@@ -44,6 +50,9 @@ class IndexedCommits:
                     moves = [(os.fsencode(b), added.lastrowid, os.fsencode(a)) for a, b in renames]
                     db.executemany("REPLACE INTO link_touches VALUES (?, ?)", touches)
                     db.executemany("REPLACE INTO link_renames VALUES (?, ?, ?)", moves)
+                    for _, old, new in list_moves(commit):
+                        move = os.fsencode(old), added.lastrowid, os.fsencode(new)
+                        db.execute("REPLACE INTO link_moves VALUES (?, ?, ?)", move)
 
     def set_members(self, newest_first: Sequence[int]) -> None:
         """The caller holds a transaction."""
@@ -105,21 +114,21 @@ class IndexedCommits:
     def read(self, numbers: Sequence[int]) -> list[tuple[list[str], list[str]]]:
         """Each commit's files and citations."""
         query = """SELECT t.number, files, coalesce(cites, :none),
-                iif(names IS :names, NULL, CAST(message AS TEXT))
+                iif(names IS :names, NULL, CAST(message AS TEXT)), t.id
             FROM json_each(:numbers) CROSS JOIN link_commits AS t ON t.number = value
             LEFT JOIN link_cites AS c ON owner = :owner AND c.number = t.number"""
-        owner = os.fsencode(self._owner)
-        asked = {"none": encode_row([]), "names": self._names, "numbers": json.dumps(numbers)}
+        owner, names = os.fsencode(self._owner), self._get_names()
+        asked = {"none": encode_row([]), "names": names, "numbers": json.dumps(numbers)}
         with detect_damage():
             rows = self._db.execute(query, {**asked, "owner": owner}).fetchall()
             files, cites = (decode_rows([row[column] for row in rows]) for column in (1, 2))
         # Messages are read again only when they are needed after the entries' names have changed.
-        stale = {n: self._cited_by(row[3]) for n, row in enumerate(rows) if row[3] is not None}
+        stale = {n: self._cited_by(it[4], it[3]) for n, it in enumerate(rows) if it[3] is not None}
         if stale:
             with transaction(self._db):
                 self._db.executemany(
                     "REPLACE INTO link_cites VALUES (?, ?, ?, ?)",
-                    ((owner, rows[n][0], self._names, encode_row(c)) for n, c in stale.items()),
+                    ((owner, rows[n][0], names, encode_row(c)) for n, c in stale.items()),
                 )
         return [(files[n], stale.get(n, cites[n])) for n in range(len(rows))]
 

@@ -2,10 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property, partial
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
-from kontext.adapters.cache.file import compute_signature
+from kontext.adapters.cache.file import compute_signature, transaction
 from kontext.adapters.checkout.reader import CheckoutReader
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import directories
@@ -23,6 +23,9 @@ from kontext.domain.links.renames import (
 from kontext.domain.links.signals.history import make_link_commit
 from kontext.domain.links.signals.protocol import CitingFile, LinkCommit, Rows, Signal
 from kontext.domain.records.globs import FileIndex
+
+if TYPE_CHECKING:
+    from kontext.adapters.links.renumbering import Renumbering
 
 _COMMITS_OF_A_FILE = 100  # A query needs no more than the newest.
 
@@ -98,10 +101,57 @@ class LinkIndex:
         entries = [[(entry.file, entry.id) for entry in each.entries] for each in catalogs]
         return compute_signature([entries, self.owner.linkable.citable.source])
 
-    @cached_property
+    @property
     def commits(self) -> IndexedCommits:
-        cited_by = partial(find_cited_by_commit, self.owner.linkable, self.knowledge)
-        return IndexedCommits(self.shared, self._source, self.names, cited_by)
+        return IndexedCommits(
+            self.shared,
+            self._source,
+            lambda: self.meanings,
+            lambda id, text: find_cited_by_commit(self.get_linkable(id), self.knowledge, text),
+        )
+
+    @cached_property
+    def meanings(self) -> str:
+        """It is `names`, with more added if some of the entries' numbers have changed hands."""
+        owner = self.owner.knowledge
+        key = [owner.head, directories.stamp_depth(owner.view.dirs), self.names]
+        key += [] if self._source else [self.built.get("commits")]
+        if (kept := self.built.get("former", [None]))[0] != key:
+            from kontext.adapters.links.renumbering import read_former_records
+
+            try:
+                former = read_former_records(self.owner, self.shared)
+            except MachineError:  # Without a source's history, its numbers are read as they stand.
+                return self.names
+            kept = [key, compute_signature(former) if former else ""]
+            with transaction(self.tables.db):
+                self.tables.put("former", {"": former})
+                self.tables.put("built", {"former": kept})
+        return f"{self.names}{kept[1]}"
+
+    @cached_property
+    def renumbering(self) -> "Renumbering | None":
+        if self.meanings == self.names:
+            return None
+        from kontext.adapters.links.renumbering import CitingCheckout, Renumbering
+
+        citing = CitingCheckout(
+            self.reader,
+            self.knowledge.head,
+            self.tables,
+            self.former_paths,
+            lambda path: [
+                self.meanings,
+                self.commits.count(path) if self.has_history else self.history_key,
+            ],
+        )
+        return Renumbering(citing, self.owner, self.tables.one("former", ""))
+
+    def get_linkable(self, commit: str = "") -> LinkableEntries:
+        """The owner's entries as a commit's message cites them, or else as the files do."""
+        if self.renumbering is None:
+            return self.owner.linkable
+        return self.renumbering.for_commit(commit) if commit else self.renumbering.for_files
 
     @cached_property
     def citers(self) -> Mapping[str, CitingFile]:

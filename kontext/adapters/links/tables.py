@@ -18,6 +18,7 @@ _TABLES = (
         WITHOUT ROWID""",
     "link_touches (path BLOB, number INTEGER, PRIMARY KEY (path, number)) WITHOUT ROWID",
     "link_renames (new BLOB, number INTEGER, old BLOB, PRIMARY KEY (new, number)) WITHOUT ROWID",
+    "link_moves (old BLOB, number INTEGER, new BLOB, PRIMARY KEY (old, number)) WITHOUT ROWID",
     """link_members (scope INTEGER, number INTEGER, position INTEGER, PRIMARY KEY (scope, number))
         WITHOUT ROWID""",
 )

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from kontext.domain.hosts.events import HookEvent
 
 # How long an event waits for its turn before it is left to the hook. While the server is cold,
-# whoever has the turn for the same folder is making what the event needs. A hook can do without an
-# index, but would have to read the same entries before it could say anything.
-_PATIENCE_SECONDS, _PATIENCE_FOR_AN_INDEX, _PATIENCE_FOR_ENTRIES = 0.3, 1.5, 6.0
+# whoever has the turn for the same folder is making what the event needs, and the hook would only
+# have to make the same.
+_PATIENCE_SECONDS, _PATIENCE_WHILE_COLD = 0.3, 6.0
 _QUIET_SECONDS = 0.2  # without a call, before the indexes are worked on
 # A thread that has waited for the disk gets the interpreter back this soon. A hook waits a hundred
 # times, so the default would add half a second whenever a long call is running.
@@ -80,11 +80,7 @@ class HookServer:
         if not (session := open_session(folder, self._session.environment).value_or(None)):
             return ""
         start, arrived = session.origin.start, clock.read_ticks()
-
-        def note_indexing(_doing: str, _done: int, _total: int) -> None:
-            self._work = start, min(self._work[1], _PATIENCE_FOR_AN_INDEX)
-
-        served = session._replace(pool=self._session.pool, progress=note_indexing, is_lasting=True)
+        served = session._replace(pool=self._session.pool, is_lasting=True)
         with self._count_in(self._calls), self._take_turn(start):
             spent = 0 if self._is_warm else clock.read_ticks() - arrived
             try:
@@ -101,7 +97,7 @@ class HookServer:
             is_shared = is_within(folder, other) or is_within(other, folder)
             if not is_shared or clock.read_ticks() - arrived >= patience:
                 raise Cancelled
-        self._work = folder, _PATIENCE_SECONDS if self._is_warm else _PATIENCE_FOR_ENTRIES
+        self._work = folder, _PATIENCE_SECONDS if self._is_warm else _PATIENCE_WHILE_COLD
         try:
             yield
         finally:

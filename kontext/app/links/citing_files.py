@@ -6,9 +6,11 @@ from functools import partial
 from kontext.adapters.disk.approvals import read_approvals
 from kontext.adapters.git.file_search import find_matching_lines
 from kontext.adapters.git.nearby import FoundClone
+from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.links.gathering import read_linkable
+from kontext.app.links.gathering import open_owner
+from kontext.app.links.related import open_link_index
 from kontext.app.sharing.nearby import find_nearby_clones, list_trusted_remotes
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citing_files import CitingFile, may_look_into, select_citing_files
@@ -46,9 +48,14 @@ def find_citing_files(
         # A repository of code has records about its own code, unless the clone says otherwise.
         if not is_records and named.isdisjoint(remotes):
             return
-        linkable, by_file = read_linkable(call, source, heir), {str(e.file): e for e in entries}
-        lines = find_matching_lines(repository.git, None, linkable.citable.make_grep_pattern(), ())
-        for record, file in select_citing_files(lines, linkable, list(by_file)):
+        records, by_file = open_owner(call, heir, source), {str(e.file): e for e in entries}
+        pattern = records.linkable.citable.make_grep_pattern()
+        lines = find_matching_lines(repository.git, None, pattern, ())
+
+        def select(index: LinkIndex) -> list[tuple[str, str]]:
+            return list(select_citing_files(lines, index.get_linkable(), list(by_file)))
+
+        for record, file in open_link_index(call, heir, records, select):
             entry = by_file[record]
             yield CitingFile(source.ref(entry), entry.title, heir.view.relative_path, file)
 

@@ -165,7 +165,7 @@ def _score_foci(call: Call, foci: Sequence[Focus], index: LinkIndex) -> dict[str
 
 def _score_file(path: str, index: LinkIndex, *, infers: bool) -> SignalScores:
     """First the facts are gathered, and then the rows that each signal asks for on seeing them."""
-    file, entries = FileFacts(path, _read_text(index.reader, path)), index.owner.linkable
+    file, entries = FileFacts(path, _read_text(index.reader, path)), index.get_linkable()
     if not infers:
         return score_file(file, entries)
     former = index.former_paths(path)
@@ -194,7 +194,7 @@ def _score_folder(focus: Focus, index: LinkIndex) -> SignalScores:
     cited: dict[str, Iterable[str]] = {}
     if len(files) <= MOST_READ:
         for file in filter(is_own_code, files):
-            cited[file] = index.owner.linkable.find_cited(_read_text(reader, file), file)
+            cited[file] = index.get_linkable().find_cited(_read_text(reader, file), file)
     else:
         cited = {file: index.citers[file].entries for file in files if file in index.citers}
     above = [f"{each}/" for each in paths.list_parent_folders(folder)]

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, TypeVar
 
-from kontext.adapters.links.index import LinkIndex
+from kontext.adapters.links.index import EntryOwner, LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.links.gathering import (
     find_links,
-    read_linkable,
+    make_time_limit,
+    open_owner,
     use_link_index,
 )
 from kontext.app.links.renames import find_governing_entries
@@ -18,9 +19,11 @@ from kontext.app.sharing.inheritance import read_inheritance
 from kontext.domain.brief.focus import Source
 from kontext.domain.knowledge.listing import ListedEntry
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.links.citations import (
-    find_entries_behind_commits,
-    find_entries_cited_by_commits,
+from kontext.domain.links.citations import LinkableEntries
+from kontext.domain.links.commit_entries import (
+    find_entries_behind_commit,
+    link_commits,
+    may_cite_a_number,
 )
 from kontext.domain.links.listing import RelatedEntry, attach_link_reasons
 from kontext.domain.links.ranking import (
@@ -35,6 +38,8 @@ from kontext.domain.sharing.inheritance import Inheritance
 
 if TYPE_CHECKING:
     from kontext.domain.links.proposals import ProposalGrounds
+
+T = TypeVar("T")
 
 
 def list_related_entries(
@@ -52,14 +57,52 @@ def list_related_entries(
 
 def list_entries_behind_commits(
     call: Call, knowledge: CheckoutKnowledge, messages: Mapping[str, str]
-) -> list[ListedEntry]:
+) -> list[RelatedEntry]:
     """The own and inherited entries that a checkout's commits, by id, are about."""
-    found = list_entries(call, knowledge, find_entries_behind_commits(knowledge, messages))
-    for source in read_inheritance(call, knowledge).sources if messages else ():
-        linkable = read_linkable(call, source, knowledge)
-        cited = find_entries_cited_by_commits(linkable, knowledge, messages.values())
-        found += list_entries(call, source, list(filter(source.catalog.shows, cited)))
+    found = []
+    for source in (None, *read_inheritance(call, knowledge).sources) if messages else ():
+        cited = _read_messages(call, knowledge, source, messages)
+        owner = source or knowledge
+        links = link_commits(cited, () if source else owner.catalog.entries)
+        entries = list_linked_entries(links, owner.catalog)
+        shown = [entry for entry in entries if not source or source.catalog.shows(entry)]
+        found += attach_link_reasons(list_entries(call, owner, shown), links)
     return found
+
+
+def _read_messages(
+    call: Call,
+    knowledge: CheckoutKnowledge,
+    source: CheckoutKnowledge | None,
+    messages: Mapping[str, str],
+) -> dict[str, list[str]]:
+    """The entries behind each commit. History is asked only what a number meant."""
+    owner = open_owner(call, knowledge, source)
+
+    def read(link_commit: Callable[[str], LinkableEntries]) -> dict[str, list[str]]:
+        return {
+            id: find_entries_behind_commit(link_commit(id), knowledge, message)
+            for id, message in messages.items()
+        }
+
+    def read_as_meant(index: LinkIndex) -> dict[str, list[str]]:
+        if not (source or index.has_history):
+            from kontext.adapters.links.building import build_history
+
+            build_history(index, make_time_limit(call, index.reader), call.session.progress)
+        return read(index.get_linkable)
+
+    if any(may_cite_a_number(owner.linkable.citable, each) for each in messages.values()):
+        return open_link_index(call, knowledge, owner, read_as_meant)
+    return read(lambda _: owner.linkable)
+
+
+def open_link_index(
+    call: Call, knowledge: CheckoutKnowledge, owner: EntryOwner, use: Callable[[LinkIndex], T]
+) -> T:
+    """Use the index as it stands, without bringing it up to date."""
+    reader = call.reader(knowledge.view)
+    return reader.repository.cache.use(lambda db: use(LinkIndex(db, reader, knowledge, owner)))
 
 
 def gather_grounds(call: Call, knowledge: CheckoutKnowledge) -> ProposalGrounds:

@@ -76,7 +76,7 @@ def _find_cited_entries(
             citer = index.citers.get(file.old_path) or index.citers.get(file.path)
             named |= dict.fromkeys(citer.entries if citer else (), 1)
             if is_own_code(file.path):
-                named |= index.owner.linkable.find_cited(file.added_text, file.path)
+                named |= index.get_linkable().find_cited(file.added_text, file.path)
         links = rank_links({CITED: score_citations(named)}, (source or change.after).catalog)
         return [link.entry for link in links]
 

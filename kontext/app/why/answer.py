@@ -15,7 +15,7 @@ from kontext.domain.history.ranking import LineRelation
 from kontext.domain.knowledge.listing import ListedEntry, quote_title, render_with_summary
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citing_files import CitingFile
-from kontext.domain.links.listing import RelatedEntry, format_related_entry
+from kontext.domain.links.listing import RelatedEntry, drop_link_reasons, format_related_entry
 from kontext.domain.routing.path_arguments import Lines, describe_lines
 from kontext.domain.routing.relations import Repo
 from kontext.domain.secrets.redaction import redact
@@ -106,6 +106,16 @@ def build_why(
     entries: Sequence[ListedEntry],
     blamed: Sequence[ListedCommit],
     commits: Sequence[ListedCommit],
+    behind: Sequence[RelatedEntry] = (),
 ) -> Why:
-    unique = {entry.ref: entry for entry in entries}.values()
-    return Why(repo, pvector(unique), pvector(blamed), pvector(commits))
+    """`behind` are the entries that the commits are about. Any that only they bring say why."""
+    unique = {entry.ref: entry for entry in entries}
+    related = {entry.ref: entry for entry in behind if entry.ref not in unique}.values()
+    listed = [*unique.values(), *map(drop_link_reasons, related)]
+    return Why(repo, pvector(listed), pvector(blamed), pvector(commits), pvector(related))
+
+
+def add_related(why: Why, related: Sequence[RelatedEntry]) -> Why:
+    """These come first, and keep their own reasons."""
+    refs = {entry.ref for entry in related}
+    return replace(why, related=pvector([*related, *(e for e in why.related if e.ref not in refs)]))

@@ -8,7 +8,6 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from pyrsistent import pvector
 from returns.result import Failure, Result, Success
 
 from kontext.adapters.errors import MachineError
@@ -22,7 +21,7 @@ from kontext.app.knowledge.freshness import list_entries
 from kontext.app.knowledge.served_files import read_served_text
 from kontext.app.links.related import list_entries_behind_commits, list_related_entries
 from kontext.app.notes import attempt_quietly
-from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit
+from kontext.app.why.answer import MOST_SHOWN, Why, add_related, build_why, list_commit
 from kontext.domain import limits, reasons
 from kontext.domain.brief.focus import Source, make_focus
 from kontext.domain.history.commit import Commit
@@ -226,7 +225,7 @@ def explain_path(
                 else _check_asked_lines(call, view, path, found)
             )
             .map(lambda lines: with_history(checkout, owner.knowledge, focus, lines, governing))
-            .map(lambda why: replace(why, related=pvector(related)))
+            .map(lambda why: add_related(why, related))
         )
 
     def with_history(
@@ -242,7 +241,7 @@ def explain_path(
         named = list_entries_behind_commits(call, knowledge, shown)
         blame = [list_commit(knowledge, commit, ranges) for commit, ranges in blamed]
         explaining = [list_commit(knowledge, commit, (), how) for commit, how in telling]
-        why = build_why(call.repo(checkout), [*governing, *named], blame, explaining)
+        why = build_why(call.repo(checkout), governing, blame, explaining, named)
         return replace(why, _is_of_whole_path=lines is None)
 
     if found.basis == "link" and found.refusal:

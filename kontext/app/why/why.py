@@ -21,7 +21,7 @@ from kontext.app.reading.references import FoundCommit, FoundEntry, find_commit,
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import find_source_checkout
 from kontext.app.sharing.submodules import read_with_submodules
-from kontext.app.why.answer import MOST_SHOWN, Why, build_why, list_commit
+from kontext.app.why.answer import MOST_SHOWN, Why, add_related, build_why, list_commit
 from kontext.app.why.history import explain_path, gather_range_history
 from kontext.domain import reasons
 from kontext.domain.history.commit import Commit
@@ -154,7 +154,7 @@ def _add_topic(call: Call, words: str, path: Why | None) -> Result[Why, Refusal]
             return topic
         entries = [*path.entries, *topic.entries]
         answer = build_why(topic.repo, entries, [], path.commits or topic.commits)
-        return replace(answer, related=path.related)
+        return add_related(add_related(answer, topic.related), path.related)
 
     return call.target().map(both)
 
@@ -164,7 +164,7 @@ def _explain_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     from kontext.app.search.meaning import choose_vectors
     from kontext.domain.search.hits import select_contending_entries
 
-    entries, commits = [], []
+    entries, behind, commits = [], [], []
     checkouts = read_with_submodules(call, checkout)
     vectors = call.notes.attempt(lambda: choose_vectors(call, checkout, topic), None)
     rivals = search(call, checkouts, topic, [*KINDS, "commit"], MOST_SHOWN, vectors)
@@ -173,9 +173,9 @@ def _explain_topic(call: Call, checkout: Checkout, topic: str) -> Why:
     for match in search(call, checkouts, topic, ["commit"], MOST_SHOWN // 2, vectors):
         view = match.knowledge.view
         [commit] = history.read_commits(call.repository(view).git, [match.name])
-        entries += list_entries_behind_commits(call, match.knowledge, {commit.id: commit.message})
+        behind += list_entries_behind_commits(call, match.knowledge, {commit.id: commit.message})
         commits.append(list_commit(match.knowledge, commit))
-    return build_why(call.repo(checkout), entries, [], commits)
+    return build_why(call.repo(checkout), entries, [], commits, behind)
 
 
 def _explain_commit(call: Call, text: str) -> Result[Why, Refusal]:
@@ -215,7 +215,7 @@ def _explain_commits(call: Call, where: FoundCommit, commits: list[Commit]) -> W
     messages = {commit.id: commit.message for commit in commits}
     entries = [entry for entry in knowledge.catalog.entries if entry.file in files]
     entries += find_governing_entries(call, knowledge, list(files))
-    shown = list_entries_behind_commits(call, knowledge, messages)
-    shown += list_entries(call, knowledge, entries)
+    behind = list_entries_behind_commits(call, knowledge, messages)
+    shown = list_entries(call, knowledge, entries)
     named = [list_commit(knowledge, commit) for commit in commits]
-    return build_why(call.repo(where.checkout), shown, [], named)
+    return build_why(call.repo(where.checkout), shown, [], named, behind)

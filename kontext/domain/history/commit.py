@@ -17,6 +17,7 @@ class Commit(NamedTuple):
     date: str = ""  # the day of that moment in the author's own time zone
     files: Sequence[str] = ()  # by their new names, and including those that it deleted
     renames: Sequence[tuple[str, str]] = ()  # each an old name and a new one
+    deleted: Sequence[str] = ()  # It is read along with `renames`.
 
     @property
     def subject(self) -> str:

@@ -1,12 +1,11 @@
 """The lines that tie a commit to its entries."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.settings import Settings
-from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.records.entry import KINDS, Entry
+from kontext.domain.records.entry import KINDS
 
 _TRAILER = re.compile(r"^([A-Za-z][\w-]*+) ?: *+(.+)$", re.MULTILINE)
 
@@ -33,19 +32,3 @@ def find_trailer_names(message: str, settings: Settings) -> list[str]:
     }
     values = (value for key, value in _TRAILER.findall(message) if key.lower() in keys | {"adr"})
     return [name.strip() for value in values for name in value.split(",")]
-
-
-def find_entries_of_commits(
-    knowledge: CheckoutKnowledge, messages: Mapping[str, str]
-) -> list[Entry]:
-    """The entries that these commits' trailers name, and those that name one of the commits."""
-    catalog = knowledge.catalog
-    names = (
-        name for text in messages.values() for name in find_trailer_names(text, knowledge.settings)
-    )
-    return [entry for name in names for entry in catalog.namesakes(name.removeprefix("kx:"))] + [
-        entry
-        for entry in catalog.entries
-        for short in entry.commits
-        if len(short) >= 7 and any(commit.startswith(short) for commit in messages)
-    ]

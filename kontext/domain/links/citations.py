@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from pyrsistent import pmap
 from kontext.domain.knowledge.catalog import Catalog
 from kontext.domain.knowledge.layout import is_archived
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
-from kontext.domain.knowledge.trailers import find_entries_of_commits, find_trailer_names
+from kontext.domain.knowledge.trailers import find_trailer_names
 from kontext.domain.links.non_citations import blank_non_citations
 from kontext.domain.links.source_files import count_shared_folders
 from kontext.domain.links.source_names import SourceNames
@@ -26,6 +26,7 @@ from kontext.domain.records.names import (
     get_record_stem,
     get_source_file,
     is_named_by_its_folder,
+    parse_number_reference,
 )
 from kontext.domain.routing.paths import basename, dirname, strip_extension
 
@@ -58,6 +59,16 @@ _Named = Iterator[tuple[int, Sequence[Entry]]]
 """Offsets in a text, each with the entries that the words there could mean."""
 
 
+class Citation(NamedTuple):
+    line: int
+    words: str  # the whole line
+    candidates: tuple[Entry, ...]
+
+
+Settle = Callable[[list[Citation], str, str], list[Citation]]
+"""Given a text's citations, the text and its file, it leaves each the entries that it meant."""
+
+
 class CitationTable:
     """The entries, inactive ones too, under each way of citing them."""
 
@@ -71,7 +82,7 @@ class CitationTable:
 
         `stated` has, by folder, the label by which the records there call themselves.
         """
-        self._entries, self.source, self._stated = entries, source, stated
+        self._entries, self.source, self.stated = entries, source, stated
         self.schemes = ("kx:", *(f"kx:{way.lower()}/" for way in (source.ways if source else ())))
 
     @cached_property
@@ -81,7 +92,7 @@ class CitationTable:
         series = find_series(entry.file for entry in self._entries)
         for entry in (entry for entry in self._entries if entry.file in series):
             prefix, number = series[entry.file]
-            stated = self._stated.get(get_record_folder(entry.file), "")
+            stated = self.stated.get(get_record_folder(entry.file), "")
             is_section = get_source_file(entry.file) != entry.file
             labels = _list_labels(entry.file, prefix, stated, self.source)
             for label in _list_section_labels(prefix) if is_section else labels:
@@ -136,13 +147,14 @@ class LinkableEntries(NamedTuple):
     catalog: Catalog
     citable: CitationTable
     nearer: CitationTable | None = None  # The checkout's own entries win a name that both have.
+    settle: Settle | None = None  # It is given where numbers have changed hands.
 
     @property
     def is_inherited(self) -> bool:
         return self.citable.source is not None
 
     def find_cited(self, text: str, path: str = "") -> dict[str, int]:
-        return find_citations(text, self.citable, path, self.nearer)
+        return find_citations(text, self.citable, path, self.nearer, self.settle)
 
 
 _TABLES: WeakKeyDictionary[Catalog, dict[SourceNames | None, CitationTable]] = WeakKeyDictionary()
@@ -157,7 +169,11 @@ def get_citation_table(catalog: Catalog, source: SourceNames | None = None) -> C
 
 
 def find_citations(
-    text: str, table: CitationTable, path: str = "", nearer: CitationTable | None = None
+    text: str,
+    table: CitationTable,
+    path: str = "",
+    nearer: CitationTable | None = None,
+    settle: Settle | None = None,
 ) -> dict[str, int]:
     """The entries that `text` names, in order, each with its first line. `path` is its file.
 
@@ -165,18 +181,22 @@ def find_citations(
     """
     if not re.search(r"[-\d]|kx:|\.(?:md|rst|adoc)", text):
         return {}
-    found = _find_candidates(text, table)
+    written, found = text, _find_candidates(text, table)
     if found and (citing := blank_non_citations(text, path)) != text:
         text, found = citing, _find_candidates(citing, table)
     if found and nearer:
         own = [*_find_candidates(text, nearer), *_find_by_number(text, nearer, is_trusting=True)]
         taken = {offset for offset, candidates in own if candidates}
         found = [each for each in found if each[0] not in taken]
-    lines: dict[str, int] = {}
+    citations, rows = [], written.split("\n") if found else []
     line, counted = 1, 0
     for offset, candidates in sorted(found, key=lambda each: each[0]):
         line, counted = line + text.count("\n", counted, offset), offset
-        nearest = _choose_nearest(_prefer_named_log(candidates, text, offset), path)
+        preferred = tuple(_prefer_named_log(candidates, text, offset))
+        citations.append(Citation(line, rows[line - 1], preferred))
+    lines: dict[str, int] = {}
+    for line, _, candidates in settle(citations, written, path) if settle else citations:
+        nearest = choose_nearest(candidates, path)
         if table.source or all(get_source_file(entry.file) != path for entry in nearest):
             for entry in nearest:
                 lines.setdefault(entry.file, line)
@@ -187,9 +207,21 @@ def find_cited_by_commit(
     entries: LinkableEntries, committed_in: CheckoutKnowledge, message: str
 ) -> list[str]:
     """The entries that a message names, in its text or in its trailers."""
-    names = _list_trailer_names(entries, committed_in, message)
-    by_trailer = [entry.file for name in names for entry in entries.catalog.namesakes(name)[:1]]
+    by_trailer = (each[0].file for each in read_trailers(entries, committed_in, message) if each)
     return list(dict.fromkeys([*entries.find_cited(message), *by_trailer]))
+
+
+def read_trailers(
+    entries: LinkableEntries, committed_in: CheckoutKnowledge, message: str
+) -> Iterator[Sequence[Entry]]:
+    for name in _list_trailer_names(entries, committed_in, message):
+        found = entries.catalog.namesakes(name.removeprefix("kx:"))
+        if entries.settle and (number := parse_number_reference(name)) is not None:
+            series = (each.get(number, ()) for each in entries.citable.by_number.values())
+            former = (e for each in series for e in each if e.file not in entries.catalog.records)
+            citation = Citation(1, "", tuple(dict.fromkeys([*found, *former])))
+            found = entries.settle([citation], message, "")[0].candidates
+        yield found
 
 
 def _list_trailer_names(
@@ -205,23 +237,6 @@ def _list_trailer_names(
         for way, _, label in parts
         if (way in source.ways if way else not committed_in.catalog.namesakes(label))
     ]
-
-
-def find_entries_behind_commits(
-    knowledge: CheckoutKnowledge, messages: Mapping[str, str]
-) -> list[Entry]:
-    """The entries that these commits cite or carry in trailers, or that name one of the commits."""
-    own = LinkableEntries(knowledge.catalog, get_citation_table(knowledge.catalog))
-    cited = find_entries_cited_by_commits(own, knowledge, messages.values())
-    return [*find_entries_of_commits(knowledge, messages), *cited]
-
-
-def find_entries_cited_by_commits(
-    entries: LinkableEntries, committed_in: CheckoutKnowledge, messages: Iterable[str]
-) -> list[Entry]:
-    cited = (find_cited_by_commit(entries, committed_in, message) for message in messages)
-    files = (file for each in cited if len(each) <= MOST_ENTRIES_OF_A_COMMIT for file in each)
-    return [entry for file in files if (entry := entries.catalog.records[file].entry)]
 
 
 def _find_candidates(text: str, table: CitationTable) -> list[tuple[int, Sequence[Entry]]]:
@@ -404,7 +419,7 @@ def _prefer_named_log(candidates: Sequence[Entry], text: str, offset: int) -> Se
     return [e for e in sections if basename(dirname(e.file)) in words] or candidates
 
 
-def _choose_nearest(candidates: Sequence[Entry], path: str) -> Sequence[Entry]:
+def choose_nearest(candidates: Sequence[Entry], path: str) -> Sequence[Entry]:
     """Of entries that share a name, those in the citing file's part of the tree.
 
     Where one folder gave a number out twice, the reader gets both. Between folders it gets none.

@@ -28,6 +28,10 @@ def attach_link_reasons(
     ]
 
 
+def drop_link_reasons(entry: RelatedEntry) -> ListedEntry:
+    return ListedEntry(**{each.name: getattr(entry, each.name) for each in fields(ListedEntry)})
+
+
 def format_related_entry(entry: RelatedEntry, *, summary: bool = True) -> str:
     line = render_with_summary(entry) if summary else render_headline(entry)
     return f"{line} ({format_link_reasons(entry.because)})"

@@ -243,7 +243,7 @@ def test_calls_that_run_out_of_time_build_the_same_index_between_them(shop, monk
     assert "nearby cite it" in whole
     (shop / ".git/kontext/cache.sqlite3").unlink()
 
-    def three_steps(*_):
+    def three_steps(*_, **_options):
         allowed = iter([True] * 3)
         return lambda _seconds: next(allowed, False)
 

@@ -383,3 +383,16 @@ def test_a_file_reference_means_what_read_opens(tmp_path, digits):
         f"file:a.md@{'0' * 12}",
     ):
         assert workspace.why(ref).failure().code == workspace.read(ref).failure().code
+
+
+def test_an_entry_that_only_a_commit_brings_says_which_commit(tmp_path):
+    root = new_repo(tmp_path, entry("cents", "Use cents", "pay/**") | entry("all", "Tidy", "*.py"))
+    commit(root, "Sum as kx:cents and kx:all say", {"sum.py": "size = 1\n"})
+    id = git(root, "rev-parse", "HEAD").strip()
+    for target in ("sum.py", "sum.py:1", id):
+        found = why(root, target)
+        entries, _, related = str(found).partition("## Related")
+        assert "kx:all" in entries and "kx:cents" not in entries and "kx:cents" in related
+        [reason] = found.related[0].because
+        assert reason.detail in related and len(found.entries) == 2
+    assert reason.detail == f"cited by commit {id[:12]}"

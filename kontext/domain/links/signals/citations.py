@@ -25,7 +25,13 @@ def score_citations(lines: Mapping[str, int]) -> Scores:
 
 
 def _score_file(file: FileFacts, entries: LinkableEntries, _: Lookup) -> Scores:
-    return score_citations(entries.find_cited(file.text, file.path))
+    lines = entries.find_cited(file.text, file.path)
+    scores = dict(score_citations(lines))
+    if entries.settle and lines:
+        literal = entries._replace(settle=None).find_cited(file.text, file.path)
+        for entry in lines.keys() - literal.keys():
+            scores[entry] = Score(1.0, f"{scores[entry].detail} by its former number")
+    return scores
 
 
 def _score_folder(folder: FolderFacts, _: Rows) -> Scores:
