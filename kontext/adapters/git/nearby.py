@@ -1,14 +1,16 @@
 """Finding the clones in some folders. Every hook looks, so an unchanged one costs three stamps."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import time
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from kontext.adapters.cache.file import Cache
+from kontext.adapters.cache.file import compute_signature
 from kontext.adapters.disk.files import read_stamp
 from kontext.adapters.disk.spelling import resolve_real_path
 from kontext.adapters.git import config, directories
-from kontext.domain.routing.remotes import identify_remote, remove_credentials
+from kontext.adapters.git.repository import Repository
+from kontext.domain.routing.remotes import remove_credentials
 
 _MOST_FOLDERS = 5_000  # in one place, which may be as crowded as /tmp
 
@@ -16,28 +18,51 @@ _MOST_FOLDERS = 5_000  # in one place, which may be as crowded as /tmp
 class FoundClone(NamedTuple):
     root: str
     common_dir: str  # empty for a folder that is no clone
-    remotes: Mapping[str, str]  # each URL by its identity
+    urls: Sequence[str]  # of its remotes as they are written, without credentials
     stamps: list[int]  # which change with its remotes, and with most commits and fetches
+    remotes: Mapping[str, str] = {}  # each of those and what it stands for, by identity
 
 
-def read_remotes(common_dir: str) -> dict[str, str]:
-    """Each remote's URL, without credentials, by its identity."""
-    urls = map(remove_credentials, config.read_remote_urls(common_dir))
-    return {identity: url for url in urls if (identity := identify_remote(url))}
+def _read_urls(common_dir: str) -> list[str]:
+    return list(map(remove_credentials, config.read_remote_urls(common_dir)))
 
 
-def recall_remotes(cache: Cache, common_dir: str) -> dict[str, str]:
+def recall_remotes(asker: Repository, common_dir: str) -> dict[str, str]:
+    """The URLs of a clone's remotes, without credentials, by their identities."""
     stamp = read_stamp(f"{common_dir}/config")
-    return cache.remember(f"remotes:{common_dir}", stamp, lambda: read_remotes(common_dir))
+    urls = asker.cache.remember(f"remotes:{common_dir}", stamp, lambda: _read_urls(common_dir))
+    spellings = recall_spellings(asker, urls)
+    return {identity: it for url in urls for identity, it in spellings[url].items()}
 
 
-def find_clones(cache: Cache, places: Sequence[tuple[str, int]]) -> list[FoundClone]:
+def recall_spellings(asker: Repository, urls: Collection[str]) -> Mapping[str, Mapping[str, str]]:
+    """What each URL stands for. Only the asker's settings count, so no clone rewrites its own."""
+    if not urls:
+        return {}
+    environment, names = asker.git._inherited, ("GIT_CONFIG_", "HOME", "XDG_CONFIG_HOME")
+    key = compute_signature(sorted((n, environment[n]) for n in environment if n.startswith(names)))
+    known: dict[str, dict[str, str]]
+    stamps: dict[str, int]  # of the files that the known ones depend on
+    known, stamps = asker.cache.recall("spellings", key) or ({}, {})
+    if config.stamp_settings(stamps) != list(stamps.values()):
+        known, stamps = {}, {}
+    if new := [url for url in urls if url not in known]:
+        from kontext.adapters.git.url_aliases import expand_urls
+
+        began = time.time_ns()
+        found, files = expand_urls(asker.git, new)
+        stamps = dict(zip(files, config.stamp_settings(files, began), strict=True)) | stamps
+        asker.cache.keep("spellings", key, [known := known | found, stamps])
+    return known
+
+
+def find_clones(asker: Repository, places: Sequence[tuple[str, int]]) -> list[FoundClone]:
     """The clones in each folder, down to its number of levels.
 
     A hidden folder may be a clone, as `.github` often is, but is not searched for more.
     Each clone is given once, by its main checkout if that is among them.
     """
-    known: dict[str, list[Any]] = cache.recall("nearby", 0) or {}
+    known: dict[str, list[Any]] = asker.cache.recall("nearby", 0) or {}
     seen: dict[str, FoundClone] = {}
 
     def look_in(folder: str, levels: int) -> Iterator[FoundClone]:
@@ -51,12 +76,18 @@ def find_clones(cache: Cache, places: Sequence[tuple[str, int]]) -> list[FoundCl
 
     found = [clone for place in places for clone in look_in(*place)]
     if (rows := {root: list(each) for root, each in seen.items()}) != known:
-        cache.keep("nearby", 0, rows)
+        asker.cache.keep("nearby", 0, rows)
     chosen: dict[str, FoundClone] = {}
     for clone in found:
         if clone.common_dir not in chosen or clone.common_dir == f"{clone.root}/.git":
             chosen[clone.common_dir] = clone
-    return list(chosen.values())
+    spellings = recall_spellings(asker, [url for each in chosen.values() for url in each.urls])
+    return [
+        each._replace(
+            remotes={name: it for url in each.urls for name, it in spellings[url].items()}
+        )
+        for each in chosen.values()
+    ]
 
 
 def measure_clone(clone: FoundClone) -> int:
@@ -85,7 +116,7 @@ def _examine_folder(root: str, row: Sequence[Any] | None) -> FoundClone:
     dirs = directories.find_checkout_at(root)
     common_dir = dirs.common_dir if dirs else ""
     stamps = _stamp_clone(root, common_dir)
-    return FoundClone(root, common_dir, read_remotes(common_dir) if dirs else {}, stamps)
+    return FoundClone(root, common_dir, _read_urls(common_dir) if dirs else [], stamps)
 
 
 def _stamp_clone(root: str, common_dir: str) -> list[int]:

@@ -13,7 +13,7 @@ from kontext.domain.knowledge.snapshot import CheckoutKnowledge, View
 
 
 def read_repository_names(call: Call, view: View) -> list[str]:
-    remotes = recall_remotes(call.repository(view).cache, view.dirs.common_dir)
+    remotes = recall_remotes(call.repository(view), view.dirs.common_dir)
     return list_repository_names(remotes, view.dirs)
 
 

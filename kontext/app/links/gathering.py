@@ -87,7 +87,7 @@ def read_linkable(
     call: Call, source: CheckoutKnowledge, heir: CheckoutKnowledge
 ) -> LinkableEntries:
     """A source's entries with all the names that the heir's files may have for them."""
-    remotes = recall_remotes(call.repository(heir.view).cache, source.view.dirs.common_dir)
+    remotes = recall_remotes(call.repository(heir.view), source.view.dirs.common_dir)
     return make_linkable(source, heir, remotes)
 
 

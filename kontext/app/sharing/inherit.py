@@ -15,7 +15,7 @@ from kontext.adapters.disk.files import WorkingTree
 from kontext.adapters.disk.writing import append_line, lock_clone, write_file
 from kontext.adapters.git.config import has_remotes
 from kontext.adapters.git.default_branch import count_commits_behind
-from kontext.adapters.git.nearby import read_remotes
+from kontext.adapters.git.nearby import recall_remotes, recall_spellings
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
@@ -135,16 +135,21 @@ class InheritRequest(Request[Inherited]):
 
 
 def _find_remote_url(call: Call, checkout: Checkout, text: str) -> Result[str, Refusal]:
-    """A URL, or a clone's, without credentials. For a fork, that is its `upstream`."""
+    """A URL, or a clone's, without credentials. For a fork, that is its `upstream`.
+
+    A person's shorthand is expanded, since the setting is shared.
+    """
+    asker = call.repository(checkout)
     if not text.startswith("/") and identify_remote(text):
-        url: str | None = remove_credentials(text)
+        written = remove_credentials(text)
+        spellings = recall_spellings(asker, [written])[written]
     else:
         [found] = call.locate([text], call.dir)
         clone = found.checkout if found.path == "." else None
-        url = next(iter(read_remotes(clone.common_dir).values()), None) if clone else None
-    if url is None:
+        spellings = recall_remotes(asker, clone.common_dir) if clone else {}
+    if (url := next(iter(spellings.values()), None)) is None:
         return Failure(reasons.NO_REMOTE(name=remove_credentials(text)))
-    is_own = identify_remote(url) in read_remotes(checkout.common_dir)
+    is_own = identify_remote(url) in recall_remotes(asker, checkout.common_dir)
     return Failure(reasons.ITSELF()) if is_own else Success(url)
 
 

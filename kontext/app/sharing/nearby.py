@@ -60,13 +60,13 @@ def read_nearby_sources(
 def _gather_neighbourhood(
     call: Call, checkout: Checkout, graph: Graph, read_graph: Callable[[Checkout], Graph]
 ) -> Neighbourhood:
-    cache = call.repository(checkout).cache
+    asker = call.repository(checkout)
     superprojects = [each.parent for each in call.relations().lineage(checkout)]
     answering = [
         node for each in (graph, *map(read_graph, superprojects)) for node in each.values()
     ]
     common_dirs = {node.knowledge.view.dirs.common_dir for node in answering}
-    personal = read_personal_sources(call.session.environment, cache)
+    personal = read_personal_sources(call.session.environment, asker.cache)
     settings = [read_knowledge(call, each).settings for each in superprojects]
     settings.append(graph[checkout.root].knowledge.settings)
     beside = _list_folders_beside(call, checkout)
@@ -75,7 +75,7 @@ def _gather_neighbourhood(
         folder=beside[-1],
         own_remotes=list_trusted_remotes(call, checkout),
         approved=read_approvals(checkout.common_dir),
-        present={identity for each in common_dirs for identity in recall_remotes(cache, each)},
+        present={identity for each in common_dirs for identity in recall_remotes(asker, each)},
         discovers=personal.discover and all(each.discover for each in settings),
         clones=(),
         starts=set(graph),
@@ -105,13 +105,13 @@ def list_trusted_remotes(call: Call, checkout: Checkout) -> list[str]:
     A superproject sets its submodules' URLs. Unless a person started in the submodule, its owner
     therefore counts only if the outermost superproject has that owner too.
     """
-    cache, relations = call.repository(checkout).cache, call.relations()
-    remotes = recall_remotes(cache, checkout.common_dir)
+    asker, relations = call.repository(checkout), call.relations()
+    remotes = recall_remotes(asker, checkout.common_dir)
     chain = [checkout, *(each.parent for each in relations.lineage(checkout))]
     chosen = call.home if call.home in chain else chain[-1]
     if chosen is None or chosen == checkout:
         return list(remotes)
-    outer = recall_remotes(cache, chosen.common_dir)
+    outer = recall_remotes(asker, chosen.common_dir)
     return [each for each in remotes if any(have_same_owner(each, other) for other in outer)]
 
 
@@ -131,12 +131,12 @@ def _list_folders_beside(call: Call, checkout: Checkout) -> list[str]:
 def find_nearby_clones(call: Call, checkout: Checkout) -> list[FoundClone]:
     """The other clones beside a checkout, and beneath the folders in the person's `clones`."""
     if checkout.root not in call.nearby_clones:
-        cache, environment = call.repository(checkout).cache, call.session.environment
-        written = read_personal_sources(environment, cache).clones
+        asker, environment = call.repository(checkout), call.session.environment
+        written = read_personal_sources(environment, asker.cache).clones
         folders = filter(None, (resolve_user_path(each, environment) for each in written))
         places = [(folder, 1) for folder in _list_folders_beside(call, checkout)]
         places += [(folder, _LEVELS_BENEATH_CLONES) for folder in folders]
-        found = find_clones(cache, places)
+        found = find_clones(asker, places)
         call.nearby_clones[checkout.root] = [
             each for each in found if each.common_dir != checkout.common_dir
         ]

@@ -24,7 +24,7 @@ def suggest_sources(call: Call, inheritance: Inheritance) -> Iterator[Refusal]:
         return
     known = identify_remotes(edge.setting.source for node in nodes for edge in node.edges)
     for node in nodes:
-        known.update(recall_remotes(repository.cache, node.knowledge.view.dirs.common_dir))
+        known.update(recall_remotes(repository, node.knowledge.view.dirs.common_dir))
     nearby = find_nearby_clones(call, checkout)
     clones = [each for each in nearby if each.remotes and known.isdisjoint(each.remotes)]
     records = select_records_repositories(call, checkout, clones, by_names=True)

@@ -21,7 +21,7 @@ _FORGE_SPELLINGS = (
 )
 
 
-def _split_url(url: str) -> tuple[re.Match[str] | None, str]:
+def split_url(url: str) -> tuple[re.Match[str] | None, str]:
     """The part up to the path, and the path without a query, which may hold a token."""
     start = re.match(rf"{_WITH_SCHEME}(?=/)", url) or re.match(_LIKE_SCP, url)
     return start, re.split(r"[?#]", url[start.end() :])[0] if start else url
@@ -32,7 +32,7 @@ def identify_remote(url: str) -> str | None:
 
     A repository on disk has an empty host. None means that the text is no remote.
     """
-    start, path = _split_url(url)
+    start, path = split_url(url)
     names = [name for name in path.lower().split("/") if name not in ("", ".")]
     if url.startswith("-") or not url.isprintable() or not (start or url.startswith("/")):
         return None
@@ -51,7 +51,7 @@ def identify_remotes(urls: Iterable[str]) -> set[str]:
 
 def remove_credentials(url: str) -> str:
     """An ssh login such as `git@` stays, since the URL does not work without it."""
-    start, path = _split_url(url)
+    start, path = split_url(url)
     if start is None:  # A mistyped URL is shown in the refusal, and may hold a password too.
         return re.sub(r"(?s)(?<=://).*@", "", url)
     user = start["user"] or ""

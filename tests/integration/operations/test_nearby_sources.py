@@ -96,6 +96,35 @@ def test_a_change_next_door_is_seen_by_the_next_call(pair):
     assert count() == []
 
 
+def test_a_shorthand_is_expanded_by_the_persons_settings_alone(pair, tmp_path, monkeypatch):
+    root, source = pair
+    monkeypatch.setenv("HOME", str(tmp_path))
+    git(source, "remote", "set-url", "origin", "ex:acme/handbook")
+    git(source, "config", "url.https://git.example.com/.insteadOf", "ex:")
+    save(tmp_path, {".gitconfig": "[include]\npath = more\n"})
+    assert sources(root) == {}
+    rules = {"https://me:hunter2@git.example.com/": "ex:", "/mirror/": "git@git.example.com:"}
+    for base, start in rules.items():
+        git(root, "config", "--file", tmp_path / "more", f"url.{base}.insteadOf", start)
+    assert sources(root) == {"../handbook": "discovered"}
+    assert at(root).inherit("../handbook", remote=True).unwrap().path == f"{ACME}/handbook"
+    assert not any(b"hunter2" in it.read_bytes() for it in root.glob(".git/kontext/cache*"))
+
+
+def test_an_ssh_alias_is_expanded_and_no_command_runs(pair, tmp_path, monkeypatch):
+    if not shutil.which("ssh"):
+        pytest.skip("needs ssh")
+    root, _ = pair
+    monkeypatch.setenv("HOME", str(tmp_path))
+    git(root, "remote", "set-url", "origin", "git@work:acme/courier")
+    settings = f'Include {tmp_path}/.ssh/more/*\nMatch exec "touch {tmp_path}/ran"\n  HostName no\n'
+    save(tmp_path, {".ssh/config": settings, ".ssh/more/empty": ""})
+    assert sources(root) == {}
+    save(tmp_path, {".ssh/more/work": "Host wo*\n  HostName git.example.com\n"})
+    assert sources(root) == {"../handbook": "discovered"} and related(root) == [REF]
+    assert not (tmp_path / "ran").exists()
+
+
 def test_a_sibling_with_code_is_no_source_and_gets_no_cache(pair):
     root, source = pair
     commit(source, "Add code", {f"lib/part{number}.py": "pass\n" for number in range(9)})
