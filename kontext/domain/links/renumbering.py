@@ -85,7 +85,7 @@ def find_former_records(
     copies = {get_record_stem(file): heir for file, heir in heirs.items() if heir}
     for file in (file for file in heirs if not heirs[file] and _list_title_words(file)):
         heirs[file] = copies.get(get_record_stem(file), "")  # It was copied, and deleted later.
-    departures = Counter(move.old for move in left)
+    held, departures = set(current.values()), Counter(move.old for move in left)
     reused = [
         file
         for file, count in sorted(departures.items())
@@ -94,7 +94,7 @@ def find_former_records(
     changed = {identify_number(file) for file in reused} | {
         number
         for file, heir in heirs.items()
-        if heir and (number := identify_number(file)) != current.get(heir)
+        if (number := identify_number(file)) != current.get(heir) and (heir or number in held)
     }
     heirs = {file: heir for file, heir in heirs.items() if identify_number(file) in changed}
     return FormerRecords(heirs, reused, left) if changed else None

@@ -80,10 +80,14 @@ def test_a_shared_number_is_given_only_where_something_tells_the_records_apart(t
     assert cited(root, "vague.py") == [["cents"] * is_mended]
 
 
-def test_a_retitled_record_is_still_cited(tmp_path):
-    root = new_repo(tmp_path, record("0008-outbox", "outbox") | {"mail.py": "# ADR-8\n"})
+def test_a_removed_record_cites_nothing_and_a_retitled_one_is_still_cited(tmp_path):
+    records = record("0007-retries", "retries") | record("0008-outbox", "outbox")
+    root = new_repo(tmp_path, records | {"old.py": RETRY, "mail.py": "# ADR-8\n"})
     move(root, "0008-outbox", "0008-deferred-mail")
-    assert cited(root, "mail.py") == [["outbox"]]
+    git(root, "rm", "docs/adr/0007-retries.md")
+    commit(root, "Remove")
+    commit(root, "Add", record("0007-cents", "cents") | {"new.py": "# ADR-7\n"})
+    assert cited(root, "old.py", "mail.py", "new.py") == [[], ["outbox"], ["cents"]]
 
 
 def test_an_inherited_number_is_read_as_the_source_had_it_at_the_time(tmp_path, monkeypatch):
