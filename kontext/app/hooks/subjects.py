@@ -3,6 +3,7 @@
 import math
 import sys
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 from kontext.adapters import clock
 from kontext.app.brief.sources import gather_sources
@@ -38,8 +39,8 @@ def list_subject_lines(
         knowledge, catalog = source.knowledge, source.knowledge.catalog
         if not catalog.entries:
             continue
-        closeness = _measure_closeness(call, outermost, knowledge, prompt.text, _MOST_NEW_VECTORS)
-        if not (scores := score_prompt(call, source, prompt, closeness)):
+        find_by_meaning = partial(_measure_closeness, call, outermost, knowledge, prompt.text)
+        if not (scores := score_prompt(call, source, prompt, find_by_meaning)):
             continue
         freshness = read_freshness(call, knowledge, ())
         for entry in (entry for entry in catalog.active if entry.file in scores):
@@ -59,7 +60,7 @@ def list_subject_lines(
 
 
 def _measure_closeness(
-    call: Call, outermost: Checkout, knowledge: CheckoutKnowledge, text: str, most_new: int
+    call: Call, outermost: Checkout, knowledge: CheckoutKnowledge, text: str
 ) -> dict[str, float]:
     """Empty unless a server answers and the clone searches by meaning."""
     if not call.session.is_lasting:
@@ -68,17 +69,24 @@ def _measure_closeness(
     from kontext.app.search.meaning import choose_vectors
 
     def measure() -> dict[str, float]:
-        vectors = choose_vectors(call, outermost, text, most_new)
+        vectors = choose_vectors(call, outermost, text, _MOST_NEW_VECTORS)
         return find_nearest_entries(call, knowledge, text, vectors) if vectors else {}
 
     return attempt_quietly(measure, {})
 
 
 def prepare_vectors(call: Call, checkouts: Iterable[Checkout]) -> None:
-    """Load the model and embed every entry, by asking about a text in plain English."""
+    """Load the model and embed every entry, where the clone searches by meaning."""
+    from kontext.app.search.matches import embed_entries
+    from kontext.app.search.meaning import find_vectors
+
+    def embed(outermost: Checkout, knowledge: CheckoutKnowledge) -> None:
+        if vectors := find_vectors(call, outermost, sys.maxsize):
+            embed_entries(call, knowledge, vectors)
+
     for outermost, source in _list_sources(call, checkouts):
         if source.knowledge.catalog.entries:
-            _measure_closeness(call, outermost, source.knowledge, "the code", sys.maxsize)
+            attempt_quietly(partial(embed, outermost, source.knowledge), None)
 
 
 def list_answering_checkouts(call: Call) -> list[Checkout]:

@@ -51,9 +51,16 @@ def prepare_links(call: Call, inheritance: Inheritance) -> None:
 
 
 def score_prompt(
-    call: Call, source: Source, prompt: subjects.Query, closeness: Mapping[str, float]
+    call: Call,
+    source: Source,
+    prompt: subjects.Query,
+    find_by_meaning: Callable[[], Mapping[str, float]],
 ) -> dict[str, float]:
-    """The entries that are on a prompt's subject or that it cites, by file."""
+    """The entries that are on a prompt's subject or that it cites, by file.
+
+    Meaning is asked only if the words find nothing, since among records on one theme they choose
+    better.
+    """
     knowledge, catalog = source.knowledge, source.knowledge.catalog
     heir = source.inheritance.heir if source.inheritance and source.is_inherited else knowledge
     inherited = None if heir is knowledge else knowledge
@@ -61,11 +68,16 @@ def score_prompt(
     def score(index: LinkIndex) -> tuple[dict[str, float], list[str]]:
         cited = list(index.owner.linkable.find_cited(prompt.text))
         rows, count = index.read_subjects(prompt.weights)
-        return subjects.score_subject(prompt, rows, count, closeness), cited
+        return subjects.score_by_words(prompt, rows, count), cited
 
-    scores, cited = attempt_quietly(
-        lambda: use_subject_table(call, heir, score, inherited), ({}, [])
-    )
+    if not (read := attempt_quietly(lambda: use_subject_table(call, heir, score, inherited), None)):
+        return {}
+    by_words, cited = read
+    scores = subjects.select_close_entries(by_words)
+    if not scores and (closeness := find_by_meaning()):
+        from kontext.domain.search.meaning import fuse_prompt_scores
+
+        scores = subjects.select_close_entries(fuse_prompt_scores(by_words, closeness))
     if left_out := catalog.left_out.intersection(scores):
         for file in left_out - _list_cited_entries(call, heir, knowledge):
             del scores[file]

@@ -163,22 +163,16 @@ def compare_entries(query: Query, rows: Mapping[str, Any], count: int) -> dict[s
     return {file: Likeness(cosine, title / _UNIT, n) for file, (cosine, title, n) in sums.items()}
 
 
-def score_subject(
-    query: Query, rows: Mapping[str, Any], count: int, closeness: Mapping[str, float] = {}
-) -> dict[str, float]:
-    """The entries that are close enough to be told unasked, by file.
-
-    `closeness` has those that a model finds nearest, where there is one. It decides only where
-    the words find nothing, since among records on one theme they choose better.
-    """
+def score_by_words(query: Query, rows: Mapping[str, Any], count: int) -> dict[str, float]:
+    """By file. Most of these are too weak to be told."""
     # Neither a handful of entries nor a handful of words can show what is common.
     trust = count / (count + 2) * math.sqrt(min(1, len(query.weights) / _AMPLE_TERMS))
     compared = compare_entries(query, rows, count).items()
-    scores = {file: trust * each.closeness for file, each in compared if not each.is_chance}
-    if closeness and max(scores.values(), default=0) < _LEAST_SCORE:
-        from kontext.domain.search.meaning import fuse_prompt_scores
+    return {file: trust * each.closeness for file, each in compared if not each.is_chance}
 
-        scores = fuse_prompt_scores(scores, closeness)
+
+def select_close_entries(scores: Mapping[str, float]) -> dict[str, float]:
+    """The entries that are close enough to be told unasked."""
     return {file: min(score, CITED) for file, score in scores.items() if score >= _LEAST_SCORE}
 
 
