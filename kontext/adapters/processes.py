@@ -1,8 +1,10 @@
 """Running a repository's command with a time limit, and starting the `supervisor` of a command."""
 
+import fcntl
 import marshal
 import os
 import select
+import signal
 import subprocess
 import sys
 import time
@@ -24,25 +26,30 @@ class CommandResult(NamedTuple):
 
 
 class Supervision:
-    """How to start `supervisor`, and kontext's end of its pipe. Closing that ends the command."""
+    """How to start `supervisor`, and kontext's end of its socket. Closing that ends the command."""
 
     def __init__(self) -> None:
-        reading, writing = os.pipe()
-        self._theirs, self._ours = open(reading, "rb"), open(writing, "wb")  # noqa: SIM115
-        self.program = (sys.executable, "-I", "-S", supervisor.__file__, str(reading))
-        self.descriptors = (reading,)
+        import socket  # slow to import, and most reviews run no command
+
+        self._ours, theirs = socket.socketpair()
+        with theirs:  # It may have the number of a standard stream that this program has closed.
+            number = fcntl.fcntl(theirs, fcntl.F_DUPFD_CLOEXEC, 3)
+        self._theirs = socket.socket(fileno=number)
+        self.program = (sys.executable, "-I", "-S", supervisor.__file__, str(number))
+        self.descriptors = (number,)
 
     def begin(self, command: Sequence[str], environment: Mapping[str, str]) -> None:
         """As arguments, the command would get the supervisor killed by whoever looks for it."""
         self._theirs.close()
         variables = {os.fsencode(name): os.fsencode(value) for name, value in environment.items()}
-        self._ours.write(marshal.dumps((list(map(os.fsencode, command)), variables)))
-        self._ours.flush()
+        with suppress(ConnectionError):  # a supervisor that could not start has printed why
+            self._ours.sendall(marshal.dumps((list(map(os.fsencode, command)), variables)))
 
     def close(self) -> None:
-        self._theirs.close()
-        with suppress(BrokenPipeError):
-            self._ours.close()
+        import socket
+
+        with self._theirs, self._ours, suppress(OSError):
+            self._ours.shutdown(socket.SHUT_WR)  # also for any fork of this process
 
 
 def run_command(
@@ -72,7 +79,11 @@ def run_command(
         variables = {name: environment[name] for name in passed_on if name in environment}
         supervision.begin(["/bin/sh", "-c", command], variables)
         output = _read_output(process, process.stdout.fileno(), time.monotonic() + seconds)
-        return CommandResult(process.poll(), output.decode(errors="replace"))
+        is_late = process.poll() is None
+    # The command may have ended in time, and the supervisor have waited for what it left behind.
+    was_stopped = is_late and process.returncode == -signal.SIGTERM
+    code = None if was_stopped else process.returncode
+    return CommandResult(code, output.decode(errors="replace"))
 
 
 def _read_output(process: subprocess.Popen[bytes], pipe: int, deadline: float) -> bytes:

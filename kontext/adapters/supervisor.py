@@ -1,8 +1,8 @@
 """A program that runs one command, and sees to it that nothing which the command started is left.
 
-It reads the command from a pipe that only kontext can write to. When that pipe closes or the
+It reads the command from a socket that only kontext can write to. When that socket closes or the
 command ends, every descendant is asked to end, and is killed if it does not. Then this program
-ends in the way that the command did.
+ends in the way that the command did, or by SIGTERM if the command had to be stopped.
 
 A descendant may have a session of its own, and a parent that is dead. Linux hands such orphans to
 this process, so it signals only its own children, whose ids nobody else can get until it has
@@ -115,6 +115,7 @@ def _supervise(orders: int) -> int:
     signal.set_wakeup_fd(signalled, warn_on_full_buffer=False)
     for number in (signal.SIGCHLD, *_STOPS):
         signal.signal(number, lambda *_: None)
+    signal.pthread_sigmask(signal.SIG_SETMASK, ())  # the thread that started it may block some
     adopts = os.path.isdir("/proc/self") and _set_process_option(_PR_SET_CHILD_SUBREAPER, 1)
     family = _Family(_start_command(command, environment), adopts=adopts)
     for stream in (0, 1):  # so that kontext notices when the command closes them
@@ -125,8 +126,10 @@ def _supervise(orders: int) -> int:
     while family.collect() and family.status is None:
         if orders in dict(watcher.poll()) or not set(os.read(signals, 512)).isdisjoint(_STOPS):
             break
+    # A command that is stopped may exit with 0, and must not pass for one that has finished.
+    status = -signal.SIGTERM if family.status is None else family.status
     family.end()
-    return -signal.SIGKILL if family.status is None else family.status
+    return status
 
 
 def _exit_with(status: int) -> None:

@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 
 from kontext.adapters.disk.files import WorkingTree, read_small
+from kontext.adapters.disk.spelling import list_names
 from kontext.adapters.disk.writing import lock_clone, write_file
 from kontext.adapters.git import directories
 from kontext.adapters.git.object_readers import read_blobs
@@ -63,7 +64,7 @@ def replace_old_refs(git: Git) -> None:
     home = git.dirs.common_dir
     packed = read_small(f"{home}/packed-refs", _MOST_PACKED_BYTES) or b""
     may_be_packed = len(packed) == _MOST_PACKED_BYTES or _OLD_REFS.encode() + b"/" in packed
-    if not (may_be_packed or any(os.path.isdir(f"{home}/{it}") for it in (_OLD_REFS, "reftable"))):
+    if not (may_be_packed or any(list_names(f"{home}/{it}") for it in (_OLD_REFS, "reftable"))):
         return
     asked = ("--format=%(refname) %(objectname) %(tree)", f"{_OLD_REFS}/pins", f"{_OLD_REFS}/blobs")
     rows = [row.split(" ") for row in git.run("for-each-ref", *asked).decode().splitlines()]

@@ -180,11 +180,16 @@ def delete_expired_files(common_dir: str) -> None:
     with suppress(OSError, MachineError):
         for name in list_names(f"{common_dir}/{_FOLDER}"):
             folder = f"{common_dir}/{_FOLDER}/{name}"
-            has_files = os.path.isdir(f"{folder}/files")
-            removal = read_record(Removal, f"{folder}/{_RECORD}") if has_files else None
-            if removal and removal.version <= RECORD_VERSION and removal.has_expired(time.time()):
+            if _has_expired_files(folder):
                 with lock_clone(common_dir, "worktrees"):
-                    _delete_folder(f"{folder}/files")
+                    if _has_expired_files(folder):  # a new removal may have taken the same id
+                        _delete_folder(f"{folder}/files")
+
+
+def _has_expired_files(folder: str) -> bool:
+    has_files = os.path.isdir(f"{folder}/files")
+    removal = read_record(Removal, f"{folder}/{_RECORD}") if has_files else None
+    return bool(removal and removal.version <= RECORD_VERSION and removal.has_expired(time.time()))
 
 
 class Removals:

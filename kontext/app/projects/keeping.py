@@ -1,6 +1,6 @@
 """Keeping a project's pinned texts from `git gc`, for as long as anything refers to them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from returns.result import Result
 
@@ -12,6 +12,7 @@ from kontext.app.projects.pins import find_pin_checkout
 from kontext.domain.projects import reasons
 from kontext.domain.projects.editing import Edit
 from kontext.domain.projects.project import LoggedChange, Pin, Project
+from kontext.domain.projects.task import Message
 from kontext.domain.refusals import Refusal, is_successful
 from kontext.domain.routing.confinement import may_change
 
@@ -25,11 +26,7 @@ def edit_keeping_pins(
     def keep_new(old: Project, change: LoggedChange[Project]) -> LoggedChange[Project]:
         before, after = _name_pins(old), _name_pins(change.value)
         dropped.update(before.keys() - after.keys())
-        for pin in after.keys() - before.keys():
-            if git := _open_source(call, pin):
-                store.pins.keep(git, pin)
-            elif find_pin_checkout(call, pin):
-                call.notes.add(reasons.PIN_NOT_KEPT(name=after[pin]))
+        _keep_pins(call, store, {pin: after[pin] for pin in after.keys() - before.keys()})
         return change
 
     def release_dropped() -> None:
@@ -42,6 +39,24 @@ def edit_keeping_pins(
     if dropped and is_successful(edited):
         call.notes.attempt(release_dropped, None)
     return edited
+
+
+def keep_message_pins(call: Call, store: ProjectStore, project: Project, message: Message) -> None:
+    """Call this in the transaction that saves a message, with the project as it is by then.
+
+    An asset may have been removed or updated, and its text released, since it was referred to.
+    """
+    held = _name_pins(project)
+    dropped = {it.pin: it.name for it in message.references if it.pin and it.pin not in held}
+    _keep_pins(call, store, dropped)
+
+
+def _keep_pins(call: Call, store: ProjectStore, names: Mapping[Pin, str]) -> None:
+    for pin, name in names.items():
+        if git := _open_source(call, pin):
+            store.pins.keep(git, pin)
+        elif find_pin_checkout(call, pin):
+            call.notes.add(reasons.PIN_NOT_KEPT(name=name))
 
 
 def _name_pins(project: Project) -> dict[Pin, str]:

@@ -15,6 +15,7 @@ from kontext.adapters.git import directories, index
 from kontext.adapters.git.identity import claim_token_if_linked
 from kontext.adapters.state.project_store import ProjectStore, require_project
 from kontext.app.call import Call
+from kontext.app.projects.keeping import keep_message_pins
 from kontext.app.projects.pins import find_checkout_at
 from kontext.app.projects.store import open_projects, open_projects_in
 from kontext.app.requests import Request, argument
@@ -109,9 +110,10 @@ class TaskCreateRequest(Request[TaskAnswer]):
         message = situate_message(call, composed, root)
         worktree = claim_token_if_linked(root)
         with store.writing() as transaction:
+            latest = require_project(transaction, project.id).bind(editing.require_active)
             return Result.do(
                 transaction.save_task(chosen)
-                for _ in require_project(transaction, project.id).bind(editing.require_active)
+                for _ in latest.map(lambda it: keep_message_pins(call, store, it, message))
                 for created in lifecycle.create(
                     transaction.new_id("task"), project, message, root, worktree
                 )
@@ -139,7 +141,7 @@ class QueueRequest(Request[TaskAnswer]):
             for message in Success(situate_message(call, composed, root))
             for stopped in Success(_wait_for_stop(call, store, task))
             for longer in _append_message(
-                store, stopped.id, message, self, may_move=root != task.checkout
+                call, store, stopped.id, message, self, may_move=root != task.checkout
             )
         )
 
@@ -156,9 +158,16 @@ def _choose_follow_up_checkout(call: Call, store: ProjectStore, task: Task) -> R
 
 
 def _append_message(
-    store: ProjectStore, id: str, message: Message, request: QueueRequest, *, may_move: bool
+    call: Call,
+    store: ProjectStore,
+    id: str,
+    message: Message,
+    request: QueueRequest,
+    *,
+    may_move: bool,
 ) -> Result[Task, Refusal]:
     def decide(project: Project, task: Task) -> Step:
+        keep_message_pins(call, store, project, message)
         change = lifecycle.queue_follow_up(task, message)
         return Result.do(
             chosen

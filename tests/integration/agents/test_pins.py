@@ -1,4 +1,5 @@
 import shutil
+import sys
 
 import pytest
 
@@ -79,6 +80,21 @@ def test_a_text_is_kept_until_no_project_or_task_refers_to_it(tmp_path):
     pins.workspace.project_update(pins.project, assets[3].id).unwrap()
     forget(root, "HEAD")
     assert [asset.blob in list_objects(root) for asset in assets] == [True, True, False, False]
+
+
+def test_a_text_is_kept_for_a_task_that_is_made_while_its_asset_is_removed(tmp_path):
+    root = new_repo(tmp_path / "shop")
+    commit(root, "Say", {"a.md": "First.\n"})
+    pins = PinProject(root)
+    asset = pins.add("a.md").unwrap().asset
+    git(root, "reset", "--hard", "HEAD~")
+    # The filter runs after the task has read its project, and before it is saved.
+    removal = f"'{sys.executable}' -m kontext -C '{root}' project remove {pins.project} {asset.id}"
+    commit(root, "Filter", {".gitattributes": "b.md filter=remove\n", "b.md": "Other.\n"})
+    git(root, "config", "filter.remove.smudge", f"{removal} >&2; cat")
+    made = pins.workspace.task_create(pins.project, "Read", refs=[asset.id], worktree=True)
+    forget(root, "HEAD")
+    assert not pins.assets() and "First." in pins.given(made.unwrap().task.id)[0]
 
 
 @pytest.mark.parametrize("is_packed", [False, True])

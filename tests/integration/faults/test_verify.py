@@ -4,9 +4,12 @@ import os
 import select
 import shutil
 import signal
+import subprocess
+import sys
 
 import pytest
 
+from kontext.adapters.processes import run_command
 from tests.integration.faults.machine import HANG_GUARD_SECONDS, Child
 from tests.integration.faults.shop import done, workspace
 from tests.repos import entry, save
@@ -64,6 +67,42 @@ def test_killing_kontext_kills_the_command(shop, lifeline):
     os.kill(child.pid, signal.SIGKILL)
     assert child.result() == signal.SIGKILL
     assert heard(lifeline) == b""
+
+
+def test_a_command_passes_only_if_it_ends_by_itself(tmp_path):
+    def run(command):
+        return run_command(command, str(tmp_path), os.environ, 1).exit_code
+
+    assert run("trap 'exit 0' TERM; sleep 30 & wait") is None
+    assert run("trap 'exit 0' TERM; kill $PPID; sleep 30 & wait") == -signal.SIGTERM
+    assert run("trap '' TERM; sleep 30 &") == 0  # though its child is ended only after the limit
+
+
+_ODD_HOST = """
+import os, signal, threading
+from kontext.adapters.processes import run_command
+
+def fork_worker():
+    open("began").read()
+    if not os.fork():
+        os.close(living)
+        os.read(parents_life, 1)
+        os._exit(0)
+
+parents_life, living = os.pipe()
+os.mkfifo("began")
+signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
+os.close(0)
+print(run_command("sleep 0.1; exit 3", ".", os.environ, 30).exit_code)
+threading.Thread(target=fork_worker, daemon=True).start()
+print(run_command(": >began; sleep 300", ".", os.environ, 1).exit_code)
+"""
+
+
+def test_a_program_that_blocks_signals_has_no_input_and_forks_can_run_a_command(tmp_path):
+    host = [sys.executable, "-c", _ODD_HOST]
+    said = subprocess.check_output(host, cwd=tmp_path, timeout=HANG_GUARD_SECONDS)
+    assert said.split() == [b"3", b"None"]
 
 
 def test_endless_output_is_cut_and_input_is_empty(shop, lifeline):
