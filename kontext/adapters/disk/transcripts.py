@@ -15,8 +15,8 @@ from kontext.adapters import clock
 from kontext.adapters.disk.files import read_from, read_small
 from kontext.adapters.errors import MachineError, stop_if_cancelled
 from kontext.domain import limits
-from kontext.domain.hosts.fields import Fields, parse_fields
-from kontext.domain.hosts.host import RulesLoading, TranscriptFormat
+from kontext.domain.hosts.fields import Fields, is_usable_name, parse_fields
+from kontext.domain.hosts.host import RulesLoading, Surroundings, TranscriptFormat
 from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.hosts.transcripts import Entered, TurnStep, describe_row
 from kontext.domain.learning import reasons
@@ -37,7 +37,10 @@ class TranscriptFile:
         self._first: Fields | None = None
         self._skipped = 0
 
-    def steps(self, last_bytes: int | None = None) -> Iterator[TurnStep]:
+    def steps(
+        self, last_bytes: int | None = None, within: tuple[str, Mapping[str, str]] | None = None
+    ) -> Iterator[TurnStep]:
+        """`within` is the root and environment in which to look for the host's settings."""
         self._skipped = 0
         with self._open(last_bytes) as opened:
             rows = self._read_rows(opened)
@@ -47,7 +50,8 @@ class TranscriptFile:
                 self.host = self.host or next(writers, None)
                 if self.host:
                     format = _FORMATS[self.host]
-                    for selected in format.select_rows(chain([row], rows)):
+                    around = self._find_surroundings(format, *within) if within else None
+                    for selected in format.select_rows(chain([row], rows), around):
                         yield from format.read_steps(selected)
 
     def problem(self) -> Refusal | None:
@@ -62,6 +66,14 @@ class TranscriptFile:
         begun = islice(self.steps(), _STEPS_TO_A_FOLDER)
         folders = (step.folder for step in begun if isinstance(step, Entered) and step.folder)
         return next(folders, self.folder)
+
+    def _find_surroundings(
+        self, format: TranscriptFormat, root: str, environment: Mapping[str, str]
+    ) -> Surroundings:
+        kept_in = os.path.dirname(os.path.dirname(self.path))
+        stated = _read_files(kept_in, format.root_file) if format.root_file else []
+        roots = [root, self.folder, *map(str.strip, stated)]
+        return Surroundings(self.path, _find_home(format, environment), roots, _read_files)
 
     def _read_rows(self, opened: IO[str]) -> Iterator[Fields]:
         is_within_a_row = False
@@ -112,9 +124,8 @@ def find_transcripts(
 
 def read_loaded_rules(transcript: str, loading: RulesLoading) -> dict[str, str]:
     """The texts of the rules files that a host has loaded since it last compacted, by path."""
-    tail = read_from(transcript, 0, limits.TRANSCRIPT_BYTES)[1].rpartition(loading.compaction_mark)[
-        2
-    ]
+    _, end = read_from(transcript, 0, limits.TRANSCRIPT_BYTES)
+    tail = end.rpartition(loading.compaction_mark)[2]
     rows = (row for row in tail.split(b"\n") if any(mark in row for mark in loading.marks))
     found = (loading.list_loaded(parse_fields(decode(row))) for row in rows)
     return {path: text for each in found for path, text in each.items()}
@@ -133,6 +144,11 @@ def _find_home(format: TranscriptFormat, environment: Mapping[str, str]) -> str:
     user_home = environment.get("HOME", "")
     usual = format.home.replace("~", user_home, 1) if user_home else ""
     return environment.get(format.home_variable) or usual
+
+
+def _read_files(folder: str, pattern: str) -> list[str]:
+    found = _find_paths(folder, pattern) if is_usable_name(folder) else []
+    return [decode(read_from(path, 0, limits.TRANSCRIPT_BYTES)[1]) or "" for path in found]
 
 
 def _find_paths(folder: str, pattern: str) -> list[str]:

@@ -51,7 +51,10 @@ def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str
                 case Moment.START | Moment.SUBAGENT_START:
                     return _answer_start(call, memory, event)
                 case Moment.PROMPT | Moment.BEFORE_TOOL | Moment.AFTER_TOOL:
-                    return _answer_files(call, memory, turn, event)
+                    if event.transcript and event.dialect.compaction_mark:
+                        memory.notice_compaction(event.transcript, event.dialect.compaction_mark)
+                    brief = _answer_first_prompt(call, memory, event)
+                    return _join_texts(brief, _answer_files(call, memory, turn, event))
                 case Moment.COMPACTION | Moment.CONTEXT_LOST:
                     if event.moment is Moment.COMPACTION:
                         memory.owe_the_brief()
@@ -66,7 +69,7 @@ def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str
                     work = _join_texts(broken, _request_capture(call, memory, event))
                     return _join_texts(work, unchecked) if work else Notice(unchecked)
         except OutOfTime:
-            if event.moment in (Moment.START, Moment.SUBAGENT_START):
+            if event.moment in (Moment.START, Moment.SUBAGENT_START) or memory.holds_the_brief:
                 memory.owe_the_brief(was_missed=True)
             memory.mark_files(event.files, are_owed=True)
             raise
@@ -78,8 +81,6 @@ def _join_texts(*texts: str) -> str:
 
 def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: HookEvent) -> str:
     files, first = list(event.files), ""
-    if event.transcript and event.dialect.compaction_mark:
-        memory.notice_compaction(event.transcript, event.dialect.compaction_mark)
     prepare_for_tool(call, turn, event)
     reminder = remind_at_first_edit(call, memory, turn, event.being_edited)
     if event.edited:
@@ -87,11 +88,7 @@ def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: Ho
 
         first = warn_after_edit(call, turn, event.edited)
     if not first and memory.take_on_the_brief():
-        try:
-            first = _tell_brief(call, memory, event, hook_context.MOST_TOKENS // 2)
-        except OutOfTime:
-            memory.owe_the_brief(was_missed=True)
-            raise
+        first = _tell_brief(call, memory, event, hook_context.MOST_TOKENS // 2)
     first = _join_texts(first, reminder)
     if event.moment is not Moment.PROMPT:
         first = _join_texts(first, _tell_of_worktrees(call, memory, event))
@@ -147,12 +144,23 @@ def _request_capture(call: Call, memory: SessionMemory, event: HookEvent) -> str
 
 
 def _answer_start(call: Call, memory: SessionMemory, event: HookEvent) -> str:
-    speaks = (call.home and _has_knowledge(call, call.home)) or _has_knowing_clones(call)
+    speaks = _has_a_brief(call)
     if speaks and memory.keeper and not memory.is_first_copy(memory.keeper):
         return ""
     if event.is_fresh_start:
         memory.forget()
     return _tell_brief(call, memory, event, hook_context.MOST_TOKENS) if speaks else ""
+
+
+def _answer_first_prompt(call: Call, memory: SessionMemory, event: HookEvent) -> str:
+    is_due = event.dialect.is_briefed_at_prompt and memory.is_owed_the_brief(at_first=True)
+    if is_due and _has_a_brief(call) and memory.take_on_the_brief(at_first=True):
+        return _tell_brief(call, memory, event, hook_context.MOST_TOKENS)
+    return ""
+
+
+def _has_a_brief(call: Call) -> bool:
+    return bool(call.home and _has_knowledge(call, call.home)) or _has_knowing_clones(call)
 
 
 def _has_knowing_clones(call: Call) -> bool:

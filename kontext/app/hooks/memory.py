@@ -32,6 +32,7 @@ class SessionMemory:
     def __init__(self, call: Call, event: HookEvent) -> None:
         self._call, self._listener, self._occasion = call, event.listener, event.occasion
         self._is_first: bool | None = None
+        self.holds_the_brief = False  # This hook has taken it on, so no other will give it.
 
     @cached_property
     def keeper(self) -> Checkout | None:
@@ -139,10 +140,16 @@ class SessionMemory:
         known, mark = self.recall(self.keeper) if self.keeper else {}, hook_context.OWED_FILE
         return [key[len(mark) :] for key in known if key.startswith(mark) and known[key]]
 
-    def take_on_the_brief(self) -> bool:
-        if not (self.keeper and hook_context.is_owed_the_brief(self.recall(self.keeper))):
+    def is_owed_the_brief(self, *, at_first: bool) -> bool:
+        keeper = self.keeper
+        return bool(keeper and hook_context.is_owed_the_brief(at_first, self.recall(keeper)))
+
+    def take_on_the_brief(self, *, at_first: bool = False) -> bool:
+        if not (self.keeper and self.is_owed_the_brief(at_first=at_first)):
             return False  # This is the usual case, and it needs no write.
-        return self.claim(self.keeper, hook_context.take_on_the_brief)
+        is_taken = self.claim(self.keeper, partial(hook_context.take_on_the_brief, at_first))
+        self.holds_the_brief |= is_taken
+        return is_taken
 
     def forget(self) -> None:
         if self._listener is None:

@@ -44,7 +44,7 @@ def read_workspace_leads(
         for done, transcript in enumerate(found.values()):
             call.session.progress("Reading conversations", done, len(found))
             try:
-                yield from _read_remarks(transcript)
+                yield from _read_remarks(call, top, transcript)
             except MachineError as error:
                 call.notes.add(error.refusal)
             call.notes.add(transcript.problem())
@@ -59,7 +59,7 @@ def read_transcript_leads(
     call: Call, asked: Checkout, file: str, *, dismissed: bool = False
 ) -> Result[dict[Checkout, list[FoundLead]], Refusal]:
     transcript = TranscriptFile(resolve_path(call.probe.start, file))
-    remarks = sessions.merge_remarks(_read_remarks(transcript))
+    remarks = sessions.merge_remarks(_read_remarks(call, asked, transcript))
     if (problem := transcript.problem()) and transcript.host is None:
         return Failure(problem)
     call.notes.add(problem)
@@ -80,8 +80,11 @@ def find_last_correction(file: str, prompt: str) -> Remark | None:
     return conversation.find_correction_in(prompt)
 
 
-def _read_remarks(transcript: TranscriptFile) -> Iterator[tuple[str, Remark]]:
-    for remark in ConversationReader(transcript.folder).remarks(transcript.steps()):
+def _read_remarks(
+    call: Call, checkout: Checkout, transcript: TranscriptFile
+) -> Iterator[tuple[str, Remark]]:
+    steps = transcript.steps(within=(checkout.root, call.session.environment))
+    for remark in ConversationReader(transcript.folder).remarks(steps):
         yield transcript.host or "", remark
 
 

@@ -10,13 +10,12 @@ from kontext.domain.hosts.host import (
     Host,
     JsonExtension,
     Moment,
+    Surroundings,
     ToolNames,
     TranscriptFormat,
     build_common_reply,
 )
-from kontext.domain.hosts.transcripts import (
-    TurnStep,
-)
+from kontext.domain.hosts.transcripts import TurnStep
 
 _MOMENTS = {
     "SessionStart": Moment.START,
@@ -42,6 +41,16 @@ _DIALECT = Dialect(_MOMENTS, _build_reply, is_asked_before_tools=False, compacti
 
 def _claim_event(_: str, fields: Fields) -> tuple[Dialect, Fields] | None:
     name = fields["hook_event_name"]
+    # Gemini puts a start's reply before the words of `--prompt`, and drops such a message when it
+    # resumes from the transcript. In an editor it sends no start. So the brief follows a prompt.
+    if "/chats/session-" in get_text(fields, "transcript_path"):
+        if name == "BeforeAgent":
+            return _DIALECT._replace(is_briefed_at_prompt=True), fields
+        if name == "SessionStart":
+            is_cleared = fields.get("source") == "clear"
+            return _DIALECT._replace(
+                moments={name: Moment.COMPACTION} if is_cleared else {}
+            ), fields
     if name not in _MOMENTS or name in COMMON_MOMENTS:
         return None
     if name == "PreCompress" and fields.get("trigger") != "manual":
@@ -70,10 +79,10 @@ def _is_own_row(row: Fields) -> bool:
     return (is_record and "id" in row) or "projectHash" in row or "$set" in row
 
 
-def _select_rows(rows: Iterator[Fields]) -> Iterator[Fields]:
+def _select_rows(rows: Iterator[Fields], around: Surroundings | None) -> Iterator[Fields]:
     from kontext.domain.hosts.gemini_transcripts import select_rows  # Few hooks need it.
 
-    return select_rows(rows)
+    return select_rows(rows, around)
 
 
 def _read_steps(row: Fields) -> Iterator[TurnStep]:

@@ -1,10 +1,15 @@
 """Reading Gemini's transcripts, in which not every message in the user's name is the user's."""
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import takewhile
 
-from kontext.domain.hosts.fields import Fields, get_object, get_text
+from kontext.domain.hosts import jsonc
+from kontext.domain.hosts.fields import Fields, get_object, get_text, parse_fields
+from kontext.domain.hosts.hook_edits import has_other_hook
+from kontext.domain.hosts.host import Surroundings
 from kontext.domain.hosts.transcripts import (
     Called,
     Delegated,
@@ -23,10 +28,34 @@ from kontext.domain.hosts.transcripts import (
 _REFERENCED_FILES = "--- Content from referenced"
 _EXIT = r"\nExit Code: (-?\d+)\n(?:(?:Signal|Background PIDs|Process Group PGID): |\Z|<)"
 _AFTER_SUMMARY = "Got it. Thanks for the additional context!"
+_SYSTEM_FOLDERS = ("/etc/gemini-cli", "/Library/Application Support/GeminiCli")
 
 
-def select_rows(rows: Iterator[Fields]) -> Iterator[Fields]:
-    return _drop_feedback(_drop_copies(rows))
+def select_rows(rows: Iterator[Fields], around: Surroundings | None) -> Iterator[Fields]:
+    rows = _drop_feedback(_drop_copies(rows))
+    if around and any(has_other_hook(each, "AfterAgent") for each in _read_settings(around)):
+        return _drop_doubtful(rows, _read_typed_words(around))
+    return rows
+
+
+def _read_settings(around: Surroundings) -> Iterator[Fields]:
+    """Every file from which Gemini takes hooks. A linked extension stays in its own folder."""
+    read, extensions = around.read_files, ".gemini/extensions/*"
+    links = map(parse_fields, read(around.home, f"{extensions}/.gemini-extension-install.json"))
+    places = [(folder, ".gemini/settings.json") for folder in (around.home, *around.roots)]
+    places += [(folder, "*.json") for folder in _SYSTEM_FOLDERS]
+    places += [(around.home, f"{extensions}/hooks/hooks.json")]
+    places += [(get_text(each, "source"), "hooks/hooks.json") for each in links]
+    for text in (text for place in places for text in read(*place)):
+        yield from list_blocks(jsonc.parse(text).map(lambda it: it.value).value_or(None))
+
+
+def _read_typed_words(around: Surroundings) -> set[str]:
+    """Gemini logs what is typed in a terminal, beside the folder of transcripts."""
+    with suppress(ValueError, RecursionError):
+        for text in around.read_files(around.transcript.rpartition("/chats/")[0], "logs.json"):
+            return {_read_words(each.get("message")) for each in list_blocks(json.loads(text))}
+    return set()
 
 
 def _is_reopening(row: Fields) -> bool:
@@ -63,7 +92,7 @@ def _drop_feedback(rows: Iterator[Fields]) -> Iterator[Fields]:
     """What a hook says at the end of a turn is recorded in the user's name.
 
     In a terminal, it is displayed as the turn's prompt or last result. `gemini --prompt` takes one
-    prompt, and is known by the hooks' opening text, which it joins to that.
+    prompt, and is known by a hook's opening text, if it has joined one to that.
     """
     prompt, is_only_prompt = "", False
     for row in rows:
@@ -76,6 +105,20 @@ def _drop_feedback(rows: Iterator[Fields]) -> Iterator[Fields]:
             prompt, [first, *_] = shown, [*list_texts(row.get("content")), ""]
             is_only_prompt = first.startswith("<hook_context>") and "</hook_context>\n\n" in first
         yield row
+
+
+def _drop_doubtful(rows: Iterator[Fields], typed: set[str]) -> Iterator[Fields]:
+    """Beside another hook, a message after a finished turn may be feedback that has no mark."""
+    has_finished = False
+    for row in rows:
+        if row.get("type") == "gemini":
+            has_finished = True
+        if _is_reopening(row) or any(isinstance(s, Interrupted | Refused) for s in read_steps(row)):
+            has_finished = False
+        # What is displayed is the user's own, and is read in place of the content.
+        is_doubtful = has_finished and _is_message(row) and not row.get("displayContent")
+        if not is_doubtful or _read_words(row.get("content")) in typed:
+            yield row
 
 
 def read_steps(row: Fields) -> Iterator[TurnStep]:

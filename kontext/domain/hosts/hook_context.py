@@ -389,13 +389,14 @@ def record_search(
     return is_compacted, {_SEARCHED: f"{offset + len(rest) - len(mark) + 1} {transcript}"}
 
 
-def is_owed_the_brief(known: Mapping[str, str]) -> bool:
-    return bool(known.get(_OWED))
+def is_owed_the_brief(at_first: bool, known: Mapping[str, str]) -> bool:
+    """`at_first` is the answer for a session that has never had it."""
+    return bool(known.get(_OWED, at_first))
 
 
-def take_on_the_brief(known: Mapping[str, str]) -> tuple[bool, dict[str, str]]:
+def take_on_the_brief(at_first: bool, known: Mapping[str, str]) -> tuple[bool, dict[str, str]]:
     """Whether this hook is to give the brief. Of several that run at once, only one is."""
-    return is_owed_the_brief(known), {_OWED: ""}
+    return is_owed_the_brief(at_first, known), {_OWED: ""}
 
 
 def _record_reply(known: Mapping[str, str], size: int) -> dict[str, str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from returns.result import Failure, Result, Success
 
 from kontext.domain.hosts import jsonc
+from kontext.domain.hosts.fields import get_object, get_text
 from kontext.domain.hosts.host import PROGRAM, HooksFile, Plugin
 from kontext.domain.hosts.server_edits import Merge, begin_object, get_member, parse_object
 from kontext.domain.refusals import collect
@@ -20,6 +21,7 @@ _COMMENT = r"""\s+#[^'"\n]*$"""
 # kontext's own call in a list of commands, such as `./gate.sh && kontext hook --host claude`.
 _WORDS = r"""(?:[^&|;\n(){}'"]|\$\{\w+\}|"[^"&|;\n]*")*?"""
 _CALL_IN_LIST = rf"(^|&&|;|\n)([ \t]*+)({_WORDS}{_OURS}{_WORDS})(?=[ \t]*+(?:&&|;|\n|$))"
+_ONLY_OURS = rf"{_WORDS}{_OURS}{_WORDS}(?:(?:;|\|\|) *(?:exit 0|true))?"
 
 
 class _Handler(NamedTuple):
@@ -60,6 +62,13 @@ def merge_hooks(hooks: HooksFile, text: str) -> Result[Merge, str]:
         for document in parse_object(source)
         for _ in collect(get_member(document, ("hooks", event), list) for event in hooks.events)
     )
+
+
+def has_other_hook(document: Mapping[str, Any], event: str) -> bool:
+    """Whether a file in the nested layout runs anything but kontext at an event."""
+    groups = _list_objects(get_object(document, "hooks").get(event))
+    hooks = (each for _, group in groups for _, each in _list_objects(group.get("hooks")))
+    return not all(re.fullmatch(_ONLY_OURS, get_text(each, "command")) for each in hooks)
 
 
 def _merge_events(hooks: HooksFile, text: str, document: Mapping[str, Any]) -> Merge:

@@ -126,6 +126,7 @@ class Dialect(NamedTuple):
     shows_notices: bool = True  # Otherwise the agent gets them, to pass on.
     may_send_copies: bool = True  # of one event, because it loads several files of hooks
     compaction_mark: bytes = b""  # in its transcript, if it compacts without an event
+    is_briefed_at_prompt: bool = False  # This event brings the brief, since no start has.
 
 
 class ToolNames(NamedTuple):
@@ -160,6 +161,15 @@ class RulesFormat(NamedTuple):
     loading: RulesLoading | None = None
 
 
+class Surroundings(NamedTuple):
+    """Where to find a host's other files, which may show whose words a transcript holds."""
+
+    transcript: str
+    home: str  # the host's own folder
+    roots: Sequence[str]  # the folders whose settings the conversation may have had
+    read_files: Callable[[str, str], list[str]]  # the texts that a glob finds from a folder
+
+
 class TranscriptFormat(NamedTuple):
     """Where a host keeps its conversations, which have a JSON object on each line."""
 
@@ -177,7 +187,9 @@ class TranscriptFormat(NamedTuple):
     # A glob, from the host's own folder, for its private notes on a checkout.
     locate_memories: Callable[[str], str] | None = None
     # It leaves out the rows that only those around them show to be nobody's words, or copies.
-    select_rows: Callable[[Iterator[Fields]], Iterator[Fields]] = iter
+    select_rows: Callable[[Iterator[Fields], Surroundings | None], Iterator[Fields]] = (
+        lambda rows, _: rows
+    )
 
 
 AgentDialect = Literal["acp", "opencode"]

@@ -120,9 +120,17 @@ def test_a_host_that_sends_no_start_after_compaction_gets_the_brief_again(shared
 
 
 def test_gemini_hears_again_after_its_own_compaction_and_in_each_subagent(shared_estate, tmp_path):
-    agent, transcript = Agent(shared_estate.app, "gemini"), tmp_path / "session.jsonl"
+    agent, transcript = Agent(shared_estate.app, "gemini"), tmp_path / "chats/session-a.jsonl"
+    transcript.parent.mkdir()
     agent.fields["transcript_path"] = str(transcript)
-    brief = agent.send("SessionStart")
+
+    def start(source):
+        assert agent.send("SessionStart", source=source) == ""
+        return agent.send("BeforeAgent", prompt="Go")
+
+    brief = start("startup")
+    assert brief == Agent(shared_estate.app).send("SessionStart")
+    assert start("resume") == "" and start("clear") == brief
 
     def hears_again(*rows):
         with transcript.open("a") as file:

@@ -102,6 +102,15 @@ def test_a_subagent_is_told_for_itself(host, model, shop):
 
 
 @by_name(variants=[Gemini])
+def test_gemini_resumes_with_the_first_prompt_and_one_brief(host, model, shop):
+    answer(shop, "connect", host.name, "--write", "--hooks")
+    host.ask(shop, "First words")
+    host.run(shop, "--resume", "latest", *host.options, "Go on")
+    counts = [(it.text.count("First words"), it.text.count(BRIEF)) for it in model.requests]
+    assert counts == [(1, 1), (1, 1)]
+
+
+@by_name(variants=[Gemini])
 def test_gemini_tells_a_subagent_and_compacts_unannounced_beside_another_hook(host, model, shop):
     feedback = json.dumps({"decision": "block", "reason": "No, never skip the linter: run it."})
     command = f"test -e blocked || {{ touch blocked; echo '{feedback}'; }}"

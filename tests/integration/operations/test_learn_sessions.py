@@ -111,6 +111,36 @@ def test_a_damaged_transcript_gives_what_can_be_read(app, tmp_path, encoding):
     assert [note.message.split(" of ")[0] for note in answer.notes] == ["2 rows"]
 
 
+@pytest.mark.parametrize(
+    "file", ["app/.gemini/settings.json", ".gemini/settings.json", "linked/hooks/hooks.json"]
+)
+def test_beside_another_hook_a_gemini_lead_needs_proof_that_the_user_wrote_it(app, home, file):
+    host, kept = GeminiRows(app), ".gemini/tmp/app"
+    link = {".gemini/extensions/a/.gemini-extension-install.json": {"source": f"{home}/linked"}}
+    link[f"{kept}/logs.json"] = [{"type": "user", "message": "No, typed in a terminal"}]
+    before = {
+        "No, after a turn": [],
+        "No, typed in a terminal": [],
+        "No, after stopping it": host.interrupt(),
+        "No, on resuming": [{"$set": {"sessionId": "a"}}, {"$set": {}}],
+    }
+    rows = [*host.begin(), *host.user("Do it")]
+    for words, between in before.items():
+        rows += [*host.edit("src/pool.py"), *host.reply("Done."), *between, *host.user(words)]
+    save(home, {name: json.dumps(value) for name, value in link.items()})
+    transcript = f"{kept}/chats/session-a.jsonl"
+    save(home, {transcript: as_lines(rows), f"{kept}/.project_root": f"{home}/app"})
+
+    def quotes(command):
+        hooks = {"AfterAgent": [{"hooks": [{"type": "command", "command": command}]}]}
+        save(home, {file: f"// Ours\n{json.dumps({'hooks': hooks})}"})
+        return {lead.quote for lead in learn(app, transcript=home / transcript).unwrap().leads}
+
+    ours = "kontext hook --host gemini 2>/dev/null; exit 0"
+    assert quotes(ours) == before.keys()
+    assert quotes("./lint") == quotes(f"./lint && {ours}") == before.keys() - {"No, after a turn"}
+
+
 def test_what_is_no_transcript_is_named(app, home, tmp_path):
     save(
         home / project(app), {"a.jsonl": '{"v": 2}\n', "b.jsonl": '{"type": "t", "sessionId": "b"}'}

@@ -20,7 +20,9 @@ def remarks(host, *turns):
         row for turn in (host.begin(), host.user("Never mind how; do it"), *turns) for row in turn
     ]
     [format] = [each for each in FORMATS if each.is_own_row(rows[0])]
-    steps = (step for row in format.select_rows(iter(rows)) for step in format.read_steps(row))
+    steps = (
+        step for row in format.select_rows(iter(rows), None) for step in format.read_steps(row)
+    )
     return list(ConversationReader().remarks(steps))
 
 
