@@ -256,14 +256,20 @@ def _tell_entries(
 
 def _find_host_rules(call: Call, event: HookEvent) -> "HostRules | None":
     """None unless home has files exported for the host, and the session began at its root."""
-    if not ((home := call.home) and (transcript := event.transcript)):
+    if not (home := call.home):
         return None
     for format in (host.rules for host in HOSTS.values() if host.rules):
-        is_sender = format.loading and format.loading.has_begun_in(transcript, home.root)
+        if not (loading := format.loading):
+            continue
+        guess = loading.guess_transcript(event.actor.session or "", call.session.environment)
+        # Its folder is made first, and is not there if another host has sent the same events.
+        is_kept = event.actor.session and guess and read_change_time(paths.parent(guess))
+        transcript = event.transcript or (guess if is_kept else "")
+        is_sender = loading.has_begun_in(transcript, home.root)
         if is_sender and read_change_time(paths.join(home.root, format.folder)):
             from kontext.app.hooks.exports import HostRules
 
-            return HostRules(call, home, event, format)
+            return HostRules(call, home, event._replace(transcript=transcript), format)
     return None
 
 

@@ -13,6 +13,7 @@ from kontext.domain.export.rules_files import list_exported_entries
 from kontext.domain.hosts.events import HookEvent
 from kontext.domain.hosts.hook_context import HookLine
 from kontext.domain.hosts.host import Moment, RulesFormat
+from kontext.domain.hosts.named_files import resolve_path
 from kontext.domain.knowledge.settings_reader import parse_rule_globs
 from kontext.domain.routing import paths
 from kontext.domain.routing.topology import Checkout
@@ -64,7 +65,8 @@ class HostRules:
         files = (file for file in reader.tree.scan(format.folder) if file.endswith(format.suffix))
         texts = {paths.join(self._home.root, file): reader.text(file) for file in files}
         exported = (ExportedRules(at, text, parse_rule_globs(text)) for at, text in texts.items())
-        return select_expected(exported, loaded, read, is_subagent=bool(self._event.actor.agent))
+        places = {resolve_path(self._home.root, file) for file in loaded}
+        return select_expected(exported, places, read, is_subagent=bool(self._event.actor.agent))
 
     def _locate_entries(self, texts: Iterable[str]) -> set[str]:
         known = read_knowledge(self._call, self._home)

@@ -8,6 +8,7 @@ from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from kontext.domain.export.rules_files import find_entry_files, format_entry
+from kontext.domain.hosts.host import EVERYTHING
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.globs import any_covers
 
@@ -44,7 +45,7 @@ def select_expected(
         if each.place not in loaded
         if (
             not is_subagent
-            if each.globs is None
+            if each.globs is None or EVERYTHING in each.globs
             else any(any_covers(each.globs, file) for file in read)
         )
     ]

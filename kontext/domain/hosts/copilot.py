@@ -3,9 +3,9 @@
 It sends most events in the common form, and some in a form of its own that has no name.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from kontext.domain.hosts.fields import Fields, get_text
+from kontext.domain.hosts.fields import Fields, get_object, get_text
 from kontext.domain.hosts.host import (
     COMMON_MOMENTS,
     ENDINGS,
@@ -15,12 +15,14 @@ from kontext.domain.hosts.host import (
     JsonExtension,
     Moment,
     RulesFormat,
+    RulesLoading,
     ToolNames,
     build_common_reply,
     build_doubled_reply,
     list_common_events,
 )
 from kontext.domain.hosts.named_files import HOOK_TEXT_TAGS
+from kontext.domain.hosts.transcripts import list_blocks
 
 # The first of these fields that an event has says which event it is.
 _EVENTS_BY_FIELD = {
@@ -32,6 +34,7 @@ _EVENTS_BY_FIELD = {
     "trigger": "PreCompact",
     "stopReason": "Stop",
 }
+_RULES = ".github/instructions/kontext"
 _COMMON_NAMES = {"userPromptSubmitted": "UserPromptSubmit", "agentStop": "Stop"}
 
 HOOKS = HooksFile(
@@ -85,6 +88,33 @@ def _build_front_matter(globs: Sequence[str], _: Sequence[str]) -> list[str]:
     return [f'applyTo: "{",".join(globs)}"']
 
 
+def _guess_transcript(session: str, environment: Mapping[str, str]) -> str:
+    home = environment.get("COPILOT_HOME") or f"{environment.get('HOME')}/.copilot"
+    return f"{home}/session-state/{session}/events.jsonl"
+
+
+def _list_loaded_rules(row: Fields) -> dict[str, str]:
+    """The general ones are in the system prompt. The others come, escaped, with a viewed file."""
+    from html import unescape
+
+    data = {} if "agentId" in row else get_object(row, "data")
+    if row.get("type") == "system.message":
+        return {f"{_RULES}/general.instructions.md": get_text(data, "content")} if data else {}
+    added = get_object(get_object(data, "input"), "toolResult").get("newMessages")
+    texts = (unescape(get_text(each, "content")) for each in list_blocks(added))
+    return {it.partition("instructions from ")[2].partition(". Apply")[0]: it for it in texts}
+
+
+_LOADING = RulesLoading(
+    "Read",
+    has_begun_in=lambda file, _: "/session-state/" in file,  # A subfolder gets the root's rules.
+    locate_transcript=lambda file, agent: "" if agent else file,  # A subagent has none.
+    marks=(b'"type":"system.message"', b'"source":"instruction-discovery"'),
+    compaction_mark=b'"type":"session.compaction_complete"',
+    list_loaded=_list_loaded_rules,
+    guess_transcript=_guess_transcript,
+)
+
 HOST = Host(
     name="copilot",
     title="Copilot CLI",
@@ -104,9 +134,10 @@ HOST = Host(
     },
     tools=ToolNames(paths=("path",)),
     rules=RulesFormat(
-        ".github/instructions/kontext",
+        _RULES,
         ".instructions.md",
         _build_front_matter,
         matches_at_any_depth=True,  # VS Code does
+        loading=_LOADING,
     ),
 )

@@ -148,6 +148,8 @@ class RulesLoading(NamedTuple):
     marks: tuple[bytes, ...]  # Each row that loads rules has one.
     compaction_mark: bytes
     list_loaded: Callable[[Fields], Mapping[str, str]]  # the texts in a row, by their files' paths
+    # Where a session's transcript would be, given the environment, if events do not say.
+    guess_transcript: Callable[[str, Mapping[str, str]], str] = lambda *_: ""
 
 
 class RulesFormat(NamedTuple):

@@ -39,34 +39,44 @@ def test_claude_loads_a_rule_with_the_first_file_that_it_governs(tmp_path):
     assert "Not for the model" not in model.requests[-1].text
 
 
-def wait_for_transcript(claude, request):
-    """Claude Code writes it a moment later, which is still before a real model has answered."""
+def wait_for_transcript(host, request):
+    """A host writes it a moment later, which is still before a real model has answered."""
     loaded = re.findall(r"Contents of (\S+/rules/kontext/\S+\.md)", request.text)
+    loaded += re.findall(r"Custom instructions from \S+", request.text)
     for _ in range(200):
-        written = "".join(file.read_text() for file in claude.home.glob(".claude/*/*/*.jsonl"))
+        written = "".join(file.read_text() for file in host.home.glob(".c*/*/*/*.jsonl"))
         if all(file in written for file in loaded):
             return
         time.sleep(0.05)
 
 
-def test_claude_with_hooks_hears_an_exported_entry_once_even_with_rules_turned_off(tmp_path):
+@pytest.mark.parametrize(
+    ("kind", "without_rules"),
+    [
+        (Claude, ["--settings", '{"claudeMdExcludes": ["**/rules/**"]}']),
+        pytest.param(Copilot, ["--no-custom-instructions"], marks=pytest.mark.variant),
+    ],
+    ids=["claude", "copilot"],
+)
+def test_with_hooks_an_exported_entry_is_heard_once_even_with_rules_turned_off(
+    tmp_path, kind, without_rules
+):
     general = entry("short", "Lines are short", kind="convention")
-    root = exported(tmp_path, "claude", general)
-    kontext.open(root).unwrap().connect("claude", write=True, hooks=True).unwrap()
+    root = exported(tmp_path, kind.name, general)
+    kontext.open(root).unwrap().connect(kind.name, write=True, hooks=True).unwrap()
     titles = ["Lines are short", "Carts expire - "]  # The brief has only the second's title.
 
     def count(*options):
         with StandInModel() as model:
-            claude = Claude(tmp_path / f"home{len(options)}", model, root)
-            model.on_request = lambda request: wait_for_transcript(claude, request)
-            model.script([claude.read(root / "src/cart.ts")], [claude.write(root / "src/new.ts")])
-            claude.run(root, *options, *claude.options, "Look around")
+            host = kind(tmp_path / f"home{len(options)}", model, root)
+            model.on_request = lambda request: wait_for_transcript(host, request)
+            model.script([host.read(root / "src/cart.ts")], [host.write(root / "src/new.ts")])
+            host.run(root, *options, *host.options, "Look around")
         (root / "src/new.ts").unlink()
         return [[request.text.count(title) for title in titles] for request in model.requests]
 
     assert count() == [[1, 0], [1, 1], [1, 1]]
-    turned_off = count("--settings", '{"claudeMdExcludes": ["**/rules/**"]}')
-    assert turned_off[-1] == [1, 1]
+    assert count(*without_rules)[-1] == [1, 1]
 
 
 def test_copilot_is_given_the_general_rules_and_where_the_others_apply(tmp_path):

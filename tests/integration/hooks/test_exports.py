@@ -1,11 +1,12 @@
-"""A hook does not repeat what Claude Code loads from exported files, and tells it when in doubt."""
+"""A hook does not repeat what its host loads from exported files, and tells it when in doubt."""
 
+import html
 import json
 import re
 
 import kontext
 from tests.integration.hooks.test_turns import Session
-from tests.repos import commit, entry, git, new_repo
+from tests.repos import commit, entry, git, new_repo, save
 
 CARTS = entry("carts", "Carts expire", "src/**")
 
@@ -40,3 +41,24 @@ def test_an_entry_is_left_to_the_host_only_where_it_loads_it(tmp_path):
     assert is_told("Read")
     kontext.open(root).unwrap().export("claude", write=True).unwrap()
     assert is_told("Read", [loaded]) and not is_told("Read")
+
+
+def test_copilot_cli_is_known_by_a_transcript_that_its_events_do_not_name(tmp_path, monkeypatch):
+    monkeypatch.setenv("COPILOT_HOME", str(tmp_path))
+    files = entry("carts", "Carts expire in < 1 day", "src/**") | {"src/a.py": ""}
+    root = new_repo(tmp_path.resolve() / "shop", files)
+    [file] = kontext.open(root).unwrap().export("copilot", write=True).unwrap().changes
+    text = f"Custom instructions from {file.file}. Apply these:\n{html.escape(file.text)}"
+    added = [{"content": text, "source": "instruction-discovery"}]
+    loaded = {"data": {"input": {"toolResult": {"newMessages": added}}}}
+
+    def is_told(tool, *rows):
+        session = Session(root)
+        lines = "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
+        save(tmp_path, {f"session-state/{session.id}/events.jsonl": lines} if rows else {})
+        given = {"path": str(root / "src/a.py")}
+        return "Carts expire" in session.send("PreToolUse", tool_name=tool, tool_input=given)
+
+    assert not is_told("Read", {}) and not is_told("Edit", loaded)
+    assert is_told("Read") and is_told("Edit", loaded | {"agentId": "helper"})
+    assert is_told("Edit", loaded, {"type": "session.compaction_complete"})
