@@ -96,6 +96,18 @@ def test_edits_between_two_turns_are_in_no_list_diff_count_or_review(bench):
     assert [each.line for each in review_task(bench, task).violations] == [1, 3]
 
 
+def test_a_tasks_review_keeps_a_line_that_git_counts_or_spells_in_its_own_way(bench):
+    rule = entry("quiet", "No prints", "*.py", forbid="[print]")
+    commit(bench.root, "Decide", {**rule, ".gitattributes": "id.py ident\n"})
+    run = bench.start("task", "run", task := bench.task("wait"))
+    eventually(lambda: bench.sent("session/prompt"))
+    (bench.root / "cr.py").write_bytes(b"# a\rb\nprint(1)\n")
+    save(bench.root, {"id.py": "print('$Id: 1 $')\n"})
+    bench.release()
+    assert run.wait(60) == 0
+    assert [each.file for each in review_task(bench, task).violations] == ["cr.py", "id.py"]
+
+
 def test_what_another_task_or_session_edited_meanwhile_says_so(bench):
     root = bench.root
     commit(root, "Decide", entry("quiet", "No prints", "*.py", forbid="[print]"))

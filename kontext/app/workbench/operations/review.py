@@ -22,9 +22,9 @@ from kontext.domain.projects import reasons
 from kontext.domain.records.globs import FileIndex
 from kontext.domain.refusals import Refusal
 from kontext.domain.review.change import has_made_breach
+from kontext.domain.review.file_text import decode_version
 from kontext.domain.review.report import Violation
 from kontext.domain.routing import paths
-from kontext.domain.text import decode
 
 
 class TaskReviewRequest(Request[Review]):
@@ -63,7 +63,10 @@ def _keep_own_lines(
     }
 
     def is_own(found: Violation) -> bool:
-        text = WorkingTree(root).read(found.file).map(decode).value_or(None) or ""
+        # It is not quoted if the disk has another line there than git saw, as after a filter.
+        if found.rule == "forbid" and not found.text:
+            return True
+        text = WorkingTree(root).read(found.file).map(decode_version).value_or("")
         line = dict(enumerate(text.split("\n"), 1)).get(found.line)
         if not (line and (parts := files.get(paths.join(root, found.file)))):
             return True
