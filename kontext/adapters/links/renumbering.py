@@ -5,6 +5,7 @@ A warm hook loads this only where records have changed numbers.
 
 import os
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, NamedTuple
 
@@ -106,8 +107,9 @@ class Renumbering:
                     for citation, commit in self._date_lines(new, text, path):
                         files = self._find_meant(citation, commit, path)
                         meant.setdefault(keys[citation], []).extend(files)
-                except MachineError:  # What cannot be told is not given as cited.
-                    pass
+                except MachineError:  # A partial clone may lack the file's old contents.
+                    with suppress(MachineError):  # What cannot be told is not given as cited.
+                        meant = {keys[it]: self._find_always_meant(it, path) for it in new} | meant
                 else:
                     with transaction(tables.db):
                         tables.put("meant", {path: [version, meant]})
@@ -148,6 +150,18 @@ class Renumbering:
         mended = [f for f in heirs if is_own and path and self._was_passed_over(citation, path, f)]
         clues = citation.words, path, written.subject
         return [renumbering.choose_among_holders(heirs, changed, mended, *clues)]
+
+    def _find_always_meant(self, citation: Citation, path: str) -> list[str]:
+        """What a citation means today, if it would have meant the same when its file was added."""
+        from kontext.adapters.git.history import find_adding_commit
+
+        head, first_path = (
+            self._citing.head or "",
+            [path, *self._citing.list_former_paths(path)][-1],
+        )
+        added = find_adding_commit(self._repository.git, head, first_path)
+        then, now = (self._find_meant(citation, commit, path) for commit in (added, head))
+        return now if added and then == now else []
 
     def _was_passed_over(self, citation: Citation, path: str, record: str) -> bool:
         """Whether the commit that moved a record mended citations of it, and left this one."""

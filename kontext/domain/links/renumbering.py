@@ -67,7 +67,7 @@ def find_former_records(
     It is None if no number has changed hands, as when records were only retitled or moved together.
     """
     current = {file: number for file in entries if (number := identify_number(file))}
-    left = [move for move in moves if move.new != move.old]
+    left = _list_departures(moves)
     homes, kinds = set(map(get_record_folder, current)), set(map(_name_kind, current))
     for move in left:  # The records may have come from another folder.
         if move.new and get_record_folder(move.new) in homes:
@@ -98,6 +98,24 @@ def find_former_records(
     }
     heirs = {file: heir for file, heir in heirs.items() if identify_number(file) in changed}
     return FormerRecords(heirs, reused, left) if changed else None
+
+
+def _list_departures(moves: Sequence[Move]) -> list[Move]:
+    """The renames and deletions. Git takes a file that was retitled and rewritten for deleted.
+
+    It is the same record if its commit adds one file in its place and deletes no other.
+    """
+    left = [move for move in moves if move.new != move.old]
+    deletions = Counter(move.commit for move in left if not move.new)
+    renamed = {move.new for move in left}
+    oldest = {move.old: move for move in moves if move.old not in renamed}
+    added = [it for it in oldest.values() if it.new == it.old and deletions[it.commit] == 1]
+
+    def locate(move: Move) -> tuple[object, ...]:
+        return move.commit, get_record_folder(move.old), identify_number(move.old)
+
+    successors = {locate(move): move.new for move in added}
+    return [it if it.new else it._replace(new=successors.get(locate(it), "")) for it in left]
 
 
 def _name_kind(file: str) -> str:

@@ -106,3 +106,22 @@ def test_an_inherited_number_is_read_as_the_source_had_it_at_the_time(tmp_path, 
     assert cited(root, "old.py", "new.py") == [["retries"], ["cents"]]
     citing = kontext.open(source).unwrap().why("kx:0009-retries").unwrap().cited_by
     assert [each.path for each in citing] == ["old.py"]
+
+
+@pytest.mark.parametrize(("removed", "expected"), [("0007*", ["cents"]), ("*", [])])
+def test_a_record_rewritten_under_its_number_is_cited_unless_all_were(tmp_path, removed, expected):
+    records = record("0007-retries", "retries") | record("0008-outbox", "outbox")
+    root = new_repo(tmp_path, records | {"old.py": RETRY})
+    git(root, "rm", f"docs/adr/{removed}.md")
+    commit(root, "Rewrite", record("0007-cents", "cents"))
+    assert cited(root, "old.py") == [expected]
+
+
+def test_a_partial_clone_dates_a_line_by_its_file(tmp_path):
+    origin = new_repo(tmp_path / "origin", record("0007-retries", "retries") | {"old.py": RETRY})
+    move(origin, "0007-retries", "0009-retries")
+    commit(origin, "Add", record("0007-cents", "cents") | {"new.py": "# ADR-7\n"})
+    commit(origin, "Edit", {"old.py": f"{RETRY}a = 1\n", "new.py": "# ADR-7\na = 1\n"})
+    git(origin, "config", "uploadpack.allowFilter", "true")
+    git(tmp_path, "clone", "--filter=blob:none", origin.as_uri(), "clone")
+    assert cited(tmp_path / "clone", "old.py", "new.py") == [[], ["cents"]]
