@@ -49,7 +49,7 @@ _GLOBS = "a list of globs within the limits of 4 KiB and 1,000 expansions"
 _NAMES_ENTRIES = r"inherit\..*|store\.(?:dir|records|kinds\..*\.path)"
 
 _MOST_SOURCES = 64
-_LEAST_LIKENESS = 0.72
+_LEAST_LIKENESS, _LIKENESS_OF_A_SLIP = 0.72, 0.8
 
 
 def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...]]:
@@ -195,14 +195,14 @@ def parse_rule_globs(text: str) -> tuple[str, ...] | None:
 def _report_unknown_settings(
     file: str, stated: Mapping[str, Setting], known: Sequence[str], reported: Container[int]
 ) -> Iterator[Finding]:
-    for key, (_, line) in stated.items():
+    for key, (value, line) in stated.items():
         # `?` stands for a table whose header could not be read.
         if key not in known and line not in reported and not key.startswith("?"):
             meant = _find_meant_setting(key, known)
             hint = f"; did you mean `{meant}`?" if meant else ""
             cause = f"`{fit_line(key, 60)}` is no setting, and is ignored{hint}"
-            # Any other key may be a later release's.
-            hides_rules = re.fullmatch(_NAMES_ENTRIES, meant)
+            # Any other key may be a later release's, and so may one with a number or a switch.
+            hides_rules = re.fullmatch(_NAMES_ENTRIES, meant) and not isinstance(value, int | float)
             yield Finding("error" if hides_rules else "warning", file, line, cause)
 
 
@@ -215,16 +215,18 @@ def _find_meant_setting(key: str, known: Sequence[str]) -> str:
         return ratio if ratio >= _LEAST_LIKENESS else 0
 
     table, _, name = key.rpartition(".")
-    if any(part.startswith("inherit") or rate(part, "inherit") for part in key.split(".")):
+    parts = (re.sub(r"(?:ance|s)?(?:[-_]?(?:from|remote))?$", "", it) for it in key.split("."))
+    if any(rate(part, "inherit") >= _LIKENESS_OF_A_SLIP for part in parts):
         return "inherit.remote" if name == "remote" else "inherit.from"
     of_kinds = (f"store.kinds.{kind}.{field}" for kind in KINDS for field in KindSettings._fields)
     settings = [each.rpartition(".") for each in (*known, *of_kinds)]
-    # A short name, such as `dir`, may well mean something else in another table.
-    may_stray = not table or (len(name) > len("path") and table in (it[0] for it in settings))
+    is_known_table = table in (it[0] for it in settings)
     rated = [
         (rate(name, its_name), rate(table, its_table), its_table + dot + its_name)
         for its_table, dot, its_name in settings
-        if rate(name, its_name) and (may_stray or rate(table, its_table))
+        if rate(name, its_name)
+        # A short name, such as `dir`, may well mean something else in another table.
+        if not table or rate(table, its_table) or (is_known_table and len(its_name) > len("path"))
     ]
     whole = [(rate(key, each), 0.0, each) for each in known if not table and rate(key, each)]
     return max(rated or whole, key=lambda it: it[:2], default=(0, 0, ""))[2]
