@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from kontext.adapters.disk.files import read_change_time
+from kontext.adapters.disk.files import read_change_time, read_from
 from kontext.adapters.git import diffs, directories
 from kontext.adapters.git.program import Git, split_paths
 from kontext.adapters.git.repository import Repository
@@ -15,7 +15,8 @@ _MOST_ENTRIES = 500
 # A rebase logs `continue` for the commit whose conflict was resolved by hand.
 _WRITING, _RESOLVING = r"(?:commit|revert|am)\b", r"[^:]*\(continue\):"
 _REPLAYING = r"cherry-pick|[^:]*\((?:pick|reword|edit|squash|fixup)\):"
-_ADOPTING = r"merge |branch: "  # The branch takes on commits that were made somewhere else.
+_PUSHING = "update by push"
+_ADOPTING = rf"merge |branch: |{_PUSHING}"  # The branch takes on commits that were made elsewhere.
 
 
 class Move(NamedTuple):
@@ -44,15 +45,25 @@ def read_position(git: Git) -> str:
 
 
 def read_tips(repository: Repository) -> tuple[str | None, list[str]]:
-    """The newest stash, and the commits of the local branches."""
+    """The newest stash, and the commits of the branches that were last moved from this clone."""
 
     def ask() -> list[str]:
-        branches = repository.objects.list_branches()
-        tips = {tip for ref, tip in branches.items() if ref.startswith("refs/heads/")}
+        tips = set(select_own_branches(repository, repository.objects.list_branches()).values())
         return [repository.objects.commit("refs/stash") or "", *sorted(tips)]
 
     stash, *tips = repository.cache.remember("tips", directories.stamp_refs(repository.dirs), ask)
     return stash or None, tips
+
+
+def select_own_branches(repository: Repository, branches: Mapping[str, str]) -> dict[str, str]:
+    """The local branches, and the remote ones whose last move was a push."""
+
+    def was_pushed(ref: str) -> bool:
+        ending = f"\t{_PUSHING}\n".encode()
+        return read_from(f"{repository.dirs.common_dir}/logs/{ref}", 0, len(ending))[1] == ending
+
+    own = (ref for ref in branches if ref.startswith("refs/heads/") or was_pushed(ref))
+    return {ref: branches[ref] for ref in own if not branches[ref].startswith("refs/")}
 
 
 def list_moves_since(git: Git, position: str, ref: str = "HEAD") -> list[Move] | None:
@@ -125,7 +136,7 @@ def _list_fetched_tips(repository: Repository, moves: Sequence[Move]) -> list[st
     for ref, tip in repository.objects.list_branches().items():
         if ref.startswith("refs/remotes/") and not tip.startswith("refs/"):
             logged = (list_moves_since(git, "", ref) or ()) if tip in visited else ()
-            pushes = len(list(takewhile(lambda move: move.action == "update by push", logged)))
+            pushes = len(list(takewhile(lambda move: move.action == _PUSHING, logged)))
             asked = ("rev-parse", "--quiet", "--verify", f"{ref}@{{{pushes}}}")
             tips += git.run(*asked, ok=(0, 1, 128)).decode().split() if pushes else [tip]
     return tips

@@ -6,7 +6,6 @@ import json
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import starmap
-from typing import TYPE_CHECKING
 
 from kontext.app.call import Call
 from kontext.app.hooks.turn_memory import TurnMemory
@@ -30,9 +29,6 @@ from kontext.domain.routing import paths
 from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.text import decode
-
-if TYPE_CHECKING:
-    pass
 
 _Governed = dict[Location, Sequence[Rule]]
 

@@ -12,6 +12,7 @@ from kontext.adapters.git.reflog import (
     list_moves_since,
     list_stray_commits,
     read_tips,
+    select_own_branches,
 )
 from kontext.app.call import Call
 from kontext.app.hooks.turn_memory import TurnMemory
@@ -130,8 +131,8 @@ class TurnWork:
         log = read_log(self._call, turn, self.checkout)
         own = {
             ref: tip
-            for ref, tip in self._branches.items()
-            if ref.startswith(LOCAL) and tip not in tips
+            for ref, tip in select_own_branches(self._repository, self._branches).items()
+            if tip not in tips
             if turns.is_to_blame(turn.actor, turns.find_busy_actors(self.read_move_time(ref), log))
         }
         return list_stray_commits(self._repository, own, set(tips), turn.began - turns.CLOCK_SLACK)

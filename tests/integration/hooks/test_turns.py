@@ -331,11 +331,21 @@ REMOVE = "cd ../app && git worktree remove ../topic"
         ),
         (
             "-b fix ../topic origin/far",
+            f"git push origin HEAD:far && {REMOVE} && git branch -D fix",
+            " on the branch `origin/far`",
+        ),
+        (
+            "--detach ../topic origin/far",
+            f"git push origin HEAD:refs/heads/new && {REMOVE}",
+            " on the branch `origin/new`",
+        ),
+        (
+            "-b fix ../topic origin/far",
             f"{REMOVE} && git merge fix && git branch -D fix && git push origin HEAD:far",
             "",
         ),
     ],
-    ids=["kept", "detached", "pushed", "merged_and_deleted"],
+    ids=["kept", "detached", "pushed", "only_pushed", "pushed_anew", "merged_and_deleted"],
 )
 def test_a_worktree_that_the_turn_makes_and_removes(tmp_path, made, then, where):
     origin = new_repo(tmp_path / "origin", FILES)
@@ -352,6 +362,16 @@ def test_a_worktree_that_the_turn_makes_and_removes(tmp_path, made, then, where)
     assert re.findall(r"- (`.*?): kx:", session.send("Stop")) == [
         f"`src/a.py:2` matches `pickle`{where}"
     ]
+
+
+def test_pushing_earlier_work_does_not_make_it_the_turns(app, tmp_path):
+    git(tmp_path, "clone", app, clone := tmp_path / "clone")
+    git(clone, "checkout", "-qb", "theirs")
+    commit(clone, "Theirs", {"src/theirs.py": BAD})
+    git(clone, "checkout", "-q", "main")
+    session = Session(clone)
+    session.run("git push origin theirs && git branch -D theirs")
+    assert git(app, "branch", "--list", "theirs") and session.stop() == []
 
 
 def test_commits_in_a_worktree_that_stays_are_not_this_checkouts(app):
