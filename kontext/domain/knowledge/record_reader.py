@@ -8,6 +8,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from pyrsistent import pvector
+
 from kontext.domain.knowledge.catalog import Record, find_wiki_links
 from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals, is_in_its_series
@@ -71,14 +73,19 @@ def read_record(
 
 
 def redact_records(records: Sequence[Record], allowed: Sequence[str]) -> list[Record]:
-    """Take the secrets out of titles and summaries, which briefs and hooks tell unasked."""
+    """Take the secrets out of the words by which an entry is listed and found."""
+
+    def list_words(entry: Entry) -> tuple[str, ...]:
+        return entry.title, entry.summary, entry.status, entry.raw_status, *entry.tags
 
     def redact_entry(entry: Entry) -> Entry:
-        title, summary = (redact(text, allowed)[0] for text in (entry.title, entry.summary))
-        return replace(entry, title=title, summary=summary)
+        title, summary, status, raw, *tags = (redact(it, allowed)[0] for it in list_words(entry))
+        return replace(
+            entry, title=title, summary=summary, status=status, raw_status=raw, tags=pvector(tags)
+        )
 
     # One scan of them all is quicker, and it seldom finds anything.
-    told = (f"{each.entry.title}\n\n{each.entry.summary}" for each in records if each.entry)
+    told = dict.fromkeys(text for each in records if each.entry for text in list_words(each.entry))
     if not find_secrets("\n\n".join(told), allowed):
         return list(records)
     return [each._replace(entry=each.entry and redact_entry(each.entry)) for each in records]

@@ -6,11 +6,13 @@ import re
 import pytest
 
 import kontext
+from kontext.app.table import perform
+from kontext.app.workbench.operations.entry import EntryRequest
 from tests.integration import program
 from tests.repos import commit, entry, new_repo, save
 
 TAIL = "q8Zr4Lm2Vb7Nc1Xd5Kf9Hs3Jt6Wy0PaEuIo"
-PLACES = {"title", "summary", "clause", "heading", "section", "subject", "message"}
+PLACES = {"title", "summary", "clause", "heading", "section", "subject", "message", "status"}
 
 
 def token(place):
@@ -29,9 +31,9 @@ def app(tmp_path):
         "- `src/b.py` too.",
     ]
     record = "\n".join(["# 1. Send it", "", "Status: accepted", "", "## Decision", "", *clauses])
-    rule = entry(
-        "pay", f"Pay with {token('title')}", "src/**", f"We use {token('summary')}.", forbid="[two]"
-    )
+    title, body = f"Pay with {token('title')}", f"We use {token('summary')}."
+    rule = entry("pay", title, "src/**", body, forbid="[two]", tags=f"[{token('tag')}]")
+    rule |= entry("odd", "Odd", "src/**", status=token("status"))
     document = f"# Deploy {token('heading')}\n\nRun `src/pay.py` with {token('section')}.\n"
     files = {"docs/adr/0001-send-it.md": record, "docs/pay.md": document}
     root = new_repo(tmp_path / "app", rule | files | {"src/pay.py": "# ADR-1\none\n"})
@@ -65,7 +67,7 @@ def test_no_answer_or_hook_has_one(app):
 def test_a_search_cannot_test_a_guess(app):
     search = kontext.open(app).unwrap().search
     assert search("expired").unwrap().hits
-    assert not [place for place in PLACES if search(place + TAIL).unwrap().hits]
+    assert not [place for place in (*PLACES, "tag") if search(place + TAIL).unwrap().hits]
 
 
 def test_what_was_cached_follows_the_list_of_allowed_values(app):
@@ -74,3 +76,10 @@ def test_what_was_cached_follows_the_list_of_allowed_values(app):
     assert find_tokens(ask_everything(app)) == PLACES
     save(app, {".ai/kontext.toml": ""})
     assert find_tokens(ask_everything(app)) == set()
+
+
+def test_the_page_shows_none_in_a_record_that_is_not_markdown(app):
+    head = "Send\n====\n\nStatus\n------\n\nAccepted\n\nDecision\n--------\n\n"
+    save(app, {"docs/adr/0002-send.rst": f"{head}Use {token('body')}.\n"})
+    shown = perform(kontext.open(app).unwrap()._session, EntryRequest("kx:0002-send")).unwrap()
+    assert shown.html is None and "Use [redacted: github-token]." in shown.text

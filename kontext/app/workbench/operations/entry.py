@@ -113,12 +113,8 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
     extended = [old for name in entry.extends if (old := catalog.referent(name, entry))]
     related = [*extended, *catalog.predecessors(entry), *catalog.successors(entry)]
     reader = call.reader(view)
-    text = reader.text(entry.file)
-    # Only what is rendered is redacted: `body` is what the editor saves again.
-    body = strip_front_matter(text)
-    safe = redact(QuoteRedactor(call, knowledge).redact(text), knowledge.settings.allowed_secrets)[
-        0
-    ]
+    text = QuoteRedactor(call, knowledge).redact(reader.text(entry.file))
+    body = strip_front_matter(redact(text, knowledge.settings.allowed_secrets)[0])
     quotes: Mapping[str, Sequence[QuoteMatch]] = call.notes.attempt(
         lambda: locate_quotes(reader, knowledge.head, [entry] * entry.quotes_code, catalog.files),
         {},
@@ -127,7 +123,7 @@ def _show_whole_entry(call: Call, found: FoundEntry) -> WholeEntry:
         list_entry(freshness, entry),
         _get_version(found),
         view.in_workspace and view.commit is None,
-        render_html(strip_title(strip_front_matter(safe), entry.title))
+        render_html(strip_title(body, entry.title))
         if get_source_file(entry.file).lower().endswith(DEFAULT_FORMAT.suffixes)
         else None,
         body,
