@@ -42,9 +42,9 @@ def resolve_ssh_host(
     folders = (os.path.dirname(it) for it in (*read, *unmatched) if it != file)
     watched = [re.sub(r"^~(?=/)", lambda _: home, it) for it in (file, *read, *folders)]
     said = dict(re.findall(r"(?m)^(hostname|user|port) (.+)$", os.fsdecode(done.stdout)))
-    return SshHost(said["hostname"], said["user"], said["port"]) if len(
-        said
-    ) == 3 else None, watched
+    if len(said) < 3:
+        return None, watched
+    return SshHost(said["hostname"], said["user"], said["port"]), watched
 
 
 def _is_account_home(home: str) -> bool:

@@ -83,13 +83,16 @@ class LinkIndex:
         return bool(self.built.get("all") == self.moment)
 
     @property
-    def has_new_entries(self) -> bool:
-        """Whether it was never whole for the entries as they are now."""
-        return bool(self.built.get("names", [""])[0] != self.versions)
-
-    @property
     def has_history(self) -> bool:
         return bool(self.built.get("commits") == self.history_key)
+
+    @property
+    def awaits_history(self) -> bool:
+        """Until the commits are first indexed, nothing shows which numbers have changed hands."""
+        is_kept = not self.reader.repository.cache.is_in_memory
+        return (
+            is_kept and "commits" not in self.built and bool(self.owner.linkable.citable.by_number)
+        )
 
     @cached_property
     def names(self) -> str:

@@ -35,7 +35,8 @@ if TYPE_CHECKING:
     from kontext.app.hooks.exports import HostRules
 
 # How long a hook may spend on updating the link index. The next continues from where it stopped.
-_SECONDS_BY_MOMENT, _SECONDS_AT_A_TOOL = {Moment.START: 10.0, Moment.PROMPT: 3.0}, 1.0
+# A tool's hook should answer within two seconds, of which starting and answering take the rest.
+_SECONDS_BY_MOMENT, _SECONDS_AT_A_TOOL = {Moment.START: 10.0, Moment.PROMPT: 3.0}, 1.6
 _MOST_OWED_FILES = 10  # that one hook answers beside its own
 
 

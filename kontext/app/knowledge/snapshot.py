@@ -17,7 +17,7 @@ from kontext.domain.routing.path_arguments import split_glob
 from kontext.domain.routing.router import Location, Router
 from kontext.domain.routing.topology import Checkout
 
-_LEAST_READING_SECONDS = 8.0  # Without entries a hook has nothing to say.
+_LEAST_READING_SECONDS = 3.0  # Without entries a hook has nothing to say, unlike without links.
 # That counts its own work, so a busy machine makes it slower and not silent. A host waits 30 s.
 _MOST_READING_SECONDS = 15.0
 

@@ -43,8 +43,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _SECONDS_WITHOUT_A_CACHE = 2.0
-# For new entries, a hook begins steps for this long, if they should end by then. A host waits 30 s.
-_SECONDS_TO_BEGIN, _SECONDS_TO_END = 8.0, 20.0
 
 
 def use_link_index(
@@ -66,7 +64,7 @@ def use_link_index(
         if not index.is_current:
             from kontext.adapters.links.building import build_link_index
 
-            has_time_for = make_time_limit(call, reader, is_first=index.has_new_entries)
+            has_time_for = make_time_limit(call, reader)
             build_link_index(index, has_time_for, call.session.progress, with_tables=with_tables)
         return read(index)
 
@@ -91,22 +89,14 @@ def read_linkable(
     return make_linkable(source, heir, remotes)
 
 
-def make_time_limit(
-    call: Call, reader: CheckoutReader, *, is_first: bool = False
-) -> Callable[[float], bool]:
-    """Says whether a step of so many seconds may begin.
-
-    An index that is a little behind still answers, but entries that it never had would be missed.
-    So their first indexing gets more time.
-    """
+def make_time_limit(call: Call, reader: CheckoutReader) -> Callable[[float], bool]:
+    """Says whether a step of so many seconds may begin."""
     limit = call.session.indexing_seconds
     if reader.repository.cache.is_in_memory:  # The next process has to do it all again.
-        limit, is_first = min(limit or _SECONDS_WITHOUT_A_CACHE, _SECONDS_WITHOUT_A_CACHE), False
+        limit = min(limit or _SECONDS_WITHOUT_A_CACHE, _SECONDS_WITHOUT_A_CACHE)
 
     def has_time_for(seconds: float) -> bool:
-        spent = clock.read_ticks() - call.began
-        is_worth_waiting = is_first and spent <= min(_SECONDS_TO_BEGIN, _SECONDS_TO_END - seconds)
-        has_time = limit is None or spent + seconds <= limit or is_worth_waiting
+        has_time = limit is None or clock.read_ticks() + seconds <= call.began + limit
         call.is_cut_short |= not has_time
         return has_time
 
@@ -130,6 +120,8 @@ def find_own_links(call: Call, knowledge: CheckoutKnowledge, foci: Sequence[Focu
         return []
 
     def read(index: LinkIndex) -> list[Link]:
+        if call.is_cut_short and index.awaits_history:
+            return []  # A later hook tells them.
         by_path = _score_foci(call, foci, index)
         named = {focus.path for focus in foci}
         links = join_links(rank_paths(by_path, knowledge.catalog), link_packages(knowledge, foci))

@@ -33,8 +33,7 @@ def use_subject_table(
         if not index.has_subjects:
             from kontext.adapters.links.building import build_subject_table
 
-            has_time_for = make_time_limit(call, reader, is_first=True)
-            build_subject_table(index, has_time_for, call.session.progress)
+            build_subject_table(index, make_time_limit(call, reader), call.session.progress)
         return read(index)
 
     return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))

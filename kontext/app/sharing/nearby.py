@@ -29,7 +29,7 @@ from kontext.domain.sharing.inheritance import Edge, Graph
 from kontext.domain.sharing.nearby import Clone, Neighbourhood, choose_sources
 
 _LEVELS_BENEATH_CLONES = 3  # as in ~/src/github.com/acme/handbook
-_LEAST_SECONDS = 8.0
+_LEAST_SECONDS = 4.0
 
 
 def read_nearby_sources(

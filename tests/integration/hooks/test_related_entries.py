@@ -5,6 +5,7 @@ from itertools import count
 
 import pytest
 
+import kontext
 from kontext.adapters import clock
 from kontext.adapters.errors import OutOfTime
 from kontext.app.hooks.agent import compose_context
@@ -62,8 +63,8 @@ def send_slowly(monkeypatch, agent, seconds, name, **fields):
     return ""
 
 
-@pytest.mark.parametrize(("seconds", "is_in_time"), [(0.2, True), (60, False)])
-def test_a_first_hook_waits_for_the_index_or_else_another_files_hook_makes_up_for_it(
+@pytest.mark.parametrize(("seconds", "is_in_time"), [(0.01, True), (60, False)])
+def test_a_first_hook_builds_the_index_or_else_another_files_hook_makes_up_for_it(
     tmp_path, monkeypatch, seconds, is_in_time
 ):
     root = make_heir(tmp_path, "next door", RECORDS)
@@ -81,5 +82,19 @@ def test_a_store_too_large_for_a_hook_is_told_by_a_later_one(tmp_path, monkeypat
     agent = Agent(new_repo(tmp_path, records | WEBHOOK | entry("sign", "Sign it", "send.py")))
     assert not send_slowly(monkeypatch, agent, 60, "SessionStart", source="startup")
     assert not send_slowly(monkeypatch, agent, 60, "PreToolUse", tool_input={"path": "send.py"})
+    kontext.open(agent.fields["cwd"]).unwrap().brief(["send.py"])  # No later hook needs to hurry.
     brief, _, rest = agent.edit("other.py").partition("Team knowledge for send.py")
     assert refs(brief) and refs(rest) == ["kx:sign"]
+
+
+def test_a_hook_with_no_time_for_history_does_not_guess_what_a_number_meant(tmp_path, monkeypatch):
+    def record(name):
+        return {f"adr/{name}.md": f"# {name[5:]}\n\nStatus: Accepted\n"}
+
+    root = new_repo(tmp_path, record("0007-retries") | {"old.py": "# ADR-7\n", "new.py": ""})
+    git(root, "mv", "adr/0007-retries.md", "adr/0009-retries.md")
+    commit(root, "Renumber")
+    commit(root, "Add", record("0007-cents"))
+    agent = Agent(root)
+    assert not send_slowly(monkeypatch, agent, 60, "PreToolUse", tool_input={"path": "old.py"})
+    assert refs(agent.edit("new.py")) == ["kx:0009-retries"]

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import kontext
+from tests.agents.offline import require
 from tests.repos import add_submodule, commit, entry, git, new_repo, save
 
 ACME, OTHER = "https://git.example.com/acme", "https://git.example.com/other"
@@ -112,8 +113,7 @@ def test_a_shorthand_is_expanded_by_the_persons_settings_alone(pair, tmp_path, m
 
 
 def test_an_ssh_alias_is_expanded_and_no_command_runs(pair, tmp_path, monkeypatch):
-    if not shutil.which("ssh"):
-        pytest.skip("needs ssh")
+    require(shutil.which("ssh"), "ssh")
     root, _ = pair
     monkeypatch.setenv("HOME", str(tmp_path))
     git(root, "remote", "set-url", "origin", "git@work:acme/courier")
