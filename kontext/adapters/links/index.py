@@ -144,7 +144,7 @@ class LinkIndex:
             self.tables,
             self.former_paths,
             lambda path: [
-                self.meanings,
+                self.meanings.removeprefix(self.names),  # A new entry changes no old line.
                 self.commits.count(path) if self.has_history else self.history_key,
             ],
         )

@@ -1,3 +1,6 @@
+import subprocess
+from unittest.mock import patch
+
 import pytest
 
 import kontext
@@ -115,6 +118,18 @@ def test_a_record_rewritten_under_its_number_is_cited_unless_all_were(tmp_path, 
     git(root, "rm", f"docs/adr/{removed}.md")
     commit(root, "Rewrite", record("0007-cents", "cents"))
     assert cited(root, "old.py") == [expected]
+
+
+def test_a_new_record_has_no_line_dated_again(tmp_path):
+    root = new_repo(tmp_path, record("0007-retries", "retries") | {"old.py": RETRY})
+    move(root, "0007-retries", "0009-retries")
+    blamed = []
+    for added in (record("0007-cents", "cents"), record("0010-outbox", "outbox")):
+        commit(root, "Add", added)
+        with patch("subprocess.Popen", wraps=subprocess.Popen) as started:
+            assert cited(root, "old.py") == [["retries"]]
+        blamed.append(any("blame" in each.args[0] for each in started.call_args_list))
+    assert blamed == [True, False]
 
 
 def test_a_partial_clone_dates_a_line_by_its_file(tmp_path):
