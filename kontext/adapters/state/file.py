@@ -11,6 +11,7 @@ from kontext.adapters.disk.files import read_small
 from kontext.adapters.errors import MachineError, begin_change, report_os_errors
 from kontext.adapters.state.migrations import MIGRATIONS
 from kontext.domain import reasons
+from kontext.domain.inbox.state_owner import STATE_FILE
 
 _WAIT_SECONDS = 30
 _SMALLEST_PAGE = 512
@@ -20,9 +21,9 @@ _CANNOT_WRITE = ("SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READO
 class StateFile:
     """Every use opens the file anew, so nothing is held between calls or shared by threads."""
 
-    def __init__(self, common_dir: str, name: str = "state") -> None:
+    def __init__(self, common_dir: str, file: str = STATE_FILE) -> None:
         self.common_dir = common_dir
-        self.path = f"{common_dir}/kontext/{name}.sqlite3"
+        self.path = f"{common_dir}/{file}"
 
     @property
     def exists(self) -> bool:

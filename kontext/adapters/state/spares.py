@@ -26,7 +26,7 @@ class Register(NamedTuple):
 
 
 def locate_spare(common_dir: str) -> StateFile:
-    return StateFile(common_dir, "spare")
+    return StateFile(common_dir, "kontext/spare.sqlite3")
 
 
 def locate_earlier_state(earlier: EarlierState) -> StateFile:

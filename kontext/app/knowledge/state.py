@@ -3,9 +3,8 @@
 from kontext.adapters.disk.files import read_stamp
 from kontext.adapters.git import directories
 from kontext.adapters.git.directories import locate_modules_folder
-from kontext.adapters.state.file import StateFile
 from kontext.app.call import Call
-from kontext.domain.inbox.state_owner import TRAIL_FILE, StateOwner, choose_state_owner
+from kontext.domain.inbox.state_owner import STATE_FILE, TRAIL_FILE, StateOwner, choose_state_owner
 from kontext.domain.knowledge.snapshot import View
 from kontext.domain.routing.topology import Checkout
 
@@ -43,7 +42,7 @@ def find_submodules_with_state(call: Call, owner: StateOwner) -> list[StateOwner
 
 
 def _has_state(common_dir: str) -> bool:
-    return StateFile(common_dir).exists or bool(read_stamp(f"{common_dir}/{TRAIL_FILE}"))
+    return any(read_stamp(f"{common_dir}/{file}") for file in (STATE_FILE, TRAIL_FILE))
 
 
 def _find_enclosed_main_worktree(call: Call, checkout: Checkout) -> Checkout | None:

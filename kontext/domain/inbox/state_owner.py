@@ -11,6 +11,7 @@ from kontext.domain.routing.git_dirs import GitDirs
 from kontext.domain.routing.relations import Relations
 from kontext.domain.routing.topology import Checkout
 
+STATE_FILE = "kontext/state.sqlite3"
 TRAIL_FILE = "kontext/superproject.json"
 """In a submodule's git directory: says who keeps its state, should it stop being one."""
 
