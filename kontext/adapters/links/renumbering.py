@@ -19,7 +19,7 @@ from kontext.domain.links.citations import Citation, CitationTable, LinkableEntr
 from kontext.domain.links.renumbering import FormerRecords, Move
 from kontext.domain.links.source_files import is_own_code
 from kontext.domain.records.entry import Entry
-from kontext.domain.records.names import parse_record_number
+from kontext.domain.records.names import get_record_folder, parse_record_number
 
 _COMMITS_READ = 10_000
 _MOST_REWORDINGS = 5
@@ -60,7 +60,10 @@ def read_former_records(owner: _Owner, shared: LinkTables) -> FormerRecords | No
     entries = {entry.file for entry in knowledge.catalog.entries}
     if all(move.old == move.new and move.old in entries for move in moves):
         return None
-    return renumbering.find_former_records(moves, entries, set(reader.tracked()))
+    # A record that was moved without `git mv` is still in the index.
+    homes, unlisted = set(map(get_record_folder, entries)), {move.old for move in moves} - entries
+    missing = {f for f in unlisted if get_record_folder(f) in homes and not reader.tree.stamp(f)}
+    return renumbering.find_former_records(moves, entries, set(reader.tracked()) - missing)
 
 
 class Renumbering:
@@ -169,7 +172,7 @@ class Renumbering:
         from kontext.adapters.git.file_search import find_matching_lines
 
         git, pattern = self._repository.git, f"(^|[^0-9])0*{parse_record_number(record)}([^0-9]|$)"
-        moves = [move.commit for move in self._moves if move.old == record]
+        moves = [move.commit for move in self._moves if move.old == record and move.commit]
         for moved in history.read_commits(git, moves[:1], with_files=True):
             code = [path, *filter(is_own_code, moved.files[:_MOST_MENDED])]
             before, after = (

@@ -34,7 +34,7 @@ _FILLERS = frozenset({"the", "and", "for", "use", "with", "see", "per", "adr", "
 class Move(NamedTuple):
     """What a commit did with a numbered file. `new` is empty if it was deleted."""
 
-    commit: str
+    commit: str  # It is empty if the move is not committed yet.
     old: str
     new: str  # It is `old` if the file stayed where it was.
 
@@ -67,7 +67,7 @@ def find_former_records(
     It is None if no number has changed hands, as when records were only retitled or moved together.
     """
     current = {file: number for file in entries if (number := identify_number(file))}
-    left = _list_departures(moves)
+    left = [*_list_uncommitted_moves(moves, entries, tracked), *_list_departures(moves)]
     homes, kinds = set(map(get_record_folder, current)), set(map(_name_kind, current))
     for move in left:  # The records may have come from another folder.
         if move.new and get_record_folder(move.new) in homes:
@@ -100,6 +100,20 @@ def find_former_records(
     return FormerRecords(heirs, reused, left) if changed else None
 
 
+def _list_uncommitted_moves(
+    moves: Sequence[Move], entries: Collection[str], tracked: Collection[str]
+) -> list[Move]:
+    """The files that got another title under their number, and that no commit has moved yet."""
+    seen, left = {move.old for move in moves}, {it.old for it in moves if it.new != it.old}
+    new = {_locate_number(file): file for file in entries if file not in seen}
+    missing = (file for file in sorted(seen - left) if file not in entries and file not in tracked)
+    return [Move("", old, new[at]) for old in missing if (at := _locate_number(old)) in new]
+
+
+def _locate_number(file: str) -> tuple[str, object]:
+    return get_record_folder(file), identify_number(file)
+
+
 def _list_departures(moves: Sequence[Move]) -> list[Move]:
     """The renames and deletions. Git takes a file that was retitled and rewritten for deleted.
 
@@ -110,12 +124,11 @@ def _list_departures(moves: Sequence[Move]) -> list[Move]:
     renamed = {move.new for move in left}
     oldest = {move.old: move for move in moves if move.old not in renamed}
     added = [it for it in oldest.values() if it.new == it.old and deletions[it.commit] == 1]
-
-    def locate(move: Move) -> tuple[object, ...]:
-        return move.commit, get_record_folder(move.old), identify_number(move.old)
-
-    successors = {locate(move): move.new for move in added}
-    return [it if it.new else it._replace(new=successors.get(locate(it), "")) for it in left]
+    successors = {(move.commit, _locate_number(move.old)): move.new for move in added}
+    return [
+        move._replace(new=move.new or successors.get((move.commit, _locate_number(move.old)), ""))
+        for move in left
+    ]
 
 
 def _name_kind(file: str) -> str:

@@ -120,6 +120,16 @@ def test_a_record_rewritten_under_its_number_is_cited_unless_all_were(tmp_path, 
     assert cited(root, "old.py") == [expected]
 
 
+@pytest.mark.parametrize("name", ["0007-backoff", "0009-retries"])
+def test_a_record_is_cited_before_its_move_is_committed(tmp_path, name):
+    commit(root := new_repo(tmp_path), "Add", record("0007-retries", "retries") | {"old.py": RETRY})
+    (root / "docs/adr/0007-retries.md").rename(root / f"docs/adr/{name}.md")
+    assert cited(root, "old.py") == [["retries"]]
+    git(root, "add", "--all")
+    save(root, record("0010-outbox", "outbox"))
+    assert cited(root, "old.py") == [["retries"]]
+
+
 def test_a_new_record_has_no_line_dated_again(tmp_path):
     root = new_repo(tmp_path, record("0007-retries", "retries") | {"old.py": RETRY})
     move(root, "0007-retries", "0009-retries")
