@@ -7,7 +7,7 @@ import os
 from collections.abc import Collection, Mapping, Sequence
 
 from kontext.adapters.disk.files import read_small
-from kontext.adapters.errors import MachineError
+from kontext.adapters.errors import MachineError, report_os_errors
 from kontext.adapters.git import directories
 from kontext.adapters.git.index import parse_raw
 from kontext.adapters.git.objects import GITLINK, TreeItem
@@ -110,6 +110,19 @@ def compare_commits(git: Git, old: str, new: str) -> dict[str, tuple[TreeItem, T
 def is_file(place: str) -> bool:
     """A symlink counts as a file, wherever it leads."""
     return os.path.islink(place) or os.path.isfile(place)
+
+
+def read_saved_file(git: PlainGit, path: str) -> bytes:
+    """Empty for a symlink, since a commit does not take what that leads to."""
+    place = f"{git.dirs.root}/{path}"
+    if os.path.islink(place):
+        return b""
+    with report_os_errors(place), open(place, "rb") as file:
+        return file.read()
+
+
+def read_committed_file(git: PlainGit, path: str) -> bytes:
+    return git.run("cat-file", "blob", f"HEAD:{path}", ok=(0, 128))
 
 
 def commit_all(

@@ -37,8 +37,12 @@ from kontext.domain.review.change import CheckoutChange
 from kontext.domain.review.entry_changes import (
     DependentEntry,
     EntryChange,
+    LiftedBreach,
+    add_lifted_counts,
     find_dependents,
     list_entry_changes,
+    list_lifted_breaches,
+    list_lifted_rules,
     list_switched_off,
     sort_entry_changes,
 )
@@ -87,6 +91,7 @@ class Review(Report):
     passed: bool = field(init=False)
     binaries: int = field(init=False)  # how many of the governed files have no text to check
     _binaries: PVector[str] = pvector()
+    _let_through: PVector[LiftedBreach] = pvector()
 
     def __post_init__(self) -> None:
         has_failed = self.violations or self.unchecked or self._list_failed_commands()
@@ -98,6 +103,17 @@ class Review(Report):
 
     def _list_failed_commands(self) -> list[Verdict]:
         return [each for each in self.verified if each.outcome == "failed"]
+
+    def _list_lifted_rules(self) -> list[str]:
+        return list_lifted_rules(self.knowledge, self._let_through)
+
+    def _describe_lifting(self) -> str:
+        """Empty if the change lifts no rule."""
+        rules, breaches = len(self._list_lifted_rules()), len(self._let_through)
+        said = (
+            f"{format_count(rules, 'rule')} lifted, letting {format_count(breaches, 'violation')}"
+        )
+        return f"{said} through" if rules else ""
 
     def __str__(self) -> str:
         said = {each.reason for each in self.unchecked}
@@ -157,6 +173,8 @@ class Review(Report):
             found.append(format_count(len(failed), "failed command"))
         if self.unchecked:
             found.append(f"{format_count(len(self.unchecked), 'thing')} not checked")
+        if lifting := self._describe_lifting():
+            found.append(f"{lifting},")
         since = f" since {self.base[:12]}" if self.base else ""
         files = format_count(len(self.files), "file")
         outcome = " and ".join(found) or ("no violations" if self.rules else "no rules to check")
@@ -167,7 +185,10 @@ class Review(Report):
         for each in self._list_failed_commands():
             yield formats.Annotation("error", f"{each.ref}: its verify command failed", each.detail)
         yield from map(formats.annotate_unchecked, self.unchecked)
-        if self.passed and not self.rules:
+        if lifting := self._describe_lifting():
+            refs = ", ".join(self._list_lifted_rules())
+            yield formats.Annotation("warning", lifting, f"This change retires {refs}.")
+        elif self.passed and not self.rules:
             yield formats.Annotation("notice", "kontext", "There are no rules to check.")
         yield from formats.annotate_entries(self.knowledge, self.broken, self.problems)
         for it in self.dependents:
@@ -268,6 +289,7 @@ class ReviewRequest(Request[Review]):
         cited: list[ListedEntry] = []
         unchecked: list[Unchecked] = []
         binaries: set[str] = set()
+        let_through: list[LiftedBreach] = []
         judged = judge_parts(call, changes, is_one_commit=self.staged and not self.base)
         applied = count_applied_rules(rule for each in judged for rule in each.rules)
         if span.doubt and applied:
@@ -276,9 +298,10 @@ class ReviewRequest(Request[Review]):
             binding, allowed = split_breaches(breaches)
             found += report_violations(call, change, binding)
             waived += report_violations(call, change, allowed)
+            let_through += list_lifted_breaches(breaches)
             unchecked += find_unchecked(change, rules, scopes)
             binaries |= list_binaries(change, scopes)
-            knowledge += list_entry_changes(change, find_authors(call, change), breaches)
+            knowledge += list_entry_changes(change, find_authors(call, change))
             knowledge += list_switched_off(change)
             own = (change.after, *find_concerned_entries(call, change))
             for source, by_paths, by_name in (own, *find_concerned_inherited(call, change)):
@@ -292,7 +315,7 @@ class ReviewRequest(Request[Review]):
             violations=pvector(found),
             waived=pvector(waived),
             verified=pvector(self._run_commands(call, changes)),
-            knowledge=pvector(sort_entry_changes(knowledge)),
+            knowledge=pvector(sort_entry_changes(add_lifted_counts(knowledge, let_through))),
             broken=pvector(
                 each for change in changes for each in find_broken_entries(call, change)
             ),
@@ -304,6 +327,7 @@ class ReviewRequest(Request[Review]):
             unchecked=pvector(dict.fromkeys(unchecked)),
             cited_by=pvector(find_files_citing_retired(call, changes[0])),
             _binaries=pvector(binaries),
+            _let_through=pvector(let_through),
             _is_a_gate=self.fail,
             _format=self.format,
         )

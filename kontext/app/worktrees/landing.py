@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -22,16 +22,18 @@ from kontext.app.requests import Request, argument
 from kontext.app.table import perform
 from kontext.app.worktrees import finding, merging
 from kontext.app.worktrees.delivery import Target, finish_delivery, list_left_submodules
+from kontext.app.worktrees.leaks import find_leaks
 from kontext.domain.history.default_branch import LOCAL
 from kontext.domain.reasons import BAD_ARGUMENT
 from kontext.domain.refusals import Refusal, is_successful
-from kontext.domain.routing.paths import basename
+from kontext.domain.routing.paths import basename, join
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.worktrees import reasons
 from kontext.domain.worktrees.landing import Landed, plan_commits, plan_merges
 
 _CHECK_SECONDS = 24 * 3600
 _SHOWN_OUTPUT = 580
+_MOST_LISTED = 50
 
 Outcome = Result[list[Landed], Refusal]
 
@@ -40,8 +42,14 @@ Outcome = Result[list[Landed], Refusal]
 class Landing(Answer):
     landed: PVector[Landed]  # in the order to push
     dry_run: bool = False
+    committed: PVector[str] = pvector()  # the files that the message commits
 
     def _lines(self) -> Iterable[str]:
+        if self.dry_run and self.committed:
+            yield "Would commit:"
+            yield from (self._inline(f"- {file}") for file in self.committed[:_MOST_LISTED])
+            if (more := len(self.committed) - _MOST_LISTED) > 0:
+                yield f"- {more} more: `--json` lists all"
         if not self.landed:
             yield "Nothing to land: the target has it all."
             return
@@ -64,13 +72,9 @@ class WorktreeLandRequest(Request[Landing]):
             return Failure(reasons.EMPTY_MESSAGE())
         if "\0" in (self.check or ""):
             return Failure(BAD_ARGUMENT(name="check", value=self.check, wanted="a shell command"))
-        return Result.do(
-            Landing(landed=pvector(landed), dry_run=self.dry_run)
-            for checkout in finding.find_linked_worktree(call, self.which)
-            for landed in self._land(call, checkout)
-        )
+        return finding.find_linked_worktree(call, self.which).bind(lambda it: self._land(call, it))
 
-    def _land(self, call: Call, checkout: Checkout) -> Outcome:
+    def _land(self, call: Call, checkout: Checkout) -> Result[Landing, Refusal]:
         git = finding.open_git(call, checkout)
         worktree = finding.describe_worktree(call, git)
         target = self.into or worktree.target
@@ -81,13 +85,17 @@ class WorktreeLandRequest(Request[Landing]):
         with open_journal(git) as journal:
             if target != worktree.target and not self.dry_run:
                 worktrees.record_landing(git.dirs, target)
-            outcome = _Lander(self, call, journal, git, target).land()
+            lander = _Lander(self, call, journal, git, target)
+            outcome = lander.land()
             for landed in outcome.value_or([]):
                 for folder in list_left_submodules(git, landed) if not self.dry_run else ():
                     call.notes.add(reasons.SUBMODULE_LEFT(folder=folder, root=landed.owner))
             if strays := read_work(call.repositories, git.dirs).list_strays():
                 call.notes.add(reasons.STRAYS(folders=reasons.name_some(strays)))
-            return outcome
+        committed = pvector(sorted(lander.committed))
+        return outcome.map(
+            lambda it: Landing(landed=pvector(it), dry_run=self.dry_run, committed=committed)
+        )
 
 
 @dataclass(frozen=True)
@@ -97,6 +105,7 @@ class _Lander:
     journal: Journal
     git: PlainGit
     target: str
+    committed: list[str] = field(default_factory=list)
 
     @property
     def root(self) -> str:
@@ -190,9 +199,15 @@ class _Lander:
     def _commit_work(self, tip: str) -> Result[bool, Refusal]:
         """False if a dry run has left work uncommitted."""
         message = self.request.message
-        plan = plan_commits(merging.read_part(self.git, self._read_head(), tip), self.root, message)
-        if self.request.dry_run or not (steps := plan.value_or(None)):
-            return plan.map(lambda steps: not steps)
+        work = merging.read_part(self.git, self._read_head(), tip)
+        plan = plan_commits(work, self.root, message)
+        if not (steps := plan.value_or(None)):
+            return plan.map(lambda _: True)
+        if leaks := sorted(find_leaks(self.call, self.git, work)):
+            return Failure(reasons.WOULD_LEAK(root=self.root, files=reasons.name_some(leaks)))
+        self.committed.extend(join(part.path, it) for part in work.walk() for it in part.edited)
+        if self.request.dry_run:
+            return Success(False)
         merging.perform_steps(self.journal, self.git, steps, message or "")
         # A hook may have changed files, and the gates must judge exactly what lands.
         left = merging.read_part(self.git, self._read_head(), tip)
@@ -248,6 +263,9 @@ class _Lander:
         if not is_successful(result):
             findings = [result.failure().message]
         elif (review := result.unwrap()).passed:
+            if refs := review._list_lifted_rules():
+                named, outcome = reasons.name_some(refs), review._describe_lifting()
+                self.call.notes.add(reasons.RULES_LIFTED(refs=named, outcome=outcome))
             return Success(None)
         else:
             findings = [f"{it.file}:{it.line} breaks {it.ref}" for it in review.violations]

@@ -1,8 +1,9 @@
 """What a change does to entries: its checkout's own, inherited ones, and those that name them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
 
 from kontext.domain.knowledge.confirmations import parse_confirmations
 from kontext.domain.knowledge.layout import get_confirmations_file
@@ -12,6 +13,7 @@ from kontext.domain.review.change import CheckoutChange, has_same_text, pair_ver
 from kontext.domain.review.rules import Breach, is_enforced
 from kontext.domain.routing import paths
 from kontext.domain.routing.paths import join
+from kontext.domain.routing.references import ParsedReference, parse_reference
 from kontext.domain.text import format_count
 
 EntryChangeKind = Literal["retired", "removed", "edited", "added", "confirmed"]
@@ -37,9 +39,7 @@ def list_files_to_credit(change: CheckoutChange) -> list[str]:
     return sorted({get_source_file(entry.file) for pair in versions for entry in pair if entry})
 
 
-def list_entry_changes(
-    change: CheckoutChange, authors: Mapping[str, str], breaches: Sequence[Breach]
-) -> Iterator[EntryChange]:
+def list_entry_changes(change: CheckoutChange, authors: Mapping[str, str]) -> Iterator[EntryChange]:
     """Describe each changed entry. `authors` says who changed each entry's file."""
     old, new = change.before.catalog, change.after.catalog
     for was, now in pair_versions(old, new, change.files):
@@ -48,10 +48,6 @@ def list_entry_changes(
         ref = (change.after if now else change.before).ref(entry)
         kind, how = _classify_entry_change(change, was, now)
         lifts = kind == "retired" and was is not None and is_enforced(old, was)
-        if lifted := sum(
-            b.rule.ref == ref and b.rule.is_lifted and not b.is_waived for b in breaches
-        ):
-            how += f"; it lifts {format_count(lifted, 'violation')}"
         by = (authors.get(get_source_file(each.file)) for each in (entry, *new.successors(entry)))
         file = join(change.path, get_source_file(entry.file))
         yield EntryChange(ref, kind, entry.title, file, next(filter(None, by), ""), how, "", lifts)
@@ -92,6 +88,39 @@ def _list_confirmations(change: CheckoutChange) -> Iterator[EntryChange]:
             ref, file = change.after.ref(entry), join(change.path, get_source_file(entry.file))
             who, reason = ("" if text == "-" else text for text in (last.who, last.reason))
             yield EntryChange(ref, "confirmed", entry.title, file, who, last.how, reason)
+
+
+class LiftedBreach(NamedTuple):
+    """A violation that passes only because the change retires the rule's entry."""
+
+    ref: str
+
+
+def list_lifted_breaches(breaches: Iterable[Breach]) -> list[LiftedBreach]:
+    return [LiftedBreach(b.rule.ref) for b in breaches if b.rule.is_lifted and not b.is_waived]
+
+
+def _drop_revision(ref: str) -> ParsedReference:
+    """An inherited entry is named with its commit in one part of a change, and not in another."""
+    return parse_reference(ref, "kx")._replace(revision=None)
+
+
+def list_lifted_rules(
+    changes: Iterable[EntryChange], breaches: Iterable[LiftedBreach]
+) -> list[str]:
+    """A rule that a superproject is retiring shows only in the breaches."""
+    refs = [*(each.ref for each in changes if each.lifts_rules), *(each.ref for each in breaches)]
+    return sorted({_drop_revision(ref): ref for ref in reversed(refs)}.values())
+
+
+def add_lifted_counts(
+    changes: Iterable[EntryChange], breaches: Iterable[LiftedBreach]
+) -> Iterator[EntryChange]:
+    counts = Counter(_drop_revision(each.ref) for each in breaches)
+    for each in changes:
+        count = counts[_drop_revision(each.ref)] if each.lifts_rules else 0
+        more = f"; it lifts {format_count(count, 'violation')}" if count else ""
+        yield replace(each, how=each.how + more)
 
 
 def sort_entry_changes(changes: Iterable[EntryChange]) -> list[EntryChange]:

@@ -39,7 +39,8 @@ def explain_waiver(names: Collection[str], remedy: str = _REMEDY) -> str:
 
 
 def quote_code(text: str, longest: int | None = LONGEST_CODE) -> str:
-    return format_code_span(escape_references(fit_line(text, longest)))
+    """A code span shows that its text is quoted, so a reference in it is left as it is."""
+    return format_code_span(fit_line(text, longest))
 
 
 def select_governing_rules(rules: Iterable[Rule], file: str) -> list[Rule]:

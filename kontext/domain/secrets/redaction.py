@@ -5,7 +5,7 @@ private key. So an excerpt is never judged by itself. It is cut with `redact_lin
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 UNCHECKED = "[redacted: unchecked]"  # stands for text whose file could not be read
@@ -26,12 +26,24 @@ class Secret(NamedTuple):
 
 def find_secrets(text: str, allowed: Sequence[str] = ()) -> list[Secret]:
     """The secrets in order. An `allowed` item is a secret's whole text, with `*` for any part."""
+    return _select_secrets(text, _scan_with_every_rule(text), allowed)
+
+
+def find_evident_secrets(text: str, allowed: Sequence[str] = ()) -> list[Secret]:
+    """Only private keys and vendors' tokens. Ordinary tests have passwords and sample JWTs."""
+    from kontext.domain.secrets import formats
+
+    tokens = (each for each in formats.find_tokens(text) if each[0] != "jwt")
+    return _select_secrets(text, [*tokens, *formats.find_private_keys(text)], allowed)
+
+
+def _select_secrets(
+    text: str, spans: Iterable[tuple[str, int, int]], allowed: Sequence[str]
+) -> list[Secret]:
     found: list[Secret] = []
     line, counted_to, covered_to = 1, 0, 0
     # Of two rules that begin at one place, the longer wins, and then the more specific.
-    for rule, start, end in sorted(
-        _scan_with_every_rule(text), key=lambda each: (each[1], -each[2])
-    ):
+    for rule, start, end in sorted(spans, key=lambda each: (each[1], -each[2])):
         if end <= covered_to:
             continue
         start, covered_to = max(start, covered_to), end

@@ -77,6 +77,12 @@ UNCOMMITTED = Reason(
     "{root} has uncommitted work: {files}.",
     "Commit it, or give --message to have it committed.",
 )
+WOULD_LEAK = Reason(
+    "secret_found",
+    "Nothing was committed, since the work in {root} would add secrets: {files}.",
+    "Delete each secret, or have git ignore its file and unstage that. "
+    "If one is meant to be shared, commit it yourself. Then land again.",
+)
 CONFLICT = Reason(
     "conflict",
     "These conflict with {target}: {files}.",
@@ -115,6 +121,11 @@ REVIEW_FAILED = Reason(
     "review_failed",
     "The review against {target} did not pass: {findings}.",
     "For the whole report, run in {root}: kontext review --base {target}",
+)
+RULES_LIFTED = Reason(
+    "rules_lifted",
+    "The work retires {refs}: {outcome}.",
+    "Make sure that the team agrees before you push.",
 )
 CHECK_FAILED = Reason(
     "check_failed",

@@ -35,6 +35,12 @@ def test_a_change_cannot_quietly_switch_off_an_inherited_rule(service):
     review = at(service).review().unwrap()
     lifted = review.knowledge[0]
     assert not review.violations and (lifted.ref, lifted.lifts_rules) == ("kx:org/utc", True)
+    assert lifted.how.endswith("it lifts 1 violation")
+    (service / ".ai/decisions/local.md").unlink()
+    commit(service / "org", "Retire it", entry("utc", "UTC", status="deprecated"))
+    review = at(service).review().unwrap()
+    assert "1 rule lifted, letting 1 violation through" in str(review)
+    assert review.knowledge[0].how.endswith("it lifts 1 violation")
 
 
 def test_a_bump_lists_what_changed_upstream_and_what_rested_on_it(service):

@@ -98,6 +98,18 @@ def test_retiring_an_entry_lifts_its_rule_and_leads_the_report(app, files):
     assert not report.violations and not report._has_failed()
     assert str(report).split("\n")[3].startswith("- kx:no-pickle **retired** by Tester")
     assert "lifts 1 violation" in report.knowledge[0].how
+    lifting = "1 rule lifted, letting 1 violation through"
+    assert str(report).startswith(f"## kontext review: {lifting}, in 2 files")
+    annotations = str(review(app, format="github"))
+    assert annotations.startswith(f"::warning title={lifting.replace(',', '%2C')}::")
+    assert "no rules" not in annotations
+
+
+def test_a_waiver_may_give_the_reference_and_its_line_is_quoted_as_it_is(app):
+    line = f"{BAD.strip()}  # kontext: allow kx:no-pickle"
+    save(app, {"src/a.py": f"{line}\n"})
+    report = review(app)
+    assert report.passed and f"`{line}`" in str(report)
 
 
 def test_what_the_target_branch_has_decided_since_counts(app):

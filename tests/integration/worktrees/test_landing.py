@@ -12,6 +12,7 @@ from tests.repos import add_submodule, commit, entry, git, new_repo, save
 from tests.shops import FILE, holds, read_head, read_status
 
 slow, variant = pytest.mark.slow, pytest.mark.variant
+TOKEN = "ghp_" + "q8Zr4Lm2Vb7Nc1Xd5Kf9Hs3Jt6Wy0PaEuIo12"
 
 
 def test_landings_take_turns_and_merge_their_pins(shop):
@@ -44,11 +45,35 @@ def test_a_message_commits_deepest_first_and_a_dry_run_nothing(shop):
     save(shop.fox, {"lib/new.txt": "new\n"})
     assert "lib/new.txt" in shop.refuse("land", "fox").message
     before = shop.read(shop.fox)
-    assert [it.after for it in shop.land(message="Mend", dry_run=True)] == [None, None]
+    foreseen = shop.workspace.worktree_land("fox", message="Mend", dry_run=True).unwrap()
+    assert [it.after for it in foreseen.landed] == [None, None]
+    assert str(foreseen).startswith("Would commit:\n- .gitignore\n- lib/new.txt\nWould land:")
     assert shop.read(shop.fox) == before
     shop.land(message="Mend")
     assert git(shop.root / "lib", "log", "-2", "--format=%s") == "Mend\nWork"
     assert read_status(shop.fox) == read_status(shop.root) == ""
+
+
+def test_a_message_commits_no_secret(shop):
+    commit(shop.fox, "Meant", {"old.py": f"a = '{TOKEN}'\n", ".npmrc": "fund=false\n"})
+    harmless = {".env.example": "A=\n", "test_a.py": "password = 'Xk29fLq0pzW'\n"}
+    harmless |= {"old.py": f"b = 1\na = '{TOKEN}'\n"}
+    tokens = {"lib/a.py": f"\nsend('{TOKEN}')\n", ".npmrc": f"_authToken={TOKEN}\n"}
+    save(shop.fox, harmless | tokens | {"prod.env": "A=1\n", "lib/id_rsa": ""})
+    git(shop.fox, "add", "prod.env")
+    before = shop.read(shop.fox)
+    foreseen, refusal = (
+        shop.refuse("land", "fox", message="M", dry_run=it) for it in (True, False)
+    )
+    assert foreseen == refusal and refusal.code == "secret_found" and shop.read(shop.fox) == before
+    assert refusal.message.endswith(
+        ": .npmrc:1 (github-token), lib/a.py:2 (github-token), lib/id_rsa (a credential file), "
+        "prod.env (a credential file)."
+    )
+    git(shop.fox, "commit", "-m", "Meant too")
+    (shop.fox / "lib/id_rsa").unlink()
+    save(shop.fox, {".ai/kontext.toml": '[secrets]\nallow = ["ghp_q8*"]\n'})
+    assert len(shop.land(message="Mend")) == 2
 
 
 def test_a_submodule_that_a_merge_left_behind_is_no_work(shop):
@@ -156,6 +181,9 @@ def test_the_gates(shop):
     commit(shop.fox, "Mend", {"a.py": "pass\n"})
     refusal = shop.refuse("land", "fox", check='ls .ai; echo "$GIT_CONFIG_KEY_0"; exit 3')
     assert refusal.code == "check_failed" and "decisions user.name" in refusal.message
+    save(shop.fox, entry("no-eval", "No eval", status="deprecated") | {"a.py": "eval(text)\n"})
+    [note] = shop.workspace.worktree_land("fox", message="Retire it").unwrap().notes
+    assert "no-eval: 1 rule lifted, letting 1 violation through" in note.message
 
 
 def test_a_review_that_could_not_check_stops_it(shop):
