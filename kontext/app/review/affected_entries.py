@@ -145,6 +145,6 @@ def read_upstream_changes(
         return Upstream()
     changes = found.unwrap()
     inner = (
-        it for each in changes[1:] for it in list_entry_changes(each, find_authors(call, each), ())
+        it for each in changes[1:] for it in list_entry_changes(each, find_authors(call, each))
     )
     return Upstream(sort_entry_changes(inner), list(find_dependents(changes)))

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kontext.domain.records.fields import parse_list, parse_word
-from kontext.domain.records.findings import Finding, make_error
-from kontext.domain.text import decode, fit_line
+from kontext.domain.records.findings import Finding, make_error, quote_value
+from kontext.domain.text import decode
 
 _LARGEST = 64 * 1024
 _DEEPEST_KEY = 8
@@ -39,7 +39,7 @@ def read_toml(file: str, data: bytes) -> tuple[dict[str, Setting], list[Finding]
         assignment = _ASSIGNMENT.fullmatch(statement)
         value = _parse_value(assignment[2].strip()) if assignment else None
         if assignment is None or value is None:
-            cause = f"`{fit_line(statement, 60)}` is neither `name = value` nor `[table]`"
+            cause = f"`{quote_value(statement)}` is neither `name = value` nor `[table]`"
             findings.append(make_error(file, line, cause))
             # What follows a broken header must not land in the table above it.
             table = "?." if statement.lstrip().startswith("[") else table
@@ -47,7 +47,7 @@ def read_toml(file: str, data: bytes) -> tuple[dict[str, Setting], list[Finding]
         for key, leaf in _flatten(table + _normalize_key(assignment[1]), value):
             first = settings.setdefault(key, Setting(leaf, line))
             if first.value != leaf and first.line != line:
-                cause = f"`{fit_line(key, 60)}` is given twice, and line {first.line} decides"
+                cause = f"`{quote_value(key)}` is given twice, and line {first.line} decides"
                 findings.append(make_error(file, line, cause))
     return settings, findings
 

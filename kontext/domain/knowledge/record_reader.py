@@ -15,7 +15,7 @@ from kontext.domain.knowledge.file_gate import FileError
 from kontext.domain.knowledge.layout import EntryFolder, is_for_proposals, is_in_its_series
 from kontext.domain.records.audience import read_audience
 from kontext.domain.records.decision_parts import is_decision_heading
-from kontext.domain.records.entry import INACTIVE_STATUSES, Entry
+from kontext.domain.records.entry import INACTIVE_STATUSES, STATUSES, Entry
 from kontext.domain.records.fields import Field
 from kontext.domain.records.findings import make_error
 from kontext.domain.records.formats.protocol import load_format, read_outline
@@ -29,7 +29,7 @@ from kontext.domain.records.names import (
 )
 from kontext.domain.records.outline import Outline
 from kontext.domain.records.parse import build_entry
-from kontext.domain.records.status.statements import recognize_status
+from kontext.domain.records.status.statements import normalize_status, recognize_status
 from kontext.domain.refusals import is_successful
 from kontext.domain.routing.paths import RepoPath
 from kontext.domain.secrets.redaction import find_secrets, redact
@@ -80,6 +80,8 @@ def redact_records(records: Sequence[Record], allowed: Sequence[str]) -> list[Re
 
     def redact_entry(entry: Entry) -> Entry:
         title, summary, status, raw, *tags = (redact(it, allowed)[0] for it in list_words(entry))
+        if raw != entry.raw_status and status not in STATUSES:
+            status = normalize_status(raw)  # it may have been cut short in the middle of a secret
         return replace(
             entry, title=title, summary=summary, status=status, raw_status=raw, tags=pvector(tags)
         )

@@ -20,7 +20,7 @@ from kontext.domain.knowledge.settings import (
 from kontext.domain.limits import DOCUMENT_BYTES, PATH_BYTES
 from kontext.domain.records.entry import KINDS, Style, parse_kind
 from kontext.domain.records.fields import parse_list, parse_word
-from kontext.domain.records.findings import Finding, make_error
+from kontext.domain.records.findings import Finding, make_error, quote_value
 from kontext.domain.records.globs import find_broken_limit, normalize_slashes
 from kontext.domain.records.header.front_matter import split_fields
 from kontext.domain.records.markdown_blocks import find_front_matter
@@ -67,7 +67,7 @@ def parse_settings(file: str, data: bytes) -> tuple[Settings, tuple[Finding, ...
             return None
         value = read(setting.value)
         if value is None:
-            cause = f"`{key}` must be {wanted}, not `{fit_line(str(setting.value), 60)}`"
+            cause = f"`{key}` must be {wanted}, not `{quote_value(str(setting.value))}`"
             findings.append(make_error(file, setting.line, fit_line(cause)))
         return value
 
@@ -135,7 +135,7 @@ def _parse_inherits(
         places = ("from", "under") if is_personal else ("remote",) if is_remote else ("from",)
         line = table.get(places[0], next(iter(table.values()))).line
         causes = [
-            (each.line, f"`{fit_line(key, 60)}` is none of {', '.join((*places, 'tags'))}")
+            (each.line, f"`{quote_value(key)}` is none of {', '.join((*places, 'tags'))}")
             for key, each in table.items()
             if key not in (*places, "tags")
         ]
@@ -200,7 +200,7 @@ def _report_unknown_settings(
         if key not in known and line not in reported and not key.startswith("?"):
             meant = _find_meant_setting(key, known)
             hint = f"; did you mean `{meant}`?" if meant else ""
-            cause = f"`{fit_line(key, 60)}` is no setting, and is ignored{hint}"
+            cause = f"`{quote_value(key)}` is no setting, and is ignored{hint}"
             # Any other key may be a later release's, and so may one with a number or a switch.
             hides_rules = re.fullmatch(_NAMES_ENTRIES, meant) and not isinstance(value, int | float)
             yield Finding("error" if hides_rules else "warning", file, line, cause)
@@ -241,7 +241,7 @@ def _find_kind_tables(
         if table.startswith("store.kinds.") and table not in tables:
             tables[table] = parse_kind(table.removeprefix("store.kinds."))
             if tables[table] is None:
-                cause = f"`{fit_line(table, 60)}` names no kind: use one of {', '.join(KINDS)}"
+                cause = f"`{quote_value(table)}` names no kind: use one of {', '.join(KINDS)}"
                 findings.append(make_error(file, setting.line, cause))
     return {table: kind for table, kind in tables.items() if kind}
 

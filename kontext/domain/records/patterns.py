@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from kontext.domain.records.fields import QUOTED, Field, parse_item
-from kontext.domain.text import fit_line
+from kontext.domain.records.findings import quote_value
 
 _LONGEST_QUOTE = 80
 # These change their meaning when a pattern is tried on many lines at once.
@@ -43,11 +43,11 @@ def parse_patterns(field: Field) -> list[tuple[int, str]]:
 def explain_invalid_pattern(field: str, pattern: str) -> str | None:
     import re2
 
-    quoted = f"`{fit_line(pattern, _LONGEST_QUOTE)}`"
+    quoted = f"`{quote_value(pattern, _LONGEST_QUOTE)}`"
     try:
         re2.compile(pattern.encode(errors="replace"), _make_options())
     except re2.error as error:
-        cause = fit_line(error.args[0].decode(errors="replace"), _LONGEST_QUOTE)
+        cause = quote_value(error.args[0].decode(errors="replace"), _LONGEST_QUOTE)
         return f"{quoted} is not an RE2 pattern ({cause})"
     if field == "forbid" and any(each[1] for each in re.finditer(_NEEDED_LINE_BREAK, pattern)):
         return f"{quoted} needs a line break, and each line is tried alone (`$` is a line's end)"
@@ -60,7 +60,7 @@ def find_misquoted_pattern(field: Field) -> str | None:
     if not flow or _CLASSES.match(flow[1]):
         return None
     items = (item for _, item, is_enclosed in _split_items(flow[1], 0) if not is_enclosed)
-    return next((fit_line(it, _LONGEST_QUOTE) for it in items if it[0] in "'\""), None)
+    return next((quote_value(it, _LONGEST_QUOTE) for it in items if it[0] in "'\""), None)
 
 
 @lru_cache(maxsize=4096)

@@ -160,7 +160,7 @@ def read_staged_commit(
     if not folders and not read:
         return StagedCommit(files, knowledge.catalog, {}, removed)
     from kontext.domain.knowledge.forms import read_records
-    from kontext.domain.knowledge.record_reader import make_unreadable_record
+    from kontext.domain.knowledge.record_reader import make_unreadable_record, redact_records
     from kontext.domain.records.logs import read_section
 
     by_folder: dict[EntryFolder, list[Record]] = {folder: [] for folder in knowledge.entry_folders}
@@ -172,7 +172,7 @@ def read_staged_commit(
     for file, data in read.items():
         if folder := folders.get(file):
             by_folder[folder] += (
-                read_records(file, data, folder)
+                redact_records(read_records(file, data, folder), knowledge.settings.allowed_secrets)
                 if isinstance(data, bytes)
                 else [make_unreadable_record(file, data)]
             )

@@ -17,7 +17,7 @@ from kontext.domain.links.renames import (
     format_patterns,
 )
 from kontext.domain.records.entry import RELATIONS, STATUSES, Entry
-from kontext.domain.records.findings import Finding, Severity
+from kontext.domain.records.findings import Finding, Severity, quote_value
 from kontext.domain.records.globs import FileIndex
 from kontext.domain.records.names import (
     find_series,
@@ -33,6 +33,8 @@ from kontext.domain.routing.relations import explain_invalid_declaration
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.secrets.redaction import Secret, find_secrets
 from kontext.domain.text import decode, fit_line, fold_text
+
+_LONGEST_QUOTE = 300
 
 
 class Rivals:
@@ -182,7 +184,7 @@ def _find_warnings(
     if (entry := record.entry) is None:
         return
     dangling = [
-        (f"[[{n}", f"`[[{n}]]` names no entry here")
+        (f"[[{n}", f"{_quote(f'[[{n}]]')} names no entry here")
         for n in find_dangling_links(catalog, entry)
         if not is_inherited(n)
     ]
@@ -195,7 +197,7 @@ def report_unmatched_patterns(
 ) -> Iterator[Finding]:
     """Patterns that match nothing, as after a rename. Only a warning: the file may be to come."""
     for pattern in idle:
-        message = f"`{pattern}` matches no tracked file"
+        message = f"{_quote(pattern)} matches no tracked file"
         if pattern in moved:
             message += f": it is now {format_patterns(moved[pattern])}"
             message += f"; `kontext link --write {quote(entry.id)}` mends the entry"
@@ -233,16 +235,20 @@ def _find_inconsistencies(
     if entry.status not in STATUSES:
         yield entry.status, f"the status `{entry.status}` is none of {', '.join(STATUSES)}"
     if twins := [other.file for other in catalog.namesakes(entry.id) if other.file != entry.file]:
-        yield entry.id, f"its id `{entry.id}` is also that of {twins[0]}"
+        yield entry.id, f"its id {_quote(entry.id)} is also that of {twins[0]}"
     for field in RELATIONS:
         for name in getattr(entry, field):
             if catalog.referent(name, entry) is None and not is_inherited(name):
-                yield name, f"`{field}` names `{name}`, which is not one other entry here"
+                yield name, f"`{field}` names {_quote(name)}, which is not one other entry here"
     if catalog.is_in_circle(entry):
         yield "supersede", "it is part of a circle of entries that supersede one another"
     for pattern in (*entry.paths, *entry.changes_with):
         if ".." in pattern.removeprefix("!").split("/"):
-            yield pattern, f"`{pattern}` leads out of the checkout"
+            yield pattern, f"{_quote(pattern)} leads out of the checkout"
+
+
+def _quote(value: str) -> str:
+    return f"`{quote_value(value, _LONGEST_QUOTE)}`"
 
 
 def _find_line(text: str, needle: str) -> int:
