@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeVar
 
 from returns.result import Result, Success
@@ -38,6 +39,8 @@ class Call:
         self.repositories = OpenRepositories(session.pool)
         self.probe = DiskProbe(session.origin, self.repositories)
         self.knowledge: dict[View, CheckoutKnowledge] = {}  # whoever writes an entry clears this
+        self.reads_as_committed = False  # Entries are then read as HEAD has them.
+        self.as_committed: dict[View, tuple[CheckoutKnowledge, CheckoutReader]] = {}
         self.nearby_clones: dict[str, list[FoundClone]] = {}  # by the root that they are near
         self._readers: dict[View, CheckoutReader] = {}
         self._live_relations = Relations(self.probe)
@@ -56,6 +59,15 @@ class Call:
     def base(self) -> Checkout | None:
         """The checkout that the call is asked in: `dir`'s, or home."""
         return self.dir.checkout if self.dir else self.home
+
+    @contextmanager
+    def read_entries(self, *, as_committed: bool) -> Iterator[None]:
+        """A hook tells entries as they are committed, but reviews a change as it is on disk."""
+        before, self.reads_as_committed = self.reads_as_committed, as_committed
+        try:
+            yield
+        finally:
+            self.reads_as_committed = before
 
     def enter(self, dir: str | None) -> Result[Call, Refusal]:
         """Resolve `dir`, and return the call."""
@@ -131,4 +143,6 @@ class Call:
     def reader(self, view: View) -> CheckoutReader:
         from kontext.adapters.checkout.reader import CheckoutReader
 
+        if self.reads_as_committed and view in self.as_committed:
+            return self.as_committed[view][1]
         return self._readers.setdefault(view, CheckoutReader(self.repository(view), view))

@@ -64,9 +64,11 @@ def read_store(
     submodules: Sequence[str] = (),
     given: Sequence[EntryFolder] = (),
     has_time: Callable[[], bool] = lambda: True,
+    similar_slot: str = "",
 ) -> Store:
     """Skips the files of `submodules`. `given` are entry folders that a superproject names.
 
+    A slot's first reading starts from what `similar_slot` has parsed.
     Raises `OutOfTime` rather than return a part of the store.
     """
     pointers = list_adr_pointers(well_known)
@@ -88,6 +90,8 @@ def read_store(
     name, arrangement = f"{slot}:store", [allowed, *map(list, folders)]
     before = cache.recall(name, arrangement, _PARSED)
     if before is None or before.stamps != stamps or _find_newly_readable(tree, before.catalog):
+        if before is None and similar_slot:
+            before = cache.recall(f"{similar_slot}:store", arrangement, _PARSED)
         parsed = _read_changed_files(tree, folders, stamps, allowed, before, has_time)
         before = cache.keep(name, arrangement, parsed, _PARSED)
         if parsed.stamps != stamps:

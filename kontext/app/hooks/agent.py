@@ -50,12 +50,14 @@ def compose_context(session: Session, event: HookEvent, spent: float = 0) -> str
                 begin_turn(call, turn)
             match event.moment:
                 case Moment.START | Moment.SUBAGENT_START:
-                    return _answer_start(call, memory, event)
+                    with call.read_entries(as_committed=True):
+                        return _answer_start(call, memory, event)
                 case Moment.PROMPT | Moment.BEFORE_TOOL | Moment.AFTER_TOOL:
                     if event.transcript and event.dialect.compaction_mark:
                         memory.notice_compaction(event.transcript, event.dialect.compaction_mark)
-                    brief = _answer_first_prompt(call, memory, event)
-                    return _join_texts(brief, _answer_files(call, memory, turn, event))
+                    with call.read_entries(as_committed=True):
+                        brief = _answer_first_prompt(call, memory, event)
+                        return _join_texts(brief, _answer_files(call, memory, turn, event))
                 case Moment.COMPACTION | Moment.CONTEXT_LOST:
                     if event.moment is Moment.COMPACTION:
                         memory.owe_the_brief()
@@ -82,12 +84,14 @@ def _join_texts(*texts: str) -> str:
 
 def _answer_files(call: Call, memory: SessionMemory, turn: TurnMemory, event: HookEvent) -> str:
     files, first = list(event.files), ""
-    prepare_for_tool(call, turn, event)
+    with call.read_entries(as_committed=False):
+        prepare_for_tool(call, turn, event)
     reminder = remind_at_first_edit(call, memory, turn, event.being_edited)
     if event.edited:
         from kontext.app.hooks.edit_check import warn_after_edit
 
-        first = warn_after_edit(call, turn, event.edited)
+        with call.read_entries(as_committed=False):
+            first = warn_after_edit(call, turn, event.edited)
     if not first and memory.take_on_the_brief():
         first = _tell_brief(call, memory, event, hook_context.MOST_TOKENS // 2)
     first = _join_texts(first, reminder)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from kontext.adapters import clock
+from kontext.adapters.errors import MachineError, OutOfTime
 from kontext.adapters.git.default_branch import find_branch_with_store
 from kontext.app.call import Call
 from kontext.domain.knowledge import layout
@@ -27,7 +28,39 @@ def read_knowledge(call: Call, of: Checkout | View) -> CheckoutKnowledge:
     view = of if isinstance(of, View) else call.view(of)
     if view not in call.knowledge:
         call.knowledge[view] = _read_store(call, view)
-    return call.knowledge[view]
+    if not call.reads_as_committed:
+        return call.knowledge[view]
+    if view not in call.as_committed:
+        _restore_entries(call, call.knowledge[view])
+    return call.as_committed[view][0]
+
+
+def _restore_entries(call: Call, knowledge: CheckoutKnowledge) -> None:
+    """Put HEAD's entries in place of those with uncommitted changes. Mostly there are none."""
+    view, reader = knowledge.view, call.reader(knowledge.view)
+    call.as_committed[view] = knowledge, reader
+    if view.commit or not (knowledge.head and knowledge.entry_folders):
+        return
+    cache, key = reader.repository.cache, [knowledge.head, knowledge.version]
+    try:
+        if (blobs := cache.recall("to-restore", key)) is None:
+            from kontext.app.knowledge.uncommitted import find_blobs_to_restore
+
+            blobs = cache.keep("to-restore", key, find_blobs_to_restore(reader, knowledge))
+        if not blobs:
+            return
+        from kontext.adapters.checkout.committed import RestoredReader
+
+        call.as_committed[view] = knowledge, (restoring := RestoredReader(reader, blobs))
+        restored = _read_store(call, view)
+    except MachineError:  # The entries that have not changed can still be told.
+        call.as_committed[view] = knowledge, reader
+        return
+    except OutOfTime:
+        del call.as_committed[view]
+        raise
+    deleted = restored.catalog.records.keys() - knowledge.catalog.records.keys()
+    call.as_committed[view] = restored._replace(deleted=deleted), restoring
 
 
 def _read_store(call: Call, view: View) -> CheckoutKnowledge:

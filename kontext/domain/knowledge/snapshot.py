@@ -97,11 +97,14 @@ class CheckoutKnowledge(NamedTuple):
     well_known: WellKnownFiles  # rules files, manifests and READMEs
     version: str  # changes whenever the catalog does
     ties: CrossCheckoutMarks = CrossCheckoutMarks()
+    deleted: Collection[str] = ()  # the files of the entries that only HEAD still has
 
     def ref(self, entry: Entry) -> str:
         view, label = self.view, self.catalog.label(entry)
         # Whoever inherits a source next door opens its entries at its default branch anyway.
         commit = None if view.mode is ViewMode.UNPINNED else view.commit_in_references
+        if entry.file in self.deleted:
+            commit = self.head
         return format_reference("kx", view.relative_path, label, commit)
 
     def as_seen(

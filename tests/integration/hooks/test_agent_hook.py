@@ -184,7 +184,7 @@ def test_only_committed_accepted_entries_are_told_and_a_change_is_told_again(tmp
     root = new_repo(
         tmp_path,
         entry("firm", "Firm", "a.py")
-        | entry("edited", "Unreviewed once", "a.py")
+        | entry("edited", "Reviewed", "a.py")
         | entry("odd", "Unreviewed odd", "a.py", status="who knows"),
     )
     save(root, entry("new", "Unreviewed file", "a.py") | entry("edited", "Unreviewed edit", "a.py"))
@@ -192,10 +192,39 @@ def test_only_committed_accepted_entries_are_told_and_a_change_is_told_again(tmp
     agent = Agent(root)
     start = agent.send("SessionStart", source="startup")
     for said in (start, Agent(root).edit("a.py")):
-        assert refs(said) == ["kx:firm"] and "Unreviewed" not in said
+        assert refs(said) == ["kx:edited", "kx:firm"] and "Unreviewed" not in said
     assert "- kx:firm Firm\n" in start and "Firm - So it was decided." in agent.edit("a.py")
     commit(root, "Change it", entry("firm", "Firmer", "a.py"))
     assert refs(agent.edit("a.py")) == ["kx:edited", "kx:firm", "kx:new"]
+
+
+def test_no_uncommitted_change_silences_or_rewords_an_entry(tmp_path):
+    names = ["broken", "deleted", "moved", "replaced", "retired"]
+    files = {f: text for n in names for f, text in entry(n, f"Rule {n}", "a.py").items()}
+    root = new_repo(tmp_path, files | entry("moved", "Webhook payloads are signed", "a.py"))
+    broken, deleted, *_ = files
+    (root / deleted).unlink()
+    save(
+        root,
+        {broken: "---\n: [Unreviewed"}
+        | entry("moved", "Unreviewed paths", "b.py")
+        | entry("retired", "Unreviewed end", "a.py", status="deprecated")
+        | entry("newer", "Unreviewed heir", "a.py", supersedes="replaced"),
+    )
+    agent = Agent(root)
+    told = agent.edit("a.py")
+    for said in (told, Agent(root).send("SessionStart")):
+        assert [ref[3:].partition("@")[0] for ref in refs(said)] == names
+        assert "unre" not in said.lower() and "[" not in said
+    assert "Rule deleted" in answer(root, "read", refs(told)[1])["text"]
+    assert agent.edit("b.py") == ""
+    prompt = Agent(root).send("UserPromptSubmit", prompt="Add signed webhook payloads")
+    assert refs(prompt) == ["kx:moved"] and "Unreviewed" not in prompt
+    agent.send("UserPromptSubmit", prompt="Go on")
+    assert "kx:retired" in agent.edit("a.py", tool_name="Edit")
+    assert "Unreviewed paths" in answer(root, "brief", "--focus", "b.py")["text"]
+    commit(root, "Change them all", {})
+    assert refs(Agent(root).edit("a.py")) == ["kx:newer"]
 
 
 def test_parallel_hooks_share_out_what_does_not_fit_one_reply(tmp_path):
