@@ -39,7 +39,10 @@ def _restore_entries(call: Call, knowledge: CheckoutKnowledge) -> None:
     """Put HEAD's entries in place of those with uncommitted changes. Mostly there are none."""
     view, reader = knowledge.view, call.reader(knowledge.view)
     call.as_committed[view] = knowledge, reader
-    if view.commit or not (knowledge.head and knowledge.entry_folders):
+    if view.checkout is None or knowledge.head is None:
+        return
+    has_records = any(folder.holds_adrs or folder.form for folder in knowledge.entry_folders)
+    if not (view.checkout.has_store or has_records):
         return
     cache, key = reader.repository.cache, [knowledge.head, knowledge.version]
     try:

@@ -17,6 +17,7 @@ from kontext.adapters.state.inbox import InboxStore
 from kontext.app.answers import Answer
 from kontext.app.call import Call
 from kontext.app.clones import find_clones, get_folder
+from kontext.app.knowledge.freshness import read_freshness
 from kontext.app.knowledge.record_folders import gather_passed_over
 from kontext.app.knowledge.snapshot import find_fallback_view, read_knowledge
 from kontext.app.knowledge.state import find_state_owner
@@ -37,6 +38,7 @@ from kontext.domain.hosts.host import PROGRAM
 from kontext.domain.hosts.reasons import NOT_ON_PATH, SOCKET_FOLDER_SHARED
 from kontext.domain.hosts.registry import HOSTS
 from kontext.domain.knowledge.passed_over import PassedOver, render_passed_over
+from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.refusals import Note, Refusal, make_note
 from kontext.domain.review.validation import list_checkout_problems
 from kontext.domain.routing import paths
@@ -156,6 +158,7 @@ class Status(Answer):
     inherited: PVector[SourceStatus] = field(default=pvector(), kw_only=True)
     clones: PVector[ShownClone] = field(default=pvector(), kw_only=True)  # in a folder of them
     agent_hooks: AgentHooks = field(default=AgentHooks(), kw_only=True)
+    _untold: int = field(default=0, kw_only=True, repr=False)  # new entries, until their commit
 
     def _lines(self) -> Iterator[str]:
         branch = self.repo.branch if self.repo._is_usable else "unusable by git"
@@ -175,6 +178,9 @@ class Status(Answer):
             yield f"Agents: {', '.join(map(str, self.hosts)) or 'none; see `kontext connect -h`'}"
         if self.agent_hooks.pid or any(host.hooks for host in self.hosts):
             yield f"Agent hooks: {self.agent_hooks}"
+        if self._untold:
+            count = format_count(self._untold, "new entry", "new entries")
+            yield f"Uncommitted: {count}, which agent hooks tell only after a commit"
         if self.git_hooks:  # none were looked for outside the workspace
             running = ", ".join(hook.name for hook in self.git_hooks if hook.runs)
             yield f"Git hooks: {running or 'none; `kontext hooks install` adds them'}"
@@ -250,7 +256,18 @@ def _report_checkout(call: Call, checkout: Checkout) -> Status:
             for each in gather_passed_over(call, knowledge, samples=outer == checkout)
         ),
         inherited=pvector(sources),
+        _untold=sum(_count_new_entries(call, knowledge) for knowledge in every.values()),
     )
+
+
+def _count_new_entries(call: Call, knowledge: CheckoutKnowledge) -> int:
+    """The accepted entries of which HEAD has no version."""
+    if not (accepted := [e for e in knowledge.catalog.active if e.status == "accepted"]):
+        return 0
+    with call.notes.apart():  # Whatever cannot be read is a problem already.
+        freshness = read_freshness(call, knowledge, ())
+    committed = freshness.committed or ()
+    return sum(not (e.file in committed or freshness.is_committed(e)) for e in accepted)
 
 
 def _report_folder(call: Call) -> Status:

@@ -69,7 +69,7 @@ def _gather_neighbourhood(
     personal = read_personal_sources(call.session.environment, asker.cache)
     settings = [read_knowledge(call, each).settings for each in superprojects]
     settings.append(graph[checkout.root].knowledge.settings)
-    beside = _list_folders_beside(call, checkout)
+    beside = list_folders_beside(call, checkout)
     around = Neighbourhood(
         heir=checkout.root,
         folder=beside[-1],
@@ -115,7 +115,7 @@ def list_trusted_remotes(call: Call, checkout: Checkout) -> list[str]:
     return [each for each in remotes if any(have_same_owner(each, other) for other in outer)]
 
 
-def _list_folders_beside(call: Call, checkout: Checkout) -> list[str]:
+def list_folders_beside(call: Call, checkout: Checkout) -> list[str]:
     """The folders that hold a checkout, its outermost superproject, and their main checkouts."""
     roots = []
     for each in dict.fromkeys((checkout, call.relations().outermost(checkout))):
@@ -134,7 +134,7 @@ def find_nearby_clones(call: Call, checkout: Checkout) -> list[FoundClone]:
         asker, environment = call.repository(checkout), call.session.environment
         written = read_personal_sources(environment, asker.cache).clones
         folders = filter(None, (resolve_user_path(each, environment) for each in written))
-        places = [(folder, 1) for folder in _list_folders_beside(call, checkout)]
+        places = [(folder, 1) for folder in list_folders_beside(call, checkout)]
         places += [(folder, _LEVELS_BENEATH_CLONES) for folder in folders]
         found = find_clones(asker, places)
         call.nearby_clones[checkout.root] = [
@@ -176,7 +176,7 @@ def _judge_clone(call: Call, checkout: Checkout, root: str, by_names: bool) -> b
     """One that looks like a records repository and cannot be read counts, so `status` names it."""
     from kontext.domain.sharing import records_repository
 
-    files = _list_files(_open_clone(call, root))
+    files = list_clone_files(call, root)
     if not (may_be := records_repository.may_be_records_repository(files)) or by_names:
         return may_be
     try:
@@ -191,9 +191,11 @@ def _judge_clone(call: Call, checkout: Checkout, root: str, by_names: bool) -> b
     return records_repository.is_records_repository(call.reader(source.view).tracked(), records)
 
 
-def _list_files(repository: Repository) -> list[str]:
+def list_clone_files(call: Call, root: str) -> list[str]:
     """The default branch's files, or else the index's. This leaves no cache in the clone."""
     from kontext.adapters.git.libgit2 import read_index
+
+    repository = _open_clone(call, root)
 
     def list_committed() -> list[str]:
         default = choose_default_branch(repository.objects.list_branches())

@@ -74,6 +74,11 @@ NOT_NAMED = Reason(
     "{file} names {url}, a records repository that is cloned at {root}.",
     "To inherit its records, run: {command}",
 )
+OTHER_OWNER = Reason(
+    "source_of_other_owner",
+    "{root} seems to be a records repository, but no remote of this checkout has its owner.",
+    "To inherit its records, run: {command}",
+)
 CLONED_TWICE = Reason(
     "source_twice",
     "{url} is cloned twice: {used} answers, and {other} is left out.",

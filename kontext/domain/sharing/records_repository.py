@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from kontext.domain.knowledge import layout
+from kontext.domain.knowledge.settings import Settings
 from kontext.domain.records.format_registry import RECORD_SUFFIXES
 from kontext.domain.routing import paths
 
@@ -44,6 +45,13 @@ def may_be_records_repository(files: Sequence[str]) -> bool:
     documents = [file for file in files if file.lower().endswith(RECORD_SUFFIXES)]
     others = len(files) - len(documents)
     return others <= 50 * len(documents) and is_records_repository(files, documents)
+
+
+def seems_records_repository(files: Sequence[str]) -> bool:
+    """The best verdict for a clone that may not be read: only folders named for records count."""
+    folders = layout.list_entry_folders(Settings(), (), layout.guess_adr_folders(files))
+    records = {file for each in folders for file in files if each.holds(file) and each.takes(file)}
+    return is_records_repository(files, records)
 
 
 def _classify_file(file: str, record_folders: Collection[str]) -> str:

@@ -115,6 +115,7 @@ class SourceStatus:
     how: How = "submodule"
     _origin: str = ""  # words for the branch that an unpinned source answers from
     _has_idle_rules: bool = False
+    _retired: int = 0  # of the entries; a brief counts only the others
 
     def __str__(self) -> str:
         state = f"pinned at {self.pin[:12]}" if self.pin else "by your own settings"
@@ -128,5 +129,6 @@ class SourceStatus:
         elif self.upstream:
             state += f", up to date with {self.upstream} as last fetched"
         line = f"{self.path} ({state}): {format_count(self.entries, 'entry', 'entries')}"
+        line += f", {self.entries - self._retired} active" * bool(self._retired)
         idle = "; its rules bind nobody, as only a submodule's pin is the same on every machine"
         return fit_line(line) + idle * self._has_idle_rules
