@@ -11,7 +11,7 @@ from kontext.adapters.git.objects import get_content
 from kontext.adapters.git.repository import Repository
 from kontext.domain import limits
 from kontext.domain.knowledge.file_gate import FileError, check_off_limits
-from kontext.domain.knowledge.layout import EntryFolder
+from kontext.domain.knowledge.layout import EntryFolder, guess_adr_folders
 from kontext.domain.knowledge.well_known_files import WellKnownFiles
 from kontext.domain.routing import paths
 
@@ -60,6 +60,13 @@ class RestoredReader(CheckoutReader):
         super().__init__(plain.repository, plain.view)
         assert isinstance(plain.tree, WorkingTree)
         self.tree = RestoredTree(plain.tree, plain.repository, blobs)
+        self._restored = [file for file, blob in blobs.items() if blob]
+
+    def well_known(self) -> WellKnownFiles:
+        indexed = super().well_known()
+        places = {folder.path for folder in indexed.adr_folders}
+        lost = [f for f in guess_adr_folders(self._restored) if f.path not in places]
+        return indexed._replace(adr_folders=(*indexed.adr_folders, *lost))
 
     def store(
         self,

@@ -41,9 +41,6 @@ def _restore_entries(call: Call, knowledge: CheckoutKnowledge) -> None:
     call.as_committed[view] = knowledge, reader
     if view.checkout is None or knowledge.head is None:
         return
-    has_records = any(folder.holds_adrs or folder.form for folder in knowledge.entry_folders)
-    if not (view.checkout.has_store or has_records):
-        return
     cache, key = reader.repository.cache, [knowledge.head, knowledge.version]
     try:
         if (blobs := cache.recall("to-restore", key)) is None:

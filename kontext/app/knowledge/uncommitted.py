@@ -1,9 +1,10 @@
 """Which of a working tree's entries differ from HEAD's."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
 from kontext.adapters.checkout.reader import CheckoutReader
-from kontext.domain.knowledge.layout import SIDECARS
+from kontext.adapters.git.repository import Repository
+from kontext.domain.knowledge.layout import SIDECARS, EntryFolder
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.routing import paths
 
@@ -15,13 +16,15 @@ def find_blobs_to_restore(reader: CheckoutReader, knowledge: CheckoutKnowledge) 
     """
     head, catalog, repository = knowledge.head, knowledge.catalog, reader.repository
     assert head is not None
-    folders = [folder.path for folder in knowledge.entry_folders]
-    committed = repository.committed_blobs(head, folders)
-    sources = set(_list_sources(knowledge, {*committed, *catalog.files}))
+    if not (folders := _list_folders(repository, knowledge)):
+        return {}
+    places = [*dict.fromkeys(folder.path for folder in (*knowledge.entry_folders, *folders))]
+    committed = repository.committed_blobs(head, places)
+    sources = set(_list_sources(folders, {*committed, *catalog.files}))
     changed = [
         f for f in sources if f in committed and _differs(reader, knowledge, f, committed[f])
     ]
-    items = repository.objects.files(head, *folders) if changed else {}
+    items = repository.objects.files(head, *places) if changed else {}
     restored = {file: items[file].id for file in changed if items[file].is_file}
     # A disk may spell a committed file's name in another case or Unicode form.
     kept = {paths.fold_name(file) for file in committed if file not in restored}
@@ -35,15 +38,28 @@ def find_blobs_to_restore(reader: CheckoutReader, knowledge: CheckoutKnowledge) 
     return new | restored if restored or supersedes or has_new_sidecar else {}
 
 
-def _list_sources(knowledge: CheckoutKnowledge, files: Collection[str]) -> Iterator[str]:
+def _list_folders(repository: Repository, knowledge: CheckoutKnowledge) -> list[EntryFolder]:
+    """Folders of records are found in git's index, so one that `git rm` has emptied is recalled.
+
+    Where the whole store is gone, the branch that has it answers.
+    """
+    checkout, head = knowledge.view.checkout, knowledge.head
+    assert checkout and head
+    found = [f for f in knowledge.entry_folders if f.holds_adrs or f.form or checkout.has_store]
+    before = [EntryFolder(*each) for each in repository.cache.recall("guessed", 0) or ()]
+    places = {folder.path for folder in found}
+    found += (f for f in before if f.path not in places and repository.objects.files(head, f.path))
+    if (guessed := [folder for folder in found if folder.is_guess]) != before:
+        repository.cache.keep("guessed", 0, list(map(list, guessed)))
+    return found
+
+
+def _list_sources(folders: Sequence[EntryFolder], files: Collection[str]) -> Iterator[str]:
     """Those of the files that may be records, each followed by its possible sidecars."""
-    checkout = knowledge.view.checkout
-    for folder in knowledge.entry_folders:
-        # Where the whole store is gone, the branch that has it answers.
-        if folder.holds_adrs or folder.form or (checkout and checkout.has_store):
-            for file in files:
-                if folder.holds(file) and folder.takes(file):
-                    yield from folder.sources_of(file)
+    for folder in folders:
+        for file in files:
+            if folder.holds(file) and folder.takes(file):
+                yield from folder.sources_of(file)
 
 
 def _differs(reader: CheckoutReader, knowledge: CheckoutKnowledge, file: str, blob: str) -> bool:

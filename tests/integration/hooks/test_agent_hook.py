@@ -11,7 +11,7 @@ import pytest
 from kontext.adapters.cache import hook_memory
 from kontext.adapters.cache.file import Cache
 from tests.integration.program import answer, kontext
-from tests.repos import add_submodule, commit, entry, new_repo, save
+from tests.repos import add_submodule, commit, entry, git, new_repo, save
 from tests.transcript_rows import GeminiRows
 
 
@@ -223,8 +223,20 @@ def test_no_uncommitted_change_silences_or_rewords_an_entry(tmp_path):
     agent.send("UserPromptSubmit", prompt="Go on")
     assert "kx:retired" in agent.edit("a.py", tool_name="Edit")
     assert "Unreviewed paths" in answer(root, "brief", "--focus", "b.py")["text"]
-    commit(root, "Change them all", {})
+    assert "Uncommitted: 1 new entry," in kontext(root, "status").stdout
+    commit(root, "Change them all")
+    assert "Uncommitted" not in kontext(root, "status").stdout
     assert refs(Agent(root).edit("a.py")) == ["kx:newer"]
+
+
+def test_a_folder_of_records_is_told_until_its_removal_is_committed(tmp_path):
+    record = "# 1. Sign webhooks\n\nStatus: accepted\n\n## Decision\n\nEach has an HMAC.\n"
+    root = new_repo(tmp_path, {"team/adr/0001-sign.md": record, "a.py": "# See ADR-0001.\n"})
+    assert "Sign webhooks" in Agent(root).edit("a.py")
+    git(root, "rm", "-r", "team")
+    assert "Sign webhooks" in Agent(root).edit("a.py")
+    commit(root, "Drop the records")
+    assert Agent(root).edit("a.py") == ""
 
 
 def test_parallel_hooks_share_out_what_does_not_fit_one_reply(tmp_path):
