@@ -1,6 +1,7 @@
 """Which of a working tree's entries differ from HEAD's."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 from kontext.adapters.checkout.reader import CheckoutReader
 from kontext.adapters.git.repository import Repository
@@ -46,7 +47,8 @@ def _list_folders(repository: Repository, knowledge: CheckoutKnowledge) -> list[
     checkout, head = knowledge.view.checkout, knowledge.head
     assert checkout and head
     found = [f for f in knowledge.entry_folders if f.holds_adrs or f.form or checkout.has_store]
-    before = [EntryFolder(*each) for each in repository.cache.recall("guessed", 0) or ()]
+    rows: list[list[Any]] = repository.cache.recall("guessed", 0) or []
+    before = [EntryFolder(*row) for row in rows]
     places = {folder.path for folder in found}
     found += (f for f in before if f.path not in places and repository.objects.files(head, f.path))
     if (guessed := [folder for folder in found if folder.is_guess]) != before:
