@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 
 from pyrsistent import pvector
 from pyrsistent.typing import PVector
@@ -37,11 +37,12 @@ _Chosen = tuple[Checkout, Sequence[tuple[CheckoutKnowledge, Sequence[Entry]]]]
 class Log(Answer):
     repo: Repo
     entries: PVector[ListedEntry]
+    _if_empty: str = field(default="No entries.", repr=False, compare=False, kw_only=True)
 
     def _lines(self) -> Iterator[str]:
         yield from map(_format_item, self.entries)
         if not self.entries:
-            yield "No entries."
+            yield self._if_empty
 
 
 def _format_item(entry: ListedEntry) -> str:
@@ -70,8 +71,11 @@ class LogRequest(Request[Log]):
         return Result.do(
             self._list(call, chosen, kinds)
             for kinds in self._parse_kinds()
-            for chosen in (self._choose_governing if self.paths else self._choose_all)(call)
+            for chosen in self._choose(call)
         )
+
+    def _choose(self, call: Call) -> Result[_Chosen, Refusal]:
+        return self._choose_governing(call) if self.paths else self._choose_all(call)
 
     def _parse_kinds(self) -> Result[Sequence[str], Refusal]:
         asked = self.kind or ("all" if self.paths else "decision")
@@ -121,4 +125,24 @@ class LogRequest(Request[Log]):
         asked = entries[self.offset :][: self.limit]
         shown = asked[: count_on_page(map(_format_item, asked))] if call.session.is_agent else asked
         call.notes.add(explain_page(len(entries), self.offset, len(asked), len(shown)))
-        return Log(call.repo(checkout), pvector(shown))
+        empty = "No more entries." if entries else self._explain_empty(call, chosen, kinds)
+        return Log(call.repo(checkout), pvector(shown), _if_empty=empty)
+
+    def _explain_empty(self, call: Call, chosen: _Chosen, kinds: Sequence[str]) -> str:
+        """Say what the arguments left out, and how to list it."""
+        with call.notes.apart():
+            _, sections = replace(self, all=True)._choose(call).value_or(chosen)
+        every = [entry for _, entries in sections for entry in entries]
+        inactive = sum(entry.kind in kinds for entry in every)
+        others = sum(len(entries) for _, entries in chosen[1])
+        rest = 0 if others or inactive else len(every)
+        what = "entries" if len(kinds) > 1 else f"{kinds[0]} entries"
+        said = [f"No active {what}." if inactive else f"No {what}."]
+        for count, which, flags, fields in (
+            (others, "of another kind", "--kind all", 'kind: "all"'),
+            (inactive, "inactive", "--all", "all: true"),
+            (rest, "inactive of another kind", "--kind all --all", 'kind: "all", all: true'),
+        ):
+            how = f"pass `{fields}`" if call.session.is_agent else f"add `{flags}`"
+            said += [f"To list {count} {which}, {how}."] if count else []
+        return " ".join(said)

@@ -3,6 +3,7 @@
 import os
 import shlex
 from collections.abc import Mapping
+from textwrap import indent
 
 import click
 
@@ -19,7 +20,9 @@ from kontext.app.worktrees.listing import WorktreeListRequest
 
 _STEPS: list[tuple[str, str, Request[Answer]]] = [
     (
-        "What has the team decided about this file? One answer is in the repository next door.",
+        "What has the team decided about this file? The file that you ask about is the focus.\n"
+        "Each `kx:` line is an entry, a Markdown file in git that `kontext read` opens. Those\n"
+        "marked inherited come from the submodule `org` and from the repository next door.",
         "brief --focus src/webhooks.ts",
         BriefRequest(["src/webhooks.ts"]),
     ),
@@ -29,7 +32,8 @@ _STEPS: list[tuple[str, str, Request[Answer]]] = [
         WorktreeListRequest(),
     ),
     (
-        "A submodule answers for its own files, and its superproject adds what it knows.",
+        "The submodule `pricing` answers for its own files, and `shop` adds what it knows.\n"
+        "`dir: pricing` tells an agent how to ask that repository. You would type `--dir pricing`.",
         "brief --focus pricing/src",
         BriefRequest(["pricing/src"]),
     ),
@@ -53,7 +57,7 @@ def demo(start: str, folder: str) -> None:
     session = open_session(home, os.environ).unwrap()
     click.secho(f"$ cd {shlex.quote(home)}", bold=True)
     for caption, command, request in _STEPS:
-        click.secho(f"\n# {caption}", dim=True)
+        click.secho("\n" + indent(caption, "# "), dim=True)
         click.secho(f"$ kontext {command}", bold=True)
         echo(str(perform(session, request).unwrap()))
     click.secho("\n# Hooks tell an agent all this unasked. See `kontext connect --help`.", dim=True)

@@ -12,20 +12,20 @@ from kontext.app.table import OPERATIONS
 # Commands that serve, stream or converse rather than answer: their modules and summaries.
 _STANDALONE = {
     "mcp": ("standalone:mcp", "Serve the tools to an agent over stdio."),
-    "hook": ("standalone:hook", "Answer an agent host's event, or act as a git hook."),
+    "hook": ("standalone:hook", "Answer a coding agent's event, or act as a git hook."),
     "task run": ("tasks:run", "Start a task in an agent, or retry it."),
     "task send": ("tasks:send", "Continue a task's conversation."),
     "task history": ("tasks:history", "Show a task's conversation, loaded from its agent."),
-    "workbench": ("standalone:workbench", "Serve the page for projects and tasks."),
+    "workbench": ("standalone:workbench", "Open a local web page for entries, projects and tasks."),
     "demo": ("demo:demo", "Build a small example in DIR and show kontext at work in it."),
     "completion": ("standalone:completion", "Print the script that completes commands in a shell."),
 }
 _GROUPS: dict[str, str] = {
-    "hooks": "Check entries and add trailers when git commits.",
+    "hooks": "Have git check entries and name them in commit messages.",
     "semantic": "Search by meaning too, with a small local model.",
-    "worktree": "Give each agent a tree, and bring their work together.",
+    "worktree": "Give each agent its own working copy, and merge their work.",
     "project": "Gather what a piece of work needs.",
-    "task": "Hand an agent pinned references and instructions.",
+    "task": "Hand an agent a job, with instructions and files to read.",
 }
 
 
@@ -81,5 +81,8 @@ class _Commands(click.Group):
 @click.version_option(__version__, message="kontext %(version)s")
 @click.pass_context
 def kontext(ctx: click.Context, start: str) -> None:
-    """Team knowledge in git, answered from the repository that owns the paths."""
+    """Team knowledge in git, answered from the repository that owns the paths.
+
+    An entry is one decision, convention or pitfall, kept as a Markdown file.
+    """
     ctx.obj = start

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field, replace
 from shlex import join, quote
 
 from pyrsistent import pvector
@@ -36,6 +36,7 @@ from kontext.domain.routing.router import Location
 from kontext.domain.routing.topology import Checkout
 from kontext.domain.sharing import reasons, sources
 from kontext.domain.sharing.inheritance import Edge
+from kontext.domain.sharing.nearby import find_similar_remote
 from kontext.domain.sharing.sources import SourceStatus
 from kontext.domain.text import fit_line, format_count
 
@@ -48,6 +49,10 @@ class Inherited(Answer):
     entries: int = 0
     commands: PVector[str] = pvector()  # to run first, where there is no such submodule yet
     approved: bool = False  # whether this call approved a remote for the clone
+    _: KW_ONLY
+    _is_missing: bool = field(default=False, repr=False)  # no clone nearby has the remote
+    _similar: str | None = field(default=None, repr=False)  # the URL of a clone that is there
+    _approvals: str = field(default="", repr=False)  # the file that lists approved remotes
 
     def _lines(self) -> Iterator[str]:
         count = format_count(self.entries, "entry", "entries")
@@ -55,12 +60,25 @@ class Inherited(Answer):
             yield "Only a submodule can be pinned, and nothing was changed. Run:"
             yield from (f"  {fit_line(command)}" for command in self.commands)
             yield "With --remote it needs no submodule, but then its rules bind nobody."
+        elif self._is_missing:
+            yield from map(fit_line, self._describe_missing_clone())
         elif self.file:
             yield fit_line(f"Inheriting {count} from {self.path}. Commit {self.file}.")
         elif self.approved:
             yield fit_line(f"Approved {self.path} for this clone, which inherits {count} from it.")
         else:
             yield fit_line(f"Already inheriting {count} from {self.path}; nothing was changed.")
+
+    def _describe_missing_clone(self) -> Iterator[str]:
+        yield f"No clone nearby has the remote {self.path}, so nothing is inherited from it yet."
+        if self._similar:
+            command = join(["kontext", "inherit", "--remote", self._similar])
+            yield f"A clone nearby has nearly that remote. If you meant it, run: {command}"
+        if self.file:
+            yield f"Your URL was added to {self.file}. If it is right, commit that file."
+        written = [f"its `[[inherit]]` from {self.file or 'the settings'}"]
+        written += [f"its line from {self._approvals}"] if self.approved else []
+        yield f"To take it back, delete {' and '.join(written)}."
 
 
 class InheritRequest(Request[Inherited]):
@@ -113,7 +131,8 @@ class InheritRequest(Request[Inherited]):
 
     def _add_remote(self, call: Call, checkout: Checkout, url: str) -> Result[Inherited, Refusal]:
         identity = identify_remote(url) or ""
-        clones = [each for each in find_nearby_clones(call, checkout) if identity in each.remotes]
+        nearby = find_nearby_clones(call, checkout)
+        clones = [each for each in nearby if identity in each.remotes]
         # The settings may know a fork's clone by its other remote.
         aliases = {identity, *(each for clone in clones for each in clone.remotes)}
         with lock_clone(checkout.common_dir, "settings"):
@@ -130,8 +149,19 @@ class InheritRequest(Request[Inherited]):
         roots = {clone.root for clone in clones}
         count = sum(len(s.catalog.entries) for s in inheritance.sources if s.view.root in roots)
         call.notes.add(*inheritance.problems)
-        repo = call.repo(checkout)
-        return written.map(lambda it: Inherited(repo, url, it, count, approved=bool(new)))
+        answer = Inherited(call.repo(checkout), url, None, count, approved=bool(new))
+        # A submodule with that remote is no clone nearby, yet nothing is missing.
+        missing = (p.message for p in inheritance.problems if p.code == reasons.NOT_CLONED.code)
+        urls = [edge.setting.source for edge in edges] or [url]
+        if any(f" {each} " in message for message in missing for each in urls):
+            remotes = {key: each for clone in nearby for key, each in clone.remotes.items()}
+            answer = replace(
+                answer,
+                _is_missing=True,
+                _similar=find_similar_remote(identity, remotes),
+                _approvals=paths.join(checkout.common_dir, APPROVALS_FILE),
+            )
+        return written.map(lambda it: replace(answer, file=it))
 
 
 def _find_remote_url(call: Call, checkout: Checkout, text: str) -> Result[str, Refusal]:

@@ -61,18 +61,20 @@ class Why(Answer):
         own = [each for each in rest if each._bearing is not LineRelation.ELSEWHERE]
         others = [] if blame or own else rest[:_FEW]
         linked = {entry.ref for entry in self.related}
+        entries = [entry for entry in self.entries if entry.ref not in linked]
+        next_door = _NEXT_DOOR
+        if self.cited_by and any(entry.ref != self.cited_by[0].ref for entry in entries):
+            next_door += f": {self.cited_by[0].ref}"
         parts = {
-            "Entries": [
-                render_with_summary(entry) for entry in self.entries if entry.ref not in linked
-            ],
-            _NEXT_DOOR: [fit_line(each.place) for each in self.cited_by],
+            "Entries": [render_with_summary(entry) for entry in entries],
+            next_door: [fit_line(each.place) for each in self.cited_by],
             "Related": [format_related_entry(entry) for entry in self.related],
             "Last changed by": [_format_commit(each) for each in blame],
             "History": [_format_commit(each) for each in own],
             "Elsewhere in the file": [_format_commit(each) for each in others],
         }
         for heading, lines in parts.items():
-            most = 3 * MOST_SHOWN if heading in ("Entries", "Related", _NEXT_DOOR) else MOST_SHOWN
+            most = 3 * MOST_SHOWN if heading in ("Entries", "Related", next_door) else MOST_SHOWN
             yield from [f"## {heading}", *(f"- {line}" for line in lines[:most])] if lines else ()
             yield from (
                 [f"- {len(lines) - most} more; narrow the target"] if len(lines) > most else ()

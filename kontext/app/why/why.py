@@ -17,7 +17,13 @@ from kontext.app.knowledge.snapshot import locate_at, read_knowledge
 from kontext.app.links.citing_files import find_citing_files
 from kontext.app.links.related import list_entries_behind_commits
 from kontext.app.links.renames import find_governing_entries
-from kontext.app.reading.references import FoundCommit, FoundEntry, find_commit, find_entry
+from kontext.app.reading.references import (
+    FoundCommit,
+    FoundEntry,
+    find_commit,
+    find_entry,
+    find_entry_or_inherited,
+)
 from kontext.app.requests import Request, argument
 from kontext.app.sharing.inheritance import find_source_checkout
 from kontext.app.sharing.submodules import read_with_submodules
@@ -55,7 +61,9 @@ class WhyRequest(Request[Why]):
         named = call.decide(lambda relations: resolve_file(relations, text, call.dir))
         is_reference = has_scheme(text) and text.startswith("file:")
         if is_reference or (named.section and named.location.exists):
-            return _explain_file(call, named)
+            return _explain_file(call, named).map(
+                lambda why: _add_citers_of_file(call, why, named.location, named.section)
+            )
         [found] = call.locate([self.target], call.dir)
         match classify_target(text, found):
             case Target.ENTRY:
@@ -63,7 +71,9 @@ class WhyRequest(Request[Why]):
                     lambda it: _explain_entry(call, text, it)
                 )
             case Target.PATH:
-                return explain_path(call, found)
+                return explain_path(call, found).map(
+                    lambda why: _add_citers_of_file(call, why, found)
+                )
             case Target.QUESTION:
                 return call.target().map(lambda checkout: _explain_topic(call, checkout, text))
             case Target.GLOB_OR_WORDS:
@@ -79,7 +89,9 @@ class WhyRequest(Request[Why]):
                 as_commit = _explain_commit(call, text)
                 if is_successful(as_commit) or as_commit.failure().code == "ambiguous_id":
                     return as_commit
-                as_words = _explain_words(call, found)
+                as_words = _explain_words(call, found).map(
+                    lambda why: _add_named_entry(call, why, text)
+                )
                 is_empty = as_words.map(lambda why: not why.entries and not why.commits).value_or(
                     False
                 )
@@ -124,6 +136,33 @@ def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refu
         last = section.count("\n") + 1
         file = file._replace(lines=(last - section.lstrip("\n").count("\n"), last))
     return explain_path(call, file, at=revision).map(complete)
+
+
+def _add_citers_of_file(call: Call, why: Why, found: Location, section: str = "") -> Why:
+    """A record's file names it as well as its reference does."""
+    if found.checkout is None or found.lines:
+        return why
+    knowledge = read_knowledge(call, found.checkout)
+    record = knowledge.catalog.records.get(f"{found.path}#{section}" if section else found.path)
+    entries = [record.entry] if record and record.entry else []
+    return replace(why, cited_by=pvector(find_citing_files(call, knowledge, entries)))
+
+
+def _add_named_entry(call: Call, why: Why, name: str) -> Why:
+    """Lead a topic's answer with the entry that `read` would open by that name."""
+    with call.notes.apart():
+        found = find_entry_or_inherited(call, name, None).value_or(None)
+    # A plain word that an id only begins with is a topic.
+    if found is None or (name.isalpha() and not found.knowledge.catalog.namesakes(name)):
+        return why
+    [entry] = list_entries(call, found.knowledge, [found.entry])
+    own = [] if found.knowledge.ties.label else [found.entry]  # as for its reference
+    return replace(
+        why,
+        entries=pvector([entry, *(each for each in why.entries if each.ref != entry.ref)]),
+        related=pvector(each for each in why.related if each.ref != entry.ref),
+        cited_by=pvector(find_citing_files(call, found.knowledge, own)),
+    )
 
 
 def _explain_words(call: Call, found: Location) -> Result[Why, Refusal]:

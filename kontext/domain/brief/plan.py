@@ -286,7 +286,9 @@ def _describe_state(scope: BriefScope, sections: Sequence[SectionPlan]) -> Itera
     if active or inherited:
         more = f" and {inherited} inherited" if inherited else ""
         count = format_count(active, "active entry", "active entries")
-        yield f"{count}{more}; see `search` and `log`."
+        catalogs = (lead.knowledge.catalog, *scope.inherited)
+        has_others = any(entry.kind != "decision" for each in catalogs for entry in each.active)
+        yield f"{count}{more}; see `search` and `{'log --kind all' if has_others else 'log'}`."
     elif lead.view.checkout and not scope.checkout.has_store and not has_fallback:
         yield "No store here; `kontext init` starts one."
     declared = relations.declared_submodules(scope.checkout).values()

@@ -130,7 +130,8 @@ def _explain_staying_home(
             mend = explain_defect(found.checkout.root, defect).hint
             return explain(f"{path} is in a working copy that git cannot use", mend)
         if not found.exists:
-            return explain(f"{path} exists nowhere")
+            elsewhere = advice if others else "If it is in another repository, pass that as `dir`."
+            return reasons.MATCHES_NOTHING(path=path, root=home.root, advice=elsewhere)
     if located and owner is None:
         return explain("its paths have different owners")
     if owner and owner != home and not owner.has_store:

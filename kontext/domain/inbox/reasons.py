@@ -13,7 +13,14 @@ NO_SINGLE_OWNER = Reason(
     "kontext was started in no checkout, and the paths have no single owner.",
     "Name the checkout that should keep this with `dir`.",
 )
-STAYED = Reason("stayed", "It stays in {root}, because {cause}.", "{advice}")
+STAYED = Reason(
+    "stayed", "This was filed in {root} and not in another repository, because {cause}.", "{advice}"
+)
+MATCHES_NOTHING = Reason(
+    "stayed",
+    "No file matches {path}. This was filed in {root} all the same.",
+    "If the path is mistyped, correct it with `kontext inbox edit ID --path PATH`. {advice}",
+)
 REDACTED = Reason("redacted", "{count} redacted.", "Say where a secret is kept, never what it is.")
 DUPLICATE = Reason("duplicate", "The same capture is already {where}.", "Nothing was added.")
 ELSEWHERE = Reason(

@@ -30,7 +30,11 @@ from kontext.domain.records.header.informal_status import find_later_status
 from kontext.domain.records.names import get_record_stem, parse_record_number
 from kontext.domain.records.outline import Outline
 from kontext.domain.records.patterns import explain_invalid_pattern, parse_patterns
-from kontext.domain.records.rule_keys import report_near_misses, report_unapplied_rule
+from kontext.domain.records.rule_keys import (
+    report_misspelt_fields,
+    report_near_misses,
+    report_unapplied_rule,
+)
 from kontext.domain.records.status.statements import normalize_status
 from kontext.domain.records.status.supersession import (
     find_relations,
@@ -87,6 +91,8 @@ def build_entry(
     if not lists.keys().isdisjoint(PATTERN_FIELDS):
         warnings += _report_invalid_patterns(file, outline)
     warnings += report_near_misses(file, outline, adr=adr)
+    stated = [*lists, "status"] if raw_status else lists
+    warnings += report_misspelt_fields(file, outline, stated, adr=adr)
     values: dict[str, Any] = {name: pvector(items) for name, items in lists.items()}
     for name in _PLAIN_FIELDS:
         # An ADR may be older than the team's use of kontext, so an odd date is not reported.

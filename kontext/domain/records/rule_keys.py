@@ -1,21 +1,29 @@
-"""Rules that an entry means to state and that are not applied, such as `forbids:` for `forbid:`."""
+"""What an entry means to state and is not applied, such as `forbids:` or `pahts:`."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from kontext.domain.records.entry import FIELDS
-from kontext.domain.records.fields import Field, normalize_field_name
+from kontext.domain.records.fields import Field, normalize_field_name, parse_list, parse_word
 from kontext.domain.records.findings import Finding, make_error
 from kontext.domain.records.patterns import find_misquoted_pattern
+from kontext.domain.records.status.statements import recognize_status
 
 if TYPE_CHECKING:
     from kontext.domain.records.outline import Outline
 
 _KEYS = ("forbid", "require", "changes_with")
 _NOT_APPLIED = ", so it is not checked"
+# What follows if one of these keys is misspelt.
+_EFFECTS = {
+    "paths": "names no paths",
+    "status": "counts as accepted",
+    "supersedes": "replaces nothing",
+    "superseded_by": "names no successor",
+}
 _LIKENESS = 0.75
 _NESTED_KEY = r"(?:\n|\{)[ \t-]*+(forbid|require|changes[-_]with)[ \t]*+:"
 _MAPPING = r"(?m)^[ \t\[-]*+(?:\{ *+\w++|patterns?|regexp?|match|globs?) *+:\s"
@@ -65,6 +73,38 @@ def report_near_misses(file: str, outline: Outline, *, adr: bool) -> Iterator[Fi
         for name in sorted(_find_rules_in_text(outline.body) - {field.name for field in fields}):
             cause = f"`{name}` stands in the text and not beside `paths`"
             yield report_unapplied_rule(file, place.line + 1, cause)
+
+
+def report_misspelt_fields(
+    file: str, outline: Outline, stated: Collection[str], *, adr: bool
+) -> Iterator[Finding]:
+    """Keys that would change what binds. A team's ADRs have keys of their own, and only warn."""
+    for field in (each for each in outline.metadata if each.name not in FIELDS):
+        for key, effect in _EFFECTS.items():
+            if key not in stated and _is_meant_as(field, key):
+                cause = (
+                    f"`{field.name}` is no field: write `{key}`. As it stands, the entry {effect}"
+                )
+                yield Finding("warning" if adr else "error", file, field.line + 1, cause)
+
+
+def _is_meant_as(field: Field, key: str) -> bool:
+    """`stats: 3` and `superseded: 2024` are a team's own keys, though each is one letter off."""
+    name = "status" if field.name == "state" else field.name.replace("superc", "supers")
+    if name == "superseded" or not _is_one_slip_from(name, key):
+        return False
+    if key == "status":
+        return recognize_status(parse_word(field.raw)) not in (None, "accepted")
+    return bool(parse_list(field.raw))
+
+
+def _is_one_slip_from(name: str, key: str) -> bool:
+    """Whether at most one letter is added, dropped or changed, or two neighbours are swapped."""
+    typed, meant = name, key
+    while typed and typed[0] == meant[:1]:
+        typed, meant = typed[1:], meant[1:]
+    is_swapped = typed[:2][::-1] + typed[2:] == meant
+    return is_swapped or typed[1:] in (meant, meant[1:]) or typed == meant[1:]
 
 
 def _find_rules_in_text(body: str) -> set[str]:

@@ -16,6 +16,8 @@ from kontext.domain.routing.remotes import get_repository_name, have_same_owner,
 from kontext.domain.sharing import reasons
 from kontext.domain.sharing.inheritance import Edge
 
+_LIKENESS = 0.75
+
 
 class Clone(NamedTuple):
     root: str
@@ -73,6 +75,16 @@ def _follow_name(around: Neighbourhood, setting: Inherit) -> Iterator[Edge]:
         yield Edge(setting, problem=reasons.NOT_APPROVED(url=url, command=approve))
     elif copies:
         yield from _choose_copy(setting, copies)
+
+
+def find_similar_remote(identity: str, remotes: Mapping[str, str]) -> str | None:
+    """The URL that a mistyped one may stand for. One owner's URLs differ only in their names."""
+    from difflib import get_close_matches
+
+    names = [paths.basename(each) for each in remotes]
+    alike = get_close_matches(paths.basename(identity), names, cutoff=_LIKENESS)
+    named = [each for each in remotes if paths.basename(each) in alike]
+    return next((remotes[each] for each in get_close_matches(identity, named, 1, _LIKENESS)), None)
 
 
 def _choose_clone_folder(around: Neighbourhood, url: str) -> str:

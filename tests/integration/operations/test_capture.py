@@ -49,7 +49,7 @@ def test_a_capture_that_stays_says_why_and_which_dir_would_move_it(estate):
             "dir: billing",
         ),
         (["theme/site.css"], ["theme/site.css"], "theme has no store", "dir: theme"),
-        ([".trees/topic/web/new.py"], ["web/new.py"], "exists nowhere", "dir: .trees/topic"),
+        ([".trees/topic/web/new.py"], ["web/new.py"], "No file matches", "dir: .trees/topic"),
         ([".trees/topic/billing/lib"], ["billing/lib"], "not checked out", "submodule update"),
         (["NOTES.md"], ["NOTES.md"], "several submodules", "theme/NOTES.md"),
         ([str(estate.loose / "file.txt")], ["../loose/file.txt"], "in no checkout", "`dir`"),

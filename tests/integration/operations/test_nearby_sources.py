@@ -282,8 +282,13 @@ def test_the_records_repository_lists_the_files_that_cite_a_record(pair):
     clone(root.with_name("private"), {"secret.py": "# ADR-0007\n"}, f"{OTHER}/private")
     commit(root, "Vendor", {"vendor/lib.py": "# ADR-0007\n"})
     wanted = [("../courier", "src/send.py")]
-    cited = at(source).why("kx:0007-signed").unwrap().cited_by
-    assert [(each.clone, each.path) for each in cited] == wanted
+    file = "adr/0007-signed.md"
+    for name in ("kx:0007-signed", "0007-signed", "ADR-7", "7", file, f"file:{file}"):
+        cited = at(source).why(name).unwrap().cited_by
+        assert [(each.clone, each.path) for each in cited] == wanted, name
+    commit(source, "Explain ADR-7", {"NOTES.md": ""})
+    assert "Explain ADR-7" in str(at(source).why("ADR-7").unwrap())
+    assert not at(source).why("webhooks").unwrap().cited_by
     save(
         source,
         {
@@ -295,6 +300,16 @@ def test_the_records_repository_lists_the_files_that_cite_a_record(pair):
     review = at(source).review(base="HEAD").unwrap()
     assert [(each.clone, each.path) for each in review.cited_by] == wanted and review.passed
     assert "../courier/src/send.py" in str(review)
+
+
+def test_naming_a_remote_that_no_clone_has_says_so_and_how_to_take_it_back(pair):
+    root, _ = pair
+    mistyped = str(at(root).inherit(f"{ACME}/handbok.git", remote=True).unwrap())
+    assert mistyped.startswith(f"No clone nearby has the remote {ACME}/handbok.git")
+    assert f"--remote {ACME}/handbook.git" in mistyped
+    assert "delete its `[[inherit]]` from .ai/kontext.toml" in mistyped
+    assert "handbook" not in str(at(root).inherit(f"{ACME}/rfcs", remote=True).unwrap())
+    assert str(at(root).inherit(f"{ACME}/handbook", remote=True).unwrap()).startswith("Inheriting")
 
 
 def test_a_remote_that_also_pushes_to_a_mirror_is_known_by_its_first_url(pair):
