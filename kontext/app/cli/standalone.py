@@ -59,7 +59,7 @@ def mcp(start: str, allow: tuple[str, ...]) -> None:
 )
 @click.option("--no-open", is_flag=True, help="Only print the address, and open no browser.")
 def workbench(port: int | None, no_open: bool) -> None:
-    """Serve the page for projects and tasks, on this machine only."""
+    """Open a web page for entries, projects and tasks, on this machine only."""
     if not all(map(find_spec, ("acp", "starlette", "uvicorn"))):
         refuse(reasons.NO_WORKBENCH())
     from kontext.adapters.browser import RedirectFile
