@@ -23,7 +23,7 @@ from kontext.domain.records.entry import (
     parse_kind,
 )
 from kontext.domain.records.fields import Field, parse_list, parse_text, parse_word
-from kontext.domain.records.findings import Finding, make_error
+from kontext.domain.records.findings import Finding, make_error, quote_value
 from kontext.domain.records.formats.protocol import read_outline
 from kontext.domain.records.globs import find_broken_limit, normalize_slashes
 from kontext.domain.records.header.informal_status import find_later_status
@@ -50,7 +50,6 @@ from kontext.domain.routing.paths import RepoPath
 from kontext.domain.text import fit_line
 
 _LONGEST_ID = 200
-_LONGEST_QUOTE = 60
 # As a status, `recommended` may mean that nobody has decided yet.
 _STAGES_AFTER_ACCEPTANCE = ("recommended", "ready-for-release", "ready for release")
 _READ_APART = {*LIST_FIELDS, "id", "kind", "title", "status"}
@@ -285,4 +284,4 @@ def _infer_date(outline: Outline, raw_status: str) -> str | None:
 
 
 def _quote_value(value: str) -> str:
-    return f"`{fit_line(value, _LONGEST_QUOTE)}`"
+    return f"`{quote_value(value)}`"

@@ -9,7 +9,7 @@ import kontext
 from kontext.app.table import perform
 from kontext.app.workbench.operations.entry import EntryRequest
 from tests.integration import program
-from tests.repos import commit, entry, new_repo, save
+from tests.repos import commit, entry, git, new_repo, save
 
 TAIL = "q8Zr4Lm2Vb7Nc1Xd5Kf9Hs3Jt6Wy0PaEuIo"
 PLACES = {"title", "summary", "clause", "heading", "section", "subject", "message", "status"}
@@ -83,3 +83,23 @@ def test_the_page_shows_none_in_a_record_that_is_not_markdown(app):
     save(app, {"docs/adr/0002-send.rst": f"{head}Use {token('body')}.\n"})
     shown = perform(kontext.open(app).unwrap()._session, EntryRequest("kx:0002-send")).unwrap()
     assert shown.html is None and "Use [redacted: github-token]." in shown.text
+
+
+def test_a_finding_quotes_none_and_no_part_of_one(tmp_path):
+    whole, cut = token("whole"), f"{'a' * 30} {token('cut')}"
+    lines = [f"{name}: {it}" for name in ("status", "date", "kind") for it in (whole, cut)]
+    lines += [f"forbid: ['({it}']" for it in (whole, f"{'a' * 20}{cut}")]
+    lines += [f"{name}: [{whole}]" for name in ("paths", "supersedes")]
+    files = {
+        f".ai/decisions/{number}.md": f"---\ntitle: T{number}\n{line}\n---\n[[{whole}]]\n"
+        for number, line in enumerate(lines)
+    }
+    root = new_repo(tmp_path / "app")
+    save(root, files | {".ai/kontext.toml": f'discover = "{cut}"\nuse {cut}\n'})
+    git(root, "add", "--all")
+    workspace = kontext.open(root).unwrap()
+    answers = workspace.check(), workspace.check(staged=True), workspace.review(staged=True)
+    for answer in (each.unwrap() for each in answers):
+        assert "[redacted: github-token]" in str(answer.problems)
+        assert "ghp_" not in str(answer.problems)
+    assert "ghp_" not in str(workspace.status().unwrap())
