@@ -221,7 +221,8 @@ def read_source_status(
         upstream, count = lag or (None, None)
         path, entries = paths.relative_path(asked, view.root), len(source.catalog.entries)
         is_idle = how in ("remote", "discovered") and bool(collect_rules(source, source))
-        return SourceStatus(path, entries, pin, upstream, count, how, view.origin, is_idle)
+        retired = entries - len(source.catalog.active)
+        return SourceStatus(path, entries, pin, upstream, count, how, view.origin, is_idle, retired)
 
     def off_their_pins() -> Iterator[Refusal]:
         pinned = (

@@ -180,6 +180,22 @@ def test_another_owners_source_needs_approval_in_each_clone(pair):
     assert approved.approved and approved.file is None and related(other) == [REF]
 
 
+def test_status_alone_names_the_records_that_a_fork_goes_without(pair):
+    root, source = pair
+    clone(root.with_name("manual"), {"guide.md": "# Guide\n"}, f"{ACME}/manual")
+    git(root, "remote", "set-url", "origin", "https://git.example.com/me/courier")
+    status = at(root).status().unwrap()
+    [note] = status.notes
+    assert f"kontext inherit --remote {ACME}/handbook" in note.message and not status.problems
+    assert SIGNED not in str(status) and not (source / ".git/kontext").exists()
+    assert "handbook" not in at(root).brief().unwrap().text
+    commit(source, "Retire one", entry("old", "Old", status="deprecated"))
+    at(root).inherit(str(source), remote=True).unwrap()
+    status = at(root).status().unwrap()
+    assert not status.notes and "3 entries, 2 active" in str(status)
+    assert "2 inherited" in at(root).brief().unwrap().text
+
+
 def test_a_hostile_repository_reaches_no_private_neighbour(pair):
     courier, source = pair
     base, settings = source.parent, naming(f"{ACME}/handbook")
