@@ -125,7 +125,9 @@ def _explain_entry(call: Call, text: str, found: FoundEntry) -> Result[Why, Refu
 
     def complete(why: Why) -> Why:
         if is_inherited:  # The heir may see it as overridden.
-            return replace(why, entries=pvector(list_entries(call, knowledge, [entry])))
+            others = pvector(each for each in why.related if each.file != entry.file)
+            named = pvector(list_entries(call, knowledge, [entry]))
+            return replace(why, entries=named, related=others)
         if file.lines:  # The log's commits may be about its other sections too.
             why = replace(why, entries=pvector(list_entries(call, knowledge, [entry])))
         return replace(why, cited_by=pvector(find_citing_files(call, knowledge, [entry])))
