@@ -72,7 +72,8 @@ def test_a_hook_out_of_time_leaves_a_source_to_the_next_and_never_has_a_part(tmp
 
 
 def test_why_lists_an_inherited_entry_once_though_its_own_commits_cite_it(tmp_path):
-    root, file = make_heir(tmp_path, "next door", RECORDS), "peps/pep-0101.md"
-    commit(tmp_path / "handbook", "Clarify PEP 101", {file: RECORDS[file] + "Always.\n"})
-    why = kontext.open(root).unwrap().why("kx:../handbook/pep-0101").unwrap()
+    file, text = "adr/0004-cents.md", "# Cents\n\nStatus: Accepted\n"
+    root = make_heir(tmp_path, "next door", {file: text})
+    commit(tmp_path / "handbook", "Clarify ADR-4", {file: text + "\nAlways.\n"})
+    why = kontext.open(root).unwrap().why("kx:../handbook/0004-cents").unwrap()
     assert [each.file for each in (*why.entries, *why.related)] == [file]
