@@ -41,4 +41,6 @@ def test_a_type_checker_knows_each_methods_arguments_and_answer():
 def test_every_published_name_exists_and_every_answer_is_published():
     published = {getattr(kontext, name) for name in kontext.__all__}
     answers = {*kontext.Answer.__subclasses__(), *Report.__subclasses__()}
+    # The page's own answers are no part of the library, and another test may have loaded them.
+    answers = {each for each in answers if ".workbench." not in each.__module__}
     assert answers - {Report} <= published  # `Report` only says how some of them are printed.
