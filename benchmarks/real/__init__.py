@@ -23,19 +23,19 @@ class Question(NamedTuple):
     answers: str
 
 
-def _rows(name):
-    lines = Path(__file__).with_name(name).read_text(encoding="utf-8").splitlines()
+def read_rows(file):
+    lines = file.read_text(encoding="utf-8").splitlines()
     return [line.split(" | ") for line in lines if not line.startswith("#")]
 
 
 def questions():
-    return [Question(*row) for row in _rows("questions.txt")]
+    return [Question(*row) for row in read_rows(Path(__file__).with_name("questions.txt"))]
 
 
 def checkouts(clones, folder):
     """Each repository at its commit, by name. The clones themselves are left alone."""
     found = {}
-    for origin, commit in _rows("repositories.txt"):
+    for origin, commit in read_rows(Path(__file__).with_name("repositories.txt")):
         name = origin.partition("/")[2]
         root = found[name] = folder / name
         for step in (
