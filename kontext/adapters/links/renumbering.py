@@ -4,7 +4,7 @@ A warm hook loads this only where records have changed numbers.
 """
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -57,13 +57,34 @@ def read_former_records(owner: _Owner, shared: LinkTables) -> FormerRecords | No
         ids = history.list_ordinary_ids(git, head, _COMMITS_READ) if head else []
         commits = history.read_with_renames(git, ids, only_numbered=True)
         moves = [move for commit in commits for move in renumbering.list_moves(commit)]
-    entries = {entry.file for entry in knowledge.catalog.entries}
+    entries = {str(entry.file): entry for entry in knowledge.catalog.entries}
+    moves = _trace_lost_records(reader, moves, entries)
     if all(move.old == move.new and move.old in entries for move in moves):
         return None
     # A record that was moved without `git mv` is still in the index.
-    homes, unlisted = set(map(get_record_folder, entries)), {move.old for move in moves} - entries
+    homes = set(map(get_record_folder, entries))
+    unlisted = {move.old for move in moves}.difference(entries)
     missing = {f for f in unlisted if get_record_folder(f) in homes and not reader.tree.stamp(f)}
     return renumbering.find_former_records(moves, entries, set(reader.tracked()) - missing)
+
+
+def _trace_lost_records(
+    reader: CheckoutReader, moves: list[Move], entries: Mapping[str, Entry]
+) -> list[Move]:
+    """A record that came back, or went through another format, has kept its number."""
+    if not (lost := renumbering.list_untitled_losses(moves, entries)):
+        return moves
+    from kontext.adapters.git.object_readers import read_texts
+
+    names = {move: f"{move.commit}^:{move.old}" for move in lost}
+    texts = read_texts(reader.repository.git, names.values())
+    traced = {
+        move: renumbering.trace_lost_record(
+            move, texts.get(names[move], ""), {file: entries[file].title for file in files}
+        )
+        for move, files in lost.items()
+    }
+    return [traced.get(move, move) for move in moves]
 
 
 class Renumbering:

@@ -27,6 +27,7 @@ from kontext.domain.records.names import (
 from kontext.domain.routing.paths import RepoPath, basename
 
 _MOST_MOVES = 10  # of one record
+_OPENING = 2000  # characters
 _ALIKE = 0.5  # the share of their words that two titles, or two versions of a line, have in common
 _FILLERS = frozenset({"the", "and", "for", "use", "with", "see", "per", "adr", "from", "using"})
 
@@ -57,6 +58,29 @@ def list_moves(commit: Commit) -> Iterator[Move]:
         is_text = old.endswith(RECORD_SUFFIXES)
         if is_text and parse_record_number(old) is not None:
             yield Move(commit.id, old, new)
+
+
+def list_untitled_losses(moves: Iterable[Move], entries: Iterable[str]) -> dict[Move, list[str]]:
+    """Where a file such as `ADR-7.md` was deleted or left the formats, today's files of that name.
+
+    The name does not tell whether one of them is the same record.
+    """
+    namesakes: dict[str, list[str]] = {}
+    for file in entries:
+        namesakes.setdefault(get_record_stem(file), []).append(file)
+    lost = (move for move in moves if not move.new.endswith(RECORD_SUFFIXES))
+    return {
+        move: files
+        for move in lost
+        if (files := namesakes.get(get_record_stem(move.old))) and not _list_title_words(move.old)
+    }
+
+
+def trace_lost_record(move: Move, last_text: str, titles: Mapping[str, str]) -> Move:
+    """The move as one to today's file, if the lost file's opening had most of that one's title."""
+    opening = _list_words(last_text[:_OPENING])
+    alike = [f for f in titles if _measure_likeness(_list_words(titles[f]), opening) >= _ALIKE]
+    return move._replace(new=alike[0]) if len(alike) == 1 else move
 
 
 def find_former_records(

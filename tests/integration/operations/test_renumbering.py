@@ -1,3 +1,4 @@
+import os
 import subprocess
 from unittest.mock import patch
 
@@ -150,3 +151,24 @@ def test_a_partial_clone_dates_a_line_by_its_file(tmp_path):
     git(origin, "config", "uploadpack.allowFilter", "true")
     git(tmp_path, "clone", "--filter=blob:none", origin.as_uri(), "clone")
     assert cited(tmp_path / "clone", "old.py", "new.py") == [[], ["cents"]]
+
+
+@pytest.mark.parametrize("is_inherited", [False, True])
+@pytest.mark.parametrize(
+    ("interim", "title", "expected"),
+    [("txt", "retries", ["retries"]), ("", "retries", ["retries"]), ("", "cents", [])],
+    ids=["through another format", "deleted and restored", "deleted and replaced"],
+)
+def test_an_untitled_file_that_left_is_known_again_by_its_title(
+    tmp_path, is_inherited, interim, title, expected
+):
+    first = record("ADR-7", "retries") | record("ADR-8", "outbox")
+    root = make_heir(tmp_path, "next door", first) if is_inherited else new_repo(tmp_path, first)
+    owner, file = tmp_path / "handbook" if is_inherited else root, "docs/adr/ADR-7.md"
+    commit(root, "Add", {"old.py": RETRY})
+    git(owner, *(("mv", file, "docs/adr/ADR-7.txt") if interim else ("rm", file)))
+    commit(owner, "Take away")
+    git(owner, "rm", "--ignore-unmatch", "docs/adr/ADR-7.txt")
+    with patch.dict(os.environ, GIT_COMMITTER_DATE="2090-01-01T00:00:00Z"):
+        commit(owner, "Bring", record("ADR-7", title))
+    assert cited(root, "old.py") == [expected]
