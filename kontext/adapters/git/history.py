@@ -22,7 +22,6 @@ from kontext.adapters.git.repository import Repository
 from kontext.domain import limits
 from kontext.domain.history.commit import Commit
 from kontext.domain.history.edited_lines import UnchangedRun
-from kontext.domain.records.format_registry import RECORD_SUFFIXES
 from kontext.domain.routing.path_arguments import Lines
 
 Progress = Callable[[str, int, int], None]
@@ -49,16 +48,11 @@ def read_commits(
     return _log_each(git, ids, *missing, *(_WITH_FILES if with_files else ()))
 
 
-def read_with_renames(git: Git, ids: Sequence[str], *, only_numbered: bool = False) -> list[Commit]:
-    """These commits with their files and renames, as far as a partial clone can tell them.
-
-    With `only_numbered`, the files are the documents that have a digit in their path.
-    """
-    globs = [f"*[0-9]*{suffix}" for suffix in RECORD_SUFFIXES] if only_numbered else []
+def read_with_renames(git: Git, ids: Sequence[str]) -> list[Commit]:
+    """These commits with their files and renames, as far as a partial clone can tell them."""
     for similarity in ("-M", "-M100%"):  # only exact renames can be found without contents
         try:
-            asked = ("--ignore-submodules=all", similarity, "--name-status")
-            return _log_each(git, ids, *asked, globs=globs)
+            return _log_each(git, ids, "--ignore-submodules=all", similarity, "--name-status")
         except MachineError as error:
             if error.refusal.code != "git_failed":
                 raise
@@ -187,13 +181,10 @@ def _store(batch: Sequence[Commit], db: sqlite3.Connection) -> None:
         db.executemany("REPLACE INTO changes VALUES (?, ?)", rows)
 
 
-def _log_each(
-    git: Git, ids: Sequence[str], *options: str, globs: Sequence[str] = ()
-) -> list[Commit]:
+def _log_each(git: Git, ids: Sequence[str], *options: str) -> list[Commit]:
     asked = "".join(f"{commit}\n" for commit in ids).encode()
-    options += ("--no-walk=unsorted", "--stdin", "--", *globs)
-    extra = {"GIT_LITERAL_PATHSPECS": "0"} if globs else None
-    return _log(git, *options, stdin=asked, extra=extra) if ids else []
+    options += ("--no-walk=unsorted", "--stdin", "--")
+    return _log(git, *options, stdin=asked) if ids else []
 
 
 def _log(

@@ -55,7 +55,8 @@ def read_former_records(owner: _Owner, shared: LinkTables) -> FormerRecords | No
 
         git, head = reader.repository.git, knowledge.head
         ids = history.list_ordinary_ids(git, head, _COMMITS_READ) if head else []
-        commits = history.read_with_renames(git, ids, only_numbered=True)
+        # Asking for the records' paths alone would make git twenty times slower in a large folder.
+        commits = history.read_with_renames(git, ids)
         moves = [move for commit in commits for move in renumbering.list_moves(commit)]
     entries = {str(entry.file): entry for entry in knowledge.catalog.entries}
     moves = _trace_lost_records(reader, moves, entries)
