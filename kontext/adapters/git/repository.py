@@ -56,6 +56,10 @@ class Repository:
             self.cache.rest()
         else:
             self.cache.close()
+        self.release_objects()
+
+    def release_objects(self) -> None:
+        """Free what pygit2 has mapped and cached. The next question opens it again."""
         if self._objects is not None:
             self._objects.close()
 

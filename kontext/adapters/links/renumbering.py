@@ -115,6 +115,8 @@ class Renumbering:
                 return self._find_meant(citation, commit, "")
             except MachineError:  # A partial clone may lack the old trees.
                 return ()
+            finally:
+                self._release_objects()
 
         return [self._redirect(each, settle(each)) for each in citations]
 
@@ -138,10 +140,16 @@ class Renumbering:
                 else:
                     with transaction(tables.db):
                         tables.put("meant", {path: [version, meant]})
+                self._release_objects()
         return [
             self._redirect(it, meant.get(keys[it], ()) if it in keys else self._list_heirs(it))
             for it in citations
         ]
+
+    def _release_objects(self) -> None:
+        """Reading all over a history would otherwise hold most of its packs in memory."""
+        self._owner.release_objects()
+        self._repository.release_objects()
 
     def _depends_on_time(self, citation: Citation) -> bool:
         files, heirs = [entry.file for entry in citation.candidates], self._former.heirs
