@@ -77,12 +77,14 @@ def _actions(dimension, root, server):
 def _measure(bench, dimension, roots):
     """The small size's figure and the large one's, by what was measured."""
     with ExitStack() as running:
-        servers = [running.enter_context(Server(root)) for root in roots]
+        servers, found = [], {"First MCP brief": [], "First MCP search": []}
+        for root in roots:
+            # Each is asked as soon as it is up, since an idle server builds its indexes unasked.
+            servers.append(running.enter_context(Server(root)))
+            actions = _actions(dimension, root, servers[-1])
+            for name, times in found.items():
+                times += times_in_turn([actions[name.removeprefix("First ")]], rounds=1, warm_up=0)
         small, large = map(partial(_actions, dimension), roots, servers)
-        found = {
-            f"First {name}": times_in_turn([small[name], large[name]], rounds=1, warm_up=0)
-            for name in ("MCP brief", "MCP search")
-        }
         for name in small:
             found[name] = times_in_turn([small[name], large[name]], bench.rounds(5))
         return found | {"Peak memory": [server.peak_megabytes() for server in servers]}
