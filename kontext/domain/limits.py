@@ -10,4 +10,5 @@ PATHS_PER_TOOL_CALL = 1000
 SUBMODULE_DEPTH = 8
 GLOB_EXPANSIONS = 1000
 HISTORY_COMMITS = 50_000
+LINKED_COMMITS = 10_000  # the newest, which are all that links and renumbering read
 TRANSCRIPT_BYTES = 16 * 1024 * 1024  # that a hook searches, from the end

@@ -31,7 +31,12 @@ def recall_remotes(asker: Repository, common_dir: str) -> dict[str, str]:
     """The URLs of a clone's remotes, without credentials, by their identities."""
     stamp = read_stamp(f"{common_dir}/config")
     urls = asker.cache.remember(f"remotes:{common_dir}", stamp, lambda: _read_urls(common_dir))
-    spellings = recall_spellings(asker, urls)
+    return _identify_urls(urls, recall_spellings(asker, urls))
+
+
+def _identify_urls(
+    urls: Sequence[str], spellings: Mapping[str, Mapping[str, str]]
+) -> dict[str, str]:
     return {identity: it for url in urls for identity, it in spellings[url].items()}
 
 
@@ -82,12 +87,7 @@ def find_clones(asker: Repository, places: Sequence[tuple[str, int]]) -> list[Fo
         if clone.common_dir not in chosen or clone.common_dir == f"{clone.root}/.git":
             chosen[clone.common_dir] = clone
     spellings = recall_spellings(asker, [url for each in chosen.values() for url in each.urls])
-    return [
-        each._replace(
-            remotes={name: it for url in each.urls for name, it in spellings[url].items()}
-        )
-        for each in chosen.values()
-    ]
+    return [it._replace(remotes=_identify_urls(it.urls, spellings)) for it in chosen.values()]
 
 
 def measure_clone(clone: FoundClone) -> int:

@@ -10,6 +10,7 @@ from kontext.adapters.disk.files import WorkingTree
 from kontext.adapters.errors import MachineError
 from kontext.adapters.git import file_search, history
 from kontext.adapters.links.index import LinkIndex
+from kontext.domain import limits
 from kontext.domain.links.signals.protocol import Table
 from kontext.domain.links.signals.registry import SIGNALS
 from kontext.domain.links.source_files import is_own_code
@@ -17,7 +18,6 @@ from kontext.domain.records.entry import Entry
 from kontext.domain.routing.paths import dirname
 from kontext.domain.search import subjects
 
-_COMMITS_READ = 10_000  # Only the newest commits are indexed.
 _ENTRIES, _COMMITS, _FILES = 20, 250, 400  # One step reads this many.
 _STEP_SECONDS = 0.2
 _SECONDS_PER_FILE = 0.00003  # It estimates the steps that go over every tracked file at once.
@@ -102,7 +102,7 @@ def _index_commits(index: LinkIndex) -> _Steps:
     if index.built.get("commits") == (key := index.history_key):
         return
     yield _STEP_SECONDS, 0, 1
-    ids = history.list_ordinary_ids(git, head, _COMMITS_READ) if head else []
+    ids = history.list_ordinary_ids(git, head, limits.LINKED_COMMITS) if head else []
     known = index.commits.numbers()
     new = [id for id in ids if id not in known]
     for done in range(0, len(new), _COMMITS):

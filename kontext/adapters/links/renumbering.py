@@ -13,6 +13,7 @@ from kontext.adapters.cache.file import detect_damage, transaction
 from kontext.adapters.checkout.reader import CheckoutReader
 from kontext.adapters.errors import MachineError
 from kontext.adapters.links.tables import LinkTables
+from kontext.domain import limits
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links import renumbering
 from kontext.domain.links.citations import Citation, CitationTable, LinkableEntries, choose_nearest
@@ -21,7 +22,6 @@ from kontext.domain.links.source_files import is_own_code
 from kontext.domain.records.entry import Entry
 from kontext.domain.records.names import get_record_folder, parse_record_number
 
-_COMMITS_READ = 10_000
 _MOST_REWORDINGS = 5
 _MOST_MENDED = 200  # So many files of a renumbering commit are searched.
 _UNCOMMITTED = ""
@@ -54,7 +54,7 @@ def read_former_records(owner: _Owner, shared: LinkTables) -> FormerRecords | No
         from kontext.adapters.git import history
 
         git, head = reader.repository.git, knowledge.head
-        ids = history.list_ordinary_ids(git, head, _COMMITS_READ) if head else []
+        ids = history.list_ordinary_ids(git, head, limits.LINKED_COMMITS) if head else []
         # Asking for the records' paths alone would make git twenty times slower in a large folder.
         commits = history.read_with_renames(git, ids)
         moves = [move for commit in commits for move in renumbering.list_moves(commit)]
@@ -243,7 +243,7 @@ class Renumbering:
     def _owners_line(self) -> list[tuple[str, int]]:
         from kontext.adapters.git.history import list_first_parents
 
-        return list_first_parents(self._owner.git, self._owners_head, _COMMITS_READ)
+        return list_first_parents(self._owner.git, self._owners_head, limits.LINKED_COMMITS)
 
     def _date_lines(
         self, citations: Sequence[Citation], text: str, path: str

@@ -9,8 +9,7 @@ from kontext.adapters.git.nearby import FoundClone
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.snapshot import read_knowledge
-from kontext.app.links.gathering import open_owner
-from kontext.app.links.related import open_link_index
+from kontext.app.links.gathering import open_link_index, open_owner
 from kontext.app.sharing.nearby import find_nearby_clones, list_trusted_remotes
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.citing_files import CitingFile, may_look_into, select_citing_files

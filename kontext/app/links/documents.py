@@ -3,9 +3,14 @@
 from collections.abc import Sequence
 
 from kontext.adapters.links.documents import find_document_mentions, list_current_documents
-from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
-from kontext.app.links.gathering import is_served, list_named_documents, make_time_limit, open_owner
+from kontext.app.links.gathering import (
+    is_served,
+    list_named_documents,
+    make_time_limit,
+    open_link_index,
+    open_owner,
+)
 from kontext.app.notes import attempt_quietly
 from kontext.domain.knowledge.snapshot import CheckoutKnowledge
 from kontext.domain.links.documents import DocumentMention, choose_best_sections, join_mentions
@@ -28,14 +33,13 @@ def find_document_sections(
     def gather() -> list[DocumentMention]:
         if not places or not (documents := list_current_documents(reader, knowledge)):
             return []
-        namings = reader.repository.cache.use(
-            lambda db: find_document_mentions(
-                LinkIndex(db, reader, knowledge, open_owner(call, knowledge)),
-                places,
-                documents,
-                make_time_limit(call, reader),
-                call.session.progress,
-            )
+        namings = open_link_index(
+            call,
+            knowledge,
+            open_owner(call, knowledge),
+            lambda index: find_document_mentions(
+                index, places, documents, make_time_limit(call, reader), call.session.progress
+            ),
         )
         best = choose_best_sections(namings, reader.tracked()) if any(namings.values()) else []
         return join_mentions(list_named_documents(call, knowledge, asked), best)

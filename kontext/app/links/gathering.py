@@ -68,7 +68,15 @@ def use_link_index(
             build_link_index(index, has_time_for, call.session.progress, with_tables=with_tables)
         return read(index)
 
-    return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
+    return open_link_index(call, knowledge, owner, work)
+
+
+def open_link_index(
+    call: Call, knowledge: CheckoutKnowledge, owner: EntryOwner, use: Callable[[LinkIndex], T]
+) -> T:
+    """Use the index as it stands, without bringing it up to date."""
+    reader = call.reader(knowledge.view)
+    return reader.repository.cache.use(lambda db: use(LinkIndex(db, reader, knowledge, owner)))
 
 
 def open_owner(

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from kontext.adapters.links.index import EntryOwner, LinkIndex
+from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.freshness import list_entries
 from kontext.app.links.gathering import (
     find_links,
     make_time_limit,
+    open_link_index,
     open_owner,
     use_link_index,
 )
@@ -38,8 +39,6 @@ from kontext.domain.sharing.inheritance import Inheritance
 
 if TYPE_CHECKING:
     from kontext.domain.links.proposals import ProposalGrounds
-
-T = TypeVar("T")
 
 
 def list_related_entries(
@@ -95,14 +94,6 @@ def _read_messages(
     if any(may_cite_a_number(owner.linkable.citable, each) for each in messages.values()):
         return open_link_index(call, knowledge, owner, read_as_meant)
     return read(lambda _: owner.linkable)
-
-
-def open_link_index(
-    call: Call, knowledge: CheckoutKnowledge, owner: EntryOwner, use: Callable[[LinkIndex], T]
-) -> T:
-    """Use the index as it stands, without bringing it up to date."""
-    reader = call.reader(knowledge.view)
-    return reader.repository.cache.use(lambda db: use(LinkIndex(db, reader, knowledge, owner)))
 
 
 def gather_grounds(call: Call, knowledge: CheckoutKnowledge) -> ProposalGrounds:

@@ -8,7 +8,7 @@ from kontext.adapters.cache.stemmer import stem_words
 from kontext.adapters.links.index import LinkIndex
 from kontext.app.call import Call
 from kontext.app.knowledge.audience import read_repository_names
-from kontext.app.links.gathering import make_time_limit, open_owner, use_link_index
+from kontext.app.links.gathering import make_time_limit, open_link_index, open_owner, use_link_index
 from kontext.app.notes import attempt_quietly
 from kontext.domain.brief.focus import Source
 from kontext.domain.knowledge.audience import rank_by_nearness
@@ -36,7 +36,7 @@ def use_subject_table(
             build_subject_table(index, make_time_limit(call, reader), call.session.progress)
         return read(index)
 
-    return reader.repository.cache.use(lambda db: work(LinkIndex(db, reader, knowledge, owner)))
+    return open_link_index(call, knowledge, owner, work)
 
 
 def prepare_links(call: Call, inheritance: Inheritance) -> None:

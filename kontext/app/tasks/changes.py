@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import cached_property
 from itertools import product
 
 from pyrsistent import pvector
@@ -79,7 +80,8 @@ class TaskHistory:
             self._known[span] = self._call.notes.attempt(lambda: {it.path: it for it in found}, {})
         return self._known[span]
 
-    def list_files(self) -> list[list[Part]]:
+    @cached_property
+    def files(self) -> list[list[Part]]:
         """The parts of each file's change, in order."""
         changes = (Part(span, it) for span in self._turns for it in self._compare(span).values())
         files = {
@@ -188,7 +190,7 @@ class ChangesRequest(Request[TaskChanges]):
         doubts = history.find_doubts()
         files = [
             file
-            for parts in history.list_files()
+            for parts in history.files
             if (file := self._show_file(history.gits, task, parts, doubts))
         ]
         starts = (tree for turn in task.turns for tree in turn.before)

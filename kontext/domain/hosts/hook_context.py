@@ -35,9 +35,8 @@ _CLAUSE, _TITLE = "//clause ", "//title"
 OWED_FILE = "//file owed "  # before the path of a file that a hook had no time to answer in full
 KEEPER = "//keeper"  # the root of the checkout that remembers for the session as a whole
 _SEARCHED = "//searched"  # how far the transcript has been searched for a compaction, and its path
-_SEARCH_STEP = (
-    256 * 1024
-)  # Searching so many bytes again costs less than recording that it is done.
+# Searching so many bytes again costs less than recording that it is done.
+_SEARCH_STEP = 256 * 1024
 NEVER_FORGOTTEN = (_LAST_ANSWERED, _OWED, KEEPER, _SEARCHED)
 _COPY_SECONDS = 30  # a hook's time limit, so no copy of an event comes later
 

@@ -201,8 +201,8 @@ def _is_only_an_opening(text: str) -> bool:
     is_bare = ":" not in text and len(text) < _LONGEST // 2
     if is_bare and (re.search(_ANNOUNCES, text) or re.search(_LEANS_ON_CONTEXT, text)):
         return True
-    is_background = tells_the_past(text) or re.match(_DESCRIBES_ITSELF, text) is not None
-    return is_background and not is_binding(text)
+    sets_the_scene = tells_the_past(text) or re.match(_DESCRIBES_ITSELF, text) is not None
+    return sets_the_scene and not is_binding(text)
 
 
 def _strip_number(part: ProseSection) -> str:

@@ -58,9 +58,7 @@ def _keep_own_lines(
 ) -> Review:
     """A file that the task changed may also have lines that were written outside its turns."""
     root, read_lines = review.repo.root, cache(read_changed_lines)
-    files = {
-        paths.join(it[-1].span.checkout, it[-1].difference.path): it for it in history.list_files()
-    }
+    files = {paths.join(it[-1].span.checkout, it[-1].difference.path): it for it in history.files}
 
     def is_own(found: Violation) -> bool:
         # It is not quoted if the disk has another line there than git saw, as after a filter.
